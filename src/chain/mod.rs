@@ -1,0 +1,11 @@
+//! The chain: which commits it has, what each declares, and the verdict on each.
+
+mod cache;
+mod fingerprint;
+mod folder;
+mod proofs;
+pub mod range;
+mod script;
+pub mod verdict;
+pub mod verify;
+pub mod word;

@@ -1,0 +1,81 @@
+//! What verifying a chain found.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::range::Endpoint;
+use super::word::Kind;
+use crate::git::ObjectId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Pass,
+    HumanReview,
+    Fail,
+    MissingProof,
+    AmbiguousProof,
+    Unclassified,
+    AmbiguousKind,
+}
+
+impl Verdict {
+    pub fn of(passed: bool) -> Self {
+        if passed { Self::Pass } else { Self::Fail }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "PASS",
+            Self::HumanReview => "HUMAN_REVIEW",
+            Self::Fail => "FAIL",
+            Self::MissingProof => "MISSING_PROOF",
+            Self::AmbiguousProof => "AMBIGUOUS_PROOF",
+            Self::Unclassified => "UNCLASSIFIED",
+            Self::AmbiguousKind => "AMBIGUOUS_KIND",
+        }
+    }
+
+    pub fn is_ok(self) -> bool {
+        matches!(self, Self::Pass | Self::HumanReview)
+    }
+}
+
+/// A finding that leaves the verdict alone.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Warning {
+    pub code: &'static str,
+    /// Inline Markdown.
+    pub message: String,
+}
+
+#[derive(Debug)]
+pub struct CommitResult {
+    pub id: ObjectId,
+    pub subject: String,
+    pub kind: Option<Kind>,
+    pub verdict: Verdict,
+    /// Markdown, in which other people's text is already inert.
+    pub detail: String,
+    pub cached: bool,
+    pub elapsed: Duration,
+    /// Inline Markdown: what a reader may want to know, whatever the verdict.
+    pub notes: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+pub struct ChainResult {
+    pub base: Endpoint,
+    pub branch: Endpoint,
+    pub proof_folder: PathBuf,
+    pub commits: Vec<CommitResult>,
+}
+
+impl ChainResult {
+    pub fn passed(&self) -> bool {
+        !self.commits.is_empty() && self.failures().next().is_none()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &CommitResult> {
+        self.commits.iter().filter(|commit| !commit.verdict.is_ok())
+    }
+}

@@ -1,0 +1,7 @@
+//! The command line. Everything here derives from the one table of commands and options.
+
+pub mod help;
+pub mod options;
+pub mod parse;
+pub mod settings;
+pub mod table;

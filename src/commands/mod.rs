@@ -1,0 +1,43 @@
+//! A file for each command: wiring only.
+
+mod verify;
+
+use std::path::Path;
+
+use crate::cli::help;
+use crate::cli::options::{HELP, REPO_ROOT, VERSION};
+use crate::cli::parse::Invocation;
+use crate::cli::settings::Settings;
+use crate::cli::table::Action;
+use crate::error::Result;
+use crate::git::Repository;
+use crate::report::console;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Holds,
+    DoesNotHold,
+}
+
+impl Outcome {
+    fn of(holds: bool) -> Self {
+        if holds { Self::Holds } else { Self::DoesNotHold }
+    }
+}
+
+pub fn run(invocation: &Invocation) -> Result<Outcome> {
+    if invocation.value(&HELP).is_some() {
+        return console::print(&help::render(invocation.command)).map(|()| Outcome::Holds);
+    }
+    if invocation.value(&VERSION).is_some() {
+        let version = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), "\n");
+        return console::print(version).map(|()| Outcome::Holds);
+    }
+    let in_repository = |command: fn(&Settings) -> Result<Outcome>| {
+        let repository = Repository::discover(invocation.value(&REPO_ROOT).map(Path::new))?;
+        command(&Settings { invocation, repository: &repository })
+    };
+    match invocation.command.action {
+        Action::Verify => in_repository(verify::run),
+    }
+}

@@ -1,0 +1,71 @@
+//! The main command.
+
+use std::ffi::OsStr;
+use std::time::Duration;
+
+use super::Outcome;
+use crate::chain::range::{self, Endpoint, Range};
+use crate::chain::verify::{Options, Verifier};
+use crate::cli::options::*;
+use crate::cli::settings::Settings;
+use crate::error::{Error, Result};
+use crate::report::destination::Destination;
+use crate::report::progress::Progress;
+use crate::report::{console, json, markdown};
+use crate::text;
+
+const DEFAULT_JOBS: usize = 3;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1800);
+
+pub fn run(settings: &Settings) -> Result<Outcome> {
+    let (options, colour) = (options(settings)?, settings.colour()?);
+    let report_folder = options.proof_folder.clone();
+    let verifier = Verifier::new(settings.repository, options)?;
+    let range = range(settings)?;
+    let destination = match settings.path(&REPORT)? {
+        Some(path) => Destination::named(path)?,
+        None => Destination::within(&report_folder)?,
+    };
+
+    let chain = verifier.verify(range, &mut Progress::new(colour))?;
+
+    let report = markdown::render(&chain);
+    // Neither failure may cost the other copy.
+    let saved = destination.write(&report);
+    match settings.text(&FORMAT)?.and_then(OsStr::to_str) {
+        Some("json") => console::print(&json::render(&chain))?,
+        _ => console::print(&report)?,
+    }
+    saved?;
+    console::say(&format!("report written to: {}", text::line(destination.path.display())));
+    Ok(Outcome::of(chain.passed()))
+}
+
+fn options(settings: &Settings) -> Result<Options> {
+    let no_folder = || Error::new("no proof folder").hint("pass --proof DIR, or set verifychain.proofDir");
+    Ok(Options {
+        proof_folder: settings.path(&PROOF)?.ok_or_else(no_folder)?,
+        python: settings.program(&PYTHON)?.unwrap_or_else(|| "python3".into()),
+        jobs: settings.number(&JOBS)?.unwrap_or(DEFAULT_JOBS),
+        timeout: Some(settings.seconds(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT))
+            .filter(|limit| !limit.is_zero()),
+        skip_passed: settings.boolean(&SKIP_PASSED)?.unwrap_or(false),
+    })
+}
+
+fn range(settings: &Settings) -> Result<Range> {
+    let repository = settings.repository;
+    let is_explicit = settings.invocation.value(&BASE).is_some();
+    let base = match settings.text(&BASE)? {
+        Some(name) if is_explicit => Endpoint::resolve(repository, name)?,
+        Some(name) => Endpoint::resolve(repository, name)
+            .map_err(|error| error.hint("that name is from verifychain.base"))?,
+        None => range::default_base(repository)?,
+    };
+    let branch = Endpoint::resolve(repository, settings.text(&BRANCH)?.unwrap_or("HEAD".as_ref()))?;
+    if settings.boolean(&MERGE_BASE)?.unwrap_or(!is_explicit) {
+        Range::from_merge_base(repository, base, branch)
+    } else {
+        Range::from_ancestor(repository, base, branch)
+    }
+}

@@ -1,0 +1,33 @@
+//! Writes that leave either the old file or the whole new one.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+/// Before the umask is applied.
+pub const ORDINARY: u32 = 0o666;
+
+/// An empty file in the folder of `path`, deleted when dropped.
+pub fn temporary_beside(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    tempfile::Builder::new()
+        .prefix(".verify-chain-")
+        .permissions(Permissions::from_mode(mode))
+        .tempfile_in(folder.unwrap_or(Path::new(".")))
+}
+
+/// Replaces `path` in one step. A symbolic link there is replaced, not followed.
+pub fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
+    let mut file = temporary_beside(path, mode)?;
+    if mode == ORDINARY
+        && let Ok(old) = fs::symlink_metadata(path)
+        && old.is_file()
+    {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(content)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}

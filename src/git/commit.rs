@@ -1,0 +1,68 @@
+//! Commits, read from the raw object so that nothing can disguise their parents.
+
+use bstr::ByteSlice;
+use encoding_rs::{Encoding, WINDOWS_1252};
+use git2::ObjectType;
+
+use super::{ObjectId, Repository};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub id: ObjectId,
+    pub parents: Vec<ObjectId>,
+    pub message: String,
+}
+
+impl Commit {
+    fn parse(id: ObjectId, raw: &[u8]) -> Option<Self> {
+        let (header, message) = raw.split_once_str("\n\n").unwrap_or((raw, b""));
+        let mut lines = header.split_str("\n").peekable();
+        ObjectId::from_hex(lines.next()?.strip_prefix(b"tree ")?)?;
+        let mut parents = Vec::new();
+        while let Some(line) = lines.next_if(|line| line.starts_with(b"parent ")) {
+            parents.push(ObjectId::from_hex(line.strip_prefix(b"parent ")?)?);
+        }
+        let encoding = lines.find_map(|line| line.strip_prefix(b"encoding "));
+        // git shows nothing past a NUL, so nothing there may declare a commit's kind.
+        let message = message.split_str("\0").next()?;
+        Some(Self { id, parents, message: decode(message, encoding) })
+    }
+
+    /// The first paragraph on one line, like `git log --format=%s`.
+    pub fn subject(&self) -> String {
+        let lines = self.message.lines().map(str::trim_ascii_end).skip_while(|line| line.is_empty());
+        lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ").trim().to_owned()
+    }
+}
+
+/// Undeclared text that is not UTF-8 is read as Latin-1, as git assumes when it commits.
+fn decode(message: &[u8], label: Option<&[u8]>) -> String {
+    let encoding = match label.and_then(Encoding::for_label_no_replacement) {
+        Some(declared) => declared,
+        None if message.is_utf8() => encoding_rs::UTF_8,
+        None => WINDOWS_1252,
+    };
+    encoding.decode_without_bom_handling(message).0.into_owned()
+}
+
+impl Repository {
+    pub fn commit(&self, id: ObjectId) -> Result<Commit> {
+        let object = self.objects.read(id)?;
+        let commit = Commit::parse(id, &object.data).filter(|_| object.kind == ObjectType::Commit);
+        commit.ok_or_else(|| Error::new(format!("{id} is not a valid commit")).hint("run `git fsck`"))
+    }
+
+    /// Follows tags to a commit. `None` when they lead to something else.
+    pub fn peel(&self, mut id: ObjectId) -> Result<Option<ObjectId>> {
+        loop {
+            let object = self.objects.read(id)?;
+            let target = object.data.lines().next().and_then(|line| line.strip_prefix(b"object "));
+            match (object.kind, target.and_then(ObjectId::from_hex)) {
+                (ObjectType::Commit, _) => return Ok(Some(id)),
+                (ObjectType::Tag, Some(target)) => id = target,
+                _ => return Ok(None),
+            }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The only code that names git2 or starts git.
+//!
+//! git2 reads objects, which is much faster than a process per object. Everything else goes to
+//! the `git` program, since git2 ignores `git -c`, rejects some revisions, honours grafts, and
+//! refuses to open reftable and partial repositories. Here git2 is handed the object folder
+//! alone, so it never sees any of those.
+
+mod commit;
+mod config;
+mod objects;
+mod program;
+mod repository;
+mod revisions;
+
+pub use commit::Commit;
+pub use config::parse_boolean;
+pub use objects::ObjectId;
+pub use repository::Repository;

@@ -1,0 +1,103 @@
+//! Reads objects by id.
+
+use std::fmt;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use git2::{ObjectFormat, ObjectType, Odb, Oid};
+
+use super::program::{self, Git};
+use crate::error::{Context, Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectId(Oid);
+
+impl ObjectId {
+    /// Accepts only a whole SHA-1 or SHA-256 id.
+    pub fn from_hex(digits: &[u8]) -> Option<Self> {
+        Self::from_bytes(&hex::decode(digits).ok()?)
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        Oid::from_bytes(bytes).ok().map(Self)
+    }
+
+    /// The nine digits that name a commit in reports.
+    pub fn short(self) -> String {
+        format!("{self:.9}")
+    }
+}
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&hex::encode(self.0.as_bytes()))
+    }
+}
+
+pub(super) struct Object {
+    pub kind: ObjectType,
+    pub data: Vec<u8>,
+}
+
+pub(super) struct Objects {
+    database: Odb<'static>,
+    git: Git,
+    /// Serves what git2 cannot find, such as the objects that a partial clone must fetch.
+    fallback: Mutex<Option<Child>>,
+}
+
+impl Objects {
+    pub fn open(git: Git, folder: &Path, sha256: bool) -> Result<Self> {
+        // git does not hash what it reads either, and hashing doubles the cost of a read.
+        git2::opts::strict_hash_verification(false);
+        let format = if sha256 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
+        let database = Odb::new_ext(format).context(|| "cannot start libgit2".into())?;
+        if let Some(folder) = folder.to_str() {
+            // Should this fail, git serves every object.
+            let _ = database.add_disk_alternate(folder);
+        }
+        Ok(Self { database, git, fallback: Mutex::new(None) })
+    }
+
+    pub fn read(&self, id: ObjectId) -> Result<Object> {
+        if let Ok(object) = self.database.read(id.0) {
+            return Ok(Object { kind: object.kind(), data: object.data().to_vec() });
+        }
+        let mut slot = self.fallback.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut child = match slot.take() {
+            Some(child) => child,
+            None => program::spawn(self.git.command(&["cat-file", "--batch"]).stderr(Stdio::null()))?,
+        };
+        if let Ok(Some(object)) = request(&mut child, id) {
+            *slot = Some(child);
+            return Ok(object);
+        }
+        let _ = program::finish(child);
+        Err(Error::new(format!("object {id} is missing or unreadable")).hint(
+            "in a partial or shallow clone, make sure that the remote can be reached and fetch; \
+             otherwise run `git fsck`",
+        ))
+    }
+}
+
+/// One exchange with `git cat-file --batch`.
+fn request(child: &mut Child, id: ObjectId) -> io::Result<Option<Object>> {
+    let (Some(input), Some(output)) = (&mut child.stdin, &mut child.stdout) else {
+        return Ok(None);
+    };
+    input.write_all(format!("{id}\n").as_bytes())?;
+    let mut output = BufReader::new(output);
+    let mut header = String::new();
+    output.read_line(&mut header)?;
+    let mut fields = header.split_whitespace().skip(1);
+    let kind = fields.next().and_then(ObjectType::from_str);
+    let Some((kind, size)) = kind.zip(fields.next().and_then(|size| size.parse().ok())) else {
+        return Ok(None);
+    };
+    let mut data = Vec::new();
+    output.by_ref().take(size).read_to_end(&mut data)?;
+    output.read_exact(&mut [0])?;
+    Ok(Some(Object { kind, data }))
+}

@@ -1,0 +1,99 @@
+//! Finds the repository, and what a command needs to know about it.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use bstr::ByteSlice;
+
+use super::config::Config;
+use super::objects::Objects;
+use super::program::{self, Git};
+use crate::error::{Error, Result};
+
+pub struct Repository {
+    pub(super) git: Git,
+    pub(super) objects: Objects,
+    pub config: Config,
+    /// The top of the worktree, or the git folder where there is no worktree.
+    pub root: PathBuf,
+    pub common_dir: PathBuf,
+    pub is_shallow: bool,
+    local_variables: Vec<String>,
+}
+
+/// The last one fails without a worktree, after git has answered the others.
+const PATH_QUERIES: [&[&str]; 4] =
+    [&["--git-common-dir"], &["--git-path", "objects"], &["--git-dir"], &["--show-toplevel"]];
+
+impl Repository {
+    /// Opens the repository at `folder`, or the one that git finds from here.
+    pub fn discover(folder: Option<&Path>) -> Result<Self> {
+        if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
+            return Err(Error::new(format!("no such folder: {}", folder.display()))
+                .hint("give --repo-root the folder of a git repository"));
+        }
+        let git = Git { folder: folder.map(Path::to_path_buf) };
+        let mut query = vec!["rev-parse", "--local-env-vars", "--show-object-format"];
+        query.extend(["--is-shallow-repository", "--is-inside-work-tree", "--path-format=absolute"]);
+        query.extend(PATH_QUERIES.concat());
+
+        let (facts, config, version) =
+            (git.start(&query)?, git.start(&["config", "--list", "-z"])?, git.start(&["version"])?);
+        program::check_version(&program::finish(version)?.stdout)?;
+        let (facts, config) = (program::finish(facts)?, program::finish(config)?);
+
+        let lines: Vec<&[u8]> = facts.stdout.split_str("\n").collect();
+        let variable_count = lines.iter().take_while(|line| line.starts_with(b"GIT_")).count();
+        let (variables, rest) = lines.split_at(variable_count);
+        let outside =
+            || program::complaint(&facts).hint("run this in a git repository, or pass --repo-root DIR");
+        let [format, shallow, in_worktree, paths @ .., _] = rest else {
+            return Err(outside());
+        };
+        let queries = &PATH_QUERIES[..if *in_worktree == b"true" { 4 } else { 3 }];
+        let paths: Vec<PathBuf> = if paths.len() == queries.len() {
+            paths.iter().map(|path| OsStr::from_bytes(path).into()).collect()
+        } else {
+            // A path holds a newline, so the answers cannot be told apart.
+            queries.iter().map(|query| absolute_path(&git, query)).collect::<Result<_>>()?
+        };
+        let [common_dir, object_dir, .., root] = paths.as_slice() else {
+            return Err(outside());
+        };
+        Ok(Self {
+            objects: Objects::open(git.clone(), object_dir, *format == b"sha256")?,
+            git,
+            config: Config::parse(&program::successful(config)?),
+            root: root.clone(),
+            common_dir: common_dir.clone(),
+            is_shallow: *shallow == b"true",
+            local_variables: variables.iter().map(|name| name.to_str_lossy().into()).collect(),
+        })
+    }
+
+    /// Unties a child from this repository.
+    ///
+    /// A hook in a linked worktree inherits `GIT_DIR`. With it, a child that commits in a
+    /// worktree of its own would commit to the user's branch.
+    pub fn isolate(&self, child: &mut Command) {
+        for name in &self.local_variables {
+            child.env_remove(name);
+        }
+        child.env("GIT_NO_REPLACE_OBJECTS", "1");
+    }
+
+    /// The value of a path key, with `~` and `~user` expanded by git.
+    pub fn expanded_path(&self, key: &str) -> Result<PathBuf> {
+        Ok(terminated_path(&self.git.read(&["config", "-z", "--type=path", "--get", key])?))
+    }
+}
+
+fn absolute_path(git: &Git, query: &[&str]) -> Result<PathBuf> {
+    Ok(terminated_path(&git.read(&[&["rev-parse", "--path-format=absolute"], query].concat())?))
+}
+
+fn terminated_path(output: &[u8]) -> PathBuf {
+    OsStr::from_bytes(output.split_last().map_or(output, |(_, path)| path)).into()
+}

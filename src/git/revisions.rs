@@ -1,0 +1,64 @@
+//! Turns names into commits, and walks history.
+
+use std::ffi::OsStr;
+
+use bstr::ByteSlice;
+
+use super::{Commit, ObjectId, Repository, program};
+use crate::error::{Error, Result};
+
+pub struct Reference {
+    pub name: String,
+    /// What a symbolic ref points at.
+    pub target: Option<String>,
+    pub id: ObjectId,
+}
+
+impl Repository {
+    /// The commit that `name` means to git.
+    pub fn resolve(&self, name: &OsStr) -> Result<ObjectId> {
+        let unresolved = |why: &str| Error::new(format!("cannot resolve '{}': {why}", name.display()));
+        // Peeling comes second because git rejects `:/text^{commit}`.
+        let query = ["rev-parse", "--verify", "--quiet", "--end-of-options"].map(OsStr::new);
+        let output = program::finish(self.git.start(&[&query[..], &[name]].concat())?)?;
+        match ObjectId::from_hex(output.stdout.trim()).filter(|_| output.status.success()) {
+            Some(id) => self.peel(id)?.ok_or_else(|| unresolved("it is not a commit")),
+            None if output.stderr.is_empty() => Err(unresolved("no such commit")
+                .hint("check the name with `git branch --all`, or fetch it first")),
+            None => Err(unresolved(&program::complaint(&output).to_string())),
+        }
+    }
+
+    /// The commits of `tip` that `excluded` lacks, parents first.
+    pub fn commits_between(&self, excluded: &[ObjectId], tip: ObjectId) -> Result<Vec<Commit>> {
+        let mut revisions: String = excluded.iter().map(|id| format!("^{id}\n")).collect();
+        revisions.push_str(&format!("{tip}\n"));
+        let query = ["rev-list", "--reverse", "--topo-order", "--stdin"];
+        let listing = self.git.read_with_input(&query, revisions.as_bytes())?;
+        listing.lines().filter_map(ObjectId::from_hex).map(|id| self.commit(id)).collect()
+    }
+
+    pub fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
+        let query = ["merge-base", &one.to_string(), &other.to_string()];
+        let output = program::finish(self.git.start(&query)?)?;
+        if output.status.code() == Some(1) && output.stderr.is_empty() {
+            return Ok(None);
+        }
+        Ok(ObjectId::from_hex(program::successful(output)?.trim()))
+    }
+
+    /// The refs that match any of the `git for-each-ref` patterns.
+    pub fn references(&self, patterns: &[&str]) -> Result<Vec<Reference>> {
+        let query = ["for-each-ref", "--format=%(objectname) %(refname) %(symref)"];
+        let listing = self.git.read(&[&query, patterns].concat())?;
+        let parse = |line: &str| {
+            let mut fields = line.split(' ');
+            Some(Reference {
+                id: ObjectId::from_hex(fields.next()?.as_bytes())?,
+                name: fields.next()?.to_owned(),
+                target: fields.next().filter(|target| !target.is_empty()).map(str::to_owned),
+            })
+        };
+        Ok(listing.to_str_lossy().lines().filter_map(parse).collect())
+    }
+}

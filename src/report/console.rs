@@ -1,0 +1,59 @@
+//! Standard output and standard error, and their colours.
+
+use std::io::{self, IsTerminal, Write};
+
+use owo_colors::{OwoColorize, Style};
+
+use crate::chain::verdict::Verdict;
+use crate::error::{Context, Error, Result};
+use crate::text;
+
+/// Prints a result. A reader that has gone away is no error, so the exit code stays the verdict's.
+pub fn print(result: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(result.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context(|| "cannot write to standard output".into()),
+    }
+}
+
+/// Prints a line to standard error. If that fails there is nowhere to say so.
+pub fn say(line: &str) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+pub fn say_error(error: &Error) {
+    say(&format!("error: {}", text::line(error)));
+    for hint in error.hints() {
+        say(&format!("hint: {}", text::line(hint)));
+    }
+}
+
+pub fn is_capable_terminal(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+#[derive(Clone, Copy)]
+pub struct Palette {
+    enabled: bool,
+}
+
+impl Palette {
+    /// `wanted` is the user's choice, if they made one.
+    pub fn new(wanted: Option<bool>, stream: &impl IsTerminal) -> Self {
+        Self { enabled: wanted.unwrap_or_else(|| is_capable_terminal(stream)) }
+    }
+
+    pub fn paint(self, text: &str, style: Style) -> String {
+        if self.enabled { text.style(style).to_string() } else { text.to_owned() }
+    }
+
+    pub fn verdict(self, verdict: Verdict) -> String {
+        let style = match verdict {
+            Verdict::Pass => Style::new().green(),
+            Verdict::HumanReview => Style::new().yellow(),
+            _ => Style::new().red().bold(),
+        };
+        self.paint(verdict.name(), style)
+    }
+}

@@ -1,0 +1,68 @@
+//! The file that a report is saved to.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{Access, access};
+
+use crate::error::{Error, Result};
+use crate::files;
+
+pub struct Destination {
+    pub path: PathBuf,
+    /// A device or a pipe is written to. Anything else is replaced, so a link is never followed.
+    is_stream: bool,
+}
+
+impl Destination {
+    /// The usual file in `folder`, which may have come from the chain's author.
+    pub fn within(folder: &Path) -> Result<Self> {
+        Self { path: folder.join("chain_report.md").components().collect(), is_stream: false }.checked()
+    }
+
+    pub fn named(path: PathBuf) -> Result<Self> {
+        let is_stream = fs::symlink_metadata(&path).is_ok_and(|found| match found.file_type() {
+            kind if kind.is_symlink() => path.starts_with("/dev") || path.starts_with("/proc"),
+            kind => !kind.is_file() && !kind.is_dir(),
+        });
+        Self { path, is_stream }.checked()
+    }
+
+    /// Finds out now, and not after the proofs have run, whether the report can be written.
+    fn checked(self) -> Result<Self> {
+        let probe = || -> io::Result<()> {
+            match fs::symlink_metadata(&self.path) {
+                Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+                Ok(found) if found.is_file() || self.is_stream => access(&self.path, Access::WRITE_OK)?,
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                Err(error) if self.path.as_os_str().as_encoded_bytes().ends_with(b"/") => return Err(error),
+                _ => {}
+            }
+            if !self.is_stream {
+                // The bare kind, because the full error names the temporary file.
+                files::temporary_beside(&self.path, files::ORDINARY).map_err(|error| error.kind())?;
+            }
+            Ok(())
+        };
+        probe().map_err(|error| self.unwritable(&error))?;
+        Ok(self)
+    }
+
+    pub fn write(&self, report: &str) -> Result<()> {
+        let written = if self.is_stream {
+            OpenOptions::new()
+                .append(true)
+                .open(&self.path)
+                .and_then(|mut stream| stream.write_all(report.as_bytes()))
+        } else {
+            files::replace(&self.path, report.as_bytes(), files::ORDINARY)
+        };
+        written.map_err(|error| self.unwritable(&error))
+    }
+
+    fn unwritable(&self, cause: &io::Error) -> Error {
+        Error::new(format!("cannot write the report to {}: {cause}", self.path.display()))
+            .hint("pass --report with a file in a folder that exists and is writable")
+    }
+}

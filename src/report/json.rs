@@ -1,0 +1,78 @@
+//! Results as one JSON document.
+
+use serde::Serialize;
+
+use crate::chain::range::Endpoint;
+use crate::chain::verdict::{ChainResult, Verdict, Warning};
+use crate::chain::word::Kind;
+
+#[derive(Serialize)]
+struct Chain<'a> {
+    schema: &'static str,
+    verdict: &'static str,
+    base: End<'a>,
+    branch: End<'a>,
+    proof_folder: String,
+    commits: Vec<Commit<'a>>,
+}
+
+#[derive(Serialize)]
+struct End<'a> {
+    name: &'a str,
+    sha: String,
+}
+
+impl<'a> From<&'a Endpoint> for End<'a> {
+    fn from(end: &'a Endpoint) -> Self {
+        Self { name: &end.name, sha: end.id.to_string() }
+    }
+}
+
+#[derive(Serialize)]
+struct Commit<'a> {
+    sha: String,
+    kind: Option<&'static str>,
+    verdict: &'static str,
+    subject: &'a str,
+    cached: bool,
+    seconds: f64,
+    detail: &'a str,
+    notes: &'a [String],
+    warnings: &'a [Warning],
+}
+
+pub fn render(chain: &ChainResult) -> String {
+    let commits = chain.commits.iter().map(|commit| Commit {
+        sha: commit.id.to_string(),
+        kind: commit.kind.map(Kind::word),
+        verdict: commit.verdict.name(),
+        subject: &commit.subject,
+        cached: commit.cached,
+        seconds: commit.elapsed.as_millis() as f64 / 1000.0,
+        detail: &commit.detail,
+        notes: &commit.notes,
+        warnings: &commit.warnings,
+    });
+    document(&Chain {
+        schema: "verify-chain/v1",
+        verdict: Verdict::of(chain.passed()).name(),
+        base: (&chain.base).into(),
+        branch: (&chain.branch).into(),
+        proof_folder: chain.proof_folder.display().to_string(),
+        commits: commits.collect(),
+    })
+}
+
+/// JSON allows DEL and the C1 controls unescaped, but a terminal obeys them.
+fn document(value: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).expect("reports have only string keys");
+    let mut inert = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
+        if c != '\n' && crate::text::is_hazardous(c) {
+            inert += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            inert.push(c);
+        }
+    }
+    inert + "\n"
+}

@@ -1,0 +1,67 @@
+//! The chain report. Its lines are the Python verifier's, and scripts rely on them.
+
+use crate::chain::verdict::{ChainResult, CommitResult, Verdict};
+use crate::chain::word::Kind;
+use crate::text::{self, code};
+
+pub fn render(chain: &ChainResult) -> String {
+    let mut lines = summary(chain);
+    lines.extend(
+        ["", "| # | commit | kind | verdict | subject |", "|---|--------|------|---------|---------|"]
+            .map(String::from),
+    );
+    for (commit, number) in chain.commits.iter().zip(1..) {
+        lines.push(format!(
+            "| {number} | `{}` | {} | {} | {} |",
+            commit.id.short(),
+            commit.kind.map_or("?", Kind::word),
+            commit.verdict.name(),
+            text::markdown(&commit.subject)
+        ));
+    }
+    lines.extend(list("Warnings", chain, |commit| {
+        commit.warnings.iter().map(|warning| format!("`{}`: {}", warning.code, warning.message)).collect()
+    }));
+    lines.extend(list("Notes", chain, |commit| commit.notes.clone()));
+    if !chain.passed() {
+        lines.push("\n## Failure details".to_owned());
+    }
+    for commit in chain.failures() {
+        lines.push(format!("\n### `{}` — {}\n\n{}", commit.id.short(), commit.verdict.name(), commit.detail));
+    }
+    lines.join("\n") + "\n"
+}
+
+fn summary(chain: &ChainResult) -> Vec<String> {
+    let count =
+        |test: &dyn Fn(&CommitResult) -> bool| chain.commits.iter().filter(|commit| test(commit)).count();
+    let mechanical = count(&|commit| commit.kind == Some(Kind::Mechanical));
+    let mut lines = vec![
+        "# Mechanical refactor chain report\n".to_owned(),
+        format!("- base: {} (`{:.12}`)", code(&chain.base.name), chain.base.id),
+        format!("- branch: {} (`{:.12}`)", code(&chain.branch.name), chain.branch.id),
+        format!("- proof folder: {}", code(chain.proof_folder.display())),
+        format!("- chain verdict: **{}**", Verdict::of(chain.passed()).name()),
+        format!(
+            "- commits: {} total — {mechanical} mechanical_provable, {} non_mechanical_provable, {} classification error(s)",
+            chain.commits.len(),
+            count(&|commit| commit.kind == Some(Kind::NonMechanical)),
+            count(&|commit| commit.kind.is_none()),
+        ),
+        format!("- proofs: {}/{mechanical} PASS", count(&|commit| commit.verdict == Verdict::Pass)),
+    ];
+    if let reused @ 1.. = count(&|commit| commit.cached) {
+        lines.push(format!("- reused from the passed-proof cache (--skip-passed): {reused}"));
+    }
+    lines
+}
+
+/// A section with a bullet for each of each commit's `items`, if there are any.
+fn list(title: &str, chain: &ChainResult, items: impl Fn(&CommitResult) -> Vec<String>) -> Option<String> {
+    let bullets: String = (chain.commits.iter())
+        .flat_map(|commit| {
+            items(commit).into_iter().map(|item| format!("\n- `{}` {item}", commit.id.short()))
+        })
+        .collect();
+    (!bullets.is_empty()).then(|| format!("\n## {title}\n{bullets}"))
+}

@@ -1,0 +1,7 @@
+//! Values in, text out: a file for each format, and the places where text goes.
+
+pub mod console;
+pub mod destination;
+pub mod json;
+pub mod markdown;
+pub mod progress;

@@ -1,0 +1,48 @@
+//! The worker pool.
+
+use std::thread;
+
+use crate::error::{Context, Result};
+
+pub enum Event<R> {
+    /// A worker took the task at this index.
+    Started(usize),
+    Finished(usize, R),
+}
+
+/// Works through `tasks` in order, `jobs` at a time, and reports on the calling thread.
+///
+/// No task starts once `stopped` is true; those tasks produce no event.
+pub fn run<T: Sync, R: Send>(
+    tasks: &[T],
+    jobs: usize,
+    stopped: impl Fn() -> bool + Sync,
+    work: impl Fn(&T) -> R + Sync,
+    mut observe: impl FnMut(Event<R>),
+) -> Result<()> {
+    let (task_sender, task_queue) = crossbeam_channel::unbounded();
+    let (event_sender, events) = crossbeam_channel::unbounded();
+    for task in tasks.iter().enumerate() {
+        let _ = task_sender.send(task);
+    }
+    drop(task_sender);
+
+    thread::scope(|scope| {
+        for started in 0..jobs.max(1).min(tasks.len()) {
+            let (events, task_queue, stopped, work) = (event_sender.clone(), &task_queue, &stopped, &work);
+            let worker = thread::Builder::new().spawn_scoped(scope, move || {
+                for (index, task) in task_queue.iter().take_while(|_| !stopped()) {
+                    let _ = events.send(Event::Started(index));
+                    let _ = events.send(Event::Finished(index, work(task)));
+                }
+            });
+            // Fewer workers than asked for will still finish.
+            if started == 0 {
+                worker.context(|| "cannot start a worker thread".into())?;
+            }
+        }
+        drop(event_sender);
+        events.into_iter().for_each(&mut observe);
+        Ok(())
+    })
+}

@@ -1,0 +1,86 @@
+//! Keeps other people's text from being read as markup or as terminal commands.
+
+use std::fmt::{Display, Write};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Controls, line separators and the marks that reorder text on screen.
+pub fn is_hazardous(c: char) -> bool {
+    (c.is_control() && c != '\t')
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// One inert line: each hazardous character is spelled out, as in `\x1b`.
+pub fn line(text: impl Display) -> String {
+    let mut inert = String::new();
+    for c in text.to_string().chars() {
+        let _ = match u32::from(c) {
+            _ if !is_hazardous(c) => inert.write_char(c),
+            point @ ..=0xff => write!(inert, "\\x{point:02x}"),
+            point => write!(inert, "\\u{point:04x}"),
+        };
+    }
+    inert
+}
+
+/// Like [`line`], but line ends are kept.
+pub fn lines(text: &str) -> String {
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Inline Markdown that cannot open a tag, a link or a table cell.
+///
+/// Code spans and emphasis in harmless text are left as the Python verifier leaves them.
+pub fn markdown(text: &str) -> String {
+    static ACTIVE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[<\\]|\][(\[:]|&#?\w+;"));
+    let text = line(text);
+    // A backslash has no effect inside a code span, so the spans must go too.
+    let special = if ACTIVE.is_match(&text) { "|\\<[]&`*~" } else { "|" };
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if special.contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// A Markdown code span that its content cannot close.
+pub fn code(text: impl Display) -> String {
+    let text = line(text);
+    let run = longest_backtick_run(&text);
+    let (ticks, pad) = ("`".repeat(run + 1), if run > 0 { " " } else { "" });
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+/// A Markdown code block that its content cannot close.
+///
+/// Scripts read reports with `grep`, so a line shaped like a report's own is indented.
+pub fn fenced(text: &str) -> String {
+    static REPORT_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(- [a-z][a-z ()-]*: |\||#+ )"));
+    let text = lines(text);
+    let fence = "`".repeat(longest_backtick_run(&text).max(2) + 1);
+    format!("{fence}\n{}\n{fence}", REPORT_LINE.replace_all(&text, " $1"))
+}
+
+/// Compiles a pattern that is written in this program, never one that a user supplies.
+pub fn pattern(source: &'static str) -> Regex {
+    Regex::new(source).expect("built-in patterns are valid")
+}
+
+/// The first few items, and how many more there are.
+pub fn some_of(items: impl IntoIterator<Item = String>) -> String {
+    const SHOWN: usize = 5;
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(SHOWN).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
