@@ -1,0 +1,19 @@
+//! Measures speed and memory against baselines, on repositories that it generates.
+//!
+//! `cargo bench` runs everything; `cargo bench -- NAME` runs the benchmarks whose name has NAME.
+
+mod measure;
+mod repository;
+mod scripts;
+
+fn main() {
+    let filter: Option<String> = std::env::args().skip(1).find(|arg| !arg.starts_with('-'));
+    let benchmarks: [(&str, fn()); 3] =
+        [("scripts", scripts::against_baselines), ("growth", scripts::growth), ("flood", scripts::flood)];
+    for (name, benchmark) in benchmarks {
+        if filter.as_ref().is_none_or(|filter| name.contains(filter)) {
+            println!("\n{name}");
+            benchmark();
+        }
+    }
+}

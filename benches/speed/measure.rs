@@ -1,0 +1,47 @@
+//! Wall time and peak memory of a command.
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub fn seconds(work: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    work();
+    started.elapsed().as_secs_f64()
+}
+
+/// Runs a command that must succeed, with its output discarded.
+pub fn succeed(command: &mut Command) {
+    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().expect("the command starts");
+    assert!(status.success(), "{command:?}: {status}");
+}
+
+/// The largest resident set of the command or any of its children, in MB, from GNU time.
+/// A child of this program would inherit this program's own peak.
+pub fn megabytes(command: &Command) -> f64 {
+    let mut timed = Command::new("time");
+    timed.args(["-f", "%M"]).arg(command.get_program()).args(command.get_args());
+    timed.current_dir(command.get_current_dir().expect("the command has a folder"));
+    timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let output = timed.stdout(Stdio::null()).output().expect("GNU time is installed");
+    let kilobytes =
+        String::from_utf8_lossy(&output.stderr).lines().last().and_then(|line| line.parse::<f64>().ok());
+    kilobytes.expect("time prints the peak") / 1024.0
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+/// Alternates the two, so that a busy machine slows both alike, and prints their medians.
+pub fn compare(
+    label: &str,
+    rounds: usize,
+    mut ours: impl FnMut(),
+    baseline_name: &str,
+    mut baseline: impl FnMut(),
+) {
+    let (ours, theirs) = (0..rounds).map(|_| (seconds(&mut ours), seconds(&mut baseline))).unzip();
+    let (ours, theirs) = (median(ours) * 1000.0, median(theirs) * 1000.0);
+    println!("  {label}: {ours:.1} ms; {baseline_name}: {theirs:.1} ms; ratio {:.2}", ours / theirs);
+}
