@@ -9,6 +9,7 @@ use tempfile::NamedTempFile;
 
 /// Before the umask is applied.
 pub const ORDINARY: u32 = 0o666;
+pub const EXECUTABLE: u32 = 0o777;
 
 /// An empty file in the folder of `path`, deleted when dropped.
 pub fn temporary_beside(path: &Path, mode: u32) -> io::Result<NamedTempFile> {

@@ -84,3 +84,12 @@ pub fn some_of(items: impl IntoIterator<Item = String>) -> String {
         more => format!("{shown} and {more} more"),
     }
 }
+
+/// One word that is safe to paste into a shell.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-+,:@".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", line(word).replace('\'', "'\\''"))
+}

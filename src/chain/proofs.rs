@@ -1,6 +1,7 @@
 //! Runs a chain's proof scripts on the pool, and keeps the cache in step with them.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::cache::{self, Cache, Change};
@@ -63,7 +64,8 @@ impl<'a> Proofs<'a> {
             let cache = Cache::load(&self.repository.common_dir);
             pending.retain(|proof| !self.reuse(&cache, *proof));
         }
-        if pending.is_empty() {
+        if pending.is_empty() || (self.options.fail_fast && self.results.iter().any(CommitResult::has_failed))
+        {
             return Ok(());
         }
         let signals = Deferred::begin();
@@ -79,8 +81,7 @@ impl<'a> Proofs<'a> {
             state.and_then(|state| self.surroundings.as_ref()?.fingerprint(proof.script, &state));
         result.cached = fingerprint.is_some_and(|fingerprint| cache.has_pass(result.id, &fingerprint));
         if result.cached {
-            result.verdict = Verdict::Pass;
-            result.detail = "reused this machine's earlier PASS (--skip-passed)".to_owned();
+            result.decide(Verdict::Pass, "reused this machine's earlier PASS (--skip-passed)".to_owned());
             self.observer.finished(result);
         }
         result.cached
@@ -88,26 +89,42 @@ impl<'a> Proofs<'a> {
 
     fn run_scripts(&mut self, pending: &[Pending<'a>]) -> Result<()> {
         let (repository, options) = (self.repository, self.options);
-        let stopped = || interrupt::received().is_some();
+        let failed = AtomicBool::new(false);
+        let stopped =
+            || interrupt::received().is_some() || (options.fail_fast && failed.load(Ordering::SeqCst));
         let limits = Limits { timeout: options.timeout, cancelled: &stopped };
         let python = Python::resolve(&options.python, repository, &limits)?;
-        let work = |proof: &Pending| script::run(proof.script, &python, repository, &limits);
+        let run = |proof: &Pending, is_retry: bool| {
+            let run = script::run(proof.script, &python, repository, &limits);
+            // Set on the worker, so that it does not take another task first.
+            if matches!(run.outcome, Outcome::Failed { lost_worktree_race, .. } if is_retry || !lost_worktree_race)
+            {
+                failed.store(true, Ordering::SeqCst);
+            }
+            run
+        };
 
         let mut raced = Vec::new();
-        pool::run(pending, options.jobs, stopped, work, |event| match event {
-            Event::Finished(
-                task,
-                ScriptRun { outcome: Outcome::Failed { lost_worktree_race: true, .. }, .. },
-            ) => {
-                raced.push(pending[task]);
-            }
-            event => self.observe(pending, event),
-        })?;
+        pool::run(
+            pending,
+            options.jobs,
+            stopped,
+            |proof| run(proof, false),
+            |event| match event {
+                Event::Finished(
+                    task,
+                    ScriptRun { outcome: Outcome::Failed { lost_worktree_race: true, .. }, .. },
+                ) => {
+                    raced.push(pending[task]);
+                }
+                event => self.observe(pending, event),
+            },
+        )?;
         for proof in &raced {
             let note = "retried alone, because its first run met git's own error from concurrent `git worktree` calls";
             self.results[proof.index].notes.push(note.to_owned());
         }
-        pool::run(&raced, 1, stopped, work, |event| self.observe(&raced, event))
+        pool::run(&raced, 1, stopped, |proof| run(proof, true), |event| self.observe(&raced, event))
     }
 
     fn observe(&mut self, tasks: &[Pending], event: Event<ScriptRun>) {
@@ -119,8 +136,7 @@ impl<'a> Proofs<'a> {
 
     fn finish(&mut self, proof: Pending, run: ScriptRun) {
         let result = &mut self.results[proof.index];
-        let pass;
-        (result.verdict, result.detail, pass) = match run.outcome {
+        let (verdict, detail, pass) = match run.outcome {
             Outcome::Passed(state) => {
                 let pass =
                     state.and_then(|state| self.surroundings.as_ref()?.fingerprint(proof.script, &state));
@@ -129,6 +145,7 @@ impl<'a> Proofs<'a> {
             Outcome::Failed { detail, .. } => (Verdict::Fail, detail, None),
             Outcome::Cancelled => return,
         };
+        result.decide(verdict, detail);
         result.elapsed += run.elapsed;
         self.unsaved.push((result.id, pass));
         self.observer.finished(result);

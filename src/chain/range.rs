@@ -92,7 +92,7 @@ fn with_merge_tip_hint(tip: &Commit, error: Error) -> Error {
     ))
 }
 
-fn with_shallow_hint(repository: &Repository, error: Error) -> Error {
+pub(super) fn with_shallow_hint(repository: &Repository, error: Error) -> Error {
     if !repository.is_shallow {
         return error;
     }
@@ -100,33 +100,4 @@ fn with_shallow_hint(repository: &Repository, error: Error) -> Error {
         "this is a shallow clone: run `git fetch --unshallow` and fetch the base branch, or set \
          `fetch-depth: 0` in GitHub Actions or `GIT_DEPTH: 0` in GitLab CI",
     )
-}
-
-/// The remote's default branch, else `main` or `master`.
-pub fn default_base(repository: &Repository) -> Result<Endpoint> {
-    // In order of preference. A name matches its pattern here only on `origin`; other remotes'
-    // refs rank just behind.
-    const PLACES: [&str; 5] = [
-        "refs/remotes/*/HEAD",
-        "refs/heads/main",
-        "refs/heads/master",
-        "refs/remotes/*/main",
-        "refs/remotes/*/master",
-    ];
-    let rank = |name: &str| {
-        let place = PLACES.iter().position(|place| match place.split_once('*') {
-            Some((start, end)) => name.starts_with(start) && name.ends_with(end),
-            None => name == *place,
-        });
-        Some((place?, !name.starts_with("refs/remotes/origin/")))
-    };
-    let ranked =
-        repository.references(&PLACES)?.into_iter().filter_map(|found| Some((rank(&found.name)?, found)));
-    let Some((_, best)) = ranked.min_by_key(|(rank, _)| *rank) else {
-        let error = Error::new("no base: there is no remote default branch, and no main or master")
-            .hint("pass --base REV, or run `git config verifychain.base REV`");
-        return Err(with_shallow_hint(repository, error));
-    };
-    let name = best.target.unwrap_or(best.name);
-    Ok(Endpoint { name: name.splitn(3, '/').last().unwrap_or(&name).to_owned(), id: best.id })
 }

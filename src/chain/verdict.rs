@@ -57,10 +57,22 @@ pub struct CommitResult {
     /// Markdown, in which other people's text is already inert.
     pub detail: String,
     pub cached: bool,
+    /// The run stopped before this commit's proof had finished.
+    pub not_run: bool,
     pub elapsed: Duration,
     /// Inline Markdown: what a reader may want to know, whatever the verdict.
     pub notes: Vec<String>,
     pub warnings: Vec<Warning>,
+}
+
+impl CommitResult {
+    pub(super) fn decide(&mut self, verdict: Verdict, detail: String) {
+        (self.verdict, self.detail, self.not_run) = (verdict, detail, false);
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.verdict.is_ok() && !self.not_run
+    }
 }
 
 pub struct ChainResult {

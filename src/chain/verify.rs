@@ -14,12 +14,15 @@ use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository};
 use crate::text::code;
 
+const NOT_RUN: &str = "not run: `--fail-fast` stopped at another commit's failure";
+
 pub struct Options {
     pub proof_folder: PathBuf,
     pub python: OsString,
     pub jobs: usize,
     pub timeout: Option<Duration>,
     pub skip_passed: bool,
+    pub fail_fast: bool,
 }
 
 /// Hears how the work is going.
@@ -69,15 +72,16 @@ impl<'a> Verifier<'a> {
             match self.folder.scripts_for(result.id).as_slice() {
                 [script] => pending.push(Pending { index, script }),
                 [] => {
-                    result.verdict = Verdict::MissingProof;
-                    result.detail = self.folder.describe_absence(result.id);
-                    result.detail.extend(strays.iter().map(|strays| format!("\n\n{strays}")));
+                    let absence = self.folder.describe_absence(result.id);
+                    let paragraphs: Vec<String> = [absence].into_iter().chain(strays.clone()).collect();
+                    result.decide(Verdict::MissingProof, paragraphs.join("\n\n"));
                 }
                 several => {
                     let listing: Vec<String> = several.iter().map(|script| code(script.display())).collect();
-                    result.verdict = Verdict::AmbiguousProof;
-                    result.detail =
-                        format!("multiple proof scripts match this commit: {}", listing.join(", "));
+                    result.decide(
+                        Verdict::AmbiguousProof,
+                        format!("multiple proof scripts match this commit: {}", listing.join(", ")),
+                    );
                 }
             }
         }
@@ -89,7 +93,7 @@ impl<'a> Verifier<'a> {
 fn classify(commit: &Commit) -> CommitResult {
     const RULE: &str = "the commit message must contain exactly one of the words `mechanical_provable` or `non_mechanical_provable`";
     let (kind, verdict, detail) = match word::declaration(&commit.message) {
-        Declaration::One(kind @ Kind::Mechanical) => (Some(kind), Verdict::Fail, "not run".to_owned()),
+        Declaration::One(kind @ Kind::Mechanical) => (Some(kind), Verdict::Fail, NOT_RUN.to_owned()),
         Declaration::One(kind @ Kind::NonMechanical) => {
             let detail = "declared non_mechanical_provable: no machine proof, review by hand";
             (Some(kind), Verdict::HumanReview, detail.to_owned())
@@ -112,6 +116,7 @@ fn classify(commit: &Commit) -> CommitResult {
         verdict,
         detail,
         cached: false,
+        not_run: kind == Some(Kind::Mechanical),
         elapsed: Duration::ZERO,
         notes: Vec::new(),
         warnings: Vec::new(),

@@ -14,6 +14,7 @@ pub enum Value {
     File,
     Program,
     Number(&'static str),
+    Text(&'static str),
     Choice(&'static str, &'static [&'static str]),
     /// One of [`WHEN`], `always` if left out. There is a `--no-` form.
     When,
@@ -28,9 +29,22 @@ impl Value {
             Self::Revision => Some("rev"),
             Self::Folder => Some("dir"),
             Self::File | Self::Program => Some("path"),
-            Self::Number(name) | Self::Choice(name, _) => Some(name),
+            Self::Number(name) | Self::Text(name) | Self::Choice(name, _) => Some(name),
             Self::When => Some("when"),
         }
+    }
+
+    pub fn choices(self) -> Option<&'static [&'static str]> {
+        match self {
+            Self::Choice(_, choices) => Some(choices),
+            Self::When => Some(WHEN),
+            _ => None,
+        }
+    }
+
+    /// Whether the next word belongs to the option.
+    pub fn is_required(self) -> bool {
+        self != Self::When && self.placeholder().is_some()
     }
 
     pub fn is_negatable(self) -> bool {
@@ -46,11 +60,13 @@ pub struct Flag {
     pub config: Option<&'static str>,
     /// One line, for `-h` and the shells.
     pub summary: &'static str,
+    /// The manual's text.
+    pub doc: &'static str,
 }
 
 impl Flag {
     const fn new(name: &'static str, value: Value, summary: &'static str) -> Self {
-        Self { name, short: None, value, config: None, summary }
+        Self { name, short: None, value, config: None, summary, doc: "" }
     }
 
     const fn short(self, letter: char) -> Self {
@@ -59,6 +75,10 @@ impl Flag {
 
     const fn config(self, key: &'static str) -> Self {
         Self { config: Some(key), ..self }
+    }
+
+    const fn doc(self, doc: &'static str) -> Self {
+        Self { doc, ..self }
     }
 
     /// Each long spelling, without its dashes.
@@ -80,43 +100,114 @@ impl Flag {
     }
 }
 
-pub static BASE: Flag =
-    Flag::new("base", Value::Revision, "the commit that the chain starts from").config("verifychain.base");
+pub static BASE: Flag = Flag::new("base", Value::Revision, "the commit that the chain starts from")
+    .config("verifychain.base")
+    .doc(
+        "The commit that the chain starts from. It must be an ancestor of the branch, unless \
+         `--merge-base` is given. Without this option the base is `verifychain.base`, else the \
+         remote's default branch, else `main` or `master`, and the chain starts at the merge base.",
+    );
 
-pub static BRANCH: Flag = Flag::new("branch", Value::Revision, "the tip of the chain (default: HEAD)");
+pub static BRANCH: Flag = Flag::new("branch", Value::Revision, "the tip of the chain (default: HEAD)")
+    .doc("The last commit of the chain. The default is `HEAD`.");
 
 pub static MERGE_BASE: Flag =
-    Flag::new("merge-base", Value::Boolean, "start where the base and the branch diverged");
+    Flag::new("merge-base", Value::Boolean, "start where the base and the branch diverged")
+        .doc("Start the chain where the base and the branch diverged. Use it when the base has moved on.");
 
 pub static PROOF: Flag =
-    Flag::new("proof", Value::Folder, "the folder of proof scripts").config("verifychain.proofDir");
+    Flag::new("proof", Value::Folder, "the folder of proof scripts").config("verifychain.proofDir").doc(
+        "The folder of proof scripts. A commit's script is `<sha-prefix>.py`, with at least seven \
+         lower-case hex digits, in this folder or in its `repro_scripts`. A script is the author's \
+         code, and it runs with your rights.",
+    );
 
 pub static PYTHON: Flag =
     Flag::new("python", Value::Program, "the interpreter for scripts (default: python3)")
-        .config("verifychain.python");
+        .config("verifychain.python")
+        .doc(
+            "The interpreter for scripts. The default is `python3`. A shim or wrapper is run once, to \
+         find the real interpreter and its environment, so it cannot serve as a sandbox.",
+        );
 
 pub static JOBS: Flag = Flag::new("jobs", Value::Number("n"), "how many proofs run at once (default: 3)")
     .short('j')
-    .config("verifychain.jobs");
+    .config("verifychain.jobs")
+    .doc("How many proofs run at once. The default is 3.");
 
 pub static TIMEOUT: Flag =
     Flag::new("timeout", Value::Number("secs"), "time for each script (default: 1800, 0 for no limit)")
-        .config("verifychain.timeout");
+        .config("verifychain.timeout")
+        .doc(
+            "End a script and its process group after this many seconds, and fail its commit. The \
+             default is 1800, and 0 means no limit.",
+        );
 
 pub static SKIP_PASSED: Flag =
     Flag::new("skip-passed", Value::Boolean, "reuse this machine's earlier passes")
-        .config("verifychain.skipPassed");
+        .config("verifychain.skipPassed")
+        .doc(
+            "Do not run a script that has passed in this repository before, if the commit, the script \
+         and every importable file in the proof folder are unchanged. The hook does this by default.",
+        );
 
-pub static REPORT: Flag = Flag::new("report", Value::File, "where to save the Markdown report");
+pub static FAIL_FAST: Flag =
+    Flag::new("fail-fast", Value::Boolean, "stop at the first failure").config("verifychain.failFast").doc(
+        "Stop at the first failure, and end the proofs that are running. A commit whose proof did \
+         not finish is reported as `FAIL`, with \"not run\" as the reason.",
+    );
 
-pub static FORMAT: Flag =
-    Flag::new("format", Value::Choice("format", &["markdown", "json"]), "what to print (default: markdown)");
+pub static REPORT: Flag = Flag::new("report", Value::File, "where to save the Markdown report")
+    .doc("Save the Markdown report here, and not as `chain_report.md` in the proof folder.");
 
-pub static REPO_ROOT: Flag = Flag::new("repo-root", Value::Folder, "use the repository in this folder");
+pub static FORMAT: Flag = Flag::new(
+    "format",
+    Value::Choice("format", &["markdown", "json", "junit", "github"]),
+    "what to print: markdown, json, junit or github",
+)
+.doc(
+    "What to print: `markdown` (the default), `json`, `junit` (XML), or `github` (annotations, with \
+     the report appended to the file that `GITHUB_STEP_SUMMARY` names). The saved report is always \
+     Markdown.",
+);
+
+pub static REPO_ROOT: Flag = Flag::new("repo-root", Value::Folder, "use the repository in this folder")
+    .doc("Use the repository in this folder. Other paths stay relative to the current folder.");
 
 pub static COLOR: Flag =
-    Flag::new("color", Value::When, "use colour: auto, always or never").config("color.verifychain");
+    Flag::new("color", Value::When, "use colour: auto, always or never").config("color.verifychain").doc(
+        "Use colour `always`, `never`, or only on a terminal (`auto`). Without this option, the first \
+         of `NO_COLOR`, `color.verifychain` and `color.ui` that is set decides.",
+    );
 
-pub static HELP: Flag = Flag::new("help", Value::Action, "print a summary of the options").short('h');
+pub static REQUIRE: Flag =
+    Flag::new("require", Value::Text("glob"), "remote branches that must be chains (repeatable)")
+        .config("verifychain.require")
+        .doc(
+            "Treat a push to a remote branch of this name as a chain even if no commit carries either \
+             word. `*` also matches a slash. The option and the key can both be repeated.",
+        );
 
-pub static VERSION: Flag = Flag::new("version", Value::Action, "print the version");
+pub static PREFIX: Flag = Flag::new("prefix", Value::Folder, "install under <dir>/share").doc(
+    "Put every file under `<dir>/share`, as a package would. Without this option each file goes \
+     where `man` or its shell looks for the current user.",
+);
+
+pub static UNINSTALL: Flag =
+    Flag::new("uninstall", Value::Action, "remove the files again").doc("Remove the files again.");
+
+pub static PRINT: Flag = Flag::new(
+    "print",
+    Value::Choice("what", &["man", "bash", "zsh", "zsh-git", "fish"]),
+    "print one file: man, bash, zsh, zsh-git or fish",
+)
+.doc(
+    "Print one file and install nothing: `man`, `bash`, `zsh`, `zsh-git` or `fish`. `zsh` is for \
+     zsh's own git completion, and `zsh-git` connects it to the completion that git ships.",
+);
+
+pub static HELP: Flag = Flag::new("help", Value::Action, "print a summary of the options")
+    .short('h')
+    .doc("Print a summary of the options. Straight after `git verify-chain`, `--help` shows this page.");
+
+pub static VERSION: Flag = Flag::new("version", Value::Action, "print the version").doc("Print the version.");

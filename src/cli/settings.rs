@@ -4,6 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use globset::{Glob, GlobSet};
+
 use super::options::{COLOR, Flag};
 use super::parse::Invocation;
 use crate::error::{Context, Error, Result};
@@ -58,6 +60,24 @@ impl<'a> Settings<'a> {
 
     pub fn text(&self, flag: &'a Flag) -> Result<Option<&'a OsStr>> {
         self.find(flag).map_or(Ok(None), |setting| setting.non_empty())
+    }
+
+    /// Every value on the command line or, if there is none, every value in config.
+    pub fn globs(&self, flag: &'a Flag) -> Result<GlobSet> {
+        let given = self.invocation.values(flag).map(|value| Setting { flag, value: Some(value), key: None });
+        let mut settings: Vec<Setting> = given.collect();
+        if let (true, Some(key)) = (settings.is_empty(), flag.config) {
+            settings.extend(self.repository.config.all(key).map(|value| Setting {
+                flag,
+                value,
+                key: Some(key),
+            }));
+        }
+        let mut globs = GlobSet::builder();
+        for setting in settings {
+            globs.add(setting.parse("a valid glob", |text| Glob::new(text).ok())?);
+        }
+        globs.build().context(|| format!("cannot use the globs of --{}", flag.name))
     }
 
     pub fn boolean(&self, flag: &'a Flag) -> Result<Option<bool>> {

@@ -5,13 +5,25 @@ use super::options::*;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Verify,
+    InstallHook,
+    UninstallHook,
+    PrePush,
+    Setup,
+}
+
+pub struct Operands {
+    pub usage: &'static str,
+    pub value: Value,
 }
 
 pub struct Command {
     pub action: Action,
     /// What follows `git verify-chain`; nothing for the main command.
     pub words: &'static [&'static str],
+    pub operands: Option<Operands>,
     pub summary: &'static str,
+    /// The manual's text. A blank line parts paragraphs.
+    pub doc: &'static str,
     pub flags: &'static [&'static Flag],
 }
 
@@ -20,15 +32,26 @@ impl Command {
         [&["git verify-chain"], self.words].concat().join(" ")
     }
 
-    pub fn synopsis(&self) -> String {
-        format!("{} [<options>]", self.name())
+    /// What follows the name.
+    pub fn arguments(&self) -> String {
+        let operands = self.operands.as_ref().map(|operands| format!(" {}", operands.usage));
+        format!("[<options>]{}", operands.unwrap_or_default())
     }
 }
 
 pub static MAIN: Command = Command {
     action: Action::Verify,
     words: &[],
-    summary: "Check that each commit of a branch declares its kind, and prove the mechanical ones",
+    operands: None,
+    summary: "Prove the mechanical commits of a branch, and leave the rest to review",
+    doc: "Checks each commit of `<base>..<branch>`, which must be linear and not empty. A commit's \
+          message must contain exactly one of two words. `mechanical_provable` says that the commit \
+          only moves code, and that claim is then proved. `non_mechanical_provable` leaves the commit \
+          to a person.\n\n\
+          A proof script passes if it exits 0 and a line of its standard output starts with `PASS:`.\n\n\
+          The report goes to standard output and to a file. It gives each commit one verdict: `PASS`, \
+          `HUMAN_REVIEW`, `FAIL`, `MISSING_PROOF`, `AMBIGUOUS_PROOF`, `UNCLASSIFIED` or \
+          `AMBIGUOUS_KIND`. The chain verifies if it has only the first two.",
     flags: &[
         &BASE,
         &BRANCH,
@@ -38,6 +61,7 @@ pub static MAIN: Command = Command {
         &JOBS,
         &TIMEOUT,
         &SKIP_PASSED,
+        &FAIL_FAST,
         &REPORT,
         &FORMAT,
         &REPO_ROOT,
@@ -46,3 +70,68 @@ pub static MAIN: Command = Command {
         &VERSION,
     ],
 };
+
+pub static COMMANDS: &[&Command] = &[
+    &MAIN,
+    &Command {
+        action: Action::InstallHook,
+        words: &["hook", "install"],
+        operands: None,
+        summary: "Install the pre-push hook",
+        doc: "Install a pre-push hook that refuses to push a chain that does not verify. It goes where \
+              `core.hooksPath` says. Another hook is never overwritten: the command then prints the \
+              line to add to it, and exits 2.",
+        flags: &[&REPO_ROOT, &HELP],
+    },
+    &Command {
+        action: Action::UninstallHook,
+        words: &["hook", "uninstall"],
+        operands: None,
+        summary: "Remove the pre-push hook",
+        doc: "Remove the hook that `hook install` wrote. Any other hook is left alone.",
+        flags: &[&REPO_ROOT, &HELP],
+    },
+    &Command {
+        action: Action::PrePush,
+        words: &["hook", "pre-push"],
+        operands: Some(Operands { usage: "[<remote> [<url>]]", value: Value::Text("remote") }),
+        summary: "Verify what a push would send",
+        doc: "Verify the branches of a push, read from git's input to a pre-push hook or from the \
+              `PRE_COMMIT_*` variables. A branch is a chain if one of its commits carries either word, \
+              or if `verifychain.require` matches its remote name. Other branches, tags and deletions \
+              pass in silence. A push to the base branch is verified from the remote's old tip.",
+        flags: &[&REQUIRE, &PROOF, &PYTHON, &JOBS, &TIMEOUT, &SKIP_PASSED, &FAIL_FAST, &COLOR, &HELP],
+    },
+    &Command {
+        action: Action::Setup,
+        words: &["setup"],
+        operands: None,
+        summary: "Install the manual page and shell completions",
+        doc: "Install this page, and the completions for bash, zsh and fish.",
+        flags: &[&PREFIX, &UNINSTALL, &PRINT, &HELP],
+    },
+];
+
+/// The words that can follow `words`, each with a summary.
+pub fn next_words(words: &[&'static str]) -> Vec<(&'static str, &'static str)> {
+    let mut next: Vec<(&str, &str)> = (COMMANDS.iter())
+        .filter_map(|command| match command.words.strip_prefix(words)? {
+            [] => None,
+            [word] => Some((*word, command.summary)),
+            [group, ..] => Some((*group, "Manage or run the pre-push hook")),
+        })
+        .collect();
+    next.dedup();
+    next
+}
+
+/// Each option once, in the order of the table.
+pub fn all_flags() -> Vec<&'static Flag> {
+    let mut flags: Vec<&Flag> = Vec::new();
+    for flag in COMMANDS.iter().flat_map(|command| command.flags) {
+        if !flags.iter().any(|known| std::ptr::eq(*known, *flag)) {
+            flags.push(flag);
+        }
+    }
+    flags
+}

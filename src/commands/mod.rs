@@ -1,5 +1,7 @@
 //! A file for each command: wiring only.
 
+mod hook;
+mod setup;
 mod verify;
 
 use std::path::Path;
@@ -39,5 +41,9 @@ pub fn run(invocation: &Invocation) -> Result<Outcome> {
     };
     match invocation.command.action {
         Action::Verify => in_repository(verify::run),
+        Action::InstallHook => in_repository(hook::install),
+        Action::UninstallHook => in_repository(hook::uninstall),
+        Action::PrePush => in_repository(hook::pre_push),
+        Action::Setup => setup::run(invocation),
     }
 }

@@ -4,14 +4,15 @@ use std::ffi::OsStr;
 use std::time::Duration;
 
 use super::Outcome;
-use crate::chain::range::{self, Endpoint, Range};
+use crate::chain::base;
+use crate::chain::range::{Endpoint, Range};
 use crate::chain::verify::{Options, Verifier};
 use crate::cli::options::*;
 use crate::cli::settings::Settings;
 use crate::error::{Error, Result};
-use crate::report::destination::Destination;
+use crate::report::destination::{Destination, StepSummary};
 use crate::report::progress::Progress;
-use crate::report::{console, json, markdown};
+use crate::report::{console, github, json, junit, markdown};
 use crate::text;
 
 const DEFAULT_JOBS: usize = 3;
@@ -26,22 +27,27 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         Some(path) => Destination::named(path)?,
         None => Destination::within(&report_folder)?,
     };
+    let format = settings.text(&FORMAT)?.and_then(OsStr::to_str);
+    let summary = if format == Some("github") { StepSummary::open()? } else { None };
 
     let chain = verifier.verify(range, &mut Progress::new(colour))?;
 
     let report = markdown::render(&chain);
     // Neither failure may cost the other copy.
     let saved = destination.write(&report);
-    match settings.text(&FORMAT)?.and_then(OsStr::to_str) {
+    match format {
         Some("json") => console::print(&json::render(&chain))?,
+        Some("junit") => console::print(&junit::render(&chain))?,
+        Some("github") => console::print(&github::render(&chain))?,
         _ => console::print(&report)?,
     }
+    summary.map_or(Ok(()), |summary| summary.append(&report))?;
     saved?;
     console::say(&format!("report written to: {}", text::line(destination.path.display())));
     Ok(Outcome::of(chain.passed()))
 }
 
-fn options(settings: &Settings) -> Result<Options> {
+pub(super) fn options(settings: &Settings) -> Result<Options> {
     let no_folder = || Error::new("no proof folder").hint("pass --proof DIR, or set verifychain.proofDir");
     Ok(Options {
         proof_folder: settings.path(&PROOF)?.ok_or_else(no_folder)?,
@@ -50,6 +56,7 @@ fn options(settings: &Settings) -> Result<Options> {
         timeout: Some(settings.seconds(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT))
             .filter(|limit| !limit.is_zero()),
         skip_passed: settings.boolean(&SKIP_PASSED)?.unwrap_or(false),
+        fail_fast: settings.boolean(&FAIL_FAST)?.unwrap_or(false),
     })
 }
 
@@ -58,9 +65,8 @@ fn range(settings: &Settings) -> Result<Range> {
     let is_explicit = settings.invocation.value(&BASE).is_some();
     let base = match settings.text(&BASE)? {
         Some(name) if is_explicit => Endpoint::resolve(repository, name)?,
-        Some(name) => Endpoint::resolve(repository, name)
-            .map_err(|error| error.hint("that name is from verifychain.base"))?,
-        None => range::default_base(repository)?,
+        Some(name) => base::configured(repository, name)?,
+        None => base::default(repository, None)?.endpoint,
     };
     let branch = Endpoint::resolve(repository, settings.text(&BRANCH)?.unwrap_or("HEAD".as_ref()))?;
     if settings.boolean(&MERGE_BASE)?.unwrap_or(!is_explicit) {

@@ -53,6 +53,10 @@ impl Repository {
         commit.ok_or_else(|| Error::new(format!("{id} is not a valid commit")).hint("run `git fsck`"))
     }
 
+    pub fn has_locally(&self, id: ObjectId) -> bool {
+        self.objects.has_locally(id)
+    }
+
     /// Follows tags to a commit. `None` when they lead to something else.
     pub fn peel(&self, mut id: ObjectId) -> Result<Option<ObjectId>> {
         loop {

@@ -7,6 +7,7 @@
 
 mod commit;
 mod config;
+pub mod hook;
 mod objects;
 mod program;
 mod repository;

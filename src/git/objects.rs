@@ -24,6 +24,10 @@ impl ObjectId {
         Oid::from_bytes(bytes).ok().map(Self)
     }
 
+    pub fn is_zero(self) -> bool {
+        self.0.is_zero()
+    }
+
     /// The nine digits that name a commit in reports.
     pub fn short(self) -> String {
         format!("{self:.9}")
@@ -59,6 +63,11 @@ impl Objects {
             let _ = database.add_disk_alternate(folder);
         }
         Ok(Self { database, git, fallback: Mutex::new(None) })
+    }
+
+    /// Never fetches.
+    pub fn has_locally(&self, id: ObjectId) -> bool {
+        self.database.exists(id.0)
     }
 
     pub fn read(&self, id: ObjectId) -> Result<Object> {

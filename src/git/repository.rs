@@ -84,6 +84,11 @@ impl Repository {
         child.env("GIT_NO_REPLACE_OBJECTS", "1");
     }
 
+    /// Where git looks for a hook, which `core.hooksPath` can change.
+    pub(super) fn hooks_folder(&self) -> Result<PathBuf> {
+        absolute_path(&self.git, &["--git-path", "hooks"])
+    }
+
     /// The value of a path key, with `~` and `~user` expanded by git.
     pub fn expanded_path(&self, key: &str) -> Result<PathBuf> {
         Ok(terminated_path(&self.git.read(&["config", "-z", "--type=path", "--get", key])?))

@@ -29,10 +29,16 @@ impl Repository {
         }
     }
 
+    /// The ref that `name` stands for, such as `refs/remotes/origin/main`. Empty if it is no ref.
+    pub fn full_name(&self, name: &OsStr) -> Result<String> {
+        let query = ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options"].map(OsStr::new);
+        Ok(self.git.read(&[&query[..], &[name]].concat())?.trim().to_str_lossy().into_owned())
+    }
+
     /// The commits of `tip` that `excluded` lacks, parents first.
     pub fn commits_between(&self, excluded: &[ObjectId], tip: ObjectId) -> Result<Vec<Commit>> {
-        let mut revisions: String = excluded.iter().map(|id| format!("^{id}\n")).collect();
-        revisions.push_str(&format!("{tip}\n"));
+        let revisions: String =
+            excluded.iter().map(|id| format!("^{id}\n")).chain([format!("{tip}\n")]).collect();
         let query = ["rev-list", "--reverse", "--topo-order", "--stdin"];
         let listing = self.git.read_with_input(&query, revisions.as_bytes())?;
         listing.lines().filter_map(ObjectId::from_hex).map(|id| self.commit(id)).collect()

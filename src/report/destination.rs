@@ -1,12 +1,12 @@
-//! The file that a report is saved to.
+//! The files that a report is saved to.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, access};
 
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::files;
 
 pub struct Destination {
@@ -64,5 +64,34 @@ impl Destination {
     fn unwritable(&self, cause: &io::Error) -> Error {
         Error::new(format!("cannot write the report to {}: {cause}", self.path.display()))
             .hint("pass --report with a file in a folder that exists and is writable")
+    }
+}
+
+/// The page that GitHub Actions shows for a job.
+pub struct StepSummary(File);
+
+impl StepSummary {
+    /// GitHub drops a step's whole summary past 1 MiB. The rest is room for the step's own text.
+    const MOST_BYTES: usize = 1000 * 1000;
+
+    pub fn open() -> Result<Option<Self>> {
+        let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+            return Ok(None);
+        };
+        let file = OpenOptions::new().append(true).create(true).open(&path);
+        Ok(Some(Self(file.context(|| format!("cannot write to GITHUB_STEP_SUMMARY ({})", path.display()))?)))
+    }
+
+    pub fn append(mut self, report: &str) -> Result<()> {
+        let used = self.0.metadata().map_or(0, |metadata| metadata.len() as usize);
+        let kept = &report[..report.floor_char_boundary(Self::MOST_BYTES.saturating_sub(used))];
+        let text = match kept.rsplit_once('\n').filter(|_| kept.len() < report.len()) {
+            Some((whole_lines, _)) => {
+                format!("{whole_lines}\n\n(Cut short here. The saved report is whole.)\n")
+            }
+            None => kept.to_owned(),
+        };
+        let separator = if used == 0 { "" } else { "\n" };
+        write!(self.0, "{separator}{text}").context(|| "cannot write to GITHUB_STEP_SUMMARY".into())
     }
 }

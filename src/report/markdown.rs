@@ -53,6 +53,9 @@ fn summary(chain: &ChainResult) -> Vec<String> {
     if let reused @ 1.. = count(&|commit| commit.cached) {
         lines.push(format!("- reused from the passed-proof cache (--skip-passed): {reused}"));
     }
+    if let stopped @ 1.. = count(&|commit| commit.not_run) {
+        lines.push(format!("- not run (--fail-fast): {stopped}"));
+    }
     lines
 }
 

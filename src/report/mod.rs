@@ -2,6 +2,9 @@
 
 pub mod console;
 pub mod destination;
+pub mod github;
 pub mod json;
+pub mod junit;
 pub mod markdown;
 pub mod progress;
+pub mod refusal;

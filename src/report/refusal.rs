@@ -1,0 +1,44 @@
+//! What the hook says about a chain that does not verify.
+
+use super::console::Palette;
+use crate::chain::verdict::{ChainResult, Verdict};
+use crate::text;
+
+pub const BYPASS: &str = "to push without this check, use `git push --no-verify`";
+/// Enough to show a pattern, and it leaves the hints on the same screen.
+const MOST_COMMITS: usize = 12;
+
+pub fn render(chain: &ChainResult, palette: Palette) -> String {
+    let failures: Vec<_> = chain.commits.iter().filter(|commit| commit.has_failed()).collect();
+    let mut lines = vec![format!("error: {} is not a verified chain:", text::line(&chain.branch.name))];
+    for commit in failures.iter().take(MOST_COMMITS) {
+        let (verdict, subject) = (palette.verdict(commit.verdict), text::line(&commit.subject));
+        lines.push(format!("  {}  {verdict}  {subject}", commit.id.short()));
+    }
+    if failures.len() > MOST_COMMITS {
+        lines.push(format!("  and {} more", failures.len() - MOST_COMMITS));
+    }
+    for step in failures.iter().map(|commit| format!("hint: {}", next_step(commit.verdict))) {
+        if !lines.contains(&step) {
+            lines.push(step);
+        }
+    }
+    let (base, branch) = (chain.base.id, chain.branch.id);
+    lines.push(format!(
+        "hint: for the details, run `git verify-chain --base {base:.12} --branch {branch:.12}`"
+    ));
+    lines.join("\n")
+}
+
+fn next_step(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Unclassified | Verdict::AmbiguousKind => {
+            "reword each message (`git rebase -i`) to have exactly one of mechanical_provable and non_mechanical_provable"
+        }
+        Verdict::MissingProof => {
+            "generate the missing proofs; a rebase changes the shas that they are named by"
+        }
+        Verdict::AmbiguousProof => "keep one script for each commit",
+        _ => "move what is not mechanical into a non_mechanical_provable commit, or mend the proof",
+    }
+}
