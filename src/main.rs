@@ -6,6 +6,7 @@ mod commands;
 mod error;
 mod files;
 mod git;
+mod prover;
 mod report;
 mod run;
 mod text;

@@ -93,3 +93,8 @@ pub fn shell_word(word: &str) -> String {
     }
     format!("'{}'", line(word).replace('\'', "'\\''"))
 }
+
+/// `1 move`, `2 moves`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,6 +1,7 @@
 //! The chain: which commits it has, what each declares, and the verdict on each.
 
 pub mod base;
+mod builtin;
 mod cache;
 mod fingerprint;
 mod folder;

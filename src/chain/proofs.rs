@@ -16,6 +16,7 @@ use crate::run::interrupt::{self, Deferred};
 use crate::run::pool::{self, Event};
 use crate::run::python::Python;
 
+const DEFAULT_JOBS: usize = 3;
 /// How much finished work a `kill -9` can cost. Each save rewrites the whole file, so a large
 /// cache is saved less often, to keep saving under a fiftieth of the run.
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
@@ -107,7 +108,7 @@ impl<'a> Proofs<'a> {
         let mut raced = Vec::new();
         pool::run(
             pending,
-            options.jobs,
+            options.jobs.unwrap_or(DEFAULT_JOBS),
             stopped,
             |proof| run(proof, false),
             |event| match event {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::range::Endpoint;
 use super::word::Kind;
 use crate::git::ObjectId;
+use crate::prover::findings::Findings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -40,6 +41,33 @@ impl Verdict {
     }
 }
 
+/// How mechanical commits are proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Script,
+    Builtin,
+    /// A commit's script if it has one, and otherwise the built-in prover.
+    Either,
+    Both,
+}
+
+impl Method {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Script => "script",
+            Self::Builtin => "builtin",
+            Self::Either => "either",
+            Self::Both => "both",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Script, Self::Builtin, Self::Either, Self::Both]
+            .into_iter()
+            .find(|method| method.name() == name)
+    }
+}
+
 /// A finding that leaves the verdict alone.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Warning {
@@ -56,6 +84,10 @@ pub struct CommitResult {
     pub verdict: Verdict,
     /// Markdown, in which other people's text is already inert.
     pub detail: String,
+    /// What judged it, if it is mechanical. Never [`Method::Either`].
+    pub method: Option<Method>,
+    /// What the built-in prover found, if it ran.
+    pub findings: Option<Findings>,
     pub cached: bool,
     /// The run stopped before this commit's proof had finished.
     pub not_run: bool,
@@ -78,7 +110,8 @@ impl CommitResult {
 pub struct ChainResult {
     pub base: Endpoint,
     pub branch: Endpoint,
-    pub proof_folder: PathBuf,
+    pub method: Method,
+    pub proof_folder: Option<PathBuf>,
     pub commits: Vec<CommitResult>,
 }
 

@@ -5,21 +5,24 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::builtin;
 use super::folder::ProofFolder;
 use super::proofs::{Pending, Proofs};
 use super::range::Range;
-use super::verdict::{ChainResult, CommitResult, Verdict};
+use super::verdict::{ChainResult, CommitResult, Method, Verdict};
 use super::word::{self, Declaration, Kind};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{Commit, ObjectId, Repository};
 use crate::text::code;
 
 const NOT_RUN: &str = "not run: `--fail-fast` stopped at another commit's failure";
 
 pub struct Options {
-    pub proof_folder: PathBuf,
+    pub method: Method,
+    pub proof_folder: Option<PathBuf>,
     pub python: OsString,
-    pub jobs: usize,
+    /// `None` leaves it to the kind of work.
+    pub jobs: Option<usize>,
     pub timeout: Option<Duration>,
     pub skip_passed: bool,
     pub fail_fast: bool,
@@ -37,50 +40,70 @@ pub trait Observer {
 pub struct Verifier<'a> {
     repository: &'a Repository,
     options: Options,
-    folder: ProofFolder,
+    folder: Option<ProofFolder>,
 }
 
 impl<'a> Verifier<'a> {
     pub fn new(repository: &'a Repository, options: Options) -> Result<Self> {
-        Ok(Self { repository, folder: ProofFolder::open(&options.proof_folder)?, options })
+        let folder = options.proof_folder.as_deref().map(ProofFolder::open).transpose()?;
+        if folder.is_none() && matches!(options.method, Method::Script | Method::Both) {
+            return Err(Error::new(format!("the method '{}' needs a proof folder", options.method.name()))
+                .hint("pass --proof DIR or set verifychain.proofDir, or use --method builtin"));
+        }
+        Ok(Self { repository, folder, options })
     }
 
     pub fn verify(&self, range: Range, observer: &mut dyn Observer) -> Result<ChainResult> {
         let mut results: Vec<CommitResult> = range.commits.iter().map(classify).collect();
-        let pending = self.find_scripts(&range.commits, &mut results);
-        observer.planned(pending.len());
-        if !pending.is_empty() {
-            Proofs::new(self.repository, &self.folder.path, &self.options, &mut results, observer)
-                .run(pending)?;
+        let mut scripts = self.plan(&range.commits, &mut results);
+        observer.planned(results.iter().filter(|result| result.not_run).count());
+
+        builtin::judge(self.repository, &self.options, &range.commits, &mut results, observer)?;
+        // Where both are needed, a script that can no longer help is not run.
+        scripts.retain(|script| results[script.index].not_run);
+        if let Some(folder) = self.folder.as_ref().filter(|_| !scripts.is_empty()) {
+            Proofs::new(self.repository, &folder.path, &self.options, &mut results, observer).run(scripts)?;
         }
         Ok(ChainResult {
             base: range.base,
             branch: range.branch,
-            proof_folder: self.folder.path.clone(),
+            method: self.options.method,
+            proof_folder: self.folder.as_ref().map(|folder| folder.path.clone()),
             commits: results,
         })
     }
 
-    /// Decides the mechanical commits that lack exactly one script, and returns the others.
-    fn find_scripts(&self, commits: &[Commit], results: &mut [CommitResult]) -> Vec<Pending<'_>> {
-        let strays = LazyCell::new(|| self.folder.describe_strays(commits));
+    /// Gives each mechanical commit its method, decides those that lack the one script that they
+    /// need, and returns the others' scripts.
+    fn plan(&self, commits: &[Commit], results: &mut [CommitResult]) -> Vec<Pending<'_>> {
+        let strays = LazyCell::new(|| self.folder.as_ref()?.describe_strays(commits));
         let mut pending = Vec::new();
-        for (index, result) in results.iter_mut().enumerate() {
-            if result.kind != Some(Kind::Mechanical) {
+        for (index, result) in
+            results.iter_mut().enumerate().filter(|(_, result)| result.kind == Some(Kind::Mechanical))
+        {
+            let scripts =
+                self.folder.as_ref().map(|folder| folder.scripts_for(result.id)).unwrap_or_default();
+            result.method = Some(match self.options.method {
+                Method::Either if scripts.is_empty() => Method::Builtin,
+                Method::Either => Method::Script,
+                method => method,
+            });
+            let Some(folder) = self.folder.as_ref().filter(|_| result.method != Some(Method::Builtin)) else {
                 continue;
-            }
-            match self.folder.scripts_for(result.id).as_slice() {
+            };
+            match scripts.as_slice() {
                 [script] => pending.push(Pending { index, script }),
                 [] => {
-                    let absence = self.folder.describe_absence(result.id);
-                    let paragraphs: Vec<String> = [absence].into_iter().chain(strays.clone()).collect();
+                    let paragraphs: Vec<String> =
+                        [folder.describe_absence(result.id)].into_iter().chain(strays.clone()).collect();
                     result.decide(Verdict::MissingProof, paragraphs.join("\n\n"));
                 }
                 several => {
-                    let listing: Vec<String> = several.iter().map(|script| code(script.display())).collect();
+                    let listing =
+                        several.iter().map(|script| code(script.display())).collect::<Vec<_>>().join(", ");
                     result.decide(
                         Verdict::AmbiguousProof,
-                        format!("multiple proof scripts match this commit: {}", listing.join(", ")),
+                        format!("multiple proof scripts match this commit: {listing}"),
                     );
                 }
             }
@@ -115,6 +138,8 @@ fn classify(commit: &Commit) -> CommitResult {
         kind,
         verdict,
         detail,
+        method: None,
+        findings: None,
         cached: false,
         not_run: kind == Some(Kind::Mechanical),
         elapsed: Duration::ZERO,

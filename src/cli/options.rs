@@ -122,6 +122,22 @@ pub static PROOF: Flag =
          code, and it runs with your rights.",
     );
 
+pub static METHOD: Flag = Flag::new(
+    "method",
+    Value::Choice("method", &["script", "builtin", "either", "both"]),
+    "how to prove: script, builtin, either or both",
+)
+.config("verifychain.method")
+.doc(
+    "How a mechanical commit is proved. `script` runs its proof script, and is the default when a \
+     proof folder is named. `builtin` uses the built-in prover and never runs a script; it is the \
+     default otherwise. `either` uses the commit's script if it has one. `both` needs both.",
+);
+
+pub static PROVE_FORMAT: Flag =
+    Flag::new("format", Value::Choice("format", &["text", "json"]), "what to print: text or json")
+        .doc("What to print: `text` (the default) or `json`.");
+
 pub static PYTHON: Flag =
     Flag::new("python", Value::Program, "the interpreter for scripts (default: python3)")
         .config("verifychain.python")
@@ -130,10 +146,10 @@ pub static PYTHON: Flag =
          find the real interpreter and its environment, so it cannot serve as a sandbox.",
         );
 
-pub static JOBS: Flag = Flag::new("jobs", Value::Number("n"), "how many proofs run at once (default: 3)")
+pub static JOBS: Flag = Flag::new("jobs", Value::Number("n"), "how many proofs run at once")
     .short('j')
     .config("verifychain.jobs")
-    .doc("How many proofs run at once. The default is 3.");
+    .doc("How many proofs run at once. The default is 3 for scripts, and one for each core for the built-in prover.");
 
 pub static TIMEOUT: Flag =
     Flag::new("timeout", Value::Number("secs"), "time for each script (default: 1800, 0 for no limit)")
@@ -157,8 +173,10 @@ pub static FAIL_FAST: Flag =
          not finish is reported as `FAIL`, with \"not run\" as the reason.",
     );
 
-pub static REPORT: Flag = Flag::new("report", Value::File, "where to save the Markdown report")
-    .doc("Save the Markdown report here, and not as `chain_report.md` in the proof folder.");
+pub static REPORT: Flag = Flag::new("report", Value::File, "where to save the Markdown report").doc(
+    "Save the Markdown report here, and not as `chain_report.md` in the proof folder or, \
+ without one, in the git common dir.",
+);
 
 pub static FORMAT: Flag = Flag::new(
     "format",

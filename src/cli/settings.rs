@@ -80,6 +80,14 @@ impl<'a> Settings<'a> {
         globs.build().context(|| format!("cannot use the globs of --{}", flag.name))
     }
 
+    pub fn choice(&self, flag: &'a Flag) -> Result<Option<&'static str>> {
+        let choices = flag.value.choices().unwrap_or_default();
+        let (expected, find) = (format!("one of {}", choices.join(", ")), |text: &str| {
+            choices.iter().copied().find(|choice| *choice == text)
+        });
+        self.find(flag).map(|setting| setting.parse(&expected, find)).transpose()
+    }
+
     pub fn boolean(&self, flag: &'a Flag) -> Result<Option<bool>> {
         let read = |setting: Setting| match setting.value {
             None => Ok(true),

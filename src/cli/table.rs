@@ -5,6 +5,7 @@ use super::options::*;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Verify,
+    Prove,
     InstallHook,
     UninstallHook,
     PrePush,
@@ -48,7 +49,9 @@ pub static MAIN: Command = Command {
           message must contain exactly one of two words. `mechanical_provable` says that the commit \
           only moves code, and that claim is then proved. `non_mechanical_provable` leaves the commit \
           to a person.\n\n\
-          A proof script passes if it exits 0 and a line of its standard output starts with `PASS:`.\n\n\
+          The built-in prover passes a commit if every change is a move or an edit that a move \
+          forces, and every name means what it meant before. It claims relocation, never equal \
+          behaviour. A proof script passes if it exits 0 and a line of its standard output starts with `PASS:`.\n\n\
           The report goes to standard output and to a file. It gives each commit one verdict: `PASS`, \
           `HUMAN_REVIEW`, `FAIL`, `MISSING_PROOF`, `AMBIGUOUS_PROOF`, `UNCLASSIFIED` or \
           `AMBIGUOUS_KIND`. The chain verifies if it has only the first two.",
@@ -56,6 +59,7 @@ pub static MAIN: Command = Command {
         &BASE,
         &BRANCH,
         &MERGE_BASE,
+        &METHOD,
         &PROOF,
         &PYTHON,
         &JOBS,
@@ -73,6 +77,16 @@ pub static MAIN: Command = Command {
 
 pub static COMMANDS: &[&Command] = &[
     &MAIN,
+    &Command {
+        action: Action::Prove,
+        words: &["prove"],
+        operands: Some(Operands { usage: "[<rev> | <range>]...", value: Value::Revision }),
+        summary: "Judge whether commits are pure moves, labelled or not",
+        doc: "Run the built-in prover on each commit, by default `HEAD`. It prints what moved, how many \
+              edits that forced, notes, and the residue: each change that no move explains, with its \
+              place and a reason. It exits 0 if every commit is a pure move, and otherwise 1.",
+        flags: &[&JOBS, &PROVE_FORMAT, &REPO_ROOT, &COLOR, &HELP],
+    },
     &Command {
         action: Action::InstallHook,
         words: &["hook", "install"],
@@ -100,7 +114,18 @@ pub static COMMANDS: &[&Command] = &[
               `PRE_COMMIT_*` variables. A branch is a chain if one of its commits carries either word, \
               or if `verifychain.require` matches its remote name. Other branches, tags and deletions \
               pass in silence. A push to the base branch is verified from the remote's old tip.",
-        flags: &[&REQUIRE, &PROOF, &PYTHON, &JOBS, &TIMEOUT, &SKIP_PASSED, &FAIL_FAST, &COLOR, &HELP],
+        flags: &[
+            &REQUIRE,
+            &METHOD,
+            &PROOF,
+            &PYTHON,
+            &JOBS,
+            &TIMEOUT,
+            &SKIP_PASSED,
+            &FAIL_FAST,
+            &COLOR,
+            &HELP,
+        ],
     },
     &Command {
         action: Action::Setup,

@@ -1,6 +1,7 @@
 //! A file for each command: wiring only.
 
 mod hook;
+mod prove;
 mod setup;
 mod verify;
 
@@ -41,6 +42,7 @@ pub fn run(invocation: &Invocation) -> Result<Outcome> {
     };
     match invocation.command.action {
         Action::Verify => in_repository(verify::run),
+        Action::Prove => in_repository(prove::run),
         Action::InstallHook => in_repository(hook::install),
         Action::UninstallHook => in_repository(hook::uninstall),
         Action::PrePush => in_repository(hook::pre_push),

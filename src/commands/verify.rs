@@ -1,33 +1,33 @@
 //! The main command.
 
-use std::ffi::OsStr;
 use std::time::Duration;
 
 use super::Outcome;
 use crate::chain::base;
 use crate::chain::range::{Endpoint, Range};
+use crate::chain::verdict::Method;
 use crate::chain::verify::{Options, Verifier};
 use crate::cli::options::*;
 use crate::cli::settings::Settings;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report::destination::{Destination, StepSummary};
 use crate::report::progress::Progress;
 use crate::report::{console, github, json, junit, markdown};
 use crate::text;
 
-const DEFAULT_JOBS: usize = 3;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1800);
 
 pub fn run(settings: &Settings) -> Result<Outcome> {
     let (options, colour) = (options(settings)?, settings.colour()?);
-    let report_folder = options.proof_folder.clone();
+    let report_folder =
+        options.proof_folder.clone().unwrap_or_else(|| settings.repository.common_dir.clone());
     let verifier = Verifier::new(settings.repository, options)?;
     let range = range(settings)?;
     let destination = match settings.path(&REPORT)? {
         Some(path) => Destination::named(path)?,
         None => Destination::within(&report_folder)?,
     };
-    let format = settings.text(&FORMAT)?.and_then(OsStr::to_str);
+    let format = settings.choice(&FORMAT)?;
     let summary = if format == Some("github") { StepSummary::open()? } else { None };
 
     let chain = verifier.verify(range, &mut Progress::new(colour))?;
@@ -48,11 +48,13 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
 }
 
 pub(super) fn options(settings: &Settings) -> Result<Options> {
-    let no_folder = || Error::new("no proof folder").hint("pass --proof DIR, or set verifychain.proofDir");
+    let proof_folder = settings.path(&PROOF)?;
+    let default_method = if proof_folder.is_some() { Method::Script } else { Method::Builtin };
     Ok(Options {
-        proof_folder: settings.path(&PROOF)?.ok_or_else(no_folder)?,
+        method: settings.choice(&METHOD)?.and_then(Method::named).unwrap_or(default_method),
+        proof_folder,
         python: settings.program(&PYTHON)?.unwrap_or_else(|| "python3".into()),
-        jobs: settings.number(&JOBS)?.unwrap_or(DEFAULT_JOBS),
+        jobs: settings.number(&JOBS)?,
         timeout: Some(settings.seconds(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT))
             .filter(|limit| !limit.is_zero()),
         skip_passed: settings.boolean(&SKIP_PASSED)?.unwrap_or(false),

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Commit {
     pub id: ObjectId,
+    pub tree: ObjectId,
     pub parents: Vec<ObjectId>,
     pub message: String,
 }
@@ -18,7 +19,7 @@ impl Commit {
     fn parse(id: ObjectId, raw: &[u8]) -> Option<Self> {
         let (header, message) = raw.split_once_str("\n\n").unwrap_or((raw, b""));
         let mut lines = header.split_str("\n").peekable();
-        ObjectId::from_hex(lines.next()?.strip_prefix(b"tree ")?)?;
+        let tree = ObjectId::from_hex(lines.next()?.strip_prefix(b"tree ")?)?;
         let mut parents = Vec::new();
         while let Some(line) = lines.next_if(|line| line.starts_with(b"parent ")) {
             parents.push(ObjectId::from_hex(line.strip_prefix(b"parent ")?)?);
@@ -26,7 +27,7 @@ impl Commit {
         let encoding = lines.find_map(|line| line.strip_prefix(b"encoding "));
         // git shows nothing past a NUL, so nothing there may declare a commit's kind.
         let message = message.split_str("\0").next()?;
-        Some(Self { id, parents, message: decode(message, encoding) })
+        Some(Self { id, tree, parents, message: decode(message, encoding) })
     }
 
     /// The first paragraph on one line, like `git log --format=%s`.

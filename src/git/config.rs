@@ -31,6 +31,17 @@ impl Config {
     pub fn get(&self, key: &str) -> Option<Option<&OsStr>> {
         self.all(key).last()
     }
+
+    /// The remote that a partial clone fetches its missing objects from.
+    pub(super) fn promisor_remote(&self) -> Option<&str> {
+        self.entries.iter().find_map(|(key, value)| {
+            let value = value.as_deref()?.to_str()?;
+            match key.strip_prefix("remote.").and_then(|key| key.strip_suffix(".promisor")) {
+                Some(remote) => parse_boolean(value)?.then_some(remote),
+                None => (key == "extensions.partialclone").then_some(value),
+            }
+        })
+    }
 }
 
 /// A boolean in any of git's spellings.

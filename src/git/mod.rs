@@ -12,8 +12,10 @@ mod objects;
 mod program;
 mod repository;
 mod revisions;
+mod tree;
 
 pub use commit::Commit;
 pub use config::parse_boolean;
 pub use objects::ObjectId;
 pub use repository::Repository;
+pub use tree::{Entry, Mode, Tree};

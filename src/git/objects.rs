@@ -24,6 +24,10 @@ impl ObjectId {
         Oid::from_bytes(bytes).ok().map(Self)
     }
 
+    pub(super) fn byte_length(self) -> usize {
+        self.0.as_bytes().len()
+    }
+
     pub fn is_zero(self) -> bool {
         self.0.is_zero()
     }
@@ -68,6 +72,10 @@ impl Objects {
     /// Never fetches.
     pub fn has_locally(&self, id: ObjectId) -> bool {
         self.database.exists(id.0)
+    }
+
+    pub fn local_size(&self, id: ObjectId) -> Option<usize> {
+        self.database.read_header(id.0).ok().map(|(size, _)| size)
     }
 
     pub fn read(&self, id: ObjectId) -> Result<Object> {

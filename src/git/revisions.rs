@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use bstr::ByteSlice;
 
 use super::{Commit, ObjectId, Repository, program};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 
 pub struct Reference {
     pub name: String,
@@ -41,6 +41,24 @@ impl Repository {
             excluded.iter().map(|id| format!("^{id}\n")).chain([format!("{tip}\n")]).collect();
         let query = ["rev-list", "--reverse", "--topo-order", "--stdin"];
         let listing = self.git.read_with_input(&query, revisions.as_bytes())?;
+        self.commits_listed(&listing)
+    }
+
+    /// The commits that a single revision or a range names, oldest first.
+    pub fn commits_named(&self, name: &OsStr) -> Result<Vec<Commit>> {
+        let spelling = name.as_encoded_bytes();
+        let is_range =
+            spelling.contains_str("..") || spelling.ends_with(b"^!") || spelling.contains_str("^-");
+        if !is_range || spelling.starts_with(b":/") {
+            return Ok(vec![self.commit(self.resolve(name)?)?]);
+        }
+        let query = ["rev-list", "--reverse", "--topo-order", "--end-of-options"].map(OsStr::new);
+        let listing = (self.git.read(&[&query[..], &[name, "--".as_ref()]].concat()))
+            .context(|| format!("cannot resolve '{}'", name.display()))?;
+        self.commits_listed(&listing)
+    }
+
+    fn commits_listed(&self, listing: &[u8]) -> Result<Vec<Commit>> {
         listing.lines().filter_map(ObjectId::from_hex).map(|id| self.commit(id)).collect()
     }
 

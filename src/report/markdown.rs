@@ -1,6 +1,6 @@
 //! The chain report. Its lines are the Python verifier's, and scripts rely on them.
 
-use crate::chain::verdict::{ChainResult, CommitResult, Verdict};
+use crate::chain::verdict::{ChainResult, CommitResult, Method, Verdict};
 use crate::chain::word::Kind;
 use crate::text::{self, code};
 
@@ -22,6 +22,9 @@ pub fn render(chain: &ChainResult) -> String {
     lines.extend(list("Warnings", chain, |commit| {
         commit.warnings.iter().map(|warning| format!("`{}`: {}", warning.code, warning.message)).collect()
     }));
+    if chain.method != Method::Script {
+        lines.extend(list("Proofs", chain, |commit| proof(commit).into_iter().collect()));
+    }
     lines.extend(list("Notes", chain, |commit| commit.notes.clone()));
     if !chain.passed() {
         lines.push("\n## Failure details".to_owned());
@@ -40,7 +43,10 @@ fn summary(chain: &ChainResult) -> Vec<String> {
         "# Mechanical refactor chain report\n".to_owned(),
         format!("- base: {} (`{:.12}`)", code(&chain.base.name), chain.base.id),
         format!("- branch: {} (`{:.12}`)", code(&chain.branch.name), chain.branch.id),
-        format!("- proof folder: {}", code(chain.proof_folder.display())),
+        format!(
+            "- proof folder: {}",
+            chain.proof_folder.as_ref().map_or("none".to_owned(), |folder| code(folder.display()))
+        ),
         format!("- chain verdict: **{}**", Verdict::of(chain.passed()).name()),
         format!(
             "- commits: {} total — {mechanical} mechanical_provable, {} non_mechanical_provable, {} classification error(s)",
@@ -50,6 +56,9 @@ fn summary(chain: &ChainResult) -> Vec<String> {
         ),
         format!("- proofs: {}/{mechanical} PASS", count(&|commit| commit.verdict == Verdict::Pass)),
     ];
+    if chain.method != Method::Script {
+        lines.push(format!("- method: {}", chain.method.name()));
+    }
     if let reused @ 1.. = count(&|commit| commit.cached) {
         lines.push(format!("- reused from the passed-proof cache (--skip-passed): {reused}"));
     }
@@ -57,6 +66,12 @@ fn summary(chain: &ChainResult) -> Vec<String> {
         lines.push(format!("- not run (--fail-fast): {stopped}"));
     }
     lines
+}
+
+fn proof(commit: &CommitResult) -> Option<String> {
+    let method = commit.method.filter(|_| commit.verdict == Verdict::Pass)?.name();
+    let tally = commit.findings.as_ref().map(|findings| format!(": {}", findings.tally()));
+    Some(format!("proved by {method}{}", tally.unwrap_or_default()))
 }
 
 /// A section with a bullet for each of each commit's `items`, if there are any.

@@ -7,4 +7,5 @@ pub mod json;
 pub mod junit;
 pub mod markdown;
 pub mod progress;
+pub mod prove;
 pub mod refusal;

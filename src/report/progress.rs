@@ -22,18 +22,11 @@ impl Progress {
         Self { palette: Palette::new(colour, &io::stderr()), bar: ProgressBar::hidden(), running: Vec::new() }
     }
 
-    fn show_running(&self) {
-        let names: Vec<String> = self.running.iter().map(|id| id.short()).collect();
-        self.bar.set_message(names.join(" "));
-    }
-}
-
-impl Observer for Progress {
-    fn planned(&mut self, proofs: usize) {
-        self.bar.set_length(proofs as u64);
+    pub fn expect(&mut self, total: usize) {
+        self.bar.set_length(total as u64);
     }
 
-    fn started(&mut self, commit: ObjectId) {
+    pub fn start(&mut self, commit: ObjectId) {
         // Not before now, so that a fully cached run draws nothing.
         if self.bar.is_hidden()
             && console::is_capable_terminal(&io::stderr())
@@ -49,10 +42,29 @@ impl Observer for Progress {
         self.show_running();
     }
 
-    fn finished(&mut self, commit: &CommitResult) {
-        self.running.retain(|id| *id != commit.id);
+    pub fn finish(&mut self, commit: ObjectId) {
+        self.running.retain(|id| *id != commit);
         self.bar.inc(1);
         self.show_running();
+    }
+
+    fn show_running(&self) {
+        let names: Vec<String> = self.running.iter().map(|id| id.short()).collect();
+        self.bar.set_message(names.join(" "));
+    }
+}
+
+impl Observer for Progress {
+    fn planned(&mut self, proofs: usize) {
+        self.expect(proofs);
+    }
+
+    fn started(&mut self, commit: ObjectId) {
+        self.start(commit);
+    }
+
+    fn finished(&mut self, commit: &CommitResult) {
+        self.finish(commit.id);
         let cached = if commit.cached { " (cached)" } else { "" };
         let line = format!("proof {}  {}{cached}", commit.id.short(), self.palette.verdict(commit.verdict));
         self.bar.suspend(|| console::say(&line));

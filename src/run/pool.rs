@@ -4,6 +4,9 @@ use std::thread;
 
 use crate::error::{Context, Result};
 
+/// The prover recurses as deep as its nesting limit. Only the pages that it touches cost memory.
+const STACK_BYTES: usize = 128 << 20;
+
 pub enum Event<R> {
     /// A worker took the task at this index.
     Started(usize),
@@ -30,7 +33,7 @@ pub fn run<T: Sync, R: Send>(
     thread::scope(|scope| {
         for started in 0..jobs.max(1).min(tasks.len()) {
             let (events, task_queue, stopped, work) = (event_sender.clone(), &task_queue, &stopped, &work);
-            let worker = thread::Builder::new().spawn_scoped(scope, move || {
+            let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
                 for (index, task) in task_queue.iter().take_while(|_| !stopped()) {
                     let _ = events.send(Event::Started(index));
                     let _ = events.send(Event::Finished(index, work(task)));
@@ -45,4 +48,25 @@ pub fn run<T: Sync, R: Send>(
         events.into_iter().for_each(&mut observe);
         Ok(())
     })
+}
+
+/// `work` of each task, in the order of the tasks.
+pub fn map<T: Sync, R: Send>(tasks: &[T], jobs: usize, work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
+    let mut results: Vec<Option<R>> = tasks.iter().map(|_| None).collect();
+    run(
+        tasks,
+        jobs,
+        || false,
+        work,
+        |event| {
+            if let Event::Finished(index, result) = event {
+                results[index] = Some(result);
+            }
+        },
+    )?;
+    Ok(results.into_iter().flatten().collect())
+}
+
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
 }

@@ -1,0 +1,112 @@
+//! Trees, and the blobs in them.
+
+use std::fmt::Write;
+
+use bstr::ByteSlice;
+use git2::ObjectType;
+
+use super::{ObjectId, Repository};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    Folder,
+    File,
+    Executable,
+    Symlink,
+    Submodule,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub mode: Mode,
+    pub id: ObjectId,
+}
+
+impl Entry {
+    pub fn is_regular(self) -> bool {
+        matches!(self.mode, Mode::File | Mode::Executable)
+    }
+}
+
+/// One folder's entries, sorted by name.
+#[derive(Default)]
+pub struct Tree(Vec<(Box<str>, Entry)>);
+
+impl Tree {
+    fn parse(mut raw: &[u8], id_length: usize) -> Option<Self> {
+        let mut entries = Vec::new();
+        while !raw.is_empty() {
+            let (mode, rest) = raw.split_once_str(" ")?;
+            let (name, rest) = rest.split_once_str("\0")?;
+            let (id, rest) = rest.split_at_checked(id_length)?;
+            let bits = u32::from_str_radix(mode.to_str().ok()?, 8).ok()?;
+            let mode = match bits >> 12 {
+                0o04 => Mode::Folder,
+                0o10 if bits & 0o100 == 0 => Mode::File,
+                0o10 => Mode::Executable,
+                0o12 => Mode::Symlink,
+                0o16 => Mode::Submodule,
+                _ => return None,
+            };
+            if matches!(name, b"" | b"." | b"..") || name.contains(&b'/') {
+                return None;
+            }
+            entries.push((decode_name(name).into(), Entry { mode, id: ObjectId::from_bytes(id)? }));
+            raw = rest;
+        }
+        entries.sort_by(|(one, _): &(Box<str>, _), (other, _)| one.cmp(other));
+        // With two entries of one name, the one that is checked need not be the one checked out.
+        entries.windows(2).all(|pair| pair[0].0 != pair[1].0).then_some(Self(entries))
+    }
+
+    pub fn get(&self, name: &str) -> Option<Entry> {
+        let index = self.0.binary_search_by(|(known, _)| (**known).cmp(name)).ok()?;
+        Some(self.0[index].1)
+    }
+
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (&str, Entry)> {
+        self.0.iter().map(|(name, entry)| (&**name, *entry))
+    }
+}
+
+/// Bytes that are not UTF-8 become U+FFFD and their hex, so different names stay different.
+fn decode_name(name: &[u8]) -> String {
+    let mut text = String::with_capacity(name.len());
+    for chunk in <[u8]>::utf8_chunks(name) {
+        text += &chunk.valid().replace('\u{fffd}', "\u{fffd}\u{fffd}");
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\u{fffd}{byte:02x}");
+        }
+    }
+    text
+}
+
+impl Repository {
+    pub fn tree(&self, id: ObjectId) -> Result<Tree> {
+        let object = self.objects.read(id)?;
+        let tree = Tree::parse(&object.data, id.byte_length()).filter(|_| object.kind == ObjectType::Tree);
+        tree.ok_or_else(|| Error::new(format!("{id} is not a valid tree")).hint("run `git fsck`"))
+    }
+
+    /// `None` if the blob is larger than `most_bytes`.
+    pub fn blob(&self, id: ObjectId, most_bytes: usize) -> Result<Option<Vec<u8>>> {
+        if self.objects.local_size(id).is_some_and(|size| size > most_bytes) {
+            return Ok(None);
+        }
+        Ok(Some(self.objects.read(id)?.data).filter(|data| data.len() <= most_bytes))
+    }
+
+    /// In a partial clone, gets the missing `blobs` in one fetch and not in one each.
+    /// If that fails, so does the read that needs one.
+    pub fn prefetch(&self, blobs: impl Iterator<Item = ObjectId>) {
+        let Some(remote) = self.config.promisor_remote() else { return };
+        let missing: String = blobs.filter(|id| !self.has_locally(*id)).map(|id| format!("{id}\n")).collect();
+        if !missing.is_empty() {
+            let fetch = "-c fetch.negotiationAlgorithm=noop fetch --no-tags --no-write-fetch-head --no-auto-gc \
+                         --recurse-submodules=no --filter=blob:none --stdin --";
+            let args: Vec<&str> = fetch.split(' ').chain([remote]).collect();
+            let _ = self.git.read_with_input(&args, missing.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Build files whose lists of sources follow a move.
+
+use bstr::ByteSlice;
+
+use super::Checker;
+use super::repath::Quoted;
+use crate::prover::paths::{self, TreePath};
+use crate::prover::snapshot::Snapshot;
+
+fn is_build_file(path: &str) -> bool {
+    let name = paths::name(path);
+    matches!(paths::stem(path), "Makefile" | "makefile" | "GNUmakefile" | "BUILD" | "Kbuild")
+        || matches!(name, "CMakeLists.txt" | "meson.build")
+        || matches!(paths::extension(path), "mk" | "cmake")
+}
+
+/// A build file as its other words, and the run of listed files before each of them.
+#[derive(Default)]
+struct Lists {
+    words: Vec<Vec<u8>>,
+    runs: Vec<Vec<Listed>>,
+}
+
+struct Listed {
+    path: TreePath,
+    quote: Vec<u8>,
+}
+
+impl Lists {
+    fn read(side: &Snapshot, (path, text): Quoted) -> Self {
+        let mut lists = Self { runs: vec![Vec::new()], ..Self::default() };
+        let (text, mut depth) = (text.replace("\\\r\n", " ").replace("\\\n", " "), 0_isize);
+        for line in text.lines() {
+            let (code, comment) = line.split_at(line.find_byte(b'#').unwrap_or(line.len()));
+            // A recipe is a command, where a file's place among the arguments matters.
+            if line.starts_with(b"\t") && depth == 0 {
+                lists.push_word(line);
+                continue;
+            }
+            for piece in code.split_inclusive(|byte| b" \t,()[]".contains(byte)) {
+                let (word, end) = piece.split_at(
+                    piece.len() - usize::from(piece.last().is_some_and(|byte| b" \t,()[]".contains(byte))),
+                );
+                let bare = word.trim_with(|c| c == '"' || c == '\'');
+                let file = bare
+                    .to_str()
+                    .ok()
+                    .filter(|bare| bare.contains('.'))
+                    .and_then(|bare| paths::follow(paths::folder(path), bare));
+                match (file.filter(|file| side.has_file(file)), lists.runs.last_mut()) {
+                    (Some(file), Some(run)) => {
+                        run.push(Listed { path: file.into(), quote: word.replace(bare, "") })
+                    }
+                    _ if word.is_empty() => {}
+                    _ => lists.push_word(word),
+                }
+                depth += isize::from(matches!(end, b"(" | b"[")) - isize::from(matches!(end, b")" | b"]"));
+                let is_between_files = lists.runs.last().is_some_and(|run| !run.is_empty());
+                if !end.trim().is_empty() && !(end == b"," && is_between_files) {
+                    lists.push_word(end);
+                }
+            }
+            if depth == 0 || !comment.is_empty() {
+                lists.push_word(&[comment, b"\n"].concat());
+            }
+        }
+        lists
+    }
+
+    fn push_word(&mut self, word: &[u8]) {
+        self.words.push(word.to_vec());
+        self.runs.push(Vec::new());
+    }
+}
+
+impl Checker<'_> {
+    /// Whether the only edits are entries for files that the move created, renamed or emptied.
+    pub(super) fn is_relisted(&self, before: Quoted, after: Quoted) -> bool {
+        if !is_build_file(before.0) || !is_build_file(after.0) {
+            return false;
+        }
+        let (old, new) = (Lists::read(self.before.side, before), Lists::read(self.after.side, after));
+        let holds = old.words == new.words
+            && old.runs.iter().zip(&new.runs).all(|(old, new)| self.is_same_list(old, new))
+            && old.runs.iter().flatten().map(|listed| &listed.path).ne(new
+                .runs
+                .iter()
+                .flatten()
+                .map(|listed| &listed.path));
+        if holds {
+            self.count_forced_edit();
+            self.note(format!("the file lists in {} follow the move", after.0));
+        }
+        holds
+    }
+
+    fn is_same_list(&self, old: &[Listed], new: &[Listed]) -> bool {
+        let kept = |list: &[Listed]| -> Vec<(TreePath, Vec<u8>)> {
+            let stayed = list.iter().filter(|listed| {
+                !self.changes.is_created(&listed.path) && !self.changes.is_deleted(&listed.path)
+            });
+            stayed.map(|listed| (listed.path.clone(), listed.quote.clone())).collect()
+        };
+        let lists = |list: &[Listed], path: &TreePath| list.iter().any(|listed| listed.path == *path);
+        // A header's list need not have the source file that gave it declarations.
+        let belongs = |path: &TreePath| match self.map.files.before(path) {
+            Some(earlier) => lists(old, earlier),
+            None => {
+                let is_alike = |other: &str| paths::extension(other) == paths::extension(path);
+                self.map.givers(path).any(|giver| lists(old, giver))
+                    || (!self.map.givers(path).any(|giver| is_alike(giver))
+                        && old.iter().any(|listed| is_alike(&listed.path)))
+            }
+        };
+        let mut created = new.iter().map(|listed| &listed.path).filter(|path| self.changes.is_created(path));
+        let mut renamed = old.iter().filter_map(|listed| self.map.files.after(&listed.path));
+        kept(old) == kept(new) && created.all(belongs) && renamed.all(|path| lists(new, path))
+    }
+}

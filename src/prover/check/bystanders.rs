@@ -1,0 +1,383 @@
+//! The rest of the tree: files that the commit did not touch, but whose names it may have broken.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use aho_corasick::AhoCorasick;
+use bstr::ByteSlice;
+
+use super::names::Usage;
+use super::{Checker, Spot, World};
+use crate::git::{Entry, Mode};
+use crate::prover::findings::Side;
+use crate::prover::language::Depth;
+use crate::prover::outline::{Form, TokenKind};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::snapshot::File;
+use crate::prover::writer::is_word_byte;
+use crate::prover::{languages, limits, store};
+use crate::run::pool;
+use crate::text;
+
+/// Not worth searching for old paths.
+const BINARY_EXTENSIONS: [&str; 16] = [
+    "png", "jpg", "jpeg", "gif", "ico", "pdf", "zip", "gz", "jar", "woff", "woff2", "ttf", "mp4", "bin",
+    "so", "exe",
+];
+/// Files for each task of the search: enough to hide the pool's overhead.
+const FILES_PER_TASK: usize = 32;
+
+/// What to look for.
+#[derive(Default)]
+struct Suspects {
+    /// For each changed file, the names that it provides differently. `None` is all of them.
+    modules: BTreeMap<TreePath, Option<BTreeSet<String>>>,
+    /// Names of members that entered or left a container.
+    members: BTreeSet<String>,
+    /// Old paths and qualified names.
+    spellings: BTreeSet<String>,
+    /// Names whose readers left their file, and which another file may assign to.
+    assignable: BTreeSet<String>,
+}
+
+/// The suspect words that one file contains, each with its first line.
+struct Hits<'a> {
+    path: &'a TreePath,
+    words: BTreeMap<&'a str, usize>,
+    assigns: bool,
+}
+
+impl Checker<'_> {
+    pub(super) fn check_bystanders(&self, threads: usize) {
+        let suspects = self.suspects();
+        if suspects.modules.is_empty()
+            && suspects.members.is_empty()
+            && self.changes.deleted().next().is_none()
+        {
+            return;
+        }
+        let Some(listing) = self.after.side.listing() else {
+            return self.doubt(
+                Spot::file(Side::After, ""),
+                format!("the tree has more than {} entries", limits::TREE_ENTRIES),
+            );
+        };
+        let store = self.after.side.store;
+        let is_text = |path: &str| !BINARY_EXTENSIONS.contains(&paths::extension(path));
+        let readable: Vec<&(TreePath, Entry)> =
+            listing.iter().filter(|(path, entry)| entry.mode != Mode::Submodule && is_text(path)).collect();
+        store.repository.prefetch(readable.iter().map(|(_, entry)| entry.id));
+        for (path, _) in
+            listing.iter().filter(|(path, entry)| entry.mode == Mode::Symlink && !self.changes.contains(path))
+        {
+            self.check_link(path, path);
+        }
+
+        let words = suspects.words();
+        let Ok(searcher) = AhoCorasick::new(&words) else {
+            return self.doubt(Spot::file(Side::After, ""), "the commit moves too many names to search for");
+        };
+        let search = |(path, entry): &&'_ (TreePath, Entry)| -> Option<(BTreeMap<&str, usize>, bool)> {
+            match store.blob(entry.id) {
+                Some(bytes) => Some(find_words(&searcher, &words, &bytes, &suspects.assignable)),
+                None if languages::of(path).is_some() => None,
+                None => Some(Default::default()),
+            }
+        };
+        let tasks: Vec<_> = readable.chunks(FILES_PER_TASK).collect();
+        let found =
+            store.or_fail(pool::map(&tasks, threads, |files| files.iter().map(search).collect::<Vec<_>>()));
+        let mut hits = Vec::new();
+        for ((path, entry), found) in readable.iter().zip(found.into_iter().flatten()) {
+            let found = found.or_else(|| {
+                // Too large to parse, but it can still be ruled out.
+                let bytes = store.or_fail(store.repository.blob(entry.id, limits::SEARCHED_FILE_BYTES))?;
+                Some(find_words(&searcher, &words, &bytes, &suspects.assignable))
+            });
+            match found {
+                Some((words, assigns)) => {
+                    hits.extend((!words.is_empty()).then_some(Hits { path, words, assigns }))
+                }
+                None => self.doubt(
+                    Spot::file(Side::After, path),
+                    format!("it may use what moved, but {}", store::too_large()),
+                ),
+            }
+        }
+        self.note_old_spellings(&suspects, &hits);
+        self.check_suspect_files(&suspects, &hits, threads);
+    }
+
+    fn suspects(&self) -> Suspects {
+        let mut suspects = Suspects::default();
+        for (path, _) in self.changes.deleted().chain(self.changes.created()) {
+            suspects.modules.extend(languages::of(path).map(|_| (path.clone(), None)));
+        }
+        suspects.spellings.extend(self.changes.deleted().map(|(path, _)| path.to_string()));
+        for old in self.before.files {
+            let module = self.before.resolver(old.language).module_name(&old.path);
+            let left: Vec<_> = old
+                .all_items()
+                .filter(|item| self.map.left_its_file(item) || self.map.changed_container(item))
+                .collect();
+            let named = left.iter().filter(|item| item.parent.is_none() || self.map.changed_container(item));
+            suspects.spellings.extend(
+                named
+                    .filter(|item| !item.binds.is_empty())
+                    .map(|item| format!("{module}.{}", item.full_name())),
+            );
+            suspects.members.extend(
+                left.iter()
+                    .filter(|item| self.map.changed_container(item))
+                    .flat_map(|item| item.binds.clone()),
+            );
+            let read =
+                left.iter().flat_map(|item| &item.references).filter_map(|reference| reference.path.first());
+            let own: Vec<&String> = read
+                .filter(|name| !old.items_named(name).is_empty() || !old.imports_named(name).is_empty())
+                .collect();
+            // A patch of one of these in the old module no longer reaches the code that left.
+            suspects.spellings.extend(own.iter().map(|name| format!("{module}.{name}")));
+            suspects.assignable.extend(own.into_iter().cloned());
+            if self.changes.is_deleted(&old.path) && old.language.is_index(&old.path) {
+                suspects.assignable.extend(old.top_level_names().map(str::to_owned));
+            }
+            match self.after.side.file(&old.path) {
+                Ok(new) => {
+                    let names = self.changed_exports(old, &new);
+                    if !names.is_empty() || !left.is_empty() {
+                        suspects.modules.insert(old.path.clone(), Some(names));
+                    }
+                }
+                Err(_)
+                    if self
+                        .after
+                        .resolver(old.language)
+                        .spelling(&old.path, &module)
+                        .is_none_or(|(_, now)| now.iter().all(|binding| binding.path().is_none())) =>
+                {
+                    suspects.spellings.insert(module);
+                }
+                Err(_) => {}
+            }
+        }
+        suspects.spellings.retain(|spelling| spelling.contains(['.', '/']));
+        suspects
+    }
+
+    fn changed_exports(&self, old: &Rc<File>, new: &Rc<File>) -> BTreeSet<String> {
+        let (before, after) = (self.before.resolver(old.language), self.after.resolver(new.language));
+        let (was, is): (BTreeSet<_>, BTreeSet<_>) =
+            (before.exports(old).into_iter().collect(), after.exports(new).into_iter().collect());
+        let differs = |name: &str| {
+            let resolve =
+                |depth| (before.binding(old, None, name, depth), after.binding(new, None, name, depth));
+            let (was, is, difference) = self.compare(Usage::default(), resolve);
+            difference.is_some()
+                || was.iter().map(|binding| binding.is_copy).ne(is.iter().map(|binding| binding.is_copy))
+        };
+        let changed =
+            was.symmetric_difference(&is).chain(was.intersection(&is).filter(|(name, _)| differs(name)));
+        changed.map(|(name, _)| name.clone()).collect()
+    }
+
+    fn note_old_spellings(&self, suspects: &Suspects, hits: &[Hits]) {
+        let mut places: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for hit in hits {
+            for (word, line) in hit.words.iter().filter(|(word, _)| suspects.spellings.contains(**word)) {
+                places.entry(word).or_default().push(format!("{}:{line}", hit.path));
+            }
+        }
+        for (spelling, places) in places {
+            self.note(format!("the old path `{spelling}` is still spelled in {}", text::some_of(places)));
+        }
+    }
+
+    fn check_suspect_files(&self, suspects: &Suspects, hits: &[Hits], threads: usize) {
+        let sources: Vec<&Hits> = hits
+            .iter()
+            .filter(|hit| {
+                self.after.side.entry(hit.path).is_some_and(Entry::is_regular)
+                    && languages::of(hit.path).is_some()
+            })
+            .collect();
+        let mut by_word: BTreeMap<&str, Vec<&Hits>> = BTreeMap::new();
+        for hit in &sources {
+            hit.words.keys().for_each(|word| by_word.entry(word).or_default().push(hit));
+        }
+        let containing = |word: &str| by_word.get(word).into_iter().flatten().copied();
+        let mut chosen: BTreeSet<&TreePath> =
+            suspects.members.iter().flat_map(|name| containing(name)).map(|hit| hit.path).collect();
+        for (module, names) in &suspects.modules {
+            let Some(language) = languages::of(module) else { continue };
+            let handle = language.handle(module);
+            let near = sources.iter().copied().filter(|hit| language.reaches_unnamed(hit.path, module));
+            let reaching: Vec<&Hits> = containing(handle).chain(near).collect();
+            let Some(names) = names else {
+                chosen.extend(reaching.iter().map(|hit| hit.path));
+                continue;
+            };
+            let uses_a_name = |hit: &&Hits| hit.assigns || hit.words.keys().any(|word| names.contains(*word));
+            let relays = |hit: &&Hits| {
+                self.after.side.bytes(hit.path).is_none_or(|bytes| language.may_relay(&bytes, handle))
+            };
+            let is_relayed = reaching.iter().any(relays);
+            chosen.extend(
+                if is_relayed { &sources } else { &reaching }
+                    .iter()
+                    .copied()
+                    .filter(uses_a_name)
+                    .map(|hit| hit.path),
+            );
+        }
+
+        let store = self.after.side.store;
+        let unparsed: Vec<_> = chosen
+            .iter()
+            .filter_map(|path| Some((self.after.side.entry(path)?.id, languages::of(path)?)))
+            .collect();
+        store.or_fail(pool::map(&unparsed, threads, |(id, language)| drop(store.outline(*id, *language))));
+        for path in chosen {
+            match self.after.side.file(path) {
+                Err(why) => {
+                    self.doubt(Spot::file(Side::After, path), format!("it may use what moved, but {why}"))
+                }
+                Ok(file) => {
+                    self.check_members_by_name(&self.after, &file, &suspects.members);
+                    if !self.changes.contains(path) {
+                        self.check_untouched(&file, suspects);
+                    }
+                }
+            }
+        }
+        for file in self.before.files {
+            self.check_members_by_name(&self.before, file, &suspects.members);
+        }
+    }
+
+    fn check_untouched(&self, new: &Rc<File>, suspects: &Suspects) {
+        let Ok(old) = self.before.side.file(&new.path) else { return };
+        for (before, after) in old.all_imports().zip(new.all_imports()) {
+            if let Some(difference) = self.import_difference(&before, &after) {
+                let name = if matches!(after.form, Form::Named | Form::Export) {
+                    &after.name
+                } else {
+                    &after.source
+                };
+                self.report(self.after.at(new, after.span.start), name, &difference);
+            }
+        }
+        // A broken import would be reported again at each of its uses.
+        if self.findings.borrow().residue.iter().any(|residue| *residue.location.path == *new.path) {
+            return;
+        }
+        for (before, after) in old.all_items().zip(new.all_items()) {
+            let is_suspect = |word: &String| {
+                suspects.modules.iter().any(|(module, names)| {
+                    names
+                        .as_ref()
+                        .map_or_else(|| new.language.handle(module) == word, |names| names.contains(word))
+                })
+            };
+            if after.is_unparsed
+                && let Some(word) = after
+                    .references
+                    .iter()
+                    .flat_map(|reference| &reference.path)
+                    .find(|word| is_suspect(word))
+            {
+                self.doubt(
+                    self.after.at_item(&after),
+                    format!("this text mentions `{word}`, and it has a parse error"),
+                );
+            }
+            self.check_references(&before, &after, &mut Vec::new());
+        }
+    }
+
+    /// Without types, any `.name` may mean a member that entered or left a container, and any
+    /// other member of that name may override it.
+    fn check_members_by_name(&self, world: &World, file: &Rc<File>, members: &BTreeSet<String>) {
+        if members.is_empty() {
+            return;
+        }
+        let resolver = world.resolver(file.language);
+        let doubt = |offset: usize, name: &str, what: &str| {
+            self.doubt(world.at(file, offset), format!("`{name}` changed its container, and {what}"))
+        };
+        for item in file.all_items() {
+            for token in item.tokens.iter().filter(|token| token.kind == TokenKind::Member) {
+                let name = file.source[token.span()].to_str_lossy();
+                if members.contains(&*name) {
+                    doubt(token.start as usize, &name, "this may be a use of it");
+                }
+            }
+            for reference in item
+                .references
+                .iter()
+                .filter(|reference| reference.path.iter().skip(1).any(|name| members.contains(name)))
+            {
+                let meaning = resolver.reference(&item, reference, Depth::Full);
+                let unresolved = meaning
+                    .iter()
+                    .filter(|binding| binding.item().is_some())
+                    .flat_map(|binding| &binding.rest);
+                unresolved
+                    .filter(|name| members.contains(*name))
+                    .for_each(|name| doubt(reference.offset, name, "this may be a use of it"));
+            }
+            let has_moved =
+                if world.which == Side::Before { self.map.moved(&item) } else { self.map.arrived(&item) };
+            if !has_moved && item.container().is_some_and(|container| !container.is_plain_container) {
+                let shared = item.binds.iter().filter(|name| members.contains(*name));
+                shared.for_each(|name| doubt(item.span.start, name, "this member may override it"));
+            }
+        }
+    }
+}
+
+impl Suspects {
+    fn words(&self) -> Vec<&str> {
+        let handles = self.modules.keys().filter_map(|path| Some(languages::of(path)?.handle(path)));
+        let names = self
+            .modules
+            .values()
+            .flatten()
+            .flatten()
+            .chain(&self.members)
+            .chain(&self.spellings)
+            .chain(&self.assignable);
+        let words: BTreeSet<&str> =
+            names.map(String::as_str).chain(handles).filter(|word| !word.is_empty()).collect();
+        words.into_iter().collect()
+    }
+}
+
+/// The whole words of `words` in `text`, and whether it assigns to a member named in `assignable`.
+fn find_words<'a>(
+    searcher: &AhoCorasick,
+    words: &[&'a str],
+    text: &[u8],
+    assignable: &BTreeSet<String>,
+) -> (BTreeMap<&'a str, usize>, bool) {
+    let (mut found, mut assigns) = (BTreeMap::new(), false);
+    let (mut line, mut counted) = (1, 0);
+    for hit in searcher.find_overlapping_iter(text) {
+        let (preceding, following) = (text[..hit.start()].last(), &text[hit.end()..]);
+        if preceding.into_iter().chain(following.first()).any(|byte| is_word_byte(*byte) && byte.is_ascii()) {
+            continue;
+        }
+        let word = words[hit.pattern().as_usize()];
+        found.entry(word).or_insert_with(|| {
+            line += text[counted..hit.end()].find_iter("\n").count();
+            counted = hit.end();
+            line
+        });
+        let operator = following.trim_ascii_start();
+        let is_assigned = preceding == Some(&b'.')
+            && operator.iter().take(3).any(|byte| *byte == b'=')
+            && !operator.starts_with(b"==");
+        assigns |= (is_assigned || matches!(preceding, Some(b'"' | b'\''))) && assignable.contains(word);
+    }
+    (found, assigns)
+}

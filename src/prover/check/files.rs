@@ -1,0 +1,229 @@
+//! Accounts for each changed path: its mode, and its content where there is no outline.
+
+use std::collections::BTreeSet;
+
+use bstr::ByteSlice;
+
+use super::{Checker, Spot, World};
+use crate::git::{Entry, Mode};
+use crate::prover::findings::Side;
+use crate::prover::paths::{self, TreePath};
+use crate::prover::{languages, store};
+
+/// Which of CRLF and a bare LF occur.
+pub(super) fn line_ends(text: &[u8]) -> (bool, bool) {
+    let crlf = text.find_iter("\r\n").count();
+    (crlf > 0, text.find_iter("\n").count() > crlf)
+}
+
+pub(super) fn line_ends_differ(before: &[u8], after: &[u8]) -> bool {
+    let (before, after) = (line_ends(before), line_ends(after));
+    before != after && before != (false, false) && after != (false, false)
+}
+
+fn describe(mode: Mode) -> &'static str {
+    match mode {
+        Mode::File => "a plain file (100644)",
+        Mode::Executable => "an executable (100755)",
+        Mode::Symlink => "a symbolic link",
+        Mode::Submodule => "a submodule",
+        Mode::Folder => "a folder",
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_files(&self) {
+        for (from, old) in &self.changes.before {
+            match self.map.files.after(from).and_then(|to| self.changes.after.get_key_value(to)) {
+                Some((to, new)) => self.check_file_pair((from, *old), (to, *new)),
+                None => self.check_deleted(from, *old),
+            }
+        }
+        let landed = self.changes.created().filter(|(path, _)| {
+            self.map.files.before(path).is_some() || self.map.givers(path).next().is_some()
+        });
+        let landing_folders: BTreeSet<&str> = landed.flat_map(|(path, _)| paths::ancestors(path)).collect();
+        for (path, entry) in
+            self.changes.after.iter().filter(|(path, _)| self.map.files.before(path).is_none())
+        {
+            self.check_created(path, *entry, &landing_folders);
+        }
+    }
+
+    fn check_file_pair(&self, (from, old): (&TreePath, Entry), (to, new): (&TreePath, Entry)) {
+        let spot = || Spot::file(Side::After, to);
+        if old.mode != new.mode {
+            return self.refuse(
+                spot(),
+                format!("its mode changed from {} to {}", describe(old.mode), describe(new.mode)),
+            );
+        }
+        let language = |path: &str| languages::of(path).map(|language| language.name());
+        match new.mode {
+            Mode::Submodule if old.id != new.id => {
+                self.refuse(spot(), "the submodule points at another commit")
+            }
+            Mode::Submodule => self.check_submodule_is_declared(to),
+            Mode::Symlink => self.check_link(from, to),
+            _ if language(from) != language(to) => {
+                self.refuse(
+                    spot(),
+                    format!("it was {from}, and under this name it is read as another language"),
+                );
+            }
+            _ if language(to).is_some() => {
+                if self.has_outline(&self.before, from) && self.has_outline(&self.after, to) {
+                    self.check_line_ends(from, to);
+                }
+            }
+            _ if old.id != new.id => self.check_text(from, to),
+            _ => {}
+        }
+        if from != to
+            && (paths::extension(from) != paths::extension(to) || paths::name(from).starts_with('.'))
+        {
+            self.note(format!("{from} is now {to}; tools that go by name or place may treat it differently"));
+        }
+    }
+
+    fn has_outline(&self, world: &World, path: &str) -> bool {
+        world.side.file(path).inspect_err(|why| self.doubt(Spot::file(world.which, path), why)).is_ok()
+    }
+
+    fn check_line_ends(&self, from: &str, to: &str) {
+        if let (Ok(before), Ok(after)) = (self.before.side.file(from), self.after.side.file(to))
+            && line_ends_differ(&before.source, &after.source)
+        {
+            self.refuse(Spot::file(Side::After, to), "its line ends changed");
+        }
+    }
+
+    fn check_submodule_is_declared(&self, path: &str) {
+        let declarations = self.after.side.bytes(".gitmodules").unwrap_or_default();
+        let mut settings = declarations.lines().filter_map(|line| line.split_once_str("="));
+        if !settings.any(|(key, value)| key.trim() == b"path" && value.trim() == path.as_bytes()) {
+            self.refuse(
+                Spot::file(Side::After, path),
+                "the submodule moved, and .gitmodules does not name its new path",
+            );
+        }
+    }
+
+    /// A link must lead to what it led to, wherever either has moved.
+    pub(super) fn check_link(&self, from: &str, to: &str) {
+        let target = |world: &World, path: &str| world.side.bytes(path).unwrap_or_default();
+        let (old, new) = (target(&self.before, from), target(&self.after, to));
+        let follow = |path: &str, target: &[u8]| {
+            paths::follow(
+                paths::folder(path),
+                target.to_str().ok().filter(|target| !target.starts_with('/'))?,
+            )
+        };
+        let holds = match (follow(from, &old), follow(to, &new)) {
+            (Some(before), Some(after)) => {
+                let expected = self.new_place_of(&before);
+                let is_forced = old == new || from != to || expected.is_some();
+                let is_lost = expected.is_none() && self.changes.is_deleted(&before);
+                is_forced && !is_lost && after == expected.unwrap_or(before)
+            }
+            _ => old == new && (old.starts_with(b"/") || paths::folder(from) == paths::folder(to)),
+        };
+        if !holds {
+            self.refuse(Spot::line(Side::After, to, 1, &new), "the link no longer leads to what it led to");
+        } else if old != new {
+            self.count_forced_edit();
+        }
+    }
+
+    /// A file in no known language may only be repathed.
+    fn check_text(&self, from: &str, to: &str) {
+        let (Some(before), Some(after)) = (self.before.side.bytes(from), self.after.side.bytes(to)) else {
+            return self.doubt(Spot::file(Side::After, to), store::too_large());
+        };
+        if before.contains(&0) || after.contains(&0) {
+            return self.refuse(Spot::file(Side::After, to), "a binary file changed");
+        }
+        if line_ends_differ(&before, &after) {
+            return self.refuse(Spot::file(Side::After, to), "its line ends changed");
+        }
+        let (old, new): (Vec<&[u8]>, Vec<&[u8]>) =
+            (before.lines_with_terminator().collect(), after.lines_with_terminator().collect());
+        let unexplained =
+            (0..old.len().max(new.len())).find(|index| match (old.get(*index), new.get(*index)) {
+                (Some(old), Some(new)) => old != new && !self.is_repathed((from, old), (to, new)),
+                _ => true,
+            });
+        if let Some(index) = unexplained.filter(|_| !self.is_relisted((from, &before), (to, &after))) {
+            let spot = match new.get(index) {
+                Some(line) => Spot::line(Side::After, to, index + 1, line),
+                None => Spot::line(Side::Before, from, index + 1, old[index]),
+            };
+            self.refuse(spot, "the text changed, and in this kind of file only the paths of what moved may");
+        }
+    }
+
+    fn is_source(&self, world: &World, path: &str, entry: Entry) -> bool {
+        let is_source = entry.is_regular() && languages::of(path).is_some();
+        if !is_source {
+            let what = if world.which == Side::Before {
+                "it was deleted, and no file has"
+            } else {
+                "it is new, and no deleted file had"
+            };
+            self.refuse(Spot::file(world.which, path), format!("{what} its content"));
+        }
+        is_source && self.has_outline(world, path)
+    }
+
+    fn is_blank_index(&self, world: &World, path: &str) -> bool {
+        let file = world.side.file(path);
+        file.is_ok_and(|file| {
+            file.language.is_index(path)
+                && file.imports.is_empty()
+                && !file.items.iter().any(|item| item.role.is_code())
+        })
+    }
+
+    fn check_deleted(&self, path: &str, entry: Entry) {
+        if !self.is_source(&self.before, path, entry) {
+            return;
+        }
+        let folder_has_code = self.after.side.folder(paths::folder(path)).is_some_and(|tree| {
+            tree.entries().any(|(name, entry)| entry.mode == Mode::Folder || languages::of(name).is_some())
+        });
+        let folder_gave_code = || {
+            self.changes
+                .deleted()
+                .any(|(other, _)| **other != *path && paths::is_under(other, paths::folder(path)))
+        };
+        if self.map.receivers(path).next().is_some()
+            || (self.is_blank_index(&self.before, path) && !folder_has_code && folder_gave_code())
+        {
+            self.count_forced_edit();
+        } else {
+            self.refuse(Spot::file(Side::Before, path), "it was deleted, but no move emptied it");
+        }
+    }
+
+    fn check_created(&self, path: &str, entry: Entry, landing_folders: &BTreeSet<&str>) {
+        if !self.is_source(&self.after, path, entry) {
+            return;
+        }
+        let spot = || Spot::file(Side::After, path);
+        let mut giver_modes =
+            self.map.givers(path).filter_map(|giver| self.changes.before.get(giver)).map(|giver| giver.mode);
+        if entry.mode != Mode::File && !giver_modes.any(|mode| mode == entry.mode) {
+            self.refuse(spot(), "it is executable, and no file that gave it code was");
+        }
+        // An index needs no code of its own, and its imports are checked one by one.
+        let is_explained = self.map.givers(path).next().is_some()
+            || self.after.side.file(path).is_ok_and(|file| {
+                file.language.is_index(path) && landing_folders.contains(paths::folder(path))
+            });
+        if is_explained {
+            self.count_forced_edit()
+        } else {
+            self.refuse(spot(), "it is new, and no code moved into it")
+        }
+    }
+}

@@ -1,0 +1,350 @@
+//! Accounts for each import: it is unchanged in effect, or a move forces it to come or go.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::names::{Difference, Usage, Use};
+use super::{Checker, World, excerpt};
+use crate::prover::language::Depth;
+use crate::prover::languages;
+use crate::prover::meaning::{Binding, Meaning, Target};
+use crate::prover::outline::{Activity, Form};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::snapshot::{File, ImportRef};
+
+/// An import that moved code had, and the one that it has now.
+pub(super) type Carried = (ImportRef, ImportRef);
+
+/// The uses that each import serves.
+type Served<'a> = FxHashMap<&'a ImportRef, Vec<&'a Use>>;
+
+fn served<'a>(uses: &'a [Use], side: impl Fn(&'a Use) -> &'a Meaning) -> Served<'a> {
+    let mut served = Served::default();
+    for used in uses {
+        for import in side(used).iter().filter_map(|binding| binding.route.first()) {
+            served.entry(import).or_default().push(used);
+        }
+    }
+    served
+}
+
+pub(super) fn describe(import: &ImportRef) -> String {
+    match import.form {
+        Form::Named => format!("the import of `{}`", import.name),
+        Form::Module => format!("the import of `{}`", import.source),
+        Form::Glob => format!("the glob import of `{}`", import.source),
+        Form::Export => format!("the export of `{}`", import.name),
+        Form::Directive | Form::Trimming => format!("`{}`", excerpt(import.source.as_bytes())),
+    }
+}
+
+impl World<'_> {
+    pub(super) fn meaning(&self, import: &ImportRef, depth: Depth) -> Meaning {
+        self.resolver(import.file.language).import(import, depth)
+    }
+
+    fn origin(&self, import: &ImportRef) -> Meaning {
+        self.resolver(import.file.language).origin(import)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_imports(&self, uses: &[Use]) -> Vec<Carried> {
+        let (removed, added) = self.unmatched_imports();
+        let (served_before, served_after) =
+            (served(uses, |used| &used.before), served(uses, |used| &used.after));
+        let is_trimming = |import: &&ImportRef| import.form == Form::Trimming || import.is_scaffolding;
+        let mut carried = Vec::new();
+        let mut edited: [FxHashSet<(TreePath, Option<usize>)>; 2] = Default::default();
+        let mut accept = |side: usize, import: &ImportRef| {
+            self.count_forced_edit();
+            edited[side].extend(
+                [None, Some(import.span.start)].map(|statement| (import.file.path.clone(), statement)),
+            );
+        };
+
+        let mut replacements: FxHashMap<(&TreePath, &str), &ImportRef> = FxHashMap::default();
+        replacements.extend(
+            added
+                .iter()
+                .filter(|new| new.form == Form::Named)
+                .map(|new| ((&new.file.path, new.name.as_str()), new)),
+        );
+        let mut explained: FxHashSet<&ImportRef> = FxHashSet::default();
+        for old in removed.iter().filter(|import| !is_trimming(import)) {
+            let replacement = self
+                .map
+                .files
+                .after(&old.file.path)
+                .and_then(|path| replacements.get(&(path, old.name.as_str())));
+            let replacement = replacement.copied().filter(|_| old.form == Form::Named);
+            if let Some(new) = replacement {
+                self.check_import_position(old, new);
+                if let Some(difference) =
+                    self.import_difference(old, new).filter(|_| !self.names_a_module(old))
+                {
+                    self.report(self.after.at(&new.file, new.span.start), &new.name, &difference);
+                    explained.insert(new);
+                    continue;
+                }
+            }
+            if self.may_go(old, served_before.get(old).map_or(&[], Vec::as_slice), &added) {
+                accept(0, old);
+            } else {
+                let reason = format!(
+                    "{} was removed, but no moved code took it along and it did not point at moved code",
+                    describe(old)
+                );
+                self.refuse(self.before.at(&old.file, old.span.start), reason);
+            }
+        }
+        for new in added.iter().filter(|import| !is_trimming(import) && !explained.contains(import)) {
+            let uses = served_after.get(new).map_or(&[][..], Vec::as_slice);
+            if self.may_come(new, uses) {
+                accept(1, new);
+                let earlier =
+                    uses.iter().flat_map(|used| &used.before).filter_map(|binding| binding.route.first());
+                carried.extend(earlier.take(1).map(|old| (old.clone(), new.clone())));
+            } else {
+                let reason = format!(
+                    "{} is new, but it did not come with moved code and does not point at moved code",
+                    describe(new)
+                );
+                self.refuse(self.after.at(&new.file, new.span.start), reason);
+            }
+        }
+
+        let sides = [
+            (&self.before, &removed, &served_before, "removed"),
+            (&self.after, &added, &served_after, "added"),
+        ];
+        for ((world, imports, served, what), edited) in sides.into_iter().zip(&edited) {
+            for import in imports.iter().filter(is_trimming) {
+                let statement = (import.form == Form::Trimming).then_some(import.span.start);
+                if !edited.contains(&(import.file.path.clone(), statement)) && !served.contains_key(import) {
+                    let reason = format!("{} was {what}, and no forced edit goes with it", describe(import));
+                    self.refuse(world.at(&import.file, import.span.start), reason);
+                }
+            }
+        }
+        carried
+    }
+
+    /// The imports of each side that have no equal in the same place on the other.
+    fn unmatched_imports(&self) -> (Vec<ImportRef>, Vec<ImportRef>) {
+        let key = |import: &ImportRef, path: TreePath, owner: Option<(usize, usize)>| {
+            let text = if matches!(import.form, Form::Directive | Form::Trimming) {
+                import.source.clone()
+            } else {
+                String::new()
+            };
+            (path, owner, import.form, import.name.clone(), text, import.is_type_only)
+        };
+        let mut candidates: FxHashMap<_, Vec<ImportRef>> = FxHashMap::default();
+        for new in self.after.files.iter().flat_map(File::all_imports) {
+            candidates.entry(key(&new, new.file.path.clone(), new.owner)).or_default().push(new);
+        }
+        let (mut removed, mut matched) = (Vec::new(), FxHashSet::default());
+        for old in self.before.files.iter().flat_map(File::all_imports) {
+            let place = match old.owner {
+                None => self.map.path(&old.file.path).map(|path| (path, None)),
+                Some((owner, position)) => self
+                    .map
+                    .item(&old.file.item(owner))
+                    .map(|owner| (owner.file.path.clone(), Some((owner.index, position)))),
+            };
+            let alike =
+                place.and_then(|(path, owner)| candidates.get(&key(&old, path, owner))).into_iter().flatten();
+            let equals: Vec<&ImportRef> = alike.filter(|new| self.is_same_import(&old, new)).collect();
+            // Importing one thing twice is importing it once, so a repeat may go.
+            let Some(new) =
+                equals.iter().find(|new| !matched.contains(**new)).copied().or(equals.first().copied())
+            else {
+                removed.push(old);
+                continue;
+            };
+            if matched.insert(new.clone()) {
+                self.check_import_position(&old, new);
+            }
+            if new.source != old.source {
+                self.count_forced_edit();
+            }
+            matched.extend(equals.into_iter().filter(|equal| equal.form == Form::Trimming).cloned());
+        }
+        let added = self.after.files.iter().flat_map(File::all_imports).filter(|new| !matched.contains(new));
+        (removed, added.collect())
+    }
+
+    pub(super) fn import_difference(&self, old: &ImportRef, new: &ImportRef) -> Option<Difference> {
+        self.compare(Usage::DECLARATION, |depth| {
+            (self.before.meaning(old, depth), self.after.meaning(new, depth))
+        })
+        .2
+    }
+
+    fn is_same_import(&self, old: &ImportRef, new: &ImportRef) -> bool {
+        self.same_targets(&self.before.origin(old), &self.after.origin(new))
+            && self.import_difference(old, new).is_none()
+    }
+
+    fn names_a_module(&self, old: &ImportRef) -> bool {
+        self.before
+            .meaning(old, Depth::Shallow)
+            .iter()
+            .any(|binding| matches!(binding.target, Target::Module { .. }))
+    }
+
+    /// Sorting imports is free, but not across a statement that runs, such as one that sets a
+    /// search path.
+    fn check_import_position(&self, old: &ImportRef, new: &ImportRef) {
+        if old.owner.is_some()
+            || new.owner.is_some()
+            || old.is_type_only
+            || !matches!(old.form, Form::Named | Form::Module | Form::Glob)
+        {
+            return;
+        }
+        let runs =
+            old.file.all_items().filter(|item| item.parent.is_none() && item.activity == Activity::Runs);
+        let mut stayed = runs.filter_map(|item| {
+            Some((item.span.start, self.map.items.after(&item).filter(|now| now.file.path == new.file.path)?))
+        });
+        if let Some((_, crossed)) =
+            stayed.find(|(start, now)| (*start < old.span.start) != (now.span.start < new.span.start))
+        {
+            let line = crossed.file.line_of(crossed.span.start);
+            self.refuse(
+                self.after.at(&new.file, new.span.start),
+                format!("{} crossed the statement at line {line}, which runs", describe(new)),
+            );
+        }
+    }
+
+    fn may_go(&self, old: &ImportRef, uses: &[&Use], added: &[ImportRef]) -> bool {
+        let path = &old.file.path;
+        let meaning = self.before.meaning(old, Depth::Shallow);
+        let receivers =
+            || self.map.receivers(path).filter_map(|receiver| self.after.side.file(receiver).ok());
+        let went_along =
+            || receivers().any(|file| file.all_imports().any(|new| self.is_equal_elsewhere(old, &new)));
+        // A module may be imported for its effects, so its import may change but not vanish.
+        let is_redirected = |module: &TreePath| {
+            let leads_there = |binding: &Binding| {
+                binding.path().is_some_and(|now| {
+                    self.map.path(module).as_ref() == Some(now) || self.map.gave_code(module, now)
+                })
+            };
+            let mut here = added.iter().filter(|new| self.map.path(path).as_ref() == Some(&new.file.path));
+            here.any(|new| self.after.meaning(new, Depth::Shallow).iter().any(leads_there))
+        };
+        match old.form {
+            Form::Directive => self.map.receivers(path).next().is_some(),
+            _ if !uses.is_empty() => true,
+            _ if old.owner.is_some_and(|(owner, _)| self.map.item(&old.file.item(owner)).is_none()) => {
+                went_along()
+            }
+            _ => {
+                meaning.iter().any(|binding| match &binding.target {
+                    Target::Module { path: module, .. } => {
+                        self.changes.is_deleted(module) && is_redirected(module)
+                    }
+                    _ => self.map.pointed_at_a_move(binding),
+                }) || (self.changes.is_deleted(path) && went_along())
+            }
+        }
+    }
+
+    fn may_come(&self, new: &ImportRef, uses: &[&Use]) -> bool {
+        let path = &new.file.path;
+        let (meaning, origin) = (self.after.meaning(new, Depth::Shallow), self.after.origin(new));
+        if meaning.iter().chain(&origin).any(|binding| matches!(binding.target, Target::Missing(_)))
+            && uses.is_empty()
+        {
+            return false;
+        }
+        let givers = || self.map.givers(path).filter_map(|giver| self.before.side.file(giver).ok());
+        let came_along =
+            || givers().any(|file| file.all_imports().any(|old| self.is_equal_elsewhere(&old, new)));
+        let earlier = self.map.earlier_path(path);
+        let points_at_a_move = |binding: &Binding| match &binding.target {
+            Target::Item(item) => {
+                self.map.arrived(item)
+                    && (new.form == Form::Export
+                        || self.is_direct(&origin, binding)
+                        || self.is_changed(&origin))
+            }
+            Target::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
+                self.map.gave_code(earlier, module)
+                    || self.changes.is_created(module) && self.imported_the_source_of(earlier, module)
+            }),
+            _ => false,
+        };
+        match new.form {
+            Form::Directive => came_along(),
+            _ if uses.iter().any(|used| self.needs(used, new, &origin)) => true,
+            _ => {
+                meaning.iter().any(points_at_a_move)
+                    || ((self.changes.is_created(path) || new.owner.is_some() && !new.is_local)
+                        && came_along())
+            }
+        }
+    }
+
+    /// Whether a use calls for this very import: no sooner than before, and through no new module.
+    fn needs(&self, used: &Use, new: &ImportRef, origin: &Meaning) -> bool {
+        let old_imports = || used.before.iter().filter_map(|binding| binding.route.first());
+        let follows_its_target = used.before.iter().any(|binding| self.map.pointed_at_a_move(binding));
+        let is_no_sooner = old_imports().all(|old| !old.is_local && (!old.is_type_only || new.is_type_only));
+        let home = self.map.path(&used.user.file.path);
+        let is_known_origin = used
+            .before
+            .iter()
+            .flat_map(|binding| &binding.route)
+            .any(|old| self.same_targets(&self.before.origin(old), origin))
+            || origin.iter().all(|module| module.path().is_none() || module.path() == home.as_ref())
+            || used.after.iter().any(|binding| self.is_direct(origin, binding))
+            || (follows_its_target && self.is_changed(origin));
+        (follows_its_target || is_no_sooner) && is_known_origin
+    }
+
+    /// Whether `origin` holds the target itself, or is a package around it, which loads anyway.
+    fn is_direct(&self, origin: &Meaning, binding: &Binding) -> bool {
+        let Some(home) = binding.path() else { return false };
+        origin.iter().filter_map(Binding::path).any(|module| {
+            let is_index = languages::of(module).is_some_and(|language| language.is_index(module));
+            module == home || paths::is_under(home, if is_index { paths::folder(module) } else { module })
+        })
+    }
+
+    fn is_changed(&self, origin: &Meaning) -> bool {
+        origin.iter().filter_map(Binding::path).any(|module| self.changes.contains(module))
+    }
+
+    /// Whether the file at `importer` imported a module that has become `module`, in whole or part.
+    fn imported_the_source_of(&self, importer: &str, module: &TreePath) -> bool {
+        let Ok(file) = self.before.side.file(importer) else { return false };
+        file.all_imports().flat_map(|old| self.before.meaning(&old, Depth::Shallow)).any(|binding| {
+            match &binding.target {
+                Target::Module { path, .. } => {
+                    self.changes.is_deleted(path)
+                        && (self.map.path(path).as_ref() == Some(module) || self.map.gave_code(path, module))
+                }
+                _ => false,
+            }
+        })
+    }
+
+    /// The same import, under the same conditions, in another file.
+    fn is_equal_elsewhere(&self, old: &ImportRef, new: &ImportRef) -> bool {
+        let same_place = match (old.owner, new.owner) {
+            (Some((old_owner, old_position)), Some((new_owner, new_position))) => {
+                old_position == new_position
+                    && self.same_item(&old.file.item(old_owner), &new.file.item(new_owner))
+            }
+            (old, new) => old == new,
+        };
+        (old.form, &old.name, old.is_type_only) == (new.form, &new.name, new.is_type_only)
+            && same_place
+            && (old.form != Form::Directive || old.source == new.source)
+            && self.is_same_import(old, new)
+    }
+}

@@ -1,0 +1,184 @@
+//! Accounts for each item of the changed files: it has a twin on the other side, or is forced.
+
+use super::Checker;
+use super::names::{Usage, Use};
+use crate::prover::outline::{Copying, Role};
+use crate::prover::snapshot::ItemRef;
+
+impl Checker<'_> {
+    pub(super) fn check_items(&self) -> Vec<Use> {
+        let mut uses = Vec::new();
+        // One complaint about a container covers its members.
+        let is_in_a_lone_container = |item: &ItemRef, is_paired: &dyn Fn(&ItemRef) -> bool| {
+            item.container().is_some_and(|container| !is_paired(&container) && !container.is_plain_container)
+        };
+        for before in self.before.items() {
+            match self.map.items.after(&before) {
+                Some(after) => self.check_pair(&before, after, &mut uses),
+                None if is_in_a_lone_container(&before, &|item| self.map.items.after(item).is_some()) => {}
+                None => self.check_vanished(&before, &mut uses),
+            }
+        }
+        for after in self.after.items().filter(|after| self.map.items.before(after).is_none()) {
+            if after.container().is_none_or(|container| self.map.items.before(&container).is_some()) {
+                self.check_appeared(&after, &mut uses);
+            }
+        }
+        uses
+    }
+
+    fn check_pair(&self, before: &ItemRef, after: &ItemRef, uses: &mut Vec<Use>) {
+        let spot = || self.after.at_item(after);
+        let is_free_to_go = before.role == Role::Standalone
+            && after.role == Role::Standalone
+            && after.file.language.may_change_container(before, after);
+        if before.file.language.name() != after.file.language.name() {
+            return self.refuse(
+                spot(),
+                format!("{} came from {}, which is in another language", after.describe(), before.file.path),
+            );
+        }
+        if self.map.changed_container(before) && before.role.is_code() && !is_free_to_go {
+            let place = |item: &ItemRef| {
+                item.container().map_or("the top level".to_owned(), |container| container.describe())
+            };
+            return self.refuse(
+                spot(),
+                format!("{} went from {} to {}", after.describe(), place(before), place(after)),
+            );
+        }
+        if !self.check_tokens(before, after) {
+            return;
+        }
+        if before.role.is_code() && (before.role, &before.binds) != (after.role, &after.binds) {
+            return self.refuse(spot(), format!("{} is no longer the same kind of thing", after.describe()));
+        }
+        if before.is_pinned && self.map.left_its_file(before) && self.map.path(&before.file.path).is_some() {
+            return self.refuse(
+                self.before.at_item(before),
+                format!("{} belongs to this file, and left it", before.describe()),
+            );
+        }
+        if before.is_unparsed && self.map.left_its_file(before) && before.role == Role::Statement {
+            return self.doubt(spot(), "this text moved, and it has a parse error");
+        }
+        if before.copying == Copying::PerFile && self.map.moved(before) {
+            self.note_place(after);
+        }
+        self.check_references(before, after, uses);
+        self.check_own_names(before, after);
+    }
+
+    /// Nothing may come to share, or cease to share, the item's name. Unused names count too.
+    fn check_own_names(&self, before: &ItemRef, after: &ItemRef) {
+        let resolvers =
+            (self.before.resolver(before.file.language), self.after.resolver(after.file.language));
+        for name in &before.binds {
+            let resolve = |depth| {
+                (
+                    resolvers.0.binding(&before.file, before.parent, name, depth),
+                    resolvers.1.binding(&after.file, after.parent, name, depth),
+                )
+            };
+            if let (_, _, Some(difference)) = self.compare(Usage::DECLARATION, resolve) {
+                self.report(self.after.at_item(after), name, &difference);
+            }
+        }
+    }
+
+    fn note_place(&self, after: &ItemRef) {
+        let mut names = after.references.iter().filter_map(|reference| reference.path.first());
+        if let Some(name) = names.find(|name| after.file.language.reveals_place(name)) {
+            let location = self.after.at_item(after).location;
+            self.note(format!(
+                "{location}: {} is made from `{name}`, so moved code now uses this file's",
+                after.describe()
+            ));
+        }
+    }
+
+    fn check_vanished(&self, before: &ItemRef, uses: &mut Vec<Use>) {
+        let path = &before.file.path;
+        let receivers =
+            || self.map.receivers(path).filter_map(|receiver| self.after.side.file(receiver).ok());
+        let mut members = before
+            .file
+            .inside(before.index)
+            .map(|index| before.file.item(index))
+            .filter(|member| member.role.is_code())
+            .peekable();
+        if before.role == Role::Header && self.changes.is_deleted(path) && !self.is_renamed_whole(before) {
+            self.note(format!("the header of {path} went with the file"));
+        } else if before.is_plain_container
+            && members.peek().is_some()
+            && members.all(|member| self.map.items.after(&member).is_some())
+        {
+            self.note(format!("{} in {path} was emptied and removed", before.describe()));
+        } else if before.copying == Copying::PerFile
+            && let Some(twin) = receivers()
+                .flat_map(|file| file.all_items().collect::<Vec<_>>())
+                .find(|after| self.are_twins(before, after))
+        {
+            self.note_place(&twin);
+            self.record_copy(before, &twin, uses);
+        } else if before.is_unparsed {
+            return self.doubt(self.before.at_item(before), "this text changed, and it has a parse error");
+        } else {
+            return self.refuse(
+                self.before.at_item(before),
+                format!("{} was removed, and is nowhere else", before.describe()),
+            );
+        }
+        self.count_forced_edit();
+    }
+
+    fn check_appeared(&self, after: &ItemRef, uses: &mut Vec<Use>) {
+        let path = &after.file.path;
+        let is_created = self.changes.is_created(path);
+        let may_be_a_copy =
+            after.copying == Copying::PerFile || (after.copying == Copying::IntoNewFiles && is_created);
+        let givers = || self.map.givers(path).filter_map(|giver| self.before.side.file(giver).ok());
+        let origin = || {
+            givers()
+                .flat_map(|file| file.all_items().collect::<Vec<_>>())
+                .find(|before| self.are_twins(before, after))
+        };
+        let is_new_file = match self.map.files.before(path) {
+            Some(earlier) => is_created && self.has_company(earlier, path),
+            None => is_created,
+        };
+        if after.role == Role::Header && is_new_file {
+            self.note(format!("{path} has a new header"));
+        } else if may_be_a_copy && let Some(origin) = origin() {
+            self.note_place(after);
+            self.record_copy(&origin, after, uses);
+            self.check_own_names(&origin, after);
+        } else if after.is_unparsed {
+            return self
+                .doubt(self.after.at_item(after), "this text is new or changed, and it has a parse error");
+        } else {
+            return self.refuse(
+                self.after.at_item(after),
+                format!("{} is new, or a copy of something that stayed", after.describe()),
+            );
+        }
+        self.count_forced_edit();
+    }
+
+    /// A copy takes its imports along as moved code does.
+    fn record_copy(&self, before: &ItemRef, after: &ItemRef, uses: &mut Vec<Use>) {
+        for (old, new) in before.references.iter().zip(&after.references) {
+            let (was, is, _) = self.compare_reference((before, old), (after, new));
+            uses.push(Use { user: before.clone(), before: was, after: is });
+        }
+    }
+
+    /// Whether a renamed file was also split or merged, which makes it a new file in effect.
+    fn has_company(&self, before: &str, after: &str) -> bool {
+        self.map.receivers(before).next().is_some() || self.map.givers(after).next().is_some()
+    }
+
+    fn is_renamed_whole(&self, item: &ItemRef) -> bool {
+        self.map.files.after(&item.file.path).is_some_and(|after| !self.has_company(&item.file.path, after))
+    }
+}

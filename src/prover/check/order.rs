@@ -1,0 +1,99 @@
+//! What must keep its order: fields, and whatever runs while a file loads.
+
+use std::collections::BTreeMap;
+
+use super::Checker;
+use crate::prover::language::Depth;
+use crate::prover::outline::{Activity, Role, Timing};
+use crate::prover::snapshot::ItemRef;
+
+/// An item before, the same item after, and when it now runs.
+pub(super) type Timed<T> = (ItemRef, ItemRef, T);
+
+impl Checker<'_> {
+    /// Checks the order among the items that one file or container gave to another, or kept.
+    pub(super) fn check_member_order(&self) {
+        let mut groups: BTreeMap<_, Vec<Timed<usize>>> = BTreeMap::new();
+        for before in self.before.items().filter(|item| item.role.is_code()) {
+            if let Some(after) = self.map.items.after(&before) {
+                let key = (before.file.path.clone(), before.parent, after.file.path.clone(), after.parent);
+                groups.entry(key).or_default().push((before, after.clone(), after.span.start));
+            }
+        }
+        for group in groups.values() {
+            let fields: Vec<_> = group.iter().filter(|(before, ..)| before.role == Role::Field).collect();
+            for pair in fields.windows(2).filter(|pair| pair[1].2 < pair[0].2) {
+                self.refuse_swap(&pair[0].1, &pair[1].1, "the order of fields matters");
+            }
+            self.check_sequence(group);
+        }
+    }
+
+    /// `items` are in their old order. One that calls unknown code may not pass another, nor may
+    /// anything that could observe it.
+    pub(super) fn check_sequence<T: Ord>(&self, items: &[Timed<T>]) {
+        let is_effect = |(before, ..): &Timed<T>| before.activity >= Activity::Computes;
+        let mut latest: Option<&Timed<T>> = None;
+        for item in items {
+            match latest {
+                Some(effect) if item.2 < effect.2 && self.can_observe(&item.0) => {
+                    self.refuse_swap(&effect.1, &item.1, "both do something while the file loads");
+                }
+                _ if is_effect(item) => latest = Some(item),
+                _ => {}
+            }
+        }
+        let mut earliest: Option<&Timed<T>> = None;
+        for item in items.iter().rev() {
+            match earliest {
+                _ if is_effect(item) => earliest = Some(item),
+                Some(effect) if item.2 > effect.2 && self.can_observe(&item.0) => {
+                    self.refuse_swap(&item.1, &effect.1, "both do something while the file loads");
+                }
+                _ => {}
+            }
+        }
+        let registering: Vec<_> =
+            items.iter().filter(|(before, ..)| before.activity == Activity::Registers).collect();
+        if let Some(pair) = registering.windows(2).find(|pair| pair[1].2 < pair[0].2) {
+            let (first, second) = (pair[1].1.describe(), pair[0].1.describe());
+            self.note(format!(
+                "in {}, {first} now comes before {second}, and their decorators may record the order",
+                pair[1].1.file.path
+            ));
+        }
+    }
+
+    /// Whether defining the item reads anything that a statement could change.
+    pub(super) fn can_observe(&self, before: &ItemRef) -> bool {
+        before.activity >= Activity::Reads || !self.variables_read_by(before).is_empty()
+    }
+
+    /// The variables that an item, or a member of it, uses while its file loads.
+    pub(super) fn variables_read_by(&self, before: &ItemRef) -> Vec<ItemRef> {
+        let resolver = self.before.resolver(before.file.language);
+        let mut variables = Vec::new();
+        for item in [before.index]
+            .into_iter()
+            .chain(before.file.inside(before.index))
+            .map(|index| before.file.item(index))
+        {
+            for reference in item.references.iter().filter(|reference| reference.timing == Timing::Load) {
+                let meaning = resolver.reference(&item, reference, Depth::Full);
+                let targets = meaning.iter().filter_map(|binding| binding.item());
+                let is_outside =
+                    |target: &&ItemRef| target.file.item(target.file.outermost(target.index)) != *before;
+                variables.extend(targets.filter(|target| target.is_variable).filter(is_outside).cloned());
+            }
+        }
+        variables
+    }
+
+    fn refuse_swap(&self, was_first: &ItemRef, is_first: &ItemRef, why: &str) {
+        let other = self.after.at_item(was_first).location;
+        self.refuse(
+            self.after.at_item(is_first),
+            format!("{} now comes before the {} at {other}, and {why}", is_first.describe(), was_first.label),
+        );
+    }
+}

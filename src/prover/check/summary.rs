@@ -1,0 +1,72 @@
+//! Lists the moves for the report. Nothing here affects the verdict.
+
+use std::collections::BTreeMap;
+
+use super::Checker;
+use crate::prover::findings::{Location, Move};
+use crate::prover::outline::Copying;
+use crate::prover::snapshot::ItemRef;
+
+impl Checker<'_> {
+    pub(super) fn list_moves(&self) {
+        let whole = |path: &str| Location { path: path.to_owned(), line: None };
+        let mut moves: Vec<Move> = (self.map.renames())
+            .map(|(from, to)| Move {
+                kind: "file",
+                name: from.to_string(),
+                from: whole(from),
+                to: whole(to),
+                verbatim: self.changes.before.get(from) == self.changes.after.get(to),
+            })
+            .collect();
+
+        let mut stayed: BTreeMap<_, Vec<(ItemRef, &ItemRef)>> = BTreeMap::new();
+        let mut moved = Vec::new();
+        for before in
+            self.before.items().filter(|item| item.role.is_code() && item.copying != Copying::PerFile)
+        {
+            match self.map.items.after(&before) {
+                Some(after)
+                    if self.map.changed_container(&before)
+                        || (before.parent.is_none() && self.map.left_its_file(&before)) =>
+                {
+                    moved.push((before, after));
+                }
+                Some(after) => {
+                    stayed.entry((before.file.path.clone(), before.parent)).or_default().push((before, after))
+                }
+                None => {}
+            }
+        }
+        for siblings in stayed.into_values() {
+            let kept = longest_ascending(&siblings.iter().map(|(_, after)| after.index).collect::<Vec<_>>());
+            moved.extend(siblings.into_iter().zip(kept).filter(|(_, kept)| !kept).map(|(pair, _)| pair));
+        }
+        moves.extend(moved.into_iter().map(|(before, after)| Move {
+            kind: before.label,
+            name: before.full_name(),
+            from: self.before.at_item(&before).location,
+            to: self.after.at_item(after).location,
+            verbatim: before.bytes() == after.bytes(),
+        }));
+        moves.sort_by(|one, other| one.from.cmp(&other.from));
+        self.findings.borrow_mut().moves = moves;
+    }
+}
+
+/// Marks the longest ascending subsequence: the most items that can be said not to have moved.
+fn longest_ascending(values: &[usize]) -> Vec<bool> {
+    let (mut tails, mut previous) = (Vec::<usize>::new(), vec![None; values.len()]);
+    for (index, value) in values.iter().enumerate() {
+        let length = tails.partition_point(|tail| values[*tail] < *value);
+        previous[index] = length.checked_sub(1).map(|shorter| tails[shorter]);
+        match tails.get_mut(length) {
+            Some(tail) => *tail = index,
+            None => tails.push(index),
+        }
+    }
+    let mut kept = vec![false; values.len()];
+    std::iter::successors(tails.last().copied(), |index| previous[*index])
+        .for_each(|index| kept[index] = true);
+    kept
+}

@@ -1,0 +1,141 @@
+//! Whether two items are the same, apart from what their names mean.
+
+use bstr::ByteSlice;
+
+use super::files::{line_ends, line_ends_differ};
+use super::{Checker, Spot, excerpt};
+use crate::prover::outline::{Token, TokenKind};
+use crate::prover::snapshot::ItemRef;
+
+/// The item's bytes and the end of its last line.
+fn with_line_end(item: &ItemRef) -> &[u8] {
+    let source = &item.file.source;
+    let rest = source[item.span.end..].find_byte(b'\n').map_or(0, |at| at + 1);
+    &source[item.span.start..item.span.end + rest]
+}
+
+/// The lines of prose that starts at `column`, without that much indentation.
+fn unshifted(text: &[u8], column: u16) -> Option<Vec<u8>> {
+    let mut lines = text.lines_with_terminator();
+    let mut result = lines.next().unwrap_or_default().to_vec();
+    for line in lines {
+        let indent = line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        if indent < usize::from(column) && !line.trim_ascii().is_empty() {
+            return None;
+        }
+        result.extend(&line[indent.min(column.into())..]);
+    }
+    Some(result)
+}
+
+impl Checker<'_> {
+    /// The index of the first token that differs. With `strictly`, no string may be repathed.
+    pub(super) fn first_difference(
+        &self,
+        before: &ItemRef,
+        after: &ItemRef,
+        strictly: bool,
+    ) -> Option<usize> {
+        let is_same = |old: Token, new: Token| {
+            let (old_text, new_text) = (&before.file.source[old.span()], &after.file.source[new.span()]);
+            let is_repathed = |old: &[u8], new: &[u8]| {
+                !strictly && self.is_repathed((&before.file.path, old), (&after.file.path, new))
+            };
+            match (old.kind, new.kind) {
+                (TokenKind::Prose(_), TokenKind::Prose(_)) if old_text == new_text => true,
+                (TokenKind::Prose(old_column), TokenKind::Prose(new_column)) => {
+                    match (unshifted(old_text, old_column), unshifted(new_text, new_column)) {
+                        (Some(old), Some(new)) => old == new || is_repathed(&old, &new),
+                        _ => is_repathed(old_text, new_text),
+                    }
+                }
+                (old, new) if old != new => false,
+                (TokenKind::Reference(_), _) => true,
+                (TokenKind::Text, _) => old_text == new_text || is_repathed(old_text, new_text),
+                _ => old_text == new_text,
+            }
+        };
+        let shared = before.tokens.len().min(after.tokens.len());
+        let is_longer =
+            before.tokens.len() != after.tokens.len() || before.references.len() != after.references.len();
+        (0..shared)
+            .find(|index| !is_same(before.tokens[*index], after.tokens[*index]))
+            .or(is_longer.then_some(shared))
+    }
+
+    /// Returns whether the tokens match, so that the references can be compared in order.
+    pub(super) fn check_tokens(&self, before: &ItemRef, after: &ItemRef) -> bool {
+        let spot = || self.after.at_item(after);
+        if let Some(index) = self.first_difference(before, after, false) {
+            self.explain_difference(before, after, index);
+            return false;
+        }
+        let is_mixed =
+            line_ends(before.bytes()) == (true, true) && before.file.inside(before.index).next().is_none();
+        if line_ends_differ(with_line_end(before), with_line_end(after))
+            || (is_mixed && before.bytes() != after.bytes())
+        {
+            self.refuse(spot(), format!("the line ends of {} changed", after.describe()));
+        }
+        if before.conditions != after.conditions {
+            let list = |item: &ItemRef| {
+                if item.conditions.is_empty() {
+                    "no condition".to_owned()
+                } else {
+                    item.conditions.join(", ")
+                }
+            };
+            self.refuse(
+                spot(),
+                format!("{} had {} and now has {}", after.describe(), list(before), list(after)),
+            );
+        }
+        true
+    }
+
+    fn explain_difference(&self, before: &ItemRef, after: &ItemRef, index: usize) {
+        let unparsed = |item: &ItemRef| item.is_unparsed.then(|| item.clone());
+        if let Some((world, item)) = unparsed(after)
+            .map(|item| (&self.after, item))
+            .or_else(|| Some((&self.before, unparsed(before)?)))
+        {
+            return self.doubt(world.at_item(&item), "this text changed, and it has a parse error");
+        }
+        // The first text that differs says more than the first node that does.
+        let texts = |item: &ItemRef| -> Vec<Token> {
+            item.tokens[index..].iter().copied().filter(|token| token.start < token.end).collect()
+        };
+        let (old, new) = (texts(before), texts(after));
+        let text = |item: &ItemRef, token: &Token| item.file.source[token.span()].to_vec();
+        let is_alike = |old: &Token, new: &Token| {
+            matches!((old.kind, new.kind), (TokenKind::Reference(_), TokenKind::Reference(_)))
+                || text(before, old) == text(after, new)
+        };
+        let skipped = old.iter().zip(&new).take(8).take_while(|(old, new)| is_alike(old, new)).count();
+        let is_structural = skipped == 8 || (skipped == old.len() && skipped == new.len());
+        let shown = if is_structural { 0 } else { skipped };
+        let offset = |item: &ItemRef, tokens: &[Token]| {
+            tokens.get(shown).map_or(item.span.end.saturating_sub(1), |token| token.start as usize)
+        };
+        let (mut old_offset, mut new_offset) = (offset(before, &old), offset(after, &new));
+        let change = match (
+            old.get(shown).map(|token| text(before, token)),
+            new.get(shown).map(|token| text(after, token)),
+        ) {
+            _ if is_structural => "its structure or indentation differs".to_owned(),
+            (Some(old), Some(new)) if old.contains(&b'\n') && new.contains(&b'\n') => {
+                let shared = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+                (old_offset, new_offset) = (old_offset + shared, new_offset + shared);
+                "its text differs".to_owned()
+            }
+            (Some(old), Some(new)) => format!("`{}` became `{}`", excerpt(&old), excerpt(&new)),
+            (Some(old), None) => format!("it lost `{}` and what followed", excerpt(&old)),
+            (None, _) => "it gained code at its end".to_owned(),
+        };
+        let Spot { location, .. } = self.before.at(&before.file, old_offset);
+        self.refuse(
+            self.after.at(&after.file, new_offset),
+            format!("{} changed: {change} (it was at {location})", after.describe()),
+        );
+    }
+}

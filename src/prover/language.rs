@@ -1,0 +1,138 @@
+//! What a language tells the shared steps.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::meaning::Meaning;
+use super::outline::{Outline, Reference};
+use super::paths::{self, TreePath};
+use super::snapshot::{File, ImportRef, ItemRef, Snapshot};
+
+/// A request for a module that a file makes while it loads.
+pub struct Load {
+    /// Where the statement starts.
+    pub offset: usize,
+    /// As it is written.
+    pub source: String,
+    pub members: Vec<String>,
+}
+
+pub trait Language: Sync {
+    fn name(&self) -> &'static str;
+
+    fn claims(&self, path: &str) -> bool;
+
+    /// The error says why the file cannot be decided.
+    fn outline(&self, source: Arc<[u8]>) -> Result<Outline, String>;
+
+    fn resolver<'a>(&self, side: &'a Snapshot<'a>, scope: Rc<Scope>) -> Box<dyn Resolver + 'a>;
+
+    /// For a language whose imports run the imported file. It must be much quicker than parsing.
+    fn scan_loads(&self, _source: &[u8]) -> Vec<Load> {
+        Vec::new()
+    }
+
+    /// Outlines the changed files afresh where the commit uses one of the language's special
+    /// forms, so that both sides of a correct use have the same tokens. Returns notes.
+    fn apply_forms(&self, _before: Changed, _after: Changed) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether a file stands for its folder, as `__init__.py` does.
+    fn is_index(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether some runner loads the file although nothing imports it, as with a test.
+    fn is_entry_point(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether a standalone definition may leave its container in this way.
+    fn may_change_container(&self, _before: &ItemRef, _after: &ItemRef) -> bool {
+        false
+    }
+
+    /// Whether moved code that uses this free name can tell where it is.
+    fn reveals_place(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// A word that a file must contain in order to import the one at `path`.
+    fn handle<'a>(&self, path: &'a str) -> &'a str {
+        if self.is_index(path) { paths::name(paths::folder(path)) } else { paths::stem(path) }
+    }
+
+    /// Whether `user` can reach the file at `path` without containing its handle.
+    fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
+        self.is_index(path) && paths::is_under(user, paths::folder(path))
+    }
+
+    /// Whether `source` may pass on names of the module `handle` without spelling them.
+    fn may_relay(&self, source: &[u8], handle: &str) -> bool;
+}
+
+/// One side's changed files of one language.
+pub struct Changed<'a> {
+    pub side: &'a Snapshot<'a>,
+    pub files: &'a [Rc<File>],
+}
+
+/// What a commit can have affected.
+#[derive(Default)]
+pub struct Scope {
+    pub paths: FxHashSet<TreePath>,
+    /// Every name that a changed file binds or that a changed path contains.
+    pub words: FxHashSet<String>,
+}
+
+impl Scope {
+    /// Whether looking `names` up in the file at `path` must give the same on both sides.
+    pub fn spares(&self, path: &str, names: &[String]) -> bool {
+        !self.paths.contains(path) && !names.iter().any(|name| self.words.contains(name))
+    }
+}
+
+/// How far to follow a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// It may stop at a file that the [`Scope`] spares, which saves parsing that file.
+    Shallow,
+    Full,
+}
+
+/// Resolves names on one side of a commit.
+pub trait Resolver {
+    fn reference(&self, user: &ItemRef, reference: &Reference, depth: Depth) -> Meaning;
+
+    /// What `name` means in `container` or at the top of `file`, once the file has loaded.
+    fn binding(&self, file: &Rc<File>, container: Option<usize>, name: &str, depth: Depth) -> Meaning;
+
+    /// What an import binds or an export lists; for a glob, the module.
+    fn import(&self, import: &ImportRef, depth: Depth) -> Meaning;
+
+    /// The module that an import names.
+    fn origin(&self, import: &ImportRef) -> Meaning;
+
+    /// The names that other files can take from `file`, each with whether a glob takes it.
+    fn exports(&self, file: &Rc<File>) -> Vec<(String, bool)>;
+
+    /// What a qualified name in a string or document at `context` means, if it is one: the module
+    /// that it goes through, and the whole.
+    fn spelling(&self, context: &str, text: &str) -> Option<(TreePath, Meaning)>;
+
+    /// What people call the file at `path`.
+    fn module_name(&self, path: &str) -> String;
+
+    /// The files that `load` runs, in order, when the file at `path` makes it.
+    fn loaded_by(&self, _path: &str, _load: &Load) -> Vec<TreePath> {
+        Vec::new()
+    }
+
+    /// The files that run before the one at `path` whenever it is imported.
+    fn loaded_first(&self, _path: &str) -> Vec<TreePath> {
+        Vec::new()
+    }
+}

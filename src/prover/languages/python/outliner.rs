@@ -1,0 +1,485 @@
+//! Divides a module into items and imports.
+
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
+
+use super::forms::Forms;
+use super::grammar::{GRAMMAR, dotted_text, field, is_import, kind, parts, undecorated};
+use super::imports::{self, TYPE_CHECKING_FLAGS};
+use super::scopes::{Level, Scope};
+use super::{classify, layout};
+use crate::prover::outline::{Activity, Copying, Form, Import, Item, Outline, Reference, Role, Timing};
+use crate::prover::syntax::{Node, Span};
+use crate::prover::writer::{Writer, qualified_words};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+pub struct Outliner<'a> {
+    pub writer: Writer,
+    pub forms: &'a Forms,
+    pub scopes: Vec<Scope<'a>>,
+    pub timing: Timing,
+    pub has_lazy_annotations: bool,
+    pub in_annotation: bool,
+    pub open_brackets: usize,
+    pub at_statement_start: bool,
+    /// The static methods of the class being written.
+    pub static_methods: Vec<String>,
+    /// The first parameter of the method being written, and the depth of its scope.
+    pub receiver: Option<(String, usize)>,
+    /// Local imports, by statement and name, that some use can be reached without.
+    pub uncertain_imports: FxHashSet<(usize, String)>,
+    /// Blocks that were left out to become items of their own, with the scopes around them.
+    pub extracted: Vec<(String, Vec<Node<'a>>, Vec<Scope<'a>>)>,
+    pub is_in_extracted_block: bool,
+    /// Neither an import nor code has been seen yet.
+    in_header: bool,
+    has_docstring: bool,
+}
+
+pub fn outline(source: &Arc<[u8]>, forms: &Forms) -> Result<Outline, String> {
+    let encoding = layout::encoding(source)?;
+    let syntax = GRAMMAR.parse(source)?;
+    let mut outliner = Outliner {
+        writer: Writer::new(Arc::clone(source)),
+        forms,
+        scopes: Vec::new(),
+        timing: Timing::Load,
+        has_lazy_annotations: false,
+        in_annotation: false,
+        open_brackets: 0,
+        at_statement_start: true,
+        static_methods: Vec::new(),
+        receiver: None,
+        uncertain_imports: FxHashSet::default(),
+        extracted: Vec::new(),
+        is_in_extracted_block: false,
+        in_header: true,
+        has_docstring: false,
+    };
+    if source.starts_with(BYTE_ORDER_MARK) {
+        outliner.writer.begin(Item {
+            role: Role::Header,
+            label: "byte order mark",
+            span: 0..3,
+            is_pinned: true,
+            ..Item::default()
+        });
+        outliner.writer.end();
+    }
+    let root = syntax.root();
+    outliner.body(&if root.is("ERROR") {
+        vec![root]
+    } else {
+        root.children().filter(|child| child.is_named()).collect()
+    });
+    outliner.write_extracted_blocks();
+    outliner.link_local_imports();
+    outliner.settle_copies();
+    for item in outliner.writer.items.iter_mut().filter(|item| !source[item.span.clone()].is_ascii()) {
+        item.conditions.extend(encoding.iter().map(|name| format!("the encoding {name}")));
+    }
+    Ok(outliner.writer.finish())
+}
+
+impl<'a> Outliner<'a> {
+    fn newlines_between(&self, end: usize, start: usize) -> usize {
+        self.writer.source[end..start.max(end)].find_iter("\n").count()
+    }
+
+    /// Writes the statements of a module or class, each with the comments that touch it.
+    fn body(&mut self, nodes: &[Node<'a>]) {
+        let mut rest = nodes;
+        while let Some(first) = rest.first() {
+            if self.take_as_trimming(*first) {
+                rest = &rest[1..];
+                continue;
+            }
+            let stands_alone = |node: &Node| {
+                let is_first_lines = node.start() < 200 && self.newlines_between(0, node.start()) < 2;
+                node.start() == 0 && node.bytes().starts_with(b"#!")
+                    || (is_first_lines && node.bytes().contains_str("coding"))
+            };
+            let touches = |pair: &[Node]| {
+                self.newlines_between(pair[0].end(), pair[1].start()) <= 1 && !stands_alone(&pair[0])
+            };
+            let run = rest.windows(2).take_while(|pair| pair[0].is(kind::comment) && touches(pair)).count();
+            let (comments, last) = (&rest[..run], rest[run]);
+            let is_licence = self.in_header
+                && comments.iter().any(|comment| comment.text().to_lowercase().contains("copyright"));
+            let taken = if last.is(kind::comment) {
+                self.comment_item(&rest[..=run]);
+                run + 1
+            } else if run > 0
+                && (is_licence || self.is_import_like(last) || (self.in_header && is_docstring(last)))
+            {
+                self.comment_item(comments);
+                run
+            } else if self.try_imports(last) {
+                1
+            } else {
+                let trailing = rest.get(run + 1).filter(|next| {
+                    next.is(kind::comment) && self.newlines_between(last.end(), next.start()) == 0
+                });
+                self.statement_item(comments, last, trailing.copied());
+                run + 1 + usize::from(trailing.is_some())
+            };
+            rest = &rest[taken..];
+        }
+    }
+
+    fn comment_item(&mut self, comments: &[Node<'a>]) {
+        let span = comments[0].start()..comments[comments.len() - 1].end();
+        let is_pinned = span.start == 0 && comments[0].bytes().starts_with(b"#!");
+        let role = if self.in_header { Role::Header } else { Role::Comment };
+        self.writer.begin(Item { role, label: "comment", span, is_pinned, ..Item::default() });
+        if is_pinned {
+            self.writer.mark("first line");
+        }
+        comments.iter().for_each(|comment| self.comment(*comment));
+        self.writer.end();
+    }
+
+    fn is_import_like(&self, statement: Node) -> bool {
+        let is_well_formed = || !layout::is_malformed(&self.writer.source, statement);
+        let is_in_place = !statement.is(kind::future_import_statement) || self.is_at_the_top();
+        self.scopes.is_empty()
+            && ((is_import(statement) && is_in_place)
+                || self.type_checking_block(statement).is_some()
+                || self.export_list(statement).is_some())
+            && is_well_formed()
+    }
+
+    fn is_at_the_top(&self) -> bool {
+        self.writer.items.iter().all(|item| !item.role.is_code())
+            && self
+                .writer
+                .imports
+                .iter()
+                .all(|import| matches!(import.form, Form::Directive | Form::Trimming))
+    }
+
+    /// The body of `if TYPE_CHECKING:`, if the flag was imported and the body only imports.
+    fn type_checking_block(&self, statement: Node<'a>) -> Option<Node<'a>> {
+        let condition = statement
+            .field(field::condition)
+            .filter(|_| statement.is(kind::if_statement) && statement.field(field::alternative).is_none())?;
+        let flag = dotted_text(condition)?;
+        let (module, name) = flag.rsplit_once('.').unwrap_or(("", &flag));
+        let binder = if module.is_empty() { name } else { module };
+        let mut binders =
+            self.writer.imports.iter().filter(|import| import.name == binder && !import.is_local).peekable();
+        let is_the_flag = |import: &Import| {
+            import.owner.is_none()
+                && (import.is_scaffolding || import.source == "typing" && import.form == Form::Module)
+        };
+        let is_bound = binders.peek().is_some()
+            && binders.all(is_the_flag)
+            && !self.writer.items.iter().any(|item| item.binds.iter().any(|bound| bound == binder));
+        statement
+            .field(field::consequence)
+            .filter(|block| is_bound && TYPE_CHECKING_FLAGS.contains(&name) && parts(*block).all(is_import))
+    }
+
+    /// `__all__` is an export list only if nothing else in the file touches it.
+    fn export_list(&self, statement: Node) -> Option<Vec<Import>> {
+        imports::read_exports(statement).filter(|_| self.writer.source.find_iter("__all__").count() == 1)
+    }
+
+    fn try_imports(&mut self, statement: Node<'a>) -> bool {
+        if !self.is_import_like(statement) {
+            return false;
+        }
+        self.in_header = false;
+        if let Some(exports) = self.export_list(statement) {
+            self.add_imports(statement, exports);
+        } else if let Some(block) = self.type_checking_block(statement) {
+            let colon = statement.children().find(|child| child.is(":")).unwrap_or(statement);
+            self.writer.skip(statement.start()..colon.end());
+            let module = statement
+                .field(field::condition)
+                .and_then(|flag| flag.field(field::object))
+                .map(Node::text)
+                .unwrap_or_default();
+            self.writer
+                .imports
+                .iter_mut()
+                .filter(|import| import.form == Form::Module && import.name == module)
+                .for_each(|import| import.is_scaffolding = true);
+            let first = self.writer.imports.len();
+            let comments =
+                statement.children().filter(|child| child.is(kind::comment) && child.start() < block.start());
+            self.block_of_imports(
+                &comments.chain(block.children().filter(|child| child.is_named())).collect::<Vec<_>>(),
+            );
+            self.writer.imports[first..].iter_mut().for_each(|import| import.is_type_only = true);
+        } else {
+            self.import(statement);
+        }
+        true
+    }
+
+    fn block_of_imports(&mut self, nodes: &[Node<'a>]) {
+        for node in nodes {
+            if is_import(*node) {
+                self.import(*node);
+            } else if !self.take_as_trimming(*node) {
+                self.comment_item(&[*node]);
+            }
+        }
+    }
+
+    pub fn import(&mut self, statement: Node<'a>) {
+        let imports = imports::read(statement);
+        self.has_lazy_annotations |= imports
+            .iter()
+            .any(|import| import.form == Form::Directive && import.source.ends_with(" annotations"));
+        self.add_imports(statement, imports);
+    }
+
+    fn add_imports(&mut self, statement: Node<'a>, mut imports: Vec<Import>) {
+        let comments = statement.descendants().filter(|node| node.is(kind::comment));
+        imports.extend(comments.map(|comment| trimming(comment, statement.span())));
+        self.writer.skip(statement.span());
+        let (owner, is_local) = (self.writer.position(), !self.scopes.is_empty());
+        for import in imports {
+            // A function can import on the module's behalf.
+            if self.scopes.last().is_some_and(|scope| scope.globals.contains(&import.name)) {
+                self.writer.leaf(statement.span());
+                self.writer.rebound.push(import.name.clone());
+            }
+            let is_certain = is_local || owner.is_none();
+            self.writer.imports.push(Import {
+                owner,
+                is_local,
+                is_certain,
+                is_scaffolding: import.is_scaffolding && owner.is_none(),
+                ..import
+            });
+        }
+    }
+
+    /// A comment on an import's line belongs to the import.
+    pub fn take_as_trimming(&mut self, node: Node) -> bool {
+        let is_on_its_line = |last: &&Import| {
+            self.writer
+                .source
+                .get(last.span.end..node.start())
+                .is_some_and(|gap| gap.iter().all(|byte| b" \t".contains(byte)))
+        };
+        let Some(last) = self.writer.imports.last().filter(|_| node.is(kind::comment)).filter(is_on_its_line)
+        else {
+            return false;
+        };
+        let import =
+            Import { owner: last.owner, is_local: last.is_local, ..trimming(node, last.span.clone()) };
+        self.writer.imports.push(import);
+        self.writer.skip(node.span());
+        true
+    }
+
+    fn statement_item(&mut self, comments: &[Node<'a>], statement: Node<'a>, trailing: Option<Node<'a>>) {
+        let in_class = !self.scopes.is_empty();
+        let span = comments.first().unwrap_or(&statement).start()..trailing.unwrap_or(statement).end();
+        if in_class && statement.is(kind::pass_statement) && span == statement.span() {
+            // It only fills a class that may have been emptied.
+            return self.writer.skip(span);
+        }
+        let is_unparsed = !in_class
+            && (statement.is(kind::future_import_statement)
+                || layout::is_malformed(&self.writer.source, statement));
+        let is_docstring = is_docstring(statement)
+            && !is_unparsed
+            && if in_class { is_first_statement(statement) } else { self.in_header && !self.has_docstring };
+        let binds = Scope::of(Level::Class, [statement]).assigned;
+        let mut item = Item { binds, span, ..classify::describe(statement, in_class) };
+        if is_docstring {
+            (item.role, item.label) = (if in_class { Role::Field } else { Role::Header }, "docstring");
+        }
+        if is_unparsed
+            && !matches!(undecorated(statement).kind(), kind::function_definition | kind::class_definition)
+        {
+            item = Item { label: "statement", span: item.span, activity: Activity::Runs, ..Item::default() };
+        }
+        (self.in_header, self.has_docstring) = (self.in_header && is_docstring, true);
+
+        self.writer.begin(self.forms.adjust(item, statement));
+        comments.iter().for_each(|comment| self.comment(*comment));
+        self.at_statement_start = true;
+        if is_unparsed {
+            self.unparsed(statement);
+        } else if is_docstring {
+            self.writer.prose(statement.span());
+        } else if !self.extracted_function(statement) {
+            self.definition_or_statement(statement, in_class);
+        }
+        if !is_unparsed && statement.bytes().starts_with(b"__all__") {
+            self.mention_strings(statement);
+        }
+        trailing.inspect(|comment| self.comment(*comment));
+        self.writer.end();
+    }
+
+    fn definition_or_statement(&mut self, statement: Node<'a>, in_class: bool) {
+        let definition = undecorated(statement);
+        let omitted = classify::static_decorator(statement).filter(|_| in_class);
+        for decorator in statement.children().filter(|child| *child != definition && definition != statement)
+        {
+            match omitted.filter(|omitted| *omitted == decorator && !super::grammar::has_comment(decorator)) {
+                Some(_) => self.writer.skip(decorator.span()),
+                None => self.node(decorator),
+            }
+            self.at_statement_start = true;
+        }
+        match definition.field(field::body).filter(|_| definition.is(kind::class_definition)) {
+            Some(body) => self.container(definition, body),
+            None if definition.is(kind::function_definition) => {
+                self.function(definition, in_class && omitted.is_none())
+            }
+            None => self.node(definition),
+        }
+    }
+
+    fn container(&mut self, class: Node<'a>, body: Node<'a>) {
+        let colon = class.children().find(|child| child.is(":")).unwrap_or(body);
+        let is_in_head = |child: &Node| {
+            child.start() <= colon.start()
+                || (child.is(kind::comment)
+                    && !self.writer.source[colon.end()..child.start()].contains(&b'\n'))
+        };
+        let (head, members): (Vec<Node>, Vec<Node>) = class.children().partition(is_in_head);
+        head.into_iter().for_each(|child| self.node(child));
+        self.writer.flush_comments();
+
+        let members = members.into_iter().flat_map(|node| {
+            if node == body { body.children().filter(|child| child.is_named()).collect() } else { vec![node] }
+        });
+        let statics = parts(body).filter(|member| classify::static_decorator(*member).is_some());
+        let statics = statics
+            .filter_map(|member| undecorated(member).field(field::name))
+            .map(|name| name.text().into_owned());
+        let outer = std::mem::replace(&mut self.static_methods, statics.collect());
+        self.scopes.push(Scope::of(Level::Container, [body]));
+        self.body(&members.collect::<Vec<_>>());
+        self.scopes.pop();
+        self.static_methods = outer;
+    }
+
+    /// Text that cannot be parsed may use any of its words, at any time, and may bind some.
+    fn unparsed(&mut self, statement: Node<'a>) {
+        self.writer.unparsed(statement.span(), ".");
+        let (source, words) =
+            (Arc::clone(&self.writer.source), qualified_words(&self.writer.source, statement.span(), "."));
+        let Some(item) = self.writer.current() else { return };
+        let at_load: Vec<Reference> = item
+            .references
+            .iter()
+            .map(|reference| Reference { timing: Timing::Load, ..reference.clone() })
+            .collect();
+        item.references.extend(at_load);
+        if statement.bytes().contains_str("from .") {
+            item.references.push(Reference {
+                path: vec![super::resolver::OWN_PACKAGE.to_owned()],
+                offset: statement.start(),
+                ..Reference::default()
+            });
+        }
+        if item.role == Role::Statement {
+            let has_import = statement.bytes().contains_str("import");
+            let may_bind = |span: &Span| {
+                has_import
+                    || source[span.end..].trim_ascii_start().starts_with(b"=")
+                    || [b"def", b"ass"]
+                        .iter()
+                        .any(|end| source[..span.start].trim_ascii_end().ends_with(*end))
+            };
+            let names: std::collections::BTreeSet<String> =
+                words.into_iter().filter(|(span, _)| may_bind(span)).flat_map(|(_, path)| path).collect();
+            item.binds = names.into_iter().collect();
+        }
+    }
+
+    /// The strings of a computed `__all__` must go on naming something.
+    fn mention_strings(&mut self, statement: Node<'a>) {
+        for string in statement.descendants().filter(|node| node.is(kind::string)) {
+            self.mention_words(string.span());
+        }
+    }
+
+    /// References hold their imports' offsets until every import has an index.
+    fn link_local_imports(&mut self) {
+        let Writer { items, imports, .. } = &mut self.writer;
+        for reference in items
+            .iter_mut()
+            .flat_map(|item| &mut item.references)
+            .filter(|reference| !reference.local_imports.is_empty())
+        {
+            let at = |start: &usize| {
+                let first = imports.partition_point(|import| import.span.start < *start);
+                (first..imports.len())
+                    .take_while(|index| imports[*index].span.start == *start)
+                    .collect::<Vec<_>>()
+            };
+            let named = reference
+                .local_imports
+                .iter()
+                .flat_map(at)
+                .filter(|index| reference.path.first() == Some(&imports[*index].name));
+            reference.local_imports = named.collect();
+        }
+        for import in imports.iter_mut().filter(|import| import.is_local) {
+            import.is_certain = !self.uncertain_imports.contains(&(import.span.start, import.name.clone()));
+        }
+    }
+
+    /// A copy is not as good as the original once anything rebinds or configures that.
+    fn settle_copies(&mut self) {
+        let Writer { items, rebound, .. } = &mut self.writer;
+        let top_level = || items.iter().filter(|item| item.parent.is_none());
+        let mut seen = FxHashSet::default();
+        let repeated = top_level().flat_map(|item| &item.binds).filter(|name| !seen.insert(*name));
+        let changing: FxHashSet<String> = repeated.chain(rebound.iter()).cloned().collect();
+        let configures = |reference: &&Reference| {
+            reference.path.len() > 1
+                && (reference.is_write
+                    || ["set", "add", "remove"].iter().any(|verb| reference.path[1].starts_with(verb)))
+        };
+        let configured: FxHashSet<String> = items
+            .iter()
+            .flat_map(|item| &item.references)
+            .filter(configures)
+            .map(|reference| reference.path[0].clone())
+            .collect();
+        for item in items.iter_mut().filter(|item| item.parent.is_none()) {
+            let is_changing = item.binds.iter().any(|name| changing.contains(name));
+            if is_changing || item.binds.iter().any(|name| configured.contains(name)) {
+                item.copying = Copying::Never;
+            }
+            item.is_variable |= is_changing && item.label == "constant";
+        }
+    }
+}
+
+fn trimming(comment: Node, statement: Span) -> Import {
+    Import {
+        form: Form::Trimming,
+        source: comment.bytes().trim_ascii_end().escape_ascii().to_string(),
+        span: statement,
+        is_certain: true,
+        ..Import::default()
+    }
+}
+
+pub fn is_docstring(statement: Node) -> bool {
+    super::grammar::sole_expression(statement).is_some_and(|string| {
+        string.is(kind::string)
+            && statement.span() == string.span()
+            && matches!(string.bytes(), [b'"' | b'\'', ..] | [b'r' | b'R' | b'u' | b'U', b'"' | b'\'', ..])
+    })
+}
+
+pub fn is_first_statement(statement: Node) -> bool {
+    statement.parent().and_then(|block| parts(block).next()) == Some(statement)
+}

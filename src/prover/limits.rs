@@ -1,0 +1,19 @@
+//! Past a limit, a commit cannot be decided.
+
+use std::time::Duration;
+
+/// Of a file that must be read. Generated sources reach a megabyte or two; parsing takes about
+/// fifty times a file's size in memory.
+pub const FILE_BYTES: usize = 4 << 20;
+/// Of a source file that is only searched, to rule out that it uses what moved.
+pub const SEARCHED_FILE_BYTES: usize = 128 << 20;
+/// Of a syntax tree. Real code stays under 200, and a chain of a thousand operators still fits.
+pub const NESTING: usize = 2000;
+/// For one file. The largest file that is allowed takes two or three seconds.
+pub const PARSE_TIME: Duration = Duration::from_secs(20);
+/// Of a tree. Six times the largest public monorepos; it stops a tree that repeats itself.
+pub const TREE_ENTRIES: usize = 3_000_000;
+/// Of a chain of re-exports. Real ones are two or three long.
+pub const IMPORT_HOPS: usize = 200;
+/// What each of the caches that commits share may hold.
+pub const CACHE_BYTES: usize = 64 << 20;

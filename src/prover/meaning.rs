@@ -1,0 +1,70 @@
+//! What a name resolves to.
+
+use super::paths::TreePath;
+use super::snapshot::{ImportRef, ItemRef};
+
+#[derive(Clone, PartialEq)]
+pub enum Target {
+    Item(ItemRef),
+    /// A file or folder, and what importers call it.
+    Module {
+        path: TreePath,
+        name: String,
+    },
+    /// Something in a file that was not, or could not be, looked into.
+    Unopened(TreePath),
+    /// Something outside the repository.
+    External(String),
+    /// Nothing in the file binds it: a built-in, or a mistake.
+    Free(String),
+    /// An import leads into the repository, and nothing is there.
+    Missing(String),
+    /// A glob import from outside may or may not supply it.
+    Hidden {
+        glob: String,
+        name: String,
+    },
+}
+
+/// One way in which a name can be bound.
+#[derive(Clone)]
+pub struct Binding {
+    pub target: Target,
+    /// The names that follow the target, which are members of its value.
+    pub rest: Vec<String>,
+    /// The imports that lead there, from the user's own onwards.
+    pub route: Vec<ImportRef>,
+    /// The last import took the value, so it will not see the name being rebound.
+    pub is_copy: bool,
+    /// What must be true, beyond what the code shows, for the name to resolve.
+    pub assumption: Option<String>,
+}
+
+/// Each way, in the order in which they take effect.
+pub type Meaning = Vec<Binding>;
+
+impl Binding {
+    pub fn to(target: Target, rest: &[String]) -> Self {
+        Self { target, rest: rest.to_vec(), route: Vec::new(), is_copy: false, assumption: None }
+    }
+
+    pub fn item(&self) -> Option<&ItemRef> {
+        match &self.target {
+            Target::Item(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    /// The file or folder of the target, if it is in the repository.
+    pub fn path(&self) -> Option<&TreePath> {
+        match &self.target {
+            Target::Item(item) => Some(&item.file.path),
+            Target::Module { path, .. } | Target::Unopened(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn is_type_only(&self) -> bool {
+        self.route.iter().any(|import| import.is_type_only)
+    }
+}

@@ -1,0 +1,119 @@
+//! The built-in prover: decides from git objects alone whether a commit is a pure move.
+//!
+//! Its steps are [`files`], [`outline`], [`pairing`] and [`check`], which also resolves names.
+//! It checks nothing out, and runs none of the author's code.
+
+mod check;
+mod files;
+pub mod findings;
+mod language;
+mod languages;
+mod limits;
+mod meaning;
+mod outline;
+mod pairing;
+mod paths;
+mod snapshot;
+mod store;
+mod syntax;
+mod writer;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub use check::Judgement;
+use files::Changes;
+use language::{Changed, Language};
+use paths::TreePath;
+use snapshot::{File, Snapshot};
+use store::Store;
+
+use crate::error::Result;
+use crate::git::{Commit, Entry, Mode, Repository};
+use crate::run::pool;
+
+pub struct Prover<'a> {
+    store: Store<'a>,
+    /// How many threads one commit may use.
+    threads: usize,
+}
+
+impl<'a> Prover<'a> {
+    /// For judging `commits` commits, `jobs` at a time.
+    pub fn new(repository: &'a Repository, commits: usize, jobs: usize) -> Self {
+        Self { store: Store::new(repository), threads: (pool::cores() / commits.min(jobs).max(1)).max(1) }
+    }
+
+    /// Call this on a worker of the pool, whose stack is sized for it.
+    pub fn judge(&self, commit: &Commit) -> Result<Judgement> {
+        let judgement = match commit.parents.as_slice() {
+            [parent] => self.compare(&self.store.repository.commit(*parent)?, commit)?,
+            [] => Judgement::refused("a root commit has nothing to move", false),
+            _ => Judgement::refused("a merge has no one parent to compare it with", true),
+        };
+        self.store.soundness().map(|()| judgement)
+    }
+
+    fn compare(&self, parent: &Commit, commit: &Commit) -> Result<Judgement> {
+        let Some(changes) = Changes::between(&self.store, parent.tree, commit.tree) else {
+            return Ok(Judgement::refused(
+                &format!("it changes more than {} paths", limits::TREE_ENTRIES),
+                true,
+            ));
+        };
+        let sides = [parent, commit].map(|commit| Snapshot::new(&self.store, commit.tree));
+        let [before, after] = &sides;
+        let entries = changes.before.values().chain(changes.after.values());
+        self.store
+            .repository
+            .prefetch(entries.filter(|entry| entry.mode != Mode::Submodule).map(|entry| entry.id));
+        self.outline(before, &changes.before)?;
+        self.outline(after, &changes.after)?;
+
+        let sources = |side: &Snapshot, changed: &BTreeMap<TreePath, Entry>| -> Vec<Rc<File>> {
+            changed.keys().filter_map(|path| side.file(path).ok()).collect()
+        };
+        let notes = apply_forms(&sides, [sources(before, &changes.before), sources(after, &changes.after)]);
+        let (old, new) = (sources(before, &changes.before), sources(after, &changes.after));
+
+        // Empty index files are all alike, so only their neighbours can say where one went.
+        let is_blank_index = |path: &str| {
+            languages::of(path).is_some_and(|language| language.is_index(path))
+                && sides.iter().any(|side| side.bytes(path).is_some_and(|bytes| bytes.is_empty()))
+        };
+        let equal_files = files::pair_equal(&changes, |path| !is_blank_index(path));
+        let pairing = pairing::propose(&changes, equal_files, &old, &new);
+        let (before, after) = (Changed { side: before, files: &old }, Changed { side: after, files: &new });
+        Ok(check::run(
+            check::Claim { changes: &changes, pairing: &pairing, before, after, notes },
+            self.threads,
+        ))
+    }
+
+    /// Step 2, in parallel.
+    fn outline(&self, side: &Snapshot, changed: &BTreeMap<TreePath, Entry>) -> Result<()> {
+        let regular = changed.iter().filter(|(_, entry)| entry.is_regular());
+        let sources: Vec<_> =
+            regular.filter_map(|(path, entry)| Some((path, entry.id, languages::of(path)?))).collect();
+        let outlines =
+            pool::map(&sources, self.threads, |(_, id, language)| self.store.outline(*id, *language))?;
+        for ((path, _, language), outline) in sources.into_iter().zip(outlines) {
+            if let Ok(outline) = outline {
+                side.adopt(File { path: path.clone(), language, outline });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn apply_forms<'a>([before, after]: &'a [Snapshot<'a>; 2], files: [Vec<Rc<File>>; 2]) -> Vec<String> {
+    let languages: BTreeMap<&str, &dyn Language> =
+        files[0].iter().map(|file| (file.language.name(), file.language)).collect();
+    let apply = |(name, language): (&str, &dyn Language)| {
+        let [old, new]: [Vec<Rc<File>>; 2] = files
+            .each_ref()
+            .map(|files| files.iter().filter(|file| file.language.name() == name).cloned().collect());
+        language.apply_forms(Changed { side: before, files: &old }, Changed { side: after, files: &new })
+    };
+    languages.into_iter().flat_map(apply).collect()
+}

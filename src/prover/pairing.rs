@@ -1,0 +1,190 @@
+//! Step 3: proposes which item went where. This may guess, because nothing here is trusted.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::files::{Changes, Pairs};
+use super::outline::{Copying, Role};
+use super::paths::{self, TreePath};
+use super::snapshot::{File, ItemRef};
+
+pub struct Pairing {
+    pub files: Pairs<TreePath>,
+    pub items: Pairs<ItemRef>,
+}
+
+/// What two items must share to be paired.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    /// Their tokens, and those of their members.
+    Whole,
+    Tokens,
+    /// Their tokens, apart from strings and comments.
+    Code,
+    Name,
+    Label,
+}
+
+/// Where they must be.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    SameFile,
+    SameFileName,
+    Anywhere,
+}
+
+/// From the surest guess to the least. The later ones pair what was edited, to say how.
+const ROUNDS: [(Likeness, Place); 9] = [
+    (Likeness::Whole, Place::SameFile),
+    (Likeness::Whole, Place::SameFileName),
+    (Likeness::Whole, Place::Anywhere),
+    (Likeness::Tokens, Place::SameFile),
+    (Likeness::Code, Place::SameFile),
+    (Likeness::Code, Place::Anywhere),
+    (Likeness::Name, Place::SameFile),
+    (Likeness::Name, Place::Anywhere),
+    (Likeness::Label, Place::SameFile),
+];
+
+pub fn propose(
+    changes: &Changes,
+    mut files: Pairs<TreePath>,
+    before: &[Rc<File>],
+    after: &[Rc<File>],
+) -> Pairing {
+    let sides = [before, after].map(Candidates::of);
+    let mut items = pair_items(&files, &sides);
+    if pair_files_by_content(changes, &mut files, &items, before) {
+        items = pair_items(&files, &sides);
+    }
+    pair_files_by_name(changes, &mut files);
+    Pairing { files, items }
+}
+
+struct Candidates {
+    items: Vec<ItemRef>,
+    /// By [`Likeness::Whole`], [`Likeness::Tokens`] and [`Likeness::Code`].
+    shapes: FxHashMap<ItemRef, [u64; 3]>,
+}
+
+impl Candidates {
+    fn of(files: &[Rc<File>]) -> Self {
+        let items: Vec<ItemRef> = files.iter().flat_map(File::all_items).collect();
+        let mut shapes: FxHashMap<ItemRef, [u64; 3]> = FxHashMap::default();
+        for item in &items {
+            let tokens = item.file.shape(item, true);
+            shapes.insert(item.clone(), [tokens, tokens, item.file.shape(item, false)]);
+            for container in item.file.lineage(item.index).skip(1) {
+                shapes
+                    .entry(item.file.item(container))
+                    .and_modify(|[whole, ..]| *whole = whole.wrapping_add(tokens));
+            }
+        }
+        Self { items, shapes }
+    }
+
+    fn key(&self, item: &ItemRef, likeness: Likeness) -> Option<(u64, String)> {
+        let name = item.binds.first().cloned().unwrap_or_default();
+        match likeness {
+            Likeness::Name => (!name.is_empty()).then_some((0, name)),
+            Likeness::Label => name.is_empty().then(|| (0, item.label.to_owned())),
+            _ => Some((self.shapes.get(item)?[likeness as usize], String::new())),
+        }
+    }
+}
+
+fn pair_items(files: &Pairs<TreePath>, [old, new]: &[Candidates; 2]) -> Pairs<ItemRef> {
+    let mut pairs = Pairs::default();
+    // Members first follow their container, and only then may pair with anything.
+    for top_level_only in [true, false] {
+        for (likeness, place) in ROUNDS {
+            let keyed = |side: &Candidates, item: &ItemRef, path: Option<&TreePath>| {
+                let is_loose = !matches!(likeness, Likeness::Whole | Likeness::Tokens);
+                // A comment or a logger has look-alikes everywhere.
+                let is_common = !item.role.is_code() || item.copying == Copying::PerFile;
+                if (top_level_only && item.parent.is_some())
+                    || (is_loose && is_common && place != Place::SameFile)
+                {
+                    return None;
+                }
+                let place: Option<TreePath> = match place {
+                    Place::SameFile => Some(Arc::clone(path?)),
+                    Place::SameFileName => Some(paths::name(&item.file.path).into()),
+                    Place::Anywhere => None,
+                };
+                Some((item.clone(), (side.key(item, likeness)?, place)))
+            };
+            let found = pairs.add_equal(
+                old.items.iter().filter_map(|item| keyed(old, item, files.after(&item.file.path))),
+                new.items.iter().filter_map(|item| keyed(new, item, Some(&item.file.path))),
+            );
+            pair_members(&mut pairs, found, [old, new]);
+        }
+    }
+    pairs
+}
+
+fn pair_members(
+    pairs: &mut Pairs<ItemRef>,
+    mut containers: Vec<(ItemRef, ItemRef)>,
+    [old, new]: [&Candidates; 2],
+) {
+    while let Some((before, after)) = containers.pop() {
+        for likeness in [Likeness::Whole, Likeness::Code, Likeness::Name] {
+            let members = |side: &Candidates, container: &ItemRef| -> Vec<(ItemRef, (u64, String))> {
+                let inside = container.file.inside(container.index).map(|index| container.file.item(index));
+                let direct = inside.filter(|item| item.parent == Some(container.index));
+                direct.filter_map(|item| side.key(&item, likeness).map(|key| (item, key))).collect()
+            };
+            containers.extend(pairs.add_equal(members(old, &before), members(new, &after)));
+        }
+    }
+}
+
+/// A deleted file continues as the created file that received most of it.
+fn pair_files_by_content(
+    changes: &Changes,
+    files: &mut Pairs<TreePath>,
+    items: &Pairs<ItemRef>,
+    before: &[Rc<File>],
+) -> bool {
+    let mut votes: FxHashMap<(TreePath, TreePath), (bool, usize)> = FxHashMap::default();
+    for old in before.iter().filter(|file| changes.is_deleted(&file.path)).flat_map(File::all_items) {
+        if let Some(new) =
+            items.after(&old).filter(|new| changes.is_created(&new.file.path) && old.role != Role::Header)
+        {
+            let (from, to) = (&old.file.path, &new.file.path);
+            let (is_namesake, bytes) = votes.entry((Arc::clone(from), Arc::clone(to))).or_default();
+            *is_namesake = old.file.language.handle(from) == new.file.language.handle(to);
+            *bytes += old.span.len();
+        }
+    }
+    let mut ranked: Vec<_> = votes.into_iter().map(|(paths, votes)| (Reverse(votes), paths)).collect();
+    ranked.sort();
+    ranked.into_iter().filter(|(_, (from, to))| files.add(from, to)).count() > 0
+}
+
+/// Pairs what has no items to go by: by where its neighbours went, by its name, and lastly by
+/// its extension.
+fn pair_files_by_name(changes: &Changes, files: &mut Pairs<TreePath>) {
+    let mut folders: FxHashMap<&str, String> = FxHashMap::default();
+    for (from, _) in changes.deleted() {
+        let Some(to) = files.after(from) else { continue };
+        for (old, new) in paths::ancestors(from).zip(paths::ancestors(to)).take_while(|(old, new)| old != new)
+        {
+            folders.entry(old).or_insert_with(|| new.to_owned());
+        }
+    }
+    let expected = |path: &TreePath| Some(paths::join(folders.get(paths::folder(path))?, paths::name(path)));
+    files.add_equal(
+        changes.deleted().filter_map(|(path, _)| Some((Arc::clone(path), expected(path)?))),
+        changes.created().map(|(path, _)| (Arc::clone(path), path.to_string())),
+    );
+    for part in [paths::name, paths::extension] {
+        let keyed = |(path, _): (&TreePath, _)| (Arc::clone(path), part(path).to_owned());
+        files.add_equal(changes.deleted().map(keyed), changes.created().map(keyed));
+    }
+}

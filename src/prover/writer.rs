@@ -1,0 +1,210 @@
+//! Builds an outline, and makes sure that no byte is left out of it.
+//!
+//! Grammars hide tokens. Whatever a language neither writes nor skips on purpose becomes a leaf
+//! here, unless it is white space.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use rustc_hash::FxBuildHasher;
+
+use super::outline::{Import, Item, Outline, Reference, Timing, Token, TokenKind};
+use super::syntax::Span;
+
+pub struct Writer {
+    pub source: Arc<[u8]>,
+    pub items: Vec<Item>,
+    pub imports: Vec<Import>,
+    pub rebound: Vec<String>,
+    /// The item being written, after the containers around it.
+    open: Vec<usize>,
+    /// Everything before this is accounted for.
+    cursor: usize,
+    /// Grammars hang a comment on whichever node is near, so it waits for the next leaf.
+    comments: Vec<Token>,
+}
+
+fn name_hash(name: &str) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+impl Writer {
+    pub fn new(source: Arc<[u8]>) -> Self {
+        let (items, imports, rebound, open, comments) = Default::default();
+        Self { source, items, imports, rebound, open, cursor: 0, comments }
+    }
+
+    pub fn finish(mut self) -> Outline {
+        self.advance(self.source.len());
+        Outline::new(self.source, self.items, self.imports, self.rebound)
+    }
+
+    /// Starts an item at its span's start, inside the item that is open, if one is.
+    pub fn begin(&mut self, item: Item) -> usize {
+        self.advance(item.span.start);
+        self.items.push(Item { parent: self.open.last().copied(), ..item });
+        self.open.push(self.items.len() - 1);
+        self.items.len() - 1
+    }
+
+    pub fn end(&mut self) {
+        let end = self.current().map_or(0, |item| item.span.end);
+        self.advance(end);
+        self.flush_comments();
+        self.open.pop();
+    }
+
+    pub fn current(&mut self) -> Option<&mut Item> {
+        self.items.get_mut(*self.open.last()?)
+    }
+
+    /// The open item, and how many tokens it has so far.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.open.last().map(|index| (*index, self.items[*index].tokens.len()))
+    }
+
+    pub fn open(&mut self, kind: &str) {
+        self.push(TokenKind::Open(name_hash(kind)), self.cursor..self.cursor);
+    }
+
+    pub fn close(&mut self) {
+        self.push(TokenKind::Close, self.cursor..self.cursor);
+    }
+
+    pub fn mark(&mut self, fact: &str) {
+        self.push(TokenKind::Mark(name_hash(fact)), self.cursor..self.cursor);
+    }
+
+    pub fn token(&mut self, kind: TokenKind, span: Span) {
+        self.skip(span.clone());
+        self.flush_comments();
+        self.push(kind, span);
+    }
+
+    pub fn leaf(&mut self, span: Span) {
+        self.token(TokenKind::Leaf, span);
+    }
+
+    /// Text that may shift with its first line.
+    pub fn prose(&mut self, span: Span) {
+        self.token(TokenKind::Prose(self.column(span.start) as u16), span);
+    }
+
+    pub fn comment(&mut self, span: Span) {
+        // Some grammars count the line's end as part of the comment.
+        let end = span.start + self.source[span.clone()].trim_end_with(|c| c == '\r' || c == '\n').len();
+        self.skip(span.start..end);
+        let kind = TokenKind::Prose(self.column(span.start) as u16);
+        self.comments.push(Token { kind, start: span.start as u32, end: end as u32 });
+    }
+
+    pub fn reference(&mut self, reference: Reference, span: Span) {
+        let index = self.current().map_or(0, |item| item.references.len());
+        self.token(TokenKind::Reference(index as u32), span);
+        self.mention(reference);
+    }
+
+    /// A reference that must keep its meaning, but whose text is in some other token.
+    pub fn mention(&mut self, reference: Reference) {
+        if let Some(item) = self.current() {
+            item.references.push(reference);
+        }
+    }
+
+    /// Writes the open item as bytes that must not change. Any word in them may be a name.
+    pub fn unparsed(&mut self, span: Span, separator: &str) {
+        let source = Arc::clone(&self.source);
+        self.leaf(span.clone());
+        for (word, path) in qualified_words(&source, span, separator) {
+            self.mention(Reference {
+                path,
+                offset: word.start,
+                timing: Timing::Call,
+                ..Reference::default()
+            });
+        }
+        if let Some(item) = self.current() {
+            item.is_unparsed = true;
+        }
+    }
+
+    /// Passes over text that the caller accounts for in another way.
+    pub fn skip(&mut self, span: Span) {
+        self.advance(span.start);
+        self.cursor = self.cursor.max(span.end);
+    }
+
+    /// Goes back to write text that was skipped. Returns the offset to come back to.
+    pub fn seek(&mut self, offset: usize) -> usize {
+        std::mem::replace(&mut self.cursor, offset)
+    }
+
+    /// What stands between the last thing written and `offset`.
+    pub fn gap_before(&self, offset: usize) -> &[u8] {
+        self.source.get(self.cursor..offset).unwrap_or_default()
+    }
+
+    /// The bytes of the line before `offset`.
+    pub fn line_before(&self, offset: usize) -> &[u8] {
+        &self.source[self.source[..offset].rfind_byte(b'\n').map_or(0, |at| at + 1)..offset]
+    }
+
+    fn column(&self, offset: usize) -> usize {
+        self.line_before(offset).iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+    }
+
+    fn advance(&mut self, offset: usize) {
+        let is_text = |byte: &u8| !matches!(byte, b' ' | b'\t' | b'\n' | b'\r');
+        let gap = self.gap_before(offset);
+        if let Some((first, last)) = gap.iter().position(is_text).zip(gap.iter().rposition(is_text)) {
+            let hidden = self.cursor + first..self.cursor + last + 1;
+            if self.open.is_empty() {
+                self.items.push(Item { label: "text", span: hidden.clone(), ..Item::default() });
+                self.open.push(self.items.len() - 1);
+                self.push(TokenKind::Leaf, hidden);
+                self.open.pop();
+            } else {
+                self.push(TokenKind::Leaf, hidden);
+            }
+        }
+        self.cursor = self.cursor.max(offset);
+    }
+
+    pub fn flush_comments(&mut self) {
+        for comment in std::mem::take(&mut self.comments) {
+            self.push(comment.kind, comment.span());
+        }
+    }
+
+    fn push(&mut self, kind: TokenKind, span: Span) {
+        if let Some(item) = self.current() {
+            item.tokens.push(Token { kind, start: span.start as u32, end: span.end as u32 });
+        }
+    }
+}
+
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+/// Each run of words joined by `separator` within `span`, and its words.
+pub fn qualified_words(source: &[u8], span: Span, separator: &str) -> Vec<(Span, Vec<String>)> {
+    let mut found: Vec<(Span, Vec<String>)> = Vec::new();
+    let mut at = span.start;
+    while at < span.end {
+        let end = at + source[at..span.end].iter().take_while(|byte| is_word_byte(**byte)).count();
+        if end > at && !source[at].is_ascii_digit() {
+            let word = source[at..end].to_str_lossy().into_owned();
+            match found.last_mut().filter(|(last, _)| source[last.end..at] == *separator.as_bytes()) {
+                Some((last, words)) => {
+                    last.end = end;
+                    words.push(word);
+                }
+                None => found.push((at..end, vec![word])),
+            }
+        }
+        at = end + 1;
+    }
+    found
+}

@@ -1,0 +1,59 @@
+//! The prover's judgements, for a terminal.
+
+use owo_colors::Style;
+
+use super::console::Palette;
+use crate::chain::verdict::Verdict;
+use crate::git::Commit;
+use crate::prover::Judgement;
+use crate::prover::findings::{Move, Residue};
+use crate::text;
+
+pub fn render(judged: &[(Commit, Judgement)], palette: Palette) -> String {
+    let mut sections: Vec<String> =
+        judged.iter().map(|(commit, judgement)| section(commit, judgement, palette)).collect();
+    if judged.len() > 1 {
+        let pure = judged.iter().filter(|(_, judgement)| judgement.is_pure()).count();
+        sections.push(format!("pure moves: {pure} of {} commits\n", judged.len()));
+    }
+    sections.join("\n")
+}
+
+fn section(commit: &Commit, judgement: &Judgement, palette: Palette) -> String {
+    let findings = judgement.findings();
+    let (sha, verdict) = (
+        palette.paint(&commit.id.short(), Style::new().yellow()),
+        palette.verdict(Verdict::of(judgement.is_pure())),
+    );
+    let mut lines: Vec<String> =
+        findings.moves.iter().map(|found| moved(found, judgement.is_pure())).collect();
+    lines.push(findings.tally());
+    lines.extend(
+        findings
+            .notes
+            .iter()
+            .map(|note| format!("{} {}", palette.paint("note:", Style::new().cyan()), text::line(note))),
+    );
+    if !judgement.is_pure() {
+        lines.push(palette.paint("residue:", Style::new().red()));
+        lines.extend(findings.residue.iter().flat_map(Residue::lines).map(|line| format!("  {line}")));
+    }
+    let body: String = lines.iter().map(|line| format!("  {line}\n")).collect();
+    format!("{sha} {verdict} {}\n{body}", text::line(commit.subject()))
+}
+
+fn moved(moved: &Move, is_pure: bool) -> String {
+    let name = if moved.kind == "file" || moved.name.is_empty() {
+        String::new()
+    } else {
+        format!(" {}", moved.name)
+    };
+    let how = if moved.verbatim {
+        "verbatim"
+    } else if is_pure {
+        "reflowed"
+    } else {
+        "reflowed or edited"
+    };
+    text::line(format!("moved {}{name}: {} -> {} ({how})", moved.kind, moved.from, moved.to))
+}
