@@ -216,7 +216,11 @@ impl Checker<'_> {
             self.refuse(spot(), "it is executable, and no file that gave it code was");
         }
         // An index needs no code of its own, and its imports are checked one by one.
-        let is_explained = self.map.givers(path).next().is_some()
+        let is_empty_package = !landing_folders.is_empty()
+            && self.is_blank_index(&self.after, path)
+            && self.before.side.folder(paths::folder(path)).is_none();
+        let is_explained = is_empty_package
+            || self.map.givers(path).next().is_some()
             || self.after.side.file(path).is_ok_and(|file| {
                 file.language.is_index(path) && landing_folders.contains(paths::folder(path))
             });

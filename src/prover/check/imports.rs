@@ -9,7 +9,7 @@ use crate::prover::languages;
 use crate::prover::meaning::{Binding, Meaning, Target};
 use crate::prover::outline::{Activity, Form};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::snapshot::{File, ImportRef};
+use crate::prover::snapshot::{File, ImportRef, ItemRef};
 
 /// An import that moved code had, and the one that it has now.
 pub(super) type Carried = (ImportRef, ImportRef);
@@ -105,10 +105,12 @@ impl Checker<'_> {
                     uses.iter().flat_map(|used| &used.before).filter_map(|binding| binding.route.first());
                 carried.extend(earlier.take(1).map(|old| (old.clone(), new.clone())));
             } else {
-                let reason = format!(
-                    "{} is new, but it did not come with moved code and does not point at moved code",
-                    describe(new)
-                );
+                let why = if new.form == Form::Export {
+                    "it names nothing that moved and was exported before"
+                } else {
+                    "it did not come with moved code and does not point at moved code"
+                };
+                let reason = format!("{} is new, but {why}", describe(new));
                 self.refuse(self.after.at(&new.file, new.span.start), reason);
             }
         }
@@ -268,9 +270,11 @@ impl Checker<'_> {
         let points_at_a_move = |binding: &Binding| match &binding.target {
             Target::Item(item) => {
                 self.map.arrived(item)
-                    && (new.form == Form::Export
-                        || self.is_direct(&origin, binding)
-                        || self.is_changed(&origin))
+                    && if new.form == Form::Export {
+                        self.was_exported(item, &new.name)
+                    } else {
+                        self.is_direct(&origin, binding) || self.is_changed(&origin)
+                    }
             }
             Target::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
                 self.map.gave_code(earlier, module)
@@ -293,7 +297,9 @@ impl Checker<'_> {
     fn needs(&self, used: &Use, new: &ImportRef, origin: &Meaning) -> bool {
         let old_imports = || used.before.iter().filter_map(|binding| binding.route.first());
         let follows_its_target = used.before.iter().any(|binding| self.map.pointed_at_a_move(binding));
-        let is_no_sooner = old_imports().all(|old| !old.is_local && (!old.is_type_only || new.is_type_only));
+        let is_no_sooner = old_imports().all(|old| {
+            new.is_type_only || !(old.is_local || old.is_type_only || (!old.is_certain && new.is_certain))
+        });
         let home = self.map.path(&used.user.file.path);
         let is_known_origin = used
             .before
@@ -312,6 +318,16 @@ impl Checker<'_> {
         origin.iter().filter_map(Binding::path).any(|module| {
             let is_index = languages::of(module).is_some_and(|language| language.is_index(module));
             module == home || paths::is_under(home, if is_index { paths::folder(module) } else { module })
+        })
+    }
+
+    /// An export list may follow a move, but no move forces it to publish a private name.
+    fn was_exported(&self, after: &ItemRef, name: &str) -> bool {
+        self.map.items.before(after).is_some_and(|before| {
+            self.before
+                .resolver(before.file.language)
+                .exports(&before.file)
+                .contains(&(name.to_owned(), true))
         })
     }
 

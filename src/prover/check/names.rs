@@ -185,7 +185,9 @@ impl Checker<'_> {
             Target::Unopened(_) => true,
             _ => false,
         };
-        if old_guards.len() != new_guards.len() || !old_guards.iter().zip(&new_guards).all(same_guard) {
+        let same_guards =
+            old_guards.len() == new_guards.len() && old_guards.iter().zip(&new_guards).all(same_guard);
+        if !same_guards && usage.timings != [Timing::Never; 2] {
             changed("is now imported under other conditions, or at another point")
         } else if is_absent(new, usage.timings[1]) && !is_absent(old, usage.timings[0]) {
             changed("is needed when the code runs, and is now imported for type checkers only")

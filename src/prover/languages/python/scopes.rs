@@ -127,7 +127,7 @@ impl<'a> Scope<'a> {
         match node.kind() {
             kind::identifier if matches!(access(node), Access::Write | Access::Update) => self.bind(node),
             kind::function_definition | kind::class_definition => {
-                drop(node.field(field::name).inspect(|name| self.bind(*name)))
+                node.field(field::name).into_iter().for_each(|name| self.bind(name))
             }
             kind::lambda => {}
             kind::global_statement => self.globals.extend(parts(node).map(|name| name.text().into())),
