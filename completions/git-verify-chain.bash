@@ -13,7 +13,7 @@ _git_verify_chain() {
   while ((index < cword)); do
     longer="${place:+$place }${words[index]}"
     case "$longer" in
-      "hook" | "hook install" | "hook pre-push" | "hook uninstall" | "setup") place="$longer" index=$((index + 1)) ;;
+      "hook" | "hook install" | "hook pre-push" | "hook uninstall" | "prove" | "setup") place="$longer" index=$((index + 1)) ;;
       *) break ;;
     esac
   done
@@ -25,6 +25,7 @@ _git_verify_chain() {
       case "$option" in
         --base= | --base) __git_complete_refs --cur="$value"; return ;;
         --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
+        --method= | --method) __gitcomp "script builtin either both" "" "$value"; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
         --python= | --python) __git_verify_chain_paths -c; return ;;
         --jobs= | --jobs | -j) :; return ;;
@@ -35,8 +36,8 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
-        *) ((index < cword)) || __gitcomp "hook setup" ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
+        *) ((index < cword)) || __gitcomp "prove hook setup" ;;
       esac
       ;;
     "hook")
@@ -59,6 +60,7 @@ _git_verify_chain() {
     "hook pre-push")
       case "$option" in
         --require= | --require) :; return ;;
+        --method= | --method) __gitcomp "script builtin either both" "" "$value"; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
         --python= | --python) __git_verify_chain_paths -c; return ;;
         --jobs= | --jobs | -j) :; return ;;
@@ -66,7 +68,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--require\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--require\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -77,6 +79,18 @@ _git_verify_chain() {
       case "$cur" in
         -*) __gitcomp_nl $'--repo-root\n--help' ;;
         *) : ;;
+      esac
+      ;;
+    "prove")
+      case "$option" in
+        --jobs= | --jobs | -j) :; return ;;
+        --format= | --format) __gitcomp "text json" "" "$value"; return ;;
+        --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
+        --color=) __gitcomp "auto always never" "" "$value"; return ;;
+      esac
+      case "$cur" in
+        -*) __gitcomp_nl $'--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        *) __git_complete_refs --cur="$value" ;;
       esac
       ;;
     "setup")

@@ -6,7 +6,7 @@ function __git_verify_chain_at --argument-names wanted
     set -e words[1..$start]
     set -l place
     for word in $words
-        contains -- (string join -- ' ' $place $word) 'hook' 'hook install' 'hook pre-push' 'hook uninstall' 'setup'; or break
+        contains -- (string join -- ' ' $place $word) 'hook' 'hook install' 'hook pre-push' 'hook uninstall' 'prove' 'setup'; or break
         set -a place $word
     end
     test "$place" = "$wanted"
@@ -18,15 +18,17 @@ function __git_verify_chain_refs
 end
 
 complete -c git -n '__git_verify_chain_at ""' -f
+complete -c git -n '__git_verify_chain_at ""' -a prove -d 'Judge whether commits are pure moves, labelled or not'
 complete -c git -n '__git_verify_chain_at ""' -a hook -d 'Manage or run the pre-push hook'
 complete -c git -n '__git_verify_chain_at ""' -a setup -d 'Install the manual page and shell completions'
 complete -c git -n '__git_verify_chain_at ""' -l base -r -f -a '(__git_verify_chain_refs)' -d 'the commit that the chain starts from'
 complete -c git -n '__git_verify_chain_at ""' -l branch -r -f -a '(__git_verify_chain_refs)' -d 'the tip of the chain (default: HEAD)'
 complete -c git -n '__git_verify_chain_at ""' -l merge-base -f -d 'start where the base and the branch diverged'
 complete -c git -n '__git_verify_chain_at ""' -l no-merge-base -d 'the opposite of --merge-base'
+complete -c git -n '__git_verify_chain_at ""' -l method -r -f -a 'script builtin either both' -d 'how to prove: script, builtin, either or both'
 complete -c git -n '__git_verify_chain_at ""' -l proof -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'the folder of proof scripts'
 complete -c git -n '__git_verify_chain_at ""' -l python -r -F -a '(__fish_complete_command)' -d 'the interpreter for scripts (default: python3)'
-complete -c git -n '__git_verify_chain_at ""' -l jobs -s j -r -f -d 'how many proofs run at once (default: 3)'
+complete -c git -n '__git_verify_chain_at ""' -l jobs -s j -r -f -d 'how many proofs run at once'
 complete -c git -n '__git_verify_chain_at ""' -l timeout -r -f -d 'time for each script (default: 1800, 0 for no limit)'
 complete -c git -n '__git_verify_chain_at ""' -l skip-passed -f -d 'reuse this machine\'s earlier passes'
 complete -c git -n '__git_verify_chain_at ""' -l no-skip-passed -d 'the opposite of --skip-passed'
@@ -51,9 +53,10 @@ complete -c git -n '__git_verify_chain_at "hook install"' -l help -s h -f -d 'pr
 
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -f
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l require -r -f -d 'remote branches that must be chains (repeatable)'
+complete -c git -n '__git_verify_chain_at "hook pre-push"' -l method -r -f -a 'script builtin either both' -d 'how to prove: script, builtin, either or both'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l proof -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'the folder of proof scripts'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l python -r -F -a '(__fish_complete_command)' -d 'the interpreter for scripts (default: python3)'
-complete -c git -n '__git_verify_chain_at "hook pre-push"' -l jobs -s j -r -f -d 'how many proofs run at once (default: 3)'
+complete -c git -n '__git_verify_chain_at "hook pre-push"' -l jobs -s j -r -f -d 'how many proofs run at once'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l timeout -r -f -d 'time for each script (default: 1800, 0 for no limit)'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l skip-passed -f -d 'reuse this machine\'s earlier passes'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l no-skip-passed -d 'the opposite of --skip-passed'
@@ -66,6 +69,14 @@ complete -c git -n '__git_verify_chain_at "hook pre-push"' -l help -s h -f -d 'p
 complete -c git -n '__git_verify_chain_at "hook uninstall"' -f
 complete -c git -n '__git_verify_chain_at "hook uninstall"' -l repo-root -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'use the repository in this folder'
 complete -c git -n '__git_verify_chain_at "hook uninstall"' -l help -s h -f -d 'print a summary of the options'
+
+complete -c git -n '__git_verify_chain_at "prove"' -f -a '(__git_verify_chain_refs)'
+complete -c git -n '__git_verify_chain_at "prove"' -l jobs -s j -r -f -d 'how many proofs run at once'
+complete -c git -n '__git_verify_chain_at "prove"' -l format -r -f -a 'text json' -d 'what to print: text or json'
+complete -c git -n '__git_verify_chain_at "prove"' -l repo-root -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'use the repository in this folder'
+complete -c git -n '__git_verify_chain_at "prove"' -l color -f -a 'auto always never' -d 'use colour: auto, always or never'
+complete -c git -n '__git_verify_chain_at "prove"' -l no-color -d 'the opposite of --color'
+complete -c git -n '__git_verify_chain_at "prove"' -l help -s h -f -d 'print a summary of the options'
 
 complete -c git -n '__git_verify_chain_at "setup"' -f
 complete -c git -n '__git_verify_chain_at "setup"' -l prefix -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'install under <dir>/share'

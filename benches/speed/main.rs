@@ -3,13 +3,19 @@
 //! `cargo bench` runs everything; `cargo bench -- NAME` runs the benchmarks whose name has NAME.
 
 mod measure;
+mod prover;
 mod repository;
 mod scripts;
 
 fn main() {
     let filter: Option<String> = std::env::args().skip(1).find(|arg| !arg.starts_with('-'));
-    let benchmarks: [(&str, fn()); 3] =
-        [("scripts", scripts::against_baselines), ("growth", scripts::growth), ("flood", scripts::flood)];
+    let benchmarks: [(&str, fn()); 5] = [
+        ("prove", prover::against_baselines),
+        ("prove-large", prover::large),
+        ("scripts", scripts::against_baselines),
+        ("growth", scripts::growth),
+        ("flood", scripts::flood),
+    ];
     for (name, benchmark) in benchmarks {
         if filter.as_ref().is_none_or(|filter| name.contains(filter)) {
             println!("\n{name}");

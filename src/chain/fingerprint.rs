@@ -1,14 +1,16 @@
 //! Digests of everything in the proof folder that can decide a script's result.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{fs, io};
 
+use regex::Regex;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use super::folder::{locations, script_stem};
+use crate::text;
 
 const ENGINE_MODULE: &str = "mechanical_refactor_reproduction_utils";
 const IMPORTABLE_EXTENSIONS: [&str; 10] =
@@ -19,6 +21,8 @@ pub struct FileState {
     sha256: String,
     /// Tells a file that was edited and then restored from one that was left alone.
     changed_at: (i64, i64),
+    /// It imports a module that is named like a script, and scripts are not among the helpers.
+    imports_a_script: bool,
 }
 
 impl FileState {
@@ -27,13 +31,13 @@ impl FileState {
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let (mut file, mut hasher, mut buffer) = (File::open(path)?, Sha256::new(), [0; 8192]);
-        while let length @ 1.. = file.read(&mut buffer)? {
-            hasher.update(&buffer[..length]);
-        }
+        static IMPORTS_A_SHA: LazyLock<Regex> =
+            LazyLock::new(|| text::pattern(r"(?-u)\b(import|from) +[a-f][0-9a-f]{6,}\b"));
+        let content = fs::read(path)?;
         Ok(Self {
-            sha256: hex::encode(hasher.finalize()),
+            sha256: hex::encode(Sha256::digest(&content)),
             changed_at: (metadata.ctime(), metadata.ctime_nsec()),
+            imports_a_script: IMPORTS_A_SHA.is_match(&String::from_utf8_lossy(&content)),
         })
     }
 }
@@ -85,7 +89,15 @@ impl Surroundings {
         Ok(Self { by_location: locations.into_iter().zip(fingerprints).collect(), files })
     }
 
+    /// `None` if the script may depend on files that are not digested. A link does: Python
+    /// imports from the folder of its target.
     pub fn fingerprint(&self, script: &Path, state: &FileState) -> Option<Fingerprint> {
+        if script.is_symlink()
+            || state.imports_a_script
+            || self.files.iter().any(|(_, helper)| helper.imports_a_script)
+        {
+            return None;
+        }
         let (_, shared) = self.by_location.iter().find(|(location, _)| script.parent() == Some(location))?;
         Some(Fingerprint { script_sha256: state.sha256.clone(), ..shared.clone() })
     }

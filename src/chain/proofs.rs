@@ -121,11 +121,19 @@ impl<'a> Proofs<'a> {
                 event => self.observe(pending, event),
             },
         )?;
-        for proof in &raced {
-            let note = "retried alone, because its first run met git's own error from concurrent `git worktree` calls";
-            self.results[proof.index].notes.push(note.to_owned());
-        }
-        pool::run(&raced, 1, stopped, |proof| run(proof, true), |event| self.observe(&raced, event))
+        pool::run(
+            &raced,
+            1,
+            stopped,
+            |proof| run(proof, true),
+            |event| {
+                if let Event::Started(task) = event {
+                    let note = "retried alone, because its first run met git's own error from concurrent `git worktree` calls";
+                    self.results[raced[task].index].notes.push(note.to_owned());
+                }
+                self.observe(&raced, event);
+            },
+        )
     }
 
     fn observe(&mut self, tasks: &[Pending], event: Event<ScriptRun>) {

@@ -10,7 +10,7 @@ use super::base::{self, Base};
 use super::range::{Endpoint, Range};
 use super::word::{self, Declaration};
 use crate::error::{Error, Result};
-use crate::git::{ObjectId, Repository};
+use crate::git::{Commit, ObjectId, Repository};
 
 /// One ref of a push.
 pub struct Update {
@@ -72,65 +72,107 @@ pub struct Push<'a> {
     repository: &'a Repository,
     remote: &'a str,
     required: GlobSet,
-    /// Having no base matters only once a chain is pushed.
-    base: Result<Base>,
+    /// A name that does not resolve matters only once a chain is pushed.
+    configured: Option<Result<Base>>,
+    defaults: Vec<Base>,
 }
 
 impl<'a> Push<'a> {
-    pub fn new(repository: &'a Repository, remote: &'a str, base: Option<&OsStr>, required: GlobSet) -> Self {
-        let base = match base {
-            Some(name) => base::configured(repository, name)
-                .and_then(|endpoint| Ok(Base { endpoint, reference: repository.full_name(name)? })),
-            None => base::default(repository, Some(remote)),
+    pub fn new(
+        repository: &'a Repository,
+        remote: &'a str,
+        base: Option<&OsStr>,
+        required: GlobSet,
+    ) -> Result<Self> {
+        let resolve = |name| {
+            Ok(Base { endpoint: base::configured(repository, name)?, reference: repository.full_name(name)? })
         };
-        Self { repository, remote, required, base }
+        Ok(Self {
+            repository,
+            remote,
+            required,
+            configured: base.map(resolve),
+            defaults: base::candidates(repository)?,
+        })
     }
 
     /// The chain that `update` sends, if it sends one.
     pub fn chain(&self, update: &Update) -> Result<Option<Range>> {
         let (Some(branch), Some(new)) = (update.branch(), update.new) else { return Ok(None) };
         let Some(tip) = self.repository.peel(new)? else { return Ok(None) };
-        let start = self.start(update, branch)?;
-        let known: Vec<ObjectId> = match &start {
-            Some(start) => vec![start.id],
-            None => self.repository.references(&["refs/remotes"])?.iter().map(|found| found.id).collect(),
-        };
-        let commits = self.repository.commits_between(&known, tip)?;
+        let (start, commits) = self.nearest(self.starts(update, branch)?, tip)?;
         let is_required = self.required.is_match(branch) || self.required.is_match(&update.remote_ref);
         let is_chain = is_required
             || commits.iter().any(|commit| word::declaration(&commit.message) != Declaration::Neither);
         let Some(first) = commits.first().filter(|_| is_chain) else { return Ok(None) };
-
-        let start = match (start, first.parents.first(), &self.base) {
-            (Some(start), _, _) => start,
-            (None, Some(&id), _) => Endpoint { name: id.short(), id },
-            (None, None, Err(error)) => return Err(error.clone()),
-            (None, None, Ok(_)) => {
-                return Err(Error::new(format!("the remote has nothing that {branch} starts from")).hint(
-                    format!("push the chain's base first: git push <remote> <base>:{}", update.remote_ref),
-                ));
-            }
+        if let Some(Err(error)) = &self.configured {
+            return Err(error.clone());
+        }
+        let Some(start) =
+            start.or_else(|| first.parents.first().map(|&id| Endpoint { name: id.short(), id }))
+        else {
+            return Err(Error::new(format!("the remote has nothing that {branch} starts from")).hint(
+                format!("push the chain's base first: git push <remote> <base>:{}", update.remote_ref),
+            ));
         };
         Range::from_merge_base(self.repository, start, Endpoint { name: branch.to_owned(), id: tip })
             .map(Some)
     }
 
-    /// What the branch is measured from. `None` leaves whatever no remote is known to have.
-    fn start(&self, update: &Update, branch: &str) -> Result<Option<Endpoint>> {
-        let tracking = format!("refs/remotes/{}/{branch}", self.remote);
-        match &self.base {
-            Ok(base) if base.reference != tracking && base.reference != format!("refs/heads/{branch}") => {
-                return Ok(Some(base.endpoint.clone()));
-            }
-            _ => {}
-        }
-        // This is the base branch itself, or there is no base.
-        let old = update.old.filter(|old| self.repository.has_locally(*old));
-        let last_fetched = || self.repository.references(&[&tracking]);
-        let id = match old {
-            Some(old) => Some(old),
-            None => last_fetched()?.iter().find(|found| found.name == tracking).map(|found| found.id),
+    /// The start that leaves the fewest commits. With none, whatever the remote is not known to have.
+    fn nearest(&self, starts: Vec<Endpoint>, tip: ObjectId) -> Result<(Option<Endpoint>, Vec<Commit>)> {
+        let walk = |start: Endpoint| {
+            self.repository.commits_between(&[start.id], tip).map(|commits| (Some(start), commits))
         };
-        Ok(id.map(|id| Endpoint { name: format!("{}/{branch}", self.remote), id }))
+        if let Some(nearest) = starts
+            .into_iter()
+            .map(walk)
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .min_by_key(|(_, commits)| commits.len())
+        {
+            return Ok(nearest);
+        }
+        let fetched = self.repository.references(&[&format!("refs/remotes/{}", self.remote)])?;
+        Ok((
+            None,
+            self.repository
+                .commits_between(&fetched.iter().map(|found| found.id).collect::<Vec<_>>(), tip)?,
+        ))
+    }
+
+    /// What the branch may be measured from. A local branch may hold commits that this push would
+    /// send, so what is known of a remote comes first.
+    fn starts(&self, update: &Update, branch: &str) -> Result<Vec<Endpoint>> {
+        let configured = self.configured.as_ref().and_then(|base| base.as_ref().ok());
+        let of_this_remote = self.defaults.iter().find(|base| base.remote() == Some(self.remote));
+        let default = of_this_remote.or(self.defaults.first());
+        if configured.into_iter().chain(default).any(|base| base.branch() == Some(branch)) {
+            return self.old_tip(update, branch);
+        }
+        if let Some(base) = configured {
+            let local = base.branch().filter(|_| base.remote().is_none());
+            let counterpart = local.map(|name| self.last_fetched(name)).transpose()?.flatten();
+            return Ok(vec![counterpart.unwrap_or_else(|| base.endpoint.clone())]);
+        }
+        // In a fork, a branch may start from a commit that only the upstream has.
+        let remote = self.defaults.iter().filter(|base| base.remote().is_some());
+        let mut starts: Vec<Endpoint> = remote.chain(default).map(|base| base.endpoint.clone()).collect();
+        starts.dedup_by_key(|start| start.id);
+        if starts.is_empty() { self.old_tip(update, branch) } else { Ok(starts) }
+    }
+
+    fn old_tip(&self, update: &Update, branch: &str) -> Result<Vec<Endpoint>> {
+        match update.old.filter(|old| self.repository.has_locally(*old)) {
+            Some(id) => Ok(vec![Endpoint { name: format!("{}/{branch}", self.remote), id }]),
+            None => Ok(self.last_fetched(branch)?.into_iter().collect()),
+        }
+    }
+
+    fn last_fetched(&self, branch: &str) -> Result<Option<Endpoint>> {
+        let name = format!("{}/{branch}", self.remote);
+        let full = format!("refs/remotes/{name}");
+        let found = self.repository.references(&[&full])?.into_iter().find(|found| found.name == full);
+        Ok(found.map(|found| Endpoint { name, id: found.id }))
     }
 }

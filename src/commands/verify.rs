@@ -68,7 +68,7 @@ fn range(settings: &Settings) -> Result<Range> {
     let base = match settings.text(&BASE)? {
         Some(name) if is_explicit => Endpoint::resolve(repository, name)?,
         Some(name) => base::configured(repository, name)?,
-        None => base::default(repository, None)?.endpoint,
+        None => base::default(repository)?,
     };
     let branch = Endpoint::resolve(repository, settings.text(&BRANCH)?.unwrap_or("HEAD".as_ref()))?;
     if settings.boolean(&MERGE_BASE)?.unwrap_or(!is_explicit) {

@@ -45,6 +45,11 @@ pub trait Language: Sync {
         false
     }
 
+    /// Whether a name is private by its spelling.
+    fn is_private(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Whether some runner loads the file although nothing imports it, as with a test.
     fn is_entry_point(&self, _path: &str) -> bool {
         false

@@ -24,9 +24,16 @@ pub fn render(chain: &ChainResult, palette: Palette) -> String {
         }
     }
     let (base, branch) = (chain.base.id, chain.branch.id);
-    lines.push(format!(
-        "hint: for the details, run `git verify-chain --base {base:.12} --branch {branch:.12}`"
-    ));
+    let folder = chain
+        .proof_folder
+        .as_ref()
+        .map(|folder| format!(" --proof {}", text::shell_word(&folder.to_string_lossy())));
+    let options = format!(
+        "--base {base:.12} --branch {branch:.12} --method {}{}",
+        chain.method.name(),
+        folder.unwrap_or_default()
+    );
+    lines.push(format!("hint: for the details, run `git verify-chain {options}`"));
     lines.join("\n")
 }
 

@@ -108,3 +108,16 @@ fn simultaneous_runs_lose_no_entry() {
     });
     assert_eq!(cache(&repo)["passed"].as_object().unwrap().len(), 8);
 }
+
+#[test]
+fn a_script_whose_imports_are_not_digested_is_not_cached() {
+    let (repo, sha) = proved_once("");
+    let script = repo.outside(&format!("proofs/repro_scripts/{sha}.py"));
+    std::fs::rename(&script, repo.outside("elsewhere.py")).unwrap();
+    std::os::unix::fs::symlink(repo.outside("elsewhere.py"), &script).unwrap();
+    assert!(!is_reused(&repo) && !is_reused(&repo));
+    std::fs::remove_file(script).unwrap();
+    repo.proof("deadbeef", "");
+    repo.proof(&sha, &format!("import deadbeef\n{SAYS_PASS}"));
+    assert!(!is_reused(&repo) && !is_reused(&repo));
+}

@@ -123,3 +123,25 @@ fn installing_follows_hooks_path_and_spares_other_hooks() {
     }
     assert_eq!(read(&hook), edited);
 }
+
+#[test]
+fn a_base_hides_no_commit_that_the_remotes_base_lacks() {
+    let (repo, _) = hooked([MOVE]);
+    repo.git(&["push", "-q", "--no-verify", "origin", "topic"]);
+    repo.git(&["branch", "-f", "main", "topic"]);
+    for (base, target, cause) in [
+        ("main", "main:new", "MISSING"),
+        ("origin/topic", "topic:main", "MISSING"),
+        ("mian", "topic:new", "'mian'"),
+    ] {
+        repo.git(&["config", "verifychain.base", base]);
+        push(&repo, &[target]).exits(1).says(cause);
+    }
+}
+
+#[test]
+fn in_a_fork_the_upstreams_commits_make_no_chain() {
+    let (repo, [_, landed, _]) = hooked(["plain", MOVE, "typo"]);
+    repo.git(&["update-ref", "refs/remotes/upstream/main", &landed]);
+    assert_eq!(push(&repo, &["topic"]).exits(0).stderr, "");
+}

@@ -43,6 +43,7 @@ impl<'a> Correspondence<'a> {
             // A source file continues only as one that has some of its code.
             if let Some(to) = claim.pairing.files.after(from)
                 && (from == to
+                    || claim.changes.before.get(from) == claim.changes.after.get(to)
                     || flows.contains(&(Arc::clone(from), Arc::clone(to)))
                     || !(has_code(claim.before.side, from) || has_code(claim.after.side, to)))
             {

@@ -106,7 +106,7 @@ impl Checker<'_> {
                 carried.extend(earlier.take(1).map(|old| (old.clone(), new.clone())));
             } else {
                 let why = if new.form == Form::Export {
-                    "it names nothing that moved and was exported before"
+                    "that name is private, or did not move"
                 } else {
                     "it did not come with moved code and does not point at moved code"
                 };
@@ -271,7 +271,7 @@ impl Checker<'_> {
             Target::Item(item) => {
                 self.map.arrived(item)
                     && if new.form == Form::Export {
-                        self.was_exported(item, &new.name)
+                        self.may_be_exported(item, &new.name)
                     } else {
                         self.is_direct(&origin, binding) || self.is_changed(&origin)
                     }
@@ -322,13 +322,14 @@ impl Checker<'_> {
     }
 
     /// An export list may follow a move, but no move forces it to publish a private name.
-    fn was_exported(&self, after: &ItemRef, name: &str) -> bool {
-        self.map.items.before(after).is_some_and(|before| {
-            self.before
-                .resolver(before.file.language)
-                .exports(&before.file)
-                .contains(&(name.to_owned(), true))
-        })
+    fn may_be_exported(&self, after: &ItemRef, name: &str) -> bool {
+        !after.file.language.is_private(name)
+            || self.map.items.before(after).is_some_and(|before| {
+                self.before
+                    .resolver(before.file.language)
+                    .exports(&before.file)
+                    .contains(&(name.to_owned(), true))
+            })
     }
 
     fn is_changed(&self, origin: &Meaning) -> bool {

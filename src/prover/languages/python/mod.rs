@@ -56,6 +56,10 @@ impl Language for Python {
         paths::stem(path) == "__init__"
     }
 
+    fn is_private(&self, name: &str) -> bool {
+        name.starts_with('_')
+    }
+
     fn is_entry_point(&self, path: &str) -> bool {
         let stem = paths::stem(path);
         stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest"

@@ -1,0 +1,166 @@
+//! Generates programs and moves their definitions about. Each move must pass, and must fail after
+//! one more edit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use crate::history::{Files, judge, plain};
+use crate::support::seeded;
+
+const MODULES: usize = 4;
+
+/// A function that calls earlier ones.
+#[derive(Clone, Debug)]
+struct Function {
+    callees: Vec<Index>,
+    constant: u16,
+    /// Its module before and after.
+    homes: [usize; 2],
+    /// Where it stands in that module, before and after.
+    ranks: [u8; 2],
+}
+
+/// How to write a program in one language.
+struct Dialect {
+    /// Files that are there besides the modules.
+    fixed: &'static [(&'static str, &'static str)],
+    path: fn(usize) -> String,
+    /// A module, from its number, its imports and its functions.
+    module: fn(usize, &str, &str) -> String,
+    /// What gives access to a function in another module, and how that is then called.
+    import: fn(usize, &str) -> (String, String),
+    /// A function of `a` and `b`, from its name and the expression that it returns.
+    function: fn(&str, &str) -> String,
+}
+
+fn render(dialect: &Dialect, functions: &[Function], side: usize) -> BTreeMap<String, String> {
+    let module = |module: usize| {
+        let mut imports = BTreeSet::new();
+        let mut own = vec![(0, (dialect.function)(&format!("Stay{module}"), "a"))];
+        for (index, function) in
+            functions.iter().enumerate().filter(|(_, function)| function.homes[side] == module)
+        {
+            let mut expression = format!("(a - b) * {}", function.constant);
+            for callee in function.callees.iter().filter(|_| index > 0).map(|callee| callee.index(index)) {
+                let (name, home) = (format!("Step{callee}"), functions[callee].homes[side]);
+                let (import, call) =
+                    if home == module { (String::new(), name) } else { (dialect.import)(home, &name) };
+                imports.insert(import);
+                expression += &format!(" + {call}(a, b)");
+            }
+            own.push((function.ranks[side], (dialect.function)(&format!("Step{index}"), &expression)));
+        }
+        own.sort();
+        let definitions: String = own.into_iter().map(|(_, text)| text).collect();
+        (
+            (dialect.path)(module),
+            (dialect.module)(module, &imports.into_iter().collect::<String>(), &definitions),
+        )
+    };
+    // It has a namesake of every function, so a swapped import still resolves.
+    let namesakes: String =
+        (0..functions.len()).map(|index| (dialect.function)(&format!("Step{index}"), "b")).collect();
+    let decoy = ((dialect.path)(9), (dialect.module)(9, "", &namesakes));
+    (0..MODULES)
+        .map(module)
+        .chain([decoy])
+        .chain(dialect.fixed.iter().map(|(path, text)| (path.to_string(), text.to_string())))
+        .collect()
+}
+
+/// Every way to spoil the files with one small edit.
+fn mutants(files: &BTreeMap<String, String>) -> Vec<BTreeMap<String, String>> {
+    let edits = [
+        (") * ", ") * 1"),
+        ("a - b", "b - a"),
+        ("(a - b)", "a - b"),
+        (" + ", " - "),
+        ("(a, b)", "(b, a)"),
+        ("Step", "Stop"),
+        ("m0", "m9"),
+        ("m1", "m9"),
+        ("m2", "m9"),
+    ];
+    let mut mutants = Vec::new();
+    for (path, text) in files.iter().filter(|(_, text)| text.contains("Stay")) {
+        for (old, new) in edits {
+            for (at, _) in text.match_indices(old) {
+                let mut mutant = files.clone();
+                mutant.insert(path.clone(), format!("{}{new}{}", &text[..at], &text[at + old.len()..]));
+                mutants.push(mutant);
+            }
+        }
+    }
+    mutants
+}
+
+fn programs() -> impl Strategy<Value = (Vec<Function>, [Index; 12])> {
+    let function =
+        (prop::collection::vec(any::<Index>(), 0..3), 2..999_u16, [0..MODULES, 0..MODULES], any::<[u8; 2]>());
+    let functions = prop::collection::vec(function, 2..12).prop_map(|functions| {
+        // Callees never sit in a later module than their callers, so there is no import cycle.
+        let mut homes =
+            [0, 1].map(|side| functions.iter().map(|function| function.2[side]).collect::<Vec<_>>());
+        homes.iter_mut().for_each(|homes| homes.sort());
+        let numbered = functions.into_iter().enumerate();
+        numbered
+            .map(|(index, (callees, constant, _, ranks))| Function {
+                callees,
+                constant,
+                homes: [homes[0][index], homes[1][index]],
+                ranks,
+            })
+            .collect()
+    });
+    (functions, any::<[Index; 12]>())
+}
+
+fn check(dialect: &Dialect, functions: &[Function], picks: &[Index]) -> Result<(), TestCaseError> {
+    let [before, after] = [0, 1].map(|side| render(dialect, functions, side));
+    prop_assume!(before != after);
+    let mutants = mutants(&after);
+    let versions: Vec<_> = [&after].into_iter().chain(picks.iter().map(|pick| pick.get(&mutants))).collect();
+    let commits: Vec<(Files, Files)> =
+        versions.iter().map(|version| (plain(before.clone()), plain((*version).clone()))).collect();
+    for (index, judged) in judge(&commits).iter().enumerate() {
+        prop_assert_eq!(
+            &judged["verdict"],
+            if index == 0 { "PASS" } else { "FAIL" },
+            "{:#?}\n{:#?}\n{}",
+            before,
+            versions[index],
+            judged
+        );
+    }
+    Ok(())
+}
+
+macro_rules! dialects {
+    ($($name:ident: $dialect:expr,)*) => {
+        proptest! {
+            #![proptest_config(seeded(20))]
+            $(
+                #[test]
+                fn $name((functions, picks) in programs()) {
+                    check(&$dialect, &functions, &picks)?;
+                }
+            )*
+        }
+    };
+}
+
+dialects! {
+    python: Dialect {
+        fixed: &[("src/app/__init__.py", "")],
+        path: |module| format!("src/app/m{module}.py"),
+        module: |_, imports, functions| format!("{imports}\n{functions}"),
+        import: |module, name| match module % 3 {
+            0 => (format!("from .m{module} import {name}\n"), name.to_owned()),
+            1 => (format!("import app.m{module}\n"), format!("app.m{module}.{name}")),
+            _ => (format!("from app import m{module}\n"), format!("m{module}.{name}")),
+        },
+        function: |name, expression| format!("def {name}(a, b):\n    return {expression}\n\n"),
+    },
+}

@@ -1,0 +1,45 @@
+//! Makes many unrelated commits at once, and judges them in one run.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+/// Each path's mode and content.
+pub type Files = BTreeMap<String, (&'static str, Vec<u8>)>;
+
+pub fn plain(files: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u8>>)>) -> Files {
+    files.into_iter().map(|(path, content)| (path.into(), ("100644", content.into()))).collect()
+}
+
+/// What `prove` says about going from each first tree to its second.
+pub fn judge(commits: &[(Files, Files)]) -> Vec<Value> {
+    let mut stream = Vec::new();
+    for (index, (before, after)) in commits.iter().enumerate() {
+        for files in [before, after] {
+            stream.extend(format!("commit refs/heads/{index}\ncommitter T <t@example.invalid> {index} +0000\ndata 0\ndeleteall\n").bytes());
+            for (path, (mode, content)) in files {
+                if *mode == "160000" {
+                    stream.extend(
+                        format!("M {mode} {} {path}\n", String::from_utf8_lossy(content).trim()).bytes(),
+                    );
+                } else {
+                    stream.extend(
+                        format!("M {mode} inline {path}\ndata {}\n", content.len())
+                            .bytes()
+                            .chain(content.clone()),
+                    );
+                }
+            }
+        }
+    }
+    let repo = Repo::with_flags(&["--bare"]);
+    let input = std::fs::File::open(write(&repo.outside("stream"), stream)).unwrap();
+    Ran::from(repo.command("git", &["fast-import"]).stdin(input).output().unwrap()).exits(0);
+    let refs = repo.git(&["for-each-ref", "--sort=committerdate", "--format=%(objectname)"]);
+    let args: Vec<&str> = ["prove", "--format=json"].into_iter().chain(refs.lines()).collect();
+    let judged = repo.tool(&args).json()["commits"].as_array().unwrap().clone();
+    assert_eq!(judged.len(), commits.len());
+    judged
+}
