@@ -24,6 +24,11 @@ pub trait Language: Sync {
 
     fn claims(&self, path: &str) -> bool;
 
+    /// What a `#!` line says in a script that has no extension.
+    fn interpreter(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The error says why the file cannot be decided.
     fn outline(&self, source: Arc<[u8]>) -> Result<Outline, String>;
 
@@ -127,6 +132,11 @@ pub trait Resolver {
     /// What a qualified name in a string or document at `context` means, if it is one: the module
     /// that it goes through, and the whole.
     fn spelling(&self, context: &str, text: &str) -> Option<(TreePath, Meaning)>;
+
+    /// What an item needs of its surroundings, beyond what its own file's text shows.
+    fn conditions(&self, _item: &ItemRef) -> Vec<String> {
+        Vec::new()
+    }
 
     /// What people call the file at `path`.
     fn module_name(&self, path: &str) -> String;

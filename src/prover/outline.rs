@@ -62,6 +62,8 @@ pub struct Reference {
     pub offset: usize,
     pub timing: Timing,
     pub is_write: bool,
+    /// It is harmless as a type, but evaluating it can fail, as `Queue[int]` does.
+    pub may_raise: bool,
     /// Whether the members of the item's container are in scope.
     pub sees_members: bool,
     /// The imports inside the item that bind the first name, if any do.

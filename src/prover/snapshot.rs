@@ -87,6 +87,13 @@ impl ItemRef {
         self.parent.map(|index| self.file.item(index))
     }
 
+    pub fn knows_its_place(&self) -> bool {
+        self.references
+            .iter()
+            .filter_map(|reference| reference.path.first())
+            .any(|name| self.file.language.reveals_place(name))
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.file.source[self.span.clone()]
     }

@@ -56,7 +56,7 @@ impl Lists {
                 }
                 depth += isize::from(matches!(end, b"(" | b"[")) - isize::from(matches!(end, b")" | b"]"));
                 let is_between_files = lists.runs.last().is_some_and(|run| !run.is_empty());
-                if !end.trim().is_empty() && !(end == b"," && is_between_files) {
+                if !(end.trim().is_empty() || (end == b"," && is_between_files)) {
                     lists.push_word(end);
                 }
             }

@@ -105,6 +105,7 @@ impl Checker<'_> {
             }
         }
         self.note_old_spellings(&suspects, &hits);
+        self.check_unparsed_users(&suspects, &hits);
         self.check_suspect_files(&suspects, &hits, threads);
     }
 
@@ -176,6 +177,14 @@ impl Checker<'_> {
             difference.is_some()
                 || was.iter().map(|binding| binding.is_copy).ne(is.iter().map(|binding| binding.is_copy))
         };
+        let mut hidden =
+            was.difference(&is).filter(|(name, starred)| *starred && is.contains(&(name.clone(), false)));
+        if hidden.next().is_some() {
+            self.note(format!(
+                "{} has a new export list, so a glob import now takes fewer names from it",
+                new.path
+            ));
+        }
         let changed =
             was.symmetric_difference(&is).chain(was.intersection(&is).filter(|(name, _)| differs(name)));
         changed.map(|(name, _)| name.clone()).collect()
@@ -190,6 +199,43 @@ impl Checker<'_> {
         }
         for (spelling, places) in places {
             self.note(format!("the old path `{spelling}` is still spelled in {}", text::some_of(places)));
+        }
+    }
+
+    /// Scripts without an extension and links to modules are code that nothing outlines.
+    fn check_unparsed_users(&self, suspects: &Suspects, hits: &[Hits]) {
+        for hit in hits {
+            let (bytes, entry) =
+                (self.after.side.bytes(hit.path).unwrap_or_default(), self.after.side.entry(hit.path));
+            let first_line = bytes.lines().next().unwrap_or_default();
+            let is_link =
+                entry.is_some_and(|entry| entry.mode == Mode::Symlink) && languages::of(hit.path).is_some();
+            let is_script = first_line.starts_with(b"#!") && languages::of(hit.path).is_none();
+            for (module, names) in
+                suspects.modules.iter().filter(|_| (is_link || is_script) && !self.changes.contains(hit.path))
+            {
+                let Some(language) =
+                    languages::of(module).filter(|language| hit.words.contains_key(language.handle(module)))
+                else {
+                    continue;
+                };
+                let uses_a_name = names.as_ref().map_or(self.changes.is_deleted(module), |names| {
+                    hit.words.keys().any(|word| names.contains(*word))
+                });
+                if is_link && first_line.ends_with_str(paths::name(module)) {
+                    self.doubt(
+                        Spot::file(Side::After, hit.path),
+                        format!("it is another name for {module}, and its importers were not followed"),
+                    );
+                } else if uses_a_name
+                    && language.interpreter().is_some_and(|name| first_line.contains_str(name))
+                {
+                    self.doubt(
+                        Spot::file(Side::After, hit.path),
+                        format!("this script may use what left {module}"),
+                    );
+                }
+            }
         }
     }
 
@@ -306,8 +352,10 @@ impl Checker<'_> {
             self.doubt(world.at(file, offset), format!("`{name}` changed its container, and {what}"))
         };
         for item in file.all_items() {
-            for token in item.tokens.iter().filter(|token| token.kind == TokenKind::Member) {
-                let name = file.source[token.span()].to_str_lossy();
+            for token in
+                item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Member | TokenKind::Text))
+            {
+                let name = file.source[token.span()].trim_with(|c| c == '"' || c == '\'').to_str_lossy();
                 if members.contains(&*name) {
                     doubt(token.start as usize, &name, "this may be a use of it");
                 }

@@ -71,11 +71,7 @@ impl Checker<'_> {
                     format!("it was {from}, and under this name it is read as another language"),
                 );
             }
-            _ if language(to).is_some() => {
-                if self.has_outline(&self.before, from) && self.has_outline(&self.after, to) {
-                    self.check_line_ends(from, to);
-                }
-            }
+            _ if language(to).is_some() => self.check_line_ends(from, to),
             _ if old.id != new.id => self.check_text(from, to),
             _ => {}
         }
@@ -91,7 +87,9 @@ impl Checker<'_> {
     }
 
     fn check_line_ends(&self, from: &str, to: &str) {
-        if let (Ok(before), Ok(after)) = (self.before.side.file(from), self.after.side.file(to))
+        if self.has_outline(&self.before, from)
+            && self.has_outline(&self.after, to)
+            && let (Ok(before), Ok(after)) = (self.before.side.file(from), self.after.side.file(to))
             && line_ends_differ(&before.source, &after.source)
         {
             self.refuse(Spot::file(Side::After, to), "its line ends changed");
@@ -197,7 +195,9 @@ impl Checker<'_> {
                 .any(|(other, _)| **other != *path && paths::is_under(other, paths::folder(path)))
         };
         if self.map.receivers(path).next().is_some()
-            || (self.is_blank_index(&self.before, path) && !folder_has_code && folder_gave_code())
+            || (languages::of(path).is_some_and(|language| language.is_index(path))
+                && !folder_has_code
+                && folder_gave_code())
         {
             self.count_forced_edit();
         } else {
@@ -216,7 +216,9 @@ impl Checker<'_> {
             self.refuse(spot(), "it is executable, and no file that gave it code was");
         }
         // An index needs no code of its own, and its imports are checked one by one.
-        let is_empty_package = !landing_folders.is_empty()
+        let parent = paths::folder(paths::folder(path));
+        let is_empty_package = !parent.is_empty()
+            && landing_folders.contains(parent)
             && self.is_blank_index(&self.after, path)
             && self.before.side.folder(paths::folder(path)).is_none();
         let is_explained = is_empty_package

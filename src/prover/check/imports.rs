@@ -128,7 +128,27 @@ impl Checker<'_> {
                 }
             }
         }
+        self.check_import_comments(&removed, &added);
         carried
+    }
+
+    /// A comment may come or go with its import, but not be reworded.
+    fn check_import_comments(&self, removed: &[ImportRef], added: &[ImportRef]) {
+        let is_prose =
+            |import: &&ImportRef| import.form == Form::Trimming && import.source.starts_with(['#', '/']);
+        let is_in = |import: &ImportRef, others: &[ImportRef]| {
+            others.iter().any(|other| other.source == import.source)
+        };
+        for new in added.iter().filter(is_prose).filter(|new| !is_in(new, removed)) {
+            let mut lost = removed.iter().filter(is_prose).filter(|old| !is_in(old, added));
+            match lost.find(|old| self.map.path(&old.file.path).as_ref() == Some(&new.file.path)) {
+                Some(old) => self.refuse(
+                    self.after.at(&new.file, new.span.start),
+                    format!("{} became {}", describe(old), describe(new)),
+                ),
+                None => self.note(format!("in {}, {} came with a new import", new.file.path, describe(new))),
+            }
+        }
     }
 
     /// The imports of each side that have no equal in the same place on the other.
@@ -205,8 +225,15 @@ impl Checker<'_> {
         {
             return;
         }
-        let runs =
-            old.file.all_items().filter(|item| item.parent.is_none() && item.activity == Activity::Runs);
+        let rebinds = |item: &ItemRef| {
+            let rivals = old.file.imports_named(&old.name).iter().map(|index| &old.file.imports[*index]);
+            item.binds.contains(&old.name)
+                || rivals.filter_map(|rival| rival.owner).any(|(owner, _)| owner == item.index)
+        };
+        let runs = old
+            .file
+            .all_items()
+            .filter(|item| item.parent.is_none() && (item.activity >= Activity::Computes || rebinds(item)));
         let mut stayed = runs.filter_map(|item| {
             Some((item.span.start, self.map.items.after(&item).filter(|now| now.file.path == new.file.path)?))
         });
@@ -240,6 +267,7 @@ impl Checker<'_> {
         };
         match old.form {
             Form::Directive => self.map.receivers(path).next().is_some(),
+            Form::Export if uses.is_empty() && self.is_still_bound(old) => false,
             _ if !uses.is_empty() => true,
             _ if old.owner.is_some_and(|(owner, _)| self.map.item(&old.file.item(owner)).is_none()) => {
                 went_along()
@@ -253,6 +281,13 @@ impl Checker<'_> {
                 }) || (self.changes.is_deleted(path) && went_along())
             }
         }
+    }
+
+    fn is_still_bound(&self, export: &ImportRef) -> bool {
+        let file = self.map.path(&export.file.path).and_then(|path| self.after.side.file(&path).ok());
+        file.is_some_and(|file| {
+            export.member.is_empty() && file.top_level_names().any(|name| name == export.name)
+        })
     }
 
     fn may_come(&self, new: &ImportRef, uses: &[&Use]) -> bool {
@@ -278,6 +313,7 @@ impl Checker<'_> {
             }
             Target::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
                 self.map.gave_code(earlier, module)
+                    || (new.form == Form::Glob && self.had_a_glob_of_its_giver(earlier, module))
                     || self.changes.is_created(module) && self.imported_the_source_of(earlier, module)
             }),
             _ => false,
@@ -348,6 +384,18 @@ impl Checker<'_> {
                 _ => false,
             }
         })
+    }
+
+    fn had_a_glob_of_its_giver(&self, importer: &str, module: &str) -> bool {
+        let globs = self
+            .before
+            .side
+            .file(importer)
+            .into_iter()
+            .flat_map(|file| file.all_imports().filter(|old| old.form == Form::Glob).collect::<Vec<_>>());
+        globs
+            .flat_map(|old| self.before.meaning(&old, Depth::Shallow))
+            .any(|source| source.path().is_some_and(|path| self.map.gave_code(path, module)))
     }
 
     /// The same import, under the same conditions, in another file.

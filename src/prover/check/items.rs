@@ -1,8 +1,9 @@
 //! Accounts for each item of the changed files: it has a twin on the other side, or is forced.
 
-use super::Checker;
 use super::names::{Usage, Use};
-use crate::prover::outline::{Copying, Role};
+use super::{Checker, World};
+use crate::prover::language::Depth;
+use crate::prover::outline::{Copying, Role, Timing};
 use crate::prover::snapshot::ItemRef;
 
 impl Checker<'_> {
@@ -47,6 +48,9 @@ impl Checker<'_> {
                 format!("{} went from {} to {}", after.describe(), place(before), place(after)),
             );
         }
+        if self.map.changed_container(before) && before.role.is_code() {
+            self.check_cannot_override(before, after);
+        }
         if !self.check_tokens(before, after) {
             return;
         }
@@ -67,6 +71,31 @@ impl Checker<'_> {
         }
         self.check_references(before, after, uses);
         self.check_own_names(before, after);
+    }
+
+    /// A base class outside the repository may have, and call, a member of the same name.
+    fn check_cannot_override(&self, before: &ItemRef, after: &ItemRef) {
+        let is_open = |world: &World, class: ItemRef| {
+            let bases = class.references.iter().filter(|base| base.timing == Timing::Load);
+            let mut meanings = bases
+                .flat_map(|base| world.resolver(class.file.language).reference(&class, base, Depth::Full));
+            meanings.any(|base| {
+                base.item().is_none_or(|base| !base.is_plain_container) && !class.is_plain_container
+            })
+        };
+        let is_public = !after.binds.iter().all(|name| after.file.language.is_private(name));
+        if is_public
+            && (before.container().is_some_and(|class| is_open(&self.before, class))
+                || after.container().is_some_and(|class| is_open(&self.after, class)))
+        {
+            self.doubt(
+                self.after.at_item(after),
+                format!(
+                    "{} changed its container, and may override a member of a base class",
+                    after.describe()
+                ),
+            );
+        }
     }
 
     /// Nothing may come to share, or cease to share, the item's name. Unused names count too.

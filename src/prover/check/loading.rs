@@ -16,6 +16,9 @@ use crate::prover::outline::{Activity, Form, Timing};
 use crate::prover::paths::TreePath;
 use crate::prover::snapshot::{File, ItemRef};
 
+/// The files that one file loads, each with the offset at which it does.
+pub(super) type Edges = Rc<[(usize, TreePath)]>;
+
 /// What happens when one file is imported first.
 #[derive(Default)]
 struct Trace {
@@ -177,6 +180,7 @@ fn premature_within(statement: &ItemRef) -> BTreeSet<String> {
 impl Checker<'_> {
     pub(super) fn check_loading(&self, carried: &[Carried]) {
         self.check_calls_during_load();
+        self.check_nothing_sinks_below_main();
         let mut entangled = BTreeSet::new();
         let mut loaded_by_others = FxHashSet::default();
         for file in self.after.files {
@@ -217,6 +221,30 @@ impl Checker<'_> {
                     self.after.at_item(after),
                     format!("{} may need `{name}`, which is now defined after it", after.describe()),
                 );
+            }
+        }
+    }
+
+    /// A statement that tests where it is starts a program, which may look for any definition.
+    fn check_nothing_sinks_below_main(&self) {
+        let main_of = |file: &Rc<File>| {
+            file.all_items().find(|item| item.activity == Activity::Runs && item.knows_its_place())
+        };
+        let old_mains: FxHashMap<_, _> =
+            self.before.files.iter().filter_map(|file| Some((&file.path, main_of(file)?))).collect();
+        for main in self.after.files.iter().filter_map(main_of) {
+            for after in main.file.all_items().filter(|item| {
+                item.span.start > main.span.end && item.parent.is_none() && !item.binds.is_empty()
+            }) {
+                let was_below = |before: &ItemRef| {
+                    old_mains.get(&before.file.path).is_some_and(|main| main.span.end < before.span.start)
+                };
+                if !self.map.items.before(&after).is_none_or(was_below) {
+                    self.refuse(
+                        self.after.at_item(&after),
+                        format!("{} now comes after the statement that runs the program", after.describe()),
+                    );
+                }
             }
         }
     }
@@ -305,13 +333,9 @@ impl Checker<'_> {
                 format!("{} runs while its file loads, and {why}", after.describe()),
             )
         };
-        let knows_its_place = after
-            .references
-            .iter()
-            .any(|reference| reference.path.first().is_some_and(|name| language.reveals_place(name)));
         let left_behind = || earlier_statements.iter().find(|statement| statement.file.path != *to);
         if before.activity == Activity::Runs
-            && (!is_loaded || knows_its_place || !self.changes.is_created(to))
+            && (!is_loaded || after.knows_its_place() || !self.changes.is_created(to))
         {
             refuse(format!("it went from {from} to {to}"));
         } else if is_loaded {
@@ -358,10 +382,7 @@ impl Checker<'_> {
                 let mut variables = used
                     .flat_map(|name| giver.members_named(None, &name).collect::<Vec<_>>())
                     .map(|index| giver.item(index));
-                let is_guarded = statement.references.iter().any(|reference| {
-                    reference.path.first().is_some_and(|name| giver.language.reveals_place(name))
-                });
-                if !is_guarded
+                if !statement.knows_its_place()
                     && let Some(variable) =
                         variables.find(|item| item.is_variable && self.map.left_its_file(item))
                 {
@@ -386,14 +407,20 @@ impl Checker<'_> {
                 .all_items()
                 .filter(|item| item.activity == Activity::Runs && item.span.start < old.span.start);
             let mut moved = statements.filter_map(|item| self.map.items.after(&item));
-            if let Some(now) = is.time(&new.file.path, new.span.start)
-                && let Some(statement) = moved.find(|statement| is.time_of(statement) > Some(now))
-            {
+            let is_late = |statement: &&ItemRef| {
+                let alone = self.after.trace(Some(&new.file.path));
+                [is, &alone].iter().any(|trace| {
+                    trace
+                        .time(&new.file.path, new.span.start)
+                        .is_some_and(|now| trace.time_of(statement).is_none_or(|then| then > now))
+                })
+            };
+            if let Some(statement) = moved.find(is_late) {
                 let other = self.after.at_item(statement).location;
                 self.refuse(
                     self.after.at(&new.file, new.span.start),
                     format!(
-                        "{} now comes before the statement at {other}, which runs",
+                        "{} no longer follows the statement at {other}, which runs",
                         imports::describe(new)
                     ),
                 );

@@ -147,7 +147,7 @@ struct World<'a> {
     files: &'a [Rc<File>],
     scope: Rc<Scope>,
     resolvers: RefCell<FxHashMap<&'static str, Rc<dyn Resolver + 'a>>>,
-    loads: RefCell<FxHashMap<TreePath, Rc<[(usize, TreePath)]>>>,
+    loads: RefCell<FxHashMap<TreePath, loading::Edges>>,
 }
 
 impl<'a> World<'a> {
@@ -163,6 +163,14 @@ impl<'a> World<'a> {
 
     fn items(&self) -> impl Iterator<Item = ItemRef> {
         self.files.iter().flat_map(File::all_items)
+    }
+
+    fn conditions(&self, item: &ItemRef) -> Vec<String> {
+        let mut conditions =
+            [item.conditions.clone(), self.resolver(item.file.language).conditions(item)].concat();
+        conditions.sort();
+        conditions.dedup();
+        conditions
     }
 
     fn at(&self, file: &File, offset: usize) -> Spot {

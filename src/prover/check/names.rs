@@ -3,7 +3,7 @@
 use super::{Checker, Spot, World};
 use crate::prover::language::Depth;
 use crate::prover::meaning::{Binding, Meaning, Target};
-use crate::prover::outline::{Copying, Reference, Timing, TokenKind};
+use crate::prover::outline::{Copying, Reference, Timing, Token, TokenKind};
 use crate::prover::paths;
 use crate::prover::snapshot::ItemRef;
 
@@ -89,7 +89,13 @@ impl Checker<'_> {
                 ),
             }
             if names_a_module {
-                self.check_reflection(before, &was, after, new);
+                was.iter()
+                    .filter_map(Binding::path)
+                    .for_each(|module| self.check_reflection(before, module, after, new));
+            } else if old.path.first().is_some_and(|name| before.file.language.reveals_place(name))
+                && !has_moved
+            {
+                self.check_reflection(before, &before.file.path, after, new);
             }
             if has_moved
                 && let Some(Target::Free(free)) = is.last().map(|binding| &binding.target)
@@ -98,7 +104,9 @@ impl Checker<'_> {
             {
                 self.note(format!("{} uses `{free}`, which depends on where it is", spot().location));
             }
-            if old.timing != new.timing && new.fixed.is_none() {
+            if new.may_raise && old.timing == Timing::Never && new.timing != Timing::Never {
+                self.doubt(spot(), "this annotation is now evaluated, which may fail");
+            } else if old.timing != new.timing && new.fixed.is_none() {
                 self.note(format!(
                     "in {}, some annotations are now evaluated at another time",
                     after.file.path
@@ -260,23 +268,57 @@ impl Checker<'_> {
         agrees
     }
 
-    /// A module that is passed around with a name in a string, as to `getattr`, may be asked for
-    /// something that it no longer has.
-    fn check_reflection(&self, before: &ItemRef, was: &Meaning, after: &ItemRef, reference: &Reference) {
-        let modules =
-            was.iter().filter_map(Binding::path).filter(|path| self.map.receivers(path).next().is_some());
-        for module in modules.filter_map(|path| self.before.side.file(path).ok()) {
-            for token in before.tokens.iter().filter(|token| token.kind == TokenKind::Text) {
-                let text = String::from_utf8_lossy(&before.file.source[token.span()]);
-                let word = text.trim_matches(['"', '\'']);
-                if self.is_taken_from(&module.path, word) {
-                    let reason = format!(
-                        "`{}` is used as a value beside the string \"{word}\", and code moved out of it that is or uses `{word}`",
-                        reference.path.join(".")
-                    );
-                    self.doubt(self.after.at(&after.file, reference.offset), reason);
-                }
+    /// A module that is passed around, as to `getattr`, may be asked for something that it no
+    /// longer has: by a string beside it, or as a member anywhere in the file.
+    fn check_reflection(&self, before: &ItemRef, module: &str, after: &ItemRef, reference: &Reference) {
+        let Some(module) = self.map.receivers(module).next().and_then(|_| self.before.side.file(module).ok())
+        else {
+            return;
+        };
+        let word = |item: &ItemRef, token: &Token| {
+            String::from_utf8_lossy(&item.file.source[token.span()]).trim_matches(['"', '\'']).to_owned()
+        };
+        let strings = before
+            .tokens
+            .iter()
+            .filter(|token| token.kind == TokenKind::Text)
+            .map(|token| word(before, token));
+        let mut suspects: Vec<String> =
+            strings.filter(|name| self.is_taken_from(&module.path, name)).collect();
+        if module.path != before.file.path {
+            let resolver = self.after.resolver(after.file.language);
+            let mut members: Vec<String> = after
+                .tokens
+                .iter()
+                .filter(|token| token.kind == TokenKind::Leaf)
+                .map(|token| word(after, token))
+                .collect();
+            for item in after.file.all_items() {
+                members.extend(
+                    item.tokens
+                        .iter()
+                        .filter(|token| token.kind == TokenKind::Member)
+                        .map(|token| word(&item, token)),
+                );
+                let meanings = item
+                    .references
+                    .iter()
+                    .flat_map(|reference| resolver.reference(&item, reference, Depth::Shallow));
+                members.extend(
+                    meanings.filter(|binding| binding.item().is_some()).flat_map(|binding| binding.rest),
+                );
             }
+            members.retain(|name| {
+                module.members_named(None, name).any(|index| self.map.left_its_file(&module.item(index)))
+            });
+            suspects.extend(members);
+        }
+        if let Some(name) = suspects.first() {
+            let reason = format!(
+                "`{}` is used as a value and may be asked for `{name}`, which moved code is or uses",
+                reference.path.join(".")
+            );
+            self.doubt(self.after.at(&after.file, reference.offset), reason);
         }
     }
 

@@ -53,6 +53,21 @@ impl Checker<'_> {
                 _ => {}
             }
         }
+        let readers: Vec<_> = items
+            .iter()
+            .enumerate()
+            .filter(|(_, (before, ..))| before.is_variable && before.activity == Activity::Reads)
+            .collect();
+        for (place, item) in
+            items.iter().enumerate().filter(|(_, (before, ..))| before.activity == Activity::Registers)
+        {
+            if let Some((_, reader)) = readers.iter().find(|(other, reader)| {
+                (*other < place) != (reader.2 < item.2) && !self.variables_read_by(&reader.0).is_empty()
+            }) {
+                let (first, second) = if reader.2 < item.2 { (item, *reader) } else { (*reader, item) };
+                self.refuse_swap(&first.1, &second.1, "one may read what the other's decorator records");
+            }
+        }
         let registering: Vec<_> =
             items.iter().filter(|(before, ..)| before.activity == Activity::Registers).collect();
         if let Some(pair) = registering.windows(2).find(|pair| pair[1].2 < pair[0].2) {

@@ -77,17 +77,16 @@ impl Checker<'_> {
         {
             self.refuse(spot(), format!("the line ends of {} changed", after.describe()));
         }
-        if before.conditions != after.conditions {
-            let list = |item: &ItemRef| {
-                if item.conditions.is_empty() {
-                    "no condition".to_owned()
-                } else {
-                    item.conditions.join(", ")
-                }
+        let (was, is) = (self.before.conditions(before), self.after.conditions(after));
+        if was != is && before.role.is_code() {
+            let list = |of: &[String], other: &[String]| {
+                let own: Vec<&str> =
+                    of.iter().filter(|condition| !other.contains(condition)).map(String::as_str).collect();
+                if own.is_empty() { "no such condition".to_owned() } else { own.join(", ") }
             };
             self.refuse(
                 spot(),
-                format!("{} had {} and now has {}", after.describe(), list(before), list(after)),
+                format!("{} had {} and now has {}", after.describe(), list(&was, &is), list(&is, &was)),
             );
         }
         true

@@ -163,14 +163,13 @@ fn activity(node: Node) -> Activity {
             }
         }),
         kind::await_expression | kind::yield_expression | kind::named_expression => Activity::Computes,
-        // As in `sys.argv[1]` or `os.environ["HOME"]`.
-        kind::attribute if matches!(node.field(field::object).map(Node::bytes), Some(b"sys" | b"os")) => {
-            Activity::Reads
-        }
-        kind::subscript
-            if node
-                .field(field::value)
-                .is_some_and(|value| matches!(value.bytes(), b"environ" | b"argv")) =>
+        // Unless it is called, or is a base class, a member is state that a statement could set.
+        kind::attribute | kind::subscript
+            if !node
+                .ancestors()
+                .take(3)
+                .chain([node])
+                .any(|outer| matches!(outer.role(), field::function | field::superclasses)) =>
         {
             Activity::Reads
         }
@@ -215,6 +214,19 @@ fn is_conditional_import(statement: Node) -> bool {
         && statement.descendants().any(is_import)
         && statement.descendants().filter(|node| node.is(kind::block)).flat_map(parts).all(is_plain)
         && activity(statement) <= Activity::Reads
+}
+
+/// An enum builds its members while it is being defined.
+fn runs_its_own_methods(class: Node) -> bool {
+    let mut names = class
+        .field(field::body)
+        .into_iter()
+        .flat_map(parts)
+        .filter_map(|member| undecorated(member).field(field::name));
+    class
+        .field(field::superclasses)
+        .is_some_and(|bases| bases.text().contains("Enum") || bases.text().contains("Flag"))
+        && names.any(|name| matches!(name.bytes(), b"__init__" | b"__new__" | b"_generate_next_value_"))
 }
 
 /// Whether a function would mean the same inside a class and outside one.
@@ -269,7 +281,11 @@ pub fn describe(statement: Node, in_class: bool) -> Item {
         kind::function_definition => item(Role::Definition, "method", defining()),
         kind::class_definition => Item {
             is_plain_container: definition == statement && definition.field(field::superclasses).is_none(),
-            ..item(Role::Definition, "class", defining())
+            ..item(
+                Role::Definition,
+                "class",
+                if runs_its_own_methods(definition) { Activity::Computes } else { defining() },
+            )
         },
         _ if in_class => Item {
             is_variable: !assigned_value(statement).flatten().is_some_and(is_immutable_literal),
@@ -291,6 +307,8 @@ pub fn describe(statement: Node, in_class: bool) -> Item {
             Some(Some(value)) if is_module_logger(value) => {
                 Item { copying: Copying::PerFile, ..item(Role::Definition, "logger", Activity::Inert) }
             }
+            // It binds nothing, so no other file can import it.
+            Some(None) => Item { is_pinned: true, ..item(Role::Definition, "declaration", Activity::Inert) },
             Some(value) => {
                 let maker =
                     value.and_then(|value| value.field(field::function)).map(last_name).unwrap_or_default();

@@ -137,8 +137,21 @@ fn examine(function: ItemRef, before: &Changed, after: &Changed) -> Option<Extra
     })?;
     let signature = signature?;
     let call = with_syntax(&caller.file, |root| read_call(root, offset, &signature))?;
-    let is_beside_its_caller =
-        function.file.path == caller.file.path && function.span.start > caller.span.start;
+    let is_imported_above = |name: &String| {
+        function
+            .file
+            .imports_named(name)
+            .iter()
+            .any(|index| function.file.imports[*index].span.end < function.span.start)
+    };
+    let mut words = signature
+        .borrowed_annotations
+        .iter()
+        .flat_map(|(_, text)| qualified_words(text.as_bytes(), 0..text.len(), "."));
+    let is_beside_its_caller = function.file.path == caller.file.path
+        && (function.span.start > caller.span.start
+            || words
+                .all(|(_, path)| is_imported_above(&path[0]) || HARMLESS_TYPES.contains(&path[0].as_str())));
     with_syntax(old_file, |root| {
         definition(root, &old_caller, &mut |node| {
             block = find_block(node, &signature, is_beside_its_caller || has_lazy_annotations(&function.file))
@@ -163,11 +176,17 @@ fn read_signature(function: Node) -> Option<Signature> {
         let words = qualified_words(annotation.bytes(), 0..annotation.bytes().len(), ".");
         words.iter().all(|(_, path)| HARMLESS_TYPES.contains(&path.join(".").as_str()))
             && !annotation.bytes().contains_str("(")
+            && !["None[", "bool[", "bytes[", "complex[", "float[", "int[", "object[", "str["]
+                .iter()
+                .any(|bad| annotation.bytes().contains_str(bad))
     };
     let list = function.field(field::parameters).filter(|list| !has_comment(*list))?;
     let is_plain = !function.parent()?.is(kind::decorated_definition)
         && function.field(field::type_parameters).is_none();
-    if !is_plain || !function.field(field::return_type).is_none_or(is_harmless) {
+    if !is_plain
+        || parts(list).last().is_some_and(|last| last.bytes() == b"*")
+        || !function.field(field::return_type).is_none_or(is_harmless)
+    {
         return None;
     }
     let (mut parameters, mut borrowed_annotations) = (Vec::new(), Vec::new());

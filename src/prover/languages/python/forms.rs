@@ -16,13 +16,16 @@ use crate::prover::snapshot::{File, ItemRef};
 use crate::prover::syntax::{Node, Span};
 use crate::prover::writer::qualified_words;
 
+/// A file, and the index of an item in it.
+type Place = (TreePath, usize);
+
 /// `def f(self: T)` became a method of `T`.
 #[derive(Clone)]
 struct Lowering {
     /// Where the definition ends, in the file that has it.
     definition_end: Option<usize>,
     /// After the commit only: the method, its class, and the class's name.
-    method: Option<((TreePath, usize), (TreePath, usize), String)>,
+    method: Option<(Place, Place, String)>,
 }
 
 /// How to outline one file.
@@ -164,7 +167,11 @@ impl<'a> Outliner<'a> {
                 Some((span, path)) if span.len() == written.len() => (path, None),
                 _ => return false,
             },
-            (Some((_, class, name)), written) if written.as_ref().is_none_or(|written| written == name) => {
+            (Some((_, class, name)), written)
+                if written.as_ref().is_none_or(|written| {
+                    written == name && (self.has_lazy_annotations || first.text().ends_with(['"', '\'']))
+                }) =>
+            {
                 (vec![name.clone()], Some(class.clone()))
             }
             _ => return false,

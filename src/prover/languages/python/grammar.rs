@@ -9,11 +9,11 @@ pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitte
 grammar_names!(kind:
     aliased_import argument_list as_pattern as_pattern_target assert_statement assignment attribute
     augmented_assignment await_expression = "await" binary_operator block boolean_operator break_statement call
-    case_pattern class_definition comment comparison_operator concatenated_string
+    case_pattern class_pattern class_definition comment comparison_operator concatenated_string
     conditional_expression continue_statement decorated_definition decorator default_parameter delete_statement
     dictionary dictionary_comprehension dictionary_splat dictionary_splat_pattern dotted_name elif_clause ellipsis
     else_clause except_clause expression_list expression_statement false_literal = "false" finally_clause float
-    for_in_clause for_statement format_expression function_definition future_import_statement generator_expression
+    for_in_clause for_statement format_expression function_definition future_import_statement generator_expression generic_type
     global_statement identifier if_clause if_statement import_from_statement import_statement integer interpolation
     keyword_argument keyword_pattern lambda lambda_parameters line_continuation list list_comprehension list_pattern
     list_splat list_splat_pattern member_type named_expression none nonlocal_statement pair parameters

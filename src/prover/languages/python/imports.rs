@@ -48,11 +48,16 @@ pub fn read(statement: Node) -> Vec<Import> {
 
 /// The entries of a plain `__all__ = [...]`.
 pub fn read_exports(statement: Node) -> Option<Vec<Import>> {
-    let assignment = sole_expression(statement)
-        .filter(|node| node.is(kind::assignment) && node.field(field::annotation).is_none())?;
+    let assignment = sole_expression(statement).filter(|node| {
+        node.is(kind::assignment)
+            && node
+                .field(field::annotation)
+                .is_none_or(|hint| matches!(hint.bytes(), b"list[str]" | b"tuple[str, ...]"))
+    })?;
     assignment.field(field::left).filter(|name| name.bytes() == b"__all__")?;
-    let list =
-        assignment.field(field::right).filter(|list| matches!(list.kind(), kind::list | kind::tuple))?;
+    let list = assignment
+        .field(field::right)
+        .filter(|list| matches!(list.kind(), kind::list | kind::tuple | kind::expression_list))?;
     let blank = Import { form: Form::Export, span: statement.span(), is_certain: true, ..Import::default() };
     let entry = |entry: Node| {
         let text = entry.text();

@@ -85,8 +85,16 @@ fn walk<'a>(statements: impl IntoIterator<Item = Node<'a>>, bound: &mut Names, e
                 let (body, rest): (Vec<Node>, Vec<Node>) =
                     parts(statement).partition(|part| part.role() == field::body);
                 rest.iter().for_each(|part| expose(*part, bound));
-                // The body may not run, or may stop early, so what it binds does not count afterwards.
-                walk(body.into_iter().flat_map(parts), &mut (&*bound | &header_targets(statement)), exposed);
+                let mut inside = &*bound | &header_targets(statement);
+                walk(body.into_iter().flat_map(parts), &mut inside, exposed);
+                // A loop's body may not run, and `suppress` may cut one short.
+                if statement.is(kind::with_statement)
+                    && !rest
+                        .iter()
+                        .any(|part| part.text().contains("suppress") || part.text().contains("raises"))
+                {
+                    *bound = inside;
+                }
             }
             _ => {
                 expose(statement, bound);
@@ -198,14 +206,15 @@ pub fn of_block(function: Node, block: &[Node]) -> Option<Flow> {
         }
     }
 
-    // In a loop, what comes before the block also comes after it.
-    let outermost_loop = around.iter().rfind(|outer| is_loop(**outer));
-    let is_later = |name: &Node| {
-        !is_inside(*name)
-            && (name.start() >= last.end() || outermost_loop.is_some_and(|outer| outer.contains(*name)))
-    };
-    let mut live: Names = reads(function).filter(is_later).map(|name| name.text().into_owned()).collect();
-    live.extend(exposed.iter().filter(|_| outermost_loop.is_some()).cloned());
+    let mut live = Names::new();
+    for inner in [last].into_iter().chain(around.iter().copied()) {
+        let following = inner.parent().into_iter().flat_map(parts).filter(|next| next.start() >= inner.end());
+        walk(following, &mut Names::new(), &mut live);
+        // In a loop, what comes before the block also comes after it.
+        if is_loop(inner) {
+            walk([inner], &mut Names::new(), &mut live);
+        }
+    }
     let outputs = &written & &live;
     let inputs = &exposed | &(&outputs - &bound);
     // A handler would no longer see what the block had assigned when it raised.

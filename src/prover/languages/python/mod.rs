@@ -36,6 +36,10 @@ impl Language for Python {
         matches!(paths::extension(path), "py" | "pyi")
     }
 
+    fn interpreter(&self) -> Option<&'static str> {
+        Some("python")
+    }
+
     fn outline(&self, source: Arc<[u8]>) -> Result<Outline, String> {
         outliner::outline(&source, &forms::Forms::default())
     }

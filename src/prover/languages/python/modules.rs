@@ -93,12 +93,13 @@ impl<'a> Modules<'a> {
     }
 
     pub fn find(&self, importer: &str, source: &str) -> Found {
-        let is_script = !source.starts_with('.')
-            && self
-                .side
-                .has_file(&paths::join(paths::folder(importer), &format!("{}.py", first_name(source))))
-            && paths::stem(importer) != first_name(source)
-            && self.side.bytes(importer).is_some_and(|bytes| bytes.contains_str("__main__"));
+        let has_sibling = || {
+            self.side.has_file(&paths::join(paths::folder(importer), &format!("{}.py", first_name(source))))
+                && paths::stem(importer) != first_name(source)
+        };
+        let may_matter =
+            if source.starts_with('.') { !self.is_package(paths::folder(importer)) } else { has_sibling() };
+        let is_script = may_matter && self.has_main(importer);
         let key = (paths::folder(importer).to_owned(), is_script, source.to_owned());
         if let Some(known) = self.found.borrow().get(&key) {
             return known.clone();
@@ -131,8 +132,19 @@ impl<'a> Modules<'a> {
         };
         module.map_or_else(
             || Found::Missing(format!("{}.{name}", self.name_of(package))),
-            |module| Found::Module(module, None),
+            |module| {
+                Found::Module(
+                    module,
+                    (!self.is_package(package))
+                        .then(|| "this file is not run as a script".to_owned())
+                        .filter(|_| self.has_main(importer)),
+                )
+            },
         )
+    }
+
+    fn has_main(&self, path: &str) -> bool {
+        self.side.bytes(path).is_some_and(|bytes| bytes.contains_str("__main__"))
     }
 
     fn is_project(&self, folder: &str) -> bool {

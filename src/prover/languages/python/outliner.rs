@@ -16,6 +16,9 @@ use crate::prover::writer::{Writer, qualified_words};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
+/// Python asks the module itself for these.
+const MODULE_HOOKS: [&str; 4] = ["__getattr__", "__dir__", "__all__", "__path__"];
+
 pub struct Outliner<'a> {
     pub writer: Writer,
     pub forms: &'a Forms,
@@ -78,6 +81,7 @@ pub fn outline(source: &Arc<[u8]>, forms: &Forms) -> Result<Outline, String> {
     outliner.write_extracted_blocks();
     outliner.link_local_imports();
     outliner.settle_copies();
+    outliner.mark_calls_of_own_code();
     for item in outliner.writer.items.iter_mut().filter(|item| !source[item.span.clone()].is_ascii()) {
         item.conditions.extend(encoding.iter().map(|name| format!("the encoding {name}")));
     }
@@ -133,7 +137,9 @@ impl<'a> Outliner<'a> {
     fn comment_item(&mut self, comments: &[Node<'a>]) {
         let span = comments[0].start()..comments[comments.len() - 1].end();
         let is_pinned = span.start == 0 && comments[0].bytes().starts_with(b"#!");
-        let role = if self.in_header { Role::Header } else { Role::Comment };
+        let is_readable = self.writer.source[span.clone()].is_utf8()
+            || layout::encoding(&self.writer.source).is_ok_and(|name| name.is_some());
+        let role = if self.in_header && is_readable { Role::Header } else { Role::Comment };
         self.writer.begin(Item { role, label: "comment", span, is_pinned, ..Item::default() });
         if is_pinned {
             self.writer.mark("first line");
@@ -185,7 +191,11 @@ impl<'a> Outliner<'a> {
 
     /// `__all__` is an export list only if nothing else in the file touches it.
     fn export_list(&self, statement: Node) -> Option<Vec<Import>> {
-        imports::read_exports(statement).filter(|_| self.writer.source.find_iter("__all__").count() == 1)
+        imports::read_exports(statement).filter(|_| {
+            statement.parent().is_some_and(|module| {
+                module.descendants().filter(|node| node.bytes() == b"__all__" && node.is_leaf()).count() == 1
+            })
+        })
     }
 
     fn try_imports(&mut self, statement: Node<'a>) -> bool {
@@ -297,6 +307,20 @@ impl<'a> Outliner<'a> {
         let mut item = Item { binds, span, ..classify::describe(statement, in_class) };
         if is_docstring {
             (item.role, item.label) = (if in_class { Role::Field } else { Role::Header }, "docstring");
+        }
+        item.is_pinned |= !in_class
+            && (item.binds.iter().any(|name| MODULE_HOOKS.contains(&name.as_str()))
+                || (is_docstring && self.writer.source.contains_str("__doc__")));
+        if item.role == Role::Header && !is_valid_prose(statement.bytes()) {
+            item.role = Role::Comment;
+        }
+        if item.label == "string" {
+            item.conditions.extend(
+                self.writer
+                    .items
+                    .last()
+                    .map(|documented| format!("its place after `{}`", documented.binds.concat())),
+            );
         }
         if is_unparsed
             && !matches!(undecorated(statement).kind(), kind::function_definition | kind::class_definition)
@@ -434,6 +458,37 @@ impl<'a> Outliner<'a> {
         }
     }
 
+    /// A harmless name is not harmless if this file defines it, and nor is a base class with hooks.
+    fn mark_calls_of_own_code(&mut self) {
+        let items = &mut self.writer.items;
+        let has_hooks = |index: usize| {
+            items[index + 1..]
+                .iter()
+                .take_while(|member| member.parent.is_some())
+                .any(|member| member.binds.iter().any(|name| name == "__init_subclass__"))
+        };
+        let is_metaclass = |item: &Item| {
+            item.references.iter().any(|base| {
+                matches!(base.path.last().map(String::as_str), Some("type" | "ABCMeta" | "EnumMeta"))
+            })
+        };
+        let callable = items.iter().enumerate().filter(|(index, item)| {
+            item.label == "function" || (item.label == "class" && (has_hooks(*index) || is_metaclass(item)))
+        });
+        let callable: FxHashSet<String> = callable.flat_map(|(_, item)| item.binds.clone()).collect();
+        for index in 0..items.len() {
+            if items[index]
+                .references
+                .iter()
+                .any(|reference| reference.timing == Timing::Load && callable.contains(&reference.path[0]))
+            {
+                let outermost =
+                    std::iter::successors(Some(index), |index| items[*index].parent).last().unwrap_or(index);
+                items[outermost].activity = items[outermost].activity.max(Activity::Reads);
+            }
+        }
+    }
+
     /// A copy is not as good as the original once anything rebinds or configures that.
     fn settle_copies(&mut self) {
         let Writer { items, rebound, .. } = &mut self.writer;
@@ -460,6 +515,13 @@ impl<'a> Outliner<'a> {
             item.is_variable |= is_changing && item.label == "constant";
         }
     }
+}
+
+/// A new docstring is compared with nothing, so it may hold nothing that could stop the compiler.
+fn is_valid_prose(docstring: &[u8]) -> bool {
+    docstring.is_utf8()
+        && (docstring.starts_with(b"r")
+            || !["\\U", "\\u", "\\x", "\\N"].iter().any(|escape| docstring.contains_str(escape)))
 }
 
 fn trimming(comment: Node, statement: Span) -> Import {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::grammar::kind;
 use super::outliner::Outliner;
 use super::scopes::{Access, Level, access};
+use super::tokens::SUBSCRIPTABLE;
 use crate::prover::outline::{Reference, Timing, TokenKind};
 use crate::prover::syntax::{Node, Span};
 use crate::prover::writer::qualified_words;
@@ -54,6 +55,9 @@ impl<'a> Outliner<'a> {
             offset: node.start(),
             timing: self.timing,
             is_write: matches!(usage, Access::Write | Access::Update),
+            may_raise: self.in_annotation
+                && self.writer.source.get(node.end()) == Some(&b'[')
+                && !names.last().is_some_and(|name| SUBSCRIPTABLE.contains(&name.bytes())),
             sees_members: self.scopes.last().is_some_and(|scope| scope.level == Level::Container),
             ..Reference::default()
         };

@@ -203,7 +203,14 @@ impl<'a> PythonResolver<'a> {
                     return vec![self.module_binding(module, names)];
                 }
                 Some(Some(file)) => match self.in_file(&file, names, usize::MAX, query) {
-                    (bound, true) => return bound,
+                    (mut bound, true) => {
+                        // Loading a submodule rebinds its name in the package.
+                        let rival = submodule.filter(|rival| {
+                            !bound.iter().any(|binding| binding.path() == Some(&rival.path()))
+                        });
+                        bound.extend(rival.map(|rival| self.module_binding(&rival, rest)));
+                        return bound;
+                    }
                     (possible, false) => meaning = possible,
                 },
                 Some(None) if submodule.is_none() => {
@@ -397,6 +404,16 @@ impl Resolver for PythonResolver<'_> {
     fn exports(&self, file: &Rc<File>) -> Vec<(String, bool)> {
         let mut names = BTreeSet::new();
         self.collect_exports(file, true, &mut Vec::new(), &mut names);
+        // A package provides the submodules that it loads.
+        let loaded = self
+            .side
+            .loads(&file.path)
+            .iter()
+            .flat_map(|load| self.loaded_by(&file.path, load))
+            .collect::<Vec<_>>();
+        let inner =
+            loaded.iter().filter_map(|path| path.strip_prefix(file.path.strip_suffix("__init__.py")?));
+        names.extend(inner.filter_map(|path| path.split(['/', '.']).next()).map(str::to_owned));
         names.into_iter().map(|name| (name.clone(), is_starred(file, &name))).collect()
     }
 
@@ -424,6 +441,10 @@ impl Resolver for PythonResolver<'_> {
             None => vec![Binding::to(Target::Missing(text.to_owned()), &[])],
         };
         Some((module.path(), meaning))
+    }
+
+    fn conditions(&self, item: &ItemRef) -> Vec<String> {
+        item.file.path.ends_with(".pyi").then(|| "a stub file".to_owned()).into_iter().collect()
     }
 
     fn module_name(&self, path: &str) -> String {

@@ -3,18 +3,23 @@
 use super::grammar::{dotted, field, is_comprehension, is_import, kind, only_part, parts};
 use super::outliner::{Outliner, is_docstring, is_first_statement};
 use super::scopes::{Level, Scope};
-use crate::prover::outline::{Timing, TokenKind};
+use crate::prover::outline::{Reference, Timing, TokenKind};
 use crate::prover::syntax::Node;
 
 /// Whether brackets around `inner` can only be a formatter's. Where they could change how
-/// operators group, this relies on the grammar only for the binary ones, which it gets right.
+/// operators group, this relies on the grammar only for binary ones, and not for `**`, `^` or `&`,
+/// which it ranks wrongly.
 fn are_brackets_free(brackets: Node, inner: Node) -> bool {
     let is_operation = |node: Node| {
         matches!(node.kind(), kind::binary_operator | kind::boolean_operator | kind::comparison_operator)
     };
+    let has_bitwise_operator = |node: Node| node.descendants().any(|inner| matches!(inner.kind(), "^" | "&"));
     let Some(parent) = brackets.parent() else { return false };
     match inner.kind() {
-        kind::named_expression | kind::yield_expression | kind::list_splat => false,
+        kind::named_expression => {
+            matches!(parent.kind(), kind::if_statement | kind::elif_clause | kind::while_statement)
+        }
+        kind::yield_expression | kind::list_splat => false,
         // `(x): int` does not declare x, and `(1).real` needs its brackets.
         kind::identifier if brackets.role() == field::left => false,
         kind::identifier
@@ -32,6 +37,7 @@ fn are_brackets_free(brackets: Node, inner: Node) -> bool {
         {
             false
         }
+        _ if brackets.role() == field::body && (is_comprehension(parent) || parent.is(kind::lambda)) => true,
         _ => {
             matches!(
                 parent.kind(),
@@ -58,7 +64,8 @@ fn are_brackets_free(brackets: Node, inner: Node) -> bool {
             ) || (is_operation(inner)
                 && is_operation(parent)
                 && !parent.is(kind::comparison_operator)
-                && !parent.children().any(|child| child.is("**")))
+                && !parent.children().any(|child| child.is("**"))
+                && !(has_bitwise_operator(inner) && has_bitwise_operator(parent)))
         }
     }
 }
@@ -72,7 +79,9 @@ fn is_trailing_comma_free(list: Node) -> bool {
         | kind::set
         | kind::dictionary
         | kind::with_clause
-        | kind::list_pattern => parts(list).count() > 0,
+        | kind::list_pattern
+        | kind::dict_pattern
+        | kind::class_pattern => parts(list).count() > 0,
         kind::tuple
         | kind::expression_list
         | kind::tuple_pattern
@@ -82,6 +91,63 @@ fn is_trailing_comma_free(list: Node) -> bool {
         _ => false,
     }
 }
+
+/// Whether a string outside an annotation is a type all the same, as in `cast("T", x)` or `List["T"]`.
+fn names_a_type(string: Node) -> bool {
+    let Some(outer) = string.ancestors().find(|outer| {
+        !matches!(
+            outer.kind(),
+            kind::argument_list | kind::keyword_argument | kind::annotation | kind::type_parameter
+        )
+    }) else {
+        return false;
+    };
+    let Some(head) = parts(outer).next().and_then(dotted).and_then(|names| names.last().copied()) else {
+        return false;
+    };
+    let is_first = outer.descendants().find(|node| node.is(kind::string)) == Some(string);
+    match (outer.kind(), head.bytes()) {
+        (kind::call, b"cast" | b"ForwardRef") => {
+            is_first && string.parent().and_then(|list| parts(list).next()) == Some(string)
+        }
+        (kind::call, b"TypeVar") => !is_first,
+        (kind::subscript | kind::generic_type, b"Annotated") => is_first,
+        (kind::subscript, name) => SUBSCRIPTABLE.contains(&name) && name != b"Literal",
+        _ => false,
+    }
+}
+
+/// Types that take parameters at run time, in every Python that has them.
+pub const SUBSCRIPTABLE: [&[u8]; 28] = [
+    b"list",
+    b"dict",
+    b"set",
+    b"frozenset",
+    b"tuple",
+    b"type",
+    b"List",
+    b"Dict",
+    b"Set",
+    b"FrozenSet",
+    b"Tuple",
+    b"Type",
+    b"Optional",
+    b"Union",
+    b"Callable",
+    b"Iterable",
+    b"Iterator",
+    b"Sequence",
+    b"Mapping",
+    b"MutableMapping",
+    b"Generator",
+    b"AsyncIterator",
+    b"Awaitable",
+    b"Collection",
+    b"Literal",
+    b"Annotated",
+    b"ClassVar",
+    b"Final",
+];
 
 impl<'a> Outliner<'a> {
     pub fn node(&mut self, node: Node<'a>) {
@@ -156,6 +222,11 @@ impl<'a> Outliner<'a> {
 
     /// The grammar takes any line break for white space. Python does so only inside brackets.
     pub fn before_token(&mut self, node: Node) {
+        // Before a string, the grammar hides a line continuation.
+        let gap = self.writer.gap_before(node.start());
+        if matches!(gap.trim_ascii(), b"\\") && gap.iter().filter(|byte| **byte == b'\n').count() == 1 {
+            self.writer.skip(node.start() - gap.len()..node.start());
+        }
         if !std::mem::take(&mut self.at_statement_start)
             && self.open_brackets == 0
             && self.writer.gap_before(node.start()).contains(&b'\n')
@@ -224,6 +295,9 @@ impl<'a> Outliner<'a> {
         if is_a_type && matches!(string.bytes().first(), Some(b'"' | b'\'')) {
             return self.quoted_annotation(string.span());
         }
+        if names_a_type(string) {
+            self.mention_words(string.span());
+        }
         // Every byte outside the expressions is text, white space included.
         let is_field = |node: &Node| matches!(node.kind(), kind::interpolation | kind::format_expression);
         let mut written = string.start();
@@ -257,6 +331,16 @@ impl<'a> Outliner<'a> {
         };
         let outer =
             (std::mem::replace(&mut self.timing, timing), std::mem::replace(&mut self.in_annotation, true));
+        let has = |kind: &str| annotation.descendants().any(|node| node.is(kind));
+        if !outer.1 && has(kind::string) && has("|") {
+            self.writer.mention(Reference {
+                path: vec!["|".to_owned()],
+                offset: annotation.start(),
+                timing,
+                may_raise: true,
+                ..Reference::default()
+            });
+        }
         match only_part(annotation).filter(|inner| !outer.1 && inner.is(kind::parenthesized_expression)) {
             Some(brackets) => self.children(brackets, true),
             None => self.children(annotation, false),
