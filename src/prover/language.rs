@@ -22,7 +22,17 @@ pub struct Load {
 pub trait Language: Sync {
     fn name(&self) -> &'static str;
 
+    /// Languages of one family differ only in their grammars, and share a resolver.
+    fn family(&self) -> &'static str {
+        self.name()
+    }
+
     fn claims(&self, path: &str) -> bool;
+
+    /// Whether code from the file at `from` is read in the same way in its file at `to`.
+    fn reads_alike(&self, from: &str, _to: &str) -> bool {
+        super::languages::of(from).is_some_and(|other| other.family() == self.family())
+    }
 
     /// What a `#!` line says in a script that has no extension.
     fn interpreter(&self) -> Option<&'static str> {
@@ -50,6 +60,16 @@ pub trait Language: Sync {
         false
     }
 
+    /// Whether its code can import or embed files of other kinds.
+    fn embeds_files(&self) -> bool {
+        false
+    }
+
+    /// Whether two spellings are one name, as in a language where case is visibility.
+    fn is_same_name(&self, before: &str, after: &str) -> bool {
+        before == after
+    }
+
     /// Whether a name is private by its spelling.
     fn is_private(&self, _name: &str) -> bool {
         false
@@ -58,6 +78,11 @@ pub trait Language: Sync {
     /// Whether some runner loads the file although nothing imports it, as with a test.
     fn is_entry_point(&self, _path: &str) -> bool {
         false
+    }
+
+    /// Whether a member that enters or leaves a container could override one of a base class.
+    fn may_override(&self, member: &ItemRef) -> bool {
+        !member.binds.iter().all(|name| self.is_private(name))
     }
 
     /// Whether a standalone definition may leave its container in this way.
@@ -81,7 +106,9 @@ pub trait Language: Sync {
     }
 
     /// Whether `source` may pass on names of the module `handle` without spelling them.
-    fn may_relay(&self, source: &[u8], handle: &str) -> bool;
+    fn may_relay(&self, _source: &[u8], _handle: &str) -> bool {
+        false
+    }
 }
 
 /// One side's changed files of one language.
@@ -123,23 +150,52 @@ pub trait Resolver {
     /// What an import binds or an export lists; for a glob, the module.
     fn import(&self, import: &ImportRef, depth: Depth) -> Meaning;
 
-    /// The module that an import names.
-    fn origin(&self, import: &ImportRef) -> Meaning;
+    /// What `name` means in `file` if no import binds it, in a language where it then still can.
+    fn without_import(&self, _file: &Rc<File>, _name: &str) -> Meaning {
+        Vec::new()
+    }
+
+    /// The module that an import names, in a language where importing it runs it.
+    fn origin(&self, _import: &ImportRef) -> Meaning {
+        Vec::new()
+    }
 
     /// The names that other files can take from `file`, each with whether a glob takes it.
-    fn exports(&self, file: &Rc<File>) -> Vec<(String, bool)>;
+    fn exports(&self, file: &Rc<File>) -> Vec<(String, bool)> {
+        file.top_level_names().map(|name| (name.to_owned(), true)).collect()
+    }
 
     /// What a qualified name in a string or document at `context` means, if it is one: the module
     /// that it goes through, and the whole.
-    fn spelling(&self, context: &str, text: &str) -> Option<(TreePath, Meaning)>;
+    fn spelling(&self, _context: &str, _text: &str) -> Option<(TreePath, Meaning)> {
+        None
+    }
 
     /// What an item needs of its surroundings, beyond what its own file's text shows.
     fn conditions(&self, _item: &ItemRef) -> Vec<String> {
         Vec::new()
     }
 
+    /// What an item relies on without naming it, such as the traits in scope. A free name here is
+    /// something that must merely stay within reach.
+    fn ambient(&self, _item: &ItemRef) -> Meaning {
+        Vec::new()
+    }
+
+    /// The items of other files that are initialised before this one by the language's own rule.
+    fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
+        Vec::new()
+    }
+
+    /// Everything that the file at `path` includes, directly or not.
+    fn included(&self, _path: &TreePath) -> Meaning {
+        Vec::new()
+    }
+
     /// What people call the file at `path`.
-    fn module_name(&self, path: &str) -> String;
+    fn module_name(&self, path: &str) -> String {
+        path.to_owned()
+    }
 
     /// The files that `load` runs, in order, when the file at `path` makes it.
     fn loaded_by(&self, _path: &str, _load: &Load) -> Vec<TreePath> {

@@ -13,7 +13,7 @@ pub enum Target {
     },
     /// Something in a file that was not, or could not be, looked into.
     Unopened(TreePath),
-    /// Something outside the repository.
+    /// Something outside the repository. A tab may part the module from the name within it.
     External(String),
     /// Nothing in the file binds it: a built-in, or a mistake.
     Free(String),
@@ -42,6 +42,24 @@ pub struct Binding {
 
 /// Each way, in the order in which they take effect.
 pub type Meaning = Vec<Binding>;
+
+/// Puts `import` at the start of each route.
+pub fn through(import: &ImportRef, mut meaning: Meaning) -> Meaning {
+    meaning.iter_mut().for_each(|binding| binding.route.insert(0, import.clone()));
+    meaning
+}
+
+impl Target {
+    /// A file or folder that has no other name.
+    pub fn place(path: &str) -> Self {
+        Self::Module { path: path.into(), name: path.to_owned() }
+    }
+
+    /// The meaning that is this alone.
+    pub fn with(self, rest: &[String]) -> Meaning {
+        vec![Binding::to(self, rest)]
+    }
+}
 
 impl Binding {
     pub fn to(target: Target, rest: &[String]) -> Self {

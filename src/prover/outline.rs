@@ -64,6 +64,10 @@ pub struct Reference {
     pub is_write: bool,
     /// It is harmless as a type, but evaluating it can fail, as `Queue[int]` does.
     pub may_raise: bool,
+    /// A variable of this name is declared earlier in the item, in a scope that may have ended.
+    pub may_be_local: bool,
+    /// A preprocessor condition tests it.
+    pub is_tested: bool,
     /// Whether the members of the item's container are in scope.
     pub sees_members: bool,
     /// The imports inside the item that bind the first name, if any do.
@@ -82,6 +86,8 @@ pub enum Role {
     Field,
     #[default]
     Statement,
+    /// Declares what is defined elsewhere, so it may come and go with that and with its users.
+    Prototype,
     Comment,
     /// A comment or docstring at the top, which a created file may gain and an emptied one lose.
     Header,
@@ -119,6 +125,9 @@ pub enum Copying {
     PerFile,
 }
 
+/// The label of a prototype that only says that a type exists.
+pub const FORWARD_DECLARATION: &str = "forward declaration";
+
 #[derive(Clone, Default)]
 pub struct Item {
     pub role: Role,
@@ -144,6 +153,25 @@ pub struct Item {
     pub is_unparsed: bool,
     /// What it needs of its file in order to mean the same, such as an encoding.
     pub conditions: Vec<String>,
+    /// The inline module or namespace around it, such as `a::b`.
+    pub namespace: String,
+    /// One for it and for each part of it that can be public or private, whether or not it says so.
+    pub visibilities: Vec<Visibility>,
+    /// It is defined from the start of its file, wherever it stands.
+    pub is_hoisted: bool,
+    /// What a prototype and its definition have in common, where the language has both.
+    pub signature: String,
+}
+
+/// Kept out of the tokens, since a move can force it to widen.
+#[derive(Clone, Default)]
+pub struct Visibility {
+    /// What other code calls the thing.
+    pub name: String,
+    /// Zero is the narrowest.
+    pub rank: u8,
+    pub text: String,
+    pub offset: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -157,6 +185,12 @@ pub enum Form {
     Glob,
     /// An entry of the file's export list.
     Export,
+    /// Makes a whole file's declarations visible.
+    Include,
+    /// Makes a file or an inline module part of the program.
+    Declaration,
+    /// Says which file this is, as a package clause or an include guard does.
+    Identity,
     /// Changes how the file is read.
     Directive,
     /// A comment or other trimming of an import statement, which comes and goes with it.
@@ -184,6 +218,16 @@ pub struct Import {
     pub is_type_only: bool,
     /// It serves other imports only, and comes and goes with them.
     pub is_scaffolding: bool,
+    /// The inline module that it stands in.
+    pub namespace: String,
+    /// Its attributes, or the conditional around it.
+    pub condition: String,
+    /// Its visibility, if it passes the name on.
+    pub exposure: String,
+    /// It binds when the file is linked, and not when the statement is reached.
+    pub is_hoisted: bool,
+    /// It can matter without being named, as a trait does.
+    pub is_ambient: bool,
 }
 
 pub struct Outline {
@@ -261,10 +305,15 @@ impl Outline {
     /// A hash that a move leaves as it is. It only guides pairing.
     pub fn shape(&self, item: &Item, with_text: bool) -> u64 {
         let mut hasher = FxHasher::default();
+        item.signature.hash(&mut hasher);
         for token in &item.tokens {
             let bytes = &self.source[token.span()];
             match token.kind {
-                TokenKind::Reference(index) => item.references[index as usize].path.last().hash(&mut hasher),
+                TokenKind::Reference(index) => item.references[index as usize]
+                    .path
+                    .last()
+                    .map(|name| name.to_lowercase())
+                    .hash(&mut hasher),
                 TokenKind::Text | TokenKind::Prose(_) if !with_text => {}
                 TokenKind::Prose(_) => {
                     bytes.fields_with(char::is_whitespace).for_each(|word| word.hash(&mut hasher))

@@ -6,12 +6,14 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::language::{Language, Load};
 use super::outline::{Import, Item, Outline};
 use super::paths::{self, TreePath};
 use super::store::Store;
+use super::writer::is_word_byte;
 use super::{languages, limits};
 use crate::git::{Entry, Mode, ObjectId, Tree};
 
@@ -153,6 +155,29 @@ impl<'a> Snapshot<'a> {
     pub fn bytes(&self, path: &str) -> Option<Arc<[u8]>> {
         let entry = self.entry(path).filter(|entry| entry.is_regular() || entry.mode == Mode::Symlink)?;
         self.store.blob(entry.id)
+    }
+
+    /// Whether a file has `word` anywhere: a quick way to rule out parsing it.
+    pub fn spells(&self, path: &str, word: &str) -> bool {
+        let has_word = |bytes: Arc<[u8]>| {
+            bytes.find_iter(word).any(|at| {
+                !bytes[..at]
+                    .last()
+                    .into_iter()
+                    .chain(bytes.get(at + word.len()))
+                    .any(|byte| is_word_byte(*byte))
+            })
+        };
+        self.bytes(path).is_none_or(has_word)
+    }
+
+    /// The files directly in `folder` that end in `ending`, in order.
+    pub fn files_in(&self, folder: &str, ending: &str) -> Vec<String> {
+        let tree = self.folder(folder).unwrap_or_default();
+        tree.entries()
+            .filter(|(name, entry)| entry.is_regular() && name.ends_with(ending))
+            .map(|(name, _)| paths::join(folder, name))
+            .collect()
     }
 
     fn source(&self, path: &str) -> Option<(ObjectId, &'static dyn Language)> {

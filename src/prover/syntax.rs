@@ -53,10 +53,7 @@ impl Grammar {
 
     /// The error says which limit the source is past.
     pub fn parse<'a>(&'a self, source: &'a [u8]) -> Result<Syntax<'a>, String> {
-        // Compilers end a line or a file at these, and the grammars do not: code could hide there.
-        if source.contains(&0) || source.find_iter("\r").any(|at| source.get(at + 1) != Some(&b'\n')) {
-            return Err("it has a NUL byte or a lone carriage return".to_owned());
-        }
+        check_line_structure(source)?;
         let mut parser = Parser::new();
         parser.set_language(&self.language).map_err(|error| error.to_string())?;
         let (readable, started) = (as_utf8(source), Instant::now());
@@ -76,6 +73,14 @@ impl Grammar {
         .ok_or_else(|| format!("parsing it takes more than {} s", limits::PARSE_TIME.as_secs()))?;
         Ok(Syntax { grammar: self, source, nodes: flatten(&tree)? })
     }
+}
+
+/// Compilers end a line or a file at these, and the grammars do not: code could hide there.
+pub fn check_line_structure(source: &[u8]) -> Result<(), String> {
+    if source.contains(&0) || source.find_iter("\r").any(|at| source.get(at + 1) != Some(&b'\n')) {
+        return Err("it has a NUL byte or a lone carriage return".to_owned());
+    }
+    Ok(())
 }
 
 /// A copy of the same length with a letter for each invalid byte, so that Latin-1 parses.

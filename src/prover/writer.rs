@@ -9,7 +9,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use rustc_hash::FxBuildHasher;
 
-use super::outline::{Import, Item, Outline, Reference, Timing, Token, TokenKind};
+use super::outline::{Import, Item, Outline, Reference, Timing, Token, TokenKind, Visibility};
 use super::syntax::Span;
 
 pub struct Writer {
@@ -46,6 +46,17 @@ impl Writer {
         self.items.push(Item { parent: self.open.last().copied(), ..item });
         self.open.push(self.items.len() - 1);
         self.items.len() - 1
+    }
+
+    /// Takes back the item that was written last, so that its tokens can start others.
+    pub fn take_last(&mut self) -> Item {
+        self.items.pop().unwrap_or_default()
+    }
+
+    pub fn visibility(&mut self, visibility: Visibility) {
+        if let Some(item) = self.current() {
+            item.visibilities.push(visibility);
+        }
     }
 
     pub fn end(&mut self) {

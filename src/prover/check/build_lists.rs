@@ -2,8 +2,9 @@
 
 use bstr::ByteSlice;
 
-use super::Checker;
 use super::repath::Quoted;
+use super::{Checker, Spot};
+use crate::prover::findings::Side;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::Snapshot;
 
@@ -26,11 +27,35 @@ struct Listed {
     quote: Vec<u8>,
 }
 
+/// The file that a list means: itself, or the source of an object file.
+fn source_of(side: &Snapshot, listed: String) -> Option<String> {
+    let sources =
+        listed.strip_suffix(".o").map(|stem| ["c", "cc", "cpp"].map(|ending| format!("{stem}.{ending}")));
+    [listed].into_iter().chain(sources.into_iter().flatten()).find(|file| side.has_file(file))
+}
+
+/// Joins continued lines, and each run of `NAME += value` for one name.
+fn logical_lines(text: &[u8]) -> Vec<Vec<u8>> {
+    let mut lines: Vec<Vec<u8>> = Vec::new();
+    for line in text.replace("\\\r\n", " ").replace("\\\n", " ").lines() {
+        let continues = |last: &[u8], name: &[u8]| {
+            !last.contains(&b'#')
+                && !name.starts_with(b"\t")
+                && last.split_once_str("+=").is_some_and(|(earlier, _)| earlier == name)
+        };
+        match (lines.last_mut(), line.split_once_str("+=")) {
+            (Some(last), Some((name, value))) if continues(last, name) => last.extend([b" ", value].concat()),
+            _ => lines.push(line.to_vec()),
+        }
+    }
+    lines
+}
+
 impl Lists {
     fn read(side: &Snapshot, (path, text): Quoted) -> Self {
         let mut lists = Self { runs: vec![Vec::new()], ..Self::default() };
-        let (text, mut depth) = (text.replace("\\\r\n", " ").replace("\\\n", " "), 0_isize);
-        for line in text.lines() {
+        let mut depth = 0_isize;
+        for line in &logical_lines(text) {
             let (code, comment) = line.split_at(line.find_byte(b'#').unwrap_or(line.len()));
             // A recipe is a command, where a file's place among the arguments matters.
             if line.starts_with(b"\t") && depth == 0 {
@@ -47,7 +72,7 @@ impl Lists {
                     .ok()
                     .filter(|bare| bare.contains('.'))
                     .and_then(|bare| paths::follow(paths::folder(path), bare));
-                match (file.filter(|file| side.has_file(file)), lists.runs.last_mut()) {
+                match (file.and_then(|file| source_of(side, file)), lists.runs.last_mut()) {
                     (Some(file), Some(run)) => {
                         run.push(Listed { path: file.into(), quote: word.replace(bare, "") })
                     }
@@ -92,6 +117,40 @@ impl Checker<'_> {
             self.note(format!("the file lists in {} follow the move", after.0));
         }
         holds
+    }
+
+    /// A build file that lists a source must also list whatever its code became.
+    pub(super) fn check_build_list(&self, path: &TreePath) {
+        let earlier = self.map.earlier_path(path).filter(|_| is_build_file(path));
+        let Some(((earlier, before), after)) = earlier
+            .and_then(|earlier| Some((earlier.clone(), self.before.side.bytes(&earlier)?)))
+            .zip(self.after.side.bytes(path))
+        else {
+            return;
+        };
+        let (old, new) = (
+            Lists::read(self.before.side, (&earlier, &before)),
+            Lists::read(self.after.side, (path, &after)),
+        );
+        for listed in old.runs.iter().flatten().map(|listed| &listed.path) {
+            let created = self.map.receivers(listed).filter(|other| {
+                self.changes.is_created(other) && paths::extension(other) == paths::extension(listed)
+            });
+            let renamed = self.map.files.after(listed).filter(|to| *to != listed);
+            for heir in created.chain(renamed).filter(|heir| {
+                !new.runs.iter().flatten().any(|now| now.path == **heir)
+                    && !after.contains_str(paths::name(heir))
+                    || renamed == Some(*heir) && !self.changes.contains(path)
+            }) {
+                self.refuse(
+                    Spot::file(Side::After, path),
+                    format!("it listed {listed}, and does not list {heir}"),
+                );
+            }
+            if self.changes.is_deleted(listed) && renamed.is_none() && !self.changes.contains(path) {
+                self.refuse(Spot::file(Side::After, path), format!("it still lists {listed}"));
+            }
+        }
     }
 
     fn is_same_list(&self, old: &[Listed], new: &[Listed]) -> bool {

@@ -34,6 +34,10 @@ struct Suspects {
     modules: BTreeMap<TreePath, Option<BTreeSet<String>>>,
     /// Names of members that entered or left a container.
     members: BTreeSet<String>,
+    /// The names in files that were created or deleted.
+    provided: BTreeSet<String>,
+    /// Words for deleted files, which code of any but their own language family may embed.
+    assets: BTreeSet<(String, Option<&'static str>)>,
     /// Old paths and qualified names.
     spellings: BTreeSet<String>,
     /// Names whose readers left their file, and which another file may assign to.
@@ -104,6 +108,7 @@ impl Checker<'_> {
                 ),
             }
         }
+        hits.iter().for_each(|hit| self.check_build_list(hit.path));
         self.note_old_spellings(&suspects, &hits);
         self.check_unparsed_users(&suspects, &hits);
         self.check_suspect_files(&suspects, &hits, threads);
@@ -115,6 +120,36 @@ impl Checker<'_> {
             suspects.modules.extend(languages::of(path).map(|_| (path.clone(), None)));
         }
         suspects.spellings.extend(self.changes.deleted().map(|(path, _)| path.to_string()));
+        for (path, _) in self.changes.deleted() {
+            let words = [paths::name(path), paths::stem(path), paths::name(paths::folder(path))];
+            let family = languages::of(path).map(|language| language.family());
+            suspects.assets.extend(
+                words
+                    .into_iter()
+                    .take(if family.is_some() { 1 } else { 3 })
+                    .map(|word| (word.to_owned(), family)),
+            );
+        }
+        for file in self
+            .before
+            .files
+            .iter()
+            .chain(self.after.files)
+            .filter(|file| suspects.modules.contains_key(&file.path))
+        {
+            suspects.provided.extend(
+                file.items
+                    .iter()
+                    .filter(|item| item.parent.is_none())
+                    .flat_map(|item| item.binds.iter().map(|name| plain(name))),
+            );
+            suspects.provided.extend(
+                file.imports
+                    .iter()
+                    .filter(|_| file.language.is_index(&file.path))
+                    .map(|import| import.name.clone()),
+            );
+        }
         for old in self.before.files {
             let module = self.before.resolver(old.language).module_name(&old.path);
             let left: Vec<_> = old
@@ -129,7 +164,7 @@ impl Checker<'_> {
             );
             suspects.members.extend(
                 left.iter()
-                    .filter(|item| self.map.changed_container(item))
+                    .filter(|item| self.map.changed_container(item) && item.label != "type")
                     .flat_map(|item| item.binds.clone()),
             );
             let read =
@@ -140,12 +175,15 @@ impl Checker<'_> {
             // A patch of one of these in the old module no longer reaches the code that left.
             suspects.spellings.extend(own.iter().map(|name| format!("{module}.{name}")));
             suspects.assignable.extend(own.into_iter().cloned());
-            if self.changes.is_deleted(&old.path) && old.language.is_index(&old.path) {
-                suspects.assignable.extend(old.top_level_names().map(str::to_owned));
-            }
             match self.after.side.file(&old.path) {
                 Ok(new) => {
-                    let names = self.changed_exports(old, &new);
+                    let mut names = self.changed_exports(old, &new);
+                    let moved = old.all_items().filter(|item| {
+                        self.map.moved(item) && (item.parent.is_none() || self.map.changed_container(item))
+                    });
+                    names.extend(
+                        moved.flat_map(|item| item.binds.iter().map(|name| plain(name)).collect::<Vec<_>>()),
+                    );
                     if !names.is_empty() || !left.is_empty() {
                         suspects.modules.insert(old.path.clone(), Some(names));
                     }
@@ -187,7 +225,7 @@ impl Checker<'_> {
         }
         let changed =
             was.symmetric_difference(&is).chain(was.intersection(&is).filter(|(name, _)| differs(name)));
-        changed.map(|(name, _)| name.clone()).collect()
+        changed.map(|(name, _)| plain(name)).collect()
     }
 
     fn note_old_spellings(&self, suspects: &Suspects, hits: &[Hits]) {
@@ -252,13 +290,28 @@ impl Checker<'_> {
             hit.words.keys().for_each(|word| by_word.entry(word).or_default().push(hit));
         }
         let containing = |word: &str| by_word.get(word).into_iter().flatten().copied();
-        let mut chosen: BTreeSet<&TreePath> =
-            suspects.members.iter().flat_map(|name| containing(name)).map(|hit| hit.path).collect();
+        let family = |hit: &Hits| languages::of(hit.path).map(|language| language.family());
+        let is_involved =
+            |hit: &&Hits| self.before.files.iter().any(|file| Some(file.language.family()) == family(hit));
+        let mut chosen: BTreeSet<&TreePath> = suspects
+            .members
+            .iter()
+            .flat_map(|name| containing(name))
+            .filter(is_involved)
+            .map(|hit| hit.path)
+            .collect();
+        for (word, own) in &suspects.assets {
+            let embeds = |hit: &&Hits| {
+                family(hit) != *own && languages::of(hit.path).is_some_and(|language| language.embeds_files())
+            };
+            chosen.extend(containing(word).filter(embeds).map(|hit| hit.path));
+        }
         for (module, names) in &suspects.modules {
             let Some(language) = languages::of(module) else { continue };
             let handle = language.handle(module);
             let near = sources.iter().copied().filter(|hit| language.reaches_unnamed(hit.path, module));
-            let reaching: Vec<&Hits> = containing(handle).chain(near).collect();
+            let is_kin = |hit: &&Hits| family(hit) == Some(language.family());
+            let reaching: Vec<&Hits> = containing(handle).chain(near).filter(is_kin).collect();
             let Some(names) = names else {
                 chosen.extend(reaching.iter().map(|hit| hit.path));
                 continue;
@@ -272,6 +325,7 @@ impl Checker<'_> {
                 if is_relayed { &sources } else { &reaching }
                     .iter()
                     .copied()
+                    .filter(is_kin)
                     .filter(uses_a_name)
                     .map(|hit| hit.path),
             );
@@ -394,11 +448,18 @@ impl Suspects {
             .flatten()
             .chain(&self.members)
             .chain(&self.spellings)
-            .chain(&self.assignable);
+            .chain(&self.assignable)
+            .chain(&self.provided)
+            .chain(self.assets.iter().map(|(word, _)| word));
         let words: BTreeSet<&str> =
             names.map(String::as_str).chain(handles).filter(|word| !word.is_empty()).collect();
         words.into_iter().collect()
     }
+}
+
+/// A bound name as it is spelled, without what a language adds to tell its kinds apart.
+fn plain(name: &str) -> String {
+    name.trim_end_matches(['!', '(', ')']).rsplit(['.', ':']).next().unwrap_or_default().to_owned()
 }
 
 /// The whole words of `words` in `text`, and whether it assigns to a member named in `assignable`.

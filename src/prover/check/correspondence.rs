@@ -1,6 +1,7 @@
 //! What each thing before the commit is after it.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -108,8 +109,29 @@ impl<'a> Correspondence<'a> {
 
     /// Whether the item has a new path or container, alone or with what is around it.
     pub fn moved(&self, before: &ItemRef) -> bool {
-        self.items.after(before).is_some_and(|after| after.file.path != before.file.path)
+        self.items
+            .after(before)
+            .is_some_and(|after| after.file.path != before.file.path || after.namespace != before.namespace)
             || before.file.lineage(before.index).any(|index| self.changed_container(&before.file.item(index)))
+    }
+
+    /// Whether the item changed places with another of its file.
+    pub fn is_reordered(&self, before: &ItemRef) -> bool {
+        let Some(after) = self.items.after(before) else { return false };
+        before.file.all_items().any(|other| {
+            self.items.after(&other).is_some_and(|now| {
+                now.file.path == after.file.path && (other.index < before.index) != (now.index < after.index)
+            })
+        })
+    }
+
+    /// Whether code moved out of the file at `before`, or between its inline modules.
+    pub fn lost_code(&self, before: &Rc<File>) -> bool {
+        before.all_items().any(|item| item.role.is_code() && self.moved(&item))
+    }
+
+    pub fn gained_code(&self, after: &Rc<File>) -> bool {
+        after.all_items().any(|item| item.role.is_code() && self.arrived(&item))
     }
 
     pub fn arrived(&self, after: &ItemRef) -> bool {

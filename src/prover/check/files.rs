@@ -58,7 +58,7 @@ impl Checker<'_> {
                 format!("its mode changed from {} to {}", describe(old.mode), describe(new.mode)),
             );
         }
-        let language = |path: &str| languages::of(path).map(|language| language.name());
+        let language = |path: &str| languages::of(path).map(|language| language.family());
         match new.mode {
             Mode::Submodule if old.id != new.id => {
                 self.refuse(spot(), "the submodule points at another commit")
@@ -151,7 +151,10 @@ impl Checker<'_> {
                 (Some(old), Some(new)) => old != new && !self.is_repathed((from, old), (to, new)),
                 _ => true,
             });
-        if let Some(index) = unexplained.filter(|_| !self.is_relisted((from, &before), (to, &after))) {
+        if let Some(index) = unexplained.filter(|_| {
+            !self.is_relisted((from, &before), (to, &after))
+                && !self.is_reregistered((from, &before), (to, &after))
+        }) {
             let spot = match new.get(index) {
                 Some(line) => Spot::line(Side::After, to, index + 1, line),
                 None => Spot::line(Side::Before, from, index + 1, old[index]),
@@ -222,6 +225,7 @@ impl Checker<'_> {
             && self.is_blank_index(&self.after, path)
             && self.before.side.folder(paths::folder(path)).is_none();
         let is_explained = is_empty_package
+            || self.holds_only_prototypes(path)
             || self.map.givers(path).next().is_some()
             || self.after.side.file(path).is_ok_and(|file| {
                 file.language.is_index(path) && landing_folders.contains(paths::folder(path))

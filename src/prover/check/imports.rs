@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Difference, Usage, Use};
 use super::{Checker, World, excerpt};
+use crate::prover::findings::Side;
 use crate::prover::language::Depth;
 use crate::prover::languages;
 use crate::prover::meaning::{Binding, Meaning, Target};
@@ -20,7 +21,8 @@ type Served<'a> = FxHashMap<&'a ImportRef, Vec<&'a Use>>;
 fn served<'a>(uses: &'a [Use], side: impl Fn(&'a Use) -> &'a Meaning) -> Served<'a> {
     let mut served = Served::default();
     for used in uses {
-        for import in side(used).iter().filter_map(|binding| binding.route.first()) {
+        let hops = side(used).iter().flat_map(|binding| binding.route.iter().enumerate());
+        for (_, import) in hops.filter(|(hop, import)| *hop == 0 || import.form == Form::Export) {
             served.entry(import).or_default().push(used);
         }
     }
@@ -33,7 +35,11 @@ pub(super) fn describe(import: &ImportRef) -> String {
         Form::Module => format!("the import of `{}`", import.source),
         Form::Glob => format!("the glob import of `{}`", import.source),
         Form::Export => format!("the export of `{}`", import.name),
-        Form::Directive | Form::Trimming => format!("`{}`", excerpt(import.source.as_bytes())),
+        Form::Include => format!("the include of `{}`", import.source),
+        Form::Declaration => format!("the declaration of module `{}`", import.name),
+        Form::Directive | Form::Trimming | Form::Identity => {
+            format!("`{}`", excerpt(import.source.as_bytes()))
+        }
     }
 }
 
@@ -76,7 +82,12 @@ impl Checker<'_> {
                 .files
                 .after(&old.file.path)
                 .and_then(|path| replacements.get(&(path, old.name.as_str())));
-            let replacement = replacement.copied().filter(|_| old.form == Form::Named);
+            let replacement = replacement.copied().filter(|new| {
+                old.form == Form::Named
+                    && old.namespace == new.namespace
+                    && old.is_local == new.is_local
+                    && !(old.is_ambient && old.name == "_")
+            });
             if let Some(new) = replacement {
                 self.check_import_position(old, new);
                 if let Some(difference) =
@@ -122,7 +133,10 @@ impl Checker<'_> {
         for ((world, imports, served, what), edited) in sides.into_iter().zip(&edited) {
             for import in imports.iter().filter(is_trimming) {
                 let statement = (import.form == Form::Trimming).then_some(import.span.start);
-                if !edited.contains(&(import.file.path.clone(), statement)) && !served.contains_key(import) {
+                if !edited.contains(&(import.file.path.clone(), statement))
+                    && !served.contains_key(import)
+                    && !self.explains_a_kept_include(world, import)
+                {
                     let reason = format!("{} was {what}, and no forced edit goes with it", describe(import));
                     self.refuse(world.at(&import.file, import.span.start), reason);
                 }
@@ -130,6 +144,18 @@ impl Checker<'_> {
         }
         self.check_import_comments(&removed, &added);
         carried
+    }
+
+    /// A new comment may say why a header that gave code away is still included.
+    fn explains_a_kept_include(&self, world: &World, comment: &ImportRef) -> bool {
+        let mut includes = comment
+            .file
+            .all_imports()
+            .filter(|import| import.form == Form::Include && import.span == comment.span);
+        let gave_code =
+            |binding: &Binding| binding.path().is_some_and(|path| self.map.receivers(path).next().is_some());
+        world.which == Side::After
+            && includes.any(|include| world.meaning(&include, Depth::Shallow).iter().any(gave_code))
     }
 
     /// A comment may come or go with its import, but not be reworded.
@@ -154,12 +180,15 @@ impl Checker<'_> {
     /// The imports of each side that have no equal in the same place on the other.
     fn unmatched_imports(&self) -> (Vec<ImportRef>, Vec<ImportRef>) {
         let key = |import: &ImportRef, path: TreePath, owner: Option<(usize, usize)>| {
-            let text = if matches!(import.form, Form::Directive | Form::Trimming) {
+            let text = if matches!(import.form, Form::Directive | Form::Trimming | Form::Identity) {
                 import.source.clone()
             } else {
                 String::new()
             };
-            (path, owner, import.form, import.name.clone(), text, import.is_type_only)
+            let namespace = if owner.is_some() { String::new() } else { import.namespace.clone() };
+            let texts =
+                [import.name.clone(), text, namespace, import.condition.clone(), import.exposure.clone()];
+            (path, owner, import.form, texts, import.is_type_only)
         };
         let mut candidates: FxHashMap<_, Vec<ImportRef>> = FxHashMap::default();
         for new in self.after.files.iter().flat_map(File::all_imports) {
@@ -218,7 +247,8 @@ impl Checker<'_> {
     /// Sorting imports is free, but not across a statement that runs, such as one that sets a
     /// search path.
     fn check_import_position(&self, old: &ImportRef, new: &ImportRef) {
-        if old.owner.is_some()
+        if old.is_hoisted
+            || old.owner.is_some()
             || new.owner.is_some()
             || old.is_type_only
             || !matches!(old.form, Form::Named | Form::Module | Form::Glob)
@@ -266,8 +296,17 @@ impl Checker<'_> {
             here.any(|new| self.after.meaning(new, Depth::Shallow).iter().any(leads_there))
         };
         match old.form {
+            Form::Directive if old.is_ambient && !self.changes.is_deleted(path) => false,
             Form::Directive => self.map.receivers(path).next().is_some(),
+            Form::Identity => self.changes.is_deleted(path),
+            Form::Declaration | Form::Include => self.may_lose_file(old, &meaning),
+            _ if !old.exposure.is_empty() => {
+                meaning.iter().any(|binding| self.map.pointed_at_a_move(binding))
+                    || (self.changes.is_deleted(path) && went_along())
+            }
+            _ if old.is_ambient && went_along() => true,
             Form::Export if uses.is_empty() && self.is_still_bound(old) => false,
+            Form::Named if self.became_needless(old, added) => true,
             _ if !uses.is_empty() => true,
             _ if old.owner.is_some_and(|(owner, _)| self.map.item(&old.file.item(owner)).is_none()) => {
                 went_along()
@@ -283,10 +322,33 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether the name now means the same without the import, since its file moved or a new glob
+    /// import covers it. The glob is checked on its own.
+    fn became_needless(&self, old: &ImportRef, added: &[ImportRef]) -> bool {
+        let Some(file) = self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok())
+        else {
+            return false;
+        };
+        let now = self.after.resolver(file.language).without_import(&file, &old.name);
+        let is_by_a_new_glob =
+            now.iter().flat_map(|binding| binding.route.first()).any(|glob| added.contains(glob));
+        (file.path != old.file.path || is_by_a_new_glob)
+            && !now.is_empty()
+            && self.same_targets(&self.before.meaning(old, Depth::Full), &now)
+    }
+
+    /// Whether the name meant the same without the import before its file moved.
+    fn became_needed(&self, new: &ImportRef) -> bool {
+        let earlier = self.map.earlier_path(&new.file.path).filter(|path| *path != new.file.path);
+        let Some(file) = earlier.and_then(|path| self.before.side.file(&path).ok()) else { return false };
+        let was = self.before.resolver(file.language).without_import(&file, &new.name);
+        !was.is_empty() && self.same_targets(&was, &self.after.meaning(new, Depth::Full))
+    }
+
     fn is_still_bound(&self, export: &ImportRef) -> bool {
         let file = self.map.path(&export.file.path).and_then(|path| self.after.side.file(&path).ok());
         file.is_some_and(|file| {
-            export.member.is_empty() && file.top_level_names().any(|name| name == export.name)
+            export.source.is_empty() && file.top_level_names().any(|name| name == export.name)
         })
     }
 
@@ -308,7 +370,7 @@ impl Checker<'_> {
                     && if new.form == Form::Export {
                         self.may_be_exported(item, &new.name)
                     } else {
-                        self.is_direct(&origin, binding) || self.is_changed(&origin)
+                        origin.is_empty() || self.is_direct(&origin, binding) || self.is_changed(&origin)
                     }
             }
             Target::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
@@ -320,6 +382,13 @@ impl Checker<'_> {
         };
         match new.form {
             Form::Directive => came_along(),
+            Form::Identity => self.changes.is_created(path),
+            Form::Declaration | Form::Include => self.may_gain_file(new, &meaning),
+            _ if !new.exposure.is_empty() => {
+                meaning.iter().any(points_at_a_move) || (self.changes.is_created(path) && came_along())
+            }
+            _ if new.is_ambient && came_along() => true,
+            Form::Named if self.became_needed(new) => true,
             _ if uses.iter().any(|used| self.needs(used, new, &origin)) => true,
             _ => {
                 meaning.iter().any(points_at_a_move)
@@ -345,7 +414,7 @@ impl Checker<'_> {
             || origin.iter().all(|module| module.path().is_none() || module.path() == home.as_ref())
             || used.after.iter().any(|binding| self.is_direct(origin, binding))
             || (follows_its_target && self.is_changed(origin));
-        (follows_its_target || is_no_sooner) && is_known_origin
+        origin.is_empty() || ((follows_its_target || is_no_sooner) && is_known_origin)
     }
 
     /// Whether `origin` holds the target itself, or is a package around it, which loads anyway.
@@ -407,7 +476,8 @@ impl Checker<'_> {
             }
             (old, new) => old == new,
         };
-        (old.form, &old.name, old.is_type_only) == (new.form, &new.name, new.is_type_only)
+        (old.form, &old.name, old.is_type_only, &old.condition)
+            == (new.form, &new.name, new.is_type_only, &new.condition)
             && same_place
             && (old.form != Form::Directive || old.source == new.source)
             && self.is_same_import(old, new)

@@ -21,10 +21,11 @@ impl Checker<'_> {
             }
         }
         for after in self.after.items().filter(|after| self.map.items.before(after).is_none()) {
-            if after.container().is_none_or(|container| self.map.items.before(&container).is_some()) {
+            if !is_in_a_lone_container(&after, &|item| self.map.items.before(item).is_some()) {
                 self.check_appeared(&after, &mut uses);
             }
         }
+        self.check_visibilities();
         uses
     }
 
@@ -33,7 +34,7 @@ impl Checker<'_> {
         let is_free_to_go = before.role == Role::Standalone
             && after.role == Role::Standalone
             && after.file.language.may_change_container(before, after);
-        if before.file.language.name() != after.file.language.name() {
+        if !after.file.language.reads_alike(&before.file.path, &after.file.path) {
             return self.refuse(
                 spot(),
                 format!("{} came from {}, which is in another language", after.describe(), before.file.path),
@@ -51,11 +52,22 @@ impl Checker<'_> {
         if self.map.changed_container(before) && before.role.is_code() {
             self.check_cannot_override(before, after);
         }
+        let has_same_names = before.binds.len() == after.binds.len()
+            && before
+                .binds
+                .iter()
+                .zip(&after.binds)
+                .all(|(old, new)| after.file.language.is_same_name(old, new));
         if !self.check_tokens(before, after) {
             return;
         }
-        if before.role.is_code() && (before.role, &before.binds) != (after.role, &after.binds) {
-            return self.refuse(spot(), format!("{} is no longer the same kind of thing", after.describe()));
+        if before.role.is_code()
+            && (before.role != after.role || before.signature != after.signature || !has_same_names)
+        {
+            return self.refuse(
+                spot(),
+                format!("{} has another name or signature, or is another kind of thing", after.describe()),
+            );
         }
         if before.is_pinned && self.map.left_its_file(before) && self.map.path(&before.file.path).is_some() {
             return self.refuse(
@@ -83,8 +95,8 @@ impl Checker<'_> {
                 base.item().is_none_or(|base| !base.is_plain_container) && !class.is_plain_container
             })
         };
-        let is_public = !after.binds.iter().all(|name| after.file.language.is_private(name));
-        if is_public
+
+        if after.file.language.may_override(after)
             && (before.container().is_some_and(|class| is_open(&self.before, class))
                 || after.container().is_some_and(|class| is_open(&self.after, class)))
         {
@@ -102,10 +114,10 @@ impl Checker<'_> {
     fn check_own_names(&self, before: &ItemRef, after: &ItemRef) {
         let resolvers =
             (self.before.resolver(before.file.language), self.after.resolver(after.file.language));
-        for name in &before.binds {
+        for (old_name, name) in before.binds.iter().zip(&after.binds) {
             let resolve = |depth| {
                 (
-                    resolvers.0.binding(&before.file, before.parent, name, depth),
+                    resolvers.0.binding(&before.file, before.parent, old_name, depth),
                     resolvers.1.binding(&after.file, after.parent, name, depth),
                 )
             };
@@ -150,6 +162,8 @@ impl Checker<'_> {
         {
             self.note_place(&twin);
             self.record_copy(before, &twin, uses);
+        } else if before.role == Role::Prototype && self.is_prototype_spent(before) {
+            self.note(format!("{path} no longer declares `{}`", before.binds.concat()));
         } else if before.is_unparsed {
             return self.doubt(self.before.at_item(before), "this text changed, and it has a parse error");
         } else {
@@ -182,6 +196,10 @@ impl Checker<'_> {
             self.note_place(after);
             self.record_copy(&origin, after, uses);
             self.check_own_names(&origin, after);
+        } else if after.role == Role::Prototype && self.is_prototype_needed(after) {
+            self.note(format!("{} has a new declaration of `{}`", after.file.path, after.binds.concat()));
+        } else if self.is_new_home(after) {
+            self.note(format!("{} is new, and holds only what moved into it", after.describe()));
         } else if after.is_unparsed {
             return self
                 .doubt(self.after.at_item(after), "this text is new or changed, and it has a parse error");
@@ -192,6 +210,22 @@ impl Checker<'_> {
             );
         }
         self.count_forced_edit();
+    }
+
+    /// A plain container that is there only to hold moved members, in a language that needs one.
+    fn is_new_home(&self, after: &ItemRef) -> bool {
+        let mut members = after
+            .file
+            .inside(after.index)
+            .map(|index| after.file.item(index))
+            .filter(|member| member.role.is_code())
+            .peekable();
+        let came_from_a_container =
+            |member: ItemRef| self.map.items.before(&member).is_some_and(|before| before.parent.is_some());
+        after.is_plain_container
+            && self.changes.is_created(&after.file.path)
+            && members.peek().is_some()
+            && members.all(came_from_a_container)
     }
 
     /// A copy takes its imports along as moved code does.

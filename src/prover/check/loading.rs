@@ -104,12 +104,21 @@ impl World<'_> {
         let resolver = self.resolver(file.language);
         let is_early = |meaning: &Meaning, offset: usize| {
             let starts = meaning.iter().filter_map(|binding| {
-                let hop = binding.route.iter().find(|hop| hop.file.path == *target).map(|hop| hop.span.end);
-                hop.or(binding.item().filter(|item| item.file.path == *target).map(|item| item.span.end))
+                let hop = binding
+                    .route
+                    .iter()
+                    .find(|hop| hop.file.path == *target && !hop.is_hoisted)
+                    .map(|hop| hop.span.end);
+                hop.or(binding
+                    .item()
+                    .filter(|item| item.file.path == *target && !item.is_hoisted)
+                    .map(|item| item.span.end))
             });
             starts.max().is_some_and(|end| trace.time(target, end) > trace.time(importer, offset))
         };
-        for import in file.all_imports().filter(|import| !import.is_local && !import.is_type_only) {
+        for import in
+            file.all_imports().filter(|import| !import.is_local && !import.is_type_only && !import.is_hoisted)
+        {
             let meaning = self.meaning(&import, Depth::Full);
             let is_partial_glob =
                 import.form == Form::Glob && meaning.iter().any(|module| module.path() == Some(target));
@@ -169,8 +178,17 @@ fn premature_within(statement: &ItemRef) -> BTreeSet<String> {
         reference.path.first().filter(|_| reference.local_imports.is_empty()).cloned()
     });
     let is_late = |name: &String| {
-        let items = file.members_named(None, name).map(|index| file.items[index].span.start);
-        let imports = file.imports_named(name).iter().map(|index| file.imports[*index].span.start);
+        let items = file
+            .members_named(None, name)
+            .map(|index| &file.items[index])
+            .filter(|item| !item.is_hoisted)
+            .map(|item| item.span.start);
+        let imports = file
+            .imports_named(name)
+            .iter()
+            .map(|index| &file.imports[*index])
+            .filter(|import| !import.is_hoisted)
+            .map(|import| import.span.start);
         // Several definitions of one name keep their order, so the last one decides.
         items.max().into_iter().chain(imports.min()).any(|start| start > statement.span.end)
     };
@@ -180,6 +198,7 @@ fn premature_within(statement: &ItemRef) -> BTreeSet<String> {
 impl Checker<'_> {
     pub(super) fn check_loading(&self, carried: &[Carried]) {
         self.check_calls_during_load();
+        self.check_initialisation_order();
         self.check_nothing_sinks_below_main();
         let mut entangled = BTreeSet::new();
         let mut loaded_by_others = FxHashSet::default();
@@ -399,10 +418,9 @@ impl Checker<'_> {
 
     /// An import that followed a statement, as it must after `os.environ[…] = …`, still does.
     fn check_carried_imports(&self, giver: &Rc<File>, is: &Trace, carried: &[Carried]) {
-        for (old, new) in carried
-            .iter()
-            .filter(|(old, new)| old.file.path == giver.path && !new.is_local && !new.is_type_only)
-        {
+        for (old, new) in carried.iter().filter(|(old, new)| {
+            old.file.path == giver.path && !new.is_local && !new.is_type_only && !new.is_hoisted
+        }) {
             let statements = giver
                 .all_items()
                 .filter(|item| item.activity == Activity::Runs && item.span.start < old.span.start);

@@ -6,12 +6,14 @@
 mod build_lists;
 mod bystanders;
 mod correspondence;
+mod declarations;
 mod files;
 mod imports;
 mod items;
 mod loading;
 mod names;
 mod order;
+mod registries;
 mod repath;
 mod summary;
 mod tokens;
@@ -158,7 +160,7 @@ impl<'a> World<'a> {
 
     fn resolver(&self, language: &dyn Language) -> Rc<dyn Resolver + 'a> {
         let create = || language.resolver(self.side, Rc::clone(&self.scope)).into();
-        Rc::clone(self.resolvers.borrow_mut().entry(language.name()).or_insert_with(create))
+        Rc::clone(self.resolvers.borrow_mut().entry(language.family()).or_insert_with(create))
     }
 
     fn items(&self) -> impl Iterator<Item = ItemRef> {

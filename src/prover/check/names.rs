@@ -1,5 +1,7 @@
 //! Step 5: whether a name means afterwards what it meant before.
 
+use std::collections::BTreeSet;
+
 use super::{Checker, Spot, World};
 use crate::prover::language::Depth;
 use crate::prover::meaning::{Binding, Meaning, Target};
@@ -63,14 +65,24 @@ impl Checker<'_> {
         let has_moved = self.map.moved(before);
         for (old, new) in before.references.iter().zip(&after.references) {
             let (was, is, difference) = self.compare_reference((before, old), (after, new));
-            let follows_a_move = has_moved || was.iter().any(|binding| self.map.pointed_at_a_move(binding));
+            let is_exposed = |binding: &Binding| {
+                binding.item().and_then(|item| Some(item.binds != self.map.items.after(item)?.binds))
+                    == Some(true)
+            };
+            let follows_a_move = has_moved
+                || was.iter().any(|binding| self.map.pointed_at_a_move(binding) || is_exposed(binding));
             let (spot, name) = (|| self.after.at(&after.file, new.offset), || new.path.join("."));
+            let keeps_its_name = old
+                .path
+                .last()
+                .zip(new.path.last())
+                .is_some_and(|(old, new)| after.file.language.is_same_name(old, new));
             let names_a_module = is
                 .iter()
                 .all(|binding| binding.rest.is_empty() && matches!(binding.target, Target::Module { .. }));
             match difference {
                 Some(difference) if old.path == new.path => self.report(spot(), &name(), &difference),
-                Some(_) if old.path.last() != new.path.last() && !names_a_module => {
+                Some(_) if !keeps_its_name && !names_a_module => {
                     self.refuse(
                         spot(),
                         format!("{} changed: `{}` became `{}`", after.describe(), old.path.join("."), name()),
@@ -78,9 +90,7 @@ impl Checker<'_> {
                 }
                 Some(difference) => self.report(spot(), &name(), &difference),
                 None if old.path == new.path => {}
-                None if follows_a_move
-                    && (old.path.last() == new.path.last() || names_a_module || new.fixed.is_some()) =>
-                {
+                None if follows_a_move && (keeps_its_name || names_a_module || new.fixed.is_some()) => {
                     self.count_forced_edit()
                 }
                 None => self.refuse(
@@ -118,6 +128,50 @@ impl Checker<'_> {
             if follows_a_move {
                 uses.push(Use { user: before.clone(), before: was, after: is });
             }
+        }
+        self.check_ambient(before, after, uses);
+    }
+
+    fn check_ambient(&self, before: &ItemRef, after: &ItemRef, uses: &mut Vec<Use>) {
+        let (was, is) = (
+            self.before.resolver(before.file.language).ambient(before),
+            self.after.resolver(after.file.language).ambient(after),
+        );
+        let is_same =
+            |old: &Binding, new: &Binding| old.rest == new.rest && self.same_target(&old.target, &new.target);
+        let name = |world: &World, binding: &Binding| match &binding.target {
+            Target::Item(item) => format!("{} of {}", item.describe(), item.file.path),
+            Target::Free(name) => format!("`{name}`"),
+            _ => format!("something that {}", describe(world, &vec![binding.clone()], "comes")),
+        };
+        for old in &was {
+            match is.iter().find(|new| is_same(old, new)) {
+                None => self.refuse(
+                    self.after.at_item(after),
+                    format!(
+                        "{} may rely on {}, which is no longer within its reach",
+                        after.describe(),
+                        name(&self.before, old)
+                    ),
+                ),
+                Some(new) if self.map.moved(before) || self.map.pointed_at_a_move(old) => {
+                    uses.push(Use {
+                        user: before.clone(),
+                        before: vec![old.clone()],
+                        after: vec![new.clone()],
+                    });
+                }
+                Some(_) => {}
+            }
+        }
+        for new in is
+            .iter()
+            .filter(|new| !matches!(new.target, Target::Free(_)) && !was.iter().any(|old| is_same(old, new)))
+        {
+            self.refuse(
+                self.after.at_item(after),
+                format!("{} may now be affected by {}", after.describe(), name(&self.after, new)),
+            );
         }
     }
 
@@ -195,7 +249,17 @@ impl Checker<'_> {
         };
         let same_guards =
             old_guards.len() == new_guards.len() && old_guards.iter().zip(&new_guards).all(same_guard);
-        if !same_guards && usage.timings != [Timing::Never; 2] {
+        let conditions = |binding: &Binding| -> BTreeSet<String> {
+            binding
+                .route
+                .iter()
+                .map(|import| import.condition.clone())
+                .filter(|text| !text.is_empty())
+                .collect()
+        };
+        if (!same_guards || !conditions(new).is_subset(&conditions(old)))
+            && usage.timings != [Timing::Never; 2]
+        {
             changed("is now imported under other conditions, or at another point")
         } else if is_absent(new, usage.timings[1]) && !is_absent(old, usage.timings[0]) {
             changed("is needed when the code runs, and is now imported for type checkers only")
@@ -389,7 +453,7 @@ fn describe(world: &World, meaning: &Meaning, come: &str) -> String {
         }
         Target::Module { name, .. } if binding.rest.is_empty() => format!("{be} the module {name}"),
         Target::Module { path, .. } | Target::Unopened(path) => format!("{come} from {}", module(path)),
-        Target::External(name) => format!("{come} from {}", name.replace(':', ".").trim_end_matches('.')),
+        Target::External(name) => format!("{come} from {}", name.replace('\t', ".").trim_end_matches('.')),
         Target::Free(_) => format!("{be} built in or not defined at this point"),
         Target::Missing(what) => format!("{lead} to {what}, which does not exist"),
         Target::Hidden { glob, .. } => format!("{be} possibly from the glob import of {glob}"),

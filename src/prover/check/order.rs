@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Checker;
+use super::{Checker, World};
 use crate::prover::language::Depth;
 use crate::prover::outline::{Activity, Role, Timing};
 use crate::prover::snapshot::ItemRef;
@@ -76,6 +76,49 @@ impl Checker<'_> {
                 "in {}, {first} now comes before {second}, and their decorators may record the order",
                 pair[1].1.file.path
             ));
+        }
+    }
+
+    pub(super) fn check_initialisation_order(&self) {
+        for before in
+            self.before.items().filter(|item| item.activity >= Activity::Computes && self.map.moved(item))
+        {
+            let Some(after) = self.map.items.after(&before) else { continue };
+            let precedes = |world: &World, one: &ItemRef, other: &ItemRef| {
+                (one.file.path == other.file.path && one.index < other.index)
+                    || world.resolver(other.file.language).initialised_before(other).contains(one)
+            };
+            let earlier =
+                self.before.resolver(before.file.language).initialised_before(&before).into_iter().chain(
+                    before
+                        .file
+                        .all_items()
+                        .take(before.index)
+                        .filter(|item| item.activity == before.activity),
+                );
+            for other in earlier
+                .filter_map(|other| self.map.item(&other))
+                .filter(|other| other.file.path != after.file.path && precedes(&self.after, after, other))
+            {
+                self.refuse_swap(&other, after, "both run when the program starts");
+            }
+            for other in self.after.resolver(after.file.language).initialised_before(after).into_iter().chain(
+                after.file.all_items().take(after.index).filter(|item| item.activity == after.activity),
+            ) {
+                let was = self.map.items.before(&other).cloned().or_else(|| {
+                    Some(
+                        self.before
+                            .side
+                            .file(&other.file.path)
+                            .ok()
+                            .filter(|_| !self.changes.contains(&other.file.path))?
+                            .item(other.index),
+                    )
+                });
+                if was.is_some_and(|was| precedes(&self.before, &before, &was)) {
+                    self.refuse_swap(after, &other, "both run when the program starts");
+                }
+            }
         }
     }
 

@@ -311,7 +311,7 @@ impl<'a> PythonResolver<'a> {
 fn external(module: &str, names: &[String]) -> Target {
     match module.strip_prefix("os.path") {
         Some("") => external("os", &[&["path".to_owned()], names].concat()),
-        _ => Target::External(format!("{module}:{}", names.join("."))),
+        _ => Target::External(format!("{module}\t{}", names.join("."))),
     }
 }
 
@@ -390,7 +390,7 @@ impl Resolver for PythonResolver<'_> {
                     (paths::stem(&file.path) == "__init__").then(|| paths::folder(&file.path).to_owned());
                 self.in_module(&Module { file: Some(file.path.clone()), folder }, &names, true, query)
             }
-            Form::Directive | Form::Trimming => Vec::new(),
+            _ => Vec::new(),
         }
     }
 

@@ -1,0 +1,202 @@
+//! What makes moved code reachable: visibility, prototypes, includes and module declarations.
+
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
+
+use super::{Checker, World};
+use crate::prover::language::Depth;
+use crate::prover::meaning::{Binding, Meaning, Target};
+use crate::prover::outline::{FORWARD_DECLARATION, Role, TokenKind};
+use crate::prover::paths::TreePath;
+use crate::prover::snapshot::{File, ImportRef, ItemRef};
+
+/// Every name that an item spells, other than its local variables.
+fn names_in(item: &ItemRef) -> impl Iterator<Item = String> {
+    let members = item.tokens.iter().filter(|token| token.kind == TokenKind::Member);
+    let members = members.map(|token| String::from_utf8_lossy(&item.file.source[token.span()]).into_owned());
+    let referenced = item.references.iter().flat_map(|reference| &reference.path);
+    members.chain(referenced.map(|name| name.trim_end_matches(['(', ')', '!']).to_owned()))
+}
+
+/// Whether each comment of a prototype is also in a changed file on the other side.
+fn has_known_comments(prototype: &ItemRef, other: &World) -> bool {
+    let mut comments = prototype.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Prose(_)));
+    comments.all(|comment| {
+        other.files.iter().any(|file| file.source.contains_str(&prototype.file.source[comment.span()]))
+    })
+}
+
+impl World<'_> {
+    fn includes(&self, file: &TreePath, wanted: impl Fn(&Binding) -> bool) -> bool {
+        crate::prover::languages::of(file)
+            .is_some_and(|language| self.resolver(language).included(file).iter().any(wanted))
+    }
+}
+
+impl Checker<'_> {
+    /// Visibility may widen for what moved or what moved code names. It may narrow only for a whole
+    /// item that went elsewhere, whose users are then resolved like any others.
+    pub(super) fn check_visibilities(&self) {
+        let reached: FxHashSet<String> = self
+            .after
+            .items()
+            .filter(|item| self.map.arrived(item))
+            .flat_map(|item| names_in(&item).collect::<Vec<_>>())
+            .collect();
+        for before in self.before.items() {
+            let Some(after) = self
+                .map
+                .items
+                .after(&before)
+                .filter(|after| after.visibilities.len() == before.visibilities.len())
+            else {
+                continue;
+            };
+            for (old, new) in
+                before.visibilities.iter().zip(&after.visibilities).filter(|(old, new)| old.text != new.text)
+            {
+                let spot = self.after.at(&after.file, new.offset);
+                let change = format!("`{}` went from {} to {}", new.name, old.text, new.text);
+                // A type in a moved signature must be as visible as that is, whoever names it.
+                let is_forced = self.map.moved(&before)
+                    || reached.contains(&new.name)
+                    || after.container().is_some_and(|class| {
+                        class.binds.iter().any(|name| reached.contains(name))
+                            && class.binds.contains(&new.name)
+                    });
+                let may_narrow = old.offset == before.visibilities[0].offset
+                    && (before.parent.is_none()
+                        && before.label != "method"
+                        && self.map.left_its_file(&before)
+                        || self.map.changed_container(&before));
+                let is_with_its_class = || {
+                    before.signature.contains("::")
+                        && before.label == "method"
+                        && self.map.left_its_file(&before)
+                };
+                if is_forced && (new.rank >= old.rank || may_narrow || is_with_its_class()) {
+                    self.count_forced_edit();
+                    self.note(format!("in {}, {change}", after.file.path));
+                } else {
+                    self.refuse(spot, format!("{change}, which no move forces"));
+                }
+            }
+        }
+    }
+
+    /// A new prototype must match something real: what moved, or what moved code uses.
+    pub(super) fn is_prototype_needed(&self, after: &ItemRef) -> bool {
+        let declares_it = |other: &ItemRef| {
+            let is_as_conditional = |condition: &String| {
+                other.conditions.contains(condition) || condition.contains("__cplusplus")
+            };
+            other.signature == after.signature && after.conditions.iter().all(is_as_conditional)
+        };
+        let alike: Vec<ItemRef> = self.before.items().filter(declares_it).collect();
+        let is_named = |item: &ItemRef| names_in(item).any(|name| after.binds.contains(&name));
+        // Code may now come before, or be in another file than, what it uses.
+        let is_used = |item: &ItemRef| {
+            let is_new_beside_it =
+                item.file.path == after.file.path && item != after && self.map.items.before(item).is_none();
+            (self.map.arrived(item) || is_new_beside_it) && is_named(item)
+        };
+        let has_moved = |other: &ItemRef| {
+            self.map.moved(other)
+                || self
+                    .map
+                    .items
+                    .after(other)
+                    .is_some_and(|now| now.file.path == after.file.path && self.map.is_reordered(other))
+        };
+        // That a type exists says nothing that could be wrong.
+        let is_true = after.label == FORWARD_DECLARATION || !alike.is_empty();
+        let follows_a_type = after.label == FORWARD_DECLARATION
+            && self.before.items().any(|item| item.binds == after.binds && has_moved(&item));
+        (alike.iter().any(has_moved)
+            || follows_a_type
+            || (is_true && self.after.items().any(|item| is_used(&item))))
+            && has_known_comments(after, &self.before)
+    }
+
+    /// Whether what a removed prototype declared has moved, or its users have.
+    pub(super) fn is_prototype_spent(&self, before: &ItemRef) -> bool {
+        let is_involved = |item: &ItemRef| {
+            (item.role != Role::Prototype && item.binds == before.binds)
+                || (item.file.path == before.file.path
+                    && names_in(item).any(|name| before.binds.contains(&name)))
+        };
+        self.before.items().any(|item| {
+            is_involved(&item)
+                && (self.map.moved(&item) || (item.binds == before.binds && self.map.is_reordered(&item)))
+        }) && has_known_comments(before, &self.after)
+    }
+
+    /// Whether the file is a new header for what moved. Each prototype is checked on its own.
+    pub(super) fn holds_only_prototypes(&self, path: &str) -> bool {
+        let roles = |file: Rc<File>| {
+            file.items.iter().map(|item| item.role).filter(|role| role.is_code()).collect::<Vec<_>>()
+        };
+        let roles = self.after.side.file(path).map(roles).unwrap_or_default();
+        self.changes.is_created(path)
+            && !roles.is_empty()
+            && roles.iter().all(|role| *role == Role::Prototype)
+    }
+
+    /// An include or module declaration may appear if it brings moved code, or came with it.
+    pub(super) fn may_gain_file(&self, new: &ImportRef, meaning: &Meaning) -> bool {
+        let path = &new.file.path;
+        let brings_moved_code = |file: &TreePath| {
+            self.changes.is_created(file)
+                || self.after.side.file(file).is_ok_and(|file| self.map.gained_code(&file))
+        };
+        meaning.iter().any(|binding| {
+            let had_it = |file: &TreePath| {
+                self.before.includes(file, |old| self.same_target(&old.target, &binding.target))
+                    || binding.path().is_some_and(|now| self.map.path(file).as_ref() == Some(now))
+            };
+            // The file saw it through a header that has now lost it.
+            let lost_a_route = || {
+                self.map.earlier_path(path).is_some_and(|earlier| {
+                    had_it(&earlier)
+                        && self.before.includes(&earlier, |old| {
+                            old.path().is_some_and(|header| self.map.receivers(header).next().is_some())
+                        })
+                })
+            };
+            let is_assumed_already = |assumption: &String| {
+                let mut earlier =
+                    self.before.files.iter().flat_map(File::all_imports).filter(|old| old.form == new.form);
+                earlier.any(|old| {
+                    self.before
+                        .meaning(&old, Depth::Shallow)
+                        .iter()
+                        .any(|old| old.assumption.as_ref() == Some(assumption))
+                })
+            };
+            !matches!(binding.target, Target::Missing(_))
+                && binding.assumption.iter().all(is_assumed_already)
+                && (binding.path().is_some_and(brings_moved_code)
+                    || self.map.givers(path).any(had_it)
+                    || (self.holds_only_prototypes(path)
+                        && self.before.files.iter().any(|file| had_it(&file.path)))
+                    || lost_a_route())
+        })
+    }
+
+    pub(super) fn may_lose_file(&self, old: &ImportRef, meaning: &Meaning) -> bool {
+        let path = &old.file.path;
+        meaning.iter().any(|binding| {
+            let lost_code = |file: &TreePath| {
+                self.changes.is_deleted(file)
+                    || self.before.side.file(file).is_ok_and(|file| self.map.lost_code(&file))
+            };
+            let has_it = |file: &TreePath| {
+                self.after.includes(file, |new| self.same_target(&binding.target, &new.target))
+                    || binding.path().and_then(|was| self.map.path(was)).as_ref() == Some(file)
+            };
+            binding.path().is_some_and(lost_code) || self.map.receivers(path).any(has_it)
+        })
+    }
+}

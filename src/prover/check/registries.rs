@@ -1,0 +1,60 @@
+//! Files that list classes and packages by name: Java's service files and OSGi manifests.
+
+use bstr::ByteSlice;
+
+use super::repath::Quoted;
+use super::{Checker, World};
+use crate::prover::paths::{self, TreePath};
+
+fn only_in<'t>(one: &'t [u8], other: &[u8]) -> Vec<&'t [u8]> {
+    let others: rustc_hash::FxHashSet<&[u8]> = other.lines().collect();
+    one.lines().filter(|line| !others.contains(line)).collect()
+}
+
+impl Checker<'_> {
+    /// Whether the only edits are entries that follow a move.
+    pub(super) fn is_reregistered(&self, (from, before): Quoted, (to, after): Quoted) -> bool {
+        let (removed, added) = (only_in(before, after), only_in(after, before));
+        let keeps_the_rest = before
+            .lines()
+            .filter(|line| !removed.contains(line))
+            .eq(after.lines().filter(|line| !added.contains(line)));
+        let holds = if !keeps_the_rest || (removed.is_empty() && added.is_empty()) {
+            false
+        } else if paths::folder(to).ends_with("META-INF/services") {
+            // The order of providers can matter, so an entry may shift only to keep a list sorted.
+            let is_sorted = |text: &[u8]| {
+                text.lines().filter(|line| !line.is_empty() && !line.starts_with(b"#")).is_sorted()
+            };
+            is_sorted(before)
+                && is_sorted(after)
+                && removed.len() == added.len()
+                && removed.iter().all(|old| added.iter().any(|new| self.is_repathed((from, old), (to, new))))
+        } else {
+            let landed = self.changes.created().filter(|(path, _)| self.map.files.before(path).is_some());
+            let (landed, left): (Vec<_>, Vec<_>) =
+                (landed.map(|(path, _)| path).collect(), self.map.renames().map(|(from, _)| from).collect());
+            paths::name(to) == "MANIFEST.MF"
+                && added.iter().all(|line| lists_a_package(line, &landed, &self.before, before))
+                && removed.iter().all(|line| lists_a_package(line, &left, &self.after, before))
+        };
+        if holds {
+            self.count_forced_edit();
+            self.note(format!("the entries of {to} follow the move"));
+        }
+        holds
+    }
+}
+
+/// Whether `line` names the package of one of `files`, which `other` does not have, with
+/// attributes that the manifest already uses.
+fn lists_a_package(line: &[u8], files: &[&TreePath], other: &World, manifest: &[u8]) -> bool {
+    let Some((package, attributes)) = line.strip_prefix(b" ").and_then(|entry| entry.split_once_str(";"))
+    else {
+        return false;
+    };
+    let folder = format!("/{}", package.replace(".", "/").as_bstr());
+    let mut folders = files.iter().map(|path| paths::folder(path));
+    folders.any(|own| own.ends_with(&folder) && other.side.files_in(own, "").is_empty())
+        && manifest.lines().any(|line| line.split_once_str(";").is_some_and(|(_, known)| known == attributes))
+}

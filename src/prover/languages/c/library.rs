@@ -1,0 +1,154 @@
+//! Words that the languages and their standard libraries define.
+
+const BUILT_IN_TYPES: [&str; 14] = [
+    "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "bool", "_Bool", "auto",
+    "wchar_t", "size_t",
+];
+
+/// Each C header, and the names in it that code uses most.
+const C_HEADERS: [(&str, &str); 12] = [
+    ("assert", "assert"),
+    ("ctype", "isalnum isalpha isdigit islower isprint isspace isupper isxdigit tolower toupper"),
+    ("errno", "errno"),
+    ("limits", "CHAR_BIT INT_MAX INT_MIN LONG_MAX LONG_MIN UINT_MAX ULONG_MAX"),
+    (
+        "math",
+        "acos asin atan atan2 ceil cos exp fabs floor fmod hypot isnan log log10 log2 pow round sin sqrt tan",
+    ),
+    ("signal", "raise signal"),
+    ("stdarg", "va_arg va_end va_list va_start"),
+    (
+        "stdio",
+        "FILE fclose fflush fgets fopen fprintf fputc fputs fread fscanf fseek fwrite getchar perror printf \
+         putchar puts rename snprintf sprintf sscanf stderr stdin stdout vfprintf vsnprintf",
+    ),
+    (
+        "stdlib",
+        "abort abs atof atoi atol bsearch calloc exit free getenv labs malloc qsort rand realloc srand strtod \
+         strtol strtoul system",
+    ),
+    (
+        "string",
+        "memchr memcmp memcpy memmove memset strcat strchr strcmp strcpy strdup strerror strlen strncmp \
+         strncpy strrchr strstr strtok",
+    ),
+    ("time", "clock gmtime localtime mktime strftime time"),
+    ("unistd", "close fork getpid read sleep unlink usleep write"),
+];
+
+/// The C header that declares `name`, without its `.h`.
+pub fn header_of(name: &str) -> Option<&'static str> {
+    static HEADERS: std::sync::LazyLock<rustc_hash::FxHashMap<&str, &str>> = std::sync::LazyLock::new(|| {
+        C_HEADERS.iter().flat_map(|(header, names)| names.split(' ').map(|name| (name, *header))).collect()
+    });
+    HEADERS.get(name).copied()
+}
+
+/// Whether `<source>` means the system's header, even beside a file of that name.
+pub fn is_standard_header(source: &str) -> bool {
+    !source.contains('.') || C_HEADERS.iter().any(|(header, _)| source.strip_suffix(".h") == Some(header))
+}
+
+pub fn is_built_in_type(word: &str) -> bool {
+    let is_sized = word.ends_with("_t") && word.trim_start_matches('u').starts_with("int");
+    BUILT_IN_TYPES.contains(&word) || is_sized
+}
+
+pub fn is_tag(word: &str) -> bool {
+    matches!(word, "class" | "struct" | "union" | "enum")
+}
+
+/// A word whose brackets are no parameter list.
+pub fn takes_an_operand(word: &str) -> bool {
+    matches!(
+        word,
+        "__attribute__"
+            | "__declspec"
+            | "alignas"
+            | "_Alignas"
+            | "_Atomic"
+            | "asm"
+            | "__asm__"
+            | "decltype"
+            | "typeof"
+            | "__typeof__"
+            | "noexcept"
+            | "throw"
+            | "requires"
+            | "sizeof"
+    )
+}
+
+/// A keyword that an expression can follow.
+pub fn starts_a_statement(word: &str) -> bool {
+    matches!(
+        word,
+        "return"
+            | "else"
+            | "do"
+            | "case"
+            | "goto"
+            | "new"
+            | "delete"
+            | "throw"
+            | "sizeof"
+            | "co_return"
+            | "co_await"
+            | "co_yield"
+            | "using"
+            | "namespace"
+            | "not"
+            | "and"
+            | "or"
+            | "xor"
+            | "emit"
+    )
+}
+
+pub fn is_keyword(word: &str) -> bool {
+    (word != "size_t" && BUILT_IN_TYPES.contains(&word))
+        || is_tag(word)
+        || takes_an_operand(word)
+        || matches!(
+            word,
+            "const"
+                | "constexpr"
+                | "volatile"
+                | "static"
+                | "extern"
+                | "inline"
+                | "virtual"
+                | "explicit"
+                | "friend"
+                | "mutable"
+                | "register"
+                | "restrict"
+                | "typedef"
+                | "typename"
+                | "template"
+                | "operator"
+                | "using"
+                | "namespace"
+                | "public"
+                | "private"
+                | "protected"
+                | "override"
+                | "final"
+                | "if"
+                | "else"
+                | "for"
+                | "while"
+                | "do"
+                | "switch"
+                | "case"
+                | "default"
+                | "break"
+                | "continue"
+                | "return"
+                | "goto"
+                | "try"
+                | "catch"
+                | "thread_local"
+                | "defined"
+        )
+}

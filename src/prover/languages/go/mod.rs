@@ -1,0 +1,87 @@
+//! Go.
+
+mod outliner;
+mod resolver;
+
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use crate::prover::language::{Language, Load, Resolver, Scope};
+use crate::prover::outline::Outline;
+use crate::prover::paths;
+use crate::prover::snapshot::Snapshot;
+use crate::prover::syntax::{Grammar, grammar_names};
+use crate::text;
+
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE));
+
+grammar_names!(kind:
+    argument_list array_type block call_expression comment communication_case composite_literal const_declaration const_spec
+    default_case expression_case expression_switch_statement field_declaration field_identifier for_statement func_literal
+    function_declaration identifier if_statement implicit_length_array_type import_declaration import_spec
+    interpreted_string_literal iota keyed_element literal_element literal_value map_type method_declaration method_elem
+    package_clause parameter_declaration parameter_list qualified_type range_clause raw_string_literal receive_statement
+    rune_literal selector_expression short_var_declaration slice_type type_alias type_arguments type_case type_declaration
+    type_identifier type_parameter_declaration type_parameter_list type_spec type_switch_statement var_declaration var_spec
+    var_spec_list variadic_parameter_declaration
+);
+grammar_names!(field: alias body field function key left name operand package path receiver of_type = "type" value);
+
+pub struct Go;
+
+impl Language for Go {
+    fn name(&self) -> &'static str {
+        "Go"
+    }
+
+    fn claims(&self, path: &str) -> bool {
+        path.ends_with(".go")
+    }
+
+    fn outline(&self, source: Arc<[u8]>) -> Result<Outline, String> {
+        outliner::outline(&source)
+    }
+
+    fn resolver<'a>(&self, side: &'a Snapshot<'a>, scope: Rc<Scope>) -> Box<dyn Resolver + 'a> {
+        Box::new(resolver::GoResolver::new(side, scope))
+    }
+
+    /// Only for finding import cycles, which Go forbids.
+    fn scan_loads(&self, source: &[u8]) -> Vec<Load> {
+        static STATEMENT: LazyLock<Regex> =
+            LazyLock::new(|| text::pattern(r#"(?m)^import\s*(\([^)]*\)|[^\n]*)"#));
+        let source = String::from_utf8_lossy(source);
+        let quoted = STATEMENT
+            .find_iter(&source)
+            .flat_map(|statement| statement.as_str().lines().filter_map(|line| line.split('"').nth(1)));
+        quoted.map(|path| Load { offset: 0, source: path.to_owned(), members: Vec::new() }).collect()
+    }
+
+    fn embeds_files(&self) -> bool {
+        true
+    }
+
+    fn is_same_name(&self, before: &str, after: &str) -> bool {
+        let (mut before, mut after) = (before.chars(), after.chars());
+        before.next().map(|first| first.to_ascii_lowercase())
+            == after.next().map(|first| first.to_ascii_lowercase())
+            && before.eq(after)
+    }
+
+    fn handle<'a>(&self, path: &'a str) -> &'a str {
+        paths::name(paths::folder(path))
+    }
+
+    /// A package at a module's root is imported by the module's name, which is not in its path.
+    fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
+        paths::is_under(user, paths::folder(path))
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn every_name_is_in_the_grammar() {
+    assert_eq!(GRAMMAR.unknown(kind::ALL, field::ALL), [""; 0]);
+}

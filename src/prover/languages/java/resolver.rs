@@ -1,0 +1,435 @@
+//! What a Java name means: a member, an inherited one, an import, or a type of the same package.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use super::implicit::is_implicit;
+
+use crate::prover::language::{Depth, Resolver, Scope};
+use crate::prover::meaning::{Binding, Meaning, Target, through};
+use crate::prover::outline::{Form, Reference, Role, Timing};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
+
+/// Real class hierarchies are under ten deep, and this also ends a cyclic one.
+const MOST_SUPERTYPES: usize = 64;
+
+pub struct JavaResolver<'a> {
+    side: &'a Snapshot<'a>,
+    scope: Rc<Scope>,
+    files_by_stem: OnceCell<FxHashMap<String, Vec<TreePath>>>,
+    supertypes: RefCell<FxHashMap<ItemRef, Meaning>>,
+    packages: RefCell<FxHashMap<String, bool>>,
+    /// The instance members of the changed files, by name.
+    changed_members: OnceCell<FxHashMap<String, Vec<ItemRef>>>,
+}
+
+fn package_of(file: &File) -> &str {
+    file.imports
+        .iter()
+        .find_map(|import| import.source.strip_prefix("package ").filter(|_| import.form == Form::Identity))
+        .unwrap_or_default()
+}
+
+fn split(dotted: &str) -> Vec<String> {
+    dotted.split('.').map(str::to_owned).collect()
+}
+
+fn is_type_name(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && !name.ends_with(')')
+}
+
+/// Two wildcards that supply one type do not compile, so the only one that can supply it does.
+fn on_demand(mut meaning: Meaning) -> Meaning {
+    let is_a_guess =
+        |binding: &Binding| matches!(&binding.target, Target::Hidden { name, .. } if is_type_name(name));
+    if !meaning.iter().all(is_a_guess) {
+        meaning.retain(|binding| !is_a_guess(binding));
+    } else if let [only] = meaning.as_mut_slice()
+        && let Target::Hidden { glob, name } = &only.target
+    {
+        only.target =
+            Target::External([&[glob.clone(), name.clone()], only.rest.as_slice()].concat().join("."));
+        only.rest.clear();
+    }
+    meaning
+}
+
+fn is_test(path: &str) -> bool {
+    path.contains("src/test/")
+}
+
+/// Whether code in `viewer` may name `item`. Protected members are taken to be in reach.
+fn is_accessible(item: &ItemRef, viewer: &File) -> bool {
+    match item.visibilities.first().map_or(3, |own| own.rank) {
+        0 => item.file.path == viewer.path,
+        1 => package_of(&item.file) == package_of(viewer),
+        _ => true,
+    }
+}
+
+impl<'a> JavaResolver<'a> {
+    pub fn new(side: &'a Snapshot<'a>, scope: Rc<Scope>) -> Self {
+        let (files_by_stem, supertypes, packages, changed_members) = Default::default();
+        Self { side, scope, files_by_stem, supertypes, packages, changed_members }
+    }
+
+    /// The file that declares a top-level type. Of several, the one nearest to `near`.
+    fn file_of(&self, package: &str, name: &str, near: &str) -> Option<TreePath> {
+        let files = self.files_by_stem.get_or_init(|| {
+            let mut files: FxHashMap<String, Vec<TreePath>> = FxHashMap::default();
+            for (path, _) in
+                self.side.listing().unwrap_or_default().iter().filter(|(path, _)| path.ends_with(".java"))
+            {
+                files.entry(paths::stem(path).to_owned()).or_default().push(path.clone());
+            }
+            files
+        });
+        let clause = format!("package {package};");
+        let is_in_package = |path: &&TreePath| {
+            self.side.bytes(path).is_some_and(|bytes| {
+                if package.is_empty() {
+                    paths::folder(path) == paths::folder(near)
+                } else {
+                    bytes.contains_str(&clause)
+                }
+            })
+        };
+        let candidates = files
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter(is_in_package)
+            .filter(|path| !is_test(path) || is_test(near) || !near.ends_with(".java"));
+        candidates
+            .max_by_key(|path| {
+                path.split('/').zip(near.split('/')).take_while(|(one, other)| one == other).count()
+            })
+            .cloned()
+    }
+
+    fn has_package(&self, package: &str) -> bool {
+        let folder = format!("/{}", package.replace('.', "/"));
+        let holds = |(file, _): &(TreePath, _)| {
+            file.ends_with(".java") && format!("/{}", paths::folder(file)).ends_with(&folder)
+        };
+        *self
+            .packages
+            .borrow_mut()
+            .entry(package.to_owned())
+            .or_insert_with(|| self.side.listing().unwrap_or_default().iter().any(holds))
+    }
+
+    fn top_level(&self, package: &str, names: &[String], viewer: &File, depth: Depth) -> Meaning {
+        let Some((name, rest)) = names.split_first().filter(|(name, _)| is_type_name(name)) else {
+            return Vec::new();
+        };
+        // A file may also declare types that are not named after it.
+        let declares_it = |path: &String| {
+            self.side.bytes(path).is_some_and(|bytes| {
+                ["class", "interface", "enum"]
+                    .iter()
+                    .any(|keyword| bytes.contains_str(format!("{keyword} {name}")))
+            })
+        };
+        let siblings = (package == package_of(viewer) && !is_implicit(name))
+            .then(|| self.side.files_in(paths::folder(&viewer.path), ".java"));
+        let named = self.file_of(package, name, &viewer.path);
+        if let Some(path) = named.as_ref().filter(|path| {
+            depth == Depth::Shallow
+                && self.scope.spares(path, names)
+                && !self.scope.paths.contains(&viewer.path)
+        }) {
+            return Target::Unopened(path.clone()).with(names);
+        }
+        let paths = named.clone().into_iter().chain(
+            siblings
+                .filter(|_| named.is_none())
+                .into_iter()
+                .flatten()
+                .filter(declares_it)
+                .map(TreePath::from),
+        );
+        let in_file = |path: TreePath| match self.side.file(&path) {
+            Ok(file) => file
+                .members_named(None, name)
+                .flat_map(|index| self.onwards(file.item(index), rest, viewer))
+                .collect(),
+            Err(_) => Target::Unopened(path).with(names),
+        };
+        paths.flat_map(in_file).collect()
+    }
+
+    /// An item, with the names that follow it looked up in it for as long as it is a type.
+    fn onwards(&self, item: ItemRef, rest: &[String], viewer: &File) -> Meaning {
+        if !is_accessible(&item, viewer) {
+            return Target::Missing(format!("`{}` as something accessible", item.full_name())).with(&[]);
+        }
+        let members = if item.label == "type" { self.members(&item, rest, viewer) } else { Vec::new() };
+        if members.is_empty() { Target::Item(item).with(rest) } else { members }
+    }
+
+    /// A type and its supertypes, nearest first.
+    fn hierarchy(&self, class: &ItemRef) -> Meaning {
+        if let Some(known) = self.supertypes.borrow().get(class) {
+            return known.clone();
+        }
+        let mut all = Target::Item(class.clone()).with(&[]);
+        self.supertypes.borrow_mut().insert(class.clone(), all.clone());
+        for reference in class.references.iter().filter(|reference| reference.timing == Timing::Load) {
+            for binding in self.reference(class, reference, Depth::Full) {
+                all.extend(
+                    binding
+                        .item()
+                        .map_or_else(|| vec![binding.clone()], |supertype| self.hierarchy(supertype)),
+                );
+            }
+        }
+        all.truncate(MOST_SUPERTYPES);
+        self.supertypes.borrow_mut().insert(class.clone(), all.clone());
+        all
+    }
+
+    /// For a method this is every overload, inherited ones included.
+    fn members(&self, class: &ItemRef, names: &[String], viewer: &File) -> Meaning {
+        let Some((name, rest)) = names.split_first() else { return Vec::new() };
+        let mut meaning = Vec::new();
+        for owner in self.hierarchy(class).iter().filter_map(Binding::item) {
+            let own: Vec<ItemRef> = owner
+                .file
+                .members_named(Some(owner.index), name)
+                .map(|index| owner.file.item(index))
+                .collect();
+
+            let is_choice = owner != class || own.iter().any(|member| is_accessible(member, viewer));
+            meaning.extend(
+                own.into_iter()
+                    .filter(|member| !is_choice || is_accessible(member, viewer))
+                    .flat_map(|member| self.onwards(member, rest, viewer)),
+            );
+            if !meaning.is_empty() && !name.ends_with(')') {
+                break;
+            }
+        }
+        // Only among those that could hide each other does nearness count.
+        meaning.sort_by_key(|binding| binding.item().map(|member| member.signature.clone()));
+        meaning
+    }
+
+    fn qualified(&self, names: &[String], viewer: &File, depth: Depth) -> Meaning {
+        let split = names.iter().position(|name| is_type_name(name)).unwrap_or(names.len());
+        let found = self.top_level(&names[..split].join("."), &names[split..], viewer, depth);
+        if found.is_empty() { Target::External(names.join(".")).with(&[]) } else { found }
+    }
+
+    fn through_import(&self, import: &ImportRef, names: &[String], depth: Depth) -> Meaning {
+        let mut path = split(&import.source);
+        path.truncate(path.len() - usize::from(import.form == Form::Named));
+        let meaning = self.qualified(&[path.as_slice(), names].concat(), &import.file, depth);
+        let is_absent = |binding: &Binding| binding.item().is_some() && binding.rest.len() >= names.len();
+        through(
+            import,
+            match import.form {
+                Form::Glob if meaning.iter().all(|binding| matches!(binding.target, Target::External(_))) => {
+                    let is_ours = self.has_package(&import.source);
+                    let could_supply = !is_ours && (is_type_name(&names[0]) || !import.member.is_empty());
+                    if could_supply {
+                        Target::Hidden { glob: import.source.clone(), name: names[0].clone() }
+                            .with(&names[1..])
+                    } else {
+                        Vec::new()
+                    }
+                }
+                Form::Glob => meaning
+                    .into_iter()
+                    .filter(|binding| !is_absent(binding) && !matches!(binding.target, Target::Missing(_)))
+                    .collect(),
+                _ => meaning,
+            },
+        )
+    }
+}
+
+impl Resolver for JavaResolver<'_> {
+    fn reference(&self, user: &ItemRef, reference: &Reference, depth: Depth) -> Meaning {
+        let (file, names) = (&user.file, reference.path.as_slice());
+        let Some(name) = names.first() else { return Vec::new() };
+        let around = file
+            .lineage(user.index)
+            .skip(usize::from(!reference.sees_members))
+            .map(|index| file.item(index))
+            .filter(|item| item.label == "type");
+        let mut unknown = Vec::new();
+        for class in around {
+            let members = self.members(&class, names, file);
+            if !members.is_empty() {
+                return members;
+            }
+            // A supertype from outside may have any field or method.
+            let outside = self
+                .hierarchy(&class)
+                .into_iter()
+                .filter(|_| !is_type_name(name) || !name.contains(char::is_lowercase));
+            unknown.extend(outside.filter_map(|supertype| match supertype.target {
+                Target::External(glob) | Target::Free(glob) | Target::Hidden { name: glob, .. } => {
+                    Some(Binding::to(Target::Hidden { glob, name: name.clone() }, &names[1..]))
+                }
+                _ => None,
+            }));
+        }
+        let imported = |name: &str| {
+            file.imports_named(name)
+                .iter()
+                .flat_map(|index| self.through_import(&file.import(*index), names, depth))
+                .collect::<Meaning>()
+        };
+        let steps: [&dyn Fn() -> Meaning; 5] = [
+            &|| {
+                file.members_named(None, name)
+                    .flat_map(|index| self.onwards(file.item(index), &names[1..], file))
+                    .collect()
+            },
+            &|| imported(name.trim_end_matches("()")),
+            &|| self.top_level(package_of(file), names, file, depth),
+            &|| {
+                if !is_type_name(name) && names.iter().skip(2).any(|name| is_type_name(name)) {
+                    self.qualified(names, file, depth)
+                } else {
+                    Vec::new()
+                }
+            },
+            &|| {
+                if is_implicit(name) { Vec::new() } else { on_demand(imported("")) }
+            },
+        ];
+        let found = steps.iter().map(|step| step()).find(|meaning| !meaning.is_empty());
+        [unknown, found.unwrap_or_else(|| Target::Free(name.clone()).with(&names[1..]))].concat()
+    }
+
+    /// Overloads may part, so what a method shares its name with is among its ambient needs.
+    fn binding(&self, file: &Rc<File>, container: Option<usize>, name: &str, _depth: Depth) -> Meaning {
+        let own = file.members_named(container, name).filter(|_| !name.ends_with(')'));
+        own.flat_map(|index| Target::Item(file.item(index)).with(&[])).collect()
+    }
+
+    fn without_import(&self, file: &Rc<File>, name: &str) -> Meaning {
+        let names = [name.to_owned()];
+        let siblings = self.top_level(package_of(file), &names, file, Depth::Full);
+        let globs = || {
+            file.imports_named("")
+                .iter()
+                .flat_map(|index| self.through_import(&file.import(*index), &names, Depth::Full))
+                .collect()
+        };
+        if siblings.is_empty() { on_demand(globs()) } else { siblings }
+    }
+
+    fn import(&self, import: &ImportRef, depth: Depth) -> Meaning {
+        match import.form {
+            Form::Named if !import.member.is_empty() => {
+                let [field, method] = ["", "()"]
+                    .map(|ending| self.through_import(import, &[format!("{}{ending}", import.name)], depth));
+                if method.iter().all(|binding| binding.item().is_some() && binding.rest.is_empty()) {
+                    method
+                } else {
+                    field
+                }
+            }
+            Form::Named => self.through_import(import, std::slice::from_ref(&import.name), depth),
+            Form::Glob => self.qualified(&split(&import.source), &import.file, depth),
+            _ => Vec::new(),
+        }
+    }
+
+    fn spelling(&self, context: &str, text: &str) -> Option<(TreePath, Meaning)> {
+        let names = split(text);
+        let at = names.iter().position(|name| is_type_name(name)).filter(|at| *at > 0)?;
+        let file = self.side.file(&self.file_of(&names[..at].join("."), &names[at], context)?).ok()?;
+        Some((
+            file.path.clone(),
+            file.members_named(None, &names[at])
+                .flat_map(|index| self.onwards(file.item(index), &names[at + 1..], &file))
+                .collect(),
+        ))
+    }
+
+    fn module_name(&self, path: &str) -> String {
+        self.side.file(path).map_or(path.to_owned(), |file| {
+            format!("{}.{}", package_of(&file), paths::stem(path)).trim_start_matches('.').to_owned()
+        })
+    }
+
+    fn conditions(&self, item: &ItemRef) -> Vec<String> {
+        let (path, is_top_level) = (&item.file.path, item.parent.is_none());
+        let is_public = item.visibilities.first().is_some_and(|own| own.rank == 3);
+        let facts = [
+            (
+                is_top_level && !paths::folder(path).ends_with(&package_of(&item.file).replace('.', "/")),
+                "a package that is not its folder",
+            ),
+            (
+                is_top_level && is_public && item.label == "type" && item.binds != [paths::stem(path)],
+                "a file of another name",
+            ),
+        ];
+        facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.to_owned()).collect()
+    }
+
+    /// What a method overrides, and the package-private members that code may use on any value.
+    fn ambient(&self, item: &ItemRef) -> Meaning {
+        let overriding = item.container().filter(|_| item.label == "method");
+        let mut meaning =
+            overriding.map(|class| self.members(&class, &item.binds, &item.file)).unwrap_or_default();
+        let arity = |method: &ItemRef| method.signature.matches(',').count();
+        meaning.retain(|binding| binding.item().is_some_and(|other| arity(other) == arity(item)));
+        let called = item
+            .tokens
+            .iter()
+            .filter(|token| token.kind == crate::prover::outline::TokenKind::Member)
+            .map(|token| item.file.source[token.span()].to_str_lossy().into_owned());
+        let constructed = item
+            .references
+            .iter()
+            .flat_map(|reference| &reference.path)
+            .map(|name| name.trim_end_matches("()").to_owned());
+        let used: std::collections::BTreeSet<String> = called
+            .chain(
+                constructed
+                    .filter(|name| !is_type_name(name) || item.bytes().contains_str(format!("new {name}"))),
+            )
+            .collect();
+        let name_of = |member: &ItemRef| {
+            member
+                .visibilities
+                .first()
+                .filter(|_| member.parent.is_some() && member.role != Role::Standalone)
+                .map(|own| own.name.clone())
+        };
+        let changed = self.changed_members.get_or_init(|| {
+            let mut members: FxHashMap<String, Vec<ItemRef>> = FxHashMap::default();
+            for file in self
+                .scope
+                .paths
+                .iter()
+                .filter(|path| path.ends_with(".java"))
+                .filter_map(|path| self.side.file(path).ok())
+            {
+                file.all_items().for_each(|member| {
+                    members.entry(name_of(&member).unwrap_or_default()).or_default().push(member)
+                });
+            }
+            members
+        });
+        let is_in_reach = |name: &String| {
+            let is_own = [name.clone(), format!("{name}()")]
+                .iter()
+                .any(|name| !item.file.items_named(name).is_empty());
+            is_own || changed.get(name).into_iter().flatten().any(|member| is_accessible(member, &item.file))
+        };
+        meaning.extend(used.into_iter().filter(is_in_reach).map(|name| Binding::to(Target::Free(name), &[])));
+        meaning
+    }
+}

@@ -1,0 +1,314 @@
+//! What a JavaScript name means: a declaration, an import, or a global.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::linkage::{EVERYTHING, WHOLE};
+use super::modules::{Found, Modules};
+use super::tokens::SPECIFIER;
+use crate::prover::language::{Depth, Load, Resolver, Scope};
+use crate::prover::meaning::{Meaning, Target, through};
+use crate::prover::outline::{Form, Reference, Role, Timing};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
+use crate::prover::{languages, limits};
+
+pub struct JavaScriptResolver<'a> {
+    side: &'a Snapshot<'a>,
+    scope: Rc<Scope>,
+    modules: Modules<'a>,
+    visiting: RefCell<Vec<ImportRef>>,
+}
+
+fn joined(member: &str, rest: &[String]) -> Vec<String> {
+    member.split('.').filter(|name| !name.is_empty()).map(str::to_owned).chain(rest.iter().cloned()).collect()
+}
+
+fn exports_named<'f>(file: &'f Rc<File>, name: &'f str) -> impl Iterator<Item = ImportRef> + 'f {
+    let named = file
+        .imports
+        .iter()
+        .enumerate()
+        .filter(move |(_, import)| import.form == Form::Export && import.name == name);
+    named.map(|(index, _)| file.import(index))
+}
+
+fn uses_es_syntax(file: &File) -> bool {
+    file.imports.iter().any(|import| import.is_hoisted)
+}
+
+impl<'a> JavaScriptResolver<'a> {
+    pub fn new(side: &'a Snapshot<'a>, scope: Rc<Scope>) -> Self {
+        Self { side, scope, modules: Modules::new(side), visiting: RefCell::default() }
+    }
+
+    fn in_file(&self, file: &Rc<File>, names: &[String], limit: usize, depth: Depth) -> Meaning {
+        let Some((name, rest)) = names.split_first() else { return Vec::new() };
+        let items = file
+            .members_named(None, name)
+            .map(|index| file.item(index))
+            .filter(|item| item.is_hoisted || item.span.start < limit);
+        let imports = file
+            .imports_named(name)
+            .iter()
+            .map(|index| file.import(*index))
+            .filter(|import| import.is_hoisted || import.span.start < limit);
+        let meaning: Meaning = items
+            .flat_map(|item| Target::Item(item).with(rest))
+            .chain(imports.flat_map(|import| self.follow(&import, rest, depth)))
+            .collect();
+        if meaning.is_empty() { Target::Free(name.clone()).with(rest) } else { meaning }
+    }
+
+    /// Where an import or an export leads, with `rest` looked up on that.
+    fn follow(&self, import: &ImportRef, rest: &[String], depth: Depth) -> Meaning {
+        if self.visiting.borrow().contains(import) || self.visiting.borrow().len() > limits::IMPORT_HOPS {
+            return Vec::new();
+        }
+        self.visiting.borrow_mut().push(import.clone());
+        let mut meaning = if import.source.is_empty() {
+            let limit = if import.is_hoisted { usize::MAX } else { import.span.end };
+            self.in_file(&import.file, &[std::slice::from_ref(&import.member), rest].concat(), limit, depth)
+        } else {
+            self.in_module(
+                &import.file.path,
+                &import.source,
+                &joined(&import.member, rest),
+                import.is_hoisted,
+                depth,
+            )
+        };
+        self.visiting.borrow_mut().pop();
+        // An ES import sees later assignments, but cannot make one; CommonJS takes a copy.
+        meaning
+            .iter_mut()
+            .for_each(|binding| binding.is_copy |= import.form != Form::Export || !import.is_hoisted);
+        through(import, meaning)
+    }
+
+    fn in_module(
+        &self,
+        importer: &str,
+        specifier: &str,
+        names: &[String],
+        is_es: bool,
+        depth: Depth,
+    ) -> Meaning {
+        let query = specifier.split_once('?').map(|(_, query)| format!("?{query}"));
+        let path = match self.modules.find(importer, specifier) {
+            Found::File(path) => path,
+            Found::Missing(path) => return Target::Missing(path).with(names),
+            Found::External => {
+                return Target::External(specifier.trim_start_matches("node:").to_owned()).with(names);
+            }
+        };
+        let mut meaning = match languages::of(&path).filter(|_| query.is_none()) {
+            None => Target::place(&path).with(&[query.as_slice(), names].concat()),
+            Some(_) if names.is_empty() && !self.side.spells(&path, "exports") => {
+                Target::place(&path).with(&[])
+            }
+            Some(_) if depth == Depth::Shallow && self.scope.spares(&path, names) && !names.is_empty() => {
+                Target::Unopened(path.clone()).with(names)
+            }
+            Some(_) => self.side.file(&path).map_or_else(
+                |_| Target::Unopened(path.clone()).with(names),
+                |file| self.exported(&file, names, is_es, depth),
+            ),
+        };
+        if is_es
+            && specifier.starts_with('.')
+            && paths::extension(specifier) != paths::extension(&path)
+            && self.modules.is_native_module(importer)
+        {
+            meaning.iter_mut().for_each(|binding| {
+                binding.assumption = Some("a bundler completes its specifier".to_owned())
+            });
+        }
+        meaning
+    }
+
+    fn exported(&self, file: &Rc<File>, names: &[String], is_es: bool, depth: Depth) -> Meaning {
+        // To an ES import, the default of a CommonJS module is the whole of it.
+        let names = names
+            .strip_prefix(&["default".to_owned()])
+            .filter(|_| is_es && !uses_es_syntax(file))
+            .unwrap_or(names);
+        let by_name = |name: &str, rest: &[String]| {
+            exports_named(file, name)
+                .flat_map(|export| self.follow(&export, rest, depth))
+                .collect::<Meaning>()
+        };
+        let mut meaning = names.split_first().map(|(name, rest)| by_name(name, rest)).unwrap_or_default();
+        if meaning.is_empty() {
+            meaning = by_name(WHOLE, names);
+        }
+        let Some(name) = names.first().filter(|_| meaning.is_empty()) else {
+            return if meaning.is_empty() { Target::place(&file.path).with(&[]) } else { meaning };
+        };
+        if name != "default" {
+            meaning = by_name(EVERYTHING, names)
+                .into_iter()
+                .filter(|binding| !matches!(binding.target, Target::Missing(_)))
+                .collect();
+        }
+        // Exports that are computed, or that do not parse, could be anything.
+        let is_opaque = |item: &ItemRef| {
+            item.is_unparsed
+                || (item.role == Role::Statement
+                    && item
+                        .references
+                        .iter()
+                        .any(|used| matches!(used.path[0].as_str(), "module" | "exports")))
+        };
+        meaning.extend(
+            file.all_items()
+                .find(is_opaque)
+                .filter(|_| meaning.is_empty())
+                .map(|item| Target::Item(item).with(names))
+                .unwrap_or_default(),
+        );
+        if meaning.is_empty() {
+            Target::Missing(format!("`{name}` in {}", file.path)).with(&[])
+        } else {
+            meaning
+        }
+    }
+
+    fn collect_exports(&self, file: &Rc<File>, seen: &mut BTreeSet<TreePath>, names: &mut BTreeSet<String>) {
+        names.extend(
+            file.imports
+                .iter()
+                .filter(|import| import.form == Form::Export)
+                .map(|export| export.name.clone()),
+        );
+        for relay in exports_named(file, EVERYTHING) {
+            if let Found::File(path) = self.modules.find(&file.path, &relay.source)
+                && seen.insert(path.clone())
+                && let Ok(inner) = self.side.file(&path)
+            {
+                self.collect_exports(&inner, seen, names);
+            }
+        }
+    }
+}
+
+impl Resolver for JavaScriptResolver<'_> {
+    fn reference(&self, user: &ItemRef, reference: &Reference, depth: Depth) -> Meaning {
+        match reference.path.as_slice() {
+            [marker, specifier] if marker == SPECIFIER => {
+                self.in_module(&user.file.path, specifier, &[], false, depth)
+            }
+            // `exports.name` in a file means that file's own export.
+            [first, names @ ..]
+                if (first == "exports" || first == "module")
+                    && !reference.is_write
+                    && names.last().is_some_and(|last| last != "exports") =>
+            {
+                self.exported(
+                    &user.file,
+                    names.strip_prefix(&["exports".to_owned()]).unwrap_or(names),
+                    false,
+                    depth,
+                )
+            }
+            names => {
+                let outermost = &user.file.items[user.file.outermost(user.index)];
+                self.in_file(
+                    &user.file,
+                    names,
+                    if reference.timing == Timing::Load { outermost.span.end } else { usize::MAX },
+                    depth,
+                )
+            }
+        }
+    }
+
+    /// With no container, this is what importers get by that name, or else the file's own.
+    fn binding(&self, file: &Rc<File>, container: Option<usize>, name: &str, depth: Depth) -> Meaning {
+        let names = [name.to_owned()];
+        match container {
+            Some(_) => file
+                .members_named(container, name)
+                .flat_map(|index| Target::Item(file.item(index)).with(&[]))
+                .collect(),
+            None if file.members_named(None, name).next().is_some() => {
+                self.in_file(file, &names, usize::MAX, depth)
+            }
+            None => self.exported(file, &names, true, depth),
+        }
+    }
+
+    fn import(&self, import: &ImportRef, depth: Depth) -> Meaning {
+        if matches!(import.form, Form::Named | Form::Module | Form::Export) {
+            self.follow(import, &[], depth)
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn origin(&self, import: &ImportRef) -> Meaning {
+        if import.source.is_empty() || !matches!(import.form, Form::Named | Form::Module | Form::Export) {
+            return Vec::new();
+        }
+        match self.modules.find(&import.file.path, &import.source) {
+            Found::File(path) => Target::place(&path),
+            Found::Missing(path) => Target::Missing(path),
+            Found::External => Target::External(import.source.trim_start_matches("node:").to_owned()),
+        }
+        .with(&[])
+    }
+
+    fn exports(&self, file: &Rc<File>) -> Vec<(String, bool)> {
+        let mut names = BTreeSet::new();
+        self.collect_exports(file, &mut BTreeSet::new(), &mut names);
+        // A default is imported under any name, so the file's own name has to stand for it.
+        let unnamed = names
+            .iter()
+            .filter(|name| *name == "default" || *name == WHOLE)
+            .flat_map(|name| exports_named(file, name));
+        let stand_ins: Vec<String> =
+            unnamed.map(|export| format!("{}.{}", export.member, file.language.handle(&file.path))).collect();
+        names.into_iter().chain(stand_ins).map(|name| (name, true)).collect()
+    }
+
+    fn conditions(&self, item: &ItemRef) -> Vec<String> {
+        let file = &item.file;
+        let directives = file
+            .imports
+            .iter()
+            .filter(|import| import.form == Form::Directive)
+            .map(|directive| format!("\"{}\"", directive.source));
+        let is_module = uses_es_syntax(file) || self.modules.is_native_module(&file.path);
+        let is_typed = paths::extension(&file.path).contains('t');
+        let is_a_script = !is_module
+            && !file
+                .imports
+                .iter()
+                .any(|import| import.form != Form::Directive && import.form != Form::Trimming)
+            && !self.side.spells(&file.path, "exports");
+        let facts = [
+            (is_module, "\"use strict\""),
+            (is_typed, "TypeScript"),
+            (file.path.ends_with(".d.ts"), "a declaration file"),
+            // Its names are globals, which any other script may use.
+            (is_a_script && item.role == Role::Definition, "the global scope of a script"),
+            (item.references.iter().any(|used| used.path[0] == "import.meta") && !is_module, "no ES module"),
+            (
+                uses_es_syntax(file)
+                    && file.imports.iter().any(|import| import.form == Form::Export && !import.is_hoisted),
+                "a mix of ES and CommonJS exports",
+            ),
+        ];
+        directives
+            .chain(facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.to_owned()))
+            .collect()
+    }
+
+    fn loaded_by(&self, path: &str, load: &Load) -> Vec<TreePath> {
+        match self.modules.find(path, &load.source) {
+            Found::File(file) => vec![file],
+            _ => Vec::new(),
+        }
+    }
+}

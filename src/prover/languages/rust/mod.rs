@@ -1,0 +1,88 @@
+//! Rust.
+
+mod ambient;
+mod locals;
+mod modules;
+mod outliner;
+mod paths;
+mod resolver;
+mod traits;
+
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+
+use bstr::ByteSlice;
+
+use crate::prover::language::{Language, Resolver, Scope};
+use crate::prover::outline::Outline;
+use crate::prover::paths as tree_paths;
+use crate::prover::snapshot::Snapshot;
+use crate::prover::syntax::{Grammar, grammar_names};
+
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE));
+
+grammar_names!(kind:
+    arguments array_expression attribute attribute_item block block_comment char_literal closure_parameters
+    const_item const_parameter declaration_list enum_item enum_variant enum_variant_list field_declaration field_declaration_list
+    field_identifier field_initializer_list for_expression function_item function_signature_item identifier
+    if_expression impl_item inner_attribute_item label let_condition let_declaration lifetime line_comment macro_definition
+    macro_invocation match_arm match_block match_pattern metavariable mod_item ordered_field_declaration_list parameter parameters
+    primitive_type raw_string_literal scoped_identifier scoped_type_identifier scoped_use_list shorthand_field_identifier
+    shorthand_field_initializer static_item string_literal struct_item struct_pattern token_repetition token_tree
+    token_tree_pattern trait_item type_arguments type_binding type_identifier type_item type_parameter type_parameters union_item
+    use_as_clause use_declaration use_list use_wildcard visibility_modifier where_clause while_expression associated_type
+    this_crate = "crate" this = "self" parent = "super"
+);
+grammar_names!(field: alias argument body condition consequence list name path pattern invoked = "macro" of_trait = "trait" of_type = "type");
+
+pub struct Rust;
+
+impl Language for Rust {
+    fn name(&self) -> &'static str {
+        "Rust"
+    }
+
+    fn claims(&self, path: &str) -> bool {
+        path.ends_with(".rs")
+    }
+
+    fn outline(&self, source: Arc<[u8]>) -> Result<Outline, String> {
+        outliner::outline(&source)
+    }
+
+    fn resolver<'a>(&self, side: &'a Snapshot<'a>, scope: Rc<Scope>) -> Box<dyn Resolver + 'a> {
+        Box::new(resolver::RustResolver::new(side, scope))
+    }
+
+    fn is_index(&self, path: &str) -> bool {
+        matches!(tree_paths::name(path), "mod.rs" | "lib.rs" | "main.rs")
+    }
+
+    fn embeds_files(&self) -> bool {
+        true
+    }
+
+    fn reveals_place(&self, name: &str) -> bool {
+        matches!(name, "module_path!" | "file!" | "line!" | "env!")
+    }
+
+    /// A crate's root goes by the crate's name, and a parent module by `super`.
+    fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
+        let folder =
+            if self.is_index(path) { tree_paths::folder(path) } else { path.trim_end_matches(".rs") };
+        tree_paths::name(path) == "lib.rs" || tree_paths::is_under(user, folder)
+    }
+
+    fn may_relay(&self, source: &[u8], handle: &str) -> bool {
+        [format!("{handle}::*"), format!("{handle} as "), format!("{handle}::{{self as")]
+            .iter()
+            .any(|relay| source.contains_str(relay))
+            || source.contains_str("#[macro_use]")
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn every_name_is_in_the_grammar() {
+    assert_eq!(GRAMMAR.unknown(kind::ALL, field::ALL), [""; 0]);
+}

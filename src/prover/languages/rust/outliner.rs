@@ -1,0 +1,417 @@
+//! Divides a Rust file into items and imports.
+//!
+//! Each member of an inherent `impl` is an item that starts with the tokens of the `impl`'s own
+//! head, so that re-opening the block elsewhere changes nothing. An inline module is only a
+//! namespace, so that it can become a file.
+
+use std::sync::Arc;
+
+use super::{GRAMMAR, field, kind, locals};
+use crate::prover::languages::walker::{Kinds, Locals, Unit, Walker, child, squeezed, unquoted};
+use crate::prover::outline::{Form, Import, Item, Outline, Role, Visibility};
+use crate::prover::syntax::{Node, Span};
+use crate::prover::writer::Writer;
+
+/// The member of a module declaration that has its body in the same file.
+pub const INLINE: &str = "{}";
+
+pub struct Outliner {
+    pub writer: Writer,
+    pub locals: Locals,
+    /// The `use` declarations inside the item, and where each is in scope.
+    pub local_imports: Vec<(String, Span, usize)>,
+    namespace: String,
+    /// The head of the `impl` whose members are being written, and its type's name.
+    impl_head: Option<(Item, String, Locals)>,
+}
+
+pub fn outline(source: &Arc<[u8]>) -> Result<Outline, String> {
+    let syntax = GRAMMAR.parse(source)?;
+    let mut outliner = Outliner {
+        writer: Writer::new(Arc::clone(source)),
+        locals: Locals::default(),
+        local_imports: Vec::new(),
+        namespace: String::new(),
+        impl_head: None,
+    };
+    outliner.body(syntax.root().children());
+    outliner.link_local_imports();
+    Ok(outliner.writer.finish())
+}
+
+/// `pub(self)` is no visibility at all.
+pub fn rank_of(visibility: &str) -> u8 {
+    match visibility {
+        "" | "private" | "pub(self)" => 0,
+        "pub(super)" => 1,
+        "pub" => 3,
+        _ => 2,
+    }
+}
+
+fn exposure_of(declaration: Node) -> String {
+    child(declaration, kind::visibility_modifier).map(squeezed).unwrap_or_default()
+}
+
+pub fn read_use(tree: Node, prefix: &str, blank: &Import) -> Vec<Import> {
+    let join = |path: Option<Node>| {
+        let own: String = path
+            .map(|path| {
+                path.descendants()
+                    .filter(|part| {
+                        part.is_leaf()
+                            && !Outliner::is_comment(*part)
+                            && !part.ancestors().any(Outliner::is_comment)
+                    })
+                    .map(Node::text)
+                    .collect()
+            })
+            .unwrap_or_default();
+        [prefix, own.as_str()].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("::")
+    };
+    let named = |source: String, alias: Option<Node>| {
+        let source = source.strip_suffix("::self").unwrap_or(&source).to_owned();
+        let last = source.rsplit("::").next().unwrap_or_default();
+        let name = alias.map_or(last.to_owned(), |alias| alias.text().into_owned());
+        vec![Import {
+            name,
+            is_ambient: last.starts_with(char::is_uppercase),
+            source: source.clone(),
+            ..blank.clone()
+        }]
+    };
+    match tree.kind() {
+        kind::use_list => Outliner::parts(tree).flat_map(|part| read_use(part, prefix, blank)).collect(),
+        kind::scoped_use_list => tree
+            .field(field::list)
+            .map(|list| read_use(list, &join(tree.field(field::path)), blank))
+            .unwrap_or_default(),
+        kind::use_as_clause => named(join(tree.field(field::path)), tree.field(field::alias)),
+        kind::use_wildcard => vec![Import {
+            form: Form::Glob,
+            source: join(Outliner::parts(tree).next()),
+            is_ambient: true,
+            ..blank.clone()
+        }],
+        _ => named(join(Some(tree)), None),
+    }
+}
+
+impl<'a> Walker<'a> for Outliner {
+    const KINDS: Kinds = Kinds {
+        comments: &[kind::line_comment, kind::block_comment],
+        strings: &[kind::string_literal, kind::raw_string_literal],
+        verbatim: &[kind::char_literal, kind::lifetime, kind::label, kind::token_tree_pattern],
+        members: &[kind::field_identifier, kind::shorthand_field_identifier],
+        comma_lists: &[
+            kind::arguments,
+            kind::parameters,
+            kind::array_expression,
+            kind::field_declaration_list,
+            kind::ordered_field_declaration_list,
+            kind::field_initializer_list,
+            kind::enum_variant_list,
+            kind::type_arguments,
+            kind::type_parameters,
+            kind::where_clause,
+            kind::struct_pattern,
+            kind::match_arm,
+            kind::match_block,
+        ],
+        separator: "::",
+    };
+
+    fn writer(&mut self) -> &mut Writer {
+        &mut self.writer
+    }
+
+    fn is_prefix(&self, node: Node) -> bool {
+        node.is(kind::attribute_item)
+            || (Self::is_comment(node)
+                && matches!(node.bytes(), [b'/', b'/', b'/', ..] | [b'/', b'*', b'*', ..]))
+    }
+
+    fn is_about_the_file(&self, comment: Node) -> bool {
+        Self::is_comment(comment) && comment.bytes().get(2) == Some(&b'!')
+    }
+
+    fn special(&mut self, node: Node<'a>) -> bool {
+        self.visibility(node);
+        match node.kind() {
+            kind::visibility_modifier => self.writer.skip(node.span()),
+            kind::use_declaration
+                if node.parent().is_some_and(|block| block.is(kind::block))
+                    && !follows_an_attribute(node) =>
+            {
+                self.use_declaration(&Unit { leading: Vec::new(), node, trailing: None });
+            }
+            kind::block => {
+                let uses = node
+                    .children()
+                    .filter(|part| part.is(kind::use_declaration) && !follows_an_attribute(*part));
+                for declaration in uses {
+                    let imports = declaration
+                        .field(field::argument)
+                        .map(|tree| read_use(tree, "", &Import::default()))
+                        .unwrap_or_default();
+                    self.local_imports.extend(
+                        imports.into_iter().map(|import| (import.name, node.span(), declaration.start())),
+                    );
+                }
+                return false;
+            }
+            _ => return self.name(node),
+        }
+        true
+    }
+
+    fn unit(&mut self, unit: Unit<'a>) {
+        let node = unit.node;
+        let members = node.field(field::body).filter(|body| body.is(kind::declaration_list));
+        let has_parsed_head = node.children().all(|part| Some(part) == members || !part.has_error());
+        match node.kind() {
+            kind::use_declaration if !node.has_error() => self.use_declaration(&unit),
+            kind::inner_attribute_item
+                if !node.has_error() && unit.leading.iter().all(|part| Self::is_comment(*part)) =>
+            {
+                let directive = Import {
+                    form: Form::Directive,
+                    source: squeezed(node),
+                    namespace: self.namespace.clone(),
+                    is_ambient: true,
+                    ..Import::default()
+                };
+                self.imports(&unit, vec![directive]);
+            }
+            kind::mod_item if has_parsed_head => self.module(&unit, members),
+            kind::impl_item
+                if has_parsed_head
+                    && node.field(field::of_trait).is_none()
+                    && members.is_some_and(|body| Self::parts(body).next().is_some()) =>
+            {
+                members.inspect(|body| self.inherent_impl(&unit, *body));
+            }
+            _ => self.definition(&unit),
+        }
+    }
+}
+
+fn follows_an_attribute(statement: Node) -> bool {
+    let earlier =
+        statement.parent().into_iter().flat_map(Outliner::parts).take_while(|part| *part != statement);
+    earlier.last().is_some_and(|part| part.is(kind::attribute_item))
+}
+
+/// A unit's attributes that are conditions, and the others.
+fn attributes_of(unit: &Unit) -> (String, Vec<String>) {
+    let attributes = unit
+        .leading
+        .iter()
+        .filter(|part| part.is(kind::attribute_item))
+        .map(|attribute| squeezed(*attribute));
+    let (others, conditions): (Vec<String>, Vec<String>) = attributes.partition(|text| {
+        ["#[allow", "#[doc", "#[expect", "#[path"].iter().any(|start| text.starts_with(start))
+    });
+    (conditions.join(" "), others)
+}
+
+impl<'a> Outliner {
+    fn use_declaration(&mut self, unit: &Unit<'a>) {
+        let (condition, others) = attributes_of(unit);
+        let blank = Import {
+            namespace: self.namespace.clone(),
+            condition,
+            exposure: exposure_of(unit.node),
+            is_hoisted: true,
+            ..Import::default()
+        };
+        let mut imports =
+            unit.node.field(field::argument).map(|tree| read_use(tree, "", &blank)).unwrap_or_default();
+        imports.extend(others.into_iter().map(|source| Import {
+            form: Form::Trimming,
+            source,
+            ..Import::default()
+        }));
+        self.imports(unit, imports);
+    }
+
+    fn module(&mut self, unit: &Unit<'a>, body: Option<Node<'a>>) {
+        let (condition, others) = attributes_of(unit);
+        let name = unit
+            .node
+            .field(field::name)
+            .map(Node::text)
+            .unwrap_or_default()
+            .trim_start_matches("r#")
+            .to_owned();
+        let path = unit
+            .leading
+            .iter()
+            .filter(|part| part.bytes().starts_with(b"#[path"))
+            .flat_map(|part| part.descendants())
+            .find(|part| part.is(kind::string_literal));
+        let declaration = Import {
+            form: Form::Declaration,
+            name: name.clone(),
+            source: path.map(unquoted).unwrap_or_default().into_owned(),
+            member: if body.is_some() { INLINE.to_owned() } else { String::new() },
+            namespace: self.namespace.clone(),
+            condition,
+            exposure: exposure_of(unit.node),
+            is_hoisted: true,
+            is_certain: true,
+            span: unit.node.start()..body.map_or(unit.node.end(), |body| body.start() + 1),
+            ..Import::default()
+        };
+        let trimming = |source: String| Import {
+            form: Form::Trimming,
+            source,
+            span: declaration.span.clone(),
+            ..Import::default()
+        };
+        let comments: Vec<Node> = unit
+            .leading
+            .iter()
+            .copied()
+            .chain(unit.node.children())
+            .filter(|part| Self::is_comment(*part))
+            .collect();
+        let mut imports: Vec<Import> =
+            others.into_iter().filter(|text| !text.starts_with("#[path")).map(trimming).collect();
+        let Some(body) = body else {
+            imports.push(declaration);
+            return self.imports(unit, imports);
+        };
+        imports.extend(comments.into_iter().map(squeezed).map(trimming));
+        self.writer.skip(unit.span().start..declaration.span.end);
+        self.writer.imports.extend(imports.into_iter().chain([declaration.clone()]));
+        let outer = self.namespace.clone();
+        self.namespace = if outer.is_empty() { name } else { format!("{outer}::{name}") };
+        self.members(unit, body);
+        self.namespace = outer;
+    }
+
+    fn members(&mut self, unit: &Unit<'a>, body: Node<'a>) {
+        self.body(body.children());
+        child(body, "}").inspect(|brace| self.writer.skip(brace.span()));
+        self.comments(unit.trailing.as_slice(), false);
+    }
+
+    fn inherent_impl(&mut self, unit: &Unit<'a>, body: Node<'a>) {
+        let prose = unit.leading.iter().take_while(|part| Self::is_comment(**part)).count();
+        self.comments(&unit.leading[..prose], false);
+        self.locals = Locals::default();
+        let head =
+            || unit.leading[prose..].iter().copied().chain(unit.node.children().filter(|part| *part != body));
+        head().for_each(|part| locals::add(&mut self.locals, part));
+        self.writer
+            .begin(Item { span: head().next().map_or(0, Node::start)..body.start(), ..Item::default() });
+        head().for_each(|part| self.node(part));
+        self.writer.end();
+        let name = unit
+            .node
+            .field(field::of_type)
+            .and_then(|of_type| of_type.descendants().find(|part| part.is(kind::type_identifier)));
+        self.impl_head = Some((
+            self.writer.take_last(),
+            name.map(Node::text).unwrap_or_default().into_owned(),
+            self.locals.clone(),
+        ));
+        self.writer.skip(body.start()..body.start() + 1);
+        self.members(unit, body);
+        self.impl_head = None;
+    }
+
+    fn definition(&mut self, unit: &Unit<'a>) {
+        let node = unit.node;
+        let (head, owner, locals) = self.impl_head.clone().unwrap_or_default();
+        let name = node.field(field::name).map(|name| name.text().trim_start_matches("r#").to_owned());
+        let label = match node.kind() {
+            kind::function_item if self.impl_head.is_some() => "method",
+            kind::function_item => "function",
+            kind::struct_item | kind::enum_item | kind::union_item | kind::type_item => "type",
+            kind::const_item | kind::static_item => "constant",
+            kind::trait_item => "trait",
+            kind::impl_item => "impl",
+            kind::macro_definition => "macro",
+            _ => "item",
+        };
+        let binds = match (name, label) {
+            (Some(name), _) if self.impl_head.is_some() => vec![format!("{owner}::{name}")],
+            (Some(name), "macro") => vec![format!("{name}!")],
+            (name, _) => name.filter(|name| name != "_" && label != "item").into_iter().collect(),
+        };
+        // What a macro or an `extern` block declares cannot be seen, so it stays in its module.
+        let is_opaque = label == "item";
+        let conditions = is_opaque.then(|| format!("the module `{}`", self.namespace)).into_iter().collect();
+        let item = Item {
+            role: Role::Definition,
+            label,
+            binds,
+            namespace: self.namespace.clone(),
+            is_hoisted: true,
+            is_pinned: is_opaque,
+            conditions,
+            ..head
+        };
+        (self.locals, self.local_imports) = (locals, Vec::new());
+        locals::add(&mut self.locals, node);
+        self.item(unit, item, |this| this.node(node));
+    }
+
+    /// Records the visibility of anything that can have one, whether or not it is written.
+    fn visibility(&mut self, node: Node) {
+        let earlier =
+            || node.parent().into_iter().flat_map(Self::parts).take_while(|part| *part != node).last();
+        let is_tuple_field = node.role() == field::of_type
+            && node.parent().is_some_and(|list| list.is(kind::ordered_field_declaration_list));
+        let text = match node.kind() {
+            _ if is_tuple_field => {
+                earlier().filter(|part| part.is(kind::visibility_modifier)).map(squeezed).unwrap_or_default()
+            }
+            kind::function_item
+            | kind::function_signature_item
+            | kind::struct_item
+            | kind::enum_item
+            | kind::union_item
+            | kind::type_item
+            | kind::const_item
+            | kind::static_item
+            | kind::trait_item
+            | kind::field_declaration => exposure_of(node),
+            // Anywhere else it may not change.
+            kind::visibility_modifier
+                if !node.parent().is_some_and(|owner| {
+                    owner.is(kind::ordered_field_declaration_list)
+                        || owner.is(kind::field_declaration)
+                        || (owner.kind().ends_with("_item") && !owner.is(kind::mod_item))
+                }) =>
+            {
+                return self.writer.mark(&squeezed(node));
+            }
+            _ => return,
+        };
+        let named = if is_tuple_field { node.ancestors().nth(1) } else { Some(node) };
+        let name =
+            named.and_then(|owner| owner.field(field::name)).map(Node::text).unwrap_or_default().into_owned();
+        let text = if text.is_empty() { "private".to_owned() } else { text };
+        self.writer.visibility(Visibility { name, rank: rank_of(&text), text, offset: node.start() });
+    }
+
+    /// References hold their imports' offsets until every import has an index.
+    fn link_local_imports(&mut self) {
+        let Writer { items, imports, .. } = &mut self.writer;
+        for reference in items
+            .iter_mut()
+            .flat_map(|item| &mut item.references)
+            .filter(|reference| !reference.local_imports.is_empty())
+        {
+            let name = reference.path.first().map_or("", |name| name.trim_end_matches('!'));
+            let is_it = |import: &Import| {
+                reference.local_imports.contains(&import.span.start)
+                    && (import.form == Form::Glob || import.name == name)
+            };
+            reference.local_imports = (0..imports.len()).filter(|index| is_it(&imports[*index])).collect();
+        }
+    }
+}
