@@ -80,9 +80,14 @@ pub trait Language: Sync {
         false
     }
 
+    /// Whether [`Resolver::ambient`] says what each member overrides, so that nothing need guess.
+    fn resolves_overrides(&self) -> bool {
+        false
+    }
+
     /// Whether a member that enters or leaves a container could override one of a base class.
     fn may_override(&self, member: &ItemRef) -> bool {
-        !member.binds.iter().all(|name| self.is_private(name))
+        !self.resolves_overrides() && !member.binds.iter().all(|name| self.is_private(name))
     }
 
     /// Whether a standalone definition may leave its container in this way.

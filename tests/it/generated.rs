@@ -50,7 +50,9 @@ fn render(dialect: &Dialect, functions: &[Function], side: usize) -> BTreeMap<St
                 imports.insert(import);
                 expression += &format!(" + {call}(a, b)");
             }
-            own.push((function.ranks[side], (dialect.function)(&format!("Step{index}"), &expression)));
+            // In C a function must come before its callers.
+            let rank = if (dialect.path)(0).ends_with(".h") { index as u8 } else { function.ranks[side] };
+            own.push((rank, (dialect.function)(&format!("Step{index}"), &expression)));
         }
         own.sort();
         let definitions: String = own.into_iter().map(|(_, text)| text).collect();
@@ -162,5 +164,61 @@ dialects! {
             _ => (format!("from app import m{module}\n"), format!("m{module}.{name}")),
         },
         function: |name, expression| format!("def {name}(a, b):\n    return {expression}\n\n"),
+    },
+    rust: Dialect {
+        fixed: &[
+            ("Cargo.toml", "[package]\nname = \"app\"\n"),
+            ("src/lib.rs", "mod m0;\nmod m1;\nmod m2;\nmod m3;\nmod m9;\n"),
+        ],
+        path: |module| format!("src/m{module}.rs"),
+        module: |_, imports, functions| format!("{imports}\n{functions}"),
+        import: |module, name| match module % 3 {
+            0 => (format!("use crate::m{module}::{name};\n"), name.to_owned()),
+            1 => (String::new(), format!("super::m{module}::{name}")),
+            _ => (format!("use crate::m{module};\n"), format!("m{module}::{name}")),
+        },
+        function: |name, expression| format!("pub fn {name}(a: u32, b: u32) -> u32 {{\n    {expression}\n}}\n\n"),
+    },
+    go: Dialect {
+        fixed: &[("go.mod", "module app\n")],
+        path: |module| format!("m{module}/code.go"),
+        module: |module, imports, functions| format!("package m{module}\n\n{imports}\n{functions}"),
+        import: |module, name| (format!("import \"app/m{module}\"\n"), format!("m{module}.{name}")),
+        function: |name, expression| format!("func {name}(a, b int) int {{\n\treturn {expression}\n}}\n\n"),
+    },
+    typescript: Dialect {
+        fixed: &[],
+        path: |module| format!("src/m{module}.ts"),
+        module: |_, imports, functions| format!("{imports}\n{functions}"),
+        import: |module, name| match module % 2 {
+            0 => (format!("import {{ {name} }} from './m{module}';\n"), name.to_owned()),
+            _ => (format!("import * as m{module} from './m{module}';\n"), format!("m{module}.{name}")),
+        },
+        function: |name, expression| {
+            format!("export function {name}(a: number, b: number) {{\n  return {expression};\n}}\n\n")
+        },
+    },
+    java: Dialect {
+        fixed: &[],
+        path: |module| format!("src/m{module}/Part{module}.java"),
+        module: |module, imports, functions| {
+            format!("package m{module};\n\n{imports}\npublic class Part{module} {{\n{functions}}}\n")
+        },
+        import: |module, name| match module % 2 {
+            0 => (format!("import static m{module}.Part{module}.{name};\n"), name.to_owned()),
+            _ => (format!("import m{module}.Part{module};\n"), format!("Part{module}.{name}")),
+        },
+        function: |name, expression| {
+            format!("  public static int {name}(int a, int b) {{\n    return {expression};\n  }}\n\n")
+        },
+    },
+    c: Dialect {
+        fixed: &[],
+        path: |module| format!("m{module}.h"),
+        module: |_, imports, functions| format!("#pragma once\n{imports}\n{functions}"),
+        import: |module, name| (format!("#include \"m{module}.h\"\n"), name.to_owned()),
+        function: |name, expression| {
+            format!("static inline int {name}(int a, int b) {{\n  return {expression};\n}}\n\n")
+        },
     },
 }

@@ -430,7 +430,10 @@ impl Checker<'_> {
             }
             let has_moved =
                 if world.which == Side::Before { self.map.moved(&item) } else { self.map.arrived(&item) };
-            if !has_moved && item.container().is_some_and(|container| !container.is_plain_container) {
+            if !has_moved
+                && !file.language.resolves_overrides()
+                && item.container().is_some_and(|container| !container.is_plain_container)
+            {
                 let shared = item.binds.iter().filter(|name| members.contains(*name));
                 shared.for_each(|name| doubt(item.span.start, name, "this member may override it"));
             }

@@ -62,9 +62,8 @@ impl Language for Java {
         true
     }
 
-    /// A static member overrides nothing.
-    fn may_override(&self, _member: &ItemRef) -> bool {
-        false
+    fn resolves_overrides(&self) -> bool {
+        true
     }
 
     /// A subclass passes on what it inherits.
