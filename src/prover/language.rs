@@ -110,6 +110,17 @@ pub trait Language: Sync {
         self.is_index(path) && paths::is_under(user, paths::folder(path))
     }
 
+    /// Whether `user` depends on the file at `path` in a way that no import shows, as a manifest, a
+    /// template or a mock does.
+    fn is_used_by(&self, _path: &str, _user: &str, _text: &[u8]) -> bool {
+        false
+    }
+
+    /// Whether the files of a folder are one unit, which shares private names and loads as a whole.
+    fn joins_folders(&self) -> bool {
+        false
+    }
+
     /// Whether `source` may pass on names of the module `handle` without spelling them.
     fn may_relay(&self, _source: &[u8], _handle: &str) -> bool {
         false
@@ -178,6 +189,11 @@ pub trait Resolver {
 
     /// What an item needs of its surroundings, beyond what its own file's text shows.
     fn conditions(&self, _item: &ItemRef) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What stops a file from building, beyond the faults in its outline, and where.
+    fn faults(&self, _file: &Rc<File>) -> Vec<(usize, String)> {
         Vec::new()
     }
 

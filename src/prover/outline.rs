@@ -147,6 +147,8 @@ pub struct Item {
     pub is_variable: bool,
     /// A container that is nothing but its members, so it may go once they have.
     pub is_plain_container: bool,
+    /// It only goes with its container, as the private constructor of a class of static methods does.
+    pub is_boilerplate: bool,
     /// It says how its file is run, as a `#!` line does.
     pub is_pinned: bool,
     /// The grammar could not parse it. Its one token is all of its bytes.
@@ -237,6 +239,8 @@ pub struct Outline {
     pub imports: Vec<Import>,
     /// Top-level names that code assigns to after the file has loaded.
     pub rebound: Vec<String>,
+    /// What the grammar accepts and the language does not, and where.
+    pub faults: Vec<(usize, String)>,
     items_by_name: FxHashMap<String, Vec<usize>>,
     imports_by_name: FxHashMap<String, Vec<usize>>,
     line_starts: Vec<u32>,
@@ -255,7 +259,16 @@ impl Outline {
             }
         }
         let line_starts = [0].into_iter().chain(source.find_iter("\n").map(|at| at as u32 + 1)).collect();
-        Self { source, items, imports, rebound, items_by_name, imports_by_name, line_starts }
+        Self {
+            source,
+            items,
+            imports,
+            rebound,
+            faults: Vec::new(),
+            items_by_name,
+            imports_by_name,
+            line_starts,
+        }
     }
 
     /// The items that bind `name`, in any container.

@@ -44,6 +44,18 @@ impl File {
         (0..self.items.len()).map(|index| self.item(index))
     }
 
+    /// The imports that repeat an earlier one's name, in the same place and under the same condition.
+    pub fn repeated_imports(&self) -> Vec<(usize, String)> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let named = self
+            .imports
+            .iter()
+            .filter(|import| !import.is_local && !matches!(import.name.as_str(), "" | "_" | "*"));
+        let repeated = named
+            .filter(|import| !seen.insert((import.form, &import.name, &import.namespace, &import.condition)));
+        repeated.map(|import| (import.span.start, format!("`{}` twice", import.name))).collect()
+    }
+
     pub fn all_imports(self: &Rc<Self>) -> impl Iterator<Item = ImportRef> {
         (0..self.imports.len()).map(|index| self.import(index))
     }
@@ -94,6 +106,11 @@ impl ItemRef {
             .iter()
             .filter_map(|reference| reference.path.first())
             .any(|name| self.file.language.reveals_place(name))
+    }
+
+    /// Whether `name` is part of any name that it uses.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.references.iter().flat_map(|reference| &reference.path).any(|part| part == name)
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -17,6 +17,7 @@ pub struct Writer {
     pub items: Vec<Item>,
     pub imports: Vec<Import>,
     pub rebound: Vec<String>,
+    faults: Vec<(usize, String)>,
     /// The item being written, after the containers around it.
     open: Vec<usize>,
     /// Everything before this is accounted for.
@@ -31,13 +32,20 @@ fn name_hash(name: &str) -> u32 {
 
 impl Writer {
     pub fn new(source: Arc<[u8]>) -> Self {
-        let (items, imports, rebound, open, comments) = Default::default();
-        Self { source, items, imports, rebound, open, cursor: 0, comments }
+        let (items, imports, rebound, faults, open, comments) = Default::default();
+        Self { source, items, imports, rebound, faults, open, cursor: 0, comments }
     }
 
     pub fn finish(mut self) -> Outline {
         self.advance(self.source.len());
-        Outline::new(self.source, self.items, self.imports, self.rebound)
+        let mut outline = Outline::new(self.source, self.items, self.imports, self.rebound);
+        outline.faults = self.faults;
+        outline
+    }
+
+    /// Records something that does not compile, which a commit may keep but not bring in.
+    pub fn fault(&mut self, offset: usize, what: &str) {
+        self.faults.push((offset, what.to_owned()));
     }
 
     /// Starts an item at its span's start, inside the item that is open, if one is.

@@ -115,4 +115,4 @@ macro_rules! case_files {
         }
     )*};
 }
-case_files!(files python_forms python_names python_order python_text);
+case_files!(c files go java javascript rust python_forms python_names python_order python_text);

@@ -8,6 +8,8 @@ use crate::prover::findings::Side;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::Snapshot;
 
+const OWN_FOLDER: [&str; 2] = ["${CMAKE_CURRENT_SOURCE_DIR}/", "${CMAKE_CURRENT_LIST_DIR}/"];
+
 fn is_build_file(path: &str) -> bool {
     let name = paths::name(path);
     matches!(paths::stem(path), "Makefile" | "makefile" | "GNUmakefile" | "BUILD" | "Kbuild")
@@ -24,7 +26,17 @@ struct Lists {
 
 struct Listed {
     path: TreePath,
+    /// What is around the name, and whether that is an object file's.
     quote: Vec<u8>,
+    has_a_comma: bool,
+}
+
+/// C and C++ sources are one kind, since any of them is compiled.
+fn kind_of(path: &str) -> &str {
+    match paths::extension(path) {
+        "cc" | "cpp" | "cxx" => "c",
+        other => other,
+    }
 }
 
 /// The file that a list means: itself, or the source of an object file.
@@ -62,11 +74,18 @@ impl Lists {
                 lists.push_word(line);
                 continue;
             }
+            // `a.o: FLAGS = …` gives flags to the files before the colon.
+            let gives_flags = code
+                .find(": ")
+                .is_some_and(|colon| code[colon..].contains(&b'=') && !code[..colon].contains(&b'='));
+            let code = if gives_flags { code.replacen(": ", " : ", 1) } else { code.to_vec() };
             for piece in code.split_inclusive(|byte| b" \t,()[]".contains(byte)) {
                 let (word, end) = piece.split_at(
                     piece.len() - usize::from(piece.last().is_some_and(|byte| b" \t,()[]".contains(byte))),
                 );
                 let bare = word.trim_with(|c| c == '"' || c == '\'');
+                let bare =
+                    OWN_FOLDER.iter().find_map(|prefix| bare.strip_prefix(prefix.as_bytes())).unwrap_or(bare);
                 let file = bare
                     .to_str()
                     .ok()
@@ -74,7 +93,12 @@ impl Lists {
                     .and_then(|bare| paths::follow(paths::folder(path), bare));
                 match (file.and_then(|file| source_of(side, file)), lists.runs.last_mut()) {
                     (Some(file), Some(run)) => {
-                        run.push(Listed { path: file.into(), quote: word.replace(bare, "") })
+                        let object = if bare.ends_with(b".o") { "an object" } else { "" };
+                        run.push(Listed {
+                            path: file.into(),
+                            quote: word.replace(bare, object),
+                            has_a_comma: end == b",",
+                        })
                     }
                     _ if word.is_empty() => {}
                     _ => lists.push_word(word),
@@ -132,22 +156,43 @@ impl Checker<'_> {
             Lists::read(self.before.side, (&earlier, &before)),
             Lists::read(self.after.side, (path, &after)),
         );
-        for listed in old.runs.iter().flatten().map(|listed| &listed.path) {
-            let created = self.map.receivers(listed).filter(|other| {
-                self.changes.is_created(other) && paths::extension(other) == paths::extension(listed)
-            });
-            let renamed = self.map.files.after(listed).filter(|to| *to != listed);
-            for heir in created.chain(renamed).filter(|heir| {
-                !new.runs.iter().flatten().any(|now| now.path == **heir)
-                    && !after.contains_str(paths::name(heir))
-                    || renamed == Some(*heir) && !self.changes.contains(path)
+        let lists = |run: &[Listed], path: &TreePath| run.iter().any(|listed| listed.path == *path);
+        let ends_up =
+            |place: usize, heir: &TreePath| match new.runs.get(place).filter(|_| old.words == new.words) {
+                Some(run) => lists(run, heir),
+                None => new.runs.iter().any(|run| lists(run, heir)),
+            };
+        let has_anywhere =
+            |lists_of: &Lists, path: &TreePath| lists_of.runs.iter().any(|run| lists(run, path));
+        for (place, listed) in old
+            .runs
+            .iter()
+            .enumerate()
+            .flat_map(|(place, run)| run.iter().map(move |listed| (place, &listed.path)))
+        {
+            let is_compiled = |other: &&TreePath| {
+                kind_of(other) == kind_of(listed)
+                    && (self.changes.is_created(other)
+                        || (kind_of(other) == "c" && has_anywhere(&old, other)))
+            };
+            let heirs = self
+                .map
+                .receivers(listed)
+                .filter(is_compiled)
+                .chain(self.map.files.after(listed).filter(|to| *to != listed));
+            // A rule of one file is about that file alone, unless it gives the file flags.
+            let is_a_rule = old.runs[place].len() == 1
+                && old.words.get(place).is_some_and(|next| next.starts_with(b":") || next == b"\n")
+                && old.words.get(place.wrapping_sub(1)).is_some_and(|last| last.ends_with(b":"));
+            for heir in heirs.filter(|heir| {
+                !is_a_rule && !ends_up(place, heir) && (kind_of(heir) == "c" || !has_anywhere(&new, heir))
             }) {
                 self.refuse(
                     Spot::file(Side::After, path),
-                    format!("it listed {listed}, and does not list {heir}"),
+                    format!("it listed {listed}, and does not list {heir} there"),
                 );
             }
-            if self.changes.is_deleted(listed) && renamed.is_none() && !self.changes.contains(path) {
+            if self.changes.is_deleted(listed) && !self.changes.contains(path) {
                 self.refuse(Spot::file(Side::After, path), format!("it still lists {listed}"));
             }
         }
@@ -165,7 +210,7 @@ impl Checker<'_> {
         let belongs = |path: &TreePath| match self.map.files.before(path) {
             Some(earlier) => lists(old, earlier),
             None => {
-                let is_alike = |other: &str| paths::extension(other) == paths::extension(path);
+                let is_alike = |other: &str| kind_of(other) == kind_of(path);
                 self.map.givers(path).any(|giver| lists(old, giver))
                     || (!self.map.givers(path).any(|giver| is_alike(giver))
                         && old.iter().any(|listed| is_alike(&listed.path)))
@@ -173,6 +218,17 @@ impl Checker<'_> {
         };
         let mut created = new.iter().map(|listed| &listed.path).filter(|path| self.changes.is_created(path));
         let mut renamed = old.iter().filter_map(|listed| self.map.files.after(&listed.path));
-        kept(old) == kept(new) && created.all(belongs) && renamed.all(|path| lists(new, path))
+        let uses_commas = old.iter().chain(new).any(|listed| listed.has_a_comma)
+            || old.iter().any(|listed| listed.quote == b"''");
+        let is_well_formed = |(index, listed): (usize, &Listed)| {
+            let is_repeated = self.changes.is_created(&listed.path) && lists(&new[..index], &listed.path);
+            old.iter().any(|other| other.quote == listed.quote)
+                && !is_repeated
+                && (listed.has_a_comma == uses_commas || index + 1 == new.len())
+        };
+        new.iter().enumerate().all(is_well_formed)
+            && kept(old) == kept(new)
+            && created.all(belongs)
+            && renamed.all(|path| lists(new, path))
     }
 }

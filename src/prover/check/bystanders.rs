@@ -83,6 +83,15 @@ impl Checker<'_> {
         };
         let search = |(path, entry): &&'_ (TreePath, Entry)| -> Option<(BTreeMap<&str, usize>, bool)> {
             match store.blob(entry.id) {
+                // A service file's name is that of a class.
+                Some(bytes) if path.contains("/services/") && languages::of(path).is_none() => {
+                    Some(find_words(
+                        &searcher,
+                        &words,
+                        &[&bytes, b"\n".as_slice(), path.as_bytes()].concat(),
+                        &suspects.assignable,
+                    ))
+                }
                 Some(bytes) => Some(find_words(&searcher, &words, &bytes, &suspects.assignable)),
                 None if languages::of(path).is_some() => None,
                 None => Some(Default::default()),
@@ -165,19 +174,31 @@ impl Checker<'_> {
             suspects.members.extend(
                 left.iter()
                     .filter(|item| self.map.changed_container(item) && item.label != "type")
-                    .flat_map(|item| item.binds.clone()),
+                    .flat_map(|item| item.binds.iter().map(|name| plain(name))),
             );
             let read =
                 left.iter().flat_map(|item| &item.references).filter_map(|reference| reference.path.first());
             let own: Vec<&String> = read
                 .filter(|name| !old.items_named(name).is_empty() || !old.imports_named(name).is_empty())
                 .collect();
+            let moved = old.all_items().filter(|item| self.map.moved(item));
+            let guarded: Vec<String> = moved
+                .flat_map(|item| {
+                    item.visibilities
+                        .iter()
+                        .filter(|member| member.rank < 3)
+                        .map(|member| plain(&member.name))
+                        .collect::<Vec<_>>()
+                })
+                .collect();
+            suspects.provided.extend(guarded.iter().cloned());
             // A patch of one of these in the old module no longer reaches the code that left.
             suspects.spellings.extend(own.iter().map(|name| format!("{module}.{name}")));
             suspects.assignable.extend(own.into_iter().cloned());
             match self.after.side.file(&old.path) {
                 Ok(new) => {
                     let mut names = self.changed_exports(old, &new);
+                    names.extend(guarded);
                     let moved = old.all_items().filter(|item| {
                         self.map.moved(item) && (item.parent.is_none() || self.map.changed_container(item))
                     });
@@ -249,9 +270,9 @@ impl Checker<'_> {
             let is_link =
                 entry.is_some_and(|entry| entry.mode == Mode::Symlink) && languages::of(hit.path).is_some();
             let is_script = first_line.starts_with(b"#!") && languages::of(hit.path).is_none();
-            for (module, names) in
-                suspects.modules.iter().filter(|_| (is_link || is_script) && !self.changes.contains(hit.path))
-            {
+            let may_be_a_user = is_link || languages::of(hit.path).is_none();
+            let is_untouched = !self.changes.contains(hit.path);
+            for (module, names) in suspects.modules.iter().filter(|_| may_be_a_user) {
                 let Some(language) =
                     languages::of(module).filter(|language| hit.words.contains_key(language.handle(module)))
                 else {
@@ -260,17 +281,20 @@ impl Checker<'_> {
                 let uses_a_name = names.as_ref().map_or(self.changes.is_deleted(module), |names| {
                     hit.words.keys().any(|word| names.contains(*word))
                 });
-                if is_link && first_line.ends_with_str(paths::name(module)) {
+                if is_link && is_untouched && first_line.ends_with_str(paths::name(module)) {
                     self.doubt(
                         Spot::file(Side::After, hit.path),
                         format!("it is another name for {module}, and its importers were not followed"),
                     );
                 } else if uses_a_name
-                    && language.interpreter().is_some_and(|name| first_line.contains_str(name))
+                    && (language.is_used_by(module, hit.path, &bytes)
+                        || is_script
+                            && is_untouched
+                            && language.interpreter().is_some_and(|name| first_line.contains_str(name)))
                 {
                     self.doubt(
                         Spot::file(Side::After, hit.path),
-                        format!("this script may use what left {module}"),
+                        format!("this file may use what left {module}"),
                     );
                 }
             }
@@ -320,6 +344,13 @@ impl Checker<'_> {
             let relays = |hit: &&Hits| {
                 self.after.side.bytes(hit.path).is_none_or(|bytes| language.may_relay(&bytes, handle))
             };
+            let takes_it_whole = |hit: &&&Hits| {
+                self.after
+                    .side
+                    .bytes(hit.path)
+                    .is_some_and(|bytes| language.is_used_by(module, hit.path, &bytes))
+            };
+            chosen.extend(reaching.iter().filter(takes_it_whole).map(|hit| hit.path));
             let is_relayed = reaching.iter().any(relays);
             chosen.extend(
                 if is_relayed { &sources } else { &reaching }
@@ -410,7 +441,9 @@ impl Checker<'_> {
                 item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Member | TokenKind::Text))
             {
                 let name = file.source[token.span()].trim_with(|c| c == '"' || c == '\'').to_str_lossy();
-                if members.contains(&*name) {
+                if members.contains(&*name)
+                    && !item.references.iter().any(|resolved| resolved.offset == token.start as usize)
+                {
                     doubt(token.start as usize, &name, "this may be a use of it");
                 }
             }

@@ -9,7 +9,7 @@ use super::{Checker, World};
 use crate::prover::language::Depth;
 use crate::prover::meaning::{Binding, Meaning, Target};
 use crate::prover::outline::{FORWARD_DECLARATION, Role, TokenKind};
-use crate::prover::paths::TreePath;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef};
 
 /// Every name that an item spells, other than its local variables.
@@ -66,7 +66,7 @@ impl Checker<'_> {
                         class.binds.iter().any(|name| reached.contains(name))
                             && class.binds.contains(&new.name)
                     });
-                let may_narrow = old.offset == before.visibilities[0].offset
+                let may_narrow = old.name == before.visibilities[0].name
                     && (before.parent.is_none()
                         && before.label != "method"
                         && self.map.left_its_file(&before)
@@ -76,7 +76,16 @@ impl Checker<'_> {
                         && before.label == "method"
                         && self.map.left_its_file(&before)
                 };
-                if is_forced && (new.rank >= old.rank || may_narrow || is_with_its_class()) {
+                let stays_in_its_unit = after.file.language.joins_folders()
+                    && !self.after.items().any(|item| {
+                        self.map.items.before(&item).is_some_and(|was| {
+                            paths::folder(&was.file.path) != paths::folder(&item.file.path)
+                        })
+                    });
+                if is_forced
+                    && !stays_in_its_unit
+                    && (new.rank >= old.rank || may_narrow || is_with_its_class())
+                {
                     self.count_forced_edit();
                     self.note(format!("in {}, {change}", after.file.path));
                 } else {
@@ -90,9 +99,17 @@ impl Checker<'_> {
     pub(super) fn is_prototype_needed(&self, after: &ItemRef) -> bool {
         let declares_it = |other: &ItemRef| {
             let is_as_conditional = |condition: &String| {
-                other.conditions.contains(condition) || condition.contains("__cplusplus")
+                other.conditions.contains(condition) || condition.starts_with("`extern \"C\" #if")
             };
-            other.signature == after.signature && after.conditions.iter().all(is_as_conditional)
+            let unbounded = || {
+                Some(format!(
+                    "{}[ {}",
+                    other.signature.split_once("[ ")?.0,
+                    &other.signature[other.signature.find(']')?..]
+                ))
+            };
+            (other.signature == after.signature || unbounded().as_ref() == Some(&after.signature))
+                && after.conditions.iter().all(is_as_conditional)
         };
         let alike: Vec<ItemRef> = self.before.items().filter(declares_it).collect();
         let is_named = |item: &ItemRef| names_in(item).any(|name| after.binds.contains(&name));

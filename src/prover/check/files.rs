@@ -1,6 +1,7 @@
 //! Accounts for each changed path: its mode, and its content where there is no outline.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
 
@@ -8,6 +9,7 @@ use super::{Checker, Spot, World};
 use crate::git::{Entry, Mode};
 use crate::prover::findings::Side;
 use crate::prover::paths::{self, TreePath};
+use crate::prover::snapshot::File;
 use crate::prover::{languages, store};
 
 /// Which of CRLF and a bare LF occur.
@@ -47,6 +49,32 @@ impl Checker<'_> {
             self.changes.after.iter().filter(|(path, _)| self.map.files.before(path).is_none())
         {
             self.check_created(path, *entry, &landing_folders);
+        }
+    }
+
+    /// A changed file may have only the faults that changed files had.
+    pub(super) fn check_faults(&self) {
+        let faults = |world: &World, file: &Rc<File>| {
+            [file.faults.clone(), world.resolver(file.language).faults(file)].concat()
+        };
+        let found: Vec<_> = self
+            .after
+            .files
+            .iter()
+            .flat_map(|file| faults(&self.after, file).into_iter().map(move |fault| (file, fault)))
+            .collect();
+        let earlier = self
+            .before
+            .files
+            .iter()
+            .filter(|_| !found.is_empty())
+            .flat_map(|file| faults(&self.before, file));
+        let mut known: Vec<String> = earlier.map(|(_, what)| what).collect();
+        for (file, (offset, what)) in found {
+            match known.iter().position(|earlier| *earlier == what) {
+                Some(index) => drop(known.swap_remove(index)),
+                None => self.refuse(self.after.at(file, offset), format!("the file now has {what}")),
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! Accounts for each import: it is unchanged in effect, or a move forces it to come or go.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Difference, Usage, Use};
@@ -41,6 +43,10 @@ pub(super) fn describe(import: &ImportRef) -> String {
             format!("`{}`", excerpt(import.source.as_bytes()))
         }
     }
+}
+
+fn is_glob(import: &ImportRef) -> bool {
+    import.form == Form::Glob || (import.form == Form::Export && import.name == "*")
 }
 
 impl World<'_> {
@@ -165,7 +171,35 @@ impl Checker<'_> {
         let is_in = |import: &ImportRef, others: &[ImportRef]| {
             others.iter().any(|other| other.source == import.source)
         };
+        let documents_a_module = |old: &&ImportRef| {
+            let mut declared = old
+                .file
+                .imports
+                .iter()
+                .filter(|other| other.form == Form::Declaration && other.span == old.span);
+            declared.any(|module| {
+                added.iter().any(|new| new.form == Form::Declaration && new.name == module.name)
+            })
+        };
+        for old in removed.iter().filter(is_prose).filter(|old| !is_in(old, added)).filter(documents_a_module)
+        {
+            self.refuse(
+                self.before.at(&old.file, old.span.start),
+                format!("{} was removed, and its module was not", describe(old)),
+            );
+        }
         for new in added.iter().filter(is_prose).filter(|new| !is_in(new, removed)) {
+            if new.source.starts_with("#[")
+                && !self
+                    .before
+                    .files
+                    .iter()
+                    .flat_map(|file| &file.imports)
+                    .any(|old| old.source == new.source)
+            {
+                self.refuse(self.after.at(&new.file, new.span.start), format!("{} is new", describe(new)));
+                continue;
+            }
             let mut lost = removed.iter().filter(is_prose).filter(|old| !is_in(old, added));
             match lost.find(|old| self.map.path(&old.file.path).as_ref() == Some(&new.file.path)) {
                 Some(old) => self.refuse(
@@ -247,8 +281,7 @@ impl Checker<'_> {
     /// Sorting imports is free, but not across a statement that runs, such as one that sets a
     /// search path.
     fn check_import_position(&self, old: &ImportRef, new: &ImportRef) {
-        if old.is_hoisted
-            || old.owner.is_some()
+        if old.owner.is_some()
             || new.owner.is_some()
             || old.is_type_only
             || !matches!(old.form, Form::Named | Form::Module | Form::Glob)
@@ -263,7 +296,15 @@ impl Checker<'_> {
         let runs = old
             .file
             .all_items()
-            .filter(|item| item.parent.is_none() && (item.activity >= Activity::Computes || rebinds(item)));
+            .filter(|item| item.parent.is_none())
+            // What is hoisted runs before all but the other imports.
+            .filter(|item| {
+                if old.is_hoisted {
+                    item.label == "import"
+                } else {
+                    item.activity >= Activity::Computes || rebinds(item)
+                }
+            });
         let mut stayed = runs.filter_map(|item| {
             Some((item.span.start, self.map.items.after(&item).filter(|now| now.file.path == new.file.path)?))
         });
@@ -305,7 +346,10 @@ impl Checker<'_> {
                     || (self.changes.is_deleted(path) && went_along())
             }
             _ if old.is_ambient && went_along() => true,
-            Form::Export if uses.is_empty() && self.is_still_bound(old) => false,
+            Form::Export if uses.is_empty() && self.is_still_bound(old) => {
+                (old.is_hoisted || !old.member.is_empty())
+                    && meaning.iter().filter_map(Binding::item).any(|item| self.map.left_its_file(item))
+            }
             Form::Named if self.became_needless(old, added) => true,
             _ if !uses.is_empty() => true,
             _ if old.owner.is_some_and(|(owner, _)| self.map.item(&old.file.item(owner)).is_none()) => {
@@ -367,6 +411,7 @@ impl Checker<'_> {
         let points_at_a_move = |binding: &Binding| match &binding.target {
             Target::Item(item) => {
                 self.map.arrived(item)
+                    && self.keeps_its_name(new, item)
                     && if new.form == Form::Export {
                         self.may_be_exported(item, &new.name)
                     } else {
@@ -375,7 +420,7 @@ impl Checker<'_> {
             }
             Target::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
                 self.map.gave_code(earlier, module)
-                    || (new.form == Form::Glob && self.had_a_glob_of_its_giver(earlier, module))
+                    || (is_glob(new) && self.had_a_glob_of_its_giver(earlier, module))
                     || self.changes.is_created(module) && self.imported_the_source_of(earlier, module)
             }),
             _ => false,
@@ -414,7 +459,17 @@ impl Checker<'_> {
             || origin.iter().all(|module| module.path().is_none() || module.path() == home.as_ref())
             || used.after.iter().any(|binding| self.is_direct(origin, binding))
             || (follows_its_target && self.is_changed(origin));
-        origin.is_empty() || ((follows_its_target || is_no_sooner) && is_known_origin)
+        let inherited = self
+            .map
+            .items
+            .after(&used.user)
+            .map(|user| self.after.resolver(user.file.language).conditions(user))
+            .unwrap_or_default();
+        let keeps_its_condition = old_imports().all(|old| {
+            old.condition.is_empty() || old.condition == new.condition || inherited.contains(&old.condition)
+        });
+        keeps_its_condition
+            && (origin.is_empty() || ((follows_its_target || is_no_sooner) && is_known_origin))
     }
 
     /// Whether `origin` holds the target itself, or is a package around it, which loads anyway.
@@ -424,6 +479,31 @@ impl Checker<'_> {
             let is_index = languages::of(module).is_some_and(|language| language.is_index(module));
             module == home || paths::is_under(home, if is_index { paths::folder(module) } else { module })
         })
+    }
+
+    /// No move forces a new alias that nothing uses, or a value to be exported as a type.
+    fn keeps_its_name(&self, new: &ImportRef, item: &ItemRef) -> bool {
+        let was_a_value = |file: &Rc<File>| {
+            file.imports
+                .iter()
+                .any(|old| old.form == Form::Export && old.name == new.name && !old.is_type_only)
+        };
+        if new.form == Form::Export
+            && new.is_type_only
+            && item.label != "type"
+            && self.before.files.iter().any(was_a_value)
+        {
+            return false;
+        }
+        let had_it = |file: &Rc<File>| {
+            file.imports
+                .iter()
+                .any(|old| old.name == new.name && (old.form == new.form || new.name != "default"))
+        };
+        item.binds
+            .iter()
+            .any(|name| name.trim_end_matches(['(', ')', '!']).rsplit('.').next() == Some(&new.name))
+            || self.before.files.iter().any(had_it)
     }
 
     /// An export list may follow a move, but no move forces it to publish a private name.
@@ -461,7 +541,7 @@ impl Checker<'_> {
             .side
             .file(importer)
             .into_iter()
-            .flat_map(|file| file.all_imports().filter(|old| old.form == Form::Glob).collect::<Vec<_>>());
+            .flat_map(|file| file.all_imports().filter(is_glob).collect::<Vec<_>>());
         globs
             .flat_map(|old| self.before.meaning(&old, Depth::Shallow))
             .any(|source| source.path().is_some_and(|path| self.map.gave_code(path, module)))

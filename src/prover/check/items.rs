@@ -1,10 +1,22 @@
 //! Accounts for each item of the changed files: it has a twin on the other side, or is forced.
 
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
 use super::names::{Usage, Use};
 use super::{Checker, World};
 use crate::prover::language::Depth;
-use crate::prover::outline::{Copying, Role, Timing};
+use crate::prover::outline::{Copying, Role, Timing, TokenKind};
+use crate::prover::paths;
 use crate::prover::snapshot::ItemRef;
+
+/// A line of a comment that tells a tool what to do.
+static INSTRUCTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)@ts-|@jsx|@flow|@generated|<reference |lint-?(dis|en)able|nolint|lint:|-ignore|//\s*\+build|//(go:|line )|do not edit")
+        .expect("the pattern is valid")
+});
 
 impl Checker<'_> {
     pub(super) fn check_items(&self) -> Vec<Use> {
@@ -81,8 +93,33 @@ impl Checker<'_> {
         if before.copying == Copying::PerFile && self.map.moved(before) {
             self.note_place(after);
         }
+        self.check_relative_paths(before, after);
         self.check_references(before, after, uses);
         self.check_own_names(before, after);
+    }
+
+    /// Code that knows where it is may spell paths from there.
+    fn check_relative_paths(&self, before: &ItemRef, after: &ItemRef) {
+        if paths::folder(&before.file.path) == paths::folder(&after.file.path) || !after.knows_its_place() {
+            return;
+        }
+        for (old, new) in
+            before.tokens.iter().zip(&after.tokens).filter(|(old, _)| old.kind == TokenKind::Text)
+        {
+            let text = &after.file.source[new.span()];
+            let path = text.trim_with(|c| "\"'`".contains(c)).to_str_lossy();
+            let place = |item: &ItemRef| paths::follow(paths::folder(&item.file.path), &path);
+            let is_there =
+                place(before).is_some_and(|place| self.before.side.entry(&place).is_some()) && path.len() > 1;
+            let is_a_path = path.starts_with("./") || path.starts_with("../") || is_there;
+            let expected = place(before).map(|place| self.new_place_of(&place).unwrap_or(place));
+            if is_a_path && before.file.source[old.span()] == *text && expected != place(after) {
+                self.doubt(
+                    self.after.at(&after.file, new.start as usize),
+                    format!("`{path}` may be relative to this file, which is in another folder"),
+                );
+            }
+        }
     }
 
     /// A base class outside the repository may have, and call, a member of the same name.
@@ -146,7 +183,7 @@ impl Checker<'_> {
             .file
             .inside(before.index)
             .map(|index| before.file.item(index))
-            .filter(|member| member.role.is_code())
+            .filter(|member| member.role.is_code() && !member.is_boilerplate)
             .peekable();
         if before.role == Role::Header && self.changes.is_deleted(path) && !self.is_renamed_whole(before) {
             self.note(format!("the header of {path} went with the file"));
@@ -164,6 +201,9 @@ impl Checker<'_> {
             self.record_copy(before, &twin, uses);
         } else if before.role == Role::Prototype && self.is_prototype_spent(before) {
             self.note(format!("{path} no longer declares `{}`", before.binds.concat()));
+        } else if before.is_boilerplate
+            && before.container().is_some_and(|class| self.map.items.after(&class).is_none())
+        {
         } else if before.is_unparsed {
             return self.doubt(self.before.at_item(before), "this text changed, and it has a parse error");
         } else {
@@ -190,7 +230,10 @@ impl Checker<'_> {
             Some(earlier) => is_created && self.has_company(earlier, path),
             None => is_created,
         };
-        if after.role == Role::Header && is_new_file {
+        let is_known =
+            |line: &[u8]| self.before.files.iter().any(|file| file.source.contains_str(line.trim()));
+        let is_prose = || after.bytes().lines().all(|line| !INSTRUCTION.is_match(line) || is_known(line));
+        if after.role == Role::Header && is_new_file && is_prose() {
             self.note(format!("{path} has a new header"));
         } else if may_be_a_copy && let Some(origin) = origin() {
             self.note_place(after);
@@ -198,6 +241,7 @@ impl Checker<'_> {
             self.check_own_names(&origin, after);
         } else if after.role == Role::Prototype && self.is_prototype_needed(after) {
             self.note(format!("{} has a new declaration of `{}`", after.file.path, after.binds.concat()));
+        } else if after.is_boilerplate && after.container().is_some_and(|class| self.is_new_home(&class)) {
         } else if self.is_new_home(after) {
             self.note(format!("{} is new, and holds only what moved into it", after.describe()));
         } else if after.is_unparsed {
@@ -218,7 +262,7 @@ impl Checker<'_> {
             .file
             .inside(after.index)
             .map(|index| after.file.item(index))
-            .filter(|member| member.role.is_code())
+            .filter(|member| member.role.is_code() && !member.is_boilerplate)
             .peekable();
         let came_from_a_container =
             |member: ItemRef| self.map.items.before(&member).is_some_and(|before| before.parent.is_some());

@@ -321,7 +321,7 @@ impl Checker<'_> {
         let mut earlier_statements: Vec<ItemRef> = Vec::new();
         for before in giver.all_items().filter(|item| item.parent.is_none()) {
             let Some(after) = self.map.items.after(&before) else { continue };
-            if self.map.left_its_file(&before) {
+            if self.map.left_its_file(&before) && !giver.language.joins_folders() {
                 self.check_departure(
                     &before,
                     after,
@@ -358,6 +358,15 @@ impl Checker<'_> {
         {
             refuse(format!("it went from {from} to {to}"));
         } else if is_loaded {
+        } else if let Some(import) =
+            left_behind().filter(|statement| statement.label == "import" && before.label != "type")
+        {
+            let reason = format!(
+                "{} left behind the import at {}, which is there for its effects",
+                after.describe(),
+                self.after.at_item(import).location
+            );
+            self.doubt(self.after.at_item(after), reason);
         } else if before.activity == Activity::Registers
             && !loaded_by_others.contains(to)
             && self.changes.is_created(to)

@@ -75,6 +75,7 @@ pub(super) fn run(claim: Claim, threads: usize) -> Judgement {
         findings: RefCell::new(Findings { notes: claim.notes, ..Findings::default() }),
     };
     checker.check_files();
+    checker.check_faults();
     let uses = checker.check_items();
     let carried = checker.check_imports(&uses);
     checker.check_member_order();

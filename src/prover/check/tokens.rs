@@ -51,7 +51,20 @@ impl Checker<'_> {
                 }
                 (old, new) if old != new => false,
                 (TokenKind::Reference(_), _) => true,
-                (TokenKind::Text, _) => old_text == new_text || is_repathed(old_text, new_text),
+                (TokenKind::Text, _) if before.knows_its_place() => {
+                    old_text == new_text || is_repathed(old_text, new_text)
+                }
+                // Any other code opens paths from the working folder, which has not moved.
+                (TokenKind::Text, _) => {
+                    let from = &before.file.path;
+                    old_text == new_text
+                        || (!strictly
+                            && if old_text.contains_str("./") {
+                                self.is_repathed((from, old_text), (from, new_text))
+                            } else {
+                                is_repathed(old_text, new_text)
+                            })
+                }
                 _ => old_text == new_text,
             }
         };

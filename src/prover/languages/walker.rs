@@ -132,7 +132,12 @@ pub trait Walker<'a> {
     }
 
     fn children(&mut self, node: Node<'a>) {
-        let is_list = Self::KINDS.comma_lists.contains(&node.kind());
+        let ends_in_a_rest = || {
+            Self::parts(node)
+                .last()
+                .is_some_and(|last| last.bytes().starts_with(b"...") && !last.kind().contains("spread"))
+        };
+        let is_list = Self::KINDS.comma_lists.contains(&node.kind()) && !ends_in_a_rest();
         let last = Self::parts(node).last().filter(|_| is_list).map_or(usize::MAX, Node::end);
         let mut is_first_comma = true;
         for child in node.children() {

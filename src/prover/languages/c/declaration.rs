@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::lexer::{Kind, Lexeme};
 use super::library::{is_built_in_type, is_tag, takes_an_operand};
+use crate::prover::outline::Activity;
 
 /// Said once for a function or variable, so a prototype and its definition may differ in them.
 pub const SPECIFIERS: [&str; 7] = ["static", "extern", "inline", "virtual", "explicit", "override", "final"];
@@ -78,7 +79,7 @@ impl<'c, 'a> Declaration<'c, 'a> {
         self.code.get(index).map_or("", |lexeme| lexeme.text)
     }
 
-    fn before(&self, index: usize) -> &'a str {
+    pub fn before(&self, index: usize) -> &'a str {
         self.text(index.wrapping_sub(1))
     }
 
@@ -259,15 +260,28 @@ impl<'c, 'a> Declaration<'c, 'a> {
         self.top.iter().copied().filter(|index| *index > name).find(starts).unwrap_or(self.code.len())
     }
 
-    /// Whether code runs to give a variable its value.
-    pub fn computes(&self, name: usize) -> bool {
+    /// What runs to give a variable its value. A standard type's constructor affects nothing else.
+    pub fn activity(&self, name: usize) -> Activity {
         let (of_type, value) = (&self.code[..name], &self.code[self.value_start(name)..]);
         let calls =
             value.windows(2).any(|pair| pair[0].text == "new" || (pair[0].is_name() && pair[1].text == "("));
-        let is_simple = |part: &Lexeme| {
-            is_built_in_type(part.text) || is_tag(part.text) || matches!(part.text, "*" | "std")
-        };
-        !self.has("constexpr") && (calls || !of_type.iter().any(is_simple))
+        let has =
+            |test: fn(&str) -> bool| self.top.iter().any(|index| *index < name && test(self.text(*index)));
+        let is_plain = has(|text| is_built_in_type(text) || is_tag(text) || text == "*");
+        let is_standard = of_type.iter().any(|part| part.text == "std");
+        if self.has("constexpr") {
+            Activity::Inert
+        } else if calls
+            || !(is_plain || is_standard)
+            || (!is_plain && self.text(name + 1) == "(")
+            || of_type.iter().any(|part| part.text.ends_with("stream") || part.text == "thread")
+        {
+            Activity::Computes
+        } else if !is_plain || value.iter().any(|part| part.is_name() && !part.is_capitals()) {
+            Activity::Reads
+        } else {
+            Activity::Inert
+        }
     }
 
     /// Whether the variable at `name` can never be assigned to.

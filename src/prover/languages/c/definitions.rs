@@ -136,7 +136,14 @@ impl<'a> Outliner<'a> {
                 .iter()
                 .all(|part| part.kind != Kind::Directive || part.start > code[function.head_end].start);
         // The order of virtual methods is the layout of their table.
-        let role = if declaration.has("virtual") { Role::Field } else { Role::Definition };
+        // And `T (*name)(…)` or `T name attribute(…)` is data.
+        let may_be_data = !function.has_a_body
+            && (declaration.text(closer(code, function.name.end).map_or(0, |end| end + 1)) == "("
+                || (!declaration.has_typed_parameters(function)
+                    && function.name.start > 1
+                    && code[function.name.start - 1].is_name()
+                    && !matches!(declaration.before(function.name.start - 1), "const" | "::" | "static")));
+        let role = if declaration.has("virtual") || may_be_data { Role::Field } else { Role::Definition };
         self.writer.begin(Item { role, label: "member", binds, ..placed });
         let last = code.last()?;
         let body = match code.get(function.head_end) {
@@ -165,8 +172,17 @@ impl<'a> Outliner<'a> {
         is_in_its_class: bool,
     ) -> Option<()> {
         let (code, name) = (declaration.code, placed.binds.first()?.clone());
+        // Outside its class, a method's return type needs the class's name before a member type.
+        let class = name.rsplit("::").nth(1);
+        let own_qualifiers = (0..function.name.start)
+            .filter(|index| Some(code[*index].text) == class && declaration.text(index + 1) == "::")
+            .map(|index| index..index + 2);
         let names = function.parameters.iter().filter_map(|parameter| declaration.name_of(parameter));
-        let left_out: Vec<_> = names.map(|name| name..name + 1).chain([function.name.clone()]).collect();
+        let left_out: Vec<_> = names
+            .map(|name| name..name + 1)
+            .chain([function.name.clone()])
+            .chain(own_qualifiers.clone())
+            .collect();
         let defaults: Vec<_> =
             function.parameters.iter().map(|parameter| declaration.default_of(parameter)).collect();
         let mut signature = self.signature(declaration, &name, function.head_end, &left_out, &defaults);
@@ -180,11 +196,25 @@ impl<'a> Outliner<'a> {
             (true, is_method) => (Role::Definition, if is_method { "method" } else { "function" }),
             (false, _) => (if has_attribute { Role::Definition } else { Role::Prototype }, "prototype"),
         };
-        self.writer.begin(Item { role, label, signature, ..placed });
+        let is_member_only = ["virtual", "explicit", "override"].iter().any(|word| declaration.has(word))
+            || (label == "method" && declaration.has("static"));
+        if is_member_only && !is_in_its_class {
+            self.writer.fault(code[0].start, "a keyword outside the class that belongs inside it");
+        }
+        let starts_up =
+            code[..function.head_end].iter().any(|part| matches!(part.text, "constructor" | "destructor"))
+                && has_attribute;
+        let activity = if starts_up { Activity::Computes } else { Activity::Inert };
+        self.writer.begin(Item { role, label, signature, activity, ..placed });
         let mut omitted =
             self.linkage_keywords(declaration, code[function.name.end - 1].text, is_in_its_class);
         let qualifiers = function.name.start..function.own_name;
-        let said_elsewhere = defaults.into_iter().filter(|_| is_in_its_class).flatten().chain(qualifiers);
+        let said_elsewhere = defaults
+            .into_iter()
+            .filter(|_| is_in_its_class)
+            .flatten()
+            .chain(qualifiers)
+            .chain(own_qualifiers.flatten());
         let semicolon = code.last().filter(|last| function.has_a_body && last.text == ";");
         omitted.extend(said_elsewhere.map(|index| &code[index]).chain(semicolon).map(|part| part.start));
         let head = within(lexemes, 0..code.get(function.head_end).map_or(0, |body| body.start));
@@ -291,22 +321,13 @@ impl<'a> Outliner<'a> {
             }
             [name, ..] if !declaration.has("template") => {
                 let end = declaration.value_start(name);
-                let bounds = (name..end)
-                    .filter(|index| declaration.text(*index) == "[")
-                    .filter_map(|open| Some(open + 1..closer(code, open)?));
-                item.signature = self.signature(
-                    declaration,
-                    &item.binds.concat(),
-                    end,
-                    &bounds.take(1).collect::<Vec<_>>(),
-                    &[],
-                );
+                item.signature = self.signature(declaration, &item.binds.concat(), end, &[], &[]);
                 item.is_variable = !declaration.is_constant(name);
                 item.label = if item.is_variable { "variable" } else { "constant" };
                 if declaration.has("extern") && end + 1 >= code.len() && declarators.len() == 1 {
                     (item.role, item.label) = (Role::Prototype, "prototype");
-                } else if declaration.computes(name) {
-                    item.activity = Activity::Computes;
+                } else if declaration.activity(name) != Activity::Inert {
+                    item.activity = declaration.activity(name);
                 } else if !item.is_variable
                     && matches!(code[end..], [_, value, _] if matches!(value.kind, Kind::Number | Kind::Text))
                     && declaration.has("static")

@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 
 use super::lexer::{self, Kind, Lexeme};
+use super::library::is_a_switch;
 use super::outliner::Outliner;
 use super::{extent, is_header};
 use crate::prover::outline::{Copying, Form, Import, Item, Role};
@@ -35,8 +36,12 @@ pub fn guard<'a>(source: &'a [u8], lexemes: &[Lexeme]) -> Option<(&'a str, [usiz
             .map(|part| part.text)
             .collect()
     };
-    let (tested, defined) = (words(places[0]), words(places[1]));
-    let is_guard = places.map(|index| lexemes[index].text) == ["#ifndef", "#define", "#endif"]
+    let (mut tested, defined) = (words(places[0]), words(places[1]));
+    let mut keywords = places.map(|index| lexemes[index].text);
+    if let ("#if", ["!", "defined", name] | ["!", "defined", "(", name, ")"]) = (keywords[0], &tested[..]) {
+        (keywords[0], tested) = ("#ifndef", vec![*name]);
+    }
+    let is_guard = keywords == ["#ifndef", "#define", "#endif"]
         && matches!(defined[..], [name] | [name, "1"] if tested == [name])
         && extent::of_branch(&lexemes[places[0]..]) == Some(places[2] - places[0]);
     is_guard.then(|| (tested[0], places))
@@ -120,11 +125,18 @@ impl<'a> Outliner<'a> {
         let first = code.next()?;
         let spelling = self.source[first.start..code.next_back().unwrap_or(first).end].to_str().ok()?;
         let name = spelling.strip_prefix(['"', '<'])?.strip_suffix(['"', '>'])?;
-        let is_plain = (is_header(name) && !name.contains("pack")) || !name.contains('.');
+        let is_plain = (is_header(name) && !name.contains("pshpack") && !name.contains("poppack"))
+            || !name.contains('.');
         (is_plain && self.class.is_none() && self.namespace().is_empty()).then(|| Import {
             form: Form::Include,
             source: spelling.to_owned(),
-            condition: self.conditionals.join(" "),
+            condition: self
+                .conditionals
+                .iter()
+                .chain(self.blocks.iter().map(|(head, _)| head))
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(" "),
             ..Import::default()
         })
     }
@@ -137,12 +149,23 @@ impl<'a> Outliner<'a> {
             "#define" | "#undef" => {
                 let is_literal =
                     matches!(parts[..], [_, value] if matches!(value.kind, Kind::Number | Kind::Text));
-                let copying = if is_literal { Copying::IntoNewFiles } else { Copying::Never };
+                let copying = match parts.first() {
+                    Some(name) if is_a_switch(name.text) && (is_literal || parts.len() == 1) => {
+                        Copying::PerFile
+                    }
+                    _ if is_literal => Copying::IntoNewFiles,
+                    _ => Copying::Never,
+                };
                 Item { role: Role::Definition, label: "macro", copying, ..Item::default() }
             }
             // It may change how everything after it is read.
             _ => {
-                if directive.text != "#" || self.source[directive.span()].contains_str("include") {
+                let has = |word: &str| parts.iter().any(|part| part.text == word);
+                if has("pop")
+                    && let Some(start) = self.modes.iter().rposition(|mode| mode.contains(" push"))
+                {
+                    self.modes.truncate(start);
+                } else if directive.text != "#" || self.source[directive.span()].contains_str("include") {
                     self.modes.push(self.spelled(directive));
                 }
                 Item { role: Role::Field, label: "directive", is_pinned: true, ..Item::default() }

@@ -30,6 +30,7 @@ pub struct Closure {
     /// Those outside the repository, by their names.
     pub outside: FxHashMap<String, Inclusion>,
     pub guards: FxHashMap<String, TreePath>,
+    switches: OnceCell<Vec<String>>,
     /// Each `using` at the top of a header, with the offset from which it holds.
     pub usings: Vec<(usize, ImportRef)>,
 }
@@ -185,6 +186,30 @@ impl<'a> Includes<'a> {
                 item.binds.iter().for_each(|name| items.entry(name.clone()).or_default().push(item.clone()));
             }
         }
+    }
+
+    /// The configuration headers and the macros that `is_a_switch` which come before any system header.
+    pub fn switches_set_in_time(&self, file: &Rc<File>, is_a_switch: fn(&str) -> bool) -> Vec<String> {
+        let closure = self.closure(file);
+        let find = || {
+            let (generated, system): (Vec<_>, Vec<_>) =
+                closure.outside.iter().partition(|(name, _)| name.contains("config"));
+            let first = system.iter().map(|(_, how)| how.offset).min().unwrap_or(usize::MAX);
+            let headers = closure
+                .headers
+                .iter()
+                .filter(|(_, how)| how.offset <= first)
+                .filter_map(|(path, _)| self.side.file(path).ok());
+            let macros = headers.flat_map(|header| {
+                header.items.iter().flat_map(|item| item.binds.clone()).collect::<Vec<_>>()
+            });
+            let generated = generated
+                .into_iter()
+                .filter(|(_, how)| how.offset <= first && how.gate.is_none())
+                .map(|(name, _)| name.clone());
+            macros.filter(|name| name.ends_with('!') && is_a_switch(name)).chain(generated).collect()
+        };
+        closure.switches.get_or_init(find).clone()
     }
 
     /// The items that bind `name` up to `limit` in `file`, in the order in which they are read.

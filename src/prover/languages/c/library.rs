@@ -6,7 +6,8 @@ const BUILT_IN_TYPES: [&str; 14] = [
 ];
 
 /// Each C header, and the names in it that code uses most.
-const C_HEADERS: [(&str, &str); 12] = [
+const C_HEADERS: [(&str, &str); 13] = [
+    ("stdint", "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t"),
     ("assert", "assert"),
     ("ctype", "isalnum isalpha isdigit islower isprint isspace isupper isxdigit tolower toupper"),
     ("errno", "errno"),
@@ -151,4 +152,28 @@ pub fn is_keyword(word: &str) -> bool {
                 | "thread_local"
                 | "defined"
         )
+}
+
+/// Whether a macro of this name configures the system's headers.
+pub fn is_a_switch(name: &str) -> bool {
+    let name = name.trim_end_matches('!');
+    let is_reserved = name.starts_with('_')
+        && ["_SOURCE", "_BITS", "_WINNT", "_REENTRANT"].iter().any(|end| name.ends_with(end));
+    is_reserved || matches!(name, "NDEBUG" | "NOMINMAX" | "WIN32_LEAN_AND_MEAN")
+}
+
+/// Whether a macro of this name is one that a system header may define.
+pub fn may_be_the_systems(name: &str) -> bool {
+    let starts = [
+        "O_", "F_", "SO_", "S_I", "SIG", "MAP_", "MSG_", "AF_", "IP", "TCP_", "CLOCK_", "RLIMIT_", "_POSIX_",
+    ];
+    starts.iter().any(|start| name.starts_with(start))
+        || name.ends_with("_MAX")
+        || (name.starts_with('E') && !name.contains('_'))
+}
+
+/// Whether a header from outside is likely to declare a name, by its own name or its folder's.
+pub fn may_declare(header: &str, name: &str) -> bool {
+    let start = name.split('_').next().unwrap_or(name).to_lowercase();
+    start.len() > 2 && header.to_lowercase().split(['/', '.']).any(|part| part == start)
 }

@@ -11,6 +11,7 @@ mod includes;
 mod lexer;
 mod library;
 mod outliner;
+mod placement;
 mod resolver;
 mod tokens;
 

@@ -10,26 +10,27 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::includes::{Includes, guard_of};
-use super::{C, is_header, is_plain_c, library};
+use super::{C, is_header, is_plain_c, library, placement};
 use crate::prover::language::{Depth, Language, Resolver, Scope};
 use crate::prover::meaning::{Binding, Meaning, Target};
-use crate::prover::outline::{Activity, FORWARD_DECLARATION, Form, Reference, Timing, TokenKind};
-use crate::prover::paths::{self, TreePath};
+use crate::prover::outline::{FORWARD_DECLARATION, Form, Reference, Timing, TokenKind};
+use crate::prover::paths::TreePath;
 use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
 
 /// Real class hierarchies are shallower, and this also ends a cyclic one.
 const MOST_BASES: usize = 32;
 
 pub struct CResolver<'a> {
-    side: &'a Snapshot<'a>,
+    pub side: &'a Snapshot<'a>,
     scope: Rc<Scope>,
-    includes: Includes<'a>,
+    involves_c: bool,
+    pub includes: Includes<'a>,
     /// The top-level items of the changed files, by name.
     changed: OnceCell<FxHashMap<String, Vec<ItemRef>>>,
 }
 
 /// Where a name is looked up.
-struct Place<'p> {
+pub struct Place<'p> {
     file: &'p Rc<File>,
     limit: usize,
     user: Option<&'p ItemRef>,
@@ -37,7 +38,7 @@ struct Place<'p> {
 }
 
 impl<'p> Place<'p> {
-    fn of(user: &'p ItemRef, depth: Depth) -> Self {
+    pub fn of(user: &'p ItemRef, depth: Depth) -> Self {
         Self { file: &user.file, limit: user.span.start, user: Some(user), depth }
     }
 
@@ -54,7 +55,21 @@ impl<'p> Place<'p> {
     }
 }
 
-fn linkage_of(item: &ItemRef) -> &str {
+pub fn tested_words(item: &ItemRef) -> impl Iterator<Item = &str> {
+    let tests = item.conditions.iter().filter(|condition| condition.starts_with("`#if"));
+    tests
+        .flat_map(|test| test.trim_matches('`').split(' '))
+        .filter(|word| word.starts_with(|c: char| c.is_alphabetic() || c == '_'))
+}
+
+/// A caller must see its body.
+pub fn is_generic(item: &ItemRef) -> bool {
+    item.signature.split(' ').any(|part| {
+        matches!(part, "template" | "constexpr") || (part == "auto" && !item.signature.contains("->"))
+    })
+}
+
+pub fn linkage_of(item: &ItemRef) -> &str {
     item.visibilities.first().map_or("external", |own| &own.text)
 }
 
@@ -69,21 +84,19 @@ fn links_to(one: &ItemRef, other: &ItemRef) -> bool {
     linked_name(one) == linked_name(other) || (one.label != "prototype" && is_plain_c(&one.file.path))
 }
 
-fn is_linkable(item: &ItemRef) -> bool {
-    matches!(item.label, "function" | "variable" | "constant") && linkage_of(item) == "external"
-}
-
-/// Such a macro configures the system's headers.
-fn is_a_switch(name: &str) -> bool {
-    name.starts_with('_') || name.starts_with("NDEBUG")
+pub fn is_linkable(item: &ItemRef) -> bool {
+    matches!(item.label, "function" | "variable" | "constant")
+        && linkage_of(item) == "external"
+        && !is_generic(item)
 }
 
 impl<'a> CResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, scope: Rc<Scope>) -> Self {
-        Self { side, scope, includes: Includes::new(side), changed: OnceCell::new() }
+        let involves_c = scope.paths.iter().any(|path| is_plain_c(path));
+        Self { side, scope, involves_c, includes: Includes::new(side), changed: OnceCell::new() }
     }
 
-    fn changed(&self) -> &FxHashMap<String, Vec<ItemRef>> {
+    pub fn changed(&self) -> &FxHashMap<String, Vec<ItemRef>> {
         self.changed.get_or_init(|| {
             let paths: BTreeSet<&TreePath> = self.scope.paths.iter().filter(|path| C.claims(path)).collect();
             let mut items: FxHashMap<String, Vec<ItemRef>> = FxHashMap::default();
@@ -116,12 +129,73 @@ impl<'a> CResolver<'a> {
             return meaning;
         }
         for (definition, gate) in definitions {
-            meaning.push(place.bind(Target::Item(definition.clone()), gate));
+            meaning.push(Binding {
+                rest: self.tested_before(place, &definition),
+                ..place.bind(Target::Item(definition.clone()), gate)
+            });
+            meaning.extend(self.spacing(place, &definition, word));
             for inner in definition.references.iter().filter(|_| definition.label == "macro") {
                 meaning.extend(self.known(place, inner, seen));
+                meaning.extend(self.pasted(place, &definition, inner));
             }
         }
         meaning
+    }
+
+    /// How the user spaces its calls of a macro that turns an argument into a string.
+    fn spacing(&self, place: &Place, definition: &ItemRef, word: &str) -> Meaning {
+        let body = definition
+            .bytes()
+            .split_once_str("define")
+            .map_or(Vec::new(), |(_, body)| body.replace("##", ""));
+        let text = place.user.filter(|_| body.contains(&b'#')).map_or(&b""[..], |user| user.bytes());
+        let calls =
+            text.split_str(word).skip(1).filter_map(|rest| rest.strip_prefix(b"(")?.split_str(";").next());
+        let spaced = calls.map(|call| bstr::join(" ", call.fields()).to_str_lossy().into_owned());
+        spaced.map(|call| Binding::to(Target::External(format!("the text `{call}`")), &[])).collect()
+    }
+
+    /// The changed names that a macro could make by pasting something to `part`.
+    fn pasted(&self, place: &Place, definition: &ItemRef, part: &Reference) -> Meaning {
+        let (source, word) = (&definition.file.source, part.path.concat());
+        let end = part.offset + word.len();
+        let is_pasted = !word.ends_with('!')
+            && (source[..part.offset].trim_end().ends_with(b"##")
+                || source.get(end..).is_some_and(|rest| rest.trim_start().starts_with(b"##")));
+        let names = self
+            .changed()
+            .keys()
+            .take_while(|_| is_pasted)
+            .filter(|name| name.starts_with(&word) || name.trim_end_matches('!').ends_with(&word));
+        let visible = names
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .filter(|name| !self.includes.visible(place.file, name, place.limit).is_empty());
+        visible.map(|name| Binding::to(Target::Free(name.clone()), &[])).collect()
+    }
+
+    /// The macros that an item of a header tests, and that only its includer has defined by then.
+    fn tested_before(&self, place: &Place, item: &ItemRef) -> Vec<String> {
+        let closure = self.includes.closure(place.file);
+        let Some(own) = closure.headers.get(&item.file.path) else { return Vec::new() };
+        let is_earlier = |other: &ItemRef| {
+            other.file.path != item.file.path
+                && closure
+                    .headers
+                    .get(&other.file.path)
+                    .map_or(other.span.start < own.offset, |how| how.rank < own.rank)
+        };
+        let is_supplied = |word: &&str| {
+            let name = format!("{word}!");
+            !item.binds.contains(&name)
+                && self.includes.visible(&item.file, &name, item.span.start).is_empty()
+                && self
+                    .includes
+                    .visible(place.file, &name, place.limit)
+                    .iter()
+                    .any(|(other, _)| is_earlier(other))
+        };
+        tested_words(item).filter(is_supplied).map(str::to_owned).collect()
     }
 
     /// The class that a method or member belongs to, if that or a base of it declares `name`.
@@ -163,8 +237,7 @@ impl<'a> CResolver<'a> {
         in_effect.map(|(_, using)| using).collect()
     }
 
-    /// Whether an unqualified name can mean something in the item's namespace. A call can find a
-    /// function in any, by the types of its arguments.
+    /// Whether an unqualified name can mean something in the item's namespace.
     fn is_in_reach(&self, place: &Place, item: &ItemRef) -> bool {
         let (Some(user), Some(inner)) =
             (place.user, item.namespace.rsplit("::").next().filter(|name| !name.is_empty()))
@@ -173,8 +246,7 @@ impl<'a> CResolver<'a> {
         };
         let mut around =
             user.namespace.split("::").chain(user.binds.iter().flat_map(|name| name.split("::")));
-        matches!(item.label, "function" | "prototype")
-            || around.any(|name| name == inner)
+        around.any(|name| name == inner)
             || self.usings(place).iter().any(|using| using.source.contains(inner))
     }
 
@@ -195,6 +267,8 @@ impl<'a> CResolver<'a> {
             let is_a_declaration = matches!(user.label, "prototype" | FORWARD_DECLARATION);
             !is_a_declaration
                 && (reference.timing != Timing::Never
+                    || user.mentions("delete")
+                    || user.bytes().contains_str(format!("unique_ptr<{name}>")) && user.label != "member"
                     || members.any(|member| is_its(&user.file.source[member.span()])))
         };
         let complete = |definition: ItemRef| Binding {
@@ -213,8 +287,10 @@ impl<'a> CResolver<'a> {
 
     fn declarations(&self, place: &Place, reference: &Reference, name: &str) -> Meaning {
         let mut visible = self.includes.visible(place.file, name, place.limit);
+        let is_in_reach = |item: &ItemRef| reference.path.len() > 1 || self.is_in_reach(place, item);
+        // A call can also find a function by the types of its arguments.
         visible.retain(|(item, _)| {
-            item.parent.is_none() && (reference.path.len() > 1 || self.is_in_reach(place, item))
+            item.parent.is_none() && (is_in_reach(item) || matches!(item.label, "function" | "prototype"))
         });
         if visible.is_empty() || (reference.path.len() == 1 && self.is_a_member(place, name)) {
             return Vec::new();
@@ -259,7 +335,26 @@ impl<'a> CResolver<'a> {
             let defaults = item.signature.split_once('\t').filter(|(_, defaults)| !defaults.is_empty());
             targets
                 .extend(defaults.map(|_| Target::External(item.signature.replace('\t', " with defaults "))));
-            meaning.extend(targets.into_iter().map(|target| place.bind(target, gate.clone())));
+            let has_c_linkage = item
+                .conditions
+                .iter()
+                .chain(gate.iter().map(|gate| &gate.condition))
+                .any(|condition| condition.contains("extern \"C\""))
+                || item.signature.contains("\"C\"");
+            targets.extend(
+                (has_c_linkage && !is_plain_c(&place.file.path))
+                    .then(|| Target::External(format!("{name} with C linkage"))),
+            );
+            let rest: Vec<String> = (!is_in_reach(item))
+                .then(|| "by its arguments".to_owned())
+                .into_iter()
+                .chain(self.tested_before(place, item))
+                .collect();
+            meaning.extend(
+                targets
+                    .into_iter()
+                    .map(|target| Binding { rest: rest.clone(), ..place.bind(target, gate.clone()) }),
+            );
         }
         let key = |binding: &Binding| match &binding.target {
             Target::Item(item) => {
@@ -295,11 +390,20 @@ impl<'a> CResolver<'a> {
         let hidden =
             |glob: &str| Binding::to(Target::Hidden { glob: glob.to_owned(), name: name.to_owned() }, &[]);
         let missing = match library::header_of(name) {
-            Some(header) if !has(&format!("{header}.h")) && !has(&format!("c{header}")) => {
-                Some(format!("{header}.h"))
+            Some("stdint") if has("inttypes.h") || !is_plain_c(&place.file.path) => None,
+            Some(header) => {
+                (!has(&format!("{header}.h")) && !has(&format!("c{header}"))).then(|| format!("{header}.h"))
             }
             None if reference.path[0] == "std" && !has(name) => Some(name.to_owned()),
-            _ => None,
+            None if reference.path[0] == "std" => None,
+            None => {
+                let is_declared = closure
+                    .outside
+                    .keys()
+                    .any(|header| library::may_declare(header, &reference.path[0]) && has(header));
+                (!is_declared && !reference.may_be_local)
+                    .then(|| reference.path[0].split('_').next().unwrap_or_default().to_owned())
+            }
         };
         let is_a_member = || reference.path.len() == 1 && self.is_a_member(place, name);
         let assumption =
@@ -325,7 +429,10 @@ impl<'a> CResolver<'a> {
         }
         // A header that the build generates, or that cannot be read, may define any macro.
         let is_opaque = |header: &&String| {
-            (reference.is_tested && header.contains("config")) || self.side.has_file(header)
+            (reference.is_tested
+                && (header.contains("config")
+                    || (library::may_be_the_systems(name) && header.ends_with(".h"))))
+                || self.side.has_file(header)
         };
         globs.extend(
             closure
@@ -340,7 +447,7 @@ impl<'a> CResolver<'a> {
         meaning
     }
 
-    fn resolve(&self, place: &Place, reference: &Reference) -> Meaning {
+    pub fn resolve(&self, place: &Place, reference: &Reference) -> Meaning {
         let meaning = self.known(place, reference, &mut FxHashSet::default());
         let Some(name) = reference.path.last().filter(|name| meaning.is_empty() && !name.ends_with('!'))
         else {
@@ -410,105 +517,11 @@ impl Resolver for CResolver<'_> {
     }
 
     fn conditions(&self, item: &ItemRef) -> Vec<String> {
-        let (in_a_header, linkage) = (is_header(&item.file.path), linkage_of(item));
-        let is_function = matches!(item.label, "function" | "method");
-        let has_state = item.is_variable
-            || (is_function && item.tokens.iter().any(|token| &item.file.source[token.span()] == b"static"));
-        let is_generic = || {
-            ["template", "constexpr"].iter().any(|word| item.signature.split(' ').any(|part| part == *word))
-        };
-        let is_defined_once = linkage == "external"
-            && item.parent.is_none()
-            && (item.label == "variable" || (is_function && !is_generic()));
-        let has_a_guard = item.file.imports.iter().any(|import| import.form == Form::Identity);
-        let is_outside_its_class = || {
-            item.binds[0].rsplit("::").nth(1).is_some_and(|class| {
-                item.file.members_named(None, class).all(|index| item.file.items[index].label != "type")
-            })
-        };
-        let facts = [
-            (in_a_header && is_defined_once, "a definition in a header that is not inline"),
-            (
-                in_a_header && linkage == "static" && has_state && item.label != "prototype",
-                "a copy of its state in each includer",
-            ),
-            (in_a_header && !has_a_guard && item.label == "type", "no include guard"),
-            (
-                item.label == "method"
-                    && !in_a_header
-                    && (linkage == "inline" || is_generic())
-                    && is_outside_its_class(),
-                "a definition that other files cannot see",
-            ),
-            (
-                is_linkable(item) && library::header_of(&item.binds[0]).is_some(),
-                "a name that the C library has",
-            ),
-        ];
-        facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.to_owned()).collect()
+        placement::conditions(item, self.involves_c)
     }
 
-    /// The macros that its conditions test or that configure headers, and the variables that are
-    /// initialised before it.
     fn ambient(&self, item: &ItemRef) -> Meaning {
-        let (file, place) = (&item.file, Place::of(item, Depth::Shallow));
-        if !item.role.is_code() || item.parent.is_some() && item.conditions.len() < 2 {
-            return Vec::new();
-        }
-        let tests = item.conditions.iter().filter(|condition| condition.starts_with("`#if"));
-        let words = tests
-            .flat_map(|test| test.trim_matches('`').split(' '))
-            .filter(|word| word.starts_with(|c: char| c.is_alphabetic() || c == '_'));
-        let tested = words.map(|word| Reference {
-            path: vec![word.to_owned()],
-            is_tested: true,
-            ..Reference::default()
-        });
-        let mut meaning: Meaning = tested
-            .flat_map(|word| self.resolve(&place, &word))
-            .filter(|binding| !matches!(binding.target, Target::Free(_)) && binding.item() != Some(item))
-            .collect();
-        if item.label == "macro" || item.parent.is_some() {
-            return meaning;
-        }
-        let includes = || file.all_imports().filter(|import| import.form == Form::Include);
-        let last_include = includes().last().map_or(0, |include| include.span.start).min(item.span.start);
-        let early = file
-            .all_items()
-            .take_while(|other| other.span.start < last_include)
-            .filter(|other| other.label == "macro");
-        for setting in early {
-            let (mut missed, word) = (BTreeSet::new(), setting.binds.concat().replace('!', ""));
-            for include in includes().filter(|include| include.span.start < setting.span.start) {
-                let found = self.includes.find(&include);
-                let is_affected = found.path().is_none_or(|path| self.side.spells(path, &word));
-                missed.extend(
-                    is_affected.then(|| paths::name(include.source.trim_matches(['"', '<', '>'])).to_owned()),
-                );
-            }
-            let has_system_header =
-                self.includes.closure(file).outside.values().any(|how| how.offset < setting.span.start);
-            missed.extend((has_system_header && is_a_switch(&word)).then(|| "the system's".to_owned()));
-            // The includes that come too early to see it must stay the same.
-            meaning.extend(Target::Item(setting).with(&Vec::from_iter(missed)));
-        }
-        let switches = self.changed().keys().filter(|name| name.ends_with('!') && is_a_switch(name));
-        for name in switches.collect::<BTreeSet<_>>() {
-            meaning.extend(
-                self.includes
-                    .visible(file, name, item.span.start)
-                    .into_iter()
-                    .map(|(switch, _)| Binding::to(Target::Item(switch), &[])),
-            );
-        }
-        if item.activity == Activity::Computes && !is_plain_c(&file.path) {
-            let earlier =
-                file.all_items().take(item.index).filter(|other| other.activity == Activity::Computes);
-            meaning.extend(earlier.map(|other| {
-                Binding::to(Target::Free(format!("the initialiser of {}", other.binds.concat())), &[])
-            }));
-        }
-        meaning
+        self.unnamed_needs(item)
     }
 
     fn included(&self, path: &TreePath) -> Meaning {

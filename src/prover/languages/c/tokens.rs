@@ -96,7 +96,7 @@ impl<'a> Outliner<'a> {
                 }
                 _ => {}
             }
-            if word.kind != Kind::Word || text(index + 1) == "::" && text(index.wrapping_sub(1)) == "::" {
+            if word.kind != Kind::Word {
                 continue;
             }
             let previous = text(index.wrapping_sub(1));

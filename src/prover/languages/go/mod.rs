@@ -1,11 +1,13 @@
 //! Go.
 
 mod outliner;
+mod packages;
 mod resolver;
 
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
+use bstr::ByteSlice;
 use regex::Regex;
 
 use crate::prover::language::{Language, Load, Resolver, Scope};
@@ -52,7 +54,9 @@ impl Language for Go {
     fn scan_loads(&self, source: &[u8]) -> Vec<Load> {
         static STATEMENT: LazyLock<Regex> =
             LazyLock::new(|| text::pattern(r#"(?m)^import\s*(\([^)]*\)|[^\n]*)"#));
-        let source = String::from_utf8_lossy(source);
+        static COMMENT: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"//[^\n]*|/\*(?s:.*?)\*/"));
+        let head = source.find("\nfunc ").map_or(source, |end| &source[..end]).to_str_lossy();
+        let source = COMMENT.replace_all(&head, "");
         let quoted = STATEMENT
             .find_iter(&source)
             .flat_map(|statement| statement.as_str().lines().filter_map(|line| line.split('"').nth(1)));
@@ -60,6 +64,10 @@ impl Language for Go {
     }
 
     fn embeds_files(&self) -> bool {
+        true
+    }
+
+    fn joins_folders(&self) -> bool {
         true
     }
 

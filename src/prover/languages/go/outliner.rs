@@ -8,26 +8,31 @@ use super::{GRAMMAR, field, kind};
 use crate::prover::languages::walker::{
     Kinds, Locals, Unit, Walker, child, enclosing, fields, squeezed, texts, unquoted,
 };
-use crate::prover::outline::{Activity, Form, Import, Item, Outline, Reference, Role, TokenKind, Visibility};
+use crate::prover::outline::{
+    Activity, Form, Import, Item, Outline, Reference, Role, Timing, TokenKind, Visibility,
+};
 use crate::prover::syntax::Node;
 use crate::prover::writer::Writer;
 
 /// Starts the path of a reference to files that are embedded.
 pub const EMBED: &str = "//go:embed";
 /// Calls that only build a value.
-const PURE_CALLS: [&str; 12] = [
-    "New",
-    "Errorf",
-    "MustCompile",
-    "Sprintf",
+const PURE_CALLS: [&str; 15] = [
+    "errors.New",
+    "errors.Errorf",
+    "fmt.Errorf",
+    "regexp.MustCompile",
+    "fmt.Sprintf",
     "make",
     "new",
     "len",
     "append",
     "byte",
     "string",
-    "Duration",
-    "Join",
+    "time.Duration",
+    "strings.Join",
+    "filepath.Join",
+    "big.NewInt",
 ];
 const SCOPES: [&str; 9] = [
     kind::block,
@@ -161,6 +166,23 @@ impl<'a> Walker<'a> for Outliner {
         }
         let names = match node.kind() {
             kind::comment => return self.doc_comment(node),
+            // gofmt puts each statement on its own line.
+            ";" if !node.parent().is_some_and(|outer| {
+                outer.kind().ends_with("_clause") || outer.kind().ends_with("_statement")
+            }) =>
+            {
+                self.writer.skip(node.span());
+                return true;
+            }
+            list if Self::KINDS.comma_lists.contains(&list) => {
+                let tail = Self::parts(node)
+                    .last()
+                    .map_or(&b""[..], |last| &self.writer.source[last.end()..node.end()]);
+                if tail.contains(&b'\n') && !tail.trim_ascii_start().starts_with(b",") {
+                    self.writer.fault(node.end() - 1, "a list whose last line has no comma");
+                }
+                return false;
+            }
             kind::identifier | kind::type_identifier => vec![node],
             kind::qualified_type => {
                 [field::package, field::name].into_iter().filter_map(|part| node.field(part)).collect()
@@ -185,6 +207,13 @@ impl<'a> Walker<'a> for Outliner {
         };
         if is_field_key(node) {
             self.writer.token(TokenKind::Member, node.span());
+            // The literal's type may be a map.
+            self.writer.mention(Reference {
+                path: texts(&names),
+                offset: node.start(),
+                may_be_local: true,
+                ..Reference::default()
+            });
             return true;
         }
         // An embedded field is named after its type, so here the first letter may not change.
@@ -193,17 +222,27 @@ impl<'a> Walker<'a> for Outliner {
         {
             self.writer.mark(&names[names.len() - 1].text());
         }
-        self.qualified(node, Reference { path: texts(&names), ..Reference::default() });
+        let is_initialiser = enclosing(node, &[kind::block, kind::var_spec])
+            .is_some_and(|outer| outer.is(kind::var_spec))
+            && enclosing(node, &[kind::block]).is_none();
+        let timing = if is_initialiser { Timing::Load } else { Timing::Call };
+        self.qualified(node, Reference { path: texts(&names), timing, ..Reference::default() });
         true
     }
 
     fn unit(&mut self, unit: Unit<'a>) {
         let node = unit.node;
+        let has_code = self.writer.items.iter().any(|item| item.role == Role::Definition);
+        let has_package = self.writer.imports.iter().any(|import| import.form == Form::Identity);
+        if (node.is(kind::import_declaration) && has_code) || node.is(kind::package_clause) == has_package {
+            self.writer.fault(node.start(), "a package clause or an import out of place");
+        }
         match node.kind() {
             kind::package_clause if !node.has_error() => {
                 let name = Self::parts(node).map(Node::text).collect::<String>();
+                self.package_comment(&unit.leading, &name);
                 self.imports(
-                    &unit,
+                    &Unit { leading: Vec::new(), ..unit },
                     vec![Import {
                         form: Form::Identity,
                         source: format!("package {name}"),
@@ -238,6 +277,14 @@ fn counts_its_specs(group: Node) -> bool {
     group
         .descendants()
         .any(|node| node.is(kind::iota) || (node.is(kind::const_spec) && node.field(field::value).is_none()))
+}
+
+fn is_shaped_like_a_test(function: Node) -> bool {
+    let parameters = child(function, kind::parameter_list).map(squeezed).unwrap_or_default();
+    function.field("result").is_none()
+        && !parameters.contains(',')
+        && ((parameters == "()" && function.text().to_lowercase().starts_with("func example"))
+            || parameters.contains("*testing."))
 }
 
 fn is_field_key(name: Node) -> bool {
@@ -279,6 +326,23 @@ fn read_import(spec: Node) -> Import {
 }
 
 impl<'a> Outliner {
+    /// It starts with the package's name, and follows that.
+    fn package_comment(&mut self, comments: &[Node<'a>], package: &str) {
+        let start = format!("// Package {package} ");
+        self.comments(comments, true);
+        let source = Arc::clone(&self.writer.source);
+        let tokens = self
+            .writer
+            .items
+            .last_mut()
+            .filter(|_| !comments.is_empty())
+            .into_iter()
+            .flat_map(|item| &mut item.tokens);
+        tokens
+            .filter(|token| source[token.span()].starts_with(start.as_bytes()))
+            .for_each(|token| token.start += start.len() as u32);
+    }
+
     /// Each spec of `var ( … )` is an item, written as if it stood alone.
     fn group(&mut self, unit: Unit<'a>) {
         let keyword = unit.node.children().next().map_or("", Node::kind);
@@ -342,13 +406,21 @@ impl<'a> Outliner {
             item.activity = Activity::Runs;
         } else if keyword == "var"
             && callees.into_iter().any(|callee| {
-                !callee.text().starts_with(['(', '['])
-                    && !PURE_CALLS.contains(&&*callee.field(field::field).unwrap_or(callee).text())
+                !callee.text().starts_with('[')
+                    && !callee.text().starts_with("(*")
+                    && !PURE_CALLS.contains(&&*callee.text())
             })
         {
             item.activity = Activity::Computes;
         }
+        item.is_variable = keyword == "var";
         item.binds.retain(|name| name != "_" && name != "init");
+        if node
+            .field(field::receiver)
+            .is_some_and(|list| list.descendants().any(|part| part.is(kind::qualified_type)))
+        {
+            self.writer.fault(node.start(), "a method on a type of another package");
+        }
         self.locals = locals_of(node);
         self.own_names = names.iter().map(|name| (name.start(), name.text().into_owned())).collect();
         self.item(unit, item, |this| match specs.as_slice() {
@@ -384,7 +456,9 @@ impl<'a> Outliner {
         let is_special = matches!(name.to_lowercase().as_str(), "main" | "init")
             || ["test", "benchmark", "example", "fuzz"].iter().any(|start| {
                 name.to_lowercase().starts_with(start)
-                    && node.parent().is_some_and(|owner| owner.is(kind::function_declaration))
+                    && node.parent().is_some_and(|owner| {
+                        owner.is(kind::function_declaration) && is_shaped_like_a_test(owner)
+                    })
             });
         if is_special || !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
             return self.writer.leaf(node.span());
@@ -419,6 +493,17 @@ impl<'a> Outliner {
         };
         let starts_with_the_name = text.starts_with("// ") && self.own_names.iter().any(is_about);
         if starts_with_the_name {
+            let (name, is_exported) = (
+                text[3..].split(' ').next().unwrap_or_default().to_owned(),
+                text[3..].starts_with(char::is_uppercase),
+            );
+            let text = if is_exported { "exported" } else { "unexported" }.to_owned();
+            self.writer.visibility(Visibility {
+                name,
+                rank: is_exported.into(),
+                text,
+                offset: comment.start(),
+            });
             self.writer.skip(comment.start()..comment.start() + 4);
             self.writer.comment(comment.start() + 4..comment.end());
         }

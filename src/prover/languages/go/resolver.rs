@@ -5,18 +5,16 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use globset::GlobBuilder;
 use rustc_hash::FxHashMap;
 
 use super::outliner::EMBED;
+use super::packages::{Packages, is_test, name_conditions};
 use crate::prover::language::{Depth, Resolver, Scope};
 use crate::prover::meaning::{Binding, Meaning, Target, through};
-use crate::prover::outline::{Activity, Form, Reference, TokenKind};
+use crate::prover::outline::{Activity, Form, Import, Reference, TokenKind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
-
-/// A file whose name ends in one of these is built only there.
-const PLATFORMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 \
-    windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x sparc64 wasm";
 
 pub struct GoResolver<'a> {
     side: &'a Snapshot<'a>,
@@ -24,97 +22,24 @@ pub struct GoResolver<'a> {
     /// By folder and word.
     files_with_word: RefCell<FxHashMap<(String, String), Vec<String>>>,
     file_conditions: RefCell<FxHashMap<TreePath, Vec<String>>>,
-    folders_by_import: RefCell<FxHashMap<(String, String), Option<String>>>,
+    packages: Packages<'a>,
 }
 
-fn is_test(path: &str) -> bool {
-    path.ends_with("_test.go")
+fn is_used(file: &File, qualifier: &str) -> bool {
+    file.items
+        .iter()
+        .flat_map(|item| &item.references)
+        .any(|used| used.path.len() > 1 && used.path[0] == qualifier)
 }
 
 fn is_exported(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
 }
 
-/// What a file's name says about when it is built.
-fn name_conditions(path: &str) -> Vec<String> {
-    let stem = paths::stem(path);
-    let endings = stem.trim_end_matches("_test").split('_').skip(1).collect::<Vec<_>>();
-    let platforms = endings
-        .into_iter()
-        .rev()
-        .take(2)
-        .take_while(|ending| PLATFORMS.split_whitespace().any(|known| known == *ending));
-    let is_ignored = path.split('/').any(|part| part.starts_with(['_', '.']) || part == "testdata");
-    let kinds =
-        [is_test(path).then_some("a test file"), is_ignored.then_some("a name that the go command ignores")];
-    platforms
-        .map(|platform| format!("a file for {platform}"))
-        .chain(kinds.into_iter().flatten().map(str::to_owned))
-        .collect()
-}
-
 impl<'a> GoResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, scope: Rc<Scope>) -> Self {
-        let (files_with_word, file_conditions, folders_by_import) = Default::default();
-        Self { side, scope, files_with_word, file_conditions, folders_by_import }
-    }
-
-    fn package_of(&self, path: &str) -> String {
-        let bytes = self.side.bytes(path).unwrap_or_default();
-        let clause = bytes.lines().find_map(|line| line.strip_prefix(b"package "));
-        clause
-            .and_then(|rest| rest.fields_with(|c| c.is_whitespace() || c == ';').next())
-            .unwrap_or_default()
-            .to_str_lossy()
-            .into_owned()
-    }
-
-    /// What importers call the package in `folder`.
-    fn package_in(&self, folder: &str) -> Option<String> {
-        let files = self.side.files_in(folder, ".go");
-        files
-            .iter()
-            .filter(|path| !is_test(path))
-            .map(|path| self.package_of(path))
-            .min_by_key(|name| name == "main")
-    }
-
-    /// The folder of the package at an import path, if it is in this repository.
-    fn folder_of(&self, importer: &str, import: &str) -> Option<String> {
-        let key = (paths::folder(importer).to_owned(), import.to_owned());
-        if let Some(known) = self.folders_by_import.borrow().get(&key) {
-            return known.clone();
-        }
-        let module = |folder: &str| {
-            let manifest = self.side.bytes(&paths::join(folder, "go.mod"))?;
-            Some(
-                manifest
-                    .lines()
-                    .find_map(|line| line.strip_prefix(b"module "))?
-                    .trim_with(|c| c == '"' || c.is_whitespace())
-                    .to_str_lossy()
-                    .into_owned(),
-            )
-        };
-        let modules: Vec<(&str, String)> =
-            paths::ancestors(importer).filter_map(|folder| Some((folder, module(folder)?))).collect();
-        let in_module = |(folder, name): &(&str, String)| {
-            paths::follow(
-                folder,
-                import.strip_prefix(name.as_str()).filter(|rest| rest.is_empty() || rest.starts_with('/'))?,
-            )
-        };
-        // Before modules, a path was under `src`, or followed the host, owner and repository.
-        let mut parts = import.splitn(4, '/');
-        let hosted =
-            parts.next().filter(|host| host.contains('.')).and_then(|_| parts.nth(2)).map(str::to_owned);
-        let conventional = [Some(format!("src/{import}")), hosted]
-            .into_iter()
-            .flatten()
-            .find(|folder| self.package_in(folder).is_some());
-        let found = if modules.is_empty() { conventional } else { modules.iter().find_map(in_module) };
-        self.folders_by_import.borrow_mut().insert(key, found.clone());
-        found
+        let (files_with_word, file_conditions) = Default::default();
+        Self { side, scope, files_with_word, file_conditions, packages: Packages::new(side) }
     }
 
     /// The parsed files of a package that contain `word`.
@@ -140,7 +65,7 @@ impl<'a> GoResolver<'a> {
             .clone();
         let visible = paths
             .into_iter()
-            .filter(|path| (with_tests || !is_test(path)) && self.package_of(path) == package);
+            .filter(|path| (with_tests || !is_test(path)) && self.packages.package_of(path) == package);
         visible.map(|path| self.side.file(&path).map_err(|_| path.into())).collect()
     }
 
@@ -166,22 +91,55 @@ impl<'a> GoResolver<'a> {
         found.into_iter().map(|(_, binding)| binding).collect()
     }
 
+    fn name_of(&self, import: &Import) -> String {
+        let own = self.packages.folder_of(&import.source).filter(|_| import.member.is_empty());
+        own.and_then(|folder| self.packages.package_in(&folder)).unwrap_or_else(|| import.name.clone())
+    }
+
+    /// A package from outside need not be named after the end of its path, but its name is in that.
+    fn import_named(&self, file: &Rc<File>, name: &str) -> Option<ImportRef> {
+        let imports = || file.all_imports().filter(|import| import.form == Form::Module && name != "_");
+        let is_misnamed = |import: &ImportRef| {
+            import.member.is_empty()
+                && import.source.replace('-', "").contains(name.trim_end_matches(char::is_numeric))
+                && import.source.contains('.')
+                && self.packages.folder_of(&import.source).is_none()
+                && !is_used(file, &import.name)
+        };
+        imports().find(|import| self.name_of(import) == name).or_else(|| imports().find(is_misnamed))
+    }
+
+    /// The files and folders that an embed pattern takes.
+    fn embedded(&self, folder: &str, pattern: &str) -> Meaning {
+        let glob = GlobBuilder::new(paths::name(pattern))
+            .literal_separator(true)
+            .build()
+            .map(|glob| glob.compile_matcher());
+        let within = paths::follow(folder, paths::folder(pattern)).unwrap_or_default();
+        let entries = self.side.folder(&within).unwrap_or_default();
+        let taken = entries.entries().filter(|(name, _)| glob.as_ref().is_ok_and(|glob| glob.is_match(name)));
+        let meaning: Meaning = taken
+            .flat_map(|(name, _)| Target::place(&paths::join(&within, name)).with(&[name.to_owned()]))
+            .collect();
+        if meaning.is_empty() { Target::Missing(paths::join(folder, pattern)).with(&[]) } else { meaning }
+    }
+
     fn imported(&self, import: &ImportRef, names: &[String], depth: Depth) -> Meaning {
         let importer = &import.file.path;
-        let Some(folder) = self.folder_of(importer, &import.source) else {
+        let Some(folder) = self.packages.folder_of(&import.source) else {
             return Target::External(import.source.clone()).with(names);
         };
-        let is_internal = folder.rfind("internal").is_some_and(|at| {
-            folder.split('/').any(|part| part == "internal")
-                && !paths::is_under(importer, folder[..at].trim_end_matches('/'))
-        });
+        let is_internal = format!("/{folder}/")
+            .rfind("/internal/")
+            .is_some_and(|at| !paths::is_under(importer, &folder[..at.saturating_sub(1)]));
         let missing = || {
             Target::Missing(
                 [std::slice::from_ref(&import.source), &names[..names.len().min(1)]].concat().join("."),
             )
             .with(&[])
         };
-        let Some(package) = self.package_in(&folder).filter(|package| package != "main" && !is_internal)
+        let Some(package) =
+            self.packages.package_in(&folder).filter(|package| package != "main" && !is_internal)
         else {
             return missing();
         };
@@ -196,29 +154,6 @@ impl<'a> GoResolver<'a> {
                 .unwrap_or_else(missing),
         }
     }
-
-    fn is_in_a_cycle(&self, path: &str) -> bool {
-        let imported = |path: &str| {
-            self.side
-                .loads(path)
-                .iter()
-                .filter_map(|load| self.folder_of(path, &load.source))
-                .collect::<Vec<_>>()
-        };
-        let (mut pending, mut seen) = (imported(path), BTreeSet::new());
-        while let Some(folder) = pending.pop() {
-            if seen.insert(folder.clone()) {
-                pending.extend(
-                    self.side
-                        .files_in(&folder, ".go")
-                        .iter()
-                        .filter(|file| !is_test(file))
-                        .flat_map(|file| imported(file)),
-                );
-            }
-        }
-        seen.contains(paths::folder(path)) && !self.package_of(path).ends_with("_test")
-    }
 }
 
 impl Resolver for GoResolver<'_> {
@@ -226,33 +161,31 @@ impl Resolver for GoResolver<'_> {
         let (file, folder) = (&user.file, paths::folder(&user.file.path));
         let Some((name, rest)) = reference.path.split_first() else { return Vec::new() };
         if let (EMBED, [pattern]) = (name.as_str(), rest) {
-            let pattern = pattern.trim_matches(['"', '`']).trim_start_matches("all:");
-            let fixed = pattern.find(['*', '?', '[']).map_or(pattern, |wild| paths::folder(&pattern[..wild]));
-            let place = paths::follow(folder, fixed)
-                .filter(|place| self.side.entry(place).is_some() || place.is_empty());
-            return place
-                .map_or_else(|| Target::Missing(paths::join(folder, pattern)), |place| Target::place(&place))
-                .with(&[]);
+            return self.embedded(folder, pattern.trim_matches(['"', '`']).trim_start_matches("all:"));
         }
-        let binds = |import: &ImportRef| match self
-            .folder_of(&file.path, &import.source)
-            .filter(|_| import.member.is_empty())
-        {
-            Some(folder) => self.package_in(&folder).as_ref().unwrap_or(&import.name) == name,
-            None => import.name == *name,
-        };
-        if let Some(import) =
-            file.all_imports().filter(|import| import.form == Form::Module && !rest.is_empty()).find(binds)
-        {
+        if reference.may_be_local {
+            let found = self.scope.words.contains(name).then(|| {
+                self.in_package(folder, &self.packages.package_of(&file.path), &reference.path, true)
+            });
+            let is_a_value = |binding: &Binding| {
+                binding.item().is_some_and(|item| matches!(item.label, "constant" | "variable"))
+            };
+            return found.into_iter().flatten().filter(is_a_value).collect();
+        }
+        if let Some(import) = self.import_named(file, name).filter(|_| !rest.is_empty()) {
             return through(&import, self.imported(&import, rest, depth));
         }
         let globs = file.imports_named("");
         if depth == Depth::Shallow && globs.is_empty() && !self.scope.words.contains(name) {
-            return Target::Unopened(format!("{folder}/{}", self.package_of(&file.path)).into())
+            return Target::Unopened(format!("{folder}/{}", self.packages.package_of(&file.path)).into())
                 .with(&reference.path);
         }
-        let mut meaning =
-            self.in_package(folder, &self.package_of(&file.path), &reference.path, is_test(&file.path));
+        let mut meaning = self.in_package(
+            folder,
+            &self.packages.package_of(&file.path),
+            &reference.path,
+            is_test(&file.path),
+        );
         for glob in globs.iter().map(|index| file.import(*index)).filter(|_| is_exported(name)) {
             let supplied =
                 self.imported(&glob, &reference.path, Depth::Full).into_iter().filter_map(|binding| {
@@ -271,7 +204,12 @@ impl Resolver for GoResolver<'_> {
     }
 
     fn binding(&self, file: &Rc<File>, _container: Option<usize>, name: &str, _depth: Depth) -> Meaning {
-        self.in_package(paths::folder(&file.path), &self.package_of(&file.path), &[name.to_owned()], true)
+        self.in_package(
+            paths::folder(&file.path),
+            &self.packages.package_of(&file.path),
+            &[name.to_owned()],
+            true,
+        )
     }
 
     fn import(&self, import: &ImportRef, depth: Depth) -> Meaning {
@@ -289,27 +227,27 @@ impl Resolver for GoResolver<'_> {
     fn conditions(&self, item: &ItemRef) -> Vec<String> {
         let path = &item.file.path;
         let find = || {
-            let package = self.package_of(path);
+            let package = self.packages.package_of(path);
             let expected = self
                 .side
                 .files_in(paths::folder(path), ".go")
                 .into_iter()
                 .filter(|other| **other != **path)
-                .map(|other| self.package_of(&other));
+                .map(|other| self.packages.package_of(&other));
             let mut expected = expected.map(|name| name.trim_end_matches("_test").to_owned()).peekable();
             let is_odd = expected.peek().is_some()
                 && !expected.any(|name| name == package.trim_end_matches("_test"))
                 || (package.ends_with("_test") && !is_test(path));
             let faults = [
                 is_odd.then_some("a package name that its folder does not have"),
-                self.is_in_a_cycle(path).then_some("an import cycle"),
+                self.packages.is_in_a_cycle(path).then_some("an import cycle"),
             ];
             name_conditions(path).into_iter().chain(faults.into_iter().flatten().map(str::to_owned)).collect()
         };
         let mut conditions: Vec<String> =
             self.file_conditions.borrow_mut().entry(path.clone()).or_insert_with(find).clone();
         conditions.extend(
-            (item.binds == ["main"] && self.package_of(path) == "main")
+            (item.binds == ["main"] && self.packages.package_of(path) == "main")
                 .then(|| "a program's entry".to_owned()),
         );
         conditions
@@ -326,20 +264,96 @@ impl Resolver for GoResolver<'_> {
         let members: BTreeSet<String> = tokens
             .chain(item.references.iter().flat_map(|reference| reference.path.iter().skip(1).cloned()))
             .collect();
-        let package = self.package_of(path);
-        let is_declared = |member: &String| {
-            let declares = |file: &Rc<File>| {
-                file.items
-                    .iter()
-                    .flat_map(|item| &item.visibilities)
-                    .any(|declared| declared.name.strip_prefix('.') == Some(member))
+        let package = self.packages.package_of(path);
+        let mut needs = Vec::new();
+        for member in members.iter().filter(|member| !is_exported(member)) {
+            let declares = |owner: &ItemRef| {
+                owner.visibilities.iter().any(|declared| declared.name.strip_prefix('.') == Some(member))
             };
-            declares(&item.file)
-                || self.files_with(folder, &package, member, true).iter().flatten().any(declares)
-        };
-        let private = members.into_iter().filter(|member| !is_exported(member)).filter(is_declared);
-        let home = (item.activity == Activity::Runs).then(|| Target::place(folder));
-        private.map(Target::Free).chain(home).map(|target| Binding::to(target, &[])).collect()
+            let files = self.files_with(folder, &package, member, true).into_iter().flatten();
+            for owner in files.flat_map(|file| file.all_items().filter(declares).collect::<Vec<_>>()) {
+                let of_type = owner.binds.first().and_then(|name| name.split('.').next()).unwrap_or_default();
+                needs.push(member.clone());
+                needs.extend(item.mentions(of_type).then(|| format!("{}.{member}", of_type.to_lowercase())));
+            }
+        }
+        let imports = |source: &str| item.file.imports.iter().any(|import| import.source == source);
+        let facts = [
+            (item.mentions(EMBED) && imports("embed"), "the import of embed"),
+            (item.bytes().contains_str("//go:linkname") && imports("unsafe"), "the import of unsafe"),
+        ];
+        needs.extend(facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.to_owned()));
+        let preamble = item
+            .mentions("C")
+            .then(|| item.file.all_items().find(|other| other.label == "cgo import"))
+            .flatten();
+        // Nothing names these, so they take effect only in their own package.
+        let is_bodiless = item.label == "function" && !item.bytes().contains(&b'{');
+        let is_bound = (item.activity >= Activity::Computes && item.binds.is_empty())
+            || item.binds == ["TestMain"]
+            || is_bodiless;
+        let others = preamble.map(Target::Item).into_iter().chain(is_bound.then(|| Target::place(folder)));
+        needs.into_iter().map(Target::Free).chain(others).map(|target| Binding::to(target, &[])).collect()
+    }
+
+    fn faults(&self, file: &Rc<File>) -> Vec<(usize, String)> {
+        let (folder, package) = (paths::folder(&file.path), self.packages.package_of(&file.path));
+        let mut faults = Vec::new();
+        let mut seen = BTreeSet::new();
+        let qualifiers: BTreeSet<&String> = file
+            .items
+            .iter()
+            .flat_map(|item| &item.references)
+            .filter(|used| used.path.len() > 1)
+            .map(|used| &used.path[0])
+            .collect();
+        let used: Vec<ImportRef> =
+            qualifiers.into_iter().filter_map(|name| self.import_named(file, name)).collect();
+        for import in file.all_imports().filter(|import| import.form == Form::Module && import.name != "_") {
+            let name = self.name_of(&import);
+            let is_taken = self.scope.words.contains(&name)
+                && !self.in_package(folder, &package, std::slice::from_ref(&name), false).is_empty();
+            let is_elsewhere = self.packages.folder_of(&import.source).is_some_and(|other| {
+                let module = self.packages.module_of(&file.path);
+                let manifest = module
+                    .and_then(|module| self.side.bytes(&paths::join(module, "go.mod")))
+                    .unwrap_or_default();
+                self.packages.module_of(&paths::join(&other, "_")) != module
+                    && !manifest.contains_str("require")
+            });
+            let fault = [
+                (!used.contains(&import), "that it does not use"),
+                (is_taken || !seen.insert(name.clone()), "whose name is taken"),
+                (is_elsewhere, "from a module that it does not require"),
+            ];
+            faults.extend(
+                fault
+                    .into_iter()
+                    .find(|(holds, _)| *holds)
+                    .map(|(_, why)| (import.span.start, format!("an import of `{name}` {why}"))),
+            );
+        }
+        for item in file.all_items() {
+            let is_imported = |name: &String| {
+                let siblings = self.files_with(folder, &package, name, true).into_iter().flatten();
+                siblings.into_iter().any(|other| {
+                    other.path != file.path
+                        && other
+                            .imports
+                            .iter()
+                            .any(|import| import.form == Form::Module && import.name == *name)
+                })
+            };
+            let taken = item
+                .binds
+                .iter()
+                .filter(|name| name.bytes().all(|byte| byte.is_ascii_lowercase()))
+                .filter(|name| is_imported(name));
+            faults.extend(taken.map(|name| {
+                (item.span.start, format!("a `{name}` that an import in its package is also called"))
+            }));
+        }
+        faults
     }
 
     /// The go command hands a package's files to the compiler in order of name.

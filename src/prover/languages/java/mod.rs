@@ -1,5 +1,6 @@
 //! Java.
 
+mod access;
 mod implicit;
 mod outliner;
 mod resolver;
@@ -11,6 +12,7 @@ use bstr::ByteSlice;
 
 use crate::prover::language::{Language, Resolver, Scope};
 use crate::prover::outline::Outline;
+use crate::prover::paths;
 use crate::prover::snapshot::{ItemRef, Snapshot};
 use crate::prover::syntax::{Grammar, grammar_names};
 
@@ -25,9 +27,9 @@ grammar_names!(kind:
     local_variable_declaration marker_annotation method_declaration method_invocation method_reference modifiers
     object_creation_expression package_declaration record_declaration resource scoped_identifier scoped_type_identifier
     spread_parameter static_initializer string_literal super_interfaces superclass extends_interfaces switch_block
-    try_with_resources_statement type_arguments type_identifier type_parameter variable_declarator
+    try_with_resources_statement type_arguments type_identifier type_parameter variable_declarator update_expression assignment_expression explicit_constructor_invocation
 );
-grammar_names!(field: body declarator field key name object parameters value);
+grammar_names!(field: arguments of_type = "type" body declarator field key name object parameters value);
 
 pub struct Java;
 
@@ -64,6 +66,22 @@ impl Language for Java {
 
     fn resolves_overrides(&self) -> bool {
         true
+    }
+
+    /// A package may be spread over several source roots.
+    fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
+        paths::name(paths::folder(user)) == paths::name(paths::folder(path))
+    }
+
+    fn is_used_by(&self, path: &str, user: &str, text: &[u8]) -> bool {
+        let qualified = format!("{}.{}", paths::name(paths::folder(path)), paths::stem(path));
+        let mut names =
+            text.fields_with(|c| !c.is_alphanumeric() && !"._".contains(c)).chain([user.as_bytes()]);
+        let is_on_the_jvm = matches!(paths::extension(user), "kt" | "scala" | "groovy");
+        (is_on_the_jvm && self.reaches_unnamed(user, path))
+            || ((is_on_the_jvm || paths::folder(user).ends_with("META-INF/services"))
+                && names
+                    .any(|name| name.ends_with_str(&qualified) || name.contains_str(format!("{qualified}."))))
     }
 
     /// A subclass passes on what it inherits.

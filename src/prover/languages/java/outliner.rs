@@ -13,6 +13,30 @@ use crate::prover::outline::{
 use crate::prover::syntax::Node;
 use crate::prover::writer::Writer;
 
+/// Starts the path of a use of some value's member: its name, and how many arguments it gets.
+pub const MEMBER: &str = "<member>";
+/// Calls that only build a value.
+const FACTORIES: [&str; 8] = [
+    "Pattern.compile(",
+    "List.of(",
+    "Set.of(",
+    "Map.of(",
+    "Duration.of",
+    "Charset.forName(",
+    "TimeUnit.",
+    "BigInteger.valueOf(",
+];
+/// Annotations that mean the same in any class.
+const INERT_ANNOTATIONS: [&str; 8] = [
+    "Deprecated",
+    "SuppressWarnings",
+    "SafeVarargs",
+    "VisibleForTesting",
+    "Nullable",
+    "NonNull",
+    "NotNull",
+    "CanIgnoreReturnValue",
+];
 /// From the narrowest. The empty one is no keyword.
 const ACCESS: [&str; 4] = ["private", "", "protected", "public"];
 const TYPES: [&str; 5] = [
@@ -57,8 +81,28 @@ fn chain(node: Node) -> Option<Vec<Node>> {
     }
 }
 
+/// The `C` of `a.b.C<D>`.
+fn last_type(of_type: Node) -> Option<Node> {
+    of_type
+        .descendants()
+        .take_while(|part| !part.is(kind::type_arguments))
+        .filter(|part| part.is(kind::type_identifier))
+        .last()
+}
+
+fn is_a_factory(call: Node, start: &str) -> bool {
+    call.text().trim_start_matches(|c: char| c.is_lowercase() || c == '.').starts_with(start)
+}
+
 fn has_modifier(declaration: Node, keyword: &str) -> bool {
     child(declaration, kind::modifiers).is_some_and(|modifiers| child(modifiers, keyword).is_some())
+}
+
+fn is_found_by_annotation(declaration: Node) -> bool {
+    let annotations = child(declaration, kind::modifiers).into_iter().flat_map(Node::children);
+    annotations
+        .filter_map(|annotation| annotation.field(field::name))
+        .any(|name| !INERT_ANNOTATIONS.contains(&&*name.text()))
 }
 
 /// What a member declares inside itself, and the type parameters around it.
@@ -162,12 +206,15 @@ fn describe(declaration: Node) -> Item {
             is_static
                 && !has_modifier(declaration, "synchronized")
                 && !has_modifier(declaration, "native")
-                && name != "main",
+                && name != "main"
+                && !is_found_by_annotation(declaration),
             "method",
             format!("{name}()"),
         ),
         kind::constructor_declaration | kind::compact_constructor_declaration => {
-            Item { role: Role::Definition, label: "constructor", ..Item::default() }
+            let is_boilerplate =
+                declaration.text().split_whitespace().collect::<String>() == format!("private{name}(){{}}");
+            Item { role: Role::Definition, label: "constructor", is_boilerplate, ..Item::default() }
         }
         kind::field_declaration | kind::constant_declaration => {
             let binds = texts(
@@ -176,12 +223,35 @@ fn describe(declaration: Node) -> Item {
                     .collect::<Vec<_>>(),
             );
             let calls = declaration.descendants().any(|part| {
-                matches!(part.kind(), kind::method_invocation | kind::object_creation_expression)
+                matches!(
+                    part.kind(),
+                    kind::method_invocation
+                        | kind::object_creation_expression
+                        | kind::update_expression
+                        | kind::assignment_expression
+                ) && !FACTORIES.iter().any(|start| is_a_factory(part, start))
             });
-            let is_constant = in_interface
+            let values =
+                || fields(declaration, field::declarator).filter_map(|part| part.field(field::value));
+            let is_a_variable = |name: Node| {
+                name.is(kind::identifier)
+                    && name.text().starts_with(char::is_lowercase)
+                    && name.role() != field::name
+                    && !name.ancestors().any(|outer| outer.role() == field::object)
+            };
+            let reads = values().flat_map(Node::descendants).any(is_a_variable)
+                && !values().any(|value| value.is(kind::lambda_expression));
+            let is_built = values().flat_map(Node::descendants).any(|part| {
+                matches!(
+                    part.kind(),
+                    kind::array_initializer | kind::method_invocation | kind::lambda_expression
+                )
+            });
+            let is_constant = (in_interface && !calls)
                 || (is_static
                     && has_modifier(declaration, "final")
                     && !calls
+                    && !reads
                     && fields(declaration, field::declarator).all(|part| part.field(field::value).is_some()));
             // Any other field is set when its class is, in order, so it stays there.
             let role = if is_constant && !binds.iter().any(|name| name == "serialVersionUID") {
@@ -194,7 +264,13 @@ fn describe(declaration: Node) -> Item {
                 label: "field",
                 binds,
                 is_variable: !is_constant,
-                activity: if calls { Activity::Computes } else { Activity::Inert },
+                activity: if calls {
+                    Activity::Computes
+                } else if is_built {
+                    Activity::Reads
+                } else {
+                    Activity::Inert
+                },
                 ..Item::default()
             }
         }
@@ -236,6 +312,7 @@ impl<'a> Walker<'a> for Outliner {
 
     fn special(&mut self, node: Node<'a>) -> bool {
         let parent = node.parent().unwrap_or(node);
+        self.mention_member(node);
         match node.kind() {
             kind::modifiers if self.own_modifiers.is_some_and(|(start, _)| start == node.start()) => {
                 let is_omitted = |this: &Self, part: Node| {
@@ -247,6 +324,7 @@ impl<'a> Walker<'a> for Outliner {
                 });
             }
             kind::method_invocation => return self.call(node),
+            kind::method_reference => return self.method_reference(node),
             kind::identifier if !is_a_use(node, parent) => {
                 let is_member = matches!(
                     parent.kind(),
@@ -255,13 +333,9 @@ impl<'a> Walker<'a> for Outliner {
                 self.writer.token(if is_member { TokenKind::Member } else { TokenKind::Leaf }, node.span());
             }
             _ => {
-                let Some(names) = chain(node).filter(|names| !self.locals.has(names[0])) else {
+                let Some(names) = chain(node).filter(|names| !self.is_local(names[0])) else {
                     return false;
                 };
-                let mut path = texts(&names);
-                let referred = Self::parts(parent).last().filter(|name| {
-                    parent.is(kind::method_reference) && *name != node && name.is(kind::identifier)
-                });
                 let supertypes = enclosing(
                     node,
                     &[
@@ -274,24 +348,21 @@ impl<'a> Walker<'a> for Outliner {
                 );
                 let is_supertype = supertypes
                     .is_some_and(|list| !matches!(list.kind(), kind::type_arguments | kind::class_body));
+                let owner = enclosing(
+                    node,
+                    &[kind::field_declaration, kind::block, kind::lambda_expression, kind::class_body],
+                );
+                let is_initialiser = owner.is_some_and(|owner| owner.is(kind::field_declaration));
+                let timing = if is_supertype || is_initialiser { Timing::Load } else { Timing::Call };
                 self.qualified(
                     node,
                     Reference {
-                        path: path.clone(),
-                        timing: if is_supertype { Timing::Load } else { Timing::Call },
+                        path: texts(&names),
+                        timing,
                         sees_members: !is_supertype,
                         ..Reference::default()
                     },
                 );
-                if let Some(name) = referred {
-                    path.push(format!("{}()", name.text()));
-                    self.writer.mention(Reference {
-                        path,
-                        offset: node.start(),
-                        sees_members: true,
-                        ..Reference::default()
-                    });
-                }
             }
         }
         true
@@ -299,15 +370,31 @@ impl<'a> Walker<'a> for Outliner {
 
     fn unit(&mut self, unit: Unit<'a>) {
         let node = unit.node;
+        let has_a_type =
+            self.writer.position().is_none() && self.writer.items.iter().any(|item| item.label == "type");
+        let is_late = has_a_type || (node.is(kind::package_declaration) && !self.writer.imports.is_empty());
+        if is_late && matches!(node.kind(), kind::package_declaration | kind::import_declaration) {
+            self.writer.fault(node.start(), "a package line or an import out of place");
+        }
         let dotted =
             || Self::parts(node).filter_map(chain).map(|names| texts(&names).join(".")).collect::<String>();
         match node.kind() {
-            kind::package_declaration
-                if !node.has_error()
-                    && !node
-                        .children()
-                        .any(|part| matches!(part.kind(), kind::annotation | kind::marker_annotation)) =>
-            {
+            kind::package_declaration if !node.has_error() => {
+                let annotations: Vec<Node> =
+                    Self::parts(node).filter(|part| chain(*part).is_none()).collect();
+                let mut unit = unit.clone();
+                if let Some(last) = annotations.last() {
+                    let written = [std::mem::take(&mut unit.leading), annotations.clone()].concat();
+                    let span = written[0].start()..last.end();
+                    self.writer.begin(Item {
+                        label: "package annotation",
+                        span,
+                        is_pinned: true,
+                        ..Item::default()
+                    });
+                    written.into_iter().for_each(|part| self.node(part));
+                    self.writer.end();
+                }
                 self.imports(
                     &unit,
                     vec![Import {
@@ -353,6 +440,64 @@ fn is_a_use(name: Node, parent: Node) -> bool {
 }
 
 impl<'a> Outliner {
+    /// A variable does not hide a type, and by convention only types start with a capital.
+    fn is_local(&self, name: Node) -> bool {
+        self.locals.has(name) && !(name.is(kind::type_identifier) && self.variables_hide(name))
+    }
+
+    fn variables_hide(&self, name: Node) -> bool {
+        let is_a_type = |other: Node| {
+            matches!(other.kind(), kind::type_parameter | kind::class_declaration)
+                && other.children().any(|part| part.bytes() == name.bytes())
+        };
+        name.text().len() > 2
+            && !name.ancestors().last().is_some_and(|root| root.descendants().any(is_a_type))
+    }
+
+    fn mention_member(&mut self, node: Node) {
+        let name = match node.kind() {
+            kind::method_invocation => node.field(field::name),
+            kind::object_creation_expression => node.field(field::of_type).and_then(last_type),
+            kind::method_reference if child(node, "new").is_some() => Self::parts(node).next(),
+            kind::method_reference => Self::parts(node).last(),
+            kind::explicit_constructor_invocation => {
+                enclosing(node, &TYPES).and_then(|class| child(class, kind::superclass)).and_then(last_type)
+            }
+            _ => None,
+        };
+        let Some(name) = name else { return };
+        let arity = node.field(field::arguments).map(|list| Self::parts(list).count().to_string());
+        let path = [MEMBER.to_owned(), name.text().into_owned()].into_iter().chain(arity).collect();
+        self.writer.mention(Reference { path, offset: node.start(), ..Reference::default() });
+    }
+
+    /// `a.B::f` is one reference.
+    fn method_reference(&mut self, node: Node<'a>) -> bool {
+        let [owner, name] = Self::parts(node).collect::<Vec<_>>()[..] else { return false };
+        let Some(qualifiers) =
+            chain(owner).filter(|names| !self.locals.has(names[0]) && name.is(kind::identifier))
+        else {
+            return false;
+        };
+        let path = texts(&qualifiers).into_iter().chain([format!("{}()", name.text())]).collect();
+        self.writer.mark(node.kind());
+        self.qualified(node, Reference { path, sees_members: true, ..Reference::default() });
+        true
+    }
+
+    fn check_modifiers(&mut self, declaration: Node) {
+        let keywords = child(declaration, kind::modifiers).into_iter().flat_map(Node::children);
+        let is_top_level = declaration.ancestors().nth(1).is_none();
+        if keywords.filter(|keyword| ACCESS.contains(&keyword.kind())).count() > 1
+            || (is_top_level
+                && ["static", "private", "protected"]
+                    .iter()
+                    .any(|keyword| has_modifier(declaration, keyword)))
+        {
+            self.writer.fault(declaration.start(), "a modifier that is not allowed there");
+        }
+    }
+
     /// `f(x)` and `a.b.f(x)` both start with one reference.
     fn call(&mut self, call: Node<'a>) -> bool {
         let Some(name) = call.field(field::name) else { return false };
@@ -367,6 +512,19 @@ impl<'a> Outliner {
             return false;
         }
         let path = texts(&qualifiers).into_iter().chain([format!("{}()", name.text())]).collect();
+        // In an anonymous class, the name may be its supertype's.
+        let anonymous = enclosing(call, &[kind::class_body])
+            .and_then(Node::parent)
+            .filter(|outer| outer.is(kind::object_creation_expression));
+        if let Some(supertype) = anonymous.and_then(|outer| outer.field(field::of_type)).and_then(last_type) {
+            let path = vec![supertype.text().into_owned(), format!("{}()", name.text())];
+            self.writer.mention(Reference {
+                path,
+                offset: call.start(),
+                sees_members: true,
+                ..Reference::default()
+            });
+        }
         self.writer.open(call.kind());
         self.writer.reference(
             Reference { path, offset: call.start(), sees_members: true, ..Reference::default() },
@@ -387,6 +545,7 @@ impl<'a> Outliner {
     fn member(&mut self, unit: &Unit<'a>) {
         let node = unit.node;
         let mut item = describe(node);
+        self.check_modifiers(node);
         let in_interface = node.ancestors().nth(1).is_some_and(|outer| {
             matches!(outer.kind(), kind::interface_declaration | kind::annotation_type_declaration)
         });

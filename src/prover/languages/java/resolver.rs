@@ -7,10 +7,11 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::implicit::is_implicit;
+use super::outliner::MEMBER;
 
 use crate::prover::language::{Depth, Resolver, Scope};
 use crate::prover::meaning::{Binding, Meaning, Target, through};
-use crate::prover::outline::{Form, Reference, Role, Timing};
+use crate::prover::outline::{Form, Reference, Timing};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
 
@@ -18,16 +19,16 @@ use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
 const MOST_SUPERTYPES: usize = 64;
 
 pub struct JavaResolver<'a> {
-    side: &'a Snapshot<'a>,
-    scope: Rc<Scope>,
+    pub side: &'a Snapshot<'a>,
+    pub scope: Rc<Scope>,
     files_by_stem: OnceCell<FxHashMap<String, Vec<TreePath>>>,
     supertypes: RefCell<FxHashMap<ItemRef, Meaning>>,
     packages: RefCell<FxHashMap<String, bool>>,
     /// The instance members of the changed files, by name.
-    changed_members: OnceCell<FxHashMap<String, Vec<ItemRef>>>,
+    pub changed_members: OnceCell<FxHashMap<String, Vec<ItemRef>>>,
 }
 
-fn package_of(file: &File) -> &str {
+pub fn package_of(file: &File) -> &str {
     file.imports
         .iter()
         .find_map(|import| import.source.strip_prefix("package ").filter(|_| import.form == Form::Identity))
@@ -38,7 +39,7 @@ fn split(dotted: &str) -> Vec<String> {
     dotted.split('.').map(str::to_owned).collect()
 }
 
-fn is_type_name(name: &str) -> bool {
+pub fn is_type_name(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && !name.ends_with(')')
 }
 
@@ -60,15 +61,6 @@ fn on_demand(mut meaning: Meaning) -> Meaning {
 
 fn is_test(path: &str) -> bool {
     path.contains("src/test/")
-}
-
-/// Whether code in `viewer` may name `item`. Protected members are taken to be in reach.
-fn is_accessible(item: &ItemRef, viewer: &File) -> bool {
-    match item.visibilities.first().map_or(3, |own| own.rank) {
-        0 => item.file.path == viewer.path,
-        1 => package_of(&item.file) == package_of(viewer),
-        _ => true,
-    }
 }
 
 impl<'a> JavaResolver<'a> {
@@ -111,7 +103,7 @@ impl<'a> JavaResolver<'a> {
             .cloned()
     }
 
-    fn has_package(&self, package: &str) -> bool {
+    pub fn has_package(&self, package: &str) -> bool {
         let folder = format!("/{}", package.replace('.', "/"));
         let holds = |(file, _): &(TreePath, _)| {
             file.ends_with(".java") && format!("/{}", paths::folder(file)).ends_with(&folder)
@@ -130,7 +122,7 @@ impl<'a> JavaResolver<'a> {
         // A file may also declare types that are not named after it.
         let declares_it = |path: &String| {
             self.side.bytes(path).is_some_and(|bytes| {
-                ["class", "interface", "enum"]
+                ["class", "interface", "enum", "record"]
                     .iter()
                     .any(|keyword| bytes.contains_str(format!("{keyword} {name}")))
             })
@@ -165,7 +157,7 @@ impl<'a> JavaResolver<'a> {
 
     /// An item, with the names that follow it looked up in it for as long as it is a type.
     fn onwards(&self, item: ItemRef, rest: &[String], viewer: &File) -> Meaning {
-        if !is_accessible(&item, viewer) {
+        if !self.is_accessible(&item, viewer) {
             return Target::Missing(format!("`{}` as something accessible", item.full_name())).with(&[]);
         }
         let members = if item.label == "type" { self.members(&item, rest, viewer) } else { Vec::new() };
@@ -173,7 +165,7 @@ impl<'a> JavaResolver<'a> {
     }
 
     /// A type and its supertypes, nearest first.
-    fn hierarchy(&self, class: &ItemRef) -> Meaning {
+    pub fn hierarchy(&self, class: &ItemRef) -> Meaning {
         if let Some(known) = self.supertypes.borrow().get(class) {
             return known.clone();
         }
@@ -194,7 +186,7 @@ impl<'a> JavaResolver<'a> {
     }
 
     /// For a method this is every overload, inherited ones included.
-    fn members(&self, class: &ItemRef, names: &[String], viewer: &File) -> Meaning {
+    pub fn members(&self, class: &ItemRef, names: &[String], viewer: &File) -> Meaning {
         let Some((name, rest)) = names.split_first() else { return Vec::new() };
         let mut meaning = Vec::new();
         for owner in self.hierarchy(class).iter().filter_map(Binding::item) {
@@ -204,10 +196,10 @@ impl<'a> JavaResolver<'a> {
                 .map(|index| owner.file.item(index))
                 .collect();
 
-            let is_choice = owner != class || own.iter().any(|member| is_accessible(member, viewer));
+            let is_choice = owner != class || own.iter().any(|member| self.is_accessible(member, viewer));
             meaning.extend(
                 own.into_iter()
-                    .filter(|member| !is_choice || is_accessible(member, viewer))
+                    .filter(|member| !is_choice || self.is_accessible(member, viewer))
                     .flat_map(|member| self.onwards(member, rest, viewer)),
             );
             if !meaning.is_empty() && !name.ends_with(')') {
@@ -256,7 +248,7 @@ impl<'a> JavaResolver<'a> {
 impl Resolver for JavaResolver<'_> {
     fn reference(&self, user: &ItemRef, reference: &Reference, depth: Depth) -> Meaning {
         let (file, names) = (&user.file, reference.path.as_slice());
-        let Some(name) = names.first() else { return Vec::new() };
+        let Some(name) = names.first().filter(|name| *name != MEMBER) else { return Vec::new() };
         let around = file
             .lineage(user.index)
             .skip(usize::from(!reference.sees_members))
@@ -295,7 +287,9 @@ impl Resolver for JavaResolver<'_> {
             &|| imported(name.trim_end_matches("()")),
             &|| self.top_level(package_of(file), names, file, depth),
             &|| {
-                if !is_type_name(name) && names.iter().skip(2).any(|name| is_type_name(name)) {
+                let is_a_package = names.iter().skip(2).any(|name| is_type_name(name))
+                    || names.get(1).is_some_and(|next| is_type_name(next) && self.has_package(name));
+                if !is_type_name(name) && is_a_package {
                     self.qualified(names, file, depth)
                 } else {
                     Vec::new()
@@ -306,7 +300,16 @@ impl Resolver for JavaResolver<'_> {
             },
         ];
         let found = steps.iter().map(|step| step()).find(|meaning| !meaning.is_empty());
-        [unknown, found.unwrap_or_else(|| Target::Free(name.clone()).with(&names[1..]))].concat()
+        // A type that nothing declares is generated into this package, or is inherited from outside.
+        let is_generated = name.starts_with(char::is_uppercase)
+            && !is_implicit(name)
+            && (name.len() == 1 || name.contains(char::is_lowercase))
+            && !name.ends_with(')')
+            && !file.all_items().any(|class| {
+                class.label == "type" && class.references.iter().any(|base| base.timing == Timing::Load)
+            });
+        let free = if is_generated { format!("{}.{name}", package_of(file)) } else { name.clone() };
+        [unknown, found.unwrap_or_else(|| Target::Free(free).with(&names[1..]))].concat()
     }
 
     /// Overloads may part, so what a method shares its name with is among its ambient needs.
@@ -339,6 +342,9 @@ impl Resolver for JavaResolver<'_> {
                 }
             }
             Form::Named => self.through_import(import, std::slice::from_ref(&import.name), depth),
+            Form::Glob if self.has_package(&import.source) => {
+                Target::External(format!("the package {}", import.source)).with(&[])
+            }
             Form::Glob => self.qualified(&split(&import.source), &import.file, depth),
             _ => Vec::new(),
         }
@@ -378,58 +384,58 @@ impl Resolver for JavaResolver<'_> {
         facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.to_owned()).collect()
     }
 
-    /// What a method overrides, and the package-private members that code may use on any value.
     fn ambient(&self, item: &ItemRef) -> Meaning {
-        let overriding = item.container().filter(|_| item.label == "method");
-        let mut meaning =
-            overriding.map(|class| self.members(&class, &item.binds, &item.file)).unwrap_or_default();
-        let arity = |method: &ItemRef| method.signature.matches(',').count();
-        meaning.retain(|binding| binding.item().is_some_and(|other| arity(other) == arity(item)));
-        let called = item
-            .tokens
-            .iter()
-            .filter(|token| token.kind == crate::prover::outline::TokenKind::Member)
-            .map(|token| item.file.source[token.span()].to_str_lossy().into_owned());
-        let constructed = item
-            .references
-            .iter()
-            .flat_map(|reference| &reference.path)
-            .map(|name| name.trim_end_matches("()").to_owned());
-        let used: std::collections::BTreeSet<String> = called
-            .chain(
-                constructed
-                    .filter(|name| !is_type_name(name) || item.bytes().contains_str(format!("new {name}"))),
-            )
-            .collect();
-        let name_of = |member: &ItemRef| {
-            member
-                .visibilities
-                .first()
-                .filter(|_| member.parent.is_some() && member.role != Role::Standalone)
-                .map(|own| own.name.clone())
-        };
-        let changed = self.changed_members.get_or_init(|| {
-            let mut members: FxHashMap<String, Vec<ItemRef>> = FxHashMap::default();
-            for file in self
-                .scope
-                .paths
-                .iter()
-                .filter(|path| path.ends_with(".java"))
-                .filter_map(|path| self.side.file(path).ok())
+        [self.overridden_by(item), self.members_in_reach(item)].concat()
+    }
+
+    fn faults(&self, file: &Rc<File>) -> Vec<(usize, String)> {
+        let mut faults = Vec::new();
+        for item in file.all_items() {
+            let is_later = |name: &String| {
+                file.members_named(item.parent, name)
+                    .any(|index| index > item.index && file.items[index].label == "field")
+            };
+            let mut read =
+                item.references.iter().filter(|used| item.label == "field" && used.timing == Timing::Load);
+            faults.extend(
+                read.find(|used| is_later(&used.path[0]))
+                    .map(|used| (used.offset, format!("a use of `{}` before it is declared", used.path[0]))),
+            );
+            let declares_it = |other: &String| {
+                **other != *file.path
+                    && self.side.spells(other, &item.binds[0])
+                    && self
+                        .side
+                        .file(other)
+                        .is_ok_and(|other| other.members_named(None, &item.binds[0]).next().is_some())
+            };
+            if item.parent.is_none()
+                && item.label == "type"
+                && self.side.files_in(paths::folder(&file.path), ".java").iter().any(declares_it)
             {
-                file.all_items().for_each(|member| {
-                    members.entry(name_of(&member).unwrap_or_default()).or_default().push(member)
-                });
+                faults.push((item.span.start, format!("a second type `{}` in its package", item.binds[0])));
             }
-            members
-        });
-        let is_in_reach = |name: &String| {
-            let is_own = [name.clone(), format!("{name}()")]
-                .iter()
-                .any(|name| !item.file.items_named(name).is_empty());
-            is_own || changed.get(name).into_iter().flatten().any(|member| is_accessible(member, &item.file))
+            let is_sealed_away = |base: &Binding| {
+                base.item().is_some_and(|base| {
+                    base.tokens.iter().take(8).any(|token| &base.file.source[token.span()] == b"sealed")
+                        && package_of(&base.file) != package_of(file)
+                })
+            };
+            if item.label == "type" && self.hierarchy(&item).iter().take(2).any(is_sealed_away) {
+                faults.push((item.span.start, "a subtype of a sealed type of another package".to_owned()));
+            }
+        }
+        let is_a_static_type = |import: &ImportRef| {
+            !import.member.is_empty()
+                && import.form == Form::Named
+                && import.source.split('.').filter(|name| is_type_name(name)).count() == 1
+                && is_type_name(&import.name)
         };
-        meaning.extend(used.into_iter().filter(is_in_reach).map(|name| Binding::to(Target::Free(name), &[])));
-        meaning
+        faults.extend(
+            file.all_imports()
+                .filter(is_a_static_type)
+                .map(|import| (import.span.start, "a static import of a top-level type".to_owned())),
+        );
+        faults
     }
 }

@@ -87,7 +87,7 @@ pub fn read_export(statement: Node) -> Option<Vec<Import>> {
         (Some(namespace), _) => {
             Some(vec![listed(&unquoted(Outliner::parts(namespace).next()?), "", has_type_keyword(statement))])
         }
-        (_, Some(value)) => value.is(kind::identifier).then(|| vec![listed("default", &value.text(), false)]),
+        (_, Some(value)) => value.is(kind::identifier).then(|| vec![export("default", &value.text(), false)]),
         _ => (!source.is_empty()).then(|| vec![listed(EVERYTHING, "", has_type_keyword(statement))]),
     }
 }
@@ -96,7 +96,10 @@ pub fn read_export(statement: Node) -> Option<Vec<Import>> {
 pub fn specifier_of<'a>(call: Node<'a>, callees: &[&str]) -> Option<Node<'a>> {
     call.field(field::function)
         .filter(|callee| call.is(kind::call_expression) && callees.contains(&&*callee.text()))?;
-    Outliner::parts(call.field(field::arguments)?).next().filter(|first| first.is(kind::string))
+    Outliner::parts(call.field(field::arguments)?).next().filter(|first| {
+        first.is(kind::string)
+            || (first.is(kind::template_string) && child(*first, kind::template_substitution).is_none())
+    })
 }
 
 /// The module and member that an expression takes: `require("x").a`, or `known.a`.
@@ -119,6 +122,7 @@ fn required(value: Node, known: &[Import]) -> Option<(String, String)> {
             })?;
             Some((import.source.clone(), import.member.clone()))
         }
+        _ if Outliner::parts(value.field(field::arguments)?).count() != 1 => None,
         _ => Some((unquoted(specifier_of(value, &["require"])?).into_owned(), String::new())),
     }
 }
@@ -183,7 +187,12 @@ pub fn assigned_export(statement: Node) -> Option<(String, Node)> {
 }
 
 /// An entry of `module.exports = { … }` that only lists a name, or passes on what it requires.
-pub fn listed_export(entry: Node) -> Option<Import> {
+pub fn listed_export(entry: Node, known: &[Import]) -> Option<Import> {
+    if entry.is(kind::spread_element) {
+        let (source, _) =
+            required(Outliner::parts(entry).next()?, known).filter(|(_, member)| member.is_empty())?;
+        return Some(Import { source, ..export(EVERYTHING, "", false) });
+    }
     let (key, value) = if entry.is(kind::pair) {
         (entry.field(field::key)?, entry.field(field::value)?)
     } else {
@@ -191,7 +200,7 @@ pub fn listed_export(entry: Node) -> Option<Import> {
     };
     let is_plain = entry.is(kind::shorthand_property_identifier)
         || (key.is(kind::property_identifier) && value.is(kind::identifier));
-    let relayed = required(value, &[]).filter(|_| key.is(kind::property_identifier));
+    let relayed = required(value, known).filter(|_| key.is(kind::property_identifier));
     let relay = |(source, member): (String, String)| Import { source, ..export(&key.text(), &member, false) };
     is_plain.then(|| export(&key.text(), &value.text(), false)).or(relayed.map(relay))
 }

@@ -34,7 +34,7 @@ grammar_names!(kind:
     return_statement sequence_expression shorthand_property_identifier shorthand_property_identifier_pattern statement_block
     string switch_body template_string template_substitution type_alias_declaration type_annotation type_identifier
     type_parameter type_parameters update_expression variable_declaration variable_declarator html_character_reference
-    meta_property tuple_type type_arguments
+    meta_property module union_type object_type jsx_self_closing_element non_null_expression as_expression computed_property_name subscript_expression spread_element tuple_type type_arguments
 );
 grammar_names!(field: alias arguments body constructor declaration function key left name object parameter pattern property right source value);
 
@@ -96,7 +96,7 @@ impl Language for JavaScript {
     fn scan_loads(&self, source: &[u8]) -> Vec<Load> {
         static LOAD: LazyLock<Regex> = LazyLock::new(|| {
             text::pattern(
-                r#"(?m-u)^(?:(import|export)\s+(type\s)?(?:[\w\s{},*$]*\sfrom\s*)?|(?:[\w}][\w {},:=.$]*)?require\()['"]([\w@./~#$-]+)['"]"#,
+                r#"(?m-u)^(?:(import|export)\b\s*(type\s)?(?:(?:[\w\s{},*$]|//[ -~]*\n|/\*[ -)+-~]*\*/)*\bfrom\s*)?|(?:[\w}][\w {},:=.$]*)?require\()['"]([\w@./~#$-]+)['"]"#,
             )
         });
         let source = String::from_utf8_lossy(source);
@@ -129,6 +129,28 @@ impl Language for JavaScript {
     fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
         self.is_index(path)
             && (paths::is_under(user, paths::folder(path)) || matches!(self.handle(path), "src" | "lib"))
+    }
+
+    fn is_used_by(&self, path: &str, user: &str, text: &[u8]) -> bool {
+        let is_a_user = matches!(paths::extension(user), "vue" | "svelte" | "astro" | "html")
+            || paths::name(user) == "package.json"
+            || (self.is_entry_point(user) && text.contains_str(".mock("));
+        let bare = path.rsplit_once('.').map_or(path, |(bare, _)| bare);
+        let leads_there = |specifier: &str| match specifier
+            .strip_prefix("@/")
+            .or(specifier.strip_prefix("~/"))
+            .or(specifier.strip_prefix("$"))
+        {
+            Some(rest) => {
+                [path, bare, bare.trim_end_matches("/index")].iter().any(|known| known.ends_with(rest))
+                    && !rest.is_empty()
+            }
+            None => paths::follow(paths::folder(user), specifier).is_some_and(|place| {
+                specifier.contains(['/', '.'])
+                    && [path, bare, bare.trim_end_matches("/index")].contains(&&*place)
+            }),
+        };
+        is_a_user && text.to_str_lossy().split(['"', '\'']).any(leads_there)
     }
 
     fn may_relay(&self, source: &[u8], handle: &str) -> bool {

@@ -63,7 +63,14 @@ impl<'a> Modules<'a> {
                 .and_then(|manifest| self.text_setting(&manifest, "/type"))
                 .is_some_and(|kind| kind == "module")
         };
-        path.ends_with(".mjs") || (path.ends_with(".js") && says_module())
+        let follows_node = || {
+            path.ends_with(".js")
+                || ["module", "moduleResolution"]
+                    .iter()
+                    .any(|name| matches!(&*self.option(path, name), "nodenext" | "node16"))
+        };
+        path.ends_with(".mjs")
+            || (!path.ends_with(".cjs") && !path.ends_with(".cts") && says_module() && follows_node())
     }
 
     fn file_at(&self, path: &str) -> Option<TreePath> {
@@ -96,6 +103,7 @@ impl<'a> Modules<'a> {
             self.file_at(&path).map_or(Found::Missing(path), Found::File)
         } else {
             self.by_tsconfig(importer, specifier)
+                .or_else(|| self.by_alias(importer, specifier))
                 .or_else(|| self.in_workspace(specifier))
                 .unwrap_or(Found::External)
         };
@@ -103,15 +111,24 @@ impl<'a> Modules<'a> {
         found
     }
 
-    fn by_tsconfig(&self, importer: &str, specifier: &str) -> Option<Found> {
-        let extended = |config: &String| {
-            let path = paths::follow(paths::folder(config), &self.text_setting(config, "/extends")?)?;
+    /// The nearest configuration, those that it extends, and those that it refers to.
+    fn configs(&self, importer: &str) -> Vec<String> {
+        let named = |config: &str, pointer: &str| {
+            let path = paths::follow(paths::folder(config), &self.text_setting(config, pointer)?)?;
             [format!("{path}.json"), path].into_iter().find(|path| self.side.has_file(path))
         };
-        let configs: Vec<String> =
-            std::iter::successors(self.nearest(importer, &["tsconfig.json", "jsconfig.json"]), extended)
-                .take(MOST_EXTENDS)
-                .collect();
+        let nearest = self.nearest(importer, &["tsconfig.json", "jsconfig.json"]);
+        let referred: Vec<String> = (0..MOST_EXTENDS)
+            .filter_map(|index| named(nearest.as_ref()?, &format!("/references/{index}/path")))
+            .collect();
+        std::iter::successors(nearest, |config| named(config, "/extends"))
+            .take(MOST_EXTENDS)
+            .chain(referred)
+            .collect()
+    }
+
+    fn by_tsconfig(&self, importer: &str, specifier: &str) -> Option<Found> {
+        let configs = self.configs(importer);
         let base = configs.iter().find_map(|config| {
             paths::follow(paths::folder(config), &self.text_setting(config, "/compilerOptions/baseUrl")?)
         });
@@ -138,6 +155,36 @@ impl<'a> Modules<'a> {
                     .or_else(|| (prefix > 0).then(|| Found::Missing(specifier.to_owned())))
             });
         mapped.or_else(|| self.file_at(&paths::follow(&base?, specifier)?).map(Found::File))
+    }
+
+    /// A package's own `imports`, and the aliases for its sources that bundlers are usually given.
+    fn by_alias(&self, importer: &str, specifier: &str) -> Option<Found> {
+        let manifest = self.nearest(importer, &["package.json"]).unwrap_or_default();
+        let at = |relative: &str| self.file_at(&paths::follow(paths::folder(&manifest), relative)?);
+        let found = if let Some(rest) = specifier.strip_prefix("@/").or(specifier.strip_prefix("~/")) {
+            at(&format!("src/{rest}")).or_else(|| at(rest)).or_else(|| at(&format!("app/{rest}")))
+        } else {
+            let table = self.setting(&manifest, "/imports").filter(|_| specifier.starts_with('#'))?;
+            let target = |(pattern, target): (&String, &Value)| {
+                let (start, end) = pattern.split_once('*').unwrap_or((pattern, ""));
+                let rest = specifier
+                    .strip_prefix(start)?
+                    .strip_suffix(end)
+                    .filter(|rest| rest.is_empty() || pattern.contains('*'))?;
+                Some(target.as_str().or(target["default"].as_str())?.replace('*', rest))
+            };
+            at(&table.as_object()?.iter().find_map(target)?)
+        };
+        Some(found.map_or_else(|| Found::Missing(specifier.to_owned()), Found::File))
+    }
+
+    /// A compiler option for the file at `path`, in lower case.
+    pub fn option(&self, path: &str, name: &str) -> String {
+        let value = self
+            .configs(path)
+            .iter()
+            .find_map(|config| self.setting(config, &format!("/compilerOptions/{name}")));
+        value.map(|value| value.to_string().trim_matches('"').to_lowercase()).unwrap_or_default()
     }
 
     fn in_workspace(&self, specifier: &str) -> Option<Found> {

@@ -75,8 +75,18 @@ fn activity(node: Node) -> Activity {
                 .field(field::function)
                 .or(node.field(field::constructor))
                 .map(|callee| callee.field(field::property).unwrap_or(callee));
+            // What is given a callback may call it at once.
+            let callbacks = node.field(field::arguments).into_iter().flat_map(Node::children);
+            let calling = |given: Node| match given.kind() {
+                kind::identifier if given.text().starts_with(char::is_lowercase) => Activity::Computes,
+                kind if FUNCTIONS.contains(&kind) => {
+                    given.children().map(activity).fold(Activity::Inert, Activity::max)
+                }
+                _ => Activity::Inert,
+            };
+            let calls_back = callee.is_some_and(|callee| matches!(callee.bytes(), b"map" | b"filter"));
             if callee.is_some_and(|callee| PURE_CALLS.contains(&&*callee.text())) {
-                Activity::Reads
+                callbacks.filter(|_| calls_back).map(calling).fold(Activity::Reads, Activity::max)
             } else {
                 Activity::Computes
             }
@@ -86,7 +96,11 @@ fn activity(node: Node) -> Activity {
         | kind::augmented_assignment_expression
         | kind::update_expression
         | kind::class_static_block => Activity::Computes,
-        kind::member_expression => Activity::Reads,
+        kind::member_expression
+        | kind::subscript_expression
+        | kind::object_pattern
+        | kind::array_pattern
+        | kind::spread_element => Activity::Reads,
         _ => Activity::Inert,
     };
     node.children().map(activity).fold(own, Activity::max)
@@ -143,7 +157,8 @@ fn describe(declaration: Node) -> Item {
                 )
             }));
             binds.dedup();
-            Item { label: "statement", binds, activity: Activity::Runs, is_variable: true, ..Item::default() }
+            let label = if declaration.is(kind::import_statement) { "import" } else { "statement" };
+            Item { label, binds, activity: Activity::Runs, is_variable: true, ..Item::default() }
         }
     }
 }
@@ -310,7 +325,7 @@ impl<'a> Outliner {
 
     fn assigned_export(&mut self, unit: &Unit<'a>, name: &str, value: Node<'a>) {
         let has_plain_keys = |entry: Node| {
-            entry.is(kind::shorthand_property_identifier)
+            linkage::listed_export(entry, &self.writer.imports).is_some()
                 || entry
                     .field(field::key)
                     .or(entry.field(field::name))
@@ -349,7 +364,7 @@ impl<'a> Outliner {
     fn exported_entry(&mut self, unit: &Unit<'a>) {
         let entry = unit.node;
         let first = self.writer.imports.len();
-        if let Some(export) = linkage::listed_export(entry) {
+        if let Some(export) = linkage::listed_export(entry, &self.writer.imports) {
             self.imports(unit, vec![export]);
         } else {
             let name =

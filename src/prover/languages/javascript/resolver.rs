@@ -4,12 +4,14 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
+
 use super::linkage::{EVERYTHING, WHOLE};
 use super::modules::{Found, Modules};
-use super::tokens::SPECIFIER;
+use super::tokens::{DYNAMIC, JSX, MOCKED, SPECIFIER};
 use crate::prover::language::{Depth, Load, Resolver, Scope};
 use crate::prover::meaning::{Meaning, Target, through};
-use crate::prover::outline::{Form, Reference, Role, Timing};
+use crate::prover::outline::{Form, Import, Reference, Role, Timing};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
 use crate::prover::{languages, limits};
@@ -34,8 +36,13 @@ fn exports_named<'f>(file: &'f Rc<File>, name: &'f str) -> impl Iterator<Item = 
     named.map(|(index, _)| file.import(index))
 }
 
+/// `export default name` takes the value when it is reached.
+fn is_es_default(file: &File, import: &Import) -> bool {
+    import.form == Form::Export && file.source[import.span.clone()].starts_with(b"export default")
+}
+
 fn uses_es_syntax(file: &File) -> bool {
-    file.imports.iter().any(|import| import.is_hoisted)
+    file.imports.iter().any(|import| import.is_hoisted || is_es_default(file, import))
 }
 
 impl<'a> JavaScriptResolver<'a> {
@@ -116,14 +123,22 @@ impl<'a> JavaScriptResolver<'a> {
                 |file| self.exported(&file, names, is_es, depth),
             ),
         };
-        if is_es
-            && specifier.starts_with('.')
-            && paths::extension(specifier) != paths::extension(&path)
-            && self.modules.is_native_module(importer)
+        let (spelled, real) = (paths::extension(specifier), paths::extension(&path));
+        let is_spelled =
+            spelled == real || spelled == real.replace('t', "j") || (spelled, real) == ("js", "tsx");
+        let assumption = if !specifier.starts_with('.') || query.is_some() {
+            None
+        } else if !is_spelled
+            && (matches!(real, "cjs" | "mjs") || is_es && self.modules.is_native_module(importer))
         {
-            meaning.iter_mut().for_each(|binding| {
-                binding.assumption = Some("a bundler completes its specifier".to_owned())
-            });
+            Some("a bundler completes its specifier")
+        } else {
+            (matches!(spelled, "ts" | "tsx")
+                && self.modules.option(importer, "allowImportingTsExtensions") != "true")
+                .then_some("the compiler allows `.ts` in a specifier")
+        };
+        for binding in meaning.iter_mut().filter(|_| assumption.is_some()) {
+            binding.assumption = assumption.map(str::to_owned);
         }
         meaning
     }
@@ -196,9 +211,29 @@ impl<'a> JavaScriptResolver<'a> {
 impl Resolver for JavaScriptResolver<'_> {
     fn reference(&self, user: &ItemRef, reference: &Reference, depth: Depth) -> Meaning {
         match reference.path.as_slice() {
-            [marker, specifier] if marker == SPECIFIER => {
-                self.in_module(&user.file.path, specifier, &[], false, depth)
+            [marker, specifier, names @ ..] if marker == SPECIFIER || marker == DYNAMIC => {
+                self.in_module(&user.file.path, specifier, names, marker == DYNAMIC, depth)
             }
+            // A mock stands in for exactly the names that the module has.
+            [marker, specifier] if marker == MOCKED => match self.modules.find(&user.file.path, specifier) {
+                Found::File(path) => {
+                    let names = self.side.file(&path).map(|file| self.exports(&file)).unwrap_or_default();
+                    Target::place(&path).with(
+                        &names
+                            .into_iter()
+                            .map(|(name, _)| name)
+                            .filter(|name| !name.contains('.'))
+                            .collect::<Vec<_>>(),
+                    )
+                }
+                _ => Vec::new(),
+            },
+            [marker]
+                if marker == JSX && self.modules.option(&user.file.path, "jsx").starts_with("react-") =>
+            {
+                Vec::new()
+            }
+            [marker] if marker == JSX => self.in_file(&user.file, &["React".to_owned()], usize::MAX, depth),
             // `exports.name` in a file means that file's own export.
             [first, names @ ..]
                 if (first == "exports" || first == "module")
@@ -214,12 +249,19 @@ impl Resolver for JavaScriptResolver<'_> {
             }
             names => {
                 let outermost = &user.file.items[user.file.outermost(user.index)];
-                self.in_file(
-                    &user.file,
-                    names,
-                    if reference.timing == Timing::Load { outermost.span.end } else { usize::MAX },
-                    depth,
-                )
+                let limit = if reference.timing == Timing::Load { outermost.span.end } else { usize::MAX };
+                let mut meaning = self.in_file(&user.file, names, limit, depth);
+                // What comes before the dot is the function's `this`.
+                let uses_this = |item: &ItemRef| {
+                    item.label == "function"
+                        && item.tokens.iter().any(|token| &item.file.source[token.span()] == b"this")
+                };
+                for binding in meaning.iter_mut().filter(|binding| {
+                    names.len() > 1 && binding.rest.is_empty() && binding.item().is_some_and(uses_this)
+                }) {
+                    binding.rest.push("this".to_owned());
+                }
+                meaning
             }
         }
     }
@@ -290,19 +332,95 @@ impl Resolver for JavaScriptResolver<'_> {
         let facts = [
             (is_module, "\"use strict\""),
             (is_typed, "TypeScript"),
+            (is_module && !is_typed, "the syntax of an ES module"),
             (file.path.ends_with(".d.ts"), "a declaration file"),
             // Its names are globals, which any other script may use.
             (is_a_script && item.role == Role::Definition, "the global scope of a script"),
             (item.references.iter().any(|used| used.path[0] == "import.meta") && !is_module, "no ES module"),
             (
                 uses_es_syntax(file)
-                    && file.imports.iter().any(|import| import.form == Form::Export && !import.is_hoisted),
+                    && file.imports.iter().any(|import| {
+                        import.form == Form::Export && !import.is_hoisted && !is_es_default(file, import)
+                    }),
                 "a mix of ES and CommonJS exports",
             ),
         ];
+        let comments = file.items.iter().filter(|other| !other.role.is_code() && item.mentions(JSX));
+        let words = comments.flat_map(|comment| file.source[comment.span.clone()].split_str("@jsx").skip(1));
+        let pragmas = words.map(|rest| {
+            format!(
+                "`@jsx{}`",
+                rest.lines().next().unwrap_or_default().trim_end_with(|c| " */".contains(c)).as_bstr()
+            )
+        });
         directives
+            .chain(pragmas)
             .chain(facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.to_owned()))
             .collect()
+    }
+
+    fn faults(&self, file: &Rc<File>) -> Vec<(usize, String)> {
+        // Overloads, and a type beside a value, export one name several times.
+        let is_in_a_declaration = |offset: usize| file.items.iter().any(|item| item.span.contains(&offset));
+        let mut faults: Vec<_> =
+            file.repeated_imports().into_iter().filter(|(offset, _)| !is_in_a_declaration(*offset)).collect();
+        let linkage = || {
+            file.imports
+                .iter()
+                .filter(|import| matches!(import.form, Form::Named | Form::Module | Form::Export))
+        };
+        let is_module = self.modules.is_native_module(&file.path)
+            || (uses_es_syntax(file) && !paths::extension(&file.path).contains('t'));
+        let is_foreign = |import: &&Import| {
+            if import.is_hoisted {
+                file.path.ends_with(".cjs")
+            } else {
+                is_module && import.name != "default"
+            }
+        };
+        faults.extend(
+            linkage()
+                .find(is_foreign)
+                .map(|import| (import.span.start, "both ES and CommonJS syntax".to_owned())),
+        );
+        let assigned = || linkage().filter(|import| import.form == Form::Export && !import.is_hoisted);
+        let wholes = file.source.find_iter("module.exports =").count();
+        let has_parts = assigned().any(|export| {
+            file.source[export.span.clone()].starts_with(b"exports.")
+                || file.source[export.span.clone()].starts_with(b"module.exports.")
+        });
+        if wholes > 1 || (wholes == 1 && has_parts) {
+            faults.extend(
+                assigned()
+                    .next()
+                    .map(|export| (export.span.start, "exports that overwrite others".to_owned())),
+            );
+        }
+        let rebound =
+            linkage().filter(|import| import.form != Form::Export && file.rebound.contains(&import.name));
+        faults.extend(
+            rebound
+                .filter(|import| {
+                    !file.source[import.span.clone()].starts_with(b"let")
+                        && !file.source[import.span.clone()].starts_with(b"var")
+                })
+                .map(|import| {
+                    (import.span.start, format!("an assignment to the constant `{}`", import.name))
+                }),
+        );
+        let functions = file.all_items().filter(|item| item.label == "function");
+        let is_apart = |item: &ItemRef| {
+            file.members_named(None, &item.binds[0]).find(|other| *other > item.index).is_some_and(|next| {
+                file.items[item.index + 1..next].iter().any(|between| between.role.is_code())
+            })
+        };
+        faults.extend(
+            functions
+                .filter(|item| !item.binds.is_empty())
+                .filter(is_apart)
+                .map(|item| (item.span.start, format!("overloads of `{}` that are apart", item.binds[0]))),
+        );
+        faults
     }
 
     fn loaded_by(&self, path: &str, load: &Load) -> Vec<TreePath> {

@@ -14,6 +14,11 @@ use crate::prover::syntax::{Node, Span};
 
 /// Starts the path of a reference to a module by its specifier.
 pub const SPECIFIER: &str = "<module>";
+/// The same for `import()`, and for a module that a test replaces.
+pub const DYNAMIC: &str = "<import>";
+pub const MOCKED: &str = "<mock>";
+/// Stands for whatever JSX is compiled to call.
+pub const JSX: &str = "<jsx>";
 const LOADERS: [&str; 7] =
     ["require", "import", "require.resolve", "jest.mock", "vi.mock", "jest.requireActual", "vi.importActual"];
 
@@ -32,13 +37,14 @@ fn chain(node: Node) -> Option<Vec<Node>> {
 
 fn timing(name: Node) -> Timing {
     let is_a_type = |node: Node| node.kind().contains("type_") || node.is(kind::interface_declaration);
+    let is_eager = |node: Node| matches!(node.kind(), kind::decorator | kind::computed_property_name);
     let is_deferred = |node: Node| {
         FUNCTIONS.contains(&node.kind())
             || (node.kind().ends_with("field_definition") && child(node, "static").is_none())
     };
-    match name.ancestors().find(|outer| is_deferred(*outer) || outer.is(kind::decorator)) {
+    match name.ancestors().find(|outer| is_deferred(*outer) || is_eager(*outer)) {
         _ if is_a_type(name) || name.ancestors().any(is_a_type) => Timing::Never,
-        Some(outer) if !outer.is(kind::decorator) => Timing::Call,
+        Some(outer) if !is_eager(outer) || outer.ancestors().skip(1).any(is_deferred) => Timing::Call,
         _ => Timing::Load,
     }
 }
@@ -57,7 +63,9 @@ fn is_assigned(node: Node) -> bool {
         | kind::object_pattern
         | kind::pair_pattern
         | kind::rest_pattern
-        | kind::parenthesized_expression => is_assigned(parent),
+        | kind::parenthesized_expression
+        | kind::non_null_expression
+        | kind::as_expression => is_assigned(parent),
         _ => false,
     }
 }
@@ -105,18 +113,35 @@ impl<'a> Outliner {
             self.writer.mark("line break");
         }
         match node.kind() {
-            kind::string
+            kind::string | kind::template_string
                 if parent.is(kind::import_statement)
+                    || parent.is(kind::module)
                     || parent.parent().and_then(|call| specifier_of(call, &LOADERS)) == Some(node) =>
             {
-                self.qualified(
-                    node,
-                    Reference {
-                        path: vec![SPECIFIER.to_owned(), unquoted(node).into_owned()],
-                        timing: timing(node),
-                        ..Reference::default()
-                    },
-                );
+                self.specifier(node)
+            }
+            // With a specifier that is computed, it depends on where it is.
+            "import" if node.is_named() && specifier_of(parent, &LOADERS).is_none() => {
+                self.writer.leaf(node.span());
+                self.writer.mention(Reference {
+                    path: vec!["import.meta".to_owned()],
+                    offset: node.start(),
+                    ..Reference::default()
+                });
+            }
+            // Prettier adds these when a type spans lines.
+            "|" if parent.is(kind::union_type) && parent.start() == node.start() => {
+                self.writer.skip(node.span())
+            }
+            kind::union_type if Self::parts(node).count() == 1 => self.children(node),
+            ";" | "," if parent.is(kind::object_type) => self.writer.skip(node.span()),
+            kind::jsx_self_closing_element => {
+                self.writer.mention(Reference {
+                    path: vec![JSX.to_owned()],
+                    offset: node.start(),
+                    ..Reference::default()
+                });
+                return false;
             }
             kind::identifier
                 if node.role() == field::function && specifier_of(parent, &LOADERS).is_some() =>
@@ -155,6 +180,38 @@ impl<'a> Outliner {
         true
     }
 
+    fn specifier(&mut self, string: Node<'a>) {
+        let call = string.ancestors().nth(1).filter(|call| call.is(kind::call_expression));
+        let callee = call.and_then(|call| call.field(field::function)).map(Node::text).unwrap_or_default();
+        let to = |marker: &str, names: &[Node]| {
+            let path =
+                [marker.to_owned(), unquoted(string).into_owned()].into_iter().chain(texts(names)).collect();
+            Reference { path, offset: string.start(), timing: timing(string), ..Reference::default() }
+        };
+        let marker = if callee == "import" { DYNAMIC } else { SPECIFIER };
+        self.qualified(string, to(marker, &[]));
+        if callee.ends_with(".mock") {
+            self.writer.mention(to(MOCKED, &[]));
+        }
+        let taker = call
+            .into_iter()
+            .flat_map(Node::ancestors)
+            .find(|outer| !matches!(outer.kind(), kind::await_expression | kind::parenthesized_expression));
+        let pattern = taker
+            .filter(|taker| taker.is(kind::variable_declarator))
+            .and_then(|taker| taker.field(field::name))
+            .filter(|pattern| pattern.is(kind::object_pattern));
+        let keys =
+            pattern.into_iter().flat_map(Self::parts).map(|entry| entry.field(field::key).unwrap_or(entry));
+        let member = taker
+            .filter(|taker| taker.is(kind::member_expression))
+            .and_then(|taker| taker.field(field::property))
+            .filter(|name| name.bytes() != b"then");
+        keys.chain(member)
+            .filter(|name| name.is_leaf())
+            .for_each(|name| self.writer.mention(to(marker, &[name])));
+    }
+
     fn reference_to(&mut self, node: Node, names: &[Node]) -> Option<Reference> {
         let first = names
             .first()
@@ -185,12 +242,23 @@ impl<'a> Outliner {
 
     fn jsx(&mut self, element: Node<'a>) {
         self.writer.open(element.kind());
+        self.writer.mention(Reference {
+            path: vec![JSX.to_owned()],
+            offset: element.start(),
+            ..Reference::default()
+        });
         let mut written = element.start();
         for part in element.children().filter(|part| {
             !matches!(part.kind(), kind::jsx_text | kind::html_character_reference | kind::comment)
         }) {
             self.jsx_text(written..part.start());
-            self.node(part);
+            // Prettier writes a space at a line's end in this way.
+            if matches!(part.bytes(), b"{\" \"}" | b"{' '}") {
+                self.writer.skip(part.span());
+                self.writer.mark(" ");
+            } else {
+                self.node(part);
+            }
             written = part.end();
         }
         self.writer.close();

@@ -19,8 +19,15 @@ use crate::prover::snapshot::{File, ItemRef};
 /// How many glob imports in a row may pass a trait on.
 const MOST_GLOBS: usize = 3;
 
-/// Each field and inherent method by name, with its module and its rank of visibility.
-type Members = FxHashMap<String, Vec<(Module, u8)>>;
+struct Member {
+    owner: String,
+    module: Module,
+    rank: u8,
+    is_field: bool,
+}
+
+/// Each field and inherent member, by name. The fields of a tuple struct have the struct's.
+type Members = FxHashMap<String, Vec<Member>>;
 
 #[derive(Default)]
 pub struct Known {
@@ -33,37 +40,62 @@ pub struct Known {
 fn members_used_by(item: &ItemRef) -> BTreeSet<String> {
     let tokens = item.tokens.iter().filter(|token| token.kind == TokenKind::Member);
     let associated = item.references.iter().filter_map(|reference| match reference.path.as_slice() {
-        [.., owner, name] if owner.starts_with(char::is_uppercase) => Some(name.clone()),
+        [.., owner, name]
+            if owner.starts_with(char::is_uppercase)
+                || owner.contains(char::is_numeric)
+                || owner == "str" =>
+        {
+            Some(name.clone())
+        }
         [name] if name.ends_with('!') => Some(name.clone()),
         _ => None,
     });
     tokens.map(|token| item.file.source[token.span()].to_str_lossy().into_owned()).chain(associated).collect()
 }
 
+fn is_an_enum(item: &ItemRef) -> bool {
+    item.tokens
+        .iter()
+        .any(|token| token.kind == TokenKind::Leaf && &item.file.source[token.span()] == b"enum")
+}
+
+/// Whether the item has `name` followed by a bracket, or else by something else.
+fn spells(item: &ItemRef, name: &str, as_a_call: bool) -> bool {
+    let text = item.bytes();
+    text.find_iter(name).any(|at| text[at + name.len()..].starts_with(b"(") == as_a_call)
+}
+
 fn members_in(files: impl Iterator<Item = Rc<File>>) -> Members {
     let mut members = Members::default();
     for owner in files.flat_map(|file| file.all_items().collect::<Vec<_>>()) {
-        let declared = match owner.label {
-            "method" => owner.visibilities.get(..1),
-            "type" if !owner.bytes().contains_str("enum ") => owner.visibilities.get(1..),
-            _ => None,
+        let name = owner.binds.first().map_or("", String::as_str);
+        let (of_type, declared) = match name.split_once("::") {
+            Some((of_type, _)) => (of_type, owner.visibilities.get(..1)),
+            None => {
+                (name, owner.visibilities.get(1..).filter(|_| owner.label == "type" && !is_an_enum(&owner)))
+            }
         };
         for member in declared.unwrap_or_default() {
-            members.entry(member.name.clone()).or_default().push((home_of(&owner), member.rank));
+            let found = Member {
+                owner: of_type.to_owned(),
+                module: home_of(&owner),
+                rank: member.rank,
+                is_field: owner.label == "type",
+            };
+            members.entry(member.name.clone()).or_default().push(found);
         }
     }
     members
 }
 
-fn provides(binding: &Binding, members: &BTreeSet<String>) -> bool {
+fn provides(binding: &Binding, user: &ItemRef, members: &BTreeSet<String>) -> bool {
     match &binding.target {
-        Target::Item(item) => item
-            .visibilities
-            .iter()
-            .skip(1)
-            .any(|method| members.contains(&method.name) && !traits::is_everywhere(&method.name)),
+        Target::Item(item) => item.visibilities.iter().skip(1).any(|method| {
+            members.contains(&method.name)
+                && (!traits::is_everywhere(&method.name) || item.visibilities.len() == 2)
+        }),
         Target::External(path) => traits::methods_of(path.rsplit("::").next().unwrap_or_default())
-            .any(|method| members.contains(method)),
+            .any(|method| members.contains(method) && (spells(user, method, true) || user.mentions(method))),
         _ => false,
     }
 }
@@ -91,9 +123,17 @@ impl RustResolver<'_> {
             _ => vec![binding],
         });
         let globbed = module.imports(Form::Glob).filter(|_| globs > 0).flat_map(|glob| {
+            let known = traits::in_glob(&glob.source)
+                .iter()
+                .map(|path| Binding::to(Target::External((*path).to_owned()), &[]));
             through(
                 &glob,
-                self.modules_at(&glob).1.iter().flat_map(|inner| self.traits_in(inner, globs - 1)).collect(),
+                self.modules_at(&glob)
+                    .1
+                    .iter()
+                    .flat_map(|inner| self.traits_in(inner, globs - 1))
+                    .chain(known)
+                    .collect(),
             )
         });
         own.chain(opened)
@@ -104,9 +144,7 @@ impl RustResolver<'_> {
 
     pub fn unnamed_needs(&self, item: &ItemRef) -> Meaning {
         let (home, members) = (home_of(item), members_used_by(item));
-        if members.is_empty() {
-            return Vec::new();
-        }
+
         let key = (item.file.path.clone(), item.namespace.clone());
         let in_scope = Rc::clone(
             self.known
@@ -125,7 +163,7 @@ impl RustResolver<'_> {
             .collect();
         let traits = in_scope
             .iter()
-            .filter(|binding| provides(binding, &members) && !local.contains(&binding.target))
+            .filter(|binding| provides(binding, item, &members) && !local.contains(&binding.target))
             .cloned();
 
         let changed = self.known.changed_members.get_or_init(|| {
@@ -144,15 +182,42 @@ impl RustResolver<'_> {
                 .entry(item.file.path.clone())
                 .or_insert_with(|| Rc::new(members_in([Rc::clone(&item.file)].into_iter()))),
         );
-        let is_in_reach = |name: &&String| {
-            let mut declared =
-                [&*own, changed].into_iter().filter_map(|members| members.get(*name)).flatten();
-            declared.any(|(module, rank)| self.modules.can_see(&home, module, *rank))
-        };
-        traits
-            .chain(
-                members.iter().filter(is_in_reach).map(|name| Binding::to(Target::Free(name.clone()), &[])),
-            )
-            .collect()
+        // A member counts for itself if the code names its type, and otherwise only by its name.
+        let mut needs = BTreeSet::new();
+        let has_an_index = members.iter().any(|name| name.starts_with(char::is_numeric));
+        let types = item.references.iter().filter_map(|reference| reference.path.last());
+        let tuples = types.filter(|name| {
+            name.starts_with(char::is_uppercase)
+                && (has_an_index || spells(item, name, true))
+                && item.label != "type"
+        });
+        for name in members.iter().chain(tuples) {
+            let declared = [&*own, changed].into_iter().filter_map(|members| members.get(name)).flatten();
+            let fitting = declared
+                .filter(|member| !member.is_field || member.owner == *name || spells(item, name, false));
+            let is_used =
+                |member: &&Member| member.is_field || spells(item, name, true) || item.mentions(name);
+            let reachable: Vec<&Member> = fitting
+                .filter(is_used)
+                .filter(|member| self.modules.can_see(&home, &member.module, member.rank))
+                .collect();
+            needs.extend(reachable.first().map(|_| name.clone()));
+            let own_type = item.binds.first().and_then(|name| Some(name.split_once("::")?.0));
+            let is_only_on_self = item
+                .bytes()
+                .find_iter(&format!(".{name}"))
+                .all(|at| item.bytes()[..at].trim_end().ends_with(b"self"));
+            let is_named = |member: &&Member| {
+                item.label != "type"
+                    && item.mentions(&member.owner)
+                    && !(is_only_on_self && own_type.is_some_and(|own| own != member.owner))
+            };
+            needs.extend(
+                reachable.into_iter().filter(is_named).map(|member| {
+                    format!("{}{}{name}", member.owner, if member.is_field { "." } else { "::" })
+                }),
+            );
+        }
+        traits.chain(needs.into_iter().map(|name| Binding::to(Target::Free(name), &[]))).collect()
     }
 }

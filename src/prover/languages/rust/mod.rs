@@ -5,6 +5,7 @@ mod locals;
 mod modules;
 mod outliner;
 mod paths;
+mod placement;
 mod resolver;
 mod traits;
 
@@ -30,10 +31,10 @@ grammar_names!(kind:
     primitive_type raw_string_literal scoped_identifier scoped_type_identifier scoped_use_list shorthand_field_identifier
     shorthand_field_initializer static_item string_literal struct_item struct_pattern token_repetition token_tree
     token_tree_pattern trait_item type_arguments type_binding type_identifier type_item type_parameter type_parameters union_item
-    use_as_clause use_declaration use_list use_wildcard visibility_modifier where_clause while_expression associated_type
+    use_as_clause use_declaration use_list use_wildcard visibility_modifier where_clause while_expression associated_type integer_literal field_expression tuple_expression tuple_type tuple_pattern closure_expression foreign_mod_item
     this_crate = "crate" this = "self" parent = "super"
 );
-grammar_names!(field: alias argument body condition consequence list name path pattern invoked = "macro" of_trait = "trait" of_type = "type");
+grammar_names!(field: alias argument body condition consequence list name path pattern return_type invoked = "macro" of_trait = "trait" of_type = "type");
 
 pub struct Rust;
 

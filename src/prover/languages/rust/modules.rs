@@ -79,20 +79,36 @@ impl<'a> Modules<'a> {
         paths::ancestors(path).find(|folder| self.side.has_file(&paths::join(folder, "Cargo.toml")))
     }
 
-    fn manifest_of(&self, path: &str) -> std::sync::Arc<[u8]> {
+    pub fn manifest_of(&self, path: &str) -> std::sync::Arc<[u8]> {
         self.package_of(path)
             .and_then(|folder| self.side.bytes(&paths::join(folder, "Cargo.toml")))
             .unwrap_or_default()
     }
 
+    pub fn package_name(&self, path: &str) -> String {
+        setting(&self.manifest_of(path), "[package]", "name").unwrap_or_default()
+    }
+
+    /// Whether the manifest of the file at `path` could make `name` a crate.
+    pub fn may_depend_on(&self, path: &str, name: &str) -> bool {
+        let manifest = self.manifest_of(path);
+        manifest.is_empty()
+            || matches!(name, "std" | "core" | "alloc" | "proc_macro")
+            || manifest.contains_str(name)
+            || manifest.contains_str(name.replace('_', "-"))
+    }
+
     /// Whether Cargo builds the file as a crate of its own.
     pub fn is_root(&self, path: &str) -> bool {
         let within = path[self.package_of(path).map_or(0, str::len)..].trim_start_matches('/');
+        let has_targets = |folder: &str| matches!(folder, "tests" | "examples" | "benches" | "src/bin");
         let is_named = self.manifest_of(path).contains_str(format!("\"{within}\""));
         is_named
             || within == "build.rs"
-            || matches!(paths::name(path), "lib.rs" | "main.rs")
-            || matches!(paths::folder(within), "tests" | "examples" | "benches" | "src/bin")
+            || matches!(within, "src/lib.rs" | "src/main.rs")
+            || has_targets(paths::folder(within))
+            || (paths::name(path) == "main.rs" && has_targets(paths::folder(paths::folder(within))))
+            || (self.package_of(path).is_none() && matches!(paths::name(path), "lib.rs" | "main.rs"))
     }
 
     /// The root of the library that code at `user` calls `name`.

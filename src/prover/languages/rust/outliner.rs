@@ -145,6 +145,20 @@ impl<'a> Walker<'a> for Outliner {
             {
                 self.use_declaration(&Unit { leading: Vec::new(), node, trailing: None });
             }
+            // rustfmt puts braces around a value that does not fit on its line.
+            kind::block if is_only_wrapping(node) => {
+                node.children().for_each(|part| {
+                    if part.is_named() { self.node(part) } else { self.writer.skip(part.span()) }
+                });
+            }
+            "," if node.parent().is_some_and(|tuple| {
+                matches!(tuple.kind(), kind::tuple_expression | kind::tuple_type | kind::tuple_pattern)
+                    && Self::parts(tuple).count() > 1
+                    && Self::parts(tuple).all(|part| part.end() <= node.start())
+            }) =>
+            {
+                self.writer.skip(node.span())
+            }
             kind::block => {
                 let uses = node
                     .children()
@@ -172,7 +186,9 @@ impl<'a> Walker<'a> for Outliner {
         match node.kind() {
             kind::use_declaration if !node.has_error() => self.use_declaration(&unit),
             kind::inner_attribute_item
-                if !node.has_error() && unit.leading.iter().all(|part| Self::is_comment(*part)) =>
+                if !node.has_error()
+                    && !node.text().contains("include_str!")
+                    && unit.leading.iter().all(|part| Self::is_comment(*part)) =>
             {
                 let directive = Import {
                     form: Form::Directive,
@@ -187,6 +203,12 @@ impl<'a> Walker<'a> for Outliner {
             kind::impl_item
                 if has_parsed_head
                     && node.field(field::of_trait).is_none()
+                    && unit.leading.iter().all(|part| {
+                        Self::is_comment(*part)
+                            || ["#[cfg", "#[allow", "#[expect", "#[doc"]
+                                .iter()
+                                .any(|start| part.text().starts_with(start))
+                    })
                     && members.is_some_and(|body| Self::parts(body).next().is_some()) =>
             {
                 members.inspect(|body| self.inherent_impl(&unit, *body));
@@ -194,6 +216,41 @@ impl<'a> Walker<'a> for Outliner {
             _ => self.definition(&unit),
         }
     }
+}
+
+fn is_only_wrapping(block: Node) -> bool {
+    let is_a_value = block.parent().is_some_and(|outer| match outer.kind() {
+        kind::closure_expression => outer.field(field::return_type).is_none(),
+        kind => kind == kind::match_arm,
+    });
+    let is_an_expression = |only: &Node| {
+        !only.kind().ends_with("_statement")
+            && !only.kind().ends_with("_item")
+            && !only.kind().ends_with("_declaration")
+            && !matches!(only.kind(), kind::label | kind::macro_definition)
+    };
+    is_a_value && matches!(&Outliner::parts(block).collect::<Vec<_>>()[..], [only] if is_an_expression(only))
+}
+
+/// The names that `thread_local!`, `lazy_static!` or an `extern` block declares.
+fn names_declared_in(node: Node) -> Vec<String> {
+    let is_known = ["thread_local!", "std::thread_local!", "lazy_static!", "lazy_static::lazy_static!"]
+        .iter()
+        .any(|start| node.text().starts_with(start));
+    let words: Vec<Node> = node
+        .descendants()
+        .filter(|word| {
+            word.is_leaf()
+                && (is_known || node.is(kind::foreign_mod_item))
+                && !matches!(word.bytes(), b"ref" | b"mut")
+        })
+        .collect();
+    let declared = words.windows(2).filter(|pair| {
+        matches!(pair[0].bytes(), b"static" | b"fn")
+            && pair[1].is(kind::identifier)
+            && !pair[0].parent().is_some_and(|outer| outer.is(kind::lifetime))
+    });
+    declared.map(|pair| pair[1].text().into_owned()).collect()
 }
 
 fn follows_an_attribute(statement: Node) -> bool {
@@ -339,10 +396,11 @@ impl<'a> Outliner {
         let binds = match (name, label) {
             (Some(name), _) if self.impl_head.is_some() => vec![format!("{owner}::{name}")],
             (Some(name), "macro") => vec![format!("{name}!")],
-            (name, _) => name.filter(|name| name != "_" && label != "item").into_iter().collect(),
+            (_, "item") => names_declared_in(node),
+            (name, _) => name.filter(|name| name != "_").into_iter().collect(),
         };
         // What a macro or an `extern` block declares cannot be seen, so it stays in its module.
-        let is_opaque = label == "item";
+        let is_opaque = label == "item" && binds.is_empty();
         let conditions = is_opaque.then(|| format!("the module `{}`", self.namespace)).into_iter().collect();
         let item = Item {
             role: Role::Definition,
@@ -394,6 +452,12 @@ impl<'a> Outliner {
         let named = if is_tuple_field { node.ancestors().nth(1) } else { Some(node) };
         let name =
             named.and_then(|owner| owner.field(field::name)).map(Node::text).unwrap_or_default().into_owned();
+        let block = node.ancestors().nth(1).filter(|_| !is_tuple_field);
+        if !text.is_empty()
+            && block.is_some_and(|block| block.is(kind::trait_item) || block.field(field::of_trait).is_some())
+        {
+            self.writer.fault(node.start(), "a visibility on a member of a trait");
+        }
         let text = if text.is_empty() { "private".to_owned() } else { text };
         self.writer.visibility(Visibility { name, rank: rank_of(&text), text, offset: node.start() });
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::outliner::Outliner;
 use super::{field, kind};
-use crate::prover::languages::walker::{Walker, enclosing, unquoted};
+use crate::prover::languages::walker::{Walker, enclosing};
 use crate::prover::outline::{Reference, TokenKind};
 use crate::prover::syntax::Node;
 use crate::prover::writer::qualified_words;
@@ -51,6 +51,13 @@ impl<'a> Outliner {
             .iter()
             .map(|name| name.text().trim_start_matches("r#").trim_start_matches('$').to_owned())
             .collect();
+        // In a module inside the item, `super` is the item's own.
+        if path[0] == "super"
+            && enclosing(first, &[kind::mod_item])
+                .is_some_and(|inner| enclosing(inner, &[kind::block]).is_some())
+        {
+            path[0] = "self".to_owned();
+        }
         let in_scope = self.local_imports.iter().filter(|(name, scope, _)| {
             scope.contains(&first.start()) && (name.is_empty() || *name == path[0])
         });
@@ -64,6 +71,9 @@ impl<'a> Outliner {
         let Some(parent) = node.parent() else { return false };
         match node.kind() {
             kind::token_tree | kind::token_repetition => self.token_tree(node),
+            kind::integer_literal if parent.is(kind::field_expression) => {
+                self.writer.token(TokenKind::Member, node.span())
+            }
             kind::string_literal => {
                 self.mention_captures(node);
                 return false;
@@ -103,15 +113,37 @@ impl<'a> Outliner {
         let in_attribute = enclosing(tree, &[kind::attribute]).is_some();
         let invoked =
             tree.parent().and_then(|call| call.field(field::invoked)).map(Node::text).unwrap_or_default();
-        let before_tree = &self.writer.source[..tree.start()];
+        let source = Arc::clone(&self.writer.source);
+        let before_tree = &source[..tree.start()];
         let is_include = ["include!", "include_str!", "include_bytes!"]
             .iter()
             .any(|name| before_tree.ends_with(name.as_bytes()));
+        // A path that is put together starts from this file's folder, unless Cargo supplies its start.
+        if is_include && tree.bytes().contains(&b'!') && !tree.text().contains("env!") {
+            self.writer.mention(Reference {
+                path: vec![INCLUDED.to_owned(), ".".to_owned()],
+                offset: tree.start(),
+                ..Reference::default()
+            });
+        }
         // rustfmt adds a trailing comma to these, and they all ignore it.
-        let ignores_commas = matches!(
-            &*invoked,
-            "vec" | "matches" | "assert" | "assert_eq" | "format" | "write" | "writeln" | "println"
-        );
+        let ignores_commas = before_tree.ends_with(b"#[derive")
+            || matches!(
+                &*invoked,
+                "vec"
+                    | "matches"
+                    | "assert"
+                    | "assert_eq"
+                    | "format"
+                    | "write"
+                    | "writeln"
+                    | "println"
+                    | "eprintln"
+                    | "panic"
+                    | "assert_ne"
+                    | "bail"
+                    | "anyhow"
+            );
         let text = |index: usize| tokens.get(index).map_or(&b""[..], |token| token.bytes());
         let mut index = 0;
         while let Some(&token) = tokens.get(index) {
@@ -121,19 +153,36 @@ impl<'a> Outliner {
                 .count();
             let names: Vec<Node> = tokens[index..index + length].iter().copied().step_by(2).collect();
             let (previous, next) = (text(index.wrapping_sub(1)), text(index + length));
-            let is_member =
-                matches!(previous, b"." | b"::" | b"'") || (length == 1 && matches!(next, b":" | b"="));
-            let is_setting = in_attribute && length == 1 && !token.text().starts_with(char::is_uppercase);
+            let is_member = matches!(previous, b"." | b"::" | b"'")
+                || (length == 1
+                    && matches!(next, b":" | b"=")
+                    && !token.text().starts_with(char::is_uppercase));
+            let is_setting = in_attribute
+                && length == 1
+                && previous != b"="
+                && !token.text().starts_with(char::is_uppercase);
             let reference = (is_segment(token) && !is_member && !is_setting)
                 .then(|| self.reference_to(&names, next == b"!"))
                 .flatten();
             match reference {
                 Some(reference) => {
+                    if token.bytes() == b"$crate" || invoked == "stringify" {
+                        self.writer.mark(&if invoked == "stringify" {
+                            reference.path.join("::")
+                        } else {
+                            token.text().into_owned()
+                        });
+                    }
                     self.writer.reference(reference, token.start()..tokens[index + length - 1].end());
                     index += length - 1;
                 }
-                None if is_include && token.is(kind::string_literal) => {
-                    let path = vec![INCLUDED.to_owned(), unquoted(token).into_owned()];
+                None if is_include
+                    && matches!(token.kind(), kind::string_literal | kind::raw_string_literal) =>
+                {
+                    let path = vec![
+                        INCLUDED.to_owned(),
+                        token.text().split('"').nth(1).unwrap_or_default().to_owned(),
+                    ];
                     self.writer.reference(
                         Reference { path, offset: token.start(), ..Reference::default() },
                         token.span(),
@@ -160,16 +209,29 @@ impl<'a> Outliner {
     fn mention_captures(&mut self, string: Node) {
         let source = Arc::clone(&self.writer.source);
         let in_serde = enclosing(string, &[kind::attribute]).is_some_and(|attribute| {
-            let key = source[..string.start()].trim_ascii_end();
-            attribute.bytes().starts_with(b"serde")
-                && ["with =", "default =", "_if =", "from =", "into ="]
-                    .iter()
-                    .any(|end| key.ends_with(end.as_bytes()))
+            let key = source[..string.start()]
+                .trim_ascii_end()
+                .strip_suffix(b"=")
+                .unwrap_or_default()
+                .trim_ascii_end();
+            attribute.text().contains("serde")
+                && ["with", "default", "_if", "from", "into"].iter().any(|end| key.ends_with(end.as_bytes()))
         });
+        let is_an_argument = |name: &str| {
+            name.starts_with(char::is_lowercase)
+                && string.parent().is_some_and(|tree| {
+                    tree.text().contains(&format!("{name} ="))
+                        || enclosing(tree, &[kind::attribute]).is_some()
+                })
+        };
         for (span, path) in qualified_words(&source, string.span(), "::") {
-            let is_captured = source[span.start - 1] == b'{'
-                && matches!(source[span.end], b'}' | b':')
-                && path[0].starts_with(char::is_uppercase);
+            let is_named = source[span.start - 1] == b'{'
+                && source[span.start - 2] != b'{'
+                && matches!(source[span.end], b'}' | b':');
+            let is_captured = (is_named || source[span.end] == b'$')
+                && string.parent().is_some_and(|tree| tree.is(kind::token_tree))
+                && !is_an_argument(&path[0])
+                && path[0] != "self";
             if (is_captured || in_serde) && !self.locals.has_at(&path[0], span.start) {
                 self.writer.mention(Reference { path, offset: span.start, ..Reference::default() });
             }

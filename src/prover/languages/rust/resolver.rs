@@ -14,7 +14,7 @@ use crate::prover::language::{Depth, Resolver, Scope};
 use crate::prover::limits;
 use crate::prover::meaning::{Binding, Meaning, Target, through};
 use crate::prover::outline::{Form, Reference};
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
 
 pub struct RustResolver<'a> {
@@ -89,7 +89,12 @@ impl<'a> RustResolver<'a> {
                         |file| self.within(&Module { file, namespace: String::new() }, rest, from, depth),
                     ),
                     None if !is_certain && !rest.is_empty() && !first.starts_with(char::is_uppercase) => {
+                        let is_doubtful = !self.modules.may_depend_on(&from.file.path, first);
+                        let assumption = is_doubtful.then(|| format!("`{first}` is a dependency"));
                         external(names)
+                            .into_iter()
+                            .map(|binding| Binding { assumption: assumption.clone(), ..binding })
+                            .collect()
                     }
                     None => own,
                 }
@@ -118,13 +123,11 @@ impl<'a> RustResolver<'a> {
     fn lookup(&self, module: &Module, names: &[String], viewer: &Module, depth: Depth) -> Meaning {
         let Some((name, rest)) = names.split_first() else { return Vec::new() };
         let is_visible = |rank: u8| self.modules.can_see(viewer, module, rank);
-        let items = module
-            .file
-            .items_named(name)
-            .iter()
-            .map(|index| module.file.item(*index))
-            .filter(|item| item.namespace == module.namespace);
-        // A function and a module may share a name, and only the module can start a path.
+        let items =
+            module.file.items_named(name).iter().map(|index| module.file.item(*index)).filter(|item| {
+                item.namespace == module.namespace
+                    && (item.label != "macro" || item.bytes().contains_str("macro_export"))
+            }); // A function and a module may share a name, and only the module can start a path.
         let items = items.filter(|item| {
             (rest.is_empty() || matches!(item.label, "type" | "trait"))
                 && is_visible(item.visibilities.first().map_or(3, |own| own.rank))
@@ -166,9 +169,13 @@ impl<'a> RustResolver<'a> {
         let may_define = |item: &ItemRef| {
             item.is_pinned
                 && item.namespace == module.namespace
-                && item.references.iter().any(|inner| inner.path == names[..1])
+                && item.tokens.iter().any(|token| item.file.source[token.span()] == *name.as_bytes())
         };
-        if meaning.is_empty() && name.starts_with(char::is_uppercase) && !traits::is_in_the_prelude(name) {
+        if meaning.is_empty()
+            && (rest.is_empty() || name.starts_with(char::is_uppercase))
+            && !name.ends_with('!')
+            && !traits::is_in_the_prelude(name)
+        {
             meaning.extend(
                 module.file.all_items().find(may_define).map(|item| Binding::to(Target::Item(item), names)),
             );
@@ -198,7 +205,19 @@ impl<'a> RustResolver<'a> {
         let mut path = split(&import.source);
         path.last_mut().filter(|_| names[0].ends_with('!')).into_iter().for_each(|last| last.push('!'));
         path.extend_from_slice(&names[1..]);
-        let meaning = self.path(&Module::around(import), &path, depth);
+        let is_from_outside =
+            import.source.starts_with("::") && self.modules.library(&import.file.path, &path[0]).is_none();
+        let mut meaning =
+            if is_from_outside { external(&path) } else { self.path(&Module::around(import), &path, depth) };
+        // `use name;` passes on the macro of that name.
+        if let [name] = path.as_slice() {
+            let definition = self.textual_macro(
+                &Module::around(import),
+                &format!("{}!", name.trim_end_matches('!')),
+                import.span.start,
+            );
+            meaning = definition.map_or(meaning, |definition| Target::Item(definition).with(&[]));
+        }
         // `use` of a macro from this crate has no `!`, and is found by where it stands.
         let is_other_namespace = names[0].ends_with('!')
             && meaning.iter().all(|binding| matches!(binding.target, Target::Missing(_)));
@@ -249,6 +268,40 @@ impl<'a> RustResolver<'a> {
         through(glob, meaning)
     }
 
+    fn macro_in_scope(&self, user: &ItemRef, name: &str) -> Option<ItemRef> {
+        let mut limit = user.span.start + usize::from(user.label == "macro");
+        self.modules.lineage(&home_of(user)).into_iter().find_map(|module| {
+            let found = self.textual_macro(&module, name, limit);
+            limit = self.modules.declaration(&module).map_or(0, |declaration| declaration.span.start);
+            found
+        })
+    }
+
+    /// Adds what the bodies of the macros in `meaning` mean where `user` calls them.
+    fn expanded(&self, user: &ItemRef, mut meaning: Meaning, depth: Depth) -> Meaning {
+        let mut macros: Vec<ItemRef> =
+            meaning.iter().filter_map(Binding::item).filter(|item| item.label == "macro").cloned().collect();
+        let mut done = 0;
+        while let Some(definition) = macros.get(done).cloned() {
+            for inner in definition
+                .references
+                .iter()
+                .filter(|inner| !matches!(inner.path[0].as_str(), "crate" | INCLUDED))
+            {
+                match self.macro_in_scope(user, &inner.path[0]).filter(|_| inner.path[0].ends_with('!')) {
+                    Some(nested) if macros.contains(&nested) => {}
+                    Some(nested) => {
+                        meaning.push(Binding::to(Target::Item(nested.clone()), &[]));
+                        macros.push(nested);
+                    }
+                    None => meaning.extend(self.path(&home_of(user), &inner.path, depth)),
+                }
+            }
+            done += 1;
+        }
+        meaning
+    }
+
     /// A `macro_rules!` macro is in scope from its definition on, into modules declared later.
     fn textual_macro(&self, module: &Module, name: &str, limit: usize) -> Option<ItemRef> {
         let defined = module
@@ -282,7 +335,7 @@ impl Resolver for RustResolver<'_> {
         match names {
             [marker, relative] if marker == INCLUDED => {
                 let place = paths::follow(paths::folder(&user.file.path), relative).unwrap_or_default();
-                return if self.side.has_file(&place) {
+                return if self.side.entry(&place).is_some() {
                     Target::place(&place)
                 } else {
                     Target::Missing(place)
@@ -290,34 +343,8 @@ impl Resolver for RustResolver<'_> {
                 .with(&[]);
             }
             [name] if name.ends_with('!') => {
-                let limits = self.modules.lineage(&home).into_iter().scan(
-                    user.span.start + usize::from(user.label == "macro"),
-                    |limit, module| {
-                        Some((
-                            std::mem::replace(
-                                limit,
-                                self.modules
-                                    .declaration(&module)
-                                    .map_or(0, |declaration| declaration.span.start),
-                            ),
-                            module,
-                        ))
-                    },
-                );
-                if let Some(definition) =
-                    limits.into_iter().find_map(|(limit, module)| self.textual_macro(&module, name, limit))
-                {
-                    // Its body is resolved where it is used.
-                    let is_plain = |inner: &&Reference| {
-                        !inner.path[0].ends_with('!') && inner.path[0] != "crate" && inner.path[0] != INCLUDED
-                    };
-                    let used = definition
-                        .references
-                        .iter()
-                        .filter(is_plain)
-                        .flat_map(|inner| self.path(&home, &inner.path, depth))
-                        .collect::<Vec<_>>();
-                    return [Target::Item(definition).with(&[]), used].concat();
+                if let Some(definition) = self.macro_in_scope(user, name) {
+                    return self.expanded(user, Target::Item(definition).with(&[]), depth);
                 }
             }
             _ => {}
@@ -340,7 +367,11 @@ impl Resolver for RustResolver<'_> {
                     .filter(|binding| !is_textual || !binding.route.is_empty()),
             );
         }
-        if meaning.is_empty() { Target::Free(names[0].clone()).with(&names[1..]) } else { meaning }
+        if meaning.is_empty() {
+            Target::Free(names[0].clone()).with(&names[1..])
+        } else {
+            self.expanded(user, meaning, depth)
+        }
     }
 
     /// An item shadows nothing that it does not collide with, so only its own module's items count.
@@ -370,41 +401,45 @@ impl Resolver for RustResolver<'_> {
     }
 
     fn conditions(&self, item: &ItemRef) -> Vec<String> {
-        let (home, mut conditions) = (home_of(item), Vec::new());
-        for module in self.modules.lineage(&home) {
-            let inner = module
-                .imports(Form::Directive)
-                .map(|directive| directive.source.replacen("#!", "#", 1))
-                .filter(|text| text.starts_with("#[cfg"));
-            conditions.extend(
-                inner.chain(
-                    self.modules.declaration(&module).map(|declaration| {
-                        declaration.condition.replace("#[macro_use]", "").trim().to_owned()
-                    }),
-                ),
-            );
+        self.conditions_of(item)
+    }
+
+    fn faults(&self, file: &Rc<File>) -> Vec<(usize, String)> {
+        self.faults_in(file)
+    }
+
+    /// A macro counts once for each module that is declared after it, and so sees it.
+    fn exports(&self, file: &Rc<File>) -> Vec<(String, bool)> {
+        let mut names: Vec<String> = file.top_level_names().map(str::to_owned).collect();
+        let declarations: Vec<ImportRef> =
+            file.all_imports().filter(|import| import.form == Form::Declaration).collect();
+        let opened = declarations.iter().filter(|declaration| declaration.condition.contains("macro_use"));
+        let inherited = opened.filter_map(|declaration| {
+            Some((Some(declaration.span.start), self.modules.declared_by(declaration)?.file))
+        });
+        for (start, home) in inherited.chain([(None, Rc::clone(file))]) {
+            for definition in home.items.iter().filter(|item| item.label == "macro") {
+                let later = declarations
+                    .iter()
+                    .filter(|module| module.span.start > start.unwrap_or(definition.span.start));
+                names.extend(later.map(|module| format!("{}.{}", module.name, definition.binds.concat())));
+            }
         }
-        let root = self.modules.root(&home).file.path.clone();
-        conditions.extend((!self.modules.is_root(&root)).then(|| "a file that no `mod` names".to_owned()));
-        conditions.extend(
-            (item.binds == ["main"] && item.file.path == root).then(|| "a program's entry".to_owned()),
-        );
-        let rivals = |name: &String| {
-            home.file
-                .items_named(name)
-                .iter()
-                .filter(|other| **other != item.index && home.file.items[**other].namespace == home.namespace)
-                .count()
-                + home.imports(Form::Named).filter(|import| import.name == *name).count()
-        };
-        conditions.extend(
-            item.binds
-                .iter()
-                .filter(|name| !name.contains("::") && rivals(name) > 0)
-                .map(|name| format!("a namesake of `{name}` in its module")),
-        );
-        conditions.retain(|condition| !condition.is_empty());
-        conditions
+        names.into_iter().map(|name| (name, true)).collect()
+    }
+
+    /// A path in a doc link or a doctest.
+    fn spelling(&self, context: &str, text: &str) -> Option<(TreePath, Meaning)> {
+        let (file, mut names) =
+            (self.side.file(context).ok().filter(|_| context.ends_with(".rs"))?, split(text));
+        let home = Module { file, namespace: String::new() };
+        let manifest = self.modules.manifest_of(context).replace("-", "_");
+        let first = names.first_mut().filter(|_| text.contains("::"))?;
+        if manifest.contains_str(format!("name = \"{first}\"")) {
+            *first = "crate".to_owned();
+        }
+        let meaning = self.path(&home, &names, Depth::Full);
+        Some((meaning.first()?.path()?.clone(), meaning))
     }
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
