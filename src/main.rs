@@ -8,6 +8,7 @@ mod files;
 mod git;
 mod prover;
 mod report;
+mod review;
 mod run;
 mod text;
 

@@ -98,3 +98,14 @@ pub fn shell_word(word: &str) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// `3,208`.
+pub fn grouped(number: usize) -> String {
+    let digits = number.to_string().into_bytes();
+    digits.rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
+}
+
+/// Text for HTML or XML, in an element or a quoted attribute.
+pub fn html(text: impl Display) -> String {
+    line(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::verdict::{CommitResult, Method, Verdict};
 use super::verify::{Observer, Options};
 use crate::error::Result;
-use crate::git::{Commit, Repository};
+use crate::git::Commit;
 use crate::prover::findings::Residue;
 use crate::prover::{Judgement, Prover};
 use crate::run::pool::{self, Event};
@@ -17,7 +17,7 @@ const MOST_RESIDUE: usize = 30;
 
 /// A commit that also needs its script stays undecided if the prover passes it.
 pub fn judge(
-    repository: &Repository,
+    prover: &Prover,
     options: &Options,
     commits: &[Commit],
     results: &mut [CommitResult],
@@ -28,7 +28,7 @@ pub fn judge(
     };
     let tasks: Vec<usize> = (0..results.len()).filter(|index| is_ours(&results[*index])).collect();
     let jobs = options.jobs.unwrap_or_else(pool::cores);
-    let prover = Prover::new(repository, tasks.len(), jobs);
+
     let stop = AtomicBool::new(options.fail_fast && results.iter().any(CommitResult::has_failed));
     let work = |index: &usize| {
         let started = Instant::now();

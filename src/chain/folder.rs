@@ -8,7 +8,7 @@ use crate::error::{Context, Error, Result};
 use crate::git::{Commit, ObjectId};
 use crate::text::{self, code};
 
-const SHORTEST_STEM: usize = 7;
+pub(super) const SHORTEST_STEM: usize = 7;
 /// A shorter stem matches some commit too often to be worth naming as a near miss.
 const SHORTEST_NEAR_MISS: usize = 4;
 

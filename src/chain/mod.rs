@@ -1,14 +1,17 @@
 //! The chain: which commits it has, what each declares, and the verdict on each.
 
+mod advice;
 pub mod base;
 mod builtin;
 mod cache;
 mod fingerprint;
-mod folder;
+pub mod folder;
+pub mod label;
 mod proofs;
 pub mod push;
 pub mod range;
 mod script;
+mod trailer;
 pub mod verdict;
 pub mod verify;
 pub mod word;

@@ -68,7 +68,7 @@ impl Method {
     }
 }
 
-/// A finding that leaves the verdict alone.
+/// A finding that leaves the verdict alone, except under `--strict`.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Warning {
     pub code: &'static str,
@@ -100,6 +100,17 @@ pub struct CommitResult {
 impl CommitResult {
     pub(super) fn decide(&mut self, verdict: Verdict, detail: String) {
         (self.verdict, self.detail, self.not_run) = (verdict, detail, false);
+    }
+
+    pub(super) fn fail_on_warnings(&mut self) {
+        if self.verdict.is_ok() && !self.warnings.is_empty() {
+            let listed: String = self
+                .warnings
+                .iter()
+                .map(|warning| format!("\n- `{}`: {}", warning.code, warning.message))
+                .collect();
+            self.decide(Verdict::Fail, format!("`--strict` fails a commit that has a warning:\n{listed}"));
+        }
     }
 
     pub fn has_failed(&self) -> bool {

@@ -5,14 +5,16 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::builtin;
-use super::folder::ProofFolder;
+use super::folder::{ProofFolder, SHORTEST_STEM};
 use super::proofs::{Pending, Proofs};
 use super::range::Range;
-use super::verdict::{ChainResult, CommitResult, Method, Verdict};
+use super::verdict::{ChainResult, CommitResult, Method, Verdict, Warning};
 use super::word::{self, Declaration, Kind};
+use super::{advice, builtin};
 use crate::error::{Error, Result};
 use crate::git::{Commit, ObjectId, Repository};
+use crate::prover::Prover;
+use crate::run::pool;
 use crate::text::code;
 
 const NOT_RUN: &str = "not run: `--fail-fast` stopped at another commit's failure";
@@ -26,6 +28,9 @@ pub struct Options {
     pub timeout: Option<Duration>,
     pub skip_passed: bool,
     pub fail_fast: bool,
+    /// Whether anyone will read warnings that change no verdict.
+    pub warns: bool,
+    pub strict: bool,
 }
 
 /// Hears how the work is going.
@@ -58,12 +63,24 @@ impl<'a> Verifier<'a> {
         let mut scripts = self.plan(&range.commits, &mut results);
         observer.planned(results.iter().filter(|result| result.not_run).count());
 
-        builtin::judge(self.repository, &self.options, &range.commits, &mut results, observer)?;
+        let jobs = self.options.jobs.unwrap_or_else(pool::cores);
+        let prover = Prover::new(self.repository, range.commits.len(), jobs);
+        builtin::judge(&prover, &self.options, &range.commits, &mut results, observer)?;
+        if self.options.warns || self.options.strict {
+            scripts.iter().for_each(|proof| warn_if_unbound(proof, &mut results[proof.index]));
+            // Advice that cannot be had changes no verdict, unless it could have.
+            match advice::give(&prover, &range.commits, &mut results, jobs) {
+                Err(error) if self.options.strict => return Err(error),
+                Err(error) => observer.note(&format!("did not look for hidden moves: {error}")),
+                Ok(()) => {}
+            }
+        }
         // Where both are needed, a script that can no longer help is not run.
         scripts.retain(|script| results[script.index].not_run);
         if let Some(folder) = self.folder.as_ref().filter(|_| !scripts.is_empty()) {
             Proofs::new(self.repository, &folder.path, &self.options, &mut results, observer).run(scripts)?;
         }
+        results.iter_mut().filter(|_| self.options.strict).for_each(CommitResult::fail_on_warnings);
         Ok(ChainResult {
             base: range.base,
             branch: range.branch,
@@ -112,8 +129,27 @@ impl<'a> Verifier<'a> {
     }
 }
 
+/// Nothing ties a script to its commit but what it says, unless the prover judges that too.
+fn warn_if_unbound(proof: &Pending, result: &mut CommitResult) {
+    let (sha, text) = (
+        result.id.to_string(),
+        std::fs::metadata(proof.script)
+            .is_ok_and(|found| found.is_file())
+            .then(|| std::fs::read(proof.script)),
+    );
+    let Some(Ok(text)) = text.filter(|_| result.method == Some(Method::Script)) else { return };
+    let mut runs = text.split(|byte| !byte.is_ascii_hexdigit()).filter(|run| run.len() >= SHORTEST_STEM);
+    if !runs.any(|run| sha.as_bytes().starts_with(&run.to_ascii_lowercase())) {
+        let message = format!(
+            "{} never names this commit, so it may prove another or nothing; `--method both` also has the built-in prover judge it",
+            code(proof.script.display())
+        );
+        result.warnings.push(Warning { code: "unbound_proof", message });
+    }
+}
+
 /// Applies the word rule. A mechanical commit is a failure until something proves it.
-fn classify(commit: &Commit) -> CommitResult {
+pub fn classify(commit: &Commit) -> CommitResult {
     const RULE: &str = "the commit message must contain exactly one of the words `mechanical_provable` or `non_mechanical_provable`";
     let (kind, verdict, detail) = match word::declaration(&commit.message) {
         Declaration::One(kind @ Kind::Mechanical) => (Some(kind), Verdict::Fail, NOT_RUN.to_owned()),

@@ -173,6 +173,22 @@ pub static FAIL_FAST: Flag =
          not finish is reported as `FAIL`, with \"not run\" as the reason.",
     );
 
+pub static STRICT: Flag = Flag::new("strict", Value::Boolean, "fail a commit that has a warning")
+    .config("verifychain.strict")
+    .doc("Give the verdict `FAIL` to a commit that has a warning, such as `hidden_move` or `unbound_proof`.");
+
+pub static HTML: Flag = Flag::new("html", Value::File, "write the review as one page")
+    .doc("Write the review to this file as one self-contained page, and print only the saving.");
+
+pub static SPLIT: Flag = Flag::new("split", Value::Boolean, "part moves from edits").doc(
+    "Turn a commit that mixes moves and edits into a pure move and then the rest, where the prover \
+     passes that move. A commit that is declared `mechanical_provable` is never split.",
+);
+
+pub static DRY_RUN: Flag = Flag::new("dry-run", Value::Boolean, "say what would change")
+    .short('n')
+    .doc("Say what would change, and write nothing.");
+
 pub static REPORT: Flag = Flag::new("report", Value::File, "where to save the Markdown report").doc(
     "Save the Markdown report here, and not as `chain_report.md` in the proof folder or, \
  without one, in the git common dir.",

@@ -6,6 +6,8 @@ use super::options::*;
 pub enum Action {
     Verify,
     Prove,
+    Review,
+    Label,
     InstallHook,
     UninstallHook,
     PrePush,
@@ -66,6 +68,7 @@ pub static MAIN: Command = Command {
         &TIMEOUT,
         &SKIP_PASSED,
         &FAIL_FAST,
+        &STRICT,
         &REPORT,
         &FORMAT,
         &REPO_ROOT,
@@ -86,6 +89,26 @@ pub static COMMANDS: &[&Command] = &[
               edits that forced, notes, and the residue: each change that no move explains, with its \
               place and a reason. It exits 0 if every commit is a pure move, and otherwise 1.",
         flags: &[&JOBS, &PROVE_FORMAT, &REPO_ROOT, &COLOR, &HELP],
+    },
+    &Command {
+        action: Action::Review,
+        words: &["review"],
+        operands: Some(Operands { usage: "[<rev> | <range>]...", value: Value::Revision }),
+        summary: "Show only what a person must still read",
+        doc: "Name what each commit moved, and show the rest as a diff. Code that moved and was also \
+              edited is compared with its origin. Without revisions it takes the main command's range. \
+              It runs no script, and exits 0 whatever the verdicts.",
+        flags: &[&BASE, &BRANCH, &MERGE_BASE, &HTML, &JOBS, &REPO_ROOT, &COLOR, &HELP],
+    },
+    &Command {
+        action: Action::Label,
+        words: &["label"],
+        operands: None,
+        summary: "Give each commit of a branch its word",
+        doc: "Add the right word, as a trailer, to each commit that has none. Authors, dates and the final \
+              tree stay the same, and the index and working tree are not touched. The branch moves once, \
+              and the command prints how to undo that.",
+        flags: &[&BASE, &BRANCH, &MERGE_BASE, &SPLIT, &DRY_RUN, &PROOF, &JOBS, &REPO_ROOT, &HELP],
     },
     &Command {
         action: Action::InstallHook,
@@ -123,6 +146,7 @@ pub static COMMANDS: &[&Command] = &[
             &TIMEOUT,
             &SKIP_PASSED,
             &FAIL_FAST,
+            &STRICT,
             &COLOR,
             &HELP,
         ],

@@ -48,7 +48,8 @@ fn verify_push(settings: &Settings) -> Result<Outcome> {
         let Some(range) = push.chain(update).map_err(about)? else { continue };
         // Read only now, so that a broken setting cannot stop a push that is no chain.
         let skip_passed = settings.boolean(&SKIP_PASSED)?.unwrap_or(true);
-        let (options, colour) = (Options { skip_passed, ..verify::options(settings)? }, settings.colour()?);
+        let (options, colour) =
+            (Options { skip_passed, warns: false, ..verify::options(settings)? }, settings.colour()?);
         let chain = Verifier::new(repository, options)?.verify(range, &mut Progress::new(colour))?;
         if !chain.passed() {
             console::say(&refusal::render(&chain, Palette::new(colour, &io::stderr())));

@@ -1,7 +1,9 @@
 //! A file for each command: wiring only.
 
 mod hook;
+mod label;
 mod prove;
+mod review;
 mod setup;
 mod verify;
 
@@ -43,6 +45,8 @@ pub fn run(invocation: &Invocation) -> Result<Outcome> {
     match invocation.command.action {
         Action::Verify => in_repository(verify::run),
         Action::Prove => in_repository(prove::run),
+        Action::Review => in_repository(review::run),
+        Action::Label => in_repository(label::run),
         Action::InstallHook => in_repository(hook::install),
         Action::UninstallHook => in_repository(hook::uninstall),
         Action::PrePush => in_repository(hook::pre_push),

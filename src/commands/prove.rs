@@ -48,7 +48,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
 }
 
 /// Each commit once, in the order named.
-fn commits(repository: &Repository, names: &[OsString]) -> Result<Vec<Commit>> {
+pub(super) fn commits(repository: &Repository, names: &[OsString]) -> Result<Vec<Commit>> {
     let (mut commits, mut seen, head) = (Vec::new(), HashSet::new(), [OsString::from("HEAD")]);
     for name in if names.is_empty() { &head } else { names } {
         let named = repository.commits_named(name)?;

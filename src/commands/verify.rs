@@ -24,7 +24,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     let verifier = Verifier::new(settings.repository, options)?;
     let range = range(settings)?;
     let destination = match settings.path(&REPORT)? {
-        Some(path) => Destination::named(path)?,
+        Some(path) => Destination::named(path, REPORT.name)?,
         None => Destination::within(&report_folder)?,
     };
     let format = settings.choice(&FORMAT)?;
@@ -59,10 +59,12 @@ pub(super) fn options(settings: &Settings) -> Result<Options> {
             .filter(|limit| !limit.is_zero()),
         skip_passed: settings.boolean(&SKIP_PASSED)?.unwrap_or(false),
         fail_fast: settings.boolean(&FAIL_FAST)?.unwrap_or(false),
+        warns: true,
+        strict: settings.boolean(&STRICT)?.unwrap_or(false),
     })
 }
 
-fn range(settings: &Settings) -> Result<Range> {
+pub(super) fn range(settings: &Settings) -> Result<Range> {
     let repository = settings.repository;
     let is_explicit = settings.invocation.value(&BASE).is_some();
     let base = match settings.text(&BASE)? {

@@ -32,6 +32,12 @@ impl Config {
         self.all(key).last()
     }
 
+    pub fn is_on(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|value| {
+            value.is_none_or(|value| value.to_str().and_then(parse_boolean) == Some(true))
+        })
+    }
+
     /// The remote that a partial clone fetches its missing objects from.
     pub(super) fn promisor_remote(&self) -> Option<&str> {
         self.entries.iter().find_map(|(key, value)| {

@@ -7,15 +7,18 @@
 
 mod commit;
 mod config;
+mod drafts;
 pub mod hook;
 mod objects;
 mod program;
+mod refs;
 mod repository;
 mod revisions;
 mod tree;
 
 pub use commit::Commit;
 pub use config::parse_boolean;
+pub use drafts::{Content, Signing};
 pub use objects::ObjectId;
 pub use repository::Repository;
 pub use tree::{Entry, Mode, Tree};

@@ -1,10 +1,11 @@
 //! Reads objects by id.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use git2::{ObjectFormat, ObjectType, Odb, Oid};
 
@@ -24,8 +25,8 @@ impl ObjectId {
         Oid::from_bytes(bytes).ok().map(Self)
     }
 
-    pub(super) fn byte_length(self) -> usize {
-        self.0.as_bytes().len()
+    pub(super) fn bytes(&self) -> &[u8] {
+        self.0.as_bytes()
     }
 
     pub fn is_zero(self) -> bool {
@@ -44,6 +45,7 @@ impl fmt::Display for ObjectId {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Object {
     pub kind: ObjectType,
     pub data: Vec<u8>,
@@ -54,6 +56,9 @@ pub(super) struct Objects {
     git: Git,
     /// Serves what git2 cannot find, such as the objects that a partial clone must fetch.
     fallback: Mutex<Option<Child>>,
+    format: ObjectFormat,
+    /// Objects that were made here, and that the repository does not have yet.
+    drafts: RwLock<HashMap<ObjectId, Object>>,
 }
 
 impl Objects {
@@ -66,7 +71,7 @@ impl Objects {
             // Should this fail, git serves every object.
             let _ = database.add_disk_alternate(folder);
         }
-        Ok(Self { database, git, fallback: Mutex::new(None) })
+        Ok(Self { database, git, fallback: Mutex::new(None), format, drafts: RwLock::default() })
     }
 
     /// Never fetches.
@@ -78,7 +83,23 @@ impl Objects {
         self.database.read_header(id.0).ok().map(|(size, _)| size)
     }
 
+    /// Makes an object that can be read at once, and writes nothing.
+    pub fn draft(&self, kind: ObjectType, data: Vec<u8>) -> Result<ObjectId> {
+        let id = ObjectId(
+            Oid::hash_object_ext(kind, &data, self.format).context(|| "cannot hash an object".into())?,
+        );
+        self.drafts.write().unwrap_or_else(PoisonError::into_inner).insert(id, Object { kind, data });
+        Ok(id)
+    }
+
+    pub fn drafted(&self, id: ObjectId) -> Option<Object> {
+        self.drafts.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned()
+    }
+
     pub fn read(&self, id: ObjectId) -> Result<Object> {
+        if let Some(object) = self.drafted(id) {
+            return Ok(object);
+        }
         if let Ok(object) = self.database.read(id.0) {
             return Ok(Object { kind: object.kind(), data: object.data().to_vec() });
         }

@@ -54,16 +54,21 @@ impl Git {
     }
 
     pub fn read_with_input(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>> {
-        let mut child = self.start(args)?;
-        let stdin = child.stdin.take().filter(|_| !input.is_empty());
-        std::thread::scope(|scope| {
-            if let Some(mut stdin) = stdin {
-                // If git stops reading, its exit status says why.
-                scope.spawn(move || stdin.write_all(input));
-            }
-            successful(finish(child)?)
-        })
+        exchange(&mut self.command(args), input)
     }
+}
+
+/// Gives git `input`, and returns what it printed.
+pub fn exchange(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+    let mut child = spawn(command)?;
+    let stdin = child.stdin.take().filter(|_| !input.is_empty());
+    std::thread::scope(|scope| {
+        if let Some(mut stdin) = stdin {
+            // If git stops reading, its exit status says why.
+            scope.spawn(move || stdin.write_all(input));
+        }
+        successful(finish(child)?)
+    })
 }
 
 pub fn spawn(command: &mut Command) -> Result<Child> {

@@ -1,6 +1,6 @@
 //! Finds the repository, and what a command needs to know about it.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -19,6 +19,7 @@ pub struct Repository {
     /// The top of the worktree, or the git folder where there is no worktree.
     pub root: PathBuf,
     pub common_dir: PathBuf,
+    pub(super) git_dir: PathBuf,
     pub is_shallow: bool,
     local_variables: Vec<String>,
 }
@@ -59,7 +60,7 @@ impl Repository {
             // A path holds a newline, so the answers cannot be told apart.
             queries.iter().map(|query| absolute_path(&git, query)).collect::<Result<_>>()?
         };
-        let [common_dir, object_dir, .., root] = paths.as_slice() else {
+        let ([common_dir, object_dir, git_dir, ..], Some(root)) = (paths.as_slice(), paths.last()) else {
             return Err(outside());
         };
         Ok(Self {
@@ -68,6 +69,7 @@ impl Repository {
             config: Config::parse(&program::successful(config)?),
             root: root.clone(),
             common_dir: common_dir.clone(),
+            git_dir: git_dir.clone(),
             is_shallow: *shallow == b"true",
             local_variables: variables.iter().map(|name| name.to_str_lossy().into()).collect(),
         })
@@ -87,6 +89,27 @@ impl Repository {
     /// Where git looks for a hook, which `core.hooksPath` can change.
     pub(super) fn hooks_folder(&self) -> Result<PathBuf> {
         absolute_path(&self.git, &["--git-path", "hooks"])
+    }
+
+    /// The shell command that git pages with, unless paging is off for this command.
+    pub fn pager(&self) -> Option<OsString> {
+        let own = self
+            .config
+            .get("pager.verify-chain")
+            .flatten()
+            .filter(|_| std::env::var_os("GIT_PAGER").is_none());
+        let pager = match own.map(|own| (own, own.to_str().and_then(super::parse_boolean))) {
+            Some((_, Some(false))) => return None,
+            Some((command, None)) => command.to_owned(),
+            _ => terminated_path(&self.git.read(&["var", "GIT_PAGER"]).ok()?).into(),
+        };
+        (!pager.is_empty() && pager != "cat").then_some(pager)
+    }
+
+    /// The escape sequence for a colour key, if that is set.
+    pub fn colour(&self, key: &str) -> Option<String> {
+        self.config.get(key)?;
+        Some(self.git.read(&["config", "--get-color", key]).ok()?.to_str_lossy().into_owned())
     }
 
     /// The value of a path key, with `~` and `~user` expanded by git.

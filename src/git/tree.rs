@@ -17,6 +17,18 @@ pub enum Mode {
     Submodule,
 }
 
+impl Mode {
+    pub(super) fn octal(self) -> &'static str {
+        match self {
+            Self::Folder => "40000",
+            Self::File => "100644",
+            Self::Executable => "100755",
+            Self::Symlink => "120000",
+            Self::Submodule => "160000",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {
     pub mode: Mode,
@@ -82,10 +94,23 @@ fn decode_name(name: &[u8]) -> String {
     text
 }
 
+pub(super) fn encode_name(name: &str) -> Vec<u8> {
+    let (mut bytes, mut rest) = (Vec::new(), name);
+    while let Some((plain, escaped)) = rest.split_once('\u{fffd}') {
+        bytes.extend(plain.bytes());
+        let (escape, after) = escaped
+            .split_at_checked(if escaped.starts_with('\u{fffd}') { 3 } else { 2 })
+            .unwrap_or((escaped, ""));
+        bytes.extend(hex::decode(escape).unwrap_or_else(|_| escape.into()));
+        rest = after;
+    }
+    [bytes, rest.into()].concat()
+}
+
 impl Repository {
     pub fn tree(&self, id: ObjectId) -> Result<Tree> {
         let object = self.objects.read(id)?;
-        let tree = Tree::parse(&object.data, id.byte_length()).filter(|_| object.kind == ObjectType::Tree);
+        let tree = Tree::parse(&object.data, id.bytes().len()).filter(|_| object.kind == ObjectType::Tree);
         tree.ok_or_else(|| Error::new(format!("{id} is not a valid tree")).hint("run `git fsck`"))
     }
 

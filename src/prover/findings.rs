@@ -34,6 +34,10 @@ pub struct Move {
     pub to: Location,
     /// Byte for byte, as opposed to reflowed or given forced edits.
     pub verbatim: bool,
+    /// It has residue.
+    pub edited: bool,
+    /// How many lines it has afterwards.
+    pub lines: usize,
 }
 
 /// Something that no move explains.
@@ -46,6 +50,8 @@ pub struct Residue {
     pub reason: String,
     /// The prover cannot tell, as opposed to having seen a change.
     pub undecided: bool,
+    #[serde(skip)]
+    pub is_plain_in_a_diff: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -55,6 +61,25 @@ pub struct Findings {
     /// What a person may still want to glance at.
     pub notes: Vec<String>,
     pub residue: Vec<Residue>,
+}
+
+impl Move {
+    /// Inert plain text.
+    pub fn line(&self) -> String {
+        let name = if self.kind == "file" || self.name.is_empty() {
+            String::new()
+        } else {
+            format!(" {}", self.name)
+        };
+        let how = if self.edited {
+            "with residue"
+        } else if self.verbatim {
+            "verbatim"
+        } else {
+            "reflowed"
+        };
+        text::line(format!("moved {}{name}: {} -> {} ({how})", self.kind, self.from, self.to))
+    }
 }
 
 impl Findings {

@@ -13,7 +13,9 @@ mod meaning;
 mod outline;
 mod pairing;
 mod paths;
+pub mod reading;
 mod snapshot;
+pub mod split;
 mod store;
 mod syntax;
 mod writer;
@@ -21,16 +23,24 @@ mod writer;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use check::Effort;
 pub use check::Judgement;
 use files::Changes;
 use language::{Changed, Language};
 use paths::TreePath;
+use reading::Reading;
 use snapshot::{File, Snapshot};
 use store::Store;
 
 use crate::error::Result;
-use crate::git::{Commit, Entry, Mode, Repository};
+use crate::git::{Commit, Entry, Mode, ObjectId, Repository};
 use crate::run::pool;
+
+/// A commit as the checker left it.
+struct Case<'a> {
+    claim: &'a check::Claim<'a>,
+    leftovers: check::Leftovers,
+}
 
 pub struct Prover<'a> {
     store: Store<'a>,
@@ -44,24 +54,45 @@ impl<'a> Prover<'a> {
         Self { store: Store::new(repository), threads: (pool::cores() / commits.min(jobs).max(1)).max(1) }
     }
 
-    /// Call this on a worker of the pool, whose stack is sized for it.
+    /// Call this and the others on a worker of the pool, whose stack is sized for them.
     pub fn judge(&self, commit: &Commit) -> Result<Judgement> {
-        let judgement = match commit.parents.as_slice() {
-            [parent] => self.compare(&self.store.repository.commit(*parent)?, commit)?,
-            [] => Judgement::refused("a root commit has nothing to move", false),
-            _ => Judgement::refused("a merge has no one parent to compare it with", true),
-        };
-        self.store.soundness().map(|()| judgement)
+        match commit.parents.as_slice() {
+            [parent] => self.judge_trees(self.store.repository.commit(*parent)?.tree, commit.tree),
+            [] => Ok(Judgement::refused("a root commit has nothing to move", false)),
+            _ => Ok(Judgement::refused("a merge has no one parent to compare it with", true)),
+        }
     }
 
-    fn compare(&self, parent: &Commit, commit: &Commit) -> Result<Judgement> {
-        let Some(changes) = Changes::between(&self.store, parent.tree, commit.tree) else {
-            return Ok(Judgement::refused(
-                &format!("it changes more than {} paths", limits::TREE_ENTRIES),
-                true,
+    pub fn judge_trees(&self, before: ObjectId, after: ObjectId) -> Result<Judgement> {
+        Ok(self.compare([before, after], Effort::Verdict, |_| ())?.0)
+    }
+
+    /// What a person must still read of a commit. A merge is read against its first parent.
+    pub fn read(&self, commit: &Commit) -> Result<Reading> {
+        let before = match commit.parents.first() {
+            Some(parent) => self.store.repository.commit(*parent)?.tree,
+            None => self.store.repository.empty_tree()?,
+        };
+        let (judgement, passages) =
+            self.compare([before, commit.tree], Effort::Everything, reading::passages)?;
+        let (files, passages) = passages.unwrap_or_default();
+        Ok(Reading { judgement, files, passages })
+    }
+
+    /// `None` in place of what `inspect` makes of the case if the trees are past a limit.
+    fn compare<R>(
+        &self,
+        trees: [ObjectId; 2],
+        effort: Effort,
+        inspect: impl FnOnce(&Case) -> R,
+    ) -> Result<(Judgement, Option<R>)> {
+        let Some(changes) = Changes::between(&self.store, trees[0], trees[1]) else {
+            return Ok((
+                Judgement::refused(&format!("it changes more than {} paths", limits::TREE_ENTRIES), true),
+                None,
             ));
         };
-        let sides = [parent, commit].map(|commit| Snapshot::new(&self.store, commit.tree));
+        let sides = trees.map(|tree| Snapshot::new(&self.store, tree));
         let [before, after] = &sides;
         let entries = changes.before.values().chain(changes.after.values());
         self.store
@@ -83,11 +114,14 @@ impl<'a> Prover<'a> {
         };
         let equal_files = files::pair_equal(&changes, |path| !is_blank_index(path));
         let pairing = pairing::propose(&changes, equal_files, &old, &new);
-        let (before, after) = (Changed { side: before, files: &old }, Changed { side: after, files: &new });
-        Ok(check::run(
-            check::Claim { changes: &changes, pairing: &pairing, before, after, notes },
-            self.threads,
-        ))
+        let claim = |notes: Vec<String>| {
+            let (before, after) =
+                (Changed { side: before, files: &old }, Changed { side: after, files: &new });
+            check::Claim { changes: &changes, pairing: &pairing, before, after, notes }
+        };
+        let (judgement, leftovers) = check::run(claim(notes), effort, self.threads);
+        let found = inspect(&Case { claim: &claim(Vec::new()), leftovers });
+        self.store.soundness().map(|()| (judgement, Some(found)))
     }
 
     /// Step 2, in parallel.

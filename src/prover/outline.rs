@@ -310,6 +310,17 @@ impl Outline {
         self.line_starts.partition_point(|start| *start as usize <= offset)
     }
 
+    pub fn lines_of(&self, span: &Span) -> std::ops::RangeInclusive<usize> {
+        self.line_of(span.start)..=self.line_of(span.end.saturating_sub(1).max(span.start))
+    }
+
+    /// With its line end.
+    pub fn line_span(&self, number: usize) -> Span {
+        let start =
+            |index: usize| self.line_starts.get(index).map_or(self.source.len(), |start| *start as usize);
+        start(number - 1)..start(number)
+    }
+
     pub fn line_text(&self, offset: usize) -> &[u8] {
         let start = self.line_starts[self.line_of(offset) - 1] as usize;
         self.source[start..].lines().next().unwrap_or_default()

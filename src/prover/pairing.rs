@@ -1,15 +1,17 @@
 //! Step 3: proposes which item went where. This may guess, because nothing here is trusted.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::files::{Changes, Pairs};
 use super::outline::{Copying, Role};
 use super::paths::{self, TreePath};
 use super::snapshot::{File, ItemRef};
+use super::writer::is_word_byte;
 
 pub struct Pairing {
     pub files: Pairs<TreePath>,
@@ -61,6 +63,7 @@ pub fn propose(
         items = pair_items(&files, &sides);
     }
     pair_files_by_name(changes, &mut files);
+    pair_similar(&mut items, &sides);
     Pairing { files, items }
 }
 
@@ -141,6 +144,40 @@ fn pair_members(
             };
             containers.extend(pairs.add_equal(members(old, &before), members(new, &after)));
         }
+    }
+}
+
+/// Pairs definitions that were both renamed and edited, so that a reader sees only the difference.
+fn pair_similar(pairs: &mut Pairs<ItemRef>, [old, new]: &[Candidates; 2]) {
+    /// Keeps the comparison of each with each under a few milliseconds.
+    const MOST_CANDIDATES: usize = 150;
+    let phrases = |item: &ItemRef| -> (ItemRef, FxHashSet<u64>) {
+        let words: Vec<&[u8]> =
+            item.bytes().split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty()).collect();
+        (item.clone(), words.windows(2).map(|pair| FxBuildHasher.hash_one(pair)).collect())
+    };
+    let is_candidate = |item: &&ItemRef| {
+        matches!(item.role, Role::Definition | Role::Standalone)
+            && item.copying == Copying::Never
+            && !item.is_boilerplate
+            && item.file.inside(item.index).next().is_none()
+    };
+    let lost = old.items.iter().filter(is_candidate).filter(|item| pairs.after(item).is_none());
+    let found = new.items.iter().filter(is_candidate).filter(|item| pairs.before(item).is_none());
+    let (lost, found): (Vec<_>, Vec<_>) = (
+        lost.take(MOST_CANDIDATES).map(phrases).collect(),
+        found.take(MOST_CANDIDATES).map(phrases).collect(),
+    );
+    let mut likely = Vec::new();
+    for (before, was) in lost.iter().filter(|(_, was)| was.len() >= 8) {
+        let scored = found
+            .iter()
+            .map(|(after, is)| (200 * was.intersection(is).count() / (was.len() + is.len()), before, after));
+        likely.extend(scored.filter(|(percent, ..)| *percent >= 60));
+    }
+    likely.sort_by_key(|(percent, ..)| Reverse(*percent));
+    for (_, before, after) in likely {
+        pairs.add(before, after);
     }
 }
 

@@ -1,11 +1,14 @@
 //! Standard output and standard error, and their colours.
 
+use std::ffi::OsStr;
 use std::io::{self, IsTerminal, Write};
+use std::process::{Command, Stdio};
 
 use owo_colors::{OwoColorize, Style};
 
 use crate::chain::verdict::Verdict;
 use crate::error::{Context, Error, Result};
+use crate::run::interrupt::Deferred;
 use crate::text;
 
 /// Prints a result. A reader that has gone away is no error, so the exit code stays the verdict's.
@@ -15,6 +18,24 @@ pub fn print(result: &str) -> Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context(|| "cannot write to standard output".into()),
     }
+}
+
+/// Prints a result through `pager`, a shell command, as git does.
+pub fn page(result: &str, pager: &OsStr) -> Result<()> {
+    let mut command = Command::new("sh");
+    for (name, default) in [("LESS", "FRX"), ("LV", "-c")] {
+        command.env(name, std::env::var_os(name).unwrap_or(default.into()));
+    }
+    let Ok(mut child) =
+        command.arg("-c").arg(pager).env("GIT_PAGER_IN_USE", "true").stdin(Stdio::piped()).spawn()
+    else {
+        return print(result);
+    };
+    // Ctrl-C is the pager's, and must not leave it with the terminal.
+    let _signals = Deferred::begin();
+    let _ = child.stdin.take().map(|mut input| input.write_all(result.as_bytes()));
+    let is_missing = child.wait().is_ok_and(|status| matches!(status.code(), Some(126 | 127)));
+    if is_missing { print(result) } else { Ok(()) }
 }
 
 /// Prints a line to standard error. If that fails there is nowhere to say so.
@@ -42,6 +63,10 @@ impl Palette {
     /// `wanted` is the user's choice, if they made one.
     pub fn new(wanted: Option<bool>, stream: &impl IsTerminal) -> Self {
         Self { enabled: wanted.unwrap_or_else(|| is_capable_terminal(stream)) }
+    }
+
+    pub fn is_enabled(self) -> bool {
+        self.enabled
     }
 
     pub fn paint(self, text: &str, style: Style) -> String {

@@ -13,20 +13,27 @@ pub struct Destination {
     pub path: PathBuf,
     /// A device or a pipe is written to. Anything else is replaced, so a link is never followed.
     is_stream: bool,
+    /// The option that chooses the path.
+    option: &'static str,
 }
 
 impl Destination {
     /// The usual file in `folder`, which may have come from the chain's author.
     pub fn within(folder: &Path) -> Result<Self> {
-        Self { path: folder.join("chain_report.md").components().collect(), is_stream: false }.checked()
+        Self {
+            path: folder.join("chain_report.md").components().collect(),
+            is_stream: false,
+            option: "report",
+        }
+        .checked()
     }
 
-    pub fn named(path: PathBuf) -> Result<Self> {
+    pub fn named(path: PathBuf, option: &'static str) -> Result<Self> {
         let is_stream = fs::symlink_metadata(&path).is_ok_and(|found| match found.file_type() {
             kind if kind.is_symlink() => path.starts_with("/dev") || path.starts_with("/proc"),
             kind => !kind.is_file() && !kind.is_dir(),
         });
-        Self { path, is_stream }.checked()
+        Self { path, is_stream, option }.checked()
     }
 
     /// Finds out now, and not after the proofs have run, whether the report can be written.
@@ -63,7 +70,7 @@ impl Destination {
 
     fn unwritable(&self, cause: &io::Error) -> Error {
         Error::new(format!("cannot write the report to {}: {cause}", self.path.display()))
-            .hint("pass --report with a file in a folder that exists and is writable")
+            .hint(format!("pass --{} with a file in a folder that exists and is writable", self.option))
     }
 }
 

@@ -53,5 +53,5 @@ fn content(raw: &str) -> String {
 }
 
 fn attribute(raw: &str) -> String {
-    content(&text::line(raw)).replace('"', "&quot;").replace('\t', "&#9;")
+    text::html(raw).replace('\t', "&#9;")
 }

@@ -3,9 +3,12 @@
 pub mod console;
 pub mod destination;
 pub mod github;
+pub mod html;
 pub mod json;
 pub mod junit;
+pub mod label;
 pub mod markdown;
 pub mod progress;
 pub mod prove;
 pub mod refusal;
+pub mod review;

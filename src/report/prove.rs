@@ -25,8 +25,7 @@ fn section(commit: &Commit, judgement: &Judgement, palette: Palette) -> String {
         palette.paint(&commit.id.short(), Style::new().yellow()),
         palette.verdict(Verdict::of(judgement.is_pure())),
     );
-    let mut lines: Vec<String> =
-        findings.moves.iter().map(|found| moved(found, judgement.is_pure())).collect();
+    let mut lines: Vec<String> = findings.moves.iter().map(Move::line).collect();
     lines.push(findings.tally());
     lines.extend(
         findings
@@ -40,20 +39,4 @@ fn section(commit: &Commit, judgement: &Judgement, palette: Palette) -> String {
     }
     let body: String = lines.iter().map(|line| format!("  {line}\n")).collect();
     format!("{sha} {verdict} {}\n{body}", text::line(commit.subject()))
-}
-
-fn moved(moved: &Move, is_pure: bool) -> String {
-    let name = if moved.kind == "file" || moved.name.is_empty() {
-        String::new()
-    } else {
-        format!(" {}", moved.name)
-    };
-    let how = if moved.verbatim {
-        "verbatim"
-    } else if is_pure {
-        "reflowed"
-    } else {
-        "reflowed or edited"
-    };
-    text::line(format!("moved {}{name}: {} -> {} ({how})", moved.kind, moved.from, moved.to))
 }

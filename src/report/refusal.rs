@@ -13,7 +13,9 @@ pub fn render(chain: &ChainResult, palette: Palette) -> String {
     let mut lines = vec![format!("error: {} is not a verified chain:", text::line(&chain.branch.name))];
     for commit in failures.iter().take(MOST_COMMITS) {
         let (verdict, subject) = (palette.verdict(commit.verdict), text::line(&commit.subject));
-        lines.push(format!("  {}  {verdict}  {subject}", commit.id.short()));
+        let warnings: String =
+            commit.warnings.iter().map(|warning| format!("  [{}]", warning.code)).collect();
+        lines.push(format!("  {}  {verdict}  {subject}{warnings}", commit.id.short()));
     }
     if failures.len() > MOST_COMMITS {
         lines.push(format!("  and {} more", failures.len() - MOST_COMMITS));
@@ -39,7 +41,8 @@ pub fn render(chain: &ChainResult, palette: Palette) -> String {
 
 fn next_step(verdict: Verdict) -> &'static str {
     match verdict {
-        Verdict::Unclassified | Verdict::AmbiguousKind => {
+        Verdict::Unclassified => "`git verify-chain label` adds the missing words",
+        Verdict::AmbiguousKind => {
             "reword each message (`git rebase -i`) to have exactly one of mechanical_provable and non_mechanical_provable"
         }
         Verdict::MissingProof => {

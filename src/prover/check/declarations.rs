@@ -89,7 +89,8 @@ impl Checker<'_> {
                     self.count_forced_edit();
                     self.note(format!("in {}, {change}", after.file.path));
                 } else {
-                    self.refuse(spot, format!("{change}, which no move forces"));
+                    self.refuse_edit(spot, format!("{change}, which no move forces"));
+                    self.leftovers.borrow_mut().items.push([Some(before.clone()), Some(after.clone())]);
                 }
             }
         }

@@ -36,9 +36,16 @@ fn describe(mode: Mode) -> &'static str {
 impl Checker<'_> {
     pub(super) fn check_files(&self) {
         for (from, old) in &self.changes.before {
-            match self.map.files.after(from).and_then(|to| self.changes.after.get_key_value(to)) {
+            let successor = self.map.files.after(from).and_then(|to| self.changes.after.get_key_value(to));
+            let check = || match successor {
                 Some((to, new)) => self.check_file_pair((from, *old), (to, *new)),
                 None => self.check_deleted(from, *old),
+            };
+            if self.leaves_residue(check) {
+                self.leftovers
+                    .borrow_mut()
+                    .files
+                    .push([Some(from.clone()), successor.map(|(to, _)| to.clone())]);
             }
         }
         let landed = self.changes.created().filter(|(path, _)| {
@@ -48,7 +55,9 @@ impl Checker<'_> {
         for (path, entry) in
             self.changes.after.iter().filter(|(path, _)| self.map.files.before(path).is_none())
         {
-            self.check_created(path, *entry, &landing_folders);
+            if self.leaves_residue(|| self.check_created(path, *entry, &landing_folders)) {
+                self.leftovers.borrow_mut().files.push([None, Some(path.clone())]);
+            }
         }
     }
 
@@ -187,7 +196,10 @@ impl Checker<'_> {
                 Some(line) => Spot::line(Side::After, to, index + 1, line),
                 None => Spot::line(Side::Before, from, index + 1, old[index]),
             };
-            self.refuse(spot, "the text changed, and in this kind of file only the paths of what moved may");
+            self.refuse_edit(
+                spot,
+                "the text changed, and in this kind of file only the paths of what moved may",
+            );
         }
     }
 
@@ -199,7 +211,7 @@ impl Checker<'_> {
             } else {
                 "it is new, and no deleted file had"
             };
-            self.refuse(Spot::file(world.which, path), format!("{what} its content"));
+            self.refuse_edit(Spot::file(world.which, path), format!("{what} its content"));
         }
         is_source && self.has_outline(world, path)
     }
@@ -232,7 +244,7 @@ impl Checker<'_> {
         {
             self.count_forced_edit();
         } else {
-            self.refuse(Spot::file(Side::Before, path), "it was deleted, but no move emptied it");
+            self.refuse_edit(Spot::file(Side::Before, path), "it was deleted, but no move emptied it");
         }
     }
 
@@ -261,7 +273,7 @@ impl Checker<'_> {
         if is_explained {
             self.count_forced_edit()
         } else {
-            self.refuse(spot(), "it is new, and no code moved into it")
+            self.refuse_edit(spot(), "it is new, and no code moved into it")
         }
     }
 }

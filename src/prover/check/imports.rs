@@ -1,17 +1,15 @@
 //! Accounts for each import: it is unchanged in effect, or a move forces it to come or go.
 
-use std::rc::Rc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{Difference, Usage, Use};
 use super::{Checker, World, excerpt};
 use crate::prover::findings::Side;
 use crate::prover::language::Depth;
-use crate::prover::languages;
+
 use crate::prover::meaning::{Binding, Meaning, Target};
 use crate::prover::outline::{Activity, Form};
-use crate::prover::paths::{self, TreePath};
+use crate::prover::paths::TreePath;
 use crate::prover::snapshot::{File, ImportRef, ItemRef};
 
 /// An import that moved code had, and the one that it has now.
@@ -45,16 +43,12 @@ pub(super) fn describe(import: &ImportRef) -> String {
     }
 }
 
-fn is_glob(import: &ImportRef) -> bool {
-    import.form == Form::Glob || (import.form == Form::Export && import.name == "*")
-}
-
 impl World<'_> {
     pub(super) fn meaning(&self, import: &ImportRef, depth: Depth) -> Meaning {
         self.resolver(import.file.language).import(import, depth)
     }
 
-    fn origin(&self, import: &ImportRef) -> Meaning {
+    pub(super) fn origin(&self, import: &ImportRef) -> Meaning {
         self.resolver(import.file.language).origin(import)
     }
 }
@@ -101,6 +95,8 @@ impl Checker<'_> {
                 {
                     self.report(self.after.at(&new.file, new.span.start), &new.name, &difference);
                     explained.insert(new);
+                    self.leave(&self.before, old);
+                    self.leave(&self.after, new);
                     continue;
                 }
             }
@@ -111,7 +107,7 @@ impl Checker<'_> {
                     "{} was removed, but no moved code took it along and it did not point at moved code",
                     describe(old)
                 );
-                self.refuse(self.before.at(&old.file, old.span.start), reason);
+                self.refuse_import(&self.before, old, reason);
             }
         }
         for new in added.iter().filter(|import| !is_trimming(import) && !explained.contains(import)) {
@@ -128,7 +124,7 @@ impl Checker<'_> {
                     "it did not come with moved code and does not point at moved code"
                 };
                 let reason = format!("{} is new, but {why}", describe(new));
-                self.refuse(self.after.at(&new.file, new.span.start), reason);
+                self.refuse_import(&self.after, new, reason);
             }
         }
 
@@ -144,12 +140,21 @@ impl Checker<'_> {
                     && !self.explains_a_kept_include(world, import)
                 {
                     let reason = format!("{} was {what}, and no forced edit goes with it", describe(import));
-                    self.refuse(world.at(&import.file, import.span.start), reason);
+                    self.refuse_import(world, import, reason);
                 }
             }
         }
         self.check_import_comments(&removed, &added);
         carried
+    }
+
+    fn leave(&self, world: &World, import: &ImportRef) {
+        self.leftovers.borrow_mut().imports[usize::from(world.which == Side::After)].push(import.clone());
+    }
+
+    fn refuse_import(&self, world: &World, import: &ImportRef, reason: String) {
+        self.refuse_edit(world.at(&import.file, import.span.start), reason);
+        self.leave(world, import);
     }
 
     /// A new comment may say why a header that gave code away is still included.
@@ -183,8 +188,9 @@ impl Checker<'_> {
         };
         for old in removed.iter().filter(is_prose).filter(|old| !is_in(old, added)).filter(documents_a_module)
         {
-            self.refuse(
-                self.before.at(&old.file, old.span.start),
+            self.refuse_import(
+                &self.before,
+                old,
                 format!("{} was removed, and its module was not", describe(old)),
             );
         }
@@ -197,15 +203,19 @@ impl Checker<'_> {
                     .flat_map(|file| &file.imports)
                     .any(|old| old.source == new.source)
             {
-                self.refuse(self.after.at(&new.file, new.span.start), format!("{} is new", describe(new)));
+                self.refuse_import(&self.after, new, format!("{} is new", describe(new)));
                 continue;
             }
             let mut lost = removed.iter().filter(is_prose).filter(|old| !is_in(old, added));
             match lost.find(|old| self.map.path(&old.file.path).as_ref() == Some(&new.file.path)) {
-                Some(old) => self.refuse(
-                    self.after.at(&new.file, new.span.start),
-                    format!("{} became {}", describe(old), describe(new)),
-                ),
+                Some(old) => {
+                    self.leave(&self.before, old);
+                    self.refuse_import(
+                        &self.after,
+                        new,
+                        format!("{} became {}", describe(old), describe(new)),
+                    );
+                }
                 None => self.note(format!("in {}, {} came with a new import", new.file.path, describe(new))),
             }
         }
@@ -266,7 +276,7 @@ impl Checker<'_> {
         .2
     }
 
-    fn is_same_import(&self, old: &ImportRef, new: &ImportRef) -> bool {
+    pub(super) fn is_same_import(&self, old: &ImportRef, new: &ImportRef) -> bool {
         self.same_targets(&self.before.origin(old), &self.after.origin(new))
             && self.import_difference(old, new).is_none()
     }
@@ -317,249 +327,5 @@ impl Checker<'_> {
                 format!("{} crossed the statement at line {line}, which runs", describe(new)),
             );
         }
-    }
-
-    fn may_go(&self, old: &ImportRef, uses: &[&Use], added: &[ImportRef]) -> bool {
-        let path = &old.file.path;
-        let meaning = self.before.meaning(old, Depth::Shallow);
-        let receivers =
-            || self.map.receivers(path).filter_map(|receiver| self.after.side.file(receiver).ok());
-        let went_along =
-            || receivers().any(|file| file.all_imports().any(|new| self.is_equal_elsewhere(old, &new)));
-        // A module may be imported for its effects, so its import may change but not vanish.
-        let is_redirected = |module: &TreePath| {
-            let leads_there = |binding: &Binding| {
-                binding.path().is_some_and(|now| {
-                    self.map.path(module).as_ref() == Some(now) || self.map.gave_code(module, now)
-                })
-            };
-            let mut here = added.iter().filter(|new| self.map.path(path).as_ref() == Some(&new.file.path));
-            here.any(|new| self.after.meaning(new, Depth::Shallow).iter().any(leads_there))
-        };
-        match old.form {
-            Form::Directive if old.is_ambient && !self.changes.is_deleted(path) => false,
-            Form::Directive => self.map.receivers(path).next().is_some(),
-            Form::Identity => self.changes.is_deleted(path),
-            Form::Declaration | Form::Include => self.may_lose_file(old, &meaning),
-            _ if !old.exposure.is_empty() => {
-                meaning.iter().any(|binding| self.map.pointed_at_a_move(binding))
-                    || (self.changes.is_deleted(path) && went_along())
-            }
-            _ if old.is_ambient && went_along() => true,
-            Form::Export if uses.is_empty() && self.is_still_bound(old) => {
-                (old.is_hoisted || !old.member.is_empty())
-                    && meaning.iter().filter_map(Binding::item).any(|item| self.map.left_its_file(item))
-            }
-            Form::Named if self.became_needless(old, added) => true,
-            _ if !uses.is_empty() => true,
-            _ if old.owner.is_some_and(|(owner, _)| self.map.item(&old.file.item(owner)).is_none()) => {
-                went_along()
-            }
-            _ => {
-                meaning.iter().any(|binding| match &binding.target {
-                    Target::Module { path: module, .. } => {
-                        self.changes.is_deleted(module) && is_redirected(module)
-                    }
-                    _ => self.map.pointed_at_a_move(binding),
-                }) || (self.changes.is_deleted(path) && went_along())
-            }
-        }
-    }
-
-    /// Whether the name now means the same without the import, since its file moved or a new glob
-    /// import covers it. The glob is checked on its own.
-    fn became_needless(&self, old: &ImportRef, added: &[ImportRef]) -> bool {
-        let Some(file) = self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok())
-        else {
-            return false;
-        };
-        let now = self.after.resolver(file.language).without_import(&file, &old.name);
-        let is_by_a_new_glob =
-            now.iter().flat_map(|binding| binding.route.first()).any(|glob| added.contains(glob));
-        (file.path != old.file.path || is_by_a_new_glob)
-            && !now.is_empty()
-            && self.same_targets(&self.before.meaning(old, Depth::Full), &now)
-    }
-
-    /// Whether the name meant the same without the import before its file moved.
-    fn became_needed(&self, new: &ImportRef) -> bool {
-        let earlier = self.map.earlier_path(&new.file.path).filter(|path| *path != new.file.path);
-        let Some(file) = earlier.and_then(|path| self.before.side.file(&path).ok()) else { return false };
-        let was = self.before.resolver(file.language).without_import(&file, &new.name);
-        !was.is_empty() && self.same_targets(&was, &self.after.meaning(new, Depth::Full))
-    }
-
-    fn is_still_bound(&self, export: &ImportRef) -> bool {
-        let file = self.map.path(&export.file.path).and_then(|path| self.after.side.file(&path).ok());
-        file.is_some_and(|file| {
-            export.source.is_empty() && file.top_level_names().any(|name| name == export.name)
-        })
-    }
-
-    fn may_come(&self, new: &ImportRef, uses: &[&Use]) -> bool {
-        let path = &new.file.path;
-        let (meaning, origin) = (self.after.meaning(new, Depth::Shallow), self.after.origin(new));
-        if meaning.iter().chain(&origin).any(|binding| matches!(binding.target, Target::Missing(_)))
-            && uses.is_empty()
-        {
-            return false;
-        }
-        let givers = || self.map.givers(path).filter_map(|giver| self.before.side.file(giver).ok());
-        let came_along =
-            || givers().any(|file| file.all_imports().any(|old| self.is_equal_elsewhere(&old, new)));
-        let earlier = self.map.earlier_path(path);
-        let points_at_a_move = |binding: &Binding| match &binding.target {
-            Target::Item(item) => {
-                self.map.arrived(item)
-                    && self.keeps_its_name(new, item)
-                    && if new.form == Form::Export {
-                        self.may_be_exported(item, &new.name)
-                    } else {
-                        origin.is_empty() || self.is_direct(&origin, binding) || self.is_changed(&origin)
-                    }
-            }
-            Target::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
-                self.map.gave_code(earlier, module)
-                    || (is_glob(new) && self.had_a_glob_of_its_giver(earlier, module))
-                    || self.changes.is_created(module) && self.imported_the_source_of(earlier, module)
-            }),
-            _ => false,
-        };
-        match new.form {
-            Form::Directive => came_along(),
-            Form::Identity => self.changes.is_created(path),
-            Form::Declaration | Form::Include => self.may_gain_file(new, &meaning),
-            _ if !new.exposure.is_empty() => {
-                meaning.iter().any(points_at_a_move) || (self.changes.is_created(path) && came_along())
-            }
-            _ if new.is_ambient && came_along() => true,
-            Form::Named if self.became_needed(new) => true,
-            _ if uses.iter().any(|used| self.needs(used, new, &origin)) => true,
-            _ => {
-                meaning.iter().any(points_at_a_move)
-                    || ((self.changes.is_created(path) || new.owner.is_some() && !new.is_local)
-                        && came_along())
-            }
-        }
-    }
-
-    /// Whether a use calls for this very import: no sooner than before, and through no new module.
-    fn needs(&self, used: &Use, new: &ImportRef, origin: &Meaning) -> bool {
-        let old_imports = || used.before.iter().filter_map(|binding| binding.route.first());
-        let follows_its_target = used.before.iter().any(|binding| self.map.pointed_at_a_move(binding));
-        let is_no_sooner = old_imports().all(|old| {
-            new.is_type_only || !(old.is_local || old.is_type_only || (!old.is_certain && new.is_certain))
-        });
-        let home = self.map.path(&used.user.file.path);
-        let is_known_origin = used
-            .before
-            .iter()
-            .flat_map(|binding| &binding.route)
-            .any(|old| self.same_targets(&self.before.origin(old), origin))
-            || origin.iter().all(|module| module.path().is_none() || module.path() == home.as_ref())
-            || used.after.iter().any(|binding| self.is_direct(origin, binding))
-            || (follows_its_target && self.is_changed(origin));
-        let inherited = self
-            .map
-            .items
-            .after(&used.user)
-            .map(|user| self.after.resolver(user.file.language).conditions(user))
-            .unwrap_or_default();
-        let keeps_its_condition = old_imports().all(|old| {
-            old.condition.is_empty() || old.condition == new.condition || inherited.contains(&old.condition)
-        });
-        keeps_its_condition
-            && (origin.is_empty() || ((follows_its_target || is_no_sooner) && is_known_origin))
-    }
-
-    /// Whether `origin` holds the target itself, or is a package around it, which loads anyway.
-    fn is_direct(&self, origin: &Meaning, binding: &Binding) -> bool {
-        let Some(home) = binding.path() else { return false };
-        origin.iter().filter_map(Binding::path).any(|module| {
-            let is_index = languages::of(module).is_some_and(|language| language.is_index(module));
-            module == home || paths::is_under(home, if is_index { paths::folder(module) } else { module })
-        })
-    }
-
-    /// No move forces a new alias that nothing uses, or a value to be exported as a type.
-    fn keeps_its_name(&self, new: &ImportRef, item: &ItemRef) -> bool {
-        let was_a_value = |file: &Rc<File>| {
-            file.imports
-                .iter()
-                .any(|old| old.form == Form::Export && old.name == new.name && !old.is_type_only)
-        };
-        if new.form == Form::Export
-            && new.is_type_only
-            && item.label != "type"
-            && self.before.files.iter().any(was_a_value)
-        {
-            return false;
-        }
-        let had_it = |file: &Rc<File>| {
-            file.imports
-                .iter()
-                .any(|old| old.name == new.name && (old.form == new.form || new.name != "default"))
-        };
-        item.binds
-            .iter()
-            .any(|name| name.trim_end_matches(['(', ')', '!']).rsplit('.').next() == Some(&new.name))
-            || self.before.files.iter().any(had_it)
-    }
-
-    /// An export list may follow a move, but no move forces it to publish a private name.
-    fn may_be_exported(&self, after: &ItemRef, name: &str) -> bool {
-        !after.file.language.is_private(name)
-            || self.map.items.before(after).is_some_and(|before| {
-                self.before
-                    .resolver(before.file.language)
-                    .exports(&before.file)
-                    .contains(&(name.to_owned(), true))
-            })
-    }
-
-    fn is_changed(&self, origin: &Meaning) -> bool {
-        origin.iter().filter_map(Binding::path).any(|module| self.changes.contains(module))
-    }
-
-    /// Whether the file at `importer` imported a module that has become `module`, in whole or part.
-    fn imported_the_source_of(&self, importer: &str, module: &TreePath) -> bool {
-        let Ok(file) = self.before.side.file(importer) else { return false };
-        file.all_imports().flat_map(|old| self.before.meaning(&old, Depth::Shallow)).any(|binding| {
-            match &binding.target {
-                Target::Module { path, .. } => {
-                    self.changes.is_deleted(path)
-                        && (self.map.path(path).as_ref() == Some(module) || self.map.gave_code(path, module))
-                }
-                _ => false,
-            }
-        })
-    }
-
-    fn had_a_glob_of_its_giver(&self, importer: &str, module: &str) -> bool {
-        let globs = self
-            .before
-            .side
-            .file(importer)
-            .into_iter()
-            .flat_map(|file| file.all_imports().filter(is_glob).collect::<Vec<_>>());
-        globs
-            .flat_map(|old| self.before.meaning(&old, Depth::Shallow))
-            .any(|source| source.path().is_some_and(|path| self.map.gave_code(path, module)))
-    }
-
-    /// The same import, under the same conditions, in another file.
-    fn is_equal_elsewhere(&self, old: &ImportRef, new: &ImportRef) -> bool {
-        let same_place = match (old.owner, new.owner) {
-            (Some((old_owner, old_position)), Some((new_owner, new_position))) => {
-                old_position == new_position
-                    && self.same_item(&old.file.item(old_owner), &new.file.item(new_owner))
-            }
-            (old, new) => old == new,
-        };
-        (old.form, &old.name, old.is_type_only, &old.condition)
-            == (new.form, &new.name, new.is_type_only, &new.condition)
-            && same_place
-            && (old.form != Form::Directive || old.source == new.source)
-            && self.is_same_import(old, new)
     }
 }

@@ -25,16 +25,27 @@ impl Checker<'_> {
         let is_in_a_lone_container = |item: &ItemRef, is_paired: &dyn Fn(&ItemRef) -> bool| {
             item.container().is_some_and(|container| !is_paired(&container) && !container.is_plain_container)
         };
+        let mut account = |before: Option<&ItemRef>, after: Option<&ItemRef>| {
+            let check = || match (before, after) {
+                (Some(before), Some(after)) => self.check_pair(before, after, &mut uses),
+                (Some(before), None) => self.check_vanished(before, &mut uses),
+                (None, after) => after.into_iter().for_each(|after| self.check_appeared(after, &mut uses)),
+            };
+            if self.leaves_residue(check) {
+                self.leftovers.borrow_mut().items.push([before.cloned(), after.cloned()]);
+            }
+        };
         for before in self.before.items() {
-            match self.map.items.after(&before) {
-                Some(after) => self.check_pair(&before, after, &mut uses),
-                None if is_in_a_lone_container(&before, &|item| self.map.items.after(item).is_some()) => {}
-                None => self.check_vanished(&before, &mut uses),
+            let after = self.map.items.after(&before);
+            if after.is_some()
+                || !is_in_a_lone_container(&before, &|item| self.map.items.after(item).is_some())
+            {
+                account(Some(&before), after);
             }
         }
         for after in self.after.items().filter(|after| self.map.items.before(after).is_none()) {
             if !is_in_a_lone_container(&after, &|item| self.map.items.before(item).is_some()) {
-                self.check_appeared(&after, &mut uses);
+                account(None, Some(&after));
             }
         }
         self.check_visibilities();
@@ -56,12 +67,11 @@ impl Checker<'_> {
             let place = |item: &ItemRef| {
                 item.container().map_or("the top level".to_owned(), |container| container.describe())
             };
-            return self.refuse(
+            self.refuse(
                 spot(),
                 format!("{} went from {} to {}", after.describe(), place(before), place(after)),
             );
-        }
-        if self.map.changed_container(before) && before.role.is_code() {
+        } else if self.map.changed_container(before) && before.role.is_code() {
             self.check_cannot_override(before, after);
         }
         let has_same_names = before.binds.len() == after.binds.len()
@@ -70,8 +80,10 @@ impl Checker<'_> {
                 .iter()
                 .zip(&after.binds)
                 .all(|(old, new)| after.file.language.is_same_name(old, new));
-        if !self.check_tokens(before, after) {
-            return;
+        let is_same = self.check_tokens(before, after);
+        self.check_conditions(before, after);
+        if !is_same {
+            return self.check_surviving_references(before, after, uses);
         }
         if before.role.is_code()
             && (before.role != after.role || before.signature != after.signature || !has_same_names)
@@ -207,7 +219,7 @@ impl Checker<'_> {
         } else if before.is_unparsed {
             return self.doubt(self.before.at_item(before), "this text changed, and it has a parse error");
         } else {
-            return self.refuse(
+            return self.refuse_edit(
                 self.before.at_item(before),
                 format!("{} was removed, and is nowhere else", before.describe()),
             );
@@ -248,7 +260,7 @@ impl Checker<'_> {
             return self
                 .doubt(self.after.at_item(after), "this text is new or changed, and it has a parse error");
         } else {
-            return self.refuse(
+            return self.refuse_edit(
                 self.after.at_item(after),
                 format!("{} is new, or a copy of something that stayed", after.describe()),
             );

@@ -8,6 +8,7 @@ mod bystanders;
 mod correspondence;
 mod declarations;
 mod files;
+mod import_rules;
 mod imports;
 mod items;
 mod loading;
@@ -29,9 +30,9 @@ use super::findings::{Findings, Location, Residue, Side};
 use super::language::{Changed, Language, Resolver, Scope};
 use super::pairing::Pairing;
 use super::paths::TreePath;
-use super::snapshot::{File, ItemRef, Snapshot};
+use super::snapshot::{File, ImportRef, ItemRef, Snapshot};
 use super::writer::qualified_words;
-use correspondence::Correspondence;
+pub(super) use correspondence::Correspondence;
 
 #[derive(Clone, Debug)]
 pub struct Judgement(Findings);
@@ -61,9 +62,30 @@ pub(super) struct Claim<'a> {
     pub notes: Vec<String>,
 }
 
-pub(super) fn run(claim: Claim, threads: usize) -> Judgement {
+/// What the residue is in, before and after. Whatever is not here was accounted for.
+#[derive(Default)]
+pub(super) struct Leftovers {
+    pub files: Vec<[Option<TreePath>; 2]>,
+    pub items: Vec<[Option<ItemRef>; 2]>,
+    pub imports: [Vec<ImportRef>; 2],
+    /// An import that some code used, and the file where that code now does without it.
+    pub stranded: Vec<(ImportRef, Rc<File>)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    /// Stops short of the rest of the tree once the commit has failed.
+    Verdict,
+    /// Finds all the residue, for a reader who will skip everything else.
+    Everything,
+}
+
+pub(super) fn run(claim: Claim, effort: Effort, threads: usize) -> (Judgement, Leftovers) {
     if claim.changes.before.is_empty() && claim.changes.after.is_empty() {
-        return Judgement::refused("the commit changes nothing, so there is no move to prove", false);
+        return (
+            Judgement::refused("the commit changes nothing, so there is no move to prove", false),
+            Leftovers::default(),
+        );
     }
     let scope = Rc::new(scope_of(&claim));
     let checker = Checker {
@@ -72,6 +94,7 @@ pub(super) fn run(claim: Claim, threads: usize) -> Judgement {
         before: World::new(Side::Before, &claim.before, &scope),
         after: World::new(Side::After, &claim.after, &scope),
         comparing: RefCell::default(),
+        leftovers: RefCell::default(),
         findings: RefCell::new(Findings { notes: claim.notes, ..Findings::default() }),
     };
     checker.check_files();
@@ -79,11 +102,11 @@ pub(super) fn run(claim: Claim, threads: usize) -> Judgement {
     let uses = checker.check_items();
     let carried = checker.check_imports(&uses);
     checker.check_member_order();
-    // These read the rest of the tree, which is wasted on a commit that has already failed.
-    if checker.is_clean() {
+
+    if effort == Effort::Everything || checker.is_clean() {
         checker.check_bystanders(threads);
     }
-    if checker.is_clean() {
+    if effort == Effort::Everything || checker.is_clean() {
         checker.check_loading(&carried);
     }
     checker.list_moves();
@@ -93,7 +116,7 @@ pub(super) fn run(claim: Claim, threads: usize) -> Judgement {
     findings.residue.dedup();
     findings.notes.sort();
     findings.notes.dedup();
-    Judgement(findings)
+    (Judgement(findings), checker.leftovers.into_inner())
 }
 
 fn scope_of(claim: &Claim) -> Scope {
@@ -116,6 +139,7 @@ struct Checker<'a> {
     before: World<'a>,
     after: World<'a>,
     findings: RefCell<Findings>,
+    leftovers: RefCell<Leftovers>,
     /// The copies whose comparison is under way.
     comparing: RefCell<FxHashSet<ItemRef>>,
 }
@@ -127,6 +151,19 @@ impl Checker<'_> {
 
     fn refuse(&self, spot: Spot, reason: impl AsRef<str>) {
         self.findings.borrow_mut().residue.push(spot.residue(reason.as_ref(), false));
+    }
+
+    /// Refuses a change that a diff of its place makes plain.
+    fn refuse_edit(&self, spot: Spot, reason: impl AsRef<str>) {
+        let residue = Residue { is_plain_in_a_diff: true, ..spot.residue(reason.as_ref(), false) };
+        self.findings.borrow_mut().residue.push(residue);
+    }
+
+    fn leaves_residue(&self, check: impl FnOnce()) -> bool {
+        let count = || self.findings.borrow().residue.len();
+        let earlier = count();
+        check();
+        count() > earlier
     }
 
     fn doubt(&self, spot: Spot, reason: impl AsRef<str>) {
@@ -203,7 +240,14 @@ impl Spot {
 
     fn residue(self, reason: &str, undecided: bool) -> Residue {
         let reason = if undecided { format!("cannot be decided: {reason}") } else { reason.to_owned() };
-        Residue { location: self.location, side: self.side, text: self.text, reason, undecided }
+        Residue {
+            location: self.location,
+            side: self.side,
+            text: self.text,
+            reason,
+            undecided,
+            is_plain_in_a_diff: false,
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{Checker, Spot, World};
 use crate::prover::language::Depth;
 use crate::prover::meaning::{Binding, Meaning, Target};
@@ -81,9 +83,12 @@ impl Checker<'_> {
                 .iter()
                 .all(|binding| binding.rest.is_empty() && matches!(binding.target, Target::Module { .. }));
             match difference {
-                Some(difference) if old.path == new.path => self.report(spot(), &name(), &difference),
+                Some(difference) if old.path == new.path => {
+                    self.report(spot(), &name(), &difference);
+                    self.record_stranded(&was, after);
+                }
                 Some(_) if !keeps_its_name && !names_a_module => {
-                    self.refuse(
+                    self.refuse_edit(
                         spot(),
                         format!("{} changed: `{}` became `{}`", after.describe(), old.path.join("."), name()),
                     );
@@ -130,6 +135,60 @@ impl Checker<'_> {
             }
         }
         self.check_ambient(before, after, uses);
+    }
+
+    /// In an item that was edited, the names that both sides have must still mean the same, since
+    /// a diff of the item would not show that they do not.
+    pub(super) fn check_surviving_references(&self, before: &ItemRef, after: &ItemRef, uses: &mut Vec<Use>) {
+        let mut earlier: FxHashMap<Option<&String>, Vec<&Reference>> = FxHashMap::default();
+        before.references.iter().for_each(|old| earlier.entry(old.path.last()).or_default().push(old));
+        let mut seen = FxHashSet::default();
+        for new in after
+            .references
+            .iter()
+            .filter(|new| seen.insert((&new.path, new.timing as u8, &new.local_imports)))
+        {
+            let alike = earlier.get(&new.path.last()).into_iter().flatten();
+            let Some(old) = alike.max_by_key(|old| (old.path == new.path, old.timing == new.timing)) else {
+                continue;
+            };
+            match self.compare_reference((before, old), (after, new)) {
+                (was, _, Some(difference)) if old.path == new.path => {
+                    self.report(self.after.at(&after.file, new.offset), &new.path.join("."), &difference);
+                    self.record_stranded(&was, after);
+                }
+                (was, is, None)
+                    if self.map.moved(before) || was.iter().any(|old| self.map.pointed_at_a_move(old)) =>
+                {
+                    uses.push(Use { user: before.clone(), before: was, after: is });
+                }
+                _ => {}
+            }
+        }
+        // What its members and traits are may follow from the edit, so only agreement counts.
+        let is = self.after.resolver(after.file.language).ambient(after);
+        for old in self
+            .before
+            .resolver(before.file.language)
+            .ambient(before)
+            .into_iter()
+            .filter(|_| self.map.moved(before))
+        {
+            let new = is.iter().find(|new| self.same_target(&old.target, &new.target));
+            uses.extend(new.map(|new| Use {
+                user: before.clone(),
+                before: vec![old],
+                after: vec![new.clone()],
+            }));
+        }
+    }
+
+    fn record_stranded(&self, was: &Meaning, user: &ItemRef) {
+        let imports = was.iter().filter_map(|binding| binding.route.first());
+        self.leftovers
+            .borrow_mut()
+            .stranded
+            .extend(imports.map(|import| (import.clone(), user.file.clone())));
     }
 
     fn check_ambient(&self, before: &ItemRef, after: &ItemRef, uses: &mut Vec<Use>) {

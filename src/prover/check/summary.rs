@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
+
 use super::Checker;
 use crate::prover::findings::{Location, Move};
 use crate::prover::outline::Copying;
@@ -9,6 +12,16 @@ use crate::prover::snapshot::ItemRef;
 
 impl Checker<'_> {
     pub(super) fn list_moves(&self) {
+        let leftovers = self.leftovers.borrow();
+        let spoiled = [0, 1].map(|side| {
+            let items = leftovers.items.iter().filter_map(|pair| pair[side].as_ref());
+            items
+                .flat_map(|item| item.file.lineage(item.index).map(|index| item.file.item(index)))
+                .collect::<FxHashSet<_>>()
+        });
+        let findings = self.findings.borrow();
+        let with_residue: FxHashSet<&str> =
+            findings.residue.iter().map(|residue| residue.location.path.as_str()).collect();
         let whole = |path: &str| Location { path: path.to_owned(), line: None };
         let mut moves: Vec<Move> = (self.map.renames())
             .map(|(from, to)| Move {
@@ -17,6 +30,8 @@ impl Checker<'_> {
                 from: whole(from),
                 to: whole(to),
                 verbatim: self.changes.before.get(from) == self.changes.after.get(to),
+                edited: with_residue.contains(&**from) || with_residue.contains(&**to),
+                lines: self.after.side.bytes(to).map_or(1, |bytes| bytes.lines().count()),
             })
             .collect();
 
@@ -48,8 +63,11 @@ impl Checker<'_> {
             from: self.before.at_item(&before).location,
             to: self.after.at_item(after).location,
             verbatim: before.bytes() == after.bytes(),
+            edited: spoiled[0].contains(&before) || spoiled[1].contains(after),
+            lines: after.bytes().lines().count(),
         }));
         moves.sort_by(|one, other| one.from.cmp(&other.from));
+        drop(findings);
         self.findings.borrow_mut().moves = moves;
     }
 }

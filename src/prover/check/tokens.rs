@@ -90,6 +90,11 @@ impl Checker<'_> {
         {
             self.refuse(spot(), format!("the line ends of {} changed", after.describe()));
         }
+        true
+    }
+
+    pub(super) fn check_conditions(&self, before: &ItemRef, after: &ItemRef) {
+        let spot = || self.after.at_item(after);
         let (was, is) = (self.before.conditions(before), self.after.conditions(after));
         if was != is && before.role.is_code() {
             let list = |of: &[String], other: &[String]| {
@@ -102,7 +107,6 @@ impl Checker<'_> {
                 format!("{} had {} and now has {}", after.describe(), list(&was, &is), list(&is, &was)),
             );
         }
-        true
     }
 
     fn explain_difference(&self, before: &ItemRef, after: &ItemRef, index: usize) {
@@ -145,7 +149,7 @@ impl Checker<'_> {
             (None, _) => "it gained code at its end".to_owned(),
         };
         let Spot { location, .. } = self.before.at(&before.file, old_offset);
-        self.refuse(
+        self.refuse_edit(
             self.after.at(&after.file, new_offset),
             format!("{} changed: {change} (it was at {location})", after.describe()),
         );

@@ -1,0 +1,52 @@
+//! What the built-in prover has to say about commits that it was not asked to prove.
+
+use super::verdict::{CommitResult, Verdict, Warning};
+use super::word::Kind;
+use crate::error::Result;
+use crate::git::Commit;
+use crate::prover::findings::Move;
+use crate::prover::{Judgement, Prover};
+use crate::run::pool;
+use crate::text::{self, code};
+
+pub fn give(prover: &Prover, commits: &[Commit], results: &mut [CommitResult], jobs: usize) -> Result<()> {
+    let concerns =
+        |index: &usize| matches!(results[*index].verdict, Verdict::HumanReview | Verdict::Unclassified);
+    let tasks: Vec<usize> = (0..results.len()).filter(concerns).collect();
+    for (index, judgement) in
+        tasks.iter().zip(pool::map(&tasks, jobs, |index| prover.judge(&commits[*index]))?)
+    {
+        let (result, judgement) = (&mut results[*index], judgement?);
+        if result.verdict == Verdict::HumanReview {
+            result.warnings.extend(hidden_move(&judgement));
+        } else {
+            let kind = if judgement.is_pure() { Kind::Mechanical } else { Kind::NonMechanical };
+            result.detail += &format!(
+                "\n\nThe built-in prover would give it `{}`. `git verify-chain label` adds the words for you.",
+                kind.word()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn hidden_move(judgement: &Judgement) -> Option<Warning> {
+    // An empty file or a nameless statement has too many look-alikes.
+    let is_whole = |moved: &&Move| {
+        !moved.edited && moved.lines > 0 && !moved.name.is_empty() && moved.kind != "statement"
+    };
+    let describe = |moved: &Move| match moved.kind {
+        "file" => format!("{} to {}", code(&moved.from.path), code(&moved.to.path)),
+        kind => format!("{kind} {} to {}", code(&moved.name), code(&moved.to)),
+    };
+    let moves = text::some_of(judgement.findings().moves.iter().filter(is_whole).map(describe));
+    let message = match (judgement.is_pure(), moves.is_empty()) {
+        (true, true) => "it is a pure move; declare it `mechanical_provable`".to_owned(),
+        (true, false) => format!("it is a pure move, of {moves}; declare it `mechanical_provable`"),
+        (false, true) => return None,
+        (false, false) => {
+            format!("beside its edits it moves {moves}; `git verify-chain label --split` parts the two")
+        }
+    };
+    Some(Warning { code: "hidden_move", message })
+}

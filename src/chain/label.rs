@@ -1,0 +1,150 @@
+//! Turns a branch into a chain: each commit gets its word, and a mixed one may become two.
+
+use std::collections::HashSet;
+
+use super::folder::ProofFolder;
+use super::range::Range;
+use super::trailer;
+use super::word::{self, Declaration, Kind};
+use crate::error::Result;
+use crate::git::{Commit, ObjectId, Repository, Signing};
+use crate::prover::Prover;
+use crate::prover::split::Split;
+use crate::run::pool;
+use crate::text;
+
+/// The rest of a split may hold a move that only shows once the first is out of the way.
+const MOST_SPLITS: usize = 4;
+
+/// What becomes of one commit.
+pub struct Step {
+    pub commit: Commit,
+    /// The trees of the pure moves that come out of it first.
+    pub moves: Vec<ObjectId>,
+    /// The word to add to it.
+    pub word: Option<Kind>,
+    /// Why a commit with moves stays whole.
+    pub obstacle: Option<String>,
+}
+
+impl Step {
+    pub fn changes_it(&self) -> bool {
+        self.word.is_some() || !self.moves.is_empty()
+    }
+}
+
+pub struct Plan {
+    pub range: Range,
+    pub steps: Vec<Step>,
+}
+
+fn step(prover: &Prover, repository: &Repository, commit: &Commit, splits: bool) -> Result<Step> {
+    let declaration = word::declaration(&commit.message);
+    let mut step = Step { commit: commit.clone(), moves: Vec::new(), word: None, obstacle: None };
+    let may_split =
+        splits && matches!(declaration, Declaration::Neither | Declaration::One(Kind::NonMechanical));
+    let Some(parent) = commit.parents.first().filter(|_| may_split || declaration == Declaration::Neither)
+    else {
+        return Ok(step);
+    };
+    let mut base = repository.commit(*parent)?.tree;
+    let mut is_pure = prover.judge_trees(base, commit.tree)?.is_pure();
+    while may_split && !is_pure && step.moves.len() < MOST_SPLITS {
+        match prover.split(base, commit.tree)? {
+            Split::At(tree) => base = tree,
+            Split::NothingMoved => break,
+            Split::Unproved(why) => {
+                step.obstacle = Some(why).filter(|_| step.moves.is_empty());
+                break;
+            }
+        }
+        step.moves.push(base);
+        is_pure = prover.judge_trees(base, commit.tree)?.is_pure();
+    }
+    step.word = (declaration == Declaration::Neither).then_some(if is_pure {
+        Kind::Mechanical
+    } else {
+        Kind::NonMechanical
+    });
+    Ok(step)
+}
+
+impl Plan {
+    pub fn new(repository: &Repository, range: Range, splits: bool, jobs: usize) -> Result<Self> {
+        let prover = Prover::new(repository, range.commits.len(), jobs);
+        let steps = pool::map(&range.commits, jobs, |commit| step(&prover, repository, commit, splits))?;
+        Ok(Self { steps: steps.into_iter().collect::<Result<_>>()?, range })
+    }
+
+    /// The steps whose commits get new ids.
+    pub fn rewritten(&self) -> &[Step] {
+        &self.steps[self.steps.iter().position(Step::changes_it).unwrap_or(self.steps.len())..]
+    }
+
+    /// What the user should know before the commits get new ids.
+    pub fn warnings(
+        &self,
+        repository: &Repository,
+        folder: Option<&ProofFolder>,
+        signing: Signing,
+    ) -> Result<Vec<String>> {
+        let mut known: Vec<ObjectId> =
+            repository.references(&["refs/remotes"])?.iter().map(|found| found.id).collect();
+        known.push(self.range.base.id);
+        let unpushed: HashSet<ObjectId> = repository
+            .commits_between(&known, self.range.branch.id)?
+            .iter()
+            .map(|commit| commit.id)
+            .collect();
+        let is_signed = |commit: &Commit| {
+            signing == Signing::LeaveUnsigned
+                && repository.raw_message(commit.id).is_ok_and(|(_, signed)| signed)
+        };
+        let has_a_script =
+            |commit: &Commit| folder.is_some_and(|folder| !folder.scripts_for(commit.id).is_empty());
+        let may_have_one = |commit: &Commit| {
+            folder.is_none() && word::declaration(&commit.message) == Declaration::One(Kind::Mechanical)
+        };
+        let concerns: [(&dyn Fn(&Commit) -> bool, &str); 4] = [
+            (
+                &|commit| !unpushed.contains(&commit.id),
+                "already pushed, so the next push needs --force-with-lease",
+            ),
+            (&is_signed, "signed, and the signature is dropped; set commit.gpgSign to sign again"),
+            (&has_a_script, "named by a proof script, which must be generated again"),
+            (&may_have_one, "already mechanical, so any proof script must be generated again"),
+        ];
+        let warning = |(concerns_it, what): (&dyn Fn(&Commit) -> bool, &str)| {
+            let commits =
+                self.rewritten().iter().map(|step| &step.commit).filter(|commit| concerns_it(commit));
+            Some(text::some_of(commits.map(|commit| commit.id.short())))
+                .filter(|listing| !listing.is_empty())
+                .map(|listing| format!("{listing}: {what}"))
+        };
+        Ok(concerns.into_iter().filter_map(warning).collect())
+    }
+
+    /// Writes the new commits, and returns the last. No ref moves.
+    pub fn write(&self, repository: &Repository, signing: Signing) -> Result<ObjectId> {
+        let mut tip = self
+            .rewritten()
+            .first()
+            .and_then(|step| step.commit.parents.first().copied())
+            .unwrap_or(self.range.branch.id);
+        for Step { commit, moves, word, .. } in self.rewritten() {
+            let (message, _) = repository.raw_message(commit.id)?;
+            for tree in moves {
+                tip = repository.draft_commit(
+                    commit.id,
+                    *tree,
+                    tip,
+                    &trailer::for_moves_of(&message),
+                    signing,
+                )?;
+            }
+            let message = word.map_or(message.clone(), |kind| trailer::with_word(&message, kind));
+            tip = repository.draft_commit(commit.id, commit.tree, tip, &message, signing)?;
+        }
+        repository.keep(tip).map(|()| tip)
+    }
+}

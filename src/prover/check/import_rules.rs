@@ -1,0 +1,262 @@
+//! When a move forces an import to come or to go.
+
+use std::rc::Rc;
+
+use super::Checker;
+use super::names::Use;
+use crate::prover::language::Depth;
+use crate::prover::languages;
+use crate::prover::meaning::{Binding, Meaning, Target};
+use crate::prover::outline::Form;
+use crate::prover::paths::{self, TreePath};
+use crate::prover::snapshot::{File, ImportRef, ItemRef};
+
+fn is_glob(import: &ImportRef) -> bool {
+    import.form == Form::Glob || (import.form == Form::Export && import.name == "*")
+}
+
+impl Checker<'_> {
+    pub(super) fn may_go(&self, old: &ImportRef, uses: &[&Use], added: &[ImportRef]) -> bool {
+        let path = &old.file.path;
+        let meaning = self.before.meaning(old, Depth::Shallow);
+        let receivers =
+            || self.map.receivers(path).filter_map(|receiver| self.after.side.file(receiver).ok());
+        let went_along =
+            || receivers().any(|file| file.all_imports().any(|new| self.is_equal_elsewhere(old, &new)));
+        // A module may be imported for its effects, so its import may change but not vanish.
+        let is_redirected = |module: &TreePath| {
+            let leads_there = |binding: &Binding| {
+                binding.path().is_some_and(|now| {
+                    self.map.path(module).as_ref() == Some(now) || self.map.gave_code(module, now)
+                })
+            };
+            let mut here = added.iter().filter(|new| self.map.path(path).as_ref() == Some(&new.file.path));
+            here.any(|new| self.after.meaning(new, Depth::Shallow).iter().any(leads_there))
+        };
+        match old.form {
+            Form::Directive if old.is_ambient && !self.changes.is_deleted(path) => false,
+            Form::Directive => self.map.receivers(path).next().is_some(),
+            Form::Identity => self.changes.is_deleted(path),
+            Form::Declaration | Form::Include => self.may_lose_file(old, &meaning),
+            _ if !old.exposure.is_empty() => {
+                meaning.iter().any(|binding| self.map.pointed_at_a_move(binding))
+                    || (self.changes.is_deleted(path) && went_along())
+            }
+            _ if old.is_ambient && went_along() => true,
+            Form::Export if uses.is_empty() && self.is_still_bound(old) => {
+                (old.is_hoisted || !old.member.is_empty())
+                    && meaning.iter().filter_map(Binding::item).any(|item| self.map.left_its_file(item))
+            }
+            Form::Named if self.became_needless(old, added) => true,
+            _ if !uses.is_empty() => true,
+            _ if old.owner.is_some_and(|(owner, _)| self.map.item(&old.file.item(owner)).is_none()) => {
+                went_along()
+            }
+            _ => {
+                meaning.iter().any(|binding| match &binding.target {
+                    Target::Module { path: module, .. } => {
+                        self.changes.is_deleted(module) && is_redirected(module)
+                    }
+                    _ => self.map.pointed_at_a_move(binding),
+                }) || (self.changes.is_deleted(path) && went_along())
+            }
+        }
+    }
+
+    /// Whether the name now means the same without the import, since its file moved or a new glob
+    /// import covers it. The glob is checked on its own.
+    fn became_needless(&self, old: &ImportRef, added: &[ImportRef]) -> bool {
+        let Some(file) = self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok())
+        else {
+            return false;
+        };
+        let now = self.after.resolver(file.language).without_import(&file, &old.name);
+        let is_by_a_new_glob =
+            now.iter().flat_map(|binding| binding.route.first()).any(|glob| added.contains(glob));
+        (file.path != old.file.path || is_by_a_new_glob)
+            && !now.is_empty()
+            && self.same_targets(&self.before.meaning(old, Depth::Full), &now)
+    }
+
+    /// Whether the name meant the same without the import before its file moved.
+    fn became_needed(&self, new: &ImportRef) -> bool {
+        let earlier = self.map.earlier_path(&new.file.path).filter(|path| *path != new.file.path);
+        let Some(file) = earlier.and_then(|path| self.before.side.file(&path).ok()) else { return false };
+        let was = self.before.resolver(file.language).without_import(&file, &new.name);
+        !was.is_empty() && self.same_targets(&was, &self.after.meaning(new, Depth::Full))
+    }
+
+    fn is_still_bound(&self, export: &ImportRef) -> bool {
+        let file = self.map.path(&export.file.path).and_then(|path| self.after.side.file(&path).ok());
+        file.is_some_and(|file| {
+            export.source.is_empty() && file.top_level_names().any(|name| name == export.name)
+        })
+    }
+
+    pub(super) fn may_come(&self, new: &ImportRef, uses: &[&Use]) -> bool {
+        let path = &new.file.path;
+        let (meaning, origin) = (self.after.meaning(new, Depth::Shallow), self.after.origin(new));
+        if meaning.iter().chain(&origin).any(|binding| matches!(binding.target, Target::Missing(_)))
+            && uses.is_empty()
+        {
+            return false;
+        }
+        let givers = || self.map.givers(path).filter_map(|giver| self.before.side.file(giver).ok());
+        let came_along =
+            || givers().any(|file| file.all_imports().any(|old| self.is_equal_elsewhere(&old, new)));
+        let earlier = self.map.earlier_path(path);
+        let points_at_a_move = |binding: &Binding| match &binding.target {
+            Target::Item(item) => {
+                self.map.arrived(item)
+                    && self.keeps_its_name(new, item)
+                    && if new.form == Form::Export {
+                        self.may_be_exported(item, &new.name)
+                    } else {
+                        origin.is_empty() || self.is_direct(&origin, binding) || self.is_changed(&origin)
+                    }
+            }
+            Target::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
+                self.map.gave_code(earlier, module)
+                    || (is_glob(new) && self.had_a_glob_of_its_giver(earlier, module))
+                    || self.changes.is_created(module) && self.imported_the_source_of(earlier, module)
+            }),
+            _ => false,
+        };
+        match new.form {
+            Form::Directive => came_along(),
+            Form::Identity => self.changes.is_created(path),
+            Form::Declaration | Form::Include => self.may_gain_file(new, &meaning),
+            _ if !new.exposure.is_empty() => {
+                meaning.iter().any(points_at_a_move) || (self.changes.is_created(path) && came_along())
+            }
+            _ if new.is_ambient && came_along() => true,
+            Form::Named if self.became_needed(new) => true,
+            _ if uses.iter().any(|used| self.needs(used, new, &origin)) => true,
+            _ => {
+                meaning.iter().any(points_at_a_move)
+                    || ((self.changes.is_created(path) || new.owner.is_some() && !new.is_local)
+                        && came_along())
+            }
+        }
+    }
+
+    /// Whether a use calls for this very import: no sooner than before, and through no new module.
+    fn needs(&self, used: &Use, new: &ImportRef, origin: &Meaning) -> bool {
+        let old_imports = || used.before.iter().filter_map(|binding| binding.route.first());
+        let follows_its_target = used.before.iter().any(|binding| self.map.pointed_at_a_move(binding));
+        let is_no_sooner = old_imports().all(|old| {
+            new.is_type_only || !(old.is_local || old.is_type_only || (!old.is_certain && new.is_certain))
+        });
+        let home = self.map.path(&used.user.file.path);
+        let is_known_origin = used
+            .before
+            .iter()
+            .flat_map(|binding| &binding.route)
+            .any(|old| self.same_targets(&self.before.origin(old), origin))
+            || origin.iter().all(|module| module.path().is_none() || module.path() == home.as_ref())
+            || used.after.iter().any(|binding| self.is_direct(origin, binding))
+            || (follows_its_target && self.is_changed(origin));
+        let inherited = self
+            .map
+            .items
+            .after(&used.user)
+            .map(|user| self.after.resolver(user.file.language).conditions(user))
+            .unwrap_or_default();
+        let keeps_its_condition = old_imports().all(|old| {
+            old.condition.is_empty() || old.condition == new.condition || inherited.contains(&old.condition)
+        });
+        keeps_its_condition
+            && (origin.is_empty() || ((follows_its_target || is_no_sooner) && is_known_origin))
+    }
+
+    /// Whether `origin` holds the target itself, or is a package around it, which loads anyway.
+    fn is_direct(&self, origin: &Meaning, binding: &Binding) -> bool {
+        let Some(home) = binding.path() else { return false };
+        origin.iter().filter_map(Binding::path).any(|module| {
+            let is_index = languages::of(module).is_some_and(|language| language.is_index(module));
+            module == home || paths::is_under(home, if is_index { paths::folder(module) } else { module })
+        })
+    }
+
+    /// No move forces a new alias that nothing uses, or a value to be exported as a type.
+    fn keeps_its_name(&self, new: &ImportRef, item: &ItemRef) -> bool {
+        let was_a_value = |file: &Rc<File>| {
+            file.imports
+                .iter()
+                .any(|old| old.form == Form::Export && old.name == new.name && !old.is_type_only)
+        };
+        if new.form == Form::Export
+            && new.is_type_only
+            && item.label != "type"
+            && self.before.files.iter().any(was_a_value)
+        {
+            return false;
+        }
+        let had_it = |file: &Rc<File>| {
+            file.imports
+                .iter()
+                .any(|old| old.name == new.name && (old.form == new.form || new.name != "default"))
+        };
+        item.binds
+            .iter()
+            .any(|name| name.trim_end_matches(['(', ')', '!']).rsplit('.').next() == Some(&new.name))
+            || self.before.files.iter().any(had_it)
+    }
+
+    /// An export list may follow a move, but no move forces it to publish a private name.
+    fn may_be_exported(&self, after: &ItemRef, name: &str) -> bool {
+        !after.file.language.is_private(name)
+            || self.map.items.before(after).is_some_and(|before| {
+                self.before
+                    .resolver(before.file.language)
+                    .exports(&before.file)
+                    .contains(&(name.to_owned(), true))
+            })
+    }
+
+    fn is_changed(&self, origin: &Meaning) -> bool {
+        origin.iter().filter_map(Binding::path).any(|module| self.changes.contains(module))
+    }
+
+    /// Whether the file at `importer` imported a module that has become `module`, in whole or part.
+    fn imported_the_source_of(&self, importer: &str, module: &TreePath) -> bool {
+        let Ok(file) = self.before.side.file(importer) else { return false };
+        file.all_imports().flat_map(|old| self.before.meaning(&old, Depth::Shallow)).any(|binding| {
+            match &binding.target {
+                Target::Module { path, .. } => {
+                    self.changes.is_deleted(path)
+                        && (self.map.path(path).as_ref() == Some(module) || self.map.gave_code(path, module))
+                }
+                _ => false,
+            }
+        })
+    }
+
+    fn had_a_glob_of_its_giver(&self, importer: &str, module: &str) -> bool {
+        let globs = self
+            .before
+            .side
+            .file(importer)
+            .into_iter()
+            .flat_map(|file| file.all_imports().filter(is_glob).collect::<Vec<_>>());
+        globs
+            .flat_map(|old| self.before.meaning(&old, Depth::Shallow))
+            .any(|source| source.path().is_some_and(|path| self.map.gave_code(path, module)))
+    }
+
+    /// The same import, under the same conditions, in another file.
+    fn is_equal_elsewhere(&self, old: &ImportRef, new: &ImportRef) -> bool {
+        let same_place = match (old.owner, new.owner) {
+            (Some((old_owner, old_position)), Some((new_owner, new_position))) => {
+                old_position == new_position
+                    && self.same_item(&old.file.item(old_owner), &new.file.item(new_owner))
+            }
+            (old, new) => old == new,
+        };
+        (old.form, &old.name, old.is_type_only, &old.condition)
+            == (new.form, &new.name, new.is_type_only, &new.condition)
+            && same_place
+            && (old.form != Form::Directive || old.source == new.source)
+            && self.is_same_import(old, new)
+    }
+}

@@ -1,0 +1,218 @@
+//! The text that holds a commit's residue: what a person must still read.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+
+use super::check::Correspondence;
+use super::outline::{Form, TokenKind};
+use super::paths::TreePath;
+use super::snapshot::{File, ImportRef, ItemRef, Snapshot};
+use super::{Case, Judgement};
+
+/// The title of a passage of import statements.
+pub const IMPORTS: &str = "imports";
+
+pub struct Reading {
+    pub judgement: Judgement,
+    /// Every changed file, whole.
+    pub files: Vec<Passage>,
+    pub passages: Vec<Passage>,
+}
+
+/// Some lines before the commit, and what they became. Either may be absent.
+#[derive(Clone)]
+pub struct Passage {
+    pub title: String,
+    pub sides: [Option<Excerpt>; 2],
+}
+
+#[derive(Clone)]
+pub struct Excerpt {
+    pub path: TreePath,
+    /// Empty if it is binary or too large, which the residue then says.
+    pub source: Arc<[u8]>,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone)]
+pub struct Line {
+    /// From 1.
+    pub number: usize,
+    /// With its line end.
+    pub span: std::ops::Range<usize>,
+    /// How much of its start is the indentation of the whole excerpt.
+    pub margin: usize,
+}
+
+impl Excerpt {
+    pub fn text(&self, line: &Line) -> &[u8] {
+        &self.source[line.span.clone()]
+    }
+
+    /// Each line as it counts in a comparison.
+    pub fn keys(&self) -> Vec<&[u8]> {
+        self.lines.iter().map(|line| &self.text(line)[line.margin..]).collect()
+    }
+
+    fn of_file(side: &Snapshot, path: &TreePath) -> Self {
+        let source = side.bytes(path).filter(|bytes| !bytes.contains(&0)).unwrap_or_default();
+        let mut end = 0;
+        let line = |(text, number): (&[u8], usize)| {
+            end += text.len();
+            Line { number, span: end - text.len()..end, margin: 0 }
+        };
+        Self {
+            path: path.clone(),
+            lines: source.lines_with_terminator().zip(1..).map(line).collect(),
+            source,
+        }
+    }
+
+    fn of_lines(file: &File, numbers: impl IntoIterator<Item = usize>) -> Self {
+        let lines =
+            numbers.into_iter().map(|number| Line { number, span: file.line_span(number), margin: 0 });
+        Self { path: file.path.clone(), source: Arc::clone(&file.source), lines: lines.collect() }
+    }
+
+    /// An item's lines, without those that only its members have if `is_apart` says so of them.
+    pub(super) fn of_item(item: &ItemRef, is_apart: impl Fn(&ItemRef) -> bool) -> Self {
+        let file = &item.file;
+        let mut numbers: BTreeSet<usize> = file.lines_of(&item.span).collect();
+        let members: Vec<ItemRef> =
+            file.inside(item.index).map(|index| file.item(index)).filter(is_apart).collect();
+        for member in &members {
+            file.lines_of(&member.span).for_each(|number| {
+                numbers.remove(&number);
+            });
+        }
+        numbers
+            .retain(|number| members.is_empty() || !file.source[file.line_span(*number)].trim().is_empty());
+        let written = || item.tokens.iter().filter(|token| token.start < token.end);
+        numbers.extend(written().flat_map(|token| file.lines_of(&token.span())));
+        let strings = written().filter(|token| matches!(token.kind, TokenKind::Text | TokenKind::Leaf));
+        let fixed: BTreeSet<usize> = strings.flat_map(|token| file.lines_of(&token.span()).skip(1)).collect();
+
+        let indentation = |text: &[u8]| text.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let margin = indentation(file.line_text(item.span.start));
+        let mut excerpt = Self::of_lines(file, numbers);
+        for line in excerpt.lines.iter_mut().filter(|line| !fixed.contains(&line.number)) {
+            line.margin = margin.min(indentation(&file.source[line.span.clone()]));
+        }
+        excerpt
+    }
+}
+
+/// The lines of its statement that concern an import.
+pub(super) fn lines_of_import(import: &ImportRef) -> Vec<usize> {
+    let file = &import.file;
+    let is_a_declaration = import.form == Form::Export
+        && file
+            .items
+            .iter()
+            .any(|item| item.span.start <= import.span.start && import.span.end <= item.span.end);
+    let word = if import.name.is_empty() { &import.source } else { &import.name };
+    let spells_it = |number: &usize| file.source[file.line_span(*number)].contains_str(word);
+    let own: Vec<usize> = file
+        .lines_of(&import.span)
+        .filter(spells_it)
+        .take(if is_a_declaration { 1 } else { usize::MAX })
+        .collect();
+    // A comment or an attribute may stand just outside its statement.
+    let near = file
+        .lines_of(&import.span)
+        .next()
+        .into_iter()
+        .flat_map(|first| first.saturating_sub(3).max(1)..first);
+    let own = if own.is_empty() { near.filter(spells_it).collect() } else { own };
+    if own.is_empty() { file.lines_of(&import.span).collect() } else { own }
+}
+
+/// For each pair of files, the statements with residue and those that took their place.
+fn import_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
+    let mut by_file: BTreeMap<[Option<TreePath>; 2], [Vec<&ImportRef>; 2]> = BTreeMap::new();
+    for (side, imports) in case.leftovers.imports.iter().enumerate() {
+        for import in imports {
+            let path = &import.file.path;
+            let paths = if side == 0 {
+                [Some(path.clone()), map.path(path)]
+            } else {
+                [map.earlier_path(path), Some(path.clone())]
+            };
+            by_file.entry(paths).or_default()[side].push(import);
+        }
+    }
+    let passage = |(paths, imports): ([Option<TreePath>; 2], [Vec<&ImportRef>; 2])| {
+        let excerpt = |side: usize, snapshot: &Snapshot| {
+            let file = snapshot.file(paths[side].as_ref()?).ok()?;
+            let is_one_line = |import: &ImportRef| import.file.lines_of(&import.span).count() == 1;
+            let replaces = |import: &ImportRef| {
+                is_one_line(import)
+                    && imports[1 - side].iter().any(|other| {
+                        is_one_line(other) && !other.source.is_empty() && other.source == import.source
+                    })
+            };
+            let shown = imports[side].iter().copied().cloned().chain(file.all_imports().filter(replaces));
+            Some(Excerpt::of_lines(
+                &file,
+                shown.flat_map(|import| lines_of_import(&import)).collect::<BTreeSet<_>>(),
+            ))
+        };
+        Passage {
+            title: IMPORTS.to_owned(),
+            sides: [excerpt(0, case.claim.before.side), excerpt(1, case.claim.after.side)],
+        }
+    };
+    by_file.into_iter().map(passage).collect()
+}
+
+/// Every changed file, and the passages with residue.
+pub(super) fn passages(case: &Case) -> (Vec<Passage>, Vec<Passage>) {
+    let (claim, map) = (case.claim, Correspondence::new(case.claim));
+    let whole = |[before, after]: &[Option<TreePath>; 2]| {
+        let excerpt =
+            |side: &Snapshot, path: &Option<TreePath>| path.as_ref().map(|path| Excerpt::of_file(side, path));
+        Passage {
+            title: String::new(),
+            sides: [excerpt(claim.before.side, before), excerpt(claim.after.side, after)],
+        }
+    };
+    let kept = claim.changes.before.keys().map(|path| [Some(path.clone()), map.path(path)]);
+    let created = claim.changes.after.keys().filter(|path| map.earlier_path(path).is_none());
+    let files =
+        kept.chain(created.map(|path| [None, Some(path.clone())])).map(|paths| whole(&paths)).collect();
+
+    // The items of a file that has an outline on both sides speak for it.
+    let has_outlines = |[before, after]: &[Option<TreePath>; 2]| {
+        before.as_ref().zip(after.as_ref()).is_some_and(|(before, after)| {
+            claim.before.side.file(before).is_ok() && claim.after.side.file(after).is_ok()
+        })
+    };
+    let opaque: Vec<_> = case.leftovers.files.iter().filter(|paths| !has_outlines(paths)).collect();
+    let shown =
+        [0, 1].map(|side| opaque.iter().filter_map(|paths| paths[side].as_ref()).collect::<BTreeSet<_>>());
+    let is_unseen = |passage: &Passage| {
+        passage.sides.iter().zip(&shown).any(|(excerpt, shown)| {
+            excerpt
+                .as_ref()
+                .is_some_and(|excerpt| !excerpt.lines.is_empty() && !shown.contains(&excerpt.path))
+        })
+    };
+    let mut seen = rustc_hash::FxHashSet::default();
+    let items = case.leftovers.items.iter().filter(|pair| seen.insert(*pair)).map(|[before, after]| {
+        // The members of a container that stands alone are part of it, unless they moved.
+        let speaks_for_itself =
+            |item: &ItemRef| before.is_some() && after.is_some() || item.is_plain_container;
+        let old = before.as_ref().map(|item| {
+            Excerpt::of_item(item, |member| speaks_for_itself(item) || map.items.after(member).is_some())
+        });
+        let new = after.as_ref().map(|item| {
+            Excerpt::of_item(item, |member| speaks_for_itself(item) || map.items.before(member).is_some())
+        });
+        let title = after.as_ref().or(before.as_ref()).map(ItemRef::describe).unwrap_or_default();
+        Passage { title: title.trim_start_matches("this ").to_owned(), sides: [old, new] }
+    });
+    let parts = import_passages(case, &map).into_iter().chain(items).filter(is_unseen);
+    (files, opaque.iter().copied().map(whole).chain(parts).collect())
+}

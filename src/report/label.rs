@@ -1,0 +1,29 @@
+//! What `label` does, or would do, to each commit.
+
+use crate::chain::label::{Plan, Step};
+use crate::chain::word::{self, Declaration};
+use crate::text;
+
+pub fn render(plan: &Plan) -> String {
+    plan.steps.iter().map(step).collect()
+}
+
+fn step(step: &Step) -> String {
+    let word = match (step.word, word::declaration(&step.commit.message)) {
+        (Some(kind), _) => format!("add  {}", kind.word()),
+        (_, Declaration::One(kind)) => format!("keep {}", kind.word()),
+        _ => "keep both words".to_owned(),
+    };
+    let mut lines = format!("{}  {word:28}  {}\n", step.commit.id.short(), text::line(step.commit.subject()));
+    let detail = match (&step.obstacle, step.moves.len()) {
+        _ if word.ends_with("words") => Some("reword it to have only one".to_owned()),
+        (Some(why), _) => Some(format!("stays whole, since its moves alone are not proved: {why}")),
+        (_, 0) => None,
+        (_, count) => Some(format!(
+            "split: its moves go first, in {}",
+            text::count(count, "mechanical_provable commit")
+        )),
+    };
+    lines.extend(detail.map(|detail| format!("           {detail}\n")));
+    lines
+}

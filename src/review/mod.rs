@@ -1,0 +1,129 @@
+//! What a person must still read of each commit, as diffs.
+
+pub mod diff;
+
+use std::collections::BTreeMap;
+
+use crate::chain::verdict::Verdict;
+use crate::chain::verify::classify;
+use crate::chain::word::Kind;
+use crate::error::Result;
+use crate::git::{Commit, Repository};
+use crate::prover::Prover;
+use crate::prover::findings::{Findings, Residue, Side};
+use crate::prover::reading::{IMPORTS, Passage, Reading};
+use crate::run::pool;
+use diff::Diff;
+
+pub struct Review {
+    pub commit: Commit,
+    /// By its word and the built-in prover.
+    pub verdict: Verdict,
+    pub is_pure: bool,
+    pub findings: Findings,
+    /// The residue that no diff shows.
+    pub remarks: Vec<Residue>,
+    pub diffs: Vec<Diff>,
+    /// Lines added and removed in the commit's ordinary diff.
+    pub changed_lines: usize,
+}
+
+impl Review {
+    pub fn lines_to_read(&self) -> usize {
+        self.diffs.iter().map(Diff::changed_lines).sum()
+    }
+}
+
+pub fn of(repository: &Repository, commits: &[Commit], jobs: usize) -> Result<Vec<Review>> {
+    let prover = Prover::new(repository, commits.len(), jobs);
+    pool::map(commits, jobs, |commit| prover.read(commit).map(|reading| review(commit, reading)))?
+        .into_iter()
+        .collect()
+}
+
+fn paths(passage: &Passage) -> [Option<&str>; 2] {
+    passage.sides.each_ref().map(|side| side.as_ref().map(|excerpt| &*excerpt.path))
+}
+
+fn review(commit: &Commit, Reading { judgement, files, passages }: Reading) -> Review {
+    let homes = [0, 1].map(|side| {
+        files
+            .iter()
+            .enumerate()
+            .filter_map(|(index, file)| Some((paths(file)[side]?, index)))
+            .collect::<BTreeMap<_, _>>()
+    });
+    // For each file, the diffs of the passages that lie within it; then those between files.
+    let (mut within, mut diffs) = (vec![Vec::new(); files.len()], Vec::new());
+    let mut plain = [0, 1].map(|_| BTreeMap::<&str, Vec<std::ops::RangeInclusive<usize>>>::new());
+    for passage in &passages {
+        let Some(diff) = Diff::of(passage) else { continue };
+        for (excerpt, plain) in
+            passage.sides.iter().zip(&mut plain).filter_map(|(side, plain)| Some((side.as_ref()?, plain)))
+        {
+            let lines = excerpt
+                .lines
+                .first()
+                .zip(excerpt.lines.last())
+                .map_or(0..=0, |(first, last)| first.number..=last.number);
+            // An import's residue is placed at the start of its statement, which need not be shown.
+            plain.entry(&excerpt.path).or_default().push(if passage.title == IMPORTS {
+                0..=*lines.end() + 3
+            } else {
+                lines
+            });
+        }
+        match [0, 1].map(|side| paths(passage)[side].and_then(|path| homes[side].get(path))) {
+            [Some(one), Some(other)] if one != other => diffs.push(diff),
+            [Some(home), _] | [_, Some(home)] => within[*home].push(diff),
+            _ => diffs.push(diff),
+        }
+    }
+    let mut changed_lines = 0;
+    for (file, mut parts) in files.iter().zip(within) {
+        let whole = Diff::of(file);
+        let length = whole.as_ref().map_or(0, Diff::changed_lines);
+        changed_lines += length;
+        // An ordinary diff is easier to read, if it is no longer.
+        let hidden = parts.iter().map(Diff::changed_lines).sum::<usize>();
+        let is_no_longer = |whole: &Diff| !parts.is_empty() && whole.lines_with_text() <= hidden;
+        match whole.filter(is_no_longer) {
+            Some(whole) => diffs.push(whole),
+            None => {
+                parts
+                    .iter_mut()
+                    .for_each(|part| part.paths = paths(file).map(|path| path.map(str::to_owned)));
+                diffs.extend(parts);
+            }
+        }
+    }
+    // Edits in place come first, since nothing announces them as a move or a new file does.
+    diffs.sort_by_cached_key(|diff| {
+        (
+            diff.paths[0] != diff.paths[1],
+            diff.paths.iter().rev().flatten().cloned().collect::<Vec<_>>(),
+            diff.first_line(),
+        )
+    });
+    let is_shown = |residue: &Residue| {
+        let ranges = plain[usize::from(residue.side == Side::After)].get(residue.location.path.as_str());
+        residue.is_plain_in_a_diff
+            && ranges.is_some_and(|ranges| {
+                residue.location.line.is_none_or(|line| ranges.iter().any(|range| range.contains(&line)))
+            })
+    };
+    let (declared, findings) = (classify(commit), judgement.findings().clone());
+    Review {
+        commit: commit.clone(),
+        verdict: if declared.kind == Some(Kind::Mechanical) {
+            Verdict::of(judgement.is_pure())
+        } else {
+            declared.verdict
+        },
+        is_pure: judgement.is_pure(),
+        remarks: findings.residue.iter().filter(|residue| !is_shown(residue)).cloned().collect(),
+        findings,
+        changed_lines: changed_lines.max(diffs.iter().map(Diff::changed_lines).sum()),
+        diffs,
+    }
+}
