@@ -13,7 +13,7 @@ _git_verify_chain() {
   while ((index < cword)); do
     longer="${place:+$place }${words[index]}"
     case "$longer" in
-      "hook" | "hook install" | "hook pre-push" | "hook uninstall" | "prove" | "setup") place="$longer" index=$((index + 1)) ;;
+      "hook" | "hook install" | "hook pre-push" | "hook uninstall" | "label" | "prove" | "review" | "setup") place="$longer" index=$((index + 1)) ;;
       *) break ;;
     esac
   done
@@ -36,8 +36,8 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
-        *) ((index < cword)) || __gitcomp "prove hook setup" ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
+        *) ((index < cword)) || __gitcomp "prove review label hook setup" ;;
       esac
       ;;
     "hook")
@@ -68,7 +68,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--require\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--require\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -81,6 +81,19 @@ _git_verify_chain() {
         *) : ;;
       esac
       ;;
+    "label")
+      case "$option" in
+        --base= | --base) __git_complete_refs --cur="$value"; return ;;
+        --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
+        --proof= | --proof) __git_verify_chain_paths -d; return ;;
+        --jobs= | --jobs | -j) :; return ;;
+        --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
+      esac
+      case "$cur" in
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--split\n--no-split\n--dry-run\n--no-dry-run\n--proof\n--jobs\n--repo-root\n--help' ;;
+        *) : ;;
+      esac
+      ;;
     "prove")
       case "$option" in
         --jobs= | --jobs | -j) :; return ;;
@@ -90,6 +103,20 @@ _git_verify_chain() {
       esac
       case "$cur" in
         -*) __gitcomp_nl $'--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        *) __git_complete_refs --cur="$value" ;;
+      esac
+      ;;
+    "review")
+      case "$option" in
+        --base= | --base) __git_complete_refs --cur="$value"; return ;;
+        --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
+        --html= | --html) __git_verify_chain_paths -f; return ;;
+        --jobs= | --jobs | -j) :; return ;;
+        --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
+        --color=) __gitcomp "auto always never" "" "$value"; return ;;
+      esac
+      case "$cur" in
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--html\n--jobs\n--repo-root\n--color\n--no-color\n--help' ;;
         *) __git_complete_refs --cur="$value" ;;
       esac
       ;;

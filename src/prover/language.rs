@@ -213,6 +213,11 @@ pub trait Resolver {
         Vec::new()
     }
 
+    /// A line that would import `item`, for a split to try.
+    fn import_line(&self, _item: &ItemRef) -> Option<String> {
+        None
+    }
+
     /// What people call the file at `path`.
     fn module_name(&self, path: &str) -> String {
         path.to_owned()

@@ -38,6 +38,8 @@ pub struct Binding {
     pub is_copy: bool,
     /// What must be true, beyond what the code shows, for the name to resolve.
     pub assumption: Option<String>,
+    /// Among what an item may rely on: it is within reach, but nothing suggests that it is needed.
+    pub is_optional: bool,
 }
 
 /// Each way, in the order in which they take effect.
@@ -63,7 +65,19 @@ impl Target {
 
 impl Binding {
     pub fn to(target: Target, rest: &[String]) -> Self {
-        Self { target, rest: rest.to_vec(), route: Vec::new(), is_copy: false, assumption: None }
+        Self {
+            target,
+            rest: rest.to_vec(),
+            route: Vec::new(),
+            is_copy: false,
+            assumption: None,
+            is_optional: false,
+        }
+    }
+
+    /// Something that an item has within its reach, and must keep there if it `is_needed`.
+    pub fn within_reach(what: String, is_needed: bool) -> Self {
+        Self { is_optional: !is_needed, ..Self::to(Target::Free(what), &[]) }
     }
 
     pub fn item(&self) -> Option<&ItemRef> {

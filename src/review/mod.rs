@@ -3,6 +3,9 @@
 pub mod diff;
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::chain::verdict::Verdict;
 use crate::chain::verify::classify;
@@ -13,6 +16,7 @@ use crate::prover::Prover;
 use crate::prover::findings::{Findings, Residue, Side};
 use crate::prover::reading::{IMPORTS, Passage, Reading};
 use crate::run::pool;
+use crate::text;
 use diff::Diff;
 
 pub struct Review {
@@ -39,6 +43,29 @@ pub fn of(repository: &Repository, commits: &[Commit], jobs: usize) -> Result<Ve
     pool::map(commits, jobs, |commit| prover.read(commit).map(|reading| review(commit, reading)))?
         .into_iter()
         .collect()
+}
+
+/// One cause can leave the same residue in hundreds of places. It is said once, with the others.
+fn grouped<'a>(residue: impl Iterator<Item = &'a Residue>) -> Vec<Residue> {
+    static SUBJECT: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"^(this [a-z ]+?|[a-z ]+ `[^`]*`) (may|had) "));
+    let mut groups: BTreeMap<String, Vec<&Residue>> = BTreeMap::new();
+    residue.for_each(|residue| {
+        groups.entry(SUBJECT.replace(&residue.reason, "").into_owned()).or_default().push(residue)
+    });
+    let summary = |group: Vec<&Residue>| {
+        let (first, others) = group.split_first()?;
+        let places = text::some_of(others.iter().map(|other| other.location.to_string()));
+        let reason = if others.is_empty() {
+            first.reason.clone()
+        } else {
+            format!("{}; likewise at {places}", first.reason)
+        };
+        Some(Residue { reason, ..(*first).clone() })
+    };
+    let mut remarks: Vec<Residue> = groups.into_values().filter_map(summary).collect();
+    remarks.sort();
+    remarks
 }
 
 fn paths(passage: &Passage) -> [Option<&str>; 2] {
@@ -121,7 +148,7 @@ fn review(commit: &Commit, Reading { judgement, files, passages }: Reading) -> R
             declared.verdict
         },
         is_pure: judgement.is_pure(),
-        remarks: findings.residue.iter().filter(|residue| !is_shown(residue)).cloned().collect(),
+        remarks: grouped(findings.residue.iter().filter(|residue| !is_shown(residue))),
         findings,
         changed_lines: changed_lines.max(diffs.iter().map(Diff::changed_lines).sum()),
         diffs,

@@ -5,7 +5,7 @@ use crate::support::*;
 fn awkward_chain() -> (Repo, [String; 3]) {
     let repo = Repo::new();
     let shas = repo.chain([MOVE, EDIT, &format!("{MOVE}: <a & \"b\">, 100%\x1b")]);
-    repo.proof(&shas[0], SAYS_PASS);
+    repo.proof(&shas[0], &format!("# {}\n{SAYS_PASS}", shas[0]));
     repo.proof(&shas[2], "print(']]>\\x00\\uffff\\n::add-mask::x'); raise SystemExit(1)");
     (repo, shas)
 }
@@ -36,7 +36,7 @@ fn github_gets_escaped_annotations_and_a_summary() {
         .stdout;
     assert_eq!(
         log.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
-        ["::notice", "::error", "chain"]
+        ["::notice", "::error", "::warning", "chain"]
     );
     assert_eq!(read(summary), format!("earlier\n\n{}", read(repo.outside("proofs/chain_report.md"))));
     repo.env("GITHUB_STEP_SUMMARY", "absent/file")

@@ -30,8 +30,8 @@ proptest! {
 fn the_whole_report() {
     let repo = Repo::new();
     let shas = repo.chain([&format!("{MOVE}: `a` | b"), EDIT, MOVE, &format!("{MOVE} {EDIT}")]);
-    repo.proof(&shas[0][..7], SAYS_PASS);
-    let failing = repo.proof(&shas[2], "print('+left')\nraise SystemExit('over')\n");
+    repo.proof(&shas[0][..7], &format!("# {}\n{SAYS_PASS}", shas[0]));
+    let failing = repo.proof(&shas[2], &format!("# {}\nprint('+left')\nraise SystemExit('over')\n", shas[2]));
     let base = repo.git(&["rev-parse", "main"]);
     let [one, two, three, four] = shas.each_ref().map(|sha| &sha[..9]);
     let expected = format!(

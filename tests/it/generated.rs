@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use crate::history::{Files, judge, plain};
+use crate::history::{Files, judge, make, plain};
 use crate::support::seeded;
 
 const MODULES: usize = 4;
@@ -135,6 +135,49 @@ fn check(dialect: &Dialect, functions: &[Function], picks: &[Index]) -> Result<(
             versions[index],
             judged
         );
+    }
+    check_reviews(&commits, &after, &versions)
+}
+
+/// Whatever a review leaves out was accounted for, so each edit must show, even beside another.
+fn check_reviews(
+    commits: &[(Files, Files)],
+    moved: &BTreeMap<String, String>,
+    versions: &[&BTreeMap<String, String>],
+) -> Result<(), TestCaseError> {
+    let edits_of = |version: &BTreeMap<String, String>| -> Vec<(String, usize, String)> {
+        let lines = version.iter().flat_map(|(path, text)| {
+            text.lines().zip(moved[path].lines()).enumerate().map(move |line| (path, line))
+        });
+        lines
+            .filter(|(_, (_, (new, old)))| new != old)
+            .map(|(path, (index, (new, _)))| (path.clone(), index, new.to_owned()))
+            .collect()
+    };
+    let mut edits: Vec<_> = versions.iter().flat_map(|version| edits_of(version)).collect();
+    // A renamed package would make other edits right.
+    edits.retain(|(_, _, line)| !line.starts_with("package"));
+    edits.sort();
+    edits.dedup_by_key(|(path, index, _)| (path.clone(), *index));
+    let mut spoiled = moved.clone();
+    for (path, index, line) in &edits {
+        let lines = spoiled[path]
+            .lines()
+            .enumerate()
+            .map(|(at, old)| format!("{}\n", if at == *index { line } else { old }));
+        spoiled.insert(path.clone(), lines.collect());
+    }
+    let (repo, shas) = make(&[commits[0].clone(), (commits[0].0.clone(), plain(spoiled))]);
+    let [pure, edited] =
+        [0, 1].map(|index| repo.tool(&["review", shas.lines().nth(index).unwrap()]).exits(0).stdout);
+    prop_assert!(pure.contains("\nread 0 of") && !pure.contains("remark"), "{pure}");
+    for (path, index, line) in &edits {
+        let is_shown = edited.lines().any(|shown| shown.strip_prefix('+') == Some(line))
+            || edited.contains(&format!("{path}:{}", index + 1));
+        // An import that leads elsewhere is remarked on where it is used.
+        let is_explained = line.contains("m9")
+            && edited.lines().any(|shown| shown.starts_with("remark") && shown.contains("m9"));
+        prop_assert!(is_shown || is_explained, "{path}:{}: {line}\n{edited}", index + 1);
     }
     Ok(())
 }

@@ -13,8 +13,8 @@ pub fn plain(files: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u
     files.into_iter().map(|(path, content)| (path.into(), ("100644", content.into()))).collect()
 }
 
-/// What `prove` says about going from each first tree to its second.
-pub fn judge(commits: &[(Files, Files)]) -> Vec<Value> {
+/// A repository with a commit from each first tree to its second, and those commits.
+pub fn make(commits: &[(Files, Files)]) -> (Repo, String) {
     let mut stream = Vec::new();
     for (index, (before, after)) in commits.iter().enumerate() {
         for files in [before, after] {
@@ -38,6 +38,12 @@ pub fn judge(commits: &[(Files, Files)]) -> Vec<Value> {
     let input = std::fs::File::open(write(&repo.outside("stream"), stream)).unwrap();
     Ran::from(repo.command("git", &["fast-import"]).stdin(input).output().unwrap()).exits(0);
     let refs = repo.git(&["for-each-ref", "--sort=committerdate", "--format=%(objectname)"]);
+    (repo, refs)
+}
+
+/// What `prove` says about each.
+pub fn judge(commits: &[(Files, Files)]) -> Vec<Value> {
+    let (repo, refs) = make(commits);
     let args: Vec<&str> = ["prove", "--format=json"].into_iter().chain(refs.lines()).collect();
     let judged = repo.tool(&args).json()["commits"].as_array().unwrap().clone();
     assert_eq!(judged.len(), commits.len());

@@ -10,7 +10,7 @@ use crate::prover::snapshot::Snapshot;
 
 const OWN_FOLDER: [&str; 2] = ["${CMAKE_CURRENT_SOURCE_DIR}/", "${CMAKE_CURRENT_LIST_DIR}/"];
 
-fn is_build_file(path: &str) -> bool {
+pub(super) fn is_build_file(path: &str) -> bool {
     let name = paths::name(path);
     matches!(paths::stem(path), "Makefile" | "makefile" | "GNUmakefile" | "BUILD" | "Kbuild")
         || matches!(name, "CMakeLists.txt" | "meson.build")

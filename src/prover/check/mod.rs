@@ -17,6 +17,7 @@ mod order;
 mod registries;
 mod repath;
 mod summary;
+mod suspects;
 mod tokens;
 
 use std::cell::RefCell;
@@ -70,6 +71,8 @@ pub(super) struct Leftovers {
     pub imports: [Vec<ImportRef>; 2],
     /// An import that some code used, and the file where that code now does without it.
     pub stranded: Vec<(ImportRef, Rc<File>)>,
+    /// A definition as it was, and a file whose code has lost its way to it.
+    pub parted: Vec<(ItemRef, Rc<File>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -82,6 +82,8 @@ impl Checker<'_> {
             let names_a_module = is
                 .iter()
                 .all(|binding| binding.rest.is_empty() && matches!(binding.target, Target::Module { .. }));
+            // A name that now means something else does not account for the import that makes it so.
+            let is_accounted_for = follows_a_move && difference.is_none();
             match difference {
                 Some(difference) if old.path == new.path => {
                     self.report(spot(), &name(), &difference);
@@ -130,7 +132,7 @@ impl Checker<'_> {
             if new.is_write {
                 self.check_outside_write(after, new, &is);
             }
-            if follows_a_move {
+            if is_accounted_for {
                 uses.push(Use { user: before.clone(), before: was, after: is });
             }
         }
@@ -184,6 +186,8 @@ impl Checker<'_> {
     }
 
     fn record_stranded(&self, was: &Meaning, user: &ItemRef) {
+        let neighbours = was.iter().filter(|binding| binding.route.is_empty()).filter_map(Binding::item);
+        self.leftovers.borrow_mut().parted.extend(neighbours.map(|item| (item.clone(), user.file.clone())));
         let imports = was.iter().filter_map(|binding| binding.route.first());
         self.leftovers
             .borrow_mut()
@@ -203,7 +207,7 @@ impl Checker<'_> {
             Target::Free(name) => format!("`{name}`"),
             _ => format!("something that {}", describe(world, &vec![binding.clone()], "comes")),
         };
-        for old in &was {
+        for old in was.iter().filter(|old| !old.is_optional) {
             match is.iter().find(|new| is_same(old, new)) {
                 None => self.refuse(
                     self.after.at_item(after),
@@ -345,6 +349,7 @@ impl Checker<'_> {
                 };
                 self.map.path(old).as_ref() == Some(new)
                     || is_moved_folder()
+                    || self.is_moved_package(old, new)
                     || (is_respelled
                         && (self.map.gave_code(old, new) || is_same_folder() || self.is_package_of(old, new)))
             }
@@ -352,6 +357,19 @@ impl Checker<'_> {
             (Target::Item(_) | Target::Module { .. } | Target::Unopened(_), _) => false,
             _ => before == after,
         }
+    }
+
+    /// Whether every source file directly in one folder went to another, leaving its subfolders.
+    fn is_moved_package(&self, old: &str, new: &str) -> bool {
+        let is_a_member = |path: &String| {
+            crate::prover::languages::of(path).is_some_and(|language| language.joins_folders())
+        };
+        let members: Vec<String> =
+            self.before.side.files_in(old, "").into_iter().filter(is_a_member).collect();
+        !members.is_empty()
+            && members.iter().all(|path| {
+                self.map.path(&path.as_str().into()).is_some_and(|now| paths::folder(&now) == new)
+            })
     }
 
     /// `a.py` and `a/__init__.py`, either way round.

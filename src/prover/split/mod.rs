@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::git::ObjectId;
 use undo::Edited;
 
-/// Undoing one thing can leave another unexplained, such as its import. Real commits settle in four.
-const MOST_ROUNDS: usize = 7;
+/// Undoing one thing can leave another unexplained, such as its import.
+const MOST_ROUNDS: usize = 10;
 
 pub enum Split {
     /// The tree after the moves, and before the rest.
@@ -42,7 +42,7 @@ impl Prover<'_> {
                     return Ok(Split::At(tree));
                 }
                 let next = self.store.repository.draft_tree(tree, undone.unwrap_or_default())?;
-                if (next == tree && round > 1) || round + 1 == MOST_ROUNDS {
+                if (next == tree && round > 2) || round + 1 == MOST_ROUNDS {
                     obstacle = obstacle
                         .or(findings.residue.first().and_then(|residue| residue.lines().into_iter().next()));
                     break;

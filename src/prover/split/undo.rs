@@ -16,6 +16,7 @@ use crate::prover::outline::Form;
 use crate::prover::paths::TreePath;
 use crate::prover::reading::{Excerpt, lines_of_import};
 use crate::prover::snapshot::{File, ImportRef, ItemRef};
+use crate::prover::writer::is_word_byte;
 
 /// What to do with a definition that both moved and changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +44,9 @@ pub fn residue(case: &Case, edited: Edited, round: usize) -> BTreeMap<TreePath, 
         drafts: BTreeMap::new(),
         whole: BTreeMap::new(),
     };
+    if edited != Edited::LeaveBehind && round == 0 && undoing.renames() {
+        return undoing.whole;
+    }
     undoing.files();
     undoing.imports();
     undoing.items(edited, round);
@@ -94,6 +98,17 @@ fn statement_without(statement: &ImportRef, unwanted: &[ImportRef]) -> Vec<u8> {
     lines.into_values().flatten().collect()
 }
 
+/// The line after the imports at the top of a file.
+fn end_of_imports(file: &File) -> usize {
+    let top_level = file.imports.iter().filter(|import| {
+        import.owner.is_none() && import.form != Form::Export && import.namespace.is_empty()
+    });
+    let first_item =
+        file.items.iter().find(|item| item.role.is_code()).map_or(file.source.len(), |item| item.span.start);
+    let last = top_level.map(|import| import.span.end).filter(|end| *end <= first_item).max();
+    last.map_or(file.line_of(first_item), |end| file.line_of(end - 1) + 1)
+}
+
 impl Undoing<'_> {
     fn draft(&mut self, file: &Rc<File>) -> &mut Draft {
         self.drafts.entry(file.path.clone()).or_insert_with(|| Draft::new(Rc::clone(file)))
@@ -101,6 +116,39 @@ impl Undoing<'_> {
 
     fn successor(&self, before: &File) -> Option<Rc<File>> {
         self.case.claim.after.side.file(&self.map.path(&before.path)?).ok()
+    }
+
+    /// Gives renamed definitions their old names in each changed file. Returns whether there were any.
+    fn renames(&mut self) -> bool {
+        let word = |item: &ItemRef| {
+            item.binds.first().map(|name| {
+                name.trim_end_matches(['(', ')', '!'])
+                    .rsplit(['.', ':'])
+                    .next()
+                    .unwrap_or_default()
+                    .to_owned()
+            })
+        };
+        let pairs = self
+            .case
+            .leftovers
+            .items
+            .iter()
+            .filter_map(|[before, after]| Some((before.as_ref()?, after.as_ref()?)));
+        let moved = pairs.filter(|(before, _)| self.map.moved(before));
+        let renames: BTreeMap<String, String> = moved
+            .filter_map(|(before, after)| word(after).zip(word(before)))
+            .filter(|(new, old)| !new.eq_ignore_ascii_case(old))
+            .collect();
+        for file in self.case.claim.after.files.iter().filter(|_| !renames.is_empty()) {
+            let words = file.source.chunk_by(|one, other| is_word_byte(*one) && is_word_byte(*other));
+            let restored = words.flat_map(|word| {
+                word.to_str().ok().and_then(|word| renames.get(word)).map_or(word, String::as_bytes)
+            });
+            let mode = self.case.claim.changes.after.get(&file.path).map_or(Mode::File, |entry| entry.mode);
+            self.whole.insert(file.path.clone(), Some((mode, Content::Bytes(restored.copied().collect()))));
+        }
+        !renames.is_empty()
     }
 
     /// A file whose own residue is not in its items goes back to what it was, under its new name.
@@ -166,19 +214,7 @@ impl Undoing<'_> {
             wanted.entry(file.path.clone()).or_insert((file, Vec::new())).1.push(import);
         }
         for (file, imports) in wanted.into_values() {
-            let top_level = file.imports.iter().filter(|import| {
-                import.owner.is_none() && import.form != Form::Export && import.namespace.is_empty()
-            });
-            let first_item = file
-                .items
-                .iter()
-                .find(|item| item.role.is_code())
-                .map_or(file.source.len(), |item| item.span.start);
-            let place = top_level
-                .map(|import| import.span.end)
-                .filter(|end| *end <= first_item)
-                .max()
-                .map_or(file.line_of(first_item), |end| file.line_of(end - 1) + 1);
+            let place = end_of_imports(&file);
             for listed in statements(imports) {
                 self.draft(&file).insert(place, statement_without(&listed[0], &others(&listed)));
             }
@@ -188,6 +224,27 @@ impl Undoing<'_> {
     fn items(&mut self, edited: Edited, round: usize) {
         let mut left_behind = BTreeSet::new();
         let mut orphans = Vec::new();
+        for (before, user) in &self.case.leftovers.parted {
+            let Some(after) =
+                self.map.items.after(before).filter(|after| after.file.path != user.path).cloned()
+            else {
+                continue;
+            };
+            let line =
+                after.file.language.resolver(self.case.claim.after.side, Rc::default()).import_line(&after);
+            match line.filter(|_| round < 3 && edited != Edited::LeaveBehind) {
+                Some(line) => self.draft(user).insert(end_of_imports(user), line.into_bytes()),
+                // What stays needs it, so it stays too.
+                None if round > 0
+                    && self.map.path(&before.file.path).as_ref() == Some(&user.path)
+                    && left_behind.insert((before.file.path.clone(), before.index)) =>
+                {
+                    self.draft(&after.file).remove_block(after.file.lines_of(&after.span));
+                    orphans.push(before.clone());
+                }
+                None => {}
+            }
+        }
         for [before, after] in &self.case.leftovers.items {
             if let (Some(before), Some(after)) = (before, after) {
                 let (has_left, is_rehomed) =

@@ -178,7 +178,17 @@ impl<'c, 'a> Declaration<'c, 'a> {
                 && (parts.first().is_some_and(|first| first.text == "..." || is_built_in_type(first.text))
                     || parts.windows(2).any(is_declarator))
         };
-        self.has("void") || function.parameters.iter().all(is_typed)
+        let is_a_bare_name = |parameter: &&Range<usize>| {
+            self.code[(*parameter).clone()].iter().all(|part| part.is_name() || part.text == "::")
+        };
+        let mut telling = function
+            .parameters
+            .iter()
+            .filter(|parameter| is_typed(parameter) || !is_a_bare_name(parameter))
+            .peekable();
+        self.has("void")
+            || function.parameters.is_empty()
+            || (telling.peek().is_some() && telling.all(is_typed))
     }
 
     /// From the `=` on; empty if there is none.
@@ -216,6 +226,7 @@ impl<'c, 'a> Declaration<'c, 'a> {
     pub fn is_forward_declaration(&self) -> bool {
         let is_template = |index: &usize| matches!(self.text(*index), "template" | "<");
         let parts: Vec<usize> = self.top.iter().copied().skip_while(is_template).collect();
+        let parts = &parts[usize::from(self.has("enum") && parts.len() == 4)..];
         let is_instance = self.has("template") && (self.text(1) != "<" || self.text(2) == ">");
         matches!(parts[..], [keyword, _, end] if is_tag(self.text(keyword)) && self.text(end) == ";")
             && !is_instance

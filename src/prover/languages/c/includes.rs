@@ -201,7 +201,14 @@ impl<'a> Includes<'a> {
                 .filter(|(_, how)| how.offset <= first)
                 .filter_map(|(path, _)| self.side.file(path).ok());
             let macros = headers.flat_map(|header| {
-                header.items.iter().flat_map(|item| item.binds.clone()).collect::<Vec<_>>()
+                header
+                    .items
+                    .iter()
+                    .filter(|item| {
+                        item.conditions.iter().all(|condition| condition.starts_with("`#ifndef _"))
+                    })
+                    .flat_map(|item| item.binds.clone())
+                    .collect::<Vec<_>>()
             });
             let generated = generated
                 .into_iter()

@@ -10,6 +10,7 @@ mod extent;
 mod includes;
 mod lexer;
 mod library;
+mod macros;
 mod outliner;
 mod placement;
 mod resolver;

@@ -281,7 +281,7 @@ impl<'a> Outliner<'a> {
                 role: Role::Field,
                 label: "text",
                 binds,
-                is_unparsed: true,
+                is_unparsed: extent.is_err(),
                 is_pinned: extent.is_err(),
                 ..placed
             });

@@ -1,5 +1,6 @@
 //! Go.
 
+mod locals;
 mod outliner;
 mod packages;
 mod resolver;

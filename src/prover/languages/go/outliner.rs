@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::{GRAMMAR, field, kind};
+use super::locals::locals_of;
+use super::{GRAMMAR, field, kind, packages};
 use crate::prover::languages::walker::{
     Kinds, Locals, Unit, Walker, child, enclosing, fields, squeezed, texts, unquoted,
 };
@@ -34,18 +35,6 @@ const PURE_CALLS: [&str; 15] = [
     "filepath.Join",
     "big.NewInt",
 ];
-const SCOPES: [&str; 9] = [
-    kind::block,
-    kind::if_statement,
-    kind::for_statement,
-    kind::expression_switch_statement,
-    kind::type_switch_statement,
-    kind::expression_case,
-    kind::type_case,
-    kind::default_case,
-    kind::communication_case,
-];
-
 struct Outliner {
     writer: Writer,
     locals: Locals,
@@ -58,8 +47,10 @@ pub fn outline(source: &Arc<[u8]>) -> Result<Outline, String> {
     let syntax = GRAMMAR.parse(source)?;
     let root = syntax.root();
     let head = root.children().take_while(|node| !node.is(kind::package_clause));
-    let build_constraints =
-        head.filter(|node| is_build_constraint(*node)).map(|line| format!("`{}`", squeezed(line))).collect();
+    let build_constraints = head
+        .filter(|node| is_build_constraint(*node))
+        .map(|line| packages::constraint(&squeezed(line)))
+        .collect();
     let mut outliner = Outliner {
         writer: Writer::new(Arc::clone(source)),
         locals: Locals::default(),
@@ -84,53 +75,6 @@ pub fn conventional_name(path: &str) -> &str {
     let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
     let last = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);
     last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last)
-}
-
-fn locals_of(declaration: Node) -> Locals {
-    let mut locals = Locals::default();
-    for node in declaration.descendants() {
-        let after = |start: usize| enclosing(node, &SCOPES).map(|scope| start..scope.end());
-        let listed = |field: &str| {
-            node.field(field)
-                .into_iter()
-                .flat_map(Node::children)
-                .filter(|name| name.is(kind::identifier))
-                .collect::<Vec<_>>()
-        };
-        let (names, scope): (Vec<Node>, _) = match node.kind() {
-            kind::parameter_declaration | kind::variadic_parameter_declaration => {
-                let owner = node.ancestors().nth(1).filter(|owner| {
-                    matches!(
-                        owner.kind(),
-                        kind::function_declaration | kind::method_declaration | kind::func_literal
-                    )
-                });
-                (
-                    fields(node, field::name).collect(),
-                    Some(owner.and_then(|owner| owner.field(field::body)).map_or(0..0, Node::span)),
-                )
-            }
-            kind::type_parameter_declaration => {
-                (fields(node, field::name).collect(), node.ancestors().nth(1).map(Node::span))
-            }
-            kind::type_arguments if node.ancestors().any(|outer| outer.role() == field::receiver) => (
-                node.descendants().filter(|name| name.is(kind::type_identifier)).collect(),
-                Some(declaration.span()),
-            ),
-            kind::short_var_declaration => (listed(field::left), after(node.end())),
-            kind::range_clause | kind::receive_statement if child(node, ":=").is_some() => {
-                (listed(field::left), after(node.end()))
-            }
-            kind::type_switch_statement => {
-                (listed(field::alias), node.field(field::value).map(|value| value.end()..node.end()))
-            }
-            kind::var_spec | kind::const_spec => (fields(node, field::name).collect(), after(node.end())),
-            kind::type_spec | kind::type_alias => (fields(node, field::name).collect(), after(node.start())),
-            _ => continue,
-        };
-        scope.inspect(|scope| names.iter().for_each(|name| locals.declare(*name, scope.clone())));
-    }
-    locals
 }
 
 impl<'a> Walker<'a> for Outliner {

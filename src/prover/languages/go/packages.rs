@@ -14,6 +14,15 @@ const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js 
 const PROCESSORS: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le mips64p32 \
     mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
 
+/// A constraint to one platform says the same as a file name that ends in it.
+pub fn constraint(line: &str) -> String {
+    let is_a_platform = |word: &&str| {
+        SYSTEMS.split_whitespace().chain(PROCESSORS.split_whitespace()).any(|known| known == *word)
+    };
+    let platform = line.split_once("build ").map(|(_, rest)| rest).filter(is_a_platform);
+    platform.map_or_else(|| format!("`{line}`"), |name| format!("a file for {name}"))
+}
+
 pub fn is_test(path: &str) -> bool {
     path.ends_with("_test.go")
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::outliner::MEMBER;
 use super::resolver::{JavaResolver, package_of};
-use crate::prover::meaning::{Binding, Meaning, Target};
+use crate::prover::meaning::{Binding, Meaning};
 use crate::prover::outline::{Role, TokenKind};
 use crate::prover::paths;
 use crate::prover::snapshot::{File, ItemRef};
@@ -144,26 +144,21 @@ impl JavaResolver<'_> {
             };
             let declared = self.guarded_members().get(&name).into_iter().flatten().filter(fits);
             for member in declared.filter(|member| self.is_accessible(member, &item.file)) {
-                needs.extend(
-                    (self.scope.paths.contains(&member.file.path) || names_its_class(member))
-                        .then(|| name.clone()),
-                );
-                let class = member.container().filter(|_| names_its_class(member));
-                needs.extend(class.map(|class| {
-                    format!(
-                        "{}.{name}{}",
-                        class.binds.concat(),
-                        call.map(|_| format!("({})", member.signature.trim_end_matches(',')))
-                            .unwrap_or_default()
-                    )
-                }));
+                let (is_named, class) =
+                    (names_its_class(member), member.container().map(|class| class.binds.concat()));
+                let parameters = call.map(|_| format!("({})", member.signature.trim_end_matches(',')));
+                needs.insert((name.clone(), is_named || self.scope.paths.contains(&member.file.path)));
+                needs.insert((
+                    format!("{}.{name}{}", class.unwrap_or_default(), parameters.unwrap_or_default()),
+                    is_named,
+                ));
             }
             let is_own = [name.clone(), format!("{name}()")]
                 .iter()
                 .flat_map(|name| item.file.items_named(name))
                 .any(|index| instance_name(&item.file.item(*index)).is_some());
-            needs.extend((is_own && !self.scope.paths.contains(&item.file.path)).then_some(name));
+            needs.extend((is_own && !self.scope.paths.contains(&item.file.path)).then_some((name, false)));
         }
-        needs.into_iter().map(|name| Binding::to(Target::Free(name), &[])).collect()
+        needs.into_iter().map(|(name, is_needed)| Binding::within_reach(name, is_needed)).collect()
     }
 }

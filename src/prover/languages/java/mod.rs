@@ -2,6 +2,7 @@
 
 mod access;
 mod implicit;
+mod members;
 mod outliner;
 mod resolver;
 

@@ -4,6 +4,7 @@ mod classify;
 mod extraction;
 mod forms;
 mod grammar;
+mod import_statements;
 mod imports;
 mod layout;
 mod liveness;

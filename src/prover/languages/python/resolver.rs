@@ -447,6 +447,10 @@ impl Resolver for PythonResolver<'_> {
         item.file.path.ends_with(".pyi").then(|| "a stub file".to_owned()).into_iter().collect()
     }
 
+    fn import_line(&self, item: &ItemRef) -> Option<String> {
+        Some(format!("from {} import {}\n", self.module_name(&item.file.path), item.binds.first()?))
+    }
+
     fn module_name(&self, path: &str) -> String {
         self.modules.name_of(path)
     }

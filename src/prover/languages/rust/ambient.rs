@@ -65,6 +65,18 @@ fn spells(item: &ItemRef, name: &str, as_a_call: bool) -> bool {
     text.find_iter(name).any(|at| text[at + name.len()..].starts_with(b"(") == as_a_call)
 }
 
+/// Whether the item names the type, or something beside the type that does.
+fn may_have_one(item: &ItemRef, home: &Module, of_type: &str) -> bool {
+    let names = item.references.iter().filter_map(|reference| reference.path.last());
+    let named = names.flat_map(|name| {
+        [&home.file, &item.file]
+            .into_iter()
+            .flat_map(move |file| file.items_named(name).iter().map(move |index| file.item(*index)))
+    });
+    item.mentions(of_type)
+        || named.into_iter().any(|other| other.label != "method" && other.mentions(of_type))
+}
+
 fn members_in(files: impl Iterator<Item = Rc<File>>) -> Members {
     let mut members = Members::default();
     for owner in files.flat_map(|file| file.all_items().collect::<Vec<_>>()) {
@@ -182,8 +194,8 @@ impl RustResolver<'_> {
                 .entry(item.file.path.clone())
                 .or_insert_with(|| Rc::new(members_in([Rc::clone(&item.file)].into_iter()))),
         );
-        // A member counts for itself if the code names its type, and otherwise only by its name.
-        let mut needs = BTreeSet::new();
+        // A member counts if the code may have a value of its type. A method also counts by its name.
+        let mut needs = Vec::new();
         let has_an_index = members.iter().any(|name| name.starts_with(char::is_numeric));
         let types = item.references.iter().filter_map(|reference| reference.path.last());
         let tuples = types.filter(|name| {
@@ -201,7 +213,12 @@ impl RustResolver<'_> {
                 .filter(is_used)
                 .filter(|member| self.modules.can_see(&home, &member.module, member.rank))
                 .collect();
-            needs.extend(reachable.first().map(|_| name.clone()));
+            needs.extend(
+                reachable
+                    .iter()
+                    .find(|member| !member.is_field)
+                    .map(|_| Binding::within_reach(name.clone(), true)),
+            );
             let own_type = item.binds.first().and_then(|name| Some(name.split_once("::")?.0));
             let is_only_on_self = item
                 .bytes()
@@ -209,15 +226,14 @@ impl RustResolver<'_> {
                 .all(|at| item.bytes()[..at].trim_end().ends_with(b"self"));
             let is_named = |member: &&Member| {
                 item.label != "type"
-                    && item.mentions(&member.owner)
+                    && may_have_one(item, &member.module, &member.owner)
                     && !(is_only_on_self && own_type.is_some_and(|own| own != member.owner))
             };
-            needs.extend(
-                reachable.into_iter().filter(is_named).map(|member| {
-                    format!("{}{}{name}", member.owner, if member.is_field { "." } else { "::" })
-                }),
-            );
+            for member in reachable {
+                let path = format!("{}{}{name}", member.owner, if member.is_field { "." } else { "::" });
+                needs.push(Binding::within_reach(path, is_named(&member)));
+            }
         }
-        traits.chain(needs.into_iter().map(|name| Binding::to(Target::Free(name), &[]))).collect()
+        traits.chain(needs).collect()
     }
 }

@@ -157,10 +157,14 @@ impl<'a> Outliner {
                 || (length == 1
                     && matches!(next, b":" | b"=")
                     && !token.text().starts_with(char::is_uppercase));
-            let is_setting = in_attribute
+            let is_built_in = before_tree.ends_with(b"derive")
                 && length == 1
-                && previous != b"="
-                && !token.text().starts_with(char::is_uppercase);
+                && matches!(token.bytes(), b"Debug" | b"Hash");
+            let is_setting = is_built_in
+                || in_attribute
+                    && length == 1
+                    && previous != b"="
+                    && !token.text().starts_with(char::is_uppercase);
             let reference = (is_segment(token) && !is_member && !is_setting)
                 .then(|| self.reference_to(&names, next == b"!"))
                 .flatten();

@@ -40,6 +40,7 @@ fn external(names: &[String]) -> Meaning {
         {
             Target::Free(rest[0].clone()).with(&rest[1..])
         }
+        [library, name] if library == "std" && name.ends_with('!') => Target::Free(name.clone()).with(&[]),
         _ => Target::External(names.join("::")).with(&[]),
     }
 }
