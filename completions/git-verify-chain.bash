@@ -13,7 +13,7 @@ _git_verify_chain() {
   while ((index < cword)); do
     longer="${place:+$place }${words[index]}"
     case "$longer" in
-      "hook" | "hook install" | "hook pre-push" | "hook uninstall" | "label" | "prove" | "review" | "setup") place="$longer" index=$((index + 1)) ;;
+      "clean" | "hook" | "hook install" | "hook pre-push" | "hook uninstall" | "label" | "prove" | "review" | "setup") place="$longer" index=$((index + 1)) ;;
       *) break ;;
     esac
   done
@@ -30,14 +30,26 @@ _git_verify_chain() {
         --python= | --python) __git_verify_chain_paths -c; return ;;
         --jobs= | --jobs | -j) :; return ;;
         --timeout= | --timeout) :; return ;;
+        --check= | --check) :; return ;;
+        --scope= | --scope) :; return ;;
+        --forbid= | --forbid) :; return ;;
         --report= | --report) __git_verify_chain_paths -f; return ;;
         --format= | --format) __gitcomp "markdown json junit github" "" "$value"; return ;;
         --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
-        *) ((index < cword)) || __gitcomp "prove review label hook setup" ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
+        *) ((index < cword)) || __gitcomp "prove review label clean hook setup" ;;
+      esac
+      ;;
+    "clean")
+      case "$option" in
+        --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
+      esac
+      case "$cur" in
+        -*) __gitcomp_nl $'--repo-root\n--help' ;;
+        *) : ;;
       esac
       ;;
     "hook")
@@ -65,10 +77,13 @@ _git_verify_chain() {
         --python= | --python) __git_verify_chain_paths -c; return ;;
         --jobs= | --jobs | -j) :; return ;;
         --timeout= | --timeout) :; return ;;
+        --check= | --check) :; return ;;
+        --scope= | --scope) :; return ;;
+        --forbid= | --forbid) :; return ;;
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--require\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--require\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--scope\n--forbid\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -90,19 +105,20 @@ _git_verify_chain() {
         --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--split\n--no-split\n--dry-run\n--no-dry-run\n--proof\n--jobs\n--repo-root\n--help' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--split\n--no-split\n--dry-run\n--no-dry-run\n--scripted-diff\n--no-scripted-diff\n--proof\n--jobs\n--repo-root\n--help' ;;
         *) : ;;
       esac
       ;;
     "prove")
       case "$option" in
+        --timeout= | --timeout) :; return ;;
         --jobs= | --jobs | -j) :; return ;;
         --format= | --format) __gitcomp "text json" "" "$value"; return ;;
         --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--scripted-diff\n--no-scripted-diff\n--timeout\n--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) __git_complete_refs --cur="$value" ;;
       esac
       ;;
@@ -116,7 +132,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--html\n--jobs\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--html\n--scripted-diff\n--no-scripted-diff\n--jobs\n--repo-root\n--color\n--no-color\n--help' ;;
         *) __git_complete_refs --cur="$value" ;;
       esac
       ;;

@@ -6,7 +6,7 @@ function __git_verify_chain_at --argument-names wanted
     set -e words[1..$start]
     set -l place
     for word in $words
-        contains -- (string join -- ' ' $place $word) 'hook' 'hook install' 'hook pre-push' 'hook uninstall' 'label' 'prove' 'review' 'setup'; or break
+        contains -- (string join -- ' ' $place $word) 'clean' 'hook' 'hook install' 'hook pre-push' 'hook uninstall' 'label' 'prove' 'review' 'setup'; or break
         set -a place $word
     end
     test "$place" = "$wanted"
@@ -21,6 +21,7 @@ complete -c git -n '__git_verify_chain_at ""' -f
 complete -c git -n '__git_verify_chain_at ""' -a prove -d 'Judge whether commits are pure moves, labelled or not'
 complete -c git -n '__git_verify_chain_at ""' -a review -d 'Show only what a person must still read'
 complete -c git -n '__git_verify_chain_at ""' -a label -d 'Give each commit of a branch its word'
+complete -c git -n '__git_verify_chain_at ""' -a clean -d 'Delete the scratch checkouts'
 complete -c git -n '__git_verify_chain_at ""' -a hook -d 'Manage or run the pre-push hook'
 complete -c git -n '__git_verify_chain_at ""' -a setup -d 'Install the manual page and shell completions'
 complete -c git -n '__git_verify_chain_at ""' -l base -r -f -a '(__git_verify_chain_refs)' -d 'the commit that the chain starts from'
@@ -38,6 +39,12 @@ complete -c git -n '__git_verify_chain_at ""' -l fail-fast -f -d 'stop at the fi
 complete -c git -n '__git_verify_chain_at ""' -l no-fail-fast -d 'the opposite of --fail-fast'
 complete -c git -n '__git_verify_chain_at ""' -l strict -f -d 'fail a commit that has a warning'
 complete -c git -n '__git_verify_chain_at ""' -l no-strict -d 'the opposite of --strict'
+complete -c git -n '__git_verify_chain_at ""' -l scripted-diff -f -d 'run the script in a commit\'s message'
+complete -c git -n '__git_verify_chain_at ""' -l no-scripted-diff -d 'the opposite of --scripted-diff'
+complete -c git -n '__git_verify_chain_at ""' -l check -r -f -d 'a shell command to run on each commit'
+complete -c git -n '__git_verify_chain_at ""' -l no-check -f -d 'do not run the configured check'
+complete -c git -n '__git_verify_chain_at ""' -l scope -r -f -d 'paths that may change (repeatable)'
+complete -c git -n '__git_verify_chain_at ""' -l forbid -r -f -d 'paths that may not change (repeatable)'
 complete -c git -n '__git_verify_chain_at ""' -l report -r -F -d 'where to save the Markdown report'
 complete -c git -n '__git_verify_chain_at ""' -l format -r -f -a 'markdown json junit github' -d 'what to print: markdown, json, junit or github'
 complete -c git -n '__git_verify_chain_at ""' -l repo-root -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'use the repository in this folder'
@@ -45,6 +52,10 @@ complete -c git -n '__git_verify_chain_at ""' -l color -f -a 'auto always never'
 complete -c git -n '__git_verify_chain_at ""' -l no-color -d 'the opposite of --color'
 complete -c git -n '__git_verify_chain_at ""' -l help -s h -f -d 'print a summary of the options'
 complete -c git -n '__git_verify_chain_at ""' -l version -f -d 'print the version'
+
+complete -c git -n '__git_verify_chain_at "clean"' -f
+complete -c git -n '__git_verify_chain_at "clean"' -l repo-root -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'use the repository in this folder'
+complete -c git -n '__git_verify_chain_at "clean"' -l help -s h -f -d 'print a summary of the options'
 
 complete -c git -n '__git_verify_chain_at "hook"' -f
 complete -c git -n '__git_verify_chain_at "hook"' -a install -d 'Install the pre-push hook'
@@ -68,6 +79,12 @@ complete -c git -n '__git_verify_chain_at "hook pre-push"' -l fail-fast -f -d 's
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l no-fail-fast -d 'the opposite of --fail-fast'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l strict -f -d 'fail a commit that has a warning'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l no-strict -d 'the opposite of --strict'
+complete -c git -n '__git_verify_chain_at "hook pre-push"' -l scripted-diff -f -d 'run the script in a commit\'s message'
+complete -c git -n '__git_verify_chain_at "hook pre-push"' -l no-scripted-diff -d 'the opposite of --scripted-diff'
+complete -c git -n '__git_verify_chain_at "hook pre-push"' -l check -r -f -d 'a shell command to run on each commit'
+complete -c git -n '__git_verify_chain_at "hook pre-push"' -l no-check -f -d 'do not run the configured check'
+complete -c git -n '__git_verify_chain_at "hook pre-push"' -l scope -r -f -d 'paths that may change (repeatable)'
+complete -c git -n '__git_verify_chain_at "hook pre-push"' -l forbid -r -f -d 'paths that may not change (repeatable)'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l color -f -a 'auto always never' -d 'use colour: auto, always or never'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l no-color -d 'the opposite of --color'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l help -s h -f -d 'print a summary of the options'
@@ -85,12 +102,17 @@ complete -c git -n '__git_verify_chain_at "label"' -l split -f -d 'part moves fr
 complete -c git -n '__git_verify_chain_at "label"' -l no-split -d 'the opposite of --split'
 complete -c git -n '__git_verify_chain_at "label"' -l dry-run -s n -f -d 'say what would change'
 complete -c git -n '__git_verify_chain_at "label"' -l no-dry-run -d 'the opposite of --dry-run'
+complete -c git -n '__git_verify_chain_at "label"' -l scripted-diff -f -d 'run the script in a commit\'s message'
+complete -c git -n '__git_verify_chain_at "label"' -l no-scripted-diff -d 'the opposite of --scripted-diff'
 complete -c git -n '__git_verify_chain_at "label"' -l proof -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'the folder of proof scripts'
 complete -c git -n '__git_verify_chain_at "label"' -l jobs -s j -r -f -d 'how many proofs run at once'
 complete -c git -n '__git_verify_chain_at "label"' -l repo-root -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'use the repository in this folder'
 complete -c git -n '__git_verify_chain_at "label"' -l help -s h -f -d 'print a summary of the options'
 
 complete -c git -n '__git_verify_chain_at "prove"' -f -a '(__git_verify_chain_refs)'
+complete -c git -n '__git_verify_chain_at "prove"' -l scripted-diff -f -d 'run the script in a commit\'s message'
+complete -c git -n '__git_verify_chain_at "prove"' -l no-scripted-diff -d 'the opposite of --scripted-diff'
+complete -c git -n '__git_verify_chain_at "prove"' -l timeout -r -f -d 'time for each script (default: 1800, 0 for no limit)'
 complete -c git -n '__git_verify_chain_at "prove"' -l jobs -s j -r -f -d 'how many proofs run at once'
 complete -c git -n '__git_verify_chain_at "prove"' -l format -r -f -a 'text json' -d 'what to print: text or json'
 complete -c git -n '__git_verify_chain_at "prove"' -l repo-root -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'use the repository in this folder'
@@ -104,6 +126,8 @@ complete -c git -n '__git_verify_chain_at "review"' -l branch -r -f -a '(__git_v
 complete -c git -n '__git_verify_chain_at "review"' -l merge-base -f -d 'start where the base and the branch diverged'
 complete -c git -n '__git_verify_chain_at "review"' -l no-merge-base -d 'the opposite of --merge-base'
 complete -c git -n '__git_verify_chain_at "review"' -l html -r -F -d 'write the review as one page'
+complete -c git -n '__git_verify_chain_at "review"' -l scripted-diff -f -d 'run the script in a commit\'s message'
+complete -c git -n '__git_verify_chain_at "review"' -l no-scripted-diff -d 'the opposite of --scripted-diff'
 complete -c git -n '__git_verify_chain_at "review"' -l jobs -s j -r -f -d 'how many proofs run at once'
 complete -c git -n '__git_verify_chain_at "review"' -l repo-root -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'use the repository in this folder'
 complete -c git -n '__git_verify_chain_at "review"' -l color -f -a 'auto always never' -d 'use colour: auto, always or never'

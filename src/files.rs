@@ -32,3 +32,16 @@ pub fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     file.write_all(content)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }
+
+/// Removes whatever is at `path`, even folders that a child made read-only.
+pub fn remove_all(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Err(_) => Ok(()),
+        Ok(found) if !found.is_dir() => fs::remove_file(path),
+        Ok(_) => fs::remove_dir_all(path).or_else(|_| {
+            fs::set_permissions(path, Permissions::from_mode(0o700))?;
+            fs::read_dir(path)?.try_for_each(|entry| remove_all(&entry?.path()))?;
+            fs::remove_dir(path)
+        }),
+    }
+}

@@ -6,6 +6,7 @@ mod commands;
 mod error;
 mod files;
 mod git;
+mod policy;
 mod prover;
 mod report;
 mod review;

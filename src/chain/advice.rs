@@ -1,5 +1,6 @@
 //! What the built-in prover has to say about commits that it was not asked to prove.
 
+use super::scripted;
 use super::verdict::{CommitResult, Verdict, Warning};
 use super::word::Kind;
 use crate::error::Result;
@@ -20,9 +21,12 @@ pub fn give(prover: &Prover, commits: &[Commit], results: &mut [CommitResult], j
         if result.verdict == Verdict::HumanReview {
             result.warnings.extend(hidden_move(&judgement));
         } else {
-            let kind = if judgement.is_pure() { Kind::Mechanical } else { Kind::NonMechanical };
+            let is_scripted = scripted::text_of(&commits[*index]).is_some();
+            let kind =
+                if judgement.is_pure() || is_scripted { Kind::Mechanical } else { Kind::NonMechanical };
             result.detail += &format!(
-                "\n\nThe built-in prover would give it `{}`. `git verify-chain label` adds the words for you.",
+                "\n\n{} would give it `{}`. `git verify-chain label` adds the words for you.",
+                if is_scripted { "Its script" } else { "The built-in prover" },
                 kind.word()
             );
         }

@@ -27,13 +27,13 @@ pub fn judge(
         result.not_run && matches!(result.method, Some(Method::Builtin | Method::Both))
     };
     let tasks: Vec<usize> = (0..results.len()).filter(|index| is_ours(&results[*index])).collect();
-    let jobs = options.jobs.unwrap_or_else(pool::cores);
+    let jobs = options.pace.jobs.unwrap_or_else(pool::cores);
 
-    let stop = AtomicBool::new(options.fail_fast && results.iter().any(CommitResult::has_failed));
+    let stop = AtomicBool::new(options.pace.fail_fast && results.iter().any(CommitResult::has_failed));
     let work = |index: &usize| {
         let started = Instant::now();
         let judgement = prover.judge(&commits[*index]);
-        if judgement.as_ref().map_or(true, |judgement| options.fail_fast && !judgement.is_pure()) {
+        if judgement.as_ref().map_or(true, |judgement| options.pace.fail_fast && !judgement.is_pure()) {
             stop.store(true, Ordering::SeqCst);
         }
         (judgement, started.elapsed())
@@ -52,7 +52,7 @@ pub fn judge(
                 result.elapsed = elapsed;
                 record(result, &judgement);
                 if !result.not_run {
-                    observer.finished(result);
+                    observer.finished("proof", result.id, result.verdict.is_ok(), result.cached);
                 }
             }
         },
@@ -76,11 +76,11 @@ fn record(result: &mut CommitResult, judgement: &Judgement) {
             text::fenced(&lines.join("\n")),
             result.id.short()
         );
-        result.decide(Verdict::Fail, detail);
+        result.prove(Verdict::Fail, detail);
     } else {
         result.notes.extend(findings.notes.iter().map(|note| text::markdown(note)));
         if result.method == Some(Method::Builtin) {
-            result.decide(Verdict::Pass, String::new());
+            result.prove(Verdict::Pass, String::new());
         }
     }
     result.findings = Some(findings.clone());

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::folder::ProofFolder;
 use super::range::Range;
-use super::trailer;
+use super::trial::Trial;
 use super::word::{self, Declaration, Kind};
+use super::{scripted, trailer};
 use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository, Signing};
 use crate::prover::Prover;
@@ -23,8 +24,8 @@ pub struct Step {
     pub moves: Vec<ObjectId>,
     /// The word to add to it.
     pub word: Option<Kind>,
-    /// Why a commit with moves stays whole.
-    pub obstacle: Option<String>,
+    /// Why it stays whole although it has moves, or what its script has to do with its word.
+    pub remark: Option<String>,
 }
 
 impl Step {
@@ -38,15 +39,38 @@ pub struct Plan {
     pub steps: Vec<Step>,
 }
 
-fn step(prover: &Prover, repository: &Repository, commit: &Commit, splits: bool) -> Result<Step> {
+fn step(
+    prover: &Prover,
+    repository: &Repository,
+    commit: &Commit,
+    replayed: Option<&Trial>,
+    splits: bool,
+) -> Result<Step> {
     let declaration = word::declaration(&commit.message);
-    let mut step = Step { commit: commit.clone(), moves: Vec::new(), word: None, obstacle: None };
+    let mut step = Step { commit: commit.clone(), moves: Vec::new(), word: None, remark: None };
     let may_split =
         splits && matches!(declaration, Declaration::Neither | Declaration::One(Kind::NonMechanical));
     let Some(parent) = commit.parents.first().filter(|_| may_split || declaration == Declaration::Neither)
     else {
         return Ok(step);
     };
+    // A script describes the whole commit, so such a commit is never split.
+    if let Some(script) = scripted::script_in(commit.message.as_bytes()) {
+        let (kind, remark) = match (script, replayed.map(|trial| trial.failure.is_none())) {
+            (Err(fault), _) => (Kind::NonMechanical, fault),
+            (_, Some(false)) => (Kind::NonMechanical, "its script does not make this commit".to_owned()),
+            (_, Some(true)) => (Kind::Mechanical, "its script makes exactly this commit".to_owned()),
+            (_, None) => (
+                Kind::Mechanical,
+                "it has a script, which was not run: verify with --scripted-diff".to_owned(),
+            ),
+        };
+        return Ok(Step {
+            word: (declaration == Declaration::Neither).then_some(kind),
+            remark: Some(remark),
+            ..step
+        });
+    }
     let mut base = repository.commit(*parent)?.tree;
     let mut is_pure = prover.judge_trees(base, commit.tree)?.is_pure();
     while may_split && !is_pure && step.moves.len() < MOST_SPLITS {
@@ -54,7 +78,8 @@ fn step(prover: &Prover, repository: &Repository, commit: &Commit, splits: bool)
             Split::At(tree) => base = tree,
             Split::NothingMoved => break,
             Split::Unproved(why) => {
-                step.obstacle = Some(why).filter(|_| step.moves.is_empty());
+                step.remark = Some(format!("stays whole, since its moves alone are not proved: {why}"))
+                    .filter(|_| step.moves.is_empty());
                 break;
             }
         }
@@ -70,9 +95,18 @@ fn step(prover: &Prover, repository: &Repository, commit: &Commit, splits: bool)
 }
 
 impl Plan {
-    pub fn new(repository: &Repository, range: Range, splits: bool, jobs: usize) -> Result<Self> {
+    pub fn new(
+        repository: &Repository,
+        range: Range,
+        replays: &[Option<Trial>],
+        splits: bool,
+        jobs: usize,
+    ) -> Result<Self> {
         let prover = Prover::new(repository, range.commits.len(), jobs);
-        let steps = pool::map(&range.commits, jobs, |commit| step(&prover, repository, commit, splits))?;
+        let steps =
+            pool::map(&range.commits.iter().zip(replays).collect::<Vec<_>>(), jobs, |(commit, replayed)| {
+                step(&prover, repository, commit, replayed.as_ref(), splits)
+            })?;
         Ok(Self { steps: steps.into_iter().collect::<Result<_>>()?, range })
     }
 

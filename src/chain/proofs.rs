@@ -16,7 +16,7 @@ use crate::run::interrupt::{self, Deferred};
 use crate::run::pool::{self, Event};
 use crate::run::python::Python;
 
-const DEFAULT_JOBS: usize = 3;
+pub const DEFAULT_JOBS: usize = 3;
 /// How much finished work a `kill -9` can cost. Each save rewrites the whole file, so a large
 /// cache is saved less often, to keep saving under a fiftieth of the run.
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
@@ -61,11 +61,12 @@ impl<'a> Proofs<'a> {
 
     /// Decides each pending commit.
     pub fn run(mut self, mut pending: Vec<Pending<'a>>) -> Result<()> {
-        if self.options.skip_passed {
+        if self.options.pace.skip_passed {
             let cache = Cache::load(&self.repository.common_dir);
             pending.retain(|proof| !self.reuse(&cache, *proof));
         }
-        if pending.is_empty() || (self.options.fail_fast && self.results.iter().any(CommitResult::has_failed))
+        if pending.is_empty()
+            || (self.options.pace.fail_fast && self.results.iter().any(CommitResult::has_failed))
         {
             return Ok(());
         }
@@ -82,8 +83,8 @@ impl<'a> Proofs<'a> {
             state.and_then(|state| self.surroundings.as_ref()?.fingerprint(proof.script, &state));
         result.cached = fingerprint.is_some_and(|fingerprint| cache.has_pass(result.id, &fingerprint));
         if result.cached {
-            result.decide(Verdict::Pass, "reused this machine's earlier PASS (--skip-passed)".to_owned());
-            self.observer.finished(result);
+            result.prove(Verdict::Pass, "reused this machine's earlier PASS (--skip-passed)".to_owned());
+            self.observer.finished("proof", result.id, result.verdict.is_ok(), result.cached);
         }
         result.cached
     }
@@ -92,8 +93,8 @@ impl<'a> Proofs<'a> {
         let (repository, options) = (self.repository, self.options);
         let failed = AtomicBool::new(false);
         let stopped =
-            || interrupt::received().is_some() || (options.fail_fast && failed.load(Ordering::SeqCst));
-        let limits = Limits { timeout: options.timeout, cancelled: &stopped };
+            || interrupt::received().is_some() || (options.pace.fail_fast && failed.load(Ordering::SeqCst));
+        let limits = Limits { timeout: options.pace.timeout, cancelled: &stopped };
         let python = Python::resolve(&options.python, repository, &limits)?;
         let run = |proof: &Pending, is_retry: bool| {
             let run = script::run(proof.script, &python, repository, &limits);
@@ -108,7 +109,7 @@ impl<'a> Proofs<'a> {
         let mut raced = Vec::new();
         pool::run(
             pending,
-            options.jobs.unwrap_or(DEFAULT_JOBS),
+            options.pace.jobs.unwrap_or(DEFAULT_JOBS),
             stopped,
             |proof| run(proof, false),
             |event| match event {
@@ -154,10 +155,10 @@ impl<'a> Proofs<'a> {
             Outcome::Failed { detail, .. } => (Verdict::Fail, detail, None),
             Outcome::Cancelled => return,
         };
-        result.decide(verdict, detail);
+        result.prove(verdict, detail);
         result.elapsed += run.elapsed;
         self.unsaved.push((result.id, pass));
-        self.observer.finished(result);
+        self.observer.finished("proof", result.id, result.verdict.is_ok(), result.cached);
         if Instant::now() >= self.next_save {
             self.save();
         }

@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::fingerprint::FileState;
 use crate::git::Repository;
-use crate::run::child::{self, Ending, Finished, Limits};
+use crate::run::child::{self, Ending, Finished, Limits, Stream};
 use crate::run::python::Python;
 use crate::text::{self, code, fenced};
 
@@ -50,7 +50,11 @@ fn attempt(
     let before = FileState::read(script)?;
     let mut verdict_line = VerdictLine::default();
     let mut command = python.command(repository);
-    let finished = child::run(command.arg(script.canonicalize()?), limits, |chunk| verdict_line.scan(chunk))?;
+    let finished = child::run(command.arg(script.canonicalize()?), limits, |stream, chunk| {
+        if stream == Stream::Out {
+            verdict_line.scan(chunk)
+        }
+    })?;
     let outcome = match finished.ending {
         Ending::Cancelled => Outcome::Cancelled,
         Ending::Exited(status) if status.success() && verdict_line.seen => {
@@ -69,11 +73,11 @@ fn describe_failure(script: &Path, finished: &Finished, said_pass: bool) -> Stri
         format!("proof {} did not PASS; output tail:\n\n{}", code(script.display()), fenced(&finished.tail));
     // Only what the output cannot show, so that an ordinary failure reads as in Python's report.
     let cause = match finished.ending {
-        Ending::TimedOut(limit) => {
-            format!("It timed out after {} s. To allow more, raise `--timeout`.", limit.as_secs_f64())
+        Ending::TimedOut(_) => {
+            format!("It {}. To allow more, raise `--timeout`.", finished.ending.describe())
         }
         Ending::Exited(status) => match (status.code(), status.signal()) {
-            (_, Some(signal)) => format!("It was ended by signal {signal}."),
+            (_, Some(_)) => format!("It {}.", finished.ending.describe()),
             (Some(0), _) => "It exited 0, but no line of its stdout starts with `PASS:`.".to_owned(),
             (Some(exit), _) if said_pass => format!("It printed `PASS:`, but exited {exit}."),
             _ => return detail,

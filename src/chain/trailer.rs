@@ -44,11 +44,18 @@ pub fn with_word(message: &[u8], kind: Kind) -> Vec<u8> {
 /// The message for the moves that are taken out of a commit. It credits the same people.
 pub fn for_moves_of(message: &[u8]) -> Vec<u8> {
     let subject = message.trim().lines().take_while(|line| !line.trim().is_empty()).map(<[u8]>::trim);
-    let subject =
-        bstr::join(" ", subject).replace(Kind::NonMechanical.word(), "").replace("()", "").replace("[]", "");
-    let credits = trailers(message)
-        .into_iter()
-        .filter(|line| line.split_once_str(":").is_some_and(|(key, _)| key.ends_with(b"-by")));
+    let word = Kind::NonMechanical.word();
+    let subject = [format!("({word})"), format!("[{word}]"), word.to_owned()]
+        .iter()
+        .fold(bstr::join(" ", subject), |text, word| text.replace(word, ""));
+    let mut is_credit = false;
+    let credits = trailers(message).into_iter().filter(|line| {
+        if line.trim_start() == *line {
+            is_credit =
+                line.split_once_str(":").is_some_and(|(key, _)| key.to_ascii_lowercase().ends_with(b"-by"));
+        }
+        is_credit
+    });
     let text =
         [subject.trim_with(|c| c == ':' || c == ' '), b" (moves only)\n\n", &bstr::join("\n", credits)]
             .concat();

@@ -6,6 +6,8 @@ use std::time::Duration;
 use super::range::Endpoint;
 use super::word::Kind;
 use crate::git::ObjectId;
+use crate::policy::profile::Profile;
+use crate::policy::{Checks, Status};
 use crate::prover::findings::Findings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +51,8 @@ pub enum Method {
     /// A commit's script if it has one, and otherwise the built-in prover.
     Either,
     Both,
+    /// The script in the commit's message.
+    ScriptedDiff,
 }
 
 impl Method {
@@ -58,6 +62,7 @@ impl Method {
             Self::Builtin => "builtin",
             Self::Either => "either",
             Self::Both => "both",
+            Self::ScriptedDiff => "scripted-diff",
         }
     }
 
@@ -88,8 +93,12 @@ pub struct CommitResult {
     pub method: Option<Method>,
     /// What the built-in prover found, if it ran.
     pub findings: Option<Findings>,
+    pub profile: Profile,
+    pub checks: Checks,
+    /// Its proof's pass was reused.
     pub cached: bool,
-    /// The run stopped before this commit's proof had finished.
+    pub is_check_cached: bool,
+    /// The run stopped before this commit's proof or check had finished.
     pub not_run: bool,
     pub elapsed: Duration,
     /// Inline Markdown: what a reader may want to know, whatever the verdict.
@@ -102,6 +111,21 @@ impl CommitResult {
         (self.verdict, self.detail, self.not_run) = (verdict, detail, false);
     }
 
+    /// Records what became of its proof.
+    pub(super) fn prove(&mut self, verdict: Verdict, detail: String) {
+        self.checks.structural = Status::of(verdict == Verdict::Pass);
+        self.decide(verdict, detail);
+    }
+
+    /// Adds a failure to any that it has.
+    pub(super) fn fail(&mut self, detail: String) {
+        if self.has_failed() {
+            self.detail += &format!("\n\n{detail}");
+        } else {
+            self.decide(Verdict::Fail, detail);
+        }
+    }
+
     pub(super) fn fail_on_warnings(&mut self) {
         if self.verdict.is_ok() && !self.warnings.is_empty() {
             let listed: String = self
@@ -111,6 +135,11 @@ impl CommitResult {
                 .collect();
             self.decide(Verdict::Fail, format!("`--strict` fails a commit that has a warning:\n{listed}"));
         }
+    }
+
+    /// A breach of scope comes first, and nothing of that commit runs.
+    pub(super) fn awaits_its_check(&self) -> bool {
+        self.checks.after_run == Status::NotRun && self.checks.scope != Status::Failed
     }
 
     pub fn has_failed(&self) -> bool {

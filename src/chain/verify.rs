@@ -8,11 +8,15 @@ use std::time::Duration;
 use super::folder::{ProofFolder, SHORTEST_STEM};
 use super::proofs::{Pending, Proofs};
 use super::range::Range;
+use super::trial::{Pace, Runner, Task, Trial};
 use super::verdict::{ChainResult, CommitResult, Method, Verdict, Warning};
 use super::word::{self, Declaration, Kind};
-use super::{advice, builtin};
+use super::{advice, builtin, rules, scripted};
 use crate::error::{Error, Result};
 use crate::git::{Commit, ObjectId, Repository};
+use crate::policy::profile::Profile;
+use crate::policy::scope::Scope;
+use crate::policy::{Checks, Status};
 use crate::prover::Prover;
 use crate::run::pool;
 use crate::text::code;
@@ -23,11 +27,12 @@ pub struct Options {
     pub method: Method,
     pub proof_folder: Option<PathBuf>,
     pub python: OsString,
-    /// `None` leaves it to the kind of work.
-    pub jobs: Option<usize>,
-    pub timeout: Option<Duration>,
-    pub skip_passed: bool,
-    pub fail_fast: bool,
+    pub pace: Pace,
+    pub scripted_diff: bool,
+    /// A shell command to run on each commit whose profile needs it.
+    pub check: Option<OsString>,
+    pub scope: Scope,
+    pub report: Option<PathBuf>,
     /// Whether anyone will read warnings that change no verdict.
     pub warns: bool,
     pub strict: bool,
@@ -35,9 +40,12 @@ pub struct Options {
 
 /// Hears how the work is going.
 pub trait Observer {
-    fn planned(&mut self, proofs: usize);
+    fn planned(&mut self, tasks: usize);
     fn started(&mut self, commit: ObjectId);
-    fn finished(&mut self, commit: &CommitResult);
+    /// `what` is "proof" or "check".
+    fn finished(&mut self, what: &str, commit: ObjectId, passed: bool, cached: bool);
+    /// Some work ended that needs no line of its own.
+    fn advanced(&mut self, commit: ObjectId);
     fn note(&mut self, message: &str);
 }
 
@@ -60,11 +68,17 @@ impl<'a> Verifier<'a> {
 
     pub fn verify(&self, range: Range, observer: &mut dyn Observer) -> Result<ChainResult> {
         let mut results: Vec<CommitResult> = range.commits.iter().map(classify).collect();
-        let mut scripts = self.plan(&range.commits, &mut results);
-        observer.planned(results.iter().filter(|result| result.not_run).count());
-
-        let jobs = self.options.jobs.unwrap_or_else(pool::cores);
+        let jobs = self.options.pace.jobs.unwrap_or_else(pool::cores);
         let prover = Prover::new(self.repository, range.commits.len(), jobs);
+        let formatter_edits =
+            rules::apply_to_paths(self.repository, &prover, &self.options, &range.commits, &mut results)?;
+        let mut scripts = self.plan(&range.commits, &mut results);
+        rules::warn_of_formatter_edits(&formatter_edits, &mut results);
+        let checked: Vec<usize> = (0..results.len())
+            .filter(|index| self.options.check.is_some() && results[*index].awaits_its_check())
+            .collect();
+        observer.planned(results.iter().filter(|result| result.not_run).count() + checked.len());
+
         builtin::judge(&prover, &self.options, &range.commits, &mut results, observer)?;
         if self.options.warns || self.options.strict {
             scripts.iter().for_each(|proof| warn_if_unbound(proof, &mut results[proof.index]));
@@ -80,7 +94,14 @@ impl<'a> Verifier<'a> {
         if let Some(folder) = self.folder.as_ref().filter(|_| !scripts.is_empty()) {
             Proofs::new(self.repository, &folder.path, &self.options, &mut results, observer).run(scripts)?;
         }
-        results.iter_mut().filter(|_| self.options.strict).for_each(CommitResult::fail_on_warnings);
+        self.replay(&range.commits, &mut results, observer)?;
+        self.check(&range.commits, &checked, &mut results, observer)?;
+        for (commit, result) in range.commits.iter().zip(&mut results) {
+            rules::weigh_claims(commit, result);
+            if self.options.strict {
+                result.fail_on_warnings();
+            }
+        }
         Ok(ChainResult {
             base: range.base,
             branch: range.branch,
@@ -90,22 +111,95 @@ impl<'a> Verifier<'a> {
         })
     }
 
+    /// Runs `task` on the commits at `indices`, unless `--fail-fast` has stopped the run.
+    fn trials(
+        &self,
+        task: Task,
+        commits: &[Commit],
+        indices: &[usize],
+        results: &[CommitResult],
+        observer: &mut dyn Observer,
+    ) -> Result<Vec<Option<Trial>>> {
+        if indices.is_empty() || (self.options.pace.fail_fast && results.iter().any(CommitResult::has_failed))
+        {
+            return Ok(indices.iter().map(|_| None).collect());
+        }
+        let chosen: Vec<&Commit> = indices.iter().map(|index| &commits[*index]).collect();
+        Runner::new(self.repository, task).run_all(&chosen, self.options.pace, observer)
+    }
+
+    fn replay(
+        &self,
+        commits: &[Commit],
+        results: &mut [CommitResult],
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let indices: Vec<usize> =
+            (0..results.len()).filter(|index| results[*index].method == Some(Method::ScriptedDiff)).collect();
+        for (index, trial) in
+            indices.iter().zip(self.trials(Task::Replay, commits, &indices, results, observer)?)
+        {
+            let (result, Some(trial)) = (&mut results[*index], trial) else { continue };
+            (result.elapsed, result.cached) = (trial.elapsed, trial.cached);
+            result.prove(Verdict::of(trial.failure.is_none()), trial.failure.unwrap_or_default());
+        }
+        let unproved = commits.iter().zip(results).filter(|(_, result)| {
+            result.has_failed() && result.method.is_some_and(|method| method != Method::ScriptedDiff)
+        });
+        for (_, result) in unproved.filter(|(commit, _)| scripted::has_markers(commit)) {
+            result.detail += "\n\nIts message has a script. `--scripted-diff`, without `--method builtin`, proves it by running that.";
+        }
+        Ok(())
+    }
+
+    fn check(
+        &self,
+        commits: &[Commit],
+        indices: &[usize],
+        results: &mut [CommitResult],
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let Some(check) = &self.options.check else { return Ok(()) };
+        for (index, trial) in
+            indices.iter().zip(self.trials(Task::Check(check), commits, indices, results, observer)?)
+        {
+            let result = &mut results[*index];
+            match trial {
+                Some(trial) => {
+                    (result.checks.after_run, result.is_check_cached) =
+                        (Status::of(trial.failure.is_none()), trial.cached);
+                    result.elapsed += trial.elapsed;
+                    trial.failure.into_iter().for_each(|failure| result.fail(failure));
+                }
+                None if result.verdict.is_ok() => {
+                    (result.verdict, result.detail, result.not_run) =
+                        (Verdict::Fail, NOT_RUN.to_owned(), true)
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Gives each mechanical commit its method, decides those that lack the one script that they
     /// need, and returns the others' scripts.
     fn plan(&self, commits: &[Commit], results: &mut [CommitResult]) -> Vec<Pending<'_>> {
         let strays = LazyCell::new(|| self.folder.as_ref()?.describe_strays(commits));
         let mut pending = Vec::new();
-        for (index, result) in
-            results.iter_mut().enumerate().filter(|(_, result)| result.kind == Some(Kind::Mechanical))
-        {
+        for (index, result) in results.iter_mut().enumerate().filter(|(_, result)| result.not_run) {
             let scripts =
                 self.folder.as_ref().map(|folder| folder.scripts_for(result.id)).unwrap_or_default();
             result.method = Some(match self.options.method {
+                _ if self.options.scripted_diff && scripted::has_markers(&commits[index]) => {
+                    Method::ScriptedDiff
+                }
                 Method::Either if scripts.is_empty() => Method::Builtin,
                 Method::Either => Method::Script,
                 method => method,
             });
-            let Some(folder) = self.folder.as_ref().filter(|_| result.method != Some(Method::Builtin)) else {
+            let Some(folder) =
+                self.folder.as_ref().filter(|_| matches!(result.method, Some(Method::Script | Method::Both)))
+            else {
                 continue;
             };
             match scripts.as_slice() {
@@ -176,7 +270,14 @@ pub fn classify(commit: &Commit) -> CommitResult {
         detail,
         method: None,
         findings: None,
+        profile: Profile::NonSourcePatch,
+        checks: Checks {
+            structural: Status::NotRun,
+            after_run: Status::NotRun,
+            scope: Status::NotApplicable,
+        },
         cached: false,
+        is_check_cached: false,
         not_run: kind == Some(Kind::Mechanical),
         elapsed: Duration::ZERO,
         notes: Vec::new(),

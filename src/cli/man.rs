@@ -29,10 +29,16 @@ const EXAMPLES: [(&str, &str); 4] = [
     ),
 ];
 
-const FILES: [(&str, &str); 1] = [(
-    "`$GIT_COMMON_DIR/mechanical_refactor_passed_proofs.json`",
-    "The scripts that have passed on this machine. It is safe to delete.",
-)];
+const FILES: [(&str, &str); 2] = [
+    (
+        "`$GIT_COMMON_DIR/verify-chain/`",
+        "Scratch checkouts, and the checks and scripted diffs that have passed.",
+    ),
+    (
+        "`$GIT_COMMON_DIR/mechanical_refactor_passed_proofs.json`",
+        "The scripts that have passed on this machine. It is safe to delete.",
+    ),
+];
 
 pub fn render() -> String {
     let version = env!("CARGO_PKG_VERSION");

@@ -164,7 +164,8 @@ pub static SKIP_PASSED: Flag =
         .config("verifychain.skipPassed")
         .doc(
             "Do not run a script that has passed in this repository before, if the commit, the script \
-         and every importable file in the proof folder are unchanged. The hook does this by default.",
+         and every importable file in the proof folder are unchanged. A check is reused for the same tree and command, and a scripted diff for the same commit. \
+         The hook does this by default.",
         );
 
 pub static FAIL_FAST: Flag =
@@ -176,6 +177,36 @@ pub static FAIL_FAST: Flag =
 pub static STRICT: Flag = Flag::new("strict", Value::Boolean, "fail a commit that has a warning")
     .config("verifychain.strict")
     .doc("Give the verdict `FAIL` to a commit that has a warning, such as `hidden_move` or `unbound_proof`.");
+
+pub static SCRIPTED_DIFF: Flag = Flag::new(
+    "scripted-diff",
+    Value::Boolean,
+    "run the script in a commit's message",
+)
+.config("verifychain.scriptedDiff")
+.doc(
+    "Prove a commit that has a script between `-BEGIN VERIFY SCRIPT-` and `-END VERIFY SCRIPT-` lines by \
+         running that under `bash -e` in a scratch checkout of its parent. This runs the author's code, \
+         unless `--method builtin` is given. `review` and `label` ignore the config key.",
+);
+
+pub static CHECK: Flag = Flag::new("check", Value::Text("command"), "a shell command to run on each commit")
+    .config("verifychain.check")
+    .doc(
+        "Run this shell command, such as the tests, on each commit that changes source code or its \
+         configuration. It runs in a scratch checkout of that commit, and its failure is the commit's.",
+    );
+
+pub static NO_CHECK: Flag =
+    Flag::new("no-check", Value::Action, "do not run the configured check").doc("Run no check.");
+
+pub static SCOPE: Flag = Flag::new("scope", Value::Text("glob"), "paths that may change (repeatable)")
+    .config("verifychain.scope")
+    .doc("Fail a commit that changes a path outside these globs, which match as in `.gitignore`. The option and the key can both be repeated.");
+
+pub static FORBID: Flag = Flag::new("forbid", Value::Text("glob"), "paths that may not change (repeatable)")
+    .config("verifychain.forbid")
+    .doc("Fail a commit that changes a path that matches one of these globs. The option and the key can both be repeated.");
 
 pub static HTML: Flag = Flag::new("html", Value::File, "write the review as one page")
     .doc("Write the review to this file as one self-contained page, and print only the saving.");

@@ -63,7 +63,7 @@ impl<'a> Settings<'a> {
     }
 
     /// Every value on the command line or, if there is none, every value in config.
-    pub fn globs(&self, flag: &'a Flag) -> Result<GlobSet> {
+    fn all(&self, flag: &'a Flag) -> Vec<Setting<'a>> {
         let given = self.invocation.values(flag).map(|value| Setting { flag, value: Some(value), key: None });
         let mut settings: Vec<Setting> = given.collect();
         if let (true, Some(key)) = (settings.is_empty(), flag.config) {
@@ -73,8 +73,22 @@ impl<'a> Settings<'a> {
                 key: Some(key),
             }));
         }
+        settings
+    }
+
+    /// An empty value in config cancels those before it.
+    pub fn list(&self, flag: &'a Flag) -> Result<Vec<String>> {
+        let values = self
+            .all(flag)
+            .into_iter()
+            .map(|setting| setting.parse("text", |text| Some(text.to_owned())))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(values.rsplit(String::is_empty).next().unwrap_or_default().to_vec())
+    }
+
+    pub fn globs(&self, flag: &'a Flag) -> Result<GlobSet> {
         let mut globs = GlobSet::builder();
-        for setting in settings {
+        for setting in self.all(flag) {
             globs.add(setting.parse("a valid glob", |text| Glob::new(text).ok())?);
         }
         globs.build().context(|| format!("cannot use the globs of --{}", flag.name))

@@ -8,6 +8,7 @@ pub enum Action {
     Prove,
     Review,
     Label,
+    Clean,
     InstallHook,
     UninstallHook,
     PrePush,
@@ -69,6 +70,11 @@ pub static MAIN: Command = Command {
         &SKIP_PASSED,
         &FAIL_FAST,
         &STRICT,
+        &SCRIPTED_DIFF,
+        &CHECK,
+        &NO_CHECK,
+        &SCOPE,
+        &FORBID,
         &REPORT,
         &FORMAT,
         &REPO_ROOT,
@@ -88,7 +94,7 @@ pub static COMMANDS: &[&Command] = &[
         doc: "Run the built-in prover on each commit, by default `HEAD`. It prints what moved, how many \
               edits that forced, notes, and the residue: each change that no move explains, with its \
               place and a reason. It exits 0 if every commit is a pure move, and otherwise 1.",
-        flags: &[&JOBS, &PROVE_FORMAT, &REPO_ROOT, &COLOR, &HELP],
+        flags: &[&SCRIPTED_DIFF, &TIMEOUT, &JOBS, &PROVE_FORMAT, &REPO_ROOT, &COLOR, &HELP],
     },
     &Command {
         action: Action::Review,
@@ -97,8 +103,8 @@ pub static COMMANDS: &[&Command] = &[
         summary: "Show only what a person must still read",
         doc: "Name what each commit moved, and show the rest as a diff. Code that moved and was also \
               edited is compared with its origin. Without revisions it takes the main command's range. \
-              It runs no script, and exits 0 whatever the verdicts.",
-        flags: &[&BASE, &BRANCH, &MERGE_BASE, &HTML, &JOBS, &REPO_ROOT, &COLOR, &HELP],
+              It runs nothing unless `--scripted-diff` is given, and exits 0 whatever the verdicts.",
+        flags: &[&BASE, &BRANCH, &MERGE_BASE, &HTML, &SCRIPTED_DIFF, &JOBS, &REPO_ROOT, &COLOR, &HELP],
     },
     &Command {
         action: Action::Label,
@@ -108,7 +114,26 @@ pub static COMMANDS: &[&Command] = &[
         doc: "Add the right word, as a trailer, to each commit that has none. Authors, dates and the final \
               tree stay the same, and the index and working tree are not touched. The branch moves once, \
               and the command prints how to undo that.",
-        flags: &[&BASE, &BRANCH, &MERGE_BASE, &SPLIT, &DRY_RUN, &PROOF, &JOBS, &REPO_ROOT, &HELP],
+        flags: &[
+            &BASE,
+            &BRANCH,
+            &MERGE_BASE,
+            &SPLIT,
+            &DRY_RUN,
+            &SCRIPTED_DIFF,
+            &PROOF,
+            &JOBS,
+            &REPO_ROOT,
+            &HELP,
+        ],
+    },
+    &Command {
+        action: Action::Clean,
+        words: &["clean"],
+        operands: None,
+        summary: "Delete the scratch checkouts",
+        doc: "Delete the checkouts that `--check` and `--scripted-diff` keep. It exits 1 if one is in use.",
+        flags: &[&REPO_ROOT, &HELP],
     },
     &Command {
         action: Action::InstallHook,
@@ -147,6 +172,11 @@ pub static COMMANDS: &[&Command] = &[
             &SKIP_PASSED,
             &FAIL_FAST,
             &STRICT,
+            &SCRIPTED_DIFF,
+            &CHECK,
+            &NO_CHECK,
+            &SCOPE,
+            &FORBID,
             &COLOR,
             &HELP,
         ],

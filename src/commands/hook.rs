@@ -47,9 +47,9 @@ fn verify_push(settings: &Settings) -> Result<Outcome> {
         let about = |error: Error| error.hint(format!("this stops the push to {}", update.remote_ref));
         let Some(range) = push.chain(update).map_err(about)? else { continue };
         // Read only now, so that a broken setting cannot stop a push that is no chain.
-        let skip_passed = settings.boolean(&SKIP_PASSED)?.unwrap_or(true);
-        let (options, colour) =
-            (Options { skip_passed, warns: false, ..verify::options(settings)? }, settings.colour()?);
+        let (mut options, colour) =
+            (Options { warns: false, ..verify::options(settings)? }, settings.colour()?);
+        options.pace.skip_passed = settings.boolean(&SKIP_PASSED)?.unwrap_or(true);
         let chain = Verifier::new(repository, options)?.verify(range, &mut Progress::new(colour))?;
         if !chain.passed() {
             console::say(&refusal::render(&chain, Palette::new(colour, &io::stderr())));

@@ -28,7 +28,8 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     let signing =
         if repository.config.is_on("commit.gpgSign") { Signing::Sign } else { Signing::LeaveUnsigned };
     let jobs = settings.number(&JOBS)?.unwrap_or_else(pool::cores);
-    let plan = Plan::new(repository, range, settings.boolean(&SPLIT)?.unwrap_or(false), jobs)?;
+    let replays = verify::replays_on_request(settings, &range.commits)?;
+    let plan = Plan::new(repository, range, &replays, settings.boolean(&SPLIT)?.unwrap_or(false), jobs)?;
     let warnings = plan.warnings(repository, folder.as_ref(), signing)?;
 
     let (old, branch) = (plan.range.branch.id, text::shell_word(&reference));

@@ -1,5 +1,6 @@
 //! A file for each command: wiring only.
 
+mod clean;
 mod hook;
 mod label;
 mod prove;
@@ -47,6 +48,7 @@ pub fn run(invocation: &Invocation) -> Result<Outcome> {
         Action::Prove => in_repository(prove::run),
         Action::Review => in_repository(review::run),
         Action::Label => in_repository(label::run),
+        Action::Clean => in_repository(clean::run),
         Action::InstallHook => in_repository(hook::install),
         Action::UninstallHook => in_repository(hook::uninstall),
         Action::PrePush => in_repository(hook::pre_push),

@@ -26,7 +26,9 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     let page = settings.path(&HTML)?.map(|path| Destination::named(path, HTML.name)).transpose()?;
     let is_paged_by_git = std::env::var_os("GIT_PAGER_IN_USE").is_some();
     let palette = Palette::new(settings.colour()?.or(is_paged_by_git.then_some(true)), &io::stdout());
-    let reviews = review::of(repository, &commits, settings.number(&JOBS)?.unwrap_or_else(pool::cores))?;
+    let replays = verify::replays_on_request(settings, &commits)?;
+    let reviews =
+        review::of(repository, &commits, &replays, settings.number(&JOBS)?.unwrap_or_else(pool::cores))?;
 
     if let Some(page) = page {
         page.write(&html::render(&reviews))?;

@@ -1,15 +1,20 @@
 //! The main command.
 
+use std::ffi::OsStr;
 use std::time::Duration;
 
 use super::Outcome;
 use crate::chain::base;
 use crate::chain::range::{Endpoint, Range};
+use crate::chain::scripted;
+use crate::chain::trial::{self, Pace, Trial};
 use crate::chain::verdict::Method;
-use crate::chain::verify::{Options, Verifier};
+use crate::chain::verify::{Observer, Options, Verifier};
 use crate::cli::options::*;
 use crate::cli::settings::Settings;
 use crate::error::Result;
+use crate::git::Commit;
+use crate::policy::scope::Scope;
 use crate::report::destination::{Destination, StepSummary};
 use crate::report::progress::Progress;
 use crate::report::{console, github, json, junit, markdown};
@@ -54,14 +59,45 @@ pub(super) fn options(settings: &Settings) -> Result<Options> {
         method: settings.choice(&METHOD)?.and_then(Method::named).unwrap_or(default_method),
         proof_folder,
         python: settings.program(&PYTHON)?.unwrap_or_else(|| "python3".into()),
-        jobs: settings.number(&JOBS)?,
-        timeout: Some(settings.seconds(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT))
-            .filter(|limit| !limit.is_zero()),
-        skip_passed: settings.boolean(&SKIP_PASSED)?.unwrap_or(false),
-        fail_fast: settings.boolean(&FAIL_FAST)?.unwrap_or(false),
+        pace: Pace {
+            skip_passed: settings.boolean(&SKIP_PASSED)?.unwrap_or(false),
+            fail_fast: settings.boolean(&FAIL_FAST)?.unwrap_or(false),
+            ..pace_of_every_commit(settings)?
+        },
+        scripted_diff: replays(settings)?,
+        check: settings
+            .text(&CHECK)?
+            .filter(|_| settings.invocation.value(&NO_CHECK).is_none())
+            .map(OsStr::to_owned),
+        scope: Scope::new(&settings.list(&SCOPE)?, &settings.list(&FORBID)?)?,
+        report: settings.path(&REPORT)?,
         warns: true,
         strict: settings.boolean(&STRICT)?.unwrap_or(false),
     })
+}
+
+pub(super) fn pace_of_every_commit(settings: &Settings) -> Result<Pace> {
+    let timeout =
+        Some(settings.seconds(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT)).filter(|limit| !limit.is_zero());
+    Ok(Pace { jobs: settings.number(&JOBS)?, timeout, skip_passed: false, fail_fast: false })
+}
+
+/// The method `builtin` runs nothing, unless it is only in config and the option is given.
+pub(super) fn replays(settings: &Settings) -> Result<bool> {
+    let is_given = |flag: &Flag| settings.invocation.value(flag).is_some();
+    let is_ruled_out =
+        settings.choice(&METHOD)? == Some("builtin") && (is_given(&METHOD) || !is_given(&SCRIPTED_DIFF));
+    Ok(settings.boolean(&SCRIPTED_DIFF)? == Some(true) && !is_ruled_out)
+}
+
+/// For commands that run nothing unless the option itself is given.
+pub(super) fn replays_on_request(settings: &Settings, commits: &[Commit]) -> Result<Vec<Option<Trial>>> {
+    if settings.invocation.value(&SCRIPTED_DIFF).is_none() || !replays(settings)? {
+        return Ok(commits.iter().map(|_| None).collect());
+    }
+    let mut progress = Progress::new(settings.colour()?);
+    progress.planned(commits.iter().filter(|commit| scripted::has_markers(commit)).count());
+    trial::replay_all(settings.repository, commits, pace_of_every_commit(settings)?, &mut progress)
 }
 
 pub(super) fn range(settings: &Settings) -> Result<Range> {

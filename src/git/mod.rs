@@ -5,6 +5,7 @@
 //! refuses to open reftable and partial repositories. Here git2 is handed the object folder
 //! alone, so it never sees any of those.
 
+pub mod checkout;
 mod commit;
 mod config;
 mod drafts;

@@ -20,6 +20,7 @@ pub struct Repository {
     pub root: PathBuf,
     pub common_dir: PathBuf,
     pub(super) git_dir: PathBuf,
+    pub(super) object_dir: PathBuf,
     pub is_shallow: bool,
     local_variables: Vec<String>,
 }
@@ -70,9 +71,15 @@ impl Repository {
             root: root.clone(),
             common_dir: common_dir.clone(),
             git_dir: git_dir.clone(),
+            object_dir: object_dir.clone(),
             is_shallow: *shallow == b"true",
             local_variables: variables.iter().map(|name| name.to_str_lossy().into()).collect(),
         })
+    }
+
+    /// Where this tool keeps what is its own.
+    pub fn state_dir(&self) -> PathBuf {
+        self.common_dir.join("verify-chain")
     }
 
     /// Unties a child from this repository.

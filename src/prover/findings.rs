@@ -94,6 +94,18 @@ impl Findings {
 }
 
 impl Residue {
+    pub fn of_the_commit(reason: &str) -> Self {
+        let location = Location { path: String::new(), line: None };
+        Self {
+            location,
+            side: Side::After,
+            text: String::new(),
+            reason: reason.to_owned(),
+            undecided: false,
+            is_plain_in_a_diff: false,
+        }
+    }
+
     /// Inert plain text: the place and the reason, then the offending line.
     pub fn lines(&self) -> Vec<String> {
         let side = if self.side == Side::Before { " (before)" } else { "" };

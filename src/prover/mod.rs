@@ -20,8 +20,9 @@ mod store;
 mod syntax;
 mod writer;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use check::Effort;
 pub use check::Judgement;
@@ -32,7 +33,7 @@ use reading::Reading;
 use snapshot::{File, Snapshot};
 use store::Store;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{Commit, Entry, Mode, ObjectId, Repository};
 use crate::run::pool;
 
@@ -67,14 +68,33 @@ impl<'a> Prover<'a> {
         Ok(self.compare([before, after], Effort::Verdict, |_| ())?.0)
     }
 
-    /// What a person must still read of a commit. A merge is read against its first parent.
-    pub fn read(&self, commit: &Commit) -> Result<Reading> {
+    fn trees_of(&self, commit: &Commit) -> Result<[ObjectId; 2]> {
         let before = match commit.parents.first() {
             Some(parent) => self.store.repository.commit(*parent)?.tree,
             None => self.store.repository.empty_tree()?,
         };
+        Ok([before, commit.tree])
+    }
+
+    /// Both sides of each rename, in order. This and [`Self::versions`] are safe on any thread.
+    pub fn changed_paths(&self, commit: &Commit) -> Result<BTreeSet<TreePath>> {
+        let [before, after] = self.trees_of(commit)?;
+        let changes = Changes::between(&self.store, before, after).ok_or_else(|| {
+            Error::new(format!("{} changes more than {} paths", commit.id.short(), limits::TREE_ENTRIES))
+        })?;
+        self.store.soundness().map(|()| changes.before.into_keys().chain(changes.after.into_keys()).collect())
+    }
+
+    /// A file before and after the commit; empty where it is absent or cannot be read.
+    pub fn versions(&self, commit: &Commit, path: &str) -> [Arc<[u8]>; 2] {
+        let read = |tree: ObjectId| Snapshot::new(&self.store, tree).bytes(path).unwrap_or_default();
+        self.trees_of(commit).map(|trees| trees.map(read)).unwrap_or_default()
+    }
+
+    /// What a person must still read of a commit. A merge is read against its first parent.
+    pub fn read(&self, commit: &Commit) -> Result<Reading> {
         let (judgement, passages) =
-            self.compare([before, commit.tree], Effort::Everything, reading::passages)?;
+            self.compare(self.trees_of(commit)?, Effort::Everything, reading::passages)?;
         let (files, passages) = passages.unwrap_or_default();
         Ok(Reading { judgement, files, passages })
     }

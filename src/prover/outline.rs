@@ -232,6 +232,15 @@ pub struct Import {
     pub is_ambient: bool,
 }
 
+impl Import {
+    /// Whether one could be the other, edited.
+    pub fn resembles(&self, other: &Self) -> bool {
+        self.form == other.form
+            && self.name == other.name
+            && (!self.name.is_empty() || self.source == other.source)
+    }
+}
+
 pub struct Outline {
     pub source: Arc<[u8]>,
     /// In source order.

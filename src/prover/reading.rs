@@ -153,11 +153,20 @@ fn import_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
                         is_one_line(other) && !other.source.is_empty() && other.source == import.source
                     })
             };
+            let lines = |import: ImportRef| {
+                let first = import.file.line_of(import.span.start);
+                let is_a_condition = |number: &usize| {
+                    file.source[file.line_span(*number)].trim_start().starts_with(b"#")
+                        && !import.condition.is_empty()
+                };
+                let conditions = (1..first).rev().take_while(is_a_condition).take(2);
+                match imports[1 - side].iter().any(|other| other.resembles(&import)) {
+                    true => conditions.chain(file.lines_of(&import.span)).collect(),
+                    false => lines_of_import(&import),
+                }
+            };
             let shown = imports[side].iter().copied().cloned().chain(file.all_imports().filter(replaces));
-            Some(Excerpt::of_lines(
-                &file,
-                shown.flat_map(|import| lines_of_import(&import)).collect::<BTreeSet<_>>(),
-            ))
+            Some(Excerpt::of_lines(&file, shown.flat_map(lines).collect::<BTreeSet<_>>()))
         };
         Passage {
             title: IMPORTS.to_owned(),

@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use crate::chain::range::Endpoint;
+use crate::chain::ruling::Ruling;
 use crate::chain::verdict::{ChainResult, Method, Verdict, Warning};
 use crate::chain::word::Kind;
-use crate::git;
-use crate::prover::Judgement;
+
+use crate::policy::Checks;
 use crate::prover::findings::{Findings, Move, Residue};
 
 #[derive(Serialize)]
@@ -39,6 +40,8 @@ struct Commit<'a> {
     verdict: &'static str,
     subject: &'a str,
     method: Option<&'static str>,
+    profile: &'static str,
+    checks: Checks,
     cached: bool,
     not_run: bool,
     seconds: f64,
@@ -56,6 +59,8 @@ pub fn render(chain: &ChainResult) -> String {
         verdict: commit.verdict.name(),
         subject: &commit.subject,
         method: commit.method.map(Method::name),
+        profile: commit.profile.name(),
+        checks: commit.checks,
         cached: commit.cached,
         not_run: commit.not_run,
         seconds: commit.elapsed.as_millis() as f64 / 1000.0,
@@ -88,23 +93,27 @@ struct Judged<'a> {
     sha: String,
     subject: String,
     verdict: &'static str,
+    method: &'static str,
+    detail: &'a str,
     #[serde(flatten)]
     findings: &'a Findings,
 }
 
-pub fn render_judgements(judged: &[(git::Commit, Judgement)]) -> String {
-    let commits = judged.iter().map(|(commit, judgement)| Judged {
-        sha: commit.id.to_string(),
-        subject: commit.subject(),
-        verdict: Verdict::of(judgement.is_pure()).name(),
-        findings: judgement.findings(),
+pub fn render_rulings(rulings: &[Ruling]) -> String {
+    let commits = rulings.iter().map(|ruling| Judged {
+        sha: ruling.commit.id.to_string(),
+        subject: ruling.commit.subject(),
+        verdict: Verdict::of(ruling.passed).name(),
+        method: ruling.method.name(),
+        detail: &ruling.detail,
+        findings: &ruling.findings,
     });
-    let verdict = Verdict::of(judged.iter().all(|(_, judgement)| judgement.is_pure())).name();
+    let verdict = Verdict::of(rulings.iter().all(|ruling| ruling.passed)).name();
     document(&Judgements { schema: "verify-chain-prove/v1", verdict, commits: commits.collect() })
 }
 
 /// JSON allows DEL and the C1 controls unescaped, but a terminal obeys them.
-fn document(value: &impl Serialize) -> String {
+pub(super) fn document(value: &impl Serialize) -> String {
     let json = serde_json::to_string_pretty(value).expect("reports have only string keys");
     let mut inert = String::with_capacity(json.len() + 1);
     for c in json.chars() {

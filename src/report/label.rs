@@ -15,9 +15,9 @@ fn step(step: &Step) -> String {
         _ => "keep both words".to_owned(),
     };
     let mut lines = format!("{}  {word:28}  {}\n", step.commit.id.short(), text::line(step.commit.subject()));
-    let detail = match (&step.obstacle, step.moves.len()) {
+    let detail = match (&step.remark, step.moves.len()) {
         _ if word.ends_with("words") => Some("reword it to have only one".to_owned()),
-        (Some(why), _) => Some(format!("stays whole, since its moves alone are not proved: {why}")),
+        (Some(remark), _) => Some(remark.clone()),
         (_, 0) => None,
         (_, count) => Some(format!(
             "split: its moves go first, in {}",

@@ -2,6 +2,7 @@
 
 use crate::chain::verdict::{ChainResult, CommitResult, Method, Verdict};
 use crate::chain::word::Kind;
+use crate::policy::{Checks, Status};
 use crate::text::{self, code};
 
 pub fn render(chain: &ChainResult) -> String {
@@ -22,10 +23,13 @@ pub fn render(chain: &ChainResult) -> String {
     lines.extend(list("Warnings", chain, |commit| {
         commit.warnings.iter().map(|warning| format!("`{}`: {}", warning.code, warning.message)).collect()
     }));
-    if chain.method != Method::Script {
+    if chain.commits.iter().any(|commit| commit.method.is_some_and(|method| method != Method::Script))
+        || chain.method != Method::Script
+    {
         lines.extend(list("Proofs", chain, |commit| proof(commit).into_iter().collect()));
     }
     lines.extend(list("Notes", chain, |commit| commit.notes.clone()));
+    lines.extend(list("Profiles", chain, |commit| vec![profile(commit)]));
     if !chain.passed() {
         lines.push("\n## Failure details".to_owned());
     }
@@ -54,7 +58,10 @@ fn summary(chain: &ChainResult) -> Vec<String> {
             count(&|commit| commit.kind == Some(Kind::NonMechanical)),
             count(&|commit| commit.kind.is_none()),
         ),
-        format!("- proofs: {}/{mechanical} PASS", count(&|commit| commit.verdict == Verdict::Pass)),
+        format!(
+            "- proofs: {}/{mechanical} PASS",
+            count(&|commit| commit.checks.structural == Status::Passed)
+        ),
     ];
     if chain.method != Method::Script {
         lines.push(format!("- method: {}", chain.method.name()));
@@ -68,8 +75,19 @@ fn summary(chain: &ChainResult) -> Vec<String> {
     lines
 }
 
+fn profile(commit: &CommitResult) -> String {
+    let Checks { structural, after_run, scope } = commit.checks;
+    let [structural, after_run, scope] =
+        [structural, after_run, scope].map(|status| <&str>::from(status).replace('_', " "));
+    let reused = if commit.is_check_cached { " (cached)" } else { "" };
+    format!(
+        "{}: structural {structural}, after-run {after_run}{reused}, scope {scope}",
+        commit.profile.name()
+    )
+}
+
 fn proof(commit: &CommitResult) -> Option<String> {
-    let method = commit.method.filter(|_| commit.verdict == Verdict::Pass)?.name();
+    let method = commit.method.filter(|_| commit.checks.structural == Status::Passed)?.name();
     let tally = commit.findings.as_ref().map(|findings| format!(": {}", findings.tally()));
     Some(format!("proved by {method}{}", tally.unwrap_or_default()))
 }

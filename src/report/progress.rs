@@ -6,7 +6,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::console::{self, Palette};
-use crate::chain::verdict::CommitResult;
+use crate::chain::verdict::Verdict;
 use crate::chain::verify::Observer;
 use crate::git::ObjectId;
 use crate::text;
@@ -22,11 +22,18 @@ impl Progress {
         Self { palette: Palette::new(colour, &io::stderr()), bar: ProgressBar::hidden(), running: Vec::new() }
     }
 
-    pub fn expect(&mut self, total: usize) {
-        self.bar.set_length(total as u64);
+    fn show_running(&self) {
+        let names: Vec<String> = self.running.iter().map(|id| id.short()).collect();
+        self.bar.set_message(names.join(" "));
+    }
+}
+
+impl Observer for Progress {
+    fn planned(&mut self, tasks: usize) {
+        self.bar.set_length(tasks as u64);
     }
 
-    pub fn start(&mut self, commit: ObjectId) {
+    fn started(&mut self, commit: ObjectId) {
         // Not before now, so that a fully cached run draws nothing.
         if self.bar.is_hidden()
             && console::is_capable_terminal(&io::stderr())
@@ -42,31 +49,17 @@ impl Progress {
         self.show_running();
     }
 
-    pub fn finish(&mut self, commit: ObjectId) {
+    fn advanced(&mut self, commit: ObjectId) {
         self.running.retain(|id| *id != commit);
         self.bar.inc(1);
         self.show_running();
     }
 
-    fn show_running(&self) {
-        let names: Vec<String> = self.running.iter().map(|id| id.short()).collect();
-        self.bar.set_message(names.join(" "));
-    }
-}
-
-impl Observer for Progress {
-    fn planned(&mut self, proofs: usize) {
-        self.expect(proofs);
-    }
-
-    fn started(&mut self, commit: ObjectId) {
-        self.start(commit);
-    }
-
-    fn finished(&mut self, commit: &CommitResult) {
-        self.finish(commit.id);
-        let cached = if commit.cached { " (cached)" } else { "" };
-        let line = format!("proof {}  {}{cached}", commit.id.short(), self.palette.verdict(commit.verdict));
+    fn finished(&mut self, what: &str, commit: ObjectId, passed: bool, cached: bool) {
+        self.advanced(commit);
+        let cached = if cached { " (cached)" } else { "" };
+        let line =
+            format!("{what} {}  {}{cached}", commit.short(), self.palette.verdict(Verdict::of(passed)));
         self.bar.suspend(|| console::say(&line));
     }
 

@@ -68,6 +68,14 @@ pub fn saving(reviews: &[Review]) -> String {
     format!("read {} of {} changed lines{remarks}", grouped(read), grouped(changed))
 }
 
+pub(super) fn about_script(is_proved: bool) -> &'static str {
+    if is_proved {
+        "a scripted diff: this script makes exactly the commit, so read only it"
+    } else {
+        "a scripted diff, which this script has not been seen to make (--scripted-diff runs it)"
+    }
+}
+
 pub fn render(reviews: &[Review], palette: Palette, colours: &DiffColours) -> String {
     let sections: String = reviews.iter().map(|review| section(review, palette, colours) + "\n").collect();
     format!("{sections}{}\n", saving(reviews))
@@ -80,6 +88,10 @@ fn section(review: &Review, palette: Palette, colours: &DiffColours) -> String {
     );
     let mut lines: Vec<String> = review.findings.moves.iter().map(Move::line).collect();
     lines.extend(review.is_pure.then(|| "a pure move: nothing to read".to_owned()));
+    if let Some((script, is_proved)) = &review.script {
+        lines.push(format!("{}:", about_script(*is_proved)));
+        lines.extend(script.lines().map(|line| format!("    {}", text::line(line))));
+    }
     let mut text = format!("{sha} {} {subject}\n", palette.verdict(review.verdict));
     text.extend(lines.iter().map(|line| format!("  {line}\n")));
     let mut shown = None;

@@ -1,5 +1,6 @@
 //! The lines of a passage that differ, and the words in them that do.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -51,6 +52,10 @@ fn shown(bytes: &[u8]) -> String {
     text::line(chunks.collect::<String>())
 }
 
+fn without_end(line: &[u8]) -> &[u8] {
+    line.trim_end_with(|c| c == '\r' || c == '\n')
+}
+
 fn words(line: &[u8]) -> Vec<&[u8]> {
     let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
     line.chunk_by(|one, other| (is_letter(one) && is_letter(other)) || (*one == b' ' && *other == b' '))
@@ -72,27 +77,27 @@ fn marks(lines: &[Vec<&[u8]>; 2]) -> [Vec<bool>; 2] {
     if marked * 4 > (old.len() + new.len()) * 3 { marks.map(|marks| vec![false; marks.len()]) } else { marks }
 }
 
-fn rows(
-    sides: [Option<&Excerpt>; 2],
-    ranges: [Range<usize>; 2],
-    is_same: bool,
-    shows_line_ends: bool,
-) -> Vec<Row> {
+fn rows(sides: [Option<&Excerpt>; 2], ranges: [Range<usize>; 2], is_same: bool) -> Vec<Row> {
     let lines =
         [0, 1].map(|side| sides[side].map_or(&[][..], |excerpt| &excerpt.lines[ranges[side].clone()]));
-    let texts = [0, 1].map(|side| {
-        let whole =
-            sides[side].into_iter().flat_map(|excerpt| lines[side].iter().map(|line| excerpt.text(line)));
-        whole
-            .map(|text| {
-                if shows_line_ends {
-                    text.strip_suffix(b"\n").unwrap_or(text)
-                } else {
-                    text.trim_end_with(|c| c == '\r' || c == '\n')
-                }
-            })
+    let whole = [0, 1].map(|side| {
+        sides[side]
+            .into_iter()
+            .flat_map(|excerpt| lines[side].iter().map(|line| excerpt.text(line)))
             .collect::<Vec<_>>()
     });
+    // A line's end is shown only where the two sides' differ.
+    let ends = whole
+        .each_ref()
+        .map(|lines| lines.iter().map(|line| &line[without_end(line).len()..]).collect::<BTreeSet<_>>());
+    let shows_ends = !is_same && ends[0] != ends[1] && ends.iter().all(|ends| !ends.is_empty());
+    let text = |line: &&[u8]| match line.strip_suffix(b"\n") {
+        _ if !shows_ends => without_end(line).to_vec(),
+        Some(text) => text.to_vec(),
+        None => [line, &b" (no line end)"[..]].concat(),
+    };
+    let owned = whole.each_ref().map(|lines| lines.iter().map(text).collect::<Vec<_>>());
+    let texts = owned.each_ref().map(|lines| lines.iter().map(Vec::as_slice).collect::<Vec<_>>());
     if is_same {
         let row = |index: usize| Row {
             numbers: lines.map(|lines| Some(lines[index].number)),
@@ -123,21 +128,10 @@ impl Diff {
     pub fn of(passage: &Passage) -> Option<Self> {
         let sides = passage.sides.each_ref().map(Option::as_ref);
         let [old, new] = sides.map(|side| side.map(Excerpt::keys).unwrap_or_default());
-        let has_crlf = |lines: &[&[u8]]| {
-            [true, false].map(|wanted| {
-                lines.iter().any(|line| line.ends_with(b"\n") && line.ends_with(b"\r\n") == wanted)
-            })
-        };
-        let shows_line_ends = !old.is_empty() && !new.is_empty() && has_crlf(&old) != has_crlf(&new);
         let mut hunks: Vec<Vec<Row>> = Vec::new();
         for group in group_diff_ops(changes(&old, &new), CONTEXT_LINES) {
             let rows = group.iter().flat_map(|change| {
-                rows(
-                    sides,
-                    [change.old_range(), change.new_range()],
-                    change.tag() == DiffTag::Equal,
-                    shows_line_ends,
-                )
+                rows(sides, [change.old_range(), change.new_range()], change.tag() == DiffTag::Equal)
             });
             // An excerpt may skip lines, and a hunk may not.
             let mut last: [Option<usize>; 2] = [None; 2];

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::chain::scripted;
+use crate::chain::trial::Trial;
 use crate::chain::verdict::Verdict;
 use crate::chain::verify::classify;
 use crate::chain::word::Kind;
@@ -24,6 +26,8 @@ pub struct Review {
     /// By its word and the built-in prover.
     pub verdict: Verdict,
     pub is_pure: bool,
+    /// The script in its message, and whether that was seen to make the commit.
+    pub script: Option<(String, bool)>,
     pub findings: Findings,
     /// The residue that no diff shows.
     pub remarks: Vec<Residue>,
@@ -38,11 +42,32 @@ impl Review {
     }
 }
 
-pub fn of(repository: &Repository, commits: &[Commit], jobs: usize) -> Result<Vec<Review>> {
+pub fn of(
+    repository: &Repository,
+    commits: &[Commit],
+    replays: &[Option<Trial>],
+    jobs: usize,
+) -> Result<Vec<Review>> {
     let prover = Prover::new(repository, commits.len(), jobs);
-    pool::map(commits, jobs, |commit| prover.read(commit).map(|reading| review(commit, reading)))?
-        .into_iter()
-        .collect()
+    let read = pool::map(commits, jobs, |commit| prover.read(commit).map(|reading| review(commit, reading)))?;
+    let with_script = |(review, replayed): (Result<Review>, &Option<Trial>)| {
+        let (review, is_proved) = (review?, replayed.as_ref().is_some_and(|trial| trial.failure.is_none()));
+        let script = scripted::text_of(&review.commit).map(|text| (text, is_proved));
+        let verdict =
+            if is_proved && review.verdict == Verdict::Fail { Verdict::Pass } else { review.verdict };
+        Ok(match is_proved {
+            true => Review {
+                script,
+                verdict,
+                findings: Findings::default(),
+                remarks: Vec::new(),
+                diffs: Vec::new(),
+                ..review
+            },
+            false => Review { script, ..review },
+        })
+    };
+    read.into_iter().zip(replays).map(with_script).collect()
 }
 
 /// One cause can leave the same residue in hundreds of places. It is said once, with the others.
@@ -148,6 +173,7 @@ fn review(commit: &Commit, Reading { judgement, files, passages }: Reading) -> R
             declared.verdict
         },
         is_pure: judgement.is_pure(),
+        script: None,
         remarks: grouped(findings.residue.iter().filter(|residue| !is_shown(residue))),
         findings,
         changed_lines: changed_lines.max(diffs.iter().map(Diff::changed_lines).sum()),

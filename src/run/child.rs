@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -30,6 +30,24 @@ pub enum Ending {
     Cancelled,
 }
 
+impl Ending {
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Exited(status) if status.success())
+    }
+
+    /// Completes a sentence about the child.
+    pub fn describe(self) -> String {
+        match self {
+            Self::TimedOut(limit) => format!("timed out after {} s", limit.as_secs_f64()),
+            Self::Cancelled => "was cancelled".to_owned(),
+            Self::Exited(status) => match status.signal() {
+                Some(signal) => format!("was ended by signal {signal}"),
+                None => format!("exited {}", status.code().unwrap_or_default()),
+            },
+        }
+    }
+}
+
 pub struct Finished {
     pub ending: Ending,
     /// The last lines of stdout and then stderr, as raw text.
@@ -42,8 +60,18 @@ pub struct Limits<'a> {
     pub cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
-/// Runs `command` with no input, and shows `on_stdout` each piece of its standard output.
-pub fn run(command: &mut Command, limits: &Limits, mut on_stdout: impl FnMut(&[u8])) -> io::Result<Finished> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Out,
+    Err,
+}
+
+/// Runs `command` with no input, and shows `on_output` each piece of its output.
+pub fn run(
+    command: &mut Command,
+    limits: &Limits,
+    mut on_output: impl FnMut(Stream, &[u8]),
+) -> io::Result<Finished> {
     let started = Instant::now();
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let mut child = command.spawn()?;
@@ -53,7 +81,7 @@ pub fn run(command: &mut Command, limits: &Limits, mut on_stdout: impl FnMut(&[u
         pipes: pipes.map(|pipe| pipe.map(File::from)),
         tails: Default::default(),
         buffer: vec![0; CHUNK_BYTES],
-        on_stdout: &mut on_stdout,
+        on_output: &mut on_output,
     };
 
     let cut_short = supervise(group, &mut streams, limits, started);
@@ -120,7 +148,7 @@ struct Streams<'a> {
     pipes: [Option<File>; 2],
     tails: [Tail; 2],
     buffer: Vec<u8>,
-    on_stdout: &'a mut dyn FnMut(&[u8]),
+    on_output: &'a mut dyn FnMut(Stream, &[u8]),
 }
 
 impl Streams<'_> {
@@ -140,8 +168,8 @@ impl Streams<'_> {
             let length = pipe.read(&mut self.buffer)?;
             if length == 0 {
                 self.pipes[index] = None;
-            } else if index == 0 {
-                (self.on_stdout)(&self.buffer[..length]);
+            } else {
+                (self.on_output)([Stream::Out, Stream::Err][index], &self.buffer[..length]);
             }
             self.tails[index].push(&self.buffer[..length]);
         }

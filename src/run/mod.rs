@@ -5,3 +5,4 @@ pub mod interrupt;
 mod output;
 pub mod pool;
 pub mod python;
+pub mod scratch;

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use bstr::ByteSlice;
 
-use super::child::{self, Ending, Limits};
+use super::child::{self, Ending, Limits, Stream};
 use crate::error::{Error, Result};
 use crate::git::Repository;
 
@@ -36,8 +36,8 @@ impl Python {
         };
         let named = Self { program: name.to_owned(), flags: Vec::new(), variables: Vec::new() };
         let mut answer = Vec::new();
-        let keep = |chunk: &[u8]| {
-            if answer.len() < MOST_PROBE_BYTES {
+        let keep = |stream: Stream, chunk: &[u8]| {
+            if stream == Stream::Out && answer.len() < MOST_PROBE_BYTES {
                 answer.extend_from_slice(chunk);
             }
         };

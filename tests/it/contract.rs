@@ -51,6 +51,13 @@ fn the_whole_report() {
 | 3 | `{three}` | {MOVE} | FAIL | {MOVE} |
 | 4 | `{four}` | ? | AMBIGUOUS_KIND | {MOVE} {EDIT} |
 
+## Profiles
+
+- `{one}` non_source_patch: structural passed, after-run not applicable, scope not applicable
+- `{two}` non_source_patch: structural not applicable, after-run not applicable, scope not applicable
+- `{three}` non_source_patch: structural failed, after-run not applicable, scope not applicable
+- `{four}` non_source_patch: structural not applicable, after-run not applicable, scope not applicable
+
 ## Failure details
 
 ### `{three}` — FAIL

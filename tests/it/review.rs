@@ -58,6 +58,32 @@ fn what_no_diff_shows_is_said() {
 }
 
 #[test]
+fn an_import_that_changed_around_its_name_is_shown() {
+    let repo = Repo::new();
+    let edits = [
+        ("a.c", "#if A\n#include \"a.h\"\n#endif\n#include \"o.h\"\n", ["#if A", "#if B"]),
+        ("lib.rs", "#[cfg(unix)]\nuse x::a;\nuse o::o;\n", ["#[cfg(unix)]", "#[cfg(windows)]"]),
+        (
+            "a.ts",
+            "export {\n  a,\n} from 'good';\nimport o from 'o';\n",
+            ["} from 'good';", "} from 'evil';"],
+        ),
+        ("a.txt", "a\nend\n", ["end\n", "end"]),
+    ];
+    repo.commit("root", &edits.map(|(path, text, _)| (path, text)));
+    for (path, text, [old, new]) in edits {
+        repo.commit(
+            "edit",
+            &[(
+                path,
+                &text.replace(old, new).replace("o.h", "s.h").replace("o::o", "s::s").replace("'o'", "'s'"),
+            )],
+        );
+        repo.tool(&["review", "HEAD"]).prints(&format!("\n+{new}"));
+    }
+}
+
+#[test]
 fn a_terminal_gets_gits_pager() {
     if is_installed("script") {
         let repo = moved_as(EDIT, MOVED);

@@ -30,7 +30,9 @@ fn served<'a>(uses: &'a [Use], side: impl Fn(&'a Use) -> &'a Meaning) -> Served<
 }
 
 pub(super) fn describe(import: &ImportRef) -> String {
-    match import.form {
+    let qualities = [import.exposure.as_str(), &import.condition].into_iter().filter(|text| !text.is_empty());
+    let qualities: String = qualities.map(|text| format!(" with `{}`", excerpt(text.as_bytes()))).collect();
+    let subject = match import.form {
         Form::Named => format!("the import of `{}`", import.name),
         Form::Module => format!("the import of `{}`", import.source),
         Form::Glob => format!("the glob import of `{}`", import.source),
@@ -40,7 +42,8 @@ pub(super) fn describe(import: &ImportRef) -> String {
         Form::Directive | Form::Trimming | Form::Identity => {
             format!("`{}`", excerpt(import.source.as_bytes()))
         }
-    }
+    };
+    subject + &qualities
 }
 
 impl World<'_> {
@@ -153,7 +156,21 @@ impl Checker<'_> {
     }
 
     fn refuse_import(&self, world: &World, import: &ImportRef, reason: String) {
-        self.refuse_edit(world.at(&import.file, import.span.start), reason);
+        let spot = world.at(&import.file, import.span.start);
+        // What changed about an import that stayed may be on any line, or in a condition around it.
+        let counterpart = match world.which {
+            Side::Before => {
+                self.map.path(&import.file.path).and_then(|path| self.after.side.file(&path).ok())
+            }
+            Side::After => {
+                self.map.earlier_path(&import.file.path).and_then(|path| self.before.side.file(&path).ok())
+            }
+        };
+        if counterpart.is_some_and(|file| file.imports.iter().any(|other| other.resembles(import))) {
+            self.refuse(spot, reason);
+        } else {
+            self.refuse_edit(spot, reason);
+        }
         self.leave(world, import);
     }
 

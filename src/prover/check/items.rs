@@ -14,7 +14,7 @@ use crate::prover::snapshot::ItemRef;
 
 /// A line of a comment that tells a tool what to do.
 static INSTRUCTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)@ts-|@jsx|@flow|@generated|<reference |lint-?(dis|en)able|nolint|lint:|-ignore|//\s*\+build|//(go:|line )|do not edit")
+    Regex::new(r"(?i-u)^#!|@ts-|@jsx|@flow|@generated|<reference |lint-?(dis|en)able|nolint|lint:|-ignore|//\s*\+build|//(go:|line )|do not edit")
         .expect("the pattern is valid")
 });
 
@@ -255,7 +255,9 @@ impl Checker<'_> {
             self.note(format!("{} has a new declaration of `{}`", after.file.path, after.binds.concat()));
         } else if after.is_boilerplate && after.container().is_some_and(|class| self.is_new_home(&class)) {
         } else if self.is_new_home(after) {
-            self.note(format!("{} is new, and holds only what moved into it", after.describe()));
+            let has_prose = after.tokens.iter().any(|token| matches!(token.kind, TokenKind::Prose(_)));
+            let what = if has_prose { "is new, with its comments," } else { "is new," };
+            self.note(format!("{} {what} and holds only what moved into it", after.describe()));
         } else if after.is_unparsed {
             return self
                 .doubt(self.after.at_item(after), "this text is new or changed, and it has a parse error");
@@ -279,6 +281,7 @@ impl Checker<'_> {
         let came_from_a_container =
             |member: ItemRef| self.map.items.before(&member).is_some_and(|before| before.parent.is_some());
         after.is_plain_container
+            && self.after.conditions(after).is_empty()
             && self.changes.is_created(&after.file.path)
             && members.peek().is_some()
             && members.all(came_from_a_container)

@@ -43,7 +43,8 @@ impl Checker<'_> {
             match self.map.items.after(&before) {
                 Some(after)
                     if self.map.changed_container(&before)
-                        || (before.parent.is_none() && self.map.left_its_file(&before)) =>
+                        || (before.parent.is_none()
+                            && (self.map.left_its_file(&before) || before.namespace != after.namespace)) =>
                 {
                     moved.push((before, after));
                 }

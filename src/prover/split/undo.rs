@@ -48,8 +48,11 @@ pub fn residue(case: &Case, edited: Edited, round: usize) -> BTreeMap<TreePath, 
         return undoing.whole;
     }
     undoing.files();
-    undoing.imports();
     undoing.items(edited, round);
+    // The old text may account for imports that the new did not.
+    if round > 1 || undoing.drafts.is_empty() {
+        undoing.imports();
+    }
     let changes = case.claim.changes;
     let mode = |path: &TreePath| {
         changes
@@ -79,7 +82,14 @@ fn statement_without(statement: &ImportRef, unwanted: &[ImportRef]) -> Vec<u8> {
         .lines_of(&statement.span)
         .map(|number| (number, file.source[file.line_span(number)].to_vec()))
         .collect();
-    for import in unwanted {
+    for comment in unwanted.iter().filter(|import| import.form == Form::Trimming) {
+        for line in lines.values_mut() {
+            let parts =
+                line.split_once_str(&comment.source).map(|(code, end)| [code.trim_end(), end].concat());
+            *line = parts.unwrap_or_else(|| std::mem::take(line));
+        }
+    }
+    for import in unwanted.iter().filter(|import| !import.name.is_empty()) {
         let entry = format!(
             r#"(?-u)([\w.:]+\s+as\s+|type\s+|\w+:\s+)?["']?\b{}\b["']?[ \t]*(,[ \t]*|([\]}})]|\r?$))"#,
             regex::escape(&import.name)
@@ -204,8 +214,11 @@ impl Undoing<'_> {
             lines.for_each(|number| draft.remove(number));
         }
         let mut wanted: BTreeMap<TreePath, (Rc<File>, Vec<ImportRef>)> = BTreeMap::new();
+        let is_needed_elsewhere =
+            |import: &&ImportRef| leftovers.stranded.iter().any(|(stranded, _)| stranded == *import);
         let removed = leftovers.imports[0]
             .iter()
+            .filter(|import| !is_needed_elsewhere(import))
             .filter_map(|import| Some((import.clone(), self.successor(&import.file)?)));
         for (import, file) in removed
             .chain(leftovers.stranded.iter().cloned())

@@ -2,7 +2,7 @@
 
 mod flow;
 
-use super::review::saving;
+use super::review::{about_script, saving};
 use crate::review::Review;
 use crate::review::diff::{Diff, Row};
 use crate::text::{self, grouped, html};
@@ -68,6 +68,14 @@ fn section(review: &Review) -> String {
     }
     if review.is_pure {
         page += "<p>A pure move: nothing to read.</p>\n";
+    }
+    if let Some((script, is_proved)) = &review.script {
+        let lines: Vec<String> = script.lines().map(html).collect();
+        page += &format!(
+            "<details open><summary>{}</summary><pre>{}</pre></details>\n",
+            about_script(*is_proved),
+            lines.join("\n")
+        );
     }
     for diffs in review.diffs.chunk_by(|one, other| one.paths == other.paths) {
         let name = match &diffs[0].paths {

@@ -1,0 +1,83 @@
+//! Judges any commits, labelled or not.
+
+use super::scripted;
+use super::trial::{self, Pace};
+use super::verdict::Method;
+use super::verify::Observer;
+use crate::error::Result;
+use crate::git::{Commit, Repository};
+use crate::prover::Prover;
+use crate::prover::findings::{Findings, Residue};
+use crate::run::pool::{self, Event};
+
+pub struct Ruling {
+    pub commit: Commit,
+    pub method: Method,
+    pub passed: bool,
+    pub findings: Findings,
+    /// Markdown: why a scripted diff failed, or that it was not tried.
+    pub detail: String,
+}
+
+pub fn of(
+    repository: &Repository,
+    commits: Vec<Commit>,
+    pace: Pace,
+    scripted_diff: bool,
+    observer: &mut dyn Observer,
+) -> Result<Vec<Ruling>> {
+    observer.planned(commits.len());
+    let trials = if scripted_diff {
+        trial::replay_all(repository, &commits, pace, observer)?
+    } else {
+        commits.iter().map(|_| None).collect()
+    };
+    let mut rulings: Vec<Option<Ruling>> = Vec::new();
+    for (commit, trial) in commits.iter().zip(trials) {
+        rulings.push(trial.map(|trial| {
+            let residue = trial
+                .failure
+                .iter()
+                .map(|_| Residue::of_the_commit("its script does not make this commit"))
+                .collect();
+            let (passed, detail) = (trial.failure.is_none(), trial.failure.unwrap_or_default());
+            Ruling {
+                commit: commit.clone(),
+                method: Method::ScriptedDiff,
+                passed,
+                findings: Findings { residue, ..Findings::default() },
+                detail,
+            }
+        }));
+    }
+    let others: Vec<usize> = (0..commits.len()).filter(|index| rulings[*index].is_none()).collect();
+    let jobs = pace.jobs.unwrap_or_else(pool::cores);
+    let (prover, mut outcome) = (Prover::new(repository, others.len(), jobs), Ok(()));
+    pool::run(
+        &others,
+        jobs,
+        || false,
+        |index| prover.judge(&commits[*index]),
+        |event| match event {
+            Event::Started(task) => observer.started(commits[others[task]].id),
+            Event::Finished(_, Err(error)) => outcome = Err(error),
+            Event::Finished(task, Ok(judgement)) => {
+                let (commit, passed) = (commits[others[task]].clone(), judgement.is_pure());
+                observer.advanced(commit.id);
+                let detail = if !passed && scripted::has_markers(&commit) {
+                    "Its message has a script, which `--scripted-diff` would run."
+                } else {
+                    ""
+                };
+                rulings[others[task]] = Some(Ruling {
+                    commit,
+                    method: Method::Builtin,
+                    passed,
+                    findings: judgement.findings().clone(),
+                    detail: detail.to_owned(),
+                });
+            }
+        },
+    )?;
+    outcome.map(|()| rulings.into_iter().flatten().collect())
+}
