@@ -13,7 +13,7 @@ _git_verify_chain() {
   while ((index < cword)); do
     longer="${place:+$place }${words[index]}"
     case "$longer" in
-      "clean" | "hook" | "hook install" | "hook pre-push" | "hook uninstall" | "label" | "prove" | "review" | "setup") place="$longer" index=$((index + 1)) ;;
+      "clean" | "hook" | "hook install" | "hook pre-push" | "hook uninstall" | "label" | "land" | "prove" | "reconcile" | "review" | "setup" | "study") place="$longer" index=$((index + 1)) ;;
       *) break ;;
     esac
   done
@@ -40,7 +40,7 @@ _git_verify_chain() {
       esac
       case "$cur" in
         -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
-        *) ((index < cword)) || __gitcomp "prove review label clean hook setup" ;;
+        *) ((index < cword)) || __gitcomp "prove review label reconcile land study clean hook setup" ;;
       esac
       ;;
     "clean")
@@ -109,6 +109,30 @@ _git_verify_chain() {
         *) : ;;
       esac
       ;;
+    "land")
+      case "$option" in
+        --target= | --target) __git_complete_refs --cur="$value"; return ;;
+        --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
+        --excluded= | --excluded) __git_complete_refs --cur="$value"; return ;;
+        --base= | --base) __git_complete_refs --cur="$value"; return ;;
+        --method= | --method) __gitcomp "script builtin either both" "" "$value"; return ;;
+        --proof= | --proof) __git_verify_chain_paths -d; return ;;
+        --python= | --python) __git_verify_chain_paths -c; return ;;
+        --jobs= | --jobs | -j) :; return ;;
+        --timeout= | --timeout) :; return ;;
+        --check= | --check) :; return ;;
+        --scope= | --scope) :; return ;;
+        --forbid= | --forbid) :; return ;;
+        --report= | --report) __git_verify_chain_paths -f; return ;;
+        --format= | --format) __gitcomp "text json" "" "$value"; return ;;
+        --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
+        --color=) __gitcomp "auto always never" "" "$value"; return ;;
+      esac
+      case "$cur" in
+        -*) __gitcomp_nl $'--target\n--branch\n--excluded\n--delete-branch\n--no-delete-branch\n--resume\n--abort\n--base\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        *) : ;;
+      esac
+      ;;
     "prove")
       case "$option" in
         --timeout= | --timeout) :; return ;;
@@ -120,6 +144,21 @@ _git_verify_chain() {
       case "$cur" in
         -*) __gitcomp_nl $'--scripted-diff\n--no-scripted-diff\n--timeout\n--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) __git_complete_refs --cur="$value" ;;
+      esac
+      ;;
+    "reconcile")
+      case "$option" in
+        --target= | --target) __git_complete_refs --cur="$value"; return ;;
+        --approved= | --approved) __git_complete_refs --cur="$value"; return ;;
+        --excluded= | --excluded) __git_complete_refs --cur="$value"; return ;;
+        --since= | --since) __git_complete_refs --cur="$value"; return ;;
+        --format= | --format) __gitcomp "text json" "" "$value"; return ;;
+        --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
+        --color=) __gitcomp "auto always never" "" "$value"; return ;;
+      esac
+      case "$cur" in
+        -*) __gitcomp_nl $'--target\n--approved\n--excluded\n--since\n--allow-rewritten\n--no-allow-rewritten\n--exact\n--no-exact\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        *) : ;;
       esac
       ;;
     "review")
@@ -143,6 +182,28 @@ _git_verify_chain() {
       esac
       case "$cur" in
         -*) __gitcomp_nl $'--prefix\n--uninstall\n--print\n--help' ;;
+        *) : ;;
+      esac
+      ;;
+    "study")
+      case "$option" in
+        --runs= | --runs) :; return ;;
+        --commit= | --commit) __git_complete_refs --cur="$value"; return ;;
+        --base= | --base) __git_complete_refs --cur="$value"; return ;;
+        --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
+        --method= | --method) __gitcomp "script builtin either both" "" "$value"; return ;;
+        --proof= | --proof) __git_verify_chain_paths -d; return ;;
+        --python= | --python) __git_verify_chain_paths -c; return ;;
+        --jobs= | --jobs | -j) :; return ;;
+        --timeout= | --timeout) :; return ;;
+        --check= | --check) :; return ;;
+        --report= | --report) __git_verify_chain_paths -f; return ;;
+        --format= | --format) __gitcomp "text json" "" "$value"; return ;;
+        --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
+        --color=) __gitcomp "auto always never" "" "$value"; return ;;
+      esac
+      case "$cur" in
+        -*) __gitcomp_nl $'--runs\n--commit\n--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;

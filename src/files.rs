@@ -9,6 +9,7 @@ use tempfile::NamedTempFile;
 
 /// Before the umask is applied.
 pub const ORDINARY: u32 = 0o666;
+pub const PRIVATE: u32 = 0o600;
 pub const EXECUTABLE: u32 = 0o777;
 
 /// An empty file in the folder of `path`, deleted when dropped.
@@ -44,4 +45,13 @@ pub fn remove_all(path: &Path) -> io::Result<()> {
             fs::remove_dir(path)
         }),
     }
+}
+
+/// Like [`replace`], and it is on the disk when this returns.
+pub fn replace_durably(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut file = temporary_beside(path, ORDINARY)?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map_err(|failure| failure.error)?;
+    path.parent().map_or(Ok(()), |folder| fs::File::open(folder)?.sync_all())
 }

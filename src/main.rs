@@ -6,11 +6,13 @@ mod commands;
 mod error;
 mod files;
 mod git;
+mod landing;
 mod policy;
 mod prover;
 mod report;
 mod review;
 mod run;
+mod study;
 mod text;
 
 use std::process::ExitCode;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::verdict::Method;
 use crate::error::{Context, Error, Result};
 use crate::git::{Commit, ObjectId};
 use crate::text::{self, code};
@@ -32,6 +33,14 @@ pub fn locations(folder: &Path) -> [PathBuf; 2] {
 }
 
 impl ProofFolder {
+    pub fn for_method(path: Option<&Path>, method: Method) -> Result<Option<Self>> {
+        if path.is_none() && matches!(method, Method::Script | Method::Both) {
+            return Err(Error::new(format!("the method '{}' needs a proof folder", method.name()))
+                .hint("pass --proof DIR or set verifychain.proofDir, or use --method builtin"));
+        }
+        path.map(Self::open).transpose()
+    }
+
     pub fn open(path: &Path) -> Result<Self> {
         if !path.is_dir() {
             return Err(Error::new(format!("proof folder does not exist: {}", path.display()))

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::cache::{self, Cache, Change};
 use super::fingerprint::{FileState, Surroundings};
 use super::script::{self, Outcome, ScriptRun};
+use super::trial::Probe;
 use super::verdict::{CommitResult, Verdict};
 use super::verify::{Observer, Options};
 use crate::error::Result;
@@ -97,7 +98,7 @@ impl<'a> Proofs<'a> {
         let limits = Limits { timeout: options.pace.timeout, cancelled: &stopped };
         let python = Python::resolve(&options.python, repository, &limits)?;
         let run = |proof: &Pending, is_retry: bool| {
-            let run = script::run(proof.script, &python, repository, &limits);
+            let run = script::run(proof.script, &python, repository, &limits, &mut Probe::default());
             // Set on the worker, so that it does not take another task first.
             if matches!(run.outcome, Outcome::Failed { lost_worktree_race, .. } if is_retry || !lost_worktree_race)
             {

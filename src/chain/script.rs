@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 use regex::Regex;
 
 use super::fingerprint::FileState;
+use super::trial::Probe;
 use crate::git::Repository;
 use crate::run::child::{self, Ending, Finished, Limits, Stream};
 use crate::run::python::Python;
@@ -28,16 +29,28 @@ pub enum Outcome {
 pub struct ScriptRun {
     pub outcome: Outcome,
     pub elapsed: Duration,
+    /// `None` if it did not start.
+    pub ending: Option<Ending>,
 }
 
-pub fn run(script: &Path, python: &Python, repository: &Repository, limits: &Limits) -> ScriptRun {
-    attempt(script, python, repository, limits).unwrap_or_else(|error| {
+pub fn run(
+    script: &Path,
+    python: &Python,
+    repository: &Repository,
+    limits: &Limits,
+    probe: &mut Probe,
+) -> ScriptRun {
+    attempt(script, python, repository, limits, probe).unwrap_or_else(|error| {
         let detail = format!(
             "proof {} could not be run: {}",
             code(script.display()),
             text::markdown(&error.to_string())
         );
-        ScriptRun { outcome: Outcome::Failed { detail, lost_worktree_race: false }, elapsed: Duration::ZERO }
+        ScriptRun {
+            outcome: Outcome::Failed { detail, lost_worktree_race: false },
+            elapsed: Duration::ZERO,
+            ending: None,
+        }
     })
 }
 
@@ -46,15 +59,18 @@ fn attempt(
     python: &Python,
     repository: &Repository,
     limits: &Limits,
+    probe: &mut Probe,
 ) -> io::Result<ScriptRun> {
     let before = FileState::read(script)?;
     let mut verdict_line = VerdictLine::default();
     let mut command = python.command(repository);
-    let finished = child::run(command.arg(script.canonicalize()?), limits, |stream, chunk| {
-        if stream == Stream::Out {
-            verdict_line.scan(chunk)
-        }
-    })?;
+    let finished =
+        child::run(probe.prepare(command.arg(script.canonicalize()?)), limits, |stream, chunk| {
+            probe.hear(stream, chunk);
+            if stream == Stream::Out {
+                verdict_line.scan(chunk);
+            }
+        })?;
     let outcome = match finished.ending {
         Ending::Cancelled => Outcome::Cancelled,
         Ending::Exited(status) if status.success() && verdict_line.seen => {
@@ -65,7 +81,7 @@ fn attempt(
             lost_worktree_race: matches!(ending, Ending::Exited(_)) && shows_worktree_race(&finished.tail),
         },
     };
-    Ok(ScriptRun { outcome, elapsed: finished.elapsed })
+    Ok(ScriptRun { outcome, elapsed: finished.elapsed, ending: Some(finished.ending) })
 }
 
 fn describe_failure(script: &Path, finished: &Finished, said_pass: bool) -> String {

@@ -53,11 +53,11 @@ pub struct Probe<'a> {
 }
 
 impl Probe<'_> {
-    pub(super) fn prepare<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+    pub fn prepare<'c>(&self, command: &'c mut Command) -> &'c mut Command {
         command.envs(self.variables.iter().map(|(name, value)| (name, value)))
     }
 
-    pub(super) fn hear(&mut self, stream: Stream, chunk: &[u8]) {
+    pub fn hear(&mut self, stream: Stream, chunk: &[u8]) {
         self.listener.iter_mut().for_each(|listener| listener(stream, chunk));
     }
 }

@@ -12,7 +12,7 @@ use super::trial::{Pace, Runner, Task, Trial};
 use super::verdict::{ChainResult, CommitResult, Method, Verdict, Warning};
 use super::word::{self, Declaration, Kind};
 use super::{advice, builtin, rules, scripted};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository};
 use crate::policy::profile::Profile;
 use crate::policy::scope::Scope;
@@ -58,11 +58,7 @@ pub struct Verifier<'a> {
 
 impl<'a> Verifier<'a> {
     pub fn new(repository: &'a Repository, options: Options) -> Result<Self> {
-        let folder = options.proof_folder.as_deref().map(ProofFolder::open).transpose()?;
-        if folder.is_none() && matches!(options.method, Method::Script | Method::Both) {
-            return Err(Error::new(format!("the method '{}' needs a proof folder", options.method.name()))
-                .hint("pass --proof DIR or set verifychain.proofDir, or use --method builtin"));
-        }
+        let folder = ProofFolder::for_method(options.proof_folder.as_deref(), options.method)?;
         Ok(Self { repository, folder, options })
     }
 

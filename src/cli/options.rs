@@ -10,6 +10,8 @@ pub enum Value {
     /// Nothing, and there is a `--no-` form.
     Boolean,
     Revision,
+    /// One or more, up to the next option.
+    Revisions,
     Folder,
     File,
     Program,
@@ -27,6 +29,7 @@ impl Value {
         match self {
             Self::Action | Self::Boolean => None,
             Self::Revision => Some("rev"),
+            Self::Revisions => Some("range"),
             Self::Folder => Some("dir"),
             Self::File | Self::Program => Some("path"),
             Self::Number(name) | Self::Text(name) | Self::Choice(name, _) => Some(name),
@@ -93,6 +96,7 @@ impl Flag {
         let negation = if self.value.is_negatable() { "[no-]" } else { "" };
         let value = match (self.value, self.value.placeholder()) {
             (Value::When, Some(name)) => format!("[=<{name}>]"),
+            (Value::Revisions, Some(name)) => format!(" <{name}>..."),
             (_, Some(name)) => format!(" <{name}>"),
             (_, None) => String::new(),
         };
@@ -134,7 +138,7 @@ pub static METHOD: Flag = Flag::new(
      default otherwise. `either` uses the commit's script if it has one. `both` needs both.",
 );
 
-pub static PROVE_FORMAT: Flag =
+pub static TEXT_OR_JSON: Flag =
     Flag::new("format", Value::Choice("format", &["text", "json"]), "what to print: text or json")
         .doc("What to print: `text` (the default) or `json`.");
 
@@ -143,7 +147,7 @@ pub static PYTHON: Flag =
         .config("verifychain.python")
         .doc(
             "The interpreter for scripts. The default is `python3`. A shim or wrapper is run once, to \
-         find the real interpreter and its environment, so it cannot serve as a sandbox.",
+         find the real interpreter and its environment, so it cannot serve as a sandbox. `study` cycles through several.",
         );
 
 pub static JOBS: Flag = Flag::new("jobs", Value::Number("n"), "how many proofs run at once")
@@ -165,7 +169,7 @@ pub static SKIP_PASSED: Flag =
         .doc(
             "Do not run a script that has passed in this repository before, if the commit, the script \
          and every importable file in the proof folder are unchanged. A check is reused for the same tree and command, and a scripted diff for the same commit. \
-         The hook does this by default.",
+         The hook does this by default, and `study` never does.",
         );
 
 pub static FAIL_FAST: Flag =
@@ -207,6 +211,44 @@ pub static SCOPE: Flag = Flag::new("scope", Value::Text("glob"), "paths that may
 pub static FORBID: Flag = Flag::new("forbid", Value::Text("glob"), "paths that may not change (repeatable)")
     .config("verifychain.forbid")
     .doc("Fail a commit that changes a path that matches one of these globs. The option and the key can both be repeated.");
+
+pub static TARGET: Flag = Flag::new("target", Value::Revision, "where the commits land")
+    .doc("Where the commits land, or should have. For `land` it is a local branch. A branch beats a tag of the same name.");
+
+pub static APPROVED: Flag = Flag::new("approved", Value::Revisions, "commits that must have landed")
+    .doc("Ranges or single commits that must be reachable from the target, and not reverted since.");
+
+pub static EXCLUDED: Flag = Flag::new("excluded", Value::Revisions, "commits that must not land").doc(
+    "Ranges or single commits that must not be in the target, either themselves or as a copy of their patch.",
+);
+
+pub static SINCE: Flag = Flag::new("since", Value::Revision, "where the window starts")
+    .doc("Look for copies, reverts and unapproved commits after this commit. The default is the approved ranges' base.");
+
+pub static ALLOW_REWRITTEN: Flag =
+    Flag::new("allow-rewritten", Value::Boolean, "accept rebased and squashed copies")
+        .doc("Accept a commit's patch, verbatim, in another commit, or a whole range's in one.");
+
+pub static EXACT: Flag = Flag::new("exact", Value::Boolean, "fail on commits that nobody approved")
+    .doc("Also fail on each commit in the window that was not approved, apart from merges that add nothing of their own.");
+
+pub static DELETE_BRANCH: Flag = Flag::new("delete-branch", Value::Boolean, "delete the branch afterwards")
+    .doc("Once the target reconciles, remove the branch's linked worktree if it holds nothing unsaved, and delete the branch.");
+
+pub static RESUME: Flag = Flag::new("resume", Value::Action, "finish an interrupted landing")
+    .doc("Finish an interrupted landing, with the tips that it recorded, through the gate again.");
+
+pub static ABORT: Flag = Flag::new("abort", Value::Action, "undo an interrupted landing")
+    .doc("Undo an interrupted landing's own steps.");
+
+pub static RUNS: Flag = Flag::new("runs", Value::Number("k"), "how often to run each proof (default: 5)")
+    .doc("How often to run each proof: from 2 to 50, and by default 5.");
+
+pub static COMMIT: Flag = Flag::new("commit", Value::Revisions, "study only these commits")
+    .doc("Study only these commits of the chain.");
+
+pub static STUDY_REPORT: Flag = Flag::new("report", Value::File, "where to save the JSON report")
+    .doc("Save the JSON report here, and not under `verify-chain/studies` in the git common dir. Only its owner can read it.");
 
 pub static HTML: Flag = Flag::new("html", Value::File, "write the review as one page")
     .doc("Write the review to this file as one self-contained page, and print only the saving.");

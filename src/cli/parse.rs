@@ -62,6 +62,11 @@ impl Invocation {
                 }
             };
             self.given.push((flag, read_value(flag, negated, parser)?));
+            let is_a_value =
+                |next: &OsStr| flag.value == Value::Revisions && !next.as_encoded_bytes().starts_with(b"-");
+            while let Some(more) = parser.try_raw_args().and_then(|mut rest| rest.next_if(is_a_value)) {
+                self.given.push((flag, more));
+            }
         }
         Ok(())
     }

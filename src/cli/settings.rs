@@ -145,6 +145,17 @@ impl<'a> Settings<'a> {
         }
     }
 
+    /// Each one that is given on the command line.
+    pub fn programs(&self, flag: &'a Flag) -> Result<Vec<OsString>> {
+        let absolute = |name: &OsStr| match name.as_encoded_bytes().contains(&b'/') {
+            true => std::path::absolute(name)
+                .map(OsString::from)
+                .context(|| format!("cannot find {}", name.display())),
+            false => Ok(name.to_owned()),
+        };
+        self.invocation.values(flag).map(absolute).collect()
+    }
+
     /// Whether to use colour; `None` leaves it to whether the stream is a terminal.
     pub fn colour(&self) -> Result<Option<bool>> {
         let setting = self.find(&COLOR).or_else(|| self.configured(&COLOR, "color.ui"));

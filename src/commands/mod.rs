@@ -3,9 +3,12 @@
 mod clean;
 mod hook;
 mod label;
+mod land;
 mod prove;
+mod reconcile;
 mod review;
 mod setup;
+mod study;
 mod verify;
 
 use std::path::Path;
@@ -48,6 +51,9 @@ pub fn run(invocation: &Invocation) -> Result<Outcome> {
         Action::Prove => in_repository(prove::run),
         Action::Review => in_repository(review::run),
         Action::Label => in_repository(label::run),
+        Action::Reconcile => in_repository(reconcile::run),
+        Action::Land => in_repository(land::run),
+        Action::Study => in_repository(study::run),
         Action::Clean => in_repository(clean::run),
         Action::InstallHook => in_repository(hook::install),
         Action::UninstallHook => in_repository(hook::uninstall),

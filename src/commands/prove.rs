@@ -6,7 +6,7 @@ use std::io;
 
 use super::{Outcome, verify};
 use crate::chain::ruling;
-use crate::cli::options::PROVE_FORMAT;
+use crate::cli::options::TEXT_OR_JSON;
 use crate::cli::settings::Settings;
 use crate::error::{Error, Result};
 use crate::git::{Commit, Repository};
@@ -24,7 +24,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         verify::replays(settings)?,
         &mut Progress::new(colour),
     )?;
-    console::print(&match settings.choice(&PROVE_FORMAT)? {
+    console::print(&match settings.choice(&TEXT_OR_JSON)? {
         Some("json") => json::render_rulings(&rulings),
         _ => prove::render(&rulings, Palette::new(colour, &io::stdout())),
     })?;

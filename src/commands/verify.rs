@@ -1,6 +1,7 @@
 //! The main command.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Outcome;
@@ -8,7 +9,7 @@ use crate::chain::base;
 use crate::chain::range::{Endpoint, Range};
 use crate::chain::scripted;
 use crate::chain::trial::{self, Pace, Trial};
-use crate::chain::verdict::Method;
+use crate::chain::verdict::{ChainResult, Method};
 use crate::chain::verify::{Observer, Options, Verifier};
 use crate::cli::options::*;
 use crate::cli::settings::Settings;
@@ -23,23 +24,11 @@ use crate::text;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1800);
 
 pub fn run(settings: &Settings) -> Result<Outcome> {
-    let (options, colour) = (options(settings)?, settings.colour()?);
-    let report_folder =
-        options.proof_folder.clone().unwrap_or_else(|| settings.repository.common_dir.clone());
-    let verifier = Verifier::new(settings.repository, options)?;
-    let range = range(settings)?;
-    let destination = match settings.path(&REPORT)? {
-        Some(path) => Destination::named(path, REPORT.name)?,
-        None => Destination::within(&report_folder)?,
-    };
-    let format = settings.choice(&FORMAT)?;
+    let (range, format) = (range(settings)?, settings.choice(&FORMAT)?);
     let summary = if format == Some("github") { StepSummary::open()? } else { None };
-
-    let chain = verifier.verify(range, &mut Progress::new(colour))?;
-
-    let report = markdown::render(&chain);
+    let (chain, saved) = verify_and_save(settings, range)?;
     // Neither failure may cost the other copy.
-    let saved = destination.write(&report);
+    let report = markdown::render(&chain);
     match format {
         Some("json") => console::print(&json::render(&chain))?,
         Some("junit") => console::print(&junit::render(&chain))?,
@@ -47,9 +36,22 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         _ => console::print(&report)?,
     }
     summary.map_or(Ok(()), |summary| summary.append(&report))?;
-    saved?;
-    console::say(&format!("report written to: {}", text::line(destination.path.display())));
+    console::say(&format!("report written to: {}", text::line(saved?.display())));
     Ok(Outcome::of(chain.passed()))
+}
+
+/// The result, and where its report went.
+pub(super) fn verify_and_save(settings: &Settings, range: Range) -> Result<(ChainResult, Result<PathBuf>)> {
+    let (options, colour) = (options(settings)?, settings.colour()?);
+    let folder = options.proof_folder.clone().unwrap_or_else(|| settings.repository.common_dir.clone());
+    let verifier = Verifier::new(settings.repository, options)?;
+    let destination = match settings.path(&REPORT)? {
+        Some(path) => Destination::named(path, REPORT.name)?,
+        None => Destination::within(&folder)?,
+    };
+    let chain = verifier.verify(range, &mut Progress::new(colour))?;
+    let saved = destination.write(&markdown::render(&chain)).map(|()| destination.path);
+    Ok((chain, saved))
 }
 
 pub(super) fn options(settings: &Settings) -> Result<Options> {

@@ -1,5 +1,6 @@
 //! Moves refs, and tells when that is not safe.
 
+use std::ffi::OsStr;
 use std::fs;
 
 use bstr::ByteSlice;
@@ -24,9 +25,60 @@ impl Repository {
         self.git.read(&["update-ref", "--create-reflog", "-m", why, reference, &new, &old]).map(drop)
     }
 
+    /// Creates `reference` only if it does not exist.
+    pub fn create_ref(&self, reference: &str, id: ObjectId, why: &str) -> Result<()> {
+        self.git.read(&["update-ref", "-m", why, reference, &id.to_string(), ""]).map(drop)
+    }
+
+    /// Deletes `reference` only if it is still at `old`.
+    pub fn delete_ref(&self, reference: &str, old: ObjectId) -> Result<()> {
+        self.git.read(&["update-ref", "--no-deref", "-d", reference, &old.to_string()]).map(drop)
+    }
+
+    /// Where exactly this ref is, if it exists and is not symbolic. No tag can stand in for it.
+    pub fn tip_of(&self, reference: &str) -> Result<Option<ObjectId>> {
+        let mut found = self.references(&[reference])?.into_iter();
+        Ok(found.find(|found| found.name == reference && found.target.is_none()).map(|found| found.id))
+    }
+
+    /// The branch that `name` means, if it means one, even where a tag has the same name.
+    pub fn branch_named(&self, name: &OsStr) -> Result<Option<(String, ObjectId)>> {
+        let reference = match name.to_string_lossy() {
+            name if name == "HEAD" || name == "@" => self.current_branch().unwrap_or_default(),
+            name if name.starts_with("refs/heads/") => name.into_owned(),
+            name => format!("refs/heads/{name}"),
+        };
+        Ok(if reference.is_empty() { None } else { self.tip_of(&reference)?.map(|id| (reference, id)) })
+    }
+
+    pub fn resolve_preferring_a_branch(&self, name: &OsStr) -> Result<ObjectId> {
+        self.branch_named(name)?.map_or_else(|| self.resolve(name), |(_, id)| Ok(id))
+    }
+
+    /// The branch that is checked out here, if one is.
+    fn current_branch(&self) -> Option<String> {
+        Some(self.git.read(&["symbolic-ref", "-q", "HEAD"]).ok()?.trim().to_str_lossy().into_owned())
+    }
+
+    /// The message of the newest entry in a ref's log.
+    pub fn last_move_of(&self, reference: &str) -> Result<String> {
+        let query = ["log", "--walk-reflogs", "--no-show-signature", "-1", "--format=%gs", reference, "--"];
+        Ok(self.git.read(&query)?.trim().to_str_lossy().into_owned())
+    }
+
+    /// The same repository, for use after the current folder has gone.
+    pub fn detached_from_its_worktree(&self) -> Result<Self> {
+        Self::discover(Some(&self.common_dir))
+    }
+
     /// The git command that is unfinished here, or that is rebasing `reference` in any worktree.
     pub fn operation_in_progress(&self, reference: &str) -> Option<&'static str> {
         let here = OPERATIONS.iter().find(|(name, _)| self.git_dir.join(name).exists());
+        here.map(|(_, command)| *command).or_else(|| self.operation_in_progress_on(reference))
+    }
+
+    /// A rebase detaches its worktree, so the list of worktrees does not show it.
+    pub fn operation_in_progress_on(&self, reference: &str) -> Option<&'static str> {
         let linked = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
         let mut folders = linked.map(|entry| entry.path()).chain([self.common_dir.clone()]);
         let rebases_it = |folder: std::path::PathBuf| {
@@ -35,6 +87,6 @@ impl Repository {
                 .filter_map(|(state, _)| fs::read(folder.join(state).join("head-name")).ok());
             names.any(|name| name.trim() == reference.as_bytes())
         };
-        here.map(|(_, command)| *command).or(folders.any(rebases_it).then_some("rebase"))
+        folders.any(rebases_it).then_some("rebase")
     }
 }

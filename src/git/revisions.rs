@@ -37,8 +37,15 @@ impl Repository {
 
     /// The commits of `tip` that `excluded` lacks, parents first.
     pub fn commits_between(&self, excluded: &[ObjectId], tip: ObjectId) -> Result<Vec<Commit>> {
-        let revisions: String =
-            excluded.iter().map(|id| format!("^{id}\n")).chain([format!("{tip}\n")]).collect();
+        self.commits_of(&[tip], excluded)
+    }
+
+    pub fn commits_of(&self, tips: &[ObjectId], excluded: &[ObjectId]) -> Result<Vec<Commit>> {
+        let revisions: String = excluded
+            .iter()
+            .map(|id| format!("^{id}\n"))
+            .chain(tips.iter().map(|tip| format!("{tip}\n")))
+            .collect();
         let query = ["rev-list", "--reverse", "--topo-order", "--stdin"];
         let listing = self.git.read_with_input(&query, revisions.as_bytes())?;
         self.commits_listed(&listing)
@@ -63,7 +70,15 @@ impl Repository {
     }
 
     pub fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
-        let query = ["merge-base", &one.to_string(), &other.to_string()];
+        self.common_ancestor(&[one, other])
+    }
+
+    pub fn common_ancestor(&self, commits: &[ObjectId]) -> Result<Option<ObjectId>> {
+        let query: Vec<String> = ["merge-base", "--octopus"]
+            .map(String::from)
+            .into_iter()
+            .chain(commits.iter().map(ObjectId::to_string))
+            .collect();
         let output = program::finish(self.git.start(&query)?)?;
         if output.status.code() == Some(1) && output.stderr.is_empty() {
             return Ok(None);

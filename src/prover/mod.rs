@@ -20,7 +20,7 @@ mod store;
 mod syntax;
 mod writer;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -68,7 +68,8 @@ impl<'a> Prover<'a> {
         Ok(self.compare([before, after], Effort::Verdict, |_| ())?.0)
     }
 
-    fn trees_of(&self, commit: &Commit) -> Result<[ObjectId; 2]> {
+    /// Its first parent's tree, or the empty one, and its own.
+    pub fn trees_of(&self, commit: &Commit) -> Result<[ObjectId; 2]> {
         let before = match commit.parents.first() {
             Some(parent) => self.store.repository.commit(*parent)?.tree,
             None => self.store.repository.empty_tree()?,
@@ -76,13 +77,28 @@ impl<'a> Prover<'a> {
         Ok([before, commit.tree])
     }
 
-    /// Both sides of each rename, in order. This and [`Self::versions`] are safe on any thread.
-    pub fn changed_paths(&self, commit: &Commit) -> Result<BTreeSet<TreePath>> {
-        let [before, after] = self.trees_of(commit)?;
+    /// Each path that differs, with its entry on each side. This and the next two are safe on any thread.
+    pub fn changed_entries(
+        &self,
+        [before, after]: [ObjectId; 2],
+    ) -> Result<BTreeMap<TreePath, [Option<Entry>; 2]>> {
         let changes = Changes::between(&self.store, before, after).ok_or_else(|| {
-            Error::new(format!("{} changes more than {} paths", commit.id.short(), limits::TREE_ENTRIES))
+            Error::new(format!(
+                "more than {} paths differ between {before} and {after}",
+                limits::TREE_ENTRIES
+            ))
         })?;
-        self.store.soundness().map(|()| changes.before.into_keys().chain(changes.after.into_keys()).collect())
+        let entries = |path: &TreePath| {
+            (path.clone(), [&changes.before, &changes.after].map(|side| side.get(path).copied()))
+        };
+        self.store
+            .soundness()
+            .map(|()| changes.before.keys().chain(changes.after.keys()).map(entries).collect())
+    }
+
+    /// Both sides of each rename, in order.
+    pub fn changed_paths(&self, commit: &Commit) -> Result<Vec<TreePath>> {
+        Ok(self.changed_entries(self.trees_of(commit)?)?.into_keys().collect())
     }
 
     /// A file before and after the commit; empty where it is absent or cannot be read.

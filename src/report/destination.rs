@@ -15,6 +15,7 @@ pub struct Destination {
     is_stream: bool,
     /// The option that chooses the path.
     option: &'static str,
+    mode: u32,
 }
 
 impl Destination {
@@ -24,6 +25,7 @@ impl Destination {
             path: folder.join("chain_report.md").components().collect(),
             is_stream: false,
             option: "report",
+            mode: files::ORDINARY,
         }
         .checked()
     }
@@ -33,7 +35,12 @@ impl Destination {
             kind if kind.is_symlink() => path.starts_with("/dev") || path.starts_with("/proc"),
             kind => !kind.is_file() && !kind.is_dir(),
         });
-        Self { path, is_stream, option }.checked()
+        Self { path, is_stream, option, mode: files::ORDINARY }.checked()
+    }
+
+    /// Only its owner will be able to read it.
+    pub fn private(self) -> Self {
+        Self { mode: files::PRIVATE, ..self }
     }
 
     /// Finds out now, and not after the proofs have run, whether the report can be written.
@@ -63,7 +70,7 @@ impl Destination {
                 .open(&self.path)
                 .and_then(|mut stream| stream.write_all(report.as_bytes()))
         } else {
-            files::replace(&self.path, report.as_bytes(), files::ORDINARY)
+            files::replace(&self.path, report.as_bytes(), self.mode)
         };
         written.map_err(|error| self.unwritable(&error))
     }

@@ -53,6 +53,10 @@ struct Commit<'a> {
 }
 
 pub fn render(chain: &ChainResult) -> String {
+    document(&chain_document(chain))
+}
+
+pub(super) fn chain_document(chain: &ChainResult) -> impl Serialize {
     let commits = chain.commits.iter().map(|commit| Commit {
         sha: commit.id.to_string(),
         kind: commit.kind.map(Kind::word),
@@ -70,7 +74,7 @@ pub fn render(chain: &ChainResult) -> String {
         moves: commit.findings.as_ref().map_or(&[], |findings| &findings.moves),
         residue: commit.findings.as_ref().map_or(&[], |findings| &findings.residue),
     });
-    document(&Chain {
+    Chain {
         schema: "verify-chain/v1",
         verdict: Verdict::of(chain.passed()).name(),
         base: (&chain.base).into(),
@@ -78,7 +82,7 @@ pub fn render(chain: &ChainResult) -> String {
         method: chain.method.name(),
         proof_folder: chain.proof_folder.as_ref().map(|folder| folder.display().to_string()),
         commits: commits.collect(),
-    })
+    }
 }
 
 #[derive(Serialize)]

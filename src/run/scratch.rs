@@ -39,7 +39,7 @@ pub struct Scratches<'a> {
     idle: Mutex<Vec<Scratch<'a>>>,
 }
 
-fn home(repository: &Repository) -> PathBuf {
+pub fn home(repository: &Repository) -> PathBuf {
     repository.state_dir().join("scratch")
 }
 

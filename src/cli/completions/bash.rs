@@ -66,7 +66,7 @@ _git_verify_chain() {{
 fn complete(value: Value) -> String {
     match (value, value.choices()) {
         (_, Some(choices)) => format!("__gitcomp \"{}\" \"\" \"$value\"", choices.join(" ")),
-        (Value::Revision, _) => "__git_complete_refs --cur=\"$value\"".to_owned(),
+        (Value::Revision | Value::Revisions, _) => "__git_complete_refs --cur=\"$value\"".to_owned(),
         (Value::Folder, _) => "__git_verify_chain_paths -d".to_owned(),
         (Value::File, _) => "__git_verify_chain_paths -f".to_owned(),
         (Value::Program, _) => "__git_verify_chain_paths -c".to_owned(),

@@ -55,7 +55,7 @@ end
 fn candidates(value: Value) -> String {
     match (value, value.choices()) {
         (_, Some(choices)) => format!("-f -a '{}'", choices.join(" ")),
-        (Value::Revision, _) => "-f -a '(__git_verify_chain_refs)'".to_owned(),
+        (Value::Revision | Value::Revisions, _) => "-f -a '(__git_verify_chain_refs)'".to_owned(),
         (Value::Folder, _) => "-f -a '(__fish_complete_directories (commandline -ct | string replace -r -- \"^--[^=]*=\" \"\"))'".to_owned(),
         (Value::File, _) => "-F".to_owned(),
         (Value::Program, _) => "-F -a '(__fish_complete_command)'".to_owned(),

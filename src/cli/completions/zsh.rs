@@ -80,7 +80,7 @@ fn specs(flag: &Flag) -> Vec<String> {
 fn action(value: Value) -> String {
     match (value, value.choices()) {
         (_, Some(choices)) => format!("({})", choices.join(" ")),
-        (Value::Revision, _) => "__git_verify_chain_refs".to_owned(),
+        (Value::Revision | Value::Revisions, _) => "__git_verify_chain_refs".to_owned(),
         (Value::Folder, _) => "_directories".to_owned(),
         (Value::File, _) => "_files".to_owned(),
         (Value::Program, _) => "_command_names -e".to_owned(),

@@ -1,0 +1,55 @@
+//! Removes a landed branch and its worktree. Nothing else in a landing deletes anything.
+
+use super::journal::Record;
+use super::land::short;
+use super::reconcile::Passed;
+use crate::error::{Error, Result};
+use crate::git::Repository;
+use crate::text;
+
+/// The error says what was kept, and why.
+pub fn run(repository: &Repository, gate: &Passed, record: &Record, steps: &mut Vec<String>) -> Result<()> {
+    let Some(branch) = &record.branch else { return Ok(()) };
+    let Some(tip) = repository.tip_of(branch)? else { return Ok(()) };
+    let kept = |why: String| Error::new(format!("{} was kept: {why}", short(branch)));
+    if tip != record.new {
+        return Err(kept(format!("it has moved to {}, which did not land", tip.short()))
+            .hint("land its new commits in turn"));
+    }
+    if let Some(command) = repository.operation_in_progress_on(branch) {
+        return Err(kept(format!("a {command} is in progress")).hint("finish that, then delete the branch"));
+    }
+    for worktree in repository.worktrees_on(branch)? {
+        let place = worktree.path.display();
+        let by_hand = format!(
+            "when nothing there is needed: git worktree remove {} && git branch -d {}",
+            text::shell_word(&place.to_string()),
+            text::shell_word(short(branch))
+        );
+        if !worktree.is_linked {
+            if gate.target() != tip || !repository.worktrees_on(&record.target)?.is_empty() {
+                return Err(kept(format!("it is checked out at {place}"))
+                    .hint("switch to another branch there, then delete it"));
+            }
+            worktree.point_at(&record.target)?;
+            steps.push(format!("switched {place} to {}", short(&record.target)));
+            continue;
+        }
+        let unsaved = if worktree.path.exists() { worktree.unsaved_files()? } else { Vec::new() };
+        if !unsaved.is_empty() {
+            return Err(kept(format!("its worktree at {place} has {}", text::some_of(unsaved))).hint(by_hand));
+        }
+        repository.remove_worktree(&worktree).map_err(|error| kept(error.to_string()).hint(by_hand))?;
+        steps.push(format!("removed the worktree at {place}"));
+    }
+    // The target may have been rewound since the gate, and then this branch is all that holds its commits.
+    if repository.tip_of(&record.target)? != Some(gate.target()) {
+        return Err(kept(format!("{} moved again", short(&record.target)))
+            .hint("check it with `git verify-chain reconcile`, then delete the branch"));
+    }
+    repository
+        .delete_ref(branch, tip)
+        .map_err(|error| kept(error.to_string()).hint("see where it is now with `git reflog`"))?;
+    steps.push(format!("deleted {} (was {})", short(branch), tip.short()));
+    Ok(())
+}
