@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` runs everything; `cargo bench -- NAME` runs the benchmarks whose name has NAME.
 
+mod history;
 mod measure;
 mod prover;
 mod repository;
@@ -9,9 +10,11 @@ mod scripts;
 
 fn main() {
     let filter: Option<String> = std::env::args().skip(1).find(|arg| !arg.starts_with('-'));
-    let benchmarks: [(&str, fn()); 5] = [
+    let benchmarks: [(&str, fn()); 7] = [
         ("prove", prover::against_baselines),
         ("prove-large", prover::large),
+        ("hook", history::hook),
+        ("reconcile", history::reconcile),
         ("scripts", scripts::against_baselines),
         ("growth", scripts::growth),
         ("flood", scripts::flood),

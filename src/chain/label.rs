@@ -139,7 +139,8 @@ impl Plan {
         let may_have_one = |commit: &Commit| {
             folder.is_none() && word::declaration(&commit.message) == Declaration::One(Kind::Mechanical)
         };
-        let concerns: [(&dyn Fn(&Commit) -> bool, &str); 4] = [
+        type Test<'a> = &'a dyn Fn(&Commit) -> bool;
+        let concerns: [(Test, &str); 4] = [
             (
                 &|commit| !unpushed.contains(&commit.id),
                 "already pushed, so the next push needs --force-with-lease",

@@ -20,6 +20,8 @@ use crate::run::pool::{self, Event};
 use crate::run::scratch::{Purpose, Scratches};
 use crate::text::{code, fenced};
 
+type Listener<'a> = &'a mut dyn FnMut(Stream, &[u8]);
+
 #[derive(Clone, Copy)]
 pub enum Task<'a> {
     Replay,
@@ -49,7 +51,7 @@ impl Trial {
 #[derive(Default)]
 pub struct Probe<'a> {
     pub variables: Vec<(&'static str, String)>,
-    pub listener: Option<&'a mut dyn FnMut(Stream, &[u8])>,
+    pub listener: Option<Listener<'a>>,
 }
 
 impl Probe<'_> {

@@ -38,7 +38,8 @@ impl Normaliser {
     fn apply(&self, line: &[u8]) -> Vec<u8> {
         static OTHERS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
             [
-                (r"(?-u)\b(verify-mechanical|verify|repro|tmp|temp|throwaway|scratch)([-/_](?:[a-z]+[-/_])?)[0-9a-z_]*[0-9_][0-9a-z_]{3,}\b", "$1$2<name>"),
+                // The proof engine names a branch after a `mkdtemp` folder: eight random characters.
+                (r"(?-u)\b(verify-mechanical|repro)-[0-9a-z_]{8}\b", "$1-<name>"),
                 (r"(?i-u)\b(in|took|after|elapsed:?|time:?|duration:?|real)( +|\t)(?:\d+m ?)?\d+(?:\.\d+)? ?(?:ms|us|s|secs?|seconds?)\b", "$1 <duration>"),
                 (r"(?-u)\b\d+\.\d+ ?(?:ms|s)\b", "<duration>"),
             ]
