@@ -261,7 +261,13 @@ impl Resolver for GoResolver<'_> {
             .iter()
             .filter(|token| token.kind == TokenKind::Member)
             .map(|token| item.file.source[token.span()].to_str_lossy().into_owned());
+        // Only a type of its own package can have an interface's unexported method.
+        let is_an_interface = item.label == "type"
+            && item.tokens.iter().any(|token| &item.file.source[token.span()] == b"interface");
+        let required =
+            item.visibilities.iter().filter(|_| is_an_interface).filter_map(|own| own.name.strip_prefix('.'));
         let members: BTreeSet<String> = tokens
+            .chain(required.map(str::to_owned))
             .chain(item.references.iter().flat_map(|reference| reference.path.iter().skip(1).cloned()))
             .collect();
         let package = self.packages.package_of(path);
@@ -274,7 +280,11 @@ impl Resolver for GoResolver<'_> {
             for owner in files.flat_map(|file| file.all_items().filter(declares).collect::<Vec<_>>()) {
                 let of_type = owner.binds.first().and_then(|name| name.split('.').next()).unwrap_or_default();
                 needs.push(member.clone());
-                needs.extend(item.mentions(of_type).then(|| format!("{}.{member}", of_type.to_lowercase())));
+                let is_an_implementer = is_an_interface && owner.label == "method";
+                needs.extend(
+                    (is_an_implementer || item.mentions(of_type))
+                        .then(|| format!("{}.{member}", of_type.to_lowercase())),
+                );
             }
         }
         let imports = |source: &str| item.file.imports.iter().any(|import| import.source == source);
@@ -291,6 +301,7 @@ impl Resolver for GoResolver<'_> {
         let is_bodiless = item.label == "function" && !item.bytes().contains(&b'{');
         let is_bound = (item.activity >= Activity::Computes && item.binds.is_empty())
             || item.binds == ["TestMain"]
+            || item.binds == ["main"]
             || is_bodiless;
         let others = preamble.map(Target::Item).into_iter().chain(is_bound.then(|| Target::place(folder)));
         needs.into_iter().map(Target::Free).chain(others).map(|target| Binding::to(target, &[])).collect()

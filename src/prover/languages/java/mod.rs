@@ -5,6 +5,7 @@ mod implicit;
 mod members;
 mod outliner;
 mod resolver;
+mod surroundings;
 
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};

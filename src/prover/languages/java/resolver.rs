@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::implicit::is_implicit;
 use super::outliner::MEMBER;
+use super::surroundings::static_initialisers;
 
 use crate::prover::language::{Depth, Resolver, Scope};
 use crate::prover::meaning::{Binding, Meaning, Target, through};
@@ -385,7 +386,13 @@ impl Resolver for JavaResolver<'_> {
     }
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
-        [self.overridden_by(item), self.members_in_reach(item)].concat()
+        [
+            self.overridden_by(item),
+            self.members_in_reach(item),
+            static_initialisers(item),
+            self.resources(item),
+        ]
+        .concat()
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, String)> {

@@ -16,6 +16,30 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
 use crate::prover::{languages, limits};
 
+const REFERENCE: &str = "/// <reference path";
+/// File-based routers take these from a route's own file, with no import.
+const ROUTE_EXPORTS: [&str; 19] = [
+    "getServerSideProps",
+    "getStaticProps",
+    "getStaticPaths",
+    "generateMetadata",
+    "generateStaticParams",
+    "metadata",
+    "config",
+    "revalidate",
+    "dynamic",
+    "loader",
+    "action",
+    "load",
+    "GET",
+    "HEAD",
+    "POST",
+    "PUT",
+    "PATCH",
+    "DELETE",
+    "OPTIONS",
+];
+
 pub struct JavaScriptResolver<'a> {
     side: &'a Snapshot<'a>,
     scope: Rc<Scope>,
@@ -359,11 +383,24 @@ impl Resolver for JavaScriptResolver<'_> {
             .collect()
     }
 
+    fn ambient(&self, item: &ItemRef) -> Meaning {
+        let is_a_route = item.file.path.split('/').any(|part| matches!(part, "pages" | "app" | "routes"));
+        let is_a_hook =
+            item.parent.is_none() && item.binds.iter().any(|name| ROUTE_EXPORTS.contains(&&**name));
+        if is_a_route && is_a_hook { Target::place(&item.file.path).with(&[]) } else { Vec::new() }
+    }
+
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, String)> {
         // Overloads, and a type beside a value, export one name several times.
         let is_in_a_declaration = |offset: usize| file.items.iter().any(|item| item.span.contains(&offset));
         let mut faults: Vec<_> =
             file.repeated_imports().into_iter().filter(|(offset, _)| !is_in_a_declaration(*offset)).collect();
+        faults.extend(file.source.find_iter(REFERENCE).filter_map(|at| {
+            let name = file.source[at + REFERENCE.len()..].split(|byte| b"\"'".contains(byte)).nth(1)?;
+            let place = paths::follow(paths::folder(&file.path), &name.to_str_lossy());
+            let is_lost = !place.is_some_and(|place| self.side.has_file(&place));
+            is_lost.then(|| (at, format!("a reference to the missing {}", name.as_bstr())))
+        }));
         let linkage = || {
             file.imports
                 .iter()
