@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 use git2::ObjectType;
+use itertools::{EitherOrBoth, Itertools};
 
 use super::{ObjectId, Repository};
 use crate::error::{Error, Result};
@@ -47,7 +48,7 @@ pub struct Tree(Vec<(Box<str>, Entry)>);
 
 impl Tree {
     fn parse(mut raw: &[u8], id_length: usize) -> Option<Self> {
-        let mut entries = Vec::new();
+        let mut entries = Vec::with_capacity(raw.len() / (id_length + 16));
         while !raw.is_empty() {
             let (mode, rest) = raw.split_once_str(" ")?;
             let (name, rest) = rest.split_once_str("\0")?;
@@ -77,6 +78,17 @@ impl Tree {
         Some(self.0[index].1)
     }
 
+    /// Each name whose entry is not the same in `other`, with its entry here and there.
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a str, [Option<Entry>; 2])> {
+        let joined = self.entries().merge_join_by(other.entries(), |(one, _), (other, _)| one.cmp(other));
+        let entries = joined.map(|pair| match pair {
+            EitherOrBoth::Left((name, ours)) => (name, [Some(ours), None]),
+            EitherOrBoth::Right((name, theirs)) => (name, [None, Some(theirs)]),
+            EitherOrBoth::Both((name, ours), (_, theirs)) => (name, [Some(ours), Some(theirs)]),
+        });
+        entries.filter(|(_, [ours, theirs])| ours != theirs)
+    }
+
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (&str, Entry)> {
         self.0.iter().map(|(name, entry)| (&**name, *entry))
     }
@@ -84,6 +96,9 @@ impl Tree {
 
 /// Bytes that are not UTF-8 become U+FFFD and their hex, so different names stay different.
 fn decode_name(name: &[u8]) -> String {
+    if let Some(plain) = str::from_utf8(name).ok().filter(|name| name.is_ascii()) {
+        return plain.to_owned();
+    }
     let mut text = String::with_capacity(name.len());
     for chunk in <[u8]>::utf8_chunks(name) {
         text += &chunk.valid().replace('\u{fffd}', "\u{fffd}\u{fffd}");

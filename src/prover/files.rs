@@ -25,10 +25,9 @@ impl Changes {
         while let Some((folder, before, after)) = pending.pop() {
             let [old, new]: [Arc<Tree>; 2] =
                 [before, after].map(|id| id.map(|id| store.tree(id)).unwrap_or_default());
-            let names = old.entries().chain(new.entries().filter(|(name, _)| old.get(name).is_none()));
-            for (name, _) in names.filter(|(name, _)| old.get(name) != new.get(name)) {
+            for (name, [was, is]) in old.differences(&new) {
                 let path = paths::join(&folder, name);
-                let sides = [(old.get(name), &mut changes.before), (new.get(name), &mut changes.after)];
+                let sides = [(was, &mut changes.before), (is, &mut changes.after)];
                 let [before, after] = sides.map(|(entry, changed)| match entry? {
                     Entry { mode: Mode::Folder, id } => Some(id),
                     entry => changed.insert(path.as_str().into(), entry).and(None),

@@ -84,11 +84,9 @@ fn find_lowerings(before: &Changed, after: &Changed) -> Vec<(ItemRef, ItemRef)> 
     let functions =
         before.files.iter().flat_map(File::all_items).filter(|item| item.role == Role::Standalone);
     let lowered = |function: ItemRef| {
-        let name = function.binds.first()?;
+        let name = function.binds.first().filter(|_| takes_self(&function))?;
         match (named(before.files, name).as_slice(), named(after.files, name).as_slice()) {
-            ([_], [method]) if method.label == "method" && takes_self(&function) => {
-                Some((function.clone(), method.clone()))
-            }
+            ([_], [method]) if method.label == "method" => Some((function.clone(), method.clone())),
             _ => None,
         }
     };
