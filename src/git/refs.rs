@@ -30,9 +30,12 @@ impl Repository {
         self.git.read(&["update-ref", "-m", why, reference, &id.to_string(), ""]).map(drop)
     }
 
-    /// Deletes `reference` only if it is still at `old`.
-    pub fn delete_ref(&self, reference: &str, old: ObjectId) -> Result<()> {
-        self.git.read(&["update-ref", "--no-deref", "-d", reference, &old.to_string()]).map(drop)
+    /// In one transaction, and only while both it and `guard` are where they are said to be.
+    pub fn delete_ref(&self, name: &str, old: ObjectId, (guard, at): (&str, ObjectId)) -> Result<()> {
+        let commands = format!("verify {guard}\0{at}\0delete {name}\0{old}\0");
+        self.git
+            .read_with_input(&["update-ref", "--no-deref", "-z", "--stdin"], commands.as_bytes())
+            .map(drop)
     }
 
     /// Where exactly this ref is, if it exists and is not symbolic. No tag can stand in for it.

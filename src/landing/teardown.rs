@@ -43,13 +43,11 @@ pub fn run(repository: &Repository, gate: &Passed, record: &Record, steps: &mut 
         steps.push(format!("removed the worktree at {place}"));
     }
     // The target may have been rewound since the gate, and then this branch is all that holds its commits.
-    if repository.tip_of(&record.target)? != Some(gate.target()) {
-        return Err(kept(format!("{} moved again", short(&record.target)))
-            .hint("check it with `git verify-chain reconcile`, then delete the branch"));
-    }
-    repository
-        .delete_ref(branch, tip)
-        .map_err(|error| kept(error.to_string()).hint("see where it is now with `git reflog`"))?;
+    repository.delete_ref(branch, tip, (&record.target, gate.target())).map_err(|error| {
+        kept(error.to_string()).hint(
+            "if either ref moved, check the target with `git verify-chain reconcile`, then delete the branch",
+        )
+    })?;
     steps.push(format!("deleted {} (was {})", short(branch), tip.short()));
     Ok(())
 }

@@ -133,6 +133,14 @@ fn after_a_kill_at_any_step_resume_finishes_and_abort_undoes() {
     assert!(recovered >= 8, "only {recovered} kills came after the journal");
 }
 
+#[test]
+fn a_target_rewound_at_the_last_moment_keeps_the_branch() {
+    let stage = Stage::new(2, None);
+    let rewind = format!("git update-ref refs/heads/main {}", stage.old);
+    stage.land_with(calls_of_a_landing(), &rewind).exits(1).says("topic was kept");
+    assert_eq!(stage.tip("topic"), stage.new);
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Meddling {
     Kill,
