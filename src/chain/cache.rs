@@ -33,10 +33,15 @@ impl Cache {
     /// A missing or damaged file is an empty cache.
     pub fn load(common_dir: &Path) -> Self {
         let path = path(common_dir);
-        let bytes = path.is_file().then(|| fs::read(&path).ok()).flatten();
-        let document: Option<Map<String, Value>> =
-            bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Self(document.unwrap_or_default())
+        Self::parse(&path.is_file().then(|| fs::read(&path).ok()).flatten().unwrap_or_default())
+    }
+
+    pub fn parse(document: &[u8]) -> Self {
+        Self(serde_json::from_slice(document).unwrap_or_default())
+    }
+
+    pub fn document(&self) -> io::Result<Vec<u8>> {
+        Ok([serde_json::to_vec_pretty(&self.0)?, b"\n".into()].concat())
     }
 
     pub fn has_pass(&self, id: ObjectId, fingerprint: &Fingerprint) -> bool {
@@ -57,20 +62,23 @@ impl Cache {
     pub fn update(common_dir: &Path, changes: &[Change]) -> io::Result<()> {
         let _lock = lock(common_dir);
         let mut cache = Self::load(common_dir);
+        if !cache.apply(changes) {
+            return Ok(());
+        }
+        files::replace(&path(common_dir), &cache.document()?, files::ORDINARY)
+    }
+
+    /// Returns whether anything changed.
+    pub fn apply(&mut self, changes: &[Change]) -> bool {
         let mut changed = false;
         for (id, pass) in changes {
             let helpers = pass
                 .as_ref()
                 .map(|pass| json!({"proof": proof_key(pass), "helpers_sha256": pass.helpers_sha256}));
-            changed |= cache.set(PASSED, *id, pass.as_ref().map(proof_key));
-            changed |= cache.set(HELPERS, *id, helpers);
+            changed |= self.set(PASSED, *id, pass.as_ref().map(proof_key));
+            changed |= self.set(HELPERS, *id, helpers);
         }
-        if !changed {
-            return Ok(());
-        }
-        let mut document = serde_json::to_vec_pretty(&cache.0)?;
-        document.push(b'\n');
-        files::replace(&path(common_dir), &document, files::ORDINARY)
+        changed
     }
 
     /// Returns whether the entry changed.

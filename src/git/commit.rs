@@ -16,7 +16,7 @@ pub struct Commit {
 }
 
 impl Commit {
-    fn parse(id: ObjectId, raw: &[u8]) -> Option<Self> {
+    pub fn parse(id: ObjectId, raw: &[u8]) -> Option<Self> {
         let (header, message) = raw.split_once_str("\n\n").unwrap_or((raw, b""));
         let mut lines = header.split_str("\n").peekable();
         let tree = ObjectId::from_hex(lines.next()?.strip_prefix(b"tree ")?)?;

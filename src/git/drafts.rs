@@ -41,6 +41,10 @@ impl Repository {
         self.objects.draft(ObjectType::Tree, Vec::new())
     }
 
+    pub fn forget_drafts(&self) {
+        self.objects.forget_drafts();
+    }
+
     /// `base` with each path set or deleted.
     pub fn draft_tree(
         &self,

@@ -5,7 +5,7 @@ use std::fmt;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Stdio};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, Once, PoisonError, RwLock};
 
 use git2::{ObjectFormat, ObjectType, Odb, Oid};
 
@@ -76,8 +76,7 @@ pub(super) struct Objects {
 
 impl Objects {
     pub fn open(git: Git, folder: &Path, sha256: bool) -> Result<Self> {
-        // git does not hash what it reads either, and hashing doubles the cost of a read.
-        git2::opts::strict_hash_verification(false);
+        configure_libgit2();
         let format = if sha256 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
         let database = Odb::new_ext(format).context(|| "cannot start libgit2".into())?;
         if let Some(folder) = folder.to_str() {
@@ -103,6 +102,10 @@ impl Objects {
         );
         self.drafts.write().unwrap_or_else(PoisonError::into_inner).insert(id, Object { kind, data });
         Ok(id)
+    }
+
+    pub fn forget_drafts(&self) {
+        self.drafts.write().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
     pub fn drafted(&self, id: ObjectId) -> Option<Object> {
@@ -131,6 +134,24 @@ impl Objects {
              otherwise run `git fsck`",
         ))
     }
+}
+
+fn configure_libgit2() {
+    /// Mapped pages count as this program's memory, and by default whole packs stay mapped.
+    const WINDOW_BYTES: usize = 4 << 20;
+    const MAPPED_BYTES: usize = 48 << 20;
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        // git does not hash what it reads either, and hashing doubles the cost of a read.
+        git2::opts::strict_hash_verification(false);
+        // What is read twice is kept in a parsed form.
+        git2::opts::enable_caching(false);
+        // SAFETY: these set globals that libgit2 reads without a lock, and no database is open yet.
+        unsafe {
+            let _ = git2::opts::set_mwindow_size(WINDOW_BYTES);
+            let _ = git2::opts::set_mwindow_mapped_limit(MAPPED_BYTES);
+        }
+    });
 }
 
 /// One exchange with `git cat-file --batch`.

@@ -47,7 +47,7 @@ impl Entry {
 pub struct Tree(Vec<(Box<str>, Entry)>);
 
 impl Tree {
-    fn parse(mut raw: &[u8], id_length: usize) -> Option<Self> {
+    pub fn parse(mut raw: &[u8], id_length: usize) -> Option<Self> {
         let mut entries = Vec::with_capacity(raw.len() / (id_length + 16));
         while !raw.is_empty() {
             let (mode, rest) = raw.split_once_str(" ")?;

@@ -109,8 +109,11 @@ impl<'a> Prover<'a> {
 
     /// What a person must still read of a commit. A merge is read against its first parent.
     pub fn read(&self, commit: &Commit) -> Result<Reading> {
-        let (judgement, passages) =
-            self.compare(self.trees_of(commit)?, Effort::Everything, reading::passages)?;
+        self.read_trees(self.trees_of(commit)?)
+    }
+
+    pub fn read_trees(&self, trees: [ObjectId; 2]) -> Result<Reading> {
+        let (judgement, passages) = self.compare(trees, Effort::Everything, reading::passages)?;
         let (files, passages) = passages.unwrap_or_default();
         Ok(Reading { judgement, files, passages })
     }
@@ -186,4 +189,19 @@ fn apply_forms<'a>([before, after]: &'a [Snapshot<'a>; 2], files: [Vec<Rc<File>>
         language.apply_forms(Changed { side: before, files: &old }, Changed { side: after, files: &new })
     };
     languages.into_iter().flat_map(apply).collect()
+}
+
+/// Panics if the outline of a file points outside it. For the fuzzer.
+pub fn check_outline(path: &str, source: &[u8]) {
+    let Some(language) = languages::of(path) else { return };
+    language.scan_loads(source);
+    let Ok(outline) = language.outline(source.into()) else { return };
+    let tokens = outline.items.iter().flat_map(|item| &item.tokens).map(|token| token.span());
+    let statements = outline.imports.iter().map(|import| import.span.clone());
+    let mut spans = outline.items.iter().map(|item| item.span.clone()).chain(tokens).chain(statements);
+    assert!(spans.all(|span| source.get(span).is_some()), "a span is out of bounds");
+    for item in &outline.items {
+        outline.shape(item, true);
+        assert!(item.references.iter().all(|used| used.offset <= source.len() && !used.path.is_empty()));
+    }
 }
