@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::meaning::Meaning;
-use super::outline::{Outline, Reference};
+use super::outline::{Import, Outline, Reference};
 use super::paths::{self, TreePath};
 use super::snapshot::{File, ImportRef, ItemRef, Snapshot};
 
@@ -17,6 +17,27 @@ pub struct Load {
     /// As it is written.
     pub source: String,
     pub members: Vec<String>,
+}
+
+/// A part of the tree.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reach<'a> {
+    Nowhere,
+    Under(&'a str),
+    /// The files directly in any folder of this name.
+    FoldersNamed(&'a str),
+}
+
+impl Reach<'_> {
+    pub const EVERYWHERE: Self = Self::Under("");
+
+    pub fn contains(self, path: &str) -> bool {
+        match self {
+            Self::Nowhere => false,
+            Self::Under(folder) => paths::is_under(path, folder),
+            Self::FoldersNamed(name) => paths::name(paths::folder(path)) == name,
+        }
+    }
 }
 
 pub trait Language: Sync {
@@ -105,9 +126,29 @@ pub trait Language: Sync {
         if self.is_index(path) { paths::name(paths::folder(path)) } else { paths::stem(path) }
     }
 
-    /// Whether `user` can reach the file at `path` without containing its handle.
-    fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
-        self.is_index(path) && paths::is_under(user, paths::folder(path))
+    /// The files that can use the one at `path` without containing its handle.
+    fn unnamed_users<'a>(&self, path: &'a str) -> Reach<'a> {
+        if self.is_index(path) { Reach::Under(paths::folder(path)) } else { Reach::Nowhere }
+    }
+
+    /// The files that can use something of this rank of visibility in the one at `path`.
+    fn privileged_users<'a>(&self, _path: &'a str, _rank: u8) -> Reach<'a> {
+        Reach::EVERYWHERE
+    }
+
+    /// A word in each file that can use, unnamed, what the module around it imports.
+    fn word_for_the_parent(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether `module.name = …` elsewhere changes what a name means in the module, and only there.
+    fn lets_others_assign(&self) -> bool {
+        false
+    }
+
+    /// Whether another file can get a name through this import.
+    fn may_pass_on(&self, _import: &Import) -> bool {
+        true
     }
 
     /// Whether `user` depends on the file at `path` in a way that no import shows, as a manifest, a
@@ -137,7 +178,7 @@ pub struct Changed<'a> {
 #[derive(Default)]
 pub struct Scope {
     pub paths: FxHashSet<TreePath>,
-    /// Every name that a changed file binds or that a changed path contains.
+    /// Every name that is bound differently, or that a created or deleted path contains.
     pub words: FxHashSet<String>,
 }
 

@@ -201,6 +201,16 @@ impl<'a> Snapshot<'a> {
         Some((self.entry(path).filter(|entry| entry.is_regular())?.id, languages::of(path)?))
     }
 
+    /// What parsing the file at `path` takes, unless that is done.
+    pub fn unparsed(&self, path: &str) -> Option<(ObjectId, &'static dyn Language)> {
+        self.source(path).filter(|_| !self.files.borrow().contains_key(path))
+    }
+
+    /// Lets go of an untouched file, which is outlined again if it is needed.
+    pub fn release(&self, path: &str) {
+        self.files.borrow_mut().remove(path);
+    }
+
     /// The error says why the file has no outline.
     pub fn file(&self, path: &str) -> Result<Rc<File>, String> {
         if let Some(known) = self.files.borrow().get(path) {

@@ -7,9 +7,10 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use super::outline::{Import, Item, Outline, Reference, Timing, Token, TokenKind, Visibility};
+use super::outline::{Form, Import, Item, Outline, Reference, Timing, Token, TokenKind, Visibility};
 use super::syntax::Span;
 
 pub struct Writer {
@@ -145,6 +146,20 @@ impl Writer {
         }
         if let Some(item) = self.current() {
             item.is_unparsed = true;
+        }
+    }
+
+    /// References hold their local imports' offsets until every import has an index.
+    pub fn link_local_imports(&mut self) {
+        let imports = &self.imports;
+        let local = (0..imports.len()).into_group_map_by(|index| imports[*index].span.start);
+        let references = self.items.iter_mut().flat_map(|item| &mut item.references);
+        for reference in references.filter(|reference| !reference.local_imports.is_empty()) {
+            let name = reference.path.first().map_or("", |name| name.trim_end_matches('!'));
+            let candidates =
+                reference.local_imports.iter().unique().filter_map(|start| local.get(start)).flatten();
+            let binds_it = |index: &usize| imports[*index].form == Form::Glob || imports[*index].name == name;
+            reference.local_imports = candidates.copied().filter(binds_it).collect();
         }
     }
 

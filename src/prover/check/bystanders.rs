@@ -3,37 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use aho_corasick::AhoCorasick;
 use bstr::ByteSlice;
+use itertools::Itertools;
 
-use super::build_lists::is_build_file;
+use super::search::Hits;
 use super::suspects::Suspects;
 use super::{Checker, Spot, World};
-use crate::git::{Entry, Mode};
+use crate::git::Mode;
 use crate::prover::findings::Side;
 use crate::prover::language::Depth;
+use crate::prover::languages;
 use crate::prover::outline::{Form, TokenKind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::File;
-use crate::prover::writer::is_word_byte;
-use crate::prover::{languages, limits, store};
 use crate::run::pool;
 use crate::text;
 
-/// Not worth searching for old paths.
-const BINARY_EXTENSIONS: [&str; 16] = [
-    "png", "jpg", "jpeg", "gif", "ico", "pdf", "zip", "gz", "jar", "woff", "woff2", "ttf", "mp4", "bin",
-    "so", "exe",
-];
-/// Files for each task of the search: enough to hide the pool's overhead.
-const FILES_PER_TASK: usize = 32;
-
-/// The suspect words that one file contains, each with its first line.
-struct Hits<'a> {
-    path: &'a TreePath,
-    words: BTreeMap<&'a str, usize>,
-    assigns: bool,
-}
+/// Files that are parsed together and then let go, so that memory does not grow with their number.
+const FILES_PER_BATCH: usize = 32;
 
 impl Checker<'_> {
     pub(super) fn check_bystanders(&self, threads: usize) {
@@ -44,80 +31,11 @@ impl Checker<'_> {
         {
             return;
         }
-        let Some(listing) = self.after.side.listing() else {
-            return self.doubt(
-                Spot::file(Side::After, ""),
-                format!("the tree has more than {} entries", limits::TREE_ENTRIES),
-            );
-        };
-        let store = self.after.side.store;
-        let is_text = |path: &str| !BINARY_EXTENSIONS.contains(&paths::extension(path));
-        let mut readable: Vec<&(TreePath, Entry)> =
-            listing.iter().filter(|(path, entry)| entry.mode != Mode::Submodule && is_text(path)).collect();
-        store.repository.prefetch(readable.iter().map(|(_, entry)| entry.id));
-        // Clones often leave out large data and vendored files, which could only have added a note.
-        readable.retain(|(path, entry)| {
-            let is_vendored = path.split('/').any(|part| matches!(part, "vendor" | "node_modules"));
-            let may_be_absent =
-                is_vendored || (languages::of(path).is_none() && entry.is_regular() && !is_build_file(path));
-            let is_absent = may_be_absent
-                && !store.repository.has_locally(entry.id)
-                && store.repository.blob(entry.id, 0).is_err();
-            if is_absent {
-                self.note(format!("{path} is not in this clone, so it was not searched"));
-            }
-            !is_absent
-        });
-        for (path, _) in
-            listing.iter().filter(|(path, entry)| entry.mode == Mode::Symlink && !self.changes.contains(path))
-        {
-            self.check_link(path, path);
-        }
-
-        let words = suspects.words();
-        let Ok(searcher) = AhoCorasick::new(&words) else {
-            return self.doubt(Spot::file(Side::After, ""), "the commit moves too many names to search for");
-        };
-        let search = |(path, entry): &&'_ (TreePath, Entry)| -> Option<(BTreeMap<&str, usize>, bool)> {
-            match store.blob(entry.id) {
-                // A service file's name is that of a class.
-                Some(bytes) if path.contains("/services/") && languages::of(path).is_none() => {
-                    Some(find_words(
-                        &searcher,
-                        &words,
-                        &[&bytes, b"\n".as_slice(), path.as_bytes()].concat(),
-                        &suspects.assignable,
-                    ))
-                }
-                Some(bytes) => Some(find_words(&searcher, &words, &bytes, &suspects.assignable)),
-                None if languages::of(path).is_some() => None,
-                None => Some(Default::default()),
-            }
-        };
-        let tasks: Vec<_> = readable.chunks(FILES_PER_TASK).collect();
-        let found =
-            store.or_fail(pool::map(&tasks, threads, |files| files.iter().map(search).collect::<Vec<_>>()));
-        let mut hits = Vec::new();
-        for ((path, entry), found) in readable.iter().zip(found.into_iter().flatten()) {
-            let found = found.or_else(|| {
-                // Too large to parse, but it can still be ruled out.
-                let bytes = store.or_fail(store.repository.blob(entry.id, limits::SEARCHED_FILE_BYTES))?;
-                Some(find_words(&searcher, &words, &bytes, &suspects.assignable))
-            });
-            match found {
-                Some((words, assigns)) => {
-                    hits.extend((!words.is_empty()).then_some(Hits { path, words, assigns }))
-                }
-                None => self.doubt(
-                    Spot::file(Side::After, path),
-                    format!("it may use what moved, but {}", store::too_large()),
-                ),
-            }
-        }
+        let hits = self.search(&suspects, threads);
         hits.iter().for_each(|hit| self.check_build_list(hit.path));
         self.note_old_spellings(&suspects, &hits);
         self.check_unparsed_users(&suspects, &hits);
-        self.check_suspect_files(&suspects, &hits, threads);
+        self.check_chosen_files(&suspects, &self.choose(&suspects, &hits), threads);
     }
 
     fn note_old_spellings(&self, suspects: &Suspects, hits: &[Hits]) {
@@ -134,24 +52,28 @@ impl Checker<'_> {
 
     /// Scripts without an extension and links to modules are code that nothing outlines.
     fn check_unparsed_users(&self, suspects: &Suspects, hits: &[Hits]) {
+        let modules = suspects.modules.iter().filter_map(|(module, names)| {
+            languages::of(module).map(|language| (language.handle(module), (module, names, language)))
+        });
+        let by_handle = modules.into_group_map();
         for hit in hits {
-            let (bytes, entry) =
-                (self.after.side.bytes(hit.path).unwrap_or_default(), self.after.side.entry(hit.path));
-            let first_line = bytes.lines().next().unwrap_or_default();
+            let is_source = languages::of(hit.path).is_some();
             let is_link =
-                entry.is_some_and(|entry| entry.mode == Mode::Symlink) && languages::of(hit.path).is_some();
-            let is_script = first_line.starts_with(b"#!") && languages::of(hit.path).is_none();
-            let may_be_a_user = is_link || languages::of(hit.path).is_none();
-            let is_untouched = !self.changes.contains(hit.path);
-            for (module, names) in suspects.modules.iter().filter(|_| may_be_a_user) {
-                let Some(language) =
-                    languages::of(module).filter(|language| hit.words.contains_key(language.handle(module)))
-                else {
-                    continue;
+                is_source && self.after.side.entry(hit.path).is_some_and(|entry| entry.mode == Mode::Symlink);
+            if is_source && !is_link {
+                continue;
+            }
+            let bytes = self.after.side.bytes(hit.path).unwrap_or_default();
+            let first_line = bytes.lines().next().unwrap_or_default();
+            let (is_script, is_untouched) =
+                (!is_link && first_line.starts_with(b"#!"), !self.changes.contains(hit.path));
+            for &(module, names, language) in
+                hit.words.keys().filter_map(|word| by_handle.get(word)).flatten()
+            {
+                let uses_a_name = match names.is_whole {
+                    true => self.changes.is_deleted(module),
+                    false => hit.words.keys().any(|word| names.includes(word)),
                 };
-                let uses_a_name = names.as_ref().map_or(self.changes.is_deleted(module), |names| {
-                    hit.words.keys().any(|word| names.contains(*word))
-                });
                 if is_link && is_untouched && first_line.ends_with_str(paths::name(module)) {
                     self.doubt(
                         Spot::file(Side::After, hit.path),
@@ -172,82 +94,23 @@ impl Checker<'_> {
         }
     }
 
-    fn check_suspect_files(&self, suspects: &Suspects, hits: &[Hits], threads: usize) {
-        let sources: Vec<&Hits> = hits
-            .iter()
-            .filter(|hit| {
-                self.after.side.entry(hit.path).is_some_and(Entry::is_regular)
-                    && languages::of(hit.path).is_some()
-            })
-            .collect();
-        let mut by_word: BTreeMap<&str, Vec<&Hits>> = BTreeMap::new();
-        for hit in &sources {
-            hit.words.keys().for_each(|word| by_word.entry(word).or_default().push(hit));
-        }
-        let containing = |word: &str| by_word.get(word).into_iter().flatten().copied();
-        let family = |hit: &Hits| languages::of(hit.path).map(|language| language.family());
-        let is_involved =
-            |hit: &&Hits| self.before.files.iter().any(|file| Some(file.language.family()) == family(hit));
-        let mut chosen: BTreeSet<&TreePath> = suspects
-            .members
-            .iter()
-            .flat_map(|name| containing(name))
-            .filter(is_involved)
-            .map(|hit| hit.path)
-            .collect();
-        for (word, own) in &suspects.assets {
-            let embeds = |hit: &&Hits| {
-                family(hit) != *own && languages::of(hit.path).is_some_and(|language| language.embeds_files())
-            };
-            chosen.extend(containing(word).filter(embeds).map(|hit| hit.path));
-        }
-        for (module, names) in &suspects.modules {
-            let Some(language) = languages::of(module) else { continue };
-            let handle = language.handle(module);
-            let near = sources.iter().copied().filter(|hit| language.reaches_unnamed(hit.path, module));
-            let is_kin = |hit: &&Hits| family(hit) == Some(language.family());
-            let reaching: Vec<&Hits> = containing(handle).chain(near).filter(is_kin).collect();
-            let Some(names) = names else {
-                chosen.extend(reaching.iter().map(|hit| hit.path));
-                continue;
-            };
-            let uses_a_name = |hit: &&Hits| hit.assigns || hit.words.keys().any(|word| names.contains(*word));
-            let relays = |hit: &&Hits| {
-                self.after.side.bytes(hit.path).is_none_or(|bytes| language.may_relay(&bytes, handle))
-            };
-            let takes_it_whole = |hit: &&&Hits| {
-                self.after
-                    .side
-                    .bytes(hit.path)
-                    .is_some_and(|bytes| language.is_used_by(module, hit.path, &bytes))
-            };
-            chosen.extend(reaching.iter().filter(takes_it_whole).map(|hit| hit.path));
-            let is_relayed = reaching.iter().any(relays);
-            chosen.extend(
-                if is_relayed { &sources } else { &reaching }
-                    .iter()
-                    .copied()
-                    .filter(is_kin)
-                    .filter(uses_a_name)
-                    .map(|hit| hit.path),
-            );
-        }
-
+    fn check_chosen_files(&self, suspects: &Suspects, chosen: &[&TreePath], threads: usize) {
         let store = self.after.side.store;
-        let unparsed: Vec<_> = chosen
-            .iter()
-            .filter_map(|path| Some((self.after.side.entry(path)?.id, languages::of(path)?)))
-            .collect();
-        store.or_fail(pool::map(&unparsed, threads, |(id, language)| drop(store.outline(*id, *language))));
-        for path in chosen {
-            match self.after.side.file(path) {
-                Err(why) => {
-                    self.doubt(Spot::file(Side::After, path), format!("it may use what moved, but {why}"))
-                }
-                Ok(file) => {
-                    self.check_members_by_name(&self.after, &file, &suspects.members);
-                    if !self.changes.contains(path) {
-                        self.check_untouched(&file, suspects);
+        for batch in chosen.chunks(FILES_PER_BATCH) {
+            let unparsed: Vec<_> = batch.iter().filter_map(|path| self.after.side.unparsed(path)).collect();
+            let _kept =
+                store.or_fail(pool::map(&unparsed, threads, |(id, language)| store.outline(*id, *language)));
+            for path in batch {
+                match self.after.side.file(path) {
+                    Err(why) => {
+                        self.doubt(Spot::file(Side::After, path), format!("it may use what moved, but {why}"))
+                    }
+                    Ok(file) => {
+                        self.check_members_by_name(&self.after, &file, &suspects.members);
+                        if !self.changes.contains(path) {
+                            self.check_untouched(&file, suspects);
+                            [self.before.side, self.after.side].iter().for_each(|side| side.release(path));
+                        }
                     }
                 }
             }
@@ -275,10 +138,9 @@ impl Checker<'_> {
         }
         for (before, after) in old.all_items().zip(new.all_items()) {
             let is_suspect = |word: &String| {
-                suspects.modules.iter().any(|(module, names)| {
-                    names
-                        .as_ref()
-                        .map_or_else(|| new.language.handle(module) == word, |names| names.contains(word))
+                suspects.modules.iter().any(|(module, provided)| match provided.is_whole {
+                    true => new.language.handle(module) == word,
+                    false => provided.includes(word),
                 })
             };
             if after.is_unparsed
@@ -343,33 +205,4 @@ impl Checker<'_> {
             }
         }
     }
-}
-
-/// The whole words of `words` in `text`, and whether it assigns to a member named in `assignable`.
-fn find_words<'a>(
-    searcher: &AhoCorasick,
-    words: &[&'a str],
-    text: &[u8],
-    assignable: &BTreeSet<String>,
-) -> (BTreeMap<&'a str, usize>, bool) {
-    let (mut found, mut assigns) = (BTreeMap::new(), false);
-    let (mut line, mut counted) = (1, 0);
-    for hit in searcher.find_overlapping_iter(text) {
-        let (preceding, following) = (text[..hit.start()].last(), &text[hit.end()..]);
-        if preceding.into_iter().chain(following.first()).any(|byte| is_word_byte(*byte) && byte.is_ascii()) {
-            continue;
-        }
-        let word = words[hit.pattern().as_usize()];
-        found.entry(word).or_insert_with(|| {
-            line += text[counted..hit.end()].find_iter("\n").count();
-            counted = hit.end();
-            line
-        });
-        let operator = following.trim_ascii_start();
-        let is_assigned = preceding == Some(&b'.')
-            && operator.iter().take(3).any(|byte| *byte == b'=')
-            && !operator.starts_with(b"==");
-        assigns |= (is_assigned || matches!(preceding, Some(b'"' | b'\''))) && assignable.contains(word);
-    }
-    (found, assigns)
 }

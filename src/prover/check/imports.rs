@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{Difference, Usage, Use};
+use super::meanings::{Difference, Usage};
+use super::names::Use;
 use super::{Checker, World, excerpt};
 use crate::prover::findings::Side;
 use crate::prover::language::Depth;

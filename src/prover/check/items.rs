@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::names::{Usage, Use};
+use super::meanings::Usage;
+use super::names::Use;
 use super::{Checker, World};
 use crate::prover::language::Depth;
 use crate::prover::outline::{Copying, Role, Timing, TokenKind};

@@ -12,10 +12,15 @@ mod import_rules;
 mod imports;
 mod items;
 mod loading;
+mod meanings;
 mod names;
 mod order;
+mod reflection;
 mod registries;
 mod repath;
+mod scope;
+mod search;
+mod selection;
 mod summary;
 mod suspects;
 mod tokens;
@@ -32,7 +37,6 @@ use super::language::{Changed, Language, Resolver, Scope};
 use super::pairing::Pairing;
 use super::paths::TreePath;
 use super::snapshot::{File, ImportRef, ItemRef, Snapshot};
-use super::writer::qualified_words;
 pub(super) use correspondence::Correspondence;
 
 #[derive(Clone, Debug)]
@@ -90,13 +94,15 @@ pub(super) fn run(claim: Claim, effort: Effort, threads: usize) -> (Judgement, L
             Leftovers::default(),
         );
     }
-    let scope = Rc::new(scope_of(&claim));
+    let map = Correspondence::new(&claim);
+    let scope = Rc::new(scope::of(&claim, &map));
     let checker = Checker {
         changes: claim.changes,
-        map: Correspondence::new(&claim),
+        map,
         before: World::new(Side::Before, &claim.before, &scope),
         after: World::new(Side::After, &claim.after, &scope),
         comparing: RefCell::default(),
+        asked_members: RefCell::default(),
         leftovers: RefCell::default(),
         findings: RefCell::new(Findings { notes: claim.notes, ..Findings::default() }),
     };
@@ -122,20 +128,6 @@ pub(super) fn run(claim: Claim, effort: Effort, threads: usize) -> (Judgement, L
     (Judgement(findings), checker.leftovers.into_inner())
 }
 
-fn scope_of(claim: &Claim) -> Scope {
-    let mut scope = Scope::default();
-    for path in claim.changes.before.keys().chain(claim.changes.after.keys()) {
-        let words = qualified_words(path.as_bytes(), 0..path.len(), "/");
-        scope.words.extend(words.into_iter().flat_map(|(_, words)| words));
-        scope.paths.insert(path.clone());
-    }
-    for file in claim.before.files.iter().chain(claim.after.files) {
-        scope.words.extend(file.items.iter().flat_map(|item| item.binds.clone()));
-        scope.words.extend(file.imports.iter().map(|import| import.name.clone()));
-    }
-    scope
-}
-
 struct Checker<'a> {
     changes: &'a Changes,
     map: Correspondence<'a>,
@@ -145,6 +137,7 @@ struct Checker<'a> {
     leftovers: RefCell<Leftovers>,
     /// The copies whose comparison is under way.
     comparing: RefCell<FxHashSet<ItemRef>>,
+    asked_members: RefCell<FxHashMap<TreePath, Rc<[String]>>>,
 }
 
 impl Checker<'_> {

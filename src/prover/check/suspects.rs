@@ -4,20 +4,46 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Checker;
-use super::names::Usage;
+use super::meanings::Usage;
 use crate::prover::languages;
+use crate::prover::outline::Form;
 use crate::prover::paths::{self, TreePath};
-use crate::prover::snapshot::File;
+use crate::prover::snapshot::{File, ItemRef};
+
+/// What one changed file provides differently.
+#[derive(Default)]
+pub struct Provisions {
+    /// It came or went, so whatever imports it is in doubt.
+    pub is_whole: bool,
+    pub names: BTreeSet<String>,
+    /// Names that only some files can see, each with its rank of visibility.
+    pub guarded: BTreeMap<String, u8>,
+}
+
+impl Provisions {
+    fn guard(&mut self, name: &str, rank: u8) {
+        let widest = self.guarded.entry(plain(name)).or_default();
+        *widest = rank.max(*widest);
+    }
+
+    fn guard_members_of(&mut self, item: &ItemRef) {
+        item.visibilities
+            .iter()
+            .filter(|member| member.rank < 3)
+            .for_each(|member| self.guard(&member.name, member.rank));
+    }
+
+    pub fn includes(&self, name: &str) -> bool {
+        self.names.contains(name) || self.guarded.contains_key(name)
+    }
+}
 
 /// What to look for.
 #[derive(Default)]
 pub struct Suspects {
-    /// For each changed file, the names that it provides differently. `None` is all of them.
-    pub modules: BTreeMap<TreePath, Option<BTreeSet<String>>>,
+    pub modules: BTreeMap<TreePath, Provisions>,
     /// Names of members that entered or left a container.
     pub members: BTreeSet<String>,
-    /// The names in files that were created or deleted.
-    pub provided: BTreeSet<String>,
     /// Words for deleted files, which code of any but their own language family may embed.
     pub assets: BTreeSet<(String, Option<&'static str>)>,
     /// Old paths and qualified names.
@@ -32,12 +58,10 @@ impl Suspects {
         let names = self
             .modules
             .values()
-            .flatten()
-            .flatten()
+            .flat_map(|provided| provided.names.iter().chain(provided.guarded.keys()))
             .chain(&self.members)
             .chain(&self.spellings)
             .chain(&self.assignable)
-            .chain(&self.provided)
             .chain(self.assets.iter().map(|(word, _)| word));
         let words: BTreeSet<&str> =
             names.map(String::as_str).chain(handles).filter(|word| !word.is_empty()).collect();
@@ -50,107 +74,148 @@ fn plain(name: &str) -> String {
     name.trim_end_matches(['!', '(', ')']).rsplit(['.', ':']).next().unwrap_or_default().to_owned()
 }
 
+fn plain_names(item: &ItemRef) -> impl Iterator<Item = String> {
+    item.binds.iter().map(|name| plain(name))
+}
+
 impl Checker<'_> {
     pub(super) fn suspects(&self) -> Suspects {
         let mut suspects = Suspects::default();
-        for (path, _) in self.changes.deleted().chain(self.changes.created()) {
-            suspects.modules.extend(languages::of(path).map(|_| (path.clone(), None)));
-        }
-        suspects.spellings.extend(self.changes.deleted().map(|(path, _)| path.to_string()));
         for (path, _) in self.changes.deleted() {
             let words = [paths::name(path), paths::stem(path), paths::name(paths::folder(path))];
             let family = languages::of(path).map(|language| language.family());
-            suspects.assets.extend(
-                words
-                    .into_iter()
-                    .take(if family.is_some() { 1 } else { 3 })
-                    .map(|word| (word.to_owned(), family)),
-            );
+            let words = words.into_iter().take(if family.is_some() { 1 } else { 3 });
+            suspects.assets.extend(words.map(|word| (word.to_owned(), family)));
+            suspects.spellings.insert(path.to_string());
         }
-        for file in self
-            .before
-            .files
-            .iter()
-            .chain(self.after.files)
-            .filter(|file| suspects.modules.contains_key(&file.path))
-        {
-            suspects.provided.extend(
-                file.items
-                    .iter()
-                    .filter(|item| item.parent.is_none())
-                    .flat_map(|item| item.binds.iter().map(|name| plain(name))),
-            );
-            suspects.provided.extend(
-                file.imports
-                    .iter()
-                    .filter(|_| file.language.is_index(&file.path))
-                    .map(|import| import.name.clone()),
-            );
+        for (path, _) in self.changes.deleted().chain(self.changes.created()) {
+            suspects
+                .modules
+                .extend(self.provisions_of_a_whole(path).map(|provided| (path.clone(), provided)));
         }
         for old in self.before.files {
-            let module = self.before.resolver(old.language).module_name(&old.path);
-            let left: Vec<_> = old
-                .all_items()
-                .filter(|item| self.map.left_its_file(item) || self.map.changed_container(item))
-                .collect();
-            let named = left.iter().filter(|item| item.parent.is_none() || self.map.changed_container(item));
-            suspects.spellings.extend(
-                named
-                    .filter(|item| !item.binds.is_empty())
-                    .map(|item| format!("{module}.{}", item.full_name())),
-            );
-            suspects.members.extend(
-                left.iter()
-                    .filter(|item| self.map.changed_container(item) && item.label != "type")
-                    .flat_map(|item| item.binds.iter().map(|name| plain(name))),
-            );
-            let read =
-                left.iter().flat_map(|item| &item.references).filter_map(|reference| reference.path.first());
-            let own: Vec<&String> = read
-                .filter(|name| !old.items_named(name).is_empty() || !old.imports_named(name).is_empty())
-                .collect();
-            let moved = old.all_items().filter(|item| self.map.moved(item));
-            let guarded: Vec<String> = moved
-                .flat_map(|item| {
-                    item.visibilities
-                        .iter()
-                        .filter(|member| member.rank < 3)
-                        .map(|member| plain(&member.name))
-                        .collect::<Vec<_>>()
-                })
-                .collect();
-            suspects.provided.extend(guarded.iter().cloned());
-            // A patch of one of these in the old module no longer reaches the code that left.
-            suspects.spellings.extend(own.iter().map(|name| format!("{module}.{name}")));
-            suspects.assignable.extend(own.into_iter().cloned());
-            match self.after.side.file(&old.path) {
-                Ok(new) => {
-                    let mut names = self.changed_exports(old, &new);
-                    names.extend(guarded);
-                    let moved = old.all_items().filter(|item| {
-                        self.map.moved(item) && (item.parent.is_none() || self.map.changed_container(item))
-                    });
-                    names.extend(
-                        moved.flat_map(|item| item.binds.iter().map(|name| plain(name)).collect::<Vec<_>>()),
-                    );
-                    if !names.is_empty() || !left.is_empty() {
-                        suspects.modules.insert(old.path.clone(), Some(names));
-                    }
+            self.suspect_what_left(old, &mut suspects);
+            if let Ok(new) = self.after.side.file(&old.path) {
+                let provided = self.provisions_of_an_edit(old, &new);
+                if self.map.lost_code(old) || !provided.names.is_empty() || !provided.guarded.is_empty() {
+                    suspects.modules.insert(old.path.clone(), provided);
                 }
-                Err(_)
-                    if self
-                        .after
-                        .resolver(old.language)
-                        .spelling(&old.path, &module)
-                        .is_none_or(|(_, now)| now.iter().all(|binding| binding.path().is_none())) =>
-                {
-                    suspects.spellings.insert(module);
-                }
-                Err(_) => {}
             }
         }
         suspects.spellings.retain(|spelling| spelling.contains(['.', '/']));
         suspects
+    }
+
+    /// Where the files of a folder are one unit, nothing can tell which of them holds an item.
+    fn stays_in_its_unit(&self, old: &ItemRef) -> bool {
+        fn unit(file: &File) -> (&str, Option<&String>) {
+            let clause = file.imports.iter().find(|import| import.form == Form::Identity);
+            (paths::folder(&file.path), clause.map(|clause| &clause.source))
+        }
+        old.file.language.joins_folders()
+            && self
+                .map
+                .items
+                .after(old)
+                .is_some_and(|new| new.binds == old.binds && unit(&new.file) == unit(&old.file))
+    }
+
+    /// For a source file that was created or deleted.
+    fn provisions_of_a_whole(&self, path: &str) -> Option<Provisions> {
+        let (language, is_deleted) = (languages::of(path)?, self.changes.is_deleted(path));
+        let Ok(file) = if is_deleted { &self.before } else { &self.after }.side.file(path) else {
+            return Some(Provisions { is_whole: true, ..Provisions::default() });
+        };
+        let has_a_lasting_sibling = || {
+            let folder = self.after.side.folder(paths::folder(path)).unwrap_or_default();
+            folder.entries().map(|(name, _)| paths::join(paths::folder(path), name)).any(|other| {
+                language.claims(&other)
+                    && !language.is_entry_point(&other)
+                    && !self.changes.is_created(&other)
+            })
+        };
+        let mut provided = Provisions {
+            is_whole: !(language.joins_folders() && has_a_lasting_sibling()),
+            ..Provisions::default()
+        };
+        for item in file.all_items() {
+            let old = if is_deleted { Some(&item) } else { self.map.items.before(&item) };
+            if old.is_some_and(|old| self.stays_in_its_unit(old)) {
+                continue;
+            }
+            provided.names.extend(plain_names(&item).filter(|_| item.parent.is_none()));
+            if is_deleted {
+                provided.guard_members_of(&item);
+            }
+        }
+        let passed_on = file.imports.iter().filter(|_| language.is_index(path));
+        provided.names.extend(passed_on.map(|import| import.name.clone()));
+        Some(provided)
+    }
+
+    fn provisions_of_an_edit(&self, old: &Rc<File>, new: &Rc<File>) -> Provisions {
+        let mut provided = Provisions::default();
+        for name in self.changed_exports(old, new) {
+            let items = || old.items_named(&name).iter().map(|index| old.item(*index));
+            let arrivals = || new.items_named(&name).iter().map(|index| new.item(*index));
+            let imports = || old.imports.iter().chain(&new.imports).filter(|import| import.name == name);
+            let is_an_item = items().chain(arrivals()).next().is_some();
+            let has_stayed =
+                |new: ItemRef| self.map.items.before(&new).is_some_and(|old| self.stays_in_its_unit(old));
+            if is_an_item && items().all(|old| self.stays_in_its_unit(&old)) && arrivals().all(has_stayed) {
+                continue;
+            }
+            if is_an_item
+                || imports().next().is_none()
+                || imports().any(|import| old.language.may_pass_on(import))
+            {
+                provided.names.insert(plain(&name));
+            } else {
+                provided.guard(&name, 0);
+            }
+            if imports().any(|import| import.is_ambient) {
+                old.language.word_for_the_parent().inspect(|word| provided.guard(word, 0));
+            }
+        }
+        for item in old.all_items().filter(|item| self.map.moved(item) && !self.stays_in_its_unit(item)) {
+            provided.guard_members_of(&item);
+            if item.parent.is_none() || self.map.changed_container(&item) {
+                provided.names.extend(plain_names(&item));
+            }
+        }
+        provided
+    }
+
+    /// The members, the qualified names and the variables of the code that left a file or container.
+    fn suspect_what_left(&self, old: &Rc<File>, suspects: &mut Suspects) {
+        let module = self.before.resolver(old.language).module_name(&old.path);
+        for item in old.all_items() {
+            let changed_container = self.map.changed_container(&item);
+            if !changed_container && !self.map.left_its_file(&item) {
+                continue;
+            }
+            if !item.binds.is_empty() && (changed_container || item.parent.is_none()) {
+                suspects.spellings.insert(format!("{module}.{}", item.full_name()));
+            }
+            if changed_container && item.label != "type" {
+                suspects.members.extend(plain_names(&item));
+            }
+            let read = item.references.iter().filter_map(|reference| reference.path.first());
+            for name in
+                read.filter(|name| !old.items_named(name).is_empty() || !old.imports_named(name).is_empty())
+            {
+                // A patch of this in the old module no longer reaches the code that left.
+                suspects.spellings.insert(format!("{module}.{name}"));
+                suspects.assignable.extend(old.language.lets_others_assign().then(|| name.clone()));
+            }
+        }
+        let is_gone = || {
+            let now = self.after.resolver(old.language).spelling(&old.path, &module);
+            now.is_none_or(|(_, now)| now.iter().all(|binding| binding.path().is_none()))
+        };
+        if self.after.side.file(&old.path).is_err() && is_gone() {
+            suspects.spellings.insert(module);
+        }
     }
 
     fn changed_exports(&self, old: &Rc<File>, new: &Rc<File>) -> BTreeSet<String> {
@@ -174,6 +239,6 @@ impl Checker<'_> {
         }
         let changed =
             was.symmetric_difference(&is).chain(was.intersection(&is).filter(|(name, _)| differs(name)));
-        changed.map(|(name, _)| plain(name)).collect()
+        changed.map(|(name, _)| name.clone()).collect()
     }
 }

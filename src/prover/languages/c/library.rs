@@ -174,6 +174,7 @@ pub fn may_be_the_systems(name: &str) -> bool {
 
 /// Whether a header from outside is likely to declare a name, by its own name or its folder's.
 pub fn may_declare(header: &str, name: &str) -> bool {
-    let start = name.split('_').next().unwrap_or(name).to_lowercase();
-    start.len() > 2 && header.to_lowercase().split(['/', '.']).any(|part| part == start)
+    let start = name.split('_').next().unwrap_or(name).as_bytes();
+    let mut parts = header.as_bytes().split(|byte| matches!(byte, b'/' | b'.'));
+    start.len() > 2 && parts.any(|part| part.eq_ignore_ascii_case(start))
 }

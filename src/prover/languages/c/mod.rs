@@ -19,7 +19,7 @@ mod tokens;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::prover::language::{Language, Resolver, Scope};
+use crate::prover::language::{Language, Reach, Resolver, Scope};
 use crate::prover::outline::Outline;
 use crate::prover::paths;
 use crate::prover::snapshot::Snapshot;
@@ -73,7 +73,7 @@ impl Language for C {
     }
 
     /// One header may include another, and any file may declare a function for itself.
-    fn reaches_unnamed(&self, user: &str, _path: &str) -> bool {
-        self.claims(user)
+    fn unnamed_users<'a>(&self, _path: &'a str) -> Reach<'a> {
+        Reach::EVERYWHERE
     }
 }

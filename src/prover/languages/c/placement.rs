@@ -1,6 +1,9 @@
 //! What a C or C++ item needs of its place, beyond the names that it uses.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use itertools::Itertools;
 
 use super::library::{self, is_a_switch};
 use super::resolver::{CResolver, Place, is_generic, is_linkable, linkage_of, tested_words};
@@ -9,7 +12,7 @@ use crate::prover::language::Depth;
 use crate::prover::meaning::{Binding, Meaning, Target};
 use crate::prover::outline::{Activity, Form, Reference};
 use crate::prover::paths;
-use crate::prover::snapshot::ItemRef;
+use crate::prover::snapshot::{File, ItemRef};
 
 fn has_token(item: &ItemRef, text: &str) -> bool {
     item.tokens.iter().any(|token| item.file.source[token.span()] == *text.as_bytes())
@@ -99,22 +102,25 @@ impl CResolver<'_> {
 
     /// The switches that are set before the first system header. A header leaves that to others.
     fn switches(&self, item: &ItemRef) -> Vec<String> {
-        let changed = self.changed().values().flatten().map(|other| &other.file);
-        let files =
-            changed.filter(|file| is_header(&item.file.path) && !is_header(&file.path)).chain([&item.file]);
-        let mut seen = BTreeSet::new();
-        files
-            .filter(|file| seen.insert(&file.path))
-            .flat_map(|file| self.includes.switches_set_in_time(file, is_a_switch))
-            .collect()
+        let set_in = |file: &Rc<File>| self.includes.switches_set_in_time(file, is_a_switch);
+        let in_changed_sources = || {
+            let files =
+                self.changed().values().flatten().map(|other| &other.file).unique_by(|file| &file.path);
+            files.filter(|file| !is_header(&file.path)).flat_map(set_in).unique().collect()
+        };
+        let inherited =
+            is_header(&item.file.path).then(|| self.changed_switches.get_or_init(in_changed_sources));
+        inherited.into_iter().flatten().cloned().chain(set_in(&item.file)).collect()
     }
 
     /// The changed operators that it may use: it has the symbol, and names a type of the operands.
     fn operators(&self, item: &ItemRef) -> Vec<String> {
-        let declared = self
-            .changed()
+        let names = self.changed_operators.get_or_init(|| {
+            self.changed().keys().filter(|name| name.starts_with("operator")).cloned().collect()
+        });
+        let declared = names
             .iter()
-            .filter_map(|(name, items)| Some((name, name.strip_prefix("operator")?, items)));
+            .filter_map(|name| Some((name, name.strip_prefix("operator")?, self.changed().get(name)?)));
         let mut needs = Vec::new();
         for (name, _, items) in declared.filter(|(_, symbol, _)| has_token(item, symbol)) {
             let visible = self.includes.visible(&item.file, name, item.span.start);

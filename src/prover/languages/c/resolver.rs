@@ -27,6 +27,8 @@ pub struct CResolver<'a> {
     pub includes: Includes<'a>,
     /// The top-level items of the changed files, by name.
     changed: OnceCell<FxHashMap<String, Vec<ItemRef>>>,
+    pub changed_switches: OnceCell<Vec<String>>,
+    pub changed_operators: OnceCell<Vec<String>>,
 }
 
 /// Where a name is looked up.
@@ -93,7 +95,16 @@ pub fn is_linkable(item: &ItemRef) -> bool {
 impl<'a> CResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, scope: Rc<Scope>) -> Self {
         let involves_c = scope.paths.iter().any(|path| is_plain_c(path));
-        Self { side, scope, involves_c, includes: Includes::new(side), changed: OnceCell::new() }
+        let (changed, changed_switches, changed_operators) = Default::default();
+        Self {
+            side,
+            scope,
+            involves_c,
+            includes: Includes::new(side),
+            changed,
+            changed_switches,
+            changed_operators,
+        }
     }
 
     pub fn changed(&self) -> &FxHashMap<String, Vec<ItemRef>> {

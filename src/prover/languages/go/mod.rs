@@ -4,6 +4,7 @@ mod locals;
 mod outliner;
 mod packages;
 mod resolver;
+mod scan;
 
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
@@ -11,7 +12,7 @@ use std::sync::{Arc, LazyLock};
 use bstr::ByteSlice;
 use regex::Regex;
 
-use crate::prover::language::{Language, Load, Resolver, Scope};
+use crate::prover::language::{Language, Load, Reach, Resolver, Scope};
 use crate::prover::outline::Outline;
 use crate::prover::paths;
 use crate::prover::snapshot::Snapshot;
@@ -64,6 +65,10 @@ impl Language for Go {
         quoted.map(|path| Load { offset: 0, source: path.to_owned(), members: Vec::new() }).collect()
     }
 
+    fn is_entry_point(&self, path: &str) -> bool {
+        packages::is_test(path)
+    }
+
     fn embeds_files(&self) -> bool {
         true
     }
@@ -84,8 +89,12 @@ impl Language for Go {
     }
 
     /// A package at a module's root is imported by the module's name, which is not in its path.
-    fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
-        paths::is_under(user, paths::folder(path))
+    fn unnamed_users<'a>(&self, path: &'a str) -> Reach<'a> {
+        Reach::Under(paths::folder(path))
+    }
+
+    fn privileged_users<'a>(&self, path: &'a str, rank: u8) -> Reach<'a> {
+        if rank == 0 { Reach::FoldersNamed(self.handle(path)) } else { Reach::EVERYWHERE }
     }
 }
 

@@ -4,9 +4,11 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::prover::paths;
+use super::scan;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::Snapshot;
 
 const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris \
@@ -41,20 +43,49 @@ pub fn name_conditions(path: &str) -> Vec<String> {
     platforms.chain(kinds.into_iter().flatten().map(str::to_owned)).collect()
 }
 
+/// The files of one folder that may declare each word, and those that are too large to tell.
+type Declarations = (FxHashMap<Vec<u8>, Vec<TreePath>>, Vec<TreePath>);
+
 pub struct Packages<'a> {
     side: &'a Snapshot<'a>,
     /// Each module's name and folder, the longest name first.
     modules: OnceCell<Vec<(String, String)>>,
     folders: RefCell<FxHashMap<String, Option<String>>>,
     names: RefCell<FxHashMap<String, Option<String>>>,
+    clauses: RefCell<FxHashMap<String, String>>,
+    declarations: RefCell<FxHashMap<String, Declarations>>,
 }
 
 impl<'a> Packages<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
-        Self { side, modules: OnceCell::new(), folders: RefCell::default(), names: RefCell::default() }
+        let (modules, folders, names, clauses, declarations) = Default::default();
+        Self { side, modules, folders, names, clauses, declarations }
+    }
+
+    pub fn files_declaring(&self, folder: &str, word: &str) -> Vec<TreePath> {
+        let index = || {
+            let (mut by_word, mut unread) = Declarations::default();
+            for path in self.side.files_in(folder, ".go").into_iter().map(TreePath::from) {
+                let Some(source) = self.side.bytes(&path) else {
+                    unread.push(path);
+                    continue;
+                };
+                for word in scan::declared_words(&source).into_iter().unique() {
+                    by_word.entry(word.to_vec()).or_default().push(path.clone());
+                }
+            }
+            (by_word, unread)
+        };
+        let mut declarations = self.declarations.borrow_mut();
+        let (by_word, unread) = &*declarations.entry(folder.to_owned()).or_insert_with(index);
+        by_word.get(word.as_bytes()).into_iter().flatten().chain(unread).cloned().collect()
     }
 
     pub fn package_of(&self, path: &str) -> String {
+        self.clauses.borrow_mut().entry(path.to_owned()).or_insert_with(|| self.read_clause(path)).clone()
+    }
+
+    fn read_clause(&self, path: &str) -> String {
         let bytes = self.side.bytes(path).unwrap_or_default();
         let clause = bytes.lines().find_map(|line| line.strip_prefix(b"package "));
         clause

@@ -19,8 +19,6 @@ use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
 pub struct GoResolver<'a> {
     side: &'a Snapshot<'a>,
     scope: Rc<Scope>,
-    /// By folder and word.
-    files_with_word: RefCell<FxHashMap<(String, String), Vec<String>>>,
     file_conditions: RefCell<FxHashMap<TreePath, Vec<String>>>,
     packages: Packages<'a>,
 }
@@ -38,11 +36,10 @@ fn is_exported(name: &str) -> bool {
 
 impl<'a> GoResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, scope: Rc<Scope>) -> Self {
-        let (files_with_word, file_conditions) = Default::default();
-        Self { side, scope, files_with_word, file_conditions, packages: Packages::new(side) }
+        Self { side, scope, file_conditions: RefCell::default(), packages: Packages::new(side) }
     }
 
-    /// The parsed files of a package that contain `word`.
+    /// The parsed files of a package that may declare `word`.
     fn files_with(
         &self,
         folder: &str,
@@ -50,23 +47,12 @@ impl<'a> GoResolver<'a> {
         word: &str,
         with_tests: bool,
     ) -> Vec<Result<Rc<File>, TreePath>> {
-        let search = || {
-            self.side
-                .files_in(folder, ".go")
-                .into_iter()
-                .filter(|path| self.side.spells(path, word))
-                .collect()
-        };
-        let paths = self
-            .files_with_word
-            .borrow_mut()
-            .entry((folder.to_owned(), word.to_owned()))
-            .or_insert_with(search)
-            .clone();
-        let visible = paths
+        let visible = self
+            .packages
+            .files_declaring(folder, word)
             .into_iter()
             .filter(|path| (with_tests || !is_test(path)) && self.packages.package_of(path) == package);
-        visible.map(|path| self.side.file(&path).map_err(|_| path.into())).collect()
+        visible.map(|path| self.side.file(&path).map_err(|_| path)).collect()
     }
 
     fn in_package(&self, folder: &str, package: &str, names: &[String], with_tests: bool) -> Meaning {
@@ -89,6 +75,10 @@ impl<'a> GoResolver<'a> {
         // One name may be defined once for each platform, in files of any name.
         found.sort_by(|one, other| one.0.cmp(&other.0));
         found.into_iter().map(|(_, binding)| binding).collect()
+    }
+
+    fn may_differ_for(&self, user: &ItemRef, name: &str) -> bool {
+        self.scope.paths.contains(&user.file.path) || self.scope.words.contains(name)
     }
 
     fn name_of(&self, import: &Import) -> String {
@@ -164,7 +154,7 @@ impl Resolver for GoResolver<'_> {
             return self.embedded(folder, pattern.trim_matches(['"', '`']).trim_start_matches("all:"));
         }
         if reference.may_be_local {
-            let found = self.scope.words.contains(name).then(|| {
+            let found = self.may_differ_for(user, name).then(|| {
                 self.in_package(folder, &self.packages.package_of(&file.path), &reference.path, true)
             });
             let is_a_value = |binding: &Binding| {
@@ -272,7 +262,10 @@ impl Resolver for GoResolver<'_> {
             .collect();
         let package = self.packages.package_of(path);
         let mut needs = Vec::new();
-        for member in members.iter().filter(|member| !is_exported(member)) {
+        for member in members
+            .iter()
+            .filter(|member| !is_exported(member) && self.may_differ_for(item, &format!(".{member}")))
+        {
             let declares = |owner: &ItemRef| {
                 owner.visibilities.iter().any(|declared| declared.name.strip_prefix('.') == Some(member))
             };

@@ -12,8 +12,8 @@ use std::sync::{Arc, LazyLock};
 
 use bstr::ByteSlice;
 
-use crate::prover::language::{Language, Resolver, Scope};
-use crate::prover::outline::Outline;
+use crate::prover::language::{Language, Reach, Resolver, Scope};
+use crate::prover::outline::{Import, Outline};
 use crate::prover::paths;
 use crate::prover::snapshot::{ItemRef, Snapshot};
 use crate::prover::syntax::{Grammar, grammar_names};
@@ -71,8 +71,20 @@ impl Language for Java {
     }
 
     /// A package may be spread over several source roots.
-    fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
-        paths::name(paths::folder(user)) == paths::name(paths::folder(path))
+    fn unnamed_users<'a>(&self, path: &'a str) -> Reach<'a> {
+        Reach::FoldersNamed(paths::name(paths::folder(path)))
+    }
+
+    fn privileged_users<'a>(&self, path: &'a str, rank: u8) -> Reach<'a> {
+        match rank {
+            0 => Reach::Nowhere,
+            1 => self.unnamed_users(path),
+            _ => Reach::EVERYWHERE,
+        }
+    }
+
+    fn may_pass_on(&self, _import: &Import) -> bool {
+        false
     }
 
     fn is_used_by(&self, path: &str, user: &str, text: &[u8]) -> bool {
@@ -80,7 +92,7 @@ impl Language for Java {
         let mut names =
             text.fields_with(|c| !c.is_alphanumeric() && !"._".contains(c)).chain([user.as_bytes()]);
         let is_on_the_jvm = matches!(paths::extension(user), "kt" | "scala" | "groovy");
-        (is_on_the_jvm && self.reaches_unnamed(user, path))
+        (is_on_the_jvm && self.unnamed_users(path).contains(user))
             || ((is_on_the_jvm || paths::folder(user).ends_with("META-INF/services"))
                 && names
                     .any(|name| name.ends_with_str(&qualified) || name.contains_str(format!("{qualified}."))))

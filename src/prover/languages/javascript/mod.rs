@@ -13,7 +13,7 @@ use std::sync::{Arc, LazyLock};
 use bstr::ByteSlice;
 use regex::Regex;
 
-use crate::prover::language::{Language, Load, Resolver, Scope};
+use crate::prover::language::{Language, Load, Reach, Resolver, Scope};
 use crate::prover::outline::Outline;
 use crate::prover::paths;
 use crate::prover::snapshot::Snapshot;
@@ -109,6 +109,10 @@ impl Language for JavaScript {
         loads
     }
 
+    fn lets_others_assign(&self) -> bool {
+        true
+    }
+
     fn is_index(&self, path: &str) -> bool {
         paths::stem(path) == "index"
     }
@@ -126,9 +130,12 @@ impl Language for JavaScript {
     }
 
     /// A package's entry goes by the package's name, which is not in its path.
-    fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
-        self.is_index(path)
-            && (paths::is_under(user, paths::folder(path)) || matches!(self.handle(path), "src" | "lib"))
+    fn unnamed_users<'a>(&self, path: &'a str) -> Reach<'a> {
+        match self.handle(path) {
+            _ if !self.is_index(path) => Reach::Nowhere,
+            "src" | "lib" => Reach::EVERYWHERE,
+            _ => Reach::Under(paths::folder(path)),
+        }
     }
 
     fn is_used_by(&self, path: &str, user: &str, text: &[u8]) -> bool {

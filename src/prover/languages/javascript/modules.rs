@@ -23,13 +23,17 @@ pub struct Modules<'a> {
     side: &'a Snapshot<'a>,
     settings: RefCell<FxHashMap<String, Value>>,
     found: RefCell<FxHashMap<(String, bool, String), Found>>,
+    /// By folder and name.
+    options: RefCell<FxHashMap<(String, &'static str), String>>,
+    native: RefCell<FxHashMap<String, bool>>,
     /// Each workspace package's name and folder.
     packages: OnceCell<Vec<(String, String)>>,
 }
 
 impl<'a> Modules<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
-        Self { side, settings: RefCell::default(), found: RefCell::default(), packages: OnceCell::new() }
+        let (settings, found, options, native, packages) = Default::default();
+        Self { side, settings, found, options, native, packages }
     }
 
     /// One value from a JSON file, which may have comments.
@@ -69,8 +73,11 @@ impl<'a> Modules<'a> {
                     .iter()
                     .any(|name| matches!(&*self.option(path, name), "nodenext" | "node16"))
         };
-        path.ends_with(".mjs")
-            || (!path.ends_with(".cjs") && !path.ends_with(".cts") && says_module() && follows_node())
+        let find = || {
+            path.ends_with(".mjs")
+                || (!path.ends_with(".cjs") && !path.ends_with(".cts") && says_module() && follows_node())
+        };
+        *self.native.borrow_mut().entry(path.to_owned()).or_insert_with(find)
     }
 
     fn file_at(&self, path: &str) -> Option<TreePath> {
@@ -179,12 +186,13 @@ impl<'a> Modules<'a> {
     }
 
     /// A compiler option for the file at `path`, in lower case.
-    pub fn option(&self, path: &str, name: &str) -> String {
-        let value = self
-            .configs(path)
-            .iter()
-            .find_map(|config| self.setting(config, &format!("/compilerOptions/{name}")));
-        value.map(|value| value.to_string().trim_matches('"').to_lowercase()).unwrap_or_default()
+    pub fn option(&self, path: &str, name: &'static str) -> String {
+        let find = || {
+            let pointer = format!("/compilerOptions/{name}");
+            let value = self.configs(path).iter().find_map(|config| self.setting(config, &pointer));
+            value.map(|value| value.to_string().trim_matches('"').to_lowercase()).unwrap_or_default()
+        };
+        self.options.borrow_mut().entry((paths::folder(path).to_owned(), name)).or_insert_with(find).clone()
     }
 
     fn in_workspace(&self, specifier: &str) -> Option<Found> {

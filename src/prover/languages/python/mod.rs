@@ -57,6 +57,10 @@ impl Language for Python {
         forms::apply(&before, &after)
     }
 
+    fn lets_others_assign(&self) -> bool {
+        true
+    }
+
     fn is_index(&self, path: &str) -> bool {
         paths::stem(path) == "__init__"
     }

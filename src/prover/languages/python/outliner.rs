@@ -289,28 +289,9 @@ impl<'a> Outliner<'a> {
         }
     }
 
-    /// References hold their imports' offsets until every import has an index.
     fn link_local_imports(&mut self) {
-        let Writer { items, imports, .. } = &mut self.writer;
-        for reference in items
-            .iter_mut()
-            .flat_map(|item| &mut item.references)
-            .filter(|reference| !reference.local_imports.is_empty())
-        {
-            let at = |start: &usize| {
-                let first = imports.partition_point(|import| import.span.start < *start);
-                (first..imports.len())
-                    .take_while(|index| imports[*index].span.start == *start)
-                    .collect::<Vec<_>>()
-            };
-            let named = reference
-                .local_imports
-                .iter()
-                .flat_map(at)
-                .filter(|index| reference.path.first() == Some(&imports[*index].name));
-            reference.local_imports = named.collect();
-        }
-        for import in imports.iter_mut().filter(|import| import.is_local) {
+        self.writer.link_local_imports();
+        for import in self.writer.imports.iter_mut().filter(|import| import.is_local) {
             import.is_certain = !self.uncertain_imports.contains(&(import.span.start, import.name.clone()));
         }
     }

@@ -113,16 +113,15 @@ fn provides(binding: &Binding, user: &ItemRef, members: &BTreeSet<String>) -> bo
 }
 
 impl RustResolver<'_> {
-    fn traits_in(&self, module: &Module, globs: usize) -> Meaning {
+    /// For a user that stays where it is, an untouched file provides the same traits on both sides.
+    fn traits_in(&self, module: &Module, globs: usize, may_have_moved: bool) -> Meaning {
         let own = module
             .file
             .all_items()
             .filter(|item| item.namespace == module.namespace)
             .map(|item| Binding::to(Target::Item(item), &[]));
         let may_be_a_trait = |path: &str, names: &[String]| {
-            let declares_it =
-                |bytes: &[u8]| names.last().is_some_and(|name| bytes.contains_str(format!("trait {name}")));
-            names.len() > 1 || self.side.bytes(path).is_none_or(|bytes| declares_it(&bytes))
+            may_have_moved && !names.first().is_some_and(|name| self.is_plainly_public(path, name))
         };
         let imported = module
             .imports(Form::Named)
@@ -143,7 +142,7 @@ impl RustResolver<'_> {
                 self.modules_at(&glob)
                     .1
                     .iter()
-                    .flat_map(|inner| self.traits_in(inner, globs - 1))
+                    .flat_map(|inner| self.traits_in(inner, globs - 1, may_have_moved))
                     .chain(known)
                     .collect(),
             )
@@ -158,13 +157,9 @@ impl RustResolver<'_> {
         let (home, members) = (home_of(item), members_used_by(item));
 
         let key = (item.file.path.clone(), item.namespace.clone());
-        let in_scope = Rc::clone(
-            self.known
-                .traits
-                .borrow_mut()
-                .entry(key)
-                .or_insert_with(|| Rc::new(self.traits_in(&home, MOST_GLOBS))),
-        );
+        let in_scope = Rc::clone(self.known.traits.borrow_mut().entry(key).or_insert_with(|| {
+            Rc::new(self.traits_in(&home, MOST_GLOBS, self.scope.paths.contains(&item.file.path)))
+        }));
         let local = item
             .file
             .all_imports()

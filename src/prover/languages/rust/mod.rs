@@ -14,8 +14,8 @@ use std::sync::{Arc, LazyLock};
 
 use bstr::ByteSlice;
 
-use crate::prover::language::{Language, Resolver, Scope};
-use crate::prover::outline::Outline;
+use crate::prover::language::{Language, Reach, Resolver, Scope};
+use crate::prover::outline::{Form, Import, Outline};
 use crate::prover::paths as tree_paths;
 use crate::prover::snapshot::Snapshot;
 use crate::prover::syntax::{Grammar, grammar_names};
@@ -68,10 +68,27 @@ impl Language for Rust {
     }
 
     /// A crate's root goes by the crate's name, and a parent module by `super`.
-    fn reaches_unnamed(&self, user: &str, path: &str) -> bool {
-        let folder =
-            if self.is_index(path) { tree_paths::folder(path) } else { path.trim_end_matches(".rs") };
-        tree_paths::name(path) == "lib.rs" || tree_paths::is_under(user, folder)
+    fn unnamed_users<'a>(&self, path: &'a str) -> Reach<'a> {
+        if tree_paths::name(path) == "lib.rs" { Reach::EVERYWHERE } else { self.privileged_users(path, 0) }
+    }
+
+    /// A crate's root of any name has its modules beside it.
+    fn privileged_users<'a>(&self, path: &'a str, rank: u8) -> Reach<'a> {
+        let folder = tree_paths::folder(path);
+        let may_be_a_root = matches!(tree_paths::name(folder), "tests" | "examples" | "benches" | "bin");
+        match rank {
+            0 if self.is_index(path) || may_be_a_root => Reach::Under(folder),
+            0 => Reach::Under(path.trim_end_matches(".rs")),
+            _ => Reach::EVERYWHERE,
+        }
+    }
+
+    fn word_for_the_parent(&self) -> Option<&'static str> {
+        Some("super")
+    }
+
+    fn may_pass_on(&self, import: &Import) -> bool {
+        !import.exposure.is_empty() || import.form == Form::Declaration
     }
 
     fn may_relay(&self, source: &[u8], handle: &str) -> bool {

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::outliner::INLINE;
-use crate::prover::outline::Form;
+use crate::prover::outline::{Form, Import};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, Snapshot};
 
@@ -29,8 +29,16 @@ impl Module {
     }
 
     pub fn imports(&self, form: Form) -> impl Iterator<Item = ImportRef> {
+        self.imports_where(move |import| import.form == form)
+    }
+
+    pub fn imports_named(&self, form: Form, name: &str) -> impl Iterator<Item = ImportRef> {
+        self.imports_where(move |import| import.form == form && import.name == name)
+    }
+
+    fn imports_where(&self, is_wanted: impl Fn(&Import) -> bool) -> impl Iterator<Item = ImportRef> {
         let own = self.file.imports.iter().enumerate().filter(move |(_, import)| {
-            import.form == form && !import.is_local && import.namespace == self.namespace
+            is_wanted(import) && !import.is_local && import.namespace == self.namespace
         });
         own.map(|(index, _)| self.file.import(index))
     }
@@ -39,6 +47,7 @@ impl Module {
 pub struct Modules<'a> {
     side: &'a Snapshot<'a>,
     declarations: RefCell<FxHashMap<TreePath, Option<ImportRef>>>,
+    files: RefCell<FxHashMap<ImportRef, Option<String>>>,
     /// By the user's file and the name.
     library_roots: RefCell<FxHashMap<(String, String), Option<String>>>,
     /// Each library's name, and its root file.
@@ -70,6 +79,7 @@ impl<'a> Modules<'a> {
         Self {
             side,
             declarations: RefCell::default(),
+            files: RefCell::default(),
             library_roots: RefCell::default(),
             libraries: OnceCell::new(),
         }
@@ -150,6 +160,15 @@ impl<'a> Modules<'a> {
 
     /// The file that `mod name;` means. An inline module is in the declaring file.
     pub fn file_of(&self, declaration: &ImportRef) -> Option<String> {
+        if let Some(known) = self.files.borrow().get(declaration) {
+            return known.clone();
+        }
+        let found = self.find_file(declaration);
+        self.files.borrow_mut().insert(declaration.clone(), found.clone());
+        found
+    }
+
+    fn find_file(&self, declaration: &ImportRef) -> Option<String> {
         let (path, folder) = (&declaration.file.path, paths::folder(&declaration.file.path));
         if declaration.member == INLINE {
             return Some(path.to_string());
@@ -222,8 +241,8 @@ impl<'a> Modules<'a> {
         }
         let (outer, name) = module.namespace.rsplit_once("::").unwrap_or(("", &module.namespace));
         Module { file: Rc::clone(&module.file), namespace: outer.to_owned() }
-            .imports(Form::Declaration)
-            .find(|import| import.name == name)
+            .imports_named(Form::Declaration, name)
+            .next()
     }
 
     pub fn parent(&self, module: &Module) -> Option<Module> {

@@ -35,7 +35,7 @@ pub fn outline(source: &Arc<[u8]>) -> Result<Outline, String> {
         impl_head: None,
     };
     outliner.body(syntax.root().children());
-    outliner.link_local_imports();
+    outliner.writer.link_local_imports();
     Ok(outliner.writer.finish())
 }
 
@@ -459,23 +459,8 @@ impl<'a> Outliner {
             self.writer.fault(node.start(), "a visibility on a member of a trait");
         }
         let text = if text.is_empty() { "private".to_owned() } else { text };
-        self.writer.visibility(Visibility { name, rank: rank_of(&text), text, offset: node.start() });
-    }
-
-    /// References hold their imports' offsets until every import has an index.
-    fn link_local_imports(&mut self) {
-        let Writer { items, imports, .. } = &mut self.writer;
-        for reference in items
-            .iter_mut()
-            .flat_map(|item| &mut item.references)
-            .filter(|reference| !reference.local_imports.is_empty())
-        {
-            let name = reference.path.first().map_or("", |name| name.trim_end_matches('!'));
-            let is_it = |import: &Import| {
-                reference.local_imports.contains(&import.span.start)
-                    && (import.form == Form::Glob || import.name == name)
-            };
-            reference.local_imports = (0..imports.len()).filter(|index| is_it(&imports[*index])).collect();
-        }
+        // A trait's methods are seen wherever it is.
+        let rank = if block.is_some_and(|block| block.is(kind::trait_item)) { 2 } else { rank_of(&text) };
+        self.writer.visibility(Visibility { name, rank, text, offset: node.start() });
     }
 }

@@ -1,10 +1,10 @@
 //! What a Rust path means: through modules, `use` declarations, globs and privacy.
 
 use std::cell::RefCell;
-
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::modules::{Module, Modules};
 use super::outliner::rank_of;
@@ -16,6 +16,7 @@ use crate::prover::meaning::{Binding, Meaning, Target, through};
 use crate::prover::outline::{Form, Reference};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
+use crate::prover::writer::is_word_byte;
 
 pub struct RustResolver<'a> {
     pub side: &'a Snapshot<'a>,
@@ -23,6 +24,7 @@ pub struct RustResolver<'a> {
     pub modules: Modules<'a>,
     /// The imports being followed, since modules may re-export each other.
     visiting: RefCell<Vec<ImportRef>>,
+    public_names: RefCell<FxHashMap<String, FxHashSet<String>>>,
     pub known: super::ambient::Known,
 }
 
@@ -59,6 +61,7 @@ impl<'a> RustResolver<'a> {
             scope,
             modules: Modules::new(side),
             visiting: RefCell::default(),
+            public_names: RefCell::default(),
             known: Default::default(),
         }
     }
@@ -82,9 +85,6 @@ impl<'a> RustResolver<'a> {
                     .filter(|_| !is_certain && !rest.is_empty())
                     .as_deref()
                 {
-                    Some(root) if depth == Depth::Shallow && self.scope.spares("", rest) => {
-                        Target::Unopened(paths::folder(root).into()).with(rest)
-                    }
                     Some(root) => self.side.file(root).map_or_else(
                         |_| Target::Unopened(root.into()).with(rest),
                         |file| self.within(&Module { file, namespace: String::new() }, rest, from, depth),
@@ -128,15 +128,17 @@ impl<'a> RustResolver<'a> {
             module.file.items_named(name).iter().map(|index| module.file.item(*index)).filter(|item| {
                 item.namespace == module.namespace
                     && (item.label != "macro" || item.bytes().contains_str("macro_export"))
-            }); // A function and a module may share a name, and only the module can start a path.
+            });
+        // A function and a module may share a name, and only the module can start a path.
         let items = items.filter(|item| {
             (rest.is_empty() || matches!(item.label, "type" | "trait"))
                 && is_visible(item.visibilities.first().map_or(3, |own| own.rank))
         });
         let mut meaning: Meaning = items.map(|item| Binding::to(Target::Item(item), rest)).collect();
-        for import in module.imports(Form::Named).filter(|import| {
-            import.name == name.trim_end_matches('!') && is_visible(rank_of(&import.exposure))
-        }) {
+        for import in module
+            .imports_named(Form::Named, name.trim_end_matches('!'))
+            .filter(|import| is_visible(rank_of(&import.exposure)))
+        {
             // In `use vec::vec`, a longer path means the first of the two.
             if rest.is_empty() || split(&import.source).iter().filter(|part| *part == name).count() < 2 {
                 meaning.extend(self.through_use(&import, names, depth));
@@ -144,13 +146,13 @@ impl<'a> RustResolver<'a> {
         }
         let is_a_value = rest.is_empty() && !meaning.is_empty();
         for declaration in module
-            .imports(Form::Declaration)
-            .filter(|import| import.name == *name && !is_a_value && is_visible(rank_of(&import.exposure)))
+            .imports_named(Form::Declaration, name)
+            .filter(|import| !is_a_value && is_visible(rank_of(&import.exposure)))
         {
             let spared = self
                 .modules
                 .file_of(&declaration)
-                .filter(|path| depth == Depth::Shallow && !rest.is_empty() && self.scope.spares(path, rest));
+                .filter(|path| depth == Depth::Shallow && self.may_leave_unopened(path, rest, viewer));
             meaning.extend(match spared {
                 Some(path) => Target::Unopened(path.into()).with(rest),
                 None => self.modules.declared_by(&declaration).map_or_else(
@@ -182,6 +184,29 @@ impl<'a> RustResolver<'a> {
             );
         }
         meaning
+    }
+
+    /// Code that moved may lose its access to a private item, so it must be seen to be public.
+    fn may_leave_unopened(&self, path: &str, names: &[String], viewer: &Module) -> bool {
+        names.last().is_some_and(|last| !last.ends_with('!'))
+            && self.scope.spares(path, names)
+            && (!self.scope.paths.contains(&viewer.file.path) || self.is_plainly_public(path, &names[0]))
+    }
+
+    /// Whether the text of a file alone shows `name` to be a public item, and no trait.
+    pub fn is_plainly_public(&self, path: &str, name: &str) -> bool {
+        let find = || {
+            let text = self.side.bytes(path).unwrap_or_default();
+            let declared = text.lines().filter_map(|line| {
+                let rest = line.strip_prefix(b"pub ")?;
+                let kinds =
+                    ["struct ", "enum ", "type ", "fn ", "async fn ", "const fn ", "const ", "static "];
+                let rest = kinds.iter().find_map(|kind| rest.strip_prefix(kind.as_bytes()))?;
+                rest.split(|byte| !is_word_byte(*byte)).next()
+            });
+            declared.map(|name| name.to_str_lossy().into_owned()).collect()
+        };
+        self.public_names.borrow_mut().entry(path.to_owned()).or_insert_with(find).contains(name)
     }
 
     fn following(&self, import: &ImportRef, resolve: impl FnOnce() -> Meaning) -> Meaning {

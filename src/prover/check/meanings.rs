@@ -1,0 +1,251 @@
+//! Whether what a name resolves to afterwards is what it resolved to before.
+
+use std::collections::BTreeSet;
+
+use super::{Checker, Spot, World};
+use crate::prover::language::Depth;
+use crate::prover::meaning::{Binding, Meaning, Target};
+use crate::prover::outline::{Copying, Reference, Timing};
+use crate::prover::snapshot::ItemRef;
+use crate::prover::{languages, paths};
+
+/// Completes a sentence whose subject is the name.
+pub(super) struct Difference {
+    predicate: String,
+    is_undecided: bool,
+}
+
+/// How a name is used on each side.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    timings: [Timing; 2],
+    is_write: bool,
+}
+
+impl Usage {
+    /// For a name that is only declared here, and whose users are checked on their own.
+    pub const DECLARATION: Self = Self { timings: [Timing::Never; 2], is_write: false };
+}
+
+/// The conditional places in which the imports on a route stand.
+fn guards(binding: &Binding) -> Vec<(ItemRef, usize)> {
+    let guarded = binding.route.iter().filter(|import| !import.is_certain);
+    guarded
+        .filter_map(|import| import.owner.map(|(owner, position)| (import.file.item(owner), position)))
+        .collect()
+}
+
+/// Importing one thing twice is importing it once.
+fn distinct(meaning: &Meaning) -> Vec<&Binding> {
+    let mut kept: Vec<&Binding> = Vec::new();
+    for mut binding in meaning {
+        let is_repeat = |other: &&Binding| {
+            other.target == binding.target && other.rest == binding.rest && guards(other) == guards(binding)
+        };
+        if let Some(earlier) = kept.iter().position(is_repeat).map(|index| kept.remove(index))
+            && (binding.is_type_only() || (binding.assumption.is_some() && earlier.assumption.is_none()))
+        {
+            binding = earlier;
+        }
+        kept.push(binding);
+    }
+    kept
+}
+
+impl Checker<'_> {
+    pub(super) fn compare_reference(
+        &self,
+        (before, old): (&ItemRef, &Reference),
+        (after, new): (&ItemRef, &Reference),
+    ) -> (Meaning, Meaning, Option<Difference>) {
+        let resolvers =
+            (self.before.resolver(before.file.language), self.after.resolver(after.file.language));
+        let usage = Usage { timings: [old.timing, new.timing], is_write: new.is_write };
+        self.compare(usage, |depth| {
+            (resolvers.0.reference(before, old, depth), resolvers.1.reference(after, new, depth))
+        })
+    }
+
+    /// Looks no deeper than it must to see that the two agree.
+    pub(super) fn compare(
+        &self,
+        usage: Usage,
+        resolve: impl Fn(Depth) -> (Meaning, Meaning),
+    ) -> (Meaning, Meaning, Option<Difference>) {
+        let (before, after) = resolve(Depth::Shallow);
+        if self.difference(&before, &after, usage).is_none() {
+            return (before, after, None);
+        }
+        let (before, after) = resolve(Depth::Full);
+        let difference = self.difference(&before, &after, usage);
+        (before, after, difference)
+    }
+
+    pub(super) fn report(&self, spot: Spot, name: &str, difference: &Difference) {
+        let reason = format!("`{name}` {}", difference.predicate);
+        if difference.is_undecided { self.doubt(spot, reason) } else { self.refuse(spot, reason) }
+    }
+
+    pub(super) fn same_targets(&self, before: &Meaning, after: &Meaning) -> bool {
+        let (before, after) = (distinct(before), distinct(after));
+        before.len() == after.len()
+            && before
+                .iter()
+                .zip(after)
+                .all(|(old, new)| old.rest == new.rest && self.same_target(&old.target, &new.target))
+    }
+
+    fn difference(&self, before: &Meaning, after: &Meaning, usage: Usage) -> Option<Difference> {
+        if !self.same_targets(before, after) {
+            let is_hidden =
+                |binding: &Binding| matches!(binding.target, Target::Hidden { .. } | Target::Unopened(_));
+            let (was, is) = (describe(&self.before, before, "came"), describe(&self.after, after, "comes"));
+            let predicate = if was == is {
+                format!("{was} and is now another definition there")
+            } else {
+                format!("{was} and now {is}")
+            };
+            return Some(Difference { predicate, is_undecided: before.iter().chain(after).any(is_hidden) });
+        }
+        let mut pairs = distinct(before).into_iter().zip(distinct(after));
+        pairs.find_map(|(old, new)| self.route_difference(old, new, usage))
+    }
+
+    /// The same target can still be reached in a way that matters.
+    fn route_difference(&self, old: &Binding, new: &Binding, usage: Usage) -> Option<Difference> {
+        let changed =
+            |predicate: &str| Some(Difference { predicate: predicate.to_owned(), is_undecided: false });
+        let (old_guards, new_guards) = (guards(old), guards(new));
+        let same_guard = |(old, new): (&(ItemRef, usize), &(ItemRef, usize))| {
+            old.1 == new.1 && self.same_item(&old.0, &new.0)
+        };
+        let is_absent = |binding: &Binding, timing: Timing| binding.is_type_only() && timing != Timing::Never;
+        let is_rebound = match &new.target {
+            Target::Item(item) => item.binds.iter().any(|name| item.file.rebound.contains(name)),
+            Target::Unopened(_) => true,
+            _ => false,
+        };
+        let same_guards =
+            old_guards.len() == new_guards.len() && old_guards.iter().zip(&new_guards).all(same_guard);
+        let conditions = |binding: &Binding| -> BTreeSet<String> {
+            binding
+                .route
+                .iter()
+                .map(|import| import.condition.clone())
+                .filter(|text| !text.is_empty())
+                .collect()
+        };
+        if (!same_guards || !conditions(new).is_subset(&conditions(old)))
+            && usage.timings != [Timing::Never; 2]
+        {
+            changed("is now imported under other conditions, or at another point")
+        } else if is_absent(new, usage.timings[1]) && !is_absent(old, usage.timings[0]) {
+            changed("is needed when the code runs, and is now imported for type checkers only")
+        } else if old.is_copy != new.is_copy && (is_rebound || (usage.is_write && new.rest.is_empty())) {
+            changed("is assigned to after it is defined, and an import does not follow such assignments")
+        } else {
+            let assumption =
+                new.assumption.as_ref().filter(|assumption| old.assumption.as_ref() != Some(assumption))?;
+            Some(Difference { predicate: format!("now resolves only if {assumption}"), is_undecided: true })
+        }
+    }
+
+    pub(super) fn same_target(&self, before: &Target, after: &Target) -> bool {
+        match (before, after) {
+            (Target::Item(before), Target::Item(after)) => self.same_item(before, after),
+            (Target::Module { path: old, name: old_name }, Target::Module { path: new, name: new_name }) => {
+                let is_respelled =
+                    old_name == new_name && !self.after.side.has_file(old) && !self.before.side.has_file(new);
+                let is_moved_folder = || self.new_place_of(old).is_some_and(|place| *place == **new);
+                let is_same_folder = || {
+                    [old, new]
+                        .iter()
+                        .any(|path| paths::folder(path) == &**old || paths::folder(path) == &**new)
+                };
+                self.map.path(old).as_ref() == Some(new)
+                    || is_moved_folder()
+                    || self.is_moved_package(old, new)
+                    || (is_respelled
+                        && (self.map.gave_code(old, new) || is_same_folder() || self.is_package_of(old, new)))
+            }
+            (Target::Unopened(old), Target::Unopened(new)) => old == new && !self.changes.contains(old),
+            (Target::Item(_) | Target::Module { .. } | Target::Unopened(_), _) => false,
+            _ => before == after,
+        }
+    }
+
+    /// Whether every source file directly in one folder went to another, leaving its subfolders.
+    fn is_moved_package(&self, old: &str, new: &str) -> bool {
+        let is_a_member =
+            |path: &String| languages::of(path).is_some_and(|language| language.joins_folders());
+        let members: Vec<String> =
+            self.before.side.files_in(old, "").into_iter().filter(is_a_member).collect();
+        !members.is_empty()
+            && members.iter().all(|path| {
+                self.map.path(&path.as_str().into()).is_some_and(|now| paths::folder(&now) == new)
+            })
+    }
+
+    /// `a.py` and `a/__init__.py`, either way round.
+    fn is_package_of(&self, one: &str, other: &str) -> bool {
+        let is_index_for = |index: &str, file: &str| {
+            file.rsplit_once('.').is_some_and(|(base, _)| base == paths::folder(index))
+        };
+        is_index_for(one, other) || is_index_for(other, one)
+    }
+
+    pub(super) fn same_item(&self, before: &ItemRef, after: &ItemRef) -> bool {
+        self.map.item(before).as_ref() == Some(after) || self.are_twins(before, after)
+    }
+
+    /// Whether the two are equal, and of a kind where any equal one will do.
+    pub(super) fn are_twins(&self, before: &ItemRef, after: &ItemRef) -> bool {
+        let references_agree = || {
+            let mut references = before.references.iter().zip(&after.references);
+            references.all(|(old, new)| self.compare_reference((before, old), (after, new)).2.is_none())
+        };
+        before.copying != Copying::Never
+            && before.copying == after.copying
+            && before.conditions == after.conditions
+            && self.changes.contains(&before.file.path)
+            && self.changes.contains(&after.file.path)
+            && self.first_difference(before, after, true).is_none()
+            && self.once_at_a_time(before, references_agree)
+    }
+
+    /// A copy may refer to itself, or to a copy that refers back.
+    fn once_at_a_time(&self, item: &ItemRef, compare: impl FnOnce() -> bool) -> bool {
+        if !self.comparing.borrow_mut().insert(item.clone()) {
+            return true;
+        }
+        let agrees = compare();
+        self.comparing.borrow_mut().remove(item);
+        agrees
+    }
+}
+
+/// "came from pkg.limits", with `come` in the right tense.
+pub(super) fn describe(world: &World, meaning: &Meaning, come: &str) -> String {
+    let (be, lead) = if come == "came" { ("was", "led") } else { ("is", "leads") };
+    let module = |path: &str| {
+        languages::of(path).map_or(path.to_owned(), |language| world.resolver(language).module_name(path))
+    };
+    let one = |binding: &&Binding| match &binding.target {
+        Target::Item(item) if binding.rest.is_empty() || item.is_variable => {
+            format!("{come} from {}", module(&item.file.path))
+        }
+        Target::Item(item) => {
+            format!("{be} looked up on `{}` in {}", item.full_name(), module(&item.file.path))
+        }
+        Target::Module { name, .. } if binding.rest.is_empty() => format!("{be} the module {name}"),
+        Target::Module { path, .. } | Target::Unopened(path) => format!("{come} from {}", module(path)),
+        Target::External(name) => format!("{come} from {}", name.replace('\t', ".").trim_end_matches('.')),
+        Target::Free(_) => format!("{be} built in or not defined at this point"),
+        Target::Missing(what) => format!("{lead} to {what}, which does not exist"),
+        Target::Hidden { glob, .. } => format!("{be} possibly from the glob import of {glob}"),
+    };
+    let mut descriptions: Vec<String> = distinct(meaning).iter().map(one).collect();
+    let count = descriptions.len();
+    descriptions.dedup();
+    descriptions.join(" or ") + if descriptions.len() < count { " (more than once)" } else { "" }
+}
