@@ -1,18 +1,22 @@
 //! Measures speed and memory against baselines, on repositories that it generates.
 //!
 //! `cargo bench` runs everything; `cargo bench -- NAME` runs the benchmarks whose name has NAME.
+//! Those that need real code or the Python verifier take its path from a variable: see docs/benchmarks.md.
 
 mod history;
 mod measure;
 mod prover;
+mod real;
 mod repository;
 mod scripts;
 
 fn main() {
     let filter: Option<String> = std::env::args().skip(1).find(|arg| !arg.starts_with('-'));
-    let benchmarks: [(&str, fn()); 7] = [
+    let benchmarks: [(&str, fn()); 9] = [
         ("prove", prover::against_baselines),
         ("prove-large", prover::large),
+        ("real-commits", real::commits),
+        ("real-chain", real::chain),
         ("hook", history::hook),
         ("reconcile", history::reconcile),
         ("scripts", scripts::against_baselines),

@@ -1,5 +1,6 @@
 //! Wall time and peak memory of a command.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -23,6 +24,7 @@ pub fn megabytes(command: &Command) -> f64 {
     timed.current_dir(command.get_current_dir().expect("the command has a folder"));
     timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let output = timed.stdout(Stdio::null()).output().expect("GNU time is installed");
+    assert!(output.status.success(), "{command:?}: {}", output.status);
     let kilobytes =
         String::from_utf8_lossy(&output.stderr).lines().last().and_then(|line| line.parse::<f64>().ok());
     kilobytes.expect("time prints the peak") / 1024.0
@@ -43,5 +45,22 @@ pub fn compare(
 ) {
     let (ours, theirs) = (0..rounds).map(|_| (seconds(&mut ours), seconds(&mut baseline))).unzip();
     let (ours, theirs) = (median(ours) * 1000.0, median(theirs) * 1000.0);
-    println!("  {label}: {ours:.1} ms; {baseline_name}: {theirs:.1} ms; ratio {:.2}", ours / theirs);
+    let ratio =
+        if ours < theirs { format!("1/{:.1}", theirs / ours) } else { format!("{:.2}", ours / theirs) };
+    println!("  {label}: {ours:.1} ms; {baseline_name}: {theirs:.1} ms; ratio {ratio}");
+}
+
+/// The path in a variable. Without it, says what is left out.
+pub fn given(variable: &str) -> Option<PathBuf> {
+    let path = std::env::var_os(variable).map(|path| std::fs::canonicalize(path).expect("the path exists"));
+    if path.is_none() {
+        println!("  skipped: {variable} is not set");
+    }
+    path
+}
+
+/// A program of the Python verifier, by the end of its name.
+pub fn peer(program: &str) -> Option<String> {
+    let path = given("VERIFY_CHAIN_PEER")?.join(format!("mechanical_refactor_{program}.py"));
+    Some(path.to_string_lossy().into_owned())
 }

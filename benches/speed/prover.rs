@@ -1,5 +1,7 @@
 //! The built-in prover.
 
+use std::ops::Range;
+
 use crate::measure::{compare, megabytes, seconds, succeed};
 use crate::repository::{Change, Generated};
 
@@ -60,20 +62,51 @@ pub fn against_baselines() {
 }
 
 fn report(label: &str, repository: &Generated) {
-    let mut prove = repository.tool(&["prove", "main..topic"]);
-    println!("  {label}: {:.2} s, {:.0} MB", seconds(|| succeed(&mut prove)), megabytes(&prove));
+    let mut peak = 0.0;
+    let time = seconds(|| peak = megabytes(&repository.tool(&["prove", "main..topic"])));
+    println!("  {label}: {time:.2} s, {peak:.0} MB");
 }
 
-pub fn large() {
-    report("one commit, 50,000 files", &chain(50_000, 1));
-    let small = |folder: &str, index: usize| format!("{folder}/file{index}.py");
-    let before = (0..5000).map(|index| (small("old", index), Some(function(index, 0))));
-    let renames = (0..5000)
-        .flat_map(|index| [(small("old", index), None), (small("new", index), Some(function(index, 0)))]);
-    report("5,000 files renamed", &Generated::new("move", [before.collect(), renames.collect()]));
-    let file = |name: &str, range: std::ops::Range<usize>| {
-        (name.to_owned(), Some(range.map(|index| function(0, index)).collect()))
+/// Each file imports from another, so each is edited as well as renamed.
+fn renames(files: usize) -> Generated {
+    let file = |folder: &str, index: usize| {
+        let earlier = index / 2;
+        let import = format!("from {folder}.file{earlier} import work_{earlier}_0\n\n\n");
+        (
+            format!("{folder}/file{index}.py"),
+            Some(if index == 0 { String::new() } else { import } + &function(index, 0)),
+        )
     };
-    let split = vec![file("a.py", 0..2500), file("b.py", 2500..5000)];
-    report("5,000 definitions split", &Generated::new("move", [vec![file("a.py", 0..5000)], split]));
+    let moves = (0..files).flat_map(|index| [(file("old", index).0, None), file("new", index)]);
+    Generated::new("move", [(0..files).map(|index| file("old", index)).collect(), moves.collect()])
+}
+
+/// The definitions differ only in their names.
+fn split(definitions: usize) -> Generated {
+    let alike = |index: usize| function(0, 0).replace("work_0_0", &format!("work_{index}"));
+    let file = |name: &str, range: Range<usize>| (name.to_owned(), Some(range.map(alike).collect()));
+    let halves = vec![file("a.py", 0..definitions / 2), file("b.py", definitions / 2..definitions)];
+    Generated::new("move", [vec![file("a.py", 0..definitions)], halves])
+}
+
+/// One function goes round and round the modules of a small tree.
+fn long_chain(commits: usize) -> Generated {
+    const MODULES: usize = 20;
+    let hosting = |index: usize| {
+        let (path, source) = module(index % MODULES, 0);
+        (path, source.map(|source| source + &function(MODULES, 0)))
+    };
+    let moves = (0..commits).map(|index| vec![module(index % MODULES, 0), hosting(index + 1)]);
+    Generated::new("move", [[tree(MODULES), vec![hosting(0)]].concat()].into_iter().chain(moves))
+}
+
+/// Each at a tenth of its size too, to show how it grows.
+pub fn large() {
+    let grow = |what: &str, size: usize, generate: fn(usize) -> Generated| {
+        [size / 10, size].into_iter().for_each(|size| report(&format!("{size} {what}"), &generate(size)));
+    };
+    grow("commits", 10_000, long_chain);
+    grow("files in the tree", 50_000, |modules| chain(modules, 1));
+    grow("files renamed", 5000, renames);
+    grow("definitions split", 5000, split);
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
 
-use crate::measure::{compare, median, megabytes, seconds, succeed};
+use crate::measure::{compare, median, megabytes, peer, seconds, succeed};
 use crate::repository::{Generated, stdout};
 
 const JOBS: usize = 3;
@@ -52,6 +52,17 @@ pub fn against_baselines() {
     compare("1,000 fresh", 3, || succeed(&mut chain.verify(&[])), "interpreters alone", interpreters_alone);
     let log = || succeed(&mut chain.repository.git(&["log", "--raw", "main..topic"]));
     compare("1,000 cached", 21, || succeed(&mut chain.verify(&["--skip-passed"])), "git log --raw", log);
+    if let Some(verifier) = peer("reproduction_cli") {
+        let cached = [&verifier, "--base", "main", "--branch", "topic", "--proof", "proofs", "--skip-passed"];
+        let theirs = || succeed(&mut chain.repository.command(&python, &cached));
+        compare(
+            "1,000 cached",
+            5,
+            || succeed(&mut chain.verify(&["--skip-passed"])),
+            "the Python verifier",
+            theirs,
+        );
+    }
 }
 
 pub fn growth() {
@@ -70,6 +81,5 @@ pub fn growth() {
 
 pub fn flood() {
     let chain = Chain::new(1, "import os\nfor _ in range(16384): os.write(1, b'\\xff' * 65536)\nprint()\n");
-    succeed(&mut chain.verify(&[]));
     println!("  1 GiB of invalid UTF-8: {:.0} MB", megabytes(&chain.verify(&[])));
 }
