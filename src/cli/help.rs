@@ -4,7 +4,7 @@ use super::table::{COMMANDS, Command};
 
 pub fn render(command: &Command) -> String {
     let mut text = format!("usage: {} {}\n\n{}.\n\n", command.name(), command.arguments(), command.summary);
-    for flag in command.flags {
+    for flag in command.flags() {
         text += &format!("    {:<23} {}\n", flag.usage(), flag.summary);
     }
     if command.words.is_empty() {

@@ -70,8 +70,7 @@ pub fn render() -> String {
 }
 
 fn option(flag: &'static Flag) -> String {
-    let takers =
-        COMMANDS.iter().filter(|command| command.flags.iter().any(|taken| std::ptr::eq(*taken, flag)));
+    let takers = COMMANDS.iter().filter(|command| command.flags().any(|taken| std::ptr::eq(taken, flag)));
     let names: Vec<String> = takers
         .map(|command| match command.words {
             [] => "the main command".to_owned(),

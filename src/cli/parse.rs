@@ -37,7 +37,7 @@ impl Invocation {
 
     fn read(&mut self, parser: &mut Parser) -> Result<()> {
         while let Some(arg) = parser.next().map_err(|error| Error::new(error.to_string()))? {
-            let mut flags = self.command.flags.iter().copied();
+            let mut flags = self.command.flags();
             let (flag, negated) = match arg {
                 Arg::Long(name) => match flags.find(|flag| flag.spellings().any(|known| known == name)) {
                     Some(flag) => (flag, flag.name != name),
@@ -100,7 +100,7 @@ fn find_command(args: &[OsString]) -> Result<(&'static Command, &[OsString])> {
 
 fn unknown_option(command: &Command, name: &str) -> Error {
     let error = Error::new(format!("unknown option '--{name}'"));
-    match nearest(name, command.flags.iter().flat_map(|flag| flag.spellings())) {
+    match nearest(name, command.flags().flat_map(|flag| flag.spellings())) {
         Some(known) => error.hint(format!("did you mean '--{known}'?")),
         None => error,
     }

@@ -31,10 +31,33 @@ pub struct Command {
     pub summary: &'static str,
     /// The manual's text. A blank line parts paragraphs.
     pub doc: &'static str,
-    pub flags: &'static [&'static Flag],
+    flags: &'static [&'static [&'static Flag]],
 }
 
+/// How to verify a chain, for each command that does.
+const VERIFYING: &[&Flag] = &[
+    &MERGE_BASE,
+    &METHOD,
+    &PROOF,
+    &PYTHON,
+    &JOBS,
+    &TIMEOUT,
+    &SKIP_PASSED,
+    &FAIL_FAST,
+    &STRICT,
+    &SCRIPTED_DIFF,
+    &CHECK,
+    &NO_CHECK,
+    &SCOPE,
+    &FORBID,
+    &REPORT,
+];
+
 impl Command {
+    pub fn flags(&self) -> impl Iterator<Item = &'static Flag> + Clone + use<> {
+        self.flags.iter().copied().flatten().copied()
+    }
+
     pub fn name(&self) -> String {
         [&["git verify-chain"], self.words].concat().join(" ")
     }
@@ -61,30 +84,7 @@ pub static MAIN: Command = Command {
           The report goes to standard output and to a file. It gives each commit one verdict: `PASS`, \
           `HUMAN_REVIEW`, `FAIL`, `MISSING_PROOF`, `AMBIGUOUS_PROOF`, `UNCLASSIFIED` or \
           `AMBIGUOUS_KIND`. The chain verifies if it has only the first two.",
-    flags: &[
-        &BASE,
-        &BRANCH,
-        &MERGE_BASE,
-        &METHOD,
-        &PROOF,
-        &PYTHON,
-        &JOBS,
-        &TIMEOUT,
-        &SKIP_PASSED,
-        &FAIL_FAST,
-        &STRICT,
-        &SCRIPTED_DIFF,
-        &CHECK,
-        &NO_CHECK,
-        &SCOPE,
-        &FORBID,
-        &REPORT,
-        &FORMAT,
-        &REPO_ROOT,
-        &COLOR,
-        &HELP,
-        &VERSION,
-    ],
+    flags: &[&[&BASE, &BRANCH], VERIFYING, &[&FORMAT, &REPO_ROOT, &COLOR, &HELP, &VERSION]],
 };
 
 pub static COMMANDS: &[&Command] = &[
@@ -97,7 +97,7 @@ pub static COMMANDS: &[&Command] = &[
         doc: "Run the built-in prover on each commit, by default `HEAD`. It prints what moved, how many \
               edits that forced, notes, and the residue: each change that no move explains, with its \
               place and a reason. It exits 0 if every commit is a pure move, and otherwise 1.",
-        flags: &[&SCRIPTED_DIFF, &TIMEOUT, &JOBS, &TEXT_OR_JSON, &REPO_ROOT, &COLOR, &HELP],
+        flags: &[&[&SCRIPTED_DIFF, &TIMEOUT, &JOBS, &TEXT_OR_JSON, &REPO_ROOT, &COLOR, &HELP]],
     },
     &Command {
         action: Action::Review,
@@ -107,7 +107,7 @@ pub static COMMANDS: &[&Command] = &[
         doc: "Name what each commit moved, and show the rest as a diff. Code that moved and was also \
               edited is compared with its origin. Without revisions it takes the main command's range. \
               It runs nothing unless `--scripted-diff` is given, and exits 0 whatever the verdicts.",
-        flags: &[&BASE, &BRANCH, &MERGE_BASE, &HTML, &SCRIPTED_DIFF, &JOBS, &REPO_ROOT, &COLOR, &HELP],
+        flags: &[&[&BASE, &BRANCH, &MERGE_BASE, &HTML, &SCRIPTED_DIFF, &JOBS, &REPO_ROOT, &COLOR, &HELP]],
     },
     &Command {
         action: Action::Label,
@@ -117,7 +117,7 @@ pub static COMMANDS: &[&Command] = &[
         doc: "Add the right word, as a trailer, to each commit that has none. Authors, dates and the final \
               tree stay the same, and the index and working tree are not touched. The branch moves once, \
               and the command prints how to undo that.",
-        flags: &[
+        flags: &[&[
             &BASE,
             &BRANCH,
             &MERGE_BASE,
@@ -128,7 +128,7 @@ pub static COMMANDS: &[&Command] = &[
             &JOBS,
             &REPO_ROOT,
             &HELP,
-        ],
+        ]],
     },
     &Command {
         action: Action::Reconcile,
@@ -137,7 +137,7 @@ pub static COMMANDS: &[&Command] = &[
         summary: "Check that what was approved is what landed",
         doc: "Check that each approved commit is reachable from the target and has not been reverted, and \
               that no excluded commit is there, even as a copy. It changes nothing, and claims reachability and no more.",
-        flags: &[
+        flags: &[&[
             &TARGET,
             &APPROVED,
             &EXCLUDED,
@@ -148,7 +148,7 @@ pub static COMMANDS: &[&Command] = &[
             &REPO_ROOT,
             &COLOR,
             &HELP,
-        ],
+        ]],
     },
     &Command {
         action: Action::Land,
@@ -159,32 +159,9 @@ pub static COMMANDS: &[&Command] = &[
               something else has, and bring its worktree along. Nothing is deleted until the target has \
               reconciled again. It never pushes.",
         flags: &[
-            &TARGET,
-            &BRANCH,
-            &EXCLUDED,
-            &DELETE_BRANCH,
-            &RESUME,
-            &ABORT,
-            &BASE,
-            &MERGE_BASE,
-            &METHOD,
-            &PROOF,
-            &PYTHON,
-            &JOBS,
-            &TIMEOUT,
-            &SKIP_PASSED,
-            &FAIL_FAST,
-            &STRICT,
-            &SCRIPTED_DIFF,
-            &CHECK,
-            &NO_CHECK,
-            &SCOPE,
-            &FORBID,
-            &REPORT,
-            &TEXT_OR_JSON,
-            &REPO_ROOT,
-            &COLOR,
-            &HELP,
+            &[&TARGET, &BRANCH, &EXCLUDED, &DELETE_BRANCH, &RESUME, &ABORT, &BASE],
+            VERIFYING,
+            &[&TEXT_OR_JSON, &REPO_ROOT, &COLOR, &HELP],
         ],
     },
     &Command {
@@ -195,7 +172,7 @@ pub static COMMANDS: &[&Command] = &[
         doc: "Run each mechanical commit's proof, and any check, several times in fresh processes, and measure how \
               far the verdicts, causes and output agree. It uses no cache and retries nothing. Divergence is a \
               result, so it exits 0.",
-        flags: &[
+        flags: &[&[
             &RUNS,
             &COMMIT,
             &BASE,
@@ -215,7 +192,7 @@ pub static COMMANDS: &[&Command] = &[
             &REPO_ROOT,
             &COLOR,
             &HELP,
-        ],
+        ]],
     },
     &Command {
         action: Action::Clean,
@@ -223,7 +200,7 @@ pub static COMMANDS: &[&Command] = &[
         operands: None,
         summary: "Delete the scratch checkouts",
         doc: "Delete the checkouts that `--check` and `--scripted-diff` keep. It exits 1 if one is in use.",
-        flags: &[&REPO_ROOT, &HELP],
+        flags: &[&[&REPO_ROOT, &HELP]],
     },
     &Command {
         action: Action::InstallHook,
@@ -233,7 +210,7 @@ pub static COMMANDS: &[&Command] = &[
         doc: "Install a pre-push hook that refuses to push a chain that does not verify. It goes where \
               `core.hooksPath` says. Another hook is never overwritten: the command then prints the \
               line to add to it, and exits 2.",
-        flags: &[&REPO_ROOT, &HELP],
+        flags: &[&[&REPO_ROOT, &HELP]],
     },
     &Command {
         action: Action::UninstallHook,
@@ -241,7 +218,7 @@ pub static COMMANDS: &[&Command] = &[
         operands: None,
         summary: "Remove the pre-push hook",
         doc: "Remove the hook that `hook install` wrote. Any other hook is left alone.",
-        flags: &[&REPO_ROOT, &HELP],
+        flags: &[&[&REPO_ROOT, &HELP]],
     },
     &Command {
         action: Action::PrePush,
@@ -252,7 +229,7 @@ pub static COMMANDS: &[&Command] = &[
               `PRE_COMMIT_*` variables. A branch is a chain if one of its commits carries either word, \
               or if `verifychain.require` matches its remote name. Other branches, tags and deletions \
               pass in silence. A push to the base branch is verified from the remote's old tip.",
-        flags: &[
+        flags: &[&[
             &REQUIRE,
             &METHOD,
             &PROOF,
@@ -269,7 +246,7 @@ pub static COMMANDS: &[&Command] = &[
             &FORBID,
             &COLOR,
             &HELP,
-        ],
+        ]],
     },
     &Command {
         action: Action::Setup,
@@ -277,7 +254,7 @@ pub static COMMANDS: &[&Command] = &[
         operands: None,
         summary: "Install the manual page and shell completions",
         doc: "Install this page, and the completions for bash, zsh and fish.",
-        flags: &[&PREFIX, &UNINSTALL, &PRINT, &HELP],
+        flags: &[&[&PREFIX, &UNINSTALL, &PRINT, &HELP]],
     },
 ];
 
@@ -297,8 +274,8 @@ pub fn next_words(words: &[&'static str]) -> Vec<(&'static str, &'static str)> {
 /// Each option once, in the order of the table.
 pub fn all_flags() -> Vec<&'static Flag> {
     let mut flags: Vec<&Flag> = Vec::new();
-    for flag in COMMANDS.iter().flat_map(|command| command.flags) {
-        if !flags.iter().any(|known| std::ptr::eq(*known, *flag)) {
+    for flag in COMMANDS.iter().flat_map(|command| command.flags()) {
+        if !flags.iter().any(|known| std::ptr::eq(*known, flag)) {
             flags.push(flag);
         }
     }

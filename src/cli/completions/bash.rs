@@ -7,7 +7,7 @@ use crate::cli::table::next_words;
 pub fn render() -> String {
     let mut cases = String::new();
     for (words, command) in places() {
-        let flags = command.map_or(&[][..], |command| command.flags);
+        let flags: Vec<_> = command.iter().flat_map(|command| command.flags()).collect();
         cases += &format!("    \"{}\")\n      case \"$option\" in\n", words.join(" "));
         for flag in flags.iter().filter(|flag| flag.value.placeholder().is_some()) {
             let mut patterns = vec![format!("--{}=", flag.name)];

@@ -17,7 +17,7 @@ pub fn render() -> String {
         for (word, summary) in next_words(words) {
             rules += &format!("{rule} -a {word} -d {}\n", quote(summary));
         }
-        for flag in command.iter().flat_map(|command| command.flags) {
+        for flag in command.iter().flat_map(|command| command.flags()) {
             let short = flag.short.map(|letter| format!(" -s {letter}")).unwrap_or_default();
             let required = if flag.value.is_required() { " -r" } else { "" };
             let (name, values, summary) = (flag.name, candidates(flag.value), quote(flag.summary));

@@ -9,7 +9,7 @@ pub fn render() -> String {
     let mut cases = String::new();
     for (words, command) in places() {
         let mut specs: Vec<String> =
-            command.iter().flat_map(|command| command.flags).flat_map(|flag| specs(flag)).collect();
+            command.iter().flat_map(|command| command.flags()).flat_map(specs).collect();
         let next: Vec<String> =
             next_words(words).iter().map(|(word, summary)| format!("{word}\\:\"{summary}\"")).collect();
         if let Some(operands) = command.and_then(|command| command.operands.as_ref()) {
