@@ -19,6 +19,17 @@ pub fn temporary_beside(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
         .prefix(".verify-chain-")
         .permissions(Permissions::from_mode(mode))
         .tempfile_in(folder.unwrap_or(Path::new(".")))
+        // The bare kind, because the full error names the temporary file.
+        .map_err(|error| error.kind().into())
+}
+
+/// Whether the disk that holds `path` has too little room to trust a write that failed silently.
+pub fn is_on_a_full_disk(path: &Path) -> bool {
+    const LEAST_BYTES: u64 = 128 << 10;
+    let space = path.ancestors().find_map(|path| rustix::fs::statvfs(path).ok());
+    space.is_some_and(|space| {
+        space.f_blocks > 0 && space.f_bavail.saturating_mul(space.f_frsize) < LEAST_BYTES
+    })
 }
 
 /// Replaces `path` in one step. A symbolic link there is replaced, not followed.
@@ -30,7 +41,7 @@ pub fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     {
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.write_all(content)?;
+    file.as_file_mut().write_all(content)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
@@ -50,7 +61,7 @@ pub fn remove_all(path: &Path) -> io::Result<()> {
 /// Like [`replace`], and it is on the disk when this returns.
 pub fn replace_durably(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = temporary_beside(path, ORDINARY)?;
-    file.write_all(content)?;
+    file.as_file_mut().write_all(content)?;
     file.as_file().sync_all()?;
     file.persist(path).map_err(|failure| failure.error)?;
     path.parent().map_or(Ok(()), |folder| fs::File::open(folder)?.sync_all())

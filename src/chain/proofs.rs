@@ -179,6 +179,13 @@ impl<'a> Proofs<'a> {
             let path = cache::path(&self.repository.common_dir);
             self.observer
                 .note(&format!("could not write the passed-proof cache {}: {error}", path.display()));
+            // Deleting needs no space, and a pass that was to be evicted must not be reused.
+            if changes.iter().any(|(_, pass)| pass.is_none()) && path.is_file() {
+                self.observer.note(match std::fs::remove_file(&path) {
+                    Ok(()) => "deleted it, since it may hold an older pass of a proof that failed",
+                    Err(_) => "it may hold an older pass of a proof that failed: delete it before you use --skip-passed",
+                });
+            }
         }
         self.next_save = Instant::now() + SAVE_INTERVAL.max(started.elapsed() * RUN_TIME_PER_SAVE_TIME);
     }

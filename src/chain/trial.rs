@@ -12,12 +12,13 @@ use sha2::{Digest, Sha256};
 use super::proofs::DEFAULT_JOBS;
 use super::scripted;
 use super::verify::Observer;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
+use crate::files;
 use crate::git::{Commit, Repository};
 use crate::run::child::{self, Ending, Finished, Limits, Stream};
 use crate::run::interrupt::{self, Deferred};
 use crate::run::pool::{self, Event};
-use crate::run::scratch::{Purpose, Scratches};
+use crate::run::scratch::{self, Purpose, Scratches};
 use crate::text::{code, fenced};
 
 type Listener<'a> = &'a mut dyn FnMut(Stream, &[u8]);
@@ -87,6 +88,18 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run_once(&self, commit: &Commit, limits: &Limits, probe: &mut Probe) -> Result<Trial> {
+        let (trial, home) = (self.attempt(commit, limits, probe)?, scratch::home(self.repository));
+        if trial.failure.is_some() && trial.ending.is_some() && files::is_on_a_full_disk(&home) {
+            let (commit, home) = (commit.id.short(), home.display());
+            return Err(Error::new(format!(
+                "the run for {commit} failed, and the disk that holds {home} is full"
+            ))
+            .hint("`git verify-chain clean` deletes the scratch checkouts"));
+        }
+        Ok(trial)
+    }
+
+    fn attempt(&self, commit: &Commit, limits: &Limits, probe: &mut Probe) -> Result<Trial> {
         let Task::Check(check) = self.task else {
             return scripted::replay(self.repository, &self.scratches, commit, limits, probe);
         };
@@ -123,13 +136,22 @@ impl<'a> Runner<'a> {
         if skip_passed && file.is_file() {
             return Ok(Trial { ending: None, failure: None, elapsed: Duration::ZERO, cached: true });
         }
-        let trial = self.run_once(commit, limits, &mut Probe::default())?;
-        // A pass that cannot be recorded only runs again.
-        let _ = match trial.failure {
-            None => file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, "")),
-            Some(_) if trial.ending == Some(Ending::Cancelled) => Ok(()),
-            Some(_) => fs::remove_file(&file),
-        };
+        let mut trial = self.run_once(commit, limits, &mut Probe::default())?;
+        match &mut trial.failure {
+            // A pass that cannot be recorded only runs again.
+            None => {
+                drop(file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, "")))
+            }
+            Some(_) if trial.ending == Some(Ending::Cancelled) => {}
+            Some(failure) => {
+                if let Some(error) = fs::remove_file(&file).err().filter(|_| file.is_file()) {
+                    *failure += &format!(
+                        "\n\nAn older pass remains ({error}). Delete {} before you use `--skip-passed`.",
+                        code(file.display())
+                    );
+                }
+            }
+        }
         Ok(trial)
     }
 

@@ -47,7 +47,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
             new.short()
         )
     };
-    console::print(&format!("{}{ending}\n", label::render(&plan)))?;
+    let printed = console::print(&format!("{}{ending}\n", label::render(&plan)));
     warnings.iter().for_each(|warning| console::say(&format!("warning: {warning}")));
-    Ok(Outcome::Holds)
+    printed.map(|()| Outcome::Holds).map_err(|error| ending.lines().fold(error, Error::hint))
 }

@@ -26,14 +26,15 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
                 .hint("they use the tips and exclusions that the landing recorded"));
         }
     };
-    console::print(&match settings.choice(&TEXT_OR_JSON)? {
+    let printed = console::print(&match settings.choice(&TEXT_OR_JSON)? {
         Some("json") => landing::landing_json(chain.as_ref(), &outcome),
         _ => {
             let report = chain.map(|chain| markdown::render(&chain) + "\n").unwrap_or_default();
             report + &landing::landing(&outcome, Palette::new(colour, &io::stdout()))
         }
-    })?;
+    });
     outcome.stop.iter().for_each(console::say_error);
+    printed.map_err(|error| outcome.steps.iter().fold(error, Error::hint))?;
     Ok(Outcome::of(outcome.stop.is_none()))
 }
 

@@ -19,6 +19,7 @@ use crate::cli::parse::Invocation;
 use crate::cli::settings::Settings;
 use crate::cli::table::Action;
 use crate::error::Result;
+use crate::files;
 use crate::git::Repository;
 use crate::report::console;
 
@@ -44,7 +45,11 @@ pub fn run(invocation: &Invocation) -> Result<Outcome> {
     }
     let in_repository = |command: fn(&Settings) -> Result<Outcome>| {
         let repository = Repository::discover(invocation.value(&REPO_ROOT).map(Path::new))?;
-        command(&Settings { invocation, repository: &repository })
+        command(&Settings { invocation, repository: &repository }).map_err(|error| {
+            // git often leaves the cause out when a write fails.
+            let is_full = files::is_on_a_full_disk(&repository.common_dir);
+            if is_full { error.hint("the repository's disk is full") } else { error }
+        })
     };
     match invocation.command.action {
         Action::Verify => in_repository(verify::run),

@@ -33,7 +33,10 @@ impl Hook {
         let path = repository.hooks_folder()?.join("pre-push");
         let content = path.is_file().then(|| fs::read(&path).ok()).flatten().unwrap_or_default();
         let state = match fs::symlink_metadata(&path) {
-            Err(_) => State::Absent,
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                State::Absent
+            }
+            Err(error) => return Err(error).context(|| format!("cannot read {}", path.display())),
             Ok(found) if found.is_file() && content == SCRIPT.as_bytes() => State::Ours,
             Ok(_) => State::Foreign { mentions_us: content.contains_str("verify-chain hook pre-push") },
         };

@@ -69,6 +69,11 @@ impl Repository {
         listing.lines().filter_map(ObjectId::from_hex).map(|id| self.commit(id)).collect()
     }
 
+    /// Fails unless every object that `tip` adds to `base` can be had.
+    pub fn check_connected(&self, base: ObjectId, tip: ObjectId) -> Result<()> {
+        self.git.read(&["rev-list", "--objects", "--quiet", &format!("{base}..{tip}")]).map(drop)
+    }
+
     pub fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
         self.common_ancestor(&[one, other])
     }

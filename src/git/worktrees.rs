@@ -1,7 +1,8 @@
 //! The repository's worktrees, and changing their files without losing any.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::program::Git;
 use super::{ObjectId, Repository};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::text;
 
 pub struct Worktree {
@@ -58,15 +59,15 @@ impl Worktree {
 
     /// Fails if going from one commit to the other would overwrite anything.
     pub fn check_way(&self, from: ObjectId, to: ObjectId) -> Result<()> {
-        let blocked = |why: String| {
-            Error::new(format!("cannot update the worktree at {}: {why}", self.path.display()))
-                .hint("commit, stash or move what is in the way")
+        let blocked = |error: Error| {
+            let error = error.during(format!("cannot update the worktree at {}", self.path.display()));
+            // Where git has advice of its own, as for a stale lock, nothing is in the way.
+            if error.hints().is_empty() { error.hint("stash or move what is in the way") } else { error }
         };
         let (from, to) = (from.to_string(), to.to_string());
         // It fails when files have changed, which is for `read-tree` to weigh.
         let _ = self.git(&["update-index", "-q", "--refresh"]);
-        self.git(&["read-tree", "--dry-run", "-m", "-u", &from, &to])
-            .map_err(|error| blocked(error.to_string()))?;
+        self.git(&["read-tree", "--dry-run", "-m", "-u", &from, &to]).map_err(blocked)?;
 
         // git overwrites ignored files without a word.
         let (added, index) = (
@@ -88,7 +89,7 @@ impl Worktree {
         }
         match text::some_of(obstacles.iter().map(|path| path.display().to_string())) {
             names if names.is_empty() => Ok(()),
-            names => Err(blocked(format!("{names} would be overwritten"))),
+            names => Err(blocked(Error::new(format!("{names} would be overwritten")))),
         }
     }
 
@@ -96,6 +97,57 @@ impl Worktree {
     pub fn bring_along(&self, from: ObjectId, to: ObjectId) -> Result<()> {
         self.check_way(from, to)?;
         self.git(&["read-tree", "-m", "-u", &from.to_string(), &to.to_string()]).map(drop)
+    }
+
+    /// Takes back an update between two commits that was cut short, as by a full disk.
+    ///
+    /// git writes the index last. So a file is a remnant if it is all or the start of a version that
+    /// the index does not have yet.
+    pub fn clear_remnants(&self, commits: [ObjectId; 2]) -> Result<()> {
+        let git = Git { folder: Some(self.path.clone()) };
+        let [one, other] = commits.map(|commit| commit.to_string());
+        let _ = self.git(&["update-index", "-q", "--refresh"]);
+        let (updated, index, edited) = (
+            self.git(&["diff-tree", "-r", "-z", "--name-only", &one, &other])?,
+            self.git(&["ls-files", "-z"])?,
+            self.git(&["diff-files", "-z", "--name-only"])?,
+        );
+        let [updated, index, edited] =
+            [&updated, &index, &edited].map(|listing| paths_in(listing).collect::<HashSet<_>>());
+        let mut is_cut_short = false;
+        for commit in [one, other] {
+            let pending = self.git(&["diff-index", "--cached", "-z", "--name-only", &commit])?;
+            let is_in_doubt =
+                |path: &&Path| updated.contains(path) && (edited.contains(path) || !index.contains(path));
+            for path in paths_in(&pending).filter(is_in_doubt) {
+                let (file, mut version) = (self.path.join(path), OsString::from(format!("{commit}:")));
+                version.push(path);
+                let link = fs::read_link(&file).map(|target| target.into_os_string().into_encoded_bytes());
+                let Ok(found) = link.or_else(|_| fs::read(&file)) else {
+                    is_cut_short |= index.contains(path);
+                    continue;
+                };
+                if git
+                    .read(&["cat-file".as_ref(), "--filters".as_ref(), version.as_os_str()])
+                    .is_ok_and(|whole| whole.starts_with(&found))
+                {
+                    fs::remove_file(&file).context(|| format!("cannot remove {}", file.display()))?;
+                    // A folder that is left empty may be where the index has a file.
+                    let _ = path
+                        .ancestors()
+                        .skip(1)
+                        .filter(|folder| !folder.as_os_str().is_empty())
+                        .try_for_each(|folder| fs::remove_dir(self.path.join(folder)));
+                    is_cut_short = true;
+                }
+            }
+        }
+        // What a sparse checkout leaves out does not count as edited.
+        let is_missing = |path: &&&Path| is_cut_short && self.path.join(path).symlink_metadata().is_err();
+        let missing = updated.intersection(&edited).filter(is_missing);
+        let listing: Vec<u8> =
+            missing.flat_map(|path| [path.as_os_str().as_bytes(), b"\0"].concat()).collect();
+        git.read_with_input(&["checkout-index", "-u", "-z", "--stdin"], &listing).map(drop)
     }
 
     /// The files that removing it would lose: changed, untracked, ignored, or hidden from `git status`.

@@ -58,7 +58,7 @@ impl Journal {
         let (path, lock) = (folder.join("landing.json"), folder.join("landing.lock"));
         let open = || {
             fs::create_dir_all(&folder)?;
-            files::temporary_beside(&path, files::ORDINARY).map_err(|error| error.kind())?;
+            files::temporary_beside(&path, files::ORDINARY)?;
             File::options().create(true).append(true).open(&lock)
         };
         let file = (open().context(|| format!("cannot keep a landing's journal in {}", folder.display())))

@@ -9,6 +9,8 @@ use super::teardown;
 use crate::chain::verdict::ChainResult;
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repository};
+use crate::prover::Prover;
+use crate::text;
 
 const RECOVERY: &str =
     "`git verify-chain land --resume` finishes the landing, and `git verify-chain land --abort` undoes it";
@@ -138,6 +140,7 @@ impl<'a> Landing<'a> {
             );
             return Ok(Outcome { reconciliation: Some(proposed), stop, ..Outcome::default() });
         }
+        self.repository.check_connected(self.record.old, self.record.new)?;
         // The proofs took time.
         check_worktrees(self.repository, &self.record.target, self.record.old, self.record.new)?;
         self.journal.write(&self.record)?;
@@ -146,7 +149,11 @@ impl<'a> Landing<'a> {
 
     pub fn resume(self) -> Result<Outcome> {
         let resume = || {
-            if self.repository.tip_of(&self.record.target)? != Some(self.record.old) {
+            let tip = self.repository.tip_of(&self.record.target)?;
+            if tip == Some(self.record.new) {
+                self.clear_remnants()?;
+            }
+            if tip != Some(self.record.old) {
                 return self.finish(Vec::new());
             }
             let proposed = self.reconcile_with(self.record.new)?;
@@ -163,6 +170,14 @@ impl<'a> Landing<'a> {
         resume().map_err(|error| error.hint(RECOVERY))
     }
 
+    fn clear_remnants(&self) -> Result<()> {
+        let Record { target, old, new, .. } = &self.record;
+        self.repository
+            .worktrees_on(target)?
+            .iter()
+            .try_for_each(|worktree| worktree.clear_remnants([*old, *new]))
+    }
+
     fn advance(&self) -> Result<Outcome> {
         let Record { target, old, new, .. } = &self.record;
         if let Err(error) = self.repository.move_ref(target, *old, *new, &self.reflog_message()) {
@@ -170,8 +185,12 @@ impl<'a> Landing<'a> {
                 return Err(error);
             }
             self.journal.close()?;
-            let stop = Error::new(format!("{} was not moved: {error}", short(target)))
-                .hint("nothing was changed; if it has new commits, rebase onto them and land again");
+            let error = error.during(format!("{} was not moved", short(target)));
+            let stop = if self.repository.tip_of(target)? == Some(*old) {
+                error.hint("nothing was changed; mend that and land again").with_general_advice()
+            } else {
+                error.hint("nothing was changed; if it has new commits, rebase onto them and land again")
+            };
             return Ok(Outcome { stop: Some(stop), ..Outcome::default() });
         }
         self.finish(vec![format!("moved {} from {} to {}", short(target), old.short(), new.short())])
@@ -195,15 +214,17 @@ impl<'a> Landing<'a> {
                 .tip_of(target)?
                 .ok_or_else(|| Error::new(format!("{} no longer exists", short(target))))
         };
+        let (tip, worktrees) = (current()?, repository.worktrees_on(target)?);
+        let in_doubt = if tip == *new || worktrees.is_empty() { None } else { self.may_be_undone_by(tip)? };
         // Whoever moved the target further answers for its files.
-        let worktrees = if current()? == *new { repository.worktrees_on(target)? } else { Vec::new() };
-        for worktree in worktrees {
+        for worktree in worktrees.iter().filter(|_| tip == *new) {
             worktree.bring_along(*old, *new)?;
             steps.push(format!("updated the worktree at {}", worktree.path.display()));
         }
         let reconciliation = self.reconcile_with(current()?)?;
         let stop = match reconciliation.gate() {
             None => Some(self.gate_failure()),
+            Some(_) if in_doubt.is_some() => self.journal.close().map(|()| in_doubt)?,
             Some(gate) => {
                 let outside = repository.detached_from_its_worktree()?;
                 let kept = teardown::run(&outside, &gate, &self.record, &mut steps).err();
@@ -212,6 +233,30 @@ impl<'a> Landing<'a> {
             }
         };
         Ok(Outcome { reconciliation: Some(reconciliation), steps, stop })
+    }
+
+    /// A commit that was made before the worktree had the landed files takes them back without a word.
+    fn may_be_undone_by(&self, tip: ObjectId) -> Result<Option<Error>> {
+        let (repository, Record { target, old, new, .. }) = (self.repository, &self.record);
+        let later = repository.commits_between(&[*new], tip)?;
+        let Some(next) = later.iter().find(|commit| commit.parents.first() == Some(new)) else {
+            return Ok(None);
+        };
+        let prover = Prover::new(repository, 1, 1);
+        let landed =
+            prover.changed_entries([repository.commit(*old)?.tree, repository.commit(*new)?.tree])?;
+        let touched = prover.changed_paths(next)?.into_iter().filter(|path| landed.contains_key(path));
+        let (paths, next) = (text::some_of(touched.map(|path| path.to_string())), next.id.short());
+        Ok((!paths.is_empty()).then(|| {
+            Error::new(format!(
+                "{next} changed {paths} on {} while the landing was unfinished, so nothing was deleted",
+                short(target)
+            ))
+            .hint("if it was made before the worktree had the landed files, it undoes them")
+            .hint(format!(
+                "the landing is closed: read `git show {next}`, and restore what it should not have changed"
+            ))
+        }))
     }
 
     /// Restores the branch before it rewinds the target, so that no commit is ever without a ref.
@@ -225,16 +270,16 @@ impl<'a> Landing<'a> {
                 repository.create_ref(branch, *new, "verify-chain land --abort")?;
                 outcome.steps.push(format!("restored {} at {}", short(branch), new.short()));
             }
-            for path in worktrees
-                .iter()
-                .filter(|path| !path.exists())
-                .filter(|path| repository.add_worktree(path, branch).is_ok())
-            {
-                outcome.steps.push(format!("restored the worktree at {}", path.display()));
+            for path in worktrees.iter().filter(|path| !path.exists()) {
+                outcome.steps.push(match repository.add_worktree(path, branch) {
+                    Ok(()) => format!("restored the worktree at {}", path.display()),
+                    Err(error) => format!("could not restore the worktree at {}: {error}", path.display()),
+                });
             }
         }
         if is_ours {
             // The files go first: while the target has not moved, running this again finishes the job.
+            self.clear_remnants()?;
             check_worktrees(repository, target, *new, *old)?;
             repository
                 .worktrees_on(target)?

@@ -39,7 +39,13 @@ pub fn run(repository: &Repository, gate: &Passed, record: &Record, steps: &mut 
         if !unsaved.is_empty() {
             return Err(kept(format!("its worktree at {place} has {}", text::some_of(unsaved))).hint(by_hand));
         }
-        repository.remove_worktree(&worktree).map_err(|error| kept(error.to_string()).hint(by_hand))?;
+        if let Err(error) = repository.remove_worktree(&worktree) {
+            // git forgets a worktree even if it cannot delete all of its files.
+            let is_forgotten =
+                repository.worktrees_on(branch)?.iter().all(|other| other.path != worktree.path);
+            let leftovers = format!("delete what is left of {place}, and then the branch");
+            return Err(kept(error.to_string()).hint(if is_forgotten { leftovers } else { by_hand }));
+        }
         steps.push(format!("removed the worktree at {place}"));
     }
     // The target may have been rewound since the gate, and then this branch is all that holds its commits.

@@ -54,8 +54,7 @@ impl Destination {
                 _ => {}
             }
             if !self.is_stream {
-                // The bare kind, because the full error names the temporary file.
-                files::temporary_beside(&self.path, files::ORDINARY).map_err(|error| error.kind())?;
+                files::temporary_beside(&self.path, files::ORDINARY)?;
             }
             Ok(())
         };
@@ -72,7 +71,12 @@ impl Destination {
         } else {
             files::replace(&self.path, report.as_bytes(), self.mode)
         };
-        written.map_err(|error| self.unwritable(&error))
+        written.map_err(|cause| match self.unwritable(&cause) {
+            error if self.path.is_file() && !self.is_stream => {
+                error.hint("the file there is from an earlier run")
+            }
+            error => error,
+        })
     }
 
     fn unwritable(&self, cause: &io::Error) -> Error {

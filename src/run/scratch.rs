@@ -116,7 +116,11 @@ impl Scratch<'_> {
 
 /// Deletes the checkouts. Returns how many, and how many are in use.
 pub fn delete_all(repository: &Repository) -> Result<(usize, usize)> {
-    let slots = fs::read_dir(home(repository)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let slots = match fs::read_dir(home(repository)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok((0, 0)),
+        listed => listed.context(|| format!("cannot read {}", home(repository).display()))?,
+    };
+    let slots = slots.flatten().map(|entry| entry.path());
     let mut counts = (0, 0);
     for slot in slots.filter(|slot| slot.is_dir()) {
         let unremovable = || format!("cannot delete {}", slot.display());

@@ -159,7 +159,10 @@ impl<'a> Sampler<'a> {
             child::run(probe.prepare(&mut command), limits, |stream, chunk| probe.hear(stream, chunk))
                 .context(|| "cannot start the prover".into())?;
         match finished.ending {
-            Ending::Exited(status) if status.code() == Some(2) => Err(Error::new(finished.tail)),
+            Ending::Exited(status) if status.code() == Some(2) => {
+                let said = finished.tail.lines().find_map(|line| line.strip_prefix("error: "));
+                Err(Error::new(said.unwrap_or(&finished.tail)))
+            }
             ending => Ok((ending.is_success(), Some(ending))),
         }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
-use crate::support::{BINARY, EDIT, Ran, Repo, read, seeded, write, write_program};
+use crate::support::{BINARY, EDIT, KILL, Ran, Repo, read, seeded, write};
 
 const JOURNAL: &str = ".git/verify-chain/landing.json";
 const LAND: [&str; 8] =
@@ -41,18 +41,8 @@ impl Stage {
         Self { repo, worktree, old, new }
     }
 
-    /// Lands with the real git behind a wrapper, which runs `action` before its `call`th call.
     fn land_with(&self, call: usize, action: &str) -> Ran {
-        let (repo, path) = (&self.repo, std::env::var("PATH").unwrap());
-        let (calls, home) = (write(&repo.outside("calls"), ""), repo.path.display());
-        let script = format!(
-            "export PATH='{path}'; echo >>{calls:?}\n\
-             if [ $(wc -l <{calls:?}) -ge {call} ] && mkdir {calls:?}.once 2>/dev/null\n\
-             then (cd '{home}'; {action}) </dev/null >/dev/null 2>&1 || exit 1; fi\n\
-             exec git \"$@\""
-        );
-        let wrapper = write_program(&repo.outside("bin/git"), &script);
-        repo.env("PATH", format!("{}:{path}", wrapper.parent().unwrap().display())).run(BINARY, &LAND)
+        self.repo.meddled(call, action).run(BINARY, &LAND)
     }
 
     fn tip(&self, branch: &str) -> String {
@@ -76,8 +66,6 @@ impl Stage {
             .exits(0);
     }
 }
-
-const KILL: &str = "kill -9 $PPID; false";
 
 fn calls_of_a_landing() -> usize {
     let stage = Stage::new(2, None);
@@ -139,6 +127,40 @@ fn a_target_rewound_at_the_last_moment_keeps_the_branch() {
     let rewind = format!("git update-ref refs/heads/main {}", stage.old);
     stage.land_with(calls_of_a_landing(), &rewind).exits(1).says("topic was kept");
     assert_eq!(stage.tip("topic"), stage.new);
+}
+
+/// The target has moved, and git has written `0.txt` and failed at `1.txt`.
+fn half_landed() -> Stage {
+    let stage = Stage::new(2, None);
+    write(&stage.repo.path.join(".git/info/attributes"), "1.txt filter=broken\n");
+    stage.repo.git(&["config", "filter.broken.required", "true"]);
+    stage.repo.git(&["config", "filter.broken.smudge", "false"]);
+    stage.repo.git(&["config", "filter.broken.clean", "cat"]);
+    stage.repo.tool(&["land", "--target", "main", "--branch", "topic"]).exits(2).says("--resume");
+    std::fs::remove_file(stage.repo.path.join(".git/info/attributes")).unwrap();
+    stage
+}
+
+#[test]
+fn half_written_files_block_neither_resume_nor_abort() {
+    for way in ["--resume", "--abort"] {
+        let stage = half_landed();
+        write(&stage.repo.path.join("1.txt"), "mine\n");
+        stage.repo.tool(&["land", "--resume"]).exits(2).says("1.txt");
+        assert_eq!(read(stage.repo.path.join("1.txt")), "mine\n");
+        write(&stage.repo.path.join("1.txt"), "tex");
+        stage.repo.tool(&["land", way]).exits(0);
+        assert_eq!(&stage.tip("main"), if way == "--resume" { &stage.new } else { &stage.old });
+        assert_eq!(stage.repo.git(&["status", "--porcelain"]), "");
+    }
+}
+
+#[test]
+fn a_commit_from_the_stale_worktree_stops_the_landing() {
+    let stage = half_landed();
+    stage.repo.commit("note", &[("1.txt", "tex")]);
+    stage.repo.tool(&["land", "--resume"]).exits(1).says("changed 1.txt on main");
+    assert!(stage.tip("topic") == stage.new && !stage.is_unfinished());
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -5,6 +5,7 @@ mod cases;
 mod ci;
 mod command_line;
 mod contract;
+mod faults;
 mod generated;
 mod history;
 mod hook;

@@ -16,6 +16,8 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_git-verify-chain");
 pub const MOVE: &str = "mechanical_provable";
 pub const EDIT: &str = "non_mechanical_provable";
 pub const SAYS_PASS: &str = "print('PASS: ok')\n";
+/// For [`Repo::meddled`].
+pub const KILL: &str = "kill -9 $PPID; false";
 pub const CACHE: &str = ".git/mechanical_refactor_passed_proofs.json";
 pub const ENGINE: &str = "mechanical_refactor_reproduction_utils.py";
 
@@ -65,6 +67,20 @@ impl Repo {
         let mut repo = self.clone();
         repo.variables.push((name.to_owned(), value.into()));
         repo
+    }
+
+    /// With the real git behind a wrapper, which runs `action` before the `call`th call.
+    pub fn meddled(&self, call: usize, action: &str) -> Self {
+        let (calls, home) = (write(&self.outside("calls"), ""), self.path.display());
+        let path = std::env::var("PATH").unwrap();
+        let script = format!(
+            "export PATH='{path}'; echo >>{calls:?}\n\
+             if [ $(wc -l <{calls:?}) -ge {call} ] && mkdir {calls:?}.once 2>/dev/null\n\
+             then (cd '{home}'; {action}) </dev/null >/dev/null 2>&1 || exit 1; fi\n\
+             exec git \"$@\""
+        );
+        let wrapper = write_program(&self.outside("bin/git"), &script);
+        self.env("PATH", format!("{}:{path}", wrapper.parent().unwrap().display()))
     }
 
     pub fn command(&self, program: &str, args: &[&str]) -> Command {
