@@ -1,5 +1,6 @@
 //! What a language tells the shared steps.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -136,9 +137,19 @@ pub trait Language: Sync {
         Reach::EVERYWHERE
     }
 
-    /// A word in each file that can use, unnamed, what the module around it imports.
-    fn word_for_the_parent(&self) -> Option<&'static str> {
-        None
+    /// Text that is in each file which takes, by a glob, what a module around it imports.
+    fn glob_endings(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether what a file loses can matter to an importer that spells none of it.
+    fn is_pasted_in(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether a file is enough for its folder's unit to exist in every build.
+    fn anchors_its_folder(&self, _path: &str, _text: &[u8]) -> bool {
+        false
     }
 
     /// Whether `module.name = …` elsewhere changes what a name means in the module, and only there.
@@ -179,13 +190,21 @@ pub struct Changed<'a> {
 pub struct Scope {
     pub paths: FxHashSet<TreePath>,
     /// Every name that is bound differently, or that a created or deleted path contains.
-    pub words: FxHashSet<String>,
+    words: RefCell<FxHashSet<String>>,
 }
 
 impl Scope {
+    pub fn add(&self, words: impl IntoIterator<Item = String>) {
+        self.words.borrow_mut().extend(words);
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.words.borrow().contains(word)
+    }
+
     /// Whether looking `names` up in the file at `path` must give the same on both sides.
     pub fn spares(&self, path: &str, names: &[String]) -> bool {
-        !self.paths.contains(path) && !names.iter().any(|name| self.words.contains(name))
+        !self.paths.contains(path) && !names.iter().any(|name| self.has(name))
     }
 }
 

@@ -295,6 +295,11 @@ impl Outline {
         self.imports_by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether it declares a module that is in another file, and that sees its private names.
+    pub fn has_child_files(&self) -> bool {
+        self.imports.iter().any(|import| import.form == Form::Declaration && import.member.is_empty())
+    }
+
     pub fn top_level_names(&self) -> impl Iterator<Item = &str> {
         let defined = self.items.iter().filter(|item| item.parent.is_none()).flat_map(|item| &item.binds);
         defined.chain(self.imports_by_name.keys()).map(String::as_str).filter(|name| !name.is_empty())

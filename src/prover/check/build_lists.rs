@@ -5,6 +5,7 @@ use bstr::ByteSlice;
 use super::repath::Quoted;
 use super::{Checker, Spot};
 use crate::prover::findings::Side;
+use crate::prover::languages;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::Snapshot;
 
@@ -210,9 +211,10 @@ impl Checker<'_> {
         let belongs = |path: &TreePath| match self.map.files.before(path) {
             Some(earlier) => lists(old, earlier),
             None => {
+                let is_a_header = languages::of(path).is_some_and(|language| language.is_pasted_in(path));
                 let is_alike = |other: &str| kind_of(other) == kind_of(path);
                 self.map.givers(path).any(|giver| lists(old, giver))
-                    || (!self.map.givers(path).any(|giver| is_alike(giver))
+                    || ((is_a_header || !self.map.givers(path).any(|giver| is_alike(giver)))
                         && old.iter().any(|listed| is_alike(&listed.path)))
             }
         };

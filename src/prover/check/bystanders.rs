@@ -13,9 +13,10 @@ use crate::git::Mode;
 use crate::prover::findings::Side;
 use crate::prover::language::Depth;
 use crate::prover::languages;
+use crate::prover::meaning::{Binding, Target};
 use crate::prover::outline::{Form, TokenKind};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::snapshot::File;
+use crate::prover::snapshot::{File, ItemRef};
 use crate::run::pool;
 use crate::text;
 
@@ -70,10 +71,8 @@ impl Checker<'_> {
             for &(module, names, language) in
                 hit.words.keys().filter_map(|word| by_handle.get(word)).flatten()
             {
-                let uses_a_name = match names.is_whole {
-                    true => self.changes.is_deleted(module),
-                    false => hit.words.keys().any(|word| names.includes(word)),
-                };
+                let uses_a_name = names.is_whole && self.changes.is_deleted(module)
+                    || !self.changes.is_created(module) && hit.words.keys().any(|word| names.includes(word));
                 if is_link && is_untouched && first_line.ends_with_str(paths::name(module)) {
                     self.doubt(
                         Spot::file(Side::After, hit.path),
@@ -138,9 +137,10 @@ impl Checker<'_> {
         }
         for (before, after) in old.all_items().zip(new.all_items()) {
             let is_suspect = |word: &String| {
-                suspects.modules.iter().any(|(module, provided)| match provided.is_whole {
-                    true => new.language.handle(module) == word,
-                    false => provided.includes(word),
+                suspects.modules.iter().any(|(module, provided)| {
+                    let is_an_edit = !self.changes.is_created(module) && !self.changes.is_deleted(module);
+                    provided.is_whole && new.language.handle(module) == word
+                        || (is_an_edit || !provided.is_whole) && provided.includes(word)
                 })
             };
             if after.is_unparsed
@@ -155,7 +155,34 @@ impl Checker<'_> {
                     format!("this text mentions `{word}`, and it has a parse error"),
                 );
             }
+            if after.label == "macro" {
+                self.check_macro(&after, suspects);
+            }
             self.check_references(&before, &after, &mut Vec::new());
+        }
+    }
+
+    /// What nothing binds at a macro's definition is looked up wherever the macro is called.
+    fn check_macro(&self, definition: &ItemRef, suspects: &Suspects) {
+        let has_left = |name: &String| {
+            let givers = self.before.files.iter().filter(|file| suspects.modules.contains_key(&file.path));
+            givers
+                .flat_map(|file| file.members_named(None, name).map(|index| file.item(index)))
+                .any(|item| self.map.moved(&item))
+        };
+        let resolver = self.after.resolver(definition.file.language);
+        for used in definition.references.iter().filter(|used| has_left(&used.path[0])) {
+            let (name, text) = (&used.path[0], &definition.file.source[used.offset..]);
+            let may_be_a_variable =
+                name.starts_with(char::is_lowercase) && text.get(name.len()) != Some(&b'(');
+            let is_free = |binding: &Binding| matches!(binding.target, Target::Free(_));
+            if !may_be_a_variable && resolver.reference(definition, used, Depth::Shallow).iter().any(is_free)
+            {
+                self.doubt(
+                    self.after.at(&definition.file, used.offset),
+                    format!("a caller of this macro may have lost `{name}`"),
+                );
+            }
         }
     }
 

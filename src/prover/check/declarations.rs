@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Checker, World};
 use crate::prover::language::Depth;
 use crate::prover::meaning::{Binding, Meaning, Target};
-use crate::prover::outline::{FORWARD_DECLARATION, Role, TokenKind};
+use crate::prover::outline::{FORWARD_DECLARATION, Reference, Role, TokenKind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef};
 
@@ -199,8 +199,30 @@ impl Checker<'_> {
                     || self.map.givers(path).any(had_it)
                     || (self.holds_only_prototypes(path)
                         && self.before.files.iter().any(|file| had_it(&file.path)))
-                    || lost_a_route())
+                    || lost_a_route()
+                    || self.declares_what_arrived(new, binding))
         })
+    }
+
+    /// An outside header that is named after something which moved code uses, as `<vector>` and
+    /// `<boost/thread.hpp>` are. The code had it before through headers that cannot be seen.
+    fn declares_what_arrived(&self, new: &ImportRef, header: &Binding) -> bool {
+        let Target::External(header) = &header.target else { return false };
+        let (library, stem) = (header.split_once('/').map(|(library, _)| library), paths::stem(header));
+        let is_from_it = |reference: &Reference| match (reference.path.as_slice(), library) {
+            ([qualifier, name], Some(library)) => {
+                qualifier == library && name.split('_').any(|part| part == stem)
+            }
+            ([qualifier, name], None) => qualifier == "std" && name == header,
+            ([name], _) => name == header && name.starts_with(char::is_uppercase),
+            _ => false,
+        };
+        let mut arrived = new.file.all_items().filter(|item| self.map.arrived(item));
+        let holds = arrived.any(|item| item.references.iter().any(is_from_it));
+        if holds {
+            self.note(format!("{} now includes <{header}> itself", new.file.path));
+        }
+        holds
     }
 
     pub(super) fn may_lose_file(&self, old: &ImportRef, meaning: &Meaning) -> bool {

@@ -10,6 +10,7 @@ use crate::prover::meaning::{Binding, Meaning, Target};
 use crate::prover::outline::Form;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef};
+use crate::prover::writer::is_word_byte;
 
 fn is_glob(import: &ImportRef) -> bool {
     import.form == Form::Glob || (import.form == Form::Export && import.name == "*")
@@ -49,6 +50,7 @@ impl Checker<'_> {
             }
             Form::Named if self.became_needless(old, added) => true,
             _ if !uses.is_empty() => true,
+            Form::Named if self.before.origin(old).is_empty() && self.only_moved_code_spells(old) => true,
             _ if old.owner.is_some_and(|(owner, _)| self.map.item(&old.file.item(owner)).is_none()) => {
                 went_along()
             }
@@ -61,6 +63,18 @@ impl Checker<'_> {
                 }) || (self.changes.is_deleted(path) && went_along())
             }
         }
+    }
+
+    /// As in a doc comment or a derive. Whatever stays is resolved without the import, like any code.
+    fn only_moved_code_spells(&self, old: &ImportRef) -> bool {
+        let spells_it = |item: &ItemRef| {
+            let texts = item.tokens.iter().map(|token| &item.file.source[token.span()]);
+            texts
+                .flat_map(|text| text.split(|byte| !is_word_byte(*byte)))
+                .any(|word| word == old.name.as_bytes())
+        };
+        let mut users = old.file.all_items().filter(spells_it).peekable();
+        old.name != "_" && users.peek().is_some() && users.all(|item| self.map.left_its_file(&item))
     }
 
     /// Whether the name now means the same without the import, since its file moved or a new glob

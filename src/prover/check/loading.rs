@@ -1,199 +1,18 @@
-//! Plays through the loading of files on both sides, for languages where an import runs a file:
-//! nothing may come to be used before it is defined, and what runs must run in the same order.
+//! Compares how files load on the two sides: nothing may come to be used before it is defined, and
+//! what runs must run in the same order.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Checker;
 use super::imports::{self, Carried};
 use super::order::Timed;
-use super::{Checker, World};
-use crate::prover::language::Depth;
-use crate::prover::languages;
-use crate::prover::meaning::Meaning;
-use crate::prover::outline::{Activity, Form, Timing};
+use super::trace::{Premature, Trace, needed_by, premature_within};
+use crate::prover::outline::Activity;
 use crate::prover::paths::TreePath;
 use crate::prover::snapshot::{File, ItemRef};
-
-/// The files that one file loads, each with the offset at which it does.
-pub(super) type Edges = Rc<[(usize, TreePath)]>;
-
-/// What happens when one file is imported first.
-#[derive(Default)]
-struct Trace {
-    /// For each file that loads: the offsets at which it starts or resumes, and the clock there.
-    stretches: FxHashMap<TreePath, Vec<(usize, usize)>>,
-    clock: usize,
-    loading: Vec<TreePath>,
-    /// A file, and a half-loaded one that it imports.
-    back_edges: BTreeSet<(TreePath, TreePath)>,
-    /// The files on a cycle with a changed file.
-    entangled: BTreeSet<TreePath>,
-}
-
-impl Trace {
-    fn time(&self, path: &str, offset: usize) -> Option<(usize, usize)> {
-        let stretches = self.stretches.get(path)?;
-        Some((stretches[stretches.partition_point(|(start, _)| *start <= offset) - 1].1, offset))
-    }
-
-    fn time_of(&self, item: &ItemRef) -> Option<(usize, usize)> {
-        self.time(&item.file.path, item.span.start)
-    }
-
-    fn resume(&mut self, path: &TreePath, offset: usize) {
-        self.clock += 1;
-        self.stretches.entry(path.clone()).or_default().push((offset, self.clock));
-    }
-}
-
-/// A name that is needed too early, and the place that needs it.
-type Premature = BTreeMap<String, (Rc<File>, usize)>;
-
-impl World<'_> {
-    fn trace(&self, entry: Option<&TreePath>) -> Trace {
-        let mut trace = Trace::default();
-        entry.inspect(|entry| self.load(entry, &mut trace));
-        trace
-    }
-
-    fn load(&self, path: &TreePath, trace: &mut Trace) {
-        let Some(resolver) = languages::of(path).map(|language| self.resolver(language)) else { return };
-        if !trace.stretches.contains_key(path) {
-            resolver.loaded_first(path).iter().for_each(|package| self.load(package, trace));
-        }
-        if trace.stretches.contains_key(path) {
-            return;
-        }
-        let scan = || {
-            let loads = self.side.loads(path);
-            loads
-                .iter()
-                .flat_map(|load| {
-                    resolver.loaded_by(path, load).into_iter().map(|target| (load.offset, target))
-                })
-                .collect()
-        };
-        let loads = Rc::clone(self.loads.borrow_mut().entry(path.clone()).or_insert_with(scan));
-        trace.resume(path, 0);
-        trace.loading.push(path.clone());
-        for (offset, target) in loads.iter().filter(|(_, target)| target != path) {
-            if !trace.stretches.contains_key(target) {
-                self.load(target, trace);
-                trace.resume(path, *offset);
-            }
-            if let Some(depth) = trace.loading.iter().position(|open| open == target) {
-                trace.back_edges.insert((path.clone(), target.clone()));
-                if trace.loading[depth..].iter().any(|open| self.scope.paths.contains(open)) {
-                    trace.entangled.extend(trace.loading[depth..].iter().cloned());
-                }
-            }
-        }
-        trace.loading.pop();
-    }
-
-    /// What `importer` needs from the half-loaded `target` that is not there yet.
-    fn premature_across(
-        &self,
-        trace: &Trace,
-        (importer, target): &(TreePath, TreePath),
-        found: &mut Premature,
-    ) {
-        let Ok(file) = self.side.file(importer) else { return };
-        let resolver = self.resolver(file.language);
-        let is_early = |meaning: &Meaning, offset: usize| {
-            let starts = meaning.iter().filter_map(|binding| {
-                let hop = binding
-                    .route
-                    .iter()
-                    .find(|hop| hop.file.path == *target && !hop.is_hoisted)
-                    .map(|hop| hop.span.end);
-                hop.or(binding
-                    .item()
-                    .filter(|item| item.file.path == *target && !item.is_hoisted)
-                    .map(|item| item.span.end))
-            });
-            starts.max().is_some_and(|end| trace.time(target, end) > trace.time(importer, offset))
-        };
-        for import in
-            file.all_imports().filter(|import| !import.is_local && !import.is_type_only && !import.is_hoisted)
-        {
-            let meaning = self.meaning(&import, Depth::Full);
-            let is_partial_glob =
-                import.form == Form::Glob && meaning.iter().any(|module| module.path() == Some(target));
-            if is_partial_glob || (import.form == Form::Named && is_early(&meaning, import.span.start)) {
-                found.insert(
-                    if is_partial_glob { "*".to_owned() } else { import.member.clone() },
-                    (Rc::clone(&file), import.span.start),
-                );
-            }
-        }
-        for statement in file.all_items().filter(|item| item.parent.is_none()) {
-            for (user, index) in needed_by(&statement) {
-                let reference = &user.references[index];
-                if is_early(&resolver.reference(&user, reference, Depth::Full), statement.span.start) {
-                    found.insert(
-                        reference.path.last().cloned().unwrap_or_default(),
-                        (Rc::clone(&file), reference.offset),
-                    );
-                }
-            }
-        }
-    }
-}
-
-/// The references that may be evaluated when a top-level item is: its own and, if it calls
-/// anything, those of whatever it can reach in its file.
-fn needed_by(statement: &ItemRef) -> Vec<(ItemRef, usize)> {
-    let file = &statement.file;
-    let (mut needed, mut seen) = (Vec::new(), FxHashSet::from_iter([statement.index]));
-    let mut pending = vec![statement.index];
-    while let Some(reached) = pending.pop() {
-        for item in [reached].into_iter().chain(file.inside(reached)).map(|index| file.item(index)) {
-            for (index, reference) in item.references.iter().enumerate() {
-                // A statement may call a function or lambda that it defines.
-                let may_be_called = reached != statement.index || statement.activity >= Activity::Computes;
-                if reference.timing == Timing::Load || (reference.timing == Timing::Call && may_be_called) {
-                    needed.push((item.clone(), index));
-                    let callees =
-                        reference.path.first().filter(|_| statement.activity >= Activity::Reads).into_iter();
-                    pending.extend(
-                        callees
-                            .flat_map(|name| file.members_named(None, name))
-                            .filter(|callee| seen.insert(*callee)),
-                    );
-                }
-            }
-        }
-    }
-    needed
-}
-
-/// The names of its own file that a statement may need before they are bound.
-fn premature_within(statement: &ItemRef) -> BTreeSet<String> {
-    let file = &statement.file;
-    let roots = needed_by(statement).into_iter().filter_map(|(user, index)| {
-        let reference = &user.references[index];
-        reference.path.first().filter(|_| reference.local_imports.is_empty()).cloned()
-    });
-    let is_late = |name: &String| {
-        let items = file
-            .members_named(None, name)
-            .map(|index| &file.items[index])
-            .filter(|item| !item.is_hoisted)
-            .map(|item| item.span.start);
-        let imports = file
-            .imports_named(name)
-            .iter()
-            .map(|index| &file.imports[*index])
-            .filter(|import| !import.is_hoisted)
-            .map(|import| import.span.start);
-        // Several definitions of one name keep their order, so the last one decides.
-        items.max().into_iter().chain(imports.min()).any(|start| start > statement.span.end)
-    };
-    roots.filter(is_late).collect()
-}
 
 impl Checker<'_> {
     pub(super) fn check_loading(&self, carried: &[Carried]) {
@@ -276,7 +95,9 @@ impl Checker<'_> {
             .iter()
             .filter(is_fresh)
             .for_each(|edge| self.after.premature_across(is, edge, &mut after));
+        self.after.premature_in_calls(is, &mut after);
         if !after.is_empty() {
+            self.before.premature_in_calls(was, &mut before);
             was.back_edges.iter().for_each(|edge| self.before.premature_across(was, edge, &mut before));
         }
         for (name, (file, offset)) in after.iter().filter(|(name, _)| !before.contains_key(*name)) {

@@ -24,6 +24,7 @@ mod selection;
 mod summary;
 mod suspects;
 mod tokens;
+mod trace;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -106,6 +107,7 @@ pub(super) fn run(claim: Claim, effort: Effort, threads: usize) -> (Judgement, L
         leftovers: RefCell::default(),
         findings: RefCell::new(Findings { notes: claim.notes, ..Findings::default() }),
     };
+    checker.widen_scope();
     checker.check_files();
     checker.check_faults();
     let uses = checker.check_items();
@@ -183,13 +185,22 @@ struct World<'a> {
     files: &'a [Rc<File>],
     scope: Rc<Scope>,
     resolvers: RefCell<FxHashMap<&'static str, Rc<dyn Resolver + 'a>>>,
-    loads: RefCell<FxHashMap<TreePath, loading::Edges>>,
+    loads: RefCell<FxHashMap<TreePath, trace::Edges>>,
+    called_needs: RefCell<FxHashMap<TreePath, trace::CalledNeeds>>,
 }
 
 impl<'a> World<'a> {
     fn new(which: Side, changed: &Changed<'a>, scope: &Rc<Scope>) -> Self {
-        let (resolvers, loads) = Default::default();
-        Self { which, side: changed.side, files: changed.files, scope: Rc::clone(scope), resolvers, loads }
+        let (resolvers, loads, called_needs) = Default::default();
+        Self {
+            which,
+            side: changed.side,
+            files: changed.files,
+            scope: Rc::clone(scope),
+            resolvers,
+            loads,
+            called_needs,
+        }
     }
 
     fn resolver(&self, language: &dyn Language) -> Rc<dyn Resolver + 'a> {

@@ -71,7 +71,7 @@ impl Checker<'_> {
         let (mut seen, mut seen_names) = (FxHashSet::default(), FxHashSet::default());
         for (module, provided) in &suspects.modules {
             let Some(language) = languages::of(module) else { continue };
-            let (handle, reach) = (language.handle(module), language.unnamed_users(module));
+            let (handle, reach) = (language.handle(module), provided.reach(language.unnamed_users(module)));
             if provided.is_whole {
                 // Nothing relied on a new file, so it matters unnamed only where it has a name that is used.
                 let is_new = self.changes.is_created(module) && !language.is_index(module);
@@ -87,7 +87,8 @@ impl Checker<'_> {
                     let users = users.flat_map(|name| sources.of_kin_containing(language, name));
                     chosen.extend(users.map(|hit| hit.path).filter(|path| reach.contains(path)));
                 }
-            } else {
+            }
+            if !provided.is_whole || !self.changes.is_created(module) && !self.changes.is_deleted(module) {
                 chosen.extend(self.users_of_names(&sources, module, language, provided));
             }
         }
@@ -102,22 +103,26 @@ impl Checker<'_> {
         language: &dyn Language,
         provided: &Provisions,
     ) -> Vec<&'a TreePath> {
-        let (handle, reach) = (language.handle(module), language.unnamed_users(module));
+        let (handle, reach) = (language.handle(module), provided.reach(language.unnamed_users(module)));
         let text = |hit: &Hits| self.after.side.bytes(hit.path);
         let reaches = |hit: &&Hits| hit.words.contains_key(handle) || reach.contains(hit.path);
         let reaching = || sources.reaching(language, handle, reach);
         let is_relayed = reaching().any(|hit| text(hit).is_none_or(|text| language.may_relay(&text, handle)));
         let by_name = provided.names.iter().flat_map(|name| sources.of_kin_containing(language, name));
         let by_privilege = provided.guarded.iter().flat_map(|(name, rank)| {
-            let privileged = language.privileged_users(module, *rank);
-            sources.of_kin_containing(language, name).filter(move |hit| privileged.contains(hit.path))
+            let privileged = provided.reach(language.privileged_users(module, *rank));
+            // A member can be used on a value, by a file that never names the module.
+            let is_near = move |hit: &&Hits| privileged != Reach::EVERYWHERE || is_relayed || reaches(hit);
+            sources
+                .of_kin_containing(language, name)
+                .filter(move |hit| privileged.contains(hit.path) && is_near(hit))
         });
         let assigning = sources
             .assigning
             .iter()
             .filter(|(_, own)| own.family() == language.family())
             .map(|(hit, _)| *hit);
-        let users = by_name.chain(by_privilege).chain(assigning).filter(|hit| is_relayed || reaches(hit));
+        let users = by_name.chain(assigning).filter(|hit| is_relayed || reaches(hit)).chain(by_privilege);
         let takes_it_whole =
             |hit: &&Hits| text(hit).is_some_and(|text| language.is_used_by(module, hit.path, &text));
         users.chain(reaching().filter(takes_it_whole)).map(|hit| hit.path).collect()

@@ -5,16 +5,20 @@ use std::rc::Rc;
 
 use super::Checker;
 use super::meanings::Usage;
+use crate::prover::language::{Depth, Reach};
 use crate::prover::languages;
-use crate::prover::outline::Form;
+use crate::prover::outline::{Form, Import};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ItemRef};
+use crate::text;
 
 /// What one changed file provides differently.
 #[derive(Default)]
 pub struct Provisions {
-    /// It came or went, so whatever imports it is in doubt.
+    /// Whatever imports it is in doubt, as when it came or went.
     pub is_whole: bool,
+    /// Files that never name it can use it from outside the usual reach.
+    pub is_seen_anywhere: bool,
     pub names: BTreeSet<String>,
     /// Names that only some files can see, each with its rank of visibility.
     pub guarded: BTreeMap<String, u8>,
@@ -31,6 +35,10 @@ impl Provisions {
             .iter()
             .filter(|member| member.rank < 3)
             .for_each(|member| self.guard(&member.name, member.rank));
+    }
+
+    pub fn reach<'a>(&self, usual: Reach<'a>) -> Reach<'a> {
+        if self.is_seen_anywhere { Reach::EVERYWHERE } else { usual }
     }
 
     pub fn includes(&self, name: &str) -> bool {
@@ -78,6 +86,14 @@ fn plain_names(item: &ItemRef) -> impl Iterator<Item = String> {
     item.binds.iter().map(|name| plain(name))
 }
 
+/// Whether a file offers a name on purpose.
+fn is_published(file: &File, name: &str) -> bool {
+    let is_offered = |import: &Import| import.form == Form::Export || import.exposure == "pub";
+    let is_public = |index: usize| file.items[index].visibilities.first().is_none_or(|own| own.rank == 3);
+    file.imports.iter().any(|import| import.name == name && is_offered(import))
+        || file.members_named(None, name).any(is_public)
+}
+
 impl Checker<'_> {
     pub(super) fn suspects(&self) -> Suspects {
         let mut suspects = Suspects::default();
@@ -97,7 +113,11 @@ impl Checker<'_> {
             self.suspect_what_left(old, &mut suspects);
             if let Ok(new) = self.after.side.file(&old.path) {
                 let provided = self.provisions_of_an_edit(old, &new);
-                if self.map.lost_code(old) || !provided.names.is_empty() || !provided.guarded.is_empty() {
+                if self.map.lost_code(old)
+                    || provided.is_whole
+                    || !provided.names.is_empty()
+                    || !provided.guarded.is_empty()
+                {
                     suspects.modules.insert(old.path.clone(), provided);
                 }
             }
@@ -128,16 +148,26 @@ impl Checker<'_> {
         };
         let has_a_lasting_sibling = || {
             let folder = self.after.side.folder(paths::folder(path)).unwrap_or_default();
-            folder.entries().map(|(name, _)| paths::join(paths::folder(path), name)).any(|other| {
+            let anchors = |other: String| {
                 language.claims(&other)
-                    && !language.is_entry_point(&other)
                     && !self.changes.is_created(&other)
-            })
+                    && self
+                        .after
+                        .side
+                        .bytes(&other)
+                        .is_some_and(|text| language.anchors_its_folder(&other, &text))
+            };
+            folder.entries().map(|(name, _)| paths::join(paths::folder(path), name)).any(anchors)
         };
-        let mut provided = Provisions {
-            is_whole: !(language.joins_folders() && has_a_lasting_sibling()),
-            ..Provisions::default()
-        };
+        let is_whole = !(language.joins_folders() && has_a_lasting_sibling());
+        let mut provided = Provisions { is_whole, ..Provisions::default() };
+        // A wildcard import names only the folder.
+        if matches!(language.unnamed_users(path), Reach::FoldersNamed(_))
+            && self.after.side.files_in(paths::folder(path), paths::extension(path)).is_empty()
+        {
+            provided.is_seen_anywhere = true;
+            provided.names.insert(format!("{}.*", paths::name(paths::folder(path))));
+        }
         for item in file.all_items() {
             let old = if is_deleted { Some(&item) } else { self.map.items.before(&item) };
             if old.is_some_and(|old| self.stays_in_its_unit(old)) {
@@ -154,8 +184,29 @@ impl Checker<'_> {
     }
 
     fn provisions_of_an_edit(&self, old: &Rc<File>, new: &Rc<File>) -> Provisions {
-        let mut provided = Provisions::default();
-        for name in self.changed_exports(old, new) {
+        let (language, changed) = (old.language, self.changed_exports(old, new));
+        let globs = |file: &'_ File| -> BTreeSet<String> {
+            let shared =
+                file.imports.iter().filter(|import| language.may_pass_on(import) || file.has_child_files());
+            let globs = shared.filter(|import| import.form == Form::Glob && !import.is_local);
+            globs.map(|glob| glob.source.clone()).collect()
+        };
+        let has_lost_something = || {
+            let kept: BTreeSet<_> = self.after.resolver(language).exports(new).into_iter().collect();
+            !self.before.resolver(language).exports(old).iter().all(|name| kept.contains(name))
+        };
+        let declarations = old.all_imports().filter(|import| import.form == Form::Declaration);
+        let mut children =
+            declarations.flat_map(|declaration| self.before.meaning(&declaration, Depth::Shallow));
+        let is_a_stray =
+            |path: &TreePath| *path != old.path && !language.privileged_users(&old.path, 0).contains(path);
+        let mut provided = Provisions {
+            is_whole: globs(old) != globs(new) || (language.is_pasted_in(&old.path) && has_lost_something()),
+            is_seen_anywhere: children.any(|child| child.path().is_some_and(is_a_stray)),
+            ..Provisions::default()
+        };
+        let mut affects_globs = provided.is_whole;
+        for name in changed {
             let items = || old.items_named(&name).iter().map(|index| old.item(*index));
             let arrivals = || new.items_named(&name).iter().map(|index| new.item(*index));
             let imports = || old.imports.iter().chain(&new.imports).filter(|import| import.name == name);
@@ -173,8 +224,13 @@ impl Checker<'_> {
             } else {
                 provided.guard(&name, 0);
             }
-            if imports().any(|import| import.is_ambient) {
-                old.language.word_for_the_parent().inspect(|word| provided.guard(word, 0));
+            affects_globs |= imports().any(|import| import.is_ambient);
+        }
+        language.glob_endings().iter().filter(|_| affects_globs).for_each(|ending| provided.guard(ending, 0));
+        for item in old.all_items().filter(|item| item.parent.is_none()) {
+            let rank = |item: &ItemRef| item.visibilities.first().map(|own| own.rank);
+            if self.map.items.after(&item).is_some_and(|now| rank(now) != rank(&item)) {
+                provided.names.extend(plain_names(&item));
             }
         }
         for item in old.all_items().filter(|item| self.map.moved(item) && !self.stays_in_its_unit(item)) {
@@ -218,7 +274,7 @@ impl Checker<'_> {
         }
     }
 
-    fn changed_exports(&self, old: &Rc<File>, new: &Rc<File>) -> BTreeSet<String> {
+    pub(super) fn changed_exports(&self, old: &Rc<File>, new: &Rc<File>) -> BTreeSet<String> {
         let (before, after) = (self.before.resolver(old.language), self.after.resolver(new.language));
         let (was, is): (BTreeSet<_>, BTreeSet<_>) =
             (before.exports(old).into_iter().collect(), after.exports(new).into_iter().collect());
@@ -236,6 +292,14 @@ impl Checker<'_> {
                 "{} has a new export list, so a glob import now takes fewer names from it",
                 new.path
             ));
+        }
+        if old.language.is_index(&old.path) {
+            let lost = was.difference(&is).filter(|(name, starred)| *starred && is_published(old, name));
+            match text::some_of(lost.map(|(name, _)| format!("`{name}`"))) {
+                names if names.is_empty() => {}
+                names => self
+                    .note(format!("{} no longer provides {names} to users outside the repository", old.path)),
+            }
         }
         let changed =
             was.symmetric_difference(&is).chain(was.intersection(&is).filter(|(name, _)| differs(name)));

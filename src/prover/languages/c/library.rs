@@ -178,3 +178,9 @@ pub fn may_declare(header: &str, name: &str) -> bool {
     let mut parts = header.as_bytes().split(|byte| matches!(byte, b'/' | b'.'));
     start.len() > 2 && parts.any(|part| part.eq_ignore_ascii_case(start))
 }
+
+pub fn is_a_standard_type(name: &str) -> bool {
+    const TYPES: [&str; 10] =
+        ["deque", "exception", "list", "map", "multimap", "pair", "runtime_error", "set", "string", "vector"];
+    TYPES.contains(&name)
+}

@@ -59,6 +59,10 @@ impl Language for C {
         self.claims(from) && (is_header(from) || is_header(to) || is_plain_c(from) == is_plain_c(to))
     }
 
+    fn is_pasted_in(&self, path: &str) -> bool {
+        is_header(path)
+    }
+
     fn embeds_files(&self) -> bool {
         true
     }

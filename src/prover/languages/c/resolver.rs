@@ -357,7 +357,15 @@ impl<'a> CResolver<'a> {
         };
         let mut globs: BTreeSet<String> =
             self.usings(place).iter().filter(may_supply).map(|using| using.source.clone()).collect();
-        if reference.path.len() > 1 || reference.may_be_local || (!globs.is_empty() && is_a_member()) {
+        // Another namespace with one of these would make it ambiguous.
+        if globs.contains("using namespace std") && library::is_a_standard_type(name) {
+            globs.retain(|using| !using.starts_with("using namespace") || using == "using namespace std");
+        }
+        if reference.path.len() > 1
+            || reference.may_be_local
+            || matches!(name, "NULL" | "std" | "boost")
+            || (!globs.is_empty() && is_a_member())
+        {
             globs.clear();
         }
         // A header that the build generates, or that cannot be read, may define any macro.
@@ -435,7 +443,17 @@ impl Resolver for CResolver<'_> {
             .keys()
             .filter(|_| is_header(&file.path))
             .filter_map(|path| self.side.file(path).ok());
-        let mut names = Vec::new();
+        let usings = file.imports.iter().filter(|import| import.form == Form::Directive);
+        let usings =
+            usings.chain(closure.usings.iter().map(|(_, using)| &**using)).map(|using| &using.source);
+        // No file spells these as one word, but an includer may rely on them.
+        let mut names: Vec<String> = closure
+            .outside
+            .keys()
+            .chain(usings)
+            .filter(|_| is_header(&file.path))
+            .map(|name| format!("<{name}>"))
+            .collect();
         for file in included.chain([Rc::clone(file)]) {
             let items = file.items.iter().filter(|item| item.parent.is_none());
             names.extend(items.flat_map(|item| &item.binds).filter(|name| !name.contains("::")).cloned());

@@ -65,8 +65,14 @@ impl Language for Go {
         quoted.map(|path| Load { offset: 0, source: path.to_owned(), members: Vec::new() }).collect()
     }
 
-    fn is_entry_point(&self, path: &str) -> bool {
-        packages::is_test(path)
+    fn anchors_its_folder(&self, path: &str, text: &[u8]) -> bool {
+        packages::name_conditions(path).is_empty()
+            && !text.contains_str("go:build")
+            && !text.contains_str("+build")
+    }
+
+    fn is_used_by(&self, _path: &str, user: &str, text: &[u8]) -> bool {
+        self.claims(user) && text.contains_str(outliner::EMBED)
     }
 
     fn embeds_files(&self) -> bool {

@@ -384,11 +384,18 @@ impl<'a> Outliner {
         let members = node.descendants().filter(|part| {
             matches!(part.kind(), kind::field_declaration | kind::method_elem | kind::method_declaration)
         });
-        let members = members.flat_map(|member| fields(member, field::name)).map(|name| Visibility {
-            name: format!(".{}", name.text()),
-            offset: name.start(),
-            ..Visibility::default()
-        });
+        let embedded = |member: Node<'a>| {
+            let of_type = member.field(field::of_type).filter(|_| member.field(field::name).is_none())?;
+            of_type.descendants().find(|part| part.is(kind::type_identifier))
+        };
+        let members =
+            members.flat_map(|member| fields(member, field::name).chain(embedded(member))).map(|name| {
+                Visibility {
+                    name: format!(".{}", name.text()),
+                    offset: name.start(),
+                    ..Visibility::default()
+                }
+            });
         if let Some(item) = self.writer.items.last_mut() {
             item.visibilities.extend(members);
         }

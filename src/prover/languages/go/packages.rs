@@ -1,7 +1,7 @@
 //! Which folder an import path means, and when a file is built.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use bstr::ByteSlice;
 use itertools::Itertools;
@@ -54,12 +54,13 @@ pub struct Packages<'a> {
     names: RefCell<FxHashMap<String, Option<String>>>,
     clauses: RefCell<FxHashMap<String, String>>,
     declarations: RefCell<FxHashMap<String, Declarations>>,
+    importers: RefCell<FxHashMap<String, HashMap<String, Vec<String>>>>,
 }
 
 impl<'a> Packages<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
-        let (modules, folders, names, clauses, declarations) = Default::default();
-        Self { side, modules, folders, names, clauses, declarations }
+        let (modules, folders, names, clauses, declarations, importers) = Default::default();
+        Self { side, modules, folders, names, clauses, declarations, importers }
     }
 
     pub fn files_declaring(&self, folder: &str, word: &str) -> Vec<TreePath> {
@@ -82,17 +83,27 @@ impl<'a> Packages<'a> {
     }
 
     pub fn package_of(&self, path: &str) -> String {
-        self.clauses.borrow_mut().entry(path.to_owned()).or_insert_with(|| self.read_clause(path)).clone()
+        let read = || scan::package_name(&self.side.bytes(path).unwrap_or_default());
+        self.clauses.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }
 
-    fn read_clause(&self, path: &str) -> String {
-        let bytes = self.side.bytes(path).unwrap_or_default();
-        let clause = bytes.lines().find_map(|line| line.strip_prefix(b"package "));
-        clause
-            .and_then(|rest| rest.fields_with(|c| c.is_whitespace() || c == ';').next())
+    /// A package need not be named after its folder.
+    pub fn importers_of_a_package_named(&self, folder: &str, name: &str) -> Vec<String> {
+        let index = || {
+            let names = |path: String| {
+                let loads = self.side.loads(&path);
+                let names = loads.iter().filter_map(|load| self.package_in(&self.folder_of(&load.source)?));
+                names.map(|name| (name, path.clone())).collect::<Vec<_>>()
+            };
+            self.side.files_in(folder, ".go").into_iter().flat_map(names).into_group_map()
+        };
+        self.importers
+            .borrow_mut()
+            .entry(folder.to_owned())
+            .or_insert_with(index)
+            .get(name)
+            .cloned()
             .unwrap_or_default()
-            .to_str_lossy()
-            .into_owned()
     }
 
     /// What importers call the package in `folder`.

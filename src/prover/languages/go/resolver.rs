@@ -78,7 +78,7 @@ impl<'a> GoResolver<'a> {
     }
 
     fn may_differ_for(&self, user: &ItemRef, name: &str) -> bool {
-        self.scope.paths.contains(&user.file.path) || self.scope.words.contains(name)
+        self.scope.paths.contains(&user.file.path) || self.scope.has(name)
     }
 
     fn name_of(&self, import: &Import) -> String {
@@ -166,8 +166,8 @@ impl Resolver for GoResolver<'_> {
             return through(&import, self.imported(&import, rest, depth));
         }
         let globs = file.imports_named("");
-        if depth == Depth::Shallow && globs.is_empty() && !self.scope.words.contains(name) {
-            return Target::Unopened(format!("{folder}/{}", self.packages.package_of(&file.path)).into())
+        if depth == Depth::Shallow && globs.is_empty() && !self.scope.has(name) {
+            return Target::Unopened(format!("{folder}\0{}", self.packages.package_of(&file.path)).into())
                 .with(&reference.path);
         }
         let mut meaning = self.in_package(
@@ -315,8 +315,7 @@ impl Resolver for GoResolver<'_> {
             qualifiers.into_iter().filter_map(|name| self.import_named(file, name)).collect();
         for import in file.all_imports().filter(|import| import.form == Form::Module && import.name != "_") {
             let name = self.name_of(&import);
-            let is_taken = self.scope.words.contains(&name)
-                && !self.in_package(folder, &package, std::slice::from_ref(&name), false).is_empty();
+            let is_taken = !self.in_package(folder, &package, std::slice::from_ref(&name), false).is_empty();
             let is_elsewhere = self.packages.folder_of(&import.source).is_some_and(|other| {
                 let module = self.packages.module_of(&file.path);
                 let manifest = module
@@ -340,12 +339,14 @@ impl Resolver for GoResolver<'_> {
         for item in file.all_items() {
             let is_imported = |name: &String| {
                 let siblings = self.files_with(folder, &package, name, true).into_iter().flatten();
-                siblings.into_iter().any(|other| {
+                let importers = self.packages.importers_of_a_package_named(folder, name);
+                siblings.chain(importers.iter().filter_map(|path| self.side.file(path).ok())).any(|other| {
                     other.path != file.path
+                        && self.packages.package_of(&other.path) == package
                         && other
                             .imports
                             .iter()
-                            .any(|import| import.form == Form::Module && import.name == *name)
+                            .any(|import| import.form == Form::Module && self.name_of(import) == *name)
                 })
             };
             let taken = item

@@ -147,7 +147,11 @@ impl JavaResolver<'_> {
                 let (is_named, class) =
                     (names_its_class(member), member.container().map(|class| class.binds.concat()));
                 let parameters = call.map(|_| format!("({})", member.signature.trim_end_matches(',')));
-                needs.insert((name.clone(), is_named || self.scope.paths.contains(&member.file.path)));
+                let may_be_an_arrays = name == "length" && call.is_none();
+                needs.insert((
+                    name.clone(),
+                    is_named || !may_be_an_arrays && self.scope.paths.contains(&member.file.path),
+                ));
                 needs.insert((
                     format!("{}.{name}{}", class.unwrap_or_default(), parameters.unwrap_or_default()),
                     is_named,

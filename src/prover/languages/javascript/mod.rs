@@ -161,12 +161,25 @@ impl Language for JavaScript {
     }
 
     fn may_relay(&self, source: &[u8], handle: &str) -> bool {
-        let passes_on = |line: &[u8]| {
-            line.contains_str("export *")
-                || line.contains_str("...require")
-                || line.contains_str("exports = require")
+        static ALIAS: LazyLock<Regex> = LazyLock::new(|| {
+            text::pattern(r"^\s*(?:import\b.*\* as ([\w$]+)|(?:const|let|var) ([\w$]+|\{.*) =)")
+        });
+        let source = source.to_str_lossy();
+        // Looking a member up on it, or calling it, passes nothing on.
+        let is_used_whole = |alias: &str| {
+            let is_word = |c: char| c.is_alphanumeric() || c == '_';
+            let uses = source.match_indices(alias).filter(|(at, _)| {
+                !source[..*at].ends_with(|c| is_word(c) || c == '/')
+                    && !source[at + alias.len()..].starts_with(|c| is_word(c) || c == '.' || c == '(')
+            });
+            uses.count() > 1
         };
-        source.lines().any(|line| passes_on(line) && line.contains_str(handle))
+        let passes_on =
+            |line: &str| match ALIAS.captures(line).and_then(|found| found.get(1).or(found.get(2))) {
+                Some(alias) => is_used_whole(alias.as_str()),
+                None => line.contains("export *") || (line.contains("require(") && !line.starts_with('}')),
+            };
+        source.lines().any(|line| line.contains(handle) && passes_on(line))
     }
 }
 

@@ -10,10 +10,11 @@ use super::linkage::{EVERYTHING, WHOLE};
 use super::modules::{Found, Modules};
 use super::tokens::{DYNAMIC, JSX, MOCKED, SPECIFIER};
 use crate::prover::language::{Depth, Load, Resolver, Scope};
-use crate::prover::meaning::{Meaning, Target, through};
+use crate::prover::meaning::{Binding, Meaning, Target, through};
 use crate::prover::outline::{Form, Import, Reference, Role, Timing};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
+use crate::prover::writer::is_word_byte;
 use crate::prover::{languages, limits};
 
 const REFERENCE: &str = "/// <reference path";
@@ -40,6 +41,10 @@ const ROUTE_EXPORTS: [&str; 19] = [
     "OPTIONS",
 ];
 
+/// Common modules whose functions do not use `this`.
+const UNBOUND: [&str; 10] =
+    ["assert", "child_process", "crypto", "fs", "fs/promises", "os", "path", "react", "url", "util"];
+
 pub struct JavaScriptResolver<'a> {
     side: &'a Snapshot<'a>,
     scope: Rc<Scope>,
@@ -63,6 +68,12 @@ fn exports_named<'f>(file: &'f Rc<File>, name: &'f str) -> impl Iterator<Item = 
 /// `export default name` takes the value when it is reached.
 fn is_es_default(file: &File, import: &Import) -> bool {
     import.form == Form::Export && file.source[import.span.clone()].starts_with(b"export default")
+}
+
+fn is_called(file: &File, reference: &Reference) -> bool {
+    let mut rest = file.source[reference.offset..].iter();
+    rest.find(|byte| !is_word_byte(**byte) && !b".$ \t\r\n".contains(byte))
+        .is_some_and(|next| b"(<`?".contains(next))
 }
 
 fn uses_es_syntax(file: &File) -> bool {
@@ -280,9 +291,21 @@ impl Resolver for JavaScriptResolver<'_> {
                     item.label == "function"
                         && item.tokens.iter().any(|token| &item.file.source[token.span()] == b"this")
                 };
-                for binding in meaning.iter_mut().filter(|binding| {
-                    names.len() > 1 && binding.rest.is_empty() && binding.item().is_some_and(uses_this)
-                }) {
+                let is_called = reference.timing != Timing::Never && is_called(&user.file, reference);
+                let may_need_this = |binding: &Binding| match &binding.target {
+                    Target::Item(item) => binding.rest.is_empty() && uses_this(item),
+                    // An ES module's namespace is no `this` to rely on.
+                    Target::External(module) => {
+                        let is_a_namespace =
+                            |import: &ImportRef| import.is_hoisted && import.member.is_empty();
+                        is_called
+                            && !UNBOUND.contains(&module.as_str())
+                            && !binding.route.iter().any(is_a_namespace)
+                    }
+                    _ => false,
+                };
+                for binding in meaning.iter_mut().filter(|binding| names.len() > 1 && may_need_this(binding))
+                {
                     binding.rest.push("this".to_owned());
                 }
                 meaning

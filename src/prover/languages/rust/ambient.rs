@@ -120,9 +120,8 @@ impl RustResolver<'_> {
             .all_items()
             .filter(|item| item.namespace == module.namespace)
             .map(|item| Binding::to(Target::Item(item), &[]));
-        let may_be_a_trait = |path: &str, names: &[String]| {
-            may_have_moved && !names.first().is_some_and(|name| self.is_plainly_public(path, name))
-        };
+        let may_be_a_trait =
+            |path: &str, names: &[String]| may_have_moved && !self.is_plainly_public(path, names);
         let imported = module
             .imports(Form::Named)
             .filter(|import| import.is_ambient)

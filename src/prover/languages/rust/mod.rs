@@ -7,6 +7,7 @@ mod outliner;
 mod paths;
 mod placement;
 mod resolver;
+mod scan;
 mod traits;
 
 use std::rc::Rc;
@@ -79,12 +80,13 @@ impl Language for Rust {
         match rank {
             0 if self.is_index(path) || may_be_a_root => Reach::Under(folder),
             0 => Reach::Under(path.trim_end_matches(".rs")),
+            1 => Reach::Under(tree_paths::folder(folder)),
             _ => Reach::EVERYWHERE,
         }
     }
 
-    fn word_for_the_parent(&self) -> Option<&'static str> {
-        Some("super")
+    fn glob_endings(&self) -> &'static [&'static str] {
+        &["*;", "*,", "*}"]
     }
 
     fn may_pass_on(&self, import: &Import) -> bool {

@@ -160,13 +160,16 @@ impl<'a> Outliner {
             let is_built_in = before_tree.ends_with(b"derive")
                 && length == 1
                 && matches!(token.bytes(), b"Debug" | b"Hash");
+            let is_an_attribute =
+                previous == b"," && before_tree.ends_with(b"cfg_attr") && is_segment(token) && !is_member;
             let is_setting = is_built_in
                 || in_attribute
+                    && !is_an_attribute
                     && length == 1
                     && previous != b"="
                     && !token.text().starts_with(char::is_uppercase);
             let reference = (is_segment(token) && !is_member && !is_setting)
-                .then(|| self.reference_to(&names, next == b"!"))
+                .then(|| self.reference_to(&names, next == b"!" || is_an_attribute))
                 .flatten();
             match reference {
                 Some(reference) => {

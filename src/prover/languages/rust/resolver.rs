@@ -4,19 +4,30 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::modules::{Module, Modules};
 use super::outliner::rank_of;
 use super::paths::INCLUDED;
-use super::traits;
+use super::{scan, traits};
 use crate::prover::language::{Depth, Resolver, Scope};
 use crate::prover::limits;
 use crate::prover::meaning::{Binding, Meaning, Target, through};
 use crate::prover::outline::{Form, Reference};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef, Snapshot};
-use crate::prover::writer::is_word_byte;
+
+const STANDARD_MACROS: [&str; 9] = [
+    "format!",
+    "write!",
+    "writeln!",
+    "vec!",
+    "matches!",
+    "assert!",
+    "assert_eq!",
+    "assert_ne!",
+    "unreachable!",
+];
 
 pub struct RustResolver<'a> {
     pub side: &'a Snapshot<'a>,
@@ -24,7 +35,7 @@ pub struct RustResolver<'a> {
     pub modules: Modules<'a>,
     /// The imports being followed, since modules may re-export each other.
     visiting: RefCell<Vec<ImportRef>>,
-    public_names: RefCell<FxHashMap<String, FxHashSet<String>>>,
+    public_items: RefCell<FxHashMap<String, FxHashMap<String, bool>>>,
     pub known: super::ambient::Known,
 }
 
@@ -61,7 +72,7 @@ impl<'a> RustResolver<'a> {
             scope,
             modules: Modules::new(side),
             visiting: RefCell::default(),
-            public_names: RefCell::default(),
+            public_items: RefCell::default(),
             known: Default::default(),
         }
     }
@@ -131,7 +142,15 @@ impl<'a> RustResolver<'a> {
             });
         // A function and a module may share a name, and only the module can start a path.
         let items = items.filter(|item| {
+            let is_another_crates_test = || {
+                item.bytes()
+                    .lines()
+                    .take_while(|line| !line.contains_str(name))
+                    .any(|line| line.trim() == b"#[cfg(test)]")
+                    && self.modules.root(module) != self.modules.root(viewer)
+            };
             (rest.is_empty() || matches!(item.label, "type" | "trait"))
+                && (viewer == module || !is_another_crates_test())
                 && is_visible(item.visibilities.first().map_or(3, |own| own.rank))
         });
         let mut meaning: Meaning = items.map(|item| Binding::to(Target::Item(item), rest)).collect();
@@ -167,6 +186,13 @@ impl<'a> RustResolver<'a> {
                 .filter(|glob| is_visible(rank_of(&glob.exposure)))
                 .flat_map(|glob| self.through_glob(&glob, names, depth))
                 .collect();
+            // A glob that also had the name would make it ambiguous, as it would a standard macro.
+            let is_a_guess = |binding: &Binding| matches!(binding.target, Target::Hidden { .. });
+            if meaning.iter().any(|binding| binding.item().is_some())
+                || STANDARD_MACROS.contains(&name.as_str())
+            {
+                meaning.retain(|binding| !is_a_guess(binding));
+            }
         }
         // A macro at the top of a module may define any type that it is given.
         let may_define = |item: &ItemRef| {
@@ -190,23 +216,16 @@ impl<'a> RustResolver<'a> {
     fn may_leave_unopened(&self, path: &str, names: &[String], viewer: &Module) -> bool {
         names.last().is_some_and(|last| !last.ends_with('!'))
             && self.scope.spares(path, names)
-            && (!self.scope.paths.contains(&viewer.file.path) || self.is_plainly_public(path, &names[0]))
+            && (!self.scope.paths.contains(&viewer.file.path) || self.is_plainly_public(path, names))
     }
 
-    /// Whether the text of a file alone shows `name` to be a public item, and no trait.
-    pub fn is_plainly_public(&self, path: &str, name: &str) -> bool {
-        let find = || {
-            let text = self.side.bytes(path).unwrap_or_default();
-            let declared = text.lines().filter_map(|line| {
-                let rest = line.strip_prefix(b"pub ")?;
-                let kinds =
-                    ["struct ", "enum ", "type ", "fn ", "async fn ", "const fn ", "const ", "static "];
-                let rest = kinds.iter().find_map(|kind| rest.strip_prefix(kind.as_bytes()))?;
-                rest.split(|byte| !is_word_byte(*byte)).next()
-            });
-            declared.map(|name| name.to_str_lossy().into_owned()).collect()
-        };
-        self.public_names.borrow_mut().entry(path.to_owned()).or_insert_with(find).contains(name)
+    /// Whether the text of a file alone shows `names` to start with a public item that is no trait.
+    pub fn is_plainly_public(&self, path: &str, names: &[String]) -> bool {
+        let find = || scan::public_items(&self.side.bytes(path).unwrap_or_default());
+        let mut known = self.public_items.borrow_mut();
+        let is_a_type =
+            names.first().and_then(|name| known.entry(path.to_owned()).or_insert_with(find).get(name));
+        is_a_type.is_some_and(|is_a_type| *is_a_type || names.len() == 1)
     }
 
     fn following(&self, import: &ImportRef, resolve: impl FnOnce() -> Meaning) -> Meaning {
@@ -439,6 +458,7 @@ impl Resolver for RustResolver<'_> {
         let mut names: Vec<String> = file.top_level_names().map(str::to_owned).collect();
         let declarations: Vec<ImportRef> =
             file.all_imports().filter(|import| import.form == Form::Declaration).collect();
+        names.extend(declarations.iter().map(|declaration| declaration.name.clone()));
         let opened = declarations.iter().filter(|declaration| declaration.condition.contains("macro_use"));
         let inherited = opened.filter_map(|declaration| {
             Some((Some(declaration.span.start), self.modules.declared_by(declaration)?.file))
