@@ -139,7 +139,7 @@ impl Objects {
 fn configure_libgit2() {
     /// Mapped pages count as this program's memory, and by default whole packs stay mapped.
     const WINDOW_BYTES: usize = 4 << 20;
-    const MAPPED_BYTES: usize = 48 << 20;
+    const MAPPED_BYTES: usize = 32 << 20;
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         // git does not hash what it reads either, and hashing doubles the cost of a read.

@@ -256,7 +256,12 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn new(source: Arc<[u8]>, items: Vec<Item>, imports: Vec<Import>, rebound: Vec<String>) -> Self {
+    pub fn new(source: Arc<[u8]>, mut items: Vec<Item>, imports: Vec<Import>, rebound: Vec<String>) -> Self {
+        for item in &mut items {
+            item.tokens.shrink_to_fit();
+            item.references.shrink_to_fit();
+        }
+        items.shrink_to_fit();
         let (mut items_by_name, mut imports_by_name) =
             <(FxHashMap<_, Vec<_>>, FxHashMap<_, Vec<_>>)>::default();
         for (index, item) in items.iter().enumerate() {
@@ -364,7 +369,7 @@ impl Outline {
 
     /// Roughly the memory that it takes.
     pub fn weight(&self) -> usize {
-        let item = |item: &Item| 200 + item.tokens.len() * size_of::<Token>() + item.references.len() * 200;
-        self.source.len() + self.imports.len() * 200 + self.items.iter().map(item).sum::<usize>()
+        let item = |item: &Item| 500 + item.tokens.len() * size_of::<Token>() + item.references.len() * 200;
+        self.source.len() + self.imports.len() * 400 + self.items.iter().map(item).sum::<usize>()
     }
 }

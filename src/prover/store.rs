@@ -26,8 +26,15 @@ pub struct Store<'a> {
 
 impl<'a> Store<'a> {
     pub fn new(repository: &'a Repository) -> Self {
-        let (trees, blobs, outlines, loads, failure) = Default::default();
-        Self { repository, trees, blobs, outlines, loads, failure }
+        let (large, small) = (limits::CACHE_BYTES, limits::CACHE_BYTES / 4);
+        Self {
+            repository,
+            trees: Memo::new(small),
+            blobs: Memo::new(large),
+            outlines: Memo::new(large),
+            loads: Memo::new(small),
+            failure: OnceLock::new(),
+        }
     }
 
     /// Nothing that was concluded from this store holds unless this is `Ok` afterwards.
@@ -79,19 +86,15 @@ struct Generations<K, V> {
     young: FxHashMap<K, Arc<OnceLock<V>>>,
     old: FxHashMap<K, Arc<OnceLock<V>>>,
     young_bytes: usize,
-}
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::new(Generations {
-            young: FxHashMap::default(),
-            old: FxHashMap::default(),
-            young_bytes: 0,
-        }))
-    }
+    most_bytes: usize,
 }
 
 impl<K: Hash + Eq + Copy, V: Clone> Memo<K, V> {
+    fn new(most_bytes: usize) -> Self {
+        let (young, old) = Default::default();
+        Self(Mutex::new(Generations { young, old, young_bytes: 0, most_bytes }))
+    }
+
     fn get(&self, key: K, compute: impl FnOnce() -> V, weight: impl FnOnce(&V) -> usize) -> V {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (slot, is_new) = {
@@ -107,7 +110,7 @@ impl<K: Hash + Eq + Copy, V: Clone> Memo<K, V> {
         if is_new {
             let generations = &mut *lock();
             generations.young_bytes += 150 + weight(&value);
-            if generations.young_bytes > limits::CACHE_BYTES / 2 {
+            if generations.young_bytes > generations.most_bytes / 2 {
                 (generations.old, generations.young_bytes) = (std::mem::take(&mut generations.young), 0);
             }
         }
