@@ -52,15 +52,16 @@ pub fn commits() {
 
 /// Each way to move a top-level function to a module of its own, and to import it from there.
 fn moves_from(path: &str, source: &str) -> Vec<Vec<Change>> {
-    let Some(imports) = source.find("\nimport ").or(source.find("\nfrom ")) else { return Vec::new() };
+    // Where the Python generator puts an import when no formatter runs: after the last one.
+    let Some(last) = source.rfind("\nimport ").max(source.rfind("\nfrom ")) else { return Vec::new() };
+    let Some(imports) = source[last..].find("\n\n").map(|end| last + end) else { return Vec::new() };
     let moved = |function: &str| {
         let name = function.strip_prefix("def ")?.split_once('(')?.0;
         let home = format!("{}_{name}", path.strip_suffix(".py")?);
-        let mut rest = source.replacen(&format!("\n\n\n{function}\n\n\n"), "\n\n\n", 1);
-        (rest.len() < source.len()).then(|| {
-            rest.insert_str(imports, &format!("\nfrom {} import {name}", home.replace('/', ".")));
-            vec![(path.to_owned(), Some(rest)), (format!("{home}.py"), Some(format!("{function}\n")))]
-        })
+        let start = source.find(function).filter(|start| *start > imports && !function.ends_with('\n'))?;
+        let mut rest = [&source[..start], source.get(start + function.len() + 1..)?].concat();
+        rest.insert_str(imports, &format!("\nfrom {} import {name}", home.replace('/', ".")));
+        Some(vec![(path.to_owned(), Some(rest)), (format!("{home}.py"), Some(format!("{function}\n")))])
     };
     source.split("\n\n\n").filter_map(moved).collect()
 }
@@ -96,6 +97,6 @@ pub fn chain() {
                 .command("python3", &[&verifier, "--base", "main", "--branch", "topic", "--proof", "proofs"]),
         );
     };
-    compare(&label, ROUNDS, || succeed(&mut chain.tool(&["--base", "main"])), "generator + verifier", theirs);
+    compare(&label, 1, || succeed(&mut chain.tool(&["--base", "main"])), "generator + verifier", theirs);
     println!("  the generator said: {}", generated.lines().last().unwrap_or_default());
 }

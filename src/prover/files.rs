@@ -1,6 +1,7 @@
 //! Step 1: the changed paths, and which of them are one file under two names.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Bound;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -58,6 +59,13 @@ impl Changes {
 
     pub fn deleted(&self) -> impl Iterator<Item = (&TreePath, &Entry)> {
         self.before.iter().filter(|(path, _)| !self.after.contains_key(*path))
+    }
+
+    pub fn deleted_under(&self, folder: &str) -> impl Iterator<Item = &TreePath> {
+        let later =
+            self.before.range::<str, _>((Bound::Included(&*paths::join(folder, "")), Bound::Unbounded));
+        let inside = later.map(|(path, _)| path).take_while(move |path| paths::is_under(path, folder));
+        inside.filter(|path| !self.after.contains_key(*path))
     }
 
     pub fn created(&self) -> impl Iterator<Item = (&TreePath, &Entry)> {

@@ -232,11 +232,8 @@ impl Checker<'_> {
         let folder_has_code = self.after.side.folder(paths::folder(path)).is_some_and(|tree| {
             tree.entries().any(|(name, entry)| entry.mode == Mode::Folder || languages::of(name).is_some())
         });
-        let folder_gave_code = || {
-            self.changes
-                .deleted()
-                .any(|(other, _)| **other != *path && paths::is_under(other, paths::folder(path)))
-        };
+        let folder_gave_code =
+            || self.changes.deleted_under(paths::folder(path)).any(|other| **other != *path);
         if self.map.receivers(path).next().is_some()
             || (languages::of(path).is_some_and(|language| language.is_index(path))
                 && !folder_has_code

@@ -21,12 +21,14 @@ impl Checker<'_> {
         self.check_nothing_sinks_below_main();
         let mut entangled = BTreeSet::new();
         let mut loaded_by_others = FxHashSet::default();
+        let givers: Vec<&Rc<File>> =
+            self.before.files.iter().filter(|file| self.map.receivers(&file.path).next().is_some()).collect();
         for file in self.after.files {
             let earlier =
                 self.map.earlier_path(&file.path).or_else(|| self.map.givers(&file.path).next().cloned());
             let (was, is) = (self.before.trace(earlier.as_ref()), self.after.trace(Some(&file.path)));
             self.check_cycles(&file.path, &was, &is);
-            self.check_state_is_still_set_up(file, &was, &is);
+            self.check_state_is_still_set_up(file, &givers, &was, &is);
             loaded_by_others.extend(
                 is.stretches
                     .keys()
@@ -38,7 +40,7 @@ impl Checker<'_> {
         for entry in entangled.iter().filter(|path| !self.changes.contains(path)) {
             self.check_cycles(entry, &self.before.trace(Some(entry)), &self.after.trace(Some(entry)));
         }
-        for giver in self.before.files.iter().filter(|file| self.map.receivers(&file.path).next().is_some()) {
+        for giver in givers {
             let (was, is) =
                 (self.before.trace(Some(&giver.path)), self.after.trace(self.map.path(&giver.path).as_ref()));
             self.check_effects_of(giver, &was, &is, &loaded_by_others);
@@ -205,18 +207,13 @@ impl Checker<'_> {
     }
 
     /// A file that now imports a moved variable directly may skip the statements that filled it.
-    fn check_state_is_still_set_up(&self, importer: &File, was: &Trace, is: &Trace) {
+    fn check_state_is_still_set_up(&self, importer: &File, givers: &[&Rc<File>], was: &Trace, is: &Trace) {
         let is_skipped = |giver: &&Rc<File>| {
             was.stretches.contains_key(&giver.path)
                 && self.map.path(&giver.path).is_some_and(|now| !is.stretches.contains_key(&now))
         };
-        for giver in self
-            .before
-            .files
-            .iter()
-            .filter(|_| self.map.earlier_path(&importer.path).is_some())
-            .filter(is_skipped)
-        {
+        let has_a_past = self.map.earlier_path(&importer.path).is_some();
+        for giver in givers.iter().copied().filter(|giver| has_a_past && is_skipped(giver)) {
             let stayed = giver.all_items().filter(|item| {
                 matches!(item.activity, Activity::Runs | Activity::Registers) && !self.map.left_its_file(item)
             });

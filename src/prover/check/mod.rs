@@ -25,6 +25,7 @@ mod summary;
 mod suspects;
 mod tokens;
 mod trace;
+mod words;
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -45,9 +45,8 @@ impl Checker<'_> {
         if self.after.side.folder(path).is_some() || self.before.side.entry(path)?.mode != Mode::Folder {
             return None;
         }
-        let contents = self.changes.deleted().filter(|(from, _)| paths::is_under(from, path));
-        let mut places =
-            contents.map(|(from, _)| self.map.files.after(from)?.strip_suffix(&from[path.len()..]));
+        let contents = self.changes.deleted_under(path);
+        let mut places = contents.map(|from| self.map.files.after(from)?.strip_suffix(&from[path.len()..]));
         let first = places.next()??;
         places.all(|place| place == Some(first)).then(|| first.to_owned())
     }

@@ -1,17 +1,14 @@
 //! Searches the whole tree for the suspect words.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use aho_corasick::AhoCorasick;
-use bstr::ByteSlice;
+use std::collections::BTreeMap;
 
 use super::build_lists::is_build_file;
 use super::suspects::Suspects;
+use super::words::Finder;
 use super::{Checker, Spot};
 use crate::git::{Entry, Mode};
 use crate::prover::findings::Side;
 use crate::prover::paths::{self, TreePath};
-use crate::prover::writer::is_word_byte;
 use crate::prover::{languages, limits, store};
 use crate::run::pool;
 
@@ -63,23 +60,17 @@ impl Checker<'_> {
             self.check_link(path, path);
         }
 
-        let words = suspects.words();
-        let Ok(searcher) = AhoCorasick::new(&words) else {
+        let Some(finder) = Finder::new(suspects.words()) else {
             self.doubt(Spot::file(Side::After, ""), "the commit moves too many names to search for");
             return Vec::new();
         };
         let search = |(path, entry): &&'_ (TreePath, Entry)| -> Option<(BTreeMap<&str, usize>, bool)> {
             match store.blob(entry.id) {
                 // A service file's name is that of a class.
-                Some(bytes) if path.contains("/services/") && languages::of(path).is_none() => {
-                    Some(find_words(
-                        &searcher,
-                        &words,
-                        &[&bytes, b"\n".as_slice(), path.as_bytes()].concat(),
-                        &suspects.assignable,
-                    ))
-                }
-                Some(bytes) => Some(find_words(&searcher, &words, &bytes, &suspects.assignable)),
+                Some(bytes) if path.contains("/services/") && languages::of(path).is_none() => Some(
+                    finder.find(&[&bytes, b"\n".as_slice(), path.as_bytes()].concat(), &suspects.assignable),
+                ),
+                Some(bytes) => Some(finder.find(&bytes, &suspects.assignable)),
                 None if languages::of(path).is_some() => None,
                 None => Some(Default::default()),
             }
@@ -92,7 +83,7 @@ impl Checker<'_> {
             let found = found.or_else(|| {
                 // Too large to parse, but it can still be ruled out.
                 let bytes = store.or_fail(store.repository.blob(entry.id, limits::SEARCHED_FILE_BYTES))?;
-                Some(find_words(&searcher, &words, &bytes, &suspects.assignable))
+                Some(finder.find(&bytes, &suspects.assignable))
             });
             match found {
                 Some((words, assigns)) => {
@@ -106,33 +97,4 @@ impl Checker<'_> {
         }
         hits
     }
-}
-
-/// The whole words of `words` in `text`, and whether it assigns to a member named in `assignable`.
-fn find_words<'a>(
-    searcher: &AhoCorasick,
-    words: &[&'a str],
-    text: &[u8],
-    assignable: &BTreeSet<String>,
-) -> (BTreeMap<&'a str, usize>, bool) {
-    let (mut found, mut assigns) = (BTreeMap::new(), false);
-    let (mut line, mut counted) = (1, 0);
-    for hit in searcher.find_overlapping_iter(text) {
-        let (preceding, following) = (text[..hit.start()].last(), &text[hit.end()..]);
-        if preceding.into_iter().chain(following.first()).any(|byte| is_word_byte(*byte) && byte.is_ascii()) {
-            continue;
-        }
-        let word = words[hit.pattern().as_usize()];
-        found.entry(word).or_insert_with(|| {
-            line += text[counted..hit.end()].find_iter("\n").count();
-            counted = hit.end();
-            line
-        });
-        let operator = following.trim_ascii_start();
-        let is_assigned = preceding == Some(&b'.')
-            && operator.iter().take(3).any(|byte| *byte == b'=')
-            && !operator.starts_with(b"==");
-        assigns |= (is_assigned || matches!(preceding, Some(b'"' | b'\''))) && assignable.contains(word);
-    }
-    (found, assigns)
 }

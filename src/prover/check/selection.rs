@@ -75,15 +75,17 @@ impl Checker<'_> {
             if provided.is_whole {
                 // Nothing relied on a new file, so it matters unnamed only where it has a name that is used.
                 let is_new = self.changes.is_created(module) && !language.is_index(module);
-                let near = if is_new { Reach::Nowhere } else { reach };
-                if seen.insert((language.family(), handle, near)) {
-                    chosen.extend(sources.reaching(language, handle, near).map(|hit| hit.path));
+                if seen_names.insert((language.family(), handle, Reach::EVERYWHERE)) {
+                    chosen.extend(sources.of_kin_containing(language, handle).map(|hit| hit.path));
+                }
+                if !is_new && seen.insert((language.family(), reach)) {
+                    chosen.extend(sources.reaching(language, handle, reach).map(|hit| hit.path));
                 }
                 if is_new && reach != Reach::Nowhere {
                     let users = provided
                         .names
                         .iter()
-                        .filter(|name| seen_names.insert((language.family(), *name, reach)));
+                        .filter(|name| seen_names.insert((language.family(), name.as_str(), reach)));
                     let users = users.flat_map(|name| sources.of_kin_containing(language, name));
                     chosen.extend(users.map(|hit| hit.path).filter(|path| reach.contains(path)));
                 }
