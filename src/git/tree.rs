@@ -129,9 +129,14 @@ impl Repository {
         tree.ok_or_else(|| Error::new(format!("{id} is not a valid tree")).hint("run `git fsck`"))
     }
 
+    /// Never fetches.
+    pub fn local_size(&self, id: ObjectId) -> Option<usize> {
+        self.objects.local_size(id)
+    }
+
     /// `None` if the blob is larger than `most_bytes`.
     pub fn blob(&self, id: ObjectId, most_bytes: usize) -> Result<Option<Vec<u8>>> {
-        if self.objects.local_size(id).is_some_and(|size| size > most_bytes) {
+        if self.local_size(id).is_some_and(|size| size > most_bytes) {
             return Ok(None);
         }
         Ok(Some(self.objects.read(id)?.data).filter(|data| data.len() <= most_bytes))

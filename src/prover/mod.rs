@@ -20,9 +20,13 @@ mod store;
 mod syntax;
 mod writer;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use check::Effort;
 pub use check::Judgement;
@@ -137,8 +141,7 @@ impl<'a> Prover<'a> {
         self.store
             .repository
             .prefetch(entries.filter(|entry| entry.mode != Mode::Submodule).map(|entry| entry.id));
-        self.outline(before, &changes.before)?;
-        self.outline(after, &changes.after)?;
+        self.outline([(before, &changes.before), (after, &changes.after)])?;
 
         let sources = |side: &Snapshot, changed: &BTreeMap<TreePath, Entry>| -> Vec<Rc<File>> {
             changed.keys().filter_map(|path| side.file(path).ok()).collect()
@@ -163,15 +166,22 @@ impl<'a> Prover<'a> {
         self.store.soundness().map(|()| (judgement, Some(found)))
     }
 
-    /// Step 2, in parallel.
-    fn outline(&self, side: &Snapshot, changed: &BTreeMap<TreePath, Entry>) -> Result<()> {
-        let regular = changed.iter().filter(|(_, entry)| entry.is_regular());
-        let sources: Vec<_> =
-            regular.filter_map(|(path, entry)| Some((path, entry.id, languages::of(path)?))).collect();
-        let outlines =
-            pool::map(&sources, self.threads, |(_, id, language)| self.store.outline(*id, *language))?;
-        for ((path, _, language), outline) in sources.into_iter().zip(outlines) {
-            if let Ok(outline) = outline {
+    /// Step 2, for both sides at once. The largest files go first, so that the threads end together.
+    fn outline(&self, sides: [(&Snapshot, &BTreeMap<TreePath, Entry>); 2]) -> Result<()> {
+        let files = sides.into_iter().flat_map(|(side, changed)| {
+            let regular = changed.iter().filter(|(_, entry)| entry.is_regular());
+            regular.filter_map(move |(path, entry)| Some((side, path, entry.id, languages::of(path)?)))
+        });
+        let files: Vec<_> = files
+            .sorted_by_cached_key(|(.., id, _)| Reverse(self.store.repository.local_size(*id)))
+            .collect();
+        // A renamed file is one blob on both sides, and then has one outline.
+        let key = |(id, language): &(ObjectId, &dyn Language)| (*id, language.name());
+        let tasks: Vec<_> = files.iter().map(|(.., id, language)| (*id, *language)).unique_by(key).collect();
+        let outlines = pool::map(&tasks, self.threads, |(id, language)| self.store.outline(*id, *language))?;
+        let outlines: FxHashMap<_, _> = tasks.iter().map(key).zip(outlines).collect();
+        for (side, path, id, language) in files {
+            if let Some(Ok(outline)) = outlines.get(&(id, language.name())).cloned() {
                 side.adopt(File { path: path.clone(), language, outline });
             }
         }
