@@ -59,7 +59,8 @@ impl World<'_> {
 
 impl Checker<'_> {
     pub(super) fn check_imports(&self, uses: &[Use]) -> Vec<Carried> {
-        let (removed, added) = self.unmatched_imports();
+        let mut respelled = Vec::new();
+        let (removed, added) = self.unmatched_imports(&mut respelled);
         let (served_before, served_after) =
             (served(uses, |used| &used.before), served(uses, |used| &used.after));
         let is_trimming = |import: &&ImportRef| import.form == Form::Trimming || import.is_scaffolding;
@@ -149,7 +150,22 @@ impl Checker<'_> {
             }
         }
         self.check_import_comments(&removed, &added);
+        self.check_respellings(&respelled);
         carried
+    }
+
+    /// An import that leads where it led may be spelled anew, but only beside a move.
+    fn check_respellings(&self, respelled: &[(ImportRef, ImportRef)]) {
+        let has_moves =
+            self.map.renames().next().is_some() || self.before.items().any(|item| self.map.moved(&item));
+        for (old, new) in respelled.iter().filter(|_| !has_moves) {
+            self.leave(&self.before, old);
+            self.refuse_import(
+                &self.after,
+                new,
+                format!("{} is spelled anew, and nothing moved", describe(new)),
+            );
+        }
     }
 
     fn leave(&self, world: &World, import: &ImportRef) {
@@ -240,7 +256,10 @@ impl Checker<'_> {
     }
 
     /// The imports of each side that have no equal in the same place on the other.
-    fn unmatched_imports(&self) -> (Vec<ImportRef>, Vec<ImportRef>) {
+    fn unmatched_imports(
+        &self,
+        respelled: &mut Vec<(ImportRef, ImportRef)>,
+    ) -> (Vec<ImportRef>, Vec<ImportRef>) {
         let key = |import: &ImportRef, path: TreePath, owner: Option<(usize, usize)>| {
             let text = if matches!(import.form, Form::Directive | Form::Trimming | Form::Identity) {
                 import.source.clone()
@@ -278,8 +297,9 @@ impl Checker<'_> {
             if matched.insert(new.clone()) {
                 self.check_import_position(&old, new);
             }
-            if new.source != old.source {
+            if new.source != old.source || new.member != old.member {
                 self.count_forced_edit();
+                respelled.push((old.clone(), new.clone()));
             }
             matched.extend(equals.into_iter().filter(|equal| equal.form == Form::Trimming).cloned());
         }

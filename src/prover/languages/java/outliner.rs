@@ -323,7 +323,12 @@ impl<'a> Outliner {
             1
         });
         let name = node.field(field::name).map_or(item.binds.concat(), |name| name.text().into_owned());
-        let text = if rank == 1 { "package-private" } else { ACCESS[rank] }.to_owned();
+        let text = match rank {
+            1 => "package-private",
+            _ if !has_modifier(node, ACCESS[rank]) => "public without saying so",
+            _ => ACCESS[rank],
+        }
+        .to_owned();
         item.visibilities.push(Visibility { name, rank: rank as u8, text, offset: node.start() });
         item.signature = signature_of(node);
         let is_a_free_type = item.label == "type" && item.role == Role::Standalone;
