@@ -173,6 +173,11 @@ pub trait Language: Sync {
         false
     }
 
+    /// Whether `source` can get a name from any other file.
+    fn may_import(&self, _source: &[u8]) -> bool {
+        true
+    }
+
     /// Whether `source` may pass on names of the module `handle` without spelling them.
     fn may_relay(&self, _source: &[u8], _handle: &str) -> bool {
         false

@@ -139,8 +139,10 @@ impl Checker<'_> {
             let is_suspect = |word: &String| {
                 suspects.modules.iter().any(|(module, provided)| {
                     let is_an_edit = !self.changes.is_created(module) && !self.changes.is_deleted(module);
-                    provided.is_whole && new.language.handle(module) == word
-                        || (is_an_edit || !provided.is_whole) && provided.includes(word)
+                    match provided.is_whole && !is_an_edit {
+                        true => new.language.handle(module) == word,
+                        false => provided.includes(word),
+                    }
                 })
             };
             if after.is_unparsed

@@ -124,7 +124,11 @@ impl Checker<'_> {
             .iter()
             .filter(|(_, own)| own.family() == language.family())
             .map(|(hit, _)| *hit);
-        let users = by_name.chain(assigning).filter(|hit| is_relayed || reaches(hit)).chain(by_privilege);
+        let may_import = |hit: &Hits| text(hit).is_none_or(|text| language.may_import(&text));
+        let users = by_name
+            .chain(assigning)
+            .filter(|hit| reaches(hit) || is_relayed && may_import(hit))
+            .chain(by_privilege);
         let takes_it_whole =
             |hit: &&Hits| text(hit).is_some_and(|text| language.is_used_by(module, hit.path, &text));
         users.chain(reaching().filter(takes_it_whole)).map(|hit| hit.path).collect()

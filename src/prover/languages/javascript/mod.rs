@@ -160,6 +160,10 @@ impl Language for JavaScript {
         is_a_user && text.to_str_lossy().split(['"', '\'']).any(leads_there)
     }
 
+    fn may_import(&self, source: &[u8]) -> bool {
+        ["import", "require", "from"].iter().any(|keyword| source.contains_str(keyword))
+    }
+
     fn may_relay(&self, source: &[u8], handle: &str) -> bool {
         static ALIAS: LazyLock<Regex> = LazyLock::new(|| {
             text::pattern(r"^\s*(?:import\b.*\* as ([\w$]+)|(?:const|let|var) ([\w$]+|\{.*) =)")
