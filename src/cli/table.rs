@@ -36,7 +36,6 @@ pub struct Command {
 
 /// How to verify a chain, for each command that does.
 const VERIFYING: &[&Flag] = &[
-    &MERGE_BASE,
     &METHOD,
     &PROOF,
     &PYTHON,
@@ -50,7 +49,6 @@ const VERIFYING: &[&Flag] = &[
     &NO_CHECK,
     &SCOPE,
     &FORBID,
-    &REPORT,
 ];
 
 impl Command {
@@ -84,7 +82,11 @@ pub static MAIN: Command = Command {
           The report goes to standard output and to a file. It gives each commit one verdict: `PASS`, \
           `HUMAN_REVIEW`, `FAIL`, `MISSING_PROOF`, `AMBIGUOUS_PROOF`, `UNCLASSIFIED` or \
           `AMBIGUOUS_KIND`. The chain verifies if it has only the first two.",
-    flags: &[&[&BASE, &BRANCH], VERIFYING, &[&FORMAT, &REPO_ROOT, &COLOR, &HELP, &VERSION]],
+    flags: &[
+        &[&BASE, &BRANCH, &MERGE_BASE],
+        VERIFYING,
+        &[&REPORT, &FORMAT, &REPO_ROOT, &COLOR, &HELP, &VERSION],
+    ],
 };
 
 pub static COMMANDS: &[&Command] = &[
@@ -159,9 +161,9 @@ pub static COMMANDS: &[&Command] = &[
               something else has, and bring its worktree along. Nothing is deleted until the target has \
               reconciled again. It never pushes.",
         flags: &[
-            &[&TARGET, &BRANCH, &EXCLUDED, &DELETE_BRANCH, &RESUME, &ABORT, &BASE],
+            &[&TARGET, &BRANCH, &EXCLUDED, &DELETE_BRANCH, &RESUME, &ABORT, &BASE, &MERGE_BASE],
             VERIFYING,
-            &[&TEXT_OR_JSON, &REPO_ROOT, &COLOR, &HELP],
+            &[&REPORT, &TEXT_OR_JSON, &REPO_ROOT, &COLOR, &HELP],
         ],
     },
     &Command {
@@ -229,24 +231,7 @@ pub static COMMANDS: &[&Command] = &[
               `PRE_COMMIT_*` variables. A branch is a chain if one of its commits carries either word, \
               or if `verifychain.require` matches its remote name. Other branches, tags and deletions \
               pass in silence. A push to the base branch is verified from the remote's old tip.",
-        flags: &[&[
-            &REQUIRE,
-            &METHOD,
-            &PROOF,
-            &PYTHON,
-            &JOBS,
-            &TIMEOUT,
-            &SKIP_PASSED,
-            &FAIL_FAST,
-            &STRICT,
-            &SCRIPTED_DIFF,
-            &CHECK,
-            &NO_CHECK,
-            &SCOPE,
-            &FORBID,
-            &COLOR,
-            &HELP,
-        ]],
+        flags: &[&[&REQUIRE], VERIFYING, &[&COLOR, &HELP]],
     },
     &Command {
         action: Action::Setup,

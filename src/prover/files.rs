@@ -57,6 +57,10 @@ impl Changes {
         self.before.contains_key(path) && !self.after.contains_key(path)
     }
 
+    pub fn is_edited(&self, path: &str) -> bool {
+        self.before.contains_key(path) && self.after.contains_key(path)
+    }
+
     pub fn deleted(&self) -> impl Iterator<Item = (&TreePath, &Entry)> {
         self.before.iter().filter(|(path, _)| !self.after.contains_key(*path))
     }

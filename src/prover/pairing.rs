@@ -11,7 +11,7 @@ use super::files::{Changes, Pairs};
 use super::outline::{Copying, Role};
 use super::paths::{self, TreePath};
 use super::snapshot::{File, ItemRef};
-use super::writer::is_word_byte;
+use super::writer::words;
 
 pub struct Pairing {
     pub files: Pairs<TreePath>,
@@ -152,8 +152,7 @@ fn pair_similar(pairs: &mut Pairs<ItemRef>, [old, new]: &[Candidates; 2]) {
     /// Keeps the comparison of each with each under a few milliseconds.
     const MOST_CANDIDATES: usize = 150;
     let phrases = |item: &ItemRef| -> (ItemRef, FxHashSet<u64>) {
-        let words: Vec<&[u8]> =
-            item.bytes().split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&[u8]> = words(item.bytes()).collect();
         (item.clone(), words.windows(2).map(|pair| FxBuildHasher.hash_one(pair)).collect())
     };
     let is_candidate = |item: &&ItemRef| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 pub type TreePath = Arc<str>;
 
-/// Paths are short, and at that length this is several times as quick as `rsplit_once`.
+/// Paths are short, so a plain scan avoids the set-up that `rsplit_once` repeats on each call.
 fn split_at_last(text: &str, separator: u8) -> Option<(&str, &str)> {
     text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
 }

@@ -222,6 +222,10 @@ pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
+pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty())
+}
+
 /// Each run of words joined by `separator` within `span`, and its words.
 pub fn qualified_words(source: &[u8], span: Span, separator: &str) -> Vec<(Span, Vec<String>)> {
     let mut found: Vec<(Span, Vec<String>)> = Vec::new();

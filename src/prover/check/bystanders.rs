@@ -138,8 +138,7 @@ impl Checker<'_> {
         for (before, after) in old.all_items().zip(new.all_items()) {
             let is_suspect = |word: &String| {
                 suspects.modules.iter().any(|(module, provided)| {
-                    let is_an_edit = !self.changes.is_created(module) && !self.changes.is_deleted(module);
-                    match provided.is_whole && !is_an_edit {
+                    match provided.is_whole && !self.changes.is_edited(module) {
                         true => new.language.handle(module) == word,
                         false => provided.includes(word),
                     }

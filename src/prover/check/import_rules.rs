@@ -10,7 +10,7 @@ use crate::prover::meaning::{Binding, Meaning, Target};
 use crate::prover::outline::Form;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::snapshot::{File, ImportRef, ItemRef};
-use crate::prover::writer::is_word_byte;
+use crate::prover::writer::words;
 
 fn is_glob(import: &ImportRef) -> bool {
     import.form == Form::Glob || (import.form == Form::Export && import.name == "*")
@@ -69,9 +69,7 @@ impl Checker<'_> {
     fn only_moved_code_spells(&self, old: &ImportRef) -> bool {
         let spells_it = |item: &ItemRef| {
             let texts = item.tokens.iter().map(|token| &item.file.source[token.span()]);
-            texts
-                .flat_map(|text| text.split(|byte| !is_word_byte(*byte)))
-                .any(|word| word == old.name.as_bytes())
+            texts.flat_map(words).any(|word| word == old.name.as_bytes())
         };
         let mut users = old.file.all_items().filter(spells_it).peekable();
         old.name != "_" && users.peek().is_some() && users.all(|item| self.map.left_its_file(&item))

@@ -17,7 +17,7 @@ use crate::prover::writer::qualified_words;
 pub(super) fn of(claim: &Claim, map: &Correspondence) -> Scope {
     let mut scope = Scope::default();
     for path in claim.changes.before.keys().chain(claim.changes.after.keys()) {
-        if claim.changes.is_created(path) || claim.changes.is_deleted(path) {
+        if !claim.changes.is_edited(path) {
             let words = qualified_words(path.as_bytes(), 0..path.len(), "/");
             scope.add(words.into_iter().flat_map(|(_, words)| words));
         }

@@ -90,7 +90,7 @@ impl Checker<'_> {
                     chosen.extend(users.map(|hit| hit.path).filter(|path| reach.contains(path)));
                 }
             }
-            if !provided.is_whole || !self.changes.is_created(module) && !self.changes.is_deleted(module) {
+            if !provided.is_whole || self.changes.is_edited(module) {
                 chosen.extend(self.users_of_names(&sources, module, language, provided));
             }
         }

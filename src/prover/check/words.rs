@@ -21,7 +21,7 @@ enum Engine {
 impl<'a> Finder<'a> {
     /// `None` if there are too many.
     pub fn new(words: Vec<&'a str>) -> Option<Self> {
-        // Its own filter takes `_` for a rare byte, and is then several times as slow as none.
+        // Its own filter takes `_` for a rare byte, and so stops all the time in code.
         let many = || AhoCorasick::builder().prefilter(false).build(&words).ok().map(Engine::Many);
         let engine = packed::Searcher::new(&words).map(Engine::Few).or_else(many)?;
         Some(Self { words, engine })

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use crate::prover::writer::is_word_byte;
+use crate::prover::writer::{is_word_byte, words};
 
 /// The length of the comment or literal at the start of `text`, if one is there.
 fn comment_or_literal(text: &[u8]) -> Option<usize> {
@@ -21,10 +21,6 @@ fn comment_or_literal(text: &[u8]) -> Option<usize> {
         }
         _ => None,
     }
-}
-
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty())
 }
 
 /// Words, literals and punctuation. A comment is white space, and a line end counts where it ends a statement.

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::prover::writer::is_word_byte;
+use crate::prover::writer::{is_word_byte, words};
 
 const TYPES: [&str; 3] = ["struct", "enum", "type"];
 const VALUES: [&str; 5] = ["fn", "async fn", "const fn", "const", "static"];
@@ -13,8 +13,7 @@ const KEYWORDS: [&str; 10] =
 
 /// Each name that starts a line as `pub` and that nothing else in the text declares, with whether it is a type.
 pub fn public_items(source: &[u8]) -> FxHashMap<String, bool> {
-    let words = source.split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty());
-    let declared = words
+    let declared = words(source)
         .tuple_windows()
         .filter(|(keyword, _)| KEYWORDS.iter().any(|known| known.as_bytes() == *keyword));
     let counts = declared.counts_by(|(_, name)| name);
