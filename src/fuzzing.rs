@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::git::{Commit, Content, Mode, ObjectId, Repository, Tree};
 use crate::landing::journal::Record;
 use crate::policy::claims;
+use crate::prover::findings::Residue;
 use crate::prover::split::Split;
 use crate::prover::{self, Prover};
 use crate::run::pool;
@@ -77,7 +78,7 @@ pub fn journal(file: &[u8]) {
 /// The first line is the file's name.
 pub fn outline(file: &[u8]) {
     let (name, source) = file.split_once_str("\n").unwrap_or_default();
-    on_a_worker(|| prover::check_outline(&name.to_str_lossy(), source));
+    on_a_worker(|| prover::probe::outline(&name.to_str_lossy(), source));
 }
 
 /// The whole prover, with `review`'s reading and `label`'s split, on a commit that is written as in
@@ -89,12 +90,20 @@ impl Commits {
         Repository::discover(Some(folder)).map(Self)
     }
 
+    /// Where the name at each path and offset leads, in the tree of a commit.
+    pub fn resolve(&self, commit: &str, marks: &[(String, usize)]) -> Result<Vec<String>> {
+        let tree = self.0.commit(ObjectId::from_hex(commit.as_bytes()).expect("it is a whole id"))?.tree;
+        Ok(on_a_worker(|| prover::probe::resolve(&self.0, tree, marks)))
+    }
+
     pub fn prove(&self, case: &[u8]) -> Result<()> {
         let [before, after] = files_of(case).map(|files| self.0.draft_tree(self.0.empty_tree()?, files));
         let (before, after, prover) = (before?, after?, Prover::new(&self.0, 1, 1));
         let outcome = on_a_worker(|| {
             let is_pure = prover.judge_trees(before, after)?.is_pure();
             let reading = prover.read_trees([before, after])?;
+            let is_a_fault = |residue: &Residue| residue.reason.contains("please report");
+            assert!(!reading.judgement.findings().residue.iter().any(is_a_fault), "the prover failed");
             assert_eq!(is_pure, reading.judgement.is_pure(), "`prove` and `review` disagree");
             if !is_pure && let Split::At(middle) = prover.split(before, after)? {
                 assert!(prover.judge_trees(before, middle)?.is_pure(), "a split is no pure move");

@@ -6,7 +6,7 @@ pub type TreePath = Arc<str>;
 
 /// Paths are short, so a plain scan avoids the set-up that `rsplit_once` repeats on each call.
 fn split_at_last(text: &str, separator: u8) -> Option<(&str, &str)> {
-    text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
+    text.bytes().rposition(|byte| byte == separator).and_then(|at| text.get(..at).zip(text.get(at + 1..)))
 }
 
 pub fn folder(path: &str) -> &str {
@@ -24,6 +24,11 @@ pub fn stem(path: &str) -> &str {
 
 pub fn extension(path: &str) -> &str {
     split_at_last(name(path), b'.').map_or("", |(_, extension)| extension)
+}
+
+/// Whether `path` ends in a dot and one of `endings`.
+pub fn has_ending(path: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| path.strip_suffix(ending).is_some_and(|rest| rest.ends_with('.')))
 }
 
 pub fn join(folder: &str, name: &str) -> String {

@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::check::Correspondence;
-use super::outline::{Form, TokenKind};
+use super::check::{Case, Correspondence, Judgement};
 use super::paths::TreePath;
-use super::snapshot::{File, ImportRef, ItemRef, Snapshot};
-use super::{Case, Judgement};
+use crate::prover::model::{File, Form, ImportRef, ItemRef, TokenKind};
+use crate::prover::tree::{Changes, Snapshot};
 
 /// The title of a passage of import statements.
 pub const IMPORTS: &str = "imports";
@@ -48,12 +47,12 @@ pub struct Line {
 
 impl Excerpt {
     pub fn text(&self, line: &Line) -> &[u8] {
-        &self.source[line.span.clone()]
+        self.source.get(line.span.clone()).unwrap_or_default()
     }
 
     /// Each line as it counts in a comparison.
     pub fn keys(&self) -> Vec<&[u8]> {
-        self.lines.iter().map(|line| &self.text(line)[line.margin..]).collect()
+        self.lines.iter().map(|line| self.text(line).get(line.margin..).unwrap_or_default()).collect()
     }
 
     fn of_file(side: &Snapshot, path: &TreePath) -> Self {
@@ -81,14 +80,13 @@ impl Excerpt {
         let file = &item.file;
         let mut numbers: BTreeSet<usize> = file.lines_of(&item.span).collect();
         let members: Vec<ItemRef> =
-            file.inside(item.index).map(|index| file.item(index)).filter(is_apart).collect();
+            file.inside(item.id).map(|index| file.item(index)).filter(is_apart).collect();
         for member in &members {
             file.lines_of(&member.span).for_each(|number| {
                 numbers.remove(&number);
             });
         }
-        numbers
-            .retain(|number| members.is_empty() || !file.source[file.line_span(*number)].trim().is_empty());
+        numbers.retain(|number| members.is_empty() || !file.line(*number).trim().is_empty());
         let written = || item.tokens.iter().filter(|token| token.start < token.end);
         numbers.extend(written().flat_map(|token| file.lines_of(&token.span())));
         let strings = written().filter(|token| matches!(token.kind, TokenKind::Text | TokenKind::Leaf));
@@ -98,7 +96,7 @@ impl Excerpt {
         let margin = indentation(file.line_text(item.span.start));
         let mut excerpt = Self::of_lines(file, numbers);
         for line in excerpt.lines.iter_mut().filter(|line| !fixed.contains(&line.number)) {
-            line.margin = margin.min(indentation(&file.source[line.span.clone()]));
+            line.margin = margin.min(indentation(file.text(line.span.clone())));
         }
         excerpt
     }
@@ -113,7 +111,7 @@ pub(super) fn lines_of_import(import: &ImportRef) -> Vec<usize> {
             .iter()
             .any(|item| item.span.start <= import.span.start && import.span.end <= item.span.end);
     let word = if import.name.is_empty() { &import.source } else { &import.name };
-    let spells_it = |number: &usize| file.source[file.line_span(*number)].contains_str(word);
+    let spells_it = |number: &usize| file.line(*number).contains_str(word);
     let own: Vec<usize> = file
         .lines_of(&import.span)
         .filter(spells_it)
@@ -156,8 +154,7 @@ fn import_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
             let lines = |import: ImportRef| {
                 let first = import.file.line_of(import.span.start);
                 let is_a_condition = |number: &usize| {
-                    file.source[file.line_span(*number)].trim_start().starts_with(b"#")
-                        && !import.condition.is_empty()
+                    file.line(*number).trim_start().starts_with(b"#") && !import.conditions.is_empty()
                 };
                 let conditions = (1..first).rev().take_while(is_a_condition).take(2);
                 match imports[1 - side].iter().any(|other| other.resembles(&import)) {
@@ -174,6 +171,16 @@ fn import_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
         }
     };
     by_file.into_iter().map(passage).collect()
+}
+
+/// Every changed file, all of which must be read.
+pub(super) fn whole_files(changes: &Changes, sides: &[Snapshot; 2]) -> (Vec<Passage>, Vec<Passage>) {
+    let whole = |path: &TreePath| Passage {
+        title: String::new(),
+        sides: sides.each_ref().map(|side| side.has_file(path).then(|| Excerpt::of_file(side, path))),
+    };
+    let files: Vec<Passage> = changes.paths().collect::<BTreeSet<_>>().into_iter().map(whole).collect();
+    (files.clone(), files)
 }
 
 /// Every changed file, and the passages with residue.

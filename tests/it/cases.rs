@@ -15,7 +15,7 @@
 use bstr::ByteSlice;
 
 use crate::history::{Files, judge};
-use crate::support::read;
+use crate::support::{read, sample_files};
 
 #[derive(Clone, Default)]
 struct Case {
@@ -83,7 +83,8 @@ fn parse(text: &str) -> Vec<Case> {
 }
 
 fn check(name: &str) {
-    let cases = parse(&read(format!("{}/tests/cases/{name}.txt", env!("CARGO_MANIFEST_DIR"))));
+    let cases: Vec<Case> =
+        sample_files("cases", name).into_iter().flat_map(|path| parse(&read(path))).collect();
     let judged =
         judge(&cases.iter().map(|case| (case.before.clone(), case.after.clone())).collect::<Vec<_>>());
     let mut wrong = Vec::new();
@@ -115,4 +116,4 @@ macro_rules! case_files {
         }
     )*};
 }
-case_files!(c files go java javascript rust python_forms python_names python_order python_text);
+case_files!(c files go java javascript python rust);

@@ -41,11 +41,20 @@ pub fn make(commits: &[(Files, Files)]) -> (Repo, String) {
     (repo, refs)
 }
 
-/// What `prove` says about each.
+/// What `prove` says about each. It must give the same verdicts when it skips no file.
 pub fn judge(commits: &[(Files, Files)]) -> Vec<Value> {
     let (repo, refs) = make(commits);
     let args: Vec<&str> = ["prove", "--format=json"].into_iter().chain(refs.lines()).collect();
-    let judged = repo.tool(&args).json()["commits"].as_array().unwrap().clone();
+    let [judged, thorough] = [repo.clone(), repo.env("VERIFY_CHAIN_SKIP_NOTHING", "1")]
+        .map(|repo| repo.tool(&args).json()["commits"].as_array().unwrap().clone());
     assert_eq!(judged.len(), commits.len());
-    judged
+    let agree = |(usual, mut thorough): (Value, Value)| {
+        assert!(!usual.to_string().contains("please report"), "{usual}");
+        if usual["verdict"] == thorough["verdict"] {
+            return usual;
+        }
+        thorough["verdict"] = format!("{} only when no file is skipped", thorough["verdict"]).into();
+        thorough
+    };
+    judged.into_iter().zip(thorough).map(agree).collect()
 }

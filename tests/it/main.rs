@@ -17,6 +17,7 @@ mod processes;
 mod prover;
 mod reconcile;
 mod repositories;
+mod resolution;
 mod review;
 mod scripted;
 mod study;

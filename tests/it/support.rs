@@ -32,6 +32,16 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// The files in a folder of `tests` that are named `language.txt` or `language_topic.txt`.
+pub fn sample_files(folder: &str, language: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder)).unwrap();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.file_stem().unwrap().to_str().unwrap().split('_').next() == Some(language));
+    paths.sort();
+    assert!(!paths.is_empty(), "no {language} in tests/{folder}");
+    paths
+}
+
 #[derive(Clone)]
 pub struct Repo {
     home: Rc<TempDir>,

@@ -1,22 +1,22 @@
 //! The rest of the tree: files that the commit did not touch, but whose names it may have broken.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::search::Hits;
-use super::suspects::Suspects;
-use super::{Checker, Spot, World};
+use super::checker::Checker;
+use super::claim::Thoroughness;
+use super::suspects::plain;
+use super::world::Spot;
 use crate::git::Mode;
 use crate::prover::findings::Side;
-use crate::prover::language::Depth;
-use crate::prover::languages;
-use crate::prover::meaning::{Binding, Target};
-use crate::prover::outline::{Form, TokenKind};
+use crate::prover::model::{Binding, File, Form, ImportRef, Item, ItemRef, Kind, Resolution};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::snapshot::{File, ItemRef};
+use crate::prover::resolve::{Finding, Hits, Provisions, Survey, Suspects, User, survey};
+use crate::prover::tree::too_large;
+use crate::prover::words::has_word;
 use crate::run::pool;
 use crate::text;
 
@@ -24,25 +24,76 @@ use crate::text;
 const FILES_PER_BATCH: usize = 32;
 
 impl Checker<'_> {
-    pub(super) fn check_bystanders(&self, threads: usize) {
-        let suspects = self.suspects();
-        if suspects.modules.is_empty()
-            && suspects.members.is_empty()
-            && self.changes.deleted().next().is_none()
-        {
+    pub(super) fn check_bystanders(&self, thoroughness: Thoroughness, threads: usize) {
+        let mut suspects = self.suspects.clone();
+        let is_quiet =
+            suspects.modules.is_empty() && suspects.members.is_empty() && !suspects.has_other_files;
+        let is_only_edits = self.changes.paths().all(|path| self.changes.is_edited(path));
+        if is_quiet && is_only_edits && thoroughness == Thoroughness::Users {
             return;
         }
-        let hits = self.search(&suspects, threads);
-        hits.iter().for_each(|hit| self.check_build_list(hit.path));
-        self.note_old_spellings(&suspects, &hits);
-        self.check_unparsed_users(&suspects, &hits);
-        self.check_chosen_files(&suspects, &self.choose(&suspects, &hits), threads);
+        self.check_untouched_links();
+        self.before.files.iter().for_each(|file| self.check_members_by_name(&self.before, file));
+        let mut checked: BTreeMap<TreePath, User> = BTreeMap::new();
+        // A user may pass a name on under another, whose users are then sought too.
+        let files = loop {
+            let survey = match survey(self.after.side, &suspects, threads) {
+                Ok(survey) => survey,
+                Err(why) => return self.doubt(Spot::file(Side::After, ""), why),
+            };
+            let resolvers = [&self.before.resolvers, &self.after.resolvers];
+            let Finding { mut users, strays } = Finding::users_of(resolvers, &suspects, &survey, threads);
+            if checked.is_empty() {
+                self.check_other_files(&survey);
+            }
+            for stray in strays {
+                let reason = format!("`{}` is unknown, and may mean {}", stray.specifier, stray.module);
+                self.doubt(Spot::file(Side::After, &stray.importer), reason);
+            }
+            users.retain(|path, user| checked.insert(path.clone(), user.clone()).as_ref() != Some(user));
+            if !self.check_users(&users, &mut suspects, threads) {
+                break survey.files;
+            }
+        };
+        if thoroughness == Thoroughness::EveryFile {
+            let paths: Vec<&TreePath> =
+                files.iter().filter(|file| file.profile.is_some()).map(|file| &file.path).collect();
+            let everything = User { is_whole: true, ..User::default() };
+            self.for_each_outline(&paths, threads, |path| {
+                if let Ok(file) = self.after.side.file(path) {
+                    self.check_user(&file, &everything);
+                }
+            });
+        }
     }
 
-    fn note_old_spellings(&self, suspects: &Suspects, hits: &[Hits]) {
+    fn check_untouched_links(&self) {
+        let listing = self.after.side.listing().unwrap_or_default();
+        for (path, _) in
+            listing.iter().filter(|(path, entry)| entry.mode == Mode::Symlink && !self.changes.contains(path))
+        {
+            self.check_link(path, path);
+        }
+    }
+
+    /// What is no code, or could not be searched.
+    fn check_other_files(&self, survey: &Survey) {
+        for path in &survey.absent {
+            self.note(format!("{path} is not in this clone, so it was not searched"));
+        }
+        for path in &survey.too_large {
+            self.doubt(Spot::file(Side::After, path), format!("it may use what moved, but {}", too_large()));
+        }
+        let hits: Vec<&Hits> = survey.files.iter().filter(|file| !file.words.is_empty()).collect();
+        hits.iter().for_each(|hit| self.check_build_list(&hit.path));
+        self.note_old_spellings(&hits);
+        self.check_naming_files(&hits);
+    }
+
+    fn note_old_spellings(&self, hits: &[&Hits]) {
         let mut places: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         for hit in hits {
-            for (word, line) in hit.words.iter().filter(|(word, _)| suspects.spellings.contains(**word)) {
+            for (word, line) in hit.words.iter().filter(|(word, _)| self.suspects.spellings.contains(*word)) {
                 places.entry(word).or_default().push(format!("{}:{line}", hit.path));
             }
         }
@@ -51,185 +102,211 @@ impl Checker<'_> {
         }
     }
 
-    /// Scripts without an extension and links to modules are code that nothing outlines.
-    fn check_unparsed_users(&self, suspects: &Suspects, hits: &[Hits]) {
-        let modules = suspects.modules.iter().filter_map(|(module, names)| {
-            languages::of(module).map(|language| (language.handle(module), (module, names, language)))
-        });
-        let by_handle = modules.into_group_map();
-        for hit in hits {
-            let is_source = languages::of(hit.path).is_some();
-            let is_link =
-                is_source && self.after.side.entry(hit.path).is_some_and(|entry| entry.mode == Mode::Symlink);
-            if is_source && !is_link {
-                continue;
-            }
-            let bytes = self.after.side.bytes(hit.path).unwrap_or_default();
-            let first_line = bytes.lines().next().unwrap_or_default();
-            let (is_script, is_untouched) =
-                (!is_link && first_line.starts_with(b"#!"), !self.changes.contains(hit.path));
-            for &(module, names, language) in
-                hit.words.keys().filter_map(|word| by_handle.get(word)).flatten()
-            {
-                let uses_a_name = names.is_whole && self.changes.is_deleted(module)
-                    || !self.changes.is_created(module) && hit.words.keys().any(|word| names.includes(word));
-                if is_link && is_untouched && first_line.ends_with_str(paths::name(module)) {
+    /// A link, a manifest or a page can name a module with no import.
+    fn check_naming_files(&self, hits: &[&Hits]) {
+        let by_name = self
+            .suspects
+            .modules
+            .iter()
+            .into_group_map_by(|(path, provided)| provided.profile.short_name(path));
+        for hit in hits.iter().filter(|hit| hit.profile.is_none()) {
+            let (bytes, spot) =
+                (self.after.side.bytes(&hit.path).unwrap_or_default(), || Spot::file(Side::After, &hit.path));
+            let is_a_link = hit.entry.mode == Mode::Symlink && self.profile(&hit.path).is_some();
+            for (module, provided) in hit.words.keys().filter_map(|word| by_name.get(&**word)).flatten() {
+                let uses_a_name = provided.is_whole && self.changes.is_deleted(module)
+                    || !self.changes.is_created(module)
+                        && hit.words.keys().any(|word| provided.includes(word));
+                if is_a_link && !self.changes.contains(&hit.path) && bytes.ends_with_str(paths::name(module))
+                {
                     self.doubt(
-                        Spot::file(Side::After, hit.path),
+                        spot(),
                         format!("it is another name for {module}, and its importers were not followed"),
                     );
                 } else if uses_a_name
-                    && (language.is_used_by(module, hit.path, &bytes)
-                        || is_script
-                            && is_untouched
-                            && language.interpreter().is_some_and(|name| first_line.contains_str(name)))
+                    && self.after.resolver(provided.profile).is_named_by(module, &hit.path, &bytes)
                 {
-                    self.doubt(
-                        Spot::file(Side::After, hit.path),
-                        format!("this file may use what left {module}"),
-                    );
+                    self.doubt(spot(), format!("this file may use what left {module}"));
                 }
             }
         }
     }
 
-    fn check_chosen_files(&self, suspects: &Suspects, chosen: &[&TreePath], threads: usize) {
+    fn for_each_outline(&self, paths: &[&TreePath], threads: usize, mut check: impl FnMut(&TreePath)) {
         let store = self.after.side.store;
-        for batch in chosen.chunks(FILES_PER_BATCH) {
+        for batch in paths.chunks(FILES_PER_BATCH) {
             let unparsed: Vec<_> = batch.iter().filter_map(|path| self.after.side.unparsed(path)).collect();
             let _kept =
-                store.or_fail(pool::map(&unparsed, threads, |(id, language)| store.outline(*id, *language)));
+                store.or_fail(pool::map(&unparsed, threads, |(id, profile)| store.outline(*id, profile)));
             for path in batch {
-                match self.after.side.file(path) {
-                    Err(why) => {
-                        self.doubt(Spot::file(Side::After, path), format!("it may use what moved, but {why}"))
-                    }
-                    Ok(file) => {
-                        self.check_members_by_name(&self.after, &file, &suspects.members);
-                        if !self.changes.contains(path) {
-                            self.check_untouched(&file, suspects);
-                            [self.before.side, self.after.side].iter().for_each(|side| side.release(path));
-                        }
-                    }
+                check(path);
+                if !self.changes.contains(path) {
+                    [self.before.side, self.after.side].iter().for_each(|side| side.release(path));
                 }
             }
         }
-        for file in self.before.files {
-            self.check_members_by_name(&self.before, file, &suspects.members);
-        }
     }
 
-    fn check_untouched(&self, new: &Rc<File>, suspects: &Suspects) {
-        let Ok(old) = self.before.side.file(&new.path) else { return };
-        for (before, after) in old.all_imports().zip(new.all_imports()) {
-            if let Some(difference) = self.import_difference(&before, &after) {
-                let name = if matches!(after.form, Form::Named | Form::Export) {
-                    &after.name
-                } else {
-                    &after.source
-                };
-                self.report(self.after.at(new, after.span.start), name, &difference);
-            }
-        }
-        // A broken import would be reported again at each of its uses.
-        if self.findings.borrow().residue.iter().any(|residue| *residue.location.path == *new.path) {
-            return;
-        }
-        for (before, after) in old.all_items().zip(new.all_items()) {
-            let is_suspect = |word: &String| {
-                suspects.modules.iter().any(|(module, provided)| {
-                    match provided.is_whole && !self.changes.is_edited(module) {
-                        true => new.language.handle(module) == word,
-                        false => provided.includes(word),
+    /// Returns whether they added to the suspects.
+    fn check_users(&self, users: &BTreeMap<TreePath, User>, suspects: &mut Suspects, threads: usize) -> bool {
+        let mut has_grown = false;
+        self.for_each_outline(&users.keys().collect::<Vec<_>>(), threads, |path| {
+            let Some(user) = users.get(path) else { return };
+            let spot = || Spot::file(Side::After, path);
+            match self.after.side.file(path) {
+                Err(_) if self.profile(path).is_none() => {
+                    self.doubt(spot(), "this file may use what moved, and is in no language that is outlined")
+                }
+                Err(why) => self.doubt(spot(), format!("it may use what moved, but {why}")),
+                Ok(_) if !user.is_whole && user.words.is_empty() => {}
+                Ok(file) => {
+                    self.check_manifest_of(&self.after, path, file.profile);
+                    self.check_unparsed_text(&file, user);
+                    let (user, passed_on) = self.with_aliases(&file, user);
+                    self.check_user(&file, &user);
+                    if !passed_on.is_empty() {
+                        let provided = suspects
+                            .modules
+                            .entry(path.clone())
+                            .or_insert_with(|| Provisions::none(file.profile));
+                        has_grown |= (passed_on.is_whole && !provided.is_whole)
+                            || !passed_on.names.is_subset(&provided.names);
+                        provided.is_whole |= passed_on.is_whole;
+                        provided.names.extend(passed_on.names);
                     }
-                })
+                }
+            }
+        });
+        has_grown
+    }
+
+    /// Adds the file's own names for the suspect ones. Also returns those of them that other files can use.
+    fn with_aliases(&self, file: &Rc<File>, user: &User) -> (User, Provisions) {
+        let (mut user, mut passed_on) = (user.clone(), Provisions::none(file.profile));
+        let is_changed = |binding: &Binding| {
+            binding
+                .route
+                .iter()
+                .skip(1)
+                .map(|hop| &hop.file.path)
+                .chain(binding.path())
+                .any(|path| self.changes.contains(path))
+        };
+        let renames = |import: &ImportRef| {
+            let spells = |word: &String| {
+                [&import.source, &import.member].iter().any(|text| has_word(text.as_bytes(), word))
             };
-            if after.is_unparsed
-                && let Some(word) = after
-                    .references
+            let own = if import.member.is_empty() { &import.source } else { &import.member };
+            !import.name.is_empty()
+                && (import.is_anonymous || !has_word(own.as_bytes(), &import.name))
+                && (user.words.iter().any(spells) || user.is_whole)
+                && self
+                    .after
+                    .meaning(import)
                     .iter()
-                    .flat_map(|reference| &reference.path)
-                    .find(|word| is_suspect(word))
+                    .any(|binding| binding.item().is_some() && is_changed(binding))
+        };
+        let aliases: Vec<ImportRef> =
+            file.all_imports().filter(|_| !self.changes.contains(&file.path)).filter(renames).collect();
+        for alias in aliases {
+            let is_shared = !alias.is_local && (file.profile.passes_on(&alias) || file.has_child_files());
+            passed_on.is_whole |= alias.is_anonymous;
+            passed_on.names.extend((is_shared && !alias.is_anonymous).then(|| alias.name.clone()));
+            user.words.insert(alias.name.clone());
+        }
+        // A macro's body is resolved where it is called.
+        let macros = file.items.iter().filter(|item| item.kind == Kind::Macro);
+        let uses = |item: &&Item| {
+            item.references.iter().flat_map(|used| &used.path).any(|word| user.words.contains(&plain(word)))
+        };
+        let callers: Vec<String> = macros.filter(uses).map(|item| plain(item.word())).collect();
+        passed_on.names.extend(callers.iter().cloned());
+        user.words.extend(callers);
+        user.is_whole |= file.imports.iter().any(|import| {
+            (import.is_ambient || import.form == Form::Glob)
+                && user.words.iter().any(|word| has_word(import.source.as_bytes(), word))
+        });
+        (user, passed_on)
+    }
+
+    /// Text that does not parse may use any name that it spells, in any way.
+    fn check_unparsed_text(&self, file: &Rc<File>, user: &User) {
+        let gone = || {
+            let wholes =
+                self.suspects.modules.iter().filter(|(_, provided)| user.is_whole && provided.is_whole);
+            wholes
+                .filter(|(path, _)| self.changes.is_deleted(path))
+                .map(|(path, provided)| provided.profile.short_name(path))
+        };
+        for item in file.all_items().filter(|item| item.is_unparsed && !self.changes.contains(&file.path)) {
+            if let Some(word) =
+                user.words.iter().map(String::as_str).chain(gone()).find(|word| item.mentions(word))
             {
                 self.doubt(
-                    self.after.at_item(&after),
+                    self.after.at_item(&item),
                     format!("this text mentions `{word}`, and it has a parse error"),
                 );
             }
-            if after.label == "macro" {
-                self.check_macro(&after, suspects);
-            }
-            self.check_references(&before, &after, &mut Vec::new());
         }
     }
 
+    fn check_user(&self, new: &Rc<File>, user: &User) {
+        self.check_members_by_name(&self.after, new);
+        let Some(old) = self.before.side.file(&new.path).ok().filter(|_| !self.changes.contains(&new.path))
+        else {
+            return;
+        };
+        let has_broken_imports = self.leaves_residue(|| {
+            for (before, after) in old.all_imports().zip(new.all_imports()) {
+                let texts = [&after.name, &after.source, &after.member];
+                if texts.iter().any(|text| user.is_concerned_by(text.as_bytes()))
+                    && let Some(difference) = self.import_difference(&before, &after)
+                {
+                    let is_named = matches!(after.form, Form::Named | Form::Export);
+                    self.report(
+                        self.after.at(new, after.span.start),
+                        if is_named { &after.name } else { &after.source },
+                        &difference,
+                    );
+                }
+            }
+        });
+        // A broken import would be reported again at each of its uses.
+        if has_broken_imports {
+            return;
+        }
+        for (before, after) in
+            old.all_items().zip(new.all_items()).filter(|(_, item)| user.is_concerned_by(item.bytes()))
+        {
+            if after.kind == Kind::Macro {
+                self.check_macro(&after);
+            }
+            self.check_conditions(&before, &after);
+            self.check_references(&before, &after, &mut Vec::new());
+        }
+        self.compare_faults(&[old], std::slice::from_ref(new));
+    }
+
     /// What nothing binds at a macro's definition is looked up wherever the macro is called.
-    fn check_macro(&self, definition: &ItemRef, suspects: &Suspects) {
-        let has_left = |name: &String| {
-            let givers = self.before.files.iter().filter(|file| suspects.modules.contains_key(&file.path));
+    fn check_macro(&self, definition: &ItemRef) {
+        let has_left = |name: &str| {
+            let givers =
+                self.before.files.iter().filter(|file| self.suspects.modules.contains_key(&file.path));
             givers
-                .flat_map(|file| file.members_named(None, name).map(|index| file.item(index)))
+                .flat_map(|file| file.members_named(None, name).map(|id| file.item(id)))
                 .any(|item| self.map.moved(&item))
         };
-        let resolver = self.after.resolver(definition.file.language);
-        for used in definition.references.iter().filter(|used| has_left(&used.path[0])) {
-            let (name, text) = (&used.path[0], &definition.file.source[used.offset..]);
+        let resolver = self.after.resolver(definition.file.profile);
+        for used in definition.references.iter().filter(|used| has_left(used.first())) {
+            let (name, text) = (used.first(), definition.file.text_from(used.offset));
             let may_be_a_variable =
                 name.starts_with(char::is_lowercase) && text.get(name.len()) != Some(&b'(');
-            let is_free = |binding: &Binding| matches!(binding.target, Target::Free(_));
-            if !may_be_a_variable && resolver.reference(definition, used, Depth::Shallow).iter().any(is_free)
-            {
+            let is_free = |binding: &Binding| matches!(binding.target, Resolution::Builtin(_));
+            if !may_be_a_variable && resolver.reference(definition, used).iter().any(is_free) {
                 self.doubt(
                     self.after.at(&definition.file, used.offset),
                     format!("a caller of this macro may have lost `{name}`"),
                 );
-            }
-        }
-    }
-
-    /// Without types, any `.name` may mean a member that entered or left a container, and any
-    /// other member of that name may override it.
-    fn check_members_by_name(&self, world: &World, file: &Rc<File>, members: &BTreeSet<String>) {
-        if members.is_empty() {
-            return;
-        }
-        let resolver = world.resolver(file.language);
-        let doubt = |offset: usize, name: &str, what: &str| {
-            self.doubt(world.at(file, offset), format!("`{name}` changed its container, and {what}"))
-        };
-        for item in file.all_items() {
-            for token in
-                item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Member | TokenKind::Text))
-            {
-                let name = file.source[token.span()].trim_with(|c| c == '"' || c == '\'').to_str_lossy();
-                if members.contains(&*name)
-                    && !item.references.iter().any(|resolved| resolved.offset == token.start as usize)
-                {
-                    doubt(token.start as usize, &name, "this may be a use of it");
-                }
-            }
-            for reference in item
-                .references
-                .iter()
-                .filter(|reference| reference.path.iter().skip(1).any(|name| members.contains(name)))
-            {
-                let meaning = resolver.reference(&item, reference, Depth::Full);
-                let unresolved = meaning
-                    .iter()
-                    .filter(|binding| binding.item().is_some())
-                    .flat_map(|binding| &binding.rest);
-                unresolved
-                    .filter(|name| members.contains(*name))
-                    .for_each(|name| doubt(reference.offset, name, "this may be a use of it"));
-            }
-            let has_moved =
-                if world.which == Side::Before { self.map.moved(&item) } else { self.map.arrived(&item) };
-            if !has_moved
-                && !file.language.resolves_overrides()
-                && item.container().is_some_and(|container| !container.is_plain_container)
-            {
-                let shared = item.binds.iter().filter(|name| members.contains(*name));
-                shared.for_each(|name| doubt(item.span.start, name, "this member may override it"));
             }
         }
     }

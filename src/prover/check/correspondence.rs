@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Claim;
-use crate::prover::files::{Changes, Pairs};
-use crate::prover::meaning::{Binding, Target};
-use crate::prover::outline::Copying;
+use super::claim::Claim;
+use crate::prover::model::{Binding, Copying, File, ItemRef, Resolution, Unknown};
 use crate::prover::paths::TreePath;
-use crate::prover::snapshot::{File, ItemRef, Snapshot};
+use crate::prover::propose::Pairs;
+use crate::prover::tree::{Changes, Snapshot};
 
 pub struct Correspondence<'a> {
     changes: &'a Changes,
@@ -76,7 +75,8 @@ impl<'a> Correspondence<'a> {
         if self.changes.contains(&before.file.path) {
             return self.items.after(before).cloned();
         }
-        Some(self.after.file(&before.file.path).ok()?.item(before.index))
+        // An untouched file has one outline for both sides.
+        Some(self.after.file(&before.file.path).ok()?.item(before.id))
     }
 
     pub fn renames(&self) -> impl Iterator<Item = (&TreePath, &TreePath)> {
@@ -111,8 +111,8 @@ impl<'a> Correspondence<'a> {
     pub fn moved(&self, before: &ItemRef) -> bool {
         self.items
             .after(before)
-            .is_some_and(|after| after.file.path != before.file.path || after.namespace != before.namespace)
-            || before.file.lineage(before.index).any(|index| self.changed_container(&before.file.item(index)))
+            .is_some_and(|after| after.file.path != before.file.path || after.module != before.module)
+            || before.file.lineage(before.id).any(|id| self.changed_container(&before.file.item(id)))
     }
 
     /// Whether the item changed places with another of its file.
@@ -120,7 +120,7 @@ impl<'a> Correspondence<'a> {
         let Some(after) = self.items.after(before) else { return false };
         before.file.all_items().any(|other| {
             self.items.after(&other).is_some_and(|now| {
-                now.file.path == after.file.path && (other.index < before.index) != (now.index < after.index)
+                now.file.path == after.file.path && (other.id < before.id) != (now.id < after.id)
             })
         })
     }
@@ -145,8 +145,10 @@ impl<'a> Correspondence<'a> {
         };
         before.route.iter().skip(1).any(|hop| is_gone(&hop.file.path))
             || match &before.target {
-                Target::Item(item) => self.moved(item),
-                Target::Module { path, .. } | Target::Unopened(path) => is_gone(path),
+                Resolution::Definition(item) => self.moved(item),
+                Resolution::Module { path, .. } | Resolution::Unknown(Unknown::Unreadable(path)) => {
+                    is_gone(path)
+                }
                 _ => false,
             }
     }

@@ -5,33 +5,50 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
-use super::{Checker, World};
-use crate::prover::language::Depth;
-use crate::prover::meaning::{Binding, Meaning, Target};
-use crate::prover::outline::{FORWARD_DECLARATION, Reference, Role, TokenKind};
+use super::checker::Checker;
+use super::suspects::plain;
+use super::world::World;
+use crate::prover::model::{
+    Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Reference, Resolution, Role, TokenKind,
+    Unit,
+};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::snapshot::{File, ImportRef, ItemRef};
 
 /// Every name that an item spells, other than its local variables.
 fn names_in(item: &ItemRef) -> impl Iterator<Item = String> {
-    let members = item.tokens.iter().filter(|token| token.kind == TokenKind::Member);
-    let members = members.map(|token| String::from_utf8_lossy(&item.file.source[token.span()]).into_owned());
-    let referenced = item.references.iter().flat_map(|reference| &reference.path);
-    members.chain(referenced.map(|name| name.trim_end_matches(['(', ')', '!']).to_owned()))
+    let members = item.texts(TokenKind::Member).map(|member| member.to_str_lossy().into_owned());
+    members.chain(item.references.iter().flat_map(|reference| &reference.path).map(|word| plain(word)))
 }
 
 /// Whether each comment of a prototype is also in a changed file on the other side.
 fn has_known_comments(prototype: &ItemRef, other: &World) -> bool {
     let mut comments = prototype.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Prose(_)));
     comments.all(|comment| {
-        other.files.iter().any(|file| file.source.contains_str(&prototype.file.source[comment.span()]))
+        other.files.iter().any(|file| file.source.contains_str(prototype.file.text(comment.span())))
     })
 }
 
 impl World<'_> {
+    /// Whether the file includes something, directly or not.
     fn includes(&self, file: &TreePath, wanted: impl Fn(&Binding) -> bool) -> bool {
-        crate::prover::languages::of(file)
-            .is_some_and(|language| self.resolver(language).included(file).iter().any(wanted))
+        let (mut pending, mut seen) = (vec![file.clone()], FxHashSet::from_iter([file.clone()]));
+        while let Some(path) = pending.pop() {
+            let Ok(file) = self.side.file(&path) else { continue };
+            for include in file.all_imports().filter(|import| import.form == Form::Include) {
+                let meaning = self.meaning(&include);
+                if meaning.iter().any(&wanted) {
+                    return true;
+                }
+                pending.extend(
+                    meaning
+                        .iter()
+                        .filter_map(Binding::path)
+                        .filter(|header| seen.insert((*header).clone()))
+                        .cloned(),
+                );
+            }
+        }
+        false
     }
 }
 
@@ -58,25 +75,27 @@ impl Checker<'_> {
                 before.visibilities.iter().zip(&after.visibilities).filter(|(old, new)| old.text != new.text)
             {
                 let spot = self.after.at(&after.file, new.offset);
-                let change = format!("`{}` went from {} to {}", new.name, old.text, new.text);
+                let change = format!("`{}` went from {} to {}", new.name.word, old.text, new.text);
                 // A type in a moved signature must be as visible as that is, whoever names it.
                 let is_forced = self.map.moved(&before)
-                    || reached.contains(&new.name)
+                    || reached.contains(&new.name.word)
                     || after.container().is_some_and(|class| {
-                        class.binds.iter().any(|name| reached.contains(name))
-                            && class.binds.contains(&new.name)
+                        class.binds.iter().any(|name| reached.contains(&name.word))
+                            && class.has_word(&new.name.word)
                     });
-                let may_narrow = old.name == before.visibilities[0].name
-                    && (before.parent.is_none()
-                        && before.label != "method"
-                        && self.map.left_its_file(&before)
-                        || self.map.changed_container(&before));
+                let may_narrow =
+                    before.visibilities.first().is_some_and(|own| own.name.word == old.name.word)
+                        && (before.parent.is_none()
+                            && before.kind != Kind::Method
+                            && self.map.left_its_file(&before)
+                            || self.map.changed_container(&before));
                 let is_with_its_class = || {
-                    before.signature.contains("::")
-                        && before.label == "method"
+                    !before.signature.is_empty()
+                        && after.file.profile.headers.is_some()
+                        && before.kind == Kind::Method
                         && self.map.left_its_file(&before)
                 };
-                let stays_in_its_unit = after.file.language.joins_folders()
+                let stays_in_its_unit = after.file.profile.unit == Unit::Folder
                     && !self.after.items().any(|item| {
                         self.map.items.before(&item).is_some_and(|was| {
                             paths::folder(&was.file.path) != paths::folder(&item.file.path)
@@ -84,7 +103,7 @@ impl Checker<'_> {
                     });
                 if is_forced
                     && !stays_in_its_unit
-                    && (new.rank >= old.rank || may_narrow || is_with_its_class())
+                    && (new.access >= old.access || may_narrow || is_with_its_class())
                 {
                     self.count_forced_edit();
                     self.note(format!("in {}, {change}", after.file.path));
@@ -99,21 +118,14 @@ impl Checker<'_> {
     /// A new prototype must match something real: what moved, or what moved code uses.
     pub(super) fn is_prototype_needed(&self, after: &ItemRef) -> bool {
         let declares_it = |other: &ItemRef| {
-            let is_as_conditional = |condition: &String| {
-                other.conditions.contains(condition) || condition.starts_with("`extern \"C\" #if")
+            let is_as_conditional = |condition: &Fact| {
+                other.conditions.contains(condition) || matches!(condition, Fact::OptionalLinkage(_))
             };
-            let unbounded = || {
-                Some(format!(
-                    "{}[ {}",
-                    other.signature.split_once("[ ")?.0,
-                    &other.signature[other.signature.find(']')?..]
-                ))
-            };
-            (other.signature == after.signature || unbounded().as_ref() == Some(&after.signature))
+            (other.signature == after.signature || other.loose_signature.as_ref() == Some(&after.signature))
                 && after.conditions.iter().all(is_as_conditional)
         };
         let alike: Vec<ItemRef> = self.before.items().filter(declares_it).collect();
-        let is_named = |item: &ItemRef| names_in(item).any(|name| after.binds.contains(&name));
+        let is_named = |item: &ItemRef| names_in(item).any(|name| after.has_word(&name));
         // Code may now come before, or be in another file than, what it uses.
         let is_used = |item: &ItemRef| {
             let is_new_beside_it =
@@ -129,8 +141,8 @@ impl Checker<'_> {
                     .is_some_and(|now| now.file.path == after.file.path && self.map.is_reordered(other))
         };
         // That a type exists says nothing that could be wrong.
-        let is_true = after.label == FORWARD_DECLARATION || !alike.is_empty();
-        let follows_a_type = after.label == FORWARD_DECLARATION
+        let is_true = after.kind == Kind::ForwardDeclaration || !alike.is_empty();
+        let follows_a_type = after.kind == Kind::ForwardDeclaration
             && self.before.items().any(|item| item.binds == after.binds && has_moved(&item));
         (alike.iter().any(has_moved)
             || follows_a_type
@@ -142,8 +154,7 @@ impl Checker<'_> {
     pub(super) fn is_prototype_spent(&self, before: &ItemRef) -> bool {
         let is_involved = |item: &ItemRef| {
             (item.role != Role::Prototype && item.binds == before.binds)
-                || (item.file.path == before.file.path
-                    && names_in(item).any(|name| before.binds.contains(&name)))
+                || (item.file.path == before.file.path && names_in(item).any(|name| before.has_word(&name)))
         };
         self.before.items().any(|item| {
             is_involved(&item)
@@ -183,17 +194,14 @@ impl Checker<'_> {
                         })
                 })
             };
-            let is_assumed_already = |assumption: &String| {
+            let is_assumed_already = |assumption: &Fact| {
                 let mut earlier =
                     self.before.files.iter().flat_map(File::all_imports).filter(|old| old.form == new.form);
                 earlier.any(|old| {
-                    self.before
-                        .meaning(&old, Depth::Shallow)
-                        .iter()
-                        .any(|old| old.assumption.as_ref() == Some(assumption))
+                    self.before.meaning(&old).iter().any(|old| old.assumption.as_ref() == Some(assumption))
                 })
             };
-            !matches!(binding.target, Target::Missing(_))
+            !matches!(binding.target, Resolution::Missing(_))
                 && binding.assumption.iter().all(is_assumed_already)
                 && (binding.path().is_some_and(brings_moved_code)
                     || self.map.givers(path).any(had_it)
@@ -207,16 +215,11 @@ impl Checker<'_> {
     /// An outside header that is named after something which moved code uses, as `<vector>` and
     /// `<boost/thread.hpp>` are. The code had it before through headers that cannot be seen.
     fn declares_what_arrived(&self, new: &ImportRef, header: &Binding) -> bool {
-        let Target::External(header) = &header.target else { return false };
-        let (library, stem) = (header.split_once('/').map(|(library, _)| library), paths::stem(header));
-        let is_from_it = |reference: &Reference| match (reference.path.as_slice(), library) {
-            ([qualifier, name], Some(library)) => {
-                qualifier == library && name.split('_').any(|part| part == stem)
-            }
-            ([qualifier, name], None) => qualifier == "std" && name == header,
-            ([name], _) => name == header && name.starts_with(char::is_uppercase),
-            _ => false,
+        let (Resolution::Dependency(header), Some(headers)) = (&header.target, &new.file.profile.headers)
+        else {
+            return false;
         };
+        let is_from_it = |reference: &Reference| (headers.is_named_after)(header, reference);
         let mut arrived = new.file.all_items().filter(|item| self.map.arrived(item));
         let holds = arrived.any(|item| item.references.iter().any(is_from_it));
         if holds {

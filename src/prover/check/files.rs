@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
-use super::{Checker, Spot, World};
+use super::checker::Checker;
+use super::world::{Spot, World};
 use crate::git::{Entry, Mode};
 use crate::prover::findings::Side;
+use crate::prover::model::{File, Profile};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::snapshot::File;
-use crate::prover::{languages, store};
+use crate::prover::tree::too_large;
 
 /// Which of CRLF and a bare LF occur.
 pub(super) fn line_ends(text: &[u8]) -> (bool, bool) {
@@ -63,27 +65,47 @@ impl Checker<'_> {
 
     /// A changed file may have only the faults that changed files had.
     pub(super) fn check_faults(&self) {
+        self.compare_faults(self.before.files, self.after.files);
+    }
+
+    pub(super) fn compare_faults(&self, before: &[Rc<File>], after: &[Rc<File>]) {
         let faults = |world: &World, file: &Rc<File>| {
-            [file.faults.clone(), world.resolver(file.language).faults(file)].concat()
+            [file.faults.clone(), world.resolver(file.profile).faults(file)].concat()
         };
-        let found: Vec<_> = self
-            .after
-            .files
+        let found: Vec<_> = after
             .iter()
             .flat_map(|file| faults(&self.after, file).into_iter().map(move |fault| (file, fault)))
             .collect();
-        let earlier = self
-            .before
-            .files
-            .iter()
-            .filter(|_| !found.is_empty())
-            .flat_map(|file| faults(&self.before, file));
-        let mut known: Vec<String> = earlier.map(|(_, what)| what).collect();
+        let earlier = before.iter().filter(|_| !found.is_empty()).flat_map(|file| faults(&self.before, file));
+        let mut known = earlier.map(|(_, what)| what).counts();
         for (file, (offset, what)) in found {
-            match known.iter().position(|earlier| *earlier == what) {
-                Some(index) => drop(known.swap_remove(index)),
+            match known.get_mut(&what).filter(|count| **count > 0) {
+                Some(count) => *count -= 1,
                 None => self.refuse(self.after.at(file, offset), format!("the file now has {what}")),
             }
+        }
+    }
+
+    /// The manifests of the changed files must be readable, and no worse than they were.
+    pub(super) fn check_manifests(&self) {
+        for world in [&self.before, &self.after] {
+            world.files.iter().for_each(|file| self.check_manifest_of(world, &file.path, file.profile));
+        }
+        let files = self.before.files.iter().chain(self.after.files);
+        for profile in files.map(|file| file.profile).unique_by(|profile| profile.family) {
+            let found = self.after.resolver(profile).project_faults();
+            let known =
+                if found.is_empty() { Vec::new() } else { self.before.resolver(profile).project_faults() };
+            for (manifest, what) in found.iter().filter(|fault| !known.contains(fault)) {
+                self.refuse(Spot::file(Side::After, manifest), format!("the project now has {what}"));
+            }
+        }
+    }
+
+    pub(super) fn check_manifest_of(&self, world: &World, path: &str, profile: &Profile) {
+        if let Some((manifest, why)) = world.resolver(profile).module(path).unreadable_manifest {
+            let side = if self.after.side.has_file(&manifest) { Side::After } else { Side::Before };
+            self.doubt(Spot::file(side, &manifest), format!("this manifest cannot be read: {why}"));
         }
     }
 
@@ -95,20 +117,20 @@ impl Checker<'_> {
                 format!("its mode changed from {} to {}", describe(old.mode), describe(new.mode)),
             );
         }
-        let language = |path: &str| languages::of(path).map(|language| language.family());
+        let family = |path: &str| self.profile(path).map(|profile| profile.family);
         match new.mode {
             Mode::Submodule if old.id != new.id => {
                 self.refuse(spot(), "the submodule points at another commit")
             }
             Mode::Submodule => self.check_submodule_is_declared(to),
             Mode::Symlink => self.check_link(from, to),
-            _ if language(from) != language(to) => {
+            _ if family(from) != family(to) => {
                 self.refuse(
                     spot(),
                     format!("it was {from}, and under this name it is read as another language"),
                 );
             }
-            _ if language(to).is_some() => self.check_line_ends(from, to),
+            _ if family(to).is_some() => self.check_line_ends(from, to),
             _ if old.id != new.id => self.check_text(from, to),
             _ => {}
         }
@@ -173,7 +195,7 @@ impl Checker<'_> {
     /// A file in no known language may only be repathed.
     fn check_text(&self, from: &str, to: &str) {
         let (Some(before), Some(after)) = (self.before.side.bytes(from), self.after.side.bytes(to)) else {
-            return self.doubt(Spot::file(Side::After, to), store::too_large());
+            return self.doubt(Spot::file(Side::After, to), too_large());
         };
         if before.contains(&0) || after.contains(&0) {
             return self.refuse(Spot::file(Side::After, to), "a binary file changed");
@@ -194,7 +216,9 @@ impl Checker<'_> {
         }) {
             let spot = match new.get(index) {
                 Some(line) => Spot::line(Side::After, to, index + 1, line),
-                None => Spot::line(Side::Before, from, index + 1, old[index]),
+                None => {
+                    Spot::line(Side::Before, from, index + 1, old.get(index).copied().unwrap_or_default())
+                }
             };
             self.refuse_edit(
                 spot,
@@ -204,7 +228,7 @@ impl Checker<'_> {
     }
 
     fn is_source(&self, world: &World, path: &str, entry: Entry) -> bool {
-        let is_source = entry.is_regular() && languages::of(path).is_some();
+        let is_source = entry.is_regular() && self.profile(path).is_some();
         if !is_source {
             let what = if world.which == Side::Before {
                 "it was deleted, and no file has"
@@ -219,7 +243,7 @@ impl Checker<'_> {
     fn is_blank_index(&self, world: &World, path: &str) -> bool {
         let file = world.side.file(path);
         file.is_ok_and(|file| {
-            file.language.is_index(path)
+            file.profile.is_index(path)
                 && file.imports.is_empty()
                 && !file.items.iter().any(|item| item.role.is_code())
         })
@@ -230,12 +254,12 @@ impl Checker<'_> {
             return;
         }
         let folder_has_code = self.after.side.folder(paths::folder(path)).is_some_and(|tree| {
-            tree.entries().any(|(name, entry)| entry.mode == Mode::Folder || languages::of(name).is_some())
+            tree.entries().any(|(name, entry)| entry.mode == Mode::Folder || self.profile(name).is_some())
         });
         let folder_gave_code =
             || self.changes.deleted_under(paths::folder(path)).any(|other| **other != *path);
         if self.map.receivers(path).next().is_some()
-            || (languages::of(path).is_some_and(|language| language.is_index(path))
+            || (self.profile(path).is_some_and(|profile| profile.is_index(path))
                 && !folder_has_code
                 && folder_gave_code())
         {
@@ -265,7 +289,7 @@ impl Checker<'_> {
             || self.holds_only_prototypes(path)
             || self.map.givers(path).next().is_some()
             || self.after.side.file(path).is_ok_and(|file| {
-                file.language.is_index(path) && landing_folders.contains(paths::folder(path))
+                file.profile.is_index(path) && landing_folders.contains(paths::folder(path))
             });
         if is_explained {
             self.count_forced_edit()

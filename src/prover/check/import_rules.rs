@@ -2,24 +2,21 @@
 
 use std::rc::Rc;
 
-use super::Checker;
+use super::checker::Checker;
 use super::names::Use;
-use crate::prover::language::Depth;
-use crate::prover::languages;
-use crate::prover::meaning::{Binding, Meaning, Target};
-use crate::prover::outline::Form;
+use super::suspects::plain;
+use crate::prover::model::{Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Resolution};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::snapshot::{File, ImportRef, ItemRef};
-use crate::prover::writer::words;
+use crate::prover::words::words;
 
 fn is_glob(import: &ImportRef) -> bool {
-    import.form == Form::Glob || (import.form == Form::Export && import.name == "*")
+    import.form == Form::Glob || import.relays_everything()
 }
 
 impl Checker<'_> {
     pub(super) fn may_go(&self, old: &ImportRef, uses: &[&Use], added: &[ImportRef]) -> bool {
         let path = &old.file.path;
-        let meaning = self.before.meaning(old, Depth::Shallow);
+        let meaning = self.before.meaning(old);
         let receivers =
             || self.map.receivers(path).filter_map(|receiver| self.after.side.file(receiver).ok());
         let went_along =
@@ -32,14 +29,14 @@ impl Checker<'_> {
                 })
             };
             let mut here = added.iter().filter(|new| self.map.path(path).as_ref() == Some(&new.file.path));
-            here.any(|new| self.after.meaning(new, Depth::Shallow).iter().any(leads_there))
+            here.any(|new| self.after.meaning(new).iter().any(leads_there))
         };
         match old.form {
             Form::Directive if old.is_ambient && !self.changes.is_deleted(path) => false,
             Form::Directive => self.map.receivers(path).next().is_some(),
             Form::Identity => self.changes.is_deleted(path),
             Form::Declaration | Form::Include => self.may_lose_file(old, &meaning),
-            _ if !old.exposure.is_empty() => {
+            _ if old.exposure.is_some() => {
                 meaning.iter().any(|binding| self.map.pointed_at_a_move(binding))
                     || (self.changes.is_deleted(path) && went_along())
             }
@@ -56,7 +53,7 @@ impl Checker<'_> {
             }
             _ => {
                 meaning.iter().any(|binding| match &binding.target {
-                    Target::Module { path: module, .. } => {
+                    Resolution::Module { path: module, .. } => {
                         self.changes.is_deleted(module) && is_redirected(module)
                     }
                     _ => self.map.pointed_at_a_move(binding),
@@ -68,7 +65,7 @@ impl Checker<'_> {
     /// As in a doc comment or a derive. Whatever stays is resolved without the import, like any code.
     fn only_moved_code_spells(&self, old: &ImportRef) -> bool {
         let spells_it = |item: &ItemRef| {
-            let texts = item.tokens.iter().map(|token| &item.file.source[token.span()]);
+            let texts = item.tokens.iter().map(|token| item.file.text(token.span()));
             texts.flat_map(words).any(|word| word == old.name.as_bytes())
         };
         let mut users = old.file.all_items().filter(spells_it).peekable();
@@ -82,33 +79,33 @@ impl Checker<'_> {
         else {
             return false;
         };
-        let now = self.after.resolver(file.language).without_import(&file, &old.name);
+        let now = self.after.resolver(file.profile).without_import(&file, &old.name);
         let is_by_a_new_glob =
             now.iter().flat_map(|binding| binding.route.first()).any(|glob| added.contains(glob));
         (file.path != old.file.path || is_by_a_new_glob)
             && !now.is_empty()
-            && self.same_targets(&self.before.meaning(old, Depth::Full), &now)
+            && self.same_targets(&self.before.meaning(old), &now)
     }
 
     /// Whether the name meant the same without the import before its file moved.
     fn became_needed(&self, new: &ImportRef) -> bool {
         let earlier = self.map.earlier_path(&new.file.path).filter(|path| *path != new.file.path);
         let Some(file) = earlier.and_then(|path| self.before.side.file(&path).ok()) else { return false };
-        let was = self.before.resolver(file.language).without_import(&file, &new.name);
-        !was.is_empty() && self.same_targets(&was, &self.after.meaning(new, Depth::Full))
+        let was = self.before.resolver(file.profile).without_import(&file, &new.name);
+        !was.is_empty() && self.same_targets(&was, &self.after.meaning(new))
     }
 
     fn is_still_bound(&self, export: &ImportRef) -> bool {
         let file = self.map.path(&export.file.path).and_then(|path| self.after.side.file(&path).ok());
         file.is_some_and(|file| {
-            export.source.is_empty() && file.top_level_names().any(|name| name == export.name)
+            export.source.is_empty() && file.top_level_names().any(|name| name.word == export.name)
         })
     }
 
     pub(super) fn may_come(&self, new: &ImportRef, uses: &[&Use]) -> bool {
         let path = &new.file.path;
-        let (meaning, origin) = (self.after.meaning(new, Depth::Shallow), self.after.origin(new));
-        if meaning.iter().chain(&origin).any(|binding| matches!(binding.target, Target::Missing(_)))
+        let (meaning, origin) = (self.after.meaning(new), self.after.origin(new));
+        if meaning.iter().chain(&origin).any(|binding| matches!(binding.target, Resolution::Missing(_)))
             && uses.is_empty()
         {
             return false;
@@ -118,7 +115,7 @@ impl Checker<'_> {
             || givers().any(|file| file.all_imports().any(|old| self.is_equal_elsewhere(&old, new)));
         let earlier = self.map.earlier_path(path);
         let points_at_a_move = |binding: &Binding| match &binding.target {
-            Target::Item(item) => {
+            Resolution::Definition(item) => {
                 self.map.arrived(item)
                     && self.keeps_its_name(new, item)
                     && if new.form == Form::Export {
@@ -127,7 +124,7 @@ impl Checker<'_> {
                         origin.is_empty() || self.is_direct(&origin, binding) || self.is_changed(&origin)
                     }
             }
-            Target::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
+            Resolution::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
                 self.map.gave_code(earlier, module)
                     || (is_glob(new) && self.had_a_glob_of_its_giver(earlier, module))
                     || self.changes.is_created(module) && self.imported_the_source_of(earlier, module)
@@ -138,7 +135,7 @@ impl Checker<'_> {
             Form::Directive => came_along(),
             Form::Identity => self.changes.is_created(path),
             Form::Declaration | Form::Include => self.may_gain_file(new, &meaning),
-            _ if !new.exposure.is_empty() => {
+            _ if new.exposure.is_some() => {
                 meaning.iter().any(points_at_a_move) || (self.changes.is_created(path) && came_along())
             }
             _ if new.is_ambient && came_along() => true,
@@ -172,10 +169,11 @@ impl Checker<'_> {
             .map
             .items
             .after(&used.user)
-            .map(|user| self.after.resolver(user.file.language).conditions(user))
+            .map(|user| self.after.resolver(user.file.profile).conditions(user))
             .unwrap_or_default();
         let keeps_its_condition = old_imports().all(|old| {
-            old.condition.is_empty() || old.condition == new.condition || inherited.contains(&old.condition)
+            old.conditions == new.conditions
+                || old.conditions.iter().all(|condition| inherited.contains(condition))
         });
         keeps_its_condition
             && (origin.is_empty() || ((follows_its_target || is_no_sooner) && is_known_origin))
@@ -185,7 +183,7 @@ impl Checker<'_> {
     fn is_direct(&self, origin: &Meaning, binding: &Binding) -> bool {
         let Some(home) = binding.path() else { return false };
         origin.iter().filter_map(Binding::path).any(|module| {
-            let is_index = languages::of(module).is_some_and(|language| language.is_index(module));
+            let is_index = self.profile(module).is_some_and(|profile| profile.is_index(module));
             module == home || paths::is_under(home, if is_index { paths::folder(module) } else { module })
         })
     }
@@ -199,30 +197,26 @@ impl Checker<'_> {
         };
         if new.form == Form::Export
             && new.is_type_only
-            && item.label != "type"
+            && item.kind != Kind::Type
             && self.before.files.iter().any(was_a_value)
         {
             return false;
         }
         let had_it = |file: &Rc<File>| {
-            file.imports
-                .iter()
-                .any(|old| old.name == new.name && (old.form == new.form || new.name != "default"))
+            file.imports.iter().any(|old| old.name == new.name && (old.form == new.form || !new.is_anonymous))
         };
-        item.binds
-            .iter()
-            .any(|name| name.trim_end_matches(['(', ')', '!']).rsplit('.').next() == Some(&new.name))
-            || self.before.files.iter().any(had_it)
+        item.binds.iter().any(|name| plain(&name.word) == new.name) || self.before.files.iter().any(had_it)
     }
 
     /// An export list may follow a move, but no move forces it to publish a private name.
     fn may_be_exported(&self, after: &ItemRef, name: &str) -> bool {
-        !after.file.language.is_private(name)
+        !after.file.profile.is_private(name)
             || self.map.items.before(after).is_some_and(|before| {
                 self.before
-                    .resolver(before.file.language)
+                    .resolver(before.file.profile)
                     .exports(&before.file)
-                    .contains(&(name.to_owned(), true))
+                    .iter()
+                    .any(|export| export.name.word == name && export.is_taken_by_globs)
             })
     }
 
@@ -233,14 +227,12 @@ impl Checker<'_> {
     /// Whether the file at `importer` imported a module that has become `module`, in whole or part.
     fn imported_the_source_of(&self, importer: &str, module: &TreePath) -> bool {
         let Ok(file) = self.before.side.file(importer) else { return false };
-        file.all_imports().flat_map(|old| self.before.meaning(&old, Depth::Shallow)).any(|binding| {
-            match &binding.target {
-                Target::Module { path, .. } => {
-                    self.changes.is_deleted(path)
-                        && (self.map.path(path).as_ref() == Some(module) || self.map.gave_code(path, module))
-                }
-                _ => false,
+        file.all_imports().flat_map(|old| self.before.meaning(&old)).any(|binding| match &binding.target {
+            Resolution::Module { path, .. } => {
+                self.changes.is_deleted(path)
+                    && (self.map.path(path).as_ref() == Some(module) || self.map.gave_code(path, module))
             }
+            _ => false,
         })
     }
 
@@ -252,7 +244,7 @@ impl Checker<'_> {
             .into_iter()
             .flat_map(|file| file.all_imports().filter(is_glob).collect::<Vec<_>>());
         globs
-            .flat_map(|old| self.before.meaning(&old, Depth::Shallow))
+            .flat_map(|old| self.before.meaning(&old))
             .any(|source| source.path().is_some_and(|path| self.map.gave_code(path, module)))
     }
 
@@ -265,8 +257,8 @@ impl Checker<'_> {
             }
             (old, new) => old == new,
         };
-        (old.form, &old.name, old.is_type_only, &old.condition)
-            == (new.form, &new.name, new.is_type_only, &new.condition)
+        (old.form, &old.name, old.is_type_only, &old.conditions)
+            == (new.form, &new.name, new.is_type_only, &new.conditions)
             && same_place
             && (old.form != Form::Directive || old.source == new.source)
             && self.is_same_import(old, new)

@@ -2,16 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::checker::Checker;
 use super::meanings::{Difference, Usage};
 use super::names::Use;
-use super::{Checker, World, excerpt};
+use super::world::{World, excerpt};
 use crate::prover::findings::Side;
-use crate::prover::language::Depth;
+use crate::prover::model::{
+    Activity, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Meaning, Resolution,
+};
 
-use crate::prover::meaning::{Binding, Meaning, Target};
-use crate::prover::outline::{Activity, Form};
 use crate::prover::paths::TreePath;
-use crate::prover::snapshot::{File, ImportRef, ItemRef};
 
 /// An import that moved code had, and the one that it has now.
 pub(super) type Carried = (ImportRef, ImportRef);
@@ -31,8 +31,13 @@ fn served<'a>(uses: &'a [Use], side: impl Fn(&'a Use) -> &'a Meaning) -> Served<
 }
 
 pub(super) fn describe(import: &ImportRef) -> String {
-    let qualities = [import.exposure.as_str(), &import.condition].into_iter().filter(|text| !text.is_empty());
-    let qualities: String = qualities.map(|text| format!(" with `{}`", excerpt(text.as_bytes()))).collect();
+    let qualities = import
+        .exposure
+        .iter()
+        .map(|exposure| exposure.text.clone())
+        .chain(import.conditions.iter().map(Fact::to_string));
+    let qualities: String =
+        qualities.map(|text| format!(" with `{}`", excerpt(text.trim_matches('`').as_bytes()))).collect();
     let subject = match import.form {
         Form::Named => format!("the import of `{}`", import.name),
         Form::Module => format!("the import of `{}`", import.source),
@@ -40,21 +45,11 @@ pub(super) fn describe(import: &ImportRef) -> String {
         Form::Export => format!("the export of `{}`", import.name),
         Form::Include => format!("the include of `{}`", import.source),
         Form::Declaration => format!("the declaration of module `{}`", import.name),
-        Form::Directive | Form::Trimming | Form::Identity => {
+        Form::Directive | Form::Comment | Form::Attribute | Form::ExportList | Form::Identity => {
             format!("`{}`", excerpt(import.source.as_bytes()))
         }
     };
     subject + &qualities
-}
-
-impl World<'_> {
-    pub(super) fn meaning(&self, import: &ImportRef, depth: Depth) -> Meaning {
-        self.resolver(import.file.language).import(import, depth)
-    }
-
-    pub(super) fn origin(&self, import: &ImportRef) -> Meaning {
-        self.resolver(import.file.language).origin(import)
-    }
 }
 
 impl Checker<'_> {
@@ -63,12 +58,12 @@ impl Checker<'_> {
         let (removed, added) = self.unmatched_imports(&mut respelled);
         let (served_before, served_after) =
             (served(uses, |used| &used.before), served(uses, |used| &used.after));
-        let is_trimming = |import: &&ImportRef| import.form == Form::Trimming || import.is_scaffolding;
+        let is_trimming = |import: &&ImportRef| import.form.is_trimming() || import.is_scaffolding;
         let mut carried = Vec::new();
         let mut edited: [FxHashSet<(TreePath, Option<usize>)>; 2] = Default::default();
-        let mut accept = |side: usize, import: &ImportRef| {
+        let accept = |edited: &mut FxHashSet<(TreePath, Option<usize>)>, import: &ImportRef| {
             self.count_forced_edit();
-            edited[side].extend(
+            edited.extend(
                 [None, Some(import.span.start)].map(|statement| (import.file.path.clone(), statement)),
             );
         };
@@ -89,7 +84,7 @@ impl Checker<'_> {
                 .and_then(|path| replacements.get(&(path, old.name.as_str())));
             let replacement = replacement.copied().filter(|new| {
                 old.form == Form::Named
-                    && old.namespace == new.namespace
+                    && old.module == new.module
                     && old.is_local == new.is_local
                     && !(old.is_ambient && old.name == "_")
             });
@@ -106,7 +101,7 @@ impl Checker<'_> {
                 }
             }
             if self.may_go(old, served_before.get(old).map_or(&[], Vec::as_slice), &added) {
-                accept(0, old);
+                accept(&mut edited[0], old);
             } else {
                 let reason = format!(
                     "{} was removed, but no moved code took it along and it did not point at moved code",
@@ -118,7 +113,7 @@ impl Checker<'_> {
         for new in added.iter().filter(|import| !is_trimming(import) && !explained.contains(import)) {
             let uses = served_after.get(new).map_or(&[][..], Vec::as_slice);
             if self.may_come(new, uses) {
-                accept(1, new);
+                accept(&mut edited[1], new);
                 let earlier =
                     uses.iter().flat_map(|used| &used.before).filter_map(|binding| binding.route.first());
                 carried.extend(earlier.take(1).map(|old| (old.clone(), new.clone())));
@@ -139,7 +134,7 @@ impl Checker<'_> {
         ];
         for ((world, imports, served, what), edited) in sides.into_iter().zip(&edited) {
             for import in imports.iter().filter(is_trimming) {
-                let statement = (import.form == Form::Trimming).then_some(import.span.start);
+                let statement = (import.form.is_trimming()).then_some(import.span.start);
                 if !edited.contains(&(import.file.path.clone(), statement))
                     && !served.contains_key(import)
                     && !self.explains_a_kept_include(world, import)
@@ -169,7 +164,8 @@ impl Checker<'_> {
     }
 
     fn leave(&self, world: &World, import: &ImportRef) {
-        self.leftovers.borrow_mut().imports[usize::from(world.which == Side::After)].push(import.clone());
+        let [before, after] = &mut self.leftovers.borrow_mut().imports;
+        if world.which == Side::After { after } else { before }.push(import.clone());
     }
 
     fn refuse_import(&self, world: &World, import: &ImportRef, reason: String) {
@@ -199,14 +195,12 @@ impl Checker<'_> {
             .filter(|import| import.form == Form::Include && import.span == comment.span);
         let gave_code =
             |binding: &Binding| binding.path().is_some_and(|path| self.map.receivers(path).next().is_some());
-        world.which == Side::After
-            && includes.any(|include| world.meaning(&include, Depth::Shallow).iter().any(gave_code))
+        world.which == Side::After && includes.any(|include| world.meaning(&include).iter().any(gave_code))
     }
 
     /// A comment may come or go with its import, but not be reworded.
     fn check_import_comments(&self, removed: &[ImportRef], added: &[ImportRef]) {
-        let is_prose =
-            |import: &&ImportRef| import.form == Form::Trimming && import.source.starts_with(['#', '/']);
+        let is_prose = |import: &&ImportRef| matches!(import.form, Form::Comment | Form::Attribute);
         let is_in = |import: &ImportRef, others: &[ImportRef]| {
             others.iter().any(|other| other.source == import.source)
         };
@@ -229,7 +223,7 @@ impl Checker<'_> {
             );
         }
         for new in added.iter().filter(is_prose).filter(|new| !is_in(new, removed)) {
-            if new.source.starts_with("#[")
+            if new.form == Form::Attribute
                 && !self
                     .before
                     .files
@@ -260,16 +254,18 @@ impl Checker<'_> {
         &self,
         respelled: &mut Vec<(ImportRef, ImportRef)>,
     ) -> (Vec<ImportRef>, Vec<ImportRef>) {
-        let key = |import: &ImportRef, path: TreePath, owner: Option<(usize, usize)>| {
-            let text = if matches!(import.form, Form::Directive | Form::Trimming | Form::Identity) {
+        let key = |import: &ImportRef, path: TreePath, owner: Option<(ItemId, usize)>| {
+            let text = if matches!(
+                import.form,
+                Form::Directive | Form::Comment | Form::Attribute | Form::ExportList | Form::Identity
+            ) {
                 import.source.clone()
             } else {
                 String::new()
             };
-            let namespace = if owner.is_some() { String::new() } else { import.namespace.clone() };
-            let texts =
-                [import.name.clone(), text, namespace, import.condition.clone(), import.exposure.clone()];
-            (path, owner, import.form, texts, import.is_type_only)
+            let module = if owner.is_some() { String::new() } else { import.module.clone() };
+            let qualities = (import.conditions.clone(), import.exposure.clone(), import.is_type_only);
+            (path, owner, import.form, [import.name.clone(), text, module], qualities)
         };
         let mut candidates: FxHashMap<_, Vec<ImportRef>> = FxHashMap::default();
         for new in self.after.files.iter().flat_map(File::all_imports) {
@@ -282,7 +278,7 @@ impl Checker<'_> {
                 Some((owner, position)) => self
                     .map
                     .item(&old.file.item(owner))
-                    .map(|owner| (owner.file.path.clone(), Some((owner.index, position)))),
+                    .map(|owner| (owner.file.path.clone(), Some((owner.id, position)))),
             };
             let alike =
                 place.and_then(|(path, owner)| candidates.get(&key(&old, path, owner))).into_iter().flatten();
@@ -301,17 +297,14 @@ impl Checker<'_> {
                 self.count_forced_edit();
                 respelled.push((old.clone(), new.clone()));
             }
-            matched.extend(equals.into_iter().filter(|equal| equal.form == Form::Trimming).cloned());
+            matched.extend(equals.into_iter().filter(|equal| equal.form.is_trimming()).cloned());
         }
         let added = self.after.files.iter().flat_map(File::all_imports).filter(|new| !matched.contains(new));
         (removed, added.collect())
     }
 
     pub(super) fn import_difference(&self, old: &ImportRef, new: &ImportRef) -> Option<Difference> {
-        self.compare(Usage::DECLARATION, |depth| {
-            (self.before.meaning(old, depth), self.after.meaning(new, depth))
-        })
-        .2
+        self.difference(&self.before.meaning(old), &self.after.meaning(new), Usage::DECLARATION)
     }
 
     pub(super) fn is_same_import(&self, old: &ImportRef, new: &ImportRef) -> bool {
@@ -320,10 +313,7 @@ impl Checker<'_> {
     }
 
     fn names_a_module(&self, old: &ImportRef) -> bool {
-        self.before
-            .meaning(old, Depth::Shallow)
-            .iter()
-            .any(|binding| matches!(binding.target, Target::Module { .. }))
+        self.before.meaning(old).iter().any(|binding| matches!(binding.target, Resolution::Module { .. }))
     }
 
     /// Sorting imports is free, but not across a statement that runs, such as one that sets a
@@ -337,9 +327,9 @@ impl Checker<'_> {
             return;
         }
         let rebinds = |item: &ItemRef| {
-            let rivals = old.file.imports_named(&old.name).iter().map(|index| &old.file.imports[*index]);
-            item.binds.contains(&old.name)
-                || rivals.filter_map(|rival| rival.owner).any(|(owner, _)| owner == item.index)
+            let rivals = old.file.imports_named(&old.name).map(|id| &old.file.imports[id]);
+            item.has_word(&old.name)
+                || rivals.filter_map(|rival| rival.owner).any(|(owner, _)| owner == item.id)
         };
         let runs = old
             .file
@@ -348,7 +338,7 @@ impl Checker<'_> {
             // What is hoisted runs before all but the other imports.
             .filter(|item| {
                 if old.is_hoisted {
-                    item.label == "import"
+                    item.kind == Kind::Import
                 } else {
                     item.activity >= Activity::Computes || rebinds(item)
                 }

@@ -1,23 +1,14 @@
 //! Accounts for each item of the changed files: it has a twin on the other side, or is forced.
 
-use std::sync::LazyLock;
-
 use bstr::ByteSlice;
-use regex::bytes::Regex;
 
+use super::checker::Checker;
 use super::meanings::Usage;
 use super::names::Use;
-use super::{Checker, World};
-use crate::prover::language::Depth;
-use crate::prover::outline::{Copying, Role, Timing, TokenKind};
+use super::world::World;
+use crate::prover::model::{Copying, ItemRef, Kind, Overrides, Reference, Rehoming, Role, Timing, TokenKind};
 use crate::prover::paths;
-use crate::prover::snapshot::ItemRef;
-
-/// A line of a comment that tells a tool what to do.
-static INSTRUCTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)^#!|@ts-|@jsx|@flow|@generated|<reference |lint-?(dis|en)able|nolint|lint:|-ignore|//\s*\+build|//(go:|line )|do not edit")
-        .expect("the pattern is valid")
-});
+use crate::prover::project::instructions::is_instruction;
 
 impl Checker<'_> {
     pub(super) fn check_items(&self) -> Vec<Use> {
@@ -57,8 +48,17 @@ impl Checker<'_> {
         let spot = || self.after.at_item(after);
         let is_free_to_go = before.role == Role::Standalone
             && after.role == Role::Standalone
-            && after.file.language.may_change_container(before, after);
-        if !after.file.language.reads_alike(&before.file.path, &after.file.path) {
+            && match after.file.profile.rehoming {
+                Rehoming::Nowhere => false,
+                Rehoming::InOrOut => {
+                    before.parent.is_none() != after.parent.is_none() || after.kind == Kind::Method
+                }
+                Rehoming::Anywhere => true,
+            };
+        let profile = after.file.profile;
+        if profile.family != before.file.profile.family
+            || !(profile.reads_alike)(&before.file.path, &after.file.path)
+        {
             return self.refuse(
                 spot(),
                 format!("{} came from {}, which is in another language", after.describe(), before.file.path),
@@ -80,7 +80,7 @@ impl Checker<'_> {
                 .binds
                 .iter()
                 .zip(&after.binds)
-                .all(|(old, new)| after.file.language.is_same_name(old, new));
+                .all(|(old, new)| after.file.profile.is_same_name(old, new));
         let is_same = self.check_tokens(before, after);
         self.check_conditions(before, after);
         if !is_same {
@@ -119,14 +119,14 @@ impl Checker<'_> {
         for (old, new) in
             before.tokens.iter().zip(&after.tokens).filter(|(old, _)| old.kind == TokenKind::Text)
         {
-            let text = &after.file.source[new.span()];
+            let text = after.file.text(new.span());
             let path = text.trim_with(|c| "\"'`".contains(c)).to_str_lossy();
             let place = |item: &ItemRef| paths::follow(paths::folder(&item.file.path), &path);
             let is_there =
                 place(before).is_some_and(|place| self.before.side.entry(&place).is_some()) && path.len() > 1;
             let is_a_path = path.starts_with("./") || path.starts_with("../") || is_there;
             let expected = place(before).map(|place| self.new_place_of(&place).unwrap_or(place));
-            if is_a_path && before.file.source[old.span()] == *text && expected != place(after) {
+            if is_a_path && before.file.text(old.span()) == text && expected != place(after) {
                 self.doubt(
                     self.after.at(&after.file, new.start as usize),
                     format!("`{path}` may be relative to this file, which is in another folder"),
@@ -139,14 +139,16 @@ impl Checker<'_> {
     fn check_cannot_override(&self, before: &ItemRef, after: &ItemRef) {
         let is_open = |world: &World, class: ItemRef| {
             let bases = class.references.iter().filter(|base| base.timing == Timing::Load);
-            let mut meanings = bases
-                .flat_map(|base| world.resolver(class.file.language).reference(&class, base, Depth::Full));
+            let mut meanings =
+                bases.flat_map(|base| world.resolver(class.file.profile).reference(&class, base));
             meanings.any(|base| {
                 base.item().is_none_or(|base| !base.is_plain_container) && !class.is_plain_container
             })
         };
 
-        if after.file.language.may_override(after)
+        let profile = after.file.profile;
+        if profile.overrides == Overrides::Guessed
+            && !after.binds.iter().all(|name| profile.is_private(&name.word))
             && (before.container().is_some_and(|class| is_open(&self.before, class))
                 || after.container().is_some_and(|class| is_open(&self.after, class)))
         {
@@ -162,24 +164,23 @@ impl Checker<'_> {
 
     /// Nothing may come to share, or cease to share, the item's name. Unused names count too.
     fn check_own_names(&self, before: &ItemRef, after: &ItemRef) {
-        let resolvers =
-            (self.before.resolver(before.file.language), self.after.resolver(after.file.language));
+        let resolvers = (self.before.resolver(before.file.profile), self.after.resolver(after.file.profile));
         for (old_name, name) in before.binds.iter().zip(&after.binds) {
-            let resolve = |depth| {
-                (
-                    resolvers.0.binding(&before.file, before.parent, old_name, depth),
-                    resolvers.1.binding(&after.file, after.parent, name, depth),
-                )
-            };
-            if let (_, _, Some(difference)) = self.compare(Usage::DECLARATION, resolve) {
-                self.report(self.after.at_item(after), name, &difference);
+            let was = resolvers.0.binding(&before.file, before.parent, old_name);
+            let is = resolvers.1.binding(&after.file, after.parent, name);
+            if let Some(difference) = self.difference(&was, &is, Usage::DECLARATION) {
+                self.report(self.after.at_item(after), &after.file.profile.spell(name), &difference);
             }
         }
     }
 
     fn note_place(&self, after: &ItemRef) {
-        let mut names = after.references.iter().filter_map(|reference| reference.path.first());
-        if let Some(name) = names.find(|name| after.file.language.reveals_place(name)) {
+        if let Some(name) = after
+            .references
+            .iter()
+            .find(|used| (after.file.profile.reveals_place)(used))
+            .map(Reference::first)
+        {
             let location = self.after.at_item(after).location;
             self.note(format!(
                 "{location}: {} is made from `{name}`, so moved code now uses this file's",
@@ -194,8 +195,8 @@ impl Checker<'_> {
             || self.map.receivers(path).filter_map(|receiver| self.after.side.file(receiver).ok());
         let mut members = before
             .file
-            .inside(before.index)
-            .map(|index| before.file.item(index))
+            .inside(before.id)
+            .map(|id| before.file.item(id))
             .filter(|member| member.role.is_code() && !member.is_boilerplate)
             .peekable();
         if before.role == Role::Header && self.changes.is_deleted(path) && !self.is_renamed_whole(before) {
@@ -213,7 +214,7 @@ impl Checker<'_> {
             self.note_place(&twin);
             self.record_copy(before, &twin, uses);
         } else if before.role == Role::Prototype && self.is_prototype_spent(before) {
-            self.note(format!("{path} no longer declares `{}`", before.binds.concat()));
+            self.note(format!("{path} no longer declares `{}`", before.word()));
         } else if before.is_boilerplate
             && before.container().is_some_and(|class| self.map.items.after(&class).is_none())
         {
@@ -245,7 +246,8 @@ impl Checker<'_> {
         };
         let is_known =
             |line: &[u8]| self.before.files.iter().any(|file| file.source.contains_str(line.trim()));
-        let is_prose = || after.bytes().lines().all(|line| !INSTRUCTION.is_match(line) || is_known(line));
+        let is_prose =
+            || after.bytes().lines().all(|line| !is_instruction(&line.to_str_lossy()) || is_known(line));
         if after.role == Role::Header && is_new_file && is_prose() {
             self.note(format!("{path} has a new header"));
         } else if may_be_a_copy && let Some(origin) = origin() {
@@ -253,7 +255,7 @@ impl Checker<'_> {
             self.record_copy(&origin, after, uses);
             self.check_own_names(&origin, after);
         } else if after.role == Role::Prototype && self.is_prototype_needed(after) {
-            self.note(format!("{} has a new declaration of `{}`", after.file.path, after.binds.concat()));
+            self.note(format!("{} has a new declaration of `{}`", after.file.path, after.word()));
         } else if after.is_boilerplate && after.container().is_some_and(|class| self.is_new_home(&class)) {
         } else if self.is_new_home(after) {
             let has_prose = after.tokens.iter().any(|token| matches!(token.kind, TokenKind::Prose(_)));
@@ -275,8 +277,8 @@ impl Checker<'_> {
     fn is_new_home(&self, after: &ItemRef) -> bool {
         let mut members = after
             .file
-            .inside(after.index)
-            .map(|index| after.file.item(index))
+            .inside(after.id)
+            .map(|id| after.file.item(id))
             .filter(|member| member.role.is_code() && !member.is_boilerplate)
             .peekable();
         let came_from_a_container =

@@ -6,13 +6,12 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Checker;
+use super::checker::Checker;
 use super::imports::{self, Carried};
 use super::order::Timed;
 use super::trace::{Premature, Trace, needed_by, premature_within};
-use crate::prover::outline::Activity;
+use crate::prover::model::{Activity, File, ItemRef, Kind, Unit};
 use crate::prover::paths::TreePath;
-use crate::prover::snapshot::{File, ItemRef};
 
 impl Checker<'_> {
     pub(super) fn check_loading(&self, carried: &[Carried]) {
@@ -144,7 +143,7 @@ impl Checker<'_> {
         let mut earlier_statements: Vec<ItemRef> = Vec::new();
         for before in giver.all_items().filter(|item| item.parent.is_none()) {
             let Some(after) = self.map.items.after(&before) else { continue };
-            if self.map.left_its_file(&before) && !giver.language.joins_folders() {
+            if self.map.left_its_file(&before) && giver.profile.unit != Unit::Folder {
                 self.check_departure(
                     &before,
                     after,
@@ -168,7 +167,7 @@ impl Checker<'_> {
         loaded_by_others: &FxHashSet<TreePath>,
         earlier_statements: &[ItemRef],
     ) {
-        let (from, to, language) = (&before.file.path, &after.file.path, after.file.language);
+        let (from, to, profile) = (&before.file.path, &after.file.path, after.file.profile);
         let refuse = |why: String| {
             self.refuse(
                 self.after.at_item(after),
@@ -182,7 +181,7 @@ impl Checker<'_> {
             refuse(format!("it went from {from} to {to}"));
         } else if is_loaded {
         } else if let Some(import) =
-            left_behind().filter(|statement| statement.label == "import" && before.label != "type")
+            left_behind().filter(|statement| statement.kind == Kind::Import && before.kind != Kind::Type)
         {
             let reason = format!(
                 "{} left behind the import at {}, which is there for its effects",
@@ -193,7 +192,7 @@ impl Checker<'_> {
         } else if before.activity == Activity::Registers
             && !loaded_by_others.contains(to)
             && self.changes.is_created(to)
-            && !language.is_entry_point(to)
+            && !(profile.is_entry_point)(to)
         {
             refuse(format!("nothing imports {to}"));
         } else if let Some(statement) = left_behind().filter(|_| self.can_observe(before)) {
@@ -224,10 +223,10 @@ impl Checker<'_> {
             }) {
                 let used = needed_by(&statement)
                     .into_iter()
-                    .filter_map(|(user, index)| user.references[index].path.first().cloned());
+                    .filter_map(|(user, index)| user.references.get(index)?.path.first().cloned());
                 let mut variables = used
                     .flat_map(|name| giver.members_named(None, &name).collect::<Vec<_>>())
-                    .map(|index| giver.item(index));
+                    .map(|id| giver.item(id));
                 if !statement.knows_its_place()
                     && let Some(variable) =
                         variables.find(|item| item.is_variable && self.map.left_its_file(item))

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Checker, Spot, World};
-use crate::prover::language::Depth;
-use crate::prover::meaning::{Binding, Meaning, Target};
-use crate::prover::outline::{Copying, Reference, Timing};
-use crate::prover::snapshot::ItemRef;
-use crate::prover::{languages, paths};
+use super::checker::Checker;
+use super::world::{Spot, World};
+use crate::prover::model::{
+    Binding, Copying, Fact, ItemRef, Meaning, Reference, Resolution, Timing, Unit, Unknown,
+};
+use crate::prover::paths;
 
 /// Completes a sentence whose subject is the name.
 pub(super) struct Difference {
@@ -58,27 +58,11 @@ impl Checker<'_> {
         (before, old): (&ItemRef, &Reference),
         (after, new): (&ItemRef, &Reference),
     ) -> (Meaning, Meaning, Option<Difference>) {
-        let resolvers =
-            (self.before.resolver(before.file.language), self.after.resolver(after.file.language));
+        let resolvers = (self.before.resolver(before.file.profile), self.after.resolver(after.file.profile));
         let usage = Usage { timings: [old.timing, new.timing], is_write: new.is_write };
-        self.compare(usage, |depth| {
-            (resolvers.0.reference(before, old, depth), resolvers.1.reference(after, new, depth))
-        })
-    }
-
-    /// Looks no deeper than it must to see that the two agree.
-    pub(super) fn compare(
-        &self,
-        usage: Usage,
-        resolve: impl Fn(Depth) -> (Meaning, Meaning),
-    ) -> (Meaning, Meaning, Option<Difference>) {
-        let (before, after) = resolve(Depth::Shallow);
-        if self.difference(&before, &after, usage).is_none() {
-            return (before, after, None);
-        }
-        let (before, after) = resolve(Depth::Full);
-        let difference = self.difference(&before, &after, usage);
-        (before, after, difference)
+        let (was, is) = (resolvers.0.reference(before, old), resolvers.1.reference(after, new));
+        let difference = self.difference(&was, &is, usage);
+        (was, is, difference)
     }
 
     pub(super) fn report(&self, spot: Spot, name: &str, difference: &Difference) {
@@ -95,20 +79,35 @@ impl Checker<'_> {
                 .all(|(old, new)| old.rest == new.rest && self.same_target(&old.target, &new.target))
     }
 
-    fn difference(&self, before: &Meaning, after: &Meaning, usage: Usage) -> Option<Difference> {
+    pub(super) fn difference(&self, before: &Meaning, after: &Meaning, usage: Usage) -> Option<Difference> {
         if !self.same_targets(before, after) {
-            let is_hidden =
-                |binding: &Binding| matches!(binding.target, Target::Hidden { .. } | Target::Unopened(_));
+            let is_unknown = |binding: &Binding| matches!(binding.target, Resolution::Unknown(_));
             let (was, is) = (describe(&self.before, before, "came"), describe(&self.after, after, "comes"));
             let predicate = if was == is {
                 format!("{was} and is now another definition there")
             } else {
                 format!("{was} and now {is}")
             };
-            return Some(Difference { predicate, is_undecided: before.iter().chain(after).any(is_hidden) });
+            return Some(Difference { predicate, is_undecided: before.iter().chain(after).any(is_unknown) });
         }
         let mut pairs = distinct(before).into_iter().zip(distinct(after));
-        pairs.find_map(|(old, new)| self.route_difference(old, new, usage))
+        pairs.find_map(|(old, new)| {
+            self.unknown_difference(new).or_else(|| self.route_difference(old, new, usage))
+        })
+    }
+
+    /// An import that was resolved on neither side may lead to any module, so also to one that lost this name.
+    fn unknown_difference(&self, binding: &Binding) -> Option<Difference> {
+        let Resolution::Unknown(Unknown::Import { specifier, .. }) = &binding.target else { return None };
+        let family = binding.route.first().map(|import| import.file.profile.family);
+        let has_lost = |word: &&String| {
+            let mut families =
+                self.suspects.families.iter().filter(|own| family.is_none_or(|family| family == **own));
+            families.any(|family| self.suspects.lost.contains(&(*family, (*word).clone())))
+        };
+        let word = binding.rest.iter().find(has_lost)?;
+        let predicate = format!("comes from `{specifier}`, which is unknown and may be where `{word}` was");
+        Some(Difference { predicate, is_undecided: true })
     }
 
     /// The same target can still be reached in a way that matters.
@@ -121,19 +120,16 @@ impl Checker<'_> {
         };
         let is_absent = |binding: &Binding, timing: Timing| binding.is_type_only() && timing != Timing::Never;
         let is_rebound = match &new.target {
-            Target::Item(item) => item.binds.iter().any(|name| item.file.rebound.contains(name)),
-            Target::Unopened(_) => true,
+            Resolution::Definition(item) => {
+                item.binds.iter().any(|name| item.file.rebound.contains(&name.word))
+            }
+            Resolution::Unknown(Unknown::Unreadable(_)) => true,
             _ => false,
         };
         let same_guards =
             old_guards.len() == new_guards.len() && old_guards.iter().zip(&new_guards).all(same_guard);
-        let conditions = |binding: &Binding| -> BTreeSet<String> {
-            binding
-                .route
-                .iter()
-                .map(|import| import.condition.clone())
-                .filter(|text| !text.is_empty())
-                .collect()
+        let conditions = |binding: &Binding| -> BTreeSet<Fact> {
+            binding.route.iter().flat_map(|import| import.conditions.clone()).collect()
         };
         if (!same_guards || !conditions(new).is_subset(&conditions(old)))
             && usage.timings != [Timing::Never; 2]
@@ -150,10 +146,13 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn same_target(&self, before: &Target, after: &Target) -> bool {
+    pub(super) fn same_target(&self, before: &Resolution, after: &Resolution) -> bool {
         match (before, after) {
-            (Target::Item(before), Target::Item(after)) => self.same_item(before, after),
-            (Target::Module { path: old, name: old_name }, Target::Module { path: new, name: new_name }) => {
+            (Resolution::Definition(before), Resolution::Definition(after)) => self.same_item(before, after),
+            (
+                Resolution::Module { path: old, name: old_name },
+                Resolution::Module { path: new, name: new_name },
+            ) => {
                 let is_respelled =
                     old_name == new_name && !self.after.side.has_file(old) && !self.before.side.has_file(new);
                 let is_moved_folder = || self.new_place_of(old).is_some_and(|place| *place == **new);
@@ -168,8 +167,16 @@ impl Checker<'_> {
                     || (is_respelled
                         && (self.map.gave_code(old, new) || is_same_folder() || self.is_package_of(old, new)))
             }
-            (Target::Unopened(old), Target::Unopened(new)) => old == new && !self.changes.contains(old),
-            (Target::Item(_) | Target::Module { .. } | Target::Unopened(_), _) => false,
+            (
+                Resolution::Unknown(Unknown::Unreadable(old)),
+                Resolution::Unknown(Unknown::Unreadable(new)),
+            ) => old == new && !self.changes.contains(old),
+            (
+                Resolution::Definition(_)
+                | Resolution::Module { .. }
+                | Resolution::Unknown(Unknown::Unreadable(_)),
+                _,
+            ) => false,
             _ => before == after,
         }
     }
@@ -177,7 +184,7 @@ impl Checker<'_> {
     /// Whether every source file directly in one folder went to another, leaving its subfolders.
     fn is_moved_package(&self, old: &str, new: &str) -> bool {
         let is_a_member =
-            |path: &String| languages::of(path).is_some_and(|language| language.joins_folders());
+            |path: &String| self.profile(path).is_some_and(|profile| profile.unit == Unit::Folder);
         let members: Vec<String> =
             self.before.side.files_in(old, "").into_iter().filter(is_a_member).collect();
         !members.is_empty()
@@ -227,22 +234,30 @@ impl Checker<'_> {
 /// "came from pkg.limits", with `come` in the right tense.
 pub(super) fn describe(world: &World, meaning: &Meaning, come: &str) -> String {
     let (be, lead) = if come == "came" { ("was", "led") } else { ("is", "leads") };
-    let module = |path: &str| {
-        languages::of(path).map_or(path.to_owned(), |language| world.resolver(language).module_name(path))
-    };
+    let module = |path: &str| world.module_name(path);
     let one = |binding: &&Binding| match &binding.target {
-        Target::Item(item) if binding.rest.is_empty() || item.is_variable => {
+        Resolution::Definition(item) if binding.rest.is_empty() || item.is_variable => {
             format!("{come} from {}", module(&item.file.path))
         }
-        Target::Item(item) => {
+        Resolution::Definition(item) => {
             format!("{be} looked up on `{}` in {}", item.full_name(), module(&item.file.path))
         }
-        Target::Module { name, .. } if binding.rest.is_empty() => format!("{be} the module {name}"),
-        Target::Module { path, .. } | Target::Unopened(path) => format!("{come} from {}", module(path)),
-        Target::External(name) => format!("{come} from {}", name.replace('\t', ".").trim_end_matches('.')),
-        Target::Free(_) => format!("{be} built in or not defined at this point"),
-        Target::Missing(what) => format!("{lead} to {what}, which does not exist"),
-        Target::Hidden { glob, .. } => format!("{be} possibly from the glob import of {glob}"),
+        Resolution::Module { name, .. } if binding.rest.is_empty() => format!("{be} the module {name}"),
+        Resolution::Module { path, .. } | Resolution::Unknown(Unknown::Unreadable(path)) => {
+            format!("{come} from {}", module(path))
+        }
+        Resolution::Dependency(name) => {
+            format!("{come} from {}", name.replace('\t', ".").trim_end_matches('.'))
+        }
+        Resolution::Need(what) => format!("{be} {what}"),
+        Resolution::Unknown(Unknown::Import { specifier, .. }) => {
+            format!("{come} from `{specifier}`, which is unknown")
+        }
+        Resolution::Builtin(_) => format!("{be} built in or not defined at this point"),
+        Resolution::Missing(what) => format!("{lead} to {what}, which does not exist"),
+        Resolution::Unknown(Unknown::Glob { glob, .. }) => {
+            format!("{be} possibly from the glob import of {glob}")
+        }
     };
     let mut descriptions: Vec<String> = distinct(meaning).iter().map(one).collect();
     let count = descriptions.len();

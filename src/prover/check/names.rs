@@ -1,12 +1,11 @@
-//! Step 5: whether a name means afterwards what it meant before.
+//! Whether a name means afterwards what it meant before.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::checker::Checker;
 use super::meanings::describe;
-use super::{Checker, World};
-use crate::prover::meaning::{Binding, Meaning, Target};
-use crate::prover::outline::{Copying, Reference, Timing};
-use crate::prover::snapshot::ItemRef;
+use super::world::World;
+use crate::prover::model::{Binding, Copying, ItemRef, Meaning, Reference, Resolution, Timing};
 
 /// A reference that moved, or that points at something that moved.
 pub(super) struct Use {
@@ -27,15 +26,15 @@ impl Checker<'_> {
             };
             let follows_a_move = has_moved
                 || was.iter().any(|binding| self.map.pointed_at_a_move(binding) || is_exposed(binding));
-            let (spot, name) = (|| self.after.at(&after.file, new.offset), || new.path.join("."));
+            let (spot, name) = (|| self.after.at(&after.file, new.offset), || new.to_string());
             let keeps_its_name = old
                 .path
                 .last()
                 .zip(new.path.last())
-                .is_some_and(|(old, new)| after.file.language.is_same_name(old, new));
-            let names_a_module = is
-                .iter()
-                .all(|binding| binding.rest.is_empty() && matches!(binding.target, Target::Module { .. }));
+                .is_some_and(|(old, new)| after.file.profile.is_same_word(old, new));
+            let names_a_module = is.iter().all(|binding| {
+                binding.rest.is_empty() && matches!(binding.target, Resolution::Module { .. })
+            });
             // A name that now means something else does not account for the import that makes it so.
             let is_accounted_for = follows_a_move && difference.is_none();
             match difference {
@@ -46,7 +45,7 @@ impl Checker<'_> {
                 Some(_) if !keeps_its_name && !names_a_module => {
                     self.refuse_edit(
                         spot(),
-                        format!("{} changed: `{}` became `{}`", after.describe(), old.path.join("."), name()),
+                        format!("{} changed: `{}` became `{}`", after.describe(), old, name()),
                     );
                 }
                 Some(difference) => self.report(spot(), &name(), &difference),
@@ -54,26 +53,25 @@ impl Checker<'_> {
                 None if follows_a_move && (keeps_its_name || names_a_module || new.fixed.is_some()) => {
                     self.count_forced_edit()
                 }
-                None => self.refuse(
-                    spot(),
-                    format!("`{}` became `{}`, which no move forces", old.path.join("."), name()),
-                ),
+                None => self.refuse(spot(), format!("`{}` became `{}`, which no move forces", old, name())),
             }
             if names_a_module {
                 was.iter()
                     .filter_map(Binding::path)
                     .for_each(|module| self.check_reflection(before, module, after, new));
-            } else if old.path.first().is_some_and(|name| before.file.language.reveals_place(name))
-                && !has_moved
-            {
+            } else if (before.file.profile.reveals_place)(old) && !has_moved {
                 self.check_reflection(before, &before.file.path, after, new);
             }
             if has_moved
-                && let Some(Target::Free(free)) = is.last().map(|binding| &binding.target)
-                && after.file.language.reveals_place(free)
+                && is.last().is_some_and(|binding| matches!(binding.target, Resolution::Builtin(_)))
+                && (after.file.profile.reveals_place)(new)
                 && after.copying != Copying::PerFile
             {
-                self.note(format!("{} uses `{free}`, which depends on where it is", spot().location));
+                self.note(format!(
+                    "{} uses `{}`, which depends on where it is",
+                    spot().location,
+                    if new.rest().is_empty() { name() } else { new.first().to_owned() }
+                ));
             }
             if new.may_raise && old.timing == Timing::Never && new.timing != Timing::Never {
                 self.doubt(spot(), "this annotation is now evaluated, which may fail");
@@ -102,15 +100,17 @@ impl Checker<'_> {
         for new in after
             .references
             .iter()
-            .filter(|new| seen.insert((&new.path, new.timing as u8, &new.local_imports)))
+            .filter(|new| seen.insert((&new.path, new.namespace, new.timing, &new.local_imports)))
         {
             let alike = earlier.get(&new.path.last()).into_iter().flatten();
-            let Some(old) = alike.max_by_key(|old| (old.path == new.path, old.timing == new.timing)) else {
+            let Some(old) = alike.max_by_key(|old| {
+                (old.path == new.path, old.namespace == new.namespace, old.timing == new.timing)
+            }) else {
                 continue;
             };
             match self.compare_reference((before, old), (after, new)) {
                 (was, _, Some(difference)) if old.path == new.path => {
-                    self.report(self.after.at(&after.file, new.offset), &new.path.join("."), &difference);
+                    self.report(self.after.at(&after.file, new.offset), &new.to_string(), &difference);
                     self.record_stranded(&was, after);
                 }
                 (was, is, None)
@@ -125,8 +125,8 @@ impl Checker<'_> {
             return;
         }
         // What its members and traits are may follow from the edit, so only agreement counts.
-        let is = self.after.resolver(after.file.language).ambient(after);
-        for old in self.before.resolver(before.file.language).ambient(before) {
+        let is = self.after.resolver(after.file.profile).ambient(after);
+        for old in self.before.resolver(before.file.profile).ambient(before) {
             let new = is.iter().find(|new| self.same_target(&old.target, &new.target));
             uses.extend(new.map(|new| Use {
                 user: before.clone(),
@@ -148,14 +148,15 @@ impl Checker<'_> {
 
     fn check_ambient(&self, before: &ItemRef, after: &ItemRef, uses: &mut Vec<Use>) {
         let (was, is) = (
-            self.before.resolver(before.file.language).ambient(before),
-            self.after.resolver(after.file.language).ambient(after),
+            self.before.resolver(before.file.profile).ambient(before),
+            self.after.resolver(after.file.profile).ambient(after),
         );
         let is_same =
             |old: &Binding, new: &Binding| old.rest == new.rest && self.same_target(&old.target, &new.target);
         let name = |world: &World, binding: &Binding| match &binding.target {
-            Target::Item(item) => format!("{} of {}", item.describe(), item.file.path),
-            Target::Free(name) => format!("`{name}`"),
+            Resolution::Definition(item) => format!("{} of {}", item.describe(), item.file.path),
+            Resolution::Builtin(name) => format!("`{name}`"),
+            Resolution::Need(what) => format!("`{}`", what.to_string().trim_matches('`')),
             _ => format!("something that {}", describe(world, &vec![binding.clone()], "comes")),
         };
         for old in was.iter().filter(|old| !old.is_optional) {
@@ -178,10 +179,10 @@ impl Checker<'_> {
                 Some(_) => {}
             }
         }
-        for new in is
-            .iter()
-            .filter(|new| !matches!(new.target, Target::Free(_)) && !was.iter().any(|old| is_same(old, new)))
-        {
+        for new in is.iter().filter(|new| {
+            !matches!(new.target, Resolution::Builtin(_) | Resolution::Need(_))
+                && !was.iter().any(|old| is_same(old, new))
+        }) {
             self.refuse(
                 self.after.at_item(after),
                 format!("{} may now be affected by {}", after.describe(), name(&self.after, new)),

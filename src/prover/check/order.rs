@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Checker, World};
-use crate::prover::language::Depth;
-use crate::prover::outline::{Activity, Role, Timing};
-use crate::prover::snapshot::ItemRef;
+use itertools::Itertools;
+
+use super::checker::Checker;
+use super::world::World;
+use crate::prover::model::{Activity, ItemRef, Role, Timing};
 
 /// An item before, the same item after, and when it now runs.
 pub(super) type Timed<T> = (ItemRef, ItemRef, T);
@@ -22,8 +23,9 @@ impl Checker<'_> {
         }
         for group in groups.values() {
             let fields: Vec<_> = group.iter().filter(|(before, ..)| before.role == Role::Field).collect();
-            for pair in fields.windows(2).filter(|pair| pair[1].2 < pair[0].2) {
-                self.refuse_swap(&pair[0].1, &pair[1].1, "the order of fields matters");
+            for (first, second) in fields.iter().tuple_windows().filter(|(first, second)| second.2 < first.2)
+            {
+                self.refuse_swap(&first.1, &second.1, "the order of fields matters");
             }
             self.check_sequence(group);
         }
@@ -70,11 +72,13 @@ impl Checker<'_> {
         }
         let registering: Vec<_> =
             items.iter().filter(|(before, ..)| before.activity == Activity::Registers).collect();
-        if let Some(pair) = registering.windows(2).find(|pair| pair[1].2 < pair[0].2) {
-            let (first, second) = (pair[1].1.describe(), pair[0].1.describe());
+        if let Some((earlier, later)) =
+            registering.iter().tuple_windows().find(|(earlier, later)| later.2 < earlier.2)
+        {
+            let (first, second) = (later.1.describe(), earlier.1.describe());
             self.note(format!(
                 "in {}, {first} now comes before {second}, and their decorators may record the order",
-                pair[1].1.file.path
+                later.1.file.path
             ));
         }
     }
@@ -85,26 +89,28 @@ impl Checker<'_> {
         {
             let Some(after) = self.map.items.after(&before) else { continue };
             let precedes = |world: &World, one: &ItemRef, other: &ItemRef| {
-                (one.file.path == other.file.path && one.index < other.index)
-                    || world.resolver(other.file.language).initialised_before(other).contains(one)
+                (one.file.path == other.file.path && one.id < other.id)
+                    || world.resolver(other.file.profile).initialised_before(other).contains(one)
             };
-            let earlier =
-                self.before.resolver(before.file.language).initialised_before(&before).into_iter().chain(
-                    before
-                        .file
-                        .all_items()
-                        .take(before.index)
-                        .filter(|item| item.activity == before.activity),
-                );
+            let earlier = self
+                .before
+                .resolver(before.file.profile)
+                .initialised_before(&before)
+                .into_iter()
+                .chain(before.predecessors().filter(|item| item.activity == before.activity));
             for other in earlier
                 .filter_map(|other| self.map.item(&other))
                 .filter(|other| other.file.path != after.file.path && precedes(&self.after, after, other))
             {
                 self.refuse_swap(&other, after, "both run when the program starts");
             }
-            for other in self.after.resolver(after.file.language).initialised_before(after).into_iter().chain(
-                after.file.all_items().take(after.index).filter(|item| item.activity == after.activity),
-            ) {
+            for other in self
+                .after
+                .resolver(after.file.profile)
+                .initialised_before(after)
+                .into_iter()
+                .chain(after.predecessors().filter(|item| item.activity == after.activity))
+            {
                 let was = self.map.items.before(&other).cloned().or_else(|| {
                     Some(
                         self.before
@@ -112,7 +118,7 @@ impl Checker<'_> {
                             .file(&other.file.path)
                             .ok()
                             .filter(|_| !self.changes.contains(&other.file.path))?
-                            .item(other.index),
+                            .item(other.id),
                     )
                 });
                 if was.is_some_and(|was| precedes(&self.before, &before, &was)) {
@@ -129,18 +135,16 @@ impl Checker<'_> {
 
     /// The variables that an item, or a member of it, uses while its file loads.
     pub(super) fn variables_read_by(&self, before: &ItemRef) -> Vec<ItemRef> {
-        let resolver = self.before.resolver(before.file.language);
+        let resolver = self.before.resolver(before.file.profile);
         let mut variables = Vec::new();
-        for item in [before.index]
-            .into_iter()
-            .chain(before.file.inside(before.index))
-            .map(|index| before.file.item(index))
+        for item in
+            [before.id].into_iter().chain(before.file.inside(before.id)).map(|id| before.file.item(id))
         {
             for reference in item.references.iter().filter(|reference| reference.timing == Timing::Load) {
-                let meaning = resolver.reference(&item, reference, Depth::Full);
+                let meaning = resolver.reference(&item, reference);
                 let targets = meaning.iter().filter_map(|binding| binding.item());
                 let is_outside =
-                    |target: &&ItemRef| target.file.item(target.file.outermost(target.index)) != *before;
+                    |target: &&ItemRef| target.file.item(target.file.outermost(target.id)) != *before;
                 variables.extend(targets.filter(|target| target.is_variable).filter(is_outside).cloned());
             }
         }
@@ -151,7 +155,7 @@ impl Checker<'_> {
         let other = self.after.at_item(was_first).location;
         self.refuse(
             self.after.at_item(is_first),
-            format!("{} now comes before the {} at {other}, and {why}", is_first.describe(), was_first.label),
+            format!("{} now comes before the {} at {other}, and {why}", is_first.describe(), was_first.kind),
         );
     }
 }

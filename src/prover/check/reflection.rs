@@ -4,25 +4,24 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::Checker;
-use crate::prover::language::Depth;
-use crate::prover::meaning::{Binding, Meaning, Target};
-use crate::prover::outline::{Reference, Token, TokenKind};
-use crate::prover::snapshot::{File, ItemRef};
+use super::checker::Checker;
+use crate::prover::model::{
+    Binding, File, ItemRef, Meaning, Reference, Resolution, Token, TokenKind, Unknown,
+};
 
 fn word(item: &ItemRef, token: &Token) -> String {
-    String::from_utf8_lossy(&item.file.source[token.span()]).trim_matches(['"', '\'']).to_owned()
+    String::from_utf8_lossy(item.file.text(token.span())).trim_matches(['"', '\'']).to_owned()
 }
 
 fn words(item: &ItemRef, kind: TokenKind) -> impl Iterator<Item = String> {
     item.tokens.iter().filter(move |token| token.kind == kind).map(|token| word(item, token))
 }
 
-/// In a file that was not opened, the first name is the value's own.
+/// In a file that has no outline, the first name is the value's own.
 fn members_of_a_value(binding: Binding) -> Vec<String> {
     match binding.target {
-        Target::Item(_) => binding.rest,
-        Target::Unopened(_) => binding.rest.into_iter().skip(1).collect(),
+        Resolution::Definition(_) => binding.rest,
+        Resolution::Unknown(Unknown::Unreadable(_)) => binding.rest.into_iter().skip(1).collect(),
         _ => Vec::new(),
     }
 }
@@ -42,7 +41,7 @@ impl Checker<'_> {
             return;
         };
         let has_left = |name: &String| {
-            module.members_named(None, name).any(|index| self.map.left_its_file(&module.item(index)))
+            module.members_named(None, name).any(|id| self.map.left_its_file(&module.item(id)))
         };
         let as_a_member = || {
             let members = self.members_asked_in(&after.file);
@@ -65,12 +64,11 @@ impl Checker<'_> {
     /// The names that a file looks up on values whose types are unknown.
     fn members_asked_in(&self, file: &Rc<File>) -> Rc<[String]> {
         let find = || {
-            let resolver = self.after.resolver(file.language);
+            let resolver = self.after.resolver(file.profile);
             let mut members = Vec::new();
             for item in file.all_items() {
                 members.extend(words(&item, TokenKind::Member));
-                let meanings =
-                    item.references.iter().flat_map(|used| resolver.reference(&item, used, Depth::Shallow));
+                let meanings = item.references.iter().flat_map(|used| resolver.reference(&item, used));
                 members.extend(meanings.flat_map(members_of_a_value));
             }
             members.into_iter().unique().collect()
@@ -118,10 +116,11 @@ impl Checker<'_> {
     fn is_taken_from(&self, path: &str, name: &str) -> bool {
         let Ok(file) = self.before.side.file(path) else { return false };
         let is_bound =
-            file.members_named(None, name).next().is_some() || !file.imports_named(name).is_empty();
+            file.members_named(None, name).next().is_some() || file.imports_named(name).next().is_some();
         let involves = |item: &ItemRef| {
             item.binds
                 .iter()
+                .map(|name| &name.word)
                 .chain(item.references.iter().filter_map(|reference| reference.path.first()))
                 .any(|word| word == name)
         };

@@ -1,10 +1,12 @@
-//! Files that list classes and packages by name: Java's service files and OSGi manifests.
+//! Files that list classes and packages by name, whose entries follow a move.
 
 use bstr::ByteSlice;
 
+use super::checker::Checker;
 use super::repath::Quoted;
-use super::{Checker, World};
+use super::world::World;
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project::registries;
 
 fn only_in<'t>(one: &'t [u8], other: &[u8]) -> Vec<&'t [u8]> {
     let others: rustc_hash::FxHashSet<&[u8]> = other.lines().collect();
@@ -21,7 +23,7 @@ impl Checker<'_> {
             .eq(after.lines().filter(|line| !added.contains(line)));
         let holds = if !keeps_the_rest || (removed.is_empty() && added.is_empty()) {
             false
-        } else if paths::folder(to).ends_with("META-INF/services") {
+        } else if registries::lists_providers(to) {
             // The order of providers can matter, so an entry may shift only to keep a list sorted.
             let is_sorted = |text: &[u8]| {
                 text.lines().filter(|line| !line.is_empty() && !line.starts_with(b"#")).is_sorted()
@@ -34,7 +36,7 @@ impl Checker<'_> {
             let landed = self.changes.created().filter(|(path, _)| self.map.files.before(path).is_some());
             let (landed, left): (Vec<_>, Vec<_>) =
                 (landed.map(|(path, _)| path).collect(), self.map.renames().map(|(from, _)| from).collect());
-            paths::name(to) == "MANIFEST.MF"
+            registries::lists_packages(to)
                 && added.iter().all(|line| lists_a_package(line, &landed, &self.before, before))
                 && removed.iter().all(|line| lists_a_package(line, &left, &self.after, before))
         };
@@ -49,11 +51,7 @@ impl Checker<'_> {
 /// Whether `line` names the package of one of `files`, which `other` does not have, with
 /// attributes that the manifest already uses.
 fn lists_a_package(line: &[u8], files: &[&TreePath], other: &World, manifest: &[u8]) -> bool {
-    let Some((package, attributes)) = line.strip_prefix(b" ").and_then(|entry| entry.split_once_str(";"))
-    else {
-        return false;
-    };
-    let folder = format!("/{}", package.replace(".", "/").as_bstr());
+    let Some((folder, attributes)) = registries::package_entry(line) else { return false };
     let mut folders = files.iter().map(|path| paths::folder(path));
     folders.any(|own| own.ends_with(&folder) && other.side.files_in(own, "").is_empty())
         && manifest.lines().any(|line| line.split_once_str(";").is_some_and(|(_, known)| known == attributes))

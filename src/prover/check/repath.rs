@@ -3,16 +3,18 @@
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
-use super::Checker;
+use super::checker::Checker;
 use crate::git::Mode;
-use crate::prover::meaning::Target;
-use crate::prover::{languages, paths};
+use crate::prover::model::Resolution;
+use crate::prover::paths;
 
 /// A path, and some text from that file.
 pub(super) type Quoted<'a> = (&'a str, &'a [u8]);
 
 /// What a path or a qualified name can be. It does not end in a full stop.
+#[expect(clippy::expect_used, reason = "the pattern is a constant")]
 static RUN: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
     regex::bytes::Regex::new(r"[\w./-]*[\w/](::?[A-Za-z_]\w*(\.\w+)*)*").expect("the pattern is valid")
 });
@@ -46,7 +48,8 @@ impl Checker<'_> {
             return None;
         }
         let contents = self.changes.deleted_under(path);
-        let mut places = contents.map(|from| self.map.files.after(from)?.strip_suffix(&from[path.len()..]));
+        let mut places =
+            contents.map(|from| self.map.files.after(from)?.strip_suffix(from.strip_prefix(path)?));
         let first = places.next()??;
         places.all(|place| place == Some(first)).then(|| first.to_owned())
     }
@@ -77,8 +80,8 @@ impl Checker<'_> {
     }
 
     fn is_new_name(&self, (from, old): (&str, &str), (to, new): (&str, &str)) -> bool {
-        languages::all().any(|language| {
-            let (before, after) = (self.before.resolver(language), self.after.resolver(language));
+        self.after.side.store.profiles.iter().unique_by(|profile| profile.family).any(|profile| {
+            let (before, after) = (self.before.resolver(profile), self.after.resolver(profile));
             let (Some((old_module, old_meaning)), Some((new_module, new_meaning))) =
                 (before.spelling(from, old), after.spelling(to, new))
             else {
@@ -87,7 +90,7 @@ impl Checker<'_> {
             // A name that moved code took along, as in a patch of one of its imports.
             let went_along = || {
                 let is_gone = after.spelling(to, old).is_none_or(|(_, now)| {
-                    now.iter().all(|binding| matches!(binding.target, Target::Missing(_)))
+                    now.iter().all(|binding| matches!(binding.target, Resolution::Missing(_)))
                 });
                 is_gone && self.map.gave_code(&old_module, &new_module)
             };
@@ -95,7 +98,7 @@ impl Checker<'_> {
             let is_forced = old_meaning.iter().any(|binding| self.map.pointed_at_a_move(binding))
                 || (follows_the_module && old_module != new_module)
                 || went_along();
-            let exists = !old_meaning.iter().any(|binding| matches!(binding.target, Target::Missing(_)));
+            let exists = !old_meaning.iter().any(|binding| matches!(binding.target, Resolution::Missing(_)));
             exists && is_forced && self.same_targets(&old_meaning, &new_meaning)
         })
     }

@@ -5,18 +5,17 @@ use std::collections::BTreeMap;
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
-use super::Checker;
+use super::checker::Checker;
 use crate::prover::findings::{Location, Move};
-use crate::prover::outline::Copying;
-use crate::prover::snapshot::ItemRef;
+use crate::prover::model::{Copying, ItemId, ItemRef, Kind};
 
 impl Checker<'_> {
     pub(super) fn list_moves(&self) {
         let leftovers = self.leftovers.borrow();
         let spoiled = [0, 1].map(|side| {
-            let items = leftovers.items.iter().filter_map(|pair| pair[side].as_ref());
+            let items = leftovers.items.iter().filter_map(|pair| pair.get(side)?.as_ref());
             items
-                .flat_map(|item| item.file.lineage(item.index).map(|index| item.file.item(index)))
+                .flat_map(|item| item.file.lineage(item.id).map(|id| item.file.item(id)))
                 .collect::<FxHashSet<_>>()
         });
         let findings = self.findings.borrow();
@@ -25,7 +24,7 @@ impl Checker<'_> {
         let whole = |path: &str| Location { path: path.to_owned(), line: None };
         let mut moves: Vec<Move> = (self.map.renames())
             .map(|(from, to)| Move {
-                kind: "file",
+                kind: Kind::File.label(),
                 name: from.to_string(),
                 from: whole(from),
                 to: whole(to),
@@ -44,7 +43,7 @@ impl Checker<'_> {
                 Some(after)
                     if self.map.changed_container(&before)
                         || (before.parent.is_none()
-                            && (self.map.left_its_file(&before) || before.namespace != after.namespace)) =>
+                            && (self.map.left_its_file(&before) || before.module != after.module)) =>
                 {
                     moved.push((before, after));
                 }
@@ -55,11 +54,11 @@ impl Checker<'_> {
             }
         }
         for siblings in stayed.into_values() {
-            let kept = longest_ascending(&siblings.iter().map(|(_, after)| after.index).collect::<Vec<_>>());
+            let kept = longest_ascending(&siblings.iter().map(|(_, after)| after.id).collect::<Vec<_>>());
             moved.extend(siblings.into_iter().zip(kept).filter(|(_, kept)| !kept).map(|(pair, _)| pair));
         }
         moves.extend(moved.into_iter().map(|(before, after)| Move {
-            kind: before.label,
+            kind: before.kind.label(),
             name: before.full_name(),
             from: self.before.at_item(&before).location,
             to: self.after.at_item(after).location,
@@ -74,18 +73,18 @@ impl Checker<'_> {
 }
 
 /// Marks the longest ascending subsequence: the most items that can be said not to have moved.
-fn longest_ascending(values: &[usize]) -> Vec<bool> {
-    let (mut tails, mut previous) = (Vec::<usize>::new(), vec![None; values.len()]);
+fn longest_ascending(values: &[ItemId]) -> Vec<bool> {
+    let (mut tails, mut previous) = (Vec::<(ItemId, usize)>::new(), Vec::new());
     for (index, value) in values.iter().enumerate() {
-        let length = tails.partition_point(|tail| values[*tail] < *value);
-        previous[index] = length.checked_sub(1).map(|shorter| tails[shorter]);
+        let length = tails.partition_point(|(tail, _)| tail < value);
+        previous.push(tails.get(length.wrapping_sub(1)).map(|(_, index)| *index));
         match tails.get_mut(length) {
-            Some(tail) => *tail = index,
-            None => tails.push(index),
+            Some(tail) => *tail = (*value, index),
+            None => tails.push((*value, index)),
         }
     }
-    let mut kept = vec![false; values.len()];
-    std::iter::successors(tails.last().copied(), |index| previous[*index])
-        .for_each(|index| kept[index] = true);
-    kept
+    let kept: FxHashSet<usize> =
+        std::iter::successors(tails.last().map(|(_, index)| *index), |index| *previous.get(*index)?)
+            .collect();
+    (0..values.len()).map(|index| kept.contains(&index)).collect()
 }

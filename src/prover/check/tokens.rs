@@ -2,16 +2,16 @@
 
 use bstr::ByteSlice;
 
+use super::checker::Checker;
 use super::files::{line_ends, line_ends_differ};
-use super::{Checker, Spot, excerpt};
-use crate::prover::outline::{Token, TokenKind};
-use crate::prover::snapshot::ItemRef;
+use super::world::{Spot, excerpt};
+use crate::prover::model::{Fact, ItemRef, Token, TokenKind};
+use crate::prover::propose::Pairs;
 
 /// The item's bytes and the end of its last line.
 fn with_line_end(item: &ItemRef) -> &[u8] {
-    let source = &item.file.source;
-    let rest = source[item.span.end..].find_byte(b'\n').map_or(0, |at| at + 1);
-    &source[item.span.start..item.span.end + rest]
+    let rest = item.file.text_from(item.span.end).find_byte(b'\n').map_or(0, |at| at + 1);
+    item.file.text(item.span.start..item.span.end + rest)
 }
 
 /// The lines of prose that starts at `column`, without that much indentation.
@@ -23,7 +23,7 @@ fn unshifted(text: &[u8], column: u16) -> Option<Vec<u8>> {
         if indent < usize::from(column) && !line.trim_ascii().is_empty() {
             return None;
         }
-        result.extend(&line[indent.min(column.into())..]);
+        result.extend(line.iter().skip(indent.min(column.into())));
     }
     Some(result)
 }
@@ -36,8 +36,9 @@ impl Checker<'_> {
         after: &ItemRef,
         strictly: bool,
     ) -> Option<usize> {
-        let is_same = |old: Token, new: Token| {
-            let (old_text, new_text) = (&before.file.source[old.span()], &after.file.source[new.span()]);
+        let mut locals = Pairs::default();
+        let mut is_same = |old: Token, new: Token| {
+            let (old_text, new_text) = (before.file.text(old.span()), after.file.text(new.span()));
             let is_repathed = |old: &[u8], new: &[u8]| {
                 !strictly && self.is_repathed((&before.file.path, old), (&after.file.path, new))
             };
@@ -48,6 +49,9 @@ impl Checker<'_> {
                         (Some(old), Some(new)) => old == new || is_repathed(&old, &new),
                         _ => is_repathed(old_text, new_text),
                     }
+                }
+                (TokenKind::Local(old), TokenKind::Local(new)) => {
+                    old_text == new_text && (locals.after(&old) == Some(&new) || locals.add(&old, &new))
                 }
                 (old, new) if old != new => false,
                 (TokenKind::Reference(_), _) => true,
@@ -71,8 +75,11 @@ impl Checker<'_> {
         let shared = before.tokens.len().min(after.tokens.len());
         let is_longer =
             before.tokens.len() != after.tokens.len() || before.references.len() != after.references.len();
-        (0..shared)
-            .find(|index| !is_same(before.tokens[*index], after.tokens[*index]))
+        before
+            .tokens
+            .iter()
+            .zip(&after.tokens)
+            .position(|(old, new)| !is_same(*old, *new))
             .or(is_longer.then_some(shared))
     }
 
@@ -84,7 +91,7 @@ impl Checker<'_> {
             return false;
         }
         let is_mixed =
-            line_ends(before.bytes()) == (true, true) && before.file.inside(before.index).next().is_none();
+            line_ends(before.bytes()) == (true, true) && before.file.inside(before.id).next().is_none();
         if line_ends_differ(with_line_end(before), with_line_end(after))
             || (is_mixed && before.bytes() != after.bytes())
         {
@@ -97,9 +104,9 @@ impl Checker<'_> {
         let spot = || self.after.at_item(after);
         let (was, is) = (self.before.conditions(before), self.after.conditions(after));
         if was != is && before.role.is_code() {
-            let list = |of: &[String], other: &[String]| {
-                let own: Vec<&str> =
-                    of.iter().filter(|condition| !other.contains(condition)).map(String::as_str).collect();
+            let list = |of: &[Fact], other: &[Fact]| {
+                let own: Vec<String> =
+                    of.iter().filter(|condition| !other.contains(condition)).map(Fact::to_string).collect();
                 if own.is_empty() { "no such condition".to_owned() } else { own.join(", ") }
             };
             self.refuse(
@@ -119,10 +126,10 @@ impl Checker<'_> {
         }
         // The first text that differs says more than the first node that does.
         let texts = |item: &ItemRef| -> Vec<Token> {
-            item.tokens[index..].iter().copied().filter(|token| token.start < token.end).collect()
+            item.tokens.iter().skip(index).copied().filter(|token| token.start < token.end).collect()
         };
         let (old, new) = (texts(before), texts(after));
-        let text = |item: &ItemRef, token: &Token| item.file.source[token.span()].to_vec();
+        let text = |item: &ItemRef, token: &Token| item.file.text(token.span()).to_vec();
         let is_alike = |old: &Token, new: &Token| {
             matches!((old.kind, new.kind), (TokenKind::Reference(_), TokenKind::Reference(_)))
                 || text(before, old) == text(after, new)

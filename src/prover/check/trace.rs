@@ -3,21 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::World;
-use crate::prover::language::Depth;
-use crate::prover::languages;
-use crate::prover::meaning::{Binding, Meaning};
-use crate::prover::outline::{Activity, Form, Timing};
+use super::world::World;
+use crate::prover::model::{Activity, Binding, File, Form, ItemRef, Load, Meaning, Timing};
 use crate::prover::paths::TreePath;
-use crate::prover::snapshot::{File, ItemRef};
-
-/// The files that one file loads, each with the offset at which it does.
-pub(super) type Edges = Rc<[(usize, TreePath)]>;
-
-/// A definition that is needed while a file loads, after the offset that needs it.
-pub(super) type CalledNeeds = Rc<[(usize, ItemRef)]>;
 
 /// What happens when one file is imported first.
 #[derive(Default)]
@@ -37,7 +28,10 @@ pub(super) struct Trace {
 impl Trace {
     pub(super) fn time(&self, path: &str, offset: usize) -> Option<(usize, usize)> {
         let stretches = self.stretches.get(path)?;
-        Some((stretches[stretches.partition_point(|(start, _)| *start <= offset) - 1].1, offset))
+        Some((
+            stretches.get(stretches.partition_point(|(start, _)| *start <= offset).checked_sub(1)?)?.1,
+            offset,
+        ))
     }
 
     pub(super) fn time_of(&self, item: &ItemRef) -> Option<(usize, usize)> {
@@ -61,24 +55,24 @@ impl World<'_> {
     }
 
     fn load(&self, path: &TreePath, trace: &mut Trace) {
-        let Some(resolver) = languages::of(path).map(|language| self.resolver(language)) else { return };
+        let Some(resolver) = self.profile(path).map(|profile| self.resolver(profile)) else { return };
         if !trace.stretches.contains_key(path) {
-            resolver.loaded_first(path).iter().for_each(|package| self.load(package, trace));
+            resolver.module(path).loaded_first.iter().for_each(|package| self.load(package, trace));
         }
         if trace.stretches.contains_key(path) {
             return;
         }
         let scan = || {
-            let loads = self.side.loads(path);
-            loads
-                .iter()
-                .flat_map(|load| {
-                    resolver.loaded_by(path, load).into_iter().map(|target| (load.offset, target))
-                })
-                .collect()
+            let summary = self.side.summary(path).unwrap_or_default();
+            let targets = |load: &Load| -> Vec<(usize, TreePath)> {
+                let meaning = resolver.load(path, load);
+                let files = meaning.iter().filter_map(Binding::path).filter(|file| self.side.has_file(file));
+                files.map(|file| (load.offset, file.clone())).collect()
+            };
+            summary.loads.iter().filter(|load| load.timing == Timing::Load).flat_map(targets).collect()
         };
         let loads = Rc::clone(self.loads.borrow_mut().entry(path.clone()).or_insert_with(scan));
-        let is_changed = |path: &TreePath| self.scope.paths.contains(path);
+        let is_changed = |path: &TreePath| self.is_changed(path);
         if is_changed(path) && trace.loading.iter().any(is_changed) {
             trace.nested.push(path.clone());
         }
@@ -91,8 +85,8 @@ impl World<'_> {
             }
             if let Some(depth) = trace.loading.iter().position(|open| open == target) {
                 trace.back_edges.insert((path.clone(), target.clone()));
-                if trace.loading[depth..].iter().any(|open| self.scope.paths.contains(open)) {
-                    trace.entangled.extend(trace.loading[depth..].iter().cloned());
+                if trace.loading.iter().skip(depth).any(is_changed) {
+                    trace.entangled.extend(trace.loading.iter().skip(depth).cloned());
                 }
             }
         }
@@ -107,7 +101,7 @@ impl World<'_> {
         found: &mut Premature,
     ) {
         let Ok(file) = self.side.file(importer) else { return };
-        let resolver = self.resolver(file.language);
+        let resolver = self.resolver(file.profile);
         let is_early = |meaning: &Meaning, offset: usize| {
             let starts = meaning.iter().filter_map(|binding| {
                 let hop = binding
@@ -125,7 +119,7 @@ impl World<'_> {
         for import in
             file.all_imports().filter(|import| !import.is_local && !import.is_type_only && !import.is_hoisted)
         {
-            let meaning = self.meaning(&import, Depth::Full);
+            let meaning = self.meaning(&import);
             let is_partial_glob =
                 import.form == Form::Glob && meaning.iter().any(|module| module.path() == Some(target));
             if is_partial_glob || (import.form == Form::Named && is_early(&meaning, import.span.start)) {
@@ -137,8 +131,8 @@ impl World<'_> {
         }
         for statement in file.all_items().filter(|item| item.parent.is_none()) {
             for (user, index) in needed_by(&statement) {
-                let reference = &user.references[index];
-                if is_early(&resolver.reference(&user, reference, Depth::Full), statement.span.start) {
+                let Some(reference) = user.references.get(index) else { continue };
+                if is_early(&resolver.reference(&user, reference), statement.span.start) {
                     found.insert(
                         reference.path.last().cloned().unwrap_or_default(),
                         (Rc::clone(&file), reference.offset),
@@ -159,10 +153,13 @@ impl World<'_> {
                 Rc::clone(self.called_needs.borrow_mut().entry(file.path.clone()).or_insert_with(find));
             for (offset, needed) in needs.iter() {
                 let (now, home) = (trace.time(&file.path, *offset), &needed.file.path);
-                let is_half_loaded =
-                    trace.stretches.get(home).is_some_and(|stretches| Some((stretches[0].1, 0)) < now);
+                let is_half_loaded = trace
+                    .stretches
+                    .get(home)
+                    .and_then(|stretches| stretches.first())
+                    .is_some_and(|(_, clock)| Some((*clock, 0)) < now);
                 if is_half_loaded && trace.time(home, needed.span.end) > now {
-                    found.insert(needed.binds.concat(), (Rc::clone(&file), *offset));
+                    found.insert(needed.word().to_owned(), (Rc::clone(&file), *offset));
                 }
             }
         }
@@ -175,8 +172,8 @@ impl World<'_> {
         }
         let (mut needed, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), needed_by(statement));
         while let Some((user, index)) = pending.pop() {
-            let meaning =
-                self.resolver(user.file.language).reference(&user, &user.references[index], Depth::Shallow);
+            let Some(reference) = user.references.get(index) else { continue };
+            let meaning = self.resolver(user.file.profile).reference(&user, reference);
             let is_elsewhere =
                 |item: &&ItemRef| [&user, *item].iter().any(|one| one.file.path != statement.file.path);
             for item in meaning.iter().filter_map(Binding::item).filter(is_elsewhere) {
@@ -184,8 +181,7 @@ impl World<'_> {
                     continue;
                 }
                 needed.extend((!item.is_hoisted).then(|| (statement.span.start, item.clone())));
-                let used =
-                    (0..item.references.len()).filter(|index| item.references[*index].timing == Timing::Call);
+                let used = item.references.iter().positions(|used| used.timing == Timing::Call);
                 pending.extend(used.map(|index| (item.clone(), index)));
             }
         }
@@ -197,13 +193,13 @@ impl World<'_> {
 /// anything, those of whatever it can reach in its file.
 pub(super) fn needed_by(statement: &ItemRef) -> Vec<(ItemRef, usize)> {
     let file = &statement.file;
-    let (mut needed, mut seen) = (Vec::new(), FxHashSet::from_iter([statement.index]));
-    let mut pending = vec![statement.index];
+    let (mut needed, mut seen) = (Vec::new(), FxHashSet::from_iter([statement.id]));
+    let mut pending = vec![statement.id];
     while let Some(reached) = pending.pop() {
-        for item in [reached].into_iter().chain(file.inside(reached)).map(|index| file.item(index)) {
+        for item in [reached].into_iter().chain(file.inside(reached)).map(|id| file.item(id)) {
             for (index, reference) in item.references.iter().enumerate() {
                 // A statement may call a function or lambda that it defines.
-                let may_be_called = reached != statement.index || statement.activity >= Activity::Computes;
+                let may_be_called = reached != statement.id || statement.activity >= Activity::Computes;
                 if reference.timing == Timing::Load || (reference.timing == Timing::Call && may_be_called) {
                     needed.push((item.clone(), index));
                     let callees =
@@ -224,7 +220,7 @@ pub(super) fn needed_by(statement: &ItemRef) -> Vec<(ItemRef, usize)> {
 pub(super) fn premature_within(statement: &ItemRef) -> BTreeSet<String> {
     let file = &statement.file;
     let roots = needed_by(statement).into_iter().filter_map(|(user, index)| {
-        let reference = &user.references[index];
+        let reference = user.references.get(index)?;
         reference.path.first().filter(|_| reference.local_imports.is_empty()).cloned()
     });
     let is_late = |name: &String| {
@@ -235,8 +231,7 @@ pub(super) fn premature_within(statement: &ItemRef) -> BTreeSet<String> {
             .map(|item| item.span.start);
         let imports = file
             .imports_named(name)
-            .iter()
-            .map(|index| &file.imports[*index])
+            .map(|id| &file.imports[id])
             .filter(|import| !import.is_hoisted)
             .map(|import| import.span.start);
         // Several definitions of one name keep their order, so the last one decides.

@@ -1,11 +1,10 @@
 //! Edits a file by its line numbers, which the edits do not shift.
 
+use crate::prover::model::File;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-
-use crate::prover::snapshot::File;
 
 pub struct Draft {
     file: Rc<File>,

@@ -6,8 +6,8 @@
 mod draft;
 mod undo;
 
-use super::Prover;
 use super::check::Effort;
+use super::prove::Prover;
 use crate::error::Result;
 use crate::git::ObjectId;
 use undo::Edited;

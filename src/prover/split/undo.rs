@@ -10,13 +10,13 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::draft::Draft;
 use crate::git::{Content, Mode};
-use crate::prover::Case;
-use crate::prover::check::Correspondence;
-use crate::prover::outline::Form;
+use crate::prover::model::{File, Form, ImportRef, ItemId, ItemRef};
+use crate::prover::resolve::Resolvers;
+use crate::prover::words::is_word_byte;
+
+use crate::prover::check::{Case, Correspondence};
 use crate::prover::paths::TreePath;
 use crate::prover::reading::{Excerpt, lines_of_import};
-use crate::prover::snapshot::{File, ImportRef, ItemRef};
-use crate::prover::writer::is_word_byte;
 
 /// What to do with a definition that both moved and changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +68,7 @@ pub fn residue(case: &Case, edited: Edited, round: usize) -> BTreeMap<TreePath, 
 }
 
 fn without_forced_edits(line: &[u8]) -> Vec<u8> {
+    #[expect(clippy::expect_used, reason = "the pattern is a constant")]
     static FORCED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)\b\w+(\.|::)|\b(pub(\([\w :]+\))?|export|static|public|protected|private)\s|\s")
             .expect("the pattern is valid")
@@ -78,11 +79,9 @@ fn without_forced_edits(line: &[u8]) -> Vec<u8> {
 /// A statement's text without some of the names that it lists.
 fn statement_without(statement: &ImportRef, unwanted: &[ImportRef]) -> Vec<u8> {
     let file = &statement.file;
-    let mut lines: BTreeMap<usize, Vec<u8>> = file
-        .lines_of(&statement.span)
-        .map(|number| (number, file.source[file.line_span(number)].to_vec()))
-        .collect();
-    for comment in unwanted.iter().filter(|import| import.form == Form::Trimming) {
+    let mut lines: BTreeMap<usize, Vec<u8>> =
+        file.lines_of(&statement.span).map(|number| (number, file.line(number).to_vec())).collect();
+    for comment in unwanted.iter().filter(|import| import.form.is_trimming()) {
         for line in lines.values_mut() {
             let parts =
                 line.split_once_str(&comment.source).map(|(code, end)| [code.trim_end(), end].concat());
@@ -110,9 +109,10 @@ fn statement_without(statement: &ImportRef, unwanted: &[ImportRef]) -> Vec<u8> {
 
 /// The line after the imports at the top of a file.
 fn end_of_imports(file: &File) -> usize {
-    let top_level = file.imports.iter().filter(|import| {
-        import.owner.is_none() && import.form != Form::Export && import.namespace.is_empty()
-    });
+    let top_level = file
+        .imports
+        .iter()
+        .filter(|import| import.owner.is_none() && import.form != Form::Export && import.module.is_empty());
     let first_item =
         file.items.iter().find(|item| item.role.is_code()).map_or(file.source.len(), |item| item.span.start);
     let last = top_level.map(|import| import.span.end).filter(|end| *end <= first_item).max();
@@ -194,7 +194,7 @@ impl Undoing<'_> {
             let siblings = listed[0]
                 .file
                 .all_imports()
-                .filter(|other| other.span == listed[0].span && other.form != Form::Trimming);
+                .filter(|other| other.span == listed[0].span && !other.form.is_trimming());
             siblings.filter(|other| !listed.contains(other)).collect()
         };
         // The `export` of a declaration is not a statement of its own.
@@ -243,14 +243,20 @@ impl Undoing<'_> {
             else {
                 continue;
             };
+            let (claim, profile) = (self.case.claim, after.file.profile);
+            let module = || {
+                Resolvers::new(claim.after.side, &Rc::default(), claim.languages)
+                    .of(profile)
+                    .module(&after.file.path)
+            };
             let line =
-                after.file.language.resolver(self.case.claim.after.side, Rc::default()).import_line(&after);
+                (claim.languages)(profile.family).import_line.map(|line| line(&module().name, after.word()));
             match line.filter(|_| round < 3 && edited != Edited::LeaveBehind) {
                 Some(line) => self.draft(user).insert(end_of_imports(user), line.into_bytes()),
                 // What stays needs it, so it stays too.
                 None if round > 0
                     && self.map.path(&before.file.path).as_ref() == Some(&user.path)
-                    && left_behind.insert((before.file.path.clone(), before.index)) =>
+                    && left_behind.insert((before.file.path.clone(), before.id)) =>
                 {
                     self.draft(&after.file).remove_block(after.file.lines_of(&after.span));
                     orphans.push(before.clone());
@@ -276,13 +282,13 @@ impl Undoing<'_> {
             after
                 .iter()
                 .for_each(|after| self.draft(&after.file).remove_block(after.file.lines_of(&after.span)));
-            left_behind.extend(before.iter().map(|before| (before.file.path.clone(), before.index)));
+            left_behind.extend(before.iter().map(|before| (before.file.path.clone(), before.id)));
             orphans.extend(before.clone());
         }
         for before in &orphans {
             let is_in_another = before
                 .file
-                .lineage(before.index)
+                .lineage(before.id)
                 .skip(1)
                 .any(|index| left_behind.contains(&(before.file.path.clone(), index)));
             if !is_in_another {
@@ -331,10 +337,10 @@ impl Undoing<'_> {
     }
 
     /// Puts an item where it was, beside the nearest neighbour that is still there.
-    fn put_back(&mut self, before: &ItemRef, left_behind: &BTreeSet<(TreePath, usize)>) {
+    fn put_back(&mut self, before: &ItemRef, left_behind: &BTreeSet<(TreePath, ItemId)>) {
         let old = &before.file;
         let stays = |item: &ItemRef| {
-            old.lineage(item.index).any(|index| left_behind.contains(&(old.path.clone(), index)))
+            old.lineage(item.id).any(|index| left_behind.contains(&(old.path.clone(), index)))
         };
         let Some(file) = self.successor(old) else {
             // The file is not emptied after all.
@@ -344,9 +350,9 @@ impl Undoing<'_> {
                 .collect();
             return gone.iter().for_each(|item| self.draft(old).remove_block(old.lines_of(&item.span)));
         };
-        let anchor = |index: usize| {
+        let anchor = |index: ItemId| {
             let neighbour = Some(old.item(index)).filter(|item| {
-                item.parent == before.parent && item.namespace == before.namespace && !stays(item)
+                item.parent == before.parent && item.module == before.module && !stays(item)
             })?;
             self.map
                 .items
@@ -363,8 +369,13 @@ impl Undoing<'_> {
         let blanks_below = (lines.end() + 1..).take_while(is_blank).count();
         let container = before.container().and_then(|container| self.map.items.after(&container).cloned());
         let (file, place, lines) = match (
-            (0..before.index).rev().find_map(anchor).filter(|item| item.role.is_code()),
-            (before.index + 1..old.items.len()).find_map(anchor),
+            old.items
+                .ids()
+                .filter(|id| *id < before.id)
+                .rev()
+                .find_map(anchor)
+                .filter(|item| item.role.is_code()),
+            old.items.ids_after(before.id).find_map(anchor),
             container,
         ) {
             (Some(previous), ..) => (

@@ -1,0 +1,82 @@
+//! The state of one check. Each other file adds the methods for one question.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::claim::{Claim, Leftovers};
+use super::correspondence::Correspondence;
+use super::world::{Spot, World};
+use crate::prover::findings::{Findings, Residue, Side};
+use crate::prover::model::{ItemRef, Profile};
+use crate::prover::paths::TreePath;
+use crate::prover::resolve::{ChangedPaths, Suspects};
+use crate::prover::tree::Changes;
+
+pub struct Checker<'a> {
+    pub changes: &'a Changes,
+    pub map: Correspondence<'a>,
+    pub before: World<'a>,
+    pub after: World<'a>,
+    pub suspects: Suspects,
+    pub findings: RefCell<Findings>,
+    pub leftovers: RefCell<Leftovers>,
+    /// The copies whose comparison is under way.
+    pub comparing: RefCell<FxHashSet<ItemRef>>,
+    pub asked_members: RefCell<FxHashMap<TreePath, Rc<[String]>>>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(claim: &Claim<'a>) -> Self {
+        let changed: ChangedPaths = Rc::new(claim.changes.paths().cloned().collect());
+        Self {
+            changes: claim.changes,
+            map: Correspondence::new(claim),
+            before: World::new(Side::Before, &claim.before, &changed, claim.languages),
+            after: World::new(Side::After, &claim.after, &changed, claim.languages),
+            suspects: Suspects::default(),
+            findings: RefCell::new(Findings { notes: claim.notes.clone(), ..Findings::default() }),
+            leftovers: RefCell::default(),
+            comparing: RefCell::default(),
+            asked_members: RefCell::default(),
+        }
+    }
+
+    pub fn profile(&self, path: &str) -> Option<&'static Profile> {
+        self.after.side.profile(path)
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.findings.borrow().residue.is_empty()
+    }
+
+    pub fn refuse(&self, spot: Spot, reason: impl AsRef<str>) {
+        self.findings.borrow_mut().residue.push(spot.residue(reason.as_ref(), false));
+    }
+
+    /// Refuses a change that a diff of its place makes plain.
+    pub fn refuse_edit(&self, spot: Spot, reason: impl AsRef<str>) {
+        let residue = Residue { is_plain_in_a_diff: true, ..spot.residue(reason.as_ref(), false) };
+        self.findings.borrow_mut().residue.push(residue);
+    }
+
+    pub fn leaves_residue(&self, check: impl FnOnce()) -> bool {
+        let count = || self.findings.borrow().residue.len();
+        let earlier = count();
+        check();
+        count() > earlier
+    }
+
+    pub fn doubt(&self, spot: Spot, reason: impl AsRef<str>) {
+        self.findings.borrow_mut().residue.push(spot.residue(reason.as_ref(), true));
+    }
+
+    pub fn note(&self, note: String) {
+        self.findings.borrow_mut().notes.push(note);
+    }
+
+    pub fn count_forced_edit(&self) {
+        self.findings.borrow_mut().forced_edits += 1;
+    }
+}

@@ -1,0 +1,68 @@
+//! Python.
+
+mod classify;
+mod extraction;
+mod forms;
+mod grammar;
+mod import_statements;
+mod imports;
+mod layout;
+mod liveness;
+mod modules;
+mod outliner;
+mod references;
+mod resolver;
+mod scan;
+mod scopes;
+mod tokens;
+
+use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
+use crate::prover::paths;
+use crate::prover::resolve::Language;
+
+pub static LANGUAGE: Language = Language {
+    profiles: &[&PYTHON],
+    resolver: |side, changed| Box::new(resolver::PythonResolver::new(side, changed)),
+    forms: Some(forms::apply),
+    import_line: Some(|module, name| format!("from {module} import {name}\n")),
+};
+
+const PYTHON: Profile = Profile {
+    name: "Python",
+    family: Family::Python,
+    endings: &["py", "pyi"],
+    kin: &[],
+    interpreter: Some("python"),
+    outline: |source| outliner::outline(&source, &forms::Forms::default()),
+    summarise: scan::summarise,
+    reads_alike: |_, _| true,
+    is_index: |path| paths::stem(path) == "__init__",
+    is_entry_point: |path| {
+        let stem = paths::stem(path);
+        stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest"
+    },
+    reveals_place: |used| {
+        matches!(
+            used.first(),
+            "__name__"
+                | "__file__"
+                | "__package__"
+                | "__path__"
+                | "__spec__"
+                | "__doc__"
+                | "globals"
+                | "eval"
+                | "exec"
+        )
+    },
+    separator: ".",
+    unit: Unit::File,
+    naming: Naming::ByImport,
+    privacy: Privacy::LeadingUnderscore,
+    rehoming: Rehoming::InOrOut,
+    overrides: Overrides::Guessed,
+    passing_on: PassingOn::All,
+    headers: None,
+    embeds_files: false,
+    lets_others_assign: true,
+};

@@ -1,0 +1,6 @@
+//! Facts about Go code.
+
+use derive_more::Display;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
+pub enum GoFact {}

@@ -1,0 +1,6 @@
+//! Facts about Java code.
+
+use derive_more::Display;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
+pub enum JavaFact {}

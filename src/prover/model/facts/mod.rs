@@ -1,0 +1,43 @@
+//! What can be true of a piece of code: a condition that it is built under, something that it needs, an
+//! assumption that a name resolves under, or a fault. The checker only compares them.
+
+mod c;
+mod go;
+mod java;
+mod javascript;
+mod python;
+mod rust;
+
+pub use c::CFact;
+use derive_more::{Display, From};
+pub use go::GoFact;
+pub use java::JavaFact;
+pub use javascript::JavaScriptFact;
+pub use python::PythonFact;
+pub use rust::RustFact;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, From)]
+pub enum Fact {
+    #[from(String, &str)]
+    Text(String),
+    /// A file imports this name twice.
+    #[from(skip)]
+    #[display("`{_0}` twice")]
+    RepeatedImport(String),
+    /// Linkage that only some compilers are told of, as a header's prototypes may be wrapped in.
+    #[from(skip)]
+    #[display("`{_0}`")]
+    OptionalLinkage(String),
+    #[from]
+    C(CFact),
+    #[from]
+    Go(GoFact),
+    #[from]
+    Java(JavaFact),
+    #[from]
+    JavaScript(JavaScriptFact),
+    #[from]
+    Python(PythonFact),
+    #[from]
+    Rust(RustFact),
+}

@@ -1,0 +1,26 @@
+//! Ids and plain data. Nothing here reads git or parses a language.
+
+pub mod facts;
+mod file;
+mod id;
+mod import;
+mod item;
+mod meaning;
+mod outline;
+mod profile;
+mod reference;
+mod scaffolding;
+mod summary;
+mod symbol;
+
+pub use facts::Fact;
+pub use file::{File, ImportRef, ItemRef};
+pub use id::{ImportId, ItemId, ScopeId, Span, SymbolId};
+pub use import::{EVERYTHING, Exposure, Form, Import};
+pub use item::{Activity, Copying, Item, Role, Token, TokenKind, Visibility};
+pub use meaning::{Binding, Meaning, Resolution, Unknown, through};
+pub use outline::{Body, Outline};
+pub use profile::{Family, Headers, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
+pub use reference::{Mention, Reference, Timing};
+pub use summary::{Load, Summary};
+pub use symbol::{Access, Kind, Name, Namespace, Origin, Symbol};

@@ -1,0 +1,101 @@
+//! A use of a name that is not local.
+
+use std::fmt;
+
+use super::id::{ImportId, ItemId};
+use super::symbol::Namespace;
+use crate::prover::paths::TreePath;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Timing {
+    /// Evaluated while its file loads.
+    Load,
+    /// Evaluated later, when something is called.
+    #[default]
+    Call,
+    /// Only a type checker reads it.
+    Never,
+}
+
+/// What a reference's path is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Mention {
+    /// A name with its qualifiers.
+    #[default]
+    Name,
+    /// A name that a pattern binds, unless something of that name is in scope.
+    Pattern,
+    /// A name that a preprocessor condition tests.
+    Tested,
+    /// A module's specifier, then the names that are taken from it.
+    Required,
+    /// The same, for the rules of an `import()`.
+    Imported,
+    /// The specifier of a module that a test replaces.
+    Mocked,
+    /// A path or pattern of files to embed.
+    Embedded,
+    /// A method or constructor of a value whose type is unknown, with how many arguments it gets.
+    Called(Option<usize>),
+    /// Something that the language uses although the text does not name it, as JSX does its factory.
+    Implicit,
+    /// The place of the file itself.
+    OwnPlace,
+}
+
+#[derive(Clone, Default)]
+pub struct Reference {
+    pub mention: Mention,
+    /// `maths.scale`. It is never empty.
+    pub path: Vec<String>,
+    /// Of the last name.
+    pub namespace: Namespace,
+    pub offset: usize,
+    pub timing: Timing,
+    pub is_write: bool,
+    /// It is called, so what comes before its last name may be its receiver.
+    pub is_called: bool,
+    /// It is harmless as a type, but evaluating it can fail, as `Queue[int]` does.
+    pub may_raise: bool,
+    /// The text cannot show whether it is a local, a key or a use of something outside the item.
+    pub may_be_local: bool,
+    /// Whether the members of the item's container are in scope.
+    pub sees_members: bool,
+    /// The imports inside the item that may bind the first name.
+    pub local_imports: Vec<ImportId>,
+    /// Where the statements of those imports start. The writer turns these into `local_imports`.
+    pub import_statements: Vec<usize>,
+    /// Set where a language's special form, and not the text, says what is meant.
+    pub fixed: Option<(TreePath, ItemId)>,
+}
+
+impl Reference {
+    pub fn first(&self) -> &str {
+        self.path.first().map_or("", String::as_str)
+    }
+
+    pub fn last(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+
+    /// The names after the first.
+    pub fn rest(&self) -> &[String] {
+        self.path.get(1..).unwrap_or_default()
+    }
+
+    /// Whether it starts with a module's specifier, which may change with no name changing.
+    pub fn has_specifier(&self) -> bool {
+        matches!(self.mention, Mention::Required | Mention::Imported | Mention::Mocked | Mention::Embedded)
+    }
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.path.join("."))?;
+        formatter.write_str(match self.namespace {
+            Namespace::Macro => "!",
+            Namespace::Method => "()",
+            _ => "",
+        })
+    }
+}

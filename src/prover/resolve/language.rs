@@ -1,0 +1,132 @@
+//! What a front end gives the shared steps: a profile of facts, and a resolver for each side of a commit.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use crate::prover::model::{
+    Access, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Profile, Reference,
+};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::tree::Snapshot;
+
+/// The paths that a commit creates, deletes or edits.
+pub type ChangedPaths = Rc<BTreeSet<TreePath>>;
+
+/// Outlines the changed files afresh where the commit uses one of the language's special forms, so that both
+/// sides of a correct use have the same tokens. Returns notes.
+pub type Forms = fn(&Changed, &Changed) -> Vec<String>;
+
+/// A family of languages.
+pub struct Language {
+    pub profiles: &'static [&'static Profile],
+    pub resolver: for<'a> fn(&'a Snapshot<'a>, ChangedPaths) -> Box<dyn Resolver + 'a>,
+    pub forms: Option<Forms>,
+    /// A line that imports a name from a module, for a split to try.
+    pub import_line: Option<fn(&str, &str) -> String>,
+}
+
+/// One side's changed source files.
+pub struct Changed<'a> {
+    pub side: &'a Snapshot<'a>,
+    pub files: &'a [Rc<File>],
+}
+
+/// A part of the tree.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Region {
+    Nowhere,
+    Everywhere,
+    Under(String),
+    /// The files directly in any folder of this name.
+    FoldersNamed(String),
+    Files(BTreeSet<TreePath>),
+}
+
+impl Region {
+    pub fn contains(&self, path: &str) -> bool {
+        match self {
+            Self::Nowhere => false,
+            Self::Everywhere => true,
+            Self::Under(folder) => paths::is_under(path, folder),
+            Self::FoldersNamed(name) => paths::name(paths::folder(path)) == name,
+            Self::Files(files) => files.contains(path),
+        }
+    }
+}
+
+/// A name that other files can take from a file.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Export {
+    pub name: Name,
+    pub is_taken_by_globs: bool,
+    /// A file can rely on it without spelling it, so a change to it concerns every importer.
+    pub is_unspelled: bool,
+}
+
+impl Export {
+    pub fn of(name: Name) -> Self {
+        Self { name, is_taken_by_globs: true, is_unspelled: false }
+    }
+}
+
+/// What the project makes of one file.
+pub struct ModuleFacts {
+    /// What people call it.
+    pub name: String,
+    /// The files that run before it whenever it is imported.
+    pub loaded_first: Vec<TreePath>,
+    /// A manifest that says how the file is built and that cannot be read, with why not.
+    pub unreadable_manifest: Option<(TreePath, String)>,
+}
+
+/// Resolves names on one side of a commit. When unsure, it answers with something that differs.
+pub trait Resolver {
+    fn reference(&self, user: &ItemRef, reference: &Reference) -> Meaning;
+
+    /// What `name` means in `container` or at the top of `file`, once the file has loaded.
+    fn binding(&self, file: &Rc<File>, container: Option<ItemId>, name: &Name) -> Meaning;
+
+    /// What an import binds or an export lists; for a glob or an include, the module.
+    fn import(&self, import: &ImportRef) -> Meaning;
+
+    /// The module that an import names, in a language where importing it runs it.
+    fn origin(&self, import: &ImportRef) -> Meaning;
+
+    /// What `word` means in `file` if no import binds it, in a language where it then still can.
+    fn without_import(&self, file: &Rc<File>, word: &str) -> Meaning;
+
+    /// The files or folders that a load of the file at `path` asks for, in the order in which they run.
+    /// These are the edges of the import graph.
+    fn load(&self, path: &str, load: &Load) -> Meaning;
+
+    fn exports(&self, file: &Rc<File>) -> Vec<Export>;
+
+    /// It must work for a file that has no outline.
+    fn module(&self, path: &str) -> ModuleFacts;
+
+    /// The other files that can use something of the file at `path` which has this access. It errs toward
+    /// too many.
+    fn audience(&self, path: &str, access: Access) -> Region;
+
+    /// What a qualified name in a string or document at `context` means, if it is one: the module
+    /// that it goes through, and the whole.
+    fn spelling(&self, context: &str, text: &str) -> Option<(TreePath, Meaning)>;
+
+    /// Whether `user`, which is no source file, names the module at `path`, as a manifest or a page does.
+    fn is_named_by(&self, path: &str, user: &str, text: &[u8]) -> bool;
+
+    /// What an item needs of its surroundings, beyond what its own file's text shows.
+    fn conditions(&self, item: &ItemRef) -> Vec<Fact>;
+
+    /// What an item relies on without naming it, such as the traits in scope.
+    fn ambient(&self, item: &ItemRef) -> Meaning;
+
+    /// The items of other files that are initialised before this one by the language's own rule.
+    fn initialised_before(&self, item: &ItemRef) -> Vec<ItemRef>;
+
+    /// What stops a file from building, beyond the faults in its outline, and where.
+    fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)>;
+
+    /// What is wrong in the manifests around the changed paths, such as a target with no file.
+    fn project_faults(&self) -> Vec<(TreePath, Fact)>;
+}

@@ -1,0 +1,17 @@
+//! What languages share in resolving names: local scopes, the import graph, and the search for users.
+
+mod finder;
+mod graph;
+mod language;
+mod lexical;
+mod resolvers;
+mod search;
+mod suspects;
+mod users;
+
+pub use language::{Changed, ChangedPaths, Export, Language, ModuleFacts, Region, Resolver};
+pub use lexical::Locals;
+pub use resolvers::{Languages, Resolvers};
+pub use search::{Hits, Survey, survey};
+pub use suspects::{Provisions, Suspects};
+pub use users::{Finding, User};

@@ -1,0 +1,293 @@
+//! Which files can use what a commit provides differently.
+//!
+//! This is the one place that decides what need not be resolved. A file is passed over only if it neither
+//! imports a module that changed as a whole, nor can reach and spells a name that changed. Each step errs
+//! toward more files.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::graph::{Edge, Graph};
+use super::resolvers::Resolvers;
+use super::search::{Hits, Survey};
+use super::suspects::Suspects;
+use crate::prover::model::{Family, Naming, Profile, Unit};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::words::has_word;
+
+/// How much of a file is concerned.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct User {
+    pub is_whole: bool,
+    /// Otherwise only what spells one of these.
+    pub words: BTreeSet<String>,
+}
+
+impl User {
+    pub fn is_concerned_by(&self, text: &[u8]) -> bool {
+        self.is_whole || self.words.iter().any(|word| has_word(text, word))
+    }
+}
+
+/// An import that was not resolved, and that may mean a module which changed as a whole.
+pub struct Stray {
+    pub importer: TreePath,
+    pub specifier: String,
+    pub module: TreePath,
+}
+
+#[derive(Default)]
+pub struct Finding {
+    pub users: BTreeMap<TreePath, User>,
+    pub strays: Vec<Stray>,
+}
+
+/// What a file has of a module's names, for its own importers to take.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Holding {
+    Names,
+    /// The module itself, which it may pass on under any name.
+    Module,
+}
+
+struct Search<'s, 'a> {
+    resolvers: [&'s Resolvers<'a>; 2],
+    graph: Graph,
+    suspects: &'s Suspects,
+    by_path: FxHashMap<&'s str, &'s Hits>,
+    by_word: FxHashMap<&'s str, Vec<&'s Hits>>,
+    found: Finding,
+}
+
+impl Finding {
+    /// The users of every suspect at once, so that the work is linear in the size of the graph.
+    pub fn users_of(
+        resolvers: [&Resolvers; 2],
+        suspects: &Suspects,
+        survey: &Survey,
+        threads: usize,
+    ) -> Self {
+        let is_concerned = |profile: &Profile| {
+            suspects.families.contains(&profile.family) || (suspects.has_other_files && profile.embeds_files)
+        };
+        let code: Vec<&Hits> =
+            survey.files.iter().filter(|file| file.profile.is_some_and(is_concerned)).collect();
+        let spellings =
+            survey.files.iter().flat_map(|file| file.words.keys().map(move |word| (&**word, file)));
+        let mut search = Search {
+            resolvers,
+            graph: Graph::new(resolvers, &code, threads),
+            suspects,
+            by_path: survey.files.iter().map(|file| (&*file.path, file)).collect(),
+            by_word: spellings.into_group_map().into_iter().collect(),
+            found: Self::default(),
+        };
+        search.whole_users();
+        search.strays();
+        search.free_users();
+        suspects.families.iter().for_each(|family| search.importing_users(*family));
+        search.found
+    }
+
+    fn add_word(&mut self, path: &TreePath, word: &str) {
+        self.users.entry(path.clone()).or_default().words.insert(word.to_owned());
+    }
+}
+
+impl<'s> Search<'s, '_> {
+    fn spelling(&self, word: &str) -> Vec<&'s Hits> {
+        self.by_word.get(word).cloned().unwrap_or_default()
+    }
+
+    fn code_spelling(&self, family: Family, word: &str) -> Vec<&'s Hits> {
+        let mut files = self.spelling(word);
+        files.retain(|file| file.profile.is_some_and(|profile| profile.family == family));
+        files
+    }
+
+    /// The importers of what changed as a whole, those that get it from them by globs, and the modules below.
+    fn whole_users(&mut self) {
+        let (graph, users) = (&self.graph, &mut self.found.users);
+        let mut concern = |path: &TreePath| users.entry(path.clone()).or_default().is_whole = true;
+        let wholes = self.suspects.modules.iter().filter(|(_, provided)| provided.is_whole);
+        let mut pending: Vec<&str> = wholes
+            .flat_map(|(path, provided)| {
+                [Some(&**path), (provided.profile.unit == Unit::Folder).then(|| paths::folder(path))]
+            })
+            .flatten()
+            .collect();
+        for edge in &graph.redirected {
+            concern(&edge.from);
+            pending.extend(edge.is_glob().then_some(&*edge.from));
+        }
+        let mut seen = FxHashSet::default();
+        while let Some(module) = pending.pop() {
+            for edge in graph.edges_to(module).iter().take(if seen.insert(module) { usize::MAX } else { 0 }) {
+                concern(&edge.from);
+                pending.extend(edge.is_glob().then_some(&*edge.from));
+            }
+        }
+        let parents = self.suspects.modules.iter().filter(|(_, provided)| provided.concerns_children);
+        let children = parents.flat_map(|(path, _)| graph.children_of(path));
+        let (mut pending, mut seen) =
+            (Vec::from_iter(children.chain(&graph.redeclared)), FxHashSet::default());
+        while let Some(module) = pending.pop() {
+            if seen.insert(module) {
+                concern(module);
+                pending.extend(graph.children_of(module));
+            }
+        }
+    }
+
+    /// An alias for a folder leaves the module's name in the specifier. One for a file is set somewhere, in a
+    /// text that has both.
+    fn strays(&mut self) {
+        let side = self.resolvers[1].side;
+        let loads = self.graph.unknown.iter().filter_map(|edge| Some((&*edge.load()?.source, edge)));
+        let by_specifier: BTreeMap<&str, Vec<&Edge>> = loads.into_group_map().into_iter().collect();
+        let wholes = self.suspects.modules.iter().filter(|(_, provided)| provided.is_whole);
+        let by_name = wholes.into_group_map_by(|(path, provided)| {
+            (provided.profile.family, provided.profile.short_name(path))
+        });
+        for (specifier, edges) in by_specifier {
+            let quoted = ['"', '\''].map(|quote| format!("{quote}{specifier}{quote}"));
+            let sets_it = |file: &&Hits| {
+                let has_it = |text: &[u8]| {
+                    quoted.iter().any(|quoted| has_word(text, quoted))
+                        || has_word(text, &format!("{specifier}:"))
+                };
+                is_configuration(&file.path)
+                    && !edges.iter().any(|edge| edge.from == file.path)
+                    && side.bytes(&file.path).is_some_and(|text| has_it(&text))
+            };
+            for ((family, name), modules) in &by_name {
+                if !name.is_empty()
+                    && edges.iter().any(|edge| edge.profile.family == *family)
+                    && (has_word(specifier.as_bytes(), name) || self.spelling(name).iter().any(sets_it))
+                    && let Some((module, _)) = modules.first()
+                {
+                    self.found.strays.extend(edges.iter().map(|edge| Stray {
+                        importer: edge.from.clone(),
+                        specifier: specifier.to_owned(),
+                        module: (*module).clone(),
+                    }));
+                }
+            }
+        }
+    }
+
+    /// Those that need no import: to use a member of a value, to embed a file, or in some languages at all.
+    fn free_users(&mut self) {
+        let suspects = self.suspects;
+        for (family, member) in suspects.families.iter().cartesian_product(&suspects.members) {
+            self.code_spelling(*family, member)
+                .iter()
+                .for_each(|file| self.found.add_word(&file.path, member));
+        }
+        for (word, own) in &suspects.assets {
+            let embeds = |profile: &Profile| profile.embeds_files && Some(profile.family) != *own;
+            for file in self.spelling(word).iter().filter(|file| file.profile.is_some_and(embeds)) {
+                self.found.add_word(&file.path, word);
+            }
+        }
+        let mut seen = FxHashSet::default();
+        for (module, provided) in &suspects.modules {
+            let profile = provided.profile;
+            let is_free = profile.naming == Naming::Freely;
+            for word in provided.names.iter().filter(|word| is_free && seen.insert((profile.family, *word))) {
+                self.code_spelling(profile.family, word)
+                    .iter()
+                    .for_each(|file| self.found.add_word(&file.path, word));
+            }
+            for (access, words) in provided.guarded.iter().into_group_map_by(|(_, access)| **access) {
+                let sides = self.resolvers.iter().filter(|resolvers| resolvers.side.has_file(module));
+                let audiences: Vec<_> =
+                    sides.map(|resolvers| resolvers.of(profile).audience(module, access)).collect();
+                for (word, _) in
+                    words.into_iter().filter(|(word, _)| !seen.contains(&(profile.family, *word)))
+                {
+                    for file in self.code_spelling(profile.family, word) {
+                        if audiences.iter().any(|audience| audience.contains(&file.path)) {
+                            self.found.add_word(&file.path, word);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Follows names out from their modules, along imports and re-exports.
+    fn importing_users(&mut self, family: Family) {
+        let modules = self.suspects.modules.iter().filter(|(_, provided)| {
+            provided.profile.family == family && provided.profile.naming == Naming::ByImport
+        });
+        let modules: Vec<_> = modules.collect();
+        let Some(profile) = modules.first().map(|(_, provided)| provided.profile) else { return };
+        let names: FxHashSet<&String> = modules.iter().flat_map(|(_, provided)| &provided.names).collect();
+        let (graph, found) = (&self.graph, &mut self.found);
+        let mut spells = |path: &TreePath| {
+            let Some(file) = self.by_path.get(&**path) else { return false };
+            let is_suspect = |word: &&String| {
+                names.contains(word) || (file.assigns && self.suspects.assignable.contains(*word))
+            };
+            file.words.keys().filter(is_suspect).map(|word| found.add_word(path, word)).count() > 0
+        };
+        let (mut relays, mut holders) = (Vec::new(), Vec::new());
+        let homes: FxHashSet<&str> = modules.iter().map(|(path, _)| &***path).collect();
+        let mut step = |edge: &Edge, holding: Holding, module: &str| {
+            let takes_it_whole = edge.load().is_none_or(|load| {
+                (load.members.is_empty() && !load.is_glob)
+                    || load.members.iter().any(|member| member == profile.short_name(module))
+            });
+            holders.extend((takes_it_whole && homes.contains(module)).then(|| edge.from.clone()));
+            let is_spelled = spells(&edge.from);
+            relays.extend((edge.is_glob() && holding == Holding::Names).then(|| edge.from.clone()));
+            match holding == Holding::Module || takes_it_whole {
+                true => Some((edge.from.clone(), Holding::Module)),
+                false => (is_spelled || edge.is_glob()).then(|| (edge.from.clone(), Holding::Names)),
+            }
+        };
+        let mut pending: Vec<(TreePath, Holding)> =
+            modules.iter().map(|(path, _)| ((*path).clone(), Holding::Names)).collect();
+        let unknown = graph.unknown.iter().filter(|edge| edge.profile.family == family);
+        pending.extend(unknown.filter_map(|edge| step(edge, Holding::Names, "")));
+        let (resolver, mut reached) = (self.resolvers[1].of(profile), FxHashMap::default());
+        while let Some((module, holding)) = pending.pop() {
+            if reached.get(&module).is_some_and(|earlier| *earlier >= holding) {
+                continue;
+            }
+            pending.extend(graph.edges_to(&module).iter().filter_map(|edge| step(edge, holding, &module)));
+            // A package has its modules as members.
+            if self.resolvers[1].side.folder(&module).is_none() {
+                pending.extend(
+                    resolver
+                        .module(&module)
+                        .loaded_first
+                        .into_iter()
+                        .map(|package| (package, Holding::Names)),
+                );
+            }
+            pending.extend(paths::ancestors(&module).take(1).map(|folder| (folder.into(), Holding::Names)));
+            reached.insert(module, holding);
+        }
+        for path in &graph.opaque {
+            spells(path);
+        }
+        // One who has the module itself can replace it, or ask it for anything.
+        for path in holders {
+            self.found.users.entry(path).or_default().is_whole = true;
+        }
+        // A relay spells nothing, and must still be readable.
+        for path in relays {
+            self.found.users.entry(path).or_default();
+        }
+    }
+}
+
+/// Whether a file could set an alias. Prose and lock files cannot.
+fn is_configuration(path: &str) -> bool {
+    !matches!(paths::extension(path), "md" | "rst" | "txt" | "lock" | "snap")
+        && !paths::name(path).contains("-lock.")
+}

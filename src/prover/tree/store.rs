@@ -1,0 +1,147 @@
+//! What the commits of one run share, so that each object is read and parsed once.
+
+use std::borrow::Cow;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use crate::error::{Error, Result};
+use crate::git::{ObjectId, Repository, Tree};
+use crate::prover::model::{Outline, Profile, Summary};
+use crate::prover::{limits, paths};
+
+/// An outline, or why there is none.
+pub type Parsed = std::result::Result<Arc<Outline>, String>;
+
+pub struct Store<'a> {
+    pub repository: &'a Repository,
+    pub profiles: Vec<&'static Profile>,
+    trees: Memo<ObjectId, Arc<Tree>>,
+    blobs: Memo<ObjectId, Option<Arc<[u8]>>>,
+    outlines: Memo<(ObjectId, &'static str), Parsed>,
+    summaries: Memo<(ObjectId, &'static str), Option<Arc<Summary>>>,
+    /// An object that could not be read looks empty, and then this ends the run.
+    failure: OnceLock<Error>,
+}
+
+impl<'a> Store<'a> {
+    pub fn new(repository: &'a Repository, profiles: Vec<&'static Profile>) -> Self {
+        let (large, small) = (limits::CACHE_BYTES, limits::CACHE_BYTES / 4);
+        Self {
+            repository,
+            profiles,
+            trees: Memo::new(small),
+            blobs: Memo::new(large),
+            outlines: Memo::new(large),
+            summaries: Memo::new(large),
+            failure: OnceLock::new(),
+        }
+    }
+
+    /// Nothing that was concluded from this store holds unless this is `Ok` afterwards.
+    pub fn soundness(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    pub fn or_fail<T: Default>(&self, result: Result<T>) -> T {
+        result.unwrap_or_else(|error| {
+            let _ = self.failure.set(error);
+            T::default()
+        })
+    }
+
+    pub fn tree(&self, id: ObjectId) -> Arc<Tree> {
+        self.trees.get(
+            id,
+            || Arc::new(self.or_fail(self.repository.tree(id))),
+            |tree| tree.entries().len() * 100,
+        )
+    }
+
+    /// `None` past the size limit.
+    pub fn blob(&self, id: ObjectId) -> Option<Arc<[u8]>> {
+        let read = || self.or_fail(self.repository.blob(id, limits::FILE_BYTES)).map(Arc::from);
+        self.blobs.get(id, read, |blob| blob.as_ref().map_or(0, |bytes| bytes.len()))
+    }
+
+    /// The language of the source file at `path`.
+    pub fn profile_of(&self, path: &str) -> Option<&'static Profile> {
+        self.profiles.iter().copied().find(|profile| paths::has_ending(path, profile.endings))
+    }
+
+    /// The language whose names a file can use: its own, that of its kin, or that of its interpreter.
+    pub fn user_of(&self, path: &str, text: &[u8]) -> Option<&'static Profile> {
+        let command = text.strip_prefix(b"#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
+        let can_use = |profile: &&Profile| {
+            paths::has_ending(path, profile.kin)
+                || profile.interpreter.is_some_and(|name| command.contains_str(name))
+        };
+        self.profile_of(path).or_else(|| self.profiles.iter().copied().find(can_use))
+    }
+
+    pub fn outline(&self, id: ObjectId, profile: &Profile) -> Parsed {
+        let parse = || (profile.outline)(self.blob(id).ok_or_else(too_large)?).map(Arc::new);
+        self.outlines
+            .get((id, profile.name), parse, |parsed| parsed.as_ref().map_or(0, |outline| outline.weight()))
+    }
+
+    /// `None` past the size limit.
+    pub fn summary(&self, id: ObjectId, profile: &Profile) -> Option<Arc<Summary>> {
+        let summarise = || Some(Arc::new((profile.summarise)(&searchable(&self.blob(id)?))));
+        let weight = |summary: &Arc<Summary>| summary.loads.len() * 200 + summary.declares.len() * 40;
+        self.summaries.get((id, profile.name), summarise, |summary| summary.as_ref().map_or(0, weight))
+    }
+}
+
+/// Text in which words can be found. UTF-16 has no outline, and must still be seen to use what moved.
+pub fn searchable(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match encoding_rs::Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding != encoding_rs::UTF_8) {
+        Some((encoding, _)) => encoding.decode(bytes).0.into_owned().into_bytes().into(),
+        None => bytes.into(),
+    }
+}
+
+pub fn too_large() -> String {
+    format!("it is larger than {} MiB", limits::FILE_BYTES >> 20)
+}
+
+/// A cache in two generations: when the young one is full, the old one is dropped.
+struct Memo<K, V>(Mutex<Generations<K, V>>);
+
+struct Generations<K, V> {
+    young: FxHashMap<K, Arc<OnceLock<V>>>,
+    old: FxHashMap<K, Arc<OnceLock<V>>>,
+    young_bytes: usize,
+    most_bytes: usize,
+}
+
+impl<K: Hash + Eq + Copy, V: Clone> Memo<K, V> {
+    fn new(most_bytes: usize) -> Self {
+        let (young, old) = Default::default();
+        Self(Mutex::new(Generations { young, old, young_bytes: 0, most_bytes }))
+    }
+
+    fn get(&self, key: K, compute: impl FnOnce() -> V, weight: impl FnOnce(&V) -> usize) -> V {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (slot, is_new) = {
+            let generations = &mut *lock();
+            let is_new = !generations.young.contains_key(&key);
+            let slot = generations
+                .young
+                .entry(key)
+                .or_insert_with(|| generations.old.remove(&key).unwrap_or_default());
+            (Arc::clone(slot), is_new)
+        };
+        let value = slot.get_or_init(compute).clone();
+        if is_new {
+            let generations = &mut *lock();
+            generations.young_bytes += 150 + weight(&value);
+            if generations.young_bytes > generations.most_bytes / 2 {
+                (generations.old, generations.young_bytes) = (std::mem::take(&mut generations.young), 0);
+            }
+        }
+        value
+    }
+}
