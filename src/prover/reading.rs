@@ -130,44 +130,44 @@ pub(super) fn lines_of_import(import: &ImportRef) -> Vec<usize> {
 /// For each pair of files, the statements with residue and those that took their place.
 fn import_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
     let mut by_file: BTreeMap<[Option<TreePath>; 2], [Vec<&ImportRef>; 2]> = BTreeMap::new();
-    for (side, imports) in case.leftovers.imports.iter().enumerate() {
-        for import in imports {
-            let path = &import.file.path;
-            let paths = if side == 0 {
-                [Some(path.clone()), map.path(path)]
-            } else {
-                [map.earlier_path(path), Some(path.clone())]
-            };
-            by_file.entry(paths).or_default()[side].push(import);
-        }
+    let [removed, added] = &case.leftovers.imports;
+    for (import, path) in removed.iter().map(|import| (import, &import.file.path)) {
+        by_file.entry([Some(path.clone()), map.path(path)]).or_default()[0].push(import);
     }
-    let passage = |(paths, imports): ([Option<TreePath>; 2], [Vec<&ImportRef>; 2])| {
-        let excerpt = |side: usize, snapshot: &Snapshot| {
-            let file = snapshot.file(paths[side].as_ref()?).ok()?;
-            let is_one_line = |import: &ImportRef| import.file.lines_of(&import.span).count() == 1;
-            let replaces = |import: &ImportRef| {
-                is_one_line(import)
-                    && imports[1 - side].iter().any(|other| {
-                        is_one_line(other) && !other.source.is_empty() && other.source == import.source
-                    })
-            };
-            let lines = |import: ImportRef| {
-                let first = import.file.line_of(import.span.start);
-                let is_a_condition = |number: &usize| {
-                    file.line(*number).trim_start().starts_with(b"#") && !import.conditions.is_empty()
+    for (import, path) in added.iter().map(|import| (import, &import.file.path)) {
+        by_file.entry([map.earlier_path(path), Some(path.clone())]).or_default()[1].push(import);
+    }
+    let passage = |([from, to], [removed, added]): ([Option<TreePath>; 2], [Vec<&ImportRef>; 2])| {
+        let excerpt =
+            |snapshot: &Snapshot, path: Option<TreePath>, own: &[&ImportRef], others: &[&ImportRef]| {
+                let file = snapshot.file(&path?).ok()?;
+                let is_one_line = |import: &ImportRef| import.file.lines_of(&import.span).count() == 1;
+                let replaces = |import: &ImportRef| {
+                    is_one_line(import)
+                        && others.iter().any(|other| {
+                            is_one_line(other) && !other.source.is_empty() && other.source == import.source
+                        })
                 };
-                let conditions = (1..first).rev().take_while(is_a_condition).take(2);
-                match imports[1 - side].iter().any(|other| other.resembles(&import)) {
-                    true => conditions.chain(file.lines_of(&import.span)).collect(),
-                    false => lines_of_import(&import),
-                }
+                let lines = |import: ImportRef| {
+                    let first = import.file.line_of(import.span.start);
+                    let is_a_condition = |number: &usize| {
+                        file.line(*number).trim_start().starts_with(b"#") && !import.conditions.is_empty()
+                    };
+                    let conditions = (1..first).rev().take_while(is_a_condition).take(2);
+                    match others.iter().any(|other| other.resembles(&import)) {
+                        true => conditions.chain(file.lines_of(&import.span)).collect(),
+                        false => lines_of_import(&import),
+                    }
+                };
+                let shown = own.iter().copied().cloned().chain(file.all_imports().filter(replaces));
+                Some(Excerpt::of_lines(&file, shown.flat_map(lines).collect::<BTreeSet<_>>()))
             };
-            let shown = imports[side].iter().copied().cloned().chain(file.all_imports().filter(replaces));
-            Some(Excerpt::of_lines(&file, shown.flat_map(lines).collect::<BTreeSet<_>>()))
-        };
         Passage {
             title: IMPORTS.to_owned(),
-            sides: [excerpt(0, case.claim.before.side), excerpt(1, case.claim.after.side)],
+            sides: [
+                excerpt(case.claim.before.side, from, &removed, &added),
+                excerpt(case.claim.after.side, to, &added, &removed),
+            ],
         }
     };
     by_file.into_iter().map(passage).collect()
@@ -206,8 +206,8 @@ pub(super) fn passages(case: &Case) -> (Vec<Passage>, Vec<Passage>) {
         })
     };
     let opaque: Vec<_> = case.leftovers.files.iter().filter(|paths| !has_outlines(paths)).collect();
-    let shown =
-        [0, 1].map(|side| opaque.iter().filter_map(|paths| paths[side].as_ref()).collect::<BTreeSet<_>>());
+    let shown = [0, 1]
+        .map(|side| opaque.iter().filter_map(|paths| paths.get(side)?.as_ref()).collect::<BTreeSet<_>>());
     let is_unseen = |passage: &Passage| {
         passage.sides.iter().zip(&shown).any(|(excerpt, shown)| {
             excerpt

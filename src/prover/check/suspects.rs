@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::checker::Checker;
 use super::meanings::Usage;
 use super::world::World;
-use crate::prover::model::{Access, Fact, File, Form, Import, ImportRef, Item, ItemRef, Kind, Name, Unit};
+use crate::prover::model::{Access, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Name, Unit};
 use crate::prover::resolve::{Export, Provisions, Suspects};
 use crate::prover::{paths, project};
 use crate::text;

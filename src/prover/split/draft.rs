@@ -26,7 +26,7 @@ impl Draft {
     pub fn remove_block(&mut self, numbers: std::ops::RangeInclusive<usize>) {
         let is_blank = |number: &usize| {
             Some(self.file.line_span(*number))
-                .is_some_and(|span| !span.is_empty() && self.file.source[span].trim().is_empty())
+                .is_some_and(|span| !span.is_empty() && self.file.text(span).trim().is_empty())
         };
         let mut blanks: Vec<usize> = (1..*numbers.start()).rev().take_while(is_blank).collect();
         if *numbers.start() == 1 {

@@ -188,13 +188,13 @@ impl Undoing<'_> {
             imports.into_iter().for_each(|import| {
                 grouped.entry((import.file.path.clone(), import.span.start)).or_default().push(import)
             });
-            grouped.into_values()
+            grouped.into_values().filter_map(|listed| Some((listed.first()?.clone(), listed)))
         };
-        let others = |listed: &[ImportRef]| -> Vec<ImportRef> {
-            let siblings = listed[0]
+        let others = |statement: &ImportRef, listed: &[ImportRef]| -> Vec<ImportRef> {
+            let siblings = statement
                 .file
                 .all_imports()
-                .filter(|other| other.span == listed[0].span && !other.form.is_trimming());
+                .filter(|other| other.span == statement.span && !other.form.is_trimming());
             siblings.filter(|other| !listed.contains(other)).collect()
         };
         // The `export` of a declaration is not a statement of its own.
@@ -206,9 +206,12 @@ impl Undoing<'_> {
                     .iter()
                     .any(|item| item.span.start <= import.span.start && import.span.end <= item.span.end)
         };
-        for added in statements(leftovers.imports[1].iter().filter(stands_alone).cloned().collect()) {
-            let (file, lines) = (&added[0].file, added[0].file.lines_of(&added[0].span));
-            let rest = (!others(&added).is_empty()).then(|| statement_without(&added[0], &added));
+        for (statement, added) in
+            statements(leftovers.imports[1].iter().filter(stands_alone).cloned().collect())
+        {
+            let (file, lines) = (&statement.file, statement.file.lines_of(&statement.span));
+            let rest =
+                (!others(&statement, &added).is_empty()).then(|| statement_without(&statement, &added));
             let draft = self.draft(file);
             rest.into_iter().for_each(|rest| draft.insert(*lines.start(), rest));
             lines.for_each(|number| draft.remove(number));
@@ -228,8 +231,8 @@ impl Undoing<'_> {
         }
         for (file, imports) in wanted.into_values() {
             let place = end_of_imports(&file);
-            for listed in statements(imports) {
-                self.draft(&file).insert(place, statement_without(&listed[0], &others(&listed)));
+            for (statement, listed) in statements(imports) {
+                self.draft(&file).insert(place, statement_without(&statement, &others(&statement, &listed)));
             }
         }
     }
@@ -301,7 +304,8 @@ impl Undoing<'_> {
     fn restore(&mut self, before: &ItemRef, after: &ItemRef, edited: Edited) -> bool {
         let [old, new] = [before, after].map(|item| Excerpt::of_item(item, |_| true));
         let Some(first) = new.lines.first() else { return false };
-        let (indentation, keys) = (&new.text(first)[..first.margin], [old.keys(), new.keys()]);
+        let (indentation, keys) =
+            (new.text(first).get(..first.margin).unwrap_or_default(), [old.keys(), new.keys()]);
         let is_forced_possible = edited == Edited::KeepForcedLines;
         let comparable = keys.each_ref().map(|keys| {
             keys.iter()
@@ -315,8 +319,9 @@ impl Undoing<'_> {
         changes.retain(|change| change.tag() != DiffTag::Equal);
         let shifts = old.lines.first().is_some_and(|line| line.margin != first.margin);
         for change in &changes {
-            let restored = change.old_range().map(|index| {
-                let (line, key) = (&old.lines[index], keys[0][index]);
+            let was =
+                old.lines.iter().zip(&keys[0]).skip(change.old_range().start).take(change.old_range().len());
+            let restored = was.map(|(line, key)| {
                 if shifts && !key.trim().is_empty() {
                     [indentation, key].concat()
                 } else {
@@ -324,14 +329,17 @@ impl Undoing<'_> {
                 }
             });
             let start = change.new_range().start;
-            let place = if change.new_range().is_empty() && start > 0 {
-                new.lines[start - 1].number + 1
-            } else {
-                new.lines[start].number
+            let place = match new.lines.get(start.wrapping_sub(1)).filter(|_| change.new_range().is_empty()) {
+                Some(previous) => previous.number + 1,
+                None => new.lines.get(start).unwrap_or(first).number,
             };
             let draft = self.draft(&after.file);
             draft.insert(place, restored.flatten().collect());
-            new.lines[change.new_range()].iter().for_each(|line| draft.remove(line.number));
+            new.lines
+                .get(change.new_range())
+                .into_iter()
+                .flatten()
+                .for_each(|line| draft.remove(line.number));
         }
         !changes.is_empty()
     }
@@ -363,7 +371,7 @@ impl Undoing<'_> {
         let lines = old.lines_of(&before.span);
         let is_blank = |number: &usize| {
             Some(old.line_span(*number))
-                .is_some_and(|span| !span.is_empty() && old.source[span].trim().is_empty())
+                .is_some_and(|span| !span.is_empty() && old.text(span).trim().is_empty())
         };
         let blanks_above = (1..*lines.start()).rev().take_while(is_blank).count();
         let blanks_below = (lines.end() + 1..).take_while(is_blank).count();
@@ -393,7 +401,7 @@ impl Undoing<'_> {
                 lines.start() - blanks_above..=*lines.end(),
             ),
         };
-        let text = old.source[old.line_span(*lines.start()).start..old.line_span(*lines.end()).end].to_vec();
+        let text = old.text(old.line_span(*lines.start()).start..old.line_span(*lines.end()).end).to_vec();
         self.draft(&file).insert(place, text);
     }
 }

@@ -218,7 +218,7 @@ impl<'a> Walker<'a> for Outliner {
             }]),
             (kind::import_statement, _) => linkage::read_import(node),
             (kind::export_statement, _) => linkage::read_export(node),
-            _ => linkage::read_require(node, &self.writer.imports),
+            _ => linkage::read_require(node, self.writer.imports.iter().as_slice()),
         };
         match (linkage, linkage::assigned_export(node).filter(|_| !node.has_error())) {
             (Some(imports), _) => self.imports(&unit, imports),
@@ -329,7 +329,7 @@ impl<'a> Outliner {
 
     fn assigned_export(&mut self, unit: &Unit<'a>, name: &str, value: Node<'a>) {
         let has_plain_keys = |entry: Node| {
-            linkage::listed_export(entry, &self.writer.imports).is_some()
+            linkage::listed_export(entry, self.writer.imports.iter().as_slice()).is_some()
                 || entry
                     .field(field::key)
                     .or(entry.field(field::name))
@@ -368,7 +368,7 @@ impl<'a> Outliner {
     fn exported_entry(&mut self, unit: &Unit<'a>) {
         let entry = unit.node;
         let first = self.writer.imports.len();
-        if let Some(export) = linkage::listed_export(entry, &self.writer.imports) {
+        if let Some(export) = linkage::listed_export(entry, self.writer.imports.iter().as_slice()) {
             self.imports(unit, vec![export]);
         } else {
             let name =
