@@ -25,6 +25,9 @@ pub enum Mention {
     Name,
     /// A name that a pattern binds, unless something of that name is in scope.
     Pattern,
+    /// A key in a literal, which is a field or a value as the literal's type decides. That type is the item's
+    /// reference at this index, if it has a name.
+    Key(Option<u32>),
     /// A name that a preprocessor condition tests.
     Tested,
     /// A module's specifier, then the names that are taken from it.
