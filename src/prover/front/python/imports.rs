@@ -1,75 +1,91 @@
-//! Reads import statements and `__all__`.
+//! Reads import statements, and calls that import.
 
-use super::grammar::{dotted_text, field, kind, parts, sole_expression};
-use crate::prover::front::syntax::Node;
+use ruff_python_ast::{AnyNodeRef as Ast, Expr, ExprCall, NodeKind as Is, StmtImportFrom};
+
+use super::shapes::name_of;
+use super::syntax::Node;
+use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{Form, Import};
+use crate::prover::project::python::first_name;
 
 /// The names under which projects keep a flag that only type checkers see as true.
 pub const TYPE_CHECKING_FLAGS: [&str; 2] = ["TYPE_CHECKING", "MYPY_CHECK_RUNNING"];
+/// Functions that import the module which their first argument names.
+pub const IMPORTERS: [&str; 3] = ["import_module", "__import__", "importorskip"];
+const FUTURE: &str = "__future__";
+
+pub fn is_future(statement: Node) -> bool {
+    matches!(statement.ast(), Some(Ast::StmtImportFrom(from)) if source_of(from) == FUTURE)
+}
+
+pub fn defers_annotations(import: &Import) -> bool {
+    import.form == Form::Directive && import.member == "annotations"
+}
+
+/// With its leading dots.
+pub fn source_of(from: &StmtImportFrom) -> String {
+    ".".repeat(from.level as usize) + from.module.as_ref().map_or("", |module| module.as_str())
+}
 
 /// `import a.b` has no member and binds `a`. `import a.b as c` has `a.b` as its member too.
 pub fn read(statement: Node) -> Vec<Import> {
-    let module = statement.field(field::module_name).map(|module| module.text().replace([' ', '\t'], ""));
-    let blank = Import { span: statement.span(), is_certain: true, ..Import::default() };
-    let one = |part: Node| {
-        if part.is(kind::wildcard_import) {
-            return Some(Import { form: Form::Glob, source: module.clone()?, ..blank.clone() });
+    let (module, is_lazy) = match statement.ast() {
+        Some(Ast::StmtImportFrom(from)) => {
+            (Some(".".repeat(from.level as usize) + &name_of(statement)), from.is_lazy)
         }
-        let target =
-            dotted_text(if part.is(kind::aliased_import) { part.field(field::name)? } else { part })?;
-        let alias = part.field(field::alias).map(|alias| alias.text().into_owned());
-        let first = target.split('.').next().unwrap_or_default().to_owned();
-        Some(match (statement.kind(), &module) {
-            (kind::future_import_statement, _) => Import {
+        Some(Ast::StmtImport(import)) => (None, import.is_lazy),
+        _ => return Vec::new(),
+    };
+    let conditions = is_lazy.then(|| PythonFact::Lazy.into()).into_iter().collect();
+    let blank = Import { span: statement.span(), is_certain: true, conditions, ..Import::default() };
+    let one = |entry: Node| {
+        let mut words = entry.children().map(|word| word.word().into_owned());
+        let (target, alias) = (words.next().unwrap_or_default(), words.next());
+        let name = alias.clone().unwrap_or_else(|| first_name(&target).to_owned());
+        match module.clone() {
+            Some(source) if target == "*" => Import { form: Form::Glob, source, ..blank.clone() },
+            Some(source) if source == FUTURE => Import {
                 form: Form::Directive,
-                source: format!("from __future__ import {}", part.text()),
-                ..blank.clone()
-            },
-            (_, Some(module)) => Import {
-                is_scaffolding: alias.is_none()
-                    && TYPE_CHECKING_FLAGS.contains(&target.as_str())
-                    && module.contains("typing"),
-                name: alias.unwrap_or(first),
-                source: module.clone(),
+                source: format!("from {FUTURE} import {}", String::from_utf8_lossy(entry.bytes())),
                 member: target,
                 ..blank.clone()
             },
-            (_, None) => Import {
+            Some(source) => Import {
+                is_scaffolding: alias.is_none()
+                    && TYPE_CHECKING_FLAGS.contains(&target.as_str())
+                    && source.contains("typing"),
+                name,
+                source,
+                member: target,
+                ..blank.clone()
+            },
+            None => Import {
                 form: Form::Module,
                 member: if alias.is_some() { target.clone() } else { String::new() },
-                name: alias.unwrap_or(first),
+                name,
                 source: target,
                 ..blank.clone()
             },
-        })
+        }
     };
-    parts(statement).filter(|part| part.role() != field::module_name).filter_map(one).collect()
+    statement.children().filter(|child| child.is(Is::Alias)).map(one).collect()
 }
 
-/// The entries of a plain `__all__ = [...]`.
-pub fn read_exports(statement: Node) -> Option<Vec<Import>> {
-    let assignment = sole_expression(statement).filter(|node| {
-        node.is(kind::assignment)
-            && node
-                .field(field::annotation)
-                .is_none_or(|hint| matches!(hint.bytes(), b"list[str]" | b"tuple[str, ...]"))
-    })?;
-    assignment.field(field::left).filter(|name| name.bytes() == b"__all__")?;
-    let list = assignment
-        .field(field::right)
-        .filter(|list| matches!(list.kind(), kind::list | kind::tuple | kind::expression_list))?;
-    let blank = Import { form: Form::Export, span: statement.span(), is_certain: true, ..Import::default() };
-    let entry = |entry: Node| {
-        let text = entry.text();
-        let name = text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?;
-        let is_name = entry.is(kind::string)
-            && !name.is_empty()
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        is_name.then(|| Import { name: name.to_owned(), ..blank.clone() })
+/// The module that a call such as `import_module("a.b")` spells.
+pub fn imported_by(call: &ExprCall) -> Option<String> {
+    let function = match &*call.func {
+        Expr::Name(name) => name.id.as_str(),
+        Expr::Attribute(attribute) => attribute.attr.as_str(),
+        _ => return None,
     };
-    let list_itself = Import { form: Form::ExportList, source: EXPORT_LIST.to_owned(), ..blank.clone() };
-    parts(list).map(entry).chain([Some(list_itself)]).collect()
+    let name = call.arguments.args.first().filter(|_| IMPORTERS.contains(&function))?;
+    let name = name.as_string_literal_expr()?.value.to_str();
+    let Some(inner) = name.strip_prefix('.') else { return Some(name.to_owned()) };
+    match call.arguments.find_argument_value("package", 1)? {
+        Expr::Name(package) if package.id == "__package__" => Some(name.to_owned()),
+        Expr::StringLiteral(package) if !inner.starts_with('.') => {
+            Some(format!("{}{name}", package.value.to_str()))
+        }
+        _ => None,
+    }
 }
-
-/// The source of the trimming that says a file has an export list, even an empty one.
-const EXPORT_LIST: &str = "__all__";

@@ -1,54 +1,69 @@
-//! What Python refuses and the grammar lets through.
+//! What the tree leaves out: where comments belong, indentation and the encoding.
 
 use bstr::ByteSlice;
+use ruff_python_ast::token::TokenKind;
 
-use super::grammar::{kind, parts};
-use crate::prover::front::syntax::Node;
+use super::recovery::is_code;
+use super::syntax::{Node, Syntax};
+use crate::prover::model::Span;
+use crate::prover::project::python::span_of;
 
-/// The white space before a node, if it starts its line.
-fn indentation<'a>(source: &'a [u8], node: Node) -> Option<&'a [u8]> {
-    let before = &source[..node.start()];
-    let line = &before[before.rfind_byte(b'\n').map_or(0, |at| at + 1)..];
-    line.iter().all(|byte| matches!(byte, b' ' | b'\t')).then_some(line)
+/// A statement with the comments that are indented under it, or a comment between statements.
+#[derive(Clone)]
+pub struct Entry<'a> {
+    pub span: Span,
+    pub statement: Option<Node<'a>>,
 }
 
-/// Whether a top-level statement has a parse error, an empty block or stray indentation.
-pub fn is_malformed(source: &[u8], statement: Node) -> bool {
-    let indent = |node: Node| indentation(source, node);
-    let is_misplaced = |node: Node| {
-        let outer = || node.parent().and_then(indent).unwrap_or_default();
-        match node.kind() {
-            kind::block => {
-                let mut levels = parts(node).filter_map(indent);
-                let first = levels.next();
-                let is_one_line = parts(node).next().is_some_and(|statement| indent(statement).is_none());
-                parts(node).next().is_none()
-                    || first.is_some_and(|first| {
-                        is_one_line || first.len() <= outer().len() || !first.starts_with(outer())
-                    })
-                    || levels.any(|level| Some(level) != first)
+/// From a block's colon to the last comment that is indented as part of it.
+pub fn extent(block: Node) -> Span {
+    let (syntax, Some(owner)) = (block.syntax, block.parent()) else { return block.span() };
+    let earlier = syntax.tokens.get(..syntax.token_index(block.start())).unwrap_or_default();
+    let colon = earlier.iter().rfind(|token| token.kind() == TokenKind::Colon);
+    let column = syntax.column(owner.start());
+    let trivia = syntax.tokens_from(block.end()).iter().take_while(|token| !is_code(token.kind()));
+    let comments = trivia.filter(|token| token.kind() == TokenKind::Comment).map(span_of);
+    let last = comments.take_while(|comment| syntax.column(comment.start) > column).last();
+    colon.map_or(block.start(), |colon| span_of(colon).end)..last.map_or(block.end(), |comment| comment.end)
+}
+
+fn end_with_comments(node: Node) -> usize {
+    match node.children().last() {
+        Some(last) if last.is_block() => extent(last).end.max(node.end()),
+        Some(last) if last.body().is_some() => end_with_comments(last).max(node.end()),
+        _ => node.end(),
+    }
+}
+
+pub fn entries(block: Node) -> Vec<Entry> {
+    let whole = extent(block);
+    let comments = |span: Span| block.syntax.comments(span).map(|span| Entry { span, statement: None });
+    let (mut found, mut reached) = (Vec::new(), whole.start);
+    for statement in block.children() {
+        found.extend(comments(reached..statement.start()));
+        reached = end_with_comments(statement);
+        found.push(Entry { span: statement.start()..reached, statement: Some(statement) });
+    }
+    found.extend(comments(reached..whole.end));
+    found
+}
+
+/// Where a block's indentation does not start with that of the block around it. Ruff takes a tab to be
+/// narrower than Python does, and so accepts some of these that Python refuses.
+pub fn mixed_indentation(syntax: &Syntax) -> Vec<usize> {
+    let (mut levels, mut found): (Vec<&[u8]>, _) = Default::default();
+    for token in syntax.tokens {
+        if token.kind() == TokenKind::Dedent {
+            levels.pop();
+        } else if token.kind() == TokenKind::Indent {
+            let level = syntax.text(span_of(token));
+            if levels.last().is_some_and(|outer| !level.starts_with(outer)) {
+                Vec::push(&mut found, span_of(token).end);
             }
-            kind::elif_clause | kind::else_clause | kind::except_clause | kind::finally_clause => {
-                indent(node) != Some(outer())
-            }
-            kind::decorated_definition => parts(node).any(|part| indent(part) != indent(node)),
-            // Without brackets, a line break or a trailing comma ends the statement.
-            kind::import_statement | kind::import_from_statement | kind::future_import_statement => {
-                let unbracketed = node
-                    .bytes()
-                    .split_str("(")
-                    .next()
-                    .unwrap_or_default()
-                    .replace("\\\r\n", "")
-                    .replace("\\\n", "");
-                unbracketed.contains(&b'\n') || node.bytes().ends_with(b",")
-            }
-            _ => false,
+            levels.push(level);
         }
-    };
-    statement.has_error()
-        || indent(statement).is_some_and(|level| !level.is_empty())
-        || statement.descendants().any(is_misplaced)
+    }
+    found
 }
 
 /// The declared encoding, unless it is UTF-8. The error is for one that could hide code.

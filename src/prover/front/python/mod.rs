@@ -1,23 +1,39 @@
 //! Python.
 
+#![deny(
+    clippy::indexing_slicing,
+    clippy::string_slice,
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic
+)]
+
 mod classify;
+mod export_list;
 mod extraction;
 mod forms;
-mod grammar;
 mod import_statements;
 mod imports;
 mod layout;
 mod liveness;
-mod modules;
+mod lookup;
 mod outliner;
+mod plan;
+mod planned;
+mod recovery;
 mod references;
 mod resolver;
-mod scan;
 mod scopes;
+mod settle;
+mod shapes;
+mod strings;
+mod summary;
+mod syntax;
 mod tokens;
 
 use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
 use crate::prover::paths;
+use crate::prover::project::python::is_test;
 use crate::prover::resolve::Language;
 
 pub static LANGUAGE: Language = Language {
@@ -31,16 +47,13 @@ const PYTHON: Profile = Profile {
     name: "Python",
     family: Family::Python,
     endings: &["py", "pyi"],
-    kin: &[],
+    kin: &["pyw", "pyx", "pxd", "ipynb"],
     interpreter: Some("python"),
-    outline: |source| outliner::outline(&source, &forms::Forms::default()),
-    summarise: scan::summarise,
+    outline: |source| outliner::outline(&source, &plan::Plan::default()),
+    summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |path| paths::stem(path) == "__init__",
-    is_entry_point: |path| {
-        let stem = paths::stem(path);
-        stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest"
-    },
+    is_entry_point: is_test,
     reveals_place: |used| {
         matches!(
             used.first(),

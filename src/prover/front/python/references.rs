@@ -1,85 +1,113 @@
-//! Tells local variables, which are plain tokens, from names that must be resolved.
+//! Tells locals, which are symbols, from names that must be resolved.
 
-use std::sync::Arc;
+use ruff_python_ast::NodeKind as Is;
 
-use super::grammar::kind;
 use super::outliner::Outliner;
-use super::scopes::{Access, Level, access};
-use super::tokens::SUBSCRIPTABLE;
-use crate::prover::front::syntax::Node;
-use crate::prover::model::{Reference, Span, Timing, TokenKind};
-use crate::prover::words::qualified_words;
+use super::scopes::{Level, Scope, Usage, usage};
+use super::syntax::Node;
+use crate::prover::model::{Kind, Name, Reference, Span, SymbolId, Timing, TokenKind};
 
-enum Home<'a> {
+/// Types that take parameters at run time, in every Python that has them.
+const SUBSCRIPTABLE: &str = "list dict set frozenset tuple type List Dict Set FrozenSet Tuple Type Optional Union \
+    Callable Iterable Iterator Sequence Mapping MutableMapping Generator AsyncIterator Awaitable Collection \
+    Literal Annotated ClassVar Final";
+
+pub fn is_subscriptable(name: &str) -> bool {
+    SUBSCRIPTABLE.split(' ').any(|known| known == name)
+}
+
+enum Home<'s, 'a> {
     Module,
-    /// A variable of the scope at this depth.
-    Local(usize),
+    /// The module, because a `global` statement says so.
+    Global,
+    Local(SymbolId),
     /// Imported by these statements inside the item.
-    Imported(Vec<Node<'a>>),
+    Imported(&'s [Node<'a>]),
 }
 
 impl<'a> Outliner<'a> {
-    /// Also says whether something else may bind the name first.
-    fn home_of(&self, name: &str) -> (Home<'a>, bool) {
-        let mut is_contested = false;
-        for (depth, scope) in self.scopes.iter().enumerate().rev() {
-            let is_innermost = depth + 1 == self.scopes.len();
-            match (scope.level, scope.imported.get(name)) {
-                (Level::Class | Level::Container, _) if !is_innermost => {}
-                _ if scope.globals.contains(name) => break,
-                (_, Some(statements)) => return (Home::Imported(statements.clone()), scope.assigns(name)),
-                (Level::Function, None) if scope.assigns(name) => return (Home::Local(depth), false),
-                (Level::Class, None) => is_contested = scope.assigns(name),
-                _ => {}
+    /// Gives a symbol to each name that is the scope's own and is not imported.
+    pub fn declare(&mut self, mut scope: Scope<'a>, extent: Span) -> Scope<'a> {
+        for name in &scope.assigned {
+            let word = name.word();
+            if scope.globals.contains(&word) || scope.nonlocals.contains(&word) {
+                continue;
             }
+            let kind = match name.parent().and_then(Node::kind) {
+                _ if scope.level == Level::TypeParameters => Kind::TypeParameter,
+                Some(Is::Parameter) => Kind::Parameter,
+                Some(Is::StmtFunctionDef) => Kind::Function,
+                Some(Is::StmtClassDef) => Kind::Class,
+                _ => Kind::Variable,
+            };
+            let id = self.writer.declare(Name::any(&*word), kind, name.start(), extent.clone());
+            self.parameters.extend((kind == Kind::Parameter).then_some((name.start(), id)));
+            scope.symbols.insert(word, Some(id));
         }
-        (Home::Module, is_contested)
+        scope
     }
 
-    /// The reference that `a.b.c` is, unless it starts with a local variable.
+    /// Also says whether something else may bind the name first.
+    fn home_of(&self, name: &str) -> (Home<'_, 'a>, bool) {
+        let mut sees_a_class = true;
+        for scope in self.scopes.iter().rev() {
+            let is_visible = sees_a_class || !matches!(scope.level, Level::Class | Level::Container);
+            sees_a_class &= scope.level == Level::TypeParameters;
+            match (scope.imported.get(name), scope.symbols.get(name)) {
+                _ if !is_visible || scope.nonlocals.contains(name) => {}
+                _ if scope.globals.contains(name) => return (Home::Global, false),
+                (Some(statements), assigned) => return (Home::Imported(statements), assigned.is_some()),
+                (None, Some(Some(id))) => return (Home::Local(*id), false),
+                // Until a class binds a name of its own, it is the module's, whatever functions lie between.
+                (None, Some(None)) => return (Home::Module, scope.level == Level::Class),
+                (None, None) => {}
+            }
+        }
+        (Home::Module, false)
+    }
+
+    fn is_directly_in_a_container(&self) -> bool {
+        let frame = self.scopes.iter().rfind(|scope| scope.level != Level::TypeParameters);
+        frame.is_some_and(|scope| scope.level == Level::Container)
+    }
+
+    /// The reference that `a.b.c` is, unless it starts with a local or only binds a name.
     pub fn reference_for(&mut self, node: Node<'a>, names: &[Node<'a>]) -> Option<Reference> {
-        let first = names.first()?;
-        let (root, usage) = (first.text(), access(if names.len() == 1 { *first } else { node }));
-        let is_global = self.scopes.last().is_some_and(|scope| scope.globals.contains(&*root));
-        let is_parameter = first.parent().is_some_and(|parent| {
-            parent.kind().contains("parameter")
-                || parent.ancestors().take(2).any(|outer| outer.kind().ends_with("parameters"))
-        });
-        if names.len() == 1
-            && (usage == Access::Label || (usage == Access::Write && (!is_global || is_parameter)))
-        {
+        let (root, usage) = (names.first()?.word(), usage(node)?);
+        let (home, is_contested) = self.home_of(&root);
+        let is_receiver = match home {
+            Home::Local(id) => {
+                names.get(1).filter(|member| {
+                    self.receiver == Some(id) && self.static_methods.contains(&*member.word())
+                })?;
+                true
+            }
+            _ => false,
+        };
+        let is_global = matches!(home, Home::Global) && !is_a_parameter(node);
+        if names.len() == 1 && usage == Usage::Write && !is_global {
             return None;
         }
-        let mut reference = Reference {
-            path: names.iter().map(|name| name.text().into_owned()).collect(),
+        let statements = if let Home::Imported(statements) = home { statements } else { &[] };
+        let reference = Reference {
+            path: names.iter().map(|name| name.word().into_owned()).collect(),
             offset: node.start(),
-            timing: self.timing,
-            is_write: matches!(usage, Access::Write | Access::Update),
+            timing: if is_receiver { Timing::Call } else { self.timing },
+            is_write: usage != Usage::Read,
             may_raise: self.in_annotation
-                && self.writer.source.get(node.end()) == Some(&b'[')
-                && !names.last().is_some_and(|name| SUBSCRIPTABLE.contains(&name.bytes())),
-            sees_members: self.scopes.last().is_some_and(|scope| scope.level == Level::Container),
+                && node.is_first()
+                && node.is_in(Is::ExprSubscript)
+                && !is_subscriptable(&names.last()?.word()),
+            sees_members: is_receiver || self.is_directly_in_a_container(),
+            import_statements: statements.iter().map(|statement| statement.start()).collect(),
             ..Reference::default()
         };
-        let (home, is_contested) = self.home_of(&root);
-        match home {
-            Home::Module if is_global && reference.is_write && names.len() == 1 => {
-                self.writer.rebound.push(root.into_owned())
-            }
-            Home::Module => {}
-            Home::Local(depth) => {
-                let is_receiver =
-                    self.receiver.as_ref().is_some_and(|(name, at)| *name == root && *at == depth);
-                reference.path.get(1).filter(|member| is_receiver && self.static_methods.contains(member))?;
-                (reference.sees_members, reference.timing) = (true, Timing::Call);
-            }
-            Home::Imported(statements) => {
-                if !statements.iter().any(|statement| always_precedes(*statement, node)) {
-                    self.uncertain_imports
-                        .extend(statements.iter().map(|statement| (statement.start(), root.to_string())));
-                }
-                reference.import_statements = statements.iter().map(|statement| statement.start()).collect();
-            }
+        if !statements.iter().any(|statement| always_precedes(*statement, node)) {
+            let uncertain = reference.import_statements.iter().map(|start| (*start, root.to_string()));
+            self.uncertain_imports.extend(uncertain);
+        }
+        if is_global && reference.is_write && names.len() == 1 {
+            self.writer.rebound.push(root.into_owned());
         }
         if is_contested {
             self.writer.mark(&reference.path.join("."));
@@ -87,65 +115,48 @@ impl<'a> Outliner<'a> {
         Some(reference)
     }
 
-    pub fn name(&mut self, node: Node<'a>, names: &[Node<'a>]) {
-        self.before_token(node);
-        let comments = || node.descendants().filter(|inner| inner.is(kind::comment));
-        match self.reference_for(node, names) {
-            Some(reference) => self.writer.reference(reference, node.span()),
-            None => {
-                self.writer.skip(node.span());
-                for (index, name) in names.iter().enumerate() {
-                    self.writer
-                        .token(if index == 0 { TokenKind::Leaf } else { TokenKind::Member }, name.span());
-                }
+    /// What the first name of something that is no reference is written as.
+    pub fn kind_of(&self, name: Node) -> TokenKind {
+        let is_variable = usage(name).is_some() || name.is_in(Is::StmtNonlocal);
+        match self.home_of(&name.word()).0 {
+            _ if is_a_parameter(name) => {
+                self.parameters.get(&name.start()).map_or(TokenKind::Leaf, |id| TokenKind::Local(*id))
             }
+            Home::Local(id) if is_variable => TokenKind::Local(id),
+            _ if !is_variable
+                && name.parent().is_some_and(|of| of.is_any(&[Is::ExprAttribute, Is::PatternKeyword])) =>
+            {
+                TokenKind::Member
+            }
+            _ => TokenKind::Leaf,
         }
-        comments().for_each(|comment| self.comment(comment));
-        if self.open_brackets == 0 && node.bytes().contains(&b'\n') && !node.bytes().contains(&b'\\') {
-            self.writer.mark("line break");
+    }
+
+    pub fn name(&mut self, node: Node<'a>, names: &[Node<'a>]) {
+        let reference = self.reference_for(node, names);
+        self.pass_over(node.span());
+        match reference {
+            Some(reference) => self.writer.reference(reference, node.span()),
+            None => names.iter().for_each(|name| self.writer.token(self.kind_of(*name), name.span())),
+        }
+        if names.len() > 1 {
+            self.syntax.comments(node.span()).for_each(|comment| self.comment(comment));
         }
     }
 
     /// A name in a string or comment, which only a type checker resolves.
-    fn quoted_reference(&self, span: &Span, path: Vec<String>) -> Option<Reference> {
+    pub fn quoted_reference(&self, offset: usize, path: Vec<String>) -> Option<Reference> {
         let import_statements = match self.home_of(path.first()?).0 {
-            Home::Module => Vec::new(),
+            Home::Module | Home::Global => Vec::new(),
             Home::Imported(statements) => statements.iter().map(|statement| statement.start()).collect(),
             Home::Local(_) => return None,
         };
-        Some(Reference {
-            path,
-            offset: span.start,
-            timing: Timing::Never,
-            import_statements,
-            ..Reference::default()
-        })
+        Some(Reference { path, offset, timing: Timing::Never, import_statements, ..Reference::default() })
     }
+}
 
-    pub fn mention_words(&mut self, span: Span) {
-        for (word, path) in qualified_words(&Arc::clone(&self.writer.source), span, ".") {
-            self.quoted_reference(&word, path)
-                .into_iter()
-                .for_each(|reference| self.writer.mention(reference));
-        }
-    }
-
-    pub fn quoted_annotation(&mut self, span: Span) {
-        let mut written = span.start;
-        let is_literal = self.writer.source[span.clone()].windows(7).any(|window| window == b"Literal");
-        for (word, path) in qualified_words(&Arc::clone(&self.writer.source), span.clone(), ".") {
-            match self.quoted_reference(&word, path) {
-                Some(reference) if is_literal => self.writer.mention(reference),
-                Some(reference) => {
-                    self.writer.leaf(written..word.start);
-                    written = word.end;
-                    self.writer.reference(reference, word);
-                }
-                None => {}
-            }
-        }
-        self.writer.leaf(written..span.end);
-    }
+fn is_a_parameter(name: Node) -> bool {
+    name.is(Is::Identifier) && name.is_in(Is::Parameter)
 }
 
 /// Whether `statement` has run whenever `user` is reached.

@@ -1,73 +1,59 @@
 //! Which names a function, class or comprehension binds.
 
+use std::borrow::Cow;
+
+use ruff_python_ast::{AnyNodeRef as Ast, ExprContext, NodeKind as Is};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grammar::{field, is_comprehension, is_import, kind, parts};
 use super::imports;
-use crate::prover::front::syntax::Node;
+use super::shapes::{COMPREHENSIONS, IMPORTS, parameters};
+use super::syntax::Node;
+use crate::prover::model::SymbolId;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
+pub enum Usage {
     Read,
     Write,
     /// `x += 1` and `del x` need the name and change it.
     Update,
-    /// It is no variable: a keyword argument's name, or an attribute.
-    Label,
 }
 
-/// What an identifier, or a whole `a.b`, does where it stands.
-pub fn access(node: Node) -> Access {
-    let Some(parent) = node.parent() else { return Access::Read };
-    let writes_if = |writes: bool| if writes { Access::Write } else { Access::Read };
-    let is_first = || parts(parent).next() == Some(node);
-    match parent.kind() {
-        kind::assignment | kind::for_statement | kind::for_in_clause | kind::type_alias_statement => {
-            writes_if(node.role() == field::left)
+/// What a name, or a whole `a.b`, does where it stands. `None` for anything that is no variable.
+pub fn usage(node: Node) -> Option<Usage> {
+    let context = match node.ast()? {
+        Ast::ExprName(name) => name.ctx,
+        Ast::ExprAttribute(attribute) => attribute.ctx,
+        Ast::Identifier(_) => {
+            let is_label = node.parent()?.is_any(&[
+                Is::ExprAttribute,
+                Is::Keyword,
+                Is::PatternKeyword,
+                Is::StmtGlobal,
+                Is::StmtNonlocal,
+                Is::Alias,
+                Is::StmtImportFrom,
+            ]);
+            return (!is_label).then_some(Usage::Write);
         }
-        kind::augmented_assignment if node.role() == field::left => Access::Update,
-        kind::delete_statement => Access::Update,
-        kind::named_expression
-        | kind::function_definition
-        | kind::class_definition
-        | kind::default_parameter
-        | kind::typed_default_parameter => writes_if(node.role() == field::name),
-        kind::parameters | kind::lambda_parameters | kind::as_pattern_target | kind::splat_pattern => {
-            Access::Write
-        }
-        kind::typed_parameter => writes_if(is_first()),
-        kind::as_pattern => writes_if(!is_first()),
-        kind::except_clause => writes_if(node.role() == field::alias),
-        kind::keyword_argument if node.role() == field::name => Access::Label,
-        kind::keyword_pattern if is_first() => Access::Label,
-        kind::attribute | kind::member_type if !is_first() => Access::Label,
-        kind::global_statement | kind::nonlocal_statement => Access::Label,
-        // A lone name in a `case` captures, unless it is a class.
-        kind::dotted_name => match parent.parent().map(Node::kind) {
-            _ if !is_first() => Access::Label,
-            Some(kind::case_pattern | kind::union_pattern | kind::keyword_pattern | kind::dict_pattern) => {
-                writes_if(parts(parent).count() == 1)
-            }
-            _ => Access::Read,
-        },
-        kind::annotation if parent.role() == field::left => Access::Write,
-        kind::pattern_list
-        | kind::tuple_pattern
-        | kind::list_pattern
-        | kind::list_splat_pattern
-        | kind::dictionary_splat_pattern
-        | kind::tuple
-        | kind::list
-        | kind::list_splat
-        | kind::expression_list
-        | kind::parenthesized_expression => access(parent),
-        _ => Access::Read,
-    }
+        _ => return None,
+    };
+    Some(match context {
+        ExprContext::Store if !node.is_in(Is::StmtAugAssign) => Usage::Write,
+        ExprContext::Store | ExprContext::Del => Usage::Update,
+        ExprContext::Load | ExprContext::Invalid => Usage::Read,
+    })
+}
+
+/// Whether it is a name that gets a value, or loses one.
+pub fn is_bound_here(node: Node) -> bool {
+    !node.is(Is::ExprAttribute) && matches!(usage(node), Some(Usage::Write | Usage::Update))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Level {
     Function,
+    /// It does not hide the class around it, as a function does.
+    TypeParameters,
     /// A class whose members are items of the outline.
     Container,
     Class,
@@ -76,70 +62,79 @@ pub enum Level {
 #[derive(Clone)]
 pub struct Scope<'a> {
     pub level: Level,
-    /// Bound by anything but an import, in order of first binding.
-    pub assigned: Vec<String>,
-    is_assigned: FxHashSet<String>,
+    /// Where each name that anything but an import binds is first bound, in order.
+    pub assigned: Vec<Node<'a>>,
+    /// The same names, with their symbols once they are declared.
+    pub symbols: FxHashMap<Cow<'a, str>, Option<SymbolId>>,
     /// The statements that import each name.
     pub imported: FxHashMap<String, Vec<Node<'a>>>,
-    pub globals: FxHashSet<String>,
+    pub globals: FxHashSet<Cow<'a, str>>,
+    pub nonlocals: FxHashSet<Cow<'a, str>>,
 }
 
 impl<'a> Scope<'a> {
     /// The scope in which `nodes` run.
     pub fn of(level: Level, nodes: impl IntoIterator<Item = Node<'a>>) -> Self {
-        let (assigned, is_assigned, imported, globals) = Default::default();
-        let mut scope = Self { level, assigned, is_assigned, imported, globals };
+        let (assigned, symbols, imported, globals, nonlocals) = Default::default();
+        let mut scope = Self { level, assigned, symbols, imported, globals, nonlocals };
         nodes.into_iter().for_each(|node| scope.collect(node));
         scope
     }
 
     pub fn of_function(function: Node<'a>) -> Self {
-        let mut scope = Self::of(
+        Self::of(
             Level::Function,
-            [field::parameters, field::body].into_iter().filter_map(|part| function.field(part)),
-        );
-        scope.bind_type_parameters(function);
-        scope
+            parameters(function).filter_map(Node::first).chain(function.children().last()),
+        )
     }
 
     pub fn of_comprehension(comprehension: Node<'a>) -> Self {
-        let clauses = parts(comprehension).filter(|part| part.is(kind::for_in_clause));
-        Self::of(Level::Function, clauses.filter_map(|clause| clause.field(field::left)))
+        let clauses = comprehension.children().filter(|child| child.is(Is::Comprehension));
+        Self::of(Level::Function, clauses.filter_map(Node::first))
+    }
+
+    pub fn of_type_parameters(list: Node<'a>) -> Self {
+        Self::of(Level::TypeParameters, list.children().filter_map(Node::first))
     }
 
     pub fn assigns(&self, name: &str) -> bool {
-        self.is_assigned.contains(name)
+        self.symbols.contains_key(name)
     }
 
-    fn bind_type_parameters(&mut self, definition: Node<'a>) {
-        for parameter in definition.field(field::type_parameters).into_iter().flat_map(parts) {
-            parameter.descendants().find(|node| node.is(kind::identifier)).inspect(|name| self.bind(*name));
-        }
-    }
-
-    fn bind(&mut self, name: Node) {
-        if self.is_assigned.insert(name.text().into()) {
-            self.assigned.push(name.text().into());
-        }
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.assigned.iter().map(|name| name.word().into_owned())
     }
 
     fn collect(&mut self, node: Node<'a>) {
         match node.kind() {
-            kind::identifier if matches!(access(node), Access::Write | Access::Update) => self.bind(node),
-            kind::function_definition | kind::class_definition => {
-                node.field(field::name).into_iter().for_each(|name| self.bind(name))
+            Some(Is::ExprName | Is::Identifier) => {
+                if is_bound_here(node) && self.symbols.insert(node.word(), None).is_none() {
+                    self.assigned.push(node);
+                }
             }
-            kind::lambda => {}
-            kind::global_statement => self.globals.extend(parts(node).map(|name| name.text().into())),
-            _ if is_import(node) => imports::read(node)
-                .into_iter()
-                .for_each(|import| self.imported.entry(import.name).or_default().push(node)),
+            // Of a definition, the name, decorators, defaults and bases are evaluated here.
+            Some(Is::StmtFunctionDef | Is::StmtClassDef) => {
+                node.children().filter(|child| !child.is_block()).for_each(|child| self.collect(child));
+            }
+            Some(Is::ExprLambda) => {
+                node.child(Is::Parameters).into_iter().for_each(|list| self.collect(list))
+            }
+            Some(Is::Parameter | Is::TypeParams) => {}
+            Some(Is::StmtGlobal) => self.globals.extend(node.children().map(Node::word)),
+            Some(Is::StmtNonlocal) => self.nonlocals.extend(node.children().map(Node::word)),
+            _ if node.is_any(&IMPORTS) => {
+                for import in imports::read(node) {
+                    self.imported.entry(import.name).or_default().push(node);
+                }
+            }
             // Only `:=` binds outside a comprehension.
-            _ if is_comprehension(node) => {
-                let assignments = node.descendants().filter(|inner| inner.is(kind::named_expression));
-                assignments
-                    .filter_map(|assignment| assignment.field(field::name))
-                    .for_each(|name| self.bind(name));
+            _ if node.is_any(&COMPREHENSIONS) => {
+                for part in node.children() {
+                    match part.is(Is::Comprehension) {
+                        true => part.children().skip(1).for_each(|child| self.collect(child)),
+                        false => self.collect(part),
+                    }
+                }
             }
             _ => node.children().for_each(|child| self.collect(child)),
         }

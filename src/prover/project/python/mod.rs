@@ -1,1 +1,21 @@
-//! Manifests.
+//! Python projects: what their manifests say, and which file a module name means.
+
+#![deny(
+    clippy::indexing_slicing,
+    clippy::string_slice,
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic
+)]
+
+mod layout;
+mod modules;
+mod parsing;
+mod pyproject;
+mod settings;
+mod setup;
+mod trust;
+
+pub use layout::{Module, first_name, is_test};
+pub use modules::{Found, Modules};
+pub use parsing::{as_text, parse_module, span_of, too_deep};

@@ -1,0 +1,47 @@
+//! How to outline one file of a commit that uses Python's special forms.
+
+use std::collections::BTreeMap;
+
+use crate::prover::model::{ItemId, Span};
+use crate::prover::paths::TreePath;
+
+/// A file, and an item in it.
+pub type Place = (TreePath, ItemId);
+
+/// `def f(self: T)` became a method of `T`.
+pub struct Lowering {
+    /// The item that defines it, in the file that has it.
+    pub definition: Option<Span>,
+    /// After the commit only.
+    pub method: Option<Method>,
+}
+
+pub struct Method {
+    pub place: Place,
+    pub class: Place,
+    pub class_name: String,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub lowered: BTreeMap<String, Lowering>,
+    /// Statements that stand for a call of the named function: a block before, a call after.
+    pub sites: Vec<(String, Span)>,
+    pub is_before: bool,
+    /// The item of each extracted function, and the part of it that was the block.
+    pub functions: Vec<(Span, Span)>,
+}
+
+impl Plan {
+    pub fn is_empty(&self) -> bool {
+        self.lowered.is_empty() && self.sites.is_empty() && self.functions.is_empty()
+    }
+
+    pub fn lowering_of(&self, item: &Span, name: &str) -> Option<&Lowering> {
+        self.lowered.get(name).filter(|lowering| lowering.definition.as_ref() == Some(item))
+    }
+
+    pub fn extracted_part_of(&self, item: &Span) -> Option<&Span> {
+        self.functions.iter().find(|(whole, _)| whole == item).map(|(_, part)| part)
+    }
+}

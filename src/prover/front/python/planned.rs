@@ -1,0 +1,158 @@
+//! Writes each special form so that both sides have equal tokens exactly when it was done right.
+
+use ruff_python_ast::NodeKind as Is;
+use ruff_python_ast::token::TokenKind as Lexeme;
+
+use super::classify;
+use super::outliner::{Extracted, Outliner};
+use super::plan::Lowering;
+use super::scopes::Scope;
+use super::shapes::{annotation_of, arguments, callee, decorators, dotted, last_name};
+use super::syntax::Node;
+use crate::prover::model::{Item, Kind, Name, Reference, Role, Span, Timing};
+use crate::prover::project::python::span_of;
+use crate::prover::words::qualified_words;
+
+fn extracted_item(binds: Vec<Name>, span: Span) -> Item {
+    Item { role: Role::Definition, kind: Kind::ExtractedBlock, binds, span, ..Item::default() }
+}
+
+impl<'a> Outliner<'a> {
+    pub fn as_planned(&self, item: Item, statement: Node) -> Item {
+        // Any decorator could tell a method from a function.
+        let is_plain = || decorators(statement).next().is_none() && classify::ignores_its_class(statement);
+        match self.plan.lowering_of(&item.span, item.word()) {
+            Some(Lowering { method: Some(_), .. }) if is_plain() => Item { role: Role::Standalone, ..item },
+            _ if self.plan.extracted_part_of(&item.span).is_some() => extracted_item(item.binds, item.span),
+            _ => item,
+        }
+    }
+
+    /// Writes `self` bare, and its type as a reference: the annotation before, the class after.
+    pub fn lowered_parameters(&mut self, list: Node<'a>, lowering: &Lowering) -> bool {
+        let is_plain = |entry: &Node| entry.is(Is::ParameterWithDefault) && entry.children().count() == 1;
+        let first = list.first().filter(is_plain).and_then(Node::first).filter(|first| !first.has_comment());
+        let Some((first, receiver)) = first.and_then(|first| Some((first, first.first()?))) else {
+            return false;
+        };
+        let annotation = annotation_of(first);
+        let written =
+            annotation.map(|hint| String::from_utf8_lossy(hint.bytes()).trim_matches(['"', '\'']).to_owned());
+        let is_lazy =
+            self.has_lazy_annotations || annotation.is_some_and(|hint| hint.is(Is::ExprStringLiteral));
+        let (path, fixed) = match (&lowering.method, written) {
+            (None, Some(written)) => match qualified_words(written.as_bytes(), 0..written.len(), ".").pop() {
+                Some((span, path)) if span.len() == written.len() => (path, None),
+                _ => return false,
+            },
+            (Some(method), written)
+                if written.as_ref().is_none_or(|name| *name == method.class_name && is_lazy) =>
+            {
+                (vec![method.class_name.clone()], Some(method.class.clone()))
+            }
+            _ => return false,
+        };
+        let (offset, timing) = (first.start(), Timing::Never);
+        self.writer.mention(Reference { path, offset, timing, fixed, ..Reference::default() });
+        self.writer.mark("receiver");
+        self.node(receiver);
+        self.pass_over(receiver.end()..first.end());
+        list.children().skip(1).for_each(|entry| self.parameter(entry));
+        self.write_up_to(list.end());
+        true
+    }
+
+    /// Writes `T.f(receiver, rest)` and `receiver.f(rest)` alike.
+    pub fn lowered_call(&mut self, call: Node<'a>) -> bool {
+        let Some(function) = callee(call) else { return false };
+        let name = last_name(function);
+        let Some(lowering) = self.plan.lowered.get(&*name) else { return false };
+        let receiver = match lowering.method {
+            Some(_) => function.first().filter(|_| function.is(Is::ExprAttribute)),
+            None => arguments(call).next().filter(|first| !first.is_any(&[Is::Keyword, Is::ExprStarred])),
+        };
+        let Some(receiver) = receiver else { return false };
+        let head_end = receiver.end().max(function.end());
+        if self.syntax.has_comment(call.start()..head_end) {
+            return false;
+        }
+        let target = match &lowering.method {
+            Some(method) => Some(Reference {
+                path: vec![name.into_owned()],
+                offset: function.start(),
+                timing: self.timing,
+                fixed: Some(method.place.clone()),
+                ..Reference::default()
+            }),
+            None => dotted(function).and_then(|names| self.reference_for(function, &names)),
+        };
+        let Some(target) = target else { return false };
+        self.writer.open("lowered call");
+        self.pass_over(call.start()..receiver.start());
+        self.node(receiver);
+        self.pass_over(receiver.end()..head_end);
+        self.writer.mention(target);
+        // Only one side has a comma after the receiver.
+        let rest: Vec<Node> = arguments(call).filter(|argument| *argument != receiver).collect();
+        let next = rest.first().map_or(head_end, |next| next.start());
+        let mut between =
+            self.syntax.tokens_from(head_end).iter().take_while(|token| span_of(*token).start < next);
+        if let Some(comma) = between.find(|token| token.kind() == Lexeme::Comma).map(span_of) {
+            self.write_up_to(comma.start);
+            self.pass_over(comma);
+        }
+        rest.into_iter().for_each(|argument| self.node(argument));
+        self.write_up_to(call.end());
+        self.writer.close();
+        true
+    }
+
+    /// If an extracted block or its call starts with `first`, writes a reference to the function in its
+    /// place, and returns where it ends.
+    pub fn extraction_site(&mut self, first: Node<'a>) -> Option<usize> {
+        let plan = self.plan;
+        let mut sites = plan.sites.iter().filter(|_| !self.is_in_extracted_block);
+        let (name, span) = sites.find(|(_, span)| span.contains(&first.start()))?;
+        let reference = if plan.is_before {
+            let (block, scopes) = (first.parent()?, self.scopes.clone());
+            self.extracted.push(Extracted { name: name.clone(), span: span.clone(), block, scopes });
+            Reference { path: vec![name.clone()], offset: span.start, ..Reference::default() }
+        } else {
+            let function = first.descendants().find_map(callee)?;
+            self.reference_for(function, &dotted(function)?)?
+        };
+        self.write_up_to(span.start);
+        self.pass_over(span.clone());
+        self.writer.mark("extraction");
+        self.writer.reference(reference, span.clone());
+        Some(span.end)
+    }
+
+    /// Writes only the part of an extracted function that was the block.
+    pub fn extracted_function(&mut self, function: Node<'a>, part: &Span) {
+        let Some(block) = function.body() else { return };
+        self.pass_over(function.start()..part.start);
+        let scope = self.declare(Scope::of_function(function), block.span());
+        self.extracted_part(block, part, vec![scope]);
+        self.pass_over(part.end..function.end().max(part.end));
+    }
+
+    fn extracted_part(&mut self, block: Node<'a>, part: &Span, scopes: Vec<Scope<'a>>) {
+        (self.scopes, self.timing) = (scopes, Timing::Call);
+        self.statements(block, part);
+        self.write_up_to(part.end);
+        (self.scopes, self.timing) = (Vec::new(), Timing::Load);
+    }
+
+    pub fn write_extracted_blocks(&mut self) {
+        self.is_in_extracted_block = true;
+        for Extracted { name, span, block, scopes } in std::mem::take(&mut self.extracted) {
+            let resume_at = self.writer.seek(span.start);
+            self.next_token = self.syntax.token_index(span.start);
+            self.writer.begin(extracted_item(vec![Name::any(name)], span.clone()));
+            self.extracted_part(block, &span, scopes);
+            self.writer.end();
+            self.writer.seek(resume_at);
+        }
+    }
+}

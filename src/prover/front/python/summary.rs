@@ -1,0 +1,139 @@
+//! Lists the modules that a file asks for.
+
+use bstr::ByteSlice;
+use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr, walk_stmt};
+use ruff_python_ast::{CmpOp, Expr, Stmt};
+use ruff_text_size::Ranged;
+
+use super::imports::{self, IMPORTERS, TYPE_CHECKING_FLAGS};
+use crate::prover::model::{Load, Summary, Timing};
+use crate::prover::project::python::{as_text, parse_module, span_of};
+use crate::prover::words::{is_word_byte, qualified_words, words};
+
+const KEYWORD: &str = "import";
+/// How far from the keyword a statement that is only text may reach, in bytes.
+const REACH: usize = 4096;
+
+pub fn summarise(source: &[u8]) -> Summary {
+    let has_calls = IMPORTERS.iter().any(|name| source.contains_str(name));
+    let mut finder = Finder { loads: Vec::new(), timing: Timing::Load, has_calls };
+    let parsed = parse_module(&as_text(source)).ok();
+    parsed.iter().for_each(|parsed| finder.visit_body(parsed.suite()));
+    match parsed.filter(|parsed| parsed.has_valid_syntax()) {
+        // A string can hold code, as in a doctest or a notebook.
+        Some(parsed) => {
+            for string in parsed.tokens().iter().filter(|token| token.string_flags().is_some()).map(span_of) {
+                finder.guess(source.get(string.clone()).unwrap_or_default(), string.start);
+            }
+        }
+        None => finder.guess(&source.replace("\0", ""), 0),
+    }
+    Summary { loads: finder.loads, ..Summary::default() }
+}
+
+struct Finder {
+    loads: Vec<Load>,
+    timing: Timing,
+    /// Expressions need a visit only if a function that imports is spelled.
+    has_calls: bool,
+}
+
+/// When the body under a condition runs, if not while the module is imported.
+fn timing_under(test: &Expr) -> Option<Timing> {
+    let is_main =
+        |side: &Expr| side.as_string_literal_expr().is_some_and(|text| text.value.to_str() == "__main__");
+    match test {
+        Expr::Name(flag) => TYPE_CHECKING_FLAGS.contains(&flag.id.as_str()).then_some(Timing::Never),
+        Expr::Attribute(flag) => TYPE_CHECKING_FLAGS.contains(&flag.attr.as_str()).then_some(Timing::Never),
+        Expr::Compare(test) => (*test.ops == [CmpOp::Eq]
+            && test.comparators.iter().chain([&*test.left]).any(is_main))
+        .then_some(Timing::Call),
+        Expr::BoolOp(all) if all.op.is_and() => all.values.iter().find_map(timing_under),
+        _ => None,
+    }
+}
+
+impl Finder {
+    fn add(&mut self, offset: usize, source: String, mut members: Vec<String>, timing: Timing) {
+        let is_glob = members.pop_if(|last| last == "*").is_some();
+        self.loads.push(Load { offset, source, members, is_glob, timing, ..Load::default() });
+    }
+
+    fn body_at(&mut self, timing: Option<Timing>, body: &[Stmt]) {
+        let outer = self.timing;
+        self.timing = timing.filter(|_| outer == Timing::Load).unwrap_or(outer);
+        self.visit_body(body);
+        self.timing = outer;
+    }
+
+    /// Takes whatever reads like an import statement for one.
+    fn guess(&mut self, text: &[u8], offset: usize) {
+        for at in text.find_iter(KEYWORD) {
+            let end = at + KEYWORD.len();
+            let before = text.get(at.saturating_sub(REACH)..at).unwrap_or_default();
+            let after = text.get(end..text.len().min(end + REACH)).unwrap_or_default();
+            if after.first().is_none_or(|byte| is_word_byte(*byte)) {
+                continue;
+            }
+            let is_bracketed = after.trim_ascii_start().starts_with(b"(");
+            let list = after.split_str(if is_bracketed { ")" } else { "\n" }).next().unwrap_or_default();
+            let mut earlier = before.rsplit(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+            match (earlier.next(), earlier.next()) {
+                (Some(module), Some(keyword)) if keyword.ends_with(b"from") => {
+                    let members = words(list).map(|word| word.to_str_lossy().into_owned());
+                    let glob = (list.contains(&b'*') || is_bracketed).then(|| "*".to_owned());
+                    self.add(
+                        offset + at,
+                        module.to_str_lossy().into(),
+                        members.chain(glob).collect(),
+                        Timing::Never,
+                    );
+                }
+                _ => {
+                    for (_, path) in qualified_words(list, 0..list.len(), ".") {
+                        self.add(offset + at, path.join("."), Vec::new(), Timing::Never);
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl SourceOrderVisitor<'_> for Finder {
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        let (offset, now) = (statement.start().into(), self.timing);
+        let timing = |is_lazy: bool| if is_lazy && now == Timing::Load { Timing::Call } else { now };
+        match statement {
+            Stmt::Import(import) => {
+                for module in &import.names {
+                    self.add(offset, module.name.to_string(), Vec::new(), timing(import.is_lazy));
+                }
+            }
+            Stmt::ImportFrom(from) => {
+                let members = from.names.iter().map(|member| member.name.to_string()).collect();
+                self.add(offset, imports::source_of(from), members, timing(from.is_lazy));
+            }
+            Stmt::FunctionDef(function) => {
+                function.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
+                self.visit_parameters(&function.parameters);
+                self.body_at(Some(Timing::Call), &function.body);
+            }
+            Stmt::If(branch) => {
+                self.visit_expr(&branch.test);
+                self.body_at(timing_under(&branch.test), &branch.body);
+                branch.elif_else_clauses.iter().for_each(|clause| self.visit_elif_else_clause(clause));
+            }
+            _ => walk_stmt(self, statement),
+        }
+    }
+
+    fn visit_expr(&mut self, expression: &Expr) {
+        if let Some(module) = expression.as_call_expr().and_then(imports::imported_by) {
+            // It may be in a lambda or a branch, so nothing relies on its having run.
+            self.add(expression.start().into(), module, Vec::new(), Timing::Call);
+        }
+        if self.has_calls {
+            walk_expr(self, expression);
+        }
+    }
+}

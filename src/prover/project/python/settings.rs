@@ -1,0 +1,70 @@
+//! What the manifests of one folder say, whichever tool they are for.
+
+use rustc_hash::FxHashSet;
+
+use crate::prover::paths::{self, TreePath};
+
+/// A folder whose modules are installed.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Source {
+    pub folder: String,
+    /// The package that the folder is. Empty if its modules are top-level ones.
+    pub package: String,
+}
+
+/// Which packages under the sources are installed.
+#[derive(Default)]
+pub enum Packages {
+    #[default]
+    All,
+    /// Those with an `__init__.py` in every folder on the way.
+    Regular,
+    Listed(Vec<String>),
+}
+
+#[derive(Default)]
+pub struct Project {
+    pub folder: String,
+    /// A manifest says how to install it, and does not merely configure a tool.
+    pub is_installed: bool,
+    /// Normalised, as the dependencies are.
+    pub name: String,
+    pub dependencies: FxHashSet<String>,
+    /// Empty if its modules are directly in its folder.
+    pub sources: Vec<Source>,
+    /// The folders that pytest adds to the search path.
+    pub test_roots: Vec<String>,
+    pub packages: Packages,
+    /// The top-level modules that are installed, if they are listed.
+    pub modules: Option<Vec<String>>,
+    pub unreadable: Option<(TreePath, String)>,
+}
+
+/// The name at the start of a requirement, spelled as a module of that name would be.
+pub fn normalised(requirement: &str) -> String {
+    let name = requirement.trim_start().chars().take_while(|c| c.is_alphanumeric() || "-_.".contains(*c));
+    name.map(|c| if c.is_alphanumeric() { c.to_ascii_lowercase() } else { '_' }).collect()
+}
+
+impl Project {
+    /// `folder` is as a manifest spells it.
+    pub fn add_source(&mut self, package: &str, folder: &str) {
+        let source =
+            paths::follow(&self.folder, folder).map(|folder| Source { folder, package: package.to_owned() });
+        if let Some(source) = source.filter(|source| !self.sources.contains(source)) {
+            self.sources.push(source);
+        }
+    }
+
+    pub fn add_test_root(&mut self, folder: &str) {
+        self.test_roots.extend(paths::follow(&self.folder, folder));
+    }
+
+    pub fn add_dependency(&mut self, requirement: &str) {
+        self.dependencies.insert(normalised(requirement));
+    }
+
+    pub fn depends_on(&self, name: &str) -> bool {
+        !name.is_empty() && self.dependencies.contains(&normalised(name))
+    }
+}
