@@ -12,9 +12,11 @@ pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty())
 }
 
-/// Whether `word` is in `text`, and not as part of a longer one.
+/// Whether `word` is in `text`, and not as part of a longer one. Beside other than ASCII, it errs toward yes.
 pub fn has_word(text: &[u8], word: &str) -> bool {
-    let is_edge = |at: Option<usize>| !at.and_then(|at| text.get(at)).is_some_and(|byte| is_word_byte(*byte));
+    let is_edge = |at: Option<usize>| {
+        !at.and_then(|at| text.get(at)).is_some_and(|byte| is_word_byte(*byte) && byte.is_ascii())
+    };
     text.find_iter(word).any(|at| is_edge(at.checked_sub(1)) && is_edge(Some(at + word.len())))
 }
 

@@ -11,6 +11,7 @@ mod history;
 mod hook;
 mod label;
 mod land;
+mod layers;
 mod manual;
 mod policy;
 mod processes;

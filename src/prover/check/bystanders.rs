@@ -1,5 +1,6 @@
 //! The rest of the tree: files that the commit did not touch, but whose names it may have broken.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -14,7 +15,7 @@ use crate::git::Mode;
 use crate::prover::findings::Side;
 use crate::prover::model::{Binding, File, Form, ImportRef, Item, ItemRef, Kind, Resolution};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::resolve::{Finding, Hits, Provisions, Survey, Suspects, User, survey};
+use crate::prover::resolve::{Finding, Graph, Hits, Provisions, Survey, Suspects, User, survey};
 use crate::prover::tree::too_large;
 use crate::prover::words::has_word;
 use crate::run::pool;
@@ -34,7 +35,7 @@ impl Checker<'_> {
         }
         self.check_untouched_links();
         self.before.files.iter().for_each(|file| self.check_members_by_name(&self.before, file));
-        let mut checked: BTreeMap<TreePath, User> = BTreeMap::new();
+        let (mut checked, graph) = (BTreeMap::<TreePath, User>::new(), OnceCell::new());
         // A user may pass a name on under another, whose users are then sought too.
         let files = loop {
             let survey = match survey(self.after.side, &suspects, threads) {
@@ -42,10 +43,11 @@ impl Checker<'_> {
                 Err(why) => return self.doubt(Spot::file(Side::After, ""), why),
             };
             let resolvers = [&self.before.resolvers, &self.after.resolvers];
-            let Finding { mut users, strays } = Finding::users_of(resolvers, &suspects, &survey, threads);
-            if checked.is_empty() {
+            let graph = graph.get_or_init(|| {
                 self.check_other_files(&survey);
-            }
+                Graph::new(resolvers, &suspects, &survey, threads)
+            });
+            let Finding { mut users, strays } = Finding::users_of(&suspects, resolvers, graph, &survey);
             for stray in strays {
                 let reason = format!("`{}` is unknown, and may mean {}", stray.specifier, stray.module);
                 self.doubt(Spot::file(Side::After, &stray.importer), reason);

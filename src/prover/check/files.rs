@@ -12,6 +12,7 @@ use crate::git::{Entry, Mode};
 use crate::prover::findings::Side;
 use crate::prover::model::{File, Profile};
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project;
 use crate::prover::tree::too_large;
 
 /// Which of CRLF and a bare LF occur.
@@ -92,7 +93,10 @@ impl Checker<'_> {
             world.files.iter().for_each(|file| self.check_manifest_of(world, &file.path, file.profile));
         }
         let files = self.before.files.iter().chain(self.after.files);
-        for profile in files.map(|file| file.profile).unique_by(|profile| profile.family) {
+        // A manifest can move with no source file, and so change how untouched ones are built.
+        let has_a_manifest = self.changes.paths().any(|path| project::is_manifest(path));
+        let others = self.after.side.store.profiles.iter().copied().filter(|_| has_a_manifest);
+        for profile in files.map(|file| file.profile).chain(others).unique_by(|profile| profile.family) {
             let found = self.after.resolver(profile).project_faults();
             let known =
                 if found.is_empty() { Vec::new() } else { self.before.resolver(profile).project_faults() };

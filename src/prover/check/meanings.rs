@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::checker::Checker;
 use super::world::{Spot, World};
 use crate::prover::model::{
-    Binding, Copying, Fact, ItemRef, Meaning, Reference, Resolution, Timing, Unit, Unknown,
+    Binding, Copying, Fact, ItemRef, Meaning, Naming, Reference, Resolution, Timing, Unit, Unknown,
 };
 use crate::prover::paths;
 
@@ -61,7 +61,17 @@ impl Checker<'_> {
         let resolvers = (self.before.resolver(before.file.profile), self.after.resolver(after.file.profile));
         let usage = Usage { timings: [old.timing, new.timing], is_write: new.is_write };
         let (was, is) = (resolvers.0.reference(before, old), resolvers.1.reference(after, new));
-        let difference = self.difference(&was, &is, usage);
+        // Where no import is needed, what code may name depends on where it stands.
+        let unreadable = || {
+            let is_unreadable =
+                |binding: &&Binding| matches!(binding.target, Resolution::Unknown(Unknown::Unreadable(_)));
+            let path = is.iter().find(is_unreadable)?.path()?;
+            let predicate =
+                format!("comes from {path}, which cannot be read, so it may be out of reach here");
+            (after.file.profile.naming == Naming::Freely && self.map.moved(before))
+                .then_some(Difference { predicate, is_undecided: true })
+        };
+        let difference = self.difference(&was, &is, usage).or_else(unreadable);
         (was, is, difference)
     }
 
@@ -96,9 +106,13 @@ impl Checker<'_> {
         })
     }
 
-    /// An import that was resolved on neither side may lead to any module, so also to one that lost this name.
+    /// What was resolved on neither side may be, or be built from, any module: also one that lost this name.
     fn unknown_difference(&self, binding: &Binding) -> Option<Difference> {
-        let Resolution::Unknown(Unknown::Import { specifier, .. }) = &binding.target else { return None };
+        let (Resolution::Unknown(Unknown::Import { specifier, .. }) | Resolution::Missing(specifier)) =
+            &binding.target
+        else {
+            return None;
+        };
         let family = binding.route.first().map(|import| import.file.profile.family);
         let has_lost = |word: &&String| {
             let mut families =

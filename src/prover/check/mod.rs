@@ -9,6 +9,7 @@ mod checker;
 mod claim;
 mod correspondence;
 mod declarations;
+mod exports;
 mod files;
 mod import_rules;
 mod imports;
@@ -89,6 +90,7 @@ pub(super) fn run(
     if effort == Effort::Everything || checker.is_clean() {
         checker.check_loading(&carried);
     }
+    checker.check_exports();
     checker.list_moves();
 
     let mut findings = checker.findings.into_inner();

@@ -9,9 +9,8 @@ use super::checker::Checker;
 use super::meanings::Usage;
 use super::world::World;
 use crate::prover::model::{Access, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Name, Unit};
-use crate::prover::resolve::{Export, Provisions, Suspects};
+use crate::prover::resolve::{Provisions, Suspects};
 use crate::prover::{paths, project};
-use crate::text;
 
 /// A bound name as it is spelled, without what a language adds to tell its kinds apart.
 pub(super) fn plain(name: &str) -> String {
@@ -26,13 +25,6 @@ fn guard_members_of(item: &ItemRef, provided: &mut Provisions) {
     for member in item.visibilities.iter().filter(|member| member.access < Access::Public) {
         provided.guard(plain(&member.name.word), member.access);
     }
-}
-
-/// Whether a file offers a name on purpose.
-fn is_published(file: &File, word: &str) -> bool {
-    let is_offered = |import: &Import| import.form == Form::Export || import.access() == Access::Public;
-    file.imports.iter().any(|import| import.name == word && is_offered(import))
-        || file.members_named(None, word).any(|id| file.items[id].access() == Access::Public)
 }
 
 /// The globs that other files can get names through, by all that they say.
@@ -72,6 +64,11 @@ impl Checker<'_> {
             }),
             ..Suspects::default()
         };
+        let manifests = self
+            .changes
+            .paths()
+            .filter(|path| project::governs_its_folder(path) && !self.changes.is_edited(path));
+        suspects.regoverned.extend(manifests.map(|path| paths::folder(path).to_owned()));
         for (path, _) in self.changes.deleted() {
             let words = [paths::name(path), paths::stem(path), paths::name(paths::folder(path))];
             let family = self.profile(path).map(|profile| profile.family);
@@ -156,7 +153,7 @@ impl Checker<'_> {
         let profile = old.profile;
         let [was, is] = [(&self.before, old), (&self.after, new)]
             .map(|(world, file)| BTreeSet::from_iter(world.resolver(profile).exports(file)));
-        self.note_lost_exports(old, &was, &is);
+
         provided.is_whole = profile.is_header(&old.path) && !was.is_subset(&is);
         let globs = [shared_globs(old), shared_globs(new)];
         for (world, own, other) in [(&self.before, &globs[0], &globs[1]), (&self.after, &globs[1], &globs[0])]
@@ -256,21 +253,5 @@ impl Checker<'_> {
         let is = self.after.resolver(new.profile).binding(new, None, name);
         self.difference(&was, &is, Usage::default()).is_some()
             || was.iter().map(|binding| binding.is_copy).ne(is.iter().map(|binding| binding.is_copy))
-    }
-
-    fn note_lost_exports(&self, old: &File, was: &BTreeSet<Export>, is: &BTreeSet<Export>) {
-        let lost = || was.difference(is).filter(|export| export.is_taken_by_globs);
-        if lost().any(|export| is.contains(&Export { is_taken_by_globs: false, ..export.clone() })) {
-            self.note(format!(
-                "{} has a new export list, so a glob import now takes fewer names from it",
-                old.path
-            ));
-        }
-        let published =
-            lost().filter(|export| old.profile.is_index(&old.path) && is_published(old, &export.name.word));
-        let names = text::some_of(published.map(|export| format!("`{}`", export.name)).dedup());
-        if !names.is_empty() {
-            self.note(format!("{} no longer provides {names} to users outside the repository", old.path));
-        }
     }
 }

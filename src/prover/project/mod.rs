@@ -11,10 +11,27 @@ pub mod registries;
 
 use super::paths;
 
-/// Whether a file may say how code is built. It errs toward yes.
+/// Whether a file says how the code under its folder is built.
+pub fn governs_its_folder(path: &str) -> bool {
+    let names = [
+        "Cargo.toml",
+        "go.mod",
+        "go.work",
+        "package.json",
+        "pnpm-workspace.yaml",
+        "pom.xml",
+        "pyproject.toml",
+        "setup.cfg",
+    ];
+    names.contains(&paths::name(path))
+        || (matches!(paths::stem(path), "tsconfig" | "jsconfig") && paths::extension(path) == "json")
+        || paths::has_ending(path, &["gradle", "gradle.kts"])
+}
+
+/// Whether resolving a name may read the file, as one that a manifest extends. It errs toward yes.
 pub fn is_manifest(path: &str) -> bool {
-    let endings = ["toml", "json", "mod", "work", "cfg", "ini", "gradle", "kts"];
-    paths::has_ending(path, &endings)
-        || matches!(paths::name(path), "pom.xml" | "pnpm-workspace.yaml" | "modules.txt")
+    governs_its_folder(path)
+        || paths::has_ending(path, &["json", "ini"])
+        || paths::name(path) == "modules.txt"
         || build_lists::is_build_file(path)
 }

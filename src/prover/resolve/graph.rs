@@ -1,6 +1,5 @@
 //! Which file asks for which: every load of every summary, resolved on both sides of a commit.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -8,7 +7,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::resolvers::Resolvers;
-use super::search::Hits;
+use super::search::Survey;
+use super::suspects::Suspects;
 use crate::prover::model::{Load, Meaning, Profile, Resolution, Summary, Unknown};
 use crate::prover::paths::TreePath;
 use crate::run::pool;
@@ -38,6 +38,8 @@ pub struct Graph {
     edges: FxHashMap<TreePath, Vec<Edge>>,
     /// The loads that may lead anywhere.
     pub unknown: Vec<Edge>,
+    /// The loads of what is not in the tree. A build may make that, from anything.
+    pub missing: Vec<Edge>,
     /// The loads of untouched files that do not lead where they led.
     pub redirected: Vec<Edge>,
     /// The files that each file makes modules of its own, afterwards.
@@ -56,13 +58,21 @@ fn is_same(before: &Meaning, after: &Meaning) -> bool {
 }
 
 impl Graph {
-    /// Of `files`, which are code in the tree after the commit.
-    pub fn new([before, after]: [&Resolvers; 2], files: &[&Hits], threads: usize) -> Self {
+    /// Of the code that can import or embed what changed.
+    pub fn new(
+        [before, after]: [&Resolvers; 2],
+        suspects: &Suspects,
+        survey: &Survey,
+        threads: usize,
+    ) -> Self {
         let store = after.side.store;
-        let tasks: Vec<_> = (files.iter())
-            .filter_map(|file| Some((*file, file.profile?)))
-            .sorted_by_cached_key(|(file, _)| Reverse(store.blob(file.entry.id).map(|bytes| bytes.len())))
-            .collect();
+        let is_concerned = |profile: &&Profile| {
+            suspects.families.contains(&profile.family)
+                || (suspects.has_other_files && profile.embeds_files)
+                || !suspects.regoverned.is_empty()
+        };
+        let tasks: Vec<_> =
+            survey.files.iter().filter_map(|file| Some((file, file.profile.filter(is_concerned)?))).collect();
         let summaries = pool::map(&tasks, threads, |(file, profile)| store.summary(file.entry.id, profile));
         let (mut graph, mut declarations) = (Self::default(), [BTreeSet::new(), BTreeSet::new()]);
         for ((file, profile), summary) in tasks.into_iter().zip(store.or_fail(summaries)) {
@@ -110,6 +120,8 @@ impl Graph {
         if meaning.iter().any(|binding| matches!(binding.target, Resolution::Unknown(Unknown::Import { .. })))
         {
             self.unknown.push(edge.clone());
+        } else if meaning.iter().any(|binding| matches!(binding.target, Resolution::Missing(_))) {
+            self.missing.push(edge.clone());
         }
     }
 

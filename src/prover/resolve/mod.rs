@@ -9,6 +9,7 @@ mod search;
 mod suspects;
 mod users;
 
+pub use graph::Graph;
 pub use language::{Changed, ChangedPaths, Export, Language, ModuleFacts, Region, Resolver};
 pub use lexical::Locals;
 pub use resolvers::{Languages, Resolvers};

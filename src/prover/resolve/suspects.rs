@@ -50,6 +50,8 @@ pub struct Suspects {
     pub families: BTreeSet<Family>,
     /// Whether a file that is no source came or went, which code may embed or resolve through.
     pub has_other_files: bool,
+    /// The folders that gained or lost a manifest.
+    pub regoverned: BTreeSet<String>,
     /// Names that no longer lead where they led from some module.
     pub lost: BTreeSet<(Family, String)>,
     /// Names of members that entered or left a container.

@@ -54,7 +54,7 @@ enum Holding {
 
 struct Search<'s, 'a> {
     resolvers: [&'s Resolvers<'a>; 2],
-    graph: Graph,
+    graph: &'s Graph,
     suspects: &'s Suspects,
     by_path: FxHashMap<&'s str, &'s Hits>,
     by_word: FxHashMap<&'s str, Vec<&'s Hits>>,
@@ -63,22 +63,12 @@ struct Search<'s, 'a> {
 
 impl Finding {
     /// The users of every suspect at once, so that the work is linear in the size of the graph.
-    pub fn users_of(
-        resolvers: [&Resolvers; 2],
-        suspects: &Suspects,
-        survey: &Survey,
-        threads: usize,
-    ) -> Self {
-        let is_concerned = |profile: &Profile| {
-            suspects.families.contains(&profile.family) || (suspects.has_other_files && profile.embeds_files)
-        };
-        let code: Vec<&Hits> =
-            survey.files.iter().filter(|file| file.profile.is_some_and(is_concerned)).collect();
+    pub fn users_of(suspects: &Suspects, resolvers: [&Resolvers; 2], graph: &Graph, survey: &Survey) -> Self {
         let spellings =
             survey.files.iter().flat_map(|file| file.words.keys().map(move |word| (&**word, file)));
         let mut search = Search {
             resolvers,
-            graph: Graph::new(resolvers, &code, threads),
+            graph,
             suspects,
             by_path: survey.files.iter().map(|file| (&*file.path, file)).collect(),
             by_word: spellings.into_group_map().into_iter().collect(),
@@ -109,8 +99,13 @@ impl<'s> Search<'s, '_> {
 
     /// The importers of what changed as a whole, those that get it from them by globs, and the modules below.
     fn whole_users(&mut self) {
-        let (graph, users) = (&self.graph, &mut self.found.users);
+        let (graph, users) = (self.graph, &mut self.found.users);
         let mut concern = |path: &TreePath| users.entry(path.clone()).or_default().is_whole = true;
+        let is_regoverned = |file: &&&Hits| {
+            file.profile.is_some()
+                && paths::ancestors(&file.path).any(|folder| self.suspects.regoverned.contains(folder))
+        };
+        self.by_path.values().filter(is_regoverned).for_each(|file| concern(&file.path));
         let wholes = self.suspects.modules.iter().filter(|(_, provided)| provided.is_whole);
         let mut pending: Vec<&str> = wholes
             .flat_map(|(path, provided)| {
@@ -226,7 +221,7 @@ impl<'s> Search<'s, '_> {
         let modules: Vec<_> = modules.collect();
         let Some(profile) = modules.first().map(|(_, provided)| provided.profile) else { return };
         let names: FxHashSet<&String> = modules.iter().flat_map(|(_, provided)| &provided.names).collect();
-        let (graph, found) = (&self.graph, &mut self.found);
+        let (graph, found) = (self.graph, &mut self.found);
         let mut spells = |path: &TreePath| {
             let Some(file) = self.by_path.get(&**path) else { return false };
             let is_suspect = |word: &&String| {
@@ -251,7 +246,7 @@ impl<'s> Search<'s, '_> {
         };
         let mut pending: Vec<(TreePath, Holding)> =
             modules.iter().map(|(path, _)| ((*path).clone(), Holding::Names)).collect();
-        let unknown = graph.unknown.iter().filter(|edge| edge.profile.family == family);
+        let unknown = graph.unknown.iter().chain(&graph.missing).filter(|edge| edge.profile.family == family);
         pending.extend(unknown.filter_map(|edge| step(edge, Holding::Names, "")));
         let (resolver, mut reached) = (self.resolvers[1].of(profile), FxHashMap::default());
         while let Some((module, holding)) = pending.pop() {
