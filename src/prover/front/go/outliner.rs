@@ -1,84 +1,97 @@
-//! Divides a Go file into items and imports.
+//! Divides a Go file into items and imports, and writes their tokens.
 
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::locals::locals_of;
-use super::{GRAMMAR, field, kind, packages};
+use super::grammar::{GRAMMAR, field, kind};
+use super::lexer::embed_patterns;
+use super::literals::{Keys, braces_around_key, keys_in};
+use super::locals::Locals;
+use super::{declarations, recovery};
 use crate::prover::front::syntax::Node;
-use crate::prover::front::walker::{
-    Kinds, Locals, Unit, Walker, child, enclosing, fields, squeezed, texts, unquoted,
-};
+use crate::prover::front::walker::{Kinds, Unit, Walker, child, enclosing, squeezed, texts};
 use crate::prover::front::writer::Writer;
-use crate::prover::model::{
-    Access, Activity, Fact, Form, Import, Item, Kind, Name, Outline, Reference, Role, Timing, TokenKind,
-    Visibility,
-};
+use crate::prover::model::facts::GoFact;
+use crate::prover::model::{Fact, Form, Import, Item, Kind, Mention, Outline, Reference, Timing, TokenKind};
+use crate::prover::project::go::constraint;
 
-/// Starts the path of a reference to files that are embedded.
-pub const EMBED: &str = "//go:embed";
-/// Calls that only build a value.
-const PURE_CALLS: [&str; 15] = [
-    "errors.New",
-    "errors.Errorf",
-    "fmt.Errorf",
-    "regexp.MustCompile",
-    "fmt.Sprintf",
-    "make",
-    "new",
-    "len",
-    "append",
-    "byte",
-    "string",
-    "time.Duration",
-    "strings.Join",
-    "filepath.Join",
-    "big.NewInt",
-];
-struct Outliner {
+struct Outliner<'a> {
     writer: Writer,
-    locals: Locals,
-    /// The item's own names, whose first letters are their visibility.
-    own_names: Vec<(usize, String)>,
-    build_constraints: Vec<String>,
+    /// Where each declaration that the grammar cannot read starts.
+    masked: FxHashSet<usize>,
+    has_package: bool,
+    has_code: bool,
+    locals: Locals<'a>,
+    /// The open item's own names by offset. Their first letters are their visibility.
+    own_names: FxHashMap<usize, String>,
+    /// The index of each of the open item's references, by offset.
+    references: FxHashMap<usize, u32>,
 }
 
-pub fn outline(source: &Arc<[u8]>) -> Result<Outline, String> {
-    let syntax = GRAMMAR.parse(source)?;
-    let root = syntax.root();
-    let head = root.children().take_while(|node| !node.is(kind::package_clause));
-    let build_constraints = head
-        .filter(|node| is_build_constraint(*node))
-        .map(|line| packages::constraint(&squeezed(line)))
-        .collect();
-    let mut outliner = Outliner {
-        writer: Writer::new(Arc::clone(source)),
-        locals: Locals::default(),
-        own_names: Vec::new(),
-        build_constraints,
-    };
+pub fn outline(source: Arc<[u8]>) -> Result<Outline, String> {
+    let syntax = GRAMMAR.parse(&source)?;
+    if !syntax.root().has_error() {
+        return write(&source, syntax.root(), FxHashSet::default());
+    }
+    let (copy, masked) = recovery::masked(&source, syntax.root())?;
+    write(&source, GRAMMAR.parse(&copy)?.root(), masked)
+}
+
+fn write(source: &Arc<[u8]>, root: Node, masked: FxHashSet<usize>) -> Result<Outline, String> {
+    let (has_package, has_code, locals, own_names, references) = Default::default();
+    let writer = Writer::new(Arc::clone(source));
+    let mut outliner = Outliner { writer, masked, has_package, has_code, locals, own_names, references };
     outliner.body(root.children());
+    let head = root.children().take_while(|node| !node.is(kind::package_clause));
+    let constraints = head.filter(|node| is_constraint(*node)).map(|line| constraint(&squeezed(line)));
+    let cgo = outliner.writer.items.iter().any(|item| item.kind == Kind::CgoImport).then_some(GoFact::Cgo);
+    let conditions: Vec<Fact> = constraints.chain(cgo).map(Fact::from).collect();
     for item in outliner.writer.items.iter_mut() {
-        item.conditions.extend(outliner.build_constraints.iter().cloned().map(Fact::from));
+        item.conditions.extend(conditions.clone());
         item.is_hoisted = true;
     }
     outliner.writer.finish()
 }
 
-fn is_build_constraint(node: Node) -> bool {
+fn is_constraint(node: Node) -> bool {
     node.is(kind::comment)
-        && (node.bytes().starts_with(b"//go:build") || node.bytes().starts_with(b"// +build"))
+        && ["//go:build", "// +build", "//+build", "//go:debug"]
+            .iter()
+            .any(|start| node.bytes().starts_with_str(start))
 }
 
-/// The name by which a package is known, if it follows convention.
-pub fn conventional_name(path: &str) -> &str {
-    let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
-    let last = path.rsplit('/').find(|part| !is_version(part)).unwrap_or(path);
-    last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last)
+/// `nil` and its like are names that a package may declare anew.
+fn is_name(node: Node) -> bool {
+    matches!(
+        node.kind(),
+        kind::identifier
+            | kind::type_identifier
+            | kind::package_identifier
+            | kind::label_name
+            | kind::nil
+            | kind::iota
+            | kind::true_value
+            | kind::false_value
+    )
 }
 
-impl<'a> Walker<'a> for Outliner {
+/// The parts of a name and its selectors. Empty for anything else.
+fn parts_of(node: Node) -> Vec<Node> {
+    let (mut parts, mut head) = (Vec::new(), Some(node));
+    while let Some(outer) =
+        head.filter(|outer| matches!(outer.kind(), kind::selector_expression | kind::qualified_type))
+    {
+        parts.extend(outer.field(field::field).or_else(|| outer.field(field::name)));
+        head = outer.field(field::operand).or_else(|| outer.field(field::package));
+    }
+    head.filter(|head| is_name(*head))
+        .map(|head| [head].into_iter().chain(parts.into_iter().rev()).collect())
+        .unwrap_or_default()
+}
+
+impl<'a> Walker<'a> for Outliner<'a> {
     const KINDS: Kinds = Kinds {
         comments: &[kind::comment],
         strings: &[kind::interpreted_string_literal, kind::raw_string_literal],
@@ -100,16 +113,12 @@ impl<'a> Walker<'a> for Outliner {
 
     fn is_prefix(&self, node: Node) -> bool {
         node.bytes().starts_with(b"//go:")
-            && !is_build_constraint(node)
+            && !is_constraint(node)
             && !node.bytes().starts_with(b"//go:generate")
     }
 
     fn special(&mut self, node: Node<'a>) -> bool {
-        if self.own_names.iter().any(|(start, _)| *start == node.start()) && node.is_leaf() {
-            self.own_name(node);
-            return true;
-        }
-        let names = match node.kind() {
+        match node.kind() {
             kind::comment => return self.doc_comment(node),
             // gofmt puts each statement on its own line.
             ";" if !node.parent().is_some_and(|outer| {
@@ -117,188 +126,86 @@ impl<'a> Walker<'a> for Outliner {
             }) =>
             {
                 self.writer.skip(node.span());
-                return true;
             }
             list if Self::KINDS.comma_lists.contains(&list) => {
-                let tail = Self::parts(node)
-                    .last()
-                    .map_or(&b""[..], |last| &self.writer.source[last.end()..node.end()]);
-                if tail.contains(&b'\n') && !tail.trim_ascii_start().starts_with(b",") {
-                    self.writer.fault(node.end() - 1, "a list whose last line has no comma");
-                }
+                self.check_list(node);
                 return false;
             }
-            kind::identifier | kind::type_identifier => vec![node],
-            kind::qualified_type => {
-                [field::package, field::name].into_iter().filter_map(|part| node.field(part)).collect()
-            }
-            kind::selector_expression => {
-                let mut names: Vec<Node> = std::iter::successors(Some(node), |outer| {
-                    outer.field(field::operand).filter(|_| outer.is(kind::selector_expression))
-                })
-                .map(|part| {
-                    part.field(field::field).filter(|_| part.is(kind::selector_expression)).unwrap_or(part)
-                })
-                .collect();
-                names.reverse();
-                names
-            }
-            _ => return false,
-        };
-        let Some(&first) = names.first().filter(|first| {
-            first.is_leaf() && first.kind().ends_with(kind::identifier) && !self.locals.has(**first)
-        }) else {
-            return false;
-        };
-        if is_field_key(node) {
-            self.writer.token(TokenKind::Member, node.span());
-            // The literal's type may be a map.
-            self.writer.mention(Reference {
-                path: texts(&names),
-                offset: node.start(),
-                may_be_local: true,
-                ..Reference::default()
-            });
-            return true;
+            _ if node.is_leaf() && self.own_names.contains_key(&node.start()) => self.own_name(node),
+            _ => return self.name(node),
         }
-        // An embedded field is named after its type, so here the first letter may not change.
-        if enclosing(first, &[kind::field_declaration])
-            .is_some_and(|field| field.field(field::name).is_none())
-        {
-            self.writer.mark(&names[names.len() - 1].text());
-        }
-        let is_initialiser = enclosing(node, &[kind::block, kind::var_spec])
-            .is_some_and(|outer| outer.is(kind::var_spec))
-            && enclosing(node, &[kind::block]).is_none();
-        let timing = if is_initialiser { Timing::Load } else { Timing::Call };
-        self.qualified(node, Reference { path: texts(&names), timing, ..Reference::default() });
         true
     }
 
     fn unit(&mut self, unit: Unit<'a>) {
         let node = unit.node;
-        let has_code = self.writer.items.iter().any(|item| item.role == Role::Definition);
-        let has_package = self.writer.imports.iter().any(|import| import.form == Form::Identity);
-        if (node.is(kind::import_declaration) && has_code) || node.is(kind::package_clause) == has_package {
-            self.writer.fault(node.start(), "a package clause or an import out of place");
+        if (node.is(kind::import_declaration) && self.has_code)
+            || node.is(kind::package_clause) == self.has_package
+        {
+            self.writer.fault(node.start(), GoFact::MisplacedClause);
         }
         match node.kind() {
-            kind::package_clause if !node.has_error() => {
+            _ if self.masked.contains(&node.start()) || node.has_error() => self.unparsed(&unit),
+            kind::package_clause => {
                 let name = Self::parts(node).map(Node::text).collect::<String>();
                 self.package_comment(&unit.leading, &name);
-                self.imports(
-                    &Unit { leading: Vec::new(), ..unit },
-                    vec![Import {
-                        form: Form::Identity,
-                        source: format!("package {name}"),
-                        ..Import::default()
-                    }],
-                );
+                let clause =
+                    Import { form: Form::Identity, source: format!("package {name}"), ..Import::default() };
+                self.imports(&Unit { leading: Vec::new(), ..unit }, vec![clause]);
+                self.has_package = true;
             }
-            kind::import_declaration if !node.has_error() && !node.bytes().contains_str("\"C\"") => {
-                self.imports(
-                    &unit,
-                    node.descendants().filter(|spec| spec.is(kind::import_spec)).map(read_import).collect(),
-                );
-            }
-            // The comment above it is C code, and belongs to this file.
-            kind::import_declaration => {
-                self.item(&unit, Item { kind: Kind::CgoImport, is_pinned: true, ..Item::default() }, |this| {
-                    this.writer.leaf(node.span())
-                })
-            }
+            kind::import_declaration => self.import_declaration(&unit),
             kind::var_declaration | kind::const_declaration | kind::type_declaration
-                if !node.has_error() && !counts_its_specs(node) =>
+                if !declarations::counts_its_specs(node) =>
             {
                 self.group(unit)
             }
-            _ => self.declaration(&unit, node.children().next().map_or("", Node::kind)),
+            _ => self.declaration(&unit),
         }
     }
 }
 
-/// With `iota` or a repeated value, a constant means what its place in the group says.
-fn counts_its_specs(group: Node) -> bool {
-    group
-        .descendants()
-        .any(|node| node.is(kind::iota) || (node.is(kind::const_spec) && node.field(field::value).is_none()))
-}
-
-fn is_shaped_like_a_test(function: Node) -> bool {
-    let parameters = child(function, kind::parameter_list).map(squeezed).unwrap_or_default();
-    function.field("result").is_none()
-        && !parameters.contains(',')
-        && ((parameters == "()" && function.text().to_lowercase().starts_with("func example"))
-            || parameters.contains("*testing."))
-}
-
-fn is_field_key(name: Node) -> bool {
-    let Some(element) = name.parent().filter(|element| {
-        name.is(kind::identifier) && element.is(kind::literal_element) && element.role() == field::key
-    }) else {
-        return false;
-    };
-    let literal = element
-        .parent()
-        .filter(|pair| pair.is(kind::keyed_element))
-        .and_then(|pair| pair.ancestors().nth(1))
-        .filter(|literal| literal.is(kind::composite_literal));
-    let of_type = literal.and_then(|literal| literal.field(field::of_type)).map_or("", Node::kind);
-    !matches!(
-        of_type,
-        kind::map_type | kind::slice_type | kind::array_type | kind::implicit_length_array_type
-    )
-}
-
-fn read_import(spec: Node) -> Import {
-    let source = spec.field(field::path).map(unquoted).unwrap_or_default().into_owned();
-    let alias = spec.field(field::name).map(Node::text).unwrap_or_default().into_owned();
-    let (form, name) = match alias.as_str() {
-        "." => (Form::Glob, String::new()),
-        "" => (Form::Module, conventional_name(&source).to_owned()),
-        _ => (Form::Module, alias.clone()),
-    };
-    // The embed package is imported only so that its directive works.
-    Import {
-        form,
-        name,
-        is_ambient: source == "embed",
-        source,
-        member: alias,
-        is_hoisted: true,
-        ..Import::default()
-    }
-}
-
-impl<'a> Outliner {
+impl<'a> Outliner<'a> {
     /// It starts with the package's name, and follows that.
     fn package_comment(&mut self, comments: &[Node<'a>], package: &str) {
-        let start = format!("// Package {package} ");
+        let (start, source) = (format!("// Package {package} "), Arc::clone(&self.writer.source));
         self.comments(comments, true);
-        let source = Arc::clone(&self.writer.source);
-        let tokens = self
-            .writer
-            .items
-            .last_mut()
-            .filter(|_| !comments.is_empty())
-            .into_iter()
-            .flat_map(|item| &mut item.tokens);
-        tokens
-            .filter(|token| source[token.span()].starts_with(start.as_bytes()))
-            .for_each(|token| token.start += start.len() as u32);
+        let Some(item) = self.writer.items.last_mut().filter(|_| !comments.is_empty()) else { return };
+        for token in &mut item.tokens {
+            if source.get(token.span()).is_some_and(|text| text.starts_with_str(&start)) {
+                token.start += start.len() as u32;
+            }
+        }
+    }
+
+    fn import_declaration(&mut self, unit: &Unit<'a>) {
+        let node = unit.node;
+        let specs = node.descendants().filter(|spec| spec.is(kind::import_spec));
+        let (cgo, others): (Vec<_>, Vec<_>) =
+            specs.map(declarations::import).partition(|import| import.source == "C");
+        if cgo.is_empty() {
+            return self.imports(unit, others);
+        }
+        // The comment above it is C code, and belongs to this file.
+        let item = Item { kind: Kind::CgoImport, is_pinned: true, ..Item::default() };
+        self.item(unit, item, |this| this.writer.leaf(node.span()));
+        self.writer.imports.extend(others.into_iter().map(|import| Import {
+            span: node.span(),
+            is_certain: true,
+            ..import
+        }));
     }
 
     /// Each spec of `var ( … )` is an item, written as if it stood alone.
     fn group(&mut self, unit: Unit<'a>) {
-        let keyword = unit.node.children().next().map_or("", Node::kind);
         let list = child(unit.node, kind::var_spec_list).unwrap_or(unit.node);
         let (Some(open), Some(close)) = (child(list, "("), child(list, ")")) else {
-            return self.declaration(&unit, keyword);
+            return self.declaration(&unit);
         };
         if unit.leading.iter().any(|comment| self.is_prefix(*comment))
             || unit.node.children().any(|part| part.is(kind::comment) && part.start() < open.start())
         {
-            return self.declaration(&unit, keyword);
+            return self.declaration(&unit);
         }
         self.comments(&unit.leading, false);
         self.writer.skip(unit.node.start()..open.end());
@@ -307,77 +214,28 @@ impl<'a> Outliner {
         self.comments(unit.trailing.as_slice(), false);
     }
 
-    fn declaration(&mut self, unit: &Unit<'a>, keyword: &str) {
+    fn unparsed(&mut self, unit: &Unit<'a>) {
+        let span = unit.node.span();
+        let item = declarations::unparsed_item(self.writer.text(span.clone()), span.start);
+        self.has_code = true;
+        self.item(unit, item, |this| this.writer.unparsed(span, Self::KINDS.separator));
+    }
+
+    fn declaration(&mut self, unit: &Unit<'a>) {
         let node = unit.node;
-        let is_spec = |node: &Node| {
-            matches!(node.kind(), kind::var_spec | kind::const_spec | kind::type_spec | kind::type_alias)
-        };
-        let keyword =
-            if is_spec(&node) { node.kind().split('_').next().unwrap_or_default() } else { keyword };
-        let specs: Vec<Node> = node
-            .descendants()
-            .filter(is_spec)
-            .filter(|spec| enclosing(*spec, &[kind::block]).is_none())
-            .collect();
-        let names: Vec<Node> = specs
-            .iter()
-            .chain([&node].into_iter().filter(|node| node.is(kind::function_declaration)))
-            .flat_map(|spec| fields(*spec, field::name))
-            .collect();
-        let mut item = Item {
-            role: Role::Definition,
-            binds: texts(&names).into_iter().map(Name::from).collect(),
-            ..Item::default()
-        };
-        item.kind = match keyword {
-            "var" => Kind::Variable,
-            "const" => Kind::Constant,
-            "type" => Kind::Type,
-            _ if node.is(kind::method_declaration) => Kind::Method,
-            _ if node.is(kind::function_declaration) => Kind::Function,
-            _ => Kind::Declaration,
-        };
-        let receiver = node
-            .field(field::receiver)
-            .and_then(|list| list.descendants().find(|part| part.is(kind::type_identifier)));
-        item.binds.extend(
-            receiver
-                .zip(node.field(field::name))
-                .map(|(receiver, name)| Name::from(format!("{}.{}", receiver.text(), name.text()))),
-        );
-        let callees = node
-            .descendants()
-            .filter(|call| {
-                call.is(kind::call_expression) && enclosing(*call, &[kind::func_literal]).is_none()
-            })
-            .filter_map(|call| call.field(field::function));
-        if item.binds == ["init"] || item.kind == Kind::Declaration {
-            item.activity = Activity::Runs;
-        } else if keyword == "var"
-            && callees.into_iter().any(|callee| {
-                !callee.text().starts_with('[')
-                    && !callee.text().starts_with("(*")
-                    && !PURE_CALLS.contains(&&*callee.text())
-            })
-        {
-            item.activity = Activity::Computes;
-        }
-        item.is_variable = keyword == "var";
-        item.binds.retain(|name| name != "_" && name != "init");
         if node
             .field(field::receiver)
             .is_some_and(|list| list.descendants().any(|part| part.is(kind::qualified_type)))
         {
-            self.writer.fault(node.start(), "a method on a type of another package");
+            self.writer.fault(node.start(), GoFact::ForeignReceiver);
         }
-        self.locals = locals_of(node);
-        self.own_names = names.iter().map(|name| (name.start(), name.text().into_owned())).collect();
-        self.item(unit, item, |this| match specs.as_slice() {
-            [spec]
-                if child(node, "(").is_none()
-                    && child(node, kind::var_spec_list).is_none()
-                    && !node.is(kind::function_declaration) =>
-            {
+        self.has_code = true;
+        self.locals = Locals::declare(node, &mut self.writer);
+        self.own_names =
+            declarations::names(node).iter().map(|name| (name.start(), name.text().into_owned())).collect();
+        self.references = FxHashMap::default();
+        self.item(unit, declarations::item(node), |this| match declarations::specs(node).as_slice() {
+            [spec] if child(node, "(").is_none() && child(node, kind::var_spec_list).is_none() => {
                 let comments = node.children().filter(|part| part.is(kind::comment) && node != *spec);
                 this.writer.skip(node.start()..spec.start());
                 comments.for_each(|comment| this.writer.comment(comment.span()));
@@ -385,83 +243,121 @@ impl<'a> Outliner {
             }
             _ => this.node(node),
         });
-        // Unexported members cannot be reached from another package; the resolver looks for them here.
-        let members = node.descendants().filter(|part| {
-            matches!(part.kind(), kind::field_declaration | kind::method_elem | kind::method_declaration)
-        });
-        let embedded = |member: Node<'a>| {
-            let of_type = member.field(field::of_type).filter(|_| member.field(field::name).is_none())?;
-            of_type.descendants().find(|part| part.is(kind::type_identifier))
-        };
-        let members =
-            members.flat_map(|member| fields(member, field::name).chain(embedded(member))).map(|name| {
-                Visibility {
-                    name: format!(".{}", name.text()).into(),
-                    offset: name.start(),
-                    ..Visibility::default()
-                }
-            });
+        self.own_names.clear();
         if let Some(item) = self.writer.items.last_mut() {
-            item.visibilities.extend(members);
+            item.visibilities.extend(declarations::members(node));
         }
     }
 
-    fn own_name(&mut self, node: Node) {
-        let name = node.text().into_owned();
-        // The tool chain finds these by their exact names.
-        let is_special = matches!(name.to_lowercase().as_str(), "main" | "init")
-            || ["test", "benchmark", "example", "fuzz"].iter().any(|start| {
-                name.to_lowercase().starts_with(start)
-                    && node.parent().is_some_and(|owner| {
-                        owner.is(kind::function_declaration) && is_shaped_like_a_test(owner)
-                    })
-            });
-        if is_special || !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
-            return self.writer.leaf(node.span());
+    fn check_list(&mut self, list: Node<'a>) {
+        let Some(last) = Self::parts(list).last() else { return };
+        let tail = self.writer.text(last.end()..list.end());
+        if tail.contains(&b'\n') && !tail.trim_ascii_start().starts_with(b",") {
+            self.writer.fault(list.end().saturating_sub(1), GoFact::MissingComma);
         }
-        let is_exported = name.starts_with(|first: char| first.is_ascii_uppercase());
-        self.writer.mark(&name[..1].to_lowercase());
+        // A literal with no keys sets every field, and so it must be able to name them.
+        if list.is(kind::literal_value)
+            && !last.is(kind::keyed_element)
+            && let Keys::Of(of_type) = keys_in(list)
+            && self.references.contains_key(&of_type.start())
+        {
+            let path = texts(&parts_of(of_type));
+            self.writer.mention(Reference {
+                mention: Mention::Implicit,
+                path,
+                offset: list.start(),
+                ..Reference::default()
+            });
+        }
+    }
+
+    /// Writes `node` if it is a name with any selectors, and returns whether it did.
+    fn name(&mut self, node: Node<'a>) -> bool {
+        let parts = parts_of(node);
+        let (Some(&first), Some(&last)) = (parts.first(), parts.last()) else { return false };
+        let local = self.locals.lookup(first, &self.writer);
+        let keys = braces_around_key(node).map_or(Keys::Values, keys_in);
+        let of_type =
+            if let Keys::Of(of_type) = keys { self.references.get(&of_type.start()).copied() } else { None };
+        let may_be_a_field = first == node && !matches!(keys, Keys::Values);
+        match local {
+            Some(_) if first != node => return false,
+            _ if first.bytes() == b"_" => self.writer.leaf(node.span()),
+            // The grammar takes some expressions for types.
+            _ if node.role() == field::name
+                && node.parent().is_some_and(|outer| outer.is(kind::qualified_type)) =>
+            {
+                self.writer.token(TokenKind::Member, node.span());
+            }
+            _ if may_be_a_field && matches!(keys, Keys::Fields) => {
+                self.writer.token(TokenKind::Member, node.span())
+            }
+            Some(_) if may_be_a_field => {
+                self.writer.mark("a field or a local");
+                self.writer.token(TokenKind::Member, node.span());
+            }
+            Some(id) => self.writer.token(TokenKind::Local(id), node.span()),
+            None => {
+                // An embedded field is named after its type, so here the first letter may not change.
+                if enclosing(first, &[kind::field_declaration])
+                    .is_some_and(|field| field.field(field::name).is_none())
+                {
+                    self.writer.mark(&last.text());
+                }
+                let is_initialiser =
+                    enclosing(node, &[kind::block]).is_none() && enclosing(node, &[kind::var_spec]).is_some();
+                let timing = if is_initialiser { Timing::Load } else { Timing::Call };
+                let mention = if may_be_a_field { Mention::Key(of_type) } else { Mention::Name };
+                let index = self.writer.current().map_or(0, |item| item.references.len());
+                self.references.insert(node.start(), index as u32);
+                self.qualified(
+                    node,
+                    Reference { mention, path: texts(&parts), timing, ..Reference::default() },
+                );
+            }
+        }
+        true
+    }
+
+    fn own_name(&mut self, node: Node) {
+        let first = node.bytes().first().copied().filter(u8::is_ascii_alphabetic);
+        let Some(first) = first.filter(|_| !declarations::is_found_by_name(node)) else {
+            return self.writer.leaf(node.span());
+        };
+        self.writer.mark(&char::from(first.to_ascii_lowercase()).to_string());
         self.writer.skip(node.start()..node.start() + 1);
         self.writer.leaf(node.start() + 1..node.end());
-        self.writer.visibility(Visibility {
-            name: name.into(),
-            is_inline: false,
-            access: if is_exported { Access::Public } else { Access::Package },
-            text: if is_exported { "exported" } else { "unexported" }.to_owned(),
-            offset: node.start(),
-        });
+        self.writer.visibility(declarations::visibility(&node.text(), node.start()));
     }
 
     /// A doc comment starts with the name, so its first letter follows that one.
     fn doc_comment(&mut self, comment: Node) -> bool {
-        let text = comment.text();
-        for pattern in text.strip_prefix(EMBED).into_iter().flat_map(str::split_whitespace) {
+        for pattern in embed_patterns(comment.bytes()) {
+            let (path, offset) = (vec![pattern], comment.start());
             self.writer.mention(Reference {
-                path: vec![EMBED.to_owned(), pattern.to_owned()],
-                offset: comment.start(),
+                mention: Mention::Embedded,
+                path,
+                offset,
                 ..Reference::default()
             });
         }
-        let is_about = |(start, name): &(usize, String)| {
+        let text = comment.text();
+        let Some(prose) = text
+            .strip_prefix("// ")
+            .filter(|prose| prose.starts_with(|first: char| first.is_ascii_alphabetic()))
+        else {
+            return false;
+        };
+        let is_about = |(start, name): (&usize, &String)| {
             *start > comment.start()
-                && text
-                    .get(3..3 + name.len())
+                && prose
+                    .get(..name.len())
                     .is_some_and(|word| word.get(1..) == name.get(1..) && word.eq_ignore_ascii_case(name))
         };
-        let starts_with_the_name = text.starts_with("// ") && self.own_names.iter().any(is_about);
+        let starts_with_the_name = self.own_names.iter().any(is_about);
         if starts_with_the_name {
-            let (name, is_exported) = (
-                text[3..].split(' ').next().unwrap_or_default().to_owned(),
-                text[3..].starts_with(char::is_uppercase),
-            );
-            let text = if is_exported { "exported" } else { "unexported" }.to_owned();
-            self.writer.visibility(Visibility {
-                name: name.into(),
-                is_inline: false,
-                access: if is_exported { Access::Public } else { Access::Package },
-                text,
-                offset: comment.start(),
-            });
+            let word = prose.split(' ').next().unwrap_or_default();
+            self.writer.visibility(declarations::visibility(word, comment.start()));
             self.writer.skip(comment.start()..comment.start() + 4);
             self.writer.comment(comment.start() + 4..comment.end());
         }

@@ -1,1 +1,19 @@
-//! Manifests.
+//! Go's modules and workspaces: which folder an import path means, and when a file is built.
+
+#![deny(
+    clippy::indexing_slicing,
+    clippy::string_slice,
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic
+)]
+
+mod files;
+mod gopath;
+mod imports;
+mod manifest;
+mod modules;
+mod standard;
+
+pub use files::{constraint, is_ignored, is_test, name_conditions};
+pub use imports::{Link, Package, Project};

@@ -1,0 +1,38 @@
+//! What a type declaration is made of, read from its tokens.
+
+use crate::prover::model::{ItemRef, Kind, Reference, TokenKind};
+
+pub enum Shape<'a> {
+    Struct,
+    /// A map, a slice or an array.
+    Collection,
+    /// That of another type.
+    Like(&'a Reference),
+    Other,
+}
+
+/// The type is the last part of a declaration, and its first token tells.
+pub fn of(item: &ItemRef) -> Shape<'_> {
+    let (mut depth, mut start) = (0_usize, 0);
+    for (index, token) in item.tokens.iter().enumerate() {
+        match token.kind {
+            TokenKind::Close => depth = depth.saturating_sub(1),
+            TokenKind::Prose(_) => {}
+            kind => {
+                start = if depth == 1 { index } else { start };
+                depth += usize::from(matches!(kind, TokenKind::Open(_)));
+            }
+        }
+    }
+    let is_one_type =
+        matches!(item.kind, Kind::Type | Kind::TypeAlias) && item.binds.len() == 1 && !item.is_unparsed;
+    let first = item.tokens.iter().skip(start).find(|token| is_one_type && token.start < token.end);
+    match first.map(|token| (token.kind, item.file.text(token.span()))) {
+        Some((TokenKind::Reference(index), _)) => {
+            item.references.get(index as usize).map_or(Shape::Other, Shape::Like)
+        }
+        Some((_, b"struct")) => Shape::Struct,
+        Some((_, b"map" | b"[")) => Shape::Collection,
+        _ => Shape::Other,
+    }
+}

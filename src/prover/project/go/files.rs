@@ -1,0 +1,57 @@
+//! What a file's path and its build constraints say about when it is built.
+
+use crate::prover::model::facts::GoFact;
+use crate::prover::paths;
+use crate::prover::tree::Snapshot;
+
+const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris \
+    wasip1 windows zos";
+const PROCESSORS: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le mips64p32 \
+    mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
+
+fn is_among(known: &str, word: &str) -> bool {
+    known.split_whitespace().any(|name| name == word)
+}
+
+/// A constraint to one platform says the same as a file name that ends in it.
+pub fn constraint(line: &str) -> GoFact {
+    match line.split_once("build ") {
+        Some((_, name)) if is_among(SYSTEMS, name) || is_among(PROCESSORS, name) => {
+            GoFact::Platform(name.to_owned())
+        }
+        _ => GoFact::Constraint(line.to_owned()),
+    }
+}
+
+pub fn is_test(path: &str) -> bool {
+    path.ends_with("_test.go")
+}
+
+/// Whether the go command passes over a file or folder of this name.
+pub fn is_ignored(name: &str) -> bool {
+    name.starts_with(['_', '.']) || name == "testdata"
+}
+
+/// The folder around the outermost vendor folder that holds `folder`, if one does.
+pub fn vendoring(folder: &str) -> Option<&str> {
+    paths::ancestors(folder).filter(|outer| paths::name(outer) == "vendor").last().map(paths::folder)
+}
+
+pub fn has_sources(side: &Snapshot, folder: &str) -> bool {
+    side.folder(folder).is_some_and(|tree| tree.entries().any(|(name, _)| name.ends_with(".go")))
+}
+
+/// A name may end in `_system`, `_processor`, or both in that order.
+pub fn name_conditions(path: &str) -> Vec<GoFact> {
+    let stem = paths::stem(path);
+    let mut endings: Vec<&str> = stem.strip_suffix("_test").unwrap_or(stem).split('_').skip(1).collect();
+    let mut take = |known: &str| endings.pop_if(|ending| is_among(known, ending)).map(str::to_owned);
+    let facts = [
+        take(PROCESSORS).map(GoFact::Platform),
+        take(SYSTEMS).map(GoFact::Platform),
+        is_test(path).then_some(GoFact::TestFile),
+        path.split('/').any(is_ignored).then_some(GoFact::IgnoredName),
+        vendoring(paths::folder(path)).map(|_| GoFact::Vendored),
+    ];
+    facts.into_iter().flatten().collect()
+}
