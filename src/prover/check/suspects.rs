@@ -198,11 +198,19 @@ impl Checker<'_> {
         }
         for item in old.all_items() {
             let has_moved = self.map.moved(&item) && !self.stays_in_its_unit(&item);
-            let is_hidden = self.map.items.after(&item).is_some_and(|now| now.access() != item.access());
+
             if has_moved {
                 guard_members_of(&item, provided);
             }
-            if (has_moved || is_hidden) && (item.parent.is_none() || self.map.changed_container(&item)) {
+            if has_moved && (item.parent.is_none() || self.map.changed_container(&item)) {
+                provided.names.extend(plain_names(&item));
+            }
+            // What more code can see may be inherited, overridden or chosen where it was not.
+            let Some(now) = self.map.items.after(&item) else { continue };
+            for (was, is) in
+                item.visibilities.iter().zip(&now.visibilities).filter(|(was, is)| was.access != is.access)
+            {
+                provided.names.extend([was, is].map(|own| plain(&own.name.word)));
                 provided.names.extend(plain_names(&item));
             }
         }
