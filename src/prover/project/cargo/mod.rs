@@ -1,1 +1,129 @@
-//! Manifests.
+//! Cargo's packages and workspaces.
+
+#![deny(
+    clippy::indexing_slicing,
+    clippy::string_slice,
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic
+)]
+
+mod dependencies;
+mod manifest;
+mod package;
+mod targets;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use toml::Table;
+
+use crate::prover::model::facts::RustFact;
+use crate::prover::paths::{self, TreePath};
+use crate::prover::tree::Snapshot;
+use manifest::{Manifests, Workspace, package_table, text};
+use package::MANIFEST;
+pub use package::{Dependency, Package, Purpose, Source, Target, TargetKind, crate_name};
+
+#[derive(Default)]
+pub struct Project {
+    /// By folder. One whose manifest cannot be read has the targets that Cargo would discover.
+    pub packages: BTreeMap<String, Rc<Package>>,
+    /// What Cargo would refuse, each with its manifest.
+    pub faults: Vec<(TreePath, RustFact)>,
+}
+
+fn manifest_in(folder: &str) -> TreePath {
+    paths::join(folder, MANIFEST).into()
+}
+
+impl Project {
+    pub fn read(side: &Snapshot) -> Self {
+        let (manifests, mut project) = (Manifests::of(side), Self::default());
+        let (mut patches, mut unlisted) = (BTreeMap::new(), Vec::new());
+        for (folder, manifest) in &manifests.0 {
+            let manifest = match manifest {
+                Ok(manifest) => manifest,
+                Err(why) => {
+                    project.add(side, folder, &Table::new(), Err((manifest_in(folder), why.clone())));
+                    continue;
+                }
+            };
+            let own = Workspace { folder, manifest };
+            for member in own.named_members().filter(|member| !manifests.0.contains_key(member)) {
+                project.faults.push((manifest_in(folder), RustFact::NoPackageAt(member)));
+            }
+            let Some(package) = package_table(manifest) else { continue };
+            let workspace =
+                manifests.workspace_of(own).map_err(|(at, why)| (manifest_in(at), why.to_owned()));
+            let settings = workspace.and_then(|workspace| {
+                unlisted.extend((!workspace.lists(folder)).then_some(folder));
+                let patches =
+                    patches.entry(workspace.folder).or_insert_with(|| dependencies::patches(side, workspace));
+                let context = dependencies::Context { side, manifests: &manifests, workspace, patches };
+                let read = || {
+                    let year = workspace.setting(package, "edition")?.unwrap_or("2015");
+                    let edition = year.parse().map_err(|_| format!("`{year}` is no edition"))?;
+                    Ok((edition, context.dependencies(folder, manifest)?))
+                };
+                read().map_err(|why: String| (manifest_in(folder), why))
+            });
+            project.add(side, folder, manifest, settings);
+        }
+        project.check_links(&unlisted);
+        project
+    }
+
+    /// `settings` are its edition and its dependencies.
+    fn add(
+        &mut self,
+        side: &Snapshot,
+        folder: &str,
+        manifest: &Table,
+        settings: Result<(u16, Vec<Dependency>), (TreePath, String)>,
+    ) {
+        let unreadable = settings.as_ref().err().cloned();
+        let (edition, dependencies) = settings.unwrap_or((2021, Vec::new()));
+        let name = package_table(manifest)
+            .and_then(|package| text(package, &["name"]))
+            .unwrap_or(paths::name(folder));
+        let (targets, faults) = targets::Layout { side, folder, manifest, name, edition }.targets();
+        self.faults.extend(faults.into_iter().map(|fault| (manifest_in(folder), fault)));
+        let package = Package {
+            folder: folder.to_owned(),
+            name: name.to_owned(),
+            edition,
+            targets,
+            dependencies,
+            unreadable,
+        };
+        self.packages.insert(folder.to_owned(), Rc::new(package));
+    }
+
+    /// A path must lead to a library of that name, and a package under a workspace must be listed or used.
+    fn check_links(&mut self, unlisted: &[&String]) {
+        let mut used = BTreeSet::new();
+        for package in self.packages.values() {
+            for dependency in &package.dependencies {
+                let Source::Folder(folder) = &dependency.source else { continue };
+                used.insert(folder);
+                let fits = |found: &Rc<Package>| {
+                    found.unreadable.is_some() || found.name == dependency.package_name()
+                };
+                if !self.packages.get(folder).is_some_and(fits) {
+                    self.faults.push((package.manifest(), RustFact::NoPackageAt(folder.clone())));
+                }
+            }
+        }
+        for package in
+            unlisted.iter().filter(|folder| !used.contains(**folder)).filter_map(|at| self.packages.get(*at))
+        {
+            self.faults.push((package.manifest(), RustFact::NotAMember(package.name.clone())));
+        }
+    }
+
+    /// The nearest one around the file at `path`.
+    pub fn package_of(&self, path: &str) -> Option<&Rc<Package>> {
+        paths::ancestors(path).find_map(|folder| self.packages.get(folder))
+    }
+}

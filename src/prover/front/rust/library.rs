@@ -1,0 +1,158 @@
+//! What is known of the standard library and of common crates.
+
+use crate::prover::model::{Name, Namespace};
+
+const PRIMITIVES: &str = "bool char f16 f32 f64 f128 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize";
+const CORE_PRELUDE: &str = "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Clone Copy Default DoubleEndedIterator Drop Eq Err \
+    ExactSizeIterator Extend Fn FnMut FnOnce From Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result \
+    Send Sized Some Sync Unpin align_of align_of_val drop size_of size_of_val";
+const STD_PRELUDE: &str = "Box String ToOwned ToString Vec";
+const CORE_MACROS: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd assert assert_eq assert_ne bench cfg \
+    cfg_select column compile_error concat debug_assert debug_assert_eq debug_assert_ne derive env file format_args \
+    global_allocator include include_bytes include_str line matches module_path option_env panic stringify test todo try \
+    unimplemented unreachable write writeln";
+const STD_MACROS: &str = "dbg eprint eprintln format print println thread_local vec";
+/// The attributes that no import can change.
+const INERT_ATTRIBUTES: &str = "allow automatically_derived cfg cfg_attr cold deny deprecated doc expect export_name forbid \
+    ignore inline link link_name link_section macro_export macro_use must_use no_mangle non_exhaustive panic_handler path \
+    proc_macro proc_macro_attribute proc_macro_derive repr should_panic target_feature track_caller unsafe used warn";
+/// The options of `cfg` that are the same for every crate of a build.
+const SHARED_OPTIONS: &str = "cfg clippy debug_assertions doc docsrs false miri panic true unix windows";
+
+/// A trait's name, and the methods and macros that need it in scope.
+const TRAITS: &[(&str, &str)] = &[
+    ("Write", "write write_all write_fmt write_str write_char flush write! writeln!"),
+    ("Read", "read read_exact read_to_end read_to_string"),
+    ("BufRead", "read_line read_until fill_buf consume lines"),
+    ("Seek", "seek rewind stream_position"),
+    ("FromStr", "from_str"),
+    ("FromIterator", "from_iter"),
+    ("TryFrom", "try_from"),
+    ("TryInto", "try_into"),
+    ("Borrow", "borrow"),
+    ("BorrowMut", "borrow_mut"),
+    ("Deref", "deref"),
+    ("DerefMut", "deref_mut"),
+    ("Add", "add"),
+    ("Sub", "sub"),
+    ("Mul", "mul"),
+    ("Div", "div"),
+    ("Rem", "rem"),
+    ("Neg", "neg"),
+    ("Not", "not"),
+    ("Any", "type_id"),
+    ("Hash", "hash"),
+    ("Hasher", "finish write_u8 write_u32 write_u64 write_usize"),
+    ("BuildHasher", "build_hasher hash_one"),
+    ("Error", "source"),
+    ("IsTerminal", "is_terminal"),
+    ("ToSocketAddrs", "to_socket_addrs"),
+    ("OsStrExt", "from_bytes as_bytes"),
+    ("OsStringExt", "from_vec into_vec"),
+    ("PermissionsExt", "mode set_mode from_mode"),
+    ("MetadataExt", "dev ino mode nlink uid gid mtime ctime"),
+    ("CommandExt", "exec pre_exec process_group arg0"),
+    ("ExitStatusExt", "signal from_raw"),
+    ("AsRawFd", "as_raw_fd"),
+    ("Itertools", "collect_vec sorted sorted_by sorted_by_key unique exactly_one tuple_windows try_collect"),
+    ("Context", "context with_context"),
+    ("WrapErr", "wrap_err wrap_err_with"),
+    ("Rng", "gen gen_range gen_bool random random_range"),
+    ("Digest", "digest finalize"),
+    ("Parser", "parse_from try_parse try_parse_from"),
+    ("FutureExt", "block_on boxed now_or_never fuse"),
+    ("StreamExt", "for_each_concurrent buffered buffer_unordered boxed"),
+    ("TryStreamExt", "try_next try_collect"),
+    ("AsyncReadExt", "read read_exact read_to_end read_to_string"),
+    ("AsyncWriteExt", "write write_all flush shutdown"),
+];
+
+pub fn lists(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+pub fn is_standard_crate(word: &str) -> bool {
+    matches!(word, "std" | "core" | "alloc")
+}
+
+pub fn is_primitive(word: &str) -> bool {
+    lists(PRIMITIVES, word)
+}
+
+/// Whether every module has the name, unless its crate does without `std`.
+pub fn is_in_the_prelude(name: &Name, edition: u16) -> bool {
+    let word = name.word.as_str();
+    needs_std(name)
+        || match name.namespace {
+            Namespace::Macro => lists(CORE_MACROS, word),
+            _ => is_primitive(word) || lists(CORE_PRELUDE, word) || joined_the_prelude(word, edition),
+        }
+}
+
+/// Whether a later edition added the name, so that older code imports it.
+pub fn joined_the_prelude(word: &str, edition: u16) -> bool {
+    (edition >= 2021 && lists("FromIterator TryFrom TryInto", word))
+        || (edition >= 2024 && lists("Future IntoFuture", word))
+}
+
+pub fn needs_std(name: &Name) -> bool {
+    lists(if name.namespace == Namespace::Macro { STD_MACROS } else { STD_PRELUDE }, &name.word)
+}
+
+pub fn is_standard_macro(word: &str) -> bool {
+    lists(CORE_MACROS, word) || lists(STD_MACROS, word)
+}
+
+pub fn is_inert_attribute(word: &str) -> bool {
+    lists(INERT_ATTRIBUTES, word)
+}
+
+pub fn is_shared_option(word: &str) -> bool {
+    word.starts_with("target_") || lists(SHARED_OPTIONS, word)
+}
+
+/// Whether a macro takes a format string, so that `name = value` names an argument.
+pub fn formats(word: &str) -> bool {
+    let names = "anyhow assert assert_eq assert_ne bail debug_assert debug_assert_eq debug_assert_ne eprint eprintln format \
+        format_args panic print println todo unimplemented unreachable write writeln";
+    lists(names, word)
+}
+
+/// Whether a macro expands each item that it is given on its own account, wherever it is called.
+pub fn only_declares(word: &str) -> bool {
+    matches!(word, "thread_local" | "lazy_static")
+}
+
+/// The traits that a glob import from another crate brings.
+pub fn traits_in_glob(source: &str) -> &'static [&'static str] {
+    match source {
+        "std::io::prelude" | "std::io" => {
+            &["std::io::Read", "std::io::Write", "std::io::BufRead", "std::io::Seek"]
+        }
+        "rand::prelude" => &["rand::Rng"],
+        _ => &[],
+    }
+}
+
+pub fn methods_of(name: &str) -> impl Iterator<Item = Name> {
+    let methods =
+        TRAITS.iter().filter(move |(known, _)| *known == name).flat_map(|(_, methods)| methods.split(' '));
+    methods.map(|method| {
+        method
+            .strip_suffix('!')
+            .map_or(Name::new(method, Namespace::Method), |word| Name::new(word, Namespace::Macro))
+    })
+}
+
+/// Method names that so many types have that a use says little about a trait.
+pub fn is_everywhere(method: &str) -> bool {
+    lists("new default from len is_empty get iter as_bytes as_str clone", method)
+}
+
+/// Whether a method is among those that the primitive types and the prelude have only with `std`.
+pub fn is_added_by_std(method: &str) -> bool {
+    let methods = "acos asin atan atan2 cbrt ceil clone_into concat cos cosh exp exp2 floor fract hypot into_boxed_slice into_vec \
+        join ln log log10 log2 mul_add powf powi repeat replace replacen round sin sin_cos sinh sort sort_by sort_by_cached_key \
+        sort_by_key sqrt tan tanh to_ascii_lowercase to_ascii_uppercase to_lowercase to_owned to_string to_uppercase to_vec trunc";
+    lists(methods, method)
+}

@@ -1,0 +1,174 @@
+//! `macro_rules!` macros, which are in scope by where they stand, and the names that macros may define.
+
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::found::{Certainty, Found, Viewer, has_fact, is_conditional, needs_test};
+use super::modules::{Link, SiteId};
+use super::program::{Maker, Program};
+use crate::prover::front::rust::library;
+use crate::prover::model::facts::RustFact;
+use crate::prover::model::{ItemRef, Kind, Mention, Namespace, TokenKind};
+use crate::prover::words::words;
+
+/// Those of its code, and not of its strings or comments.
+fn words_of(item: &ItemRef) -> impl Iterator<Item = String> {
+    let code =
+        item.tokens.iter().filter(|token| !matches!(token.kind, TokenKind::Text | TokenKind::Prose(_)));
+    code.flat_map(|token| words(item.file.text(token.span()))).map(|word| word.to_str_lossy().into_owned())
+}
+
+impl Program<'_> {
+    /// The children whose macros stay in scope after them, each with whether some builds lack it.
+    pub fn macro_sources(&self, site: SiteId) -> Rc<Vec<(SiteId, bool)>> {
+        let source = |child: &SiteId| {
+            let (own, conditions) = (
+                self.site(*child),
+                self.declaration(*child).map(|it| it.conditions.clone()).unwrap_or_default(),
+            );
+            let says_so = || {
+                self.side.spells(&own.file, "macro_use")
+                    && has_fact(&self.contents(*child).directives, &RustFact::MacroUse)
+            };
+            (own.link == Link::Included || has_fact(&conditions, &RustFact::MacroUse) || says_so())
+                .then(|| (*child, is_conditional(&conditions)))
+        };
+        self.known
+            .macro_sources
+            .get(site, || Rc::new(self.site(site).children.iter().filter_map(source).collect()))
+    }
+
+    /// The last definition before `offset`, with each later one that only some builds have.
+    pub fn textual_macro(&self, site: SiteId, word: &str, mut offset: usize) -> Vec<Found> {
+        let mut found = Vec::new();
+        for outer in self.tree().lineage(site) {
+            if self.defined_before(outer, word, offset, &mut found) {
+                break;
+            }
+            offset = self.site(outer).offset;
+        }
+        found
+    }
+
+    /// Returns whether every build has one.
+    fn defined_before(&self, site: SiteId, word: &str, limit: usize, found: &mut Vec<Found>) -> bool {
+        let Some(file) = self.file(site) else { return false };
+        let own = file.items_named(word).map(|id| file.item(id));
+        let own = own
+            .filter(|item| item.kind == Kind::Macro && self.site(site).holds(&item.module, item.span.start));
+        let sources = self.macro_sources(site);
+        let inner = sources.iter().map(|source| (self.site(source.0).offset, Err(*source)));
+        let all =
+            own.map(|item| (item.span.start, Ok(item))).chain(inner).filter(|(start, _)| *start < limit);
+        all.sorted_by_key(|(start, _)| *start).rev().any(|(_, candidate)| match candidate {
+            Ok(item) => {
+                found.push(Found::definition(item.clone(), site));
+                !is_conditional(&item.conditions)
+            }
+            Err((child, is_optional)) => self.defined_before(child, word, usize::MAX, found) && !is_optional,
+        })
+    }
+
+    /// A `#[macro_export]` macro is at its crate's root, wherever it stands.
+    pub fn exported_macro(&self, root: SiteId, word: &str, viewer: Viewer) -> Vec<Found> {
+        let exporters = self.known.exporters.get(root, || {
+            let mut by_word: FxHashMap<String, Vec<SiteId>> = FxHashMap::default();
+            let by_file =
+                self.tree().subtree(root).into_iter().into_group_map_by(|site| &self.site(*site).file);
+            for (path, sites) in by_file.into_iter().sorted_by_key(|(path, _)| *path) {
+                let summary = self
+                    .side
+                    .summary(path)
+                    .filter(|it| !it.declares.is_empty() && self.side.spells(path, "macro_export"));
+                for word in summary.iter().flat_map(|summary| &summary.declares) {
+                    by_word.entry(word.clone()).or_default().extend(&sites);
+                }
+            }
+            Rc::new(by_word)
+        });
+        let mut found = Vec::new();
+        for (site, file) in
+            exporters.get(word).into_iter().flatten().filter_map(|site| Some((*site, self.file(*site)?)))
+        {
+            let is_exported = |item: &ItemRef| {
+                item.kind == Kind::Macro
+                    && !item.visibilities.is_empty()
+                    && self.site(site).holds(&item.module, item.span.start)
+                    && (viewer.is_some()
+                        || !(needs_test(&item.conditions) || needs_test(&self.inherited(site))))
+            };
+            let items = file.items_named(word).map(|id| file.item(id)).filter(is_exported);
+            found.extend(items.map(|item| Found::definition(item, site)));
+        }
+        found
+    }
+
+    /// The macro calls and the text that does not parse, then the items that a derive or an attribute is given.
+    pub fn makers(&self, site: SiteId) -> Rc<Vec<Maker>> {
+        let maker = |item: ItemRef| {
+            let called = item
+                .references
+                .iter()
+                .filter(|used| used.namespace == Namespace::Macro && used.mention == Mention::Name);
+            let mut unknown = called.filter(|used| !library::is_standard_macro(used.last()));
+            if item.is_pinned && (item.kind == Kind::MacroCall || item.is_unparsed) {
+                let root = self.site(site).root;
+                let definitions = unknown.next().into_iter().flat_map(|used| {
+                    [
+                        self.textual_macro(site, used.last(), item.span.start),
+                        self.exported_macro(root, used.last(), Some(root)),
+                    ]
+                });
+                let definitions =
+                    definitions.flatten().filter_map(|found| found.binding.item().cloned()).collect_vec();
+                let macro_words = definitions.iter().flat_map(words_of).collect();
+                return Some(Maker { words: words_of(&item).collect(), macro_words, item });
+            }
+            let name = item.visibilities.first().map(|own| own.offset).filter(|_| !item.binds.is_empty());
+            let has_a_macro = unknown.any(|used| name.is_some_and(|start| used.offset < start));
+            has_a_macro.then(|| Maker {
+                words: FxHashSet::default(),
+                macro_words: FxHashSet::default(),
+                item,
+            })
+        };
+        self.known.makers.get(site, || {
+            let own = self.site(site);
+            // An inline module in a call whose arguments are only tokens has nothing but that call.
+            let hiding = own.parent.filter(|_| !own.inline.is_empty() && self.declaration(site).is_none());
+            let around = hiding
+                .into_iter()
+                .flat_map(|parent| self.tree().lineage(parent))
+                .flat_map(|outer| self.items_in(outer));
+            let around = around.filter(|item| item.file.path == own.file && item.span.contains(&own.offset));
+            Rc::new(self.items_in(site).into_iter().chain(around).filter_map(maker).collect())
+        })
+    }
+
+    /// What may define `word` in a site that does not show it.
+    pub fn made_in(&self, site: SiteId, word: &str, viewer: Viewer) -> Vec<Found> {
+        let (makers, lower) = (self.makers(site), word.to_lowercase().replace('_', ""));
+        let is_part = |part: &str| part.len() > 2 && lower.contains(&part.to_lowercase().replace('_', ""));
+        let certainty = |maker: &Maker| match maker {
+            Maker { words, .. } if words.contains(word) => Some(Certainty::InCall),
+            Maker { macro_words, .. } if macro_words.contains(word) => Some(Certainty::InMacro),
+            Maker { item, .. } if item.word() != word && is_part(item.word()) => Some(Certainty::PartOfIt),
+            Maker { item, .. } => item.is_pinned.then_some(Certainty::AnyCall),
+        };
+        let Some((certainty, maker)) =
+            makers.iter().filter_map(|it| Some((certainty(it)?, it))).min_by_key(|(it, _)| *it)
+        else {
+            return Vec::new();
+        };
+        let may_be_public = maker.words.contains("pub")
+            || maker.macro_words.contains("pub")
+            || certainty == Certainty::PartOfIt;
+        let is_visible = may_be_public || self.can_see(viewer, Some(self.site(site).module));
+        let found =
+            Found { certainty, ..Found::definition(maker.item.clone(), site) }.with(&[word.to_owned()]);
+        vec![found.assuming((!is_visible).then(|| RustFact::MadePublic(word.to_owned())))]
+    }
+}

@@ -1,0 +1,211 @@
+//! Resolves Rust's names: through crates, modules, imports, globs, macros and privacy.
+
+mod ambient;
+mod crates;
+mod faults;
+mod found;
+mod loads;
+mod lookup;
+mod macros;
+mod memo;
+mod modules;
+mod paths;
+mod placement;
+mod program;
+mod references;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::use_trees::split;
+use crate::prover::model::{
+    Access, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Name, Namespace, Reference,
+    Resolution,
+};
+use crate::prover::paths::TreePath;
+use crate::prover::resolve::{Export, ModuleFacts, Region, Resolver};
+use found::{distinct, surest};
+use modules::SiteId;
+use paths::Origin;
+pub use program::Program;
+
+const NAMESPACES: [Namespace; 3] = [Namespace::Type, Namespace::Value, Namespace::Macro];
+
+impl Program<'_> {
+    /// The macros that a site leaves in scope, each with the offset from which on it does.
+    fn macros_of(&self, site: SiteId) -> Vec<(usize, Name)> {
+        let own = self.items_in(site).into_iter().filter(|item| item.kind == Kind::Macro);
+        let mut found =
+            own.filter_map(|item| Some((item.span.start, item.binds.first()?.clone()))).collect_vec();
+        for (child, _) in self.macro_sources(site).iter() {
+            found
+                .extend(self.macros_of(*child).into_iter().map(|(_, name)| (self.site(*child).offset, name)));
+        }
+        found
+    }
+
+    /// The sites of a file's top and of its inline modules.
+    fn sites_in(&self, path: &str) -> Vec<SiteId> {
+        let mut found = self.tree().sites_at(path, "", 0);
+        let mut pending = found.clone();
+        while let Some(site) = pending.pop() {
+            let inline =
+                self.site(site).children.iter().filter(|child| !self.site(**child).inline.is_empty());
+            found.extend(inline.clone());
+            pending.extend(inline);
+        }
+        found
+    }
+}
+
+impl Resolver for Program<'_> {
+    fn reference(&self, user: &ItemRef, reference: &Reference) -> Meaning {
+        self.meaning(user, reference)
+    }
+
+    /// An item shadows nothing that it does not collide with, so only the names of imports count. A macro
+    /// with an owner is the one that the module of that name starts with.
+    fn binding(&self, file: &Rc<File>, _container: Option<ItemId>, name: &Name) -> Meaning {
+        if let Some(module) = name.owner.as_ref().filter(|_| name.namespace == Namespace::Macro) {
+            let children = self
+                .sites_in(&file.path)
+                .into_iter()
+                .flat_map(|site| self.tree().children_named(site, module));
+            return distinct(children.flat_map(|child| self.textual_macro(child, &name.word, 0)));
+        }
+        if name.owner.is_some() || file.items_named(&name.word).next().is_some() {
+            return Vec::new();
+        }
+        let imports = file.imports_named(&name.word).map(|id| file.import(id));
+        let shared = imports.filter(|import| import.module.is_empty() || import.exposure.is_some());
+        let sites = shared
+            .flat_map(|import| self.import_homes(&import))
+            .chain(self.tree().sites_at(&file.path, "", 0))
+            .unique();
+        let lookup = |(site, namespace)| self.lookup(site, &Name::new(&name.word, namespace), Some(site));
+        let mut found = sites.cartesian_product(NAMESPACES).flat_map(lookup).collect();
+        surest(&mut found);
+        distinct(found)
+    }
+
+    fn import(&self, import: &ImportRef) -> Meaning {
+        match import.form {
+            Form::Named | Form::Glob => self.import_meaning(import),
+            Form::Declaration => {
+                let mut found = self
+                    .import_homes(import)
+                    .into_iter()
+                    .flat_map(|home| self.declared_by(import, home))
+                    .collect_vec();
+                for binding in found.iter_mut().map(|it| &mut it.binding) {
+                    binding.target =
+                        binding.path().map_or(binding.target.clone(), |path| Resolution::place(path));
+                }
+                distinct(found)
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn origin(&self, _import: &ImportRef) -> Meaning {
+        Vec::new()
+    }
+
+    fn without_import(&self, _file: &Rc<File>, _word: &str) -> Meaning {
+        Vec::new()
+    }
+
+    fn load(&self, path: &str, load: &Load) -> Meaning {
+        self.loaded_by(path, load)
+    }
+
+    /// A macro counts once more for each module that is declared after it, and so sees it.
+    fn exports(&self, file: &Rc<File>) -> Vec<Export> {
+        let mut names = file.top_level_names().cloned().collect_vec();
+        let declarations = file.imports.iter().filter(|import| import.form == Form::Declaration);
+        names.extend(declarations.map(|declaration| Name::new(&declaration.name, Namespace::Type)));
+        for site in self.sites_in(&file.path) {
+            for (offset, name) in self.macros_of(site) {
+                let later = self
+                    .tree()
+                    .children_at(site, offset + 1..usize::MAX)
+                    .iter()
+                    .map(|child| self.site(*child));
+                names.extend(
+                    later
+                        .filter(|it| it.inline.is_empty() || !it.children.is_empty())
+                        .map(|it| name.clone().owned_by(&it.name)),
+                );
+                names.push(name);
+            }
+        }
+        names.into_iter().map(Export::of).collect()
+    }
+
+    fn module(&self, path: &str) -> ModuleFacts {
+        let tree = self.tree();
+        let crates = tree
+            .sites_at(path, "", 0)
+            .into_iter()
+            .filter_map(|site| self.site(site).of_crate.package.as_ref());
+        let mut packages = tree.project.package_of(path).into_iter().chain(crates);
+        let too_many =
+            || tree.is_cut_short.then(|| (path.into(), "its tree has too many modules".to_owned()));
+        let unreadable_manifest = packages.find_map(|package| package.unreadable.clone()).or_else(too_many);
+        ModuleFacts { name: path.to_owned(), loaded_first: Vec::new(), unreadable_manifest }
+    }
+
+    fn audience(&self, path: &str, access: Access) -> Region {
+        let sites = self.tree().sites_at(path, "", 0);
+        let limits: Option<Vec<SiteId>> = sites.iter().map(|site| self.limit(*site, access, "")).collect();
+        let Some(limits) = limits.filter(|limits| !limits.is_empty()) else { return Region::Everywhere };
+        let below = limits.into_iter().unique().flat_map(|limit| self.tree().subtree(limit));
+        Region::Files(below.map(|site| self.site(site).file.clone()).collect::<BTreeSet<_>>())
+    }
+
+    /// A path in a doc link or a doctest.
+    fn spelling(&self, context: &str, text: &str) -> Option<(TreePath, Meaning)> {
+        let mut names = (context.ends_with(".rs") && text.contains("::")).then(|| split(text))?;
+        let site = *self.tree().sites_at(context, "", 0).first()?;
+        let target = self.site(site).of_crate.target.as_ref();
+        let own = names.first_mut().filter(|first| target.is_some_and(|target| target.name == **first));
+        own.into_iter().for_each(|first| *first = "crate".to_owned());
+        let mut found =
+            NAMESPACES.map(|namespace| self.path(Origin::code(site, usize::MAX), &names, namespace)).concat();
+        surest(&mut found);
+        let meaning = distinct(found);
+        Some((meaning.first()?.path()?.clone(), meaning))
+    }
+
+    /// What a manifest names is among the project's faults.
+    fn is_named_by(&self, _path: &str, _user: &str, _text: &[u8]) -> bool {
+        false
+    }
+
+    fn conditions(&self, item: &ItemRef) -> Vec<Fact> {
+        self.conditions_of(item)
+    }
+
+    fn ambient(&self, item: &ItemRef) -> Meaning {
+        self.unnamed_needs(item)
+    }
+
+    fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
+        Vec::new()
+    }
+
+    fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
+        self.faults_in(file)
+    }
+
+    fn project_faults(&self) -> Vec<(TreePath, Fact)> {
+        self.tree()
+            .project
+            .faults
+            .iter()
+            .map(|(manifest, fault)| (manifest.clone(), fault.clone().into()))
+            .collect()
+    }
+}

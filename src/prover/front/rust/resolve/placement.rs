@@ -1,0 +1,205 @@
+//! What a Rust item needs of its module and its crate.
+
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+
+use super::found::{has_fact, rust_facts};
+use super::modules::{Link, SiteId};
+use super::program::Program;
+use crate::prover::front::rust::library;
+use crate::prover::model::facts::RustFact;
+use crate::prover::model::{Fact, Form, ItemRef, Kind, Mention, Name, Namespace, Reference, TokenKind};
+use crate::prover::project::cargo::TargetKind;
+
+/// Attributes whose effect depends on the crate: it must be linked, or it is the one that may match in full.
+const TIED_TO_A_CRATE: &str =
+    "ctor dtor export_name global_allocator link link_section no_mangle non_exhaustive panic_handler used";
+/// Macros that read Cargo's variables, or what a build script made.
+const TIED_TO_A_PACKAGE: &str = "cargo_bin clap command crate_authors crate_description crate_name crate_version embed_migrations env \
+    include_dir include_proto migrate option_env structopt";
+/// The variables that differ between the crates of a package.
+const CRATE_VARIABLES: [&str; 4] =
+    ["CARGO_BIN_", "CARGO_CRATE_NAME", "CARGO_PRIMARY_PACKAGE", "CARGO_TARGET_TMPDIR"];
+
+/// The references before the body of an `impl`, or of the one around a member.
+fn head_of(item: &ItemRef) -> impl Iterator<Item = &Reference> {
+    let brace = || {
+        item.tokens
+            .iter()
+            .find(|token| item.file.text(token.span()) == b"{")
+            .map_or(0, |it| it.start as usize)
+    };
+    let end = if item.kind == Kind::Impl { brace() } else { item.span.start };
+    let owner = item.binds.first().and_then(|name| name.owner.as_deref());
+    let types = item
+        .references
+        .iter()
+        .filter(move |used| used.offset < end && used.namespace.overlaps(Namespace::Type));
+    types.filter(move |used| used.mention == Mention::Name && owner.is_none_or(|owner| used.last() == owner))
+}
+
+impl Program<'_> {
+    /// What the modules around a site say about the code in it.
+    pub fn inherited(&self, id: SiteId) -> Rc<Vec<Fact>> {
+        self.known.conditions.get(id, || {
+            let site = self.site(id);
+            let mut facts = site.parent.map(|parent| self.inherited(parent).to_vec()).unwrap_or_default();
+            facts.extend(self.contents(id).directives.iter().cloned());
+            let call = || {
+                self.items_in(site.parent?)
+                    .into_iter()
+                    .find(|item| item.kind == Kind::MacroCall && item.span.contains(&site.offset))
+            };
+            match (site.link, self.declaration(id)) {
+                (Link::Root, _) => {
+                    facts.extend(site.of_crate.is_stray.then_some(RustFact::Unreached(None).into()))
+                }
+                (Link::Assumed, _) => facts.push(RustFact::Unreached(Some(site.name.clone())).into()),
+                (Link::Included, _) if let Some(call) = call() => {
+                    facts.extend(
+                        rust_facts(&call.conditions)
+                            .filter(|it| !matches!(it, RustFact::Module(_)))
+                            .cloned()
+                            .map(Fact::from),
+                    );
+                }
+                (Link::Declared, Some(declaration)) => facts.extend(declaration.conditions.iter().cloned()),
+                // Whatever hides its `mod` may also hide a condition.
+                _ => facts.push(RustFact::Module(site.name.clone()).into()),
+            }
+            facts
+                .extend((site.alternative > 0).then_some(RustFact::Alternative(site.alternative + 1).into()));
+            facts.retain(|fact| {
+                !matches!(fact, Fact::Rust(RustFact::MacroUse | RustFact::NoStd | RustFact::NoMain))
+            });
+            Rc::new(facts)
+        })
+    }
+
+    pub fn conditions_of(&self, item: &ItemRef) -> Vec<Fact> {
+        let (homes, mut conditions) = (self.homes(item), Vec::new());
+        for site in homes.iter().filter(|_| item.role.is_code()) {
+            let is_relevant =
+                |fact: &&Fact| **fact != RustFact::NoUnsafeCode.into() || item.has_token("unsafe");
+            conditions.extend(self.inherited(*site).iter().filter(is_relevant).cloned());
+            let own = [self.place_in_crate(item, *site), self.ties(item, *site), self.rivals(item, *site)];
+            conditions.extend(own.into_iter().flatten().map(Fact::from));
+            conditions.extend(self.coherence(item, *site, homes.len()).map(Fact::from));
+        }
+        let copies = self.copies(item, &homes);
+        conditions.extend((copies > 1).then_some(RustFact::Copies(copies).into()));
+        conditions.into_iter().sorted().dedup().collect()
+    }
+
+    /// How often one program can have the item. Any library may be linked, and every copy of a test runs.
+    fn copies(&self, item: &ItemRef, homes: &[SiteId]) -> usize {
+        let is_linked = |site: &&SiteId| {
+            Self::is_a_test(item)
+                || matches!(self.site(**site).of_crate.kind(), None | Some(TargetKind::Library))
+        };
+        let (linked, alone): (Vec<&SiteId>, Vec<&SiteId>) = homes.iter().partition(is_linked);
+        linked.len()
+            + alone.into_iter().counts_by(|site| self.site(*site).root).into_values().max().unwrap_or(0)
+    }
+
+    fn place_in_crate(&self, item: &ItemRef, id: SiteId) -> Vec<RustFact> {
+        let site = self.site(id);
+        let (of_crate, is_at_root) = (&site.of_crate, site.module == site.root);
+        let is_main = is_at_root && item.binds == [Name::new("main", Namespace::Value)];
+        let is_a_proc_macro = item.kind == Kind::Function && item.binds.len() > 1;
+        let mut facts = vec![RustFact::Edition(of_crate.edition)];
+        facts.extend((is_main || (is_at_root && is_a_proc_macro)).then_some(RustFact::AtRoot));
+        // A script is run by its path.
+        facts.extend((is_main && of_crate.is_stray).then(|| RustFact::Program(site.file.to_string())));
+        if let Some(target) = &of_crate.target {
+            facts.extend((target.kind == TargetKind::BuildScript).then_some(RustFact::BuildScript));
+            facts.extend(
+                (is_main && target.kind == TargetKind::Binary)
+                    .then(|| RustFact::Program(target.name.clone())),
+            );
+            if is_main || Self::is_a_test(item) {
+                facts.extend((!is_main && !target.runs_tests).then_some(RustFact::Untested));
+                facts.extend(target.required_features.iter().cloned().map(RustFact::RequiredFeature));
+            }
+        }
+        facts
+    }
+
+    /// What the item, or a macro that it expands, asks about its crate.
+    fn ties(&self, item: &ItemRef, id: SiteId) -> Vec<RustFact> {
+        let (site, inherited, sources) = (self.site(id), self.inherited(id), self.with_its_macros(item, id));
+        let root = || self.site(site.root).file.to_string();
+        let package = || site.of_crate.package.as_ref().map_or_else(root, |package| package.name.clone());
+        let of_crate = || RustFact::Crate {
+            name: site.of_crate.target.as_ref().map_or_else(root, |target| target.name.clone()),
+            is_library: site.of_crate.kind() == Some(TargetKind::Library),
+        };
+        let references = || sources.iter().flat_map(|source| &source.references);
+        let asked = references().filter(|used| used.mention == Mention::Tested).map(Reference::first);
+        let around = rust_facts(&inherited).chain(rust_facts(&item.conditions)).flat_map(|fact| match fact {
+            RustFact::Cfg { options, .. } => options.as_slice(),
+            _ => &[],
+        });
+        let mut facts = Vec::new();
+        for option in
+            asked.chain(around.map(String::as_str)).filter(|option| !library::is_shared_option(option))
+        {
+            facts.extend(match option {
+                "feature" => Some(RustFact::Features(package())),
+                // Test code has `test` wherever it is.
+                "test" | "doctest" => (!self.is_test_code(item, id)).then(of_crate),
+                _ => Some(RustFact::Package(package())),
+            });
+        }
+        let is_in_a_macro = rust_facts(&inherited)
+            .chain(rust_facts(&item.conditions))
+            .any(|it| matches!(it, RustFact::InMacro(_)));
+        let macros = || references().filter(|used| used.namespace == Namespace::Macro).map(Reference::last);
+        let reads_variables = macros().any(|word| library::lists(TIED_TO_A_PACKAGE, word));
+        facts.extend((is_in_a_macro || reads_variables).then(|| RustFact::Package(package())));
+        let mut strings =
+            sources.iter().filter(|_| reads_variables).flat_map(|source| source.texts(TokenKind::Text));
+        let names_its_crate = strings.any(|text| CRATE_VARIABLES.iter().any(|name| text.contains_str(name)));
+        facts.extend(
+            (names_its_crate || macros().any(|word| library::lists(TIED_TO_A_CRATE, word))).then(of_crate),
+        );
+        facts
+    }
+
+    /// An `impl` needs a type or a trait of its own crate, and every crate that has those may need the `impl`.
+    fn coherence(&self, item: &ItemRef, site: SiteId, copies: usize) -> Option<RustFact> {
+        if item.kind != Kind::Impl && item.binds.iter().all(|name| name.owner.is_none()) {
+            return None;
+        }
+        let named = head_of(item).flat_map(|used| self.reference_at(item, site, used));
+        let own = named.filter(|it| it.site.is_some_and(|home| self.site(home).root == self.site(site).root));
+        match own.filter_map(|it| Some(self.homes(it.binding.item()?).len())).min() {
+            None => Some(RustFact::Orphan),
+            Some(fewest) => (copies < fewest).then_some(RustFact::FewerCrates),
+        }
+    }
+
+    fn rivals(&self, item: &ItemRef, site: SiteId) -> Vec<RustFact> {
+        let has_a_rival = |name: &&Name| {
+            self.site(self.site(site).module).parts.iter().any(|part| {
+                let (Some(file), holder) = (self.file(*part), self.site(*part)) else { return false };
+                let mut items = file.lookup(None, name).map(|id| file.item(id));
+                let mut imports = file.imports_named(&name.word).map(|id| &file.imports[id]);
+                let is_a_type = name.namespace.overlaps(Namespace::Type);
+                items.any(|other| other != *item && holder.holds(&other.module, other.span.start))
+                    || (name.namespace != Namespace::Macro
+                        && imports
+                            .any(|it| it.form == Form::Named && holder.holds(&it.module, it.span.start)))
+                    || (is_a_type && self.contents(*part).declarations.iter().any(|it| it.name == name.word))
+            })
+        };
+        let contested = item.binds.iter().filter(|name| name.owner.is_none()).filter(has_a_rival);
+        contested.map(|name| RustFact::Namesake(name.to_string())).collect()
+    }
+
+    pub fn has_no_main(&self, root: SiteId) -> bool {
+        has_fact(&self.contents(root).directives, &RustFact::NoMain)
+    }
+}

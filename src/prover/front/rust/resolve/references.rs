@@ -1,0 +1,215 @@
+//! What the references of an item mean, with the bodies of the macros that it calls.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::found::{Certainty, Found, distinct, needs_test, surest};
+use super::modules::SiteId;
+use super::paths::Origin;
+use super::program::Program;
+use crate::prover::front::rust::use_trees::MACRO_CRATE;
+use crate::prover::model::facts::RustFact;
+use crate::prover::model::{
+    Fact, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution,
+};
+use crate::prover::paths;
+use crate::prover::project::cargo::TargetKind;
+
+/// Whether a pattern of its name matches it, or is refused, where it would otherwise bind a variable.
+fn is_matched(found: &Found, word: &str) -> bool {
+    match found.binding.item().filter(|_| found.certainty == Certainty::Declared) {
+        Some(item) if found.binding.rest.is_empty() || item.kind == Kind::Type => item.kind != Kind::Function,
+        // Only its spelling says what a name from outside or from a macro is.
+        _ => word.starts_with(char::is_uppercase),
+    }
+}
+
+impl Program<'_> {
+    pub fn meaning(&self, user: &ItemRef, reference: &Reference) -> Meaning {
+        let mut found = Vec::new();
+        for site in self.homes(user) {
+            let own = self.reference_at(user, site, reference);
+            let expansion = self.expansion(user, site, &own);
+            let unbound = own.is_empty().then(|| {
+                let namespace =
+                    if reference.rest().is_empty() { reference.namespace } else { Namespace::Type };
+                Found::new(Resolution::Builtin(Name::new(reference.first(), namespace).to_string()))
+                    .with(reference.rest())
+            });
+            let all = own.into_iter().chain(unbound).chain(expansion);
+            found.extend(all.map(|it| Self::in_tests(it, || self.is_test_code(user, site))));
+        }
+        distinct(found)
+    }
+
+    pub fn import_meaning(&self, import: &ImportRef) -> Meaning {
+        let mut found = Vec::new();
+        for site in self.import_homes(import) {
+            let imported = self.imported(import, site);
+            let is_test = || {
+                needs_test(&import.conditions)
+                    || import.owner.map_or_else(
+                        || self.is_test_site(site),
+                        |(owner, _)| self.is_test_code(&import.file.item(owner), site),
+                    )
+            };
+            // What is only a guess at a macro repeats what the other namespaces say.
+            let is_alone = imported.types.is_empty() && imported.values.is_empty();
+            let macros = imported.macros.iter().filter(|it| is_alone || it.binding.item().is_some());
+            found.extend(
+                imported
+                    .types
+                    .iter()
+                    .chain(&imported.values)
+                    .chain(macros)
+                    .map(|it| Self::in_tests(it.clone(), is_test)),
+            );
+        }
+        distinct(found)
+    }
+
+    /// Tests have the dev-dependencies.
+    fn in_tests(mut found: Found, is_test: impl FnOnce() -> bool) -> Found {
+        found
+            .binding
+            .assumption
+            .take_if(|fact| matches!(fact, Fact::Rust(RustFact::DevDependency(_))) && is_test());
+        found
+    }
+
+    fn is_test_site(&self, site: SiteId) -> bool {
+        matches!(self.site(site).of_crate.kind(), Some(TargetKind::Test | TargetKind::Bench))
+            || needs_test(&self.inherited(site))
+    }
+
+    /// Whether only a build of tests has it.
+    pub fn is_test_code(&self, item: &ItemRef, site: SiteId) -> bool {
+        needs_test(&item.conditions) || Self::is_a_test(item) || self.is_test_site(site)
+    }
+
+    pub fn is_a_test(item: &ItemRef) -> bool {
+        let start = item.visibilities.first().map_or(0, |own| own.offset);
+        let mut attributes = item.references.iter().take_while(|used| used.offset < start);
+        attributes.any(|used| {
+            used.namespace == Namespace::Macro
+                && matches!(used.last(), "test" | "bench" | "rstest" | "test_case")
+        })
+    }
+
+    /// Empty if nothing binds it.
+    pub fn reference_at(&self, user: &ItemRef, site: SiteId, reference: &Reference) -> Vec<Found> {
+        let locals = reference.local_imports.iter().map(|id| user.file.import(*id)).collect_vec();
+        // A macro can call itself.
+        let origin = Origin {
+            locals: &locals,
+            ..Origin::code(site, user.span.start + usize::from(user.kind == Kind::Macro))
+        };
+        match reference.mention {
+            Mention::Required => self.linked_by(user, site),
+            _ => self.written_at(origin, reference),
+        }
+    }
+
+    fn written_at(&self, origin: Origin, reference: &Reference) -> Vec<Found> {
+        let (names, word) = (&reference.path, reference.first());
+        let mut found = match (reference.mention, reference.namespace) {
+            (Mention::Embedded, _) => return vec![Found::new(self.embedded(origin.site, word))],
+            (Mention::Name | Mention::Pattern, Namespace::Any) => {
+                let mut both = [Namespace::Type, Namespace::Value]
+                    .map(|namespace| self.path(origin, names, namespace))
+                    .concat();
+                surest(&mut both);
+                both
+            }
+            (Mention::Name | Mention::Pattern, namespace) => self.path(origin, names, namespace),
+            _ => return Vec::new(),
+        };
+        if reference.mention == Mention::Pattern {
+            found.retain(|it| is_matched(it, word));
+        } else if reference.may_be_local && names.len() == 1 && !word.starts_with(char::is_uppercase) {
+            found.retain(|it| it.certainty <= Certainty::InCall);
+        }
+        found
+    }
+
+    /// A path that starts with `/` is from the package's folder.
+    pub fn embedded(&self, site: SiteId, relative: &str) -> Resolution {
+        let site = self.site(site);
+        let package = site.of_crate.package.as_ref().filter(|_| relative.starts_with('/'));
+        let place =
+            paths::follow(package.map_or(paths::folder(&site.file), |package| &package.folder), relative);
+        match place {
+            Some(place) if place.is_empty() || self.side.entry(&place).is_some() => Resolution::place(&place),
+            // Beyond the tree, the same text means the same only from the same folder.
+            _ => {
+                Resolution::Missing(place.unwrap_or_else(|| paths::join(paths::folder(&site.file), relative)))
+            }
+        }
+    }
+
+    /// What the names in the bodies of the macros among `called` mean where `user` calls them.
+    pub fn expansion(&self, user: &ItemRef, site: SiteId, called: &[Found]) -> Vec<Found> {
+        let as_macro =
+            |it: &Found| Some((it.binding.item().filter(|item| item.kind == Kind::Macro)?.clone(), it.site?));
+        let mut pending = called.iter().filter_map(as_macro).collect_vec();
+        if pending.is_empty() {
+            return Vec::new();
+        }
+        let key =
+            (site, self.macro_horizon(site, user), pending.iter().map(|(item, _)| item.clone()).collect());
+        self.known.expansions.get(key, || {
+            let (mut found, mut seen) =
+                (Vec::new(), pending.iter().map(|(item, _)| item.clone()).collect::<FxHashSet<_>>());
+            while let Some((definition, home)) = pending.pop() {
+                for inner in
+                    definition.references.iter().unique_by(|used| (&used.path, used.namespace, used.mention))
+                {
+                    // What starts with `$crate` means the same everywhere, but a macro among it is expanded here.
+                    let is_fixed = inner.first() == MACRO_CRATE;
+                    let origin = if is_fixed {
+                        Origin::code(home, definition.span.start)
+                    } else {
+                        Origin::code(site, user.span.start + 1)
+                    };
+                    let mut own = self.written_at(origin, inner);
+                    own.retain(|it| match as_macro(it) {
+                        Some(nested) if seen.insert(nested.0.clone()) => {
+                            pending.push(nested);
+                            true
+                        }
+                        Some(_) => false,
+                        None => {
+                            !is_fixed
+                                && (it.binding.assumption.is_some()
+                                    || !matches!(it.binding.target, Resolution::Builtin(_)))
+                        }
+                    });
+                    found.extend(own);
+                }
+            }
+            found
+        })
+    }
+
+    /// How many of the site's macros and modules come before an item, which decides the macros that it sees.
+    fn macro_horizon(&self, site: SiteId, user: &ItemRef) -> usize {
+        self.contents(site).macro_offsets.partition_point(|offset| *offset <= user.span.start)
+    }
+
+    /// The item, and each macro of the repository that it expands.
+    pub fn with_its_macros(&self, item: &ItemRef, site: SiteId) -> Vec<ItemRef> {
+        let calls = item
+            .references
+            .iter()
+            .filter(|used| used.namespace == Namespace::Macro)
+            .unique_by(|used| &used.path);
+        let called = calls.flat_map(|used| self.reference_at(item, site, used)).collect_vec();
+        let expansion = self.expansion(item, site, &called);
+        let macros = called
+            .iter()
+            .chain(&expansion)
+            .filter_map(|it| it.binding.item())
+            .filter(|it| it.kind == Kind::Macro);
+        [item].into_iter().chain(macros).cloned().unique().collect()
+    }
+}
