@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +16,7 @@ use super::search::{Hits, Survey};
 use super::suspects::Suspects;
 use crate::prover::model::{Family, Naming, Profile, Unit};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::words::has_word;
+use crate::prover::words::{has_word, is_word_byte};
 
 /// How much of a file is concerned.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -147,20 +148,16 @@ impl<'s> Search<'s, '_> {
             (provided.profile.family, provided.profile.short_name(path))
         });
         for (specifier, edges) in by_specifier {
-            let quoted = ['"', '\''].map(|quote| format!("{quote}{specifier}{quote}"));
-            let sets_it = |file: &&Hits| {
-                let has_it = |text: &[u8]| {
-                    quoted.iter().any(|quoted| has_word(text, quoted))
-                        || has_word(text, &format!("{specifier}:"))
-                };
+            let sets_it = |file: &Hits, name: &str| {
                 is_configuration(&file.path)
                     && !edges.iter().any(|edge| edge.from == file.path)
-                    && side.bytes(&file.path).is_some_and(|text| has_it(&text))
+                    && side.bytes(&file.path).is_some_and(|text| may_set_alias(&text, specifier, name))
             };
             for ((family, name), modules) in &by_name {
                 if !name.is_empty()
                     && edges.iter().any(|edge| edge.profile.family == *family)
-                    && (has_word(specifier.as_bytes(), name) || self.spelling(name).iter().any(sets_it))
+                    && (has_word(specifier.as_bytes(), name)
+                        || self.spelling(name).iter().any(|file| sets_it(file, name)))
                     && let Some((module, _)) = modules.first()
                 {
                     self.found.strays.extend(edges.iter().map(|edge| Stray {
@@ -279,6 +276,29 @@ impl<'s> Search<'s, '_> {
             self.found.users.entry(path).or_default();
         }
     }
+}
+
+/// Whether the specifier is a key, and the module's name is in a path beside it or anywhere in a text about
+/// aliases. Any large file has both somewhere, so that alone says nothing.
+fn may_set_alias(text: &[u8], specifier: &str, name: &str) -> bool {
+    const NEARBY_BYTES: usize = 200;
+    let is_about_aliases = || ["alias", "Alias", "Mapper"].iter().any(|word| text.contains_str(word));
+    let mut values = text
+        .find_iter(specifier)
+        .filter_map(|at| {
+            let (before, after) = (text.get(..at)?.last(), text.get(at + specifier.len()..)?);
+            // A key may be a pattern that is anchored at its end.
+            let value = match after.strip_prefix(b"$").unwrap_or(after) {
+                [b'"' | b'\'' | b'/', rest @ ..] | rest => rest.trim_ascii_start(),
+            };
+            let is_a_key =
+                !before.is_some_and(|byte| is_word_byte(*byte)) && b":,=]".contains(value.first()?);
+            is_a_key.then(|| value.get(..NEARBY_BYTES).unwrap_or(value))
+        })
+        .peekable();
+    let ends_a_path =
+        |value: &[u8]| [format!("/{name}"), format!("{name}.")].iter().any(|part| value.contains_str(part));
+    values.peek().is_some() && (is_about_aliases() || values.any(ends_a_path))
 }
 
 /// Whether a file could set an alias. Prose and lock files cannot.
