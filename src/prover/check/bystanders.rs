@@ -277,9 +277,13 @@ impl Checker<'_> {
         if has_broken_imports {
             return;
         }
-        for (before, after) in
-            old.all_items().zip(new.all_items()).filter(|(_, item)| user.is_concerned_by(item.bytes()))
-        {
+        // An item can start with the tokens of a head that is outside its span.
+        let is_concerned = |item: &ItemRef| {
+            let head = item.tokens.iter().take_while(|token| (token.start as usize) < item.span.start);
+            let mut texts = head.map(|token| item.file.text(token.span())).chain([item.bytes()]);
+            texts.any(|text| user.is_concerned_by(text))
+        };
+        for (before, after) in old.all_items().zip(new.all_items()).filter(|(_, item)| is_concerned(item)) {
             if after.kind == Kind::Macro {
                 self.check_macro(&after);
             }
