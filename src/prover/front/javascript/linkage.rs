@@ -1,207 +1,239 @@
 //! Reads imports and exports, in both the ES and the CommonJS forms.
 //!
-//! An import's member is a dotted path into the module, and is empty for the module itself. An
-//! export's member is the local name, or the path into its source.
+//! An import's member is empty for the module itself, and in CommonJS may be a dotted path into it. An
+//! export's member is the local name, or the same as an import's if it has a source.
 
-use super::outliner::Outliner;
-use super::{field, kind};
-use crate::prover::front::syntax::Node;
-use crate::prover::front::walker::{Walker, child, squeezed, unquoted};
+use itertools::Itertools;
+use oxc_ast::AstKind;
+use oxc_ast::ast::{
+    AssignmentOperator, AssignmentTarget, BindingPattern, Expression, ImportDeclaration,
+    ImportDeclarationSpecifier, ImportPhase, ObjectPropertyKind, PropertyKey, TSModuleReference,
+    VariableDeclaration, WithClause,
+};
+use rustc_hash::FxHashMap;
+
+use super::loaders::{dotted, loading};
+use super::syntax::Node;
+use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{Fact, Form, Import};
 
-/// The name under which `module.exports = value` is listed.
+/// The name under which Node lists `module.exports = value`.
 pub const WHOLE: &str = "module.exports";
+pub const DEFAULT: &str = "default";
 /// The name under which `export * from` is listed.
 pub const EVERYTHING: &str = "*";
 
-pub fn export(name: &str, local: &str, is_hoisted: bool) -> Import {
+/// The source and member of each name that a `require` has bound so far.
+pub type Required = FxHashMap<String, (String, String)>;
+
+pub fn es_export(name: &str, local: &str) -> Import {
     Import {
         form: Form::Export,
         name: name.to_owned(),
         member: local.to_owned(),
-        is_anonymous: name == "default" || name == WHOLE,
-        is_hoisted,
+        is_hoisted: true,
+        is_anonymous: name == DEFAULT || name == WHOLE,
         ..Import::default()
     }
 }
 
-fn has_type_keyword(node: Node) -> bool {
-    child(node, "type").is_some_and(|keyword| !keyword.is_named())
+pub fn legacy_export(name: &str, local: &str) -> Import {
+    Import { is_hoisted: false, is_legacy: true, ..es_export(name, local) }
 }
 
-/// `None` for an import that is there only for its effects.
-pub fn read_import(statement: Node) -> Option<Vec<Import>> {
-    let required = child(statement, kind::import_require_clause);
-    let source = unquoted(required.unwrap_or(statement).field(field::source)?).into_owned();
-    let conditions = Vec::from_iter(child(statement, kind::import_attribute).map(squeezed).map(Fact::from));
-    let one = |node: Node| {
-        let (name, member) = match (node.kind(), node.parent()?.kind()) {
-            (kind::import_specifier, _) => (
-                node.field(field::alias).or(node.field(field::name))?,
-                unquoted(node.field(field::name)?).into_owned(),
-            ),
-            (kind::identifier, kind::namespace_import | kind::import_require_clause) => (node, String::new()),
-            (kind::identifier, "import_clause") => (node, "default".to_owned()),
-            _ => return None,
+fn binding(name: &str, source: &str, member: &str) -> Import {
+    let form = if member.is_empty() { Form::Module } else { Form::Named };
+    Import {
+        form,
+        name: name.to_owned(),
+        source: source.to_owned(),
+        member: member.to_owned(),
+        ..Import::default()
+    }
+}
+
+fn attributes(clause: Option<&WithClause>) -> Vec<Fact> {
+    let describe = |clause: &WithClause| {
+        let mut entries = clause
+            .with_entries
+            .iter()
+            .map(|entry| format!("{}: {:?}", entry.key.as_arena_str(), entry.value.value.as_str()));
+        JavaScriptFact::Attributes(format!("{} {{ {} }}", clause.keyword.as_str(), entries.join(", "))).into()
+    };
+    clause.into_iter().map(describe).collect()
+}
+
+fn imported(statement: &ImportDeclaration) -> Vec<Import> {
+    let mut conditions = attributes(statement.with_clause.as_deref());
+    conditions.extend(statement.phase.map(|phase| match phase {
+        ImportPhase::Defer => Fact::from(JavaScriptFact::DeferPhase),
+        ImportPhase::Source => JavaScriptFact::SourcePhase.into(),
+    }));
+    let one = |specifier: &ImportDeclarationSpecifier| {
+        let (member, is_type) = match specifier {
+            ImportDeclarationSpecifier::ImportSpecifier(named) => {
+                (named.imported.name().as_str(), named.import_kind.is_type())
+            }
+            ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => (DEFAULT, false),
+            ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => ("", false),
         };
-        let is_type_only = has_type_keyword(statement) || has_type_keyword(node);
-        let form = if member.is_empty() { Form::Module } else { Form::Named };
-        Some(Import {
-            form,
-            name: name.text().into_owned(),
-            member,
-            source: source.clone(),
+        Import {
             conditions: conditions.clone(),
-            is_type_only,
-            is_hoisted: required.is_none(),
-            ..Import::default()
-        })
-    };
-    Some(statement.descendants().filter_map(one).collect::<Vec<_>>()).filter(|imports| !imports.is_empty())
-}
-
-/// An `export` that declares nothing itself.
-pub fn read_export(statement: Node) -> Option<Vec<Import>> {
-    let source = statement.field(field::source).map(unquoted).unwrap_or_default().into_owned();
-    let listed = |name: &str, member: &str, is_type_only: bool| Import {
-        source: source.clone(),
-        is_type_only,
-        ..export(name, member, true)
-    };
-    if let Some(clause) = child(statement, kind::export_clause) {
-        let one = |specifier: Node| {
-            let local = unquoted(specifier.field(field::name)?);
-            Some(listed(
-                &specifier.field(field::alias).map_or(local.clone(), unquoted),
-                &local,
-                has_type_keyword(statement) || has_type_keyword(specifier),
-            ))
-        };
-        return clause
-            .children()
-            .filter(|part| part.is(kind::export_specifier))
-            .map(one)
-            .collect::<Option<Vec<_>>>()
-            .filter(|exports| !exports.is_empty());
-    }
-    match (child(statement, kind::namespace_export), statement.field(field::value)) {
-        (Some(namespace), _) => {
-            Some(vec![listed(&unquoted(Outliner::parts(namespace).next()?), "", has_type_keyword(statement))])
+            is_type_only: is_type || statement.import_kind.is_type(),
+            is_hoisted: true,
+            ..binding(specifier.local().name.as_str(), statement.source.value.as_str(), member)
         }
-        (_, Some(value)) => value.is(kind::identifier).then(|| vec![export("default", &value.text(), false)]),
-        _ => (!source.is_empty()).then(|| vec![listed(EVERYTHING, "", has_type_keyword(statement))]),
-    }
+    };
+    statement.specifiers.iter().flatten().map(one).collect()
 }
 
-/// The specifier of `require("x")` or `import("x")`.
-pub fn specifier_of<'a>(call: Node<'a>, callees: &[&str]) -> Option<Node<'a>> {
-    call.field(field::function)
-        .filter(|callee| call.is(kind::call_expression) && callees.contains(&&*callee.text()))?;
-    Outliner::parts(call.field(field::arguments)?).next().filter(|first| {
-        first.is(kind::string)
-            || (first.is(kind::template_string) && child(*first, kind::template_substitution).is_none())
-    })
+/// What a statement imports or exports, if that is all that it does.
+pub fn read(statement: Node, known: &Required) -> Option<Vec<Import>> {
+    let imports = match statement.kind() {
+        AstKind::ImportDeclaration(import) => imported(import),
+        AstKind::TSImportEqualsDeclaration(import) => {
+            let TSModuleReference::ExternalModuleReference(module) = &import.module_reference else {
+                return None;
+            };
+            let binding = binding(import.id.name.as_str(), module.expression.value.as_str(), "");
+            vec![Import { is_type_only: import.import_kind.is_type(), is_legacy: true, ..binding }]
+        }
+        AstKind::ExportNamedDeclaration(list) => (list.specifiers.iter())
+            .map(|named| Import {
+                is_type_only: list.export_kind.is_type() || named.export_kind.is_type(),
+                ..es_export(named.exported.name().as_str(), named.local.name().as_str())
+            })
+            .collect(),
+        AstKind::ExportFromDeclaration(list) => (list.specifiers.iter())
+            .map(|named| Import {
+                source: list.source.value.to_string(),
+                conditions: attributes(list.with_clause.as_deref()),
+                is_type_only: list.export_kind.is_type() || named.export_kind.is_type(),
+                ..es_export(named.exported.name().as_str(), named.local.name().as_str())
+            })
+            .collect(),
+        AstKind::ExportAllDeclaration(all) => vec![Import {
+            source: all.source.value.to_string(),
+            conditions: attributes(all.with_clause.as_deref()),
+            is_type_only: all.export_kind.is_type(),
+            ..es_export(all.exported.as_ref().map_or(EVERYTHING, |name| name.name().as_str()), "")
+        }],
+        // It takes the value when it is reached.
+        AstKind::ExportDefaultDeclaration(export) => {
+            let Expression::Identifier(local) = export.declaration.as_expression()? else { return None };
+            vec![Import { is_hoisted: false, ..es_export(DEFAULT, local.name.as_str()) }]
+        }
+        AstKind::VariableDeclaration(declaration) => required_by(statement, declaration, known)?,
+        _ => {
+            let (name, value) = assigned_export(statement)?;
+            vec![listed_export(name, value, known)?]
+        }
+    };
+    // An empty source would read as none.
+    let has_no_source = loading(statement.kind()).is_some_and(|loading| loading.specifier.is_empty());
+    (!imports.is_empty() && !has_no_source).then_some(imports)
+}
+
+fn within(member: &str, name: &str) -> String {
+    if member.is_empty() { name.to_owned() } else { format!("{member}.{name}") }
 }
 
 /// The module and member that an expression takes: `require("x").a`, or `known.a`.
-fn required(value: Node, known: &[Import]) -> Option<(String, String)> {
-    match value.kind() {
-        kind::member_expression if child(value, ".").is_some() => {
-            let (source, member) = required(value.field(field::object)?, known)?;
-            Some((
-                source,
-                format!("{member}.{}", value.field(field::property)?.text())
-                    .trim_start_matches('.')
-                    .to_owned(),
-            ))
+fn required<'a>(value: &'a Expression<'a>, known: &Required) -> Option<(String, String)> {
+    match value {
+        Expression::StaticMemberExpression(access) if !access.optional => {
+            let (source, member) = required(&access.object, known)?;
+            Some((source, within(&member, access.property.name.as_str())))
         }
-        kind::identifier => {
-            let import = known.iter().find(|import| {
-                matches!(import.form, Form::Module | Form::Named)
-                    && !import.is_hoisted
-                    && import.name == value.text()
-            })?;
-            Some((import.source.clone(), import.member.clone()))
+        Expression::Identifier(name) => known.get(name.name.as_str()).cloned(),
+        Expression::CallExpression(call)
+            if call.arguments.len() == 1 && call.callee.is_specific_id("require") =>
+        {
+            let source = loading(AstKind::CallExpression(call))?.specifier;
+            (!source.is_empty()).then(|| (source.to_owned(), String::new()))
         }
-        _ if Outliner::parts(value.field(field::arguments)?).count() != 1 => None,
-        _ => Some((unquoted(specifier_of(value, &["require"])?).into_owned(), String::new())),
+        _ => None,
     }
 }
 
-fn destructured(pattern: Node, source: &str, member: &str) -> Option<Vec<Import>> {
-    let within = |key: Node| format!("{member}.{}", key.text()).trim_start_matches('.').to_owned();
-    let binding = |name: Node, member: String| {
-        let form = if member.is_empty() { Form::Module } else { Form::Named };
-        Some(vec![Import {
-            form,
-            name: name.text().into_owned(),
-            source: source.to_owned(),
-            member,
-            ..Import::default()
-        }])
-    };
-    match pattern.kind() {
-        kind::identifier => binding(pattern, member.to_owned()),
-        kind::shorthand_property_identifier_pattern => binding(pattern, within(pattern)),
-        kind::pair_pattern => destructured(
-            pattern.field(field::value)?,
-            source,
-            &within(pattern.field(field::key).filter(|key| key.is(kind::property_identifier))?),
-        ),
-        kind::object_pattern => Some(
-            Outliner::parts(pattern)
-                .map(|part| destructured(part, source, member))
-                .collect::<Option<Vec<_>>>()?
-                .concat(),
-        ),
+fn destructured(pattern: &BindingPattern, source: &str, member: &str) -> Option<Vec<Import>> {
+    match pattern {
+        BindingPattern::BindingIdentifier(name) => {
+            Some(vec![Import { is_legacy: true, ..binding(name.name.as_str(), source, member) }])
+        }
+        BindingPattern::ObjectPattern(object) if object.rest.is_none() && !object.properties.is_empty() => {
+            let parts = object
+                .properties
+                .iter()
+                .map(|entry| destructured(&entry.value, source, &within(member, plain_key(&entry.key)?)));
+            Some(parts.collect::<Option<Vec<_>>>()?.concat())
+        }
         _ => None,
     }
 }
 
 /// `const … = require(…)`, and plain aliases of what that gave.
-pub fn read_require(statement: Node, known: &[Import]) -> Option<Vec<Import>> {
-    let one = |declarator: Node| {
-        let (source, member) = required(declarator.field(field::value)?, known)?;
-        destructured(
-            declarator.field(field::name).filter(|_| child(declarator, kind::type_annotation).is_none())?,
-            &source,
-            &member,
-        )
+fn required_by<'a>(
+    statement: Node,
+    declaration: &'a VariableDeclaration<'a>,
+    known: &Required,
+) -> Option<Vec<Import>> {
+    let parts = declaration.declarations.iter().map(|declarator| {
+        let (source, member) =
+            required(declarator.init.as_ref().filter(|_| declarator.type_annotation.is_none())?, known)?;
+        destructured(&declarator.id, &source, &member)
+    });
+    let imports = parts.collect::<Option<Vec<_>>>()?.concat();
+    // A variable that changes is state of its file, which a second `require` would not share.
+    let changes = |name: Node| {
+        matches!(name.kind(), AstKind::BindingIdentifier(_))
+            && name.symbol().is_some_and(|symbol| name.scoping().symbol_is_mutated(symbol))
     };
-    matches!(statement.kind(), kind::lexical_declaration | kind::variable_declaration).then_some(())?;
-    Some(Outliner::parts(statement).map(one).collect::<Option<Vec<_>>>()?.concat())
-        .filter(|imports| !imports.is_empty())
+    (declaration.kind.is_const() || !(declaration.kind.is_using() || statement.descendants().any(changes)))
+        .then_some(imports)
 }
 
-/// For `module.exports = value` and `exports.name = value`: the name, and the value.
-pub fn assigned_export(statement: Node) -> Option<(String, Node)> {
-    let assignment = Outliner::parts(statement)
-        .next()
-        .filter(|node| statement.is(kind::expression_statement) && node.is(kind::assignment_expression))?;
-    let target = squeezed(assignment.field(field::left)?);
-    let name = target
-        .strip_prefix("module.exports.")
-        .or(target.strip_prefix("exports."))
-        .filter(|name| !name.contains(['.', '[']))
-        .or((target == WHOLE).then_some(WHOLE))?;
-    Some((name.to_owned(), assignment.field(field::right)?))
-}
-
-/// An entry of `module.exports = { … }` that only lists a name, or passes on what it requires.
-pub fn listed_export(entry: Node, known: &[Import]) -> Option<Import> {
-    if entry.is(kind::spread_element) {
-        let (source, _) =
-            required(Outliner::parts(entry).next()?, known).filter(|(_, member)| member.is_empty())?;
-        return Some(Import { source, ..export(EVERYTHING, "", false) });
+pub fn plain_key<'a>(key: &'a PropertyKey) -> Option<&'a str> {
+    match key {
+        PropertyKey::StaticIdentifier(name) => Some(name.name.as_str()),
+        _ => None,
     }
-    let (key, value) = if entry.is(kind::pair) {
-        (entry.field(field::key)?, entry.field(field::value)?)
-    } else {
-        (entry, entry)
+}
+
+/// For `module.exports = value`, `export = value` and `exports.name = value`: the name, and the value.
+pub fn assigned_export<'a>(statement: Node<'a>) -> Option<(&'a str, &'a Expression<'a>)> {
+    let assignment = match statement.kind() {
+        AstKind::TSExportAssignment(export) => return Some((WHOLE, &export.expression)),
+        AstKind::ExpressionStatement(statement) => &statement.expression,
+        _ => return None,
     };
-    let is_plain = entry.is(kind::shorthand_property_identifier)
-        || (key.is(kind::property_identifier) && value.is(kind::identifier));
-    let relayed = required(value, known).filter(|_| key.is(kind::property_identifier));
-    let relay = |(source, member): (String, String)| Import { source, ..export(&key.text(), &member, false) };
-    is_plain.then(|| export(&key.text(), &value.text(), false)).or(relayed.map(relay))
+    let Expression::AssignmentExpression(assignment) = assignment else { return None };
+    let AssignmentTarget::StaticMemberExpression(target) = &assignment.left else { return None };
+    let name = match (dotted(&target.object)?.as_slice(), target.property.name.as_str()) {
+        (["module"], "exports") => WHOLE,
+        (["exports"] | ["module", "exports"], name) => name,
+        _ => return None,
+    };
+    (assignment.operator == AssignmentOperator::Assign).then_some((name, &assignment.right))
+}
+
+/// A CommonJS export that only lists a name, or passes on what it requires.
+fn listed_export<'a>(name: &str, value: &'a Expression<'a>, known: &Required) -> Option<Import> {
+    match value {
+        Expression::Identifier(local) => Some(legacy_export(name, local.name.as_str())),
+        _ => required(value, known).map(|(source, member)| Import { source, ..legacy_export(name, &member) }),
+    }
+}
+
+/// The same for an entry of `module.exports = { … }`.
+pub fn listed_entry<'a>(entry: &'a ObjectPropertyKind<'a>, known: &Required) -> Option<Import> {
+    match entry {
+        ObjectPropertyKind::ObjectProperty(entry) => {
+            listed_export(plain_key(&entry.key)?, &entry.value, known)
+        }
+        ObjectPropertyKind::SpreadProperty(spread) => {
+            let (source, _) = required(&spread.argument, known).filter(|(_, member)| member.is_empty())?;
+            Some(Import { source, ..legacy_export(EVERYTHING, "") })
+        }
+    }
 }

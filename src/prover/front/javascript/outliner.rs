@@ -2,397 +2,305 @@
 
 use std::sync::Arc;
 
-use super::linkage::{self, WHOLE};
-use super::locals::{self, FUNCTIONS};
-use super::{field, kind};
-use crate::prover::front::syntax::Node;
-use crate::prover::front::walker::{Kinds, Locals, Unit, Walker, child, texts, unquoted};
+use bstr::ByteSlice;
+use oxc_allocator::Allocator;
+use oxc_ast::AstKind;
+use oxc_ast::ast::{Expression, ObjectExpression, ObjectPropertyKind};
+use oxc_semantic::SemanticBuilder;
+use oxc_span::SourceType;
+
+use super::declarations::{activity, describe};
+use super::linkage::{self, DEFAULT, Required, WHOLE};
+use super::parsing::{self, range};
+use super::rough;
+use super::syntax::{Node, Syntax};
+use super::tape::Tape;
+use super::tokens::Tokens;
+use super::units::Unit;
+use crate::prover::front::syntax::check_line_structure;
 use crate::prover::front::writer::Writer;
-use crate::prover::model::{Activity, Form, Import, Item, Kind, Name, Outline, Role};
+use crate::prover::model::facts::JavaScriptFact;
+use crate::prover::model::{
+    Activity, Form, Import, Item, Kind, Mention, Name, Namespace, Outline, Reference, Role, Span, Timing,
+    TokenKind,
+};
 
-/// Calls that only build a value from their arguments.
-const PURE_CALLS: [&str; 22] = [
-    "Set",
-    "Map",
-    "WeakMap",
-    "WeakSet",
-    "RegExp",
-    "Symbol",
-    "Error",
-    "freeze",
-    "keys",
-    "values",
-    "entries",
-    "fromEntries",
-    "from",
-    "join",
-    "map",
-    "filter",
-    "concat",
-    "split",
-    "resolve",
-    "createContext",
-    "memo",
-    "forwardRef",
-];
-
-pub struct Outliner {
-    pub writer: Writer,
-    pub locals: Locals,
-    /// The names that the item itself binds.
-    pub own_names: Vec<usize>,
+struct Outliner {
+    tokens: Tokens,
+    dialect: SourceType,
+    required: Required,
 }
 
-pub fn outline(source: &Arc<[u8]>, root: Node) -> Result<Outline, String> {
-    let mut outliner = Outliner {
-        writer: Writer::new(Arc::clone(source)),
-        locals: Locals::default(),
-        own_names: Vec::new(),
-    };
-    outliner.body(root.children());
-    outliner.writer.finish()
+/// A member of a file or container. It has no node if it does not parse.
+type Part<'a> = (Option<Node<'a>>, Span);
+
+pub fn outline(source: Arc<[u8]>, dialect: SourceType) -> Result<Outline, String> {
+    check_line_structure(&source)?;
+    if source.contains_str("\u{2028}") || source.contains_str("\u{2029}") {
+        return Err("it has a Unicode line separator, which can end a comment".to_owned());
+    }
+    let writer = Writer::new(Arc::clone(&source));
+    // Qt keeps its translations in XML files that end in `.ts`.
+    if source.starts_with(b"<?xml") || source.starts_with(b"<!DOCTYPE") {
+        return writer.finish();
+    }
+    let arena = Allocator::default();
+    let (parsed, unparsed) = parsing::parse_around_errors(&arena, &source, dialect)?;
+    let built =
+        SemanticBuilder::new().with_build_nodes(true).with_check_syntax_error(true).build(&parsed.program);
+    let mut tape = Tape::new(writer, &parsed);
+    for error in parsed.diagnostics.iter().chain(built.diagnostics.iter()) {
+        tape.report(error.labels.last().map_or(0, |label| label.offset() as usize), &error.message);
+    }
+    let syntax = Syntax::new(built.semantic);
+    let mut statements: Vec<Part> =
+        parts(syntax.root()).chain(unparsed.into_iter().map(|span| (None, span))).collect();
+    statements.sort_by_key(|(_, span)| span.start);
+    let mut outliner = Outliner { tokens: Tokens::new(tape), dialect, required: Required::default() };
+    outliner.body(statements, 0..source.len(), Outliner::statement);
+    outliner.tokens.tape.finish()
 }
 
-/// The most that evaluating `node` does. Function bodies are not evaluated.
-fn activity(node: Node) -> Activity {
-    let own = match node.kind() {
-        kind if FUNCTIONS.contains(&kind) => {
-            return if child(node, kind::decorator).is_some() {
-                Activity::Registers
-            } else {
-                Activity::Inert
-            };
-        }
-        kind::interface_declaration | kind::type_alias_declaration | kind::type_annotation => {
-            return Activity::Inert;
-        }
-        kind if kind.ends_with("field_definition") && child(node, "static").is_none() => {
-            return Activity::Inert;
-        }
-        kind::decorator => return Activity::Registers,
-        kind::call_expression | kind::new_expression => {
-            let callee = node
-                .field(field::function)
-                .or(node.field(field::constructor))
-                .map(|callee| callee.field(field::property).unwrap_or(callee));
-            // What is given a callback may call it at once.
-            let callbacks = node.field(field::arguments).into_iter().flat_map(Node::children);
-            let calling = |given: Node| match given.kind() {
-                kind::identifier if given.text().starts_with(char::is_lowercase) => Activity::Computes,
-                kind if FUNCTIONS.contains(&kind) => {
-                    given.children().map(activity).fold(Activity::Inert, Activity::max)
-                }
-                _ => Activity::Inert,
-            };
-            let calls_back = callee.is_some_and(|callee| matches!(callee.bytes(), b"map" | b"filter"));
-            if callee.is_some_and(|callee| PURE_CALLS.contains(&&*callee.text())) {
-                callbacks.filter(|_| calls_back).map(calling).fold(Activity::Reads, Activity::max)
-            } else {
-                Activity::Computes
-            }
-        }
-        kind::await_expression
-        | kind::assignment_expression
-        | kind::augmented_assignment_expression
-        | kind::update_expression
-        | kind::class_static_block => Activity::Computes,
-        kind::member_expression
-        | kind::subscript_expression
-        | kind::object_pattern
-        | kind::array_pattern
-        | kind::spread_element => Activity::Reads,
-        _ => Activity::Inert,
-    };
-    node.children().map(activity).fold(own, Activity::max)
+fn parts(container: Node) -> impl Iterator<Item = Part> {
+    container.children().map(|node| (Some(node), node.span()))
 }
 
-fn describe(declaration: Node) -> Item {
-    let binds = texts(&locals::declared_by(declaration));
-    let definition = |kind: Kind| Item {
+/// What `exports.name = …` binds. No bare name leads to it.
+fn exported_value(name: &str, value: Node) -> Item {
+    Item {
         role: Role::Definition,
-        kind,
-        binds: binds.iter().map(Name::any).collect(),
-        activity: activity(declaration),
+        kind: Kind::Export,
+        binds: vec![Name::new(name, Namespace::Member)],
+        activity: activity(value),
         ..Item::default()
-    };
-    match declaration.kind() {
-        kind::function_declaration | kind::generator_function_declaration | kind::function_signature => {
-            Item { is_hoisted: true, ..definition(Kind::Function) }
-        }
-        kind::interface_declaration | kind::type_alias_declaration => {
-            Item { is_hoisted: true, ..definition(Kind::Type) }
-        }
-        kind::class_declaration | kind::abstract_class_declaration => definition(Kind::Class),
-        kind::enum_declaration => definition(Kind::Enum),
-        kind::lexical_declaration | kind::variable_declaration => {
-            let is_fixed = |value: Node| {
-                FUNCTIONS.contains(&value.kind())
-                    || value.is(kind::string)
-                    || (value.is_leaf() && !value.is(kind::identifier))
-            };
-            let is_constant = child(declaration, "const").is_some()
-                && Outliner::parts(declaration).all(|part| part.field(field::value).is_some_and(is_fixed));
-            Item {
-                is_variable: !is_constant,
-                ..definition(if is_constant { Kind::Constant } else { Kind::Variable })
-            }
-        }
-        _ => {
-            // `var` in a block belongs to the file, as does whatever `declare` and `namespace` say.
-            let hoisted = declaration.descendants().filter(|node| {
-                node.is(kind::variable_declaration)
-                    && !node.ancestors().any(|outer| FUNCTIONS.contains(&outer.kind()))
-            });
-            let mut binds = texts(&hoisted.flat_map(locals::declared_by).collect::<Vec<_>>());
-            let inner = Outliner::parts(declaration).next().filter(|_| {
-                ["declare", "namespace"].iter().any(|start| declaration.text().starts_with(start))
-            });
-            binds.extend(inner.into_iter().flat_map(|inner| {
-                texts(
-                    &[
-                        locals::declared_by(inner),
-                        inner.field(field::name).or(declaration.field(field::name)).into_iter().collect(),
-                    ]
-                    .concat(),
-                )
-            }));
-            binds.dedup();
-            let kind = if declaration.is(kind::import_statement) { Kind::Import } else { Kind::Statement };
-            Item {
-                kind,
-                binds: binds.iter().map(Name::any).collect(),
-                activity: Activity::Runs,
-                is_variable: true,
-                ..Item::default()
-            }
-        }
     }
 }
 
-impl<'a> Walker<'a> for Outliner {
-    const KINDS: Kinds = Kinds {
-        comments: &[kind::comment],
-        strings: &[kind::string],
-        verbatim: &[kind::regex],
-        members: &[kind::property_identifier],
-        comma_lists: &[
-            kind::arguments,
-            kind::formal_parameters,
-            kind::array,
-            kind::object,
-            kind::object_pattern,
-            kind::array_pattern,
-            kind::enum_body,
-            kind::type_parameters,
-            kind::type_arguments,
-            kind::tuple_type,
-        ],
-        separator: ".",
-    };
+fn uses_this(node: Node) -> bool {
+    node.descendants().any(|part| matches!(part.kind(), AstKind::ThisExpression(_)))
+}
 
-    fn writer(&mut self) -> &mut Writer {
-        &mut self.writer
+impl Outliner {
+    fn tape(&mut self) -> &mut Tape {
+        &mut self.tokens.tape
     }
 
-    fn special(&mut self, node: Node<'a>) -> bool {
-        self.expression(node)
+    fn body<'a>(&mut self, parts: Vec<Part<'a>>, room: Span, mut write: impl FnMut(&mut Self, &Unit<'a>)) {
+        let (mut parts, mut start) = (parts.into_iter().peekable(), room.start);
+        while let Some((node, code)) = parts.next() {
+            let end = parts.peek().map_or(room.end, |(_, next)| next.start);
+            let unit = self.tape().unit(node, code, start..end);
+            write(self, &unit);
+            start = unit.span.end;
+        }
+        self.tape().loose_comments(start..room.end, false);
+        self.tape().pass(room.end);
     }
 
-    fn unit(&mut self, unit: Unit<'a>) {
-        let node = unit.node;
-        (self.locals, self.own_names) = (locals::of(node), Vec::new());
-        let directive = Self::parts(node)
-            .next()
-            .filter(|string| node.is(kind::expression_statement) && string.is(kind::string));
-        let is_at_the_top = self.writer.items.iter().all(|item| !item.role.is_code())
-            && self.writer.imports.iter().all(|import| {
-                matches!(import.form, Form::Directive | Form::Comment | Form::Attribute | Form::ExportList)
-            });
-        let linkage = match (node.kind(), directive) {
-            _ if node.has_error() || self.writer.position().is_some() => None,
-            (_, Some(string)) if is_at_the_top => Some(vec![Import {
-                form: Form::Directive,
-                source: unquoted(string).into_owned(),
-                is_ambient: true,
-                ..Import::default()
-            }]),
-            (kind::import_statement, _) => linkage::read_import(node),
-            (kind::export_statement, _) => linkage::read_export(node),
-            _ => linkage::read_require(node, self.writer.imports.iter().as_slice()),
-        };
-        match (linkage, linkage::assigned_export(node).filter(|_| !node.has_error())) {
-            (Some(imports), _) => self.imports(&unit, imports),
-            (_, Some((name, value))) => self.assigned_export(&unit, &name, value),
-            _ if node.parent().is_some_and(|outer| outer.is(kind::object)) => self.exported_entry(&unit),
-            _ if self.writer.position().is_some() => self.interface_member(&unit),
-            _ if node.is(kind::hash_bang_line) => {
-                self.item(
-                    &unit,
-                    Item { role: Role::Header, kind: Kind::Comment, is_pinned: true, ..Item::default() },
-                    |this| this.node(node),
+    fn item(&mut self, unit: &Unit, item: Item, write: impl FnOnce(&mut Self)) {
+        self.tape().begin_item(Item { span: unit.span.clone(), ..item });
+        write(self);
+        self.tape().end_item(unit.span.end);
+    }
+
+    fn statement(&mut self, unit: &Unit) {
+        let Some(node) = unit.node else { return self.unparsed(unit) };
+        if let Some(imports) = linkage::read(node, &self.required) {
+            return self.imports(unit, node, imports);
+        }
+        match (node.kind(), linkage::assigned_export(node)) {
+            (AstKind::Hashbang(_), _) => {
+                let item =
+                    Item { role: Role::Header, kind: Kind::Comment, is_pinned: true, ..Item::default() };
+                self.item(unit, item, |this| this.tape().write(TokenKind::Leaf, node.span()));
+            }
+            (AstKind::Directive(directive), _) => {
+                let source = directive.directive.to_string();
+                self.tape().write_imports(
+                    unit,
+                    vec![Import { form: Form::Directive, source, is_ambient: true, ..Import::default() }],
                 );
             }
-            _ => self.declaration(&unit),
+            (_, Some((name, value))) => self.assigned_export(unit, node, name, value),
+            _ => self.declaration(unit, node),
         }
     }
-}
 
-impl<'a> Outliner {
-    /// The `export` before a declaration is an entry of the export list, and no token.
-    fn declaration(&mut self, unit: &Unit<'a>) {
-        let node = unit.node;
-        let inner = node
-            .field(field::declaration)
-            .or(node.field(field::value))
-            .filter(|_| node.is(kind::export_statement));
-        let prefix = || node.children().take_while(move |part| Some(*part) != inner);
-        let mut item = describe(inner.unwrap_or(node));
-        let is_default = inner.is_some() && child(node, "default").is_some();
-        if is_default && item.binds.is_empty() {
-            item = Item {
-                role: Role::Definition,
-                kind: Kind::DefaultExport,
-                binds: vec![Name::any("default")],
-                activity: inner.map_or(Activity::Runs, activity),
-                ..item
-            };
+    fn imports(&mut self, unit: &Unit, statement: Node, mut imports: Vec<Import>) {
+        let is_untyped =
+            self.dialect.is_typescript() && matches!(statement.kind(), AstKind::VariableDeclaration(_));
+        for import in imports.iter_mut().filter(|import| import.is_legacy && import.form != Form::Export) {
+            import.conditions.extend(is_untyped.then(|| JavaScriptFact::UntypedRequire.into()));
+            self.required.insert(import.name.clone(), (import.source.clone(), import.member.clone()));
         }
-        let exports: Vec<Import> = item
-            .binds
-            .iter()
-            .filter(|_| inner.is_some())
-            .map(|name| linkage::export(if is_default { "default" } else { name.as_str() }, name, true))
-            .collect();
-        self.own_names = locals::declared_by(inner.unwrap_or(node)).iter().map(|name| name.start()).collect();
+        self.tape().write_imports(unit, imports);
+    }
+
+    fn unparsed(&mut self, unit: &Unit) {
+        let item =
+            Item { kind: Kind::Statement, activity: Activity::Runs, is_variable: true, ..Item::default() };
         self.item(unit, item, |this| {
-            let Some(inner) = inner else { return this.declared(node) };
-            prefix().for_each(
-                |part| if part.is_named() { this.node(part) } else { this.writer.skip(part.span()) },
-            );
-            this.declared(inner);
-            node.children().filter(|part| part.start() >= inner.end()).for_each(|part| this.node(part));
+            this.tape().replace(unit.code.clone(), |writer, span| {
+                writer.unparsed(span.clone(), ".");
+                for quoted in
+                    rough::specifiers(writer.text(span.clone())).into_iter().filter(|quoted| quoted.is_loaded)
+                {
+                    let offset = span.start + quoted.offset;
+                    writer.mention(Reference {
+                        mention: Mention::Imported,
+                        path: vec![quoted.text],
+                        offset,
+                        ..Reference::default()
+                    });
+                }
+            });
         });
-        self.list(node, exports);
     }
 
-    fn list(&mut self, statement: Node, exports: impl IntoIterator<Item = Import>) {
-        self.writer.imports.extend(exports.into_iter().map(|export| Import {
-            span: statement.span(),
-            is_certain: true,
-            ..export
-        }));
+    /// The `export` before a declaration is an entry of the export list, and no token.
+    fn declaration(&mut self, unit: &Unit, node: Node) {
+        let is_default = matches!(node.kind(), AstKind::ExportDefaultDeclaration(_));
+        let is_exported = is_default || matches!(node.kind(), AstKind::ExportDeclaration(_));
+        let inner = node.children().next().filter(|_| is_exported).unwrap_or(node);
+        let mut item = describe(inner, self.dialect.is_typescript_definition());
+        if is_default && item.binds.is_empty() {
+            let (role, kind, binds) = (Role::Definition, Kind::DefaultExport, vec![Name::any(DEFAULT)]);
+            item = Item { role, kind, binds, activity: activity(inner), ..item };
+        }
+        let listed = item.binds.iter().filter(|_| is_exported);
+        let exports: Vec<Import> = listed
+            .map(|name| linkage::es_export(if is_default { DEFAULT } else { &name.word }, &name.word))
+            .collect();
+        // Decorators may come first.
+        let decorators = inner.children().take_while(|part| matches!(part.kind(), AstKind::Decorator(_)));
+        let starts = [node.start()].into_iter().chain(decorators.map(Node::end)).filter(|_| is_exported);
+        for start in starts {
+            let keywords: Vec<Span> =
+                self.tape().tokens_in(start..node.end()).take(1 + usize::from(is_default)).collect();
+            keywords.into_iter().for_each(|keyword| self.tape().omit(Some(keyword), &["export", DEFAULT]));
+        }
+        self.item(unit, item, |this| match inner.kind() {
+            AstKind::TSInterfaceDeclaration(_) => this.interface(inner),
+            _ => this.tokens.node(inner, Timing::Load),
+        });
+        self.tape().list(node.span(), exports);
     }
 
     /// An interface is a container, since the order of its members means nothing.
-    fn declared(&mut self, declaration: Node<'a>) {
-        let Some(body) = child(declaration, kind::interface_body) else { return self.node(declaration) };
-        declaration.children().filter(|part| *part != body).for_each(|part| self.node(part));
-        self.writer.flush_comments();
-        self.writer.skip(body.start()..body.start() + 1);
-        self.body(body.children());
-        self.skip_separator(body.end() - 1);
-        self.writer.skip(body.end() - 1..body.end());
-    }
-
-    fn skip_separator(&mut self, next: usize) {
-        let gap = self.writer.gap_before(next);
-        if matches!(gap.trim_ascii(), b";" | b",") {
-            self.writer.skip(next - gap.len()..next);
+    fn interface(&mut self, declaration: Node) {
+        for part in declaration.children() {
+            if !matches!(part.kind(), AstKind::TSInterfaceBody(_)) {
+                self.tokens.node(part, Timing::Never);
+                continue;
+            }
+            let room = self.omit_braces(part);
+            self.tape().pass(room.start);
+            self.tape().flush_comments();
+            self.body(parts(part).collect(), room, Self::interface_member);
         }
     }
 
-    /// Passes over the comma or semicolon that ends a member.
-    fn skip_own_separator(&mut self, unit: &Unit) {
-        if matches!(self.writer.source.get(unit.node.end()), Some(b';' | b',')) {
-            self.writer.skip(unit.node.end()..unit.node.end() + 1);
-        }
+    /// Also the separators between the members. Returns what is within the braces.
+    fn omit_braces(&mut self, container: Node) -> Span {
+        let room = container.start() + 1..container.end().saturating_sub(1);
+        self.tape().omit_all(container.start()..room.start);
+        self.tape().omit_all(room.end..container.end());
+        container.children().for_each(|member| self.tokens.omit_separator(member));
+        room
     }
 
-    fn interface_member(&mut self, unit: &Unit<'a>) {
-        self.locals = unit.node.ancestors().nth(1).map(locals::of).unwrap_or_default();
-        let name = unit.node.field(field::name).map_or("()".to_owned(), |name| name.text().into_owned());
-        // The dot keeps it apart from the file's own names.
-        self.item(
-            unit,
-            Item {
-                role: Role::Definition,
-                kind: Kind::Member,
-                binds: vec![format!(".{name}").into()],
-                ..Item::default()
-            },
-            |this| {
-                this.node(unit.node);
-                this.skip_own_separator(unit);
-            },
-        );
-    }
-
-    fn assigned_export(&mut self, unit: &Unit<'a>, name: &str, value: Node<'a>) {
-        let has_plain_keys = |entry: Node| {
-            linkage::listed_export(entry, self.writer.imports.iter().as_slice()).is_some()
-                || entry
-                    .field(field::key)
-                    .or(entry.field(field::name))
-                    .is_some_and(|key| key.is(kind::property_identifier))
+    fn interface_member(&mut self, unit: &Unit) {
+        let Some(member) = unit.node else { return };
+        let key = match member.kind() {
+            AstKind::TSPropertySignature(signature) => signature.key.static_name(),
+            AstKind::TSMethodSignature(signature) => signature.key.static_name(),
+            _ => None,
         };
-        let has_outer_comment =
-            unit.node.descendants().any(|part| Self::is_comment(part) && !value.contains(part));
-        if value.is(kind::identifier) {
-            self.imports(unit, vec![linkage::export(name, &value.text(), false)]);
-        } else if name == WHOLE
-            && value.is(kind::object)
-            && Self::parts(value).all(has_plain_keys)
-            && !has_outer_comment
-        {
-            self.comments(&unit.leading, false);
-            self.writer.skip(unit.node.start()..value.start() + 1);
-            self.body(value.children());
-            self.writer.skip(value.end() - 1..unit.node.end());
-            self.comments(unit.trailing.as_slice(), false);
-        } else {
-            let local = format!("exports.{name}");
-            let item = Item {
-                role: Role::Definition,
-                kind: Kind::Export,
-                binds: vec![Name::any(&local)],
-                activity: activity(value),
-                is_variable: true,
-                ..Item::default()
-            };
-            self.item(unit, item, |this| this.node(unit.node));
-            self.list(unit.node, [linkage::export(name, &local, false)]);
-        }
+        // Members without a name share one, so that they keep their order as overloads must.
+        let name =
+            key.map_or(Name::new("signature", Namespace::Method), |key| Name::new(key, Namespace::Member));
+        let item = Item { role: Role::Definition, kind: Kind::Member, binds: vec![name], ..Item::default() };
+        self.item(unit, item, |this| this.tokens.node(member, Timing::Never));
     }
 
-    /// One entry of `module.exports = { … }`.
-    fn exported_entry(&mut self, unit: &Unit<'a>) {
-        let entry = unit.node;
-        let first = self.writer.imports.len();
-        if let Some(export) = linkage::listed_export(entry, self.writer.imports.iter().as_slice()) {
-            self.imports(unit, vec![export]);
-        } else {
-            let name =
-                entry.field(field::key).or(entry.field(field::name)).map(Node::text).unwrap_or_default();
-            let local = format!("exports.{name}");
-            // A method there can reach its neighbours through `this`.
-            let is_pinned = entry.descendants().any(|part| part.is("this"));
-            let item = Item {
-                role: Role::Definition,
-                kind: Kind::Export,
-                binds: vec![Name::any(&local)],
-                activity: activity(entry),
-                is_pinned,
-                ..Item::default()
-            };
-            self.item(unit, item, |this| {
-                this.node(entry);
-                this.skip_own_separator(unit);
-            });
-            self.list(entry, [linkage::export(&name, &local, false)]);
+    fn assigned_export<'a>(
+        &mut self,
+        unit: &Unit,
+        statement: Node<'a>,
+        name: &str,
+        value: &'a Expression<'a>,
+    ) {
+        let Some(node) = statement.descendants().find(|part| part.is(value)) else {
+            return self.declaration(unit, statement);
+        };
+        let around = [statement.start()..node.start(), node.end()..statement.end()];
+        let is_bare = around.iter().all(|span| self.tape().comments_in(span.clone()).next().is_none());
+        let has_a_plain_key = |entry: &'a ObjectPropertyKind<'a>| match entry {
+            ObjectPropertyKind::ObjectProperty(entry) => {
+                linkage::plain_key(&entry.key).is_some_and(|key| key != "__proto__")
+            }
+            ObjectPropertyKind::SpreadProperty(_) => linkage::listed_entry(entry, &self.required).is_some(),
+        };
+        let own_name = node
+            .children()
+            .next()
+            .filter(|first| matches!(first.kind(), AstKind::BindingIdentifier(own) if own.name == name));
+        let is_unused = |own: &Node| own.symbol().is_some_and(|symbol| own.uses_of(symbol).next().is_none());
+        match (value, own_name.filter(is_unused)) {
+            (Expression::ObjectExpression(object), _)
+                if name == WHOLE && is_bare && object.properties.iter().all(has_a_plain_key) =>
+            {
+                around.into_iter().for_each(|span| self.tape().omit_all(span));
+                return self.exported_object(unit, node, object);
+            }
+            // But for being hoisted and in scope, this is the declaration of that name.
+            (Expression::FunctionExpression(_), Some(own_name)) if !uses_this(node) => {
+                around.into_iter().for_each(|span| self.tape().omit_all(span));
+                self.tokens.own_name = Some(own_name.start());
+                let item = Item {
+                    kind: Kind::Function,
+                    binds: vec![Name::new(name, Namespace::Value)],
+                    ..exported_value(name, node)
+                };
+                self.item(unit, item, |this| this.tokens.node(node, Timing::Load));
+            }
+            _ => {
+                let item = Item { is_variable: true, ..exported_value(name, node) };
+                self.item(unit, item, |this| this.tokens.node(statement, Timing::Load));
+            }
         }
-        self.skip_own_separator(unit);
+        self.tape().list(statement.span(), [linkage::legacy_export(name, name)]);
+    }
+
+    /// Each entry of `module.exports = { … }` stands alone.
+    fn exported_object<'a>(&mut self, unit: &Unit, node: Node<'a>, object: &'a ObjectExpression<'a>) {
+        self.tape().loose_comments(unit.span.start..unit.code.start, false);
+        let (room, first) = (self.omit_braces(node), self.tape().imports.len());
+        let mut entries = object.properties.iter();
+        self.body(parts(node).collect(), room, |this, unit| {
+            if let Some((node, entry)) = unit.node.zip(entries.next()) {
+                this.exported_entry(unit, node, entry);
+            }
+        });
         // The whole object takes effect at once, at its end.
-        let end = entry.parent().map_or(entry.end(), Node::end);
-        self.writer.imports.iter_mut().skip(first).for_each(|export| export.span.end = end);
+        self.tape()
+            .imports
+            .iter_mut()
+            .skip(first)
+            .for_each(|export| export.span.end = range(object.span).end);
+        self.tape().loose_comments(unit.code.end..unit.span.end, false);
+        self.tape().pass(unit.span.end);
+    }
+
+    fn exported_entry<'a>(&mut self, unit: &Unit, node: Node<'a>, entry: &'a ObjectPropertyKind<'a>) {
+        if let Some(export) = linkage::listed_entry(entry, &self.required) {
+            return self.tape().write_imports(unit, vec![export]);
+        }
+        let ObjectPropertyKind::ObjectProperty(entry) = entry else { return };
+        let name = linkage::plain_key(&entry.key).unwrap_or_default();
+        // A method there can reach its neighbours through `this`.
+        let item = Item { is_pinned: uses_this(node), ..exported_value(name, node) };
+        self.item(unit, item, |this| this.tokens.node(node, Timing::Load));
+        self.tape().list(node.span(), [linkage::legacy_export(name, name)]);
     }
 }

@@ -1,285 +1,374 @@
-//! The JavaScript nodes that need more than their tokens: names, templates, JSX and brackets.
+//! Writes the tokens of a node: its structure, its names, and what a formatter may not change.
 
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
+use oxc_ast::{AstKind, AstType};
+use oxc_semantic::SymbolFlags;
+use rustc_hash::FxHashMap;
 
-use super::linkage::specifier_of;
-use super::locals::FUNCTIONS;
-use super::outliner::Outliner;
-use super::{field, kind};
-use crate::prover::front::syntax::Node;
-use crate::prover::front::walker::{Walker, child, texts, unquoted};
-use crate::prover::model::{Reference, Span, Timing, TokenKind};
+use super::linkage::DEFAULT;
+use super::loaders::{self, Loading};
+use super::syntax::Node;
+use super::taken::Taken;
+use super::tape::Tape;
+use crate::prover::model::{Kind, Mention, Name, Namespace, Reference, Span, SymbolId, Timing, TokenKind};
 
-/// Starts the path of a reference to a module by its specifier.
-pub const SPECIFIER: &str = "<module>";
-/// The same for `import()`, and for a module that a test replaces.
-pub const DYNAMIC: &str = "<import>";
-pub const MOCKED: &str = "<mock>";
-/// Stands for whatever JSX is compiled to call.
-pub const JSX: &str = "<jsx>";
-const LOADERS: [&str; 7] =
-    ["require", "import", "require.resolve", "jest.mock", "vi.mock", "jest.requireActual", "vi.importActual"];
+/// What JSX calls unless a pragma or the compiler's options say otherwise.
+pub const JSX_FACTORY: &str = "React";
 
-/// The names of `a.b.c`.
-fn chain(node: Node) -> Option<Vec<Node>> {
-    match node.kind() {
-        kind::identifier | kind::type_identifier => Some(vec![node]),
-        kind::member_expression | kind::nested_identifier | kind::nested_type_identifier
-            if child(node, ".").is_some() =>
-        {
-            Some([chain(Outliner::parts(node).next()?)?, vec![Outliner::parts(node).last()?]].concat())
-        }
-        _ => None,
-    }
+pub struct Tokens {
+    pub tape: Tape,
+    /// Where the name of a function expression stands that is read as a declaration.
+    pub own_name: Option<usize>,
+    locals: FxHashMap<oxc_semantic::SymbolId, SymbolId>,
+    kind_names: FxHashMap<AstType, String>,
+    /// When the innermost class is evaluated, and with it the decorators of its members' parameters.
+    class_timing: Timing,
+    /// The references of a load whose specifier is still to come.
+    pending: Option<(Span, Vec<Reference>)>,
 }
 
-fn timing(name: Node) -> Timing {
-    let is_a_type = |node: Node| node.kind().contains("type_") || node.is(kind::interface_declaration);
-    let is_eager = |node: Node| matches!(node.kind(), kind::decorator | kind::computed_property_name);
-    let is_deferred = |node: Node| {
-        FUNCTIONS.contains(&node.kind())
-            || (node.kind().ends_with("field_definition") && child(node, "static").is_none())
+/// The identifier that `a.b.c` starts with, and the names after it.
+fn chain<'a>(node: Node<'a>) -> Option<(Node<'a>, Vec<String>)> {
+    let last = match node.kind() {
+        AstKind::IdentifierReference(name) => {
+            return node.local().is_none().then(|| (node, vec![name.name.to_string()]));
+        }
+        AstKind::StaticMemberExpression(member) if !member.optional => member.property.name.as_str(),
+        AstKind::TSQualifiedName(name) => name.right.name.as_str(),
+        AstKind::JSXMemberExpression(member) => member.property.name.as_str(),
+        _ => return None,
     };
-    match name.ancestors().find(|outer| is_deferred(*outer) || is_eager(*outer)) {
-        _ if is_a_type(name) || name.ancestors().any(is_a_type) => Timing::Never,
-        Some(outer) if !is_eager(outer) || outer.ancestors().skip(1).any(is_deferred) => Timing::Call,
-        _ => Timing::Load,
-    }
+    let (first, mut names) = chain(node.children().next()?)?;
+    names.push(last.to_owned());
+    Some((first, names))
 }
 
-fn is_assigned(node: Node) -> bool {
-    let Some(parent) = node.parent() else { return false };
-    match parent.kind() {
-        kind::update_expression => true,
-        kind::assignment_expression | kind::augmented_assignment_expression | kind::for_in_statement => {
-            node.role() == field::left
+fn namespace_of(name: Node) -> Namespace {
+    match name.parent().kind() {
+        AstKind::TSTypeReference(_) | AstKind::TSClassImplements(_) | AstKind::TSInterfaceHeritage(_) => {
+            Namespace::Type
         }
-        kind::assignment_pattern | kind::object_assignment_pattern => {
-            node.role() == field::left && is_assigned(parent)
-        }
-        kind::array_pattern
-        | kind::object_pattern
-        | kind::pair_pattern
-        | kind::rest_pattern
-        | kind::parenthesized_expression
-        | kind::non_null_expression
-        | kind::as_expression => is_assigned(parent),
-        _ => false,
-    }
-}
-
-/// A line break beside these words ends a statement, and the grammars do not always agree.
-fn is_beside_a_meaningful_break(source: &[u8], word: Node) -> bool {
-    let has_a_break = |gap: &mut dyn Iterator<Item = &u8>| {
-        gap.filter(|byte| !matches!(byte, b' ' | b'\t'))
-            .take(1)
-            .any(|byte| matches!(byte, b'\n' | b'\r' | b'/'))
-    };
-    match word.bytes() {
-        b"return" | b"throw" | b"yield" | b"break" | b"continue" | b"async" | b"let" | b"using" | b"type"
-        | b"declare" | b"abstract" | b"namespace" | b"module" | b"interface"
-            if !word.is_named() =>
-        {
-            has_a_break(&mut source[word.end()..].iter())
-        }
-        b"++" | b"--" | b"!" | b"=>" | b"as" | b"satisfies"
-            if word.parent().is_some_and(|outer| outer.start() < word.start()) && !word.is_named() =>
-        {
-            has_a_break(&mut source[..word.start()].iter().rev())
-        }
-        _ => false,
+        AstKind::TSImportEqualsDeclaration(_)
+        | AstKind::TSExportAssignment(_)
+        | AstKind::ExportSpecifier(_)
+        | AstKind::ExportDefaultDeclaration(_) => Namespace::Any,
+        _ => Namespace::Value,
     }
 }
 
 /// Prettier wraps these in brackets when they span lines. The tree shows whether that mattered.
 fn are_brackets_free(brackets: Node) -> bool {
-    let is_a_whole_value = brackets.parent().is_some_and(|parent| {
-        parent.is(kind::return_statement)
-            || (parent.is(kind::arrow_function) && brackets.role() == field::body)
-            || brackets.role() == field::value
-    });
-    let mut parts = Outliner::parts(brackets);
-    parts.next().is_some_and(|inner| {
-        !inner.is(kind::sequence_expression) && (is_a_whole_value || inner.kind().starts_with("jsx_"))
-    }) && parts.next().is_none()
+    let is_a_whole_value = match brackets.parent().kind() {
+        AstKind::ReturnStatement(_)
+        | AstKind::ArrowFunctionExpression(_)
+        | AstKind::VariableDeclarator(_)
+        | AstKind::FormalParameter(_) => true,
+        AstKind::ObjectProperty(entry) => brackets.is(&entry.value),
+        AstKind::PropertyDefinition(field) => !brackets.is(&field.key),
+        _ => false,
+    };
+    match brackets.children().next().map(Node::kind) {
+        Some(AstKind::SequenceExpression(_)) | None => false,
+        Some(AstKind::JSXElement(_) | AstKind::JSXFragment(_)) => true,
+        _ => is_a_whole_value,
+    }
 }
 
-impl<'a> Outliner {
-    pub fn expression(&mut self, node: Node<'a>) -> bool {
-        let parent = node.parent().unwrap_or(node);
-        if node.is_leaf() && is_beside_a_meaningful_break(&self.writer.source, node) {
-            self.writer.mark("line break");
+fn is_a_comma_list(node: Node) -> bool {
+    let ends_in_a_rest = node.children().next_back().is_some_and(|last| {
+        matches!(
+            last.kind(),
+            AstKind::FormalParameterRest(_)
+                | AstKind::BindingRestElement(_)
+                | AstKind::AssignmentTargetRest(_)
+        )
+    });
+    !ends_in_a_rest
+        && matches!(
+            node.kind(),
+            AstKind::CallExpression(_)
+                | AstKind::NewExpression(_)
+                | AstKind::ImportExpression(_)
+                | AstKind::FormalParameters(_)
+                | AstKind::ArrayExpression(_)
+                | AstKind::ObjectExpression(_)
+                | AstKind::ArrayPattern(_)
+                | AstKind::ObjectPattern(_)
+                | AstKind::ArrayAssignmentTarget(_)
+                | AstKind::ObjectAssignmentTarget(_)
+                | AstKind::TSEnumBody(_)
+                | AstKind::TSTypeParameterDeclaration(_)
+                | AstKind::TSTypeParameterInstantiation(_)
+                | AstKind::TSTupleType(_)
+        )
+}
+
+fn describe_local(flags: SymbolFlags, declaration: Node) -> (Kind, Namespace) {
+    let kind = match declaration.kind() {
+        AstKind::FormalParameter(_) | AstKind::FormalParameterRest(_) => Kind::Parameter,
+        _ if flags.is_type_parameter() => Kind::TypeParameter,
+        _ if flags.is_function() => Kind::Function,
+        _ if flags.is_class() => Kind::Class,
+        _ if flags.is_enum() => Kind::Enum,
+        _ if flags.is_enum_member() => Kind::EnumConstant,
+        _ if flags.is_type() && !flags.is_value() => Kind::Type,
+        _ => Kind::Variable,
+    };
+    let namespace = match (flags.is_value(), flags.is_type()) {
+        (true, false) => Namespace::Value,
+        (false, true) => Namespace::Type,
+        _ => Namespace::Any,
+    };
+    (kind, namespace)
+}
+
+impl Tokens {
+    pub fn new(tape: Tape) -> Self {
+        let (locals, kind_names) = Default::default();
+        Self { tape, own_name: None, locals, kind_names, class_timing: Timing::Load, pending: None }
+    }
+
+    /// `outer` says when the node around it is evaluated.
+    pub fn node(&mut self, node: Node, outer: Timing) {
+        let timing = match node.kind() {
+            // The lexer's token for a template's text has the backticks and braces around it.
+            AstKind::TemplateElement(_) => return,
+            _ if outer == Timing::Never || node.is_erased() => Timing::Never,
+            _ if node.is_function() || node.is_instance_value() => Timing::Call,
+            AstKind::Decorator(_) => self.class_timing,
+            _ => outer,
+        };
+        self.tape.pass(node.start());
+        if self.name(node, timing) || self.jsx_text(node) {
+            return;
         }
+        self.mention_the_unnamed(node, timing);
+        let is_structure = self.omit_formatting(node);
+        let outer_class = self.class_timing;
+        if matches!(node.kind(), AstKind::Class(_)) {
+            self.class_timing = timing;
+        }
+        if is_structure {
+            self.tape
+                .open(self.kind_names.entry(node.kind().ty()).or_insert_with_key(|kind| format!("{kind:?}")));
+        }
+        node.children().for_each(|child| self.node(child, timing));
+        self.tape.pass(node.end());
+        if is_structure {
+            self.tape.close();
+        }
+        self.class_timing = outer_class;
+    }
+
+    /// Leaves out the tokens that a formatter adds to what spans lines. Returns whether the node is more.
+    fn omit_formatting(&mut self, node: Node) -> bool {
+        let tape = &mut self.tape;
         match node.kind() {
-            kind::string | kind::template_string
-                if parent.is(kind::import_statement)
-                    || parent.is(kind::module)
-                    || parent.parent().and_then(|call| specifier_of(call, &LOADERS)) == Some(node) =>
-            {
-                self.specifier(node)
-            }
-            // With a specifier that is computed, it depends on where it is.
-            "import" if node.is_named() && specifier_of(parent, &LOADERS).is_none() => {
-                self.writer.leaf(node.span());
-                self.writer.mention(Reference {
-                    path: vec!["import.meta".to_owned()],
-                    offset: node.start(),
-                    ..Reference::default()
-                });
-            }
-            // Prettier adds these when a type spans lines.
-            "|" if parent.is(kind::union_type) && parent.start() == node.start() => {
-                self.writer.skip(node.span())
-            }
-            kind::union_type if Self::parts(node).count() == 1 => self.children(node),
-            ";" | "," if parent.is(kind::object_type) => self.writer.skip(node.span()),
-            kind::jsx_self_closing_element => {
-                self.writer.mention(Reference {
-                    path: vec![JSX.to_owned()],
-                    offset: node.start(),
-                    ..Reference::default()
-                });
+            AstKind::ParenthesizedExpression(_) if are_brackets_free(node) => {
+                tape.omit(Some(node.start()..node.start() + 1), &["("]);
+                tape.omit(Some(node.end().saturating_sub(1)..node.end()), &[")"]);
                 return false;
             }
-            kind::identifier
-                if node.role() == field::function && specifier_of(parent, &LOADERS).is_some() =>
-            {
-                self.writer.leaf(node.span())
+            AstKind::TSUnionType(union) => {
+                let first = tape.tokens_in(node.span()).next();
+                tape.omit(first, &["|"]);
+                return union.types.len() > 1;
             }
-            kind::meta_property => self
-                .qualified(node, Reference { path: vec![node.text().into_owned()], ..Reference::default() }),
-            kind::template_string => self.template(node),
-            kind::jsx_element => self.jsx(node),
-            kind::parenthesized_expression if are_brackets_free(node) => {
-                node.children().for_each(|part| {
-                    if part.is_named() { self.node(part) } else { self.writer.skip(part.span()) }
-                });
+            AstKind::TSTypeLiteral(_) => node.children().for_each(|member| self.omit_separator(member)),
+            // After a hole, the comma is what makes it one.
+            _ if is_a_comma_list(node) => {
+                let ending = tape.tokens_in(node.span()).rev().skip(1).next_tuple();
+                let comma = ending
+                    .filter(|(_, before): &(Span, Span)| !matches!(tape.text(before.clone()), b"," | b"["));
+                tape.omit(comma.map(|(comma, _)| comma), &[","]);
             }
-            kind::shorthand_property_identifier | kind::shorthand_property_identifier_pattern => {
-                self.writer.leaf(node.span());
-                self.reference_to(node, &[node])
-                    .into_iter()
-                    .for_each(|reference| self.writer.mention(reference));
-            }
-            _ => {
-                let Some(names) = chain(node) else { return false };
-                // A lower-case tag is an HTML element, and no variable.
-                let is_a_tag = parent.kind().starts_with("jsx_")
-                    && node.role() == field::name
-                    && names.len() == 1
-                    && node.text().starts_with(char::is_lowercase);
-                match self.reference_to(node, &names).filter(|_| !is_a_tag && !parent.is(kind::jsx_attribute))
-                {
-                    Some(reference) => self.qualified(node, reference),
-                    None => return false,
-                }
-            }
+            _ => {}
         }
         true
     }
 
-    fn specifier(&mut self, string: Node<'a>) {
-        let call = string.ancestors().nth(1).filter(|call| call.is(kind::call_expression));
-        let callee = call.and_then(|call| call.field(field::function)).map(Node::text).unwrap_or_default();
-        let to = |marker: &str, names: &[Node]| {
-            let path =
-                [marker.to_owned(), unquoted(string).into_owned()].into_iter().chain(texts(names)).collect();
-            Reference { path, offset: string.start(), timing: timing(string), ..Reference::default() }
+    /// Leaves out the comma or semicolon that ends a member.
+    pub fn omit_separator(&mut self, member: Node) {
+        let last = self.tape.tokens_in(member.span()).next_back();
+        let next = self.tape.tokens_in(member.end()..member.parent().end()).next();
+        [last, next].into_iter().for_each(|token| self.tape.omit(token, &[";", ","]));
+    }
+
+    fn local(&mut self, name: Node) -> Option<SymbolId> {
+        let (symbol, scoping) =
+            (name.local().filter(|_| self.own_name != Some(name.start()))?, name.scoping());
+        let declare = || {
+            let (kind, namespace) =
+                describe_local(scoping.symbol_flags(symbol), name.at(scoping.symbol_declaration(symbol)));
+            let scope = name.at(scoping.get_node_id(scoping.symbol_scope_id(symbol))).span();
+            let offset = scoping.symbol_span(symbol).start as usize;
+            self.tape.declare(Name::new(scoping.symbol_name(symbol), namespace), kind, offset, scope)
         };
-        let marker = if callee == "import" { DYNAMIC } else { SPECIFIER };
-        self.qualified(string, to(marker, &[]));
-        if callee.ends_with(".mock") {
-            self.writer.mention(to(MOCKED, &[]));
-        }
-        let taker = call
-            .into_iter()
-            .flat_map(Node::ancestors)
-            .find(|outer| !matches!(outer.kind(), kind::await_expression | kind::parenthesized_expression));
-        let pattern = taker
-            .filter(|taker| taker.is(kind::variable_declarator))
-            .and_then(|taker| taker.field(field::name))
-            .filter(|pattern| pattern.is(kind::object_pattern));
-        let keys =
-            pattern.into_iter().flat_map(Self::parts).map(|entry| entry.field(field::key).unwrap_or(entry));
-        let member = taker
-            .filter(|taker| taker.is(kind::member_expression))
-            .and_then(|taker| taker.field(field::property))
-            .filter(|name| name.bytes() != b"then");
-        keys.chain(member)
-            .filter(|name| name.is_leaf())
-            .for_each(|name| self.writer.mention(to(marker, &[name])));
+        Some(*self.locals.entry(symbol).or_insert_with(declare))
     }
 
-    fn reference_to(&mut self, node: Node, names: &[Node]) -> Option<Reference> {
-        let first = names
-            .first()
-            .filter(|first| !self.locals.has(**first) && !self.own_names.contains(&first.start()))?;
-        let is_write = is_assigned(node);
-        if is_write && names.len() == 1 {
-            self.writer.rebound.push(first.text().into_owned());
+    /// Writes a name or a specifier, and returns whether the node is one.
+    fn name(&mut self, node: Node, timing: Timing) -> bool {
+        let (span, parent) = (node.span(), node.parent());
+        if let Some((_, mut references)) = self.pending.take_if(|(string, _)| *string == span) {
+            let others = references.split_off(references.len().min(1));
+            references.into_iter().for_each(|first| self.tape.write_reference(first, span.clone()));
+            others.into_iter().for_each(|other| self.tape.mention(other));
+            return true;
         }
-        Some(Reference {
-            path: texts(names),
-            offset: node.start(),
-            timing: timing(node),
-            is_write,
-            ..Reference::default()
-        })
-    }
-
-    /// Every byte outside the substitutions is text, white space included.
-    fn template(&mut self, template: Node<'a>) {
-        let mut written = template.start();
-        for substitution in template.children().filter(|part| part.is(kind::template_substitution)) {
-            self.writer.token(TokenKind::Text, written..substitution.start());
-            self.node(substitution);
-            written = substitution.end();
+        // In these, one word names a member and a variable. Elsewhere the tree has a node for each.
+        let is_also_a_member = match parent.kind() {
+            AstKind::AssignmentTargetPropertyIdentifier(entry) => node.is(&entry.binding),
+            AstKind::FormalParameter(parameter) => node.is(&parameter.pattern) && parameter.has_modifier(),
+            _ => false,
+        };
+        if is_also_a_member && node.children().next().is_none() {
+            self.tape.write(TokenKind::Member, span.clone());
         }
-        self.writer.token(TokenKind::Text, written..template.end());
-    }
-
-    fn jsx(&mut self, element: Node<'a>) {
-        self.writer.open(element.kind());
-        self.writer.mention(Reference {
-            path: vec![JSX.to_owned()],
-            offset: element.start(),
-            ..Reference::default()
-        });
-        let mut written = element.start();
-        for part in element.children().filter(|part| {
-            !matches!(part.kind(), kind::jsx_text | kind::html_character_reference | kind::comment)
-        }) {
-            self.jsx_text(written..part.start());
-            // Prettier writes a space at a line's end in this way.
-            if matches!(part.bytes(), b"{\" \"}" | b"{' '}") {
-                self.writer.skip(part.span());
-                self.writer.mark(" ");
-            } else {
-                self.node(part);
+        let nearest = |tape: &Tape, word: &str, namespace| {
+            tape.local(word, namespace, span.start).map(TokenKind::Local)
+        };
+        let kind = match (self.local(node), node.kind(), parent.kind()) {
+            (Some(symbol), ..) => TokenKind::Local(symbol),
+            (_, AstKind::LabelIdentifier(label), AstKind::LabeledStatement(_)) => {
+                let name = Name::new(label.name.as_str(), Namespace::Label);
+                TokenKind::Local(self.tape.declare(name, Kind::Label, span.start, parent.span()))
             }
-            written = part.end();
+            (_, AstKind::LabelIdentifier(label), _) => {
+                nearest(&self.tape, &label.name, Namespace::Label).unwrap_or(TokenKind::Leaf)
+            }
+            (_, AstKind::IdentifierName(name), AstKind::TSTypePredicate(_)) => {
+                nearest(&self.tape, &name.name, Namespace::Value).unwrap_or(TokenKind::Leaf)
+            }
+            (_, AstKind::IdentifierName(_) | AstKind::PrivateIdentifier(_), _)
+            | (_, AstKind::JSXIdentifier(_), AstKind::JSXAttribute(_) | AstKind::JSXMemberExpression(_)) => {
+                TokenKind::Member
+            }
+            (_, AstKind::BindingIdentifier(_), _) => TokenKind::Leaf,
+            _ => return self.reference(node, timing),
+        };
+        self.tape.write(kind, span);
+        true
+    }
+
+    fn reference(&mut self, node: Node, timing: Timing) -> bool {
+        let reference =
+            |mention, path| Reference { mention, path, offset: node.start(), timing, ..Reference::default() };
+        if matches!(node.kind(), AstKind::ImportMeta(_)) {
+            self.tape.write_reference(
+                reference(Mention::OwnPlace, vec!["import".into(), "meta".into()]),
+                node.span(),
+            );
+            return true;
         }
-        self.writer.close();
+        let Some((first, path)) = chain(node) else { return false };
+        let (is_write, is_called) = (node.is_assigned(), node.is_called());
+        self.tape.rebound.extend(path.first().filter(|_| is_write && first == node).cloned());
+        // With its specifier written out, a `require` tells nothing of its place.
+        let is_a_loader = is_called && loaders::loading(node.parent().kind()).is_some();
+        let mention = if is_a_loader && path.first().is_some_and(|first| first == "require") {
+            Mention::Implicit
+        } else {
+            Mention::Name
+        };
+        let reference =
+            Reference { namespace: namespace_of(node), is_write, is_called, ..reference(mention, path) };
+        if self.tape.is_written(node.start()) {
+            self.tape.mention(reference);
+        } else {
+            self.tape.write_reference(reference, node.span());
+        }
+        true
+    }
+
+    /// The modules and files that a node loads, and the function that JSX calls.
+    fn mention_the_unnamed(&mut self, node: Node, timing: Timing) {
+        let reference =
+            |mention, path| Reference { mention, path, offset: node.start(), timing, ..Reference::default() };
+        let loading = loaders::loading(node.kind());
+        match node.kind() {
+            AstKind::JSXElement(_) | AstKind::JSXFragment(_) => {
+                self.tape.mention(Reference {
+                    namespace: Namespace::Value,
+                    ..reference(Mention::Implicit, vec![JSX_FACTORY.into()])
+                });
+            }
+            AstKind::ImportExpression(_) if loading.is_none() => {
+                self.tape.mention(reference(Mention::OwnPlace, vec!["import".into()]));
+            }
+            _ => {}
+        }
+        for pattern in loaders::patterns(node.kind()) {
+            self.tape.mention(reference(Mention::Embedded, vec![pattern]));
+        }
+        let Some(Loading { mention, specifier, span, gives_the_module }) = loading else { return };
+        let mut taken = match node.kind() {
+            AstKind::TSImportType(import) => {
+                import.qualifier.as_ref().map(Taken::from_qualifier).unwrap_or_default()
+            }
+            AstKind::ImportDeclaration(_) | AstKind::ExportFromDeclaration(_) => {
+                Taken { names: imported_by(node), escapes: true }
+            }
+            _ if gives_the_module => Taken::from_call(node, mention == Mention::Imported),
+            _ => Taken::default(),
+        };
+        // Whoever is handed the promise, as a router or `lazy` is, usually takes the default.
+        if taken.escapes && matches!(node.kind(), AstKind::ImportExpression(_)) {
+            taken.names.push(DEFAULT.to_owned());
+        }
+        let whole = (taken.escapes || taken.names.is_empty()).then(|| vec![specifier.to_owned()]);
+        let paths = whole
+            .into_iter()
+            .chain(taken.names.into_iter().unique().map(|name| vec![specifier.to_owned(), name]));
+        let references =
+            paths.map(|path| Reference { offset: span.start, ..reference(mention, path) }).collect();
+        self.pending = Some((span, references));
     }
 
     /// JSX drops white space that has a line break in it at either end of a text, reads it as one
     /// space between words, and keeps any other.
-    fn jsx_text(&mut self, span: Span) {
-        let source = Arc::clone(&self.writer.source);
-        let mut start = span.start;
-        for run in source[span.clone()]
-            .chunk_by(|one, other| one.is_ascii_whitespace() == other.is_ascii_whitespace())
-        {
-            let piece = start..start + run.len();
-            start = piece.end;
-            match (run[0].is_ascii_whitespace(), run.contains(&b'\n')) {
-                (false, _) => self.writer.leaf(piece),
-                (true, true) if piece.start == span.start || piece.end == span.end => {}
-                (true, true) => self.writer.mark(" "),
-                (true, false) => self.writer.mark(&run.to_str_lossy()),
+    fn jsx_text(&mut self, node: Node) -> bool {
+        let source = Arc::clone(&self.tape.source);
+        let text = source.get(node.span()).unwrap_or_default();
+        match (node.kind(), node.parent().kind()) {
+            // Prettier writes a space at a line's end in this way.
+            (AstKind::JSXExpressionContainer(_), AstKind::JSXElement(_) | AstKind::JSXFragment(_))
+                if matches!(text, b"{\" \"}" | b"{' '}") =>
+            {
+                self.tape.replace(node.span(), |writer, span| writer.skip(span));
+                self.tape.mark(" ");
             }
+            (AstKind::JSXText(_), _) => self.tape.replace(node.span(), |writer, span| {
+                let mut start = span.start;
+                for run in
+                    text.chunk_by(|one, other| one.is_ascii_whitespace() == other.is_ascii_whitespace())
+                {
+                    let piece = start..start + run.len();
+                    start = piece.end;
+                    match (run.trim_ascii().is_empty(), run.contains(&b'\n')) {
+                        (false, _) => writer.leaf(piece),
+                        (true, true) if piece.start == span.start || piece.end == span.end => {}
+                        (true, true) => writer.mark(" "),
+                        (true, false) => writer.mark(&run.to_str_lossy()),
+                    }
+                }
+            }),
+            _ => return false,
         }
+        true
     }
+}
+
+/// The names that an import takes where it is no import of the file, as within `declare module`.
+fn imported_by(statement: Node) -> Vec<String> {
+    let name = |specifier: Node| match specifier.kind() {
+        AstKind::ImportSpecifier(named) => Some(named.imported.name().to_string()),
+        AstKind::ExportSpecifier(named) => Some(named.local.name().to_string()),
+        AstKind::ImportDefaultSpecifier(_) => Some(DEFAULT.to_owned()),
+        _ => None,
+    };
+    statement.children().filter_map(name).collect()
 }

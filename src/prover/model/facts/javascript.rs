@@ -3,4 +3,80 @@
 use derive_more::Display;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
-pub enum JavaScriptFact {}
+pub enum JavaScriptFact {
+    // Conditions of an item.
+    #[display("\"{_0}\"")]
+    Directive(String),
+    #[display("`@{_0} {_1}`")]
+    Pragma(String, String),
+    #[display("`@ts-nocheck`")]
+    Unchecked,
+    #[display("TypeScript")]
+    TypeScript,
+    #[display("a declaration file")]
+    DeclarationFile,
+    #[display("a mix of ES and CommonJS exports")]
+    MixedExports,
+    #[display("the syntax of an ES module")]
+    ModuleSyntax,
+    #[display("Node's rules for an ES module")]
+    NativeModule,
+    #[display("ES syntax where Node expects CommonJS")]
+    DeclaredCommonJs,
+    /// Its names are globals, which any other script may use.
+    #[display("the global scope of a script")]
+    GlobalScope,
+    #[display("no ES module")]
+    NoModule,
+    #[display("the compiler option `{_0}: {_1}`")]
+    CompilerOption(&'static str, String),
+
+    // Conditions of an import.
+    #[display("{_0}")]
+    Attributes(String),
+    #[display("import defer")]
+    DeferPhase,
+    #[display("import source")]
+    SourcePhase,
+    /// TypeScript does not follow a plain `require`, and may not know the function.
+    #[display("require")]
+    UntypedRequire,
+
+    // Assumptions.
+    #[display("a bundler completes its specifier")]
+    CompletedSpecifier,
+    #[display("the compiler allows `.ts` in a specifier")]
+    TypeScriptSpecifier,
+    #[display("a bundler has the usual alias `{_0}`")]
+    UsualAlias(&'static str),
+    #[display("the package `{_0}` is installed from its folder in this repository")]
+    LinkedPackage(String),
+    #[display("the build makes what it names from the source of that name")]
+    BuiltFromSource,
+    #[display("the compiler accepts a source outside its `rootDir`")]
+    OutsideRoot,
+    #[display("Node detects that name among the CommonJS exports")]
+    DetectedExport,
+
+    // Faults.
+    #[display("an error: {_0}")]
+    SyntaxError(String),
+    #[display("a reference to the missing {_0}")]
+    MissingReference(String),
+    #[display("both ES and CommonJS syntax")]
+    MixedSyntax,
+    #[display("exports that overwrite others")]
+    OverwrittenExports,
+    #[display("an assignment to the constant `{_0}`")]
+    AssignedImport(String),
+    #[display("overloads of `{_0}` that are apart")]
+    PartedOverloads(String),
+    #[display("an import and a declaration of `{_0}`")]
+    ImportedAndDeclared(String),
+    #[display("the type `{_0}` linked without `type`, which its compiler options refuse")]
+    UnmarkedType(String),
+    #[display("the value `{_0}` passed on for type checkers only")]
+    ValueAsType(String),
+    #[display("an entry `{_0}` that leads to no file")]
+    MissingEntry(String),
+}

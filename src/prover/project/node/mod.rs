@@ -1,1 +1,20 @@
-//! Manifests.
+//! Node's packages and TypeScript's configurations: which file a specifier means, and how a file is built.
+
+#![deny(
+    clippy::indexing_slicing,
+    clippy::string_slice,
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic
+)]
+
+mod conventions;
+mod disk;
+mod packages;
+mod rules;
+mod settings;
+mod specifiers;
+
+pub use rules::{Request, is_declaration_file, is_typescript};
+pub use settings::Format;
+pub use specifiers::{Found, Project};

@@ -1,0 +1,149 @@
+//! What a top-level statement binds, and what it does while its file loads.
+
+use itertools::Itertools;
+use oxc_ast::AstKind;
+use oxc_ast::ast::{Expression, UnaryOperator};
+
+use super::syntax::Node;
+use crate::prover::model::{Activity, Item, Kind, Name, Namespace, Role};
+
+/// Calls that only build a value from their arguments.
+#[rustfmt::skip]
+const PURE_CALLS: [&str; 22] = [
+    "Set", "Map", "WeakMap", "WeakSet", "RegExp", "Symbol", "Error", "freeze", "keys", "values", "entries",
+    "fromEntries", "from", "join", "map", "filter", "concat", "split", "resolve", "createContext", "memo",
+    "forwardRef",
+];
+
+fn most(activities: impl Iterator<Item = Activity>) -> Activity {
+    activities.max().unwrap_or_default()
+}
+
+fn call_activity(call: Node, callee: &Expression) -> Activity {
+    let name = match callee {
+        Expression::Identifier(name) => name.name.as_str(),
+        Expression::StaticMemberExpression(member) => member.property.name.as_str(),
+        _ => "",
+    };
+    let calling = |given: Node| match given.kind() {
+        AstKind::IdentifierReference(name)
+            if !matches!(name.name.as_str(), "Boolean" | "Number" | "String") =>
+        {
+            Activity::Computes
+        }
+        _ if given.is_function() => most(given.children().map(activity)),
+        _ => Activity::Inert,
+    };
+    match name {
+        // These call what they are given at once.
+        "map" | "filter" => most(call.children().skip(1).map(calling)).max(Activity::Reads),
+        _ if PURE_CALLS.contains(&name) => Activity::Reads,
+        _ => Activity::Computes,
+    }
+}
+
+/// The most that evaluating `node` does. Function bodies are not evaluated.
+pub fn activity(node: Node) -> Activity {
+    let own = match node.kind() {
+        AstKind::Function(function) if function.params.items.iter().any(|one| !one.decorators.is_empty()) => {
+            return Activity::Registers;
+        }
+        _ if node.is_function() || node.is_erased() || node.is_instance_value() => return Activity::Inert,
+        AstKind::Decorator(_) => return Activity::Registers,
+        AstKind::CallExpression(call) => call_activity(node, &call.callee),
+        AstKind::NewExpression(call) => call_activity(node, &call.callee),
+        AstKind::UnaryExpression(unary) if unary.operator == UnaryOperator::Delete => Activity::Computes,
+        AstKind::VariableDeclaration(declaration) if declaration.kind.is_using() => Activity::Computes,
+        AstKind::TaggedTemplateExpression(_)
+        | AstKind::ImportExpression(_)
+        | AstKind::AwaitExpression(_)
+        | AstKind::AssignmentExpression(_)
+        | AstKind::UpdateExpression(_)
+        | AstKind::StaticBlock(_) => Activity::Computes,
+        AstKind::StaticMemberExpression(_)
+        | AstKind::ComputedMemberExpression(_)
+        | AstKind::PrivateFieldExpression(_)
+        | AstKind::ObjectPattern(_)
+        | AstKind::ArrayPattern(_)
+        | AstKind::SpreadElement(_) => Activity::Reads,
+        _ => Activity::Inert,
+    };
+    most(node.children().map(activity)).max(own)
+}
+
+/// The namespace of what a declaration binds.
+fn namespace(declaration: Node) -> Namespace {
+    match declaration.kind() {
+        AstKind::TSInterfaceDeclaration(_) | AstKind::TSTypeAliasDeclaration(_) => Namespace::Type,
+        AstKind::Class(_)
+        | AstKind::TSEnumDeclaration(_)
+        | AstKind::TSNamespaceDeclaration(_)
+        | AstKind::TSImportEqualsDeclaration(_) => Namespace::Any,
+        _ => Namespace::Value,
+    }
+}
+
+/// The names that it gives the file, as a `var` does even from inside a block.
+fn bound_by(statement: Node) -> Vec<Name> {
+    let name = |node: Node| match node.kind() {
+        AstKind::BindingIdentifier(name) if node.local().is_none() => {
+            Some(Name::new(name.name.as_str(), namespace(node.parent())))
+        }
+        _ => None,
+    };
+    statement.descendants().filter_map(name).unique().collect()
+}
+
+fn is_fixed(value: &Expression) -> bool {
+    value.is_function() || (value.is_literal() && !matches!(value, Expression::RegExpLiteral(_)))
+}
+
+/// A declared value is defined elsewhere, so no other file can import it from a file with code.
+fn is_only_declared(declaration: Node) -> bool {
+    match declaration.kind() {
+        AstKind::Function(function) => function.declare,
+        AstKind::Class(class) => class.declare,
+        AstKind::TSEnumDeclaration(declaration) => declaration.declare,
+        AstKind::VariableDeclaration(declaration) => declaration.declare,
+        _ => false,
+    }
+}
+
+pub fn describe(statement: Node, is_in_a_declaration_file: bool) -> Item {
+    let binds = bound_by(statement);
+    let definition = |kind: Kind| Item {
+        role: Role::Definition,
+        kind,
+        binds: binds.clone(),
+        activity: activity(statement),
+        is_pinned: is_only_declared(statement) && !is_in_a_declaration_file,
+        ..Item::default()
+    };
+    let running = |kind: Kind| Item {
+        kind,
+        binds: binds.clone(),
+        activity: Activity::Runs,
+        is_variable: true,
+        ..Item::default()
+    };
+    match statement.kind() {
+        AstKind::Function(_) => Item { is_hoisted: true, ..definition(Kind::Function) },
+        AstKind::TSInterfaceDeclaration(_) | AstKind::TSTypeAliasDeclaration(_) => {
+            Item { is_hoisted: true, ..definition(Kind::Type) }
+        }
+        AstKind::Class(_) => definition(Kind::Class),
+        AstKind::TSEnumDeclaration(_) => definition(Kind::Enum),
+        AstKind::VariableDeclaration(declaration) => {
+            let is_constant = declaration.kind.is_const()
+                && declaration.declarations.iter().all(|part| part.init.as_ref().is_some_and(is_fixed));
+            Item {
+                is_variable: !is_constant,
+                ..definition(if is_constant { Kind::Constant } else { Kind::Variable })
+            }
+        }
+        AstKind::ImportDeclaration(_) | AstKind::ExportFromDeclaration(_) => running(Kind::Import),
+        // `export {}` only says that the file is a module.
+        AstKind::ExportNamedDeclaration(_) => running(Kind::Directive),
+        _ => running(Kind::Statement),
+    }
+}

@@ -1,0 +1,134 @@
+//! The expressions that load a module or a set of files.
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::{Argument, ArrayExpressionElement, CallExpression, Expression, StringLiteral};
+use oxc_span::GetSpan;
+
+use super::parsing::range;
+use crate::prover::model::{Mention, Span};
+
+/// A specifier that is written out.
+pub struct Loading<'a> {
+    pub mention: Mention,
+    pub specifier: &'a str,
+    /// Of the string.
+    pub span: Span,
+    /// The expression runs the module, and its value is the module or a promise of it.
+    pub gives_the_module: bool,
+}
+
+/// The names of `a.b.c`.
+pub fn dotted<'a>(expression: &'a Expression<'a>) -> Option<Vec<&'a str>> {
+    match expression {
+        Expression::Identifier(name) => Some(vec![name.name.as_str()]),
+        Expression::ImportMeta(_) => Some(vec!["import", "meta"]),
+        Expression::StaticMemberExpression(member) => {
+            let mut names = dotted(&member.object)?;
+            names.push(member.property.name.as_str());
+            Some(names)
+        }
+        _ => None,
+    }
+}
+
+fn constant<'a>(expression: &'a Expression<'a>) -> Option<&'a str> {
+    match expression.without_parentheses() {
+        Expression::StringLiteral(string) => Some(string.value.as_str()),
+        Expression::TemplateLiteral(template) => template.single_quasi().map(|text| text.as_str()),
+        _ => None,
+    }
+}
+
+fn first_argument<'a>(call: &'a CallExpression<'a>) -> Option<&'a Expression<'a>> {
+    call.arguments.first().and_then(Argument::as_expression)
+}
+
+pub fn loading<'a>(kind: AstKind<'a>) -> Option<Loading<'a>> {
+    let given = |argument: &'a Expression<'a>, mention, gives_the_module| {
+        let span = range(argument.without_parentheses().span());
+        Some(Loading { mention, specifier: constant(argument)?, span, gives_the_module })
+    };
+    let written = |string: &'a StringLiteral<'a>, mention| {
+        Some(Loading {
+            mention,
+            specifier: string.value.as_str(),
+            span: range(string.span),
+            gives_the_module: false,
+        })
+    };
+    match kind {
+        AstKind::CallExpression(call) => {
+            let argument = first_argument(call).filter(|argument| constant(argument).is_some())?;
+            match dotted(&call.callee)?.as_slice() {
+                ["require"] | ["module", "require"] | ["jest", "requireActual"] => {
+                    given(argument, Mention::Required, true)
+                }
+                ["vi", "importActual"] => given(argument, Mention::Imported, true),
+                ["require", "resolve"] => given(argument, Mention::Required, false),
+                ["import", "meta", "resolve"] => given(argument, Mention::Imported, false),
+                [
+                    "jest" | "vi",
+                    "mock"
+                    | "doMock"
+                    | "unmock"
+                    | "doUnmock"
+                    | "requireMock"
+                    | "importMock"
+                    | "unstable_mockModule",
+                ]
+                | ["mock", "module"] => given(argument, Mention::Mocked, false),
+                _ => None,
+            }
+        }
+        AstKind::ImportExpression(import) => given(&import.source, Mention::Imported, true),
+        AstKind::ImportDeclaration(import) => written(&import.source, Mention::Imported),
+        AstKind::ExportFromDeclaration(export) => written(&export.source, Mention::Imported),
+        AstKind::ExportAllDeclaration(export) => written(&export.source, Mention::Imported),
+        AstKind::TSImportType(import) => written(&import.source, Mention::Imported),
+        AstKind::TSExternalModuleDeclaration(module) => written(&module.id, Mention::Imported),
+        AstKind::TSExternalModuleReference(module) => written(&module.expression, Mention::Required),
+        _ => None,
+    }
+}
+
+/// A specifier that is partly computed, with a star for each such part.
+fn starred(expression: &Expression) -> String {
+    match expression.without_parentheses() {
+        Expression::StringLiteral(string) => globset::escape(string.value.as_str()),
+        Expression::TemplateLiteral(template) => template
+            .quasis
+            .iter()
+            .map(|text| globset::escape(text.value.raw.as_str()))
+            .collect::<Vec<_>>()
+            .join("*"),
+        Expression::BinaryExpression(sum) => starred(&sum.left) + &starred(&sum.right),
+        _ => "*".to_owned(),
+    }
+}
+
+/// The relative patterns of the files that an expression may load.
+pub fn patterns<'a>(kind: AstKind<'a>) -> Vec<String> {
+    let computed = |argument: &'a Expression<'a>| {
+        Vec::from_iter(constant(argument).is_none().then(|| starred(argument)))
+    };
+    let mut patterns = match kind {
+        AstKind::ImportExpression(import) => computed(&import.source),
+        AstKind::CallExpression(call) => match (dotted(&call.callee).as_deref(), first_argument(call)) {
+            (Some(["require"]), Some(argument)) => computed(argument),
+            (Some(["require", "context"]), Some(folder)) => {
+                Vec::from_iter(constant(folder).map(|path| format!("{path}/**")))
+            }
+            (Some(["import", "meta", "glob"]), Some(Expression::ArrayExpression(list))) => {
+                let globs = list.elements.iter().filter_map(ArrayExpressionElement::as_expression);
+                globs.filter_map(constant).map(str::to_owned).collect()
+            }
+            (Some(["import", "meta", "glob"]), Some(glob)) => {
+                Vec::from_iter(constant(glob).map(str::to_owned))
+            }
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    };
+    patterns.retain(|pattern| pattern.starts_with("./") || pattern.starts_with("../"));
+    patterns
+}

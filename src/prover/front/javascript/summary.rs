@@ -1,0 +1,130 @@
+//! What a file loads.
+
+use oxc_allocator::Allocator;
+use oxc_ast::AstKind;
+use oxc_ast::ast::ImportDeclarationSpecifier;
+use oxc_ast_visit::Visit;
+use oxc_span::{GetSpan, SourceType};
+
+use super::parsing::{self, range};
+use super::{loaders, rough};
+use crate::prover::model::{Load, Mention, Summary, Timing};
+
+#[derive(Default)]
+struct Collector {
+    loads: Vec<Load>,
+    /// How many nodes are open, and how many of them are functions.
+    depth: usize,
+    functions: usize,
+    statement: usize,
+}
+
+fn is_deferred(kind: AstKind) -> bool {
+    match kind {
+        AstKind::Function(_) | AstKind::ArrowFunctionExpression(_) => true,
+        AstKind::PropertyDefinition(field) => !field.r#static,
+        _ => false,
+    }
+}
+
+fn taken(specifier: &ImportDeclarationSpecifier) -> Option<String> {
+    match specifier {
+        ImportDeclarationSpecifier::ImportSpecifier(named) => Some(named.imported.name().to_string()),
+        ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".to_owned()),
+        ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
+    }
+}
+
+impl<'a> Visit<'a> for Collector {
+    fn enter_node(&mut self, kind: AstKind<'a>) {
+        self.depth += 1;
+        self.functions += usize::from(is_deferred(kind));
+        if self.depth == 2 {
+            self.statement = kind.span().start as usize;
+        }
+        for source in loaders::patterns(kind) {
+            self.loads.push(Load { offset: self.statement, source, is_embedded: true, ..Load::default() });
+        }
+        let Some(loading) = loaders::loading(kind) else { return };
+        let is_legacy = loading.mention != Mention::Imported;
+        let load = Load {
+            offset: self.statement,
+            source: loading.specifier.to_owned(),
+            is_legacy,
+            ..Load::default()
+        };
+        // An import runs before all of its file's own code.
+        let hoisted = |is_type: bool| Load {
+            offset: 0,
+            timing: if is_type { Timing::Never } else { Timing::Load },
+            ..load.clone()
+        };
+        self.loads.push(match kind {
+            AstKind::ImportDeclaration(import) => {
+                let members: Option<_> = import.specifiers.iter().flatten().map(taken).collect();
+                Load { members: members.unwrap_or_default(), ..hoisted(import.import_kind.is_type()) }
+            }
+            AstKind::ExportFromDeclaration(export) => {
+                let members = export.specifiers.iter().map(|named| named.local.name().to_string()).collect();
+                Load { members, ..hoisted(export.export_kind.is_type()) }
+            }
+            AstKind::ExportAllDeclaration(export) => {
+                Load { is_glob: export.exported.is_none(), ..hoisted(export.export_kind.is_type()) }
+            }
+            AstKind::TSImportType(_) | AstKind::TSExternalModuleDeclaration(_) => {
+                Load { timing: Timing::Never, ..load }
+            }
+            AstKind::TSExternalModuleReference(_) => Load { timing: Timing::Load, ..load },
+            _ if is_legacy && loading.gives_the_module && self.functions == 0 => {
+                Load { timing: Timing::Load, ..load }
+            }
+            _ => load,
+        });
+    }
+
+    fn leave_node(&mut self, kind: AstKind<'a>) {
+        self.depth -= 1;
+        self.functions -= usize::from(is_deferred(kind));
+    }
+}
+
+/// `None` for text that does not parse.
+fn parsed_loads(source: &[u8], dialect: SourceType) -> Option<Vec<Load>> {
+    let (arena, text) = (Allocator::default(), parsing::readable(source).ok()?);
+    let parsed = Some(parsing::parse(&arena, &text, dialect, false)).filter(|parsed| !parsed.panicked)?;
+    // A component's markup can pass for JSX, with its script as text.
+    if text.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
+        return None;
+    }
+    let mut collector = Collector::default();
+    collector.visit_program(&parsed.program);
+    for span in parsed.program.comments.iter().map(|comment| range(comment.span)) {
+        let path = source.get(span.clone()).and_then(rough::referenced_path);
+        let load = |source| Load {
+            offset: span.start,
+            source,
+            is_embedded: true,
+            timing: Timing::Never,
+            ..Load::default()
+        };
+        collector.loads.extend(path.map(|path| load(globset::escape(&path))));
+    }
+    Some(collector.loads)
+}
+
+fn guessed_loads(source: &[u8]) -> Vec<Load> {
+    // Without its NUL bytes, UTF-16 reads as ASCII.
+    let text: Vec<u8> = source.iter().copied().filter(|byte| *byte != 0).collect();
+    let load = |quoted: rough::Quoted| Load {
+        source: quoted.text,
+        timing: if quoted.is_loaded { Timing::Load } else { Timing::Call },
+        ..Load::default()
+    };
+    rough::specifiers(&rough::without_examples(&text)).into_iter().map(load).collect()
+}
+
+pub fn summarise(source: &[u8], dialect: SourceType) -> Summary {
+    let mut loads = parsed_loads(source, dialect).unwrap_or_else(|| guessed_loads(source));
+    loads.sort_by_key(|load| load.offset);
+    Summary { loads, ..Summary::default() }
+}

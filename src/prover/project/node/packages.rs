@@ -1,0 +1,278 @@
+//! Each `package.json` of a tree: what it depends on, and which of those an install links to the tree.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use globset::{GlobBuilder, GlobSet};
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::prover::paths::{self, TreePath};
+use crate::prover::tree::Snapshot;
+
+/// Those that say which version is installed come first.
+const TABLES: [&str; 4] = ["dependencies", "optionalDependencies", "devDependencies", "peerDependencies"];
+/// The fields beside `main` in which some tool looks for a package's entry.
+const ENTRY_FIELDS: [&str; 6] = ["types", "typings", "module", "browser", "source", "react-native"];
+
+pub struct Package {
+    pub path: TreePath,
+    /// An empty object where the manifest cannot be read.
+    pub text: Arc<[u8]>,
+    pub unreadable: Option<String>,
+    json: Value,
+}
+
+/// A package of the tree that stands in some `node_modules`.
+#[derive(Clone)]
+pub struct Link {
+    pub folder: String,
+    /// A manifest says so. Otherwise the package only has the name.
+    is_declared: bool,
+}
+
+pub struct Packages {
+    by_folder: BTreeMap<String, Package>,
+    /// By the folder that holds the `node_modules`, and by name.
+    links: BTreeMap<String, BTreeMap<String, Link>>,
+    /// The dependencies that some packages want in one major version, and some in another.
+    contested: BTreeSet<String>,
+}
+
+/// `@scope/name` or `name`, and the rest without its slash.
+pub fn split_specifier(specifier: &str) -> (&str, &str) {
+    let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    let parts = slash.and_then(|(at, _)| specifier.get(..at).zip(specifier.get(at + 1..)));
+    parts.unwrap_or((specifier, ""))
+}
+
+/// What two ranges share if one install can serve both. `None` if any version will do.
+fn major(range: &str) -> Option<&str> {
+    let version = range.trim_start_matches(['^', '~', '=', 'v', ' ']);
+    match version.split('.').next() {
+        Some(number) if number.parse::<u64>().is_ok() => Some(number),
+        _ => {
+            (range.contains(['/', ':']) && !matches!(range, "catalog:" | "catalog:default")).then_some(range)
+        }
+    }
+}
+
+fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(values) => values.iter().flat_map(strings).collect(),
+        Value::Object(table) => table.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn keys(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Array(values) => values.iter().flat_map(keys).collect(),
+        Value::Object(table) => {
+            table.keys().map(String::as_str).chain(table.values().flat_map(keys)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn glob_set<'a>(patterns: impl Iterator<Item = &'a str>) -> GlobSet {
+    let globs = patterns.filter_map(|pattern| {
+        GlobBuilder::new(pattern.trim_start_matches("./").trim_end_matches('/'))
+            .literal_separator(true)
+            .build()
+            .ok()
+    });
+    GlobSet::new(globs).unwrap_or_default()
+}
+
+fn parse(text: &[u8]) -> Result<Value, String> {
+    let json: Value = serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text))
+        .map_err(|error| error.to_string())?;
+    if json.is_object() { Ok(json) } else { Err("it is no JSON object".to_owned()) }
+}
+
+impl Package {
+    fn read(side: &Snapshot, path: &TreePath) -> Self {
+        let text = side.bytes(path).unwrap_or_default();
+        match parse(&text) {
+            Ok(json) => Self { path: path.clone(), text, unreadable: None, json },
+            Err(why) => {
+                Self { path: path.clone(), text: Arc::new(*b"{}"), unreadable: Some(why), json: Value::Null }
+            }
+        }
+    }
+
+    pub fn folder(&self) -> &str {
+        paths::folder(&self.path)
+    }
+
+    pub fn field(&self, name: &str) -> Option<&str> {
+        self.json.get(name)?.as_str()
+    }
+
+    pub fn has_exports(&self) -> bool {
+        self.json.get("exports").is_some_and(|exports| !exports.is_null())
+    }
+
+    /// The conditions and fields by which its entries may differ from one tool to another.
+    pub fn conditions(&self) -> BTreeSet<&str> {
+        let maps = ["exports", "imports"].into_iter().filter_map(|name| self.json.get(name));
+        let conditions = maps.flat_map(keys).filter(|key| !key.starts_with(['.', '#']));
+        conditions.chain(ENTRY_FIELDS.into_iter().filter(|name| self.field(name).is_some())).collect()
+    }
+
+    /// The paths that it offers to users, without patterns.
+    pub fn entries(&self) -> impl Iterator<Item = &str> {
+        let fields = ["main", "bin", "exports"].into_iter().chain(ENTRY_FIELDS);
+        fields.filter_map(|name| self.json.get(name)).flat_map(strings).filter(|entry| !entry.contains('*'))
+    }
+
+    fn dependencies(&self, tables: &[&str]) -> impl Iterator<Item = (&str, &str)> {
+        let tables = tables.iter().filter_map(|table| self.json.get(table)?.as_object());
+        tables.flatten().filter_map(|(name, range)| Some((name.as_str(), range.as_str()?)))
+    }
+
+    fn range(&self, tables: &[&str], name: &str) -> Option<&str> {
+        tables.iter().find_map(|table| self.json.get(table)?.get(name)?.as_str())
+    }
+
+    /// The patterns of its npm, Yarn or Lerna workspace. pnpm links only what says `workspace:`.
+    fn member_patterns(&self, side: &Snapshot) -> Vec<String> {
+        let lerna = side.bytes(&paths::join(self.folder(), "lerna.json")).and_then(|text| parse(&text).ok());
+        let own = self.json.get("workspaces").map(|listed| listed.get("packages").unwrap_or(listed));
+        let lists = own.into_iter().chain(lerna.as_ref().and_then(|lerna| lerna.get("packages")));
+        lists.flat_map(strings).map(str::to_owned).collect()
+    }
+}
+
+const INSTALLED: &[&str] = TABLES.split_at(3).0;
+
+impl Packages {
+    pub fn read(side: &Snapshot) -> Self {
+        let listing = side.listing().unwrap_or_default().iter();
+        let manifests =
+            listing.filter(|(path, entry)| entry.is_regular() && paths::name(path) == "package.json");
+        let by_folder: BTreeMap<_, _> =
+            manifests.map(|(path, _)| (paths::folder(path).to_owned(), Package::read(side, path))).collect();
+        let ranges = by_folder.values().flat_map(|package| package.dependencies(INSTALLED));
+        let majors = ranges.filter_map(|(name, range)| Some((name, major(range)?))).unique();
+        let contested = majors.map(|(name, _)| name).duplicates().map(str::to_owned).collect();
+        let mut packages = Self { by_folder, links: BTreeMap::new(), contested };
+        packages.links = packages.find_links(side);
+        packages
+    }
+
+    fn find_links(&self, side: &Snapshot) -> BTreeMap<String, BTreeMap<String, Link>> {
+        let is_ours = |package: &&Package| !package.path.split('/').any(|part| part == "node_modules");
+        let ours = || self.by_folder.values().filter(is_ours);
+        let by_name = ours().filter_map(|package| Some((package.field("name")?, package))).into_group_map();
+        let mut links: BTreeMap<String, BTreeMap<String, Link>> = BTreeMap::new();
+        let mut link = |host: &str, name: &str, folder: &str, is_declared: bool| {
+            if !matches!(name, "" | "." | "..") && split_specifier(name).1.is_empty() {
+                let link = Link { folder: folder.to_owned(), is_declared };
+                links.entry(host.to_owned()).or_default().entry(name.to_owned()).or_insert(link);
+            }
+        };
+        let is_a_fixture = |package: &Package| package.path.as_bytes().contains_str("fixture");
+        let likeliest = |name: &str| {
+            let rank = |package: &&&Package| (is_a_fixture(package), package.path.matches('/').count());
+            by_name.get(name)?.iter().min_by_key(rank).copied()
+        };
+        for package in ours() {
+            for (name, range) in package.dependencies(&TABLES) {
+                let folder = match range.split_once(':') {
+                    Some(("file" | "link" | "portal", path)) => paths::follow(package.folder(), path),
+                    Some(("workspace", path)) if path.starts_with('.') => {
+                        paths::follow(package.folder(), path)
+                    }
+                    Some(("workspace", range)) => {
+                        let real_name = range.rsplit_once('@').map_or(name, |(real_name, _)| real_name);
+                        likeliest(real_name).map(|member| member.folder().to_owned())
+                    }
+                    _ if range.starts_with('.') => paths::follow(package.folder(), range),
+                    _ => None,
+                };
+                if let Some(folder) = folder.filter(|folder| side.folder(folder).is_some()) {
+                    link(package.folder(), name, &folder, true);
+                }
+            }
+            let patterns = package.member_patterns(side);
+            if patterns.is_empty() {
+                continue;
+            }
+            let included =
+                glob_set(patterns.iter().map(String::as_str).filter(|glob| !glob.starts_with('!')));
+            let excluded = glob_set(patterns.iter().filter_map(|glob| glob.strip_prefix('!')));
+            for member in ours().filter(|member| paths::is_under(member.folder(), package.folder())) {
+                let place = member
+                    .folder()
+                    .strip_prefix(package.folder())
+                    .unwrap_or_default()
+                    .trim_start_matches('/');
+                if included.is_match(place) && !excluded.is_match(place) {
+                    link(package.folder(), member.field("name").unwrap_or_default(), member.folder(), true);
+                }
+            }
+        }
+        // Other tools link by name alone, and a user that is missed is worse than one too many.
+        for (name, package) in by_name.keys().filter_map(|name| Some((name, likeliest(name)?))) {
+            if !is_a_fixture(package) {
+                link("", name, package.folder(), false);
+            }
+        }
+        links
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Package> {
+        self.by_folder.values()
+    }
+
+    pub fn at(&self, folder: &str) -> Option<&Package> {
+        self.by_folder.get(folder)
+    }
+
+    /// The packages around a file, from its own outwards.
+    pub fn around<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a Package> {
+        paths::ancestors(path).filter_map(|folder| self.at(folder))
+    }
+
+    /// Each link's own path, and the folder that it leads to.
+    pub fn link_paths(&self) -> impl Iterator<Item = (String, String)> {
+        self.links.iter().flat_map(|(host, links)| {
+            let modules = paths::join(host, "node_modules");
+            links.iter().map(move |(name, link)| (paths::join(&modules, name), link.folder.clone()))
+        })
+    }
+
+    pub fn link(&self, importer: &str, name: &str) -> Option<&Link> {
+        paths::ancestors(importer).find_map(|host| self.links.get(host)?.get(name))
+    }
+
+    /// Whether an install surely gives the importer that folder, and not a release from a registry.
+    pub fn is_certain(&self, importer: &str, name: &str, link: &Link) -> bool {
+        let wanted = self.around(importer).find_map(|package| package.range(INSTALLED, name));
+        let offered = self.at(&link.folder).and_then(|package| package.field("version"));
+        let fits = |wanted: &str| match major(wanted) {
+            Some(number) if number.parse::<u64>().is_ok() => {
+                offered.and_then(major).is_none_or(|own| own == number)
+            }
+            _ => !wanted.starts_with("npm:"),
+        };
+        link.is_declared && wanted.is_none_or(fits)
+    }
+
+    /// What a declared dependency is called, with its version where the tree has several.
+    pub fn dependency(&self, importer: &str, specifier: &str) -> Option<String> {
+        let (name, rest) = split_specifier(specifier);
+        let types = format!("@types/{}", name.trim_start_matches('@').replace('/', "__"));
+        self.around(importer)
+            .find_map(|package| package.range(&TABLES, name).or(package.range(&TABLES, &types)))?;
+        let range = self.around(importer).find_map(|package| package.range(INSTALLED, name));
+        Some(match range.and_then(major).filter(|_| self.contested.contains(name)) {
+            Some(version) => format!("{name}@{version}/{rest}").trim_end_matches('/').to_owned(),
+            None => specifier.to_owned(),
+        })
+    }
+}
