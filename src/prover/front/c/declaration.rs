@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::lexer::{Kind, Lexeme};
+use itertools::Itertools;
+
+use super::lexer::{Lexeme, Sort, part};
 use super::library::{is_built_in_type, is_tag, takes_an_operand};
 use crate::prover::model::Activity;
 
@@ -28,7 +30,7 @@ pub struct Function {
 
 /// The index of the bracket that closes the one at `open`.
 pub fn closer(code: &[Lexeme], open: usize) -> Option<usize> {
-    let is_angle = code[open].text == "<";
+    let is_angle = code.get(open)?.text == "<";
     let (mut depth, mut angles) = (0_isize, 0_isize);
     for (index, lexeme) in code.iter().enumerate().skip(open) {
         match lexeme.text {
@@ -48,14 +50,15 @@ pub fn closer(code: &[Lexeme], open: usize) -> Option<usize> {
 
 fn outermost(code: &[Lexeme], range: Range<usize>) -> Vec<usize> {
     let (mut found, mut index, mut in_a_value) = (Vec::new(), range.start, false);
-    while index < range.end {
+    let code = part(code, ..range.end);
+    while let Some(Lexeme { text, .. }) = code.get(index).copied() {
         found.push(index);
-        let previous = index.checked_sub(1).map(|previous| code[previous]);
+        let previous = code.get(index.wrapping_sub(1));
         let follows_a_name = previous.is_some_and(|word| word.is_name() || word.text == "template");
-        let is_bracket = matches!(code[index].text, "(" | "[" | "{");
-        in_a_value = (in_a_value || code[index].text == "=") && code[index].text != ",";
-        if is_bracket || (code[index].text == "<" && follows_a_name && !in_a_value) {
-            index = closer(&code[..range.end], index).unwrap_or(if is_bracket { range.end } else { index });
+        let is_bracket = matches!(text, "(" | "[" | "{");
+        in_a_value = (in_a_value || text == "=") && text != ",";
+        if is_bracket || (text == "<" && follows_a_name && !in_a_value) {
+            index = closer(code, index).unwrap_or(if is_bracket { range.end } else { index });
         }
         index += 1;
     }
@@ -65,9 +68,11 @@ fn outermost(code: &[Lexeme], range: Range<usize>) -> Vec<usize> {
 /// The parts between the commas of the brackets at `open`.
 fn list(code: &[Lexeme], open: usize) -> Vec<Range<usize>> {
     let end = closer(code, open).unwrap_or(code.len());
-    let commas = outermost(code, open + 1..end).into_iter().filter(|index| code[*index].text == ",");
-    let bounds: Vec<usize> = [open].into_iter().chain(commas).chain([end]).collect();
-    bounds.windows(2).map(|pair| pair[0] + 1..pair[1]).filter(|part| !part.is_empty()).collect()
+    let commas = outermost(code, open + 1..end)
+        .into_iter()
+        .filter(|index| code.get(*index).is_some_and(|part| part.text == ","));
+    let bounds = [open].into_iter().chain(commas).chain([end]);
+    bounds.tuple_windows().map(|(before, after)| before + 1..after).filter(|part| !part.is_empty()).collect()
 }
 
 impl<'c, 'a> Declaration<'c, 'a> {
@@ -77,6 +82,27 @@ impl<'c, 'a> Declaration<'c, 'a> {
 
     pub fn text(&self, index: usize) -> &'a str {
         self.code.get(index).map_or("", |lexeme| lexeme.text)
+    }
+
+    pub fn is_name(&self, index: usize) -> bool {
+        self.code.get(index).is_some_and(Lexeme::is_name)
+    }
+
+    pub fn follows_a_name(&self, index: usize) -> bool {
+        self.is_name(index.wrapping_sub(1))
+    }
+
+    fn is_capitals(&self, index: usize) -> bool {
+        self.code.get(index).is_some_and(Lexeme::is_capitals)
+    }
+
+    fn follows_capitals(&self, index: usize) -> bool {
+        self.is_capitals(index.wrapping_sub(1))
+    }
+
+    /// Where the lexeme at `index` starts in the file.
+    pub fn offset(&self, index: usize) -> Option<usize> {
+        self.code.get(index).map(|lexeme| lexeme.start)
     }
 
     pub fn before(&self, index: usize) -> &'a str {
@@ -108,10 +134,10 @@ impl<'c, 'a> Declaration<'c, 'a> {
             return self.top.iter().copied().find(|index| *index > operator + 1 && self.text(*index) == "(");
         }
         let is_a_list = |index: &usize| {
-            let is_named = *index > 0 && (self.code[index - 1].is_name() || self.before(*index) == ">");
+            let is_named = self.follows_a_name(*index) || self.before(*index) == ">";
             self.text(*index) == "(" && is_named && !matches!(self.text(index + 1), "*" | "&" | "^")
         };
-        self.head().filter(is_a_list).min_by_key(|index| self.code[index - 1].is_capitals())
+        self.head().filter(is_a_list).min_by_key(|index| self.follows_capitals(*index))
     }
 
     /// For the start of a declaration: whether a brace after it would open a function's body.
@@ -120,7 +146,7 @@ impl<'c, 'a> Declaration<'c, 'a> {
         let is_initialiser = self.has(":") && last.is_some_and(|last| last.is_name() || last.text == ">");
         match self.parameter_list() {
             _ if self.has_a_value() || is_initialiser => false,
-            Some(open) => !(has_a_tag && self.code[open - 1].is_capitals()),
+            Some(open) => !(has_a_tag && self.follows_capitals(open)),
             None => !has_a_tag && last.is_some_and(|last| last.text == ")"),
         }
     }
@@ -128,18 +154,19 @@ impl<'c, 'a> Declaration<'c, 'a> {
     /// The arguments, if the whole is the use of a macro: `DEFINE_LOCK(name);`, `TEST(a, b) {…}`.
     pub fn macro_arguments(&self) -> Option<&'c [Lexeme<'a>]> {
         let name = self.top.iter().copied().find(|index| !SPECIFIERS.contains(&self.text(*index)))?;
-        let is_called = self.parameter_list() == Some(name + 1) && self.code[name].is_name();
+        let is_called = self.parameter_list() == Some(name + 1) && self.is_name(name);
         is_called.then(|| self.code.get(name + 2..closer(self.code, name + 1)?)).flatten()
     }
 
     pub fn function(&self) -> Option<Function> {
         let open = self.parameter_list().filter(|_| !self.has("typedef") && !self.has("using"))?;
         let brace = self.top.iter().copied().find(|index| *index > open && self.text(*index) == "{");
-        let is_body = |brace: &usize| self.has(":") || Declaration::new(&self.code[..*brace]).awaits_a_body();
-        let is_type = self.head().any(|index| is_tag(self.text(index))) && self.code[open - 1].is_capitals();
+        let is_body =
+            |brace: &usize| self.has(":") || Declaration::new(part(self.code, ..*brace)).awaits_a_body();
+        let is_type = self.head().any(|index| is_tag(self.text(index))) && self.follows_capitals(open);
         if is_type
             || brace.is_some_and(|brace| !is_body(&brace))
-            || (brace.is_none() && self.code[open - 1].is_capitals())
+            || (brace.is_none() && self.follows_capitals(open))
         {
             return None;
         }
@@ -149,7 +176,7 @@ impl<'c, 'a> Declaration<'c, 'a> {
         let own_name = operator.or(earlier(open)).map(|name| name - usize::from(self.before(name) == "~"))?;
         let mut start = own_name;
         while self.before(start) == "::"
-            && let Some(outer) = earlier(start - 1).filter(|outer| self.code[*outer].is_name())
+            && let Some(outer) = earlier(start - 1).filter(|outer| self.is_name(*outer))
         {
             start = outer;
         }
@@ -168,18 +195,18 @@ impl<'c, 'a> Declaration<'c, 'a> {
     /// `T name(x);` makes a variable if `x` is a value.
     pub fn has_typed_parameters(&self, function: &Function) -> bool {
         let is_typed = |parameter: &Range<usize>| {
-            let parts = &self.code[parameter.start..self.default_of(parameter).start];
-            let is_declarator = |pair: &[Lexeme]| {
-                (pair[0].kind == Kind::Word || pair[0].text == ">")
-                    && pair[0].text != "new"
-                    && (pair[1].is_name() || matches!(pair[1].text, "*" | "&" | "&&"))
+            let parts = part(self.code, parameter.start..self.default_of(parameter).start);
+            let is_declarator = |(first, second): (&Lexeme, &Lexeme)| {
+                (first.sort == Sort::Word || first.text == ">")
+                    && first.text != "new"
+                    && (second.is_name() || matches!(second.text, "*" | "&" | "&&"))
             };
-            !parts.iter().any(|part| matches!(part.kind, Kind::Text) || matches!(part.text, "." | "->"))
+            !parts.iter().any(|part| matches!(part.sort, Sort::Text) || matches!(part.text, "." | "->"))
                 && (parts.first().is_some_and(|first| first.text == "..." || is_built_in_type(first.text))
-                    || parts.windows(2).any(is_declarator))
+                    || parts.iter().tuple_windows().any(is_declarator))
         };
         let is_a_bare_name = |parameter: &&Range<usize>| {
-            self.code[(*parameter).clone()].iter().all(|part| part.is_name() || part.text == "::")
+            part(self.code, (*parameter).clone()).iter().all(|part| part.is_name() || part.text == "::")
         };
         let mut telling = function
             .parameters
@@ -201,11 +228,10 @@ impl<'c, 'a> Declaration<'c, 'a> {
     pub fn name_of(&self, parameter: &Range<usize>) -> Option<usize> {
         let parts = outermost(self.code, parameter.start..self.default_of(parameter).start);
         let (last, others) = parts.split_at(parts.iter().rposition(|index| self.text(*index) != "[")?);
-        let has_a_type =
-            last.iter().any(|index| self.code[*index].is_name() || is_built_in_type(self.text(*index)));
-        let name = others[0];
+        let has_a_type = last.iter().any(|index| self.is_name(*index) || is_built_in_type(self.text(*index)));
+        let name = *others.first()?;
         let is_a_type = self.before(name) == "::" || is_tag(self.before(name));
-        (has_a_type && self.code[name].is_name() && !is_a_type).then_some(name)
+        (has_a_type && self.is_name(name) && !is_a_type).then_some(name)
     }
 
     /// The keyword of a class or enumeration that is defined here, and its opening brace.
@@ -219,16 +245,16 @@ impl<'c, 'a> Declaration<'c, 'a> {
     pub fn tag(&self) -> Option<&'a str> {
         let keyword = self.head().find(|index| is_tag(self.text(*index)))?;
         let names = self.head().filter(|index| *index > keyword).take_while(|index| self.text(*index) != ":");
-        names.filter(|index| self.code[*index].is_name()).last().map(|index| self.text(index))
+        names.filter(|index| self.is_name(*index)).last().map(|index| self.text(index))
     }
 
     /// `class Name;`
     pub fn is_forward_declaration(&self) -> bool {
         let is_template = |index: &usize| matches!(self.text(*index), "template" | "<");
         let parts: Vec<usize> = self.top.iter().copied().skip_while(is_template).collect();
-        let parts = &parts[usize::from(self.has("enum") && parts.len() == 4)..];
+        let parts = part(&parts, usize::from(self.has("enum") && parts.len() == 4)..);
         let is_instance = self.has("template") && (self.text(1) != "<" || self.text(2) == ">");
-        matches!(parts[..], [keyword, _, end] if is_tag(self.text(keyword)) && self.text(end) == ";")
+        matches!(*parts, [keyword, _, end] if is_tag(self.text(keyword)) && self.text(end) == ";")
             && !is_instance
     }
 
@@ -247,16 +273,16 @@ impl<'c, 'a> Declaration<'c, 'a> {
                     && matches!(self.text(index + 1), "*" | "&")
                     && !takes_an_operand(self.before(*index))
             });
-            let names = || parts().filter(|index| self.code[*index].is_name());
+            let names = || parts().filter(|index| self.is_name(*index));
             // `int count GUARDED_BY(lock)`
             let is_attribute = |index: &usize| {
-                self.code[*index].is_capitals()
+                self.is_capitals(*index)
                     && self.text(index + 1) == "("
-                    && self.code[..*index].last().is_some_and(|name| name.is_name())
+                    && self.follows_a_name(*index)
                     && *index > 1
             };
             match pointer {
-                Some(open) => (open..self.code.len()).find(|index| self.code[*index].is_name()),
+                Some(open) => (open..self.code.len()).find(|index| self.is_name(*index)),
                 None => names().filter(|index| !is_attribute(index)).last(),
             }
         };
@@ -273,9 +299,11 @@ impl<'c, 'a> Declaration<'c, 'a> {
 
     /// What runs to give a variable its value. A standard type's constructor affects nothing else.
     pub fn activity(&self, name: usize) -> Activity {
-        let (of_type, value) = (&self.code[..name], &self.code[self.value_start(name)..]);
-        let calls =
-            value.windows(2).any(|pair| pair[0].text == "new" || (pair[0].is_name() && pair[1].text == "("));
+        let (of_type, value) = (part(self.code, ..name), part(self.code, self.value_start(name)..));
+        let calls = value
+            .iter()
+            .tuple_windows()
+            .any(|(first, second)| first.text == "new" || (first.is_name() && second.text == "("));
         let has =
             |test: fn(&str) -> bool| self.top.iter().any(|index| *index < name && test(self.text(*index)));
         let is_plain = has(|text| is_built_in_type(text) || is_tag(text) || text == "*");

@@ -1,7 +1,7 @@
 //! Where a declaration ends, and where a conditional does.
 
 use super::declaration::Declaration;
-use super::lexer::{Kind, Lexeme};
+use super::lexer::{Lexeme, Sort, part};
 
 /// Counts brackets. Branches of a conditional may each open the same one, so only the first counts.
 #[derive(Default)]
@@ -51,7 +51,7 @@ pub fn of_declaration(lexemes: &[Lexeme]) -> Result<usize, usize> {
         if lexeme.is_code() {
             code.push(*lexeme);
             let is_caught = || {
-                lexemes[index + 1..]
+                part(lexemes, index + 1..)
                     .iter()
                     .find(|next| next.is_code())
                     .is_some_and(|next| next.text == "catch")
@@ -74,10 +74,11 @@ fn of_lone_macro(lexemes: &[Lexeme]) -> Option<usize> {
     let mut length = 1;
     if lexemes.get(1).is_some_and(|next| next.text == "(") {
         let mut nesting = Nesting::default();
-        length += 1 + lexemes[1..].iter().position(|lexeme| !nesting.step(lexeme) || nesting.depth == 0)?;
+        length +=
+            1 + part(lexemes, 1..).iter().position(|lexeme| !nesting.step(lexeme) || nesting.depth == 0)?;
     }
     let mut following =
-        lexemes[length..].iter().skip_while(|next| next.kind == Kind::Comment && next.breaks == 0);
+        part(lexemes, length..).iter().skip_while(|next| next.sort == Sort::Comment && next.breaks == 0);
     let stands_alone = following.next().is_none_or(|next| {
         let is_known = ["_NAMESPACE", "_DECLS", "_OBJECT"].iter().any(|end| name.text.ends_with(end));
         let starts_another = matches!(next.text, "public" | "private" | "protected" | "}" | "#endif");
@@ -103,7 +104,7 @@ pub fn of_branch(lexemes: &[Lexeme]) -> Option<usize> {
 
 /// Whether the conditional at the start holds whole declarations, as opposed to parts of one.
 pub fn holds_declarations(lexemes: &[Lexeme]) -> bool {
-    let Some(branch) = of_branch(lexemes).map(|end| &lexemes[1..end]) else { return false };
+    let Some(branch) = of_branch(lexemes).map(|end| part(lexemes, 1..end)) else { return false };
     let code: Vec<&Lexeme> = branch.iter().filter(|lexeme| lexeme.is_code()).collect();
     let mut nesting = Nesting::default();
     match code.as_slice() {

@@ -1,14 +1,19 @@
 //! Which file an include means, and everything that a file includes.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{is_header, library};
+use super::files::is_header;
+use super::library;
+use super::linkage::branches;
 use crate::prover::limits;
-use crate::prover::model::{Binding, File, Form, ImportRef, ItemRef, Resolution};
+use crate::prover::model::facts::CFact;
+use crate::prover::model::{Binding, File, Form, ImportRef, ItemRef, Name, Namespace, Resolution, Unknown};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
 
@@ -28,6 +33,8 @@ pub struct Closure {
     pub headers: FxHashMap<TreePath, Inclusion>,
     /// Those outside the repository, by their names.
     pub outside: FxHashMap<String, Inclusion>,
+    /// Those of them that are files of the tree with no outline.
+    pub unread: FxHashSet<String>,
     pub guards: FxHashMap<String, TreePath>,
     switches: OnceCell<Vec<String>>,
     /// Each `using` at the top of a header, with the offset from which it holds.
@@ -36,12 +43,17 @@ pub struct Closure {
 
 pub struct Includes<'a> {
     side: &'a Snapshot<'a>,
-    headers: OnceCell<Vec<TreePath>>,
+    /// Every file, by its name.
+    by_name: OnceCell<HashMap<&'a str, Vec<&'a TreePath>>>,
+    /// The headers that may declare each word.
+    declaring: OnceCell<FxHashMap<String, Vec<TreePath>>>,
     found: RefCell<FxHashMap<(String, String), Binding>>,
     closures: RefCell<FxHashMap<TreePath, Rc<Closure>>>,
     /// The items of every header that some closure has, by name.
-    items: RefCell<FxHashMap<String, Vec<ItemRef>>>,
-    indexed: RefCell<rustc_hash::FxHashSet<TreePath>>,
+    items: RefCell<FxHashMap<Name, Vec<ItemRef>>>,
+    /// Those of them that configure system headers.
+    switches: RefCell<Vec<ItemRef>>,
+    indexed: RefCell<FxHashSet<TreePath>>,
 }
 
 pub fn guard_of(file: &File) -> Option<&str> {
@@ -51,60 +63,86 @@ pub fn guard_of(file: &File) -> Option<&str> {
         .map(|import| import.name.as_str())
 }
 
+/// The items of a file that bind `name`, in any container.
+pub fn bound_in(file: &Rc<File>, name: &Name) -> impl Iterator<Item = ItemRef> {
+    file.items_named(&name.word).dedup().map(|id| file.item(id)).filter(|item| item.binds.contains(name))
+}
+
 impl<'a> Includes<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
-        let (headers, found, closures, items, indexed) = Default::default();
-        Self { side, headers, found, closures, items, indexed }
+        let (by_name, declaring, found, closures, items, switches, indexed) = Default::default();
+        Self { side, by_name, declaring, found, closures, items, switches, indexed }
     }
 
-    pub fn all_headers(&self) -> &[TreePath] {
-        self.headers.get_or_init(|| {
-            let paths = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
-            paths.filter(|path| is_header(path)).cloned().collect()
-        })
+    fn all_paths(&self) -> impl Iterator<Item = &'a TreePath> + use<'a> {
+        self.side.listing().unwrap_or_default().iter().map(|(path, _)| path)
     }
 
-    pub fn find(&self, include: &ImportRef) -> Binding {
-        self.find_from(&include.file.path, &include.source)
+    /// The top-level items that bind `name` in any header of the tree.
+    pub fn in_any_header(&self, name: &Name) -> Vec<ItemRef> {
+        let by_word = self.declaring.get_or_init(|| {
+            let mut by_word: FxHashMap<String, Vec<TreePath>> = FxHashMap::default();
+            for path in self.all_paths().filter(|path| is_header(path)) {
+                for word in self.side.summary(path).iter().flat_map(|summary| &summary.declares) {
+                    by_word.entry(word.clone()).or_default().push(path.clone());
+                }
+            }
+            by_word
+        });
+        let files =
+            by_word.get(&name.word).into_iter().flatten().filter_map(|path| self.side.file(path).ok());
+        files.flat_map(|file| file.lookup(None, name).map(|id| file.item(id)).collect::<Vec<_>>()).collect()
     }
 
-    pub fn find_from(&self, from: &str, source: &str) -> Binding {
-        let key = (paths::folder(from).to_owned(), source.to_owned());
-        self.found.borrow_mut().entry(key).or_insert_with(|| self.search(from, source)).clone()
+    /// What `spelling`, with its quotes or brackets, means in the file at `from`.
+    pub fn find(&self, from: &str, spelling: &str) -> Binding {
+        let key = (paths::folder(from).to_owned(), spelling.to_owned());
+        self.found.borrow_mut().entry(key).or_insert_with(|| self.search(from, spelling)).clone()
+    }
+
+    /// The folders from which `name` leads to a file.
+    fn roots_of(&self, name: &str) -> Vec<&str> {
+        let by_name =
+            self.by_name.get_or_init(|| self.all_paths().into_group_map_by(|path| paths::name(path)));
+        let namesakes = by_name.get(paths::name(name)).into_iter().flatten();
+        namesakes.filter_map(|path| path.strip_suffix(name)?.strip_suffix('/')).collect()
     }
 
     /// The include path is not known, so anything but the file's own folder is an assumption.
-    fn search(&self, from: &str, source: &str) -> Binding {
-        let is_quoted = source.starts_with('"');
-        let name = source.trim_matches(['"', '<', '>']);
+    fn search(&self, from: &str, spelling: &str) -> Binding {
+        let (is_quoted, name) = (spelling.starts_with('"'), spelling.trim_matches(['"', '<', '>']));
+        let unknown = |context: &str| {
+            let why = Unknown::Import { specifier: name.to_owned(), context: context.to_owned() };
+            Binding::to(Resolution::Unknown(why), &[])
+        };
+        let outside = || Binding::to(Resolution::Dependency(name.to_owned()), &[]);
         let at = |root: &str| paths::follow(root, name).filter(|path| self.side.has_file(path));
-        if let Some(path) = at(paths::folder(from)).filter(|_| is_quoted) {
-            return Binding::to(Resolution::place(&path), &[]);
+        match at(paths::folder(from)) {
+            // A macro gives the name.
+            _ if name == spelling => return unknown(paths::folder(from)),
+            Some(path) if is_quoted => return Binding::to(Resolution::place(&path), &[]),
+            _ if !is_quoted && library::is_standard_header(name) => return outside(),
+            _ => {}
         }
         let mut near = paths::ancestors(from).flat_map(|folder| {
             [folder.to_owned(), paths::join(folder, "include"), paths::join(folder, "src")]
         });
-        let far = || {
-            let mut roots =
-                self.all_headers().iter().filter_map(|path| path.strip_suffix(name)?.strip_suffix('/'));
-            roots
-                .next()
-                .filter(|_| roots.next().is_none() && (is_quoted || name.contains('/')))
-                .map(str::to_owned)
+        let roots = self.roots_of(name);
+        let far = || match roots.as_slice() {
+            [only] if is_quoted || name.contains('/') => Some((*only).to_owned()),
+            _ => None,
         };
-        let root = (is_quoted || !library::is_standard_header(name))
-            .then(|| near.find(|root| at(root).is_some()).or_else(far));
-        match root.flatten().and_then(|root| Some((at(&root)?, root))) {
+        match near.find(|root| at(root).is_some()).or_else(far).and_then(|root| Some((at(&root)?, root))) {
             Some((path, root)) => {
-                let is_near = paths::is_under(
-                    from,
-                    root.trim_end_matches("include").trim_end_matches("src").trim_end_matches('/'),
-                );
-                let is_known = is_near && self.sets_an_include_path(&root);
-                let assumption = (!is_known).then(|| format!("`{root}/` is on the include path").into());
+                let project = root.trim_end_matches("include").trim_end_matches("src").trim_end_matches('/');
+                let is_known = paths::is_under(from, project) && self.sets_an_include_path(&root);
+                let assumption = (!is_known).then(|| CFact::OnIncludePath(root).into());
                 Binding { assumption, ..Binding::to(Resolution::place(&path), &[]) }
             }
-            None => Binding::to(Resolution::Dependency(name.to_owned()), &[]),
+            // Which of several it is may depend on where the includer is.
+            None if is_quoted && !roots.is_empty() => unknown(paths::folder(from)),
+            None if !roots.is_empty() || (is_quoted && !library::is_standard_header(name)) => unknown(""),
+            None => outside(),
         }
     }
 
@@ -150,19 +188,23 @@ impl<'a> Includes<'a> {
             let adds_nothing = |known: Option<&Inclusion>| {
                 known.is_some_and(|known| known.gate.is_none() || inclusion.gate.is_some())
             };
-            let path = match self.find(&include).target {
+            let path = match self.find(&file.path, &include.source).target {
                 Resolution::Module { path, .. }
                     if path != *root && !adds_nothing(closure.headers.get(&path)) =>
                 {
                     path
                 }
-                Resolution::Dependency(name) if !adds_nothing(closure.outside.get(&name)) => {
+                Resolution::Dependency(name)
+                | Resolution::Unknown(Unknown::Import { specifier: name, .. })
+                    if !adds_nothing(closure.outside.get(&name)) =>
+                {
                     closure.outside.insert(name, inclusion);
                     continue;
                 }
                 _ => continue,
             };
             let Ok(header) = self.side.file(&path) else {
+                closure.unread.insert(path.to_string());
                 closure.outside.insert(path.to_string(), inclusion);
                 continue;
             };
@@ -188,55 +230,48 @@ impl<'a> Includes<'a> {
         if self.indexed.borrow_mut().insert(header.path.clone()) {
             let mut items = self.items.borrow_mut();
             for item in header.all_items() {
-                item.binds
-                    .iter()
-                    .for_each(|name| items.entry(name.word.clone()).or_default().push(item.clone()));
+                item.binds.iter().for_each(|name| items.entry(name.clone()).or_default().push(item.clone()));
+                if item.binds.first().is_some_and(|name| {
+                    name.namespace == Namespace::Macro && library::is_a_switch(&name.word)
+                }) {
+                    self.switches.borrow_mut().push(item);
+                }
             }
         }
     }
 
-    /// The configuration headers and the macros that `is_a_switch` which come before any system header.
-    pub fn switches_set_in_time(&self, file: &Rc<File>, is_a_switch: fn(&str) -> bool) -> Vec<String> {
+    /// The configuration headers and the macros that configure system headers which come before any of those.
+    pub fn switches_set_in_time(&self, file: &Rc<File>) -> Vec<String> {
         let closure = self.closure(file);
         let find = || {
             let (generated, system): (Vec<_>, Vec<_>) =
                 closure.outside.iter().partition(|(name, _)| name.contains("config"));
             let first = system.iter().map(|(_, how)| how.offset).min().unwrap_or(usize::MAX);
-            let headers = closure
-                .headers
-                .iter()
-                .filter(|(_, how)| how.offset <= first)
-                .filter_map(|(path, _)| self.side.file(path).ok());
-            let macros = headers.flat_map(|header| {
-                header
-                    .items
-                    .iter()
-                    .filter(|item| {
-                        item.conditions
-                            .iter()
-                            .all(|condition| condition.to_string().starts_with("`#ifndef _"))
-                    })
-                    .flat_map(|item| item.binds.iter().map(|name| name.word.clone()))
-                    .collect::<Vec<_>>()
-            });
-            let generated = generated
-                .into_iter()
-                .filter(|(_, how)| how.offset <= first && how.gate.is_none())
-                .map(|(name, _)| name.clone());
-            macros.filter(|name| name.ends_with('!') && is_a_switch(name)).chain(generated).collect()
+            let is_certain = |item: &ItemRef| {
+                branches(item).filter(|test| test.starts_with("#ifndef _")).count() == item.conditions.len()
+            };
+            let is_in_time = |item: &&ItemRef| {
+                closure.headers.get(&item.file.path).is_some_and(|how| how.offset <= first)
+                    && is_certain(item)
+            };
+            let switches = self.switches.borrow();
+            let macros = switches.iter().filter(is_in_time).map(|item| item.word().to_owned());
+            let generated =
+                generated.into_iter().filter(|(_, how)| how.offset <= first && how.gate.is_none());
+            macros.chain(generated.map(|(name, _)| name.clone())).collect()
         };
         closure.switches.get_or_init(find).clone()
     }
 
     /// The items that bind `name` up to `limit` in `file`, in the order in which they are read.
-    pub fn visible(&self, file: &Rc<File>, name: &str, limit: usize) -> Vec<(ItemRef, Option<ImportRef>)> {
+    pub fn visible(&self, file: &Rc<File>, name: &Name, limit: usize) -> Vec<(ItemRef, Option<ImportRef>)> {
         let (closure, items) = (self.closure(file), self.items.borrow());
         let included = items
             .get(name)
             .into_iter()
             .flatten()
             .filter_map(|item| Some((item.clone(), closure.headers.get(&item.file.path)?.clone())));
-        let own = file.items_named(name).map(|id| file.item(id)).map(|item| {
+        let own = bound_in(file, name).map(|item| {
             let offset = item.span.start;
             (item, Inclusion { offset, rank: 0, gate: None })
         });

@@ -1,11 +1,12 @@
 //! The preprocessor's tokens. A directive is one lexeme, and can be lexed again for its parts.
 
-use crate::prover::model::Span;
-use crate::prover::words::is_word_byte;
 use bstr::ByteSlice;
 
+use crate::prover::model::Span;
+use crate::prover::words::is_word_byte;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum Sort {
     Word,
     Number,
     Text,
@@ -18,7 +19,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy)]
 pub struct Lexeme<'a> {
-    pub kind: Kind,
+    pub sort: Sort,
     /// A directive's is its keyword with the `#`. Empty for a comment or a string.
     pub text: &'a str,
     pub start: usize,
@@ -33,12 +34,12 @@ impl Lexeme<'_> {
     }
 
     pub fn is_code(&self) -> bool {
-        !matches!(self.kind, Kind::Comment | Kind::Directive)
+        !matches!(self.sort, Sort::Comment | Sort::Directive)
     }
 
     /// A word that is no keyword.
     pub fn is_name(&self) -> bool {
-        self.kind == Kind::Word && !super::library::is_keyword(self.text)
+        self.sort == Sort::Word && !super::library::is_keyword(self.text)
     }
 
     /// Whether it is spelled as macros are.
@@ -53,6 +54,25 @@ impl Lexeme<'_> {
     pub fn continues_a_conditional(&self) -> bool {
         self.text.starts_with("#el")
     }
+}
+
+/// Empty where the range is out of bounds.
+pub fn part<T>(all: &[T], range: impl std::slice::SliceIndex<[T], Output = [T]>) -> &[T] {
+    all.get(range).unwrap_or_default()
+}
+
+pub fn span_of(lexemes: &[Lexeme]) -> Span {
+    lexemes.first().zip(lexemes.last()).map_or(0..0, |(first, last)| first.start..last.end)
+}
+
+pub fn code_of<'a>(lexemes: &[Lexeme<'a>]) -> Vec<Lexeme<'a>> {
+    lexemes.iter().copied().filter(Lexeme::is_code).collect()
+}
+
+/// The lexemes that start in `offsets`.
+pub fn within<'l, 'a>(lexemes: &'l [Lexeme<'a>], offsets: Span) -> &'l [Lexeme<'a>] {
+    let index = |offset: usize| lexemes.partition_point(|lexeme| lexeme.start < offset);
+    part(lexemes, index(offsets.start)..index(offsets.end))
 }
 
 /// Longest first, since `a+++b` is `a ++ + b`.
@@ -89,51 +109,53 @@ fn rest_of_line(text: &[u8], quote: Option<u8>) -> (usize, bool) {
         if Some(byte) == quote {
             return (at + 1, true);
         }
-        at += splice(&text[at..]).unwrap_or(if byte == b'\\' && quote.is_some() { 2 } else { 1 });
+        at += splice(part(text, at..)).unwrap_or(if byte == b'\\' && quote.is_some() { 2 } else { 1 });
     }
     (at.min(text.len()), false)
 }
 
 fn number(text: &[u8]) -> usize {
-    let continues = |at: &usize| match text[*at] {
-        b'+' | b'-' => matches!(text[at - 1], b'e' | b'E' | b'p' | b'P'),
-        b'\'' => text.get(at + 1).is_some_and(u8::is_ascii_alphanumeric),
-        byte => is_word_byte(byte) || byte == b'.',
+    let continues = |at: &usize| match part(text, at - 1..) {
+        [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => true,
+        [_, b'\'', next, ..] => next.is_ascii_alphanumeric(),
+        [_, byte, ..] => is_word_byte(*byte) || *byte == b'.',
+        _ => false,
     };
     1 + (1..text.len()).take_while(continues).count()
 }
 
 /// A word, or a raw string with the word that starts it.
-fn word(text: &[u8]) -> (Kind, usize) {
+fn word(text: &[u8]) -> (Sort, usize) {
     let length = text.iter().take_while(|byte| is_word_byte(**byte) || **byte == b'$').count();
     let (prefix, rest) = text.split_at(length);
     if !(matches!(prefix, b"R" | b"LR" | b"uR" | b"UR" | b"u8R") && rest.starts_with(b"\"")) {
-        return (Kind::Word, length);
+        return (Sort::Word, length);
     }
-    let closing = rest.find_byte(b'(').map(|open| [b")", &rest[1..open], b"\""].concat());
+    let closing = rest.find_byte(b'(').map(|open| [b")", part(rest, 1..open), b"\""].concat());
     match closing.and_then(|closing| Some(rest.find(&closing)? + closing.len())) {
-        Some(end) => (Kind::Text, length + end),
-        None => (Kind::Stray, text.len()),
+        Some(end) => (Sort::Text, length + end),
+        None => (Sort::Stray, text.len()),
     }
 }
 
-fn next(text: &[u8]) -> (Kind, usize) {
+fn next(text: &[u8]) -> (Sort, usize) {
     match text {
-        [b'/', b'/', ..] => (Kind::Comment, rest_of_line(text, None).0),
+        [b'/', b'/', ..] => (Sort::Comment, rest_of_line(text, None).0),
         [b'/', b'*', rest @ ..] => {
-            rest.find("*/").map_or((Kind::Stray, text.len()), |at| (Kind::Comment, at + 4))
+            rest.find("*/").map_or((Sort::Stray, text.len()), |at| (Sort::Comment, at + 4))
         }
         [quote @ (b'"' | b'\''), ..] => match rest_of_line(text, Some(*quote)) {
-            (length, true) => (Kind::Text, length),
-            (length, false) => (Kind::Stray, length),
+            (length, true) => (Sort::Text, length),
+            (length, false) => (Sort::Stray, length),
         },
-        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number(text)),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Sort::Number, number(text)),
         [byte, ..] if is_word_byte(*byte) || *byte == b'$' => word(text),
-        [b'\\', ..] => (Kind::Stray, splice(text).unwrap_or(1)),
-        [b'@' | b'`' | ..=b' ' | 0x7f, ..] => (Kind::Stray, 1),
+        [b'\\', ..] => (Sort::Stray, splice(text).unwrap_or(1)),
+        [b'@' | b'`' | ..=b' ' | 0x7f, ..] => (Sort::Stray, 1),
+        [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b';' | b',', ..] => (Sort::Punctuation, 1),
         _ => match OPERATORS.iter().find(|operator| text.starts_with(operator.as_bytes())) {
-            Some(&("<%" | "%>" | "%:" | ":>" | "??")) => (Kind::Stray, 2),
-            operator => (Kind::Punctuation, operator.map_or(1, |operator| operator.len())),
+            Some(&("<%" | "%>" | "%:" | ":>" | "??")) => (Sort::Stray, 2),
+            operator => (Sort::Punctuation, operator.map_or(1, |operator| operator.len())),
         },
     }
 }
@@ -141,13 +163,13 @@ fn next(text: &[u8]) -> (Kind, usize) {
 fn tokens(source: &[u8], span: Span) -> impl Iterator<Item = Lexeme<'_>> {
     let mut at = span.start;
     std::iter::from_fn(move || {
-        let start = at + source[at..span.end].iter().position(|byte| !byte.is_ascii_whitespace())?;
-        let breaks = source[at..start].iter().filter(|byte| **byte == b'\n').count();
-        let (kind, length) = next(&source[start..span.end]);
+        let start = at + part(source, at..span.end).iter().position(|byte| !byte.is_ascii_whitespace())?;
+        let breaks = part(source, at..start).iter().filter(|byte| **byte == b'\n').count();
+        let (sort, length) = next(part(source, start..span.end));
         at = start + length;
-        let is_prose = matches!(kind, Kind::Comment | Kind::Text);
-        let text = if is_prose { "" } else { source[start..at].to_str().unwrap_or("\u{fffd}") };
-        Some(Lexeme { kind, text, start, end: at, breaks })
+        let is_prose = matches!(sort, Sort::Comment | Sort::Text);
+        let text = if is_prose { "" } else { part(source, start..at).to_str().unwrap_or("\u{fffd}") };
+        Some(Lexeme { sort, text, start, end: at, breaks })
     })
 }
 
@@ -156,6 +178,33 @@ pub fn arguments<'a>(source: &'a [u8], directive: &Lexeme) -> Vec<Lexeme<'a>> {
     let mut parts: Vec<Lexeme> = tokens(source, directive.start + 1..directive.end).collect();
     parts.iter().position(Lexeme::is_code).map(|keyword| parts.remove(keyword));
     parts
+}
+
+/// A file that a directive asks for.
+pub struct Request {
+    /// With its quotes or brackets, unless a macro gives it.
+    pub spelling: String,
+    /// Its text is read as code.
+    pub is_pasted: bool,
+}
+
+/// What a directive includes, embeds or tests the presence of.
+pub fn requests(source: &[u8], directive: &Lexeme) -> Vec<Request> {
+    let code: Vec<Lexeme> =
+        tokens(source, directive.start + 1..directive.end).filter(Lexeme::is_code).collect();
+    let request = |(index, word): (usize, &Lexeme)| {
+        let (operand, is_pasted) = match (index, word.text) {
+            (0, "include" | "include_next" | "import") => (part(&code, 1..), true),
+            (0, "embed") => (part(&code, 1..), false),
+            (_, "__has_include" | "__has_include_next" | "__has_embed") => (part(&code, index + 2..), false),
+            _ => return None,
+        };
+        let first =
+            operand.first().filter(|first| is_pasted || first.sort == Sort::Text || first.text == "<")?;
+        let last = operand.iter().find(|last| first.text != "<" || last.text == ">")?;
+        Some(Request { spelling: part(source, first.start..last.end).to_str_lossy().into_owned(), is_pasted })
+    };
+    code.iter().enumerate().filter_map(request).collect()
 }
 
 pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
@@ -170,10 +219,11 @@ pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
                 keyword = keyword.or(part.is_code().then_some(part.text));
                 lexeme.end = part.end;
             }
-            lexeme.kind = Kind::Directive;
-            lexeme.text = DIRECTIVES.into_iter().find(|known| Some(&known[1..]) == keyword).unwrap_or("#");
+            lexeme.sort = Sort::Directive;
+            lexeme.text =
+                DIRECTIVES.into_iter().find(|known| known.strip_prefix('#') == keyword).unwrap_or("#");
         }
-        starts_a_line &= lexeme.kind == Kind::Comment;
+        starts_a_line &= lexeme.sort == Sort::Comment;
         lexemes.push(lexeme);
     }
     lexemes
@@ -183,9 +233,9 @@ pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
 /// or by a trigraph. Compilers see a comment there that this lexer would not.
 pub fn has_hidden_splice(source: &[u8]) -> bool {
     let splits_a_marker = |at: usize| {
-        let after = splice(&source[at..]).and_then(|length| source.get(at + length));
+        let after = splice(part(source, at..)).and_then(|length| source.get(at + length));
         matches!(
-            (source[..at].last(), after),
+            (part(source, ..at).last(), after),
             (Some(b'/' | b'*'), Some(b'/' | b'\\')) | (Some(b'/'), Some(b'*'))
         )
     };

@@ -1,5 +1,7 @@
 //! Words that the languages and their standard libraries define.
 
+use crate::prover::paths;
+
 const BUILT_IN_TYPES: [&str; 14] = [
     "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "bool", "_Bool", "auto",
     "wchar_t", "size_t",
@@ -50,9 +52,28 @@ pub fn is_standard_header(source: &str) -> bool {
     !source.contains('.') || C_HEADERS.iter().any(|(header, _)| source.strip_suffix(".h") == Some(header))
 }
 
+/// Whether a header from outside is named after what `path` names, as `<vector>` and `<boost/thread.hpp>` are.
+pub fn is_named_after(header: &str, path: &[String]) -> bool {
+    match (path, header.split_once('/')) {
+        ([qualifier, name], Some((library, _))) => {
+            qualifier == library && name.split('_').any(|part| part == paths::stem(header))
+        }
+        ([qualifier, name], None) => qualifier == "std" && name == header,
+        ([name], _) => name == header && name.starts_with(char::is_uppercase),
+        _ => false,
+    }
+}
+
 pub fn is_built_in_type(word: &str) -> bool {
     let is_sized = word.ends_with("_t") && word.trim_start_matches('u').starts_with("int");
     BUILT_IN_TYPES.contains(&word) || is_sized
+}
+
+/// Whether the language or its library has it, although a header for an old compiler may declare it too.
+pub fn is_standard_name(word: &str) -> bool {
+    header_of(word).is_some()
+        || is_built_in_type(word)
+        || matches!(word, "true" | "false" | "nullptr" | "ssize_t")
 }
 
 pub fn is_tag(word: &str) -> bool {
@@ -156,7 +177,6 @@ pub fn is_keyword(word: &str) -> bool {
 
 /// Whether a macro of this name configures the system's headers.
 pub fn is_a_switch(name: &str) -> bool {
-    let name = name.trim_end_matches('!');
     let is_reserved = name.starts_with('_')
         && ["_SOURCE", "_BITS", "_WINNT", "_REENTRANT"].iter().any(|end| name.ends_with(end));
     is_reserved || matches!(name, "NDEBUG" | "NOMINMAX" | "WIN32_LEAN_AND_MEAN")

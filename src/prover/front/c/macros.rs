@@ -1,89 +1,98 @@
-//! What a macro means where it is used.
-
-use std::collections::BTreeSet;
+//! What the repository makes of a word: its macros where it is used, and then its declarations.
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
-use super::resolver::{CResolver, Place, tested_words};
-use crate::prover::model::{Binding, ItemRef, Kind as ItemKind, Meaning, Reference, Resolution};
+use super::lookup::{Lookup, Place, need};
+use crate::prover::limits;
+use crate::prover::model::facts::CFact;
+use crate::prover::model::{Binding, ItemRef, Kind, Meaning, Name, Namespace, Reference, Resolution};
 
-impl CResolver<'_> {
+/// One name being expanded in one place.
+struct Expansion<'e, 'a> {
+    lookup: &'e Lookup<'a>,
+    place: &'e Place<'e>,
+    seen: FxHashSet<String>,
+    meaning: Meaning,
+}
+
+pub fn known(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
+    let mut expansion = Expansion { lookup, place, seen: FxHashSet::default(), meaning: Meaning::new() };
+    expansion.name(reference, 0);
+    expansion.meaning
+}
+
+impl Expansion<'_, '_> {
+    fn name(&mut self, reference: &Reference, depth: usize) {
+        let word = reference.last();
+        self.expand(word, depth);
+        if reference.namespace == Namespace::Macro {
+            return;
+        }
+        if word == "assert" {
+            self.expand("NDEBUG", depth);
+        }
+        if reference.first() != "std" {
+            self.meaning.extend(self.lookup.declarations(self.place, reference, &Name::any(word)));
+        }
+    }
+
     /// The definitions of a macro, and what the names in them mean where it is used.
-    pub fn expansion(&self, place: &Place, word: &str, seen: &mut FxHashSet<String>) -> Meaning {
-        let guard = self.includes.closure(place.file).guards.get(word).map(|path| Resolution::place(path));
-        let mut meaning: Meaning = guard.map(|guard| guard.with(&[])).unwrap_or_default();
-        let definitions = self.includes.visible(place.file, &format!("{word}!"), place.limit);
-        if definitions.is_empty() || !seen.insert(word.to_owned()) {
-            return meaning;
+    fn expand(&mut self, word: &str, depth: usize) {
+        let (lookup, place) = (self.lookup, self.place);
+        if depth > limits::NESTING {
+            return self.meaning.extend(Resolution::unreadable(place.file.path.clone()).with(&[]));
+        }
+        let guard = lookup.includes.closure(place.file).guards.get(word).map(|path| Resolution::place(path));
+        self.meaning.extend(guard.map(|guard| Binding::to(guard, &[])));
+        let definitions = lookup.visible(place, &Name::new(word, Namespace::Macro));
+        if definitions.is_empty() || !self.seen.insert(word.to_owned()) {
+            return;
         }
         for (definition, gate) in definitions {
-            meaning.push(Binding {
-                rest: self.tested_before(place, &definition),
-                ..place.bind(Resolution::Definition(definition.clone()), gate)
-            });
-            meaning.extend(self.spacing(place, &definition, word));
-            for inner in definition.references.iter().filter(|_| definition.kind == ItemKind::Macro) {
-                meaning.extend(self.known(place, inner, seen));
-                meaning.extend(self.pasted(place, &definition, inner));
+            let rest = lookup.tested_before(place, &definition);
+            self.meaning
+                .push(Binding { rest, ..place.bind(Resolution::Definition(definition.clone()), gate) });
+            self.spacing(&definition, word);
+            for inner in definition
+                .references
+                .iter()
+                .filter(|inner| definition.kind == Kind::Macro && !inner.has_specifier())
+            {
+                self.name(inner, depth + 1);
+                self.pasted(&definition, inner);
             }
         }
-        meaning
     }
 
     /// How the user spaces its calls of a macro that turns an argument into a string.
-    fn spacing(&self, place: &Place, definition: &ItemRef, word: &str) -> Meaning {
+    fn spacing(&mut self, definition: &ItemRef, word: &str) {
         let body = definition
             .bytes()
             .split_once_str("define")
             .map_or(Vec::new(), |(_, body)| body.replace("##", ""));
-        let text = place.user.filter(|_| body.contains(&b'#')).map_or(&b""[..], |user| user.bytes());
-        let calls =
-            text.split_str(word).skip(1).filter_map(|rest| rest.strip_prefix(b"(")?.split_str(";").next());
+        let Some(user) = self.place.user.filter(|_| body.contains(&b'#')) else { return };
+        let calls = user
+            .bytes()
+            .split_str(word)
+            .skip(1)
+            .filter_map(|rest| rest.strip_prefix(b"(")?.split_str(";").next());
         let spaced = calls.map(|call| bstr::join(" ", call.fields()).to_str_lossy().into_owned());
-        spaced.map(|call| Binding::to(Resolution::Dependency(format!("the text `{call}`")), &[])).collect()
+        self.meaning.extend(spaced.map(|call| Binding::to(need(CFact::Spacing(call)), &[])));
     }
 
     /// The changed names that a macro could make by pasting something to `part`.
-    fn pasted(&self, place: &Place, definition: &ItemRef, part: &Reference) -> Meaning {
-        let (source, word) = (&definition.file.source, part.path.concat());
-        let end = part.offset + word.len();
-        let is_pasted = !word.ends_with('!')
-            && (source[..part.offset].trim_end().ends_with(b"##")
-                || source.get(end..).is_some_and(|rest| rest.trim_start().starts_with(b"##")));
-        let names = self
-            .changed()
-            .keys()
-            .take_while(|_| is_pasted)
-            .filter(|name| name.starts_with(&word) || name.trim_end_matches('!').ends_with(&word));
-        let visible = names
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .filter(|name| !self.includes.visible(place.file, name, place.limit).is_empty());
-        visible.map(|name| Binding::to(Resolution::Builtin(name.clone()), &[])).collect()
-    }
-
-    /// The macros that an item of a header tests, and that only its includer has defined by then.
-    pub fn tested_before(&self, place: &Place, item: &ItemRef) -> Vec<String> {
-        let closure = self.includes.closure(place.file);
-        let Some(own) = closure.headers.get(&item.file.path) else { return Vec::new() };
-        let is_earlier = |other: &ItemRef| {
-            other.file.path != item.file.path
-                && closure
-                    .headers
-                    .get(&other.file.path)
-                    .map_or(other.span.start < own.offset, |how| how.rank < own.rank)
-        };
-        let is_supplied = |word: &&str| {
-            let name = format!("{word}!");
-            !item.has_word(&name)
-                && self.includes.visible(&item.file, &name, item.span.start).is_empty()
-                && self
-                    .includes
-                    .visible(place.file, &name, place.limit)
-                    .iter()
-                    .any(|(other, _)| is_earlier(other))
-        };
-        tested_words(item).filter(is_supplied).map(str::to_owned).collect()
+    fn pasted(&mut self, definition: &ItemRef, part: &Reference) {
+        let (file, word) = (&definition.file, part.last());
+        let is_pasted = file.text(0..part.offset).trim_ascii_end().ends_with(b"##")
+            || file.text_from(part.offset + word.len()).trim_ascii_start().starts_with(b"##");
+        if !is_pasted || part.namespace == Namespace::Macro {
+            return;
+        }
+        let (lookup, place) = (self.lookup, self.place);
+        let names =
+            lookup.changed().keys().filter(|name| name.word.starts_with(word) || name.word.ends_with(word));
+        let visible = names.filter(|name| name.owner.is_none() && !lookup.visible(place, name).is_empty());
+        self.meaning.extend(visible.map(|name| Binding::to(need(CFact::Pasted(name.word.clone())), &[])));
     }
 }

@@ -3,36 +3,41 @@
 //! Macros make ordinary files unparsable for a grammar, while the compiler sees only tokens and
 //! directives. So this language has a lexer in place of one, and finds declarations by brackets.
 
+#![deny(
+    clippy::indexing_slicing,
+    clippy::string_slice,
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic
+)]
+
+mod bindings;
+mod context;
 mod declaration;
 mod definitions;
 mod directives;
 mod extent;
+mod files;
 mod includes;
 mod lexer;
 mod library;
+mod linkage;
+mod locals;
+mod lookup;
 mod macros;
 mod outliner;
+mod outside;
 mod placement;
 mod resolver;
+mod summary;
 mod tokens;
 
-use bstr::ByteSlice;
+use files::{ENDINGS, KIN, is_header, is_plain_c};
 
 use crate::prover::model::{
-    Family, Headers, Load, Naming, Overrides, PassingOn, Privacy, Profile, Reference, Rehoming, Summary, Unit,
+    Family, Headers, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit,
 };
-use crate::prover::paths;
 use crate::prover::resolve::Language;
-
-const HEADERS: [&str; 6] = ["h", "hh", "hpp", "hxx", "h++", "ipp"];
-
-fn is_header(path: &str) -> bool {
-    HEADERS.contains(&paths::extension(path))
-}
-
-fn is_plain_c(path: &str) -> bool {
-    paths::extension(path) == "c"
-}
 
 pub static LANGUAGE: Language = Language {
     profiles: &[&C],
@@ -44,52 +49,31 @@ pub static LANGUAGE: Language = Language {
 const C: Profile = Profile {
     name: "C and C++",
     family: Family::C,
-    endings: &["h", "hh", "hpp", "hxx", "h++", "ipp", "c", "cc", "cpp", "cxx", "c++"],
-    kin: &[],
+    endings: &ENDINGS,
+    kin: &KIN,
     interpreter: None,
     outline: |source| outliner::outline(&source),
-    summarise,
+    summarise: summary::summarise,
+    // A header may be read as either language, and a source file as only one.
     reads_alike: |from, to| is_header(from) || is_header(to) || is_plain_c(from) == is_plain_c(to),
     is_index: |_| false,
+    // The linker takes each source file, whatever includes it.
     is_entry_point: |_| true,
     reveals_place: |used| matches!(used.first(), "__FILE__" | "__LINE__" | "__COUNTER__"),
     separator: "::",
     unit: Unit::File,
+    // Any file may declare a function for itself.
     naming: Naming::Freely,
     privacy: Privacy::Declared,
     rehoming: Rehoming::Nowhere,
     overrides: Overrides::Guessed,
     passing_on: PassingOn::All,
-    headers: Some(Headers { is_header, is_named_after }),
+    headers: Some(Headers {
+        is_header,
+        is_named_after: |header, used| {
+            used.namespace != Namespace::Macro && library::is_named_after(header, &used.path)
+        },
+    }),
     embeds_files: true,
     lets_others_assign: false,
 };
-
-fn summarise(source: &[u8]) -> Summary {
-    let includes = lexer::lex(source).into_iter().filter(|lexeme| lexeme.text == "#include");
-    let load = |include: lexer::Lexeme| {
-        let parts = lexer::arguments(source, &include);
-        let mut code = parts.iter().filter(|part| part.is_code());
-        let first = code.next()?;
-        let spelling = source.get(first.start..code.next_back().unwrap_or(first).end)?;
-        Some(Load {
-            offset: include.start,
-            source: spelling.to_str_lossy().into_owned(),
-            is_glob: true,
-            ..Load::default()
-        })
-    };
-    Summary { loads: includes.filter_map(load).collect(), ..Summary::default() }
-}
-
-/// As `<vector>` and `<boost/thread.hpp>` are.
-fn is_named_after(header: &str, reference: &Reference) -> bool {
-    match (reference.path.as_slice(), header.split_once('/')) {
-        ([qualifier, name], Some((library, _))) => {
-            qualifier == library && name.split('_').any(|part| part == paths::stem(header))
-        }
-        ([qualifier, name], None) => qualifier == "std" && name == header,
-        ([name], _) => name == header && name.starts_with(char::is_uppercase),
-        _ => false,
-    }
-}

@@ -3,4 +3,72 @@
 use derive_more::Display;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
-pub enum CFact {}
+pub enum CFact {
+    // Conditions.
+    /// The directives that lead to a branch, with a space between their tokens.
+    #[display("`{_0}`")]
+    Branch(String),
+    /// The head of a namespace or another block, then any conditionals around that.
+    #[display("`{_0}`")]
+    Block(String),
+    #[display("`extern \"C\"`")]
+    CLinkage,
+    /// The pragmas and macros that may change how what follows is read.
+    #[display("`{_0}`")]
+    Modes(String),
+    #[display("`{_0}`")]
+    Section(String),
+    #[display("a block that is never closed")]
+    UnclosedBlock,
+    #[display("a definition in a header that is not inline")]
+    DefinedInEachIncluder,
+    #[display("a copy of its state in each includer")]
+    StateInEachIncluder,
+    #[display("no include guard")]
+    Unguarded,
+    #[display("a definition that other files cannot see")]
+    HiddenDefinition,
+    #[display("`inline` without `static`")]
+    InlineOnly,
+    #[display("a name that the C library has")]
+    LibraryName,
+
+    // What a name means, beside its definitions.
+    #[display("declared as `{_0}`")]
+    Linked(String),
+    #[display("an incomplete type `{_0}`")]
+    Incomplete(String),
+    #[display("`{function}` with the defaults `{defaults}`")]
+    Defaults { function: String, defaults: String },
+    #[display("`{_0}` with C linkage")]
+    WithCLinkage(String),
+    #[display("`{_0}` only by its arguments")]
+    FoundByArguments(String),
+    /// The arguments of a macro that may make a string of them.
+    #[display("the text `{_0}`")]
+    Spacing(String),
+    #[display("pasted into `{_0}`")]
+    Pasted(String),
+
+    // Needs.
+    #[display("`{_0}`")]
+    Switch(String),
+    #[display("`{_0}`")]
+    Operator(String),
+    #[display("the initialiser of {_0}")]
+    Initialiser(String),
+
+    // Assumptions.
+    #[display("`{_0}/` is on the include path")]
+    OnIncludePath(String),
+    #[display("some other header includes <{_0}>")]
+    IncludedElsewhere(String),
+    #[display("its definition is included, and not only its name")]
+    Complete,
+    #[display("each file that includes this one has declared it first")]
+    DeclaredByIncluders,
+
+    // Faults.
+    #[display("a keyword outside the class that belongs inside it")]
+    MemberKeywordOutside,
+}

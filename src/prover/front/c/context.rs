@@ -1,0 +1,127 @@
+//! What is open at a point of a file: conditionals, namespaces, modes and a class.
+//!
+//! Namespaces and conditionals are only conditions of the items in them, so they can be re-opened.
+
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
+use super::lexer::{Lexeme, part, span_of};
+use crate::prover::front::writer::Writer;
+use crate::prover::model::facts::CFact;
+use crate::prover::model::{Fact, Item, Kind, Role};
+
+/// Each item has a copy of the modes, so past this many bytes a digest stands for the earlier ones.
+const MODES_LENGTH: usize = 1000;
+
+pub struct Context<'a> {
+    pub source: &'a [u8],
+    pub writer: Writer,
+    /// The branches that are open, each as the directives that lead to it.
+    pub conditionals: Vec<String>,
+    pub blocks: Vec<Block>,
+    pub modes: Vec<Mode>,
+    pub class: Option<Class<'a>>,
+}
+
+/// A namespace or an `extern "C"`.
+pub struct Block {
+    /// With a space between its tokens.
+    pub head: String,
+    /// The conditionals around its head.
+    pub around: Vec<String>,
+}
+
+/// A pragma or a macro that may change how what follows is read.
+pub struct Mode {
+    pub is_a_directive: bool,
+    /// A later `pop` ends it.
+    pub is_a_push: bool,
+    /// With the modes before it.
+    text: String,
+}
+
+pub struct Class<'a> {
+    pub name: &'a str,
+    pub access: String,
+    pub is_template: bool,
+    /// The methods with bodies, and their conditions.
+    pub definitions: Vec<(Vec<Lexeme<'a>>, Vec<Fact>)>,
+}
+
+impl Block {
+    pub fn is_anonymous(&self) -> bool {
+        self.head == "namespace"
+    }
+
+    pub fn is_c_linkage(&self) -> bool {
+        self.head == "extern \"C\""
+    }
+
+    /// `namespace a::b` says what two namespaces do.
+    fn conditions(&self) -> Vec<Fact> {
+        let placed = |head: &str| [head].into_iter().chain(self.around.iter().map(String::as_str)).join(" ");
+        match self.head.strip_prefix("namespace ") {
+            Some(names) => names
+                .split(" :: ")
+                .map(|name| CFact::Block(placed(&format!("namespace {name}"))).into())
+                .collect(),
+            None if self.is_anonymous() => Vec::new(),
+            None if self.is_c_linkage() && self.around.is_empty() => vec![CFact::CLinkage.into()],
+            None if self.is_c_linkage() => vec![Fact::OptionalLinkage(placed(&self.head))],
+            None => vec![CFact::Block(placed(&self.head)).into()],
+        }
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn text(&self, lexeme: &Lexeme) -> &'a [u8] {
+        part(self.source, lexeme.span())
+    }
+
+    pub fn spell(&self, code: impl IntoIterator<Item = Lexeme<'a>>) -> String {
+        code.into_iter().map(|lexeme| self.text(&lexeme).escape_ascii()).join(" ").replace("\\\"", "\"")
+    }
+
+    pub fn namespace(&self) -> String {
+        self.blocks
+            .iter()
+            .filter_map(|block| block.head.strip_prefix("namespace "))
+            .join("::")
+            .replace(' ', "")
+    }
+
+    pub fn branches(&self) -> impl Iterator<Item = Fact> {
+        self.conditionals.iter().map(|branch| CFact::Branch(branch.clone()).into())
+    }
+
+    pub fn conditions(&self) -> Vec<Fact> {
+        let modes = self.modes.last().map(|mode| CFact::Modes(mode.text.clone()).into());
+        self.branches().chain(self.blocks.iter().flat_map(Block::conditions)).chain(modes).collect()
+    }
+
+    pub fn enter_mode(&mut self, text: &str, is_a_directive: bool) {
+        let whole = match self.modes.last().map(|mode| &mode.text) {
+            Some(earlier) if earlier.len() > MODES_LENGTH => {
+                format!("{}… {text}", hex::encode(Sha256::digest(earlier)))
+            }
+            Some(earlier) => format!("{earlier} {text}"),
+            None => text.to_owned(),
+        };
+        self.modes.push(Mode { is_a_directive, is_a_push: text.contains(" push"), text: whole });
+    }
+
+    /// Ends the modes that macros began since there were `count`. Those of directives last.
+    pub fn leave_macro_modes(&mut self, count: usize) {
+        while self.modes.len() > count && self.modes.pop_if(|mode| !mode.is_a_directive).is_some() {}
+    }
+
+    pub fn comments(&mut self, comments: &[Lexeme], is_header: bool) {
+        if comments.is_empty() {
+            return;
+        }
+        let role = if is_header { Role::Header } else { Role::Comment };
+        self.writer.begin(Item { role, kind: Kind::Comment, span: span_of(comments), ..Item::default() });
+        comments.iter().for_each(|comment| self.writer.comment(comment.span()));
+        self.writer.end();
+    }
+}

@@ -1,0 +1,72 @@
+//! What the linker and the preprocessor make of an item.
+
+use super::files::is_plain_c;
+use crate::prover::model::facts::CFact;
+use crate::prover::model::{Access, Fact, ItemRef, Kind, Namespace};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Linkage {
+    Static,
+    Inline,
+    External,
+}
+
+pub fn linkage_of(item: &ItemRef) -> Linkage {
+    match item.visibilities.first() {
+        Some(own) if own.access == Access::Private => Linkage::Static,
+        Some(own) if own.is_inline => Linkage::Inline,
+        _ => Linkage::External,
+    }
+}
+
+/// A caller must see its body.
+pub fn is_generic(item: &ItemRef) -> bool {
+    let is_deduced = |part: &str| part == "auto" && !item.signature.contains("->");
+    item.signature.split(' ').any(|part| matches!(part, "template" | "constexpr") || is_deduced(part))
+}
+
+/// A variable goes by its name, and a function also by its type.
+pub fn linked_name(item: &ItemRef) -> &str {
+    let end = if item.signature.contains('(') { '\t' } else { ' ' };
+    item.signature.split(end).next().unwrap_or_default()
+}
+
+pub fn default_arguments(item: &ItemRef) -> Option<&str> {
+    item.signature.split_once('\t').map(|(_, defaults)| defaults).filter(|defaults| !defaults.is_empty())
+}
+
+/// Whether the linker takes the two for one thing. C has no overloads.
+pub fn links_to(one: &ItemRef, other: &ItemRef) -> bool {
+    linked_name(one) == linked_name(other) || (one.kind != Kind::Prototype && is_plain_c(&one.file.path))
+}
+
+pub fn is_linkable(item: &ItemRef) -> bool {
+    matches!(item.kind, Kind::Function | Kind::Variable | Kind::Constant)
+        && linkage_of(item) == Linkage::External
+        && !is_generic(item)
+}
+
+pub fn is_c_linkage(condition: &Fact) -> bool {
+    matches!(condition, Fact::C(CFact::CLinkage) | Fact::OptionalLinkage(_))
+}
+
+/// The directives of each conditional around the item.
+pub fn branches(item: &ItemRef) -> impl Iterator<Item = &str> {
+    item.conditions.iter().filter_map(|condition| match condition {
+        Fact::C(CFact::Branch(directives)) => Some(directives.as_str()),
+        _ => None,
+    })
+}
+
+pub fn tested_words(item: &ItemRef) -> impl Iterator<Item = &str> {
+    branches(item)
+        .flat_map(|test| test.split(' '))
+        .filter(|word| word.starts_with(|c: char| c.is_alphabetic() || c == '_'))
+}
+
+/// Whether it uses `word` as something other than a keyword, a local or a member.
+pub fn names(item: &ItemRef, word: &str) -> bool {
+    item.references
+        .iter()
+        .any(|used| used.namespace != Namespace::Macro && used.path.iter().any(|part| part == word))
+}

@@ -1,0 +1,276 @@
+//! Which declarations a C or C++ name means where it stands.
+//!
+//! A name means every overload at once, and a prototype means the definition that it links to.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+
+use super::bindings::class_of;
+use super::files::{ENDINGS, is_plain_c};
+use super::includes::{Includes, bound_in};
+use super::linkage::{
+    Linkage, default_arguments, is_c_linkage, is_linkable, linkage_of, linked_name, links_to, names,
+    tested_words,
+};
+use crate::prover::model::facts::CFact;
+use crate::prover::model::{
+    Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Name, Namespace, Reference, Resolution,
+    Timing, TokenKind,
+};
+use crate::prover::paths;
+use crate::prover::resolve::ChangedPaths;
+use crate::prover::tree::Snapshot;
+
+/// Real class hierarchies are shallower, and this also ends a cyclic one.
+const MOST_BASES: usize = 32;
+
+pub struct Lookup<'a> {
+    pub side: &'a Snapshot<'a>,
+    pub includes: Includes<'a>,
+    changed_paths: ChangedPaths,
+    changed: OnceCell<BTreeMap<Name, Vec<ItemRef>>>,
+}
+
+/// Where a name is looked up.
+pub struct Place<'p> {
+    pub file: &'p Rc<File>,
+    pub limit: usize,
+    pub user: Option<&'p ItemRef>,
+}
+
+impl<'p> Place<'p> {
+    pub fn of(user: &'p ItemRef) -> Self {
+        Self { file: &user.file, limit: user.span.start, user: Some(user) }
+    }
+
+    /// A conditional include matters unless the user is under the same conditions.
+    pub fn bind(&self, target: Resolution, gate: Option<ImportRef>) -> Binding {
+        let holds = |condition: &Fact| {
+            let mut own = self.user.iter().flat_map(|user| &user.conditions);
+            own.any(|own| own == condition || (is_c_linkage(own) && is_c_linkage(condition)))
+        };
+        let route = gate.filter(|gate| !gate.conditions.iter().all(holds)).into_iter().collect();
+        Binding { route, ..Binding::to(target, &[]) }
+    }
+}
+
+pub fn need(fact: CFact) -> Resolution {
+    Resolution::Need(fact.into())
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(side: &'a Snapshot<'a>, changed_paths: ChangedPaths) -> Self {
+        Self { side, includes: Includes::new(side), changed_paths, changed: OnceCell::new() }
+    }
+
+    /// The top-level items of the changed files, by name.
+    pub fn changed(&self) -> &BTreeMap<Name, Vec<ItemRef>> {
+        self.changed.get_or_init(|| {
+            let paths = self.changed_paths.iter().filter(|path| ENDINGS.contains(&paths::extension(path)));
+            let mut items: BTreeMap<Name, Vec<ItemRef>> = BTreeMap::new();
+            for file in paths.filter_map(|path| self.side.file(path).ok()) {
+                for item in file.all_items().filter(|item| item.parent.is_none()) {
+                    item.binds
+                        .iter()
+                        .for_each(|name| items.entry(name.clone()).or_default().push(item.clone()));
+                }
+            }
+            items
+        })
+    }
+
+    pub fn visible(&self, place: &Place, name: &Name) -> Vec<(ItemRef, Option<ImportRef>)> {
+        self.includes.visible(place.file, name, place.limit)
+    }
+
+    /// Whether the class that a method or member belongs to, or a base of it, declares `word`.
+    pub fn is_a_member(&self, place: &Place, word: &str) -> bool {
+        let owner = place.user.and_then(|user| match user.container() {
+            Some(class) => Some(class.word().to_owned()),
+            None => class_of(user.binds.first()?).map(str::to_owned),
+        });
+        let mut classes: Vec<String> = owner.into_iter().collect();
+        for _ in 0..MOST_BASES {
+            let Some(class) = classes.pop() else { break };
+            for (class, _) in self.visible(place, &Name::any(class)) {
+                if class.file.lookup(Some(class.id), &Name::any(word).owned_by(class.word())).next().is_some()
+                {
+                    return class.word() != word;
+                }
+                let bases = class
+                    .references
+                    .iter()
+                    .filter(|base| base.timing == Timing::Load && base.namespace != Namespace::Macro);
+                classes.extend(bases.map(|base| base.last().to_owned()));
+            }
+        }
+        false
+    }
+
+    pub fn usings(&self, place: &Place) -> Vec<ImportRef> {
+        let closure = self.includes.closure(place.file);
+        let own = place
+            .file
+            .all_imports()
+            .filter(|import| import.form == Form::Directive)
+            .map(|using| (using.span.start, using));
+        let namespace = place.user.map_or("", |user| &user.module);
+        let is_around = |outer: &str| {
+            outer.is_empty()
+                || namespace
+                    .strip_prefix(outer)
+                    .is_some_and(|inner| inner.is_empty() || inner.starts_with("::"))
+        };
+        let in_effect = own
+            .chain(closure.usings.iter().cloned())
+            .filter(|(offset, using)| *offset <= place.limit && is_around(&using.module));
+        in_effect.map(|(_, using)| using).collect()
+    }
+
+    /// Whether an unqualified name can mean something in the item's namespace.
+    pub fn is_in_reach(&self, place: &Place, item: &ItemRef) -> bool {
+        let (Some(user), Some(inner)) =
+            (place.user, item.module.rsplit("::").next().filter(|name| !name.is_empty()))
+        else {
+            return true;
+        };
+        let owners = user.binds.iter().flat_map(|name| name.owner.iter().chain([&name.word]));
+        [&user.module].into_iter().chain(owners).flat_map(|path| path.split("::")).any(|name| name == inner)
+            || self.usings(place).iter().any(|using| using.source.contains(inner))
+    }
+
+    /// The macros that an item of a header tests, and that only its includer has defined by then.
+    pub fn tested_before(&self, place: &Place, item: &ItemRef) -> Vec<String> {
+        let closure = self.includes.closure(place.file);
+        let Some(own) = closure.headers.get(&item.file.path) else { return Vec::new() };
+        let is_earlier = |other: &ItemRef| {
+            other.file.path != item.file.path
+                && closure
+                    .headers
+                    .get(&other.file.path)
+                    .map_or(other.span.start < own.offset, |how| how.rank < own.rank)
+        };
+        let is_supplied = |word: &&str| {
+            let name = Name::new(*word, Namespace::Macro);
+            !item.binds.contains(&name)
+                && self.visible(place, &name).iter().any(|(other, _)| is_earlier(other))
+                && self.visible(&Place::of(item), &name).is_empty()
+        };
+        tested_words(item).filter(is_supplied).map(str::to_owned).collect()
+    }
+
+    /// What a forward declaration of `name` stands for.
+    fn completed(&self, place: &Place, reference: &Reference, name: &Name, forward: &ItemRef) -> Meaning {
+        let is_it = |item: &ItemRef| item.kind == Kind::Type && item.module == forward.module;
+        let mut definitions: Vec<ItemRef> =
+            self.changed().get(name).into_iter().flatten().filter(|item| is_it(item)).cloned().collect();
+        if definitions.is_empty() {
+            definitions = self.includes.in_any_header(name).into_iter().filter(is_it).collect();
+        }
+        let needs_all = |user: &ItemRef, definition: &ItemRef| {
+            let is_its = |member: &[u8]| {
+                bound_in(&definition.file, &Name::any(member.to_str_lossy()).owned_by(&name.word))
+                    .next()
+                    .is_some()
+            };
+            !matches!(user.kind, Kind::Prototype | Kind::ForwardDeclaration)
+                && (reference.timing != Timing::Never
+                    || names(user, "delete")
+                    || (user.bytes().contains_str(format!("unique_ptr<{name}>"))
+                        && user.kind != Kind::Member)
+                    || user.texts(TokenKind::Member).any(is_its))
+        };
+        let complete = |definition: ItemRef| Binding {
+            assumption: place
+                .user
+                .filter(|user| needs_all(user, &definition))
+                .map(|_| CFact::Complete.into()),
+            ..Binding::to(Resolution::Definition(definition), &[])
+        };
+        if definitions.is_empty() {
+            need(CFact::Incomplete(name.word.clone())).with(&[])
+        } else {
+            definitions.into_iter().map(complete).collect()
+        }
+    }
+
+    /// What the linker makes of one declaration of `name`, among those that are `visible`.
+    fn linked(&self, place: &Place, name: &Name, item: &ItemRef, visible: &[ItemRef]) -> Vec<Resolution> {
+        let is_shared =
+            linkage_of(item) == Linkage::External && (is_linkable(item) || item.kind == Kind::Prototype);
+        let elsewhere = self.changed().get(name).filter(|_| is_shared).into_iter().flatten();
+        let mut definitions: Vec<ItemRef> =
+            elsewhere.filter(|other| is_linkable(other) && links_to(item, other)).cloned().collect();
+        match item.kind {
+            Kind::ForwardDeclaration => {}
+            Kind::Prototype => {
+                let near = bound_in(place.file, name).chain(visible.iter().cloned());
+                definitions
+                    .extend(near.filter(|other| other.kind != Kind::Prototype && links_to(item, other)));
+            }
+            _ => definitions.push(item.clone()),
+        }
+        let function = || linked_name(item).to_owned();
+        let facts = [
+            (item.kind == Kind::Prototype && definitions.is_empty()).then(|| CFact::Linked(function())),
+            default_arguments(item)
+                .map(|defaults| CFact::Defaults { function: function(), defaults: defaults.to_owned() }),
+        ];
+        definitions
+            .into_iter()
+            .map(Resolution::Definition)
+            .chain(facts.into_iter().flatten().map(need))
+            .collect()
+    }
+
+    pub fn declarations(&self, place: &Place, reference: &Reference, name: &Name) -> Meaning {
+        let mut visible = self.visible(place, name);
+        let is_in_reach = |item: &ItemRef| reference.path.len() > 1 || self.is_in_reach(place, item);
+        // A call can also find a function by the types of its arguments.
+        visible.retain(|(item, _)| {
+            item.parent.is_none()
+                && (is_in_reach(item) || matches!(item.kind, Kind::Function | Kind::Prototype))
+        });
+        if visible.is_empty() || (reference.path.len() == 1 && self.is_a_member(place, &name.word)) {
+            return Vec::new();
+        }
+        let items: Vec<ItemRef> = visible.iter().map(|(item, _)| item.clone()).collect();
+        let mut meaning = Meaning::new();
+        for (item, gate) in &visible {
+            if item.kind == Kind::ForwardDeclaration && items.iter().all(|other| other.kind != Kind::Type) {
+                meaning.extend(self.completed(place, reference, name, item));
+            }
+            let has_c_linkage =
+                item.conditions.iter().chain(gate.iter().flat_map(|gate| &gate.conditions)).any(is_c_linkage)
+                    || item.signature.contains("\"C\"");
+            let facts = [
+                (has_c_linkage && !is_plain_c(&place.file.path))
+                    .then(|| CFact::WithCLinkage(name.word.clone())),
+                (!is_in_reach(item)).then(|| CFact::FoundByArguments(linked_name(item).to_owned())),
+            ];
+            let targets = self
+                .linked(place, name, item, &items)
+                .into_iter()
+                .chain(facts.into_iter().flatten().map(need));
+            let rest = self.tested_before(place, item);
+            meaning.extend(
+                targets.map(|target| Binding { rest: rest.clone(), ..place.bind(target, gate.clone()) }),
+            );
+        }
+        let key = |binding: &Binding| match &binding.target {
+            Resolution::Definition(item) => {
+                (None, item.signature.clone(), item.conditions.clone(), item.file.shape(item, false))
+            }
+            Resolution::Need(fact) => (Some(fact.clone()), String::new(), Vec::new(), 0),
+            _ => Default::default(),
+        };
+        if meaning.len() > 1 {
+            meaning.sort_by_cached_key(|binding| (key(binding), binding.route.len()));
+            meaning.dedup_by(|one, other| one.target == other.target);
+        }
+        meaning
+    }
+}
