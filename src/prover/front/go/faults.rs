@@ -18,7 +18,26 @@ pub struct Faults {
     importers: RefCell<FxHashMap<String, FxHashMap<String, Vec<TreePath>>>>,
 }
 
-fn of_imports(names: &Names, file: &File) -> Vec<(usize, GoFact)> {
+fn is_glob_used(names: &Names, file: &Rc<File>, glob: ImportId) -> bool {
+    file.all_items().any(|item| {
+        let bindings = item.references.iter().flat_map(|used| names.reference(&item, used));
+        bindings.flat_map(|binding| binding.route).any(|import| import.id == glob)
+    })
+}
+
+/// Whether a dot import in the file's package also supplies `word`.
+fn is_supplied_by_a_glob(names: &Names, file: &File, word: &str) -> bool {
+    let folder = names.packages.folder(paths::folder(&file.path));
+    let globs = folder
+        .dot_imports
+        .iter()
+        .filter(|(path, _)| folder.package_of(path) == folder.package_of(&file.path));
+    globs
+        .flat_map(|(path, source)| names.imported(path, source, &[word.to_owned()]))
+        .any(|binding| binding.item().is_some())
+}
+
+fn of_imports(names: &Names, file: &Rc<File>) -> Vec<(usize, GoFact)> {
     let used: FxHashSet<ImportId> =
         qualifiers_in(file).into_iter().flat_map(|word| names.imports_named(file, word)).collect();
     let (mut faults, mut seen) = (Vec::new(), FxHashSet::default());
@@ -32,9 +51,11 @@ fn of_imports(names: &Names, file: &File) -> Vec<(usize, GoFact)> {
             GoFact::UnusedImport(name)
         } else if binds
             && (!seen.insert(name.clone())
-                || !names.beside(&file.path, &Name::any(&name), &[], false).is_empty())
+                || !names.beside(&file.path, &Name::any(&name), &[], true).is_empty())
         {
             GoFact::ImportNameTaken(name)
+        } else if import.form == Form::Glob && !is_glob_used(names, file, id) {
+            GoFact::UnusedImport(import.source.clone())
         } else if matches!(package, Package::Folder(_, Link::Unrequired)) {
             GoFact::UnrequiredImport(import.source.clone())
         } else {
@@ -65,7 +86,9 @@ impl Faults {
         let mut faults = of_imports(names, file);
         for item in file.all_items() {
             let words = item.binds.iter().filter(|name| name.owner.is_none()).map(|name| &name.word);
-            let taken = words.filter(|word| self.is_imported_beside(names, file, word));
+            let taken = words.filter(|word| {
+                self.is_imported_beside(names, file, word) || is_supplied_by_a_glob(names, file, word)
+            });
             faults.extend(taken.map(|word| (item.span.start, GoFact::NamedLikeAnImport(word.clone()))));
             if item.kind == Kind::TypeAlias && lends_a_foreign_receiver(names, &item) {
                 faults.push((item.span.start, GoFact::ForeignReceiver));

@@ -24,6 +24,8 @@ pub struct Folder {
     votes: FxHashMap<String, usize>,
     by_word: FxHashMap<String, Vec<TreePath>>,
     unread: Vec<TreePath>,
+    /// Each file that imports a package with a dot, and the import path.
+    pub dot_imports: Vec<(TreePath, String)>,
 }
 
 impl Folder {
@@ -38,6 +40,11 @@ impl Folder {
         read.chain(&self.unread)
     }
 
+    /// Whether the file is in the package that importers get, and not in a generator or an outside test.
+    fn is_imported(&self, path: &str) -> bool {
+        self.name.as_deref() == Some(self.package_of(path))
+    }
+
     pub fn has_an_odd_clause(&self, path: &str) -> bool {
         let package = self.package_of(path);
         (self.clauses.len() > 1 && self.votes.get(package.trim_end_matches("_test")) == Some(&1))
@@ -45,11 +52,13 @@ impl Folder {
     }
 }
 
+type Imported = Rc<[String]>;
+
 pub struct Packages<'a> {
     pub side: &'a Snapshot<'a>,
     pub project: Project<'a>,
     folders: RefCell<FxHashMap<String, Rc<Folder>>>,
-    imported: RefCell<FxHashMap<String, Rc<[String]>>>,
+    imported: RefCell<FxHashMap<(String, bool), Imported>>,
 }
 
 impl<'a> Packages<'a> {
@@ -75,6 +84,8 @@ impl<'a> Packages<'a> {
             };
             folder.clauses.insert(file.clone(), summary.package.clone());
             *folder.votes.entry(summary.package.trim_end_matches("_test").to_owned()).or_default() += 1;
+            let globs = summary.loads.iter().filter(|load| load.is_glob);
+            folder.dot_imports.extend(globs.map(|glob| (file.clone(), glob.source.clone())));
             for word in &summary.declares {
                 folder.by_word.entry(word.clone()).or_default().push(file.clone());
             }
@@ -108,23 +119,37 @@ impl<'a> Packages<'a> {
             .collect()
     }
 
+    /// What the package in `folder` imports, or what its own tests do.
+    fn imported_in(&self, folder: &str, by_tests: bool) -> Imported {
+        let list = || {
+            let folder = self.folder(folder);
+            let files =
+                folder.files.iter().filter(|file| is_test(file) == by_tests && folder.is_imported(file));
+            files.flat_map(|file| self.imported_by(file)).unique().collect()
+        };
+        Rc::clone(self.imported.borrow_mut().entry((folder.to_owned(), by_tests)).or_insert_with(list))
+    }
+
+    /// The folders in `pending`, and all that they import.
+    fn closure(&self, mut pending: Vec<String>) -> FxHashSet<String> {
+        let mut seen: FxHashSet<String> = pending.iter().cloned().collect();
+        while let Some(folder) = pending.pop() {
+            let imported = self.imported_in(&folder, false);
+            pending.extend(
+                imported.iter().filter(|next| !seen.contains(*next) && seen.insert((*next).clone())).cloned(),
+            );
+        }
+        seen
+    }
+
+    /// Whether the file's imports lead back to its package, in the build or in the tests of a package on the way.
     pub fn is_in_a_cycle(&self, path: &str) -> bool {
         let own = paths::folder(path);
-        if self.folder(own).package_of(path).ends_with("_test") {
+        if !self.folder(own).is_imported(path) {
             return false;
         }
-        let list = |folder: &String| {
-            let files = self.side.files_in(folder, ".go").into_iter().filter(|file| !is_test(file));
-            files.flat_map(|file| self.imported_by(&file)).unique().collect()
-        };
-        let (mut pending, mut seen) = (self.imported_by(path), FxHashSet::default());
-        while let Some(folder) = pending.pop() {
-            if seen.insert(folder.clone()) {
-                let mut imported = self.imported.borrow_mut();
-                let next = imported.entry(folder).or_insert_with_key(list);
-                pending.extend(next.iter().filter(|next| !seen.contains(*next)).cloned());
-            }
-        }
-        seen.contains(own)
+        let reached = self.closure(self.imported_by(path));
+        let tested = || reached.iter().flat_map(|folder| self.imported_in(folder, true).to_vec()).collect();
+        reached.contains(own) || (!is_test(path) && self.closure(tested()).contains(own))
     }
 }
