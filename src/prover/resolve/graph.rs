@@ -109,7 +109,8 @@ impl Graph {
             }
         }
         let [was, is] = declarations;
-        graph.redeclared = was.symmetric_difference(&is).map(|(.., child)| child.clone()).collect();
+        let children = was.symmetric_difference(&is).map(|(.., child)| child);
+        graph.redeclared = children.filter(|child| after.side.has_file(child)).cloned().collect();
         graph
     }
 
