@@ -1,69 +1,51 @@
 //! Divides a Java file into types, their members, and imports.
-//!
-//! A method's name ends in `()`, since a field may have the same name. A reference to a supertype
-//! is the only kind with the timing of a load.
 
 use std::sync::Arc;
 
-use super::members::{describe, has_modifier, locals_of, signature_of};
-use super::{GRAMMAR, field, kind};
+use super::grammar::{COMMENTS, GRAMMAR, TYPES, chain, field, kind, members, parts};
+use super::items::{ACCESS, describe, has_a_wrong_modifier};
+use super::recovery::{blanked, check_escapes, is_balanced, spoiled_blocks};
+use super::scopes::Scopes;
+use super::tokens::{Names, write_unparsed};
 use crate::prover::front::syntax::Node;
-use crate::prover::front::walker::{Kinds, Locals, Unit, Walker, child, enclosing, texts};
+use crate::prover::front::walker::{Kinds, Unit, Walker, child, texts};
 use crate::prover::front::writer::Writer;
-use crate::prover::model::{
-    Access, Form, Import, Item, Kind, Outline, Reference, Role, Timing, TokenKind, Visibility,
-};
+use crate::prover::model::facts::JavaFact;
+use crate::prover::model::{Form, Import, Item, Kind, Namespace, Outline, Role, Span};
 
-/// Starts the path of a use of some value's member: its name, and how many arguments it gets.
-pub const MEMBER: &str = "<member>";
-/// From the narrowest. The empty one is no keyword.
-const ACCESS: [&str; 4] = ["private", "", "protected", "public"];
-pub const TYPES: [&str; 5] = [
-    kind::class_declaration,
-    kind::interface_declaration,
-    kind::enum_declaration,
-    kind::record_declaration,
-    kind::annotation_type_declaration,
-];
-pub struct Outliner {
+struct Outliner<'a> {
     writer: Writer,
-    locals: Locals,
-    /// The modifiers of the item's own declaration, and whether `static` is implied for it.
-    own_modifiers: Option<(usize, bool)>,
+    scopes: Scopes<'a>,
+    /// The declaration that is being written.
+    item: Node<'a>,
+    /// Whether it would be static without saying so.
+    is_free_type: bool,
+    has_a_type: bool,
+    /// What was hidden from the grammar, in order.
+    spoiled: Vec<Span>,
 }
 
-pub fn outline(source: &Arc<[u8]>) -> Result<Outline, String> {
-    let syntax = GRAMMAR.parse(source)?;
+pub fn outline(source: Arc<[u8]>) -> Result<Outline, String> {
+    check_escapes(&source)?;
+    let syntax = GRAMMAR.parse(&source)?;
+    let spoiled = if syntax.root().has_error() { spoiled_blocks(&source)? } else { Vec::new() };
+    if spoiled.is_empty() {
+        return write(&source, syntax.root(), spoiled);
+    }
+    write(&source, GRAMMAR.parse(&blanked(&source, &spoiled))?.root(), spoiled)
+}
+
+fn write(source: &Arc<[u8]>, root: Node, spoiled: Vec<Span>) -> Result<Outline, String> {
+    let (writer, scopes) = (Writer::new(Arc::clone(source)), Scopes::default());
     let mut outliner =
-        Outliner { writer: Writer::new(Arc::clone(source)), locals: Locals::default(), own_modifiers: None };
-    outliner.body(syntax.root().children());
+        Outliner { writer, scopes, item: root, is_free_type: false, has_a_type: false, spoiled };
+    outliner.body(root.children());
     outliner.writer.finish()
 }
 
-fn chain(node: Node) -> Option<Vec<Node>> {
-    match node.kind() {
-        kind::identifier | kind::type_identifier => Some(vec![node]),
-        kind::field_access | kind::scoped_identifier | kind::scoped_type_identifier
-            if Outliner::parts(node).count() == 2 =>
-        {
-            Some([chain(Outliner::parts(node).next()?)?, chain(Outliner::parts(node).last()?)?].concat())
-        }
-        _ => None,
-    }
-}
-
-/// The `C` of `a.b.C<D>`.
-fn last_type(of_type: Node) -> Option<Node> {
-    of_type
-        .descendants()
-        .take_while(|part| !part.is(kind::type_arguments))
-        .filter(|part| part.is(kind::type_identifier))
-        .last()
-}
-
-impl<'a> Walker<'a> for Outliner {
+impl<'a> Walker<'a> for Outliner<'a> {
     const KINDS: Kinds = Kinds {
-        comments: &[kind::line_comment, kind::block_comment],
+        comments: COMMENTS,
         strings: &[kind::string_literal],
         verbatim: &[kind::character_literal],
         members: &[],
@@ -80,117 +62,53 @@ impl<'a> Walker<'a> for Outliner {
     }
 
     fn special(&mut self, node: Node<'a>) -> bool {
-        let parent = node.parent().unwrap_or(node);
-        self.mention_member(node);
+        self.names().mention_member(node);
         match node.kind() {
-            kind::modifiers if self.own_modifiers.is_some_and(|(start, _)| start == node.start()) => {
-                let is_omitted = |this: &Self, part: Node| {
-                    ACCESS.contains(&part.kind())
-                        || (part.is("static") && this.own_modifiers.is_some_and(|(_, implied)| implied))
-                };
-                node.children().for_each(|part| {
-                    if is_omitted(self, part) { self.writer.skip(part.span()) } else { self.node(part) }
-                });
+            kind::modifiers if node.parent() == Some(self.item) => {
+                for part in node.children() {
+                    let is_omitted = ACCESS.iter().any(|(keyword, _)| part.is(keyword))
+                        || (part.is("static") && self.is_free_type);
+                    if is_omitted { self.writer.skip(part.span()) } else { self.node(part) }
+                }
+                true
             }
-            kind::method_invocation => return self.call(node),
-            kind::method_reference => return self.method_reference(node),
-            kind::identifier if !is_a_use(node, parent) => {
-                let is_member = matches!(
-                    parent.kind(),
-                    kind::field_access | kind::method_invocation | kind::method_reference
-                );
-                self.writer.token(if is_member { TokenKind::Member } else { TokenKind::Leaf }, node.span());
+            kind::method_invocation | kind::method_reference => {
+                let Some(end) = self.names().method(node) else { return false };
+                node.children().filter(|part| part.start() >= end).for_each(|part| self.node(part));
+                self.writer.close();
+                true
             }
-            _ => {
-                let Some(names) = chain(node).filter(|names| !self.is_local(names[0])) else {
-                    return false;
-                };
-                let supertypes = enclosing(
-                    node,
-                    &[
-                        kind::superclass,
-                        kind::super_interfaces,
-                        kind::extends_interfaces,
-                        kind::type_arguments,
-                        kind::class_body,
-                    ],
-                );
-                let is_supertype = supertypes
-                    .is_some_and(|list| !matches!(list.kind(), kind::type_arguments | kind::class_body));
-                let owner = enclosing(
-                    node,
-                    &[kind::field_declaration, kind::block, kind::lambda_expression, kind::class_body],
-                );
-                let is_initialiser = owner.is_some_and(|owner| owner.is(kind::field_declaration));
-                let timing = if is_supertype || is_initialiser { Timing::Load } else { Timing::Call };
-                self.qualified(
-                    node,
-                    Reference {
-                        path: texts(&names),
-                        timing,
-                        sees_members: !is_supertype,
-                        ..Reference::default()
-                    },
-                );
-            }
+            _ => self.names().name(node),
         }
-        true
     }
 
     fn unit(&mut self, unit: Unit<'a>) {
         let node = unit.node;
-        let has_a_type =
-            self.writer.position().is_none() && self.writer.items.iter().any(|item| item.kind == Kind::Type);
-        let is_late = has_a_type || (node.is(kind::package_declaration) && !self.writer.imports.is_empty());
+        let is_late =
+            self.has_a_type || (node.is(kind::package_declaration) && !self.writer.imports.is_empty());
         if is_late && matches!(node.kind(), kind::package_declaration | kind::import_declaration) {
-            self.writer.fault(node.start(), "a package line or an import out of place");
+            self.writer.fault(node.start(), JavaFact::MisplacedHeader);
         }
-        let dotted =
-            || Self::parts(node).filter_map(chain).map(|names| texts(&names).join(".")).collect::<String>();
+        let source =
+            || parts(node).filter_map(chain).map(|names| texts(&names).join(".")).collect::<String>();
         match node.kind() {
-            kind::package_declaration if !node.has_error() => {
-                let annotations: Vec<Node> =
-                    Self::parts(node).filter(|part| chain(*part).is_none()).collect();
-                let mut unit = unit.clone();
-                if let Some(last) = annotations.last() {
-                    let written = [std::mem::take(&mut unit.leading), annotations.clone()].concat();
-                    let span = written[0].start()..last.end();
-                    self.writer.begin(Item {
-                        kind: Kind::PackageAnnotation,
-                        span,
-                        is_pinned: true,
-                        ..Item::default()
-                    });
-                    written.into_iter().for_each(|part| self.node(part));
-                    self.writer.end();
-                }
-                self.imports(
-                    &unit,
-                    vec![Import {
-                        form: Form::Identity,
-                        source: format!("package {}", dotted()),
-                        ..Import::default()
-                    }],
-                );
+            _ if self.is_spoiled(node) => self.member(&unit),
+            kind::package_declaration => {
+                let unit = self.package_annotations(unit);
+                let source = format!("package {}", source());
+                self.imports(&unit, vec![Import { form: Form::Identity, source, ..Import::default() }]);
             }
-            kind::import_declaration if !node.has_error() => {
-                let (source, is_glob) = (dotted(), child(node, kind::asterisk).is_some());
-                let name = if is_glob {
-                    String::new()
-                } else {
-                    source.rsplit('.').next().unwrap_or_default().to_owned()
+            kind::import_declaration => {
+                let source = source();
+                let (form, name) = match child(node, kind::asterisk) {
+                    Some(_) => (Form::Glob, String::new()),
+                    None => (Form::Named, source.rsplit('.').next().unwrap_or_default().to_owned()),
                 };
+                // A static import takes a member, and any other a whole type.
                 let member = child(node, "static").map(Node::text).unwrap_or_default().into_owned();
                 self.imports(
                     &unit,
-                    vec![Import {
-                        form: if is_glob { Form::Glob } else { Form::Named },
-                        name,
-                        source,
-                        member,
-                        is_hoisted: true,
-                        ..Import::default()
-                    }],
+                    vec![Import { form, name, source, member, is_hoisted: true, ..Import::default() }],
                 );
             }
             _ => self.member(&unit),
@@ -198,165 +116,89 @@ impl<'a> Walker<'a> for Outliner {
     }
 }
 
-fn is_a_use(name: Node, parent: Node) -> bool {
-    match parent.kind() {
-        kind::annotation | kind::marker_annotation => true,
-        kind::labeled_statement | kind::break_statement | kind::continue_statement => false,
-        kind::method_reference => Outliner::parts(parent).next() == Some(name),
-        kind::element_value_pair => name.role() != field::key,
-        _ => !matches!(name.role(), field::name | field::field),
-    }
-}
-
-impl<'a> Outliner {
-    /// A variable does not hide a type, and by convention only types start with a capital.
-    fn is_local(&self, name: Node) -> bool {
-        self.locals.has(name) && !(name.is(kind::type_identifier) && self.variables_hide(name))
+impl<'a> Outliner<'a> {
+    fn names(&mut self) -> Names<'_, 'a> {
+        Names { writer: &mut self.writer, scopes: &self.scopes, item: self.item }
     }
 
-    fn variables_hide(&self, name: Node) -> bool {
-        let is_a_type = |other: Node| {
-            matches!(other.kind(), kind::type_parameter | kind::class_declaration)
-                && other.children().any(|part| part.bytes() == name.bytes())
+    /// Returns what is left of the package line.
+    fn package_annotations(&mut self, mut unit: Unit<'a>) -> Unit<'a> {
+        let Some(last) = parts(unit.node).filter(|part| chain(*part).is_none()).last() else { return unit };
+        let span = unit.span().start..last.end();
+        self.item = unit.node;
+        self.writer.begin(Item { kind: Kind::PackageAnnotation, span, is_pinned: true, ..Item::default() });
+        let annotations = unit.node.children().take_while(|part| part.start() < last.end());
+        std::mem::take(&mut unit.leading).into_iter().chain(annotations).for_each(|part| self.node(part));
+        self.writer.end();
+        unit
+    }
+
+    fn is_spoiled(&self, node: Node) -> bool {
+        let next = self.spoiled.get(self.spoiled.partition_point(|span| span.start < node.start()));
+        node.has_error() || next.is_some_and(|span| span.start < node.end())
+    }
+
+    /// Whether each error in a type is inside one of its members, and cannot have shifted where that ends.
+    fn is_recoverable(&self, class: Node, body: Node) -> bool {
+        let is_sound = |part: Node| {
+            !part.has_error()
+                || (part.is_named() && describe(part).kind != Kind::Declaration && is_balanced(part.bytes()))
         };
-        name.text().len() > 2
-            && !name.ancestors().last().is_some_and(|root| root.descendants().any(is_a_type))
-    }
-
-    fn mention_member(&mut self, node: Node) {
-        let name = match node.kind() {
-            kind::method_invocation => node.field(field::name),
-            kind::object_creation_expression => node.field(field::of_type).and_then(last_type),
-            kind::method_reference if child(node, "new").is_some() => Self::parts(node).next(),
-            kind::method_reference => Self::parts(node).last(),
-            kind::explicit_constructor_invocation => {
-                enclosing(node, &TYPES).and_then(|class| child(class, kind::superclass)).and_then(last_type)
-            }
-            _ => None,
-        };
-        let Some(name) = name else { return };
-        let arity = node.field(field::arguments).map(|list| Self::parts(list).count().to_string());
-        let path = [MEMBER.to_owned(), name.text().into_owned()].into_iter().chain(arity).collect();
-        self.writer.mention(Reference { path, offset: node.start(), ..Reference::default() });
-    }
-
-    /// `a.B::f` is one reference.
-    fn method_reference(&mut self, node: Node<'a>) -> bool {
-        let [owner, name] = Self::parts(node).collect::<Vec<_>>()[..] else { return false };
-        let Some(qualifiers) =
-            chain(owner).filter(|names| !self.locals.has(names[0]) && name.is(kind::identifier))
-        else {
-            return false;
-        };
-        let path = texts(&qualifiers).into_iter().chain([format!("{}()", name.text())]).collect();
-        self.writer.mark(node.kind());
-        self.qualified(node, Reference { path, sees_members: true, ..Reference::default() });
-        true
-    }
-
-    fn check_modifiers(&mut self, declaration: Node) {
-        let keywords = child(declaration, kind::modifiers).into_iter().flat_map(Node::children);
-        let is_top_level = declaration.ancestors().nth(1).is_none();
-        if keywords.filter(|keyword| ACCESS.contains(&keyword.kind())).count() > 1
-            || (is_top_level
-                && ["static", "private", "protected"]
-                    .iter()
-                    .any(|keyword| has_modifier(declaration, keyword)))
-        {
-            self.writer.fault(declaration.start(), "a modifier that is not allowed there");
-        }
-    }
-
-    /// `f(x)` and `a.b.f(x)` both start with one reference.
-    fn call(&mut self, call: Node<'a>) -> bool {
-        let Some(name) = call.field(field::name) else { return false };
-        let Some(qualifiers) = call.field(field::object).map_or(Some(Vec::new()), chain) else {
-            return false;
-        };
-        let is_plain = !call.children().any(|part| {
-            part.start() < name.start()
-                && (part.is(kind::type_arguments) || part.is("super") || Self::is_comment(part))
-        });
-        if !is_plain || qualifiers.first().is_some_and(|first| self.locals.has(*first)) {
-            return false;
-        }
-        let path = texts(&qualifiers).into_iter().chain([format!("{}()", name.text())]).collect();
-        // In an anonymous class, the name may be its supertype's.
-        let anonymous = enclosing(call, &[kind::class_body])
-            .and_then(Node::parent)
-            .filter(|outer| outer.is(kind::object_creation_expression));
-        if let Some(supertype) = anonymous.and_then(|outer| outer.field(field::of_type)).and_then(last_type) {
-            let path = vec![supertype.text().into_owned(), format!("{}()", name.text())];
-            self.writer.mention(Reference {
-                path,
-                offset: call.start(),
-                sees_members: true,
-                ..Reference::default()
-            });
-        }
-        self.writer.open(call.kind());
-        self.writer.reference(
-            Reference { path, offset: call.start(), sees_members: true, ..Reference::default() },
-            call.start()..name.end(),
-        );
-        let qualifier_comments = call
-            .field(field::object)
-            .into_iter()
-            .flat_map(Node::descendants)
-            .filter(|part| Self::is_comment(*part));
-        qualifier_comments
-            .chain(call.children().filter(|part| part.start() >= name.end()))
-            .for_each(|part| self.node(part));
-        self.writer.close();
-        true
+        !class.children().any(|part| part != body && self.is_spoiled(part))
+            && members(body).all(is_sound)
+            && (!body.has_error() || members(body).any(Node::has_error))
     }
 
     fn member(&mut self, unit: &Unit<'a>) {
-        let node = unit.node;
-        let mut item = describe(node);
-        self.check_modifiers(node);
-        let in_interface = node.ancestors().nth(1).is_some_and(|outer| {
-            matches!(outer.kind(), kind::interface_declaration | kind::annotation_type_declaration)
-        });
-        let is_open = in_interface || node.is(kind::enum_constant);
-        let rank = ACCESS.iter().position(|keyword| has_modifier(node, keyword)).unwrap_or(if is_open {
-            3
-        } else {
-            1
-        });
-        let name = node.field(field::name).map_or(item.word().to_owned(), |name| name.text().into_owned());
-        let text = match rank {
-            1 => "package-private",
-            _ if !has_modifier(node, ACCESS[rank]) => "public without saying so",
-            _ => ACCESS[rank],
+        let (node, item) = (unit.node, describe(unit.node));
+        if has_a_wrong_modifier(node) {
+            self.writer.fault(node.start(), JavaFact::Modifier);
         }
-        .to_owned();
-        item.visibilities.push(Visibility {
-            name: name.into(),
-            is_inline: false,
-            access: [Access::Private, Access::Package, Access::Protected, Access::Public][rank],
-            text,
-            offset: node.start(),
-        });
-        item.signature = signature_of(node);
-        let is_a_free_type = item.kind == Kind::Type && item.role == Role::Standalone;
-        (self.locals, self.own_modifiers) = (
-            locals_of(node),
-            child(node, kind::modifiers).map(|modifiers| (modifiers.start(), is_a_free_type)),
-        );
+        if item.kind == Kind::Type {
+            self.check_type_name(node, item.word());
+            self.has_a_type = true;
+        }
+        (self.item, self.is_free_type) = (node, item.kind == Kind::Type && item.role == Role::Standalone);
         let body = node.field(field::body).filter(|_| TYPES.contains(&node.kind()));
-        self.item(unit, item, |this| {
-            this.writer.mark(node.kind());
-            node.children().filter(|part| Some(*part) != body).for_each(|part| this.node(part));
-            if node.is(kind::enum_constant) && this.writer.source.get(node.end()) == Some(&b',') {
-                this.writer.skip(node.end()..node.end() + 1);
-            }
+        self.writer.begin(Item { span: unit.span(), ..item });
+        unit.leading.iter().for_each(|comment| self.node(*comment));
+        if self.is_spoiled(node) && !body.is_some_and(|body| self.is_recoverable(node, body)) {
+            write_unparsed(&mut self.writer, node.span());
+        } else {
+            self.scopes.declare_within(&mut self.writer, node);
+            self.writer.mark(node.kind());
+            self.names().mention_member(node);
+            node.children().filter(|part| Some(*part) != body).for_each(|part| self.node(part));
             if let Some(body) = body {
-                this.writer.leaf(body.start()..body.start() + 1);
-                this.body(body.children().flat_map(|part| {
-                    if part.is(kind::enum_body_declarations) { part.children().collect() } else { vec![part] }
-                }));
+                self.writer.leaf(body.start()..body.start() + 1);
+                self.body(members(body));
+                self.writer.leaf(body.end() - 1..body.end());
             }
-        });
+        }
+        if node.is(kind::enum_constant) {
+            self.skip_separators(node.end());
+        }
+        unit.trailing.inspect(|comment| self.node(*comment));
+        self.writer.end();
+    }
+
+    /// What follows an enum's constant depends on what comes next, and the grammar checks it.
+    fn skip_separators(&mut self, mut end: usize) {
+        for separator in [b",", b";"] {
+            let rest = self.writer.text(end..self.writer.source.len()).trim_ascii_start();
+            if rest.starts_with(separator) {
+                end = self.writer.source.len() - rest.len() + 1;
+                self.writer.skip(end - 1..end);
+            }
+        }
+    }
+
+    /// One named like a type around it does not compile, and one named like a type parameter hides that.
+    fn check_type_name(&mut self, node: Node, word: &str) {
+        let is_namesake = |outer: Node| outer.field(field::name).is_some_and(|name| name.text() == word);
+        let is_taken = node.ancestors().filter(|outer| TYPES.contains(&outer.kind())).any(is_namesake);
+        if is_taken || self.writer.local(word, Namespace::Type, node.start()).is_some() {
+            self.writer.fault(node.start(), JavaFact::NestedNamesake(word.to_owned()));
+        }
     }
 }

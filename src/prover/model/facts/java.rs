@@ -3,4 +3,72 @@
 use derive_more::Display;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
-pub enum JavaFact {}
+pub enum JavaFact {
+    // Conditions.
+    #[display("a package that is not its folder")]
+    StrayPackage,
+    #[display("a file of another name")]
+    StrayType,
+    #[display("the language level {_0}")]
+    Level(String),
+    #[display("a place among the classes for Java {_0} and later")]
+    Release(u32),
+    #[display("the encoding {_0}")]
+    Encoding(String),
+    #[display("a package that is open to reflection")]
+    Opened,
+    #[display("a place among the tests")]
+    AmongTests,
+
+    // Needs.
+    #[display("the package {_0}")]
+    Package(String),
+    /// A member of any class.
+    #[display("`{_0}`")]
+    AnyMember(String),
+    #[display("`{class}.{name}`")]
+    Field { class: String, name: String },
+    /// Or a constructor.
+    #[display("`{class}.{name}({parameters})`")]
+    Method { class: String, name: String, parameters: String },
+    #[display("not seeing the overload {class}.{name}({parameters})")]
+    WithoutOverload { class: String, name: String, parameters: String },
+    #[display("being as accessible as what it overrides")]
+    WideEnough,
+    #[display("`resources in {_0}`")]
+    Resources(String),
+
+    // Assumptions.
+    #[display("the build lets {user} use {used}")]
+    Sees { user: String, used: String },
+    #[display("module {user} requires {module}")]
+    Requires { user: String, module: String },
+    #[display("module {module} exports {package} to {user}")]
+    Exports { module: String, package: String, user: String },
+    #[display("a dependency of its module has the package {package}")]
+    Library { package: String, among: Vec<String> },
+
+    // Faults.
+    #[display("a package line or an import out of place")]
+    MisplacedHeader,
+    #[display("a modifier that is not allowed there")]
+    Modifier,
+    #[display("a use of `{_0}` before it is declared")]
+    ForwardUse(String),
+    #[display("a second type `{_0}` in its package")]
+    SecondType(String),
+    #[display("a type `{_0}` inside a type or type parameter of that name")]
+    NestedNamesake(String),
+    #[display("a subtype of a sealed type of another package")]
+    SealedInPackage,
+    #[display("a subtype of a sealed type that permits only those of its own file")]
+    SealedInFile,
+    #[display("a static import of a top-level type")]
+    StaticImportOfType,
+    #[display("an import of `{_0}` beside another type of that name")]
+    ClashingImport(String),
+    #[display("an export of the package {_0}, which is empty")]
+    EmptyExport(String),
+    #[display("the package {_0}, which a module that reads it has too")]
+    SplitPackage(String),
+}

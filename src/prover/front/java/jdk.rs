@@ -1,0 +1,54 @@
+//! What the JDK's commonest packages hold, and what its commonest supertypes pass on.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::prover::model::Namespace;
+
+pub const LANG: &str = "java.lang";
+pub const OBJECT: &str = "java.lang.Object";
+
+/// By package or type.
+static ROWS: LazyLock<FxHashMap<&str, Row>> = LazyLock::new(|| {
+    let row = |line: &'static str| {
+        let mut words = line.split_whitespace();
+        let (is_package, name) = (words.next()? == "package", words.next()?);
+        let mut row = Row::default();
+        for word in words {
+            match (word.strip_prefix(':'), word.strip_suffix("()"), word.strip_suffix("{}")) {
+                (Some(supertype), ..) => row.supertypes.push(supertype),
+                (_, Some(method), _) => row.names.extend([(method, Namespace::Method)]),
+                (.., Some(inner)) => row.names.extend([(inner, Namespace::Type)]),
+                _ => row.names.extend([(word, if is_package { Namespace::Type } else { Namespace::Value })]),
+            }
+        }
+        Some((name, row))
+    };
+    include_str!("jdk.txt").lines().filter(|line| !line.starts_with('#')).filter_map(row).collect()
+});
+
+#[derive(Default)]
+struct Row {
+    supertypes: Vec<&'static str>,
+    names: FxHashSet<(&'static str, Namespace)>,
+}
+
+/// The full names of what a package or type has under a name. `None` if it is not in the table.
+pub fn members(owner: &str, word: &str, namespace: Namespace) -> Option<Vec<String>> {
+    let row = ROWS.get(owner)?;
+    if row.names.contains(&(word, namespace)) {
+        return Some(vec![format!("{owner}.{word}")]);
+    }
+    let inherited = row.supertypes.iter().flat_map(|supertype| members(supertype, word, namespace)).flatten();
+    Some(inherited.unique().collect())
+}
+
+/// A type of `java.lang` whose name no library would give to a member type. `Double` and `Error` are not such.
+pub fn is_never_hidden(word: &str) -> bool {
+    const EVERYDAY: &str = "Class Deprecated Integer Math Object Override String StringBuilder SuppressWarnings System Throwable";
+    EVERYDAY.split(' ').any(|everyday| everyday == word)
+        || (word.ends_with("Exception")
+            && members(LANG, word, Namespace::Type).is_some_and(|found| !found.is_empty()))
+}

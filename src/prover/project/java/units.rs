@@ -1,0 +1,129 @@
+//! The build unit of a file, and what its manifest puts on the unit's class path.
+
+use std::collections::BTreeSet;
+
+use super::gradle;
+use super::maven::{self, Reactor};
+use crate::prover::paths;
+use crate::prover::tree::Snapshot;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum SourceSet {
+    Main,
+    Test,
+    /// Classes that replace the main ones from this version of Java on.
+    Release(u32),
+    /// A root of which neither a manifest nor a convention says more.
+    Other(String),
+}
+
+/// The files that are compiled together.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Unit {
+    /// The folder of the Maven module or Gradle project.
+    pub module: String,
+    pub set: SourceSet,
+}
+
+/// The unit whose root is `folder`, if that is `<module>/src/<set>/<language>`.
+fn conventional(folder: &str) -> Option<Unit> {
+    let (language, set_folder) = (paths::name(folder), paths::folder(folder));
+    let release =
+        language.strip_prefix("java").and_then(|version| version.trim_start_matches('-').parse().ok());
+    let sources = Some(paths::folder(set_folder)).filter(|sources| paths::name(sources) == "src")?;
+    let set = match (paths::name(set_folder), release) {
+        (_, None) if !matches!(language, "java" | "kotlin" | "groovy" | "scala") => return None,
+        ("main", None) => SourceSet::Main,
+        ("main", Some(version)) => SourceSet::Release(version),
+        ("test", None) => SourceSet::Test,
+        _ => SourceSet::Other(folder.to_owned()),
+    };
+    Some(Unit { module: paths::folder(sources).to_owned(), set })
+}
+
+impl Unit {
+    /// `root` is the file's folder without its package.
+    pub fn of(side: &Snapshot, reactor: &Reactor, path: &str, root: &str) -> Self {
+        let is_a_module = |folder: &&str| {
+            side.has_file(&paths::join(folder, maven::FILE_NAME)) || gradle::script(side, folder).is_some()
+        };
+        let module = paths::ancestors(path).find(is_a_module).unwrap_or_default();
+        let pom = reactor.pom(module).and_then(Result::ok).unwrap_or_default();
+        let declared = [(pom.test_folder(), SourceSet::Test), (pom.source_folder(), SourceSet::Main)];
+        let folders =
+            declared.iter().filter_map(|(folder, set)| Some((paths::follow(module, folder.as_ref()?)?, set)));
+        if let Some((_, set)) =
+            folders.filter(|(folder, _)| paths::is_under(path, folder)).max_by_key(|(folder, _)| folder.len())
+        {
+            return Self { module: module.to_owned(), set: set.clone() };
+        }
+        let is_replaced = |unit: &Self| {
+            unit.module == module && declared.iter().any(|(to, set)| to.is_some() && *set == unit.set)
+        };
+        (paths::ancestors(path).find_map(conventional))
+            .filter(|unit| unit.module.len() >= module.len() && !is_replaced(unit))
+            .unwrap_or_else(|| Self { module: module.to_owned(), set: SourceSet::Other(root.to_owned()) })
+    }
+
+    pub fn main(module: &str) -> Self {
+        Self { module: module.to_owned(), set: SourceSet::Main }
+    }
+
+    /// For a sentence.
+    pub fn describe(&self) -> String {
+        let of_module = if self.module.is_empty() { String::new() } else { format!(" of {}", self.module) };
+        match &self.set {
+            SourceSet::Main => format!("the main code{of_module}"),
+            SourceSet::Test => format!("the tests{of_module}"),
+            SourceSet::Release(version) => format!("the Java {version} code{of_module}"),
+            SourceSet::Other(root) => {
+                format!("the code in {}", if root.is_empty() { "the top folder" } else { root })
+            }
+        }
+    }
+}
+
+/// What a unit is compiled against. It errs toward too little.
+#[derive(Default)]
+pub struct ClassPath {
+    pub units: BTreeSet<Unit>,
+    /// The dependencies from outside the tree, as the manifests spell them.
+    pub libraries: BTreeSet<String>,
+}
+
+impl ClassPath {
+    pub fn of(side: &Snapshot, reactor: &Reactor, unit: &Unit) -> Self {
+        let (mut path, is_test) = (Self::default(), unit.set == SourceSet::Test);
+        let mut pending = vec![(unit.module.clone(), Vec::<String>::new(), true)];
+        while let Some((module, excluded, is_own)) = pending.pop() {
+            let mut add = |target: Option<Unit>, library: String, excluded: Vec<String>| match target {
+                Some(target) if path.units.insert(target.clone()) => {
+                    pending.push((target.module, excluded, false))
+                }
+                Some(_) => {}
+                None => drop(path.libraries.insert(library)),
+            };
+            let pom = reactor.pom(&module).and_then(Result::ok).unwrap_or_default();
+            for used in pom.dependencies() {
+                let is_excluded = excluded.iter().any(|name| name == "*" || *name == used.artifact);
+                if if is_own { used.is_for(is_test) } else { used.is_passed_on() && !is_excluded } {
+                    let set = if used.is_on_tests { SourceSet::Test } else { SourceSet::Main };
+                    let target = reactor
+                        .module(&used.group, &used.artifact, &module)
+                        .map(|module| Unit { module, set });
+                    add(
+                        target,
+                        format!("{}:{}", used.group, used.artifact),
+                        [&*excluded, &used.exclusions].concat(),
+                    );
+                }
+            }
+            for used in gradle::dependencies(side, &module) {
+                if if is_own { used.is_for(is_test) } else { used.is_passed_on() } {
+                    add(used.module.as_deref().map(Unit::main), used.notation, Vec::new());
+                }
+            }
+        }
+        path
+    }
+}
