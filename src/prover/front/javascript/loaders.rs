@@ -60,7 +60,7 @@ pub fn loading<'a>(kind: AstKind<'a>) -> Option<Loading<'a>> {
         AstKind::CallExpression(call) => {
             let argument = first_argument(call).filter(|argument| constant(argument).is_some())?;
             match dotted(&call.callee)?.as_slice() {
-                ["require"] | ["module", "require"] | ["jest", "requireActual"] => {
+                ["require" | "proxyquire" | "rewire"] | ["module", "require"] | ["jest", "requireActual"] => {
                     given(argument, Mention::Required, true)
                 }
                 ["vi", "importActual"] => given(argument, Mention::Imported, true),
@@ -85,7 +85,9 @@ pub fn loading<'a>(kind: AstKind<'a>) -> Option<Loading<'a>> {
         AstKind::ExportFromDeclaration(export) => written(&export.source, Mention::Imported),
         AstKind::ExportAllDeclaration(export) => written(&export.source, Mention::Imported),
         AstKind::TSImportType(import) => written(&import.source, Mention::Imported),
-        AstKind::TSExternalModuleDeclaration(module) => written(&module.id, Mention::Imported),
+        AstKind::TSExternalModuleDeclaration(module) if !module.id.value.contains('*') => {
+            written(&module.id, Mention::Imported)
+        }
         AstKind::TSExternalModuleReference(module) => written(&module.expression, Mention::Required),
         _ => None,
     }

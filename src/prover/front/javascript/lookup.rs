@@ -174,11 +174,7 @@ impl Query<'_, '_> {
         }
         if meaning.is_empty() {
             let module = self.lookup.module(file);
-            let unparsed = module
-                .opaque
-                .iter()
-                .map(|id| file.item(*id))
-                .filter(|item| item.is_unparsed && item.mentions(word));
+            let unparsed = module.unparsed.get(word).into_iter().flatten().map(|id| file.item(*id));
             meaning.extend(unparsed.flat_map(|item| Resolution::Definition(item).with(names)));
         }
         if meaning.is_empty() { Resolution::Builtin(word.clone()).with(rest) } else { meaning }

@@ -18,6 +18,8 @@ pub struct Module {
     undetected: FxHashSet<ImportId>,
     /// The items that may export any name: they compute exports, or do not parse.
     pub opaque: Vec<ItemId>,
+    /// The items that do not parse, by each word in them, since they may declare it.
+    pub unparsed: FxHashMap<String, Vec<ItemId>>,
     pub directives: Vec<String>,
     /// `jsx` and its value for `@jsx h`, and so on.
     pub pragmas: BTreeMap<String, String>,
@@ -81,7 +83,11 @@ impl Module {
         };
         let values = exports().filter_map(value).collect();
         let directives = file.imports.iter().filter(|import| import.form == Form::Directive);
+        let unparsed = file.items.entries().filter(|(_, item)| item.is_unparsed);
+        let words = unparsed
+            .flat_map(|(id, item)| item.references.iter().map(move |used| (used.first().to_owned(), id)));
         Self {
+            unparsed: words.unique().into_group_map().into_iter().collect(),
             exports: exports()
                 .map(|(id, export)| (export.name.clone(), id))
                 .into_group_map()

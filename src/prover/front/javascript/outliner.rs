@@ -29,6 +29,7 @@ struct Outliner {
     tokens: Tokens,
     dialect: SourceType,
     required: Required,
+    exports_everything: bool,
 }
 
 /// A member of a file or container. It has no node if it does not parse.
@@ -56,9 +57,25 @@ pub fn outline(source: Arc<[u8]>, dialect: SourceType) -> Result<Outline, String
     let mut statements: Vec<Part> =
         parts(syntax.root()).chain(unparsed.into_iter().map(|span| (None, span))).collect();
     statements.sort_by_key(|(_, span)| span.start);
-    let mut outliner = Outliner { tokens: Tokens::new(tape), dialect, required: Required::default() };
+    let exports_everything = dialect.is_typescript_definition() && is_a_module_with_no_list(syntax.root());
+    let mut outliner =
+        Outliner { tokens: Tokens::new(tape), dialect, required: Required::default(), exports_everything };
     outliner.body(statements, 0..source.len(), Outliner::statement);
     outliner.tokens.tape.finish()
+}
+
+/// Such a declaration file exports each of its names, whether or not it says `export`.
+fn is_a_module_with_no_list(file: Node) -> bool {
+    let is_a_list = |statement: Node| match statement.kind() {
+        AstKind::ExportDefaultDeclaration(export) => export.declaration.is_expression(),
+        AstKind::ExportNamedDeclaration(_)
+        | AstKind::ExportFromDeclaration(_)
+        | AstKind::ExportAllDeclaration(_)
+        | AstKind::TSExportAssignment(_) => true,
+        _ => false,
+    };
+    file.children().any(|statement| statement.kind().is_module_declaration())
+        && !file.children().any(is_a_list)
 }
 
 fn parts(container: Node) -> impl Iterator<Item = Part> {
@@ -167,7 +184,7 @@ impl Outliner {
             let (role, kind, binds) = (Role::Definition, Kind::DefaultExport, vec![Name::any(DEFAULT)]);
             item = Item { role, kind, binds, activity: activity(inner), ..item };
         }
-        let listed = item.binds.iter().filter(|_| is_exported);
+        let listed = item.binds.iter().filter(|_| is_exported || self.exports_everything);
         let exports: Vec<Import> = listed
             .map(|name| linkage::es_export(if is_default { DEFAULT } else { &name.word }, &name.word))
             .collect();

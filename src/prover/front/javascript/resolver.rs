@@ -258,7 +258,7 @@ impl Resolver for JavaScriptResolver<'_> {
     }
 
     fn project_faults(&self) -> Vec<(TreePath, Fact)> {
-        let missing = self.lookup.project().missing_entries(self.changed.iter());
+        let missing = self.lookup.project().missing_entries(&self.changed);
         missing
             .into_iter()
             .map(|(manifest, entry)| (manifest, JavaScriptFact::MissingEntry(entry).into()))

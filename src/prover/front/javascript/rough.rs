@@ -141,7 +141,13 @@ pub fn may_nest_too_deep(source: &[u8]) -> bool {
         }
         previous = token.text;
     }
-    false
+    // What the lexer took for a string may be code between two apostrophes in JSX.
+    let mut depths = source.iter().scan(0_usize, |depth, byte| {
+        *depth =
+            (*depth + usize::from(b"([{".contains(byte))).saturating_sub(usize::from(b")]}".contains(byte)));
+        Some(*depth)
+    });
+    depths.any(|depth| depth > 5 * limits::NESTING)
 }
 
 fn starts_a_line(source: &[u8], offset: usize) -> bool {

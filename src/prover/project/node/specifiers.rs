@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -141,26 +142,21 @@ impl<'a> Project<'a> {
     }
 
     /// The entries of the packages around `changed` that lead to no file, each with its manifest.
-    pub fn missing_entries<'p>(
-        &self,
-        changed: impl Iterator<Item = &'p TreePath>,
-    ) -> Vec<(TreePath, String)> {
-        let missing_in = |package: &Package| -> Vec<(TreePath, String)> {
-            let is_missing = |entry: &&str| {
-                let place = paths::follow(package.folder(), entry);
-                place.is_some_and(|place| self.file_at(&place, Rules::ANY).is_none())
-            };
-            package
-                .entries()
-                .filter(is_missing)
-                .map(|entry| (package.path.clone(), entry.to_owned()))
-                .collect()
-        };
-        changed
-            .flat_map(|path| self.packages.around(path))
-            .unique_by(|package| &package.path)
-            .flat_map(missing_in)
-            .collect()
+    pub fn missing_entries(&self, changed: &BTreeSet<TreePath>) -> Vec<(TreePath, String)> {
+        let touched: BTreeSet<&str> = changed.iter().flat_map(|path| paths::ancestors(path)).collect();
+        let mut missing = Vec::new();
+        for package in touched.iter().filter_map(|folder| self.packages.at(folder)) {
+            for entry in package.entries() {
+                let top = entry.trim_start_matches("./").split('/').next().unwrap_or_default();
+                let is_built =
+                    is_named_like_output(top) && !touched.contains(&*paths::join(package.folder(), top));
+                let place = paths::follow(package.folder(), entry).filter(|_| !is_built);
+                if place.is_some_and(|place| self.file_at(&place, Rules::ANY).is_none()) {
+                    missing.push((package.path.clone(), entry.to_owned()));
+                }
+            }
+        }
+        missing
     }
 
     pub fn find(&self, importer: &str, specifier: &str, request: Request) -> Found {
