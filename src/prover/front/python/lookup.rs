@@ -4,8 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dependency;
 use super::export_list::EXPORT_LIST;
 use crate::prover::limits;
 use crate::prover::model::facts::PythonFact;
@@ -73,12 +75,8 @@ fn shared_prefix(dotted: &str, names: &[String]) -> usize {
     dotted.split('.').zip(names).take_while(|(one, other)| one == other).count()
 }
 
-/// The module that was imported is kept apart, since `xml.dom` is not there after `import xml`.
-fn dependency(module: &str, names: &[String]) -> Resolution {
-    match module {
-        "os.path" => dependency("os", &[&["path".to_owned()], names].concat()),
-        _ => Resolution::Dependency(format!("{module}\t{}", names.join("."))),
-    }
+fn unknown(source: &str, context: String) -> Resolution {
+    Resolution::Unknown(Unknown::Import { specifier: source.to_owned(), context })
 }
 
 fn assuming(assumption: Option<PythonFact>, mut meaning: Meaning) -> Meaning {
@@ -99,20 +97,13 @@ impl<'a> Lookup<'a> {
             .with(rest)
     }
 
-    /// Which of two modules of one name is meant goes by where the importer is.
-    fn unknown(&self, importer: &str, source: &str) -> Resolution {
-        let project = self.modules.layout().projects_around(importer).next();
-        let context = project.map(|project| project.folder.clone()).unwrap_or_default();
-        Resolution::Unknown(Unknown::Import { specifier: source.to_owned(), context })
-    }
-
     /// The module that `source` means in the file at `importer`.
     pub fn found(&self, importer: &str, source: &str) -> Meaning {
         match self.modules.find(importer, source) {
             Found::Module(module, assumption) => assuming(assumption, self.module(&module, &[])),
             Found::Missing(name) => Resolution::Missing(name).with(&[]),
             Found::Dependency => Resolution::Dependency(source.to_owned()).with(&[]),
-            Found::Unknown => self.unknown(importer, source).with(&[]),
+            Found::Unknown { context, .. } => unknown(source, context).with(&[]),
         }
     }
 
@@ -200,9 +191,9 @@ impl<'a> Lookup<'a> {
             }
             _ if is_glob && name.starts_with("__") => Vec::new(),
             Found::Missing(name) => Resolution::Missing(name).with(&inner),
-            Found::Unknown => self.unknown(importer, &source).with(&inner),
+            Found::Unknown { context, .. } => unknown(&source, context).with(&inner),
             Found::Dependency if is_glob => Resolution::hidden(source, name).with(rest),
-            Found::Dependency => dependency(&source, &inner).with(&[]),
+            Found::Dependency => dependency::named(&source, &inner, import.form == Form::Named).with(&[]),
         };
         for binding in &mut meaning {
             // The value was copied unless the import stopped at a module on the way to it.
@@ -320,8 +311,10 @@ impl<'a> Lookup<'a> {
 
     /// What a load of the file at `path` asks for, in the order in which it runs.
     pub fn load(&self, path: &str, load: &Load) -> Meaning {
-        let Found::Module(named, assumption) = self.modules.find(path, &load.source) else {
-            return self.found(path, &load.source);
+        let (named, assumption) = match self.modules.find(path, &load.source) {
+            Found::Module(module, assumption) => (vec![module], assumption),
+            Found::Unknown { candidates, .. } => (candidates, None),
+            Found::Missing(_) | Found::Dependency => return self.found(path, &load.source),
         };
         let top = first_name(&load.source);
         let package = match (load.members.is_empty() && !load.is_glob && !top.is_empty())
@@ -330,8 +323,11 @@ impl<'a> Lookup<'a> {
             Some(Found::Module(package, _)) if top != load.source => Some(package),
             _ => None,
         };
-        let child = |member: &String| self.modules.layout().child(named.folder.as_deref()?, member);
-        let modules = package.into_iter().chain([named.clone()]).chain(load.members.iter().filter_map(child));
+        let child = |(module, member): (&Module, &String)| {
+            self.modules.layout().child(module.folder.as_deref()?, member)
+        };
+        let submodules = named.iter().cartesian_product(&load.members).filter_map(child);
+        let modules = package.into_iter().chain(named.clone()).chain(submodules);
         assuming(assumption, modules.flat_map(|module| Resolution::place(&module.path()).with(&[])).collect())
     }
 

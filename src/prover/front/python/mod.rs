@@ -9,6 +9,7 @@
 )]
 
 mod classify;
+mod dependency;
 mod export_list;
 mod extraction;
 mod forms;

@@ -20,13 +20,15 @@ pub fn summarise(source: &[u8]) -> Summary {
     let parsed = parse_module(&as_text(source)).ok();
     parsed.iter().for_each(|parsed| finder.visit_body(parsed.suite()));
     match parsed.filter(|parsed| parsed.has_valid_syntax()) {
-        // A string can hold code, as in a doctest or a notebook.
+        // A notebook parses as a dictionary. Its strings hold code, and so does a doctest.
         Some(parsed) => {
+            let is_notebook = source.trim_ascii_start().starts_with(b"{");
             for string in parsed.tokens().iter().filter(|token| token.string_flags().is_some()).map(span_of) {
-                finder.guess(source.get(string.clone()).unwrap_or_default(), string.start);
+                let text = source.get(string.clone()).filter(|text| is_notebook || text.contains_str(">>>"));
+                text.into_iter().for_each(|text| finder.guess(&text.replace("\\n", " \n"), string.start));
             }
         }
-        None => finder.guess(&source.replace("\0", ""), 0),
+        None => finder.guess(&source.replace("\0", "").replace("\\\r\n", " ").replace("\\\n", " "), 0),
     }
     Summary { loads: finder.loads, ..Summary::default() }
 }
@@ -89,9 +91,17 @@ impl Finder {
                         Timing::Never,
                     );
                 }
+                // In the middle of a sentence, it is only a word.
+                _ if before
+                    .trim_end_with(|c| c == ' ' || c == '\t')
+                    .last()
+                    .is_some_and(|byte| is_word_byte(*byte)) => {}
                 _ => {
-                    for (_, path) in qualified_words(list, 0..list.len(), ".") {
-                        self.add(offset + at, path.join("."), Vec::new(), Timing::Never);
+                    for entry in list.split_str(",") {
+                        let module = qualified_words(entry, 0..entry.len(), ".").into_iter().next();
+                        module.into_iter().for_each(|(_, path)| {
+                            self.add(offset + at, path.join("."), Vec::new(), Timing::Never)
+                        });
                     }
                 }
             }

@@ -20,8 +20,12 @@ pub const MANIFESTS: [(&str, Read); 4] = [
     ("setup.py", setup::read_script),
     ("pytest.ini", setup::read_ini),
 ];
-const COMPANIONS: [(&str, Read); 2] =
-    [("tox.ini", setup::read_ini), ("requirements.txt", setup::read_requirements)];
+/// These count only beside a manifest, or at the top of the tree.
+const COMPANIONS: [(&str, Read); 3] = [
+    ("tox.ini", setup::read_ini),
+    ("requirements.txt", setup::read_requirements),
+    ("requirements-dev.txt", setup::read_requirements),
+];
 
 #[derive(Clone)]
 pub struct Module {

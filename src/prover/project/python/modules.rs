@@ -24,8 +24,11 @@ pub enum Found {
     Module(Module, Option<PythonFact>),
     Missing(String),
     Dependency,
-    /// The tree has something of that name, and nothing shows whether it is what is meant.
-    Unknown,
+    /// It may be any of these, or something from outside. The context changes if the choice among them may.
+    Unknown {
+        candidates: Vec<Module>,
+        context: String,
+    },
 }
 
 fn is_standard(name: &str) -> bool {
@@ -216,7 +219,7 @@ impl<'a> Modules<'a> {
         };
         let (reachable, buried): (Vec<_>, Vec<_>) = candidates
             .filter(|(module, root)| is_installed(root) || (!is_declared && module.file.is_some()))
-            .filter(|(module, _)| self.has_code(module))
+            .filter(|(module, _)| self.has_code(module) && *module.path() != *importer)
             .partition(|(_, root)| {
                 layout.package_root(&paths::join(root, first)).is_none() || is_beside_a_script(root)
             });
@@ -239,7 +242,14 @@ impl<'a> Modules<'a> {
                 ))
             }
             [] if buried.is_empty() => None,
-            _ => Some(Found::Unknown),
+            [] => {
+                let candidates = buried.into_iter().map(|(module, _)| module).collect();
+                Some(Found::Unknown { candidates, context: String::new() })
+            }
+            rivals => Some(Found::Unknown {
+                candidates: rivals.iter().map(|(module, _)| module.clone()).collect(),
+                context: rivals.iter().map(|(_, root)| root).sorted().join("\n"),
+            }),
         }
     }
 

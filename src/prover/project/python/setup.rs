@@ -106,10 +106,8 @@ impl<'a> Reader<'a> {
     fn argument(&mut self, name: &str, value: &'a Expr) {
         match (name, value) {
             ("package_dir", _) => self.is_computed |= self.package_dir(value).is_none(),
-            ("packages", Expr::Call(call)) => {
-                if is_call_of(call, "find_packages") {
-                    self.project.packages = Packages::Regular;
-                }
+            ("packages", Expr::Call(call)) if is_call_of(call, "find_packages") => {
+                self.project.packages = Packages::Regular
             }
             ("packages", _) => {
                 self.project.packages = self.list(value).map_or(Packages::All, Packages::Listed)
@@ -137,12 +135,10 @@ impl<'a> SourceOrderVisitor<'a> for Reader<'a> {
                     }
                 }
             }
-            AnyNodeRef::ExprCall(call) => {
-                if is_call_of(call, "setup") {
-                    self.project.is_installed = true;
-                    let name = call.arguments.find_keyword("name").and_then(|name| self.string(&name.value));
-                    name.into_iter().for_each(|name| self.project.name = normalised(name));
-                }
+            AnyNodeRef::ExprCall(call) if is_call_of(call, "setup") => {
+                self.project.is_installed = true;
+                let name = call.arguments.find_keyword("name").and_then(|name| self.string(&name.value));
+                name.into_iter().for_each(|name| self.project.name = normalised(name));
             }
             _ => {}
         }
