@@ -1,7 +1,13 @@
 //! The built-in prover: decides from git objects alone whether a commit is a pure move.
 //!
 //! It checks nothing out, and runs none of the author's code.
-#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![deny(
+    clippy::indexing_slicing,
+    clippy::string_slice,
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic
+)]
 
 mod check;
 mod fault;

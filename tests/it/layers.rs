@@ -66,7 +66,7 @@ fn imports(sources: &BTreeMap<Module, String>) -> BTreeMap<&Module, BTreeSet<Mod
 }
 
 #[test]
-#[ignore = "the front ends are being rebuilt"]
+
 fn imports_point_down_and_make_no_cycle() {
     let sources = sources();
     let mut imports = imports(&sources);

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::checker::Checker;
 use super::claim::Thoroughness;
-use super::suspects::plain;
+
 use super::world::Spot;
 use crate::git::Mode;
 use crate::prover::findings::Side;
@@ -219,9 +219,9 @@ impl Checker<'_> {
         // A macro's body is resolved where it is called.
         let macros = file.items.iter().filter(|item| item.kind == Kind::Macro);
         let uses = |item: &&Item| {
-            item.references.iter().flat_map(|used| &used.path).any(|word| user.words.contains(&plain(word)))
+            item.references.iter().flat_map(|used| &used.path).any(|word| user.words.contains(word))
         };
-        let callers: Vec<String> = macros.filter(uses).map(|item| plain(item.word())).collect();
+        let callers: Vec<String> = macros.filter(uses).map(|item| item.word().to_owned()).collect();
         passed_on.names.extend(callers.iter().cloned());
         user.words.extend(callers);
         user.is_whole |= file.imports.iter().any(|import| {

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::checker::Checker;
-use super::suspects::plain;
+
 use super::world::World;
 use crate::prover::model::{
     Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Reference, Resolution, Role, TokenKind,
@@ -17,7 +17,7 @@ use crate::prover::paths::{self, TreePath};
 /// Every name that an item spells, other than its local variables.
 fn names_in(item: &ItemRef) -> impl Iterator<Item = String> {
     let members = item.texts(TokenKind::Member).map(|member| member.to_str_lossy().into_owned());
-    members.chain(item.references.iter().flat_map(|reference| &reference.path).map(|word| plain(word)))
+    members.chain(item.references.iter().flat_map(|reference| &reference.path).cloned())
 }
 
 /// Whether each comment of a prototype is also in a changed file on the other side.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::checker::Checker;
 use super::names::Use;
-use super::suspects::plain;
+
 use crate::prover::model::{Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Resolution};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::words::words;
@@ -205,7 +205,7 @@ impl Checker<'_> {
         let had_it = |file: &Rc<File>| {
             file.imports.iter().any(|old| old.name == new.name && (old.form == new.form || !new.is_anonymous))
         };
-        item.binds.iter().any(|name| plain(&name.word) == new.name) || self.before.files.iter().any(had_it)
+        item.binds.iter().any(|name| name.word == new.name) || self.before.files.iter().any(had_it)
     }
 
     /// An export list may follow a move, but no move forces it to publish a private name.

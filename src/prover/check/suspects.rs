@@ -12,18 +12,13 @@ use crate::prover::model::{Access, Fact, File, Form, Import, ImportRef, ItemRef,
 use crate::prover::resolve::{Provisions, Suspects};
 use crate::prover::{paths, project};
 
-/// A bound name as it is spelled, without what a language adds to tell its kinds apart.
-pub(super) fn plain(name: &str) -> String {
-    name.trim_end_matches(['!', '(', ')']).rsplit(['.', ':']).next().unwrap_or_default().to_owned()
-}
-
-fn plain_names(item: &ItemRef) -> impl Iterator<Item = String> {
-    item.binds.iter().map(|name| plain(&name.word))
+fn words_of(item: &ItemRef) -> impl Iterator<Item = String> {
+    item.binds.iter().map(|name| name.word.clone())
 }
 
 fn guard_members_of(item: &ItemRef, provided: &mut Provisions) {
     for member in item.visibilities.iter().filter(|member| member.access < Access::Public) {
-        provided.guard(plain(&member.name.word), member.access);
+        provided.guard(member.name.word.clone(), member.access);
     }
 }
 
@@ -47,7 +42,7 @@ impl World<'_> {
                 let path = binding.path().filter(|path| seen.insert((*path).clone()));
                 let Some(file) = path.and_then(|path| self.side.file(path).ok()) else { continue };
                 let members = file.items.iter().flat_map(|item| &item.visibilities).map(|own| &own.name);
-                words.extend(file.top_level_names().chain(members).map(|name| plain(&name.word)));
+                words.extend(file.top_level_names().chain(members).map(|name| name.word.clone()));
                 globs.extend(shared_globs(&file).into_values());
             }
         }
@@ -125,7 +120,7 @@ impl Checker<'_> {
         let mut code = file.all_items().filter(|item| item.role.is_code()).peekable();
         provided.is_whole = is_deleted && (code.peek().is_none() || !code.all(|item| has_stayed(&item)));
         for item in file.all_items().filter(|item| !has_stayed(item)) {
-            provided.names.extend(plain_names(&item).filter(|_| item.parent.is_none()));
+            provided.names.extend(words_of(&item).filter(|_| item.parent.is_none()));
             guard_members_of(&item, provided);
         }
         let passed_on = file.imports.iter().filter(|import| {
@@ -190,10 +185,10 @@ impl Checker<'_> {
                 || (imports().any(|import| import.is_ambient) && (is_shared || old.has_child_files()));
             if export.is_unspelled {
             } else if is_shared {
-                provided.names.insert(plain(word));
-                lost.extend(was.contains(export).then(|| plain(word)));
+                provided.names.insert(word.clone());
+                lost.extend(was.contains(export).then(|| word.clone()));
             } else {
-                provided.guard(plain(word), Access::Private);
+                provided.guard(word.clone(), Access::Private);
             }
         }
         for item in old.all_items() {
@@ -203,15 +198,15 @@ impl Checker<'_> {
                 guard_members_of(&item, provided);
             }
             if has_moved && (item.parent.is_none() || self.map.changed_container(&item)) {
-                provided.names.extend(plain_names(&item));
+                provided.names.extend(words_of(&item));
             }
             // What more code can see may be inherited, overridden or chosen where it was not.
             let Some(now) = self.map.items.after(&item) else { continue };
             for (was, is) in
                 item.visibilities.iter().zip(&now.visibilities).filter(|(was, is)| was.access != is.access)
             {
-                provided.names.extend([was, is].map(|own| plain(&own.name.word)));
-                provided.names.extend(plain_names(&item));
+                provided.names.extend([was, is].map(|own| own.name.word.clone()));
+                provided.names.extend(words_of(&item));
             }
         }
         // What arrives in an inline module, or in a container, is no export and may hide something.
@@ -222,7 +217,7 @@ impl Checker<'_> {
                     && (item.parent.is_none() || self.map.changed_container(old))
             })
         });
-        provided.names.extend(arrivals.flat_map(|item| plain_names(&item).collect::<Vec<_>>()));
+        provided.names.extend(arrivals.flat_map(|item| words_of(&item).collect::<Vec<_>>()));
         lost
     }
 
@@ -238,7 +233,7 @@ impl Checker<'_> {
                 suspects.spellings.insert(format!("{module}.{}", item.full_name()));
             }
             if changed_container && item.kind != Kind::Type {
-                suspects.members.extend(plain_names(&item));
+                suspects.members.extend(words_of(&item));
             }
             let read = item.references.iter().filter_map(|reference| reference.path.first());
             for name in read.filter(|name| old.binds(name)) {

@@ -7,7 +7,6 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 /// Node kinds that need no code to handle.
 pub struct Kinds {
@@ -35,25 +34,6 @@ pub struct Unit<'a> {
 impl Unit<'_> {
     pub fn span(&self) -> Span {
         self.leading.first().unwrap_or(&self.node).start()..self.trailing.unwrap_or(self.node).end()
-    }
-}
-
-/// The local names of one item, and where each is in scope. Leaving one out is safe, since it is
-/// then resolved like any other name.
-#[derive(Clone, Default)]
-pub struct Locals(FxHashMap<String, Vec<Span>>);
-
-impl Locals {
-    pub fn declare(&mut self, name: Node, scope: Span) {
-        self.0.entry(name.text().into_owned()).or_default().extend([name.span(), scope]);
-    }
-
-    pub fn has(&self, name: Node) -> bool {
-        self.has_at(&name.text(), name.start())
-    }
-
-    pub fn has_at(&self, name: &str, offset: usize) -> bool {
-        self.0.get(name).is_some_and(|scopes| scopes.iter().any(|scope| scope.contains(&offset)))
     }
 }
 

@@ -187,10 +187,8 @@ impl Writer {
         for reference in references.filter(|reference| !reference.import_statements.is_empty()) {
             let statements = std::mem::take(&mut reference.import_statements);
             let candidates = statements.iter().unique().filter_map(|start| local.get(start)).flatten();
-            let binds_it = |id: &ImportId| {
-                imports[*id].form == Form::Glob
-                    || imports[*id].name == reference.first().trim_end_matches('!')
-            };
+            let binds_it =
+                |id: &ImportId| imports[*id].form == Form::Glob || imports[*id].name == reference.first();
             reference.local_imports = candidates.copied().filter(binds_it).collect();
         }
     }

@@ -9,7 +9,7 @@ mod meaning;
 mod outline;
 mod profile;
 mod reference;
-mod scaffolding;
+
 mod summary;
 mod symbol;
 

@@ -130,15 +130,7 @@ impl Undoing<'_> {
 
     /// Gives renamed definitions their old names in each changed file. Returns whether there were any.
     fn renames(&mut self) -> bool {
-        let word = |item: &ItemRef| {
-            item.binds.first().map(|name| {
-                name.trim_end_matches(['(', ')', '!'])
-                    .rsplit(['.', ':'])
-                    .next()
-                    .unwrap_or_default()
-                    .to_owned()
-            })
-        };
+        let word = |item: &ItemRef| item.binds.first().map(|name| name.word.clone());
         let pairs = self
             .case
             .leftovers

@@ -18,8 +18,6 @@ pub use rust::RustFact;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, From)]
 pub enum Fact {
-    #[from(String, &str)]
-    Text(String),
     /// A file imports this name twice.
     #[from(skip)]
     #[display("`{_0}` twice")]
