@@ -2,6 +2,9 @@
 
 use crate::prover::model::{Name, Namespace};
 
+/// It has nothing but its traits.
+pub const IO_PRELUDE: &str = "std::io::prelude";
+
 const PRIMITIVES: &str = "bool char f16 f32 f64 f128 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize";
 const CORE_PRELUDE: &str = "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Clone Copy Default DoubleEndedIterator Drop Eq Err \
     ExactSizeIterator Extend Fn FnMut FnOnce From Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result \
@@ -126,9 +129,7 @@ pub fn only_declares(word: &str) -> bool {
 /// The traits that a glob import from another crate brings.
 pub fn traits_in_glob(source: &str) -> &'static [&'static str] {
     match source {
-        "std::io::prelude" | "std::io" => {
-            &["std::io::Read", "std::io::Write", "std::io::BufRead", "std::io::Seek"]
-        }
+        IO_PRELUDE | "std::io" => &["std::io::Read", "std::io::Write", "std::io::BufRead", "std::io::Seek"],
         "rand::prelude" => &["rand::Rng"],
         _ => &[],
     }

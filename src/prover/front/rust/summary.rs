@@ -7,6 +7,7 @@
 
 use itertools::Itertools;
 use ra_ap_parser::{Edition, SyntaxKind as K, T};
+use rustc_hash::FxHashSet;
 
 use super::attributes::{Attribute, Meta};
 use super::includes::{self, Included};
@@ -31,6 +32,7 @@ struct Inline {
 #[derive(Default)]
 struct Scanner<'t, 'a> {
     summary: Summary,
+    imported: FxHashSet<&'a str>,
     modules: Vec<Inline>,
     depth: usize,
     /// The `path` attributes since the last item.
@@ -41,12 +43,17 @@ struct Scanner<'t, 'a> {
     attribute_end: usize,
 }
 
-/// It declares the macros that the file exports, and the names that it imports one by one.
+/// It declares what can matter to a file that does not import it by that name: traits, exported macros and the
+/// new names that imports give. A glob's member is its first name, if an import of the file binds that.
 pub fn summarise(source: &[u8]) -> Summary {
     let text = readable(source);
     let lexed = Lexed::new(&text, Edition::Edition2015);
     let (tokens, mut scanner) = (lexed.glued(&lexed.code), Scanner::default());
     (0..tokens.len()).filter_map(|at| tokens.get(at..)).for_each(|rest| scanner.step(rest));
+    for glob in scanner.summary.loads.iter_mut().filter(|load| load.is_glob && !load.is_embedded) {
+        let first = glob.source.split("::").next().filter(|first| scanner.imported.contains(first));
+        glob.members.extend(first.map(str::to_owned));
+    }
     let declares = scanner.summary.declares.into_iter().sorted().dedup().collect();
     Summary { declares, ..scanner.summary }
 }
@@ -60,10 +67,16 @@ impl<'t, 'a> Scanner<'t, 'a> {
             (T![mod], [name, end, ..]) if name.kind == K::IDENT && matches!(end.kind, T![;] | T!['{']) => {
                 self.declaration(token.start, name.word(), end.kind == T!['{']);
             }
+            (T![trait], [name, ..]) => self.summary.declares.push(name.word().to_owned()),
             (T![use], _) => {
                 for used in use_trees::read(rest) {
                     match used.name {
-                        Some(name) => self.summary.declares.push(name.to_owned()),
+                        Some(name) => {
+                            self.imported.insert(name);
+                            self.summary
+                                .declares
+                                .extend((used.path.last() != Some(&name)).then(|| name.to_owned()));
+                        }
                         None => self.add(
                             Load { source: used.path.join("::"), is_glob: true, ..Load::default() },
                             token.start,

@@ -80,6 +80,10 @@ pub enum RustFact {
     ConditionalDependency(String),
     #[display("the crate's root has `extern crate {_0}`")]
     ExternCrate(String),
+    #[display("`{name}` is the library of a dependency of `{package}`")]
+    LibraryName { name: String, package: String },
+    #[display("{_0} holds")]
+    Holds(Box<RustFact>),
     #[display("its crate has the prelude of `std`")]
     StandardPrelude,
     #[display("a macro makes `{_0}` public")]
@@ -92,6 +96,8 @@ pub enum RustFact {
     UnreachedModule(String),
     #[display("a `{exposure} use` of `{name}`, which is not `{exposure}`")]
     Overexposed { exposure: String, name: String },
+    #[display("the private type `{of_type}` in the signature of `{function}`, which is not private")]
+    PrivateInSignature { function: String, of_type: String },
     #[display("`{_0}` outside that module")]
     OutsideItsLimit(String),
     #[display("an import that works only if {_0}")]

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::manifest::{self, Manifests, Workspace, flag, follow, get, package_table, text};
+use super::manifest::{self, Manifests, Workspace, flag, follow, get, package_table, text, texts};
 use super::package::{Dependency, Purpose, Source};
 use crate::git::Mode;
 use crate::prover::paths;
@@ -70,7 +70,14 @@ impl Context<'_> {
                         (folder, own)
                     };
                     let package = field(entry, "package");
+                    let tables = || [entry, own].into_iter().filter_map(Value::as_table);
+                    let has_defaults =
+                        tables().next().is_none_or(|table| flag(table, &["default-features"]) != Some(false));
+                    let features = tables()
+                        .flat_map(|table| texts(table, &["features"]))
+                        .chain(has_defaults.then_some("default"));
                     found.push(Dependency {
+                        features: features.map(str::to_owned).collect(),
                         key: key.clone(),
                         package: package.map(str::to_owned),
                         source: self.source(base, package.unwrap_or(key), entry),

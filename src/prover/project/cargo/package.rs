@@ -1,5 +1,7 @@
 //! What Cargo builds, as plain data.
 
+use std::collections::BTreeSet;
+
 use crate::prover::paths::{self, TreePath};
 
 pub const MANIFEST: &str = "Cargo.toml";
@@ -50,6 +52,7 @@ pub struct Dependency {
     /// The package's own name, if the key is another.
     pub package: Option<String>,
     pub source: Source,
+    pub features: BTreeSet<String>,
     pub purpose: Purpose,
     pub is_optional: bool,
     /// The only platforms that have it.

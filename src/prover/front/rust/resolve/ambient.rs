@@ -14,7 +14,8 @@ use super::program::{Member, Members, Program};
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{
-    Access, Binding, File, Form, ItemRef, Kind, Meaning, Name, Namespace, Resolution, TokenKind, Unknown,
+    Access, Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Name, Namespace, Resolution, TokenKind,
+    Unknown,
 };
 
 /// The names that code uses on values and types, which only type checking could resolve.
@@ -138,6 +139,25 @@ fn may_be_a_trait(found: &Found) -> bool {
 }
 
 impl Program<'_> {
+    /// A name that no summary declares is no trait of the tree, so its file need not be outlined.
+    fn imported_traits(&self, import: &ImportRef, home: SiteId) -> Vec<Found> {
+        let declared = self.known.declared_words.get_or_init(|| {
+            let summaries = self
+                .tree()
+                .sites
+                .iter()
+                .map(|site| &site.file)
+                .unique()
+                .filter_map(|path| self.side.summary(path));
+            summaries.flat_map(|summary| summary.declares.clone()).collect()
+        });
+        let word = import.source.rsplit("::").next().unwrap_or_default();
+        if !declared.contains(word) && library::methods_of(word).next().is_none() {
+            return Vec::new();
+        }
+        self.imported(import, home).types.iter().filter(|it| may_be_a_trait(it)).cloned().collect()
+    }
+
     fn traits_from(&self, start: Vec<Reached>) -> Vec<Found> {
         let mut found = Vec::new();
         self.walk_globs(start, |Reached { source, viewer }| {
@@ -168,9 +188,7 @@ impl Program<'_> {
                     .iter()
                     .filter(|it| it.form == Form::Named && self.offers(it, *part, *viewer))
                 {
-                    own.extend(
-                        self.imported(import, *part).types.iter().filter(|it| may_be_a_trait(it)).cloned(),
-                    );
+                    own.extend(self.imported_traits(import, *part));
                 }
             }
             found.extend(own.into_iter().map(|it| it.inside(&source.binding)));
@@ -184,13 +202,7 @@ impl Program<'_> {
         for import in imports_of_item(&item.file, &item.span) {
             local.extend(match import.form {
                 Form::Glob => self.traits_from(self.reached_by(&import, site, Some(site))),
-                _ => self
-                    .imported(&import, site)
-                    .types
-                    .iter()
-                    .filter(|it| may_be_a_trait(it))
-                    .cloned()
-                    .collect(),
+                _ => self.imported_traits(&import, site),
             });
         }
         let start = || vec![Reached { source: self.as_module(site), viewer: Some(self.site(site).module) }];

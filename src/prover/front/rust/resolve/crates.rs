@@ -23,6 +23,24 @@ impl Program<'_> {
         !of_crate.is_stray && of_crate.package.as_ref().is_some_and(|package| package.unreadable.is_none())
     }
 
+    /// A crate that no manifest lists by this name. A library from outside need not be named after its package,
+    /// so it may be one of those, unless the tree has a library of that name or one that cannot be seen.
+    pub fn unlisted_crate(&self, site: SiteId, word: &str) -> Found {
+        let package = self.site(site).of_crate.package.as_ref().filter(|package| {
+            let is_outside = |dependency: &Dependency| matches!(dependency.source, Source::Outside(_));
+            let is_seen = |it: &Dependency| {
+                is_outside(it) || self.package_of(it).is_some_and(|its| its.unreadable.is_none())
+            };
+            self.has_known_dependencies(site)
+                && package.dependencies.iter().any(is_outside)
+                && package.dependencies.iter().all(is_seen)
+                && !self.tree().library_names.contains(word)
+        });
+        let Some(package) = package else { return self.unknown_crate(site, word) };
+        let assumption = RustFact::LibraryName { name: word.to_owned(), package: package.name.clone() };
+        Found::new(Resolution::Dependency(word.to_owned())).assuming(Some(assumption))
+    }
+
     pub fn unknown_crate(&self, site: SiteId, word: &str) -> Found {
         let site = self.site(site);
         let package = site.of_crate.package.as_ref().map(|package| package.folder.clone());
@@ -51,7 +69,7 @@ impl Program<'_> {
             }
             word => Some(self.dependency(site, word))
                 .filter(|found| !found.is_empty())
-                .unwrap_or(vec![self.unknown_crate(site, word)]),
+                .unwrap_or(vec![self.unlisted_crate(site, word)]),
         }
     }
 
@@ -144,10 +162,17 @@ impl Program<'_> {
             return library
                 .map_or_else(|| self.unknown_crate(user, &crate_name(name)), |root| self.as_module(root));
         };
-        // Two versions of a package are two crates.
+        // Two versions of a package are two crates, and so are two choices of its features.
         let mut all = self.tree().project.packages.values().flat_map(|package| &package.dependencies);
-        let has_a_rival = all.any(|other| other.package_name() == name && other.source != dependency.source);
+        let has_a_rival = all.any(|other| {
+            other.package_name() == name
+                && (&other.source, &other.features) != (&dependency.source, &dependency.features)
+        });
         let name = crate_name(name);
-        Found::new(Resolution::Dependency(if has_a_rival { format!("{name} ({version})") } else { name }))
+        Found::new(Resolution::Dependency(if has_a_rival {
+            format!("{name} ({version} with {})", dependency.features.iter().join(", "))
+        } else {
+            name
+        }))
     }
 }

@@ -7,7 +7,7 @@ use super::lookup::visibility_of;
 use super::modules::{Link, SiteId};
 use super::program::Program;
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{Access, Fact, File, Form, ImportRef, Kind, Name, Namespace};
+use crate::prover::model::{Access, Fact, File, Form, ImportRef, ItemRef, Kind, Name, Namespace, Reference};
 
 impl Program<'_> {
     pub fn faults_in(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
@@ -34,7 +34,11 @@ impl Program<'_> {
                         .map(|it| (import.span.start, it)),
                 );
             }
-            if matches!(import.form, Form::Named | Form::Glob) {
+            let first = import.source.trim_start_matches("::").split("::").next().unwrap_or_default();
+            let is_doubtful = |home: &SiteId| {
+                self.dependency(*home, first).iter().any(|it| it.binding.assumption.is_some())
+            };
+            if matches!(import.form, Form::Named | Form::Glob) && homes.iter().any(is_doubtful) {
                 let assumptions: Vec<Fact> =
                     self.import_meaning(&import).into_iter().filter_map(|it| it.assumption).collect();
                 let unmet = rust_facts(&assumptions).find(|fact| matches!(fact, RustFact::DevDependency(_)));
@@ -48,6 +52,7 @@ impl Program<'_> {
             );
         }
         for item in file.all_items() {
+            faults.extend(Self::private_in_signature(&item));
             for own in item
                 .visibilities
                 .iter()
@@ -64,6 +69,31 @@ impl Program<'_> {
             .map(|(offset, fault)| (offset, fault.into()))
             .chain(file.repeated_imports())
             .collect()
+    }
+
+    /// A caller that cannot see a type cannot be handed a value of it, even unnamed.
+    fn private_in_signature(item: &ItemRef) -> Option<(usize, RustFact)> {
+        (item.kind == Kind::Function && item.access() > Access::Private).then_some(())?;
+        let position = |text: &[u8]| {
+            item.tokens.iter().find(|it| item.file.text(it.span()) == text).map(|it| it.start as usize)
+        };
+        let signature = position(b"fn")?..position(b"{")?;
+        let is_private = |used: &&Reference| {
+            let mut named = item.file.members_named(None, used.first()).map(|id| item.file.item(id));
+            // An alias is no type of its own.
+            let is_a_type = |it: &ItemRef| it.kind == Kind::Type && !it.has_token("type");
+            signature.contains(&used.offset)
+                && named
+                    .any(|it| it.module == item.module && it.access() == Access::Private && is_a_type(&it))
+        };
+        let used = item.references.iter().find(is_private)?;
+        Some((
+            used.offset,
+            RustFact::PrivateInSignature {
+                function: item.word().to_owned(),
+                of_type: used.first().to_owned(),
+            },
+        ))
     }
 
     fn lacks_main(&self, id: SiteId) -> bool {

@@ -46,7 +46,7 @@ impl Program<'_> {
 
     fn glob_sources(&self, site: SiteId, load: &Load) -> Vec<Found> {
         let names = split(&load.source);
-        if let Some(modules) = self.plain_modules(site, &names) {
+        if let Some(modules) = self.plain_modules(site, &names).filter(|_| load.members.is_empty()) {
             return modules.into_iter().map(|module| self.as_module(module)).collect();
         }
         let Some(file) = self.file(site) else { return Vec::new() };
@@ -71,11 +71,7 @@ impl Program<'_> {
         let (mut modules, rest) = match first.as_str() {
             "crate" | MACRO_CRATE => (vec![own.root], rest),
             "self" | "super" => (vec![own.module], names),
-            _ if own.of_crate.edition == 2015
-                || self.side.summary(&own.file)?.declares.binary_search(first).is_ok() =>
-            {
-                return None;
-            }
+            _ if own.of_crate.edition == 2015 => return None,
             _ if tree.children_named(own.module, first).next().is_some() => (vec![own.module], names),
             _ if library::is_standard_crate(first) => return Some(Vec::new()),
             _ => {

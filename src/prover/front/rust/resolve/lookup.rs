@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::found::{Certainty, Found, Viewer, is_conditional, needs_test, rust_facts, surest};
 use super::modules::{Link, SiteId};
 use super::program::Program;
+use crate::prover::front::rust::library;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{
     Binding, File, Form, ImportRef, ItemRef, Kind, Name, Namespace, Resolution, Unknown, Visibility,
@@ -124,6 +125,12 @@ impl Program<'_> {
             {
                 let mut variants = item.visibilities.iter().skip(1).map(|variant| &variant.name);
                 variants.any(|variant| variant.overlaps(name)).then(|| source.clone().with(word))
+            }
+            Binding { target: Resolution::Dependency(glob), .. } if glob == library::IO_PRELUDE => {
+                let mut traits =
+                    library::traits_in_glob(glob).iter().filter(|_| name.namespace == Namespace::Type);
+                let path = traits.find(|path| path.rsplit("::").next() == Some(&name.word))?;
+                Some(Found::new(Resolution::Dependency((*path).to_owned())).inside(&source.binding))
             }
             Binding { target: Resolution::Dependency(glob) | Resolution::Missing(glob), .. } => hidden(glob),
             Binding { target: Resolution::Unknown(Unknown::Glob { glob, name }), .. } => {

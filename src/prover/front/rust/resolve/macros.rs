@@ -21,6 +21,10 @@ fn words_of(item: &ItemRef) -> impl Iterator<Item = String> {
     code.flat_map(|token| words(item.file.text(token.span()))).map(|word| word.to_str_lossy().into_owned())
 }
 
+fn stem_of(word: &str) -> String {
+    word.to_lowercase().replace('_', "")
+}
+
 impl Program<'_> {
     /// The children whose macros stay in scope after them, each with whether some builds lack it.
     pub fn macro_sources(&self, site: SiteId) -> Rc<Vec<(SiteId, bool)>> {
@@ -125,13 +129,19 @@ impl Program<'_> {
                 let definitions =
                     definitions.flatten().filter_map(|found| found.binding.item().cloned()).collect_vec();
                 let macro_words = definitions.iter().flat_map(words_of).collect();
-                return Some(Maker { words: words_of(&item).collect(), macro_words, item });
+                return Some(Maker {
+                    words: words_of(&item).collect(),
+                    macro_words,
+                    stem: stem_of(item.word()),
+                    item,
+                });
             }
             let name = item.visibilities.first().map(|own| own.offset).filter(|_| !item.binds.is_empty());
             let has_a_macro = unknown.any(|used| name.is_some_and(|start| used.offset < start));
             has_a_macro.then(|| Maker {
                 words: FxHashSet::default(),
                 macro_words: FxHashSet::default(),
+                stem: stem_of(item.word()),
                 item,
             })
         };
@@ -150,12 +160,13 @@ impl Program<'_> {
 
     /// What may define `word` in a site that does not show it.
     pub fn made_in(&self, site: SiteId, word: &str, viewer: Viewer) -> Vec<Found> {
-        let (makers, lower) = (self.makers(site), word.to_lowercase().replace('_', ""));
-        let is_part = |part: &str| part.len() > 2 && lower.contains(&part.to_lowercase().replace('_', ""));
+        let (makers, whole) = (self.makers(site), stem_of(word));
         let certainty = |maker: &Maker| match maker {
             Maker { words, .. } if words.contains(word) => Some(Certainty::InCall),
             Maker { macro_words, .. } if macro_words.contains(word) => Some(Certainty::InMacro),
-            Maker { item, .. } if item.word() != word && is_part(item.word()) => Some(Certainty::PartOfIt),
+            Maker { item, stem, .. } if stem.len() > 2 && whole.contains(stem) && item.word() != word => {
+                Some(Certainty::PartOfIt)
+            }
             Maker { item, .. } => item.is_pinned.then_some(Certainty::AnyCall),
         };
         let Some((certainty, maker)) =

@@ -141,7 +141,10 @@ impl Resolver for Program<'_> {
                 names.push(name);
             }
         }
-        names.into_iter().map(Export::of).collect()
+        names
+            .into_iter()
+            .map(|name| Export { is_taken_by_globs: name.owner.is_none(), ..Export::of(name) })
+            .collect()
     }
 
     fn module(&self, path: &str) -> ModuleFacts {

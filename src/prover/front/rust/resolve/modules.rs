@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::git::Mode;
 use crate::prover::front::rust::summary::MODULE_FOLDER;
@@ -99,6 +99,7 @@ pub struct ModuleTree {
     owners: FxHashMap<String, SiteId>,
     /// The root of each package's library, by the package's folder.
     libraries: FxHashMap<String, SiteId>,
+    pub library_names: FxHashSet<String>,
     pub is_cut_short: bool,
 }
 
@@ -178,6 +179,7 @@ impl ModuleTree {
             of_crate.package.as_ref().filter(|_| of_crate.kind() == Some(TargetKind::Library))
         {
             self.libraries.insert(package.folder.clone(), id);
+            self.library_names.extend(package.library().map(|library| library.name.clone()));
         }
         self.push(Site {
             full_name: file.to_string(),

@@ -106,7 +106,7 @@ impl Program<'_> {
 
     fn named_crate(&self, site: SiteId, word: &str) -> Vec<Found> {
         let found = self.extern_prelude(site, word);
-        if found.is_empty() { vec![self.unknown_crate(site, word)] } else { found }
+        if found.is_empty() { vec![self.unlisted_crate(site, word)] } else { found }
     }
 
     /// In the first edition an import starts at the crate's root, where other crates must be declared.
@@ -157,11 +157,18 @@ impl Program<'_> {
             self.built_in(site, name, found)
         } else if name.namespace == Namespace::Macro {
             [self.macro_of_a_crate(site, name), found].concat()
-        } else if may_be_a_crate && (!self.has_known_dependencies(site) || (is_import && found.is_empty())) {
-            found.retain(|it| !is_import || it.certainty != Certainty::Hidden);
-            found.push(Found { certainty: Certainty::Hidden, ..self.unknown_crate(site, &name.word) });
-            found
         } else {
+            // Cargo warns of a crate with a capital, and in a macro's text such a name is often a type parameter.
+            let is_unlisted = may_be_a_crate && (is_import || !name.word.starts_with(char::is_uppercase));
+            if is_unlisted
+                && found
+                    .iter()
+                    .all(|it| it.certainty == Certainty::Hidden || it.certainty > Certainty::InMacro)
+            {
+                // Imports that each might start from the other's glob would never settle.
+                found.retain(|it| !is_import && it.certainty == Certainty::Hidden);
+                found.push(self.unlisted_crate(site, &name.word));
+            }
             found
         }
     }

@@ -30,6 +30,8 @@ pub struct Maker {
     pub words: FxHashSet<String>,
     /// Those of the macros that it calls.
     pub macro_words: FxHashSet<String>,
+    /// Its own name, in lower case and without `_`.
+    pub stem: String,
 }
 
 /// A field or an inherent member.
@@ -60,6 +62,7 @@ pub struct Known {
     pub traits: Cache<SiteId, Rc<Vec<Found>>>,
     pub members: Cache<TreePath, Rc<Members>>,
     pub changed_members: OnceCell<Members>,
+    pub declared_words: OnceCell<FxHashSet<String>>,
 }
 
 /// The items and the imports of one inline module's name.

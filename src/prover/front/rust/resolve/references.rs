@@ -36,7 +36,8 @@ impl Program<'_> {
                 Found::new(Resolution::Builtin(Name::new(reference.first(), namespace).to_string()))
                     .with(reference.rest())
             });
-            let all = own.into_iter().chain(unbound).chain(expansion);
+            let own = own.into_iter().map(|it| self.with_conditions_on_the_way(it, user, site));
+            let all = own.chain(unbound).chain(expansion);
             found.extend(all.map(|it| Self::in_tests(it, || self.is_test_code(user, site))));
         }
         distinct(found)
@@ -66,6 +67,34 @@ impl Program<'_> {
             );
         }
         distinct(found)
+    }
+
+    /// A re-export may stand in a module that some builds lack although they have the user and the definition.
+    fn with_conditions_on_the_way(&self, found: Found, user: &ItemRef, site: SiteId) -> Found {
+        let is_elsewhere = |hop: &&ImportRef| hop.file.path != user.file.path || hop.module != user.module;
+        let mut homes = found
+            .binding
+            .route
+            .iter()
+            .filter(is_elsewhere)
+            .filter_map(|hop| self.import_homes(hop).first().copied());
+        let is_given = |fact: &Fact| {
+            [Some(site), found.site].into_iter().flatten().any(|end| self.inherited(end).contains(fact))
+                || [Some(user), found.binding.item()]
+                    .into_iter()
+                    .flatten()
+                    .any(|end| end.conditions.contains(fact))
+        };
+        let unmet = |home| {
+            self.inherited(home).iter().find_map(|fact| match fact {
+                Fact::Rust(cfg @ RustFact::Cfg { .. }) if !is_given(fact) => {
+                    Some(RustFact::Holds(Box::new(cfg.clone())))
+                }
+                _ => None,
+            })
+        };
+        let assumption = homes.find_map(unmet);
+        found.assuming(assumption)
     }
 
     /// Tests have the dev-dependencies.
@@ -119,6 +148,13 @@ impl Program<'_> {
                     .map(|namespace| self.path(origin, names, namespace))
                     .concat();
                 surest(&mut both);
+                // The prelude is not told apart by namespace.
+                let is_built_in = |it: &Found| {
+                    it.binding.route.is_empty() && matches!(it.binding.target, Resolution::Builtin(_))
+                };
+                if !both.iter().all(is_built_in) {
+                    both.retain(|it| !is_built_in(it));
+                }
                 both
             }
             (Mention::Name | Mention::Pattern, namespace) => self.path(origin, names, namespace),
