@@ -65,7 +65,9 @@ pub fn of_declaration(lexemes: &[Lexeme]) -> Result<usize, usize> {
             return Ok(index + 1 + usize::from(has_semicolon));
         }
     }
-    Err(lexemes.len())
+    // The last members of a struct may be macros that bring their own semicolons.
+    let is_only_macros = nesting.conditionals.is_empty() && code.iter().all(Lexeme::is_capitals);
+    if is_only_macros { Ok(lexemes.len()) } else { Err(lexemes.len()) }
 }
 
 /// A macro that stands for a whole declaration needs no semicolon: `Q_OBJECT`, `END_SUITE()`.

@@ -1,7 +1,7 @@
 //! What a Go item relies on without naming it.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
@@ -17,7 +17,7 @@ use crate::prover::paths;
 use crate::prover::project::go::Package;
 
 /// Each type that has a member of one name, and whether that is a method.
-type Owners = Rc<BTreeSet<(String, bool)>>;
+type Owners = Rc<BTreeMap<String, bool>>;
 
 #[derive(Default)]
 pub struct Needs {
@@ -73,9 +73,9 @@ impl Needs {
         for member in members {
             let owners = self.owners(names, &item.file.path, member);
             needs.extend((!owners.is_empty()).then(|| GoFact::Member(member.to_owned())));
-            let known = owners.iter().filter(|(owner, is_a_method)| {
-                (is_an_interface && *is_a_method) || mentioned.contains(owner)
-            });
+            let implementers =
+                owners.iter().take_while(|_| is_an_interface).filter(|(_, is_a_method)| **is_a_method);
+            let known = mentioned.iter().filter_map(|word| owners.get_key_value(*word)).chain(implementers);
             needs.extend(known.map(|(owner, _)| GoFact::MemberOf {
                 owner: owner.to_lowercase(),
                 member: member.to_owned(),
@@ -88,7 +88,7 @@ impl Needs {
         let folder = names.packages.folder(paths::folder(path));
         let package = folder.package_of(path);
         let list = || {
-            let mut owners = BTreeSet::new();
+            let mut owners = BTreeMap::new();
             for file in
                 folder.declaring(package, member).filter_map(|path| names.packages.side.file(path).ok())
             {
@@ -97,7 +97,7 @@ impl Needs {
                 {
                     let word =
                         owner.binds.first().map(|name| name.owner.as_ref().unwrap_or(&name.word).clone());
-                    owners.insert((word.unwrap_or_default(), owner.kind == Kind::Method));
+                    *owners.entry(word.unwrap_or_default()).or_default() |= owner.kind == Kind::Method;
                 }
             }
             Rc::new(owners)
