@@ -19,11 +19,12 @@ use crate::prover::tree::Snapshot;
 pub struct PythonResolver<'a> {
     side: &'a Snapshot<'a>,
     lookup: Lookup<'a>,
+    changed: ChangedPaths,
 }
 
 impl<'a> PythonResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
-        Self { side, lookup: Lookup::new(side, Modules::new(side, changed)) }
+        Self { side, lookup: Lookup::new(side, Modules::new(side, Rc::clone(&changed))), changed }
     }
 
     /// A file's own names, and those that its globs bring in.
@@ -204,6 +205,7 @@ impl Resolver for PythonResolver<'_> {
     }
 
     fn project_faults(&self) -> Vec<(TreePath, Fact)> {
-        Vec::new()
+        let faults = self.lookup.modules.layout().faults(self.changed.iter());
+        faults.into_iter().map(|(manifest, fault)| (manifest, fault.into())).collect()
     }
 }

@@ -32,6 +32,10 @@ pub enum PythonFact {
     HidesStandardModule(String),
     #[display("the name of the dependency `{_0}`, which it hides")]
     HidesDependency(String),
+    #[display("a setting for the folder {_0}, which does not exist")]
+    AbsentFolder(String),
+    #[display("an entry for the module `{_0}`, which does not exist")]
+    AbsentModule(String),
     #[display("a glob or lazy import that is not at the top level")]
     MisplacedImport,
     #[display("indentation that mixes tabs and spaces")]

@@ -4,10 +4,13 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::settings::{Packages, Project, Source};
 use super::{pyproject, setup};
+use crate::git::Mode;
+use crate::prover::model::facts::PythonFact;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
 
@@ -154,14 +157,18 @@ impl<'a> Layout<'a> {
 
     /// In Python's order: a package, a file, a stub, a namespace.
     pub fn child(&self, folder: &str, name: &str) -> Option<Module> {
-        let (inner, tree) =
-            (paths::join(folder, name), self.side.folder(folder).filter(|_| !name.is_empty())?);
-        let is_folder = tree.get(name).is_some() && self.side.folder(&inner).is_some();
+        let entry = self.side.folder(folder).filter(|_| !name.is_empty())?.get(name);
+        let named = paths::join(folder, name);
+        let link = entry.filter(|entry| entry.mode == Mode::Symlink).and_then(|_| self.side.bytes(&named));
+        let inner = link
+            .and_then(|target| paths::follow(folder, target.to_str().ok()?))
+            .unwrap_or_else(|| named.clone());
+        let is_folder = entry.is_some() && self.side.folder(&inner).is_some();
         let file = |path: String| self.side.has_file(&path).then(|| TreePath::from(path));
         let of_kind =
             |ending: &str| match is_folder.then(|| file(format!("{inner}/__init__.{ending}"))).flatten() {
                 Some(init) => Some(Module { file: Some(init), folder: Some(inner.clone()) }),
-                None => Some(Module { file: Some(file(format!("{inner}.{ending}"))?), folder: None }),
+                None => Some(Module { file: Some(file(format!("{named}.{ending}"))?), folder: None }),
             };
         let namespace = || is_folder.then(|| Module { file: None, folder: Some(inner.clone()) });
         of_kind("py").or_else(|| of_kind("pyi")).or_else(namespace)
@@ -175,6 +182,40 @@ impl<'a> Layout<'a> {
         }
         let start = Module { file: None, folder: Some(folder.to_owned()) };
         dotted.split('.').try_fold(start, |module, name| self.child(module.folder.as_deref()?, name))
+    }
+
+    /// What the manifests around `paths` name and the tree does not have.
+    pub fn faults<'p>(&self, paths: impl Iterator<Item = &'p TreePath>) -> Vec<(TreePath, PythonFact)> {
+        let projects =
+            paths.flat_map(|path| self.projects_around(path)).unique_by(|project| project.folder.clone());
+        let mut faults = Vec::new();
+        for project in projects {
+            let Some((manifest, _)) = MANIFESTS.iter().find(|(name, _)| self.has(&project.folder, name))
+            else {
+                continue;
+            };
+            let folders = project.sources.iter().map(|source| &source.folder).chain(&project.test_roots);
+            let folders = folders.filter(|folder| self.side.folder(folder).is_none()).cloned();
+            let is_there = |name: &str| {
+                let within = |source: &Source| self.descend(&source.folder, source.inner_name(name)?);
+                project
+                    .sources
+                    .iter()
+                    .find_map(within)
+                    .or_else(|| self.descend(&project.folder, name))
+                    .is_some()
+            };
+            let packages =
+                if let Packages::Listed(listed) = &project.packages { listed.as_slice() } else { &[] };
+            let modules = packages
+                .iter()
+                .chain(project.modules.iter().flatten())
+                .filter(|name| !is_there(name))
+                .cloned();
+            let found = folders.map(PythonFact::AbsentFolder).chain(modules.map(PythonFact::AbsentModule));
+            faults.extend(found.map(|fault| (paths::join(&project.folder, manifest).into(), fault)));
+        }
+        faults
     }
 
     /// Whether installing a project installs the file at `path`. It errs toward yes.

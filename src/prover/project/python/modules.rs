@@ -193,11 +193,9 @@ impl<'a> Modules<'a> {
     }
 
     fn find_renamed<'s>(&self, sources: impl Iterator<Item = &'s Source>, dotted: &str) -> Option<Found> {
-        let inner = |source: &'s Source| {
-            let rest = dotted.strip_prefix(&source.package).filter(|_| !source.package.is_empty())?;
-            Some((source, if rest.is_empty() { rest } else { rest.strip_prefix('.')? }))
-        };
-        let (source, rest) = sources.filter_map(inner).min_by_key(|(_, rest)| rest.len())?;
+        let renamed = sources.filter(|source| !source.package.is_empty());
+        let holders = renamed.filter_map(|source| Some((source, source.inner_name(dotted)?)));
+        let (source, rest) = holders.min_by_key(|(_, rest)| rest.len())?;
         let module = self.layout().descend(&source.folder, rest);
         Some(module.map_or_else(|| Found::Missing(dotted.to_owned()), |module| Found::Module(module, None)))
     }

@@ -12,6 +12,14 @@ pub struct Source {
     pub package: String,
 }
 
+impl Source {
+    /// What the module `dotted` is called inside the folder, if it would be there.
+    pub fn inner_name<'n>(&self, dotted: &'n str) -> Option<&'n str> {
+        let rest = dotted.strip_prefix(&self.package)?;
+        if rest.is_empty() || self.package.is_empty() { Some(rest) } else { rest.strip_prefix('.') }
+    }
+}
+
 /// Which packages under the sources are installed.
 #[derive(Default)]
 pub enum Packages {
