@@ -18,7 +18,7 @@ use crate::prover::model::{Load, Summary};
 pub const MODULE_FOLDER: &str = "self/";
 const FILE_FOLDER: &str = "./";
 /// Of inline modules inside each other. The limit keeps the work linear.
-const MOST_MODULES: usize = 64;
+pub const MOST_MODULES: usize = 64;
 
 #[derive(Clone)]
 struct Inline {

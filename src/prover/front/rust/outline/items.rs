@@ -11,6 +11,7 @@ use super::units::{Unit, is_whole};
 use super::visibility::{bound_name, public};
 use crate::prover::front::rust::attributes::Attribute;
 use crate::prover::front::rust::includes::is_include;
+use crate::prover::front::rust::summary::MOST_MODULES;
 use crate::prover::front::rust::syntax::Node;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{Fact, Item, Kind, Name, Namespace, Role, Span};
@@ -85,7 +86,9 @@ impl Outliner<'_> {
                 self.directive(unit)
             }
             (K::MODULE, None) if is_parsed => self.module_declaration(unit, None),
-            (K::MODULE, Some(list)) => self.inline_module(unit, list),
+            (K::MODULE, Some(list)) if self.module.split("::").count() < MOST_MODULES => {
+                self.inline_module(unit, list)
+            }
             (K::IMPL, Some(list)) if self.impl_head.is_none() && self.can_be_reopened(node, list) => {
                 self.inherent_impl(unit, list);
             }
@@ -185,7 +188,7 @@ impl Outliner<'_> {
             .extend((kind == Kind::Alias && has("macro_use")).then_some(RustFact::MacroUse.into()));
         let exported = bound_name(node).filter(|_| kind == Kind::Macro && has("macro_export"));
 
-        self.local_imports.clear();
+        (self.local_imports, self.inner_constants) = Default::default();
         self.writer.begin(item);
         exported.into_iter().for_each(|name| self.writer.visibility(public(name, node.start())));
         if is_parsed {

@@ -89,6 +89,7 @@ impl Outliner<'_> {
         for item in block.parts() {
             if let Some((name, written)) = bound_name(item).zip(item.child(K::NAME)) {
                 let start = if item.is(K::MACRO_RULES) { item.start() } else { block.start() };
+                self.inner_constants.extend((!item.is(K::FN)).then(|| name.word.clone()));
                 self.writer.declare(name, kind_of(item), written.start(), start..block.end());
             }
         }
@@ -116,8 +117,8 @@ impl Outliner<'_> {
         let symbol = |offset| {
             self.writer.local(name.word(), Namespace::Value, offset).map(|id| (id, &self.writer.symbols[id]))
         };
-        let constant =
-            symbol(name.start()).filter(|(_, outer)| matches!(outer.kind, Kind::Constant | Kind::Type));
+        let outer = self.inner_constants.contains(name.word()).then(|| symbol(name.start())).flatten();
+        let constant = outer.filter(|(_, outer)| matches!(outer.kind, Kind::Constant | Kind::Type));
         let twin = || {
             let alternatives = pattern
                 .ancestors()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ra_ap_parser::TopEntryPoint;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::prover::front::rust::lexer::{Lexed, Token};
 use crate::prover::front::rust::syntax::Syntax;
@@ -32,6 +32,8 @@ pub struct Outliner<'a> {
     pub impl_head: Option<(Item, String)>,
     /// By the name that they bind. Globs have the empty one.
     pub local_imports: FxHashMap<String, Vec<LocalImport>>,
+    /// The names of the constants and types inside the item, which a pattern may match.
+    pub inner_constants: FxHashSet<String>,
     /// How many modules are open inside the item.
     pub inner_modules: usize,
     pub parsed_macros: usize,
@@ -47,6 +49,7 @@ impl<'a> Outliner<'a> {
             wrappers: Vec::new(),
             impl_head: None,
             local_imports: FxHashMap::default(),
+            inner_constants: FxHashSet::default(),
             inner_modules: 0,
             parsed_macros: 0,
         }

@@ -83,6 +83,11 @@ pub struct Site {
 }
 
 impl Site {
+    /// Sites that share this are never in one build.
+    pub fn identity(&self) -> (SiteId, &str, &str, usize) {
+        (self.root, &self.full_name, &self.file, if self.inline.is_empty() { 0 } else { self.offset })
+    }
+
     /// Whether what stands at `offset` in the inline module `inline` of its file is directly in it.
     pub fn holds(&self, inline: &str, offset: usize) -> bool {
         self.inline == inline && (inline.is_empty() || (self.offset..self.end).contains(&offset))

@@ -263,8 +263,19 @@ impl Program<'_> {
                 done.extend(inner.is_empty().then(|| self.missing(module, left).inside(&outer.binding)));
                 open.extend(inner.into_iter().map(|it| it.inside(&outer.binding)));
             }
+            // A file that is declared under each of two conditions is one module. The viewer's own copy shows the most.
             let mut seen = FxHashSet::default();
-            open.retain(|it| it.module().is_none_or(|module| seen.insert(module)));
+            let is_around = |module: &SiteId| self.tree().is_within(viewer, *module);
+            let own = open.iter().filter_map(Found::module).find(is_around);
+            let is_a_copy = |module| {
+                own.is_some_and(|own| {
+                    own != module && self.site(own).identity() == self.site(module).identity()
+                })
+            };
+            open.retain(|it| {
+                it.module()
+                    .is_none_or(|module| !is_a_copy(module) && seen.insert(self.site(module).identity()))
+            });
         }
         open.retain(|it| namespace == Namespace::Type || it.module().is_none());
         [open, done].concat()

@@ -99,7 +99,8 @@ impl Program<'_> {
             Self::is_a_test(item)
                 || matches!(self.site(**site).of_crate.kind(), None | Some(TargetKind::Library))
         };
-        let (linked, alone): (Vec<&SiteId>, Vec<&SiteId>) = homes.iter().partition(is_linked);
+        let (linked, alone): (Vec<&SiteId>, Vec<&SiteId>) =
+            homes.iter().unique_by(|site| self.site(**site).identity()).partition(is_linked);
         linked.len()
             + alone.into_iter().counts_by(|site| self.site(*site).root).into_values().max().unwrap_or(0)
     }
