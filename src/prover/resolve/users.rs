@@ -278,27 +278,28 @@ impl<'s> Search<'s, '_> {
     }
 }
 
-/// Whether the specifier is a key, and the module's name is in a path beside it or anywhere in a text about
-/// aliases. Any large file has both somewhere, so that alone says nothing.
+/// Whether the specifier is a key, either in a table of aliases or beside a path with the module's name.
+/// Any large file has both words somewhere, so that alone says nothing.
 fn may_set_alias(text: &[u8], specifier: &str, name: &str) -> bool {
-    const NEARBY_BYTES: usize = 200;
-    let is_about_aliases = || ["alias", "Alias", "Mapper"].iter().any(|word| text.contains_str(word));
-    let mut values = text
-        .find_iter(specifier)
-        .filter_map(|at| {
-            let (before, after) = (text.get(..at)?.last(), text.get(at + specifier.len()..)?);
-            // A key may be a pattern that is anchored at its end.
-            let value = match after.strip_prefix(b"$").unwrap_or(after) {
-                [b'"' | b'\'' | b'/', rest @ ..] | rest => rest.trim_ascii_start(),
-            };
-            let is_a_key =
-                !before.is_some_and(|byte| is_word_byte(*byte)) && b":,=]".contains(value.first()?);
-            is_a_key.then(|| value.get(..NEARBY_BYTES).unwrap_or(value))
-        })
-        .peekable();
-    let ends_a_path =
-        |value: &[u8]| [format!("/{name}"), format!("{name}.")].iter().any(|part| value.contains_str(part));
-    values.peek().is_some() && (is_about_aliases() || values.any(ends_a_path))
+    const TABLE_BYTES: usize = 2000;
+    const VALUE_BYTES: usize = 200;
+    const TABLES: [&str; 8] =
+        ["alias:", "\"alias\"", "alias =", ".alias", "aliases", "Aliases", "addAlias", "NameMapper"];
+    let paths = [format!("/{name}"), format!("{name}.")];
+    text.find_iter(specifier).any(|at| {
+        let before = text.get(at.saturating_sub(TABLE_BYTES)..at).unwrap_or_default();
+        let after = text.get(at + specifier.len()..).unwrap_or_default();
+        // A key may be a pattern that is anchored at its end.
+        let (value, signs) = match after.strip_prefix(b"$").unwrap_or(after) {
+            [b'"' | b'\'' | b'/', rest @ ..] => (rest.trim_ascii_start(), ":,=]"),
+            rest => (rest.trim_ascii_start(), ":="),
+        };
+        let value = value.get(..VALUE_BYTES).unwrap_or(value);
+        !before.last().is_some_and(|byte| is_word_byte(*byte))
+            && value.first().is_some_and(|sign| signs.as_bytes().contains(sign))
+            && (TABLES.iter().any(|table| before.contains_str(table))
+                || paths.iter().any(|path| value.contains_str(path)))
+    })
 }
 
 /// Whether a file could set an alias. Prose and lock files cannot.
