@@ -21,7 +21,9 @@ pub fn governs_its_folder(path: &str) -> bool {
         "pnpm-workspace.yaml",
         "pom.xml",
         "pyproject.toml",
+        "pytest.ini",
         "setup.cfg",
+        "setup.py",
     ];
     names.contains(&paths::name(path))
         || (matches!(paths::stem(path), "tsconfig" | "jsconfig") && paths::extension(path) == "json")
@@ -32,6 +34,6 @@ pub fn governs_its_folder(path: &str) -> bool {
 pub fn is_manifest(path: &str) -> bool {
     governs_its_folder(path)
         || paths::has_ending(path, &["json", "ini"])
-        || paths::name(path) == "modules.txt"
+        || matches!(paths::name(path), "modules.txt" | "requirements.txt" | "requirements-dev.txt")
         || build_lists::is_build_file(path)
 }
