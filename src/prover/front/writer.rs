@@ -82,7 +82,7 @@ impl Writer {
     /// Starts an item at its span's start, inside the item that is open, if one is.
     pub fn begin(&mut self, item: Item) -> ItemId {
         self.advance(item.span.start);
-        self.locals.advance(&self.body, item.span.start);
+        self.locals.advance(item.span.start);
         let id = self.body.items.push(Item { parent: self.open.last().copied(), ..item });
         self.open.push(id);
         id
