@@ -188,11 +188,16 @@ pub fn specifiers(source: &[u8]) -> Vec<Quoted> {
         let length = after.iter().position(|byte| QUOTES.contains(byte) || *byte == b'\n')?;
         let text = after.get(..length).filter(|text| !text.is_empty() && after.get(length) == Some(quote))?;
         let before = before.trim_ascii_end();
+        // Only a call takes a template, and Markdown puts names in backticks.
+        if *quote == b'`' && !before.ends_with(b"(") {
+            return None;
+        }
         let before =
             before.strip_suffix(b"(").or(before.strip_suffix(b"=")).unwrap_or(before).trim_ascii_end();
-        let is_loaded =
-            ["import", "from", "require", "src", "*/"].iter().any(|word| before.ends_with_str(word));
-        let is_a_path = ["./", "../", "@", "~/", "#", "$lib"].iter().any(|start| text.starts_with_str(start));
+        let is_loaded = ["import", "from", "require", "src", "*/", "mock", "Actual"]
+            .iter()
+            .any(|word| before.ends_with_str(word));
+        let is_a_path = ["./", "../", "@/", "~/", "$lib/"].iter().any(|start| text.starts_with_str(start));
         (is_loaded || is_a_path).then(|| Quoted { offset, text: text.to_str_lossy().into_owned(), is_loaded })
     };
     source.iter().enumerate().filter(|(_, byte)| QUOTES.contains(byte)).filter_map(one).collect()
