@@ -71,6 +71,7 @@ impl World<'_> {
     /// Something from outside, with what the viewer's module needs in order to have it.
     pub fn in_a_library(&self, target: Resolution, viewer: Viewer) -> Binding {
         let assumption = match &target {
+            Resolution::Dependency(name) if jdk::is_in_the_base_module(name) => None,
             Resolution::Dependency(name) | Resolution::Unknown(Unknown::Glob { glob: name, .. }) => {
                 self.project.library_assumption(&viewer.file.path, name)
             }

@@ -45,6 +45,12 @@ pub fn members(owner: &str, word: &str, namespace: Namespace) -> Option<Vec<Stri
     Some(inherited.unique().collect())
 }
 
+/// Whether a name is certainly in `java.base`, which every module reads, as all of the table is.
+pub fn is_in_the_base_module(dotted: &str) -> bool {
+    let package = dotted.split('.').take_while(|word| word.starts_with(char::is_lowercase)).join(".");
+    ROWS.contains_key(package.as_str())
+}
+
 /// A type of `java.lang` whose name no library would give to a member type. `Double` and `Error` are not such.
 pub fn is_never_hidden(word: &str) -> bool {
     const EVERYDAY: &str = "Class Deprecated Integer Math Object Override String StringBuilder SuppressWarnings System Throwable";

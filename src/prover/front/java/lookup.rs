@@ -10,7 +10,7 @@ use super::members::{outside_members, settled};
 use super::tokens::namespaces_of_first;
 use super::world::{Viewer, World, is_certain};
 use crate::prover::model::{
-    Binding, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution, Unknown,
+    Binding, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution, Unknown, through,
 };
 
 /// The search for one word in one namespace.
@@ -166,17 +166,19 @@ impl World<'_> {
 
     /// A type that no file declares comes from one of these `wildcards`, or is generated into the file's package.
     fn undeclared_type(&self, viewer: Viewer, word: &str, mut wildcards: Meaning) -> Meaning {
-        let generated = format!("{}.{word}", package_of(viewer.file));
-        if wildcards.is_empty() || self.project.packages().is_imported(&generated) {
-            // The tree's own packages may have generated types as well.
-            let imports = viewer.file.imports_named("").map(|id| viewer.file.import(id));
-            let own = imports
-                .filter(|import| self.project.packages().is_imported(&format!("{}.{word}", import.source)));
-            wildcards.extend(own.map(|import| Binding {
-                route: vec![import.clone()],
-                ..Binding::to(self.undeclared(&import.source, word, viewer), &[])
-            }));
-            wildcards.extend(Resolution::Builtin(generated).with(&[]));
+        let (package, has_no_other_source) = (package_of(viewer.file), wildcards.is_empty());
+        // Any package of the tree may have it, and an import elsewhere shows that one does.
+        let may_have_it = |package: &str| {
+            has_no_other_source || self.project.packages().is_imported(&format!("{package}.{word}"))
+        };
+        let imports = viewer.file.imports_named("").map(|id| viewer.file.import(id));
+        let own = imports.filter(|import| self.has_package(&import.source) && may_have_it(&import.source));
+        let own =
+            own.flat_map(|import| through(&import, self.undeclared(&import.source, word, viewer).with(&[])));
+        wildcards
+            .extend(own.sorted_by_key(|binding| binding.route.first().map(|import| import.source.clone())));
+        if may_have_it(package) {
+            wildcards.extend(Resolution::Builtin(format!("{package}.{word}")).with(&[]));
         } else if let [only] = wildcards.as_mut_slice()
             && let Resolution::Unknown(Unknown::Glob { glob, name }) = &only.target
         {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::classes::{has_implicit_member, has_keyword, is_interface, package_of};
 use super::jdk;
@@ -33,11 +34,14 @@ pub fn settled(mut meaning: Meaning, namespace: Namespace) -> Meaning {
     if namespace != Namespace::Method && meaning.iter().any(is_certain) {
         meaning.retain(is_certain);
     }
-    let mut distinct = Meaning::new();
+    let (mut distinct, mut seen) = (Meaning::new(), FxHashSet::default());
     for binding in sorted(meaning) {
         let is_repeat = |other: &Binding| other.target == binding.target && other.rest == binding.rest;
-        let alike = distinct.iter().rev().take(MOST_SUPERTYPES).any(is_repeat);
-        distinct.extend((!alike).then_some(binding));
+        let is_new = match binding.item() {
+            Some(item) => seen.insert((item.clone(), binding.rest.len())),
+            None => !distinct.iter().rev().any(is_repeat),
+        };
+        distinct.extend(is_new.then_some(binding));
     }
     distinct
 }

@@ -8,10 +8,11 @@ use super::imports::split;
 use super::world::{Viewer, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
-    Access, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Mention, Name, Namespace, Reference,
-    Resolution, Unknown,
+    Access, Binding, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Mention, Name, Namespace,
+    Reference, Resolution, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project::java::Sighting;
 use crate::prover::resolve::{Export, ModuleFacts, Region, Resolver};
 
 impl World<'_> {
@@ -64,10 +65,19 @@ impl Resolver for World<'_> {
         if declared.is_empty() { as_a_type } else { declared }
     }
 
-    fn load(&self, _path: &str, load: &Load) -> Meaning {
+    fn load(&self, path: &str, load: &Load) -> Meaning {
         let (packages, words) = (self.project.packages(), split(&load.source));
         let (package, last) = load.source.rsplit_once('.').unwrap_or_default();
         if let Some((_, package, word)) = packages.splits(&words).next() {
+            // Only a manifest can change which of them an untouched file sees.
+            if self.project.has_changed_manifest {
+                let sightings = self.project.find(&package, word, &path.into()).into_iter();
+                let bind = |Sighting { path, assumption }| Binding {
+                    assumption: assumption.map(Fact::from),
+                    ..Binding::to(Resolution::place(&path), &[])
+                };
+                return sightings.map(bind).collect();
+            }
             return packages
                 .declaring(&package, word)
                 .into_iter()

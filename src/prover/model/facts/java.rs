@@ -13,6 +13,8 @@ pub enum JavaFact {
     Level(String),
     #[display("a place among the classes for Java {_0} and later")]
     Release(u32),
+    #[display("the source root `{_0}`, which its build may not have")]
+    UnknownRoot(String),
     #[display("the encoding {_0}")]
     Encoding(String),
     #[display("a package that is open to reflection")]
@@ -67,6 +69,8 @@ pub enum JavaFact {
     StaticImportOfType,
     #[display("an import of `{_0}` beside another type of that name")]
     ClashingImport(String),
+    #[display("a module `{_0}` that is not there")]
+    MissingModule(String),
     #[display("an export of the package {_0}, which is empty")]
     EmptyExport(String),
     #[display("the package {_0}, which a module that reads it has too")]

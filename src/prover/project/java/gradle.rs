@@ -1,4 +1,6 @@
-//! Gradle's scripts are programs, so only their plain declarations of dependencies are read.
+//! Gradle's scripts are programs, so only their plain declarations are read.
+
+use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
@@ -8,6 +10,9 @@ use crate::prover::tree::Snapshot;
 
 const SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
+const SOURCE_CALLS: [&str; 3] = ["srcDir", "srcDirs", "setSrcDirs"];
+/// Nothing that is read here lies deeper than `sourceSets { main { java { … } } }`.
+const DEEPEST_BLOCK: usize = 3;
 
 pub struct Dependency {
     /// `implementation`, `testImplementation`, …
@@ -33,48 +38,94 @@ impl Dependency {
     }
 }
 
+pub fn is_script(name: &str) -> bool {
+    SCRIPTS.contains(&name) || SETTINGS.contains(&name)
+}
+
+/// The strings in the file at `path`, if it is a settings script, that are not the path of a project with a script.
+/// Most never were, so only one that joins them says anything.
+pub fn missing_projects(side: &Snapshot, path: &str) -> Vec<String> {
+    let source =
+        SETTINGS.contains(&paths::name(path)).then(|| side.bytes(path)).flatten().unwrap_or_default();
+    let is_there = |project: &String| {
+        paths::follow(paths::folder(path), &project.replace(':', "/"))
+            .is_some_and(|folder| script(side, &folder).is_some())
+    };
+    let literals = code(&source).filter(|lexeme| lexeme.sort == Sort::Literal);
+    literals.map(|literal| unquoted(&literal).into_owned()).filter(|project| !is_there(project)).collect()
+}
+
+fn unquoted<'a>(lexeme: &Lexeme<'a>) -> Cow<'a, str> {
+    lexeme.text.trim_with(|c| c == '"' || c == '\'').to_str_lossy()
+}
+
 pub fn script(side: &Snapshot, folder: &str) -> Option<String> {
     SCRIPTS.iter().map(|name| paths::join(folder, name)).find(|path| side.has_file(path))
 }
 
-/// Those of the script's own `dependencies` block. One under a condition is left out.
-pub fn dependencies(side: &Snapshot, folder: &str) -> Vec<Dependency> {
-    let Some((source, path)) = script(side, folder).and_then(|path| Some((side.bytes(&path)?, path))) else {
-        return Vec::new();
-    };
-    let has_settings = |outer: &&str| SETTINGS.iter().any(|name| side.has_file(&paths::join(outer, name)));
-    let root = paths::ancestors(&path).find(has_settings).unwrap_or_default();
-    let (mut depth, mut is_inside, mut declared) = (0_usize, false, Vec::new());
-    let mut previous: Option<Lexeme> = None;
-    for lexeme in code(&source) {
-        if lexeme.is("{") {
-            is_inside |= depth == 0 && previous.is_some_and(|word| word.is("dependencies"));
-            depth += 1;
-        } else if lexeme.is("}") {
-            depth = depth.saturating_sub(1);
-            is_inside &= depth > 0;
-        } else if is_inside && depth == 1 {
-            declared.push(lexeme);
+/// The words and strings of each statement in a folder's script, after those that open the blocks around it.
+fn statements(side: &Snapshot, folder: &str) -> Vec<(Vec<String>, Vec<String>)> {
+    let source = script(side, folder).and_then(|path| side.bytes(&path)).unwrap_or_default();
+    let (mut all, mut blocks, mut words) = (Vec::new(), Vec::<Vec<String>>::new(), Vec::new());
+    let mut lexemes = code(&source);
+    while let Some(lexeme) = lexemes.next() {
+        words.extend((lexeme.sort != Sort::Sign).then(|| unquoted(&lexeme).into_owned()));
+        let ends_its_line = lexemes.peek().is_none_or(|next| {
+            !next.is("{") && source.get(lexeme.start..next.start).unwrap_or_default().contains(&b'\n')
+        });
+        let is_continued = lexeme.is(",") || lexeme.is("(") || lexeme.is("[");
+        let ends = lexeme.is("{") || lexeme.is("}") || lexeme.is(";") || (ends_its_line && !is_continued);
+        if ends && !words.is_empty() && blocks.len() <= DEEPEST_BLOCK {
+            all.push((blocks.concat(), words.clone()));
         }
-        previous = Some(lexeme);
+        match lexeme.text {
+            b"{" => blocks.push(std::mem::take(&mut words)),
+            b"}" => _ = blocks.pop(),
+            _ => {}
+        }
+        if ends {
+            words.clear();
+        }
     }
-    let is_one_statement = |one: &Lexeme, next: &Lexeme| {
-        !one.is(";") && !source.get(one.start..next.start).unwrap_or_default().contains(&b'\n')
-    };
-    declared.chunk_by(is_one_statement).filter_map(|statement| dependency(statement, root)).collect()
+    all
 }
 
-fn dependency(statement: &[Lexeme], root: &str) -> Option<Dependency> {
-    let parts = statement.iter().filter(|lexeme| lexeme.sort != Sort::Sign);
-    let parts: Vec<_> =
-        parts.map(|part| part.text.trim_with(|c| c == '"' || c == '\'').to_str_lossy()).collect();
-    let (configuration, notation) = parts.split_first()?;
+/// The folders that the script gives to a source set's Java code, as `sourceSets.main.java.srcDir("src")` does.
+pub fn source_folders(side: &Snapshot, folder: &str, set: &str) -> Vec<String> {
+    let folders = |(blocks, words): (Vec<String>, Vec<String>)| {
+        let mut whole = [blocks, words].concat();
+        whole.retain(|word| !matches!(word.as_str(), "named" | "getByName" | "listOf"));
+        match whole.as_slice() {
+            [sets, name, language, call, folders @ ..]
+                if sets == "sourceSets"
+                    && name == set
+                    && language == "java"
+                    && SOURCE_CALLS.contains(&call.as_str()) =>
+            {
+                folders.to_vec()
+            }
+            _ => Vec::new(),
+        }
+    };
+    statements(side, folder).into_iter().flat_map(folders).collect()
+}
+
+/// Those of the script's own `dependencies` block. One under a condition is left out.
+pub fn dependencies(side: &Snapshot, folder: &str) -> Vec<Dependency> {
+    let has_settings = |outer: &&str| SETTINGS.iter().any(|name| side.has_file(&paths::join(outer, name)));
+    let root = [folder].into_iter().chain(paths::ancestors(folder)).find(has_settings).unwrap_or_default();
+    let declared = statements(side, folder).into_iter().filter(|(blocks, _)| *blocks == ["dependencies"]);
+    declared.filter_map(|(_, words)| dependency(&words, root)).collect()
+}
+
+fn dependency(words: &[String], root: &str) -> Option<Dependency> {
+    let (configuration, notation) = words.split_first()?;
     let project = match notation {
         [call, path] | [call, _, path] if call == "project" => path.strip_prefix(':'),
         _ => None,
     };
     Some(Dependency {
-        configuration: configuration.to_string(),
+        configuration: configuration.clone(),
         notation: notation.join("."),
         module: project.and_then(|path| paths::follow(root, &path.replace(':', "/"))),
     })

@@ -46,6 +46,7 @@ pub struct Pom {
     /// Its properties, and its other settings under the names by which a `${…}` gets them.
     values: BTreeMap<String, String>,
     parent_path: Option<String>,
+    modules: Vec<String>,
     /// Those of profiles are left out, since a build may not have them.
     dependencies: Vec<Dependency>,
     managed: Vec<Dependency>,
@@ -110,6 +111,7 @@ impl Pom {
         Ok(Self {
             values,
             parent_path: child(project, "parent.relativePath").map(content),
+            modules: elements(project, "modules").map(content).collect(),
             dependencies: elements(project, "dependencies").map(dependency).collect(),
             managed: elements(project, "dependencyManagement.dependencies").map(dependency).collect(),
         })
@@ -236,6 +238,15 @@ impl<'a> Reactor<'a> {
         };
         let read = || Some(self.written(folder)?.and_then(inherit));
         self.effective.borrow_mut().entry(folder.to_owned()).or_insert_with(read).clone()
+    }
+
+    /// The modules that the file at `path` lists, if it is a `pom.xml`, and that are not there.
+    pub fn missing_modules(&self, path: &str) -> Vec<String> {
+        let folder = paths::folder(path);
+        let pom = (paths::name(path) == FILE_NAME).then(|| self.written(folder)?.ok()).flatten();
+        let is_there = |place: String| self.side.has_file(&place) || self.written(&place).is_some();
+        let modules = pom.iter().flat_map(|pom| &pom.modules);
+        modules.filter(|module| !paths::follow(folder, module).is_some_and(is_there)).cloned().collect()
     }
 
     fn parent(&self, folder: &str, pom: &Pom) -> Option<(String, Reading)> {

@@ -11,10 +11,11 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::descriptor::Descriptor;
-use super::maven::{Pom, Reactor};
+use super::descriptor::{self, Descriptor};
+use super::gradle;
+use super::maven::{self, Pom, Reactor};
 use super::packages::{Packages, summary};
-use super::units::{ClassPath, SourceSet, Unit};
+use super::units::{ClassPath, Layout, SourceSet, Unit};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
@@ -64,10 +65,12 @@ fn cached<K: Hash + Eq + Clone, V>(cache: &Cache<K, V>, key: &K, make: impl FnOn
 pub struct Project<'a> {
     side: &'a Snapshot<'a>,
     changed: Rc<BTreeSet<TreePath>>,
+    pub has_changed_manifest: bool,
     reactor: Reactor<'a>,
     packages: OnceCell<Packages>,
     named: OnceCell<Vec<Named>>,
     untouched: OnceCell<FxHashMap<Rc<Unit>, Vec<TreePath>>>,
+    layouts: Cache<String, Layout>,
     units: Cache<TreePath, Unit>,
     class_paths: Cache<Unit, ClassPath>,
     evidence: Cache<Unit, Evidence>,
@@ -76,14 +79,20 @@ pub struct Project<'a> {
 
 impl<'a> Project<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: Rc<BTreeSet<TreePath>>) -> Self {
-        let (packages, named, untouched, units, class_paths, evidence, libraries) = Default::default();
+        let (packages, named, untouched, layouts, units, class_paths, evidence, libraries) =
+            Default::default();
+        let is_a_manifest =
+            |name: &str| name == maven::FILE_NAME || name == descriptor::FILE_NAME || gradle::is_script(name);
+        let has_changed_manifest = changed.iter().any(|path| is_a_manifest(paths::name(path)));
         Self {
             side,
             changed,
+            has_changed_manifest,
             reactor: Reactor::new(side),
             packages,
             named,
             untouched,
+            layouts,
             units,
             class_paths,
             evidence,
@@ -98,7 +107,12 @@ impl<'a> Project<'a> {
     fn unit(&self, path: &TreePath) -> Rc<Unit> {
         cached(&self.units, path, || {
             let root = self.packages().root(path, &summary(self.side, path).package);
-            Unit::of(self.side, &self.reactor, path, root)
+            let module = Layout::module_around(self.side, path).to_owned();
+            Unit::of(
+                path,
+                root,
+                &cached(&self.layouts, &module, || Layout::of(self.side, &self.reactor, &module)),
+            )
         })
     }
 
@@ -118,17 +132,25 @@ impl<'a> Project<'a> {
         cached(&self.class_paths, unit, || ClassPath::of(self.side, &self.reactor, unit))
     }
 
-    fn evidence(&self, unit: &Unit) -> Rc<Evidence> {
-        let untouched = self.untouched.get_or_init(|| {
+    fn untouched(&self) -> &FxHashMap<Rc<Unit>, Vec<TreePath>> {
+        self.untouched.get_or_init(|| {
             let mut files: FxHashMap<Rc<Unit>, Vec<TreePath>> = FxHashMap::default();
             for path in self.packages().all_files().filter(|path| !self.changed.contains(*path)) {
                 files.entry(self.unit(path)).or_default().push(path.clone());
             }
             files
-        });
+        })
+    }
+
+    fn evidence(&self, unit: &Unit) -> Rc<Evidence> {
         cached(&self.evidence, unit, || {
-            let summaries =
-                untouched.get(unit).into_iter().flatten().map(|path| summary(self.side, path)).collect_vec();
+            let summaries = self
+                .untouched()
+                .get(unit)
+                .into_iter()
+                .flatten()
+                .map(|path| summary(self.side, path))
+                .collect_vec();
             let mut evidence = Evidence::default();
             for source in
                 summaries.iter().flat_map(|summary| &summary.loads).map(|load| &load.source).unique()
@@ -247,22 +269,27 @@ impl<'a> Project<'a> {
     pub fn library_assumption(&self, viewer: &TreePath, dotted: &str) -> Option<JavaFact> {
         let key = (self.unit(viewer), likely_package(dotted));
         let (unit, package) = &key;
+        let is_standard = package.starts_with("java.");
+        let sources = |unit: &Unit| {
+            let class_path = self.class_path(unit);
+            let libraries = class_path.libraries.iter().map(String::as_str).filter(|_| !is_standard);
+            let modules = self.descriptor(unit).into_iter().flat_map(|own| self.reads(own));
+            let modules = modules.filter(|module| module.starts_with("java.") == is_standard);
+            [likeliest(libraries.collect(), package), likeliest(modules.collect(), package)].concat()
+        };
         let assume = || {
-            let (descriptor, is_standard) = (self.descriptor(unit), package.starts_with("java."));
             let is_used_in = |unit: &Unit| self.evidence(unit).outside.contains(package);
-            if (is_standard && descriptor.is_none())
+            if (is_standard && self.descriptor(unit).is_none())
                 || is_used_in(unit)
                 || (unit.set == SourceSet::Test && is_used_in(&Unit::main(&unit.module)))
             {
                 return None;
             }
-            let class_path = self.class_path(unit);
-            let libraries = class_path.libraries.iter().map(String::as_str).filter(|_| !is_standard);
-            let modules = descriptor.into_iter().flat_map(|own| self.reads(own));
-            let modules = modules.filter(|module| module.starts_with("java.") == is_standard);
-            let among =
-                [likeliest(libraries.collect(), package), likeliest(modules.collect(), package)].concat();
-            Some(JavaFact::Library { package: package.clone(), among })
+            let (among, is_named) = (sources(unit), self.descriptor(unit).is_some());
+            let is_alike =
+                |other: &Unit| self.descriptor(other).is_some() == is_named && sources(other) == among;
+            let is_known = self.untouched().keys().any(|other| is_used_in(other) && is_alike(other));
+            (!is_known).then(|| JavaFact::Library { package: package.clone(), among })
         };
         Option::clone(&cached(&self.libraries, &key, assume))
     }
@@ -291,7 +318,18 @@ impl<'a> Project<'a> {
             _ => self.pom(path).level().map(JavaFact::Level),
         };
         let opens = |own: &&Descriptor| own.is_open || own.opens.iter().any(|opened| opened == package);
-        level.into_iter().chain(self.descriptor(&unit).filter(opens).map(|_| JavaFact::Opened)).collect()
+        let has_a_build =
+            self.reactor.pom(&unit.module).is_some() || gradle::script(self.side, &unit.module).is_some();
+        let root = match &unit.set {
+            SourceSet::Other(root) if has_a_build => root.strip_prefix(&unit.module),
+            _ => None,
+        };
+        let root = root.map(|root| JavaFact::UnknownRoot(root.trim_start_matches('/').to_owned()));
+        level
+            .into_iter()
+            .chain(root)
+            .chain(self.descriptor(&unit).filter(opens).map(|_| JavaFact::Opened))
+            .collect()
     }
 
     pub fn encoding(&self, path: &TreePath) -> Option<JavaFact> {
@@ -323,9 +361,15 @@ impl<'a> Project<'a> {
             .collect()
     }
 
-    /// What the module system would refuse.
+    /// What the build tool or the module system would refuse.
     pub fn faults(&self) -> Vec<(TreePath, JavaFact)> {
         let mut faults = Vec::new();
+        for (path, _) in self.side.listing().filter(|_| self.has_changed_manifest).unwrap_or_default() {
+            let missing = [self.reactor.missing_modules(path), gradle::missing_projects(self.side, path)];
+            faults.extend(
+                missing.concat().into_iter().map(|module| (path.clone(), JavaFact::MissingModule(module))),
+            );
+        }
         for (named, descriptor) in
             self.all_named().iter().filter_map(|it| Some((it, it.descriptor.as_ref()?)))
         {

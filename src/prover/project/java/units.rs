@@ -41,28 +41,50 @@ fn conventional(folder: &str) -> Option<Unit> {
     Some(Unit { module: paths::folder(sources).to_owned(), set })
 }
 
-impl Unit {
-    /// `root` is the file's folder without its package.
-    pub fn of(side: &Snapshot, reactor: &Reactor, path: &str, root: &str) -> Self {
+/// What a manifest says about the source folders of its module.
+pub struct Layout {
+    module: String,
+    folders: Vec<(String, SourceSet)>,
+    /// The sets that no longer have their conventional folder.
+    replaced: Vec<SourceSet>,
+}
+
+impl Layout {
+    pub fn module_around<'p>(side: &Snapshot, path: &'p str) -> &'p str {
         let is_a_module = |folder: &&str| {
             side.has_file(&paths::join(folder, maven::FILE_NAME)) || gradle::script(side, folder).is_some()
         };
-        let module = paths::ancestors(path).find(is_a_module).unwrap_or_default();
+        paths::ancestors(path).find(is_a_module).unwrap_or_default()
+    }
+
+    pub fn of(side: &Snapshot, reactor: &Reactor, module: &str) -> Self {
         let pom = reactor.pom(module).and_then(Result::ok).unwrap_or_default();
-        let declared = [(pom.test_folder(), SourceSet::Test), (pom.source_folder(), SourceSet::Main)];
-        let folders =
-            declared.iter().filter_map(|(folder, set)| Some((paths::follow(module, folder.as_ref()?)?, set)));
-        if let Some((_, set)) =
-            folders.filter(|(folder, _)| paths::is_under(path, folder)).max_by_key(|(folder, _)| folder.len())
+        let mut layout = Self { module: module.to_owned(), folders: Vec::new(), replaced: Vec::new() };
+        for (set, name, own) in
+            [(SourceSet::Test, "test", pom.test_folder()), (SourceSet::Main, "main", pom.source_folder())]
         {
-            return Self { module: module.to_owned(), set: set.clone() };
+            layout.replaced.extend(own.is_some().then(|| set.clone()));
+            let folders = own.into_iter().chain(gradle::source_folders(side, module, name));
+            layout
+                .folders
+                .extend(folders.filter_map(|folder| Some((paths::follow(module, &folder)?, set.clone()))));
         }
-        let is_replaced = |unit: &Self| {
-            unit.module == module && declared.iter().any(|(to, set)| to.is_some() && *set == unit.set)
-        };
+        layout
+    }
+}
+
+impl Unit {
+    /// `root` is the file's folder without its package.
+    pub fn of(path: &str, root: &str, layout: &Layout) -> Self {
+        let module = &layout.module;
+        let around = layout.folders.iter().filter(|(folder, _)| paths::is_under(path, folder));
+        if let Some((_, set)) = around.max_by_key(|(folder, _)| folder.len()) {
+            return Self { module: module.clone(), set: set.clone() };
+        }
+        let is_replaced = |unit: &Self| unit.module == *module && layout.replaced.contains(&unit.set);
         (paths::ancestors(path).find_map(conventional))
             .filter(|unit| unit.module.len() >= module.len() && !is_replaced(unit))
-            .unwrap_or_else(|| Self { module: module.to_owned(), set: SourceSet::Other(root.to_owned()) })
+            .unwrap_or_else(|| Self { module: module.clone(), set: SourceSet::Other(root.to_owned()) })
     }
 
     pub fn main(module: &str) -> Self {
