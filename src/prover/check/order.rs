@@ -1,12 +1,14 @@
 //! What must keep its order: fields, and whatever runs while a file loads.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::checker::Checker;
 use super::world::World;
-use crate::prover::model::{Activity, ItemRef, Role, Timing};
+use crate::prover::model::{Activity, File, ItemRef, Role, Timing};
 
 /// An item before, the same item after, and when it now runs.
 pub(super) type Timed<T> = (ItemRef, ItemRef, T);
@@ -83,11 +85,30 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether all that runs in a file is now all that runs in one file, in the same order.
+    fn keeps_its_sequence(&self, old: &Rc<File>) -> bool {
+        let runs = |item: &ItemRef| item.activity >= Activity::Computes;
+        let now: Option<Vec<&ItemRef>> =
+            old.all_items().filter(runs).map(|item| self.map.items.after(&item)).collect();
+        now.is_some_and(|now| {
+            now.first()
+                .is_none_or(|first| first.file.all_items().filter(runs).eq(now.iter().copied().cloned()))
+        })
+    }
+
     pub(super) fn check_initialisation_order(&self) {
+        let steady: FxHashSet<_> = self
+            .before
+            .files
+            .iter()
+            .filter(|file| self.keeps_its_sequence(file))
+            .map(|file| &file.path)
+            .collect();
         for before in
             self.before.items().filter(|item| item.activity >= Activity::Computes && self.map.moved(item))
         {
             let Some(after) = self.map.items.after(&before) else { continue };
+            let most = if steady.contains(&before.file.path) { 0 } else { usize::MAX };
             let precedes = |world: &World, one: &ItemRef, other: &ItemRef| {
                 (one.file.path == other.file.path && one.id < other.id)
                     || world.resolver(other.file.profile).initialised_before(other).contains(one)
@@ -97,7 +118,7 @@ impl Checker<'_> {
                 .resolver(before.file.profile)
                 .initialised_before(&before)
                 .into_iter()
-                .chain(before.predecessors().filter(|item| item.activity == before.activity));
+                .chain(before.predecessors().take(most).filter(|item| item.activity == before.activity));
             for other in earlier
                 .filter_map(|other| self.map.item(&other))
                 .filter(|other| other.file.path != after.file.path && precedes(&self.after, after, other))
@@ -109,7 +130,7 @@ impl Checker<'_> {
                 .resolver(after.file.profile)
                 .initialised_before(after)
                 .into_iter()
-                .chain(after.predecessors().filter(|item| item.activity == after.activity))
+                .chain(after.predecessors().take(most).filter(|item| item.activity == after.activity))
             {
                 let was = self.map.items.before(&other).cloned().or_else(|| {
                     Some(

@@ -12,8 +12,13 @@ use crate::prover::model::{Access, Fact, File, Form, Import, ImportRef, ItemRef,
 use crate::prover::resolve::{Provisions, Suspects};
 use crate::prover::{paths, project};
 
+/// A member of a type is found by way of the type, or on a value. Only its access matters to the latter.
+fn word_of(name: &Name) -> &String {
+    name.owner.as_ref().unwrap_or(&name.word)
+}
+
 fn words_of(item: &ItemRef) -> impl Iterator<Item = String> {
-    item.binds.iter().map(|name| name.word.clone())
+    item.binds.iter().map(word_of).cloned()
 }
 
 fn guard_members_of(item: &ItemRef, provided: &mut Provisions) {
@@ -185,8 +190,8 @@ impl Checker<'_> {
                 || (imports().any(|import| import.is_ambient) && (is_shared || old.has_child_files()));
             if export.is_unspelled {
             } else if is_shared {
-                provided.names.insert(word.clone());
-                lost.extend(was.contains(export).then(|| word.clone()));
+                provided.names.insert(word_of(&export.name).clone());
+                lost.extend((was.contains(export) && export.name.owner.is_none()).then(|| word.clone()));
             } else {
                 provided.guard(word.clone(), Access::Private);
             }
@@ -233,7 +238,7 @@ impl Checker<'_> {
                 suspects.spellings.insert(format!("{module}.{}", item.full_name()));
             }
             if changed_container && item.kind != Kind::Type {
-                suspects.members.extend(words_of(&item));
+                suspects.members.extend(item.binds.iter().map(|name| name.word.clone()));
             }
             let read = item.references.iter().filter_map(|reference| reference.path.first());
             for name in read.filter(|name| old.binds(name)) {

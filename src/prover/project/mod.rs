@@ -1,5 +1,6 @@
 //! Reads manifests into build units, with their roots, dependencies and settings.
 
+pub mod aliases;
 pub mod build_lists;
 pub mod cargo;
 pub mod go;

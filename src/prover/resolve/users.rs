@@ -6,7 +6,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,7 +15,8 @@ use super::search::{Hits, Survey};
 use super::suspects::Suspects;
 use crate::prover::model::{Family, Naming, Profile, Unit};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::words::{has_word, is_word_byte};
+use crate::prover::project::aliases::{is_configuration, may_set_alias};
+use crate::prover::words::has_word;
 
 /// How much of a file is concerned.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -276,34 +276,4 @@ impl<'s> Search<'s, '_> {
             self.found.users.entry(path).or_default();
         }
     }
-}
-
-/// Whether the specifier is a key, either in a table of aliases or beside a path with the module's name.
-/// Any large file has both words somewhere, so that alone says nothing.
-fn may_set_alias(text: &[u8], specifier: &str, name: &str) -> bool {
-    const TABLE_BYTES: usize = 2000;
-    const VALUE_BYTES: usize = 200;
-    const TABLES: [&str; 8] =
-        ["alias:", "\"alias\"", "alias =", ".alias", "aliases", "Aliases", "addAlias", "NameMapper"];
-    let paths = [format!("/{name}"), format!("{name}.")];
-    text.find_iter(specifier).any(|at| {
-        let before = text.get(at.saturating_sub(TABLE_BYTES)..at).unwrap_or_default();
-        let after = text.get(at + specifier.len()..).unwrap_or_default();
-        // A key may be a pattern that is anchored at its end.
-        let (value, signs) = match after.strip_prefix(b"$").unwrap_or(after) {
-            [b'"' | b'\'' | b'/', rest @ ..] => (rest.trim_ascii_start(), ":,=]"),
-            rest => (rest.trim_ascii_start(), ":="),
-        };
-        let value = value.get(..VALUE_BYTES).unwrap_or(value);
-        !before.last().is_some_and(|byte| is_word_byte(*byte))
-            && value.first().is_some_and(|sign| signs.as_bytes().contains(sign))
-            && (TABLES.iter().any(|table| before.contains_str(table))
-                || paths.iter().any(|path| value.contains_str(path)))
-    })
-}
-
-/// Whether a file could set an alias. Prose and lock files cannot.
-fn is_configuration(path: &str) -> bool {
-    !matches!(paths::extension(path), "md" | "rst" | "txt" | "lock" | "snap")
-        && !paths::name(path).contains("-lock.")
 }
