@@ -159,8 +159,9 @@ impl Checker<'_> {
             Resolution::Need(what) => format!("`{}`", what.to_string().trim_matches('`')),
             _ => format!("something that {}", describe(world, &vec![binding.clone()], "comes")),
         };
-        for old in was.iter().filter(|old| !old.is_optional) {
-            match is.iter().find(|new| is_same(old, new)) {
+        // The two are most often in one order, so each search starts at the same place.
+        for (place, old) in was.iter().enumerate().filter(|(_, old)| !old.is_optional) {
+            match is.get(place).into_iter().chain(&is).find(|new| is_same(old, new)) {
                 None => self.refuse(
                     self.after.at_item(after),
                     format!(
@@ -179,10 +180,11 @@ impl Checker<'_> {
                 Some(_) => {}
             }
         }
-        for new in is.iter().filter(|new| {
+        let is_gained = |(place, new): &(usize, &Binding)| {
             !matches!(new.target, Resolution::Builtin(_) | Resolution::Need(_))
-                && !was.iter().any(|old| is_same(old, new))
-        }) {
+                && !was.get(*place).into_iter().chain(&was).any(|old| is_same(old, new))
+        };
+        for (_, new) in is.iter().enumerate().filter(is_gained) {
             self.refuse(
                 self.after.at_item(after),
                 format!("{} may now be affected by {}", after.describe(), name(&self.after, new)),

@@ -8,13 +8,15 @@ use itertools::Itertools;
 use super::checker::Checker;
 use super::meanings::Usage;
 use super::world::World;
-use crate::prover::model::{Access, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Name, Unit};
+use crate::prover::model::{
+    Access, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Name, Namespace, Unit,
+};
 use crate::prover::resolve::{Provisions, Suspects};
 use crate::prover::{paths, project};
 
 /// A member of a type is found by way of the type, or on a value. Only its access matters to the latter.
 fn word_of(name: &Name) -> &String {
-    name.owner.as_ref().unwrap_or(&name.word)
+    name.owner.as_ref().filter(|_| name.namespace != Namespace::Macro).unwrap_or(&name.word)
 }
 
 fn words_of(item: &ItemRef) -> impl Iterator<Item = String> {

@@ -3,7 +3,6 @@
 use crate::prover::front::syntax::Node;
 use crate::prover::front::writer::Writer;
 use crate::prover::model::{Form, Import, Item, Kind, Reference, Role, Span, TokenKind};
-use std::borrow::Cow;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
@@ -44,11 +43,6 @@ pub fn texts(names: &[Node]) -> Vec<String> {
 /// The text of a node with each run of white space as one space.
 pub fn squeezed(node: Node) -> String {
     node.text().split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// The content of a string literal that has no escapes.
-pub fn unquoted(literal: Node) -> Cow<str> {
-    literal.bytes().trim_with(|c| matches!(c, '"' | '\'' | '`')).to_str_lossy()
 }
 
 pub fn enclosing<'a>(node: Node<'a>, kinds: &[&str]) -> Option<Node<'a>> {

@@ -16,7 +16,7 @@ mod symbol;
 pub use facts::Fact;
 pub use file::{File, ImportRef, ItemRef};
 pub use id::{Id, ImportId, ItemId, ScopeId, Span, SymbolId, Table};
-pub use import::{EVERYTHING, Exposure, Form, Import};
+pub use import::{Exposure, Form, Import};
 pub use item::{Activity, Copying, Item, Role, Token, TokenKind, Visibility};
 pub use meaning::{Binding, Meaning, Resolution, Unknown, through};
 pub use outline::{Body, Outline};

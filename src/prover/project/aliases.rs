@@ -22,7 +22,9 @@ pub fn may_set_alias(text: &[u8], specifier: &str, name: &str) -> bool {
             rest => (rest.trim_ascii_start(), ":="),
         };
         let value = value.get(..VALUE_BYTES).unwrap_or(value);
+        let is_another_member = before.ends_with(b".") && !before.ends_with(b"alias.");
         !before.last().is_some_and(|byte| is_word_byte(*byte))
+            && !is_another_member
             && value.first().is_some_and(|sign| signs.as_bytes().contains(sign))
             && (TABLES.iter().any(|table| before.contains_str(table))
                 || endings.iter().any(|path| value.contains_str(path)))

@@ -36,7 +36,7 @@ pub struct Changed<'a> {
 pub enum Region {
     Nowhere,
     Everywhere,
-    Under(String),
+
     /// The files directly in any folder of this name.
     FoldersNamed(String),
     Files(BTreeSet<TreePath>),
@@ -47,7 +47,7 @@ impl Region {
         match self {
             Self::Nowhere => false,
             Self::Everywhere => true,
-            Self::Under(folder) => paths::is_under(path, folder),
+
             Self::FoldersNamed(name) => paths::name(paths::folder(path)) == name,
             Self::Files(files) => files.contains(path),
         }

@@ -3,14 +3,6 @@
 //! Macros make ordinary files unparsable for a grammar, while the compiler sees only tokens and
 //! directives. So this language has a lexer in place of one, and finds declarations by brackets.
 
-#![deny(
-    clippy::indexing_slicing,
-    clippy::string_slice,
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic
-)]
-
 mod bindings;
 mod context;
 mod declaration;

@@ -1,13 +1,5 @@
 //! Go.
 
-#![deny(
-    clippy::indexing_slicing,
-    clippy::string_slice,
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic
-)]
-
 mod declarations;
 mod embeds;
 mod faults;

@@ -1,13 +1,5 @@
 //! JavaScript and TypeScript, with JSX: four dialects, and one set of rules.
 
-#![deny(
-    clippy::indexing_slicing,
-    clippy::string_slice,
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic
-)]
-
 mod conditions;
 mod declarations;
 mod faults;

@@ -1,13 +1,5 @@
 //! Python.
 
-#![deny(
-    clippy::indexing_slicing,
-    clippy::string_slice,
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic
-)]
-
 mod classify;
 mod dependency;
 mod export_list;

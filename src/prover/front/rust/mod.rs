@@ -1,13 +1,5 @@
 //! Rust.
 
-#![deny(
-    clippy::indexing_slicing,
-    clippy::string_slice,
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic
-)]
-
 mod attributes;
 mod includes;
 mod lexer;

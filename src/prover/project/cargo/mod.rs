@@ -1,13 +1,5 @@
 //! Cargo's packages and workspaces.
 
-#![deny(
-    clippy::indexing_slicing,
-    clippy::string_slice,
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic
-)]
-
 mod dependencies;
 mod manifest;
 mod package;

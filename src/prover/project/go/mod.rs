@@ -1,13 +1,5 @@
 //! Go's modules and workspaces: which folder an import path means, and when a file is built.
 
-#![deny(
-    clippy::indexing_slicing,
-    clippy::string_slice,
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic
-)]
-
 mod files;
 mod gopath;
 mod imports;

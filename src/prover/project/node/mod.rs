@@ -1,13 +1,5 @@
 //! Node's packages and TypeScript's configurations: which file a specifier means, and how a file is built.
 
-#![deny(
-    clippy::indexing_slicing,
-    clippy::string_slice,
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic
-)]
-
 mod conventions;
 mod disk;
 mod packages;

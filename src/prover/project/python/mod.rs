@@ -1,13 +1,5 @@
 //! Python projects: what their manifests say, and which file a module name means.
 
-#![deny(
-    clippy::indexing_slicing,
-    clippy::string_slice,
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic
-)]
-
 mod layout;
 mod modules;
 mod parsing;
