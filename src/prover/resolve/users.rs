@@ -148,6 +148,7 @@ impl<'s> Search<'s, '_> {
             (provided.profile.family, provided.profile.short_name(path))
         });
         for (specifier, edges) in by_specifier {
+            let can_be_aliased = edges.iter().any(|edge| edge.profile.naming == Naming::ByImport);
             let sets_it = |file: &Hits, name: &str| {
                 is_configuration(&file.path)
                     && !edges.iter().any(|edge| edge.from == file.path)
@@ -157,7 +158,7 @@ impl<'s> Search<'s, '_> {
                 if !name.is_empty()
                     && edges.iter().any(|edge| edge.profile.family == *family)
                     && (has_word(specifier.as_bytes(), name)
-                        || self.spelling(name).iter().any(|file| sets_it(file, name)))
+                        || (can_be_aliased && self.spelling(name).iter().any(|file| sets_it(file, name))))
                     && let Some((module, _)) = modules.first()
                 {
                     self.found.strays.extend(edges.iter().map(|edge| Stray {
