@@ -3,6 +3,7 @@
 mod conditions;
 mod declarations;
 mod faults;
+mod jsdoc;
 mod linkage;
 mod loaders;
 mod lookup;

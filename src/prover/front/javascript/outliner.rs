@@ -61,6 +61,9 @@ pub fn outline(source: Arc<[u8]>, dialect: SourceType) -> Result<Outline, String
     let mut outliner =
         Outliner { tokens: Tokens::new(tape), dialect, required: Required::default(), exports_everything };
     outliner.body(statements, 0..source.len(), Outliner::statement);
+    if !dialect.is_typescript() {
+        super::jsdoc::mention_imports(&mut outliner.tokens.tape);
+    }
     outliner.tokens.tape.finish()
 }
 

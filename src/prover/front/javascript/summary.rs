@@ -7,7 +7,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, SourceType};
 
 use super::parsing::{self, range};
-use super::{loaders, rough};
+use super::{jsdoc, loaders, rough};
 use crate::prover::model::{Load, Mention, Summary, Timing};
 
 #[derive(Default)]
@@ -108,6 +108,16 @@ fn parsed_loads(source: &[u8], dialect: SourceType) -> Option<Vec<Load>> {
             ..Load::default()
         };
         collector.loads.extend(path.map(|path| load(globset::escape(&path))));
+        let types = jsdoc::imports_in(
+            source.get(span.clone()).filter(|_| !dialect.is_typescript()).unwrap_or_default(),
+        );
+        collector.loads.extend(types.iter().filter_map(|path| path.split_first()).map(
+            |(specifier, members)| Load {
+                members: members.to_vec(),
+                is_embedded: false,
+                ..load(specifier.clone())
+            },
+        ));
     }
     Some(collector.loads)
 }

@@ -15,7 +15,7 @@ use crate::prover::model::{
     Binding, Fact, File, Form, ImportRef, ItemRef, Load, Meaning, Resolution, Role, Timing, Unknown, through,
 };
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::python::{Found, Module, Modules, first_name};
+use crate::prover::project::python::{Found, Module, Modules, first_name, is_standard};
 use crate::prover::tree::Snapshot;
 
 /// The files that one look-up may visit. Globs that part and meet again multiply the ways to a name.
@@ -193,7 +193,16 @@ impl<'a> Lookup<'a> {
             Found::Missing(name) => Resolution::Missing(name).with(&inner),
             Found::Unknown { context, .. } => unknown(&source, context).with(&inner),
             Found::Dependency if is_glob => Resolution::hidden(source, name).with(rest),
-            Found::Dependency => dependency::named(&source, &inner, import.form == Form::Named).with(&[]),
+            Found::Dependency => {
+                // Nothing shows whether a name of an outside package is a submodule, which only `from` would load.
+                let attribute = inner
+                    .first()
+                    .filter(|_| import.form == Form::Module && !is_standard(first_name(&source)));
+                let assumption = attribute.map(|name| {
+                    PythonFact::ImportedElsewhere(format!("{source}.{name}, if that is a module"))
+                });
+                assuming(assumption, dependency::named(&source, &inner, import.form == Form::Named).with(&[]))
+            }
         };
         for binding in &mut meaning {
             // The value was copied unless the import stopped at a module on the way to it.

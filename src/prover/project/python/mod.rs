@@ -9,5 +9,5 @@ mod setup;
 mod trust;
 
 pub use layout::{Module, first_name, is_test};
-pub use modules::{Found, Modules};
+pub use modules::{Found, Modules, is_standard};
 pub use parsing::{as_text, parse_module, span_of, too_deep};

@@ -31,7 +31,7 @@ pub enum Found {
     },
 }
 
-fn is_standard(name: &str) -> bool {
+pub fn is_standard(name: &str) -> bool {
     VERSIONS.into_iter().any(|minor| is_known_standard_library(minor, name))
 }
 

@@ -1,0 +1,50 @@
+//! The types that JSDoc comments import.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::Regex;
+
+use crate::prover::model::{Body, Mention, Reference, Timing, TokenKind};
+use crate::text;
+
+/// Each is a specifier, then the name that is taken if the text has one there.
+pub fn imports_in(comment: &[u8]) -> Vec<Vec<String>> {
+    static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r#"(?-u)\bimport\(\s*['"]([!#-&(-~]+)['"]\s*\)(?:\.(\w+))?|@import\b([\w\s{},*]*)\bfrom\s*['"]([!#-&(-~]+)['"]"#,
+        )
+    });
+    if !comment.starts_with(b"/**") || !comment.contains_str("import") || !comment.contains(&b'{') {
+        return Vec::new();
+    }
+    let paths = |found: regex::Captures| -> Vec<Vec<String>> {
+        let part = |index: usize| found.get(index).map(|part| part.as_str().to_owned());
+        let Some((clause, specifier)) = part(3).zip(part(4)) else {
+            return vec![part(1).into_iter().chain(part(2)).collect()];
+        };
+        let listed = clause.split_once('{').map_or("", |(_, listed)| listed).split(',');
+        let names = listed
+            .filter_map(|entry| entry.split([' ', '\t', '\r', '\n', '*', '}']).find(|word| !word.is_empty()));
+        let taken: Vec<_> = names.map(|name| vec![specifier.clone(), name.to_owned()]).collect();
+        if taken.is_empty() { vec![vec![specifier]] } else { taken }
+    };
+    IMPORT.captures_iter(&comment.to_str_lossy()).flat_map(paths).collect()
+}
+
+/// Adds a reference for each to the item that has the comment.
+pub fn mention_imports(Body { source, items, .. }: &mut Body) {
+    for item in items.iter_mut() {
+        for comment in item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Prose(_))) {
+            let paths = imports_in(source.get(comment.span()).unwrap_or_default());
+            item.references.extend(paths.into_iter().map(|path| Reference {
+                mention: Mention::Imported,
+                path,
+
+                offset: comment.start as usize,
+                timing: Timing::Never,
+                ..Reference::default()
+            }));
+        }
+    }
+}
