@@ -10,6 +10,7 @@ use itertools::Itertools;
 use super::checker::Checker;
 use super::claim::Thoroughness;
 
+use super::escapes::Escapes;
 use super::world::Spot;
 use crate::git::Mode;
 use crate::prover::findings::Side;
@@ -36,6 +37,8 @@ impl Checker<'_> {
         self.check_untouched_links();
         self.before.files.iter().for_each(|file| self.check_members_by_name(&self.before, file));
         let (mut checked, graph) = (BTreeMap::<TreePath, User>::new(), OnceCell::new());
+        let mut escapes = Escapes::default();
+        self.after.files.iter().for_each(|file| self.find_escapes(file, &mut escapes));
         // A user may pass a name on under another, whose users are then sought too.
         let files = loop {
             let survey = match survey(self.after.side, &suspects, threads) {
@@ -53,10 +56,11 @@ impl Checker<'_> {
                 self.doubt(Spot::file(Side::After, &stray.importer), reason);
             }
             users.retain(|path, user| checked.insert(path.clone(), user.clone()).as_ref() != Some(user));
-            if !self.check_users(&users, &mut suspects, threads) {
+            if !self.check_users(&users, &mut suspects, &mut escapes, threads) {
                 break survey.files;
             }
         };
+        self.check_escapes(escapes);
         if thoroughness == Thoroughness::EveryFile {
             let paths: Vec<&TreePath> =
                 files.iter().filter(|file| file.profile.is_some()).map(|file| &file.path).collect();
@@ -150,7 +154,13 @@ impl Checker<'_> {
     }
 
     /// Returns whether they added to the suspects.
-    fn check_users(&self, users: &BTreeMap<TreePath, User>, suspects: &mut Suspects, threads: usize) -> bool {
+    fn check_users(
+        &self,
+        users: &BTreeMap<TreePath, User>,
+        suspects: &mut Suspects,
+        escapes: &mut Escapes,
+        threads: usize,
+    ) -> bool {
         let mut has_grown = false;
         self.for_each_outline(&users.keys().collect::<Vec<_>>(), threads, |path| {
             let Some(user) = users.get(path) else { return };
@@ -166,6 +176,7 @@ impl Checker<'_> {
                     self.check_unparsed_text(&file, user);
                     let (user, passed_on) = self.with_aliases(&file, user);
                     self.check_user(&file, &user);
+                    self.find_escapes(&file, escapes);
                     if !passed_on.is_empty() {
                         let provided = suspects
                             .modules
@@ -218,12 +229,13 @@ impl Checker<'_> {
         }
         // A macro's body is resolved where it is called.
         let macros = file.items.iter().filter(|item| item.kind == Kind::Macro);
-        let uses = |item: &&Item| {
-            item.references.iter().flat_map(|used| &used.path).any(|word| user.words.contains(word))
-        };
+        let uses = |item: &&Item| user.words.iter().any(|word| has_word(file.text(item.span.clone()), word));
         let callers: Vec<String> = macros.filter(uses).map(|item| item.word().to_owned()).collect();
         passed_on.names.extend(callers.iter().cloned());
         user.words.extend(callers);
+        user.is_whole |= user.words.iter().any(|word| {
+            self.suspects.lost.contains(&(file.profile.family, word.clone())) && !file.binds(word)
+        });
         user.is_whole |= file.imports.iter().any(|import| {
             (import.is_ambient || import.form == Form::Glob)
                 && user.words.iter().any(|word| has_word(import.source.as_bytes(), word))

@@ -71,8 +71,36 @@ impl Checker<'_> {
             (after.file.profile.naming == Naming::Freely && self.map.moved(before))
                 .then_some(Difference { predicate, is_undecided: true })
         };
-        let difference = self.difference(&was, &is, usage).or_else(unreadable);
+        let unbound = || {
+            let is_unseen = |binding: &Binding| match &binding.target {
+                Resolution::Builtin(_) => true,
+                Resolution::Definition(item) => {
+                    binding.assumption.is_some()
+                        && binding.route.is_empty()
+                        && after.file.profile.is_header(&after.file.path)
+                        && self.map.items.before(item).is_some_and(|was| self.map.left_its_file(was))
+                }
+                _ => false,
+            };
+            let profile = after.file.profile;
+            let is_lost = self.suspects.lost.contains(&(profile.family, new.first().to_owned()));
+            let predicate = "is bound by nothing in sight, and may be what moved".to_owned();
+            (is_lost
+                && is.iter().any(is_unseen)
+                && (profile.may_be_supplied)(new)
+                && self.has_left(new.first()))
+            .then_some(Difference { predicate, is_undecided: true })
+        };
+        let difference = self.difference(&was, &is, usage).or_else(unreadable).or_else(unbound);
         (was, is, difference)
+    }
+
+    /// Whether a top-level definition of this name left its file.
+    fn has_left(&self, word: &str) -> bool {
+        self.before
+            .files
+            .iter()
+            .any(|file| file.members_named(None, word).any(|id| self.map.left_its_file(&file.item(id))))
     }
 
     pub(super) fn report(&self, spot: Spot, name: &str, difference: &Difference) {

@@ -9,6 +9,7 @@ mod checker;
 mod claim;
 mod correspondence;
 mod declarations;
+mod escapes;
 mod exports;
 mod files;
 mod import_rules;

@@ -99,6 +99,8 @@ pub struct Profile {
     pub is_entry_point: fn(&str) -> bool,
     /// Whether code with this reference can tell where it is, if the name is the built-in one.
     pub reveals_place: fn(&Reference) -> bool,
+    /// Whether a name that nothing binds may still be the repository's, by way of a macro or an includer.
+    pub may_be_supplied: fn(&Reference) -> bool,
     /// What stands between a type and its member.
     pub separator: &'static str,
     pub unit: Unit,

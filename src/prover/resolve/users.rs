@@ -228,7 +228,15 @@ impl<'s> Search<'s, '_> {
             file.words.keys().filter(is_suspect).map(|word| found.add_word(path, word)).count() > 0
         };
         let (mut relays, mut holders) = (Vec::new(), Vec::new());
-        let homes: FxHashSet<&str> = modules.iter().map(|(path, _)| &***path).collect();
+        let (mut homes, mut pending) =
+            (FxHashSet::default(), Vec::from_iter(modules.iter().map(|(path, _)| &***path)));
+        while let Some(home) = pending.pop() {
+            if homes.insert(home) {
+                pending.extend(
+                    graph.edges_to(home).iter().filter(|edge| edge.is_glob()).map(|edge| &*edge.from),
+                );
+            }
+        }
         let mut step = |edge: &Edge, holding: Holding, module: &str| {
             let takes_it_whole = edge.load().is_none_or(|load| {
                 (load.members.is_empty() && !load.is_glob)
@@ -264,6 +272,21 @@ impl<'s> Search<'s, '_> {
             }
             pending.extend(paths::ancestors(&module).take(1).map(|folder| (folder.into(), Holding::Names)));
             reached.insert(module, holding);
+        }
+        // A path that is put together is no edge.
+        for name in modules.iter().map(|(path, _)| profile.short_name(path)).unique() {
+            let files = self.by_word.get(name).into_iter().flatten();
+            let is_source = |file: &&&Hits| {
+                self.resolvers[1].side.profile(&file.path).is_some_and(|own| own.family == family)
+            };
+            let spells_a_loss = |file: &&&Hits| {
+                file.words.keys().any(|word| self.suspects.lost.contains(&(family, word.clone())))
+            };
+            for file in files.filter(is_source).filter(spells_a_loss) {
+                if self.resolvers[1].side.file(&file.path).is_ok() {
+                    spells(&file.path);
+                }
+            }
         }
         for path in &graph.opaque {
             spells(path);

@@ -24,12 +24,11 @@ mod resolver;
 mod summary;
 mod tokens;
 
-use files::{ENDINGS, KIN, is_header, is_plain_c};
-
 use crate::prover::model::{
     Family, Headers, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit,
 };
 use crate::prover::resolve::Language;
+use files::{ENDINGS, KIN, is_header, is_plain_c};
 
 pub static LANGUAGE: Language = Language {
     profiles: &[&C],
@@ -52,6 +51,12 @@ const C: Profile = Profile {
     // The linker takes each source file, whatever includes it.
     is_entry_point: |_| true,
     reveals_place: |used| matches!(used.first(), "__FILE__" | "__LINE__" | "__COUNTER__"),
+    may_be_supplied: |used| {
+        used.namespace != Namespace::Macro
+            && !used.may_be_local
+            && used.path.len() == 1
+            && !library::is_standard_name(used.last())
+    },
     separator: "::",
     unit: Unit::File,
     // Any file may declare a function for itself.

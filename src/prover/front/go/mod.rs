@@ -38,6 +38,7 @@ const GO: Profile = Profile {
     is_index: |_| false,
     is_entry_point: |_| false,
     reveals_place: |_| false,
+    may_be_supplied: |_| false,
     separator: ".",
     unit: Unit::Folder,
     // The files of a package share their names.

@@ -42,6 +42,7 @@ static PROFILE: Profile = Profile {
     is_index: |_| false,
     is_entry_point: |_| false,
     reveals_place: |_| false,
+    may_be_supplied: |_| false,
     separator: ".",
     unit: Unit::File,
     naming: Naming::Freely,

@@ -48,6 +48,7 @@ const JAVASCRIPT: Profile = Profile {
     is_index: |path| paths::stem(path) == "index",
     is_entry_point: |path| path.contains(".test.") || path.contains(".spec."),
     reveals_place,
+    may_be_supplied: |_| false,
     separator: ".",
     unit: Unit::File,
     naming: Naming::ByImport,

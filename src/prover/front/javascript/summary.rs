@@ -2,7 +2,7 @@
 
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
-use oxc_ast::ast::ImportDeclarationSpecifier;
+use oxc_ast::ast::{ImportDeclarationSpecifier, ModuleExportName};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, SourceType};
 
@@ -27,11 +27,15 @@ fn is_deferred(kind: AstKind) -> bool {
     }
 }
 
+/// `None` for what may be the whole module, as the default of a CommonJS one is.
+fn member(name: &ModuleExportName) -> Option<String> {
+    Some(name.name().to_string()).filter(|name| name != "default")
+}
+
 fn taken(specifier: &ImportDeclarationSpecifier) -> Option<String> {
     match specifier {
-        ImportDeclarationSpecifier::ImportSpecifier(named) => Some(named.imported.name().to_string()),
-        ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".to_owned()),
-        ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
+        ImportDeclarationSpecifier::ImportSpecifier(named) => member(&named.imported),
+        _ => None,
     }
 }
 
@@ -65,8 +69,8 @@ impl<'a> Visit<'a> for Collector {
                 Load { members: members.unwrap_or_default(), ..hoisted(import.import_kind.is_type()) }
             }
             AstKind::ExportFromDeclaration(export) => {
-                let members = export.specifiers.iter().map(|named| named.local.name().to_string()).collect();
-                Load { members, ..hoisted(export.export_kind.is_type()) }
+                let members: Option<_> = export.specifiers.iter().map(|named| member(&named.local)).collect();
+                Load { members: members.unwrap_or_default(), ..hoisted(export.export_kind.is_type()) }
             }
             AstKind::ExportAllDeclaration(export) => {
                 Load { is_glob: export.exported.is_none(), ..hoisted(export.export_kind.is_type()) }
@@ -134,6 +138,10 @@ fn guessed_loads(source: &[u8]) -> Vec<Load> {
 }
 
 pub fn summarise(source: &[u8], dialect: SourceType) -> Summary {
+    // Qt keeps its translations in XML files that end in `.ts`.
+    if source.starts_with(b"<?xml") {
+        return Summary::default();
+    }
     let mut loads = parsed_loads(source, dialect).unwrap_or_else(|| guessed_loads(source));
     loads.sort_by_key(|load| load.offset);
     Summary { loads, ..Summary::default() }

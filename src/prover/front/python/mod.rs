@@ -61,6 +61,7 @@ const PYTHON: Profile = Profile {
                 | "exec"
         )
     },
+    may_be_supplied: |_| false,
     separator: ".",
     unit: Unit::File,
     naming: Naming::ByImport,

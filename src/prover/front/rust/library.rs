@@ -102,6 +102,15 @@ pub fn needs_std(name: &Name) -> bool {
     lists(if name.namespace == Namespace::Macro { STD_MACROS } else { STD_PRELUDE }, &name.word)
 }
 
+/// Whether any edition defines the word everywhere, in any namespace.
+pub fn is_predefined(word: &str) -> bool {
+    let is_in = |namespace: Namespace| is_in_the_prelude(&Name::new(word, namespace), u16::MAX);
+    is_standard_crate(word)
+        || is_primitive(word)
+        || is_standard_macro(word)
+        || [Namespace::Value, Namespace::Type, Namespace::Macro].into_iter().any(is_in)
+}
+
 pub fn is_standard_macro(word: &str) -> bool {
     lists(CORE_MACROS, word) || lists(STD_MACROS, word)
 }

@@ -11,7 +11,7 @@ mod syntax;
 mod use_trees;
 
 use crate::prover::model::{
-    Family, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit,
+    Family, Mention, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit,
 };
 use crate::prover::paths;
 use crate::prover::resolve::Language;
@@ -37,6 +37,7 @@ const RUST: Profile = Profile {
     reveals_place: |used| {
         used.namespace == Namespace::Macro && matches!(used.last(), "module_path" | "file" | "line" | "env")
     },
+    may_be_supplied: |used| used.mention == Mention::Name && !library::is_predefined(used.first()),
     separator: "::",
     unit: Unit::File,
     naming: Naming::Freely,
