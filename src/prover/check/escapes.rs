@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::checker::Checker;
 use super::world::Spot;
@@ -13,7 +14,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::resolve::Provisions;
-use crate::prover::words::has_word;
+use crate::prover::words::{has_word, words};
 
 /// What the users of a commit's modules have shown so far.
 #[derive(Default)]
@@ -60,8 +61,7 @@ impl Checker<'_> {
         let is_stored = |import: &ImportRef| {
             file.rebound.contains(&import.name)
                 || import.owner.is_some_and(|(owner, _)| {
-                    file.items[owner].kind == Kind::Class
-                        || file.items[owner].parent.is_some_and(|_| file.items[owner].role == Role::Field)
+                    file.items[owner].kind == Kind::Class || file.items[owner].role == Role::Field
                 })
         };
         let imported = file.all_imports().flat_map(|import| {
@@ -109,7 +109,13 @@ impl Checker<'_> {
             inside.flat_map(|binding| binding.rest)
         };
         for import in file.all_imports() {
-            unresolved(resolver.import(&import)).for_each(|word| ask(&word, import.span.start));
+            let meaning = resolver.import(&import);
+            // A module can answer for names that it does not define.
+            if meaning.iter().any(|binding| matches!(binding.target, Resolution::Missing(_))) {
+                ask(&import.member, import.span.start);
+            }
+            self.check_namesakes(&meaning, file, import.span.start);
+            unresolved(meaning).for_each(|word| ask(&word, import.span.start));
         }
         for item in file.all_items() {
             // A variable may take its value from a member of its own name.
@@ -123,7 +129,31 @@ impl Checker<'_> {
                 ask(&unquoted(file.text(token.span())).to_str_lossy(), token.start as usize);
             }
             for used in &item.references {
-                unresolved(resolver.reference(&item, used)).for_each(|word| ask(&word, used.offset));
+                let meaning = resolver.reference(&item, used);
+                self.check_namesakes(&meaning, file, used.offset);
+                unresolved(meaning).for_each(|word| ask(&word, used.offset));
+            }
+        }
+    }
+
+    /// What seems to come from outside may be the repository's module of that name, once that is on the path.
+    fn check_namesakes(&self, meaning: &Meaning, file: &File, offset: usize) {
+        for binding in meaning {
+            let Resolution::Dependency(outside) = &binding.target else { continue };
+            let pairs = words(outside.as_bytes()).map(ByteSlice::to_str_lossy).tuple_windows();
+            for (name, word) in pairs
+                .filter(|(_, word)| self.suspects.lost.contains(&(file.profile.family, word.to_string())))
+            {
+                let has_lost_it = |old: &&Rc<File>| {
+                    old.profile.short_name(&old.path) == name
+                        && old.members_named(None, &word).any(|id| self.map.left_its_file(&old.item(id)))
+                };
+                if let Some(module) = self.before.files.iter().find(has_lost_it) {
+                    self.doubt(
+                        self.after.at(file, offset),
+                        format!("`{name}` may mean {}, which `{word}` left", module.path),
+                    );
+                }
             }
         }
     }

@@ -74,6 +74,8 @@ impl Checker<'_> {
         let unbound = || {
             let is_unseen = |binding: &Binding| match &binding.target {
                 Resolution::Builtin(_) => true,
+                // A macro's call, which may define anything.
+                Resolution::Definition(item) if item.binds.is_empty() => true,
                 Resolution::Definition(item) => {
                     binding.assumption.is_some()
                         && binding.route.is_empty()

@@ -11,7 +11,7 @@ use super::declarations::is_exported;
 use super::names::Names;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{
-    Activity, Binding, ItemRef, Kind, Meaning, Mention, Name, Namespace, Resolution, TokenKind,
+    Activity, Binding, Fact, ItemRef, Kind, Meaning, Mention, Name, Namespace, Resolution, TokenKind,
 };
 use crate::prover::paths;
 use crate::prover::project::go::Package;
@@ -47,7 +47,11 @@ impl Needs {
             || ["TestMain", "main"].iter().any(|word| item.binds == [Name::any(*word)])
             || (item.kind == Kind::Function && !item.bytes().contains(&b'{'));
         let home = is_bound.then(|| Resolution::place(paths::folder(&item.file.path)));
-        let places = preamble.flatten().map(Resolution::Definition).into_iter().chain(home);
+        // Such a file is run by its name, as a program of its own.
+        let is_a_program = |fact: &Fact| matches!(fact, Fact::Go(GoFact::Constraint(line)) if line.ends_with("build ignore"));
+        let program = (item.role.is_code() && item.conditions.iter().any(is_a_program))
+            .then(|| Resolution::place(&item.file.path));
+        let places = preamble.flatten().map(Resolution::Definition).into_iter().chain(home).chain(program);
         facts
             .map(|fact| Resolution::Need(fact.into()))
             .chain(places)

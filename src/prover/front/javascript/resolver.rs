@@ -246,7 +246,13 @@ impl Resolver for JavaScriptResolver<'_> {
         let is_a_route = item.file.path.split('/').any(|part| matches!(part, "pages" | "app" | "routes"));
         let is_a_hook =
             item.parent.is_none() && item.binds.iter().any(|name| ROUTE_EXPORTS.contains(&&*name.word));
-        if is_a_route && is_a_hook { Resolution::place(&item.file.path).with(&[]) } else { Vec::new() }
+        // A page that loads one script does not load another.
+        let is_a_global = || conditions::of(&self.lookup, item).contains(&JavaScriptFact::GlobalScope);
+        if (is_a_route && is_a_hook) || is_a_global() {
+            Resolution::place(&item.file.path).with(&[])
+        } else {
+            Vec::new()
+        }
     }
 
     fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {

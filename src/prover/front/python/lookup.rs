@@ -278,7 +278,17 @@ impl<'a> Lookup<'a> {
         }
         let Some(submodule) = submodule else {
             if is_implicit {
-                meaning.extend(self.module(module, names));
+                // The list is its entries, so it is not the same once one has left.
+                let file = module
+                    .file
+                    .as_ref()
+                    .filter(|_| name == EXPORT_LIST)
+                    .and_then(|path| self.side.file(path).ok());
+                let listed =
+                    file.iter().flat_map(|file| &file.imports).filter(|import| import.form == Form::Export);
+                let names: Vec<String> =
+                    names.iter().chain(listed.map(|export| &export.name).sorted()).cloned().collect();
+                meaning.extend(self.module(module, &names));
             } else if meaning.is_empty() {
                 meaning =
                     Resolution::Missing(format!("{}.{name}", layout.name_of(&module.path()))).with(rest);
