@@ -72,10 +72,9 @@ impl Checker<'_> {
             .filter(|path| project::governs_its_folder(path) && !self.changes.is_edited(path));
         suspects.regoverned.extend(manifests.map(|path| paths::folder(path).to_owned()));
         for (path, _) in self.changes.deleted() {
-            let words = [paths::name(path), paths::stem(path), paths::name(paths::folder(path))];
-            let family = self.profile(path).map(|profile| profile.family);
-            let words = words.into_iter().take(if family.is_some() { 1 } else { 3 });
-            suspects.assets.extend(words.map(|word| (word.to_owned(), family)));
+            suspects
+                .assets
+                .insert((paths::name(path).to_owned(), self.profile(path).map(|profile| profile.family)));
             suspects.spellings.insert(path.to_string());
         }
         for path in self.changes.paths().unique() {

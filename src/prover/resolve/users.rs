@@ -185,6 +185,17 @@ impl<'s> Search<'s, '_> {
                 self.found.add_word(&file.path, word);
             }
         }
+        // A file of any name is code once it is pasted into some.
+        for (_, word) in &suspects.lost {
+            let is_pasted = |file: &&Hits| {
+                file.profile.is_none()
+                    && !self.resolvers[1].changed.contains(&file.path)
+                    && self.graph.edges_to(&file.path).iter().any(Edge::is_glob)
+            };
+            for file in self.spelling(word).into_iter().filter(is_pasted).collect::<Vec<_>>() {
+                self.found.add_word(&file.path, word);
+            }
+        }
         let mut seen = FxHashSet::default();
         for (module, provided) in &suspects.modules {
             let profile = provided.profile;

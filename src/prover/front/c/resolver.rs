@@ -7,16 +7,18 @@ use itertools::Itertools;
 
 use super::files::{is_header, is_plain_c};
 use super::includes::{bound_in, guard_of};
+use super::library;
 use super::linkage::is_linkable;
 use super::lookup::{Lookup, Place};
 use super::macros::known;
 use super::outside::resolve;
 use super::placement::{self, Needs};
+use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
     Namespace, Reference,
 };
-use crate::prover::paths::TreePath;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Resolver};
 use crate::prover::tree::Snapshot;
 use crate::prover::words::words;
@@ -149,8 +151,11 @@ impl Resolver for CResolver<'_> {
         Vec::new()
     }
 
-    fn faults(&self, _file: &Rc<File>) -> Vec<(usize, Fact)> {
-        Vec::new()
+    fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
+        let name = paths::name(&file.path);
+        let may_be_on_the_path = matches!(paths::name(paths::folder(&file.path)), "" | "include" | "src");
+        let hides_one = may_be_on_the_path && library::is_standard_header(name);
+        hides_one.then(|| (0, CFact::HidesStandardHeader(name.to_owned()).into())).into_iter().collect()
     }
 
     fn project_faults(&self) -> Vec<(TreePath, Fact)> {

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use rustc_hash::FxHashSet;
 
@@ -15,6 +18,7 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::project::python::{Found, Module, Modules};
 use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Resolver};
 use crate::prover::tree::Snapshot;
+use crate::text;
 
 pub struct PythonResolver<'a> {
     side: &'a Snapshot<'a>,
@@ -52,6 +56,29 @@ impl<'a> PythonResolver<'a> {
             }
         }
         names
+    }
+}
+
+impl PythonResolver<'_> {
+    /// Each `module:name` in a manifest above a changed file that does not resolve.
+    fn dangling_entry_points(&self) -> Vec<(TreePath, PythonFact)> {
+        static ENTRY: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\w[\w.]*:\w[\w.]*"));
+        let folders: BTreeSet<&str> = self.changed.iter().flat_map(|path| paths::ancestors(path)).collect();
+        let manifests = folders.into_iter().flat_map(|folder| {
+            ["pyproject.toml", "setup.cfg", "setup.py"].map(|name| paths::join(folder, name))
+        });
+        let mut dangling = Vec::new();
+        for manifest in manifests {
+            let source = self.lookup.side.bytes(&manifest).unwrap_or_default();
+            for entry in ENTRY.find_iter(&String::from_utf8_lossy(&source)).map(|entry| entry.as_str()) {
+                let meaning = self.spelling(&manifest, entry).map(|(_, meaning)| meaning).unwrap_or_default();
+                if meaning.iter().any(|binding| matches!(binding.target, Resolution::Missing(_))) {
+                    dangling
+                        .push((manifest.as_str().into(), PythonFact::DanglingEntryPoint(entry.to_owned())));
+                }
+            }
+        }
+        dangling
     }
 }
 
@@ -206,6 +233,10 @@ impl Resolver for PythonResolver<'_> {
 
     fn project_faults(&self) -> Vec<(TreePath, Fact)> {
         let faults = self.lookup.modules.layout().faults(self.changed.iter());
-        faults.into_iter().map(|(manifest, fault)| (manifest, fault.into())).collect()
+        faults
+            .into_iter()
+            .chain(self.dangling_entry_points())
+            .map(|(manifest, fault)| (manifest, fault.into()))
+            .collect()
     }
 }

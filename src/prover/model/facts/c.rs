@@ -71,4 +71,6 @@ pub enum CFact {
     // Faults.
     #[display("a keyword outside the class that belongs inside it")]
     MemberKeywordOutside,
+    #[display("the name of the standard header <{_0}>, which it may hide")]
+    HidesStandardHeader(String),
 }

@@ -36,6 +36,8 @@ pub enum PythonFact {
     AbsentFolder(String),
     #[display("an entry for the module `{_0}`, which does not exist")]
     AbsentModule(String),
+    #[display("an entry point `{_0}` that leads to nothing")]
+    DanglingEntryPoint(String),
     #[display("a glob or lazy import that is not at the top level")]
     MisplacedImport,
     #[display("indentation that mixes tabs and spaces")]

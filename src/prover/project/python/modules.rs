@@ -305,6 +305,16 @@ impl<'a> Modules<'a> {
             true => PythonFact::HidesStandardModule(name.to_owned()),
             false => is_declared().then(|| PythonFact::HidesDependency(name.to_owned()))?,
         };
-        (root.is_empty() || !(layout.is_package(root) || self.trust.is_namespace(root))).then_some(fact)
+        // A script has its own folder on the path, even inside a package.
+        let is_a_script_that_imports_it = |sibling: &String| {
+            let summary = layout
+                .side
+                .summary(sibling)
+                .filter(|_| sibling != path && layout.side.spells(sibling, "__main__"));
+            summary.is_some_and(|summary| summary.loads.iter().any(|load| first_name(&load.source) == name))
+        };
+        let is_on_the_path = root.is_empty() || !(layout.is_package(root) || self.trust.is_namespace(root));
+        (is_on_the_path || layout.side.files_in(root, ".py").iter().any(is_a_script_that_imports_it))
+            .then_some(fact)
     }
 }
