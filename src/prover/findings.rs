@@ -50,6 +50,8 @@ pub struct Residue {
     pub reason: String,
     /// The prover cannot tell, as opposed to having seen a change.
     pub undecided: bool,
+    /// If the doubt came true, the commit would not compile.
+    pub needs_build: bool,
     #[serde(skip)]
     pub is_plain_in_a_diff: bool,
 }
@@ -102,6 +104,7 @@ impl Residue {
             text: String::new(),
             reason: reason.to_owned(),
             undecided: false,
+            needs_build: false,
             is_plain_in_a_diff: false,
         }
     }

@@ -286,7 +286,7 @@ impl Checker<'_> {
             }
         });
         // A broken import would be reported again at each of its uses.
-        if has_broken_imports {
+        if has_broken_imports && !self.is_clean() {
             return;
         }
         // An item can start with the tokens of a head that is outside its span.

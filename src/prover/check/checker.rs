@@ -47,8 +47,9 @@ impl<'a> Checker<'a> {
         self.after.side.profile(path)
     }
 
+    /// Whether the commit can still pass, if only with a build.
     pub fn is_clean(&self) -> bool {
-        self.findings.borrow().residue.is_empty()
+        self.findings.borrow().residue.iter().all(|residue| residue.needs_build)
     }
 
     pub fn refuse(&self, spot: Spot, reason: impl AsRef<str>) {
@@ -70,6 +71,12 @@ impl<'a> Checker<'a> {
 
     pub fn doubt(&self, spot: Spot, reason: impl AsRef<str>) {
         self.findings.borrow_mut().residue.push(spot.residue(reason.as_ref(), true));
+    }
+
+    /// For a doubt that, if it came true, could only be a compile error.
+    pub fn doubt_until_built(&self, spot: Spot, reason: impl AsRef<str>) {
+        let reason = format!("{}; a build would settle this", reason.as_ref());
+        self.findings.borrow_mut().residue.push(Residue { needs_build: true, ..spot.residue(&reason, true) });
     }
 
     pub fn note(&self, note: String) {

@@ -51,6 +51,11 @@ impl Judgement {
         self.0.residue.is_empty()
     }
 
+    /// Whether it would be pure if the commit were known to compile.
+    pub fn needs_only_a_build(&self) -> bool {
+        !self.is_pure() && self.0.residue.iter().all(|residue| residue.needs_build)
+    }
+
     pub fn findings(&self) -> &Findings {
         &self.0
     }

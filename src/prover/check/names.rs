@@ -162,14 +162,18 @@ impl Checker<'_> {
         // The two are most often in one order, so each search starts at the same place.
         for (place, old) in was.iter().enumerate().filter(|(_, old)| !old.is_optional) {
             match is.get(place).into_iter().chain(&is).find(|new| is_same(old, new)) {
-                None => self.refuse(
-                    self.after.at_item(after),
-                    format!(
-                        "{} may rely on {}, which is no longer within its reach",
-                        after.describe(),
-                        name(&self.before, old)
-                    ),
-                ),
+                None => {
+                    let (spot, what) = (self.after.at_item(after), name(&self.before, old));
+                    let reason = format!(
+                        "{} may rely on {what}, which is no longer within its reach",
+                        after.describe()
+                    );
+                    if old.is_checked_by_a_build {
+                        self.doubt_until_built(spot, reason)
+                    } else {
+                        self.refuse(spot, reason)
+                    }
+                }
                 Some(new) if self.map.moved(before) || self.map.pointed_at_a_move(old) => {
                     uses.push(Use {
                         user: before.clone(),

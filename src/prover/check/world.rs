@@ -105,6 +105,7 @@ impl Spot {
             text: self.text,
             reason,
             undecided,
+            needs_build: false,
             is_plain_in_a_diff: false,
         }
     }

@@ -3,6 +3,7 @@
 use super::facts::Fact;
 use super::id::{ItemId, Span, SymbolId};
 use super::reference::Reference;
+use super::startup::BlindCall;
 use super::symbol::{Access, Kind, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,6 +74,8 @@ pub enum Activity {
     Registers,
     /// Calls unknown code to get its value.
     Computes,
+    /// Runs only if its file is the program.
+    Starts,
     /// Is there only for its effect.
     Runs,
 }
@@ -101,6 +104,7 @@ pub struct Item {
     pub tokens: Vec<Token>,
     pub references: Vec<Reference>,
     pub activity: Activity,
+    pub blind_calls: Vec<BlindCall>,
     pub copying: Copying,
     /// Its value can change after it is bound.
     pub is_variable: bool,

@@ -51,6 +51,8 @@ pub struct Binding {
     pub assumption: Option<Fact>,
     /// Among what an item may rely on: it is within reach, but nothing suggests that it is needed.
     pub is_optional: bool,
+    /// Among the same: to lose it can stop the item from compiling, and can do nothing else.
+    pub is_checked_by_a_build: bool,
 }
 
 /// Each way, in the order in which they take effect.
@@ -95,6 +97,7 @@ impl Binding {
             is_copy: false,
             assumption: None,
             is_optional: false,
+            is_checked_by_a_build: false,
         }
     }
 

@@ -10,6 +10,7 @@ mod outline;
 mod profile;
 mod reference;
 
+mod startup;
 mod summary;
 mod symbol;
 
@@ -22,5 +23,6 @@ pub use meaning::{Binding, Meaning, Resolution, Unknown, through};
 pub use outline::{Body, Outline};
 pub use profile::{Family, Headers, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
 pub use reference::{Mention, Reference, Timing};
+pub use startup::{BlindCall, Conduct, Handling, Schedule, StartUp, Trigger};
 pub use summary::{Load, Summary};
 pub use symbol::{Access, Kind, Name, Namespace, Origin, Symbol};

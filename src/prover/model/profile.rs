@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::import::{Form, Import};
 use super::outline::Outline;
 use super::reference::Reference;
+use super::startup::StartUp;
 use super::summary::Summary;
 use super::symbol::Name;
 use crate::prover::paths;
@@ -110,6 +111,7 @@ pub struct Profile {
     pub overrides: Overrides,
     pub passing_on: PassingOn,
     pub headers: Option<Headers>,
+    pub start_up: StartUp,
     /// Whether its code can import or embed files of other kinds.
     pub embeds_files: bool,
     /// Whether `module.name = …` elsewhere changes what a name means in the module, and only there.

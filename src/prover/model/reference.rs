@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::id::{ImportId, ItemId};
+use super::startup::Handling;
 use super::symbol::Namespace;
 use crate::prover::paths::TreePath;
 
@@ -56,8 +57,9 @@ pub struct Reference {
     pub offset: usize,
     pub timing: Timing,
     pub is_write: bool,
-    /// It is called, so what comes before its last name may be its receiver.
-    pub is_called: bool,
+    pub handling: Handling,
+    /// How many functions of its item are around it. The body of a function or a method is at 1.
+    pub depth: u8,
     /// It is harmless as a type, but evaluating it can fail, as `Queue[int]` does.
     pub may_raise: bool,
     /// The text cannot show whether it is a local, a key or a use of something outside the item.

@@ -25,7 +25,8 @@ mod summary;
 mod tokens;
 
 use crate::prover::model::{
-    Family, Headers, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit,
+    Family, Headers, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Schedule, StartUp,
+    Unit,
 };
 use crate::prover::resolve::Language;
 use files::{ENDINGS, KIN, is_header, is_plain_c};
@@ -72,5 +73,6 @@ const C: Profile = Profile {
         },
     }),
     embeds_files: true,
+    start_up: StartUp { schedule: Schedule::Unordered, ..StartUp::NOTHING },
     lets_others_assign: false,
 };

@@ -16,7 +16,9 @@ mod resolver;
 mod shapes;
 mod summary;
 
-use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
+use crate::prover::model::{
+    Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Schedule, StartUp, Unit,
+};
 use crate::prover::resolve::Language;
 
 pub static LANGUAGE: Language = Language {
@@ -49,5 +51,6 @@ const GO: Profile = Profile {
     passing_on: PassingOn::None,
     headers: None,
     embeds_files: true,
+    start_up: StartUp { schedule: Schedule::WhenLinked, ..StartUp::NOTHING },
     lets_others_assign: false,
 };

@@ -19,7 +19,9 @@ mod surroundings;
 mod tokens;
 mod world;
 
-use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
+use crate::prover::model::{
+    Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Schedule, StartUp, Unit,
+};
 use crate::prover::project::java::KIN;
 use crate::prover::resolve::Language;
 
@@ -53,5 +55,6 @@ static PROFILE: Profile = Profile {
     passing_on: PassingOn::None,
     headers: None,
     embeds_files: false,
+    start_up: StartUp { schedule: Schedule::OnFirstUse, ..StartUp::NOTHING },
     lets_others_assign: false,
 };

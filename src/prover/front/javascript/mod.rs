@@ -24,7 +24,8 @@ use oxc_span::SourceType;
 use self::outliner::outline;
 use self::summary::summarise;
 use crate::prover::model::{
-    Family, Mention, Naming, Overrides, PassingOn, Privacy, Profile, Reference, Rehoming, Unit,
+    Family, Mention, Naming, Overrides, PassingOn, Privacy, Profile, Reference, Rehoming, Schedule, StartUp,
+    Unit,
 };
 use crate::prover::paths;
 use crate::prover::resolve::Language;
@@ -58,6 +59,7 @@ const JAVASCRIPT: Profile = Profile {
     passing_on: PassingOn::All,
     headers: None,
     embeds_files: true,
+    start_up: StartUp { schedule: Schedule::OnImport, ..StartUp::NOTHING },
     lets_others_assign: true,
 };
 

@@ -11,8 +11,8 @@ use super::module::is_linking;
 use super::{conditions, faults};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
-    Access, Binding, Fact, File, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name, Namespace,
-    Reference, Resolution, Timing, TokenKind, Unknown,
+    Access, Binding, Fact, File, Handling, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
+    Namespace, Reference, Resolution, Timing, TokenKind, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::node::{Found, Request};
@@ -41,14 +41,14 @@ fn may_need_this(reference: &Reference, binding: &Binding) -> bool {
     match &binding.target {
         Resolution::Definition(item) => {
             binding.rest.is_empty()
-                && (item.kind == Kind::Function || reference.is_called)
+                && (item.kind == Kind::Function || reference.handling == Handling::Called)
                 && item.texts(TokenKind::Leaf).any(|text| text == b"this")
         }
         // An ES module's namespace is no `this` to rely on.
         Resolution::Dependency(module) | Resolution::Unknown(Unknown::Import { specifier: module, .. }) => {
             let is_a_namespace = |import: &ImportRef| import.is_hoisted && import.member.is_empty();
             let unversioned = module.split('@').next().unwrap_or_default();
-            reference.is_called
+            reference.handling == Handling::Called
                 && !UNBOUND.contains(&unversioned)
                 && !binding.route.iter().any(is_a_namespace)
         }

@@ -13,7 +13,9 @@ use super::loaders::{self, Loading};
 use super::syntax::Node;
 use super::taken::Taken;
 use super::tape::Tape;
-use crate::prover::model::{Kind, Mention, Name, Namespace, Reference, Span, SymbolId, Timing, TokenKind};
+use crate::prover::model::{
+    Handling, Kind, Mention, Name, Namespace, Reference, Span, SymbolId, Timing, TokenKind,
+};
 
 /// What JSX calls unless a pragma or the compiler's options say otherwise.
 pub const JSX_FACTORY: &str = "React";
@@ -274,8 +276,12 @@ impl Tokens {
         } else {
             Mention::Name
         };
-        let reference =
-            Reference { namespace: namespace_of(node), is_write, is_called, ..reference(mention, path) };
+        let reference = Reference {
+            namespace: namespace_of(node),
+            is_write,
+            handling: if is_called { Handling::Called } else { Handling::Kept },
+            ..reference(mention, path)
+        };
         if self.tape.is_written(node.start()) {
             self.tape.mention(reference);
         } else {

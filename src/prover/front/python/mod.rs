@@ -24,7 +24,9 @@ mod summary;
 mod syntax;
 mod tokens;
 
-use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
+use crate::prover::model::{
+    Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Schedule, StartUp, Unit,
+};
 use crate::prover::paths;
 use crate::prover::project::python::is_test;
 use crate::prover::resolve::Language;
@@ -71,5 +73,6 @@ const PYTHON: Profile = Profile {
     passing_on: PassingOn::All,
     headers: None,
     embeds_files: false,
+    start_up: StartUp { schedule: Schedule::OnImport, ..StartUp::NOTHING },
     lets_others_assign: true,
 };

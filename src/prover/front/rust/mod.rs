@@ -11,7 +11,7 @@ mod syntax;
 mod use_trees;
 
 use crate::prover::model::{
-    Family, Mention, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit,
+    Family, Mention, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, StartUp, Unit,
 };
 use crate::prover::paths;
 use crate::prover::resolve::Language;
@@ -47,5 +47,6 @@ const RUST: Profile = Profile {
     passing_on: PassingOn::Exposed,
     headers: None,
     embeds_files: true,
+    start_up: StartUp::NOTHING,
     lets_others_assign: false,
 };
