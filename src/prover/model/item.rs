@@ -105,6 +105,8 @@ pub struct Item {
     pub references: Vec<Reference>,
     pub activity: Activity,
     pub blind_calls: Vec<BlindCall>,
+    /// It assigns to a part of a value that it did not make, by way of a parameter, a receiver or a local.
+    pub assigns_through_locals: bool,
     pub copying: Copying,
     /// Its value can change after it is bound.
     pub is_variable: bool,

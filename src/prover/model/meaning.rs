@@ -49,6 +49,8 @@ pub struct Binding {
     pub is_copy: bool,
     /// What must be true, beyond what the code shows, for the name to resolve.
     pub assumption: Option<Fact>,
+    /// A file, and an offset in it that loading must have passed, apart from the target and the route.
+    pub awaits: Option<(TreePath, usize)>,
     /// Among what an item may rely on: it is within reach, but nothing suggests that it is needed.
     pub is_optional: bool,
     /// Among the same: to lose it can stop the item from compiling, and can do nothing else.
@@ -96,6 +98,7 @@ impl Binding {
             route: Vec::new(),
             is_copy: false,
             assumption: None,
+            awaits: None,
             is_optional: false,
             is_checked_by_a_build: false,
         }

@@ -13,7 +13,7 @@ pub enum Handling {
     Called,
     /// Called with the definition that it stands on. With arguments, it is its result that is.
     Decorates { has_arguments: bool },
-    /// Made the base or the metaclass of a class.
+    /// Made the base of a class. A metaclass is called.
     Extended,
     /// An argument, or part of a literal that is one. The callee is the item's reference at this index, if it
     /// is a reference.
@@ -45,6 +45,12 @@ pub enum Conduct {
     Reads,
     /// It is or gives a handle on such state, as a logger and a path are. Only its methods have effects.
     Opens,
+    /// It belongs to an outside package, and nothing is known of it. It is taken at its word: a call for a
+    /// value gives that value, and a call that is a statement or a decorator has an effect.
+    Foreign,
+    /// It adds an entry to a table outside the repository, in which order does not matter.
+    Registers,
+    /// It may do anything.
     Unknown,
 }
 

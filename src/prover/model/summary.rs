@@ -26,6 +26,8 @@ pub struct Load {
     pub is_glob: bool,
     /// It asks for a file's content, and not for a module.
     pub is_embedded: bool,
+    /// It takes no name, and is there for what loading the module does.
+    pub is_for_effect: bool,
     /// It makes the file a module of this one.
     pub is_declaration: bool,
     /// It is written in the language's older system of modules, as a `require` is.
