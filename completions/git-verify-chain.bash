@@ -31,6 +31,7 @@ _git_verify_chain() {
         --jobs= | --jobs | -j) :; return ;;
         --timeout= | --timeout) :; return ;;
         --check= | --check) :; return ;;
+        --build= | --build) :; return ;;
         --scope= | --scope) :; return ;;
         --forbid= | --forbid) :; return ;;
         --report= | --report) __git_verify_chain_paths -f; return ;;
@@ -39,7 +40,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
         *) ((index < cword)) || __gitcomp "prove review label reconcile land study clean hook setup" ;;
       esac
       ;;
@@ -78,12 +79,13 @@ _git_verify_chain() {
         --jobs= | --jobs | -j) :; return ;;
         --timeout= | --timeout) :; return ;;
         --check= | --check) :; return ;;
+        --build= | --build) :; return ;;
         --scope= | --scope) :; return ;;
         --forbid= | --forbid) :; return ;;
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--require\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--scope\n--forbid\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--require\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -100,12 +102,14 @@ _git_verify_chain() {
       case "$option" in
         --base= | --base) __git_complete_refs --cur="$value"; return ;;
         --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
+        --build= | --build) :; return ;;
+        --timeout= | --timeout) :; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
         --jobs= | --jobs | -j) :; return ;;
         --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--split\n--no-split\n--dry-run\n--no-dry-run\n--scripted-diff\n--no-scripted-diff\n--proof\n--jobs\n--repo-root\n--help' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--split\n--no-split\n--dry-run\n--no-dry-run\n--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--proof\n--jobs\n--repo-root\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -121,6 +125,7 @@ _git_verify_chain() {
         --jobs= | --jobs | -j) :; return ;;
         --timeout= | --timeout) :; return ;;
         --check= | --check) :; return ;;
+        --build= | --build) :; return ;;
         --scope= | --scope) :; return ;;
         --forbid= | --forbid) :; return ;;
         --report= | --report) __git_verify_chain_paths -f; return ;;
@@ -129,12 +134,13 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--target\n--branch\n--excluded\n--delete-branch\n--no-delete-branch\n--resume\n--abort\n--base\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--target\n--branch\n--excluded\n--delete-branch\n--no-delete-branch\n--resume\n--abort\n--base\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;
     "prove")
       case "$option" in
+        --build= | --build) :; return ;;
         --timeout= | --timeout) :; return ;;
         --jobs= | --jobs | -j) :; return ;;
         --format= | --format) __gitcomp "text json" "" "$value"; return ;;
@@ -142,7 +148,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--scripted-diff\n--no-scripted-diff\n--timeout\n--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) __git_complete_refs --cur="$value" ;;
       esac
       ;;

@@ -24,8 +24,13 @@ pub fn give(prover: &Prover, commits: &[Commit], results: &mut [CommitResult], j
             let is_scripted = scripted::text_of(&commits[*index]).is_some();
             let kind =
                 if judgement.is_pure() || is_scripted { Kind::Mechanical } else { Kind::NonMechanical };
+            let unless = if kind == Kind::NonMechanical && judgement.needs_only_a_build() {
+                ", unless `--build` settles its doubts"
+            } else {
+                ""
+            };
             result.detail += &format!(
-                "\n\n{} would give it `{}`. `git verify-chain label` adds the words for you.",
+                "\n\n{} would give it `{}`{unless}. `git verify-chain label` adds the words for you.",
                 if is_scripted { "Its script" } else { "The built-in prover" },
                 kind.word()
             );
@@ -48,6 +53,11 @@ fn hidden_move(judgement: &Judgement) -> Option<Warning> {
         (true, true) => "it is a pure move; declare it `mechanical_provable`".to_owned(),
         (true, false) => format!("it is a pure move, of {moves}; declare it `mechanical_provable`"),
         (false, true) => return None,
+        (false, false) if judgement.needs_only_a_build() => {
+            format!(
+                "if it compiles it is a pure move, of {moves}; declare it `mechanical_provable`, and verify it with `--build`"
+            )
+        }
         (false, false) => {
             format!("beside its edits it moves {moves}; `git verify-chain label --split` parts the two")
         }

@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use super::build::{self, Build};
+use super::trial::Trial;
 use super::verdict::{CommitResult, Method, Verdict};
 use super::verify::{Observer, Options};
 use crate::error::Result;
@@ -15,7 +17,7 @@ use crate::text;
 /// Enough to see the pattern; `prove` prints all of it.
 const MOST_RESIDUE: usize = 30;
 
-/// A commit that also needs its script stays undecided if the prover passes it.
+/// A commit that also needs its script stays undecided if the prover passes it, as does one that awaits its build.
 pub fn judge(
     prover: &Prover,
     options: &Options,
@@ -29,11 +31,13 @@ pub fn judge(
     let tasks: Vec<usize> = (0..results.len()).filter(|index| is_ours(&results[*index])).collect();
     let jobs = options.pace.jobs.unwrap_or_else(pool::cores);
 
+    let will_be_built = |judgement: &Judgement| options.build.is_some() && judgement.needs_only_a_build();
+    let fails = |judgement: &Judgement| !judgement.is_pure() && !will_be_built(judgement);
     let stop = AtomicBool::new(options.pace.fail_fast && results.iter().any(CommitResult::has_failed));
     let work = |index: &usize| {
         let started = Instant::now();
         let judgement = prover.judge(&commits[*index]);
-        if judgement.as_ref().map_or(true, |judgement| options.pace.fail_fast && !judgement.is_pure()) {
+        if judgement.as_ref().map_or(true, |judgement| options.pace.fail_fast && fails(judgement)) {
             stop.store(true, Ordering::SeqCst);
         }
         (judgement, started.elapsed())
@@ -50,7 +54,11 @@ pub fn judge(
             Event::Finished(task, (Ok(judgement), elapsed)) => {
                 let result = &mut results[tasks[task]];
                 result.elapsed = elapsed;
-                record(result, &judgement);
+                (result.findings, result.build) =
+                    (Some(judgement.findings().clone()), Build::for_judgement(&judgement));
+                if !will_be_built(&judgement) {
+                    conclude(result, None);
+                }
                 if !result.not_run {
                     observer.finished("proof", result.id, result.verdict.is_ok(), result.cached);
                 }
@@ -60,28 +68,38 @@ pub fn judge(
     outcome
 }
 
-fn record(result: &mut CommitResult, judgement: &Judgement) {
-    let findings = judgement.findings();
-    if !judgement.is_pure() {
-        let lines: Vec<String> =
-            findings.residue.iter().take(MOST_RESIDUE).flat_map(Residue::lines).collect();
-        let shown = if findings.residue.len() > MOST_RESIDUE {
-            format!(" (the first {MOST_RESIDUE} of {})", findings.residue.len())
-        } else {
-            String::new()
-        };
-        let detail = format!(
-            "not proved a pure move by the built-in prover; residue{shown}:\n\n{}\n\nMend these, or move them to a \
-             `non_mechanical_provable` commit. `git verify-chain prove {}` also lists what did move.",
-            text::fenced(&lines.join("\n")),
-            result.id.short()
-        );
-        result.prove(Verdict::Fail, detail);
-    } else {
+pub fn record_build(result: &mut CommitResult, trial: &Trial) {
+    if let Some(findings) = &mut result.findings {
+        result.build.settle(trial, findings);
+    }
+    result.elapsed += trial.elapsed;
+    conclude(result, trial.failure.as_deref());
+}
+
+/// Decides a commit by its findings. `build_failure` is Markdown.
+fn conclude(result: &mut CommitResult, build_failure: Option<&str>) {
+    let Some(findings) = &result.findings else { return };
+    if result.satisfies_the_prover() {
         result.notes.extend(findings.notes.iter().map(|note| text::markdown(note)));
         if result.method == Some(Method::Builtin) {
             result.prove(Verdict::Pass, String::new());
         }
+        return;
     }
-    result.findings = Some(findings.clone());
+    let lines: Vec<String> = findings.residue.iter().take(MOST_RESIDUE).flat_map(Residue::lines).collect();
+    let shown = if findings.residue.len() > MOST_RESIDUE {
+        format!(" (the first {MOST_RESIDUE} of {})", findings.residue.len())
+    } else {
+        String::new()
+    };
+    let mut detail = format!(
+        "not proved a pure move by the built-in prover; residue{shown}:\n\n{}\n\nMend these, or move them to a \
+         `non_mechanical_provable` commit. `git verify-chain prove {}` also lists what did move.",
+        text::fenced(&lines.join("\n")),
+        result.id.short()
+    );
+    if let Some(about_the_build) = build_failure.or(result.build.is_awaited().then_some(build::HINT)) {
+        detail += &format!("\n\n{about_the_build}");
+    }
+    result.prove(Verdict::Fail, detail);
 }

@@ -2,15 +2,18 @@
 
 use std::collections::HashSet;
 
+use super::build::Builder;
 use super::folder::ProofFolder;
 use super::range::Range;
 use super::trial::Trial;
+use super::verify::Observer;
 use super::word::{self, Declaration, Kind};
 use super::{scripted, trailer};
 use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository, Signing};
-use crate::prover::Prover;
+use crate::policy::Status;
 use crate::prover::split::Split;
+use crate::prover::{Judgement, Prover};
 use crate::run::pool;
 use crate::text;
 
@@ -26,6 +29,8 @@ pub struct Step {
     pub word: Option<Kind>,
     /// Why it stays whole although it has moves, or what its script has to do with its word.
     pub remark: Option<String>,
+    /// What became of the build that its word depends on.
+    pub build: Status,
 }
 
 impl Step {
@@ -45,9 +50,16 @@ fn step(
     commit: &Commit,
     replayed: Option<&Trial>,
     splits: bool,
+    builds: bool,
 ) -> Result<Step> {
     let declaration = word::declaration(&commit.message);
-    let mut step = Step { commit: commit.clone(), moves: Vec::new(), word: None, remark: None };
+    let mut step = Step {
+        commit: commit.clone(),
+        moves: Vec::new(),
+        word: None,
+        remark: None,
+        build: Status::NotApplicable,
+    };
     let may_split =
         splits && matches!(declaration, Declaration::Neither | Declaration::One(Kind::NonMechanical));
     let Some(parent) = commit.parents.first().filter(|_| may_split || declaration == Declaration::Neither)
@@ -72,8 +84,10 @@ fn step(
         });
     }
     let mut base = repository.commit(*parent)?.tree;
-    let mut is_pure = prover.judge_trees(base, commit.tree)?.is_pure();
-    while may_split && !is_pure && step.moves.len() < MOST_SPLITS {
+    let awaits_a_build = |rest: &Judgement| declaration == Declaration::Neither && rest.needs_only_a_build();
+    let stays_whole = |rest: &Judgement| rest.is_pure() || (builds && awaits_a_build(rest));
+    let mut rest = prover.judge_trees(base, commit.tree)?;
+    while may_split && !stays_whole(&rest) && step.moves.len() < MOST_SPLITS {
         match prover.split(base, commit.tree)? {
             Split::At(tree) => base = tree,
             Split::NothingMoved => break,
@@ -84,9 +98,12 @@ fn step(
             }
         }
         step.moves.push(base);
-        is_pure = prover.judge_trees(base, commit.tree)?.is_pure();
+        rest = prover.judge_trees(base, commit.tree)?;
     }
-    step.word = (declaration == Declaration::Neither).then_some(if is_pure {
+    if awaits_a_build(&rest) {
+        step.build = Status::NotRun;
+    }
+    step.word = (declaration == Declaration::Neither).then_some(if rest.is_pure() {
         Kind::Mechanical
     } else {
         Kind::NonMechanical
@@ -101,13 +118,40 @@ impl Plan {
         replays: &[Option<Trial>],
         splits: bool,
         jobs: usize,
+        builder: Option<Builder>,
+        observer: &mut dyn Observer,
     ) -> Result<Self> {
         let prover = Prover::new(repository, range.commits.len(), jobs);
         let steps =
             pool::map(&range.commits.iter().zip(replays).collect::<Vec<_>>(), jobs, |(commit, replayed)| {
-                step(&prover, repository, commit, replayed.as_ref(), splits)
+                step(&prover, repository, commit, replayed.as_ref(), splits, builder.is_some())
             })?;
-        Ok(Self { steps: steps.into_iter().collect::<Result<_>>()?, range })
+        let mut plan = Self { steps: steps.into_iter().collect::<Result<_>>()?, range };
+        if let Some(builder) = builder {
+            plan.build(repository, builder, observer)?;
+        }
+        Ok(plan)
+    }
+
+    /// What is left of a split has its commit's tree, so building the commit serves for it too.
+    fn build(
+        &mut self,
+        repository: &Repository,
+        builder: Builder,
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let waiting: Vec<&mut Step> =
+            self.steps.iter_mut().filter(|step| step.build == Status::NotRun).collect();
+        let commits: Vec<&Commit> = waiting.iter().map(|step| &step.commit).collect();
+        let trials = builder.run(repository, &commits, observer)?;
+        for (step, trial) in waiting.into_iter().zip(trials) {
+            let Some(trial) = trial else { continue };
+            step.build = Status::of(trial.failure.is_none());
+            if step.build == Status::Passed {
+                step.word = Some(Kind::Mechanical);
+            }
+        }
+        Ok(())
     }
 
     /// The steps whose commits get new ids.

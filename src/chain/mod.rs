@@ -2,6 +2,7 @@
 
 mod advice;
 pub mod base;
+pub mod build;
 mod builtin;
 pub mod cache;
 pub mod fingerprint;

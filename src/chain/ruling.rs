@@ -1,5 +1,6 @@
 //! Judges any commits, labelled or not.
 
+use super::build::{self, Build, Builder};
 use super::scripted;
 use super::trial::{self, Pace};
 use super::verdict::Method;
@@ -15,7 +16,8 @@ pub struct Ruling {
     pub method: Method,
     pub passed: bool,
     pub findings: Findings,
-    /// Markdown: why a scripted diff failed, or that it was not tried.
+    pub build: Build,
+    /// Markdown: why a scripted diff or a build failed, or that it was not tried.
     pub detail: String,
 }
 
@@ -24,6 +26,7 @@ pub fn of(
     commits: Vec<Commit>,
     pace: Pace,
     scripted_diff: bool,
+    builder: Option<Builder>,
     observer: &mut dyn Observer,
 ) -> Result<Vec<Ruling>> {
     observer.planned(commits.len());
@@ -46,6 +49,7 @@ pub fn of(
                 method: Method::ScriptedDiff,
                 passed,
                 findings: Findings { residue, ..Findings::default() },
+                build: Build::NEEDLESS,
                 detail,
             }
         }));
@@ -64,7 +68,10 @@ pub fn of(
             Event::Finished(task, Ok(judgement)) => {
                 let (commit, passed) = (commits[others[task]].clone(), judgement.is_pure());
                 observer.advanced(commit.id);
-                let detail = if !passed && scripted::has_markers(&commit) {
+                let build = Build::for_judgement(&judgement);
+                let detail = if build.is_awaited() {
+                    build::HINT
+                } else if !passed && scripted::has_markers(&commit) {
                     "Its message has a script, which `--scripted-diff` would run."
                 } else {
                     ""
@@ -74,10 +81,34 @@ pub fn of(
                     method: Method::Builtin,
                     passed,
                     findings: judgement.findings().clone(),
+                    build,
                     detail: detail.to_owned(),
                 });
             }
         },
     )?;
-    outcome.map(|()| rulings.into_iter().flatten().collect())
+    outcome?;
+    let mut rulings: Vec<Ruling> = rulings.into_iter().flatten().collect();
+    if let Some(builder) = builder {
+        settle(repository, &mut rulings, builder, observer)?;
+    }
+    Ok(rulings)
+}
+
+fn settle(
+    repository: &Repository,
+    rulings: &mut [Ruling],
+    builder: Builder,
+    observer: &mut dyn Observer,
+) -> Result<()> {
+    let waiting: Vec<&mut Ruling> = rulings.iter_mut().filter(|ruling| ruling.build.is_awaited()).collect();
+    let commits: Vec<&Commit> = waiting.iter().map(|ruling| &ruling.commit).collect();
+    let trials = builder.run(repository, &commits, observer)?;
+    for (ruling, trial) in waiting.into_iter().zip(trials) {
+        let Some(trial) = trial else { continue };
+        ruling.build.settle(&trial, &mut ruling.findings);
+        (ruling.passed, ruling.detail) =
+            (ruling.findings.residue.is_empty(), trial.failure.unwrap_or_default());
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Work that runs in scratch checkouts: scripted diffs, and the after-run of `--check`.
+//! Work that runs in scratch checkouts: scripted diffs, the after-run of `--check`, and `--build`.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -27,6 +27,17 @@ type Listener<'a> = &'a mut dyn FnMut(Stream, &[u8]);
 pub enum Task<'a> {
     Replay,
     Check(&'a OsStr),
+    Build(&'a OsStr),
+}
+
+impl Task<'_> {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Replay => "proof",
+            Self::Check(_) => "check",
+            Self::Build(_) => "build",
+        }
+    }
 }
 
 pub struct Trial {
@@ -100,7 +111,7 @@ impl<'a> Runner<'a> {
     }
 
     fn attempt(&self, commit: &Commit, limits: &Limits, probe: &mut Probe) -> Result<Trial> {
-        let Task::Check(check) = self.task else {
+        let (Task::Check(check) | Task::Build(check)) = self.task else {
             return scripted::replay(self.repository, &self.scratches, commit, limits, probe);
         };
         self.scratches.with(commit, |scratch| {
@@ -110,7 +121,8 @@ impl<'a> Runner<'a> {
                     .context(|| "cannot start sh".into())?;
             let failure = || {
                 format!(
-                    "the check {} {}; output tail:\n\n{}",
+                    "the {} {} {}; output tail:\n\n{}",
+                    self.task.noun(),
                     code(check.display()),
                     finished.ending.describe(),
                     fenced(&finished.tail)
@@ -124,7 +136,7 @@ impl<'a> Runner<'a> {
     fn pass_file(&self, commit: &Commit) -> PathBuf {
         let key = match self.task {
             Task::Replay => format!("replay {}", commit.id).into_bytes(),
-            Task::Check(check) => {
+            Task::Check(check) | Task::Build(check) => {
                 [format!("check {} ", commit.tree).as_bytes(), check.as_encoded_bytes()].concat()
             }
         };
@@ -175,7 +187,6 @@ impl<'a> Runner<'a> {
         };
         let (mut trials, mut outcome): (Vec<Option<Trial>>, _) =
             (commits.iter().map(|_| None).collect(), Ok(()));
-        let label = if matches!(self.task, Task::Replay) { "proof" } else { "check" };
         let signals = Deferred::begin();
         pool::run(commits, pace.jobs.unwrap_or(DEFAULT_JOBS.min(pool::cores())), stopped, work, |event| {
             match event {
@@ -183,7 +194,12 @@ impl<'a> Runner<'a> {
                 Event::Finished(_, Err(error)) => outcome = Err(error),
                 Event::Finished(_, Ok(trial)) if trial.ending == Some(Ending::Cancelled) => {}
                 Event::Finished(index, Ok(trial)) => {
-                    observer.finished(label, commits[index].id, trial.failure.is_none(), trial.cached);
+                    observer.finished(
+                        self.task.noun(),
+                        commits[index].id,
+                        trial.failure.is_none(),
+                        trial.cached,
+                    );
                     trials[index] = Some(trial);
                 }
             }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::build::Build;
 use super::range::Endpoint;
 use super::word::Kind;
 use crate::git::ObjectId;
@@ -93,6 +94,7 @@ pub struct CommitResult {
     pub method: Option<Method>,
     /// What the built-in prover found, if it ran.
     pub findings: Option<Findings>,
+    pub build: Build,
     pub profile: Profile,
     pub checks: Checks,
     /// Its proof's pass was reused.
@@ -135,6 +137,11 @@ impl CommitResult {
                 .collect();
             self.decide(Verdict::Fail, format!("`--strict` fails a commit that has a warning:\n{listed}"));
         }
+    }
+
+    /// Whether the prover ran, and nothing is left of its residue.
+    pub(super) fn satisfies_the_prover(&self) -> bool {
+        self.findings.as_ref().is_some_and(|findings| findings.residue.is_empty())
     }
 
     /// A breach of scope comes first, and nothing of that commit runs.

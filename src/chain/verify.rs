@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::build::{Build, Builder};
 use super::folder::{ProofFolder, SHORTEST_STEM};
 use super::proofs::{Pending, Proofs};
 use super::range::Range;
@@ -31,6 +32,8 @@ pub struct Options {
     pub scripted_diff: bool,
     /// A shell command to run on each commit whose profile needs it.
     pub check: Option<OsString>,
+    /// A shell command whose pass settles the doubts that could only be compile errors.
+    pub build: Option<OsString>,
     pub scope: Scope,
     pub report: Option<PathBuf>,
     /// Whether anyone will read warnings that change no verdict.
@@ -40,9 +43,10 @@ pub struct Options {
 
 /// Hears how the work is going.
 pub trait Observer {
+    /// Adds to the work that is expected.
     fn planned(&mut self, tasks: usize);
     fn started(&mut self, commit: ObjectId);
-    /// `what` is "proof" or "check".
+    /// `what` is "proof", "build" or "check".
     fn finished(&mut self, what: &str, commit: ObjectId, passed: bool, cached: bool);
     /// Some work ended that needs no line of its own.
     fn advanced(&mut self, commit: ObjectId);
@@ -76,6 +80,7 @@ impl<'a> Verifier<'a> {
         observer.planned(results.iter().filter(|result| result.not_run).count() + checked.len());
 
         builtin::judge(&prover, &self.options, &range.commits, &mut results, observer)?;
+        self.build(&range.commits, &mut results, observer)?;
         if self.options.warns || self.options.strict {
             scripts.iter().for_each(|proof| warn_if_unbound(proof, &mut results[proof.index]));
             // Advice that cannot be had changes no verdict, unless it could have.
@@ -85,8 +90,11 @@ impl<'a> Verifier<'a> {
                 Ok(()) => {}
             }
         }
-        // Where both are needed, a script that can no longer help is not run.
-        scripts.retain(|script| results[script.index].not_run);
+        // Where both are needed, a script's pass, fresh or cached, counts only after the prover's.
+        scripts.retain(|script| {
+            let result = &results[script.index];
+            result.not_run && (result.method == Some(Method::Script) || result.satisfies_the_prover())
+        });
         if let Some(folder) = self.folder.as_ref().filter(|_| !scripts.is_empty()) {
             Proofs::new(self.repository, &folder.path, &self.options, &mut results, observer).run(scripts)?;
         }
@@ -107,6 +115,32 @@ impl<'a> Verifier<'a> {
         })
     }
 
+    fn has_stopped(&self, results: &[CommitResult]) -> bool {
+        self.options.pace.fail_fast && results.iter().any(CommitResult::has_failed)
+    }
+
+    fn build(
+        &self,
+        commits: &[Commit],
+        results: &mut [CommitResult],
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let Some(command) = self.options.build.as_deref().filter(|_| !self.has_stopped(results)) else {
+            return Ok(());
+        };
+        let (commits, results): (Vec<_>, Vec<_>) =
+            commits.iter().zip(results).filter(|(_, result)| result.build.is_awaited()).unzip();
+        let trials = Builder { command, pace: self.options.pace }.run(self.repository, &commits, observer)?;
+        for (result, trial) in results.into_iter().zip(trials) {
+            let Some(trial) = trial else { continue };
+            builtin::record_build(result, &trial);
+            if !result.not_run {
+                observer.finished("proof", result.id, result.verdict.is_ok(), false);
+            }
+        }
+        Ok(())
+    }
+
     /// Runs `task` on the commits at `indices`, unless `--fail-fast` has stopped the run.
     fn trials(
         &self,
@@ -116,8 +150,7 @@ impl<'a> Verifier<'a> {
         results: &[CommitResult],
         observer: &mut dyn Observer,
     ) -> Result<Vec<Option<Trial>>> {
-        if indices.is_empty() || (self.options.pace.fail_fast && results.iter().any(CommitResult::has_failed))
-        {
+        if indices.is_empty() || self.has_stopped(results) {
             return Ok(indices.iter().map(|_| None).collect());
         }
         let chosen: Vec<&Commit> = indices.iter().map(|index| &commits[*index]).collect();
@@ -266,6 +299,7 @@ pub fn classify(commit: &Commit) -> CommitResult {
         detail,
         method: None,
         findings: None,
+        build: Build::NEEDLESS,
         profile: Profile::NonSourcePatch,
         checks: Checks {
             structural: Status::NotRun,

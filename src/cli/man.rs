@@ -32,7 +32,7 @@ const EXAMPLES: [(&str, &str); 4] = [
 const FILES: [(&str, &str); 2] = [
     (
         "`$GIT_COMMON_DIR/verify-chain/`",
-        "Scratch checkouts, and the checks and scripted diffs that have passed.",
+        "Scratch checkouts, and the checks, builds and scripted diffs that have passed.",
     ),
     (
         "`$GIT_COMMON_DIR/mechanical_refactor_passed_proofs.json`",

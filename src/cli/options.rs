@@ -168,8 +168,9 @@ pub static SKIP_PASSED: Flag =
         .config("verifychain.skipPassed")
         .doc(
             "Do not run a script that has passed in this repository before, if the commit, the script \
-         and every importable file in the proof folder are unchanged. A check is reused for the same tree and command, and a scripted diff for the same commit. \
-         The hook does this by default, and `study` never does.",
+         and every importable file in the proof folder are unchanged. A check or a build is reused for the \
+         same tree and command, and a scripted diff for the same commit. The hook does this by default, \
+         `prove` and `label` reuse only builds, and `study` reuses nothing.",
         );
 
 pub static FAIL_FAST: Flag =
@@ -203,6 +204,18 @@ pub static CHECK: Flag = Flag::new("check", Value::Text("command"), "a shell com
 
 pub static NO_CHECK: Flag =
     Flag::new("no-check", Value::Action, "do not run the configured check").doc("Run no check.");
+
+pub static BUILD: Flag =
+    Flag::new("build", Value::Text("command"), "a shell command that shows that a commit compiles")
+        .config("verifychain.build")
+        .doc(
+            "Run this shell command on each commit that the built-in prover would pass, but for doubts that \
+             could only be compile errors. The commit then passes if the command does, so it must compile \
+             every target, tests included. It runs the commit's code, in a scratch checkout as `--check` does.",
+        );
+
+pub static NO_BUILD: Flag =
+    Flag::new("no-build", Value::Action, "do not run the configured build").doc("Run no build.");
 
 pub static SCOPE: Flag = Flag::new("scope", Value::Text("glob"), "paths that may change (repeatable)")
     .config("verifychain.scope")

@@ -47,6 +47,8 @@ const VERIFYING: &[&Flag] = &[
     &SCRIPTED_DIFF,
     &CHECK,
     &NO_CHECK,
+    &BUILD,
+    &NO_BUILD,
     &SCOPE,
     &FORBID,
 ];
@@ -99,7 +101,18 @@ pub static COMMANDS: &[&Command] = &[
         doc: "Run the built-in prover on each commit, by default `HEAD`. It prints what moved, how many \
               edits that forced, notes, and the residue: each change that no move explains, with its \
               place and a reason. It exits 0 if every commit is a pure move, and otherwise 1.",
-        flags: &[&[&SCRIPTED_DIFF, &TIMEOUT, &JOBS, &TEXT_OR_JSON, &REPO_ROOT, &COLOR, &HELP]],
+        flags: &[&[
+            &SCRIPTED_DIFF,
+            &BUILD,
+            &NO_BUILD,
+            &SKIP_PASSED,
+            &TIMEOUT,
+            &JOBS,
+            &TEXT_OR_JSON,
+            &REPO_ROOT,
+            &COLOR,
+            &HELP,
+        ]],
     },
     &Command {
         action: Action::Review,
@@ -126,6 +139,10 @@ pub static COMMANDS: &[&Command] = &[
             &SPLIT,
             &DRY_RUN,
             &SCRIPTED_DIFF,
+            &BUILD,
+            &NO_BUILD,
+            &SKIP_PASSED,
+            &TIMEOUT,
             &PROOF,
             &JOBS,
             &REPO_ROOT,
@@ -201,7 +218,7 @@ pub static COMMANDS: &[&Command] = &[
         words: &["clean"],
         operands: None,
         summary: "Delete the scratch checkouts",
-        doc: "Delete the checkouts that `--check` and `--scripted-diff` keep. It exits 1 if one is in use.",
+        doc: "Delete the checkouts that `--check`, `--build` and `--scripted-diff` keep. It exits 1 if one is in use.",
         flags: &[&[&REPO_ROOT, &HELP]],
     },
     &Command {

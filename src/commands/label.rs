@@ -7,6 +7,7 @@ use crate::cli::options::{BRANCH, DRY_RUN, JOBS, PROOF, SPLIT};
 use crate::cli::settings::Settings;
 use crate::error::{Error, Result};
 use crate::git::Signing;
+use crate::report::progress::Progress;
 use crate::report::{console, label};
 use crate::run::pool;
 use crate::text;
@@ -29,7 +30,16 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         if repository.config.is_on("commit.gpgSign") { Signing::Sign } else { Signing::LeaveUnsigned };
     let jobs = settings.number(&JOBS)?.unwrap_or_else(pool::cores);
     let replays = verify::replays_on_request(settings, &range.commits)?;
-    let plan = Plan::new(repository, range, &replays, settings.boolean(&SPLIT)?.unwrap_or(false), jobs)?;
+    let (splits, builder) = (settings.boolean(&SPLIT)?.unwrap_or(false), verify::builder(settings)?);
+    let plan = Plan::new(
+        repository,
+        range,
+        &replays,
+        splits,
+        jobs,
+        builder,
+        &mut Progress::new(settings.colour()?),
+    )?;
     let warnings = plan.warnings(repository, folder.as_ref(), signing)?;
 
     let (old, branch) = (plan.range.branch.id, text::shell_word(&reference));

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::Outcome;
 use crate::chain::base;
+use crate::chain::build::Builder;
 use crate::chain::range::{Endpoint, Range};
 use crate::chain::scripted;
 use crate::chain::trial::{self, Pace, Trial};
@@ -71,11 +72,23 @@ pub(super) fn options(settings: &Settings) -> Result<Options> {
             .text(&CHECK)?
             .filter(|_| settings.invocation.value(&NO_CHECK).is_none())
             .map(OsStr::to_owned),
+        build: build_command(settings)?.map(OsStr::to_owned),
         scope: Scope::new(&settings.list(&SCOPE)?, &settings.list(&FORBID)?)?,
         report: settings.path(&REPORT)?,
         warns: true,
         strict: settings.boolean(&STRICT)?.unwrap_or(false),
     })
+}
+
+fn build_command<'a>(settings: &Settings<'a>) -> Result<Option<&'a OsStr>> {
+    Ok(settings.text(&BUILD)?.filter(|_| settings.invocation.value(&NO_BUILD).is_none()))
+}
+
+/// For commands that judge every commit, whatever becomes of the others.
+pub(super) fn builder<'a>(settings: &Settings<'a>) -> Result<Option<Builder<'a>>> {
+    let Some(command) = build_command(settings)? else { return Ok(None) };
+    let skip_passed = settings.boolean(&SKIP_PASSED)?.unwrap_or(false);
+    Ok(Some(Builder { command, pace: Pace { skip_passed, ..pace_of_every_commit(settings)? } }))
 }
 
 pub(super) fn pace_of_every_commit(settings: &Settings) -> Result<Pace> {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::chain::build::Build;
 use crate::chain::range::Endpoint;
 use crate::chain::ruling::Ruling;
 use crate::chain::verdict::{ChainResult, Method, Verdict, Warning};
@@ -50,6 +51,7 @@ struct Commit<'a> {
     warnings: &'a [Warning],
     moves: &'a [Move],
     residue: &'a [Residue],
+    build: &'a Build,
 }
 
 pub fn render(chain: &ChainResult) -> String {
@@ -73,6 +75,7 @@ pub(super) fn chain_document(chain: &ChainResult) -> impl Serialize {
         warnings: &commit.warnings,
         moves: commit.findings.as_ref().map_or(&[], |findings| &findings.moves),
         residue: commit.findings.as_ref().map_or(&[], |findings| &findings.residue),
+        build: &commit.build,
     });
     Chain {
         schema: "verify-chain/v1",
@@ -101,6 +104,7 @@ struct Judged<'a> {
     detail: &'a str,
     #[serde(flatten)]
     findings: &'a Findings,
+    build: &'a Build,
 }
 
 pub fn render_rulings(rulings: &[Ruling]) -> String {
@@ -111,6 +115,7 @@ pub fn render_rulings(rulings: &[Ruling]) -> String {
         method: ruling.method.name(),
         detail: &ruling.detail,
         findings: &ruling.findings,
+        build: &ruling.build,
     });
     let verdict = Verdict::of(rulings.iter().all(|ruling| ruling.passed)).name();
     document(&Judgements { schema: "verify-chain-prove/v1", verdict, commits: commits.collect() })

@@ -2,6 +2,7 @@
 
 use crate::chain::label::{Plan, Step};
 use crate::chain::word::{self, Declaration};
+use crate::policy::Status;
 use crate::text;
 
 pub fn render(plan: &Plan) -> String {
@@ -24,6 +25,12 @@ fn step(step: &Step) -> String {
             text::count(count, "mechanical_provable commit")
         )),
     };
-    lines.extend(detail.map(|detail| format!("           {detail}\n")));
+    let build = match step.build {
+        Status::Passed => Some("a build settled its doubts: verify it with --build too"),
+        Status::Failed => Some("its build failed: `git verify-chain prove --build` shows how"),
+        Status::NotRun => Some("it is a pure move if it compiles, which --build would settle"),
+        Status::NotApplicable => None,
+    };
+    lines.extend(detail.as_deref().into_iter().chain(build).map(|detail| format!("           {detail}\n")));
     lines
 }

@@ -89,7 +89,8 @@ fn profile(commit: &CommitResult) -> String {
 fn proof(commit: &CommitResult) -> Option<String> {
     let method = commit.method.filter(|_| commit.checks.structural == Status::Passed)?.name();
     let tally = commit.findings.as_ref().map(|findings| format!(": {}", findings.tally()));
-    Some(format!("proved by {method}{}", tally.unwrap_or_default()))
+    let build = commit.build.summary().map(|summary| format!("; {summary}"));
+    Some(format!("proved by {method}{}{}", tally.unwrap_or_default(), build.unwrap_or_default()))
 }
 
 /// A section with a bullet for each of each commit's `items`, if there are any.

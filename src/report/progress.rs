@@ -30,7 +30,7 @@ impl Progress {
 
 impl Observer for Progress {
     fn planned(&mut self, tasks: usize) {
-        self.bar.set_length(tasks as u64);
+        self.bar.set_length(self.bar.length().unwrap_or(0) + tasks as u64);
     }
 
     fn started(&mut self, commit: ObjectId) {

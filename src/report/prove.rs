@@ -25,7 +25,7 @@ pub fn render(rulings: &[Ruling], palette: Palette) -> String {
     sections.join("\n")
 }
 
-fn section(Ruling { commit, method, passed, findings, detail }: &Ruling, palette: Palette) -> String {
+fn section(Ruling { commit, method, passed, findings, build, detail }: &Ruling, palette: Palette) -> String {
     let (sha, verdict) =
         (palette.paint(&commit.id.short(), Style::new().yellow()), palette.verdict(Verdict::of(*passed)));
     let mut lines: Vec<String> = findings.moves.iter().map(Move::line).collect();
@@ -41,6 +41,10 @@ fn section(Ruling { commit, method, passed, findings, detail }: &Ruling, palette
             .iter()
             .map(|note| format!("{} {}", palette.paint("note:", Style::new().cyan()), text::line(note))),
     );
+    if let Some(summary) = build.summary() {
+        lines.push(format!("{summary}:"));
+        lines.extend(build.settled.iter().flat_map(Residue::lines).map(|line| format!("  {line}")));
+    }
     if !passed && *method == Method::Builtin {
         lines.push(palette.paint("residue:", Style::new().red()));
         lines.extend(findings.residue.iter().flat_map(Residue::lines).map(|line| format!("  {line}")));

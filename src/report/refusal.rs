@@ -1,7 +1,8 @@
 //! What the hook says about a chain that does not verify.
 
 use super::console::Palette;
-use crate::chain::verdict::{ChainResult, Verdict};
+use crate::chain::verdict::{ChainResult, CommitResult, Verdict};
+use crate::policy::Status;
 use crate::text;
 
 pub const BYPASS: &str = "to push without this check, use `git push --no-verify`";
@@ -20,7 +21,7 @@ pub fn render(chain: &ChainResult, palette: Palette) -> String {
     if failures.len() > MOST_COMMITS {
         lines.push(format!("  and {} more", failures.len() - MOST_COMMITS));
     }
-    for step in failures.iter().map(|commit| format!("hint: {}", next_step(commit.verdict))) {
+    for step in failures.iter().map(|commit| format!("hint: {}", next_step(commit))) {
         if !lines.contains(&step) {
             lines.push(step);
         }
@@ -39,8 +40,12 @@ pub fn render(chain: &ChainResult, palette: Palette) -> String {
     lines.join("\n")
 }
 
-fn next_step(verdict: Verdict) -> &'static str {
-    match verdict {
+fn next_step(commit: &CommitResult) -> &'static str {
+    match commit.verdict {
+        _ if commit.build.is_awaited() => {
+            "a build would settle the prover's doubts: name one with `git config verifychain.build COMMAND`"
+        }
+        _ if commit.build.status == Status::Failed => "mend what stops the build",
         Verdict::Unclassified => "`git verify-chain label` adds the missing words",
         Verdict::AmbiguousKind => {
             "reword each message (`git rebase -i`) to have exactly one of mechanical_provable and non_mechanical_provable"

@@ -153,7 +153,14 @@ impl<'a> Sampler<'a> {
         let mut command =
             Command::new(std::env::current_exe().context(|| "cannot find this program".into())?);
         command
-            .args(["prove", "--no-scripted-diff", "--no-color", &commit.id.to_string(), "--repo-root"])
+            .args([
+                "prove",
+                "--no-scripted-diff",
+                "--no-build",
+                "--no-color",
+                &commit.id.to_string(),
+                "--repo-root",
+            ])
             .arg(&self.repository.root);
         let finished =
             child::run(probe.prepare(&mut command), limits, |stream, chunk| probe.hear(stream, chunk))
