@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 use oxc_ast::AstKind;
-use oxc_ast::ast::{Expression, UnaryOperator};
+use oxc_ast::ast::{BinaryOperator, Expression, UnaryOperator};
 
+use super::loaders::dotted;
 use super::syntax::Node;
 use crate::prover::model::{Activity, Item, Kind, Name, Namespace, Role};
 
@@ -95,7 +96,49 @@ fn bound_by(statement: Node) -> Vec<Name> {
 }
 
 fn is_fixed(value: &Expression) -> bool {
-    value.is_function() || (value.is_literal() && !matches!(value, Expression::RegExpLiteral(_)))
+    match value.get_inner_expression() {
+        Expression::RegExpLiteral(_) => false,
+        Expression::TemplateLiteral(_) | Expression::UnaryExpression(_) | Expression::BinaryExpression(_) => {
+            true
+        }
+        value => value.is_function() || value.is_literal(),
+    }
+}
+
+/// Whether a statement does more than to declare names and give them values, perhaps under a condition.
+fn is_for_its_effect(statement: Node) -> bool {
+    match statement.kind() {
+        _ if statement.is_function() || statement.is_erased() => false,
+        AstKind::ExpressionStatement(statement) => !matches!(
+            &statement.expression,
+            Expression::AssignmentExpression(assignment) if !assignment.left.is_member_expression()
+        ),
+        AstKind::ThrowStatement(_) | AstKind::ReturnStatement(_) | AstKind::DebuggerStatement(_) => true,
+        AstKind::ForStatement(_) | AstKind::ForOfStatement(_) | AstKind::WhileStatement(_) => true,
+        _ => statement.children().any(is_for_its_effect),
+    }
+}
+
+/// Whether a condition holds only in the file that was started as the program.
+fn tests_for_main<'a>(test: &'a Expression<'a>) -> bool {
+    let is = |value: &'a Expression<'a>, names: &[&str]| dotted(value).is_some_and(|own| own == names);
+    match test.without_parentheses() {
+        Expression::BinaryExpression(both) => {
+            let mut orders = [(&both.left, &both.right), (&both.right, &both.left)].into_iter();
+            matches!(both.operator, BinaryOperator::Equality | BinaryOperator::StrictEquality)
+                && orders.any(|(one, other)| is(one, &["require", "main"]) && is(other, &["module"]))
+        }
+        Expression::UnaryExpression(not) => not.operator.is_not() && is(&not.argument, &["module", "parent"]),
+        test => is(test, &["import", "meta", "main"]),
+    }
+}
+
+fn has_static_state(class: Node) -> bool {
+    class.descendants().any(|part| match part.kind() {
+        AstKind::PropertyDefinition(field) => field.r#static,
+        AstKind::AccessorProperty(field) => field.r#static,
+        _ => false,
+    })
 }
 
 /// A declared value is defined elsewhere, so no other file can import it from a file with code.
@@ -131,7 +174,7 @@ pub fn describe(statement: Node, is_in_a_declaration_file: bool) -> Item {
         AstKind::TSInterfaceDeclaration(_) | AstKind::TSTypeAliasDeclaration(_) => {
             Item { is_hoisted: true, ..definition(Kind::Type) }
         }
-        AstKind::Class(_) => definition(Kind::Class),
+        AstKind::Class(_) => Item { is_variable: has_static_state(statement), ..definition(Kind::Class) },
         AstKind::TSEnumDeclaration(_) => definition(Kind::Enum),
         AstKind::VariableDeclaration(declaration) => {
             let is_constant = declaration.kind.is_const()
@@ -143,7 +186,13 @@ pub fn describe(statement: Node, is_in_a_declaration_file: bool) -> Item {
         }
         AstKind::ImportDeclaration(_) | AstKind::ExportFromDeclaration(_) => running(Kind::Import),
         // `export {}` only says that the file is a module.
-        AstKind::ExportNamedDeclaration(_) => running(Kind::Directive),
-        _ => running(Kind::Statement),
+        AstKind::ExportNamedDeclaration(_) => Item { activity: Activity::Inert, ..running(Kind::Directive) },
+        AstKind::IfStatement(guard) if guard.alternate.is_none() && tests_for_main(&guard.test) => {
+            Item { activity: Activity::Starts, is_pinned: true, ..running(Kind::Statement) }
+        }
+        _ if is_for_its_effect(statement) || matches!(statement.kind(), AstKind::ExpressionStatement(_)) => {
+            running(Kind::Statement)
+        }
+        _ => Item { activity: activity(statement), ..running(Kind::Statement) },
     }
 }

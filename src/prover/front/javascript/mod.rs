@@ -2,7 +2,9 @@
 
 mod conditions;
 mod declarations;
+mod effects;
 mod faults;
+mod handling;
 mod jsdoc;
 mod linkage;
 mod loaders;
@@ -24,8 +26,7 @@ use oxc_span::SourceType;
 use self::outliner::outline;
 use self::summary::summarise;
 use crate::prover::model::{
-    Family, Mention, Naming, Overrides, PassingOn, Privacy, Profile, Reference, Rehoming, Schedule, StartUp,
-    Unit,
+    Family, Mention, Naming, Overrides, PassingOn, Privacy, Profile, Reference, Rehoming, Unit,
 };
 use crate::prover::paths;
 use crate::prover::resolve::Language;
@@ -59,7 +60,7 @@ const JAVASCRIPT: Profile = Profile {
     passing_on: PassingOn::All,
     headers: None,
     embeds_files: true,
-    start_up: StartUp { schedule: Schedule::OnImport, ..StartUp::NOTHING },
+    start_up: effects::START_UP,
     lets_others_assign: true,
 };
 

@@ -21,8 +21,8 @@ use crate::prover::front::syntax::check_line_structure;
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
-    Activity, Form, Import, Item, Kind, Mention, Name, Namespace, Outline, Reference, Role, Span, Timing,
-    TokenKind,
+    Activity, BlindCall, Form, Handling, Import, Item, Kind, Mention, Name, Namespace, Outline, Reference,
+    Role, Span, Timing, TokenKind,
 };
 
 struct Outliner {
@@ -157,8 +157,13 @@ impl Outliner {
     }
 
     fn unparsed(&mut self, unit: &Unit) {
-        let item =
-            Item { kind: Kind::Statement, activity: Activity::Runs, is_variable: true, ..Item::default() };
+        let item = Item {
+            kind: Kind::Statement,
+            activity: Activity::Runs,
+            blind_calls: vec![BlindCall { method: None, depth: 0 }],
+            is_variable: true,
+            ..Item::default()
+        };
         self.item(unit, item, |this| {
             this.tape().replace(unit.code.clone(), |writer, span| {
                 writer.unparsed(span.clone(), ".");
@@ -286,7 +291,14 @@ impl Outliner {
             }
             _ => {
                 let item = Item { is_variable: true, ..exported_value(name, node) };
-                self.item(unit, item, |this| this.tokens.node(statement, Timing::Load));
+                self.item(unit, item, |this| {
+                    this.tokens.node(statement, Timing::Load);
+                    // To make an export defines it, and changes nothing else.
+                    let target = this.tape().current().and_then(|item| item.references.first_mut());
+                    if let Some(target) = target.filter(|target| target.offset == statement.start()) {
+                        target.handling = Handling::Inspected;
+                    }
+                });
             }
         }
         self.tape().list(statement.span(), [linkage::legacy_export(name, name)]);

@@ -2,9 +2,10 @@
 
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
-use oxc_ast::ast::{ImportDeclarationSpecifier, ModuleExportName};
+use oxc_ast::ast::{Expression, ImportDeclarationSpecifier, ModuleExportName};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, SourceType};
+use rustc_hash::FxHashSet;
 
 use super::parsing::{self, range};
 use super::{jsdoc, loaders, rough};
@@ -13,16 +14,37 @@ use crate::prover::model::{Load, Mention, Summary, Timing};
 #[derive(Default)]
 struct Collector {
     loads: Vec<Load>,
-    /// How many nodes are open, and how many of them are functions.
-    depth: usize,
-    functions: usize,
+    /// For each node that is open, whether it is code that runs later.
+    open: Vec<bool>,
+    deferred: usize,
     statement: usize,
+    /// The functions that are called where they stand, and the loads that are awaited.
+    immediate: FxHashSet<oxc_span::Span>,
+    /// The entries of `module.exports = { … }`, each of which counts as a statement.
+    entries: FxHashSet<oxc_span::Span>,
+}
+
+/// What a node has run by the time that it is evaluated, and that would otherwise run later.
+fn run_at_once<'a>(kind: AstKind<'a>) -> Option<&'a Expression<'a>> {
+    let callee = match kind {
+        AstKind::AwaitExpression(wait) => return Some(wait.argument.get_inner_expression()),
+        AstKind::CallExpression(call) => call.callee.get_inner_expression(),
+        AstKind::NewExpression(call) => call.callee.get_inner_expression(),
+        _ => return None,
+    };
+    match callee {
+        Expression::StaticMemberExpression(member) if matches!(&*member.property.name, "call" | "apply") => {
+            Some(member.object.get_inner_expression())
+        }
+        _ => Some(callee),
+    }
 }
 
 fn is_deferred(kind: AstKind) -> bool {
     match kind {
         AstKind::Function(_) | AstKind::ArrowFunctionExpression(_) => true,
         AstKind::PropertyDefinition(field) => !field.r#static,
+        AstKind::AccessorProperty(field) => !field.r#static,
         _ => false,
     }
 }
@@ -41,10 +63,20 @@ fn taken(specifier: &ImportDeclarationSpecifier) -> Option<String> {
 
 impl<'a> Visit<'a> for Collector {
     fn enter_node(&mut self, kind: AstKind<'a>) {
-        self.depth += 1;
-        self.functions += usize::from(is_deferred(kind));
-        if self.depth == 2 {
+        let is_later = is_deferred(kind) && !self.immediate.contains(&kind.span());
+        self.open.push(is_later);
+        self.deferred += usize::from(is_later);
+        if self.deferred == 0 {
+            self.immediate.extend(run_at_once(kind).map(GetSpan::span));
+        }
+        if self.open.len() == 2 || self.entries.contains(&kind.span()) {
             self.statement = kind.span().start as usize;
+        }
+        if let (3, AstKind::AssignmentExpression(assignment)) = (self.open.len(), kind)
+            && let (Some("exports"), Expression::ObjectExpression(object)) =
+                (assignment.left.get_identifier_name(), &assignment.right)
+        {
+            self.entries.extend(object.properties.iter().map(GetSpan::span));
         }
         for source in loaders::patterns(kind) {
             self.loads.push(Load { offset: self.statement, source, is_embedded: true, ..Load::default() });
@@ -79,16 +111,18 @@ impl<'a> Visit<'a> for Collector {
                 Load { timing: Timing::Never, ..load }
             }
             AstKind::TSExternalModuleReference(_) => Load { timing: Timing::Load, ..load },
-            _ if is_legacy && loading.gives_the_module && self.functions == 0 => {
+            _ if loading.gives_the_module
+                && self.deferred == 0
+                && (is_legacy || self.immediate.contains(&kind.span())) =>
+            {
                 Load { timing: Timing::Load, ..load }
             }
             _ => load,
         });
     }
 
-    fn leave_node(&mut self, kind: AstKind<'a>) {
-        self.depth -= 1;
-        self.functions -= usize::from(is_deferred(kind));
+    fn leave_node(&mut self, _: AstKind<'a>) {
+        self.deferred -= usize::from(self.open.pop() == Some(true));
     }
 }
 

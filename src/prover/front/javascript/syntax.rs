@@ -74,6 +74,10 @@ impl<'a> Node<'a> {
         Self { id, ..self }
     }
 
+    pub fn id(self) -> NodeId {
+        self.id
+    }
+
     fn extent(self) -> Extent {
         self.syntax.extents.get(self.id.index()).cloned().unwrap_or_default()
     }
@@ -168,15 +172,6 @@ impl<'a> Node<'a> {
             AstKind::AssignmentTargetWithDefault(entry) => target.is(&entry.binding),
             AstKind::AssignmentTargetPropertyIdentifier(entry) => target.is(&entry.binding),
             AstKind::AssignmentTargetPropertyProperty(entry) => target.is(&entry.binding),
-            _ => false,
-        }
-    }
-
-    pub fn is_called(self) -> bool {
-        let callee = self.with_wrappers();
-        match callee.parent().kind() {
-            AstKind::CallExpression(call) => callee.is(&call.callee),
-            AstKind::TaggedTemplateExpression(call) => callee.is(&call.tag),
             _ => false,
         }
     }

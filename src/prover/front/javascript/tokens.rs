@@ -5,16 +5,17 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use itertools::Itertools;
 use oxc_ast::{AstKind, AstType};
-use oxc_semantic::SymbolFlags;
+use oxc_semantic::{NodeId, SymbolFlags};
 use rustc_hash::FxHashMap;
 
+use super::handling::{self, callee_of, method_of};
 use super::linkage::DEFAULT;
 use super::loaders::{self, Loading};
 use super::syntax::Node;
 use super::taken::Taken;
 use super::tape::Tape;
 use crate::prover::model::{
-    Handling, Kind, Mention, Name, Namespace, Reference, Span, SymbolId, Timing, TokenKind,
+    BlindCall, Handling, Kind, Mention, Name, Namespace, Reference, Span, SymbolId, Timing, TokenKind,
 };
 
 /// What JSX calls unless a pragma or the compiler's options say otherwise.
@@ -28,8 +29,21 @@ pub struct Tokens {
     kind_names: FxHashMap<AstType, String>,
     /// When the innermost class is evaluated, and with it the decorators of its members' parameters.
     class_timing: Timing,
+    /// How many functions are around the node being written, and around the innermost class.
+    depth: u8,
+    class_depth: u8,
+    /// Which of its item's references each callee is.
+    callees: FxHashMap<NodeId, u32>,
     /// The references of a load whose specifier is still to come.
-    pending: Option<(Span, Vec<Reference>)>,
+    pending: Option<Pending>,
+}
+
+struct Pending {
+    /// Of the specifier.
+    span: Span,
+    references: Vec<Reference>,
+    /// The call whose value is the module.
+    call: Option<NodeId>,
 }
 
 /// The identifier that `a.b.c` starts with, and the names after it.
@@ -129,8 +143,9 @@ fn describe_local(flags: SymbolFlags, declaration: Node) -> (Kind, Namespace) {
 
 impl Tokens {
     pub fn new(tape: Tape) -> Self {
-        let (locals, kind_names) = Default::default();
-        Self { tape, own_name: None, locals, kind_names, class_timing: Timing::Load, pending: None }
+        let (own_name, locals, kind_names, depth, class_depth, callees, pending) = Default::default();
+        let class_timing = Timing::Load;
+        Self { tape, own_name, locals, kind_names, class_timing, depth, class_depth, callees, pending }
     }
 
     /// `outer` says when the node around it is evaluated.
@@ -143,16 +158,26 @@ impl Tokens {
             AstKind::Decorator(_) => self.class_timing,
             _ => outer,
         };
+        let around = (self.depth, self.class_depth, self.class_timing);
+        match node.kind() {
+            AstKind::Decorator(_) => self.depth = self.class_depth,
+            _ if node.is_function() || node.is_instance_value() => self.depth = self.depth.saturating_add(1),
+            _ => {}
+        }
+        if matches!(node.kind(), AstKind::Class(_)) {
+            (self.class_depth, self.class_timing) = (self.depth, timing);
+        }
+        self.write(node, timing);
+        (self.depth, self.class_depth, self.class_timing) = around;
+    }
+
+    fn write(&mut self, node: Node, timing: Timing) {
         self.tape.pass(node.start());
         if self.name(node, timing) || self.jsx_text(node) {
             return;
         }
         self.mention_the_unnamed(node, timing);
         let is_structure = self.omit_formatting(node);
-        let outer_class = self.class_timing;
-        if matches!(node.kind(), AstKind::Class(_)) {
-            self.class_timing = timing;
-        }
         if is_structure {
             self.tape
                 .open(self.kind_names.entry(node.kind().ty()).or_insert_with_key(|kind| format!("{kind:?}")));
@@ -162,7 +187,32 @@ impl Tokens {
         if is_structure {
             self.tape.close();
         }
-        self.class_timing = outer_class;
+        self.record_blind_call(node, timing);
+    }
+
+    fn record_blind_call(&mut self, node: Node, timing: Timing) {
+        let method = match (node.kind(), callee_of(node)) {
+            (AstKind::Decorator(_), Some(factory)) if callee_of(factory).is_some() => return,
+            (_, Some(callee)) if !self.callees.contains_key(&callee.id()) => method_of(callee),
+            // These run another module, or let any that is waiting run.
+            (AstKind::ImportExpression(_) | AstKind::AwaitExpression(_), _) => None,
+            (AstKind::VariableDeclaration(declaration), _) if declaration.kind.is_using() => None,
+            _ => return,
+        };
+        let call = BlindCall { method, depth: self.depth };
+        if let Some(item) = self.tape.current().filter(|_| timing != Timing::Never) {
+            item.blind_calls.push(call);
+        }
+    }
+
+    /// For the reference that is written next, and that `value` stands for.
+    fn handling(&mut self, value: Node, timing: Timing) -> Handling {
+        let handling = handling::of(value, &|callee| self.callees.get(&callee.id()).copied());
+        if matches!(handling, Handling::Called | Handling::Decorates { .. }) {
+            let index = self.tape.current().map_or(0, |item| item.references.len());
+            self.callees.insert(value.with_wrappers().id(), index as u32);
+        }
+        if timing == Timing::Never { Handling::Inspected } else { handling }
     }
 
     /// Leaves out the tokens that a formatter adds to what spans lines. Returns whether the node is more.
@@ -215,7 +265,15 @@ impl Tokens {
     /// Writes a name or a specifier, and returns whether the node is one.
     fn name(&mut self, node: Node, timing: Timing) -> bool {
         let (span, parent) = (node.span(), node.parent());
-        if let Some((_, mut references)) = self.pending.take_if(|(string, _)| *string == span) {
+        if let Some(Pending { mut references, call, .. }) = self.pending.take_if(|load| load.span == span) {
+            if let (Some(call), [only]) = (call.map(|id| node.at(id)), references.as_mut_slice()) {
+                let outer = call.with_wrappers().parent();
+                match (only.rest(), outer.kind()) {
+                    ([], _) => only.handling = self.handling(call, timing),
+                    (_, AstKind::StaticMemberExpression(_)) => only.handling = self.handling(outer, timing),
+                    _ => {}
+                }
+            }
             let others = references.split_off(references.len().min(1));
             references.into_iter().for_each(|first| self.tape.write_reference(first, span.clone()));
             others.into_iter().for_each(|other| self.tape.mention(other));
@@ -257,8 +315,9 @@ impl Tokens {
     }
 
     fn reference(&mut self, node: Node, timing: Timing) -> bool {
+        let (offset, depth) = (node.start(), self.depth);
         let reference =
-            |mention, path| Reference { mention, path, offset: node.start(), timing, ..Reference::default() };
+            |mention, path| Reference { mention, path, offset, timing, depth, ..Reference::default() };
         if matches!(node.kind(), AstKind::ImportMeta(_)) {
             self.tape.write_reference(
                 reference(Mention::OwnPlace, vec!["import".into(), "meta".into()]),
@@ -267,21 +326,20 @@ impl Tokens {
             return true;
         }
         let Some((first, path)) = chain(node) else { return false };
-        let (is_write, is_called) = (node.is_assigned(), node.is_called());
+        let (is_write, handling) = (node.is_assigned(), self.handling(node, timing));
         self.tape.rebound.extend(path.first().filter(|_| is_write && first == node).cloned());
         // With its specifier written out, a `require` tells nothing of its place.
-        let is_a_loader = is_called && loaders::loading(node.parent().kind()).is_some();
+        let is_a_loader = handling == Handling::Called && loaders::loading(node.parent().kind()).is_some();
         let mention = if is_a_loader && path.first().is_some_and(|first| first == "require") {
             Mention::Implicit
         } else {
             Mention::Name
         };
-        let reference = Reference {
-            namespace: namespace_of(node),
-            is_write,
-            handling: if is_called { Handling::Called } else { Handling::Kept },
-            ..reference(mention, path)
-        };
+        // The summary has the loads that a file makes itself, so only those in a function are calls.
+        let handling =
+            if mention == Mention::Implicit && depth == 0 { Handling::Inspected } else { handling };
+        let reference =
+            Reference { namespace: namespace_of(node), is_write, handling, ..reference(mention, path) };
         if self.tape.is_written(node.start()) {
             self.tape.mention(reference);
         } else {
@@ -292,8 +350,16 @@ impl Tokens {
 
     /// The modules and files that a node loads, and the function that JSX calls.
     fn mention_the_unnamed(&mut self, node: Node, timing: Timing) {
-        let reference =
-            |mention, path| Reference { mention, path, offset: node.start(), timing, ..Reference::default() };
+        let (offset, depth, handling) = (node.start(), self.depth, Handling::Inspected);
+        let reference = |mention, path| Reference {
+            mention,
+            path,
+            offset,
+            timing,
+            depth,
+            handling,
+            ..Reference::default()
+        };
         let loading = loaders::loading(node.kind());
         match node.kind() {
             AstKind::JSXElement(_) | AstKind::JSXFragment(_) => {
@@ -329,9 +395,12 @@ impl Tokens {
         let paths = whole
             .into_iter()
             .chain(taken.names.into_iter().unique().map(|name| vec![specifier.to_owned(), name]));
-        let references =
-            paths.map(|path| Reference { offset: span.start, ..reference(mention, path) }).collect();
-        self.pending = Some((span, references));
+        let handling = if gives_the_module { Handling::Kept } else { handling };
+        let references = paths
+            .map(|path| Reference { offset: span.start, handling, ..reference(mention, path) })
+            .collect();
+        let is_required = mention == Mention::Required && gives_the_module;
+        self.pending = Some(Pending { span, references, call: is_required.then(|| node.id()) });
     }
 
     /// JSX drops white space that has a line break in it at either end of a text, reads it as one

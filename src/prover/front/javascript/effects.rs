@@ -1,0 +1,115 @@
+//! What the language's own library, Node's, and the commonest packages do when they are used.
+
+use crate::prover::model::{Conduct, Schedule, StartUp};
+
+pub const START_UP: StartUp =
+    StartUp { schedule: Schedule::OnImport, conduct, method, is_offender, trigger: |_| None };
+
+/// Each entry stands for all that is below it too, and the longest one decides.
+#[rustfmt::skip]
+const LIBRARY: [(Conduct, &[&str]); 6] = [
+    (Conduct::Pure, &[
+        "undefined", "NaN", "Infinity", "arguments", "__dirname", "__filename", "import.meta", "require.resolve",
+        "require.main", "Array", "ArrayBuffer", "BigInt", "Boolean", "DataView", "Date.UTC", "Date.parse", "Intl",
+        "Map", "Math", "Number", "Object", "RegExp", "Set", "String", "Symbol", "WeakMap", "WeakRef", "WeakSet",
+        "Proxy", "Promise.resolve", "Function.prototype", "Reflect.ownKeys", "Reflect.has", "Reflect.getPrototypeOf",
+        "Error", "AggregateError", "EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError",
+        "Int8Array", "Int16Array", "Int32Array", "Uint8Array", "Uint8ClampedArray", "Uint16Array", "Uint32Array",
+        "Float32Array", "Float64Array", "BigInt64Array", "BigUint64Array", "parseInt", "parseFloat", "isNaN",
+        "isFinite", "encodeURI", "encodeURIComponent", "decodeURI", "decodeURIComponent", "atob", "btoa",
+        "structuredClone", "URL", "URLSearchParams", "TextEncoder", "TextDecoder", "AbortController", "Headers",
+        "Event", "EventTarget", "HTMLElement", "Buffer", "process.platform", "process.arch", "process.version",
+        "process.versions",
+        "buffer", "path", "url", "querystring", "string_decoder", "events", "os.EOL", "fs.constants", "util.promisify",
+        "util.format", "util.inspect", "util.types", "util.deprecate", "util.TextEncoder", "util.TextDecoder",
+        "module.createRequire", "module.builtinModules", "async_hooks.AsyncLocalStorage", "crypto.createHash",
+        "stream.Readable", "stream.Writable", "stream.Duplex", "stream.Transform", "stream.PassThrough",
+        "react.createContext", "react.createElement", "react.createRef", "react.forwardRef", "react.lazy", "react.memo",
+        "react.Component", "react.PureComponent", "react.Fragment", "React.Fragment", "prop-types", "preact.h",
+        "preact.createContext", "preact.Component", "vue.defineComponent", "vue.defineAsyncComponent", "vue.ref",
+        "vue.shallowRef", "vue.reactive", "vue.computed", "jotai.atom", "clsx", "classnames", "semver", "chalk",
+        "picocolors", "kleur", "graphql-tag", "zod", "yup", "joi", "pathe",
+        "it", "test", "before", "after", "beforeAll", "afterAll", "beforeEach", "afterEach", "jest.fn", "vi.fn",
+    ]),
+    (Conduct::CallsBack, &[
+        "Array.from", "Array.prototype", "JSON", "Map.groupBy", "Object.groupBy", "Promise", "describe", "suite",
+    ]),
+    (Conduct::Mutates, &[
+        "Object.assign", "Object.defineProperty", "Object.defineProperties", "Object.freeze", "Object.seal",
+        "Object.preventExtensions", "Object.setPrototypeOf", "Error.captureStackTrace", "Reflect.set",
+        "Reflect.defineProperty", "Reflect.deleteProperty", "util.inherits",
+    ]),
+    (Conduct::Reads, &[
+        "Date", "Math.random", "performance.now", "process.env", "process.argv", "process.cwd", "process.execPath",
+        "process.pid", "process.stdout.isTTY", "import.meta.env", "navigator.userAgent", "navigator.platform",
+        "path.resolve", "path.relative", "pathe.resolve", "pathe.relative", "url.pathToFileURL", "os",
+        "fs.existsSync", "fs.readFileSync", "fs.readdirSync", "fs.realpathSync", "fs.statSync", "fs.lstatSync",
+    ]),
+    (Conduct::Opens, &["debug", "util.debuglog"]),
+    (Conduct::Unknown, &[
+        "Array.prototype.push", "Array.prototype.unshift", "Array.prototype.splice", "Function.prototype.call",
+        "Function.prototype.apply", "Object.prototype.__defineGetter__", "Object.prototype.__defineSetter__",
+        "URL.createObjectURL", "URL.revokeObjectURL", "import.meta.hot", "process.argv.push", "process.argv.pop",
+        "process.argv.shift", "process.argv.unshift", "process.argv.splice", "os.setPriority", "events.on",
+        "events.once", "events.setMaxListeners", "events.EventEmitter.setMaxListeners", "debug.enable",
+        "debug.disable", "zod.config", "zod.setErrorMap", "zod.z.config", "zod.z.setErrorMap", "yup.addMethod",
+        "yup.setLocale", "graphql-tag.disableFragmentWarnings", "test.use", "test.setTimeout",
+    ]),
+];
+
+/// Their functions have the names that other runners make global.
+pub const TEST_RUNNERS: [&str; 6] =
+    ["vitest", "@jest/globals", "node:test", "bun:test", "mocha", "@playwright/test"];
+
+#[rustfmt::skip]
+const OFFENDERS: [&str; 24] = [
+    "core-js", "regenerator-runtime", "reflect-metadata", "zone.js", "dotenv/config", "source-map-support/register",
+    "@babel/register", "@babel/polyfill", "babel-polyfill", "babel-register", "ts-node/register", "esm", "colors",
+    "should", "express-async-errors", "isomorphic-fetch", "whatwg-fetch", "cross-fetch/polyfill", "newrelic",
+    "dd-trace", "longjohn", "module-alias/register", "@testing-library/jest-dom", "nock",
+];
+
+/// Without the package's version, the `default` that only an import spells, and the mark of a receiver.
+fn plain(path: &str) -> String {
+    let mut parts: Vec<&str> = path.split('.').filter(|part| !matches!(*part, "default" | "this")).collect();
+    if let Some(first) = parts.first_mut() {
+        *first = first.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(first, |(name, _)| name);
+    }
+    match parts.as_slice() {
+        [runner] if *runner == "node:test" => "test".to_owned(),
+        [holder, rest @ ..] if TEST_RUNNERS.contains(holder) || *holder == "globalThis" => rest.join("."),
+        _ => parts.join("."),
+    }
+}
+
+fn conduct(path: &str) -> Conduct {
+    let path = plain(path);
+    let listed = |prefix: &str| LIBRARY.iter().find(|(_, paths)| paths.contains(&prefix));
+    let mut prefixes = std::iter::successors(Some(&*path), |path| Some(path.rsplit_once('.')?.0));
+    prefixes.find_map(listed).map_or(Conduct::Unknown, |(conduct, _)| *conduct)
+}
+
+#[rustfmt::skip]
+fn method(name: &str) -> Conduct {
+    match name {
+        "at" | "bind" | "charAt" | "charCodeAt" | "codePointAt" | "concat" | "endsWith" | "entries" | "flat"
+        | "getTime" | "has" | "hasOwnProperty" | "includes" | "indexOf" | "join" | "keys" | "lastIndexOf"
+        | "localeCompare" | "match" | "matchAll" | "normalize" | "padEnd" | "padStart" | "repeat" | "slice" | "split"
+        | "startsWith" | "substr" | "substring" | "toFixed" | "toISOString" | "toLowerCase" | "toReversed"
+        | "toString" | "toUpperCase" | "trim" | "trimEnd" | "trimStart" | "valueOf" | "values" => Conduct::Pure,
+        "every" | "filter" | "find" | "findIndex" | "findLast" | "findLastIndex" | "flatMap" | "forEach" | "map"
+        | "reduce" | "reduceRight" | "replace" | "replaceAll" | "some" | "toSorted" => Conduct::CallsBack,
+        "add" | "clear" | "copyWithin" | "fill" | "pop" | "push" | "reverse" | "set" | "shift" | "splice"
+        | "unshift" => Conduct::Mutates,
+        // `get` and `delete` also declare routes, and `sort` both calls back and changes.
+        _ => Conduct::Unknown,
+    }
+}
+
+fn is_offender(module: &str) -> bool {
+    let module = module.split('\t').next().unwrap_or_default();
+    let is_within = |name: &&str| {
+        module.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '@']))
+    };
+    OFFENDERS.iter().any(is_within) && module != "colors/safe"
+}
