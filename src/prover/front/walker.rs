@@ -2,7 +2,7 @@
 
 use crate::prover::front::syntax::Node;
 use crate::prover::front::writer::Writer;
-use crate::prover::model::{Form, Import, Item, Kind, Reference, Role, Span, TokenKind};
+use crate::prover::model::{BlindCall, Form, Import, Item, Kind, Reference, Role, Span, Timing, TokenKind};
 
 use bstr::ByteSlice;
 use itertools::Itertools;
@@ -129,6 +129,23 @@ pub trait Walker<'a> {
         node.descendants()
             .filter(|inner| Self::is_comment(*inner))
             .for_each(|comment| self.writer().comment(comment.span()));
+    }
+
+    /// Records a call whose callee is no reference.
+    fn blind_call(&mut self, method: Option<Node>, depth: u8) {
+        if let Some(item) = self.writer().current() {
+            item.blind_calls.push(BlindCall { method: method.map(|name| name.text().into_owned()), depth });
+        }
+    }
+
+    /// Says when the open item, which does not parse, runs.
+    fn may_do_anything(&mut self, timing: Timing, depth: u8) {
+        self.blind_call(None, depth);
+        let Some(item) = self.writer().current() else { return };
+        item.assigns_through_locals = true;
+        for reference in &mut item.references {
+            (reference.timing, reference.depth) = (timing, depth);
+        }
     }
 
     /// Writes the declarations of a file or container, each with the comments that touch it.

@@ -2,16 +2,16 @@
 
 use bstr::ByteSlice;
 
+use super::effects::conduct;
 use super::grammar::{field, kind};
+use super::handling::{callee, moment};
 use super::lexer::{lex, unquoted};
 use super::summary::{Declared, declared};
 use crate::prover::front::syntax::Node;
-use crate::prover::front::walker::{child, enclosing, fields, squeezed};
-use crate::prover::model::{Access, Activity, Form, Import, Item, Kind, Name, Namespace, Role, Visibility};
-
-/// Calls that only build a value.
-const PURE_CALLS: &str = "errors.New errors.Errorf fmt.Errorf regexp.MustCompile fmt.Sprintf make new len append byte \
-    string time.Duration strings.Join filepath.Join big.NewInt";
+use crate::prover::front::walker::{child, fields, squeezed};
+use crate::prover::model::{
+    Access, Activity, Conduct, Form, Import, Item, Kind, Name, Namespace, Role, Visibility,
+};
 
 pub fn is_exported(word: &str) -> bool {
     word.starts_with(char::is_uppercase)
@@ -102,14 +102,8 @@ pub fn is_found_by_name(name: Node) -> bool {
 }
 
 fn calls_unknown_code(node: Node) -> bool {
-    let calls = node
-        .descendants()
-        .filter(|call| call.is(kind::call_expression) && enclosing(*call, &[kind::func_literal]).is_none());
-    calls.filter_map(|call| call.field(field::function)).map(Node::bytes).any(|callee| {
-        !callee.starts_with(b"[")
-            && !callee.starts_with(b"(*")
-            && !PURE_CALLS.split(' ').any(|pure| pure.as_bytes() == callee)
-    })
+    let mut callees = node.descendants().filter_map(callee).filter(|callee| moment(*callee).1 == 0);
+    callees.any(|callee| conduct(&callee.text().replace("filepath.", "path/filepath.")) > Conduct::CallsBack)
 }
 
 fn definition(kind: Kind, mut binds: Vec<Name>, computes: impl FnOnce() -> bool) -> Item {

@@ -16,8 +16,11 @@ grammar_names!(kind:
     rune_literal selector_expression short_var_declaration slice_type struct_type true_value = "true" type_alias
     type_arguments type_case type_declaration type_identifier type_parameter_declaration type_parameter_list type_spec
     type_switch_statement var_declaration var_spec var_spec_list variadic_parameter_declaration
+    binary_expression dec_statement expression_list inc_statement index_expression parenthesized_expression parenthesized_type
+    send_statement slice_expression type_assertion_expression type_conversion_expression type_instantiation_expression
+    unary_expression variadic_argument
 );
-grammar_names!(field: alias body element field function key label left name operand package path receiver result of_type = "type" value);
+grammar_names!(field: alias body channel element field function key label left name operand package path receiver result of_type = "type" value);
 
 #[cfg(test)]
 #[test]

@@ -1,9 +1,11 @@
 //! Go.
 
 mod declarations;
+mod effects;
 mod embeds;
 mod faults;
 mod grammar;
+mod handling;
 mod lexer;
 mod literals;
 mod locals;
@@ -16,9 +18,8 @@ mod resolver;
 mod shapes;
 mod summary;
 
-use crate::prover::model::{
-    Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Schedule, StartUp, Unit,
-};
+use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
+use crate::prover::project::go::is_test;
 use crate::prover::resolve::Language;
 
 pub static LANGUAGE: Language = Language {
@@ -38,7 +39,7 @@ const GO: Profile = Profile {
     summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |_| false,
-    is_entry_point: |_| false,
+    is_entry_point: is_test,
     reveals_place: |_| false,
     may_be_supplied: |_| false,
     separator: ".",
@@ -51,6 +52,6 @@ const GO: Profile = Profile {
     passing_on: PassingOn::None,
     headers: None,
     embeds_files: true,
-    start_up: StartUp { schedule: Schedule::WhenLinked, ..StartUp::NOTHING },
+    start_up: effects::START_UP,
     lets_others_assign: false,
 };

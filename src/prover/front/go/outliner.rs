@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar::{GRAMMAR, field, kind};
+use super::handling::{callee, changed_by, handling, moment};
 use super::lexer::embed_patterns;
 use super::literals::{Keys, braces_around_key, keys_in};
 use super::locals::Locals;
@@ -14,7 +15,9 @@ use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{Kinds, Unit, Walker, child, enclosing, squeezed, texts};
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::GoFact;
-use crate::prover::model::{Fact, Form, Import, Item, Kind, Mention, Outline, Reference, Timing, TokenKind};
+use crate::prover::model::{
+    Activity, Fact, Form, Handling, Import, Item, Kind, Mention, Outline, Reference, Timing, TokenKind,
+};
 use crate::prover::project::go::constraint;
 
 struct Outliner<'a> {
@@ -118,6 +121,9 @@ impl<'a> Walker<'a> for Outliner<'a> {
     }
 
     fn special(&mut self, node: Node<'a>) -> bool {
+        if !changed_by(node).into_iter().all(|changed| self.is_a_reference(changed)) {
+            self.writer.current().into_iter().for_each(|item| item.assigns_through_locals = true);
+        }
         match node.kind() {
             kind::comment => return self.doc_comment(node),
             // gofmt puts each statement on its own line.
@@ -126,6 +132,12 @@ impl<'a> Walker<'a> for Outliner<'a> {
             }) =>
             {
                 self.writer.skip(node.span());
+            }
+            kind::call_expression | kind::type_conversion_expression => {
+                if let Some(callee) = callee(node).filter(|callee| !self.is_a_reference(*callee)) {
+                    self.blind_call(callee.field(field::field), moment(callee).1);
+                }
+                return false;
             }
             list if Self::KINDS.comma_lists.contains(&list) => {
                 self.check_list(node);
@@ -218,7 +230,16 @@ impl<'a> Outliner<'a> {
         let span = unit.node.span();
         let item = declarations::unparsed_item(self.writer.text(span.clone()), span.start);
         self.has_code = true;
-        self.item(unit, item, |this| this.writer.unparsed(span, Self::KINDS.separator));
+        let (timing, depth) =
+            if item.activity > Activity::Inert { (Timing::Load, 0) } else { (Timing::Call, 1) };
+        self.item(unit, item, |this| {
+            this.writer.unparsed(span, Self::KINDS.separator);
+            this.may_do_anything(timing, depth);
+        });
+    }
+
+    fn is_a_reference(&self, node: Node) -> bool {
+        parts_of(node).first().is_some_and(|first| self.locals.lookup(*first, &self.writer).is_none())
     }
 
     fn declaration(&mut self, unit: &Unit<'a>) {
@@ -266,6 +287,7 @@ impl<'a> Outliner<'a> {
                 mention: Mention::Implicit,
                 path,
                 offset: list.start(),
+                handling: Handling::Inspected,
                 ..Reference::default()
             });
         }
@@ -304,15 +326,24 @@ impl<'a> Outliner<'a> {
                 {
                     self.writer.mark(&last.text());
                 }
-                let is_initialiser =
-                    enclosing(node, &[kind::block]).is_none() && enclosing(node, &[kind::var_spec]).is_some();
-                let timing = if is_initialiser { Timing::Load } else { Timing::Call };
+                let (timing, depth) = moment(node);
+                let index_of = |callee: Node| {
+                    self.references.get(&callee.start()).copied().filter(|_| !parts_of(callee).is_empty())
+                };
+                let handling = handling(node, index_of);
                 let mention = if may_be_a_field { Mention::Key(of_type) } else { Mention::Name };
                 let index = self.writer.current().map_or(0, |item| item.references.len());
                 self.references.insert(node.start(), index as u32);
                 self.qualified(
                     node,
-                    Reference { mention, path: texts(&parts), timing, ..Reference::default() },
+                    Reference {
+                        mention,
+                        path: texts(&parts),
+                        timing,
+                        depth,
+                        handling,
+                        ..Reference::default()
+                    },
                 );
             }
         }

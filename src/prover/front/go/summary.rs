@@ -75,6 +75,7 @@ fn loads(lexemes: &[Lexeme]) -> Vec<Load> {
                     offset,
                     source: unquoted(text),
                     is_glob: previous == b".",
+                    is_for_effect: previous == b"_" && !matches!(text, b"\"embed\"" | b"\"unsafe\""),
                     ..Load::default()
                 });
             }

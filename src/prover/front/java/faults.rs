@@ -2,20 +2,26 @@
 
 use std::rc::Rc;
 
-use super::classes::{has_keyword, is_static_import, package_of};
+use super::classes::{has_keyword, is_static, is_static_import, package_of};
 use super::imports::split;
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
-    Binding, File, Form, ImportRef, ItemRef, Kind, Name, Namespace, Reference, Timing,
+    Binding, File, Form, ImportRef, ItemRef, Kind, Mention, Name, Namespace, Reference,
 };
 use crate::prover::paths::TreePath;
 
 fn forward_use(field: &ItemRef) -> Option<(usize, JavaFact)> {
+    if field.is_unparsed {
+        return None;
+    }
+    let depth = u8::from(!is_static(field));
     let is_early = |used: &&Reference| {
         let name = Name::new(used.first(), Namespace::Value);
-        used.timing == Timing::Load
+        used.depth == depth
+            && !matches!(used.mention, Mention::Called(_))
             && used.namespace != Namespace::Type
+            && (used.namespace != Namespace::Method || used.path.len() > 1)
             && field.file.lookup(field.parent, &name).any(|id| id > field.id)
     };
     field

@@ -24,9 +24,11 @@ grammar_names!(kind:
     ternary_expression throw_statement try_statement try_with_resources_statement type_arguments
     type_identifier type_list type_parameter type_pattern unary_expression update_expression
     variable_declarator while_statement yield_statement module_declaration
+    argument_list array_access array_creation_expression cast_expression dimensions_expr boolean_type
+    floating_point_type integral_type class_literal null_literal
 );
 grammar_names!(field:
-    alternative arguments body condition consequence declarator field key module modules name
+    alternative arguments body condition consequence declarator field index key left module modules name
     object of_type = "type" operator package parameters value
 );
 

@@ -1,6 +1,7 @@
 //! What kind of item a Java declaration is.
 
 use super::grammar::{TYPES, field, has_modifier, is_in_an_interface, kind, parts, supertypes};
+use super::handling::runs_with_its_class;
 use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{child, fields};
 use crate::prover::model::{Access, Activity, Item, Kind, Name, Namespace, Role, Visibility};
@@ -85,7 +86,13 @@ fn visibilities(declaration: Node, item: &Item) -> Vec<Visibility> {
 
 pub fn describe(declaration: Node) -> Item {
     let item = classify(declaration);
-    Item { visibilities: visibilities(declaration, &item), signature: signature_of(declaration), ..item }
+    let is_hoisted = !item.is_variable && item.kind != Kind::Initialiser;
+    Item {
+        visibilities: visibilities(declaration, &item),
+        signature: signature_of(declaration),
+        is_hoisted,
+        ..item
+    }
 }
 
 fn classify(declaration: Node) -> Item {
@@ -126,7 +133,7 @@ fn classify(declaration: Node) -> Item {
         }
         kind::field_declaration | kind::constant_declaration => classify_field(declaration),
         kind::enum_constant => {
-            Item { role: Role::Field, ..item(false, Kind::EnumConstant, Namespace::Value) }
+            Item { role: Role::Field, is_variable: true, ..item(false, Kind::EnumConstant, Namespace::Value) }
         }
         kind::annotation_type_element_declaration => {
             Item { role: Role::Field, ..item(false, Kind::Method, Namespace::Method) }
@@ -144,6 +151,29 @@ fn classify(declaration: Node) -> Item {
             ..Item::default()
         },
     }
+}
+
+/// Whether a field is a compile-time constant, if the names in its value are.
+fn is_inlined(declaration: Node) -> bool {
+    let is_simple = |of_type: Node| {
+        matches!(of_type.kind(), kind::integral_type | kind::floating_point_type | kind::boolean_type)
+            || matches!(of_type.bytes(), b"String" | b"java.lang.String")
+    };
+    let is_constant = |part: Node| match part.kind() {
+        kind::null_literal | kind::class_literal | kind::array_access | kind::array_initializer => false,
+        kind::method_invocation | kind::instanceof_expression | kind::switch_expression => false,
+        kind::object_creation_expression | kind::array_creation_expression => false,
+        kind::assignment_expression | kind::update_expression => false,
+        kind::identifier if part.role() == field::field => part.bytes() != b"length",
+        _ => true,
+    };
+    let has_a_constant = |declarator: Node| {
+        declarator.field(field::value).is_some_and(|value| value.descendants().all(is_constant))
+    };
+    runs_with_its_class(declaration)
+        && (has_modifier(declaration, "final") || is_in_an_interface(declaration))
+        && declaration.field(field::of_type).is_some_and(is_simple)
+        && fields(declaration, field::declarator).all(has_a_constant)
 }
 
 fn classify_field(declaration: Node) -> Item {
@@ -187,7 +217,7 @@ fn classify_field(declaration: Node) -> Item {
         role,
         kind: Kind::Field,
         binds,
-        is_variable: !is_constant,
+        is_variable: !is_inlined(declaration),
         activity: if calls {
             Activity::Computes
         } else if is_built {

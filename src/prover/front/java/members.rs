@@ -11,7 +11,7 @@ use super::scopes::{SUPER, offset_of};
 use super::tokens::namespaces_of_first;
 use super::world::{LocalClass, Viewer, World, is_certain};
 use crate::prover::model::{
-    Access, Binding, File, ItemRef, Kind, Meaning, Mention, Name, Namespace, Resolution, Timing, Unknown,
+    Access, Binding, File, Handling, ItemRef, Kind, Meaning, Mention, Name, Namespace, Resolution, Unknown,
 };
 
 /// Real classes have a few dozen.
@@ -68,7 +68,7 @@ impl World<'_> {
             return known.clone().unwrap_or_default();
         }
         self.supertypes.borrow_mut().insert(class.clone(), None);
-        let named = class.references.iter().filter(|reference| reference.timing == Timing::Load);
+        let named = class.references.iter().filter(|reference| reference.handling == Handling::Extended);
         let mut all: Meaning =
             named.flat_map(|reference| likeliest(self.resolve(class, reference))).collect();
         if has_keyword(class, "enum") {

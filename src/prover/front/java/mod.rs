@@ -2,8 +2,10 @@
 
 mod access;
 mod classes;
+mod effects;
 mod faults;
 mod grammar;
+mod handling;
 mod imports;
 mod items;
 mod jdk;
@@ -19,9 +21,7 @@ mod surroundings;
 mod tokens;
 mod world;
 
-use crate::prover::model::{
-    Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Schedule, StartUp, Unit,
-};
+use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
 use crate::prover::project::java::KIN;
 use crate::prover::resolve::Language;
 
@@ -55,6 +55,6 @@ static PROFILE: Profile = Profile {
     passing_on: PassingOn::None,
     headers: None,
     embeds_files: false,
-    start_up: StartUp { schedule: Schedule::OnFirstUse, ..StartUp::NOTHING },
+    start_up: effects::START_UP,
     lets_others_assign: false,
 };

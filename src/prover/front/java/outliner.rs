@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::grammar::{COMMENTS, GRAMMAR, TYPES, chain, field, kind, members, parts};
+use super::handling::{changes_a_value, depth, runs_with_its_class};
 use super::items::{ACCESS, describe, has_a_wrong_modifier};
 use super::recovery::{blanked, check_escapes, is_balanced, spoiled_blocks};
 use super::scopes::Scopes;
@@ -11,7 +14,7 @@ use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{Kinds, Unit, Walker, child, texts};
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Form, Import, Item, Kind, Namespace, Outline, Role, Span};
+use crate::prover::model::{Form, Import, Item, Kind, Namespace, Outline, Role, Span, Timing};
 
 struct Outliner<'a> {
     writer: Writer,
@@ -23,6 +26,7 @@ struct Outliner<'a> {
     has_a_type: bool,
     /// What was hidden from the grammar, in order.
     spoiled: Vec<Span>,
+    callees: FxHashMap<usize, u32>,
 }
 
 pub fn outline(source: Arc<[u8]>) -> Result<Outline, String> {
@@ -36,9 +40,9 @@ pub fn outline(source: Arc<[u8]>) -> Result<Outline, String> {
 }
 
 fn write(source: &Arc<[u8]>, root: Node, spoiled: Vec<Span>) -> Result<Outline, String> {
-    let (writer, scopes) = (Writer::new(Arc::clone(source)), Scopes::default());
+    let (writer, (scopes, callees)) = (Writer::new(Arc::clone(source)), Default::default());
     let mut outliner =
-        Outliner { writer, scopes, item: root, is_free_type: false, has_a_type: false, spoiled };
+        Outliner { writer, scopes, item: root, is_free_type: false, has_a_type: false, spoiled, callees };
     outliner.body(root.children());
     outliner.writer.finish()
 }
@@ -63,6 +67,11 @@ impl<'a> Walker<'a> for Outliner<'a> {
 
     fn special(&mut self, node: Node<'a>) -> bool {
         self.names().mention_member(node);
+        let is_a_local =
+            |name: Node| self.writer.local(&name.text(), Namespace::Value, name.start()).is_some();
+        if changes_a_value(node, self.item, is_a_local) {
+            self.writer.current().into_iter().for_each(|item| item.assigns_through_locals = true);
+        }
         match node.kind() {
             kind::modifiers if node.parent() == Some(self.item) => {
                 for part in node.children() {
@@ -73,10 +82,24 @@ impl<'a> Walker<'a> for Outliner<'a> {
                 true
             }
             kind::method_invocation | kind::method_reference => {
-                let Some(end) = self.names().method(node) else { return false };
+                let Some(end) = self.names().method(node) else {
+                    // Whoever gets a method of a value may call it.
+                    let name = node.field(field::name).or_else(|| parts(node).nth(1));
+                    if child(node, "new").is_none() {
+                        self.blind_call(
+                            name,
+                            depth(node, self.item).saturating_add(node.is(kind::method_reference).into()),
+                        );
+                    }
+                    return false;
+                };
                 node.children().filter(|part| part.start() >= end).for_each(|part| self.node(part));
                 self.writer.close();
                 true
+            }
+            kind::object_creation_expression if self.names().makes_an_unnamed_class(node) => {
+                self.blind_call(None, depth(node, self.item));
+                false
             }
             _ => self.names().name(node),
         }
@@ -118,7 +141,7 @@ impl<'a> Walker<'a> for Outliner<'a> {
 
 impl<'a> Outliner<'a> {
     fn names(&mut self) -> Names<'_, 'a> {
-        Names { writer: &mut self.writer, scopes: &self.scopes, item: self.item }
+        Names { writer: &mut self.writer, scopes: &self.scopes, item: self.item, callees: &mut self.callees }
     }
 
     /// Returns what is left of the package line.
@@ -164,7 +187,14 @@ impl<'a> Outliner<'a> {
         unit.leading.iter().for_each(|comment| self.node(*comment));
         if self.is_spoiled(node) && !body.is_some_and(|body| self.is_recoverable(node, body)) {
             write_unparsed(&mut self.writer, node.span());
+            let (timing, depth) =
+                if runs_with_its_class(node) { (Timing::Load, 0) } else { (Timing::Call, 1) };
+            self.may_do_anything(timing, depth);
         } else {
+            self.callees = FxHashMap::default();
+            if node.is(kind::enum_constant) {
+                self.names().mention_own_enum();
+            }
             self.scopes.declare_within(&mut self.writer, node);
             self.writer.mark(node.kind());
             self.names().mention_member(node);

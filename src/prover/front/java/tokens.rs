@@ -1,15 +1,16 @@
 //! Says of each name in an item whether it is a local, a member of a value or a reference, and in which namespace.
-//!
-//! A reference to a supertype is the only kind in a type's own tokens that has the timing of a load.
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::grammar::{COMMENTS, TYPES, chain, field, kind, parts, supertypes, type_path};
+use super::handling::{creation_of, depth, handling, runs_with_its_class};
 use super::scopes::{Local, Scopes};
 use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{child, enclosing, texts};
 use crate::prover::front::writer::Writer;
-use crate::prover::model::{Mention, Namespace, Reference, Span, Timing, TokenKind};
+use crate::prover::model::{Handling, Mention, Namespace, Reference, Span, Timing, TokenKind};
 use crate::prover::project::java::lexer::{code, dotted};
 
 const KEYWORDS: &str = "abstract assert boolean break byte case catch char class continue default do double else \
@@ -22,6 +23,8 @@ pub struct Names<'w, 'a> {
     pub writer: &'w mut Writer,
     pub scopes: &'w Scopes<'a>,
     pub item: Node<'a>,
+    /// The reference that each call starts with, by where the call ends.
+    pub callees: &'w mut FxHashMap<usize, u32>,
 }
 
 /// The namespace of a qualified name's last word, by where it stands. `None` if it is no use of a name in scope.
@@ -78,27 +81,66 @@ impl<'a> Names<'_, 'a> {
 
     fn reference(&self, names: &[Node], namespace: Namespace, at: Node) -> Reference {
         let is_in_a_header = TYPES.contains(&self.item.kind());
-        let is_an_initialiser = self.item.is(kind::field_declaration)
-            && enclosing(
-                at,
-                &[kind::block, kind::lambda_expression, kind::class_body, kind::field_declaration],
-            ) == Some(self.item);
         let is_a_supertype =
             is_in_a_header && supertypes(self.item).into_iter().any(|named| type_path(named) == names);
         let is_a_component =
             || self.item.field(field::parameters).is_some_and(|components| components.contains(at));
+        let value = if at.is(kind::method_reference) {
+            Some(at)
+        } else {
+            at.parent().filter(|outer| outer.is(kind::method_reference))
+        };
+        let handling = match namespace {
+            _ if is_a_supertype => Handling::Extended,
+            Namespace::Type if creation_of(at).is_some() => Handling::Called,
+            Namespace::Method if at.is(kind::method_invocation) => Handling::Called,
+            Namespace::Type if value.is_none() => Handling::Inspected,
+            _ => handling(value.unwrap_or(at), |call| self.callees.get(&call.end()).copied()),
+        };
+        let depth = if is_in_a_header { 0 } else { depth(at, self.item) };
+        // To name a type does not initialise it.
+        let is_evaluated = namespace != Namespace::Type || handling != Handling::Inspected;
+        let is_loaded = is_a_supertype || (depth == 0 && is_evaluated && runs_with_its_class(self.item));
         Reference {
             path: texts(names),
             namespace,
             offset: names.first().unwrap_or(&at).start(),
-            timing: if is_a_supertype || (is_an_initialiser && namespace != Namespace::Method) {
-                Timing::Load
-            } else {
-                Timing::Call
-            },
+            timing: if is_loaded { Timing::Load } else { Timing::Call },
+            handling,
+            depth,
             sees_members: !is_in_a_header || is_a_component(),
             ..Reference::default()
         }
+    }
+
+    /// An enum's constant calls a constructor without naming it.
+    pub fn mention_own_enum(&mut self) {
+        let Some(name) = enclosing(self.item, &TYPES).and_then(|class| class.field(field::name)) else {
+            return;
+        };
+        self.record_callee(self.item);
+        let reference = self.reference(&[name], Namespace::Type, self.item);
+        let offset = self.item.start();
+        self.writer.mention(Reference {
+            handling: Handling::Called,
+            timing: Timing::Load,
+            offset,
+            ..reference
+        });
+    }
+
+    fn record_callee(&mut self, call: Node) {
+        let index = self.writer.current().map_or(0, |item| item.references.len());
+        self.callees.insert(call.end(), index as u32);
+    }
+
+    /// Whether no reference stands for the class that a `new` makes.
+    pub fn makes_an_unnamed_class(&self, creation: Node) -> bool {
+        let of_type = creation.field(field::of_type);
+        let plain = of_type
+            .map(|made| if made.is(kind::generic_type) { parts(made).next().unwrap_or(made) } else { made });
+        child(creation, ".").is_some()
+            || plain.and_then(chain).is_none_or(|names| self.local(&names, Namespace::Type).is_some())
     }
 
     /// Writes a name that is a local, with a reference to whatever else it could be.
@@ -111,6 +153,11 @@ impl<'a> Names<'_, 'a> {
     }
 
     fn write_reference(&mut self, reference: Reference, node: Node, span: Span) {
+        if reference.handling == Handling::Called {
+            self.record_callee(
+                creation_of(node).filter(|_| reference.namespace == Namespace::Type).unwrap_or(node),
+            );
+        }
         self.writer.reference(reference, span.clone());
         let comments = node.descendants().take_while(|inner| inner.start() < span.end);
         comments
@@ -230,7 +277,8 @@ impl<'a> Names<'_, 'a> {
 }
 
 fn called(word: String, count: Option<usize>, offset: usize) -> Reference {
-    Reference { mention: Mention::Called(count), path: vec![word], offset, ..Reference::default() }
+    let handling = Handling::Inspected;
+    Reference { mention: Mention::Called(count), path: vec![word], offset, handling, ..Reference::default() }
 }
 
 /// Writes the open item as bytes that must not change. Any word in them may be a name.

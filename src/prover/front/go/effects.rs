@@ -1,0 +1,146 @@
+//! What Go's built-ins and best-known packages do when start-up code uses them.
+
+use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Trigger};
+
+pub const START_UP: StartUp =
+    StartUp { schedule: Schedule::WhenLinked, conduct, method, is_offender, trigger };
+
+/// A package and a name, which may end in `*`. The first row that fits decides. Built-ins have no package.
+const CONDUCTS: &[(Conduct, &str, &str)] = &[
+    (Conduct::Mutates, "", "append clear close copy delete"),
+    (Conduct::Unknown, "", "C panic print println recover"),
+    (
+        Conduct::Pure,
+        "",
+        "any bool byte cap complex* error false float32 float64 imag int int8 int16 int32 int64 iota",
+    ),
+    (
+        Conduct::Pure,
+        "",
+        "len make max min new nil real rune string true uint uint8 uint16 uint32 uint64 uintptr",
+    ),
+    (Conduct::Mutates, "strconv fmt", "Append* Sscan*"),
+    (Conduct::Mutates, "unicode/utf8 unicode/utf16", "Append* EncodeRune"),
+    (Conduct::Mutates, "bytes", "NewBuffer"),
+    (Conduct::CallsBack, "strings bytes", "Map ContainsFunc FieldsFunc* IndexFunc LastIndexFunc TrimFunc"),
+    (Conduct::CallsBack, "strings bytes", "TrimLeftFunc TrimRightFunc"),
+    (Conduct::CallsBack, "fmt", "Errorf Sprint*"),
+    (Conduct::CallsBack, "errors github.com/pkg/errors golang.org/x/xerrors", "Errorf Is Wrap*"),
+    (Conduct::Pure, "errors github.com/pkg/errors golang.org/x/xerrors", "New Join Err*"),
+    (
+        Conduct::Pure,
+        "bytes cmp math math/bits math/cmplx path regexp strconv strings unicode unicode/utf8",
+        "*",
+    ),
+    (Conduct::Pure, "unicode/utf16 container/list html", "*"),
+    (Conduct::Pure, "math/big", "New*"),
+    (Conduct::Pure, "unsafe", "Sizeof Alignof Offsetof"),
+    (Conduct::Pure, "reflect", "TypeOf TypeFor Kind DeepEqual"),
+    (Conduct::Pure, "runtime", "GOOS GOARCH Compiler NumCPU Version"),
+    (Conduct::Pure, "context", "Background TODO WithValue Canceled DeadlineExceeded"),
+    (Conduct::Pure, "sync", "OnceFunc OnceValue*"),
+    (Conduct::Pure, "slices maps", "Clone Concat Contains Equal Index Max Min"),
+    (Conduct::Mutates, "sort slices", "Ints Strings Float64s Reverse"),
+    (Conduct::Mutates, "sync/atomic", "Add* Load* Store* Swap* CompareAndSwap*"),
+    (Conduct::Pure, "time", "Duration Month Weekday Nanosecond Microsecond Millisecond Second Minute Hour"),
+    (Conduct::Pure, "time", "UTC RFC* Date* Unix* FixedZone ParseDuration"),
+    (Conduct::Reads, "time", "Now Since Until Local Parse LoadLocation"),
+    (
+        Conduct::Pure,
+        "path/filepath",
+        "Base Clean Dir Ext FromSlash IsAbs Join Match Rel Separator Split* ToSlash",
+    ),
+    (Conduct::Reads, "path/filepath", "Abs EvalSymlinks Glob"),
+    (Conduct::Pure, "os io io/fs syscall", "EOF Err* FileMode Mode* O_* Path* Errno Signal SIG* Discard"),
+    (
+        Conduct::Reads,
+        "os",
+        "Args Environ Executable ExpandEnv Get* Hostname LookupEnv Lstat ReadDir ReadFile Stat",
+    ),
+    (Conduct::Reads, "os", "TempDir User*"),
+    (Conduct::Opens, "os", "Stdin Stdout Stderr"),
+    (Conduct::Opens, "log log/slog bufio", "New*"),
+    (Conduct::Pure, "log", "Ldate Ltime Lmicroseconds Llongfile Lshortfile LUTC Lmsgprefix LstdFlags"),
+    (
+        Conduct::Pure,
+        "net net/netip net/url",
+        "IP* CIDRMask JoinHostPort Parse* MustParse* PathEscape QueryEscape",
+    ),
+    (Conduct::Pure, "net/http", "CanonicalHeaderKey Err* HandlerFunc Header Method* NewServeMux Status*"),
+    (Conduct::Pure, "text/template html/template", "New Must FuncMap HTML"),
+    (Conduct::Pure, "encoding/hex", "DecodeString EncodeToString"),
+    (Conduct::Pure, "encoding/base32 encoding/base64", "NewEncoding StdEncoding URLEncoding Raw* NoPadding"),
+    (Conduct::Pure, "encoding/json", "RawMessage Number"),
+    (Conduct::Pure, "hash/crc32 hash/crc64", "MakeTable Checksum* Castagnoli IEEE ECMA ISO"),
+    (Conduct::Pure, "crypto/md5 crypto/sha1 crypto/sha256 crypto/sha512 hash/fnv", "New* Sum* Size*"),
+    (Conduct::Pure, "google.golang.org/grpc/codes", "*"),
+    (Conduct::Pure, "google.golang.org/grpc/status", "New Error"),
+    (
+        Conduct::Pure,
+        "github.com/prometheus/client_golang/prometheus",
+        "New* ExponentialBuckets LinearBuckets",
+    ),
+    (Conduct::Registers, "github.com/prometheus/client_golang/prometheus", "MustRegister Register"),
+    (Conduct::Registers, "github.com/prometheus/client_golang/prometheus/promauto expvar", "New* Publish"),
+    (Conduct::Registers, "flag github.com/spf13/pflag", "Bool* Duration* Float64* Int* String* Uint* Var"),
+    (Conduct::Registers, "database/sql encoding/gob crypto", "Register*"),
+    (Conduct::Registers, "net/http", "Handle HandleFunc"),
+    (Conduct::Registers, "github.com/caddyserver/caddy/v2", "RegisterModule"),
+    (Conduct::Unknown, "github.com/joho/godotenv", "*"),
+    (Conduct::Unknown, "github.com/onsi/ginkgo github.com/onsi/ginkgo/v2 gopkg.in/check.v1", "*"),
+];
+
+/// Linking one of these registers a handler, a format, a hash, a driver or a flag.
+const OFFENDERS: &str = "expvar net/http/pprof time/tzdata image/gif image/jpeg image/png crypto/md5 crypto/sha1 \
+    crypto/sha256 crypto/sha512 golang.org/x/net/trace golang.org/x/image github.com/golang/glog \
+    github.com/lib/pq github.com/go-sql-driver/mysql github.com/mattn/go-sqlite3 modernc.org/sqlite \
+    github.com/jackc/pgx/v4/stdlib github.com/jackc/pgx/v5/stdlib github.com/joho/godotenv/autoload \
+    go.uber.org/automaxprocs google.golang.org/grpc/encoding/gzip k8s.io/client-go/plugin";
+
+fn is_among(patterns: &str, word: &str) -> bool {
+    patterns
+        .split(' ')
+        .any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
+}
+
+pub fn conduct(path: &str) -> Conduct {
+    let fits = |(_, packages, names): &&(_, &str, &str)| {
+        let (package, name) = path.rsplit_once('.').unwrap_or(("", path));
+        is_among(packages, package) && is_among(names, name)
+    };
+    // Only a path from outside the standard library starts with a host.
+    let is_foreign = path.split_once('/').is_some_and(|(host, _)| host.contains('.'));
+    let unlisted = if is_foreign { Conduct::Foreign } else { Conduct::Unknown };
+    CONDUCTS.iter().find(fits).map_or(unlisted, |(conduct, ..)| *conduct)
+}
+
+fn method(name: &str) -> Conduct {
+    const PURE: &str = "Cmp Elem Error Err FindAllString* FindString* Hours Kind MatchString Milliseconds Minutes \
+        Nanoseconds ReplaceAllString Seconds String UTC Unix*";
+    match name {
+        _ if is_among(PURE, name) => Conduct::Pure,
+        "Lock" | "Unlock" | "RLock" | "RUnlock" | "Longest" | "SetString" | "Lsh" | "Exp" => Conduct::Mutates,
+        _ => Conduct::Unknown,
+    }
+}
+
+fn is_offender(package: &str) -> bool {
+    let is_within = |known: &str| {
+        package.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    OFFENDERS.split(' ').any(is_within)
+}
+
+/// Formatting and comparing errors call these.
+fn trigger(item: &Item) -> Option<Trigger> {
+    let is_implicit = matches!(item.word(), "String" | "GoString" | "Error" | "Format" | "Is" | "Unwrap");
+    (item.kind == Kind::Method && is_implicit).then_some(Trigger::Use)
+}
+
+#[cfg(test)]
+#[test]
+fn conduct_goes_by_the_whole_path() {
+    assert_eq!(["int64", "path/filepath.Join", "errors.New"].map(conduct), [Conduct::Pure; 3]);
+    assert_eq!(["log.Fatal", "os.Stdout.Close", "generated"].map(conduct), [Conduct::Unknown; 3]);
+    assert_eq!(conduct("up.test/errors.New"), Conduct::Foreign);
+}

@@ -1,0 +1,151 @@
+//! What the JDK and the best-known libraries do when a class's initialisers use them.
+
+use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Timing, Trigger};
+
+pub const START_UP: StartUp =
+    StartUp { schedule: Schedule::OnFirstUse, conduct, method, is_offender: |_| false, trigger };
+
+/// A package, classes of it, and members of those, each of which may end in `*`. The first row that fits
+/// decides. A constructor is called `new`.
+const CONDUCTS: &[(Conduct, &str, &str, &str)] = &[
+    (Conduct::Unknown, "java.lang", "Math StrictMath", "random"),
+    (Conduct::Reads, "java.lang", "Boolean Integer Long", "getBoolean getInteger getLong"),
+    (Conduct::Reads, "java.lang", "System", "getProperty getenv currentTimeMillis nanoTime"),
+    (Conduct::Mutates, "java.lang", "System", "arraycopy"),
+    (Conduct::Pure, "java.lang", "System", "lineSeparator identityHashCode"),
+    (Conduct::Opens, "java.lang", "System", "out err in getLogger"),
+    (Conduct::CallsBack, "java.lang", "String", "format join valueOf"),
+    (
+        Conduct::Pure,
+        "java.lang",
+        "Boolean Byte Character Double Float Integer Long Math Short StrictMath String",
+        "*",
+    ),
+    (
+        Conduct::Pure,
+        "java.lang",
+        "Object Enum Record Runnable Iterable Comparable Cloneable AutoCloseable",
+        "new",
+    ),
+    (
+        Conduct::Pure,
+        "java.lang",
+        "StringBuilder StringBuffer ThreadLocal Throwable Error AssertionError",
+        "new",
+    ),
+    (
+        Conduct::Pure,
+        "java.lang",
+        "Exception RuntimeException Illegal* Unsupported* NullPointerException",
+        "new",
+    ),
+    (Conduct::Pure, "java.lang", "ThreadLocal", "withInitial"),
+    (Conduct::Pure, "java.math", "*", "*"),
+    (Conduct::Mutates, "java.util", "Arrays Collections", "addAll fill reverse swap"),
+    (Conduct::Pure, "java.util", "Arrays", "asList copyOf*"),
+    (Conduct::Pure, "java.util", "Collections", "EMPTY* empty* singleton* nCopies"),
+    (Conduct::CallsBack, "java.util", "Collections", "unmodifiable*"),
+    (Conduct::Pure, "java.util", "List Set Map EnumSet Optional", "of* copyOf empty entry noneOf range"),
+    (Conduct::Pure, "java.util", "Comparator", "*"),
+    (Conduct::Pure, "java.util", "Objects", "requireNonNull isNull nonNull"),
+    (Conduct::Pure, "java.util", "Locale", "ROOT ENGLISH US UK new"),
+    (
+        Conduct::Pure,
+        "java.util",
+        "ArrayDeque ArrayList BitSet EnumMap Hash* IdentityHashMap Linked* Tree*",
+        "new",
+    ),
+    (Conduct::Pure, "java.util", "WeakHashMap Properties Iterator Abstract* Random", "new"),
+    (Conduct::Pure, "java.util.function", "*", "*"),
+    (Conduct::Pure, "java.util.regex", "Pattern", "*"),
+    (Conduct::Pure, "java.util.concurrent", "Concurrent* CopyOnWrite* Callable", "new newKeySet"),
+    (Conduct::Pure, "java.util.concurrent", "TimeUnit", "*"),
+    (Conduct::Pure, "java.util.concurrent.atomic", "*", "new"),
+    (Conduct::Pure, "java.util.concurrent.locks", "Reentrant*", "new"),
+    (Conduct::Pure, "java.time", "Duration Period ZoneOffset", "*"),
+    (Conduct::Reads, "java.time", "*", "now system*"),
+    (Conduct::Reads, "java.time.format", "DateTimeFormatter", "*"),
+    (Conduct::Reads, "java.text", "SimpleDateFormat DecimalFormat", "new"),
+    (Conduct::Pure, "java.nio.charset", "Charset StandardCharsets", "forName UTF* US_ASCII ISO*"),
+    (Conduct::Pure, "java.io", "File", "separator* pathSeparator*"),
+    (Conduct::Pure, "java.io", "Serializable Closeable IOException", "new"),
+    (Conduct::Opens, "java.io", "File", "new"),
+    (Conduct::Opens, "java.nio.file", "Path Paths", "of get"),
+    (Conduct::Opens, "java.util.logging", "Logger", "getLogger"),
+    (Conduct::Opens, "org.slf4j", "LoggerFactory", "getLogger"),
+    (Conduct::Opens, "org.apache.logging.log4j", "LogManager", "getLogger"),
+    (Conduct::Opens, "org.apache.commons.logging", "LogFactory", "getLog"),
+    (Conduct::Registers, "java.sql", "DriverManager", "registerDriver"),
+    (Conduct::Pure, "com.google.common.collect", "Immutable*", "of copyOf builder"),
+    (Conduct::Pure, "com.google.common.base", "Joiner Splitter", "on"),
+];
+
+fn is_among(patterns: &str, word: &str) -> bool {
+    patterns
+        .split(' ')
+        .any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
+}
+
+fn conduct(path: &str) -> Conduct {
+    let words: Vec<&str> = path.split('.').collect();
+    let (package, rest) =
+        words.split_at(words.iter().take_while(|word| word.starts_with(char::is_lowercase)).count());
+    let (package, (class, member, onwards)) = match rest {
+        [] => return Conduct::Unknown,
+        [class] => (package.join("."), (*class, "new", None)),
+        [class, member, onwards @ ..] => (package.join("."), (*class, *member, onwards.last())),
+    };
+    let fits = |(_, known, classes, members): &&(_, &str, &str, &str)| {
+        *known == package && is_among(classes, class) && is_among(members, member)
+    };
+    match (CONDUCTS.iter().find(fits), onwards) {
+        (Some((conduct, ..)), None) => *conduct,
+        (Some((Conduct::Pure, ..)), Some(last)) => method(last),
+        _ if is_among("java javax jdk sun", words.first().unwrap_or(&"")) || package.is_empty() => {
+            Conduct::Unknown
+        }
+        _ => Conduct::Foreign,
+    }
+}
+
+fn method(name: &str) -> Conduct {
+    const PURE: &str = "charAt contains containsKey endsWith equals equalsIgnoreCase getBytes getClass getName \
+        getSimpleName hashCode indexOf isEmpty length matcher matches name ordinal replace size split startsWith \
+        substring toCharArray toLowerCase toMillis toNanos toSeconds toString toUpperCase trim";
+    const MUTATING: &str =
+        "add addAll clear decrementAndGet getAndIncrement incrementAndGet put putAll putIfAbsent";
+    match name {
+        _ if is_among(PURE, name) => Conduct::Pure,
+        _ if is_among(MUTATING, name) => Conduct::Mutates,
+        _ => Conduct::Unknown,
+    }
+}
+
+fn trigger(item: &Item) -> Option<Trigger> {
+    let is_of_an_instance = || {
+        item.references.iter().all(|used| used.timing != Timing::Load)
+            && (item.references.iter().map(|used| used.depth))
+                .chain(item.blind_calls.iter().map(|call| call.depth))
+                .min()
+                .is_some_and(|depth| depth > 0)
+    };
+    match item.kind {
+        Kind::Constructor => Some(Trigger::Construction),
+        Kind::Field | Kind::Initialiser if is_of_an_instance() => Some(Trigger::Construction),
+        // Joining strings, loops, `try` and the collections call these.
+        Kind::Method if is_among("toString hashCode equals compareTo iterator close", item.word()) => {
+            Some(Trigger::Use)
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn conduct_goes_by_the_whole_path() {
+    let pure = ["java.util.List.of", "java.util.HashMap", "java.util.concurrent.TimeUnit.DAYS.toMillis"];
+    assert_eq!(pure.map(conduct), [Conduct::Pure; 3]);
+    let unknown = ["List.of", "java.lang.System.out.println", "java.lang.Math.random"];
+    assert_eq!(unknown.map(conduct), [Conduct::Unknown; 3]);
+    assert_eq!(conduct("lib.List.of"), Conduct::Foreign);
+}
