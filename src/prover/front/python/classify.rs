@@ -1,12 +1,13 @@
 //! What a statement is, and what it does while its module loads.
 
 use bstr::ByteSlice;
-use ruff_python_ast::NodeKind as Is;
+use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
 use super::shapes::{
     IMPORTS, arguments, assignment, callee, decorators, dotted, dotted_text, is_annotation, is_callee,
     last_name, name_of, sole_expression,
 };
+use super::summary::is_true_only_in_a_script;
 use super::syntax::Node;
 use crate::prover::model::{Activity, Copying, Item, Kind, Name, Role};
 
@@ -107,7 +108,7 @@ const WRAPPERS: [&str; 24] = [
 ];
 const WRAPPER_MODULES: [&str; 6] = ["pytest", "unittest", "mock", "attr", "attrs", "typing"];
 
-fn is_immutable_literal(node: Node) -> bool {
+pub fn is_immutable_literal(node: Node) -> bool {
     let is_plain = |part: Node| {
         part.is_any(&[
             Is::ExprNumberLiteral,
@@ -201,10 +202,31 @@ fn is_conditional_import(statement: Node) -> bool {
 }
 
 /// An enum builds its members while it is being defined.
-fn runs_its_own_methods(class: Node) -> bool {
+pub fn runs_its_own_methods(class: Node) -> bool {
     let mut names = class.body().into_iter().flat_map(Node::children).map(name_of);
     arguments(class).any(|base| base.bytes().contains_str("Enum") || base.bytes().contains_str("Flag"))
         && names.any(|name| matches!(&*name, "__init__" | "__new__" | "_generate_next_value_"))
+}
+
+/// `if __name__ == "__main__":` with no other branch.
+fn is_main_guard(statement: Node) -> bool {
+    let Some(Ast::StmtIf(guard)) = statement.ast() else { return false };
+    guard.elif_else_clauses.is_empty() && is_true_only_in_a_script(&guard.test)
+}
+
+/// Whether it does no more than bind names, on whichever path it takes.
+fn only_binds(statement: Node) -> bool {
+    let inner =
+        || statement.children().flat_map(|part| if part.is_block() { Some(part) } else { part.body() });
+    match statement.kind() {
+        Some(Is::StmtIf | Is::StmtTry) => inner().flat_map(Node::children).all(only_binds),
+        Some(Is::StmtFunctionDef | Is::StmtClassDef | Is::StmtTypeAlias | Is::StmtPass) => true,
+        _ => {
+            statement.is_any(&IMPORTS)
+                || assigned_value(statement).is_some()
+                || sole_expression(statement).is_some_and(is_immutable_literal)
+        }
+    }
 }
 
 /// Whether code would mean the same inside a class and outside one.
@@ -286,7 +308,14 @@ fn describe_simple(statement: Node) -> Item {
         None if sole_expression(statement).is_some_and(is_immutable_literal) => {
             item(Role::Statement, Kind::String, Activity::Inert)
         }
-        None => Item { is_variable: true, ..item(Role::Statement, Kind::Statement, Activity::Runs) },
+        None => {
+            let activity = match statement {
+                _ if is_main_guard(statement) => Activity::Starts,
+                _ if only_binds(statement) => activity(statement).max(Activity::Reads),
+                _ => Activity::Runs,
+            };
+            Item { is_variable: true, ..item(Role::Statement, Kind::Statement, activity) }
+        }
         Some(Some(value)) if is_immutable_literal(value) => {
             Item { copying: Copying::IntoNewFiles, ..inert(Kind::Constant) }
         }

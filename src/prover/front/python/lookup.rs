@@ -187,7 +187,17 @@ impl<'a> Lookup<'a> {
             Found::Module(module, assumption) => {
                 let query = Query { is_write: query.is_write && !rest.is_empty(), ..query };
                 let loader = (import.form == Form::Named).then_some(&**importer);
-                assuming(assumption, self.in_module(&module, &inner, loader, query))
+                let mut meaning = self.in_module(&module, &inner, loader, query);
+                let is_spelled_out = import.form == Form::Module && import.member.is_empty();
+                let outer = source.rmatch_indices('.').filter_map(|(dot, _)| source.get(..dot));
+                for name in
+                    [&*source].into_iter().chain(outer).filter(|name| is_spelled_out && name.contains('.'))
+                {
+                    if let Found::Module(submodule, _) = self.modules.find(importer, name) {
+                        self.await_module(&submodule, &mut meaning);
+                    }
+                }
+                assuming(assumption, meaning)
             }
             _ if is_glob && name.starts_with("__") => Vec::new(),
             Found::Missing(name) => Resolution::Missing(name).with(&inner),
@@ -296,6 +306,9 @@ impl<'a> Lookup<'a> {
             return meaning;
         };
         let mut inner = self.in_module(&submodule, rest, None, query);
+        if loader.is_none() {
+            self.await_module(&submodule, &mut inner);
+        }
         if loader.is_none() && !self.is_loaded(&submodule, module, query.user) {
             let assumption = PythonFact::ImportedElsewhere(layout.name_of(&submodule.path()));
             inner
@@ -303,6 +316,14 @@ impl<'a> Lookup<'a> {
                 .for_each(|binding: &mut Binding| binding.assumption = Some(assumption.clone().into()));
         }
         assuming(loader.and_then(|loader| self.modules.unless_installed(loader, &submodule)), inner)
+    }
+
+    /// A submodule is an attribute of its package only once it has loaded. Of several on the way to a name, the
+    /// outermost that loads anything is the last to finish.
+    fn await_module(&self, submodule: &Module, meaning: &mut Meaning) {
+        if let Some(path) = submodule.file.as_ref().filter(|path| !self.loaded_at_once(path).is_empty()) {
+            meaning.iter_mut().for_each(|binding| binding.awaits = Some((path.clone(), usize::MAX)));
+        }
     }
 
     /// Whether `user` or the parent package imports `submodule`, or something inside it.

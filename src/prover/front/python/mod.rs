@@ -2,9 +2,11 @@
 
 mod classify;
 mod dependency;
+mod effects;
 mod export_list;
 mod extraction;
 mod forms;
+mod handling;
 mod import_statements;
 mod imports;
 mod layout;
@@ -24,9 +26,7 @@ mod summary;
 mod syntax;
 mod tokens;
 
-use crate::prover::model::{
-    Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Schedule, StartUp, Unit,
-};
+use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
 use crate::prover::paths;
 use crate::prover::project::python::is_test;
 use crate::prover::resolve::Language;
@@ -73,6 +73,6 @@ const PYTHON: Profile = Profile {
     passing_on: PassingOn::All,
     headers: None,
     embeds_files: false,
-    start_up: StartUp { schedule: Schedule::OnImport, ..StartUp::NOTHING },
+    start_up: effects::START_UP,
     lets_others_assign: true,
 };

@@ -44,6 +44,10 @@ pub struct Outliner<'a> {
     /// By where each is named, which is outside the scope that it belongs to.
     pub parameters: FxHashMap<usize, SymbolId>,
     pub timing: Timing,
+    /// How many functions of the item are around what is being written.
+    pub depth: u8,
+    /// The index of each reference that is called, extended or changed, by its text.
+    pub acted_on: FxHashMap<Span, u32>,
     pub has_lazy_annotations: bool,
     pub in_annotation: bool,
     /// The static methods of the class being written.
@@ -73,6 +77,8 @@ pub fn outline(source: &Arc<[u8]>, plan: &Plan) -> Result<Outline, String> {
             scopes: Vec::new(),
             parameters: FxHashMap::default(),
             timing: Timing::Load,
+            depth: 0,
+            acted_on: FxHashMap::default(),
             has_lazy_annotations: false,
             in_annotation: false,
             static_methods: FxHashSet::default(),
@@ -248,6 +254,9 @@ impl<'a> Outliner<'a> {
         for child in class.children().filter(|child| *child != block) {
             self.part_of_a_definition(child);
         }
+        if classify::runs_its_own_methods(class) {
+            self.blind_call(None);
+        }
         let (colon, mut members) = (layout::extent(block).start, layout::entries(block));
         let is_in_the_head =
             |first: &Entry| first.statement.is_none() && self.newlines_between(colon, first.span.start) == 0;
@@ -270,6 +279,7 @@ impl<'a> Outliner<'a> {
     fn unparsed(&mut self, statement: Node<'a>) {
         self.writer.unparsed(statement.span(), ".");
         self.pass_over(statement.span());
+        self.blind_call(None);
         let (syntax, Some(item)) = (self.syntax, self.writer.current()) else { return };
         let at_load = item.references.iter().map(|used| Reference { timing: Timing::Load, ..used.clone() });
         item.references.extend(at_load.collect::<Vec<_>>());

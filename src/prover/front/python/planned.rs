@@ -9,7 +9,7 @@ use super::plan::Lowering;
 use super::scopes::Scope;
 use super::shapes::{annotation_of, arguments, callee, decorators, dotted, last_name};
 use super::syntax::Node;
-use crate::prover::model::{Item, Kind, Name, Reference, Role, Span, Timing};
+use crate::prover::model::{Handling, Item, Kind, Name, Reference, Role, Span, Timing};
 use crate::prover::project::python::span_of;
 use crate::prover::words::qualified_words;
 
@@ -91,7 +91,8 @@ impl<'a> Outliner<'a> {
         self.pass_over(call.start()..receiver.start());
         self.node(receiver);
         self.pass_over(receiver.end()..head_end);
-        self.writer.mention(target);
+        self.remember(function, &target);
+        self.writer.mention(Reference { handling: Handling::Called, depth: self.depth, ..target });
         // Only one side has a comma after the receiver.
         let rest: Vec<Node> = arguments(call).filter(|argument| *argument != receiver).collect();
         let next = rest.first().map_or(head_end, |next| next.start());
@@ -116,7 +117,14 @@ impl<'a> Outliner<'a> {
         let reference = if plan.is_before {
             let (block, scopes) = (first.parent()?, self.scopes.clone());
             self.extracted.push(Extracted { name: name.clone(), span: span.clone(), block, scopes });
-            Reference { path: vec![name.clone()], offset: span.start, ..Reference::default() }
+            let (handling, depth) = (Handling::Called, self.depth);
+            Reference {
+                path: vec![name.clone()],
+                offset: span.start,
+                handling,
+                depth,
+                ..Reference::default()
+            }
         } else {
             let function = first.descendants().find_map(callee)?;
             self.reference_for(function, &dotted(function)?)?
@@ -138,10 +146,10 @@ impl<'a> Outliner<'a> {
     }
 
     fn extracted_part(&mut self, block: Node<'a>, part: &Span, scopes: Vec<Scope<'a>>) {
-        (self.scopes, self.timing) = (scopes, Timing::Call);
+        (self.scopes, self.timing, self.depth) = (scopes, Timing::Call, 1);
         self.statements(block, part);
         self.write_up_to(part.end);
-        (self.scopes, self.timing) = (Vec::new(), Timing::Load);
+        (self.scopes, self.timing, self.depth) = (Vec::new(), Timing::Load, 0);
     }
 
     pub fn write_extracted_blocks(&mut self) {

@@ -5,7 +5,7 @@ use ruff_python_ast::NodeKind as Is;
 use super::outliner::Outliner;
 use super::scopes::{Level, Scope, Usage, usage};
 use super::syntax::Node;
-use crate::prover::model::{Kind, Name, Reference, Span, SymbolId, Timing, TokenKind};
+use crate::prover::model::{Handling, Kind, Name, Reference, Span, SymbolId, Timing, TokenKind};
 
 /// Types that take parameters at run time, in every Python that has them.
 const SUBSCRIPTABLE: &str = "list dict set frozenset tuple type List Dict Set FrozenSet Tuple Type Optional Union \
@@ -94,6 +94,8 @@ impl<'a> Outliner<'a> {
             offset: node.start(),
             timing: if is_receiver { Timing::Call } else { self.timing },
             is_write: usage != Usage::Read,
+            handling: self.handling(node),
+            depth: self.depth,
             may_raise: self.in_annotation
                 && node.is_first()
                 && node.is_in(Is::ExprSubscript)
@@ -136,8 +138,14 @@ impl<'a> Outliner<'a> {
         let reference = self.reference_for(node, names);
         self.pass_over(node.span());
         match reference {
-            Some(reference) => self.writer.reference(reference, node.span()),
-            None => names.iter().for_each(|name| self.writer.token(self.kind_of(*name), name.span())),
+            Some(reference) => {
+                self.remember(node, &reference);
+                self.writer.reference(reference, node.span());
+            }
+            None => {
+                self.record_assignment_through(node);
+                names.iter().for_each(|name| self.writer.token(self.kind_of(*name), name.span()));
+            }
         }
         if names.len() > 1 {
             self.syntax.comments(node.span()).for_each(|comment| self.comment(comment));
@@ -151,7 +159,8 @@ impl<'a> Outliner<'a> {
             Home::Imported(statements) => statements.iter().map(|statement| statement.start()).collect(),
             Home::Local(_) => return None,
         };
-        Some(Reference { path, offset, timing: Timing::Never, import_statements, ..Reference::default() })
+        let (timing, handling, depth) = (Timing::Never, Handling::Inspected, self.depth);
+        Some(Reference { path, offset, timing, handling, depth, import_statements, ..Reference::default() })
     }
 }
 

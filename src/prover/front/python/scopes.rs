@@ -6,7 +6,7 @@ use ruff_python_ast::{AnyNodeRef as Ast, ExprContext, NodeKind as Is};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::imports;
-use super::shapes::{COMPREHENSIONS, IMPORTS, parameters};
+use super::shapes::{COMPREHENSIONS, IMPORTS, assignment, parameters};
 use super::syntax::Node;
 use crate::prover::model::SymbolId;
 
@@ -49,6 +49,23 @@ pub fn is_bound_here(node: Node) -> bool {
     !node.is(Is::ExprAttribute) && matches!(usage(node), Some(Usage::Write | Usage::Update))
 }
 
+fn is_given_a_literal(name: Node) -> bool {
+    const LITERALS: [Is; 10] = [
+        Is::ExprList,
+        Is::ExprSet,
+        Is::ExprDict,
+        Is::ExprListComp,
+        Is::ExprSetComp,
+        Is::ExprDictComp,
+        Is::ExprNumberLiteral,
+        Is::ExprStringLiteral,
+        Is::ExprBytesLiteral,
+        Is::ExprFString,
+    ];
+    let Some((targets, Some(value))) = name.parent().and_then(assignment) else { return false };
+    targets.len() == 1 && value.is_any(&LITERALS)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Level {
     Function,
@@ -68,6 +85,8 @@ pub struct Scope<'a> {
     pub symbols: FxHashMap<Cow<'a, str>, Option<SymbolId>>,
     /// The statements that import each name.
     pub imported: FxHashMap<String, Vec<Node<'a>>>,
+    /// The names that something other than a literal is assigned to.
+    shared: FxHashSet<Cow<'a, str>>,
     pub globals: FxHashSet<Cow<'a, str>>,
     pub nonlocals: FxHashSet<Cow<'a, str>>,
 }
@@ -75,8 +94,8 @@ pub struct Scope<'a> {
 impl<'a> Scope<'a> {
     /// The scope in which `nodes` run.
     pub fn of(level: Level, nodes: impl IntoIterator<Item = Node<'a>>) -> Self {
-        let (assigned, symbols, imported, globals, nonlocals) = Default::default();
-        let mut scope = Self { level, assigned, symbols, imported, globals, nonlocals };
+        let (assigned, symbols, imported, shared, globals, nonlocals) = Default::default();
+        let mut scope = Self { level, assigned, symbols, imported, shared, globals, nonlocals };
         nodes.into_iter().for_each(|node| scope.collect(node));
         scope
     }
@@ -101,6 +120,13 @@ impl<'a> Scope<'a> {
         self.symbols.contains_key(name)
     }
 
+    pub fn holds_only_literals(&self, name: &str) -> bool {
+        self.level == Level::Function
+            && self.symbols.get(name).is_some_and(Option::is_some)
+            && !self.shared.contains(name)
+            && !self.imported.contains_key(name)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = String> {
         self.assigned.iter().map(|name| name.word().into_owned())
     }
@@ -108,6 +134,9 @@ impl<'a> Scope<'a> {
     fn collect(&mut self, node: Node<'a>) {
         match node.kind() {
             Some(Is::ExprName | Is::Identifier) => {
+                if usage(node) == Some(Usage::Write) && !is_given_a_literal(node) {
+                    self.shared.insert(node.word());
+                }
                 if is_bound_here(node) && self.symbols.insert(node.word(), None).is_none() {
                     self.assigned.push(node);
                 }

@@ -9,7 +9,7 @@ use super::references::is_subscriptable;
 use super::scopes::Level;
 use super::shapes::{arguments, last_name};
 use super::syntax::Node;
-use crate::prover::model::{Mention, Reference, Span, Timing, TokenKind};
+use crate::prover::model::{Handling, Mention, Reference, Span, Timing, TokenKind};
 use crate::prover::words::qualified_words;
 
 /// Whether a string outside an annotation is a type all the same, as in `cast("T", x)` or `List["T"]`.
@@ -101,6 +101,8 @@ impl<'a> Outliner<'a> {
                 path: vec!["__or__".to_owned()],
                 offset: annotation.start(),
                 timing,
+                handling: Handling::Inspected,
+                depth: self.depth,
                 may_raise: true,
                 ..Reference::default()
             });
@@ -121,6 +123,7 @@ impl<'a> Outliner<'a> {
                 path,
                 offset: node.start(),
                 timing,
+                depth: self.depth,
                 ..Reference::default()
             });
         }

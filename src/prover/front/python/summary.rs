@@ -1,6 +1,9 @@
 //! Lists the modules that a file asks for.
 
+use std::cell::LazyCell;
+
 use bstr::ByteSlice;
+use itertools::Itertools;
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, walk_expr, walk_stmt};
 use ruff_python_ast::{CmpOp, Expr, Stmt};
 use ruff_text_size::Ranged;
@@ -30,7 +33,21 @@ pub fn summarise(source: &[u8]) -> Summary {
         }
         None => finder.guess(&source.replace("\0", "").replace("\\\r\n", " ").replace("\\\n", " "), 0),
     }
+    mark_loads_for_effect(source, &mut finder.loads);
     Summary { loads: finder.loads, ..Summary::default() }
+}
+
+/// `import x  # noqa`, where nothing else in the file spells `x`.
+fn mark_loads_for_effect(source: &[u8], loads: &mut [Load]) {
+    let counts = LazyCell::new(|| words(source).counts());
+    for load in loads.iter_mut().filter(|load| load.members.is_empty() && !load.is_glob) {
+        let ahead = source.get(load.offset..source.len().min(load.offset + REACH)).unwrap_or_default();
+        let line = ahead.lines().next().unwrap_or_default();
+        let is_excused = ["noqa", "NOQA", "unused-import"].iter().any(|excuse| line.contains_str(excuse));
+        let code = line.split_str("#").next().unwrap_or_default();
+        load.is_for_effect = is_excused
+            && words(code).last().is_some_and(|name| counts.get(name).is_some_and(|count| *count == 1));
+    }
 }
 
 struct Finder {
@@ -40,18 +57,28 @@ struct Finder {
     has_calls: bool,
 }
 
-/// When the body under a condition runs, if not while the module is imported.
-fn timing_under(test: &Expr) -> Option<Timing> {
+/// `__name__ == "__main__"`, perhaps with more conditions.
+pub fn is_true_only_in_a_script(test: &Expr) -> bool {
     let is_main =
         |side: &Expr| side.as_string_literal_expr().is_some_and(|text| text.value.to_str() == "__main__");
+    let is_own_name = |side: &Expr| side.as_name_expr().is_some_and(|name| name.id == "__name__");
+    match test {
+        Expr::Compare(test) if *test.ops == [CmpOp::Eq] => {
+            let sides = || test.comparators.iter().chain([&*test.left]);
+            sides().any(is_main) && sides().any(is_own_name)
+        }
+        Expr::BoolOp(all) if all.op.is_and() => all.values.iter().any(is_true_only_in_a_script),
+        _ => false,
+    }
+}
+
+/// When the body under a condition runs, if not while the module is imported.
+fn timing_under(test: &Expr) -> Option<Timing> {
     match test {
         Expr::Name(flag) => TYPE_CHECKING_FLAGS.contains(&flag.id.as_str()).then_some(Timing::Never),
         Expr::Attribute(flag) => TYPE_CHECKING_FLAGS.contains(&flag.attr.as_str()).then_some(Timing::Never),
-        Expr::Compare(test) => (*test.ops == [CmpOp::Eq]
-            && test.comparators.iter().chain([&*test.left]).any(is_main))
-        .then_some(Timing::Call),
         Expr::BoolOp(all) if all.op.is_and() => all.values.iter().find_map(timing_under),
-        _ => None,
+        _ => is_true_only_in_a_script(test).then_some(Timing::Call),
     }
 }
 

@@ -96,6 +96,8 @@ impl<'a> Outliner<'a> {
                 this.mark_what_brackets_mean(node);
                 this.mention_imported_module(node);
                 node.children().for_each(|child| this.node(child));
+                this.record_blind_calls(node);
+                this.record_assignment_through(node);
             }),
         }
     }
@@ -169,11 +171,11 @@ impl<'a> Outliner<'a> {
                 }
             }
             let timing = if this.timing == Timing::Never { Timing::Never } else { Timing::Call };
-            let outer = (this.timing, this.receiver);
-            (this.timing, this.receiver) = (timing, receiver);
+            let outer = (this.timing, this.receiver, this.depth);
+            (this.timing, this.receiver, this.depth) = (timing, receiver, this.depth.saturating_add(1));
             this.scopes.push(scope);
             this.node(body);
-            (this.timing, this.receiver) = outer;
+            (this.timing, this.receiver, this.depth) = outer;
         });
         self.scopes.truncate(depth);
     }

@@ -1,0 +1,343 @@
+//! What Python's library, and a few packages that are everywhere, do when they are used at start-up.
+
+use std::sync::LazyLock;
+
+use ruff_python_stdlib::builtins::is_python_builtin;
+use rustc_hash::FxHashMap;
+
+use crate::prover::model::{Conduct, Handling, Item, Schedule, StartUp, Trigger};
+use crate::prover::project::python::{first_name, is_standard};
+
+pub const START_UP: StartUp = StartUp { schedule: Schedule::OnImport, conduct, method, is_offender, trigger };
+
+/// A module or class, and names in it. `*` is whatever else it has, at any depth. Built-ins have no module.
+type Names = &'static [(&'static str, &'static str)];
+
+const PURE: Names = &[
+    (
+        "",
+        "abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate float \
+         format frozenset getattr hasattr hash hex id int isinstance issubclass len list memoryview object oct ord \
+         pow property range repr reversed round set slice staticmethod str sum super tuple type zip Ellipsis \
+         NotImplemented BaseException BaseExceptionGroup Exception ExceptionGroup GeneratorExit KeyboardInterrupt \
+         StopAsyncIteration StopIteration SystemExit __debug__ __doc__ __file__ __name__ __package__",
+    ),
+    ("abc", "*"),
+    (
+        "argparse",
+        "Action ArgumentParser HelpFormatter Namespace RawDescriptionHelpFormatter RawTextHelpFormatter SUPPRESS",
+    ),
+    ("array", "*"),
+    ("ast", "*"),
+    ("asyncio", "Condition Event Lock Protocol Queue Semaphore iscoroutinefunction"),
+    ("base64", "*"),
+    ("binascii", "*"),
+    ("bisect", "bisect bisect_left bisect_right"),
+    ("bytes", "fromhex maketrans"),
+    ("cmath", "*"),
+    ("codecs", "BOM BOM_UTF8 BOM_UTF16 BOM_UTF16_BE BOM_UTF16_LE BOM_UTF32 BOM_UTF32_BE BOM_UTF32_LE"),
+    ("collections", "*"),
+    (
+        "contextlib",
+        "AbstractAsyncContextManager AbstractContextManager ContextDecorator ExitStack asynccontextmanager contextmanager nullcontext suppress",
+    ),
+    ("contextvars", "ContextVar"),
+    ("copy", "*"),
+    ("ctypes", "CFUNCTYPE POINTER Structure Union sizeof"),
+    ("dataclasses", "*"),
+    ("datetime", "*"),
+    ("decimal", "Decimal"),
+    ("dict", "fromkeys"),
+    ("difflib", "*"),
+    ("enum", "*"),
+    ("errno", "*"),
+    ("fnmatch", "*"),
+    ("fractions", "*"),
+    (
+        "functools",
+        "cache cached_property cmp_to_key lru_cache singledispatch singledispatchmethod total_ordering wraps",
+    ),
+    ("hashlib", "*"),
+    ("html", "*"),
+    ("http", "HTTPMethod HTTPStatus"),
+    ("http.HTTPStatus", "*"),
+    (
+        "inspect",
+        "Parameter Signature cleandoc getdoc isclass iscoroutinefunction isfunction ismethod signature",
+    ),
+    ("int", "from_bytes"),
+    ("io", "BufferedIOBase BytesIO IOBase RawIOBase StringIO TextIOBase"),
+    ("ipaddress", "*"),
+    ("json", "JSONDecoder JSONEncoder dumps loads"),
+    ("keyword", "*"),
+    (
+        "logging",
+        "CRITICAL DEBUG ERROR Filter Formatter Handler INFO Logger LoggerAdapter NOTSET NullHandler StreamHandler WARNING",
+    ),
+    ("math", "*"),
+    ("numbers", "*"),
+    ("object", "__init__ __new__"),
+    (
+        "operator",
+        "add and_ attrgetter contains eq ge getitem gt itemgetter le lt mul ne neg not_ or_ sub truediv",
+    ),
+    ("os", "PathLike curdir devnull fsdecode fsencode fspath linesep name pardir pathsep sep"),
+    (
+        "os.path",
+        "basename commonpath commonprefix dirname isabs join normcase normpath sep split splitdrive splitext",
+    ),
+    ("pathlib", "PurePath PurePosixPath PureWindowsPath"),
+    ("platform", "*"),
+    ("posixpath", "basename dirname join normpath split splitext"),
+    ("queue", "*"),
+    ("re", "*"),
+    ("shlex", "*"),
+    ("stat", "*"),
+    ("statistics", "*"),
+    ("str", "format join lower maketrans strip upper"),
+    ("string", "*"),
+    ("struct", "Struct calcsize pack unpack unpack_from"),
+    (
+        "sys",
+        "byteorder executable float_info hexversion implementation intern maxsize maxunicode platform version version_info",
+    ),
+    ("sys.float_info", "*"),
+    ("sys.implementation", "*"),
+    ("sys.platform", "*"),
+    ("sys.version_info", "*"),
+    ("textwrap", "*"),
+    ("threading", "Barrier BoundedSemaphore Condition Event Lock RLock Semaphore local"),
+    ("types", "*"),
+    ("typing", "*"),
+    ("typing_extensions", "*"),
+    ("unicodedata", "*"),
+    ("unittest", "IsolatedAsyncioTestCase SkipTest TestCase expectedFailure skip skipIf skipUnless"),
+    ("unittest.mock", "ANY AsyncMock MagicMock Mock PropertyMock call patch sentinel"),
+    ("unittest.mock.patch", "dict multiple object"),
+    ("urllib.parse", "*"),
+    ("uuid", "UUID uuid3 uuid5"),
+    ("warnings", "deprecated"),
+    ("weakref", "WeakKeyDictionary WeakSet WeakValueDictionary proxy ref"),
+    ("zlib", "*"),
+    ("attr", "Factory dataclass define frozen ib field mutable s"),
+    ("attr.validators", "*"),
+    ("attrs", "Factory define field frozen mutable"),
+    ("attrs.validators", "*"),
+    (
+        "click",
+        "Choice ClickException Command Group ParamType Path argument command group option pass_context pass_obj",
+    ),
+    ("django.utils.functional", "cached_property"),
+    ("django.utils.translation", "gettext_lazy ngettext_lazy pgettext_lazy"),
+    ("mock", "ANY MagicMock Mock call patch sentinel"),
+    ("mock.patch", "dict multiple object"),
+    ("msgspec", "Struct field"),
+    (
+        "numpy",
+        "arange array asarray bool_ dtype e empty eye finfo float16 float32 float64 full iinfo inf int8 int16 int32 int64 linspace nan ndarray ones pi uint8 uint16 uint32 uint64 zeros",
+    ),
+    ("numpy.typing", "*"),
+    ("packaging.specifiers", "*"),
+    ("packaging.version", "*"),
+    ("pydantic", "*"),
+    ("pytest", "approx fixture hookimpl param"),
+    ("pytest.mark", "*"),
+    ("pytest_asyncio", "fixture"),
+    (
+        "torch",
+        "Size Tensor bfloat16 bool compile device dtype enable_grad finfo float16 float32 float64 iinfo inference_mode int8 int16 int32 int64 long no_grad uint8",
+    ),
+    ("torch.autograd", "Function"),
+    ("torch.nn", "Module"),
+    ("torch.utils.data", "Dataset IterableDataset"),
+    ("triton", "Config autotune heuristics jit"),
+    ("triton.language", "constexpr"),
+];
+
+const CALLS_BACK: Names = &[
+    ("", "filter iter map max min sorted"),
+    ("collections", "defaultdict"),
+    ("dataclasses", "field"),
+    ("functools", "partial partialmethod reduce"),
+    ("heapq", "merge nlargest nsmallest"),
+    ("itertools", "*"),
+    ("re", "sub subn"),
+    ("types", "new_class"),
+];
+
+const MUTATES: Names = &[
+    ("", "delattr next setattr"),
+    ("bisect", "insort insort_left insort_right"),
+    ("functools", "update_wrapper"),
+    ("heapq", "heapify heappop heappush heappushpop heapreplace"),
+    ("object", "__setattr__"),
+];
+
+const READS: Names = &[
+    ("datetime.date", "today"),
+    ("datetime.datetime", "now today utcnow"),
+    ("getpass", "getuser"),
+    ("glob", "*"),
+    ("importlib.metadata", "*"),
+    ("importlib.util", "find_spec"),
+    ("locale", "getlocale getpreferredencoding"),
+    ("multiprocessing", "cpu_count"),
+    (
+        "os",
+        "access cpu_count environ getcwd getenv geteuid getpid getuid listdir scandir stat uname urandom walk",
+    ),
+    ("os.environ", "copy get items keys values"),
+    ("os.path", "*"),
+    ("shutil", "get_terminal_size which"),
+    ("socket", "gethostname"),
+    (
+        "sys",
+        "argv base_prefix flags getdefaultencoding getfilesystemencoding getrecursionlimit modules path prefix",
+    ),
+    ("sys.modules", "get"),
+    ("sysconfig", "*"),
+    ("tempfile", "gettempdir"),
+    ("time", "monotonic perf_counter time time_ns"),
+    ("uuid", "uuid1 uuid4"),
+    ("torch.cuda", "device_count get_device_capability is_available"),
+    ("torch.version", "*"),
+];
+
+const OPENS: Names = &[
+    ("logging", "getLogger"),
+    ("pathlib", "Path PosixPath WindowsPath"),
+    ("pathlib.Path", "cwd home"),
+    ("sys", "stderr stdin stdout"),
+    ("structlog", "get_logger"),
+];
+
+const REGISTERS: Names = &[
+    ("absl.flags", "*"),
+    ("django.contrib.auth.models", "AbstractBaseUser AbstractUser"),
+    ("django.db.models", "Model"),
+    ("marshmallow", "Schema"),
+    ("prometheus_client", "Counter Gauge Histogram Info Summary"),
+    ("sqlalchemy.ext.declarative", "declarative_base"),
+    ("sqlalchemy.orm", "DeclarativeBase declarative_base"),
+    ("sqlmodel", "SQLModel"),
+    ("yaml", "YAMLObject"),
+];
+
+/// They act even where only their value seems to be wanted.
+const ACTS: Names = &[
+    ("django", "setup"),
+    ("django.core.asgi", "get_asgi_application"),
+    ("django.core.wsgi", "get_wsgi_application"),
+    ("dotenv", "load_dotenv"),
+    ("numpy.random", "*"),
+    ("pytest", "importorskip"),
+    ("ray", "init"),
+    ("torch", "manual_seed rand randint randn randperm"),
+    ("wandb", "init"),
+];
+
+const METHODS: [(Conduct, &str); 4] = [
+    (
+        Conduct::Pure,
+        "as_posix as_uri bit_length capitalize casefold center copy count decode deleter difference digest encode \
+         endswith expandtabs find findall finditer format format_map from_bytes fromkeys fullmatch get getter group \
+         groupdict groups hex hexdigest index intersection is_absolute isalnum isalpha isascii isdecimal isdigit \
+         isdisjoint isidentifier islower isnumeric isoformat isspace issubset issuperset istitle isupper items join \
+         joinpath keys ljust lower lstrip match partition relative_to removeprefix removesuffix replace rfind \
+         rindex rjust rpartition rsplit rstrip search setter split splitlines startswith strftime strip swapcase \
+         symmetric_difference title to_bytes total_seconds translate union upper values with_name with_stem \
+         with_suffix zfill _asdict _replace",
+    ),
+    (Conduct::CallsBack, "sub subn"),
+    (
+        Conduct::Mutates,
+        "add append appendleft clear difference_update discard extend extendleft insert intersection_update \
+         move_to_end pop popitem popleft remove reverse rotate setdefault sort symmetric_difference_update update",
+    ),
+    (
+        Conduct::Reads,
+        "absolute exists expanduser getChild glob is_dir is_file is_symlink isEnabledFor isatty iterdir read_bytes \
+         read_text resolve rglob stat",
+    ),
+];
+
+/// They patch other modules, register with them, or fix a setting of the process when they load.
+const OFFENDERS: &str = "_distutils_hack ale_py antigravity comet_ml ddtrace.auto eventlet gevent.monkey hdf5plugin \
+    hvplot intel_extension_for_pytorch isaacgym janitor kivy matplotlib.pyplot mpi4py mpl_toolkits.mplot3d \
+    pillow_avif pint_pandas pretty_errors pylab readline rioxarray rlcompleter setuptools sitecustomize \
+    sklearn.experimental swifter this torch_npu torch_xla twisted.internet.reactor unsloth";
+
+pub const CONSTRUCTORS: &str =
+    "__init__ __new__ __post_init__ __attrs_pre_init__ __attrs_post_init__ model_post_init";
+
+static KNOWN: LazyLock<FxHashMap<(&str, &str), Conduct>> = LazyLock::new(|| {
+    let tables = [
+        (Conduct::Pure, PURE),
+        (Conduct::CallsBack, CALLS_BACK),
+        (Conduct::Mutates, MUTATES),
+        (Conduct::Reads, READS),
+        (Conduct::Opens, OPENS),
+        (Conduct::Registers, REGISTERS),
+        (Conduct::Unknown, ACTS),
+    ];
+    let entries = |(conduct, table): (Conduct, Names)| {
+        table
+            .iter()
+            .flat_map(move |(owner, names)| names.split(' ').map(move |name| ((*owner, name), conduct)))
+    };
+    tables.into_iter().flat_map(entries).collect()
+});
+
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    is_python_builtin(name, u8::MAX, false) || name.starts_with("__")
+}
+
+fn conduct(path: &str) -> Conduct {
+    let path = path.trim_end_matches('.');
+    let path = path.strip_prefix("builtins.").unwrap_or(path);
+    let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
+    let around = path.rmatch_indices('.').filter_map(|(dot, _)| Some((path.get(..dot)?, "*")));
+    let listed = [(owner, name)].into_iter().chain(around).find_map(|key| KNOWN.get(&key).copied());
+    let is_an_exception =
+        name.starts_with(char::is_uppercase) && (name.ends_with("Error") || name.ends_with("Warning"));
+    let top = first_name(path);
+    match listed {
+        // `Sequence.register(list)` changes what `isinstance` says, and `global_enum` fills its module.
+        _ if matches!(name, "register" | "global_enum") => Conduct::Unknown,
+        Some(conduct) => conduct,
+        None if !is_standard(top) && !is_built_in(top) => Conduct::Foreign,
+        None if is_an_exception => Conduct::Pure,
+        None => Conduct::Unknown,
+    }
+}
+
+fn method(name: &str) -> Conduct {
+    METHODS.iter().find(|(_, names)| is_among(names, name)).map_or(Conduct::Unknown, |(conduct, _)| *conduct)
+}
+
+fn is_offender(module: &str) -> bool {
+    let module = module.replace('\t', ".");
+    let holds_it =
+        |known: &str| module.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    OFFENDERS.split(' ').any(holds_it)
+}
+
+fn trigger(member: &Item) -> Option<Trigger> {
+    let is_a_descriptor = member.references.iter().any(|used| {
+        matches!(used.handling, Handling::Decorates { .. })
+            && (used.last().ends_with("property") || is_among("setter deleter", used.last()))
+    });
+    match member.word() {
+        _ if member.parent.is_none() => None,
+        "__init_subclass__" | "__attrs_init_subclass__" | "__pydantic_init_subclass__" => {
+            Some(Trigger::Extension)
+        }
+        name if is_among(CONSTRUCTORS, name) => Some(Trigger::Construction),
+        name if is_a_descriptor || (name.starts_with("__") && name.ends_with("__")) => Some(Trigger::Use),
+        _ => None,
+    }
+}
