@@ -13,7 +13,14 @@ use crate::prover::model::{Fact, Item, Kind, Role};
 /// Each item has a copy of the modes, so past this many bytes a digest stands for the earlier ones.
 const MODES_LENGTH: usize = 1000;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    C,
+    Cpp,
+}
+
 pub struct Context<'a> {
+    pub dialect: Dialect,
     pub source: &'a [u8],
     pub writer: Writer,
     /// The branches that are open, each as the directives that lead to it.

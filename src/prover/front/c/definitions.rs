@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::bindings;
-use super::context::{Block, Context};
+use super::context::{Block, Context, Dialect};
 use super::declaration::{Declaration, Function, SPECIFIERS, closer};
 use super::lexer::{Lexeme, Sort, part, span_of, within};
 use super::tokens::{Offsets, Parameters};
+use super::{bindings, effects};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{Access, Activity, Copying, Item, Kind, Name, Role, Visibility};
 
@@ -107,6 +107,10 @@ impl<'a> Context<'a> {
         if is_separable || code.len() == function.head_end + 1 {
             self.writer.skip(body.clone());
         }
+        // Its body is an item of its own, which no name leads to.
+        if let Some(member) = self.writer.current().filter(|_| !declaration.has("default")) {
+            effects::call_anything(member, 1);
+        }
         self.tokens(within(lexemes, body.end..usize::MAX), &Offsets::default(), &Default::default());
         self.writer.end();
         let definition = is_separable.then(|| (within(lexemes, whole).to_vec(), self.conditions()));
@@ -161,8 +165,8 @@ impl<'a> Context<'a> {
             && code
                 .iter()
                 .take(function.head_end)
-                .any(|part| matches!(part.text, "constructor" | "destructor"));
-        let activity = if starts_up { Activity::Computes } else { Activity::Inert };
+                .any(|part| matches!(part.text.trim_matches('_'), "constructor" | "destructor"));
+        let activity = if starts_up { Activity::Runs } else { Activity::Inert };
         self.writer.begin(Item { role, kind, signature, activity, ..placed });
         let mut omitted = self.linkage_keywords(declaration, is_in_its_class);
         let said_elsewhere = members_defaults
@@ -177,6 +181,12 @@ impl<'a> Context<'a> {
         let head = within(lexemes, 0..declaration.offset(function.head_end).unwrap_or(0));
         omitted.extend(head.iter().filter(|part| is_in_its_class && !part.is_code()).map(|part| part.start));
         self.write(lexemes, &omitted, &parameters(declaration, function));
+        if let Some(item) = self.writer.current().filter(|_| starts_up) {
+            effects::run_at_start_up(item);
+            if !function.has_a_body {
+                effects::call_anything(item, 0);
+            }
+        }
         self.writer.end();
     }
 
@@ -193,7 +203,10 @@ impl<'a> Context<'a> {
         let is_alias = ["typedef", "using", "namespace"].iter().any(|keyword| declaration.has(keyword));
         let is_lone_macro = code.last().is_some_and(|last| !matches!(last.text, ";" | "}"));
         match declarators.first().copied() {
-            _ if self.class.is_some() => (item.role, item.kind) = (Role::Field, Kind::Member),
+            name if self.class.is_some() => {
+                (item.role, item.kind) = (Role::Field, Kind::Member);
+                item.is_variable = !is_alias && name.is_some_and(|name| !declaration.is_constant(name));
+            }
             _ if declaration.is_forward_declaration() => {
                 (item.role, item.kind) = (Role::Prototype, Kind::ForwardDeclaration);
                 item.signature = self.spell(code.iter().copied());
@@ -223,7 +236,33 @@ impl<'a> Context<'a> {
         let omitted =
             if self.class.is_none() { self.linkage_keywords(declaration, false) } else { Offsets::default() };
         self.write(lexemes, &omitted, &Parameters::default());
+        self.describe_initialisation(declaration);
         self.writer.end();
+    }
+
+    /// In C the compiler works out each variable's first value.
+    fn describe_initialisation(&mut self, declaration: &Declaration) {
+        let Some(item) = self.writer.current() else { return };
+        let is_dynamic = self.dialect == Dialect::Cpp && !declaration.has("constexpr");
+        let runs = match item.kind {
+            Kind::Variable | Kind::Constant => is_dynamic,
+            Kind::Declaration => is_dynamic && declaration.has_a_value(),
+            Kind::Member => is_dynamic && declaration.has("static") && declaration.has("inline"),
+            _ => item.activity == Activity::Computes,
+        };
+        if !runs {
+            return;
+        }
+        effects::run_at_start_up(item);
+        // A lambda may also be called later.
+        if declaration
+            .code
+            .iter()
+            .tuple_windows()
+            .any(|(one, next)| one.text == "]" && matches!(next.text, "(" | "{"))
+        {
+            effects::call_anything(item, 1);
+        }
     }
 
     fn describe_variable(&self, item: &mut Item, declaration: &Declaration<'_, 'a>, name: usize) {
@@ -237,7 +276,7 @@ impl<'a> Context<'a> {
         item.kind = if item.is_variable { Kind::Variable } else { Kind::Constant };
         if declaration.has("extern") && end + 1 >= code.len() && item.binds.len() == 1 {
             (item.role, item.kind) = (Role::Prototype, Kind::Prototype);
-        } else if declaration.activity(name) != Activity::Inert {
+        } else if self.dialect == Dialect::Cpp && declaration.activity(name) != Activity::Inert {
             item.activity = declaration.activity(name);
         } else if !item.is_variable
             && matches!(part(code, end..), [_, value, _] if matches!(value.sort, Sort::Number | Sort::Text))

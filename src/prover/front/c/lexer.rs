@@ -44,7 +44,7 @@ impl Lexeme<'_> {
 
     /// Whether it is spelled as macros are.
     pub fn is_capitals(&self) -> bool {
-        self.is_name() && self.text.len() > 2 && !self.text.contains(char::is_lowercase)
+        self.is_name() && is_capitals(self.text)
     }
 
     pub fn opens_a_conditional(&self) -> bool {
@@ -54,6 +54,10 @@ impl Lexeme<'_> {
     pub fn continues_a_conditional(&self) -> bool {
         self.text.starts_with("#el")
     }
+}
+
+pub fn is_capitals(word: &str) -> bool {
+    word.len() > 2 && !word.contains(char::is_lowercase)
 }
 
 /// Empty where the range is out of bounds.

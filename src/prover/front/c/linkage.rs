@@ -1,5 +1,7 @@
 //! What the linker and the preprocessor make of an item.
 
+use itertools::Itertools;
+
 use super::files::is_plain_c;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{Access, Fact, ItemRef, Kind, Namespace};
@@ -69,4 +71,12 @@ pub fn names(item: &ItemRef, word: &str) -> bool {
     item.references
         .iter()
         .any(|used| used.namespace != Namespace::Macro && used.path.iter().any(|part| part == word))
+}
+
+/// Whether each use of the type `word` is of a pointer or a reference to it, or as a template's argument.
+pub fn only_points_at(item: &ItemRef, word: &str) -> bool {
+    let texts = item.tokens.iter().map(|token| item.file.text(token.span()));
+    let mut following = texts.tuple_windows().filter(|(text, _)| *text == word.as_bytes()).peekable();
+    following.peek().is_some()
+        && following.all(|(_, next)| matches!(next, b"*" | b"&" | b"&&" | b">" | b">>" | b"const"))
 }

@@ -13,12 +13,12 @@ use super::files::{ENDINGS, is_plain_c};
 use super::includes::{Includes, bound_in};
 use super::linkage::{
     Linkage, default_arguments, is_c_linkage, is_linkable, linkage_of, linked_name, links_to, names,
-    tested_words,
+    only_points_at, tested_words,
 };
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
-    Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Name, Namespace, Reference, Resolution,
-    Timing, TokenKind,
+    Binding, Fact, File, Form, Handling, ImportRef, ItemRef, Kind, Meaning, Name, Namespace, Reference,
+    Resolution, TokenKind,
 };
 use crate::prover::paths;
 use crate::prover::resolve::ChangedPaths;
@@ -100,10 +100,7 @@ impl<'a> Lookup<'a> {
                 {
                     return class.word() != word;
                 }
-                let bases = class
-                    .references
-                    .iter()
-                    .filter(|base| base.timing == Timing::Load && base.namespace != Namespace::Macro);
+                let bases = class.references.iter().filter(|base| base.handling == Handling::Extended);
                 classes.extend(bases.map(|base| base.last().to_owned()));
             }
         }
@@ -163,7 +160,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// What a forward declaration of `name` stands for.
-    fn completed(&self, place: &Place, reference: &Reference, name: &Name, forward: &ItemRef) -> Meaning {
+    fn completed(&self, place: &Place, name: &Name, forward: &ItemRef) -> Meaning {
         let is_it = |item: &ItemRef| item.kind == Kind::Type && item.module == forward.module;
         let mut definitions: Vec<ItemRef> =
             self.changed().get(name).into_iter().flatten().filter(|item| is_it(item)).cloned().collect();
@@ -177,7 +174,7 @@ impl<'a> Lookup<'a> {
                     .is_some()
             };
             !matches!(user.kind, Kind::Prototype | Kind::ForwardDeclaration)
-                && (reference.timing != Timing::Never
+                && (!only_points_at(user, &name.word)
                     || names(user, "delete")
                     || (user.bytes().contains_str(format!("unique_ptr<{name}>"))
                         && user.kind != Kind::Member)
@@ -241,7 +238,7 @@ impl<'a> Lookup<'a> {
         let mut meaning = Meaning::new();
         for (item, gate) in &visible {
             if item.kind == Kind::ForwardDeclaration && items.iter().all(|other| other.kind != Kind::Type) {
-                meaning.extend(self.completed(place, reference, name, item));
+                meaning.extend(self.completed(place, name, item));
             }
             let has_c_linkage =
                 item.conditions.iter().chain(gate.iter().flat_map(|gate| &gate.conditions)).any(is_c_linkage)

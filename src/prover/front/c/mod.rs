@@ -8,6 +8,7 @@ mod context;
 mod declaration;
 mod definitions;
 mod directives;
+mod effects;
 mod extent;
 mod files;
 mod includes;
@@ -25,26 +26,30 @@ mod summary;
 mod tokens;
 
 use crate::prover::model::{
-    Family, Headers, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Schedule, StartUp,
-    Unit,
+    Family, Headers, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit,
 };
 use crate::prover::resolve::Language;
+use context::Dialect;
 use files::{ENDINGS, KIN, is_header, is_plain_c};
 
 pub static LANGUAGE: Language = Language {
-    profiles: &[&C],
+    profiles: &[&C, &CPP],
     resolver: |side, changed| Box::new(resolver::CResolver::new(side, changed)),
     forms: None,
     import_line: None,
 };
 
-const C: Profile = Profile {
-    name: "C and C++",
+const C: Profile =
+    Profile { name: "C", endings: &["c"], outline: |source| outliner::outline(&source, Dialect::C), ..CPP };
+
+/// A header may be either, and is taken for the one in which more can happen.
+const CPP: Profile = Profile {
+    name: "C++",
     family: Family::C,
     endings: &ENDINGS,
     kin: &KIN,
     interpreter: None,
-    outline: |source| outliner::outline(&source),
+    outline: |source| outliner::outline(&source, Dialect::Cpp),
     summarise: summary::summarise,
     // A header may be read as either language, and a source file as only one.
     reads_alike: |from, to| is_header(from) || is_header(to) || is_plain_c(from) == is_plain_c(to),
@@ -73,6 +78,6 @@ const C: Profile = Profile {
         },
     }),
     embeds_files: true,
-    start_up: StartUp { schedule: Schedule::Unordered, ..StartUp::NOTHING },
+    start_up: effects::START_UP,
     lets_others_assign: false,
 };

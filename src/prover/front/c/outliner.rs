@@ -5,11 +5,11 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::context::{Block, Class, Context};
+use super::context::{Block, Class, Context, Dialect};
 use super::declaration::{Declaration, Function, closer};
 use super::lexer::{self, Lexeme, Sort, code_of, part, span_of, within};
 use super::tokens::{Offsets, Parameters};
-use super::{directives, extent};
+use super::{directives, effects, extent};
 use crate::prover::front::syntax::check_line_structure;
 use crate::prover::front::writer::Writer;
 use crate::prover::limits;
@@ -18,7 +18,7 @@ use crate::prover::model::{Form, Import, Item, Kind, Outline, Role};
 
 const ACCESS: [&str; 6] = ["public", "protected", "private", "signals", "Q_SIGNALS", "slots"];
 
-pub fn outline(source: &Arc<[u8]>) -> Result<Outline, String> {
+pub fn outline(source: &Arc<[u8]>, dialect: Dialect) -> Result<Outline, String> {
     check_line_structure(source)?;
     if lexer::has_hidden_splice(source) {
         return Err("it has a trigraph, or a comment marker split by a backslash".to_owned());
@@ -33,8 +33,15 @@ pub fn outline(source: &Arc<[u8]>) -> Result<Outline, String> {
         return Err(format!("it nests more than {} deep", limits::NESTING));
     }
     let (conditionals, blocks, modes, class) = Default::default();
-    let mut context =
-        Context { source, writer: Writer::new(Arc::clone(source)), conditionals, blocks, modes, class };
+    let mut context = Context {
+        dialect,
+        source,
+        writer: Writer::new(Arc::clone(source)),
+        conditionals,
+        blocks,
+        modes,
+        class,
+    };
     context.writer.skip(0..if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
     context.file(&lexemes);
     if !context.conditionals.is_empty() || !context.blocks.is_empty() {
@@ -253,6 +260,11 @@ impl<'a> Context<'a> {
         let is_variable = !declaration.has("typedef") && !declaration.declarators().is_empty();
         let role = if self.class.is_some() { Role::Field } else { Role::Definition };
         self.writer.begin(Item { role, kind: Kind::Type, binds, is_variable, ..placed });
+        let makes_an_object =
+            is_variable && self.dialect == Dialect::Cpp && declaration.text(keyword) != "enum";
+        if let Some(item) = self.writer.current().filter(|_| makes_an_object) {
+            effects::call_anything(item, u8::from(self.class.is_some()));
+        }
         let omitted =
             if self.class.is_none() { self.linkage_keywords(declaration, false) } else { Offsets::default() };
         let is_a_container = self.class.is_none() && declaration.text(keyword) != "enum";

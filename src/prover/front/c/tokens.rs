@@ -1,14 +1,14 @@
 //! Writes an item's tokens, and mentions each name in them once.
 //!
-//! Any word can be a macro, so a keyword, a local or a member is mentioned in the namespace of macros. The timing
-//! of a mention is a load for a base class, and never for a type that is only pointed at.
+//! Any word can be a macro, so a keyword, a local or a member is mentioned in the namespace of macros.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
+use super::effects;
 use super::lexer::{self, Lexeme, Sort};
 use super::locals::Locals;
-use crate::prover::model::{Kind, Mention, Name, Namespace, Reference, SymbolId, Timing, TokenKind};
+use crate::prover::model::{Handling, Kind, Mention, Name, Namespace, Reference, SymbolId, TokenKind};
 
 /// Offsets at which lexemes start.
 pub type Offsets = FxHashSet<usize>;
@@ -86,13 +86,15 @@ impl<'a> Context<'a> {
         let code = self.with_directives_opened(lexemes);
         let locals = Locals::of(&code, parameters);
         let is_class_head = self.writer.current().is_some_and(|item| item.kind == Kind::Type);
-        let (mut seen, mut depth, mut in_bases, mut in_a_test) =
-            (FxHashSet::default(), 0_usize, false, false);
+        let (mut places, mut references) = (FxHashMap::default(), Vec::<Reference>::new());
+        let (mut depth, mut brackets, mut in_bases, mut in_a_test) = (0_usize, 0_usize, false, false);
         let text = |index: usize| code.get(index).map_or("", |lexeme: &Lexeme| lexeme.text);
         for (index, word) in code.iter().enumerate() {
             match word.text {
                 "{" => (depth, in_bases) = (depth + 1, false),
                 "}" => depth = depth.saturating_sub(1),
+                "(" => brackets += 1,
+                ")" => brackets = brackets.saturating_sub(1),
                 ":" => in_bases = is_class_head && depth == 0,
                 _ if word.sort == Sort::Directive => {
                     in_a_test = word.opens_a_conditional() || word.continues_a_conditional()
@@ -108,22 +110,33 @@ impl<'a> Context<'a> {
             });
             let is_macro_only =
                 !word.is_name() || matches!(previous, "." | "->") || locals.at.contains_key(&word.start);
-            let timing = match text(index + 1) {
-                _ if in_bases => Timing::Load,
-                "*" | "&" | "&&" | ">" | ">>" | "const" => Timing::Never,
-                _ => Timing::Call,
+            let handling = match in_bases {
+                _ if is_macro_only => Handling::Inspected,
+                true => Handling::Extended,
+                false => effects::handling(&code, index, brackets > 0),
             };
-            if seen.insert((qualifier, word.text, is_macro_only, timing, in_a_test)) {
-                self.writer.mention(Reference {
+            let key = (qualifier, word.text, is_macro_only, handling == Handling::Called, in_a_test);
+            let place = *places.entry(key).or_insert(references.len());
+            match references.get_mut(place) {
+                Some(earlier) => earlier.handling = effects::stronger(handling, earlier.handling),
+                None => references.push(Reference {
                     mention: if in_a_test { Mention::Tested } else { Mention::Name },
                     path: qualifier.into_iter().chain([word.text]).map(str::to_owned).collect(),
                     namespace: if is_macro_only { Namespace::Macro } else { Namespace::Any },
                     offset: word.start,
-                    timing,
+                    handling,
+                    depth: 1,
                     may_be_local: locals.doubtful.contains(&word.start),
                     ..Reference::default()
-                });
+                }),
             }
+        }
+        if let Some(item) = self.writer.current() {
+            item.references.extend(references);
+            let calls = effects::blind_calls(&code, |word| locals.at.contains_key(&word.start), item);
+            item.blind_calls.extend(calls);
+            // Any local may be a reference to something else.
+            item.assigns_through_locals |= code.iter().any(|part| effects::assigns(part.text));
         }
         self.declare(&locals, code.first().map_or(0, |first| first.start))
     }
