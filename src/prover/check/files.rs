@@ -10,7 +10,7 @@ use super::checker::Checker;
 use super::world::{Spot, World};
 use crate::git::{Entry, Mode};
 use crate::prover::findings::Side;
-use crate::prover::model::{File, Profile};
+use crate::prover::model::{File, Profile, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project;
 use crate::prover::tree::too_large;
@@ -93,9 +93,11 @@ impl Checker<'_> {
             world.files.iter().for_each(|file| self.check_manifest_of(world, &file.path, file.profile));
         }
         let files = self.before.files.iter().chain(self.after.files);
-        // A manifest can move with no source file, and so change how untouched ones are built.
+        // A manifest can move with no source file, and so change how untouched ones are built. So can any
+        // file, where a folder is built as a whole.
         let has_a_manifest = self.changes.paths().any(|path| project::is_manifest(path));
-        let others = self.after.side.store.profiles.iter().copied().filter(|_| has_a_manifest);
+        let others = self.after.side.store.profiles.iter().copied();
+        let others = others.filter(|profile| has_a_manifest || profile.unit == Unit::Folder);
         for profile in files.map(|file| file.profile).chain(others).unique_by(|profile| profile.family) {
             let found = self.after.resolver(profile).project_faults();
             let known =

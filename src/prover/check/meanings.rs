@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
 use super::checker::Checker;
 use super::world::{Spot, World};
 use crate::prover::model::{
@@ -37,19 +40,24 @@ fn guards(binding: &Binding) -> Vec<(ItemRef, usize)> {
 
 /// Importing one thing twice is importing it once.
 fn distinct(meaning: &Meaning) -> Vec<&Binding> {
-    let mut kept: Vec<&Binding> = Vec::new();
-    for mut binding in meaning {
-        let is_repeat = |other: &&Binding| {
+    if meaning.len() < 2 {
+        return meaning.iter().collect();
+    }
+    // Overloads can be many, so each definition has its own list of what is kept, and at which place.
+    let mut kept: FxHashMap<Option<&ItemRef>, Vec<(usize, &Binding)>> = FxHashMap::default();
+    for (place, mut binding) in meaning.iter().enumerate() {
+        let alike = kept.entry(binding.item()).or_default();
+        let is_repeat = |(_, other): &(usize, &Binding)| {
             other.target == binding.target && other.rest == binding.rest && guards(other) == guards(binding)
         };
-        if let Some(earlier) = kept.iter().position(is_repeat).map(|index| kept.remove(index))
+        if let Some((_, earlier)) = alike.iter().position(is_repeat).map(|index| alike.remove(index))
             && (binding.is_type_only() || (binding.assumption.is_some() && earlier.assumption.is_none()))
         {
             binding = earlier;
         }
-        kept.push(binding);
+        alike.push((place, binding));
     }
-    kept
+    kept.into_values().flatten().sorted_by_key(|(place, _)| *place).map(|(_, binding)| binding).collect()
 }
 
 impl Checker<'_> {

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::checker::Checker;
 use super::world::World;
 use crate::prover::findings::Side;
-use crate::prover::model::{File, Overrides, TokenKind};
+use crate::prover::model::{File, Mention, Overrides, TokenKind};
 
 impl Checker<'_> {
     /// Without types, any `.name` may mean a member that entered or left a container, and any
@@ -35,6 +35,7 @@ impl Checker<'_> {
             for reference in item
                 .references
                 .iter()
+                .filter(|reference| reference.mention != Mention::Linked)
                 .filter(|reference| reference.path.iter().skip(1).any(|name| members.contains(name)))
             {
                 let meaning = resolver.reference(&item, reference);

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checker::Checker;
 use super::meanings::describe;
 use super::world::World;
-use crate::prover::model::{Binding, Copying, ItemRef, Meaning, Reference, Resolution, Timing};
+use crate::prover::model::{Binding, Copying, ItemRef, Meaning, Mention, Reference, Resolution, Timing};
 
 /// A reference that moved, or that points at something that moved.
 pub(super) struct Use {
@@ -38,6 +38,14 @@ impl Checker<'_> {
             // A name that now means something else does not account for the import that makes it so.
             let is_accounted_for = follows_a_move && difference.is_none();
             match difference {
+                Some(_) if new.mention == Mention::Linked && old.path == new.path => {
+                    if was.iter().any(|binding| binding.item().is_some()) {
+                        self.note(format!(
+                            "{}: the link to `{new}` no longer leads where it led",
+                            spot().location
+                        ));
+                    }
+                }
                 Some(difference) if old.path == new.path => {
                     self.report(spot(), &name(), &difference);
                     self.record_stranded(&was, after);
@@ -100,6 +108,7 @@ impl Checker<'_> {
         for new in after
             .references
             .iter()
+            .filter(|new| new.mention != Mention::Linked)
             .filter(|new| seen.insert((&new.path, new.namespace, new.timing, &new.local_imports)))
         {
             let alike = earlier.get(&new.path.last()).into_iter().flatten();
@@ -186,6 +195,7 @@ impl Checker<'_> {
         }
         let is_gained = |(place, new): &(usize, &Binding)| {
             !matches!(new.target, Resolution::Builtin(_) | Resolution::Need(_))
+                && !new.may_be_gained
                 && !was.get(*place).into_iter().chain(&was).any(|old| is_same(old, new))
         };
         for (_, new) in is.iter().enumerate().filter(is_gained) {

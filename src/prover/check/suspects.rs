@@ -100,11 +100,16 @@ impl Checker<'_> {
         suspects
     }
 
-    /// Where the files of a folder are one unit, nothing can tell which of them holds an item.
+    /// Where the files of a folder are one unit, nothing can tell which of them holds an item, unless
+    /// only tests have it.
     fn stays_in_its_unit(&self, old: &ItemRef) -> bool {
-        fn unit(file: &File) -> (&str, Option<&String>) {
+        fn unit(file: &File) -> (&str, Option<&String>, bool) {
             let clause = file.imports.iter().find(|import| import.form == Form::Identity);
-            (paths::folder(&file.path), clause.map(|clause| &clause.source))
+            (
+                paths::folder(&file.path),
+                clause.map(|clause| &clause.source),
+                (file.profile.is_entry_point)(&file.path),
+            )
         }
         old.file.profile.unit == Unit::Folder
             && self
@@ -223,7 +228,12 @@ impl Checker<'_> {
                     && (item.parent.is_none() || self.map.changed_container(old))
             })
         });
-        provided.names.extend(arrivals.flat_map(|item| words_of(&item).collect::<Vec<_>>()));
+        for item in arrivals {
+            provided.names.extend(words_of(&item));
+            if profile.unit == Unit::Folder {
+                guard_members_of(&item, provided);
+            }
+        }
         lost
     }
 

@@ -55,6 +55,8 @@ pub struct Binding {
     pub is_optional: bool,
     /// Among the same: to lose it can stop the item from compiling, and can do nothing else.
     pub is_checked_by_a_build: bool,
+    /// Among the same: to gain it does no harm.
+    pub may_be_gained: bool,
 }
 
 /// Each way, in the order in which they take effect.
@@ -101,6 +103,7 @@ impl Binding {
             awaits: None,
             is_optional: false,
             is_checked_by_a_build: false,
+            may_be_gained: false,
         }
     }
 

@@ -43,6 +43,8 @@ pub enum Mention {
     Called(Option<usize>),
     /// Something that the language uses although the text does not name it, as JSX does its factory.
     Implicit,
+    /// A link in a doc comment. It may follow what moved, and is harmless if it does not.
+    Linked,
     /// The place of the file itself.
     OwnPlace,
 }
