@@ -1,45 +1,44 @@
 //! What a Go item relies on without naming it.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
-use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 
-use super::declarations::is_exported;
+use super::members::Members;
 use super::names::Names;
+use super::native::Native;
+use super::reflection::Reflection;
 use crate::prover::model::facts::GoFact;
-use crate::prover::model::{
-    Activity, Binding, Fact, ItemRef, Kind, Meaning, Mention, Name, Namespace, Resolution, TokenKind,
-};
+use crate::prover::model::{Activity, Binding, Fact, ItemRef, Kind, Meaning, Mention, Name, Resolution};
 use crate::prover::paths;
-use crate::prover::project::go::Package;
-
-/// Each type that has a member of one name, and whether that is a method.
-type Owners = Rc<BTreeMap<String, bool>>;
+use crate::prover::project::go::{Package, is_test};
 
 #[derive(Default)]
 pub struct Needs {
-    /// By folder, package and member.
-    owners: RefCell<FxHashMap<[String; 3], Owners>>,
+    members: Members,
+    native: Native,
+    reflection: Reflection,
     spans_builds: OnceCell<bool>,
-}
-
-fn members_of(item: &ItemRef) -> impl Iterator<Item = &str> {
-    let names = item.visibilities.iter().map(|own| &own.name);
-    names.filter(|name| name.namespace == Namespace::Member).map(|name| name.word.as_str())
+    spans_folders: OnceCell<bool>,
 }
 
 impl Needs {
     pub fn of(&self, names: &Names, item: &ItemRef) -> Meaning {
-        let imports = |source: &str| item.file.imports.iter().any(|import| import.source == source);
-        let embeds = item.references.iter().any(|used| used.mention == Mention::Embedded);
-        let directives = [(embeds, "embed"), (item.bytes().contains_str("//go:linkname"), "unsafe")];
-        let directives = directives.into_iter().filter(|(is_used, source)| *is_used && imports(source));
-        let facts = (self.members(names, item).into_iter())
-            .chain(directives.map(|(_, source)| GoFact::ImportOf(source)))
-            .chain(self.requirements(names, item));
+        let folders = || names.packages.changed.iter().map(|path| paths::folder(path));
+        // Only then can code have changed its package, or a name its first letter.
+        let spans_folders = *self.spans_folders.get_or_init(|| !folders().all_equal());
+        let references = item.references.iter().filter(|_| spans_folders || is_test(&item.file.path));
+        let used = references
+            .flat_map(|used| names.reference(item, used))
+            .filter_map(|binding| binding.item().cloned());
+        let used = used.unique().collect_vec();
+        let embeds = item.references.iter().any(|used| used.mention == Mention::Embedded)
+            && item.file.imports.iter().any(|import| import.source == "embed");
+        let embed =
+            Binding { is_checked_by_a_build: true, ..Binding::within_reach(GoFact::ImportOf("embed"), true) };
+        let seen = if spans_folders { self.reflection.needs(names, item, &used) } else { Vec::new() };
+        let facts = seen.into_iter().chain(self.requirements(names, item));
         let preamble =
             item.mentions("C").then(|| item.file.all_items().find(|other| other.kind == Kind::CgoImport));
         // Nothing names these, so they take effect only in their own package.
@@ -56,58 +55,11 @@ impl Needs {
             .map(|fact| Resolution::Need(fact.into()))
             .chain(places)
             .map(|target| Binding::to(target, &[]))
+            .chain(embeds.then_some(embed))
+            .chain(self.members.needs(names, item))
+            .chain(self.native.needs(names, item))
+            .chain(names.test_needs(item, &used))
             .collect()
-    }
-
-    /// Unexported members stay behind in their package.
-    fn members(&self, names: &Names, item: &ItemRef) -> Vec<GoFact> {
-        // Only a type of its own package can have an interface's unexported method.
-        let is_an_interface =
-            matches!(item.kind, Kind::Type | Kind::TypeAlias) && item.has_token("interface");
-        let selected = item.references.iter().flat_map(|used| {
-            if item.is_unparsed || matches!(used.mention, Mention::Key(_)) { &used.path } else { used.rest() }
-        });
-        let members: BTreeSet<&str> = (item.texts(TokenKind::Member).filter_map(|text| text.to_str().ok()))
-            .chain(members_of(item).filter(|_| is_an_interface))
-            .chain(selected.map(String::as_str))
-            .filter(|member| !is_exported(member))
-            .collect();
-        let mentioned: BTreeSet<&String> = item.references.iter().flat_map(|used| &used.path).collect();
-        let mut needs = Vec::new();
-        for member in members {
-            let owners = self.owners(names, &item.file.path, member);
-            needs.extend((!owners.is_empty()).then(|| GoFact::Member(member.to_owned())));
-            let implementers =
-                owners.iter().take_while(|_| is_an_interface).filter(|(_, is_a_method)| **is_a_method);
-            let known = mentioned.iter().filter_map(|word| owners.get_key_value(*word)).chain(implementers);
-            needs.extend(known.map(|(owner, _)| GoFact::MemberOf {
-                owner: owner.to_lowercase(),
-                member: member.to_owned(),
-            }));
-        }
-        needs
-    }
-
-    fn owners(&self, names: &Names, path: &str, member: &str) -> Owners {
-        let folder = names.packages.folder(paths::folder(path));
-        let package = folder.package_of(path);
-        let list = || {
-            let mut owners = BTreeMap::new();
-            for file in
-                folder.declaring(package, member).filter_map(|path| names.packages.side.file(path).ok())
-            {
-                for owner in
-                    file.all_items().filter(|owner| members_of(owner).any(|declared| declared == member))
-                {
-                    let word =
-                        owner.binds.first().map(|name| name.owner.as_ref().unwrap_or(&name.word).clone());
-                    *owners.entry(word.unwrap_or_default()).or_default() |= owner.kind == Kind::Method;
-                }
-            }
-            Rc::new(owners)
-        };
-        let key = [paths::folder(path), package, member].map(str::to_owned);
-        Rc::clone(self.owners.borrow_mut().entry(key).or_insert_with(list))
     }
 
     /// Another module may get another version of a dependency, or a fork of it.

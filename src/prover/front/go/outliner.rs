@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar::{GRAMMAR, field, kind};
@@ -47,8 +48,7 @@ fn write(source: &Arc<[u8]>, root: Node, masked: FxHashSet<usize>) -> Result<Out
     let writer = Writer::new(Arc::clone(source));
     let mut outliner = Outliner { writer, masked, has_package, has_code, locals, own_names, references };
     outliner.body(root.children());
-    let head = root.children().take_while(|node| !node.is(kind::package_clause));
-    let constraints = head.filter(|node| is_constraint(*node)).map(|line| constraint(&squeezed(line)));
+    let constraints = constraints(source, root).into_iter().map(|line| constraint(&squeezed(line)));
     let cgo = outliner.writer.items.iter().any(|item| item.kind == Kind::CgoImport).then_some(GoFact::Cgo);
     let conditions: Vec<Fact> = constraints.chain(cgo).map(Fact::from).collect();
     for item in outliner.writer.items.iter_mut() {
@@ -58,11 +58,33 @@ fn write(source: &Arc<[u8]>, root: Node, masked: FxHashSet<usize>) -> Result<Out
     outliner.writer.finish()
 }
 
+fn is_an_old_constraint(node: Node) -> bool {
+    node.bytes().strip_prefix(b"//").is_some_and(|text| text.trim_ascii_start().starts_with(b"+build"))
+}
+
 fn is_constraint(node: Node) -> bool {
-    node.is(kind::comment)
-        && ["//go:build", "// +build", "//+build", "//go:debug"]
-            .iter()
-            .any(|start| node.bytes().starts_with_str(start))
+    is_an_old_constraint(node)
+        || node.bytes().starts_with(b"//go:build")
+        || node.bytes().starts_with(b"//go:debug")
+}
+
+/// Those that the go command obeys. It reads `+build` only among the first line comments, above a blank line.
+fn constraints<'a>(source: &[u8], root: Node<'a>) -> Vec<Node<'a>> {
+    let head: Vec<Node> = root.children().take_while_inclusive(|node| node.is(kind::comment)).collect();
+    let lines = head.iter().take_while_inclusive(|node| node.bytes().starts_with(b"//")).tuple_windows();
+    let is_apart = |(one, next): &(&Node, &Node)| {
+        source.get(one.end()..next.start()).is_some_and(|gap| gap.find_iter("\n").count() > 1)
+    };
+    let end = lines.filter(is_apart).last().map_or(0, |(last, _)| last.end());
+    let starts_its_line = |node: &Node| {
+        let line =
+            source.get(..node.start()).and_then(|before| before.rsplit_str("\n").next()).unwrap_or_default();
+        line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty()
+    };
+    let is_obeyed = |node: &Node| {
+        is_constraint(*node) && starts_its_line(node) && (node.end() <= end || !is_an_old_constraint(*node))
+    };
+    head.iter().copied().filter(is_obeyed).collect()
 }
 
 /// `nil` and its like are names that a package may declare anew.

@@ -1,6 +1,6 @@
 //! The files of each folder, by their summaries.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
@@ -11,6 +11,7 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::{Package, Project, is_ignored, is_test, name_conditions};
 use crate::prover::resolve::ChangedPaths;
 use crate::prover::tree::Snapshot;
+use crate::prover::words::words;
 
 #[derive(Default)]
 pub struct Folder {
@@ -24,6 +25,8 @@ pub struct Folder {
     votes: FxHashMap<String, usize>,
     by_word: FxHashMap<String, Vec<TreePath>>,
     unread: Vec<TreePath>,
+    /// Every word in its test files.
+    tested: OnceCell<FxHashSet<Vec<u8>>>,
     /// Each file that imports a package with a dot, and the import path.
     pub dot_imports: Vec<(TreePath, String)>,
 }
@@ -45,6 +48,13 @@ impl Folder {
         self.name.as_deref() == Some(self.package_of(path))
     }
 
+    pub fn has_a_test_that_spells(&self, side: &Snapshot, word: &str) -> bool {
+        let read =
+            |path: &TreePath| words(&side.bytes(path).unwrap_or_default()).map(<[u8]>::to_vec).collect_vec();
+        let list = || self.files.iter().filter(|path| is_test(path)).flat_map(read).collect();
+        self.tested.get_or_init(list).contains(word.as_bytes())
+    }
+
     pub fn has_an_odd_clause(&self, path: &str) -> bool {
         let package = self.package_of(path);
         (self.clauses.len() > 1 && self.votes.get(package.trim_end_matches("_test")) == Some(&1))
@@ -57,6 +67,7 @@ type Imported = Rc<[String]>;
 pub struct Packages<'a> {
     pub side: &'a Snapshot<'a>,
     pub project: Project<'a>,
+    pub changed: ChangedPaths,
     folders: RefCell<FxHashMap<String, Rc<Folder>>>,
     imported: RefCell<FxHashMap<(String, bool), Imported>>,
 }
@@ -65,7 +76,8 @@ impl<'a> Packages<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
         Self {
             side,
-            project: Project::new(side, changed),
+            project: Project::new(side, Rc::clone(&changed)),
+            changed,
             folders: RefCell::default(),
             imported: RefCell::default(),
         }

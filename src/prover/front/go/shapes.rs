@@ -11,8 +11,8 @@ pub enum Shape<'a> {
     Other,
 }
 
-/// The type is the last part of a declaration, and its first token tells.
-pub fn of(item: &ItemRef) -> Shape<'_> {
+/// The first token of the last part of a declaration.
+pub fn last_part(item: &ItemRef) -> usize {
     let (mut depth, mut start) = (0_usize, 0);
     for (index, token) in item.tokens.iter().enumerate() {
         match token.kind {
@@ -24,9 +24,15 @@ pub fn of(item: &ItemRef) -> Shape<'_> {
             }
         }
     }
+    start
+}
+
+/// The type is the last part of its declaration, and its first token tells.
+pub fn of(item: &ItemRef) -> Shape<'_> {
     let is_one_type =
         matches!(item.kind, Kind::Type | Kind::TypeAlias) && item.binds.len() == 1 && !item.is_unparsed;
-    let first = item.tokens.iter().skip(start).find(|token| is_one_type && token.start < token.end);
+    let start = if is_one_type { last_part(item) } else { item.tokens.len() };
+    let first = item.tokens.iter().skip(start).find(|token| token.start < token.end);
     match first.map(|token| (token.kind, item.file.text(token.span()))) {
         Some((TokenKind::Reference(index), _)) => {
             item.references.get(index as usize).map_or(Shape::Other, Shape::Like)

@@ -1,5 +1,7 @@
 //! Facts about Go code.
 
+use std::collections::BTreeSet;
+
 use derive_more::Display;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
@@ -42,6 +44,12 @@ pub enum GoFact {
     ImportOf(&'static str),
     #[display("`{_0}`")]
     Requirement(String),
+    #[display("the name `{_0}`, which the program can see")]
+    KnownAs(String),
+    #[display("the name `{_0}`, which encoding/xml gives its element")]
+    Element(String),
+    #[display("a place outside the tests")]
+    Shipped,
 
     // Assumptions.
     #[display("the repository is checked out as {_0}")]
@@ -77,4 +85,7 @@ pub enum GoFact {
     /// It holds of any edited manifest, and so is only new if a manifest came or went.
     #[display("untouched Go files in `{folder}/` that are built by {}", manifest.as_deref().unwrap_or("no manifest"))]
     BuiltBy { folder: String, manifest: Option<String> },
+    /// The same, for the conditions and the id of each native file of a folder.
+    #[display("other assembly or C beside this file")]
+    BuiltWith(BTreeSet<(Vec<GoFact>, String)>),
 }

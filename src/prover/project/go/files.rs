@@ -55,3 +55,23 @@ pub fn name_conditions(path: &str) -> Vec<GoFact> {
     ];
     facts.into_iter().flatten().collect()
 }
+
+pub fn is_native(path: &str) -> bool {
+    paths::has_ending(
+        path,
+        &["s", "S", "sx", "syso", "h", "c", "cc", "cpp", "cxx", "hh", "hpp", "m", "f", "swig"],
+    )
+}
+
+/// The assembly, objects and C that are built with the Go files of a folder.
+pub fn native_files(side: &Snapshot, folder: &str) -> Vec<String> {
+    let mut files = side.files_in(folder, "");
+    files.retain(|path| is_native(path));
+    let uses_cgo = |path: &String| {
+        side.summary(path).is_some_and(|file| file.loads.iter().any(|load| load.source == "C"))
+    };
+    let is_built = files.is_empty()
+        || files.iter().any(|path| paths::has_ending(path, &["s", "syso"]))
+        || side.files_in(folder, ".go").iter().any(uses_cgo);
+    if is_built { files } else { Vec::new() }
+}

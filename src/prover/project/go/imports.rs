@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::files::{has_sources, vendoring};
+use super::files::{has_sources, is_native, name_conditions, native_files, vendoring};
 use super::gopath::{Gopath, splits};
 use super::manifest::Target;
 use super::modules::{Build, MODULE, Modules, Source, WORKSPACE};
@@ -239,6 +239,16 @@ impl<'a> Project<'a> {
                 let manifest =
                     self.modules.nearest(folder, paths::name(path)).map(|placed| placed.path.to_string());
                 faults.push((path.clone(), GoFact::BuiltBy { folder: folder.to_owned(), manifest }));
+            }
+        }
+        let native = self.changed.iter().filter(|path| is_native(path)).map(|path| paths::folder(path));
+        for folder in native.collect::<BTreeSet<_>>() {
+            let sources = self.side.files_in(folder, ".go");
+            if let Some(user) = sources.iter().find(|path| !self.changed.contains(path.as_str())) {
+                let built =
+                    |path: &String| Some((name_conditions(path), self.side.entry(path)?.id.to_string()));
+                let files = native_files(self.side, folder).iter().filter_map(built).collect();
+                faults.push((user.as_str().into(), GoFact::BuiltWith(files)));
             }
         }
         faults

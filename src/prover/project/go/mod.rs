@@ -7,5 +7,5 @@ mod manifest;
 mod modules;
 mod standard;
 
-pub use files::{constraint, is_ignored, is_test, name_conditions};
+pub use files::{constraint, has_sources, is_ignored, is_test, name_conditions, native_files, vendoring};
 pub use imports::{Link, Package, Project};
