@@ -1,17 +1,17 @@
 //! Which members Java code may use on values whose types are not known, and what it overrides.
 
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::classes::{arity, package_of};
+use super::classes::{arity, constructors, is_inner, is_static, package_of};
+use super::jdk;
+use super::members::outside_members;
 use super::world::{Viewer, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
-    Access, Binding, Item, ItemRef, Kind, Meaning, Mention, Namespace, Reference, Role, TokenKind,
+    Access, Binding, Handling, ItemRef, Kind, Meaning, Mention, Namespace, Reference, Resolution, TokenKind,
 };
 
 /// How a member is used.
@@ -20,57 +20,103 @@ enum Use {
     Read,
     /// With this many arguments, if that is known.
     Call(Option<usize>),
+    /// As in `outer.new Inner()`.
+    Inner,
 }
 
 impl Use {
     fn fits(self, member: &ItemRef) -> bool {
         match self {
-            Self::Read => member.kind == Kind::Field,
+            Self::Read => true,
             Self::Call(count) => {
-                member.kind != Kind::Field
-                    && count.is_none_or(|count| count == arity(member) || member.bytes().contains_str("..."))
+                count.is_none_or(|count| count == arity(member) || member.signature.ends_with("...,"))
+            }
+            Self::Inner => is_inner(member),
+        }
+    }
+
+    fn namespace(self) -> Namespace {
+        match self {
+            Self::Read => Namespace::Value,
+            Self::Call(_) => Namespace::Method,
+            Self::Inner => Namespace::Type,
+        }
+    }
+}
+
+/// The members that an item uses and that no reference of it resolves.
+#[derive(Default)]
+struct Uses {
+    all: BTreeSet<(String, Use)>,
+    of_values: BTreeSet<String>,
+    /// Those after `this` or `super`.
+    of_its_own: BTreeSet<String>,
+}
+
+impl Uses {
+    fn of(item: &ItemRef, meanings: &[Meaning]) -> Self {
+        let mut uses = Self::default();
+        let tokens = item
+            .tokens
+            .iter()
+            .filter(|token| token.start < token.end && !matches!(token.kind, TokenKind::Prose(_)));
+        let texts = [(TokenKind::Close, &b""[..])]
+            .into_iter()
+            .chain(tokens.map(|token| (token.kind, item.file.text(token.span()))));
+        for ((_, before), (_, receiver), (_, previous), (kind, word), (_, next)) in texts.tuple_windows() {
+            if kind == TokenKind::Member {
+                let word = word.to_str_lossy().into_owned();
+                let is_own = matches!(receiver, b"this" | b"super") && before != b".";
+                (if is_own { &mut uses.of_its_own } else { &mut uses.of_values }).insert(word.clone());
+                uses.all.extend((previous == b"new").then(|| (word.clone(), Use::Inner)));
+                uses.all.extend((next != b"(" && previous == b".").then_some((word, Use::Read)));
             }
         }
-    }
-}
-
-/// Whether only a value or a `new` can reach it.
-fn is_of_an_instance(member: &ItemRef) -> bool {
-    member.parent.is_some() && member.role != Role::Standalone && member.kind != Kind::Type
-}
-
-fn uses(item: &ItemRef) -> BTreeSet<(String, Use)> {
-    let is_a_call = |end: u32| item.file.text_from(end as usize).trim_ascii_start().starts_with(b"(");
-    let fields = item.tokens.iter().filter(|token| token.kind == TokenKind::Member && !is_a_call(token.end));
-    let mut uses: BTreeSet<_> =
-        fields.map(|token| (item.file.text(token.span()).to_str_lossy().into_owned(), Use::Read)).collect();
-    for reference in &item.references {
-        let fields =
-            reference.rest().iter().rev().skip(usize::from(reference.namespace == Namespace::Method));
-        uses.extend(fields.map(|word| (word.clone(), Use::Read)));
-        if let Mention::Called(count) = reference.mention {
-            uses.insert((reference.first().to_owned(), Use::Call(count)));
-            uses.extend(item.is_unparsed.then(|| (reference.first().to_owned(), Use::Read)));
+        for (reference, meaning) in item.references.iter().zip(meanings) {
+            if let Mention::Called(count) = reference.mention {
+                uses.all.insert((reference.first().to_owned(), Use::Call(count)));
+                uses.all.extend(item.is_unparsed.then(|| (reference.first().to_owned(), Use::Read)));
+                uses.of_values.extend(item.is_unparsed.then(|| reference.first().to_owned()));
+            }
+            for rest in meaning.iter().filter(|binding| binding.item().is_some()).map(|binding| &binding.rest)
+            {
+                let fields = rest.iter().rev().skip(usize::from(reference.namespace == Namespace::Method));
+                uses.all.extend(fields.map(|word| (word.clone(), Use::Read)));
+                uses.of_values.extend(rest.iter().cloned());
+            }
         }
+        uses
     }
-    uses
 }
 
-/// The classes that the code names, is in, or uses a field of, among other words.
-fn named_classes(item: &ItemRef) -> FxHashSet<&str> {
-    fn words(user: &Item) -> impl Iterator<Item = &str> {
-        user.references.iter().flat_map(|used| &used.path).map(String::as_str)
-    }
-    let file = &item.file;
-    let used = words(item).unique().flat_map(|word| file.items_named(word)).map(|id| &file.items[id]);
-    let fields = used.filter(|member| member.kind == Kind::Field);
-    let mut named: FxHashSet<&str> =
-        fields.flat_map(|field| &field.references).map(Reference::first).collect();
-    for (id, user) in file.lineage(item.id).map(|id| (id, &file.items[id])) {
-        let is_within = (user.parent.is_some() || item.parent == Some(id)) && item.role != Role::Standalone;
-        named.extend(words(user).chain(is_within.then(|| user.word())));
-    }
-    named
+/// What a use of one name needs of one class, given the members that fit and whether it can reach each.
+fn needs_of(
+    class: &str,
+    (name, used): &(String, Use),
+    members: &[(ItemRef, bool)],
+    has_others: bool,
+) -> Vec<(JavaFact, bool)> {
+    let open = members
+        .iter()
+        .filter(|(_, is_open)| *is_open)
+        .map(|(member, _)| &member.signature)
+        .unique()
+        .collect_vec();
+    let (class, name) = (class.to_owned(), name.clone());
+    let Use::Call(_) = used else {
+        return Vec::from_iter((!open.is_empty()).then_some((JavaFact::Field { class, name }, false)));
+    };
+    // Which overload is chosen depends on which can be seen, and the code compiles either way.
+    let count = open.len() + usize::from(has_others);
+    let methods = open.iter().map(|signature| {
+        let parameters = signature.trim_end_matches(',').to_owned();
+        (JavaFact::Method { class: class.clone(), name: name.clone(), parameters }, count > 1)
+    });
+    let closed = members.iter().filter(|(_, is_open)| !is_open && count > 0).map(|(member, _)| {
+        let parameters = member.signature.trim_end_matches(',').to_owned();
+        (JavaFact::WithoutOverload { class: class.clone(), name: name.clone(), parameters }, true)
+    });
+    methods.chain(closed).collect()
 }
 
 impl World<'_> {
@@ -83,110 +129,119 @@ impl World<'_> {
         });
         let is_wider = |other: &ItemRef| other.signature == item.signature && other.access() > item.access();
         if !namesakes.iter().filter_map(Binding::item).any(is_wider) {
-            namesakes.push(Binding::within_reach(JavaFact::WideEnough, true));
+            namesakes.push(Binding {
+                is_checked_by_a_build: true,
+                ..Binding::within_reach(JavaFact::WideEnough, true)
+            });
         }
         namesakes
     }
 
-    /// The other methods or constructors of a member's class that have its name, and that more code can see.
-    fn overloads(&self, member: &ItemRef) -> Vec<ItemRef> {
-        let Some(class) = member.container() else { return Vec::new() };
-        let mut all = match member.kind {
-            Kind::Constructor => {
-                let inside = class.file.inside(class.id).map(|id| class.file.item(id));
-                inside
-                    .filter(|other| other.kind == Kind::Constructor && other.parent == member.parent)
-                    .collect_vec()
-            }
-            _ => self
-                .members(&class, member.word(), Namespace::Method)
-                .iter()
-                .filter_map(Binding::item)
-                .cloned()
-                .collect(),
+    /// Whether `user` may use a member by way of a value of `class`, which is not `this`.
+    fn is_open_on_a_value(&self, member: &ItemRef, class: &ItemRef, user: &ItemRef) -> bool {
+        let is_its_own_kind = || {
+            let classes = self.hierarchy(class);
+            member.kind != Kind::Constructor
+                && user.file.lineage(user.id).any(|id| classes.contains(&user.file.item(id)))
         };
-        all.retain(|other| other.signature != member.signature && other.access() > member.access());
-        all
+        let is_guarded = member.access() == Access::Protected
+            && !is_static(member)
+            && package_of(&member.file) != package_of(&user.file);
+        [member, class].iter().all(|item| self.is_accessible(item, Viewer::of(user)))
+            && (!is_guarded || is_its_own_kind())
     }
 
-    /// The instance members of the changed files, and those that are not public in the types that they name or in
-    /// their supertypes, by name.
-    fn guarded_members(&self) -> &FxHashMap<String, Vec<ItemRef>> {
-        self.guarded_members.get_or_init(|| {
-            let sources = self.changed.iter().filter(|path| path.ends_with(".java"));
-            let changed = sources.filter_map(|path| self.side.file(path).ok()).collect_vec();
-            let references = changed.iter().flat_map(|file| &file.items).flat_map(|item| &item.references);
-            let words: BTreeSet<&String> = references.flat_map(|used| &used.path).collect();
-            let mut neighbours = BTreeSet::new();
-            for file in &changed {
-                let imported = file.imports.iter().filter_map(|import| import.source.rsplit_once('.'));
-                neighbours.extend(imported.map(|(package, _)| package).chain([package_of(file)]));
-                neighbours.extend(file.imports_named("").map(|id| file.imports[id].source.as_str()));
-            }
-            let paths = neighbours
-                .into_iter()
-                .cartesian_product(&words)
-                .flat_map(|(package, word)| self.project.packages().declaring(package, word));
-            let named = paths
-                .filter(|path| !self.changed.contains(*path))
-                .filter_map(|path| self.side.file(path).ok());
-            let with_supertypes = named.chain(changed.iter().cloned()).flat_map(|file| {
-                let classes = file.all_items().filter(|item| item.kind == Kind::Type).collect_vec();
-                classes.into_iter().flat_map(|class| self.hierarchy(&class)).map(|class| class.file)
-            });
-            let mut members: FxHashMap<String, Vec<ItemRef>> = FxHashMap::default();
-            for file in with_supertypes.unique_by(|file| file.path.clone()) {
-                let is_guarded =
-                    |member: &ItemRef| member.access() < Access::Public || self.changed.contains(&file.path);
-                for member in file.all_items().filter(is_of_an_instance).filter(is_guarded) {
-                    for own in &member.visibilities {
-                        members.entry(own.name.word.clone()).or_default().push(member.clone());
-                    }
-                }
-            }
-            members
-        })
-    }
-
-    /// A member counts for itself if the code names its class, and otherwise only by its name.
-    pub fn members_in_reach(&self, item: &ItemRef) -> Meaning {
-        let (mut needs, named) = (BTreeSet::new(), OnceCell::new());
-        for (name, used) in uses(item) {
-            let declared = self.guarded_members().get(&name).into_iter().flatten();
-            for member in declared.filter(|member| used.fits(member)) {
-                let is_in_reach = |member: &ItemRef| self.is_accessible(member, Viewer::of(item));
-                // Which overload is chosen depends on which can be seen, and the code compiles either way.
-                let has_a_rival = used != Use::Read
-                    && member.access() < Access::Public
-                    && self.overloads(member).iter().any(|other| used.fits(other) && is_in_reach(other));
-                let class = member.container().map(|class| class.word().to_owned()).unwrap_or_default();
-                let is_named = named.get_or_init(|| named_classes(item)).contains(class.as_str());
-                if !is_in_reach(member) {
-                    let parameters = member.signature.trim_end_matches(',').to_owned();
-                    needs.extend(has_a_rival.then(|| {
-                        (JavaFact::WithoutOverload { class, name: name.clone(), parameters }, true)
-                    }));
-                    continue;
-                }
-                let may_be_an_arrays = name == "length" && used == Use::Read;
-                let is_changed = self.changed.contains(&member.file.path);
-                needs.insert((
-                    JavaFact::AnyMember(name.clone()),
-                    is_named || (is_changed && !may_be_an_arrays),
-                ));
-                let (name, parameters) = (name.clone(), member.signature.trim_end_matches(',').to_owned());
-                let own = match used {
-                    Use::Read => JavaFact::Field { class, name },
-                    Use::Call(_) => JavaFact::Method { class, name, parameters },
-                };
-                needs.insert((own, is_named || has_a_rival));
-            }
-            let is_own = item.file.items_named(&name).any(|id| is_of_an_instance(&item.file.item(id)));
-            needs.extend(
-                (is_own && !self.changed.contains(&item.file.path))
-                    .then_some((JavaFact::AnyMember(name), false)),
-            );
+    /// Each member that the item may use, by the class of the value that has it. `meanings` are its references'.
+    pub fn members_in_reach(&self, item: &ItemRef, meanings: &[Meaning]) -> Meaning {
+        let uses = Uses::of(item, meanings);
+        if uses.all.is_empty() {
+            return Vec::new();
         }
-        needs.into_iter().map(|(need, is_needed)| Binding::within_reach(need, is_needed)).collect()
+        let values = self.value_classes(item, meanings.concat(), [&uses.of_values, &uses.of_its_own]);
+        let own = if item.kind == Kind::Type { Some(item.clone()) } else { item.container() };
+        let locals = self.local_classes(item);
+        let bases = locals
+            .iter()
+            .map(|(_, offset)| self.local_supertype(item, *offset))
+            .chain(own.iter().map(|own| self.supertypes(own)));
+        let bases = bases.flatten().filter_map(|base| base.item().cloned()).unique().collect_vec();
+        let is_made = |used: &&Reference| {
+            used.namespace == Namespace::Type
+                && !matches!(used.handling, Handling::Inspected | Handling::Extended)
+                && !locals.iter().any(|(_, offset)| *offset == used.offset)
+        };
+        let made: BTreeSet<&str> = item.references.iter().filter(is_made).map(Reference::last).collect();
+        let mut needs: BTreeMap<JavaFact, (bool, BTreeSet<(&str, _)>)> = BTreeMap::new();
+        for entry @ (word, used) in &uses.all {
+            let is_asked = |words: &BTreeSet<String>| words.contains(word);
+            let on_values = values.iter().filter(|class| is_asked(&uses.of_values) || class.word() == word);
+            let on_values =
+                on_values.map(|class| (class, is_asked(&uses.of_values) || made.contains(word.as_str())));
+            let inherited = bases
+                .iter()
+                .filter(|base| base.word() == word || (is_asked(&uses.of_its_own) && !locals.is_empty()));
+            let on_itself = own
+                .iter()
+                .filter(|_| is_asked(&uses.of_its_own))
+                .chain(inherited)
+                .map(|class| (class, false));
+            for (class, is_a_value) in on_values.chain(on_itself) {
+                let is_a_constructor = class.word() == word && matches!(used, Use::Call(_));
+                let meaning = match is_a_constructor {
+                    true => {
+                        constructors(class).flat_map(|made| Resolution::Definition(made).with(&[])).collect()
+                    }
+                    false => self.members(class, word, used.namespace()),
+                };
+                let is_open = |member: &ItemRef| match is_a_value {
+                    true => self.is_open_on_a_value(member, class, item),
+                    false => self.is_accessible(member, Viewer::of(item)),
+                };
+                let declared =
+                    meaning.iter().filter(|binding| binding.rest.is_empty()).filter_map(Binding::item);
+                let members = declared
+                    .filter(|member| used.fits(member))
+                    .map(|member| (member.clone(), is_open(member)))
+                    .collect_vec();
+                let has_others = meaning.iter().any(|binding| binding.item().is_none())
+                    || !outside_members(jdk::OBJECT, word, used.namespace()).is_empty();
+                let mut facts = needs_of(class.word(), entry, &members, has_others);
+                // Even what it inherits from outside is closed to code that cannot see the class.
+                let is_seen = members.is_empty()
+                    && has_others
+                    && is_a_value
+                    && self.is_accessible(class, Viewer::of(item));
+                facts.extend(is_seen.then(|| (JavaFact::Class(class.word().to_owned()), false)));
+                for (fact, is_silent) in facts {
+                    let (may_be_silent, classes) = needs.entry(fact).or_default();
+                    *may_be_silent |= is_silent;
+                    classes.insert((&class.file.path, class.id));
+                }
+            }
+        }
+        // Two classes may have one name, and then each counts.
+        let each = needs.into_iter().flat_map(|(fact, (is_silent, classes))| {
+            let need = Binding { is_checked_by_a_build: !is_silent, ..Binding::within_reach(fact, true) };
+            (0..classes.len()).map(move |nth| Binding { rest: vec![nth.to_string()], ..need.clone() })
+        });
+        each.collect()
+    }
+
+    /// Frameworks look for public fields, properties and tests, so one may become public only for a user's sake.
+    pub fn unlisted(&self, item: &ItemRef) -> Meaning {
+        let has_a_prefix =
+            ["get", "is", "set", "test", "main"].iter().any(|start| item.word().starts_with(start));
+        let is_sought = match item.kind {
+            Kind::Field => !is_static(item),
+            Kind::Method => {
+                item.has_token("@") || (has_a_prefix && (!is_static(item) || item.word() == "main"))
+            }
+            _ => false,
+        };
+        let is_hidden = item.access() < Access::Public;
+        let is_kept = is_sought
+            && self.changed.contains(&item.file.path)
+            && (is_hidden || self.spellers_of(item.word()) > 1);
+        Vec::from_iter(is_kept.then(|| Binding::within_reach(JavaFact::Unlisted, is_hidden)))
     }
 }

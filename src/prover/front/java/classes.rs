@@ -1,6 +1,8 @@
 //! What the outline says about a class or a member.
 
-use crate::prover::model::{File, Form, Import, ItemRef, Kind, Namespace, Role, TokenKind};
+use itertools::Itertools;
+
+use crate::prover::model::{File, Form, Import, ItemRef, Kind, Namespace, Timing, TokenKind};
 use crate::prover::project::java::lexer::code;
 
 pub fn package_of(file: &File) -> &str {
@@ -28,8 +30,33 @@ pub fn is_interface(class: &ItemRef) -> bool {
     has_keyword(class, "interface")
 }
 
+/// Whether it is a class whose instances each have one of the class around it.
+pub fn is_inner(class: &ItemRef) -> bool {
+    // Its tokens leave out `static`, which a top-level class does without.
+    let head = || {
+        code(class.bytes()).take_while_inclusive(|lexeme| !lexeme.is("static") && !lexeme.is(class.word()))
+    };
+    class.kind == Kind::Type
+        && class.container().is_some_and(|outer| !is_interface(&outer))
+        && has_keyword(class, "class")
+        && !head().any(|lexeme| lexeme.is("static"))
+}
+
+pub fn is_test(method: &ItemRef) -> bool {
+    let mut types = method.references.iter().filter(|used| used.timing != Timing::Never);
+    types.any(|used| used.last() == "Test" && method.file.text(0..used.offset).ends_with(b"@"))
+}
+
+pub fn direct_members(class: &ItemRef) -> impl Iterator<Item = ItemRef> {
+    class.file.inside(class.id).map(|id| class.file.item(id)).filter(|member| member.parent == Some(class.id))
+}
+
+pub fn constructors(class: &ItemRef) -> impl Iterator<Item = ItemRef> {
+    direct_members(class).filter(|member| member.kind == Kind::Constructor)
+}
+
 pub fn is_static(member: &ItemRef) -> bool {
-    member.role == Role::Standalone
+    (member.kind == Kind::Type && !is_inner(member))
         || member.kind == Kind::EnumConstant
         || has_keyword(member, "static")
         || (member.kind == Kind::Field && member.container().is_some_and(|class| is_interface(&class)))

@@ -19,7 +19,7 @@ fn forward_use(field: &ItemRef) -> Option<(usize, JavaFact)> {
     let is_early = |used: &&Reference| {
         let name = Name::new(used.first(), Namespace::Value);
         used.depth == depth
-            && !matches!(used.mention, Mention::Called(_))
+            && used.mention == Mention::Name
             && used.namespace != Namespace::Type
             && (used.namespace != Namespace::Method || used.path.len() > 1)
             && field.file.lookup(field.parent, &name).any(|id| id > field.id)

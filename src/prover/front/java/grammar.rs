@@ -28,7 +28,7 @@ grammar_names!(kind:
     floating_point_type integral_type class_literal null_literal
 );
 grammar_names!(field:
-    alternative arguments body condition consequence declarator field index key left module modules name
+    alternative arguments body condition consequence declarator dimensions element field index key left module modules name
     object of_type = "type" operator package parameters value
 );
 

@@ -1,10 +1,19 @@
 //! What kind of item a Java declaration is.
 
-use super::grammar::{TYPES, field, has_modifier, is_in_an_interface, kind, parts, supertypes};
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use regex::Regex;
+
+use super::grammar::{TYPES, field, has_modifier, is_in_an_interface, kind, parts, supertypes, type_path};
 use super::handling::runs_with_its_class;
+use super::jdk;
 use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{child, fields};
 use crate::prover::model::{Access, Activity, Item, Kind, Name, Namespace, Role, Visibility};
+use crate::prover::project::java::lexer::code;
+use crate::text;
 
 pub const ACCESS: [(&str, Access); 3] =
     [("private", Access::Private), ("protected", Access::Protected), ("public", Access::Public)];
@@ -30,25 +39,70 @@ const INERT_ANNOTATIONS: [&str; 8] = [
     "NotNull",
     "CanIgnoreReturnValue",
 ];
+const TEST_ANNOTATIONS: [&str; 6] = ["Test", "Disabled", "DisplayName", "Ignore", "Tag", "Timeout"];
 
 fn is_a_factory(call: Node, start: &str) -> bool {
     call.text().trim_start_matches(|c: char| c.is_lowercase() || c == '.').starts_with(start)
 }
 
-fn is_found_by_annotation(declaration: Node) -> bool {
+fn is_found_by_annotation(declaration: Node, harmless: &[&str]) -> bool {
     let annotations = child(declaration, kind::modifiers).into_iter().flat_map(Node::children);
-    annotations
-        .filter_map(|annotation| annotation.field(field::name))
-        .any(|name| !INERT_ANNOTATIONS.contains(&&*name.text()))
+    // A test's annotation may name the methods that give it data.
+    let names_another = |annotation: Node, name: &str| name == "Test" && annotation.bytes().contains(&b'"');
+    annotations.filter_map(|annotation| Some((annotation, annotation.field(field::name)?.text()))).any(
+        |(annotation, name)| {
+            !(INERT_ANNOTATIONS.contains(&&*name) || harmless.contains(&&*name))
+                || names_another(annotation, &name)
+        },
+    )
 }
 
-/// The last name of each parameter's type, and a comma after each.
+/// Whether an instance method can do without the class that it is in, if its names can.
+fn is_self_contained(method: Node, name: &str) -> bool {
+    const HOOKS: [&str; 5] = ["readObject", "readObjectNoData", "readResolve", "writeObject", "writeReplace"];
+    let is_of_every_object = |word: &str| {
+        jdk::members(jdk::OBJECT, word, Namespace::Method).is_some_and(|found| !found.is_empty())
+    };
+    let uses_its_object = |part: Node| match part.kind() {
+        "this" | "super" => true,
+        kind::method_invocation if part.field(field::object).is_none() => {
+            part.field(field::name).is_some_and(|name| is_of_every_object(&name.text()))
+        }
+        _ => false,
+    };
+    method.ancestors().nth(1).is_some_and(|class| class.is(kind::class_declaration))
+        && method.field(field::body).is_some_and(|body| !body.descendants().any(uses_its_object))
+        && !is_of_every_object(name)
+        && !HOOKS.contains(&name)
+}
+
+fn is_inner(declaration: Node) -> bool {
+    declaration.is(kind::class_declaration)
+        && !has_modifier(declaration, "static")
+        && !is_in_an_interface(declaration)
+        && declaration.ancestors().nth(1).is_some()
+}
+
+/// Whether a constructor only keeps a class from having instances.
+fn forbids_instances(constructor: Node) -> bool {
+    static TEXT: LazyLock<Regex> = LazyLock::new(|| {
+        let error = "AssertionError|IllegalAccessError|IllegalStateException|UnsupportedOperationException";
+        text::pattern(&format!(r#"^private \w+ \( \) \{{ (throw new ({error}) \( ("[^"]*" )?\) ; )?\}}$"#))
+    });
+    TEXT.is_match(&code(constructor.bytes()).map(|lexeme| lexeme.text.to_str_lossy()).join(" "))
+}
+
+/// Each parameter's type without its package and arguments, and a comma after each.
 fn signature_of(declaration: Node) -> String {
     let of_type = |parameter: Node| {
-        let parts =
-            parts(parameter).find(|part| !part.is(kind::modifiers)).into_iter().flat_map(Node::descendants);
-        let name = parts.filter(|part| part.is_leaf() && part.text().starts_with(char::is_alphabetic)).last();
-        format!("{},", name.map(Node::text).unwrap_or_default())
+        let whole = parts(parameter).find(|part| !part.is(kind::modifiers));
+        let element = whole.map(|whole| whole.field(field::element).unwrap_or(whole));
+        let name =
+            element.map(|element| type_path(element).last().unwrap_or(&element).text()).unwrap_or_default();
+        let dimensions =
+            [whole, Some(parameter)].into_iter().flatten().filter_map(|part| part.field(field::dimensions));
+        let arrays = "[]".repeat(dimensions.map(|part| part.bytes().find_iter("[").count()).sum());
+        format!("{name}{arrays}{},", if parameter.is(kind::spread_parameter) { "..." } else { "" })
     };
     declaration.field(field::parameters).into_iter().flat_map(parts).map(of_type).collect()
 }
@@ -77,10 +131,11 @@ fn visibilities(declaration: Node, item: &Item) -> Vec<Visibility> {
     let unbound =
         Name::new(declaration.field(field::name).map(Node::text).unwrap_or_default(), Namespace::Type);
     let names = if item.binds.is_empty() { vec![unbound] } else { item.binds.clone() };
-    let offset = declaration.start();
+    let (offset, text) =
+        (declaration.start(), format!("{text}{}", if is_inner(declaration) { " and inner" } else { "" }));
     names
         .into_iter()
-        .map(|name| Visibility { name, access, text: text.to_owned(), offset, is_inline: false })
+        .map(|name| Visibility { name, access, text: text.clone(), offset, is_inline: false })
         .collect()
 }
 
@@ -107,15 +162,15 @@ fn classify(declaration: Node) -> Item {
     match declaration.kind() {
         declared if TYPES.contains(&declared) => {
             let is_a_class = declared == kind::class_declaration;
-            let is_inner = is_a_class
-                && !is_static
-                && !is_in_an_interface(declaration)
-                && declaration.ancestors().nth(1).is_some();
             let has_annotation = child(declaration, kind::modifiers)
                 .is_some_and(|modifiers| modifiers.children().any(|part| part.is_named()));
             Item {
                 is_plain_container: is_a_class && supertypes(declaration).is_empty() && !has_annotation,
-                ..item(!is_inner, Kind::Type, Namespace::Type)
+                ..item(
+                    !is_inner(declaration) || !is_found_by_annotation(declaration, &[]),
+                    Kind::Type,
+                    Namespace::Type,
+                )
             }
         }
         kind::method_declaration => {
@@ -123,12 +178,15 @@ fn classify(declaration: Node) -> Item {
             let is_tied = has_modifier(declaration, "synchronized")
                 || has_modifier(declaration, "native")
                 || name == "main"
-                || is_found_by_annotation(declaration);
-            item(is_static && !is_tied, Kind::Method, Namespace::Method)
+                || is_found_by_annotation(declaration, if is_static { &[] } else { &TEST_ANNOTATIONS });
+            item(
+                !is_tied && (is_static || is_self_contained(declaration, &name)),
+                Kind::Method,
+                Namespace::Method,
+            )
         }
         kind::constructor_declaration | kind::compact_constructor_declaration => {
-            let is_boilerplate =
-                declaration.text().split_whitespace().collect::<String>() == format!("private{name}(){{}}");
+            let is_boilerplate = forbids_instances(declaration);
             Item { role: Role::Definition, kind: Kind::Constructor, is_boilerplate, ..Item::default() }
         }
         kind::field_declaration | kind::constant_declaration => classify_field(declaration),

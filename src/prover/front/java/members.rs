@@ -63,18 +63,18 @@ fn likeliest(meaning: Meaning) -> Meaning {
 impl World<'_> {
     /// The direct ones, without `Object`.
     pub fn supertypes(&self, class: &ItemRef) -> Meaning {
-        if let Some(known) = self.supertypes.borrow().get(class) {
-            self.cycles.set(self.cycles.get() + usize::from(known.is_none()));
+        if let Some(known) = self.known.supertypes.borrow().get(class) {
+            self.known.cycles.set(self.known.cycles.get() + usize::from(known.is_none()));
             return known.clone().unwrap_or_default();
         }
-        self.supertypes.borrow_mut().insert(class.clone(), None);
+        self.known.supertypes.borrow_mut().insert(class.clone(), None);
         let named = class.references.iter().filter(|reference| reference.handling == Handling::Extended);
         let mut all: Meaning =
             named.flat_map(|reference| likeliest(self.resolve(class, reference))).collect();
         if has_keyword(class, "enum") {
             all.extend(Resolution::Dependency("java.lang.Enum".to_owned()).with(&[]));
         }
-        self.supertypes.borrow_mut().insert(class.clone(), Some(all.clone()));
+        self.known.supertypes.borrow_mut().insert(class.clone(), Some(all.clone()));
         all
     }
 
@@ -88,7 +88,8 @@ impl World<'_> {
                 .filter_map(|symbol| Some((file.scopes[symbol.scope].clone(), offset_of(symbol.origin)?)));
             classes.sorted_by_key(|(body, _)| body.start).collect()
         };
-        let all = Rc::clone(self.local_classes.borrow_mut().entry(file.path.clone()).or_insert_with(list));
+        let all =
+            Rc::clone(self.known.local_classes.borrow_mut().entry(file.path.clone()).or_insert_with(list));
         let own = all.iter().skip(all.partition_point(|(body, _)| body.start < user.span.start));
         own.take_while(|(body, _)| user.kind != Kind::Type && body.start < user.span.end).cloned().collect()
     }
@@ -96,17 +97,17 @@ impl World<'_> {
     /// The supertype of a local class that is named at `offset`.
     pub fn local_supertype(&self, user: &ItemRef, offset: usize) -> Meaning {
         let key = (user.file.path.clone(), offset);
-        if let Some(known) = self.local_supertypes.borrow().get(&key) {
+        if let Some(known) = self.known.local_supertypes.borrow().get(&key) {
             return known.clone();
         }
-        self.local_supertypes.borrow_mut().insert(key.clone(), Vec::new());
+        self.known.local_supertypes.borrow_mut().insert(key.clone(), Vec::new());
         let named = user.references.iter().filter(|reference| reference.offset == offset);
         let whole = named.filter(|used| {
             used.mention == Mention::Name && used.namespace == Namespace::Type && !used.may_be_local
         });
         let longest = whole.max_by_key(|used| used.path.len());
         let meaning = longest.map(|used| likeliest(self.resolve(user, used))).unwrap_or_default();
-        self.local_supertypes.borrow_mut().insert(key, meaning.clone());
+        self.known.local_supertypes.borrow_mut().insert(key, meaning.clone());
         meaning
     }
 
@@ -147,12 +148,8 @@ impl World<'_> {
 
     /// A type that cannot be read may extend any class of the tree, so also a changed one that has this member.
     fn possibly_inherited(&self, word: &str) -> Meaning {
-        let files = self
-            .changed
-            .iter()
-            .filter(|path| path.ends_with(".java"))
-            .filter_map(|path| self.side.file(path).ok());
-        let owners = files
+        let owners = self
+            .changed_files()
             .flat_map(|file| file.items_named(word).filter_map(|id| file.item(id).container()).collect_vec());
         let names = owners.map(|class| class.word().to_owned()).sorted().dedup();
         names.flat_map(|class| Resolution::hidden(class, word).with(&[])).collect()
@@ -161,12 +158,12 @@ impl World<'_> {
     /// Whoever may use them. For a method this is every overload, apart from those of `Object`.
     pub fn members(&self, class: &ItemRef, word: &str, namespace: Namespace) -> Meaning {
         let key = (class.clone(), word.to_owned(), namespace);
-        if let Some(known) = self.members.borrow().get(&key) {
+        if let Some(known) = self.known.members.borrow().get(&key) {
             return known.clone();
         }
         // A class that inherits from itself finds this.
-        self.members.borrow_mut().insert(key.clone(), Vec::new());
-        let (cycles, name) = (self.cycles.get(), Name::new(word, namespace));
+        self.known.members.borrow_mut().insert(key.clone(), Vec::new());
+        let (cycles, name) = (self.known.cycles.get(), Name::new(word, namespace));
         let declared = class.file.lookup(Some(class.id), &name);
         let mut meaning: Meaning =
             declared.flat_map(|id| Resolution::Definition(class.file.item(id)).with(&[])).collect();
@@ -186,10 +183,10 @@ impl World<'_> {
             );
         }
         let meaning = settled(meaning, namespace);
-        if cycles == self.cycles.get() {
-            self.members.borrow_mut().insert(key, meaning.clone());
+        if cycles == self.known.cycles.get() {
+            self.known.members.borrow_mut().insert(key, meaning.clone());
         } else {
-            self.members.borrow_mut().remove(&key);
+            self.known.members.borrow_mut().remove(&key);
         }
         meaning
     }

@@ -4,17 +4,21 @@ mod access;
 mod classes;
 mod effects;
 mod faults;
+mod flow;
 mod grammar;
 mod handling;
 mod imports;
+mod instances;
 mod items;
 mod jdk;
+mod links;
 mod lookup;
 mod members;
 mod outliner;
 mod patterns;
 mod recovery;
 mod resolver;
+mod resources;
 mod scopes;
 mod summary;
 mod surroundings;
@@ -49,12 +53,11 @@ static PROFILE: Profile = Profile {
     unit: Unit::File,
     naming: Naming::Freely,
     privacy: Privacy::Declared,
-    // Only what is static stands alone.
     rehoming: Rehoming::Anywhere,
     overrides: Overrides::Resolved,
     passing_on: PassingOn::None,
     headers: None,
-    embeds_files: false,
+    embeds_files: true,
     start_up: effects::START_UP,
     lets_others_assign: false,
 };

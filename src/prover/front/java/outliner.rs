@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::grammar::{COMMENTS, GRAMMAR, TYPES, chain, field, kind, members, parts};
 use super::handling::{changes_a_value, depth, runs_with_its_class};
 use super::items::{ACCESS, describe, has_a_wrong_modifier};
+use super::links::write_doc_comment;
 use super::recovery::{blanked, check_escapes, is_balanced, spoiled_blocks};
 use super::scopes::Scopes;
 use super::tokens::{Names, write_unparsed};
@@ -73,6 +74,7 @@ impl<'a> Walker<'a> for Outliner<'a> {
             self.writer.current().into_iter().for_each(|item| item.assigns_through_locals = true);
         }
         match node.kind() {
+            kind::block_comment => write_doc_comment(&mut self.writer, node),
             kind::modifiers if node.parent() == Some(self.item) => {
                 for part in node.children() {
                     let is_omitted = ACCESS.iter().any(|(keyword, _)| part.is(keyword))

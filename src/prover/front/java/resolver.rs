@@ -37,6 +37,14 @@ impl Resolver for World<'_> {
                 }
                 None => Resolution::Missing(format!("the package {word}")).with(&[]),
             },
+            // A link to a method may leave out its parameters.
+            Mention::Linked if reference.namespace == Namespace::Value => {
+                let methods =
+                    self.resolve(user, &Reference { namespace: Namespace::Method, ..reference.clone() });
+                let is_found =
+                    methods.iter().any(|binding| binding.item().is_some() && binding.rest.is_empty());
+                if is_found { methods } else { self.resolve(user, reference) }
+            }
             _ => self.resolve(user, reference),
         }
     }
@@ -146,8 +154,21 @@ impl Resolver for World<'_> {
     }
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
-        let own = [self.overridden_by(item), self.members_in_reach(item), self.static_initialisers(item)];
-        [own.concat(), self.resources(item), self.versions(item)].concat()
+        let resolve = |used: &Reference| {
+            if used.mention == Mention::Linked { Vec::new() } else { self.reference(item, used) }
+        };
+        let meanings: Vec<Meaning> = item.references.iter().map(resolve).collect();
+        let needs = [
+            self.overridden_by(item),
+            self.members_in_reach(item, &meanings),
+            self.implied_instances(item, &meanings),
+            self.resources(item, &meanings),
+            self.ties(item),
+            self.unlisted(item),
+            self.static_initialisers(item),
+            self.versions(item),
+        ];
+        needs.concat()
     }
 
     fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {

@@ -1,21 +1,16 @@
-//! What Java code relies on by its place alone: how it is built, its class's static initialisers, and resources.
+//! What Java code relies on by its place alone: how it is built, and its class's static initialisers.
 
-use std::sync::LazyLock;
-
-use bstr::ByteSlice;
-use regex::Regex;
-
-use super::classes::{has_keyword, package_of};
+use super::classes::{has_keyword, is_static, package_of};
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Resolution};
+use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Resolution, Timing};
 use crate::prover::paths;
-use crate::text;
 
 impl World<'_> {
     /// Using a member runs these first. A nested type has its own.
     pub fn static_initialisers(&self, item: &ItemRef) -> Meaning {
-        let Some(class) = item.container().filter(|_| item.kind != Kind::Type && !item.binds.is_empty())
+        let Some(class) =
+            item.container().filter(|_| item.kind != Kind::Type && is_static(item) && !item.binds.is_empty())
         else {
             return Vec::new();
         };
@@ -26,7 +21,7 @@ impl World<'_> {
             let run = blocks.filter(|block| has_keyword(block, "static"));
             run.flat_map(|block| Resolution::Definition(block).with(&[])).collect()
         };
-        self.static_initialisers.borrow_mut().entry(class).or_insert_with_key(find).clone()
+        self.known.static_initialisers.borrow_mut().entry(class).or_insert_with_key(find).clone()
     }
 
     pub fn place_conditions(&self, item: &ItemRef) -> Vec<JavaFact> {
@@ -37,8 +32,14 @@ impl World<'_> {
             facts = self.project.settings(path, package);
             facts.extend(self.project.encoding(path).filter(|_| !item.bytes().is_ascii()));
         }
-        let is_a_test =
-            item.kind == Kind::Method && item.references.iter().any(|used| used.last().ends_with("Test"));
+        let is_a_test = item.kind == Kind::Method
+            && item
+                .references
+                .iter()
+                .any(|used| used.last().ends_with("Test") && used.timing != Timing::Never);
+        if !item.is_plain_container && !item.is_boilerplate {
+            facts.extend(self.project.filters(path, is_a_test));
+        }
         facts.extend((is_a_test && self.project.is_among_tests(path)).then_some(JavaFact::AmongTests));
         if item.parent.is_none() {
             let folder = package.replace('.', "/");
@@ -61,33 +62,5 @@ impl World<'_> {
             Some(file.item(id))
         });
         declared.flat_map(|other| Resolution::Definition(other).with(&[])).collect()
-    }
-
-    /// `Class.getResource` looks for a relative name in the class's package, under any root.
-    pub fn resources(&self, item: &ItemRef) -> Meaning {
-        static CALL: LazyLock<Regex> = LazyLock::new(|| {
-            text::pattern(
-                r#"(?:\.class|getClass\(\))\s*\.getResource(?:AsStream)?\(\s*(?:"(/)|"([^"]*)"\s*\))?"#,
-            )
-        });
-        if item.kind == Kind::Type || !item.bytes().contains_str("getResource") {
-            return Vec::new();
-        }
-        let (code, folder) = (item.bytes().to_str_lossy(), package_of(&item.file).replace('.', "/"));
-        let find = |name: &str| {
-            let whole = format!("{folder}/{name}");
-            let is_it = |path: &str| {
-                path.strip_suffix(&whole).is_some_and(|root| root.is_empty() || root.ends_with('/'))
-            };
-            let mut paths = self.side.listing().into_iter().flatten().map(|(path, _)| path);
-            paths.find(|path| is_it(path)).map(|path| Binding::to(Resolution::place(path), &[]))
-        };
-        let relative = CALL.captures_iter(&code).filter(|call| call.get(1).is_none());
-        let found = relative.map(|call| call.get(2).and_then(|name| find(name.as_str())));
-        found
-            .map(|found| {
-                found.unwrap_or_else(|| Binding::within_reach(JavaFact::Resources(folder.clone()), true))
-            })
-            .collect()
     }
 }

@@ -1,15 +1,18 @@
 //! One side of a commit as Java sees it, with what has been looked up so far.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::prover::model::{Binding, File, ItemId, ItemRef, Meaning, Namespace, Span};
+use crate::prover::model::{Binding, File, ItemId, ItemRef, Kind, Meaning, Namespace, Span};
 use crate::prover::paths::TreePath;
 use crate::prover::project::java::Project;
 use crate::prover::resolve::ChangedPaths;
 use crate::prover::tree::Snapshot;
+use crate::prover::words::words;
 
 /// The body of a local or anonymous class, and where one of its supertypes is named.
 pub type LocalClass = (Span, usize);
@@ -18,6 +21,11 @@ pub struct World<'a> {
     pub side: &'a Snapshot<'a>,
     pub changed: ChangedPaths,
     pub project: Project<'a>,
+    pub known: Known,
+}
+
+#[derive(Default)]
+pub struct Known {
     /// `None` while they are being resolved.
     pub supertypes: RefCell<FxHashMap<ItemRef, Option<Meaning>>>,
     /// How often a look-up has met supertypes that were being resolved, and so has had only part of its answer.
@@ -27,34 +35,34 @@ pub struct World<'a> {
     pub local_supertypes: RefCell<FxHashMap<(TreePath, usize), Meaning>>,
     /// By their class.
     pub static_initialisers: RefCell<FxHashMap<ItemRef, Meaning>>,
-    /// The instance members that the commit can have put out of reach, by name.
-    pub guarded_members: OnceCell<FxHashMap<String, Vec<ItemRef>>>,
+    pub fixtures: RefCell<FxHashMap<ItemRef, Rc<[Binding]>>>,
+    pub resources: OnceCell<BTreeMap<String, Vec<TreePath>>>,
+    changed_classes: OnceCell<Vec<ItemRef>>,
+    spellers: OnceCell<FxHashMap<Vec<u8>, usize>>,
 }
 
 impl<'a> World<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
-        let (
-            supertypes,
-            cycles,
-            members,
-            local_classes,
-            local_supertypes,
-            static_initialisers,
-            guarded_members,
-        ) = Default::default();
-        let project = Project::new(side, Rc::clone(&changed));
-        Self {
-            side,
-            changed,
-            project,
-            supertypes,
-            cycles,
-            members,
-            local_classes,
-            local_supertypes,
-            static_initialisers,
-            guarded_members,
-        }
+        Self { side, project: Project::new(side, Rc::clone(&changed)), changed, known: Known::default() }
+    }
+
+    pub fn changed_files(&self) -> impl Iterator<Item = Rc<File>> {
+        self.changed
+            .iter()
+            .filter(|path| path.ends_with(".java"))
+            .filter_map(|path| self.side.file(path).ok())
+    }
+
+    pub fn changed_classes(&self) -> &[ItemRef] {
+        let classes = |file: Rc<File>| file.all_items().filter(|item| item.kind == Kind::Type).collect_vec();
+        self.known.changed_classes.get_or_init(|| self.changed_files().flat_map(classes).collect())
+    }
+
+    /// How many of the changed files spell `word`.
+    pub fn spellers_of(&self, word: &str) -> usize {
+        let spelled = |file: Rc<File>| words(&file.source).unique().map(<[u8]>::to_vec).collect_vec();
+        let count = || self.changed_files().flat_map(spelled).counts().into_iter().collect();
+        self.known.spellers.get_or_init(count).get(word.as_bytes()).copied().unwrap_or_default()
     }
 }
 

@@ -21,13 +21,14 @@ pub enum JavaFact {
     Opened,
     #[display("a place among the tests")]
     AmongTests,
+    #[display("a path that its build's pattern `{_0}` picks")]
+    Filtered(String),
 
     // Needs.
     #[display("the package {_0}")]
     Package(String),
-    /// A member of any class.
-    #[display("`{_0}`")]
-    AnyMember(String),
+    #[display("the class {_0}")]
+    Class(String),
     #[display("`{class}.{name}`")]
     Field { class: String, name: String },
     /// Or a constructor.
@@ -39,6 +40,17 @@ pub enum JavaFact {
     WideEnough,
     #[display("`resources in {_0}`")]
     Resources(String),
+    #[display("being hidden from reflection")]
+    Unlisted,
+    /// The object is that many classes out.
+    #[display("the object that has `{word}`")]
+    Instance { word: String, hops: usize },
+    #[display("an object around a new `{_0}`")]
+    OuterInstance(String),
+    #[display("a class of {runner} tests that is declared as `{header}`")]
+    TestClass { runner: &'static str, header: String },
+    #[display("a public class")]
+    PublicTest,
 
     // Assumptions.
     #[display("the build lets {user} use {used}")]

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 
 use super::lexer::{Lexeme, Sort, code};
+use super::maven::Filter;
 use crate::prover::paths;
 use crate::prover::tree::Snapshot;
 
@@ -108,6 +109,32 @@ pub fn source_folders(side: &Snapshot, folder: &str, set: &str) -> Vec<String> {
         }
     };
     statements(side, folder).into_iter().flat_map(folders).collect()
+}
+
+/// The patterns of each `include` and `exclude` that may be about sources or tests.
+pub fn filters(side: &Snapshot, folder: &str) -> Vec<Filter> {
+    let of_statement = |(blocks, words): (Vec<String>, Vec<String>)| {
+        let whole = [blocks, words].concat();
+        let is_for_running =
+            !whole.iter().any(|word| word == "sourceSets" || word.to_lowercase().contains("compile"));
+        let patterns = whole.into_iter().skip_while(|word| !matches!(word.as_str(), "include" | "exclude"));
+        patterns
+            .filter(|word| word.contains(['*', '/']))
+            .map(move |pattern| Filter { pattern, is_for_running })
+    };
+    statements(side, folder).into_iter().flat_map(of_statement).collect()
+}
+
+/// The numbers in whatever sets the version of the language, under any condition.
+pub fn level(side: &Snapshot, folder: &str) -> Option<String> {
+    let sets_it =
+        |word: &String| matches!(word.as_str(), "sourceCompatibility" | "languageVersion" | "release");
+    let settings = statements(side, folder).into_iter().filter(|(_, words)| words.iter().any(sets_it));
+    let numbers = settings.filter_map(|(_, words)| {
+        let number = words.last()?.rsplit(['.', '_']).next()?;
+        number.parse::<u8>().is_ok().then(|| number.to_owned())
+    });
+    numbers.reduce(|one, other| format!("{one} or {other}"))
 }
 
 /// Those of the script's own `dependencies` block. One under a condition is left out.

@@ -50,6 +50,15 @@ pub struct Pom {
     /// Those of profiles are left out, since a build may not have them.
     dependencies: Vec<Dependency>,
     managed: Vec<Dependency>,
+    /// Those of profiles too.
+    pub filters: Vec<Filter>,
+}
+
+/// A pattern by which a build picks or leaves out source files, or only tests to run.
+#[derive(Clone)]
+pub struct Filter {
+    pub pattern: String,
+    pub is_for_running: bool,
 }
 
 fn child<'a>(node: Node<'a, 'a>, path: &str) -> Option<Node<'a, 'a>> {
@@ -108,8 +117,24 @@ impl Pom {
                 set(format!("plugin.{name}"), child(compiler, &format!("configuration.{name}")));
             }
         }
+        let is_named = |node: &Node, names: &[&str]| names.contains(&node.tag_name().name());
+        let levels = child(project, "profiles").into_iter().flat_map(|profiles| profiles.descendants());
+        let levels = levels
+            .filter(|node| is_named(node, &["maven.compiler.release", "maven.compiler.source", "release"]));
+        let levels = levels.map(content).collect::<Vec<_>>().join(" or ");
+        values.extend((!levels.is_empty()).then(|| ("profiles.level".to_owned(), levels)));
+        let filter = |node: Node| {
+            let plugin = text(node.ancestors().find(|outer| is_named(outer, &["plugin"]))?, "artifactId");
+            let is_for_running = matches!(plugin.as_str(), "maven-surefire-plugin" | "maven-failsafe-plugin");
+            (is_for_running || plugin == "maven-compiler-plugin")
+                .then(|| Filter { pattern: content(node), is_for_running })
+        };
+        let patterns = project
+            .descendants()
+            .filter(|node| is_named(node, &["include", "exclude", "testInclude", "testExclude"]));
         Ok(Self {
             values,
+            filters: patterns.filter_map(filter).collect(),
             parent_path: child(project, "parent.relativePath").map(content),
             modules: elements(project, "modules").map(content).collect(),
             dependencies: elements(project, "dependencies").map(dependency).collect(),
@@ -125,6 +150,7 @@ impl Pom {
         self.dependencies
             .extend(parent.dependencies.iter().filter(|given| !own.contains(&given.artifact)).cloned());
         self.managed.extend(parent.managed.iter().cloned());
+        self.filters.extend(parent.filters.iter().cloned());
     }
 
     /// A property that is not known stays as it is written.
@@ -168,8 +194,11 @@ impl Pom {
             "maven.compiler.release",
             "plugin.source",
             "maven.compiler.source",
-        ])?;
-        Some(level.strip_prefix("1.").unwrap_or(&level).to_owned())
+        ]);
+        let levels = level.into_iter().chain(self.value(&["profiles.level"]));
+        levels
+            .map(|level| level.strip_prefix("1.").unwrap_or(&level).to_owned())
+            .reduce(|one, other| format!("{one} or {other}"))
     }
 
     pub fn encoding(&self) -> Option<String> {

@@ -107,13 +107,23 @@ impl<'a> Project<'a> {
     fn unit(&self, path: &TreePath) -> Rc<Unit> {
         cached(&self.units, path, || {
             let root = self.packages().root(path, &summary(self.side, path).package);
-            let module = Layout::module_around(self.side, path).to_owned();
-            Unit::of(
-                path,
-                root,
-                &cached(&self.layouts, &module, || Layout::of(self.side, &self.reactor, &module)),
-            )
+            Unit::of(path, root, &self.layout(path))
         })
+    }
+
+    fn layout(&self, path: &str) -> Rc<Layout> {
+        let module = Layout::module_around(self.side, path).to_owned();
+        cached(&self.layouts, &module, || Layout::of(self.side, &self.reactor, &module))
+    }
+
+    /// The patterns of its build that pick the file, or the tests in it.
+    pub fn filters(&self, path: &str, is_a_test: bool) -> Vec<JavaFact> {
+        let layout = self.layout(path);
+        let fitting = layout
+            .filters
+            .iter()
+            .filter(|(filter, glob)| (is_a_test || !filter.is_for_running) && glob.is_match(path));
+        fitting.map(|(filter, _)| JavaFact::Filtered(filter.pattern.clone())).collect()
     }
 
     pub fn module_folder(&self, path: &TreePath) -> String {
@@ -315,7 +325,7 @@ impl<'a> Project<'a> {
         let unit = self.unit(path);
         let level = match unit.set {
             SourceSet::Release(version) => Some(JavaFact::Release(version)),
-            _ => self.pom(path).level().map(JavaFact::Level),
+            _ => self.layout(path).level.clone().map(JavaFact::Level),
         };
         let opens = |own: &&Descriptor| own.is_open || own.opens.iter().any(|opened| opened == package);
         let has_a_build =

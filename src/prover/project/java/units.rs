@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use globset::{GlobBuilder, GlobMatcher};
+
 use super::gradle;
-use super::maven::{self, Reactor};
+use super::maven::{self, Filter, Reactor};
 use crate::prover::paths;
 use crate::prover::tree::Snapshot;
 
@@ -47,6 +49,8 @@ pub struct Layout {
     folders: Vec<(String, SourceSet)>,
     /// The sets that no longer have their conventional folder.
     replaced: Vec<SourceSet>,
+    pub level: Option<String>,
+    pub filters: Vec<(Filter, GlobMatcher)>,
 }
 
 impl Layout {
@@ -59,7 +63,21 @@ impl Layout {
 
     pub fn of(side: &Snapshot, reactor: &Reactor, module: &str) -> Self {
         let pom = reactor.pom(module).and_then(Result::ok).unwrap_or_default();
-        let mut layout = Self { module: module.to_owned(), folders: Vec::new(), replaced: Vec::new() };
+        let level = pom.level().or_else(|| gradle::level(side, module));
+        // A pattern may name a class or its source, with or without the ending.
+        let compile = |filter: Filter| {
+            let stem =
+                filter.pattern.trim_end_matches(".java").trim_end_matches(".class").trim_start_matches("**/");
+            let glob = GlobBuilder::new(&format!("**/{stem}{{,.java}}"))
+                .literal_separator(true)
+                .empty_alternates(true)
+                .build();
+            Some((filter, glob.ok()?.compile_matcher()))
+        };
+        let filters =
+            pom.filters.iter().cloned().chain(gradle::filters(side, module)).filter_map(compile).collect();
+        let mut layout =
+            Self { module: module.to_owned(), folders: Vec::new(), replaced: Vec::new(), level, filters };
         for (set, name, own) in
             [(SourceSet::Test, "test", pom.test_folder()), (SourceSet::Main, "main", pom.source_folder())]
         {
