@@ -119,7 +119,12 @@ impl Checker<'_> {
             let (bytes, spot) =
                 (self.after.side.bytes(&hit.path).unwrap_or_default(), || Spot::file(Side::After, &hit.path));
             let is_a_link = hit.entry.mode == Mode::Symlink && self.profile(&hit.path).is_some();
-            for (module, provided) in hit.words.keys().filter_map(|word| by_name.get(&**word)).flatten() {
+            // It may name only a module that passes the name on.
+            let named = hit.words.keys().filter_map(|word| by_name.get(&**word)).flatten().copied();
+            let providers = self.suspects.modules.iter().filter(|(_, provided)| {
+                provided.profile.embeds_files && hit.words.keys().any(|word| provided.includes(word))
+            });
+            for (module, provided) in named.chain(providers).unique_by(|(module, _)| *module) {
                 let uses_a_name = provided.is_whole && self.changes.is_deleted(module)
                     || !self.changes.is_created(module)
                         && hit.words.keys().any(|word| provided.includes(word));
@@ -213,11 +218,11 @@ impl Checker<'_> {
             !import.name.is_empty()
                 && (import.is_anonymous || !has_word(own.as_bytes(), &import.name))
                 && (user.words.iter().any(spells) || user.is_whole)
-                && self
-                    .after
-                    .meaning(import)
-                    .iter()
-                    .any(|binding| binding.item().is_some() && is_changed(binding))
+                && self.after.meaning(import).iter().any(|binding| match binding.target {
+                    Resolution::Definition(_) => is_changed(binding),
+                    Resolution::Module { .. } => binding.route.iter().any(|hop| hop.form == Form::Export),
+                    _ => false,
+                })
         };
         let aliases: Vec<ImportRef> =
             file.all_imports().filter(|_| !self.changes.contains(&file.path)).filter(renames).collect();
@@ -226,6 +231,17 @@ impl Checker<'_> {
             passed_on.is_whole |= alias.is_anonymous;
             passed_on.names.extend((is_shared && !alias.is_anonymous).then(|| alias.name.clone()));
             user.words.insert(alias.name.clone());
+        }
+        // Those who get a whole module from this file may ask it for anything.
+        let is_a_module = |export: &ImportRef| {
+            let is_whole = |binding: &Binding| matches!(binding.target, Resolution::Module { .. });
+            export.form == Form::Export
+                && !export.relays_everything()
+                && self.after.meaning(export).iter().any(is_whole)
+        };
+        for export in file.all_imports().filter(|export| user.is_whole && is_a_module(export)) {
+            passed_on.is_whole |= export.is_anonymous;
+            passed_on.names.extend((!export.is_anonymous).then(|| export.name.clone()));
         }
         // A macro's body is resolved where it is called.
         let macros = file.items.iter().filter(|item| item.kind == Kind::Macro);

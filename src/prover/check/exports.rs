@@ -22,12 +22,27 @@ fn is_published(file: &File, word: &str) -> bool {
 impl Checker<'_> {
     pub(super) fn check_exports(&self) {
         for old in self.before.files {
+            self.check_promises(old);
             let Ok(new) = self.after.side.file(&old.path) else { continue };
             if old.profile.is_index(&old.path)
                 || new.imports.iter().any(|import| import.form == Form::ExportList)
             {
                 self.check_exports_of(old, &new);
             }
+        }
+    }
+
+    /// An entry of a package, or a route, has users that no search finds.
+    fn check_promises(&self, old: &Rc<File>) {
+        let promised = |exports: Vec<Export>| -> BTreeSet<_> {
+            exports.into_iter().filter_map(|export| Some((export.promise?, export.name))).collect()
+        };
+        let was = promised(self.before.resolver(old.profile).exports(old));
+        let now = self.map.path(&old.path).filter(|_| !was.is_empty());
+        let new = now.and_then(|path| self.after.side.file(&path).ok());
+        let is = new.map(|new| promised(self.after.resolver(new.profile).exports(&new))).unwrap_or_default();
+        if let Some((role, name)) = was.difference(&is).next() {
+            self.refuse(Spot::file(Side::Before, &old.path), format!("{role} no longer provides `{name}`"));
         }
     }
 

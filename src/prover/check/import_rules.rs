@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::checker::Checker;
 use super::names::Use;
 
-use crate::prover::model::{Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Resolution};
+use crate::prover::model::{Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Name, Resolution};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::words::words;
 
@@ -41,6 +41,7 @@ impl Checker<'_> {
                     || (self.changes.is_deleted(path) && went_along())
             }
             _ if old.is_ambient && went_along() => true,
+            _ if uses.is_empty() && self.serves_a_relayed_export(old) && went_along() => true,
             Form::Export if uses.is_empty() && self.is_still_bound(old) => {
                 (old.is_hoisted || !old.member.is_empty())
                     && meaning.iter().filter_map(Binding::item).any(|item| self.map.left_its_file(item))
@@ -60,6 +61,26 @@ impl Checker<'_> {
                 }) || (self.changes.is_deleted(path) && went_along())
             }
         }
+    }
+
+    /// Whether it is, or is there for, an export that its file now passes on from one that took its code.
+    fn serves_a_relayed_export(&self, old: &ImportRef) -> bool {
+        let Ok(now) = self.after.side.file(&old.file.path) else { return false };
+        let is_served = |export: &ImportRef| match old.form {
+            Form::Export => export == old,
+            _ if export.source.is_empty() => export.member == old.name,
+            _ => export.source == old.source,
+        };
+        let is_relayed = |export: ImportRef| {
+            let meaning = self.after.resolver(now.profile).binding(&now, None, &Name::any(&export.name));
+            let mut hops = meaning.iter().flat_map(|binding| &binding.route);
+            hops.any(|hop| self.map.gave_code(&now.path, &hop.file.path))
+                && self.same_targets(&self.before.meaning(&export), &meaning)
+        };
+        old.file
+            .all_imports()
+            .filter(|export| export.form == Form::Export && is_served(export))
+            .any(is_relayed)
     }
 
     /// As in a doc comment or a derive. Whatever stays is resolved without the import, like any code.

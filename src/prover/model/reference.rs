@@ -60,6 +60,8 @@ pub struct Reference {
     pub timing: Timing,
     pub is_write: bool,
     pub handling: Handling,
+    /// Code may go through all the names of its value, if that is a module.
+    pub may_be_listed: bool,
     /// How many functions of its item are around it. The body of a function or a method is at 1.
     pub depth: u8,
     /// It is harmless as a type, but evaluating it can fail, as `Queue[int]` does.

@@ -28,6 +28,8 @@ pub struct Load {
     pub is_embedded: bool,
     /// It takes no name, and is there for what loading the module does.
     pub is_for_effect: bool,
+    /// It takes only types, so it runs only if the compiler is set to keep it.
+    pub is_erasable: bool,
     /// It makes the file a module of this one.
     pub is_declaration: bool,
     /// It is written in the language's older system of modules, as a `require` is.

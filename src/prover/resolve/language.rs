@@ -61,11 +61,13 @@ pub struct Export {
     pub is_taken_by_globs: bool,
     /// A file can rely on it without spelling it, so a change to it concerns every importer.
     pub is_unspelled: bool,
+    /// What the file is to something that takes the name from it with no import, as a router does.
+    pub promise: Option<Fact>,
 }
 
 impl Export {
     pub fn of(name: Name) -> Self {
-        Self { name, is_taken_by_globs: true, is_unspelled: false }
+        Self { name, is_taken_by_globs: true, is_unspelled: false, promise: None }
     }
 }
 

@@ -1,13 +1,19 @@
 //! What an item needs of its file and project in order to mean the same.
 
+use super::linkage::STRICT;
 use super::lookup::Lookup;
 use super::tokens::JSX_FACTORY;
 use crate::prover::model::facts::JavaScriptFact;
-use crate::prover::model::{ItemRef, Mention, Reference, Role, TokenKind};
+use crate::prover::model::{ItemRef, Kind, Mention, Namespace, Reference, TokenKind};
 use crate::prover::project::node::{Format, is_declaration_file, is_typescript};
 
 pub fn is_jsx(used: &Reference) -> bool {
-    used.mention == Mention::Implicit && used.first() == JSX_FACTORY
+    used.mention == Mention::Implicit && used.namespace == Namespace::Value && used.first() == JSX_FACTORY
+}
+
+/// A type that a decorator may be told of.
+pub fn is_metadata(used: &Reference) -> bool {
+    used.mention == Mention::Implicit && used.namespace == Namespace::Any
 }
 
 /// The compiler's options that change what this item is compiled to.
@@ -32,7 +38,7 @@ fn options(lookup: &Lookup, item: &ItemRef) -> Vec<JavaScriptFact> {
     options.into_iter().map(|(name, value)| JavaScriptFact::CompilerOption(name, value)).collect()
 }
 
-pub fn of(lookup: &Lookup, item: &ItemRef) -> Vec<JavaScriptFact> {
+pub fn of(lookup: &Lookup, item: &ItemRef, is_global: bool) -> Vec<JavaScriptFact> {
     let (path, module) = (&item.file.path, lookup.module(&item.file));
     let (format, is_typed) = (lookup.project().format(path), is_typescript(path));
     let is_module = module.has_es_syntax || format == Format::Module;
@@ -45,9 +51,14 @@ pub fn of(lookup: &Lookup, item: &ItemRef) -> Vec<JavaScriptFact> {
                 && matches!(used.first(), "require" | "__dirname" | "__filename" | "module" | "exports")
         })
     };
+    let is_strict = is_module || module.directives.iter().any(|text| text == STRICT);
+    let is_always_strict = matches!(item.kind, Kind::Class | Kind::Type | Kind::Member)
+        || (item.kind == Kind::Constant
+            && item.references.is_empty()
+            && !item.has_token("function")
+            && !item.has_token("=>"));
     let facts = [
-        (is_module, JavaScriptFact::Directive("use strict".to_owned())),
-        (module.is_unchecked, JavaScriptFact::Unchecked),
+        (is_strict && !is_always_strict, JavaScriptFact::Directive(STRICT.to_owned())),
         (is_typed, JavaScriptFact::TypeScript),
         (is_module && !is_typed, JavaScriptFact::ModuleSyntax),
         (
@@ -56,12 +67,14 @@ pub fn of(lookup: &Lookup, item: &ItemRef) -> Vec<JavaScriptFact> {
         ),
         (format == Format::CommonJs && module.has_es_syntax && !is_typed, JavaScriptFact::DeclaredCommonJs),
         (is_declaration_file(path), JavaScriptFact::DeclarationFile),
-        (!is_module && module.is_isolated && item.role == Role::Definition, JavaScriptFact::GlobalScope),
+        (is_global, JavaScriptFact::GlobalScope),
         (!is_module && uses_meta(), JavaScriptFact::NoModule),
         (module.has_es_syntax && module.has_legacy_exports, JavaScriptFact::MixedExports),
     ];
     let pragmas = module.pragmas.iter().filter(|_| item.references.iter().any(is_jsx));
-    (module.directives.iter().cloned().map(JavaScriptFact::Directive))
+    let for_tests = module.test_pragmas.iter().filter(|_| module.tests.contains_key(&item.id));
+    (module.directives.iter().filter(|text| *text != STRICT).cloned().map(JavaScriptFact::Directive))
+        .chain(module.file_pragmas.iter().chain(for_tests).cloned().map(JavaScriptFact::FilePragma))
         .chain(pragmas.map(|(name, value)| JavaScriptFact::Pragma(name.clone(), value.clone())))
         .chain(facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)))
         .chain(options(lookup, item))

@@ -4,9 +4,12 @@ use itertools::Itertools;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{BinaryOperator, Expression, UnaryOperator};
 
-use super::loaders::dotted;
+use super::handling::callee_of;
+use super::linkage::Required;
+use super::loaders::{dotted, loading};
+use super::runners::{self, Told};
 use super::syntax::Node;
-use crate::prover::model::{Activity, Item, Kind, Name, Namespace, Role};
+use crate::prover::model::{Activity, Copying, Item, Kind, Name, Namespace, Role};
 
 /// Calls that only build a value from their arguments.
 #[rustfmt::skip]
@@ -133,6 +136,77 @@ fn tests_for_main<'a>(test: &'a Expression<'a>) -> bool {
     }
 }
 
+fn is_a_require<'a>(value: &'a Expression<'a>) -> bool {
+    matches!(value, Expression::CallExpression(call) if call.callee.is_specific_id("require")
+        && call.arguments.len() == 1
+        && loading(AstKind::CallExpression(call)).is_some())
+}
+
+/// `Button.displayName = …`, where the file declares `Button`.
+fn fills_a_definition(statement: Node) -> bool {
+    let mut firsts = std::iter::successors(statement.children().next(), |part| part.children().next());
+    let is_an_assignment =
+        firsts.next().is_some_and(|first| matches!(first.kind(), AstKind::AssignmentExpression(_)));
+    let root = firsts.find(|part| !matches!(part.kind(), AstKind::StaticMemberExpression(_)));
+    is_an_assignment && root.and_then(Node::symbol).is_some()
+}
+
+fn holds_only_types(namespace: Node) -> bool {
+    namespace.children().all(|part| match part.kind() {
+        AstKind::BindingIdentifier(_) => true,
+        AstKind::TSModuleBlock(_) | AstKind::ExportDeclaration(_) => holds_only_types(part),
+        _ => part.is_erased(),
+    })
+}
+
+/// Whether it declares a logger of a constant name, or a `require`, which the file only ever calls.
+fn is_made_per_file<'a>(statement: Node<'a>, required: &Required) -> bool {
+    let is_a_maker = |callee: Node<'a>| {
+        let made_by = match callee.kind() {
+            AstKind::CallExpression(call) => {
+                loading(AstKind::CallExpression(call)).map(|load| load.specifier)
+            }
+            AstKind::StaticMemberExpression(member) => Some(member.property.name.as_str()),
+            AstKind::IdentifierReference(name) => {
+                let origin =
+                    callee.symbol().map(|symbol| callee.at(callee.scoping().symbol_declaration(symbol)));
+                match (origin.map(|specifier| specifier.parent().kind()), required.get(name.name.as_str())) {
+                    (Some(AstKind::ImportDeclaration(import)), _) if import.source.value == "debug" => {
+                        return true;
+                    }
+                    (_, Some((source, member))) if source == "debug" => return member.is_empty(),
+                    (Some(AstKind::ImportDeclaration(_)), _) | (_, Some(_)) => {
+                        Some(name.name.as_str()).filter(|name| *name != "debug")
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        matches!(
+            (callee.kind(), made_by),
+            (AstKind::CallExpression(_), Some("debug")) | (_, Some("debuglog" | "createRequire"))
+        )
+    };
+    let is_constant = |given: Node<'a>| match given.kind() {
+        AstKind::StaticMemberExpression(member) => matches!(member.object, Expression::ImportMeta(_)),
+        kind => matches!(kind, AstKind::StringLiteral(_)),
+    };
+    let Ok(declarator) = statement.children().exactly_one() else { return false };
+    let Some((name, call)) = declarator.children().collect_tuple() else { return false };
+    let Some((callee, given)) = call.children().collect_tuple() else { return false };
+    let is_only_called = |symbol| {
+        name.uses_of(symbol).all(|used| match used.parent().kind() {
+            AstKind::StaticMemberExpression(_) => !used.parent().is_assigned(),
+            _ => callee_of(used.parent()) == Some(used),
+        })
+    };
+    matches!((call.kind(), statement.parent().kind()), (AstKind::CallExpression(_), AstKind::Program(_)))
+        && is_a_maker(callee)
+        && is_constant(given)
+        && name.symbol().is_some_and(is_only_called)
+}
+
 fn has_static_state(class: Node) -> bool {
     class.descendants().any(|part| match part.kind() {
         AstKind::PropertyDefinition(field) => field.r#static,
@@ -152,7 +226,7 @@ fn is_only_declared(declaration: Node) -> bool {
     }
 }
 
-pub fn describe(statement: Node, is_in_a_declaration_file: bool) -> Item {
+pub fn describe(statement: Node, is_in_a_declaration_file: bool, required: &Required) -> Item {
     let binds = bound_by(statement);
     let definition = |kind: Kind| Item {
         role: Role::Definition,
@@ -176,6 +250,9 @@ pub fn describe(statement: Node, is_in_a_declaration_file: bool) -> Item {
         }
         AstKind::Class(_) => Item { is_variable: has_static_state(statement), ..definition(Kind::Class) },
         AstKind::TSEnumDeclaration(_) => definition(Kind::Enum),
+        AstKind::VariableDeclaration(_) if is_made_per_file(statement, required) => {
+            Item { copying: Copying::PerFile, ..definition(Kind::Logger) }
+        }
         AstKind::VariableDeclaration(declaration) => {
             let is_constant = declaration.kind.is_const()
                 && declaration.declarations.iter().all(|part| part.init.as_ref().is_some_and(is_fixed));
@@ -184,7 +261,23 @@ pub fn describe(statement: Node, is_in_a_declaration_file: bool) -> Item {
                 ..definition(if is_constant { Kind::Constant } else { Kind::Variable })
             }
         }
-        AstKind::ImportDeclaration(_) | AstKind::ExportFromDeclaration(_) => running(Kind::Import),
+        AstKind::ImportDeclaration(_) | AstKind::ExportFromDeclaration(_) => {
+            Item { copying: Copying::PerFile, ..running(Kind::Import) }
+        }
+        AstKind::ExpressionStatement(bare) if is_a_require(&bare.expression) => {
+            Item { copying: Copying::PerFile, ..running(Kind::Import) }
+        }
+        AstKind::ExpressionStatement(_) if runners::told_by(statement).is_some() => {
+            let is_set_up = runners::told_by(statement) == Some(Told::SetUp);
+            let copying = if is_set_up { Copying::PerFile } else { Copying::Never };
+            Item { kind: Kind::Statement, activity: Activity::Reads, copying, ..Item::default() }
+        }
+        AstKind::ExpressionStatement(_) if fills_a_definition(statement) => {
+            Item { activity: Activity::Computes, ..running(Kind::Statement) }
+        }
+        AstKind::TSNamespaceDeclaration(_) if holds_only_types(statement) => {
+            Item { kind: Kind::Statement, binds, is_hoisted: true, ..Item::default() }
+        }
         // `export {}` only says that the file is a module.
         AstKind::ExportNamedDeclaration(_) => Item { activity: Activity::Inert, ..running(Kind::Directive) },
         AstKind::IfStatement(guard) if guard.alternate.is_none() && tests_for_main(&guard.test) => {

@@ -30,6 +30,7 @@ const LIBRARY: [(Conduct, &[&str]); 6] = [
         "vue.shallowRef", "vue.reactive", "vue.computed", "jotai.atom", "clsx", "classnames", "semver", "chalk",
         "picocolors", "kleur", "graphql-tag", "zod", "yup", "joi", "pathe",
         "it", "test", "before", "after", "beforeAll", "afterAll", "beforeEach", "afterEach", "jest.fn", "vi.fn",
+        "jest.mock", "vi.mock", "jest.unmock", "vi.unmock",
     ]),
     (Conduct::CallsBack, &[
         "Array.from", "Array.prototype", "JSON", "Map.groupBy", "Object.groupBy", "Promise", "describe", "suite",
@@ -53,13 +54,25 @@ const LIBRARY: [(Conduct, &[&str]); 6] = [
         "process.argv.shift", "process.argv.unshift", "process.argv.splice", "os.setPriority", "events.on",
         "events.once", "events.setMaxListeners", "events.EventEmitter.setMaxListeners", "debug.enable",
         "debug.disable", "zod.config", "zod.setErrorMap", "zod.z.config", "zod.z.setErrorMap", "yup.addMethod",
-        "yup.setLocale", "graphql-tag.disableFragmentWarnings", "test.use", "test.setTimeout",
+        "yup.setLocale", "graphql-tag.disableFragmentWarnings", "test.use", "test.setTimeout", "dotenv",
+        "dotenv-expand", "dotenv-flow",
     ]),
 ];
 
 /// Their functions have the names that other runners make global.
-pub const TEST_RUNNERS: [&str; 6] =
+const TEST_RUNNERS: [&str; 6] =
     ["vitest", "@jest/globals", "node:test", "bun:test", "mocha", "@playwright/test"];
+
+/// Node's modules, and the globals that a package could be named like.
+#[rustfmt::skip]
+const STANDARD: [&str; 62] = [
+    "assert", "async_hooks", "child_process", "cluster", "console", "crypto", "dgram", "diagnostics_channel", "dns",
+    "domain", "fs", "http", "http2", "https", "inspector", "module", "net", "perf_hooks", "process", "readline", "repl",
+    "stream", "timers", "tls", "tty", "util", "v8", "vm", "worker_threads", "zlib", "node", "require", "exports",
+    "import", "eval", "global", "window", "self", "document", "navigator", "location", "history", "performance",
+    "fetch", "alert", "confirm", "prompt", "open", "close", "caches", "screen", "parent", "top", "chrome", "browser",
+    "jest", "vi", "expect", "define", "cy", "$", "_",
+];
 
 #[rustfmt::skip]
 const OFFENDERS: [&str; 24] = [
@@ -69,9 +82,9 @@ const OFFENDERS: [&str; 24] = [
     "dd-trace", "longjohn", "module-alias/register", "@testing-library/jest-dom", "nock",
 ];
 
-/// Without the package's version, the `default` that only an import spells, and the mark of a receiver.
+/// Without the package's version, and the `default` that only an import spells.
 fn plain(path: &str) -> String {
-    let mut parts: Vec<&str> = path.split('.').filter(|part| !matches!(*part, "default" | "this")).collect();
+    let mut parts: Vec<&str> = path.split('.').filter(|part| *part != "default").collect();
     if let Some(first) = parts.first_mut() {
         *first = first.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(first, |(name, _)| name);
     }
@@ -86,11 +99,15 @@ fn conduct(path: &str) -> Conduct {
     let path = plain(path);
     let listed = |prefix: &str| LIBRARY.iter().find(|(_, paths)| paths.contains(&prefix));
     let mut prefixes = std::iter::successors(Some(&*path), |path| Some(path.rsplit_once('.')?.0));
-    prefixes.find_map(listed).map_or(Conduct::Unknown, |(conduct, _)| *conduct)
+    // No package has a capital in its name.
+    let root = path.split(['.', '/', ':']).next().unwrap_or_default();
+    let is_standard = root.is_empty() || STANDARD.contains(&root) || root.contains(char::is_uppercase);
+    let unlisted = if is_standard { Conduct::Unknown } else { Conduct::Foreign };
+    prefixes.find_map(listed).map_or(unlisted, |(conduct, _)| *conduct)
 }
 
 #[rustfmt::skip]
-fn method(name: &str) -> Conduct {
+pub fn method(name: &str) -> Conduct {
     match name {
         "at" | "bind" | "charAt" | "charCodeAt" | "codePointAt" | "concat" | "endsWith" | "entries" | "flat"
         | "getTime" | "has" | "hasOwnProperty" | "includes" | "indexOf" | "join" | "keys" | "lastIndexOf"

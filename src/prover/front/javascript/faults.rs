@@ -2,11 +2,9 @@
 
 use std::rc::Rc;
 
-use bstr::ByteSlice;
-
-use super::linkage::{DEFAULT, EVERYTHING, WHOLE};
+use super::linkage::{DEFAULT, EVERYTHING};
 use super::lookup::{Lookup, is_a_type, is_missing};
-use super::module::is_linking;
+use super::module::{is_linking, replacements};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
     Binding, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Mention, Namespace, Span, Timing,
@@ -59,11 +57,7 @@ fn mixed_syntax(lookup: &Lookup, file: &File) -> Option<Fault> {
 
 /// `module.exports = …` discards what was exported before, and leaves `exports` the discarded object.
 fn overwritten_exports(file: &File) -> Vec<Fault> {
-    let is_assigned = |at: &usize| {
-        let rest = file.text_from(at + WHOLE.len()).trim_ascii_start();
-        rest.starts_with(b"=") && !rest.starts_with(b"==")
-    };
-    let wholes: Vec<usize> = file.source.find_iter(WHOLE).filter(is_assigned).collect();
+    let wholes: Vec<usize> = replacements(file).collect();
     let Some((last, earlier)) = wholes.split_last() else { return Vec::new() };
     let is_lost = |start: &usize| {
         let text = file.text_from(*start);

@@ -1,7 +1,9 @@
 //! What code does with the value of an expression.
 
 use oxc_ast::AstKind;
+use oxc_ast::ast::{BindingPattern, Expression};
 
+use super::loaders::dotted;
 use super::syntax::Node;
 use crate::prover::model::Handling;
 
@@ -83,4 +85,114 @@ pub fn of(value: Node, index_of: &impl Fn(Node) -> Option<u32>) -> Handling {
         | AstKind::TSEnumMember(_) => Handling::Inspected,
         _ => Handling::Kept,
     }
+}
+
+/// Whether code may go through all the names of a value, and not only those that the text shows.
+pub fn may_be_listed(value: Node) -> bool {
+    let value = value.with_wrappers();
+    match value.parent().kind() {
+        AstKind::VariableDeclarator(declarator) => match &declarator.id {
+            BindingPattern::ObjectPattern(object) => {
+                object.rest.is_some() || object.properties.iter().any(|entry| entry.computed)
+            }
+            _ => true,
+        },
+        AstKind::CallExpression(call) => {
+            let callee = dotted(&call.callee).unwrap_or_default();
+            let names_one = call
+                .arguments
+                .get(1)
+                .and_then(|name| name.as_expression()?.is_string_literal().then_some(()));
+            !value.is(&call.callee)
+                && !(matches!(callee.last(), Some(&("spyOn" | "stub" | "spy"))) && names_one.is_some())
+        }
+        AstKind::StaticMemberExpression(_) | AstKind::NewExpression(_)
+            if value.parent().children().next() == Some(value) =>
+        {
+            false
+        }
+        AstKind::ExpressionStatement(_) => value.parent().parent().parent().is_function(),
+        AstKind::UnaryExpression(_) | AstKind::IfStatement(_) => false,
+        _ => true,
+    }
+}
+
+/// Whether it is a local that only ever holds a collection which was made for it.
+pub fn is_fresh(value: Node) -> bool {
+    let declaration = value.local().map(|symbol| value.at(value.scoping().symbol_declaration(symbol)));
+    let Some(declaration) = declaration else { return false };
+    let AstKind::VariableDeclarator(declarator) = declaration.kind() else { return false };
+    let is_constant =
+        matches!(declaration.parent().kind(), AstKind::VariableDeclaration(all) if all.kind.is_const());
+    let is_new = |made: &Expression| match made.get_inner_expression() {
+        Expression::ArrayExpression(_) => true,
+        Expression::ObjectExpression(object) => object.properties.is_empty(),
+        Expression::NewExpression(call) => ["Map", "Set"].iter().any(|name| call.callee.is_specific_id(name)),
+        _ => false,
+    };
+    is_constant && declarator.id.is_binding_identifier() && declarator.init.as_ref().is_some_and(is_new)
+}
+
+fn is_member(node: Node) -> bool {
+    matches!(
+        node.kind(),
+        AstKind::StaticMemberExpression(_)
+            | AstKind::ComputedMemberExpression(_)
+            | AstKind::PrivateFieldExpression(_)
+    )
+}
+
+/// Whether a node is a part of some value that is assigned to, where no reference shows whose value that is.
+pub fn is_blind_assignment(target: Node) -> bool {
+    let owners =
+        std::iter::successors(Some(target), |part| part.children().next().filter(|_| is_member(*part)));
+    if !is_member(target) || !target.is_assigned() {
+        return false;
+    }
+    let Some((steps, root)) = owners.enumerate().last() else { return false };
+    let is_in_a_constructor = || {
+        let mut around =
+            std::iter::successors(Some(target), |node| Some(node.parent()).filter(|outer| outer != node));
+        let function = around.find(|node| node.is_function()).map(|function| function.parent().kind());
+        matches!(function, Some(AstKind::MethodDefinition(method)) if method.kind.is_constructor())
+    };
+    match root.kind() {
+        AstKind::IdentifierReference(_) if root.local().is_none() => false,
+        AstKind::ThisExpression(_) => steps > 1 || !is_in_a_constructor(),
+        _ => steps > 1 || !is_fresh(root),
+    }
+}
+
+/// Whether a compiler that emits decorators' metadata evaluates this name of a type.
+pub fn is_metadata(name: Node) -> bool {
+    let is_a_step = |node: &Node| {
+        matches!(
+            node.kind(),
+            AstKind::TSTypeReference(_)
+                | AstKind::TSUnionType(_)
+                | AstKind::TSTypeAnnotation(_)
+                | AstKind::FormalParameter(_)
+                | AstKind::FormalParameters(_)
+                | AstKind::Function(_)
+        )
+    };
+    let is_decorated = |node: Node| node.children().any(|part| matches!(part.kind(), AstKind::Decorator(_)));
+    let has_decorated_parameters = |member: Node| {
+        let lists = member.children().filter(|part| part.is_function()).flat_map(Node::children);
+        lists
+            .filter(|part| matches!(part.kind(), AstKind::FormalParameters(_)))
+            .flat_map(Node::children)
+            .any(is_decorated)
+    };
+    let mut around = std::iter::successors(Some(name.parent()), |node| Some(node.parent()));
+    let Some(member) = around.find(|node| !is_a_step(node)) else { return false };
+    matches!(name.parent().kind(), AstKind::TSTypeReference(_))
+        && match member.kind() {
+            AstKind::MethodDefinition(method) => {
+                is_decorated(if method.kind.is_constructor() { member.parent().parent() } else { member })
+                    || has_decorated_parameters(member)
+            }
+            AstKind::PropertyDefinition(_) | AstKind::AccessorProperty(_) => is_decorated(member),
+            _ => false,
+        }
 }

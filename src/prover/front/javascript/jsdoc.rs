@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::Regex;
 
-use crate::prover::model::{Body, Mention, Reference, Timing, TokenKind};
+use crate::prover::model::{Body, Mention, Reference, Span, Timing, TokenKind};
 use crate::text;
 
 /// Each is a specifier, then the name that is taken if the text has one there.
@@ -30,6 +30,20 @@ pub fn imports_in(comment: &[u8]) -> Vec<Vec<String>> {
         if taken.is_empty() { vec![vec![specifier]] } else { taken }
     };
     IMPORT.captures_iter(&comment.to_str_lossy()).flat_map(paths).collect()
+}
+
+/// If a comment does nothing but import types: the span of each specifier, and what it imports.
+pub fn only_imports(comment: &[u8]) -> Option<Vec<(Span, Vec<String>)>> {
+    static TYPEDEF: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r#"(?-u)@typedef \{import\(['"]([!#-&(-~]+)['"]\)\.(\w+)\} \w+"#));
+    let text = comment.to_str().ok().filter(|text| text.starts_with("/**") && text.contains("@typedef"))?;
+    let is_frame =
+        |between: &str| between.bytes().all(|byte| byte.is_ascii_whitespace() || b"/*".contains(&byte));
+    let one = |found: regex::Captures| {
+        let (specifier, name) = found.get(1).zip(found.get(2))?;
+        Some((specifier.range(), vec![specifier.as_str().to_owned(), name.as_str().to_owned()]))
+    };
+    TYPEDEF.split(text).all(is_frame).then(|| TYPEDEF.captures_iter(text).filter_map(one).collect())
 }
 
 /// Adds a reference for each to the item that has the comment.

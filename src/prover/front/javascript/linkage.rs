@@ -19,6 +19,7 @@ use crate::prover::model::{Fact, Form, Import};
 
 /// The name under which Node lists `module.exports = value`.
 pub const WHOLE: &str = "module.exports";
+pub const STRICT: &str = "use strict";
 pub const DEFAULT: &str = "default";
 /// The name under which `export * from` is listed.
 pub const EVERYTHING: &str = "*";

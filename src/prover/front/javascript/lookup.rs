@@ -128,31 +128,32 @@ impl<'a> Lookup<'a> {
         self.matches.borrow_mut().entry(pattern).or_insert_with_key(search).clone()
     }
 
-    /// With those that it passes on by `export *`.
-    pub fn exported_names(&self, file: &Rc<File>) -> BTreeSet<String> {
-        let (mut names, mut seen, mut pending) =
-            (BTreeSet::new(), FxHashSet::default(), vec![Rc::clone(file)]);
+    /// The file, and those whose names it passes on by `export *`.
+    fn with_relayed(&self, file: &Rc<File>) -> Vec<Rc<File>> {
+        let (mut files, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![Rc::clone(file)]);
         while let Some(file) = pending.pop() {
             let module = self.module(&file);
-            names.extend(module.exported_names().cloned());
-            for relay in module
-                .exports_named(EVERYTHING)
-                .chain(module.exports_named(WHOLE))
-                .map(|id| &file.imports[id])
-            {
-                if !relay.source.is_empty()
-                    && let Found::Files { paths, .. } = self.find(&file.path, &relay.source, request(relay))
-                {
-                    pending.extend(
-                        paths
-                            .into_iter()
-                            .filter(|path| seen.insert(path.clone()))
-                            .filter_map(|path| self.side.file(&path).ok()),
-                    );
+            let relays = module.exports_named(EVERYTHING).chain(module.exports_named(WHOLE));
+            for relay in relays.map(|id| &file.imports[id]).filter(|relay| !relay.source.is_empty()) {
+                if let Found::Files { paths, .. } = self.find(&file.path, &relay.source, request(relay)) {
+                    let unseen = paths.into_iter().filter(|path| seen.insert(path.clone()));
+                    pending.extend(unseen.filter_map(|path| self.side.file(&path).ok()));
                 }
             }
+            files.push(file);
         }
-        names
+        files
+    }
+
+    pub fn relays(&self, barrel: &str, path: &str) -> bool {
+        let files = self.side.file(barrel).map(|barrel| self.with_relayed(&barrel));
+        files.is_ok_and(|files| files.iter().any(|file| *file.path == *path))
+    }
+
+    /// With those that it passes on.
+    pub fn exported_names(&self, file: &Rc<File>) -> BTreeSet<String> {
+        let names = |file: Rc<File>| self.module(&file).exported_names().cloned().collect_vec();
+        self.with_relayed(file).into_iter().flat_map(names).collect()
     }
 }
 
@@ -200,10 +201,8 @@ impl Query<'_, '_> {
             self.in_file(file, &names, if import.is_hoisted { usize::MAX } else { import.span.end })
         };
         self.visiting.pop();
-        // An ES import sees later assignments, but cannot make one; CommonJS takes a copy.
-        meaning
-            .iter_mut()
-            .for_each(|binding| binding.is_copy |= import.form != Form::Export || !import.is_hoisted);
+        // Only what is linked sees later assignments.
+        meaning.iter_mut().for_each(|binding| binding.is_copy |= !import.is_hoisted);
         through(import, meaning)
     }
 

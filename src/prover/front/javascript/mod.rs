@@ -1,19 +1,23 @@
 //! JavaScript and TypeScript, with JSX: four dialects, and one set of rules.
 
+mod ambient;
 mod conditions;
 mod declarations;
 mod effects;
 mod faults;
+mod formatting;
 mod handling;
 mod jsdoc;
 mod linkage;
 mod loaders;
 mod lookup;
+mod mentions;
 mod module;
 mod outliner;
 mod parsing;
 mod resolver;
 mod rough;
+mod runners;
 mod summary;
 mod syntax;
 mod taken;

@@ -1,14 +1,21 @@
 //! What is true of a file as a module, worked out once.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::effects;
 use super::linkage::{EVERYTHING, WHOLE};
-use crate::prover::model::{File, Form, Import, ImportId, Item, ItemId, Kind, Mention, Role};
+use super::runners::{self, Told};
+use crate::prover::model::{
+    Activity, Conduct, File, Form, Handling, Import, ImportId, Item, ItemId, Kind, Mention, Reference, Role,
+};
 use crate::prover::words::has_word;
+use crate::text;
 
 pub struct Module {
     exports: FxHashMap<String, Vec<ImportId>>,
@@ -23,15 +30,32 @@ pub struct Module {
     pub directives: Vec<String>,
     /// `jsx` and its value for `@jsx h`, and so on.
     pub pragmas: BTreeMap<String, String>,
-    pub is_unchecked: bool,
+    /// The comments that tell a checker how to treat the whole file.
+    pub file_pragmas: Vec<String>,
+    /// The same for a test runner.
+    pub test_pragmas: Vec<String>,
+    /// Each with the earlier tests that last changed what it uses.
+    pub tests: FxHashMap<ItemId, Vec<ItemId>>,
+    pub hooks: FxHashSet<ItemId>,
+    /// The other statements that run, where there are tests.
+    pub set_up: Vec<ItemId>,
+    /// Where the statement ends that gives `module.exports` another value.
+    pub replaced_at: Option<usize>,
+    /// It runs something, and nothing in it needs a page.
+    pub may_be_a_program: bool,
     pub has_es_syntax: bool,
     pub has_legacy_exports: bool,
-    /// It neither imports nor exports.
+    /// It neither imports nor exports, or exports only where it can.
     pub is_isolated: bool,
 }
 
 pub fn is_linking(import: &Import) -> bool {
     matches!(import.form, Form::Named | Form::Module | Form::Export)
+}
+
+fn is_es_syntax(item: &Item) -> bool {
+    matches!(item.kind, Kind::Import | Kind::Directive)
+        && !item.references.iter().any(|used| used.mention == Mention::Required)
 }
 
 fn is_opaque(item: &Item) -> bool {
@@ -49,6 +73,70 @@ fn pragmas(file: &File) -> BTreeMap<String, String> {
         Some((words.next()?, words.next().unwrap_or_default()))
     });
     found.collect()
+}
+
+static FILE_PRAGMA: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(
+        r"(?m-u)@ts-(no)?check\b|@(no)?flow\b( strict)?|eslint-disable[ \t]*\*/|istanbul ignore file",
+    )
+});
+static TEST_PRAGMA: LazyLock<Regex> =
+    LazyLock::new(|| text::pattern(r"(?-u)@(jest|vitest)-environment[ -)+-~]*"));
+
+fn found_in(pattern: &Regex, header: &[u8]) -> Vec<String> {
+    let tidy = |found: regex::Match| found.as_str().trim_end_matches("*/").trim_end().to_owned();
+    pattern.find_iter(&header.to_str_lossy()).map(tidy).collect()
+}
+
+/// The comments before any code, where alone tools look for what holds for the file.
+fn header(source: &[u8]) -> &[u8] {
+    let mut rest = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
+    loop {
+        let after = match rest.trim_ascii_start() {
+            [b'/', b'/', comment @ ..] | [b'#', b'!', comment @ ..] => comment.split_once_str("\n"),
+            [b'/', b'*', comment @ ..] => comment.split_once_str("*/"),
+            _ => None,
+        };
+        match after {
+            Some((_, after)) => rest = after,
+            None => return source.get(..source.len() - rest.len()).unwrap_or_default(),
+        }
+    }
+}
+
+fn told_by(item: &Item) -> Option<Told> {
+    let is_told = item.kind == Kind::Statement && item.activity == Activity::Reads && item.binds.is_empty();
+    runners::told(&item.references.first().filter(|_| is_told)?.path)
+}
+
+fn tests(file: &File) -> FxHashMap<ItemId, Vec<ItemId>> {
+    let changes = |used: &&Reference| match used.handling {
+        Handling::Called => !used.rest().is_empty() && effects::method(used.last()) == Conduct::Mutates,
+        handling => handling == Handling::Mutated,
+    };
+    let (mut tests, mut last_changed) = (FxHashMap::default(), FxHashMap::<&str, ItemId>::default());
+    for (id, test) in file.items.entries().filter(|(_, item)| told_by(item) == Some(Told::Test)) {
+        let earlier = test.references.iter().filter_map(|used| last_changed.get(used.first()));
+        tests.insert(id, earlier.copied().unique().collect());
+        last_changed.extend(test.references.iter().filter(changes).map(|used| (used.first(), id)));
+    }
+    tests
+}
+
+/// Where `module.exports` is given another value.
+pub fn replacements(file: &File) -> impl Iterator<Item = usize> {
+    file.source.find_iter(WHOLE).filter(|at| {
+        let rest = file.text_from(at + WHOLE.len()).trim_ascii_start();
+        rest.starts_with(b"=") && !rest.starts_with(b"==")
+    })
+}
+
+fn replaced_at(file: &File) -> Option<usize> {
+    let at = replacements(file).last()?;
+    let exports =
+        file.imports.iter().filter(|import| import.form == Form::Export).map(|export| export.span.end);
+    let statement = file.items.iter().find(|item| item.role.is_code() && item.span.contains(&at));
+    statement.map(|item| item.span.end).or_else(|| exports.filter(|end| *end > at).min())
 }
 
 /// Node reads `module.exports = { … }` up to the first entry that is more than names.
@@ -86,6 +174,11 @@ impl Module {
         let unparsed = file.items.entries().filter(|(_, item)| item.is_unparsed);
         let words = unparsed
             .flat_map(|(id, item)| item.references.iter().map(move |used| (used.first().to_owned(), id)));
+        let tests = tests(file);
+        let is_set_up = |(id, item): &(ItemId, &Item)| {
+            let runs = item.activity >= Activity::Reads && item.binds.is_empty();
+            item.role == Role::Statement && runs && !tests.is_empty() && !tests.contains_key(id)
+        };
         Self {
             unparsed: words.unique().into_group_map().into_iter().collect(),
             exports: exports()
@@ -98,11 +191,29 @@ impl Module {
             opaque: file.items.entries().filter(|(_, item)| is_opaque(item)).map(|(id, _)| id).collect(),
             directives: directives.map(|directive| directive.source.clone()).collect(),
             pragmas: pragmas(file),
-            is_unchecked: file.source.contains_str("// @ts-nocheck"),
+            file_pragmas: found_in(&FILE_PRAGMA, header(&file.source)),
+            test_pragmas: found_in(&TEST_PRAGMA, header(&file.source)),
+            set_up: file.items.entries().filter(is_set_up).map(|(id, _)| id).collect(),
+            tests,
+            hooks: file
+                .items
+                .entries()
+                .filter(|(_, item)| told_by(item) == Some(Told::SetUp))
+                .map(|(id, _)| id)
+                .collect(),
+            replaced_at: replaced_at(file),
+            may_be_a_program: file
+                .items
+                .iter()
+                .any(|item| item.activity >= Activity::Starts || told_by(item).is_some())
+                && !["window", "document"].iter().any(|word| has_word(&file.source, word)),
             has_es_syntax: file.imports.iter().any(|import| is_linking(import) && !import.is_legacy)
-                || file.items.iter().any(|item| matches!(item.kind, Kind::Import | Kind::Directive)),
+                || file.items.iter().any(is_es_syntax),
             has_legacy_exports: exports().any(|(_, export)| export.is_legacy),
-            is_isolated: !file.imports.iter().any(is_linking) && !has_word(&file.source, "exports"),
+            is_isolated: !file.imports.iter().any(is_linking)
+                && !file.items.iter().any(|item| matches!(item.kind, Kind::Import | Kind::Directive))
+                && (!has_word(&file.source, "exports")
+                    || ["typeof exports", "typeof module"].iter().any(|test| file.source.contains_str(test))),
         }
     }
 

@@ -10,7 +10,7 @@ use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 
 use super::declarations::{activity, describe};
-use super::linkage::{self, DEFAULT, Required, WHOLE};
+use super::linkage::{self, DEFAULT, Required, STRICT, WHOLE};
 use super::parsing::{self, range};
 use super::rough;
 use super::syntax::{Node, Syntax};
@@ -30,12 +30,18 @@ struct Outliner {
     dialect: SourceType,
     required: Required,
     exports_everything: bool,
+    /// Whether any statement so far is there for its effect.
+    has_run: bool,
 }
 
 /// A member of a file or container. It has no node if it does not parse.
 type Part<'a> = (Option<Node<'a>>, Span);
 
 pub fn outline(source: Arc<[u8]>, dialect: SourceType) -> Result<Outline, String> {
+    parsing::with_room_for(&source, || divide(Arc::clone(&source), dialect))?
+}
+
+fn divide(source: Arc<[u8]>, dialect: SourceType) -> Result<Outline, String> {
     check_line_structure(&source)?;
     if source.contains_str("\u{2028}") || source.contains_str("\u{2029}") {
         return Err("it has a Unicode line separator, which can end a comment".to_owned());
@@ -58,8 +64,13 @@ pub fn outline(source: Arc<[u8]>, dialect: SourceType) -> Result<Outline, String
         parts(syntax.root()).chain(unparsed.into_iter().map(|span| (None, span))).collect();
     statements.sort_by_key(|(_, span)| span.start);
     let exports_everything = dialect.is_typescript_definition() && is_a_module_with_no_list(syntax.root());
-    let mut outliner =
-        Outliner { tokens: Tokens::new(tape), dialect, required: Required::default(), exports_everything };
+    let mut outliner = Outliner {
+        tokens: Tokens::new(tape),
+        dialect,
+        required: Required::default(),
+        exports_everything,
+        has_run: false,
+    };
     outliner.body(statements, 0..source.len(), Outliner::statement);
     if !dialect.is_typescript() {
         super::jsdoc::mention_imports(&mut outliner.tokens.tape);
@@ -136,9 +147,17 @@ impl Outliner {
             }
             (AstKind::Directive(directive), _) => {
                 let source = directive.directive.to_string();
+                // Each item that strict mode matters to has it as a condition.
+                let is_scaffolding = source == STRICT;
                 self.tape().write_imports(
                     unit,
-                    vec![Import { form: Form::Directive, source, is_ambient: true, ..Import::default() }],
+                    vec![Import {
+                        form: Form::Directive,
+                        source,
+                        is_ambient: true,
+                        is_scaffolding,
+                        ..Import::default()
+                    }],
                 );
             }
             (_, Some((name, value))) => self.assigned_export(unit, node, name, value),
@@ -152,6 +171,12 @@ impl Outliner {
         for import in imports.iter_mut().filter(|import| import.is_legacy && import.form != Form::Export) {
             import.conditions.extend(is_untyped.then(|| JavaScriptFact::UntypedRequire.into()));
             self.required.insert(import.name.clone(), (import.source.clone(), import.member.clone()));
+        }
+        let is_late = self.has_run && self.dialect.is_typescript();
+        for import in
+            imports.iter_mut().filter(|import| is_late && import.is_hoisted && import.form != Form::Export)
+        {
+            import.conditions.extend((!import.is_type_only).then(|| JavaScriptFact::AfterAStatement.into()));
         }
         self.tape().write_imports(unit, imports);
     }
@@ -187,7 +212,8 @@ impl Outliner {
         let is_default = matches!(node.kind(), AstKind::ExportDefaultDeclaration(_));
         let is_exported = is_default || matches!(node.kind(), AstKind::ExportDeclaration(_));
         let inner = node.children().next().filter(|_| is_exported).unwrap_or(node);
-        let mut item = describe(inner, self.dialect.is_typescript_definition());
+        let mut item = describe(inner, self.dialect.is_typescript_definition(), &self.required);
+        self.has_run |= item.activity == Activity::Runs && item.kind != Kind::Import;
         if is_default && item.binds.is_empty() {
             let (role, kind, binds) = (Role::Definition, Kind::DefaultExport, vec![Name::any(DEFAULT)]);
             item = Item { role, kind, binds, activity: activity(inner), ..item };

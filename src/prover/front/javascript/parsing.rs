@@ -25,6 +25,31 @@ fn too_deep() -> String {
     format!("it nests more than {} deep", limits::NESTING)
 }
 
+/// Runs `work` on a stack that parsing `source` cannot overflow.
+///
+/// The parser recurses without a limit, and only it can tell code from strings. So each byte or word that could
+/// open a construct counts, wherever it stands. The stack's pages are not touched unless they are needed.
+pub fn with_room_for<T>(source: &[u8], work: impl FnOnce() -> T) -> Result<T, String> {
+    const BYTES_PER_OPENING: usize = 4 << 10;
+    const MOST_OPENINGS: usize = 1 << 19;
+    const SPARE_OPENINGS: usize = 2 * limits::NESTING;
+    #[rustfmt::skip]
+    const KEYWORDS: [&str; 22] = [
+        "new", "typeof", "void", "delete", "await", "yield", "do", "else", "in", "instanceof", "as", "satisfies",
+        "extends", "keyof", "readonly", "unique", "infer", "is", "asserts", "export", "declare", "abstract",
+    ];
+    let signs = source.iter().filter(|byte| b"([{<=?:!~+-*/%&|^@.`".contains(byte)).count();
+    let keywords = source
+        .split(|byte| !byte.is_ascii_alphabetic())
+        .filter(|word| KEYWORDS.iter().any(|keyword| keyword.as_bytes() == *word));
+    let openings = signs + keywords.count();
+    if openings > MOST_OPENINGS {
+        return Err("it is too large to be parsed safely".to_owned());
+    }
+    let bytes = (openings + SPARE_OPENINGS) * BYTES_PER_OPENING;
+    Ok(stacker::maybe_grow(bytes, bytes, work))
+}
+
 /// A copy of the same length that is valid UTF-8, so that Latin-1 parses in strings and comments.
 /// Text is always compared in the original.
 pub fn readable(source: &[u8]) -> Result<Cow<'_, str>, String> {

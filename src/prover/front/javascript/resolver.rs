@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::linkage::{DEFAULT, WHOLE};
-use super::lookup::{Lookup, is_missing, meaning_of, request};
+use super::ambient::Ambient;
+use super::linkage::{DEFAULT, EVERYTHING, WHOLE};
+use super::lookup::{Lookup, is_a_type, is_missing, request};
 use super::module::is_linking;
 use super::{conditions, faults};
 use crate::prover::model::facts::JavaScriptFact;
@@ -19,20 +21,13 @@ use crate::prover::project::node::{Found, Request};
 use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Resolver};
 use crate::prover::tree::Snapshot;
 
-/// File-based routers take these from a route's own file, with no import.
-#[rustfmt::skip]
-const ROUTE_EXPORTS: [&str; 19] = [
-    "getServerSideProps", "getStaticProps", "getStaticPaths", "generateMetadata", "generateStaticParams",
-    "metadata", "config", "revalidate", "dynamic", "loader", "action", "load", "GET", "HEAD", "POST", "PUT",
-    "PATCH", "DELETE", "OPTIONS",
-];
-
 /// Common modules whose functions do not use `this`.
 const UNBOUND: [&str; 10] =
     ["assert", "child_process", "crypto", "fs", "fs/promises", "os", "path", "react", "url", "util"];
 
 pub struct JavaScriptResolver<'a> {
     lookup: Lookup<'a>,
+    ambient: Ambient,
     changed: ChangedPaths,
 }
 
@@ -41,6 +36,7 @@ fn may_need_this(reference: &Reference, binding: &Binding) -> bool {
     match &binding.target {
         Resolution::Definition(item) => {
             binding.rest.is_empty()
+                && item.kind != Kind::Class
                 && (item.kind == Kind::Function || reference.handling == Handling::Called)
                 && item.texts(TokenKind::Leaf).any(|text| text == b"this")
         }
@@ -49,6 +45,7 @@ fn may_need_this(reference: &Reference, binding: &Binding) -> bool {
             let is_a_namespace = |import: &ImportRef| import.is_hoisted && import.member.is_empty();
             let unversioned = module.split('@').next().unwrap_or_default();
             reference.handling == Handling::Called
+                && !reference.last().starts_with(char::is_uppercase)
                 && !UNBOUND.contains(&unversioned)
                 && !binding.route.iter().any(is_a_namespace)
         }
@@ -56,9 +53,17 @@ fn may_need_this(reference: &Reference, binding: &Binding) -> bool {
     }
 }
 
+/// Each `name` of a `this.name` in a function.
+fn asked_of_this(function: &ItemRef) -> Vec<String> {
+    let words = function.tokens.iter().filter(|token| token.start < token.end);
+    let texts = words.map(|token| function.file.text(token.span())).tuple_windows();
+    let asked = texts.filter(|(this, dot, _)| *this == b"this" && dot.ends_with(b"."));
+    asked.map(|(_, _, name)| name.to_str_lossy().into_owned()).collect()
+}
+
 impl<'a> JavaScriptResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
-        Self { lookup: Lookup::new(side), changed }
+        Self { lookup: Lookup::new(side), ambient: Ambient::new(Rc::clone(&changed)), changed }
     }
 
     fn named(&self, user: &ItemRef, reference: &Reference) -> Meaning {
@@ -82,12 +87,28 @@ impl<'a> JavaScriptResolver<'a> {
         let statement = &file.items[file.outermost(user.id)];
         let limit = if reference.timing == Timing::Load { statement.span.end } else { usize::MAX };
         let mut meaning = query.in_file(file, &reference.path, limit);
-        let is_qualified = !reference.rest().is_empty() && reference.timing != Timing::Never;
-        for binding in meaning.iter_mut().filter(|binding| is_qualified && may_need_this(reference, binding))
-        {
-            binding.rest.push("this".to_owned());
-        }
+        // No import can be assigned to.
         meaning
+            .iter_mut()
+            .for_each(|binding| binding.is_copy |= reference.is_write && !binding.route.is_empty());
+        Self::with_receiver(reference, meaning, |path| {
+            self.lookup.query(Namespace::Value).in_file(file, path, limit)
+        })
+    }
+
+    fn required(&self, file: &File, reference: &Reference) -> Meaning {
+        let find = |path: &[String]| {
+            let names = path.get(1..).unwrap_or_default();
+            self.lookup.query(Namespace::Any).in_module(
+                &file.path,
+                reference.first(),
+                names,
+                Request::Require,
+            )
+        };
+        let meaning = Self::with_receiver(reference, find(&reference.path), find);
+        let is_kept = reference.rest().is_empty() && reference.handling != Handling::Inspected;
+        if is_kept { self.awaiting(&file.path, reference.first(), meaning) } else { meaning }
     }
 
     fn imported(&self, file: &File, reference: &Reference) -> Meaning {
@@ -107,13 +128,55 @@ impl<'a> JavaScriptResolver<'a> {
         if has_no_default { self.lookup.places(&file.path, reference.first(), request) } else { meaning }
     }
 
-    /// A mock stands in for exactly the names that the module has.
-    fn mocked(&self, file: &File, specifier: &str) -> Meaning {
-        let request = if self.lookup.module(file).has_es_syntax { Request::Import } else { Request::Require };
-        meaning_of(self.lookup.find(&file.path, specifier, request), &[], |path| {
-            let names = self.lookup.side.file(path).map(|file| self.lookup.exported_names(&file));
-            Resolution::place(path).with(&Vec::from_iter(names.unwrap_or_default()))
-        })
+    /// What a decorator is told of a type, where the compiler emits that.
+    fn metadata(&self, user: &ItemRef, reference: &Reference) -> Meaning {
+        if !self.lookup.project().settings(&user.file.path).is_on("emitDecoratorMetadata") {
+            return Vec::new();
+        }
+        let mut meaning = self.named(user, reference);
+        meaning.retain(|binding| !is_a_type(binding));
+        match meaning.iter().any(Binding::is_type_only) {
+            true => Resolution::Need(JavaScriptFact::ErasedType.into()).with(&[]),
+            false => meaning,
+        }
+    }
+
+    /// Adds what a function may ask its receiver for. `on_receiver` looks up a name there.
+    fn with_receiver(
+        reference: &Reference,
+        mut meaning: Meaning,
+        on_receiver: impl Fn(&[String]) -> Meaning,
+    ) -> Meaning {
+        let Some((_, receiver)) = reference.path.split_last().filter(|(_, receiver)| !receiver.is_empty())
+        else {
+            return meaning;
+        };
+        let is_called =
+            |binding: &&Binding| reference.timing != Timing::Never && may_need_this(reference, binding);
+        let mut pending = meaning.iter().filter(is_called).cloned().collect_vec();
+        meaning.extend((!pending.is_empty()).then(|| Binding::within_reach(JavaScriptFact::Receiver, true)));
+        let mut seen = FxHashSet::default();
+        while let Some(function) = pending.pop() {
+            for name in
+                function.item().into_iter().flat_map(asked_of_this).filter(|name| seen.insert(name.clone()))
+            {
+                let mut found = on_receiver(&[receiver, &[name]].concat());
+                found.retain(|binding| !is_missing(binding));
+                pending.extend(found.iter().cloned());
+                meaning.extend(found);
+            }
+        }
+        meaning
+    }
+
+    /// One who requires a whole module while it loads keeps the object that `module.exports` was then.
+    fn awaiting(&self, importer: &str, specifier: &str, mut meaning: Meaning) -> Meaning {
+        let places = self.lookup.places(importer, specifier, Request::Require);
+        let files = places.iter().filter_map(|place| self.lookup.side.file(place.path()?).ok());
+        let awaits =
+            files.filter_map(|file| Some((file.path.clone(), self.lookup.module(&file).replaced_at?))).next();
+        meaning.iter_mut().for_each(|binding| binding.awaits.clone_from(&awaits));
+        meaning
     }
 
     /// What JSX is compiled to call, unless the compiler imports that itself.
@@ -141,17 +204,16 @@ impl Resolver for JavaScriptResolver<'_> {
     fn reference(&self, user: &ItemRef, reference: &Reference) -> Meaning {
         let (file, first) = (&user.file, reference.first());
         match reference.mention {
-            Mention::Required => self.lookup.query(Namespace::Any).in_module(
-                &file.path,
-                first,
-                reference.rest(),
-                Request::Require,
-            ),
+            Mention::Required => self.required(file, reference),
             Mention::Imported => self.imported(file, reference),
-            Mention::Mocked => self.mocked(file, first),
+            Mention::Mocked if self.lookup.module(file).has_es_syntax => {
+                self.lookup.places(&file.path, first, Request::Import)
+            }
+            Mention::Mocked => self.lookup.places(&file.path, first, Request::Require),
             Mention::Embedded => self.lookup.matching(&file.path, first),
             Mention::OwnPlace => Resolution::Builtin(reference.to_string()).with(&[]),
             _ if conditions::is_jsx(reference) => self.factories(file, first),
+            _ if conditions::is_metadata(reference) => self.metadata(user, reference),
             _ => self.named(user, reference),
         }
     }
@@ -172,7 +234,12 @@ impl Resolver for JavaScriptResolver<'_> {
     }
 
     fn import(&self, import: &ImportRef) -> Meaning {
-        if is_linking(import) { self.lookup.query(Namespace::Any).follow(import, &[]) } else { Vec::new() }
+        if !is_linking(import) {
+            return Vec::new();
+        }
+        let meaning = self.lookup.query(Namespace::Any).follow(import, &[]);
+        let is_whole = import.is_legacy && !import.source.is_empty() && import.member.is_empty();
+        if is_whole { self.awaiting(&import.file.path, &import.source, meaning) } else { meaning }
     }
 
     fn origin(&self, import: &ImportRef) -> Meaning {
@@ -189,14 +256,18 @@ impl Resolver for JavaScriptResolver<'_> {
     fn load(&self, path: &str, load: &Load) -> Meaning {
         match load {
             Load { is_embedded: true, .. } => self.lookup.matching(path, &load.source),
+            Load { is_erasable: true, .. } if !self.lookup.project().settings(path).keeps_imports() => {
+                Vec::new()
+            }
             Load { is_legacy: true, .. } => self.lookup.places(path, &load.source, Request::Require),
             _ => self.lookup.places(path, &load.source, Request::Import),
         }
     }
 
     fn exports(&self, file: &Rc<File>) -> Vec<Export> {
-        let module = self.lookup.module(file);
+        let (module, promise) = (self.lookup.module(file), self.lookup.project().promise(&file.path));
         let export = |word: String| Export {
+            promise: promise.clone().filter(|_| word != EVERYTHING && word != WHOLE).map(Fact::from),
             is_taken_by_globs: !module.exports_named(&word).any(|id| module.is_undetected(id)),
             is_unspelled: word == DEFAULT || word == WHOLE,
             ..Export::of(Name::any(&word))
@@ -222,7 +293,7 @@ impl Resolver for JavaScriptResolver<'_> {
             // A page or a manifest needs no `./`, and a leading slash is the root of what is served.
             let specifiers = [format!("./{}", string.trim_start_matches('/')), string.to_owned()];
             specifiers.iter().any(|specifier| {
-                matches!(self.lookup.find(user, specifier, Request::Import), Found::Files { paths, .. } if paths.iter().any(|found| **found == *path))
+                matches!(self.lookup.find(user, specifier, Request::Import), Found::Files { paths, .. } if paths.iter().any(|found| **found == *path || self.lookup.relays(found, path)))
             })
         };
         let is_spelled = |string: &str| {
@@ -230,29 +301,26 @@ impl Resolver for JavaScriptResolver<'_> {
             let place = paths::follow(paths::folder(user), string);
             place.is_some_and(|place| [path, bare, bare.trim_end_matches("/index")].contains(&&*place))
         };
-        let is_a_page = paths::extension(user) == "html";
+        let is_a_page =
+            matches!(paths::extension(user), "html" | "htm" | "ejs" | "hbs" | "njk" | "php" | "erb");
+        if !is_a_page && paths::name(user) != "package.json" {
+            return false;
+        }
         let text = text.to_str_lossy();
         let mut strings =
             text.split(['"', '\'']).filter(|string| string.contains(['/', '.']) && !string.contains('\n'));
-        (is_a_page || paths::name(user) == "package.json")
-            && strings.any(|string| is_spelled(string) || (is_a_page && leads_there(string)))
+        strings.any(|string| is_spelled(string) || (is_a_page && leads_there(string)))
     }
 
     fn conditions(&self, item: &ItemRef) -> Vec<Fact> {
-        conditions::of(&self.lookup, item).into_iter().map(Fact::from).collect()
+        conditions::of(&self.lookup, item, self.ambient.is_global(&self.lookup, item))
+            .into_iter()
+            .map(Fact::from)
+            .collect()
     }
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
-        let is_a_route = item.file.path.split('/').any(|part| matches!(part, "pages" | "app" | "routes"));
-        let is_a_hook =
-            item.parent.is_none() && item.binds.iter().any(|name| ROUTE_EXPORTS.contains(&&*name.word));
-        // A page that loads one script does not load another.
-        let is_a_global = || conditions::of(&self.lookup, item).contains(&JavaScriptFact::GlobalScope);
-        if (is_a_route && is_a_hook) || is_a_global() {
-            Resolution::place(&item.file.path).with(&[])
-        } else {
-            Vec::new()
-        }
+        self.ambient.of(&self.lookup, item, |used| self.reference(item, used))
     }
 
     fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {

@@ -6,7 +6,7 @@ use crate::prover::limits;
 use crate::prover::model::Span;
 use crate::prover::words::is_word_byte;
 
-/// Of tokens that may each make the parser recurse. A worker's stack has 4 KiB for each.
+/// Of tokens that may each make the parser recurse.
 const LONGEST_CHAIN: usize = 15 * limits::NESTING;
 const DECLARING: [&str; 11] =
     ["import", "export", "const", "let", "var", "function", "class", "type", "interface", "enum", "declare"];
@@ -115,7 +115,7 @@ struct Chain {
     angles: usize,
 }
 
-/// Whether the parser, which recurses without a limit, might overflow its stack.
+/// Whether the text seems to nest so deep that parsing it would only waste memory.
 pub fn may_nest_too_deep(source: &[u8]) -> bool {
     let (mut outer, mut chain, mut previous) = (Vec::new(), Chain::default(), &b""[..]);
     for token in Lexer::new(source) {
@@ -198,6 +198,9 @@ pub fn specifiers(source: &[u8]) -> Vec<Quoted> {
             .iter()
             .any(|word| before.ends_with_str(word));
         let is_a_path = ["./", "../", "@/", "~/", "$lib/"].iter().any(|start| text.starts_with_str(start));
+        // Between two strings, as in `'import' | 'export'`, there is code.
+        let is_loaded =
+            is_loaded && text.first().is_some_and(|first| is_name_byte(*first) || b"./@#~!-".contains(first));
         (is_loaded || is_a_path).then(|| Quoted { offset, text: text.to_str_lossy().into_owned(), is_loaded })
     };
     source.iter().enumerate().filter(|(_, byte)| QUOTES.contains(byte)).filter_map(one).collect()

@@ -12,7 +12,7 @@ use super::{jsdoc, loaders, rough};
 use crate::prover::model::{Load, Mention, Summary, Timing};
 
 #[derive(Default)]
-struct Collector {
+struct Collector<'a> {
     loads: Vec<Load>,
     /// For each node that is open, whether it is code that runs later.
     open: Vec<bool>,
@@ -22,6 +22,65 @@ struct Collector {
     immediate: FxHashSet<oxc_span::Span>,
     /// The entries of `module.exports = { … }`, each of which counts as a statement.
     entries: FxHashSet<oxc_span::Span>,
+    /// The expression of the latest statement that is nothing else.
+    unused: oxc_span::Span,
+    /// How many of the open nodes only a type checker reads, and the names that are used outside those.
+    types: usize,
+    values: FxHashSet<&'a str>,
+    /// With decorators, a compiler may evaluate types.
+    has_decorators: bool,
+    /// The loads of imports that bind names, each with those of its names that may be values.
+    bindings: Vec<(usize, Vec<&'a str>)>,
+}
+
+fn is_a_type(kind: AstKind) -> bool {
+    match kind {
+        AstKind::ExportNamedDeclaration(list) => list.export_kind.is_type(),
+        AstKind::ExportSpecifier(named) => named.export_kind.is_type(),
+        _ => matches!(
+            kind,
+            AstKind::TSTypeAnnotation(_)
+                | AstKind::TSTypeReference(_)
+                | AstKind::TSTypeQuery(_)
+                | AstKind::TSInterfaceDeclaration(_)
+                | AstKind::TSTypeAliasDeclaration(_)
+                | AstKind::TSClassImplements(_)
+        ),
+    }
+}
+
+impl<'a> Collector<'a> {
+    fn note_uses_of_names(&mut self, kind: AstKind<'a>) {
+        self.types += usize::from(is_a_type(kind));
+        match kind {
+            AstKind::Decorator(_) => self.has_decorators = true,
+            AstKind::ExpressionStatement(statement) => self.unused = statement.expression.span(),
+            AstKind::IdentifierReference(name) if self.types == 0 => self.values.extend([name.name.as_str()]),
+            AstKind::JSXElement(_) | AstKind::JSXFragment(_) => self.values.extend(["React", "h", "jsx"]),
+            AstKind::ImportDeclaration(import) if import.specifiers.is_some() => {
+                let specifiers = import.specifiers.iter().flatten().filter(|specifier| {
+                    !matches!(specifier, ImportDeclarationSpecifier::ImportSpecifier(named) if named.import_kind.is_type())
+                });
+                self.bindings
+                    .push((self.loads.len(), specifiers.map(|one| one.local().name.as_str()).collect()));
+            }
+            _ => {}
+        }
+    }
+
+    /// TypeScript drops an import whose names are only used as types, unless it is told not to.
+    fn mark_erasable_imports(&mut self) {
+        for (index, names) in std::mem::take(&mut self.bindings) {
+            let is_used = names.iter().any(|name| self.has_decorators || self.values.contains(name));
+            if let Some(load) =
+                self.loads.get_mut(index).filter(|load| !is_used && load.timing == Timing::Load)
+            {
+                let for_types = Load { timing: Timing::Never, ..load.clone() };
+                load.is_erasable = true;
+                self.loads.push(for_types);
+            }
+        }
+    }
 }
 
 /// What a node has run by the time that it is evaluated, and that would otherwise run later.
@@ -61,8 +120,9 @@ fn taken(specifier: &ImportDeclarationSpecifier) -> Option<String> {
     }
 }
 
-impl<'a> Visit<'a> for Collector {
+impl<'a> Visit<'a> for Collector<'a> {
     fn enter_node(&mut self, kind: AstKind<'a>) {
+        self.note_uses_of_names(kind);
         let is_later = is_deferred(kind) && !self.immediate.contains(&kind.span());
         self.open.push(is_later);
         self.deferred += usize::from(is_later);
@@ -87,6 +147,10 @@ impl<'a> Visit<'a> for Collector {
             offset: self.statement,
             source: loading.specifier.to_owned(),
             is_legacy,
+            is_for_effect: match kind {
+                AstKind::ImportDeclaration(import) => import.specifiers.is_none(),
+                _ => loading.gives_the_module && self.unused == kind.span(),
+            },
             ..Load::default()
         };
         // An import runs before all of its file's own code.
@@ -121,7 +185,8 @@ impl<'a> Visit<'a> for Collector {
         });
     }
 
-    fn leave_node(&mut self, _: AstKind<'a>) {
+    fn leave_node(&mut self, kind: AstKind<'a>) {
+        self.types -= usize::from(is_a_type(kind));
         self.deferred -= usize::from(self.open.pop() == Some(true));
     }
 }
@@ -136,6 +201,9 @@ fn parsed_loads(source: &[u8], dialect: SourceType) -> Option<Vec<Load>> {
     }
     let mut collector = Collector::default();
     collector.visit_program(&parsed.program);
+    if dialect.is_typescript() {
+        collector.mark_erasable_imports();
+    }
     for span in parsed.program.comments.iter().map(|comment| range(comment.span)) {
         let path = source.get(span.clone()).and_then(rough::referenced_path);
         let load = |source| Load {
@@ -176,7 +244,10 @@ pub fn summarise(source: &[u8], dialect: SourceType) -> Summary {
     if source.starts_with(b"<?xml") {
         return Summary::default();
     }
-    let mut loads = parsed_loads(source, dialect).unwrap_or_else(|| guessed_loads(source));
+    let mut loads = parsing::with_room_for(source, || parsed_loads(source, dialect))
+        .ok()
+        .flatten()
+        .unwrap_or_else(|| guessed_loads(source));
     loads.sort_by_key(|load| load.offset);
     Summary { loads, ..Summary::default() }
 }

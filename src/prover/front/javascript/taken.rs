@@ -3,6 +3,7 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{BindingPattern, Expression, TSImportTypeQualifier};
 
+use super::handling;
 use super::syntax::Node;
 
 #[derive(Default)]
@@ -10,6 +11,8 @@ pub struct Taken {
     pub names: Vec<String>,
     /// The module also goes where the text does not show what is asked of it.
     pub escapes: bool,
+    /// It does so itself, and not only as a promise.
+    pub may_be_listed: bool,
 }
 
 impl Taken {
@@ -35,7 +38,7 @@ impl Taken {
     pub fn from_qualifier(qualifier: &TSImportTypeQualifier) -> Self {
         match qualifier {
             TSImportTypeQualifier::Identifier(name) => {
-                Self { names: vec![name.name.to_string()], escapes: false }
+                Self { names: vec![name.name.to_string()], ..Self::default() }
             }
             TSImportTypeQualifier::QualifiedName(name) => Self::from_qualifier(&name.left),
         }
@@ -52,7 +55,10 @@ impl Taken {
             {
                 self.add_pattern(module, &declarator.id);
             }
-            _ => self.escapes = true,
+            _ => {
+                self.escapes = true;
+                self.may_be_listed |= handling::may_be_listed(module);
+            }
         }
     }
 
@@ -60,6 +66,7 @@ impl Taken {
         match pattern {
             BindingPattern::ObjectPattern(object) => {
                 self.escapes |= object.rest.is_some();
+                self.may_be_listed |= object.rest.is_some();
                 for entry in &object.properties {
                     let name = entry.key.static_name();
                     self.escapes |= name.is_none();

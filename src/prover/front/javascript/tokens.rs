@@ -8,6 +8,8 @@ use oxc_ast::{AstKind, AstType};
 use oxc_semantic::{NodeId, SymbolFlags};
 use rustc_hash::FxHashMap;
 
+use super::effects;
+use super::formatting::{are_brackets_free, is_a_comma_list};
 use super::handling::{self, callee_of, method_of};
 use super::linkage::DEFAULT;
 use super::loaders::{self, Loading};
@@ -15,7 +17,8 @@ use super::syntax::Node;
 use super::taken::Taken;
 use super::tape::Tape;
 use crate::prover::model::{
-    BlindCall, Handling, Kind, Mention, Name, Namespace, Reference, Span, SymbolId, Timing, TokenKind,
+    BlindCall, Conduct, Handling, Kind, Mention, Name, Namespace, Reference, Span, SymbolId, Timing,
+    TokenKind,
 };
 
 /// What JSX calls unless a pragma or the compiler's options say otherwise.
@@ -73,53 +76,6 @@ fn namespace_of(name: Node) -> Namespace {
         | AstKind::ExportDefaultDeclaration(_) => Namespace::Any,
         _ => Namespace::Value,
     }
-}
-
-/// Prettier wraps these in brackets when they span lines. The tree shows whether that mattered.
-fn are_brackets_free(brackets: Node) -> bool {
-    let is_a_whole_value = match brackets.parent().kind() {
-        AstKind::ReturnStatement(_)
-        | AstKind::ArrowFunctionExpression(_)
-        | AstKind::VariableDeclarator(_)
-        | AstKind::FormalParameter(_) => true,
-        AstKind::ObjectProperty(entry) => brackets.is(&entry.value),
-        AstKind::PropertyDefinition(field) => !brackets.is(&field.key),
-        _ => false,
-    };
-    match brackets.children().next().map(Node::kind) {
-        Some(AstKind::SequenceExpression(_)) | None => false,
-        Some(AstKind::JSXElement(_) | AstKind::JSXFragment(_)) => true,
-        _ => is_a_whole_value,
-    }
-}
-
-fn is_a_comma_list(node: Node) -> bool {
-    let ends_in_a_rest = node.children().next_back().is_some_and(|last| {
-        matches!(
-            last.kind(),
-            AstKind::FormalParameterRest(_)
-                | AstKind::BindingRestElement(_)
-                | AstKind::AssignmentTargetRest(_)
-        )
-    });
-    !ends_in_a_rest
-        && matches!(
-            node.kind(),
-            AstKind::CallExpression(_)
-                | AstKind::NewExpression(_)
-                | AstKind::ImportExpression(_)
-                | AstKind::FormalParameters(_)
-                | AstKind::ArrayExpression(_)
-                | AstKind::ObjectExpression(_)
-                | AstKind::ArrayPattern(_)
-                | AstKind::ObjectPattern(_)
-                | AstKind::ArrayAssignmentTarget(_)
-                | AstKind::ObjectAssignmentTarget(_)
-                | AstKind::TSEnumBody(_)
-                | AstKind::TSTypeParameterDeclaration(_)
-                | AstKind::TSTypeParameterInstantiation(_)
-                | AstKind::TSTupleType(_)
-        )
 }
 
 fn describe_local(flags: SymbolFlags, declaration: Node) -> (Kind, Namespace) {
@@ -188,12 +144,25 @@ impl Tokens {
             self.tape.close();
         }
         self.record_blind_call(node, timing);
+        if let Some(item) = self.tape.current() {
+            item.assigns_through_locals |= handling::is_blind_assignment(node);
+        }
     }
 
     fn record_blind_call(&mut self, node: Node, timing: Timing) {
         let method = match (node.kind(), callee_of(node)) {
             (AstKind::Decorator(_), Some(factory)) if callee_of(factory).is_some() => return,
-            (_, Some(callee)) if !self.callees.contains_key(&callee.id()) => method_of(callee),
+            (_, Some(callee)) if !self.callees.contains_key(&callee.id()) => {
+                let method = method_of(callee);
+                let is_harmless =
+                    |name: &str| matches!(effects::method(name), Conduct::Pure | Conduct::Mutates);
+                if method.as_deref().is_some_and(is_harmless)
+                    && callee.children().next().is_some_and(handling::is_fresh)
+                {
+                    return;
+                }
+                method
+            }
             // These run another module, or let any that is waiting run.
             (AstKind::ImportExpression(_) | AstKind::AwaitExpression(_), _) => None,
             (AstKind::VariableDeclaration(declaration), _) if declaration.kind.is_using() => None,
@@ -340,11 +309,21 @@ impl Tokens {
             if mention == Mention::Implicit && depth == 0 { Handling::Inspected } else { handling };
         let reference =
             Reference { namespace: namespace_of(node), is_write, handling, ..reference(mention, path) };
+        let reference = Reference { may_be_listed: !is_write && handling::may_be_listed(node), ..reference };
+        let metadata = (timing == Timing::Never && handling::is_metadata(node)).then(|| Reference {
+            mention: Mention::Implicit,
+            namespace: Namespace::Any,
+            timing: self.class_timing,
+            depth: self.class_depth,
+            may_be_listed: false,
+            ..reference.clone()
+        });
         if self.tape.is_written(node.start()) {
             self.tape.mention(reference);
         } else {
             self.tape.write_reference(reference, node.span());
         }
+        metadata.into_iter().for_each(|metadata| self.tape.mention(metadata));
         true
     }
 
@@ -374,7 +353,8 @@ impl Tokens {
             _ => {}
         }
         for pattern in loaders::patterns(node.kind()) {
-            self.tape.mention(reference(Mention::Embedded, vec![pattern]));
+            self.tape
+                .mention(Reference { may_be_listed: true, ..reference(Mention::Embedded, vec![pattern]) });
         }
         let Some(Loading { mention, specifier, span, gives_the_module }) = loading else { return };
         let mut taken = match node.kind() {
@@ -382,13 +362,14 @@ impl Tokens {
                 import.qualifier.as_ref().map(Taken::from_qualifier).unwrap_or_default()
             }
             AstKind::ImportDeclaration(_) | AstKind::ExportFromDeclaration(_) => {
-                Taken { names: imported_by(node), escapes: true }
+                Taken { names: imported_by(node), escapes: true, ..Taken::default() }
             }
             _ if gives_the_module => Taken::from_call(node, mention == Mention::Imported),
             _ => Taken::default(),
         };
         // Whoever is handed the promise, as a router or `lazy` is, usually takes the default.
-        if taken.escapes && matches!(node.kind(), AstKind::ImportExpression(_)) {
+        let is_handed_on = taken.escapes && matches!(node.kind(), AstKind::ImportExpression(_));
+        if is_handed_on {
             taken.names.push(DEFAULT.to_owned());
         }
         let whole = (taken.escapes || taken.names.is_empty()).then(|| vec![specifier.to_owned()]);
@@ -396,9 +377,17 @@ impl Tokens {
             .into_iter()
             .chain(taken.names.into_iter().unique().map(|name| vec![specifier.to_owned(), name]));
         let handling = if gives_the_module { Handling::Kept } else { handling };
-        let references = paths
-            .map(|path| Reference { offset: span.start, handling, ..reference(mention, path) })
-            .collect();
+        let one = |path: Vec<String>| Reference {
+            offset: span.start,
+            handling,
+            may_be_listed: match path.get(1) {
+                // It stands for the whole where there is no default.
+                Some(name) => is_handed_on && name == DEFAULT,
+                None => taken.may_be_listed,
+            },
+            ..reference(mention, path)
+        };
+        let references = paths.map(one).collect();
         let is_required = mention == Mention::Required && gives_the_module;
         self.pending = Some(Pending { span, references, call: is_required.then(|| node.id()) });
     }

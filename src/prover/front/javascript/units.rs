@@ -2,9 +2,10 @@
 
 use bstr::ByteSlice;
 
+use super::jsdoc;
 use super::syntax::Node;
 use super::tape::Tape;
-use crate::prover::model::{Form, Import, Item, Kind, Role, Span};
+use crate::prover::model::{Copying, Form, Import, Item, Kind, Mention, Reference, Role, Span, Timing};
 
 /// A declaration with the comments that belong to it.
 pub struct Unit<'a> {
@@ -28,7 +29,25 @@ impl Tape {
 
     fn comment_item(&mut self, span: Span) {
         let role = if self.is_at_the_top() { Role::Header } else { Role::Comment };
-        self.begin_item(Item { role, kind: Kind::Comment, span: span.clone(), ..Item::default() });
+        let item = Item { role, kind: Kind::Comment, span: span.clone(), ..Item::default() };
+        let Some(imports) = jsdoc::only_imports(self.text(span.clone())) else {
+            self.begin_item(item);
+            return self.end_item(span.end);
+        };
+        // Each file that uses the types needs its own.
+        self.begin_item(Item { role: Role::Comment, copying: Copying::PerFile, ..item });
+        self.replace(span.clone(), |writer, span| {
+            let mut done = span.start;
+            for (specifier, path) in imports {
+                let (offset, mention) = (span.start + specifier.start, Mention::Imported);
+                writer.leaf(done..offset);
+                done = span.start + specifier.end;
+                let reference =
+                    Reference { mention, path, offset, timing: Timing::Never, ..Reference::default() };
+                writer.reference(reference, offset..done);
+            }
+            writer.leaf(done..span.end);
+        });
         self.end_item(span.end);
     }
 

@@ -2,6 +2,10 @@
 
 use derive_more::Display;
 
+fn some_of(names: &[String]) -> String {
+    crate::text::some_of(names.iter().cloned())
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
 pub enum JavaScriptFact {
     // Conditions of an item.
@@ -9,8 +13,8 @@ pub enum JavaScriptFact {
     Directive(String),
     #[display("`@{_0} {_1}`")]
     Pragma(String, String),
-    #[display("`@ts-nocheck`")]
-    Unchecked,
+    #[display("`{_0}`")]
+    FilePragma(String),
     #[display("TypeScript")]
     TypeScript,
     #[display("a declaration file")]
@@ -41,6 +45,37 @@ pub enum JavaScriptFact {
     /// TypeScript does not follow a plain `require`, and may not know the function.
     #[display("require")]
     UntypedRequire,
+
+    /// `tsc` runs such an import in its place, and other compilers run it first.
+    #[display("a statement that runs before it")]
+    AfterAStatement,
+
+    // What an item relies on.
+    #[display("a module that has exactly the exports {}", some_of(_0))]
+    ListedExports(Vec<String>),
+    /// Those that the module defines, and those that it passes on.
+    #[display("a mock of exactly the exports {}", some_of(&[&_0[..], &_1[..]].concat()))]
+    MockedExports(Vec<String>, Vec<String>),
+    #[display("the export {_0} as it is assigned later")]
+    LiveExport(String),
+    #[display("the export {_0} as it was when required")]
+    CopiedExport(String),
+    #[display("an automatic import of {_0} from {_1}")]
+    AutoImported(String, String),
+    #[display("a tsconfig.json that includes its file")]
+    Included,
+    #[display("a test runner that looks for {_0}")]
+    FoundAs(String),
+    #[display("called on a receiver")]
+    Receiver,
+    #[display("a type that leaves no metadata")]
+    ErasedType,
+
+    // Who takes an export.
+    #[display("the entry of its package")]
+    PackageEntry,
+    #[display("the route `{_0}`")]
+    Route(String),
 
     // Assumptions.
     #[display("a bundler completes its specifier")]

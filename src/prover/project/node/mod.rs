@@ -2,11 +2,14 @@
 
 mod conventions;
 mod disk;
+mod frameworks;
 mod packages;
+mod roles;
 mod rules;
 mod settings;
 mod specifiers;
 
+pub use frameworks::{AutoImports, is_route_export};
 pub use rules::{Request, is_declaration_file, is_typescript};
 pub use settings::Format;
 pub use specifiers::{Found, Project};

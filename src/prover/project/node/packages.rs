@@ -93,6 +93,26 @@ fn parse(text: &[u8]) -> Result<Value, String> {
     if json.is_object() { Ok(json) } else { Err("it is no JSON object".to_owned()) }
 }
 
+/// The entries under `packages:`, if the file is written in the usual way, with one on each line.
+fn pnpm_patterns(text: &str) -> Option<Vec<&str>> {
+    let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim_end());
+    let mut lines = lines.filter(|line| !line.is_empty()).skip_while(|line| *line != "packages:");
+    lines.next()?;
+    let entries = lines.take_while(|line| line.starts_with([' ', '-']));
+    entries.map(|line| Some(line.trim_start().strip_prefix("- ")?.trim().trim_matches(['"', '\'']))).collect()
+}
+
+/// Says whether a package is one that the patterns of the workspace in `root` take in.
+fn membership(root: &str, patterns: &[&str]) -> impl Fn(&Package) -> bool + use<> {
+    let included = glob_set(patterns.iter().copied().filter(|glob| !glob.starts_with('!')));
+    let excluded = glob_set(patterns.iter().filter_map(|glob| glob.strip_prefix('!')));
+    let root = root.to_owned();
+    move |member| {
+        let place = member.folder().strip_prefix(&root).unwrap_or_default().trim_start_matches('/');
+        paths::is_under(member.folder(), &root) && included.is_match(place) && !excluded.is_match(place)
+    }
+}
+
 impl Package {
     fn read(side: &Snapshot, path: &TreePath) -> Self {
         let text = side.bytes(path).unwrap_or_default();
@@ -138,6 +158,21 @@ impl Package {
         tables.iter().find_map(|table| self.json.get(table)?.get(name)?.as_str())
     }
 
+    pub fn depends_on(&self, name: &str) -> bool {
+        self.range(&TABLES, name).is_some()
+    }
+
+    /// Whether it has a bundler or Jest put something else in the place of a dependency.
+    pub fn replaces(&self, name: &str) -> bool {
+        let tables = ["/browser", "/alias", "/_moduleAliases", "/jest/moduleNameMapper"].into_iter();
+        let mut entries = tables.filter_map(|table| self.json.pointer(table)?.as_object()).flatten();
+        entries.any(|(key, value)| key.trim_matches(['^', '$']) == name && value.is_string())
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.json.get("private").and_then(Value::as_bool) == Some(true)
+    }
+
     /// The patterns of its npm, Yarn or Lerna workspace. pnpm links only what says `workspace:`.
     fn member_patterns(&self, side: &Snapshot) -> Vec<String> {
         let lerna = side.bytes(&paths::join(self.folder(), "lerna.json")).and_then(|text| parse(&text).ok());
@@ -180,7 +215,15 @@ impl Packages {
             let rank = |package: &&&Package| (is_a_fixture(package), package.path.matches('/').count());
             by_name.get(name)?.iter().min_by_key(rank).copied()
         };
+        let files = side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+        let workspace = |path: &'_ TreePath| {
+            let (root, text) = (paths::folder(path), side.bytes(path)?);
+            Some((root.to_owned(), pnpm_patterns(&text.to_str_lossy()).map(|globs| membership(root, &globs))))
+        };
+        let workspaces: BTreeMap<_, _> =
+            files.filter(|path| paths::name(path) == "pnpm-workspace.yaml").filter_map(workspace).collect();
         for package in ours() {
+            let pnpm = paths::ancestors(&package.path).find_map(|root| Some((root, workspaces.get(root)?)));
             for (name, range) in package.dependencies(&TABLES) {
                 let folder = match range.split_once(':') {
                     Some(("file" | "link" | "portal", path)) => paths::follow(package.folder(), path),
@@ -189,7 +232,15 @@ impl Packages {
                     }
                     Some(("workspace", range)) => {
                         let real_name = range.rsplit_once('@').map_or(name, |(real_name, _)| real_name);
-                        likeliest(real_name).map(|member| member.folder().to_owned())
+                        let mut namesakes = by_name.get(real_name).into_iter().flatten().copied();
+                        let member = match pnpm {
+                            Some((root, Some(is_member))) => {
+                                namesakes.find(|member| member.folder() == root || is_member(member))
+                            }
+                            Some((_, None)) => namesakes.exactly_one().ok(),
+                            None => likeliest(real_name),
+                        };
+                        member.map(|member| member.folder().to_owned())
                     }
                     _ if range.starts_with('.') => paths::follow(package.folder(), range),
                     _ => None,
@@ -202,18 +253,9 @@ impl Packages {
             if patterns.is_empty() {
                 continue;
             }
-            let included =
-                glob_set(patterns.iter().map(String::as_str).filter(|glob| !glob.starts_with('!')));
-            let excluded = glob_set(patterns.iter().filter_map(|glob| glob.strip_prefix('!')));
-            for member in ours().filter(|member| paths::is_under(member.folder(), package.folder())) {
-                let place = member
-                    .folder()
-                    .strip_prefix(package.folder())
-                    .unwrap_or_default()
-                    .trim_start_matches('/');
-                if included.is_match(place) && !excluded.is_match(place) {
-                    link(package.folder(), member.field("name").unwrap_or_default(), member.folder(), true);
-                }
+            let is_member = membership(package.folder(), &patterns.iter().map(String::as_str).collect_vec());
+            for member in ours().filter(|member| is_member(member)) {
+                link(package.folder(), member.field("name").unwrap_or_default(), member.folder(), true);
             }
         }
         // Other tools link by name alone, and a user that is missed is worse than one too many.

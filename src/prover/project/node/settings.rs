@@ -134,6 +134,22 @@ impl Settings {
             .unwrap_or(target == "esnext" || year.is_ok_and(|year| year >= 2022))
     }
 
+    /// Whether it names only the files to start from, and leaves the rest to be found by imports.
+    pub fn lists_only_roots(&self) -> bool {
+        let list = |name: &str| self.layers.iter().find_map(|(_, json)| json.get(name)?.as_array());
+        let is_a_file = |entry: &Value| {
+            entry.as_str().is_some_and(|path| !path.contains('*') && paths::has_ending(path, &["ts", "tsx"]))
+        };
+        list("include").map_or(list("files").is_some(), |entries| entries.iter().all(is_a_file))
+    }
+
+    /// Whether an import that takes only types still loads its module.
+    pub fn keeps_imports(&self) -> bool {
+        self.is_on("verbatimModuleSyntax")
+            || self.is_on("preserveValueImports")
+            || matches!(&*self.keyword("importsNotUsedAsValues"), "preserve" | "error")
+    }
+
     /// Whether a pattern of `paths` claims the specifier. A lone `*` claims nothing.
     pub fn has_alias_for(&self, specifier: &str) -> bool {
         let mut patterns =

@@ -7,11 +7,14 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use oxc_resolver::{ResolveContext, ResolveError, ResolverGeneric, TsConfig};
+use oxc_resolver::{
+    ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conventions::{USUAL_ALIASES, is_named_like_output, usual_sources, without_ending};
 use super::disk::{Disk, mounted, unmounted};
+use super::frameworks::may_replace;
 use super::packages::{Package, Packages, split_specifier};
 use super::rules::{Loader, PLATFORMS, Request, Rules, described_by, is_declaration_file, is_typescript};
 use super::settings::{Format, Settings};
@@ -43,9 +46,13 @@ type Question = (String, Option<String>, Rules, String);
 pub struct Project<'a> {
     side: &'a Snapshot<'a>,
     disk: Disk,
-    packages: Packages,
+    pub(super) packages: Packages,
     /// It holds the cache that the others share.
     base: Resolver,
+    /// It finds only a configuration that includes the file.
+    pub(super) owners: Resolver,
+    /// By a package's folder and a dependency's name: whether an alias may stand for that.
+    replaced: RefCell<FxHashMap<(String, String), bool>>,
     resolvers: RefCell<FxHashMap<Options, Rc<Resolver>>>,
     settings_by_file: RefCell<FxHashMap<String, Rc<Settings>>>,
     settings_by_config: RefCell<FxHashMap<PathBuf, Rc<Settings>>>,
@@ -86,18 +93,33 @@ impl<'a> Project<'a> {
             }
         }
         let base = Resolver::new_with_file_system(disk.clone(), Rules::ANY.options(&[]));
-        let (resolvers, settings_by_file, settings_by_config, found) = Default::default();
-        Self { side, disk, packages, base, resolvers, settings_by_file, settings_by_config, found }
+        let strict =
+            ResolveOptions { tsconfig: Some(TsconfigDiscovery::AutoStrict), ..Rules::ANY.options(&[]) };
+        let owners = Resolver::new_with_file_system(disk.clone(), strict);
+        let (replaced, resolvers, settings_by_file, settings_by_config, found) = Default::default();
+        Self {
+            side,
+            disk,
+            packages,
+            base,
+            owners,
+            replaced,
+            resolvers,
+            settings_by_file,
+            settings_by_config,
+            found,
+        }
     }
 
     /// Asks until the resolver has had every file that it wants.
-    fn settled<T>(&self, mut ask: impl FnMut() -> T) -> T {
+    pub(super) fn settled<T>(&self, mut ask: impl FnMut() -> T) -> T {
         loop {
             let answer = ask();
             if !self.disk.supply_wanted(self.side) {
                 return answer;
             }
             self.base.clear_cache();
+            self.owners.clear_cache();
         }
     }
 
@@ -299,13 +321,30 @@ impl<'a> Project<'a> {
         // A loader's prefix may come before a relative path.
         let context = if specifier.contains('!') { paths::folder(importer) } else { home };
         self.in_a_package(search)
-            .or_else(|| self.packages.dependency(importer, specifier).map(Found::Dependency))
+            .or_else(|| {
+                let declared = self.packages.dependency(importer, specifier);
+                declared.filter(|_| !self.may_be_replaced(importer, specifier)).map(Found::Dependency)
+            })
             .or_else(|| settings.has_alias_for(specifier).then(|| Found::Missing(specifier.to_owned())))
             .or_else(by_usual_alias)
             .unwrap_or_else(|| Found::Unknown {
                 specifier: specifier.to_owned(),
                 context: context.to_owned(),
             })
+    }
+
+    fn may_be_replaced(&self, importer: &str, specifier: &str) -> bool {
+        let names = [specifier, split_specifier(specifier).0];
+        self.packages.around(importer).any(|package| {
+            names.iter().any(|name| {
+                let key = (package.folder().to_owned(), (*name).to_owned());
+                *self
+                    .replaced
+                    .borrow_mut()
+                    .entry(key)
+                    .or_insert_with(|| may_replace(self.side, package, name))
+            })
+        })
     }
 
     /// In the importer's own package, in one that is linked, or in a `node_modules` that is checked in.

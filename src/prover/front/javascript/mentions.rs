@@ -1,0 +1,99 @@
+//! What other files of the tree show about a file, although no import connects them.
+//!
+//! Each of these reads many files, so it is asked only of changed code that could be concerned.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock};
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::prover::model::Family;
+use crate::prover::paths::{self, TreePath};
+use crate::prover::tree::Snapshot;
+use crate::prover::words::words;
+
+/// Files that cannot load a script or use its names.
+#[rustfmt::skip]
+const INERT: [&str; 24] = [
+    "md", "rst", "txt", "lock", "snap", "map", "css", "scss", "less", "csv", "svg", "png", "jpg", "jpeg", "gif", "ico",
+    "pdf", "zip", "gz", "woff", "woff2", "ttf", "mp4", "wasm",
+];
+
+/// A clone may lack large data and vendored files.
+fn texts<'a>(
+    side: &'a Snapshot,
+    is_wanted: impl Fn(&str) -> bool + 'a,
+) -> impl Iterator<Item = (&'a TreePath, Arc<[u8]>)> + 'a {
+    let files = side.listing().unwrap_or_default().iter();
+    let present = files.filter(move |(path, entry)| {
+        entry.is_regular() && is_wanted(path) && side.store.repository.has_locally(entry.id)
+    });
+    present.filter_map(|(path, entry)| Some((path, side.store.blob(entry.id)?)))
+}
+
+fn is_code(side: &Snapshot, path: &str) -> bool {
+    side.store.user_of(path, b"").is_some_and(|profile| profile.family == Family::JavaScript)
+}
+
+/// Of some scripts, each with the names that it declares: those whose file or names some other file spells.
+pub fn shared_scripts(side: &Snapshot, scripts: &[(TreePath, Vec<String>)]) -> BTreeSet<TreePath> {
+    let (mut by_name, mut by_stem) =
+        (FxHashMap::<&[u8], Vec<_>>::default(), FxHashMap::<&[u8], Vec<_>>::default());
+    for (script, names) in scripts {
+        names.iter().for_each(|name| by_name.entry(name.as_bytes()).or_default().push(script));
+        let first_word = words(paths::name(script).as_bytes()).next().unwrap_or_default();
+        by_stem.entry(first_word).or_default().push(script);
+    }
+    let can_load =
+        |path: &str| !INERT.contains(&paths::extension(path)) && paths::name(path) != "package.json";
+    let mut shared = BTreeSet::new();
+    for (path, text) in texts(side, can_load) {
+        let can_use_names =
+            is_code(side, path) || text.contains_str("<script") || paths::extension(path) == "html";
+        for word in words(&text).collect::<FxHashSet<_>>() {
+            let used = by_name.get(word).filter(|_| can_use_names).into_iter().flatten();
+            let named = by_stem.get(word).into_iter().flatten();
+            let scripts = used.chain(named.filter(|script| text.contains_str(paths::name(script))));
+            shared.extend(scripts.filter(|script| **script != path).map(|script| (*script).clone()));
+        }
+    }
+    shared
+}
+
+#[expect(clippy::expect_used, reason = "the patterns are constants")]
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+/// The names that any code assigns to on what may be a module, or has a spy or a stub replace.
+pub fn assigned_exports(side: &Snapshot) -> FxHashSet<String> {
+    static HOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?-u)([\w$]+)\s*=\s*(?:require|await import)\(|\bimport\s+(?:\*\s*as\s+)?([\w$]+)\s+from")
+    });
+    static WRITE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r#"(?m-u)(^module\.|^)?([\w$]+|['"]\)|any\))\.([\w$]+)\s*(?:(?:[-+*/|&?]{1,2})?=[^=]|\+\+|--)"#,
+            r#"|\b(?:spyOn|stub|spy|method|replace|replaceProperty|defineProperty)\(\s*([\w$]+),\s*['"]([\w$]+)"#,
+        ))
+    });
+    let mut assigned = FxHashSet::default();
+    for (_, text) in texts(side, |path| is_code(side, path)) {
+        let holders: FxHashSet<&[u8]> = HOLDER
+            .captures_iter(&text)
+            .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_bytes()))
+            .collect();
+        for found in WRITE.captures_iter(&text) {
+            let part =
+                |one: usize, other: usize| found.get(one).or(found.get(other)).map(|part| part.as_bytes());
+            let Some((holder, name)) = part(2, 4).zip(part(3, 5)) else { continue };
+            // At the left margin, this is what makes the export.
+            let is_own = holder == b"exports" && found.get(1).is_none();
+            if is_own || holder.ends_with(b")") || holders.contains(holder) {
+                assigned.insert(name.to_str_lossy().into_owned());
+            }
+        }
+    }
+    assigned
+}
