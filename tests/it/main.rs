@@ -9,6 +9,7 @@ mod faults;
 mod generated;
 mod history;
 mod hook;
+mod installed;
 mod label;
 mod land;
 mod layers;

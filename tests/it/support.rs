@@ -12,6 +12,8 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use crate::installed::is_installed;
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_git-verify-chain");
 pub const MOVE: &str = "mechanical_provable";
 pub const EDIT: &str = "non_mechanical_provable";
@@ -237,18 +239,4 @@ impl Ran {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {self:?}"))
     }
-}
-
-/// Whether `program` is installed. If not, the test is skipped aloud, unless CI requires it.
-pub fn is_installed(program: &str) -> bool {
-    let found = Path::new(program).is_absolute() && Path::new(program).exists()
-        || std::env::split_paths(&std::env::var_os("PATH").unwrap())
-            .any(|folder| folder.join(program).is_file());
-    if !found {
-        assert!(std::env::var_os("VERIFY_CHAIN_REQUIRE_TOOLS").is_none(), "{program} is required");
-        // Straight to stderr, since the harness hides what a passing test prints.
-        std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: no {program}\n").as_bytes())
-            .unwrap();
-    }
-    found
 }

@@ -1,0 +1,197 @@
+//! Holds the prover to real toolchains: both sides of a commit that it passes must print the same.
+//!
+//! docs/oracle.md has the settings.
+
+mod commit;
+mod generate;
+#[path = "../it/installed.rs"]
+mod installed;
+mod languages;
+mod model;
+mod moves;
+mod shrink;
+
+use std::collections::BTreeMap;
+
+use commit::{Commit, Comparison, Trial, Verdict};
+use itertools::Itertools;
+use languages::Language;
+use languages::javascript::JavaScript;
+
+/// They share the run of their first side.
+const MOVES_PER_PROGRAM: usize = 8;
+/// Bounds the disk and the memory that one compiler needs.
+const BATCH: usize = 400;
+/// Refused slips are run only to show that slips matter, so a sample will do.
+const SLIPS_RUN: usize = 12;
+/// Refusals of one class that are run, to find one whose sides print the same.
+const MISSES_RUN: usize = 4;
+
+fn setting(name: &str, default: usize) -> usize {
+    std::env::var(name)
+        .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+}
+
+/// A seed gives one program and its moves, half of which have a slip.
+fn commits_of(language: &dyn Language, seed: u64) -> Vec<Commit> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let before = generate::program(language.features(), &mut rng);
+    let mut commits: Vec<Commit> = Vec::new();
+    for index in 0..MOVES_PER_PROGRAM {
+        let Some((after, slip)) = moves::make(&before, index % 2 == 0, &mut rng) else { continue };
+        let commit = Commit::new(language, seed, slip, [before.clone(), after]);
+        if commit.trees[0] != commit.trees[1] && commits.iter().all(|other| other.trees != commit.trees) {
+            commits.push(commit);
+        }
+    }
+    commits
+}
+
+#[derive(Default)]
+struct Share {
+    hits: usize,
+    of: usize,
+}
+
+impl Share {
+    fn count(&mut self, is_a_hit: bool) {
+        (self.hits, self.of) = (self.hits + usize::from(is_a_hit), self.of + 1);
+    }
+
+    fn is_at_least(&self, percent: usize) -> bool {
+        self.of > 0 && self.hits * 100 >= self.of * percent
+    }
+}
+
+impl std::fmt::Display for Share {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} of {}", self.hits, self.of)
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    proved_moves: Share,
+    refused_slips: Share,
+    /// Among the refused slips that were run.
+    harmful_slips: Share,
+    sound_programs: Share,
+    /// The refused careful moves, by the class of their reason.
+    misses: BTreeMap<String, Vec<(Commit, Verdict)>>,
+    void: Option<Trial>,
+    false_passes: Vec<Trial>,
+}
+
+impl Tally {
+    fn add(&mut self, language: &dyn Language, commits: Vec<Commit>) {
+        let (mut chosen, mut sampled) = (Vec::new(), self.harmful_slips.of);
+        for (commit, verdict) in commit::judge(commits) {
+            let (is_careful, class) = (commit.slip.is_none(), verdict.class());
+            match is_careful {
+                true => self.proved_moves.count(class.is_none()),
+                false => self.refused_slips.count(class.is_some()),
+            }
+            match class {
+                Some(class) if is_careful && !verdict.may_pass() => {
+                    self.misses.entry(class).or_default().push((commit, verdict))
+                }
+                _ if verdict.may_pass() => chosen.push((commit, verdict)),
+                _ if sampled < SLIPS_RUN => {
+                    chosen.push((commit, verdict));
+                    sampled += 1;
+                }
+                _ => {}
+            }
+        }
+        for trial in Trial::all(language, chosen) {
+            self.sound_programs.count(!matches!(trial.comparison, Comparison::Void(_)));
+            match trial.comparison {
+                Comparison::Void(_) => self.void = Some(trial),
+                _ if trial.is_a_false_pass() => self.false_passes.push(trial),
+                _ if trial.verdict.may_pass() => {}
+                _ => self.harmful_slips.count(!matches!(trial.comparison, Comparison::Same)),
+            }
+        }
+    }
+}
+
+/// Straight to stderr, since the harness hides what a passing test prints.
+fn say(text: String) {
+    std::io::Write::write_all(&mut std::io::stderr(), (text + "\n").as_bytes()).unwrap();
+}
+
+fn show(heading: &str, expected: &str, Trial { commit, verdict, comparison }: &Trial) {
+    let reason = verdict.reason().map(|reason| format!("the prover says: {reason}\n")).unwrap_or_default();
+    say(format!("\n{heading}\n{reason}{comparison}\n\n{}", commit.as_a_case(expected)));
+}
+
+/// A small example of each of the commonest reasons for refusing a careful move.
+fn show_misses(name: &str, language: &dyn Language, misses: BTreeMap<String, Vec<(Commit, Verdict)>>) {
+    let mut misses: Vec<_> = misses.into_iter().collect();
+    misses.sort_by_key(|(_, refused)| std::cmp::Reverse(refused.len()));
+    for (class, mut refused) in misses.into_iter().take(setting("ORACLE_MISSES", 0)) {
+        let heading = format!("{name}: {} careful moves refused: {class}", refused.len());
+        refused.truncate(MISSES_RUN);
+        match Trial::all(language, refused)
+            .into_iter()
+            .find(|trial| matches!(trial.comparison, Comparison::Same))
+        {
+            Some(trial) => show(&heading, "PASS", &shrink::shrink(language, trial)),
+            None => say(format!("\n{heading}\nrightly so, in those that were run")),
+        }
+    }
+}
+
+fn check(name: &str, language: &dyn Language) {
+    if !language.tools().iter().all(|tool| installed::is_installed(tool)) {
+        return;
+    }
+    let (count, first_seed) = (setting("ORACLE_COMMITS", 48), setting("ORACLE_SEED", 1) as u64);
+    let mut commits = (first_seed..).flat_map(|seed| commits_of(language, seed)).take(count).peekable();
+    let mut tally = Tally::default();
+    while commits.peek().is_some() {
+        tally.add(language, commits.by_ref().take(BATCH).collect());
+    }
+    let Tally { proved_moves, refused_slips, harmful_slips, sound_programs, misses, void, false_passes } =
+        tally;
+    say(format!(
+        "{name}: {count} commits, {proved_moves} careful moves proved, {refused_slips} slips refused, {} false PASSes",
+        false_passes.len()
+    ));
+    show_misses(name, language, misses);
+
+    let found: Vec<_> = false_passes.iter().map(|trial| (trial.commit.seed, trial.commit.slip)).collect();
+    // False PASSes with the same slip mostly have the same cause.
+    let one_of_each = false_passes.into_iter().unique_by(|trial| trial.commit.slip);
+    for trial in one_of_each.take(setting("ORACLE_REPORTS", 1)) {
+        show(&format!("{name}: a false PASS"), "FAIL", &shrink::shrink(language, trial));
+    }
+    assert!(found.is_empty(), "false PASSes, by seed and slip: {found:?}");
+
+    // Without these, programs that show nothing would do, or a prover that refuses everything.
+    if let Some(void) = void.filter(|_| !sound_programs.is_at_least(75)) {
+        show(&format!("{name}: a program that shows nothing"), "PASS", &void);
+        panic!("only {sound_programs} first sides run");
+    }
+    assert!(harmful_slips.is_at_least(15), "only {harmful_slips} refused slips change what a program does");
+    assert!(proved_moves.is_at_least(25), "too few careful moves pass; ORACLE_MISSES=3 shows why");
+}
+
+macro_rules! languages {
+    ($($name:ident: $language:expr,)*) => {$(
+        #[test]
+        fn $name() {
+            check(stringify!($name), &$language);
+        }
+    )*};
+}
+languages! {
+    python: languages::python::Python,
+    commonjs: JavaScript::CommonJs,
+    es_modules: JavaScript::Modules,
+    typescript: JavaScript::TypeScript,
+    go: languages::go::Go,
+    rust: languages::rust::Rust,
+    java: languages::java::Java,
+    cpp: languages::cpp::Cpp,
+}
