@@ -116,4 +116,4 @@ macro_rules! case_files {
         }
     )*};
 }
-case_files!(c files go java javascript python rust);
+case_files!(c files go java javascript python rust startup);

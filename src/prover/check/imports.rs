@@ -8,12 +8,12 @@ use super::names::Use;
 use super::world::{World, excerpt};
 use crate::prover::findings::Side;
 use crate::prover::model::{
-    Activity, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Meaning, Resolution,
+    Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Meaning, Resolution,
 };
 
 use crate::prover::paths::TreePath;
 
-/// An import that moved code had, and the one that it has now.
+/// An import that a file or moved code had, and the one that it has now.
 pub(super) type Carried = (ImportRef, ImportRef);
 
 /// The uses that each import serves.
@@ -54,12 +54,12 @@ pub(super) fn describe(import: &ImportRef) -> String {
 
 impl Checker<'_> {
     pub(super) fn check_imports(&self, uses: &[Use]) -> Vec<Carried> {
-        let mut respelled = Vec::new();
-        let (removed, added) = self.unmatched_imports(&mut respelled);
+        let mut carried = Vec::new();
+        let (removed, added) = self.unmatched_imports(&mut carried);
+        self.check_respellings(&carried);
         let (served_before, served_after) =
             (served(uses, |used| &used.before), served(uses, |used| &used.after));
         let is_trimming = |import: &&ImportRef| import.form.is_trimming() || import.is_scaffolding;
-        let mut carried = Vec::new();
         let mut edited: [FxHashSet<(TreePath, Option<usize>)>; 2] = Default::default();
         let accept = |edited: &mut FxHashSet<(TreePath, Option<usize>)>, import: &ImportRef| {
             self.count_forced_edit();
@@ -90,6 +90,7 @@ impl Checker<'_> {
             });
             if let Some(new) = replacement {
                 self.check_import_position(old, new);
+                carried.push((old.clone(), new.clone()));
                 if let Some(difference) =
                     self.import_difference(old, new).filter(|_| !self.names_a_module(old))
                 {
@@ -145,15 +146,20 @@ impl Checker<'_> {
             }
         }
         self.check_import_comments(&removed, &added);
-        self.check_respellings(&respelled);
+
         carried
     }
 
     /// An import that leads where it led may be spelled anew, but only beside a move.
-    fn check_respellings(&self, respelled: &[(ImportRef, ImportRef)]) {
+    fn check_respellings(&self, kept: &[Carried]) {
         let has_moves =
             self.map.renames().next().is_some() || self.before.items().any(|item| self.map.moved(&item));
-        for (old, new) in respelled.iter().filter(|_| !has_moves) {
+        let respelled = kept.iter().filter(|(old, new)| new.source != old.source || new.member != old.member);
+        for (old, new) in respelled {
+            if has_moves {
+                self.count_forced_edit();
+                continue;
+            }
             self.leave(&self.before, old);
             self.refuse_import(
                 &self.after,
@@ -250,10 +256,7 @@ impl Checker<'_> {
     }
 
     /// The imports of each side that have no equal in the same place on the other.
-    fn unmatched_imports(
-        &self,
-        respelled: &mut Vec<(ImportRef, ImportRef)>,
-    ) -> (Vec<ImportRef>, Vec<ImportRef>) {
+    fn unmatched_imports(&self, kept: &mut Vec<Carried>) -> (Vec<ImportRef>, Vec<ImportRef>) {
         let key = |import: &ImportRef, path: TreePath, owner: Option<(ItemId, usize)>| {
             let text = if matches!(
                 import.form,
@@ -293,10 +296,7 @@ impl Checker<'_> {
             if matched.insert(new.clone()) {
                 self.check_import_position(&old, new);
             }
-            if new.source != old.source || new.member != old.member {
-                self.count_forced_edit();
-                respelled.push((old.clone(), new.clone()));
-            }
+            kept.push((old.clone(), new.clone()));
             matched.extend(equals.into_iter().filter(|equal| equal.form.is_trimming()).cloned());
         }
         let added = self.after.files.iter().flat_map(File::all_imports).filter(|new| !matched.contains(new));
@@ -316,8 +316,7 @@ impl Checker<'_> {
         self.before.meaning(old).iter().any(|binding| matches!(binding.target, Resolution::Module { .. }))
     }
 
-    /// Sorting imports is free, but not across a statement that runs, such as one that sets a
-    /// search path.
+    /// Sorting imports is free, but not across what binds the same name, or an import for effects.
     fn check_import_position(&self, old: &ImportRef, new: &ImportRef) {
         if old.owner.is_some()
             || new.owner.is_some()
@@ -336,13 +335,7 @@ impl Checker<'_> {
             .all_items()
             .filter(|item| item.parent.is_none())
             // What is hoisted runs before all but the other imports.
-            .filter(|item| {
-                if old.is_hoisted {
-                    item.kind == Kind::Import
-                } else {
-                    item.activity >= Activity::Computes || rebinds(item)
-                }
-            });
+            .filter(|item| if old.is_hoisted { item.kind == Kind::Import } else { rebinds(item) });
         let mut stayed = runs.filter_map(|item| {
             Some((item.span.start, self.map.items.after(&item).filter(|now| now.file.path == new.file.path)?))
         });

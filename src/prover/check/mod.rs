@@ -15,7 +15,7 @@ mod files;
 mod import_rules;
 mod imports;
 mod items;
-mod loading;
+
 mod meanings;
 mod members;
 mod names;
@@ -24,10 +24,11 @@ mod reflection;
 mod registries;
 mod repath;
 
+mod startup;
 mod summary;
 mod suspects;
 mod tokens;
-mod trace;
+
 mod world;
 
 use checker::Checker;
@@ -88,13 +89,13 @@ pub(super) fn run(
     checker.check_faults();
     let uses = checker.check_items();
     let carried = checker.check_imports(&uses);
-    checker.check_member_order();
+    checker.check_field_order();
 
     if effort == Effort::Everything || checker.is_clean() {
         checker.check_bystanders(thoroughness, threads);
     }
     if effort == Effort::Everything || checker.is_clean() {
-        checker.check_loading(&carried);
+        startup::check(&checker, &carried, threads);
     }
     checker.check_exports();
     checker.list_moves();

@@ -1,22 +1,14 @@
 //! One side of a commit with its resolvers, and places in it.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
 
 use crate::prover::findings::{Location, Residue, Side};
 use crate::prover::model::{Fact, File, ImportRef, ItemRef, Meaning, Profile};
-use crate::prover::paths::TreePath;
+
 use crate::prover::resolve::{Changed, ChangedPaths, Languages, Resolver, Resolvers};
 use crate::prover::tree::Snapshot;
-
-/// The files that one file loads, each with the offset at which it does.
-pub type Edges = Rc<[(usize, TreePath)]>;
-
-/// A definition that is needed while a file loads, after the offset that needs it.
-pub type CalledNeeds = Rc<[(usize, ItemRef)]>;
 
 pub struct World<'a> {
     pub which: Side,
@@ -24,15 +16,12 @@ pub struct World<'a> {
     /// The changed source files.
     pub files: &'a [Rc<File>],
     pub resolvers: Resolvers<'a>,
-    pub loads: RefCell<FxHashMap<TreePath, Edges>>,
-    pub called_needs: RefCell<FxHashMap<TreePath, CalledNeeds>>,
 }
 
 impl<'a> World<'a> {
     pub fn new(which: Side, changed: &Changed<'a>, paths: &ChangedPaths, languages: Languages) -> Self {
-        let (resolvers, (loads, called_needs)) =
-            (Resolvers::new(changed.side, paths, languages), Default::default());
-        Self { which, side: changed.side, files: changed.files, resolvers, loads, called_needs }
+        let resolvers = Resolvers::new(changed.side, paths, languages);
+        Self { which, side: changed.side, files: changed.files, resolvers }
     }
 
     pub fn resolver(&self, profile: &Profile) -> Rc<dyn Resolver + 'a> {
@@ -41,10 +30,6 @@ impl<'a> World<'a> {
 
     pub fn profile(&self, path: &str) -> Option<&'static Profile> {
         self.side.profile(path)
-    }
-
-    pub fn is_changed(&self, path: &str) -> bool {
-        self.resolvers.changed.contains(path)
     }
 
     pub fn meaning(&self, import: &ImportRef) -> Meaning {

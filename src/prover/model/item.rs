@@ -2,8 +2,7 @@
 
 use super::facts::Fact;
 use super::id::{ItemId, Span, SymbolId};
-use super::reference::Reference;
-use super::startup::BlindCall;
+use super::reference::{BlindCall, Reference};
 use super::symbol::{Access, Kind, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use super::id::{ImportId, ItemId};
-use super::startup::Handling;
 use super::symbol::Namespace;
 use crate::prover::paths::TreePath;
 
@@ -47,6 +46,35 @@ pub enum Mention {
     Linked,
     /// The place of the file itself.
     OwnPlace,
+}
+
+/// What code does with the value that a reference gives it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Handling {
+    /// Looked at and no more: compared, computed with, indexed, iterated, or named as a type.
+    Inspected,
+    /// It or something inside it is assigned or deleted, as in `table[key] = 1`.
+    Mutated,
+    /// Called or constructed, so what comes before its last name may be its receiver.
+    Called,
+    /// Called with the definition that it stands on. With arguments, it is its result that is.
+    Decorates { has_arguments: bool },
+    /// Made the base of a class. A metaclass is called.
+    Extended,
+    /// An argument, or part of a literal that is one. The callee is the item's reference at this index, if it
+    /// is a reference.
+    Handed(Option<u32>),
+    /// Stored, returned or given another name, after which anything may be done with it.
+    #[default]
+    Kept,
+}
+
+/// A call whose callee is no reference: a local, a result, or a method of a value whose type is unknown.
+#[derive(Clone)]
+pub struct BlindCall {
+    pub method: Option<String>,
+    /// As for a reference.
+    pub depth: u8,
 }
 
 #[derive(Clone, Default)]

@@ -2,35 +2,6 @@
 
 use super::item::Item;
 
-/// What code does with the value that a reference gives it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Handling {
-    /// Looked at and no more: compared, computed with, indexed, iterated, or named as a type.
-    Inspected,
-    /// It or something inside it is assigned or deleted, as in `table[key] = 1`.
-    Mutated,
-    /// Called or constructed, so what comes before its last name may be its receiver.
-    Called,
-    /// Called with the definition that it stands on. With arguments, it is its result that is.
-    Decorates { has_arguments: bool },
-    /// Made the base of a class. A metaclass is called.
-    Extended,
-    /// An argument, or part of a literal that is one. The callee is the item's reference at this index, if it
-    /// is a reference.
-    Handed(Option<u32>),
-    /// Stored, returned or given another name, after which anything may be done with it.
-    #[default]
-    Kept,
-}
-
-/// A call whose callee is no reference: a local, a result, or a method of a value whose type is unknown.
-#[derive(Clone)]
-pub struct BlindCall {
-    pub method: Option<String>,
-    /// As for a reference.
-    pub depth: u8,
-}
-
 /// What something from outside the repository does, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Conduct {
@@ -81,7 +52,7 @@ pub struct StartUp {
     pub trigger: fn(&Item) -> Option<Trigger>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Trigger {
     /// Its class gets an instance: a constructor, or the initialiser of an instance's field.
     Construction,

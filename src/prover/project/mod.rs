@@ -38,3 +38,8 @@ pub fn is_manifest(path: &str) -> bool {
         || matches!(paths::name(path), "modules.txt" | "requirements.txt" | "requirements-dev.txt")
         || build_lists::is_build_file(path)
 }
+
+/// Whether a file belongs to a copy of an outside package.
+pub fn is_vendored(path: &str) -> bool {
+    paths::folder(path).split('/').any(|part| matches!(part, "vendor" | "_vendor" | "node_modules"))
+}

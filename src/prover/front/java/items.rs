@@ -86,8 +86,11 @@ fn is_inner(declaration: Node) -> bool {
 /// Whether a constructor only keeps a class from having instances.
 fn forbids_instances(constructor: Node) -> bool {
     static TEXT: LazyLock<Regex> = LazyLock::new(|| {
-        let error = "AssertionError|IllegalAccessError|IllegalStateException|UnsupportedOperationException";
-        text::pattern(&format!(r#"^private \w+ \( \) \{{ (throw new ({error}) \( ("[^"]*" )?\) ; )?\}}$"#))
+        text::pattern(concat!(
+            r"^private \w+ \( \) \{ (throw new ",
+            r"(AssertionError|IllegalAccessError|IllegalStateException|UnsupportedOperationException)",
+            r#" \( ("[^"]*" )?\) ; )?\}$"#
+        ))
     });
     TEXT.is_match(&code(constructor.bytes()).map(|lexeme| lexeme.text.to_str_lossy()).join(" "))
 }

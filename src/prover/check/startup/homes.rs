@@ -1,0 +1,128 @@
+//! Steps that run with their class or their file, at a time that its users or the build decide.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::footprint::{Contact, is_a_step, steps};
+use super::sides::{Event, Part, Sides};
+use crate::prover::findings::Side;
+use crate::prover::model::{Access, ItemId, ItemRef, Kind, Role, Schedule};
+use crate::prover::paths::TreePath;
+
+type Home = (TreePath, Option<ItemId>);
+
+fn home(item: &ItemRef) -> Home {
+    let is_by_class = item.file.profile.start_up.schedule == Schedule::OnFirstUse;
+    (item.file.path.clone(), item.parent.filter(|_| is_by_class))
+}
+
+fn has_a_home(item: &ItemRef) -> bool {
+    matches!(item.file.profile.start_up.schedule, Schedule::OnFirstUse | Schedule::Unordered)
+}
+
+impl Sides<'_, '_> {
+    pub fn check_homes(&self) {
+        let checker = self.checker;
+        let mut groups: BTreeMap<[Home; 2], Vec<(Event, usize)>> = BTreeMap::new();
+        let mut crossings: BTreeMap<[Home; 2], (ItemRef, &ItemRef)> = BTreeMap::new();
+        for before in checker.before.items().filter(|item| has_a_home(item) && item.role.is_code()) {
+            let Some(after) = checker.map.items.after(&before) else { continue };
+            let homes = [home(&before), home(after)];
+            let has_left = match before.file.profile.start_up.schedule {
+                Schedule::OnFirstUse => before.kind != Kind::Type && checker.map.changed_container(&before),
+                _ => checker.map.left_its_file(&before),
+            };
+            if is_a_step(after) {
+                groups
+                    .entry(homes.clone())
+                    .or_default()
+                    .push((Event::Step(after.clone(), Part::Start), after.span.start));
+                self.check_step(&before, after, has_left);
+            }
+            let can_be_used =
+                !before.binds.is_empty() && before.role != Role::Prototype && before.kind != Kind::Macro;
+            if has_left && can_be_used {
+                crossings.entry(homes).or_insert((before, after));
+            }
+        }
+        groups.iter().for_each(|([_, (path, _)], events)| self.check_order(events, path, ""));
+        crossings.values().for_each(|(before, after)| self.check_triggers(before, after));
+    }
+
+    /// What a step touches beyond its own home, if that can depend on when it runs.
+    fn reach_of(&self, side: Side, step: &ItemRef, is_strict: bool) -> Option<String> {
+        let footprint = self.footprints(side).of(step);
+        let is_elsewhere = |other: &&ItemRef| home(other) != home(step);
+        let can_differ =
+            |other: &&ItemRef| other.is_variable || (is_strict && is_a_step(other) && !other.is_hoisted);
+        if footprint.contact >= Contact::Registers
+            || footprint.writes.iter().any(|other| is_elsewhere(&other))
+        {
+            Some(footprint.describe_effect())
+        } else if let Some(name) =
+            footprint.reads.iter().filter(is_elsewhere).filter(can_differ).map(ItemRef::full_name).min()
+        {
+            Some(format!("uses `{name}`"))
+        } else {
+            (footprint.contact > Contact::None).then(|| format!("depends on `{}`", footprint.cause))
+        }
+    }
+
+    /// A step that changes its home runs at another time, and so may one that is parted from what it uses.
+    fn check_step(&self, before: &ItemRef, after: &ItemRef, has_left: bool) {
+        let refuse = |reason: String| {
+            self.refuse(&Event::Step(after.clone(), Part::Start), &after.file.path, || reason)
+        };
+        if has_left {
+            if let Some(what) =
+                self.reach_of(Side::Before, before, true).or_else(|| self.reach_of(Side::After, after, true))
+            {
+                refuse(format!("{} is now initialised at another time, and it {what}", after.describe()));
+            }
+            return;
+        }
+        let footprint = self.after.of(after);
+        let was_beside_it =
+            |used: &&ItemRef| self.earlier(used).is_some_and(|used| home(&used) == home(before));
+        let parted = footprint.reads.iter().filter(|used| home(used) != home(after)).filter(was_beside_it);
+        let is_set_late =
+            |used: &&ItemRef| is_a_step(used) && after.file.profile.start_up.schedule == Schedule::Unordered;
+        if let Some(name) = parted.filter(is_set_late).map(ItemRef::full_name).min() {
+            refuse(format!("{} uses `{name}`, which may no longer be initialised first", after.describe()));
+        }
+    }
+
+    /// To use a definition is what starts its class, or has its file linked.
+    fn check_triggers(&self, before: &ItemRef, after: &ItemRef) {
+        let is_by_class = after.file.profile.start_up.schedule == Schedule::OnFirstUse;
+        if !is_by_class
+            && [before, after]
+                .iter()
+                .all(|item| item.access() == Access::Private || item.file.profile.is_header(&item.file.path))
+        {
+            return;
+        }
+        for (side, item) in [(Side::Before, before), (Side::After, after)] {
+            let twin = |step: &ItemRef| {
+                if side == Side::Before { self.checker.map.item(step) } else { self.earlier(step) }
+            };
+            let other_home = home(if side == Side::Before { after } else { before });
+            let neighbours = steps(&item.file).filter(|step| home(step) == home(item));
+            let apart = neighbours.filter(|step| twin(step).is_some_and(|twin| home(&twin) != other_home));
+            let matters = |step: ItemRef| {
+                let footprint = self.footprints(side).of(&step);
+                let what = self
+                    .reach_of(side, &step, false)
+                    .filter(|_| is_by_class || footprint.contact >= Contact::Registers)?;
+                Some((self.footprints(side).values.world.at_item(&step).location, what))
+            };
+            if let Some((place, what)) = apart.filter_map(matters).sorted().next() {
+                let change = if side == Side::Before { "no longer causes" } else { "now causes" };
+                let reason =
+                    format!("to use {} {change} the initialiser at {place}, which {what}", after.describe());
+                self.checker.refuse(self.checker.after.at_item(after), reason);
+            }
+        }
+    }
+}

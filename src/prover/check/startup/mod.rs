@@ -1,0 +1,32 @@
+//! The invariant of start-up: the same effects run, in an order that cannot matter, and nothing is used before
+//! it is defined.
+
+mod cycles;
+mod footprint;
+mod graph;
+mod homes;
+mod programs;
+mod sides;
+mod statements;
+mod unimported;
+mod values;
+mod walk;
+
+use itertools::Itertools;
+
+use super::checker::Checker;
+use super::imports::Carried;
+use crate::prover::model::Schedule;
+
+pub(super) fn check(checker: &Checker, carried: &[Carried], threads: usize) {
+    let sides = sides::Sides::new(checker);
+    sides.check_mains();
+    sides.check_imports_follow(carried);
+    sides.check_homes();
+    let profiles = checker.changes.paths().filter_map(|path| checker.profile(path));
+    for profile in profiles.unique_by(|profile| profile.family) {
+        if matches!(profile.start_up.schedule, Schedule::OnImport | Schedule::WhenLinked) {
+            programs::Programs::new(&sides, profile, threads).check();
+        }
+    }
+}

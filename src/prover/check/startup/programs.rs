@@ -1,0 +1,420 @@
+//! Whichever file is loaded or linked first, the same effects run, in an order that cannot matter.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cycles::Cycles;
+use super::footprint::{Contact, steps};
+use super::graph::{Graph, Module, Ordering, Stretch, Trace, after_dependencies};
+use super::sides::{Event, Part, Sides};
+use super::unimported::Dropped;
+use super::values::remembered;
+use crate::prover::findings::Side;
+use crate::prover::model::{Activity, ImportRef, ItemRef, Kind, Profile, Schedule};
+use crate::prover::paths::TreePath;
+use crate::prover::project::is_vendored;
+use crate::run::pool;
+
+/// A part of a trace that is the same thing on both sides. Untouched code is not outlined until it has to be.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Moment {
+    Untouched(Stretch),
+    Event(Event),
+}
+
+pub struct Programs<'w, 'a> {
+    sides: &'w Sides<'w, 'a>,
+    profile: &'static Profile,
+    threads: usize,
+    before: Graph<'w, 'a>,
+    after: Graph<'w, 'a>,
+    changed: BTreeSet<Module>,
+    /// The events of each module, with their offsets, on each side.
+    events: RefCell<FxHashMap<(bool, Module), Rc<[(usize, Event)]>>>,
+    /// The rearrangements that were compared for some entry.
+    compared: RefCell<FxHashSet<Vec<(Moment, usize)>>>,
+    cycles: Cycles<'w, 'a>,
+}
+
+impl<'w, 'a> Programs<'w, 'a> {
+    pub fn new(sides: &'w Sides<'w, 'a>, profile: &'static Profile, threads: usize) -> Self {
+        let checker = sides.checker;
+        let (before, after) = (Graph::new(&checker.before, profile), Graph::new(&checker.after, profile));
+        let own = checker.changes.paths().filter(|path| after.is_own(path));
+        let changed = own.map(|path| Module::of(path, profile)).collect();
+        let (events, compared) = Default::default();
+        Self { sides, profile, threads, before, after, changed, events, compared, cycles: Cycles::new(sides) }
+    }
+
+    fn graph(&self, side: Side) -> &Graph<'w, 'a> {
+        if side == Side::Before { &self.before } else { &self.after }
+    }
+
+    fn is_linked(&self) -> bool {
+        self.profile.start_up.schedule == Schedule::WhenLinked
+    }
+
+    pub fn check(&self) {
+        self.cycles.check_within_files(self.profile);
+        let present: Vec<&Module> =
+            self.changed.iter().filter(|module| !self.after.files(module).is_empty()).collect();
+        // What imports only modules that load exactly as they did, and on no cycle, loads as it did.
+        let is_steady = |module: &&Module| {
+            self.predecessor(module).is_some_and(|earlier| {
+                let [was, is] = self.traces(&earlier, module, Ordering::AsImported);
+                let lazily = |graph: &Graph, entry: &Module| {
+                    let mut reach = graph.reach([entry.clone()], |_| true);
+                    reach.retain(|module| !self.changed.contains(module));
+                    reach
+                };
+                self.moments(Side::Before, &was.stretches) == self.moments(Side::After, &is.stretches)
+                    && is.cyclic.is_empty()
+                    && (!self.is_linked() || earlier == **module)
+                    && lazily(&self.before, &earlier) == lazily(&self.after, module)
+                    && self.cycles.has_no_late_loads(module)
+            })
+        };
+        if present.len() == self.changed.len() && present.iter().all(is_steady) {
+            return;
+        }
+        let dropped = Dropped::default();
+        for entry in self.entries(&present) {
+            let earlier = self.predecessor(&entry);
+            let orderings =
+                [Ordering::AsImported].into_iter().chain(self.is_linked().then_some(Ordering::ByPath));
+            for ordering in orderings {
+                let [was, is] = self.traces(earlier.as_ref().unwrap_or(&entry), &entry, ordering);
+                if let Some(earlier) = earlier.as_ref().filter(|_| self.is_compared(&entry)) {
+                    self.compare([earlier, &entry], [&was, &is]);
+                    dropped.record(&self.after, &entry, [&was, &is]);
+                }
+                if !self.is_linked() {
+                    self.cycles.compare(&entry, [&self.before, &self.after], [&was, &is]);
+                }
+            }
+        }
+        dropped.check(self.sides.checker, &self.after);
+    }
+
+    fn traces(&self, before: &Module, after: &Module, ordering: Ordering) -> [Trace; 2] {
+        [self.before.trace(before, ordering), self.after.trace(after, ordering)]
+    }
+
+    /// The module that had its code.
+    fn predecessor(&self, module: &Module) -> Option<Module> {
+        let map = &self.sides.checker.map;
+        if !self.before.files(module).iter().all(|path| !self.before.world.side.has_file(path)) {
+            return Some(module.clone());
+        }
+        let files = self.after.files(module);
+        let renamed = files.iter().find_map(|path| map.earlier_path(path));
+        let earlier = renamed.or_else(|| files.iter().find_map(|path| map.givers(path).next().cloned()))?;
+        Some(Module::of(&earlier, self.profile))
+    }
+
+    /// A new module that only holds moved code was never loaded first: its importers are compared.
+    fn is_compared(&self, entry: &Module) -> bool {
+        let map = &self.sides.checker.map;
+        let is_a_program = |path: &TreePath| {
+            let file = self.after.world.side.file(path);
+            map.earlier_path(path).is_some()
+                || (self.profile.is_entry_point)(path)
+                || file.is_ok_and(|file| file.items.iter().any(|item| item.activity == Activity::Starts))
+        };
+        self.is_linked() || self.after.files(entry).iter().any(is_a_program)
+    }
+
+    /// Whatever can come to load a changed module, nearest first. Nothing links a program or a test.
+    fn entries(&self, changed: &[&Module]) -> Vec<Module> {
+        let side = self.after.world.side;
+        let files: Vec<_> = side
+            .listing()
+            .unwrap_or_default()
+            .iter()
+            .filter(|(path, entry)| entry.is_regular() && self.after.is_own(path))
+            .collect();
+        let tasks: Vec<_> =
+            files.iter().filter_map(|(path, entry)| Some((entry.id, side.profile(path)?))).collect();
+        let store = side.store;
+        store.or_fail(pool::map(&tasks, self.threads, |(id, profile)| store.summary(*id, profile)));
+        let mut importers: FxHashMap<Module, Vec<Module>> = FxHashMap::default();
+        for module in files.iter().map(|(path, _)| Module::of(path, self.profile)).unique() {
+            for edge in self.after.edges(&module).iter() {
+                importers.entry(edge.target.clone()).or_default().push(module.clone());
+            }
+        }
+        let mut entries: Vec<Module> = changed.iter().copied().cloned().collect();
+        let (mut seen, mut next) = (FxHashSet::from_iter(entries.iter().cloned()), 0);
+        while let Some(module) = entries.get(next) {
+            let outer = importers.get(module).into_iter().flatten();
+            let fresh: Vec<Module> = outer.filter(|outer| seen.insert((*outer).clone())).cloned().collect();
+            entries.extend(fresh);
+            next += 1;
+        }
+        entries.retain(|entry| !self.is_linked() || !importers.contains_key(entry));
+        entries
+    }
+
+    fn events(&self, side: Side, module: &Module) -> Rc<[(usize, Event)]> {
+        remembered(&self.events, &(side == Side::After, module.clone()), || {
+            let (graph, mut events) = (self.graph(side), Vec::new());
+            let renamed =
+                |path: &TreePath| self.sides.checker.map.path(path).filter(|_| side == Side::Before);
+            if let Module::Opaque(name) = module {
+                return [(0, Event::Opaque(renamed(name).unwrap_or_else(|| name.clone())))].into();
+            }
+            for path in
+                graph.files(module).iter().filter(|path| !is_vendored(path) || self.changed.contains(module))
+            {
+                let Ok(file) = graph.world.side.file(path) else {
+                    events.push((0, Event::Opaque(renamed(path).unwrap_or_else(|| path.clone()))));
+                    continue;
+                };
+                let offsets: Vec<usize> = graph.edges(module).iter().map(|edge| edge.offset).collect();
+                for step in steps(&file).filter(|step| step.kind != Kind::Import) {
+                    let Some(now) = self.sides.now(side, &step) else { continue };
+                    let inner = offsets.partition_point(|offset| *offset <= step.span.start);
+                    let last = offsets
+                        .get(inner)
+                        .filter(|offset| **offset < step.span.end)
+                        .map(|_| step.span.end - 1);
+                    events.push((step.span.start, Event::Step(now.clone(), Part::Start)));
+                    events.extend(last.map(|offset| (offset, Event::Step(now, Part::End))));
+                }
+            }
+            if self.is_linked() { self.as_linked(events) } else { events.into() }
+        })
+    }
+
+    /// A package sets its variables, each after those that it uses, and then runs its statements.
+    fn as_linked(&self, events: Vec<(usize, Event)>) -> Rc<[(usize, Event)]> {
+        let is_a_variable =
+            |event: &Event| matches!(event, Event::Step(step, _) if step.activity != Activity::Runs);
+        let (variables, statements): (Vec<Event>, Vec<Event>) =
+            events.into_iter().map(|(_, event)| event).partition(is_a_variable);
+        let with_needs = |event: Event| {
+            let needed = self
+                .sides
+                .footprint(&event)
+                .reads
+                .iter()
+                .map(|read| Event::Step(read.clone(), Part::Start))
+                .collect();
+            (event, needed)
+        };
+        let ordered = after_dependencies(&variables.into_iter().map(with_needs).collect::<Vec<_>>());
+        ordered.into_iter().chain(statements).map(|event| (0, event)).collect()
+    }
+
+    fn events_in(&self, side: Side, stretch: &Stretch) -> Vec<Event> {
+        let (events, end) = (self.events(side, &stretch.0), self.graph(side).end_of(stretch));
+        let later = events.iter().skip(events.partition_point(|(offset, _)| *offset < stretch.1));
+        later.take_while(|(offset, _)| *offset < end).map(|(_, event)| event.clone()).collect()
+    }
+
+    fn moments(&self, side: Side, stretches: &[Stretch]) -> Vec<Moment> {
+        let mut moments = Vec::new();
+        for stretch in stretches {
+            if self.changed.contains(&stretch.0) || matches!(stretch.0, Module::Opaque(_)) {
+                moments.extend(self.events_in(side, stretch).into_iter().map(Moment::Event));
+            } else {
+                moments.push(Moment::Untouched(stretch.clone()));
+            }
+        }
+        moments
+    }
+
+    fn expand(&self, moment: &Moment) -> Vec<Event> {
+        match moment {
+            Moment::Untouched(stretch) => self.events_in(Side::After, stretch),
+            Moment::Event(event) => vec![event.clone()],
+        }
+    }
+
+    /// Parses on every thread what is about to be expanded.
+    fn outline<'m>(&self, moments: impl Iterator<Item = &'m Moment>) {
+        let side = self.after.world.side;
+        let modules =
+            moments.filter_map(
+                |moment| if let Moment::Untouched((module, _)) = moment { Some(module) } else { None },
+            );
+        let fresh =
+            modules.unique().filter(|module| !self.events.borrow().contains_key(&(true, (*module).clone())));
+        let files = fresh.flat_map(|module| self.after.files(module)).filter(|path| !is_vendored(path));
+        let tasks: Vec<_> = files.filter_map(|path| side.unparsed(&path)).collect();
+        let store = side.store;
+        store.or_fail(pool::map(&tasks, self.threads, |(id, profile)| store.outline(*id, profile)));
+    }
+
+    fn compare(&self, entries: [&Module; 2], [was, is]: [&Trace; 2]) {
+        let (before, after) =
+            (self.moments(Side::Before, &was.stretches), self.moments(Side::After, &is.stretches));
+        let [old_reach, new_reach] = [(&self.before, entries[0]), (&self.after, entries[1])]
+            .map(|(graph, entry)| graph.reach([entry.clone()], |_| true));
+        let places: FxHashMap<&Moment, usize> = after.iter().zip(0..).collect();
+        let earlier: FxHashSet<&Moment> = before.iter().collect();
+        let lost: Vec<&Moment> = before.iter().filter(|moment| !places.contains_key(moment)).collect();
+        let gained: Vec<&Moment> = after.iter().filter(|moment| !earlier.contains(moment)).collect();
+        self.check_presence(entries[1], &lost, Side::After, &new_reach);
+        self.check_presence(entries[1], &gained, Side::Before, &old_reach);
+        if self.changed.contains(entries[1]) {
+            self.compare_late_loads(entries[1], [&old_reach, &new_reach]);
+        }
+
+        let ranks: FxHashMap<&Moment, usize> =
+            after.iter().filter(|moment| earlier.contains(moment)).zip(0..).collect();
+        let kept = before.iter().filter_map(|moment| Some((moment, *ranks.get(moment)?)));
+        // A run that ends with all of its own places filled is rearranged only within itself.
+        let (mut run, mut start, mut furthest) = (Vec::new(), 0, 0);
+        for (index, (moment, rank)) in kept.enumerate() {
+            run.push((moment, rank - start));
+            furthest = furthest.max(rank);
+            if furthest == index {
+                if run.len() > 1 {
+                    self.check_run(
+                        entries[1],
+                        run.iter().map(|(moment, rank)| ((*moment).clone(), *rank)).collect(),
+                    );
+                }
+                run.clear();
+                start = index + 1;
+            }
+        }
+    }
+
+    /// What a function imports when it is called has its effects then.
+    fn compare_late_loads(&self, entry: &Module, [was, is]: [&FxHashSet<Module>; 2]) {
+        let all = |side: Side, reach: &FxHashSet<Module>, other: &FxHashSet<Module>| -> Vec<Moment> {
+            let modules =
+                reach.iter().filter(|module| self.changed.contains(module) || !other.contains(module));
+            let events = modules.sorted().flat_map(|module| self.events(side, module).to_vec());
+            events.map(|(_, event)| Moment::Event(event)).collect()
+        };
+        let (before, after) = (all(Side::Before, was, is), all(Side::After, is, was));
+        for (own, other, side, reach) in
+            [(&before, &after, Side::After, is), (&after, &before, Side::Before, was)]
+        {
+            let other: FxHashSet<&Moment> = other.iter().collect();
+            self.check_presence(
+                entry,
+                &own.iter().filter(|moment| !other.contains(moment)).collect::<Vec<_>>(),
+                side,
+                reach,
+            );
+        }
+    }
+
+    fn when(&self, entry: &Module) -> String {
+        match entry {
+            Module::Tests(folder) => {
+                format!("in the tests of {}/, ", if folder.is_empty() { "." } else { folder })
+            }
+            Module::Package(folder) => {
+                format!("in the program at {}/, ", if folder.is_empty() { "." } else { folder })
+            }
+            _ => format!("when {} is loaded first, ", entry.path()),
+        }
+    }
+
+    /// A file of the entry, to report at.
+    fn context(&self, entry: &Module) -> TreePath {
+        self.after.files(entry).into_iter().next().unwrap_or_else(|| entry.path().clone())
+    }
+
+    /// `moments` do not happen on the side `absent`, on which the entry can come to load `reach`.
+    fn check_presence(&self, entry: &Module, moments: &[&Moment], absent: Side, reach: &FxHashSet<Module>) {
+        self.outline(moments.iter().copied());
+        let home = |item: &ItemRef| {
+            let there = if absent == Side::After { Some(item.clone()) } else { self.sides.earlier(item) };
+            there.map(|item| Module::of(&item.file.path, self.profile))
+        };
+        for event in moments.iter().flat_map(|moment| self.expand(moment)) {
+            let footprint = self.sides.footprint(&event);
+            let step = if let Event::Step(step, _) = &event { Some(step) } else { None };
+            if step.is_some_and(|step| step.activity == Activity::Starts) {
+                continue;
+            }
+            // What is set up by its own module is never there without that.
+            let own = step.and_then(home);
+            let is_seen = |written: &ItemRef| {
+                home(written).is_some_and(|home| own.as_ref() != Some(&home) && reach.contains(&home))
+            };
+            let least = if absent == Side::Before { Contact::Checks } else { Contact::Registers };
+            if footprint.contact >= least || footprint.writes.iter().any(is_seen) {
+                let change = if absent == Side::After { "no longer runs" } else { "now runs" };
+                self.sides.refuse(&event, &self.context(entry), || {
+                    format!(
+                        "{}{} {change}, and it {}",
+                        self.when(entry),
+                        self.sides.describe(&event),
+                        footprint.describe_effect()
+                    )
+                });
+            } else if footprint.contact == Contact::Asks {
+                self.sides.checker.note(format!(
+                    "some programs no longer make, or now make, the calls that {} makes for values when it loads",
+                    step.map_or("", |step| &step.file.path)
+                ));
+            }
+        }
+    }
+
+    fn check_run(&self, entry: &Module, run: Vec<(Moment, usize)>) {
+        if self.compared.borrow().contains(&run) {
+            return;
+        }
+        self.outline(run.iter().map(|(moment, _)| moment));
+        let is_idle = |event: &Event| matches!(event, Event::Step(step, _) if step.activity == Activity::Starts && step.file.path != *entry.path());
+        let timed = run.iter().flat_map(|(moment, rank)| {
+            self.expand(moment).into_iter().zip(0..).map(|(event, index)| (event, (*rank, index)))
+        });
+        let events: Vec<(Event, (usize, usize))> = timed.filter(|(event, _)| !is_idle(event)).collect();
+        self.sides.check_order(&events, &self.context(entry), &self.when(entry));
+        self.check_rebindings(entry, &run);
+        self.compared.borrow_mut().insert(run);
+    }
+
+    /// An import takes a copy of a name, so it may not pass a step that binds that name anew.
+    fn check_rebindings(&self, entry: &Module, run: &[(Moment, usize)]) {
+        let mut rebinders: BTreeMap<usize, (usize, Event)> = BTreeMap::new();
+        for (index, (moment, rank)) in run.iter().enumerate() {
+            let mut events = self.expand(moment).into_iter();
+            rebinders.extend(
+                events
+                    .find(|event| !self.sides.footprint(event).rebinds.is_empty())
+                    .map(|event| (index, (*rank, event))),
+            );
+        }
+        for (index, (rank, event)) in rebinders {
+            let footprint = self.sides.footprint(&event);
+            let passed =
+                run.iter().enumerate().filter(|(other, (_, place))| (*other < index) != (*place < rank));
+            let files = passed.filter_map(|(_, (moment, _))| match moment {
+                Moment::Untouched((module, _)) => self.after.world.side.file(module.path()).ok(),
+                Moment::Event(_) => None,
+            });
+            let mut imports = files.flat_map(|file| file.all_imports().collect::<Vec<_>>());
+            let takes_it = |import: &ImportRef| {
+                let meaning = self.after.world.meaning(import);
+                meaning.iter().any(|binding| {
+                    binding.is_copy && binding.item().is_some_and(|item| footprint.rebinds.contains(item))
+                })
+            };
+            if let Some(import) = imports.find(takes_it) {
+                self.sides.refuse(&event, &self.context(entry), || {
+                    format!(
+                        "{}{} changes places with {}, which imports the `{}` that it assigns to",
+                        self.when(entry),
+                        self.sides.describe(&event),
+                        import.file.path,
+                        import.name
+                    )
+                });
+            }
+        }
+    }
+}

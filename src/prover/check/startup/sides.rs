@@ -1,0 +1,219 @@
+//! The steps of both sides of a commit, and what may not pass what.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::footprint::{Contact, Footprint, is_a_step};
+use super::values::{Values, members, remembered};
+use super::walk;
+use crate::prover::check::checker::Checker;
+use crate::prover::check::world::{Spot, World};
+use crate::prover::findings::Side;
+use crate::prover::model::{Copying, ItemRef, Kind, Schedule};
+use crate::prover::paths::TreePath;
+
+pub struct Footprints<'w, 'a> {
+    pub values: Values<'w, 'a>,
+    known: RefCell<FxHashMap<ItemRef, Rc<Footprint>>>,
+    /// Without the classes that each step starts.
+    alone: RefCell<FxHashMap<ItemRef, Rc<Footprint>>>,
+}
+
+impl<'w, 'a> Footprints<'w, 'a> {
+    fn new(world: &'w World<'a>) -> Self {
+        Self { values: Values::new(world), known: RefCell::default(), alone: RefCell::default() }
+    }
+
+    pub fn of(&self, step: &ItemRef) -> Rc<Footprint> {
+        remembered(&self.known, step, || {
+            let mut footprint = walk::footprint(&self.values, step);
+            if step.file.profile.start_up.schedule == Schedule::OnFirstUse {
+                self.add_started_classes(step, &mut footprint);
+            }
+            Rc::new(footprint)
+        })
+    }
+
+    /// To use another class starts it, with whatever its initialisers do beyond that class.
+    fn add_started_classes(&self, step: &ItemRef, footprint: &mut Footprint) {
+        let mut seen = FxHashSet::from_iter(step.container());
+        let mut pending: Vec<ItemRef> = footprint.reads.iter().cloned().collect();
+        while let Some(used) = pending.pop() {
+            let is_inlined = used.is_hoisted && used.kind == Kind::Field;
+            let class = if used.kind == Kind::Type { None } else { used.container() };
+            let Some(class) = class.filter(|class| !is_inlined && seen.insert(class.clone())) else {
+                continue;
+            };
+            for initialiser in members(&class).filter(is_a_step) {
+                let own = remembered(&self.alone, &initialiser, || {
+                    Rc::new(walk::footprint(&self.values, &initialiser))
+                });
+                if own.contact >= Contact::Registers {
+                    footprint.touch(own.contact, &own.cause);
+                }
+                let outside =
+                    own.writes.iter().filter(|written| written.container().as_ref() != Some(&class));
+                footprint.writes.extend(outside.cloned());
+                pending.extend(own.reads.iter().cloned());
+            }
+        }
+    }
+}
+
+/// Something that happens once while a program starts. It is named as it is after the commit, since the other
+/// invariants have shown that it does the same on both sides.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Event {
+    /// A step, or what is left of it once the imports inside it have run.
+    Step(ItemRef, Part),
+    /// The loading of something that is not outlined.
+    Opaque(TreePath),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Part {
+    Start,
+    End,
+}
+
+/// What two events can disagree over.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum State {
+    Definition(ItemRef),
+    World,
+    /// Whatever outside packages keep, as the steps of this one file saw it.
+    Packages(TreePath),
+}
+
+pub struct Sides<'w, 'a> {
+    pub checker: &'w Checker<'a>,
+    pub before: Footprints<'w, 'a>,
+    pub after: Footprints<'w, 'a>,
+    reported: RefCell<FxHashSet<Event>>,
+}
+
+impl<'w, 'a> Sides<'w, 'a> {
+    pub fn new(checker: &'w Checker<'a>) -> Self {
+        let (before, after) = (Footprints::new(&checker.before), Footprints::new(&checker.after));
+        Self { checker, before, after, reported: RefCell::default() }
+    }
+
+    pub fn footprints(&self, side: Side) -> &Footprints<'w, 'a> {
+        if side == Side::Before { &self.before } else { &self.after }
+    }
+
+    /// A step of either side as it is afterwards. One that each file has its own copy of has no one identity.
+    pub fn now(&self, side: Side, step: &ItemRef) -> Option<ItemRef> {
+        match side {
+            _ if step.copying == Copying::PerFile => None,
+            Side::Before => self.checker.map.item(step),
+            Side::After => self.earlier(step).map(|_| step.clone()),
+        }
+    }
+
+    /// An untouched item is the same on both sides.
+    pub fn earlier(&self, after: &ItemRef) -> Option<ItemRef> {
+        match self.checker.changes.contains(&after.file.path) {
+            true => self.checker.map.items.before(after).cloned(),
+            false => Some(after.clone()),
+        }
+    }
+
+    pub fn footprint(&self, event: &Event) -> Rc<Footprint> {
+        match event {
+            Event::Step(step, _) => self.after.of(step),
+            Event::Opaque(_) => Rc::new(Footprint { contact: Contact::Changes, ..Footprint::default() }),
+        }
+    }
+
+    pub fn describe(&self, event: &Event) -> String {
+        match event {
+            Event::Step(step, _) if step.binds.is_empty() => {
+                format!("the {} at {}", step.kind, self.checker.after.at_item(step).location)
+            }
+            Event::Step(step, _) => {
+                format!("{} at {}", step.describe(), self.checker.after.at_item(step).location)
+            }
+            Event::Opaque(name) => format!("the loading of `{name}`"),
+        }
+    }
+
+    /// One reason for each event is enough. `context` is the file that shows the difference.
+    pub fn refuse(&self, event: &Event, context: &str, reason: impl FnOnce() -> String) {
+        if self.reported.borrow_mut().insert(event.clone()) {
+            let spot = match event {
+                Event::Step(step, _) if self.checker.changes.contains(&step.file.path) => {
+                    self.checker.after.at_item(step)
+                }
+                _ => Spot::file(Side::After, context),
+            };
+            self.checker.refuse(spot, reason());
+        }
+    }
+
+    /// The states that an event uses, and whether it changes each.
+    fn accesses(&self, event: &Event) -> Vec<(State, bool)> {
+        let footprint = self.footprint(event);
+        let reads = footprint.reads.iter().map(|read| (State::Definition(read.clone()), false));
+        let writes = footprint.writes.iter().map(|written| (State::Definition(written.clone()), true));
+        let mut accesses: Vec<_> = reads.chain(writes).collect();
+        let changes_the_world = footprint.contact == Contact::Changes;
+        accesses.extend((footprint.contact > Contact::None).then_some((State::World, changes_the_world)));
+        let Event::Step(step, _) = event else { return accesses };
+        if matches!(footprint.contact, Contact::Asks | Contact::Registers)
+            && let Some(earlier) = self.earlier(step)
+        {
+            accesses.push((State::Packages(earlier.file.path.clone()), true));
+        }
+        // Where to use a definition too early is no error, its initialiser is one more write.
+        if matches!(step.file.profile.start_up.schedule, Schedule::OnFirstUse | Schedule::Unordered)
+            && !step.is_hoisted
+        {
+            accesses.push((State::Definition(step.clone()), true));
+        }
+        accesses
+    }
+
+    /// `events` are in their old order, each with its new place. None may pass another if one of the two
+    /// changes what the other uses.
+    pub fn check_order<T: Ord + Copy>(&self, events: &[(Event, T)], context: &str, when: &str) {
+        // For each state: of the events so far, and of those that change it, the one that is now the latest.
+        let mut latest: FxHashMap<State, [Option<(T, &Event)>; 2]> = FxHashMap::default();
+        for (event, place) in events {
+            for (state, is_write) in self.accesses(event) {
+                let [user, writer] = latest.entry(state.clone()).or_default();
+                if let Some((_, passed)) =
+                    (if is_write { *user } else { *writer }).filter(|(other, _)| other > place)
+                {
+                    let what = match &state {
+                        State::Definition(item) => {
+                            format!("one may change `{}`, which the other uses", item.full_name())
+                        }
+                        State::World => {
+                            let changer = [event, passed]
+                                .map(|one| self.footprint(one))
+                                .into_iter()
+                                .max_by_key(|one| one.contact);
+                            format!("one of them {}", changer.unwrap_or_default().describe_effect())
+                        }
+                        State::Packages(_) => "both call outside code".to_owned(),
+                    };
+                    self.refuse(event, context, || {
+                        format!(
+                            "{when}{} now runs before {}, and {what}",
+                            self.describe(event),
+                            self.describe(passed)
+                        )
+                    });
+                }
+                for slot in [Some(user), is_write.then_some(writer)].into_iter().flatten() {
+                    if slot.is_none_or(|(other, _)| other < *place) {
+                        *slot = Some((*place, event));
+                    }
+                }
+            }
+        }
+    }
+}

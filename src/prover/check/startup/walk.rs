@@ -1,0 +1,408 @@
+//! Finds a step's footprint by following its references into whatever it may call.
+//!
+//! It errs toward too much. A method is taken to be each one of its name on any value in hand, and once
+//! some code calls what it was given, every function in hand counts as called.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::footprint::{Contact, Footprint, Need, holder, parts};
+use super::values::{Values, members, outside};
+use crate::prover::model::{
+    Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, StartUp, Timing,
+    Trigger,
+};
+
+/// A depth that takes in every function that is nested in an item.
+const WHOLE: u8 = u8::MAX;
+
+struct Walk<'v, 'a> {
+    values: &'v Values<'v, 'a>,
+    facts: &'static StartUp,
+    step: &'v ItemRef,
+    found: Footprint,
+    /// What is called, and how deep in it code runs.
+    entered: FxHashMap<ItemRef, u8>,
+    pending: Vec<(ItemRef, u8)>,
+    /// The definitions whose values the code has in hand.
+    held: FxHashSet<ItemRef>,
+    /// Those of them that it has under another name, and so can change unseen.
+    loose: FxHashSet<ItemRef>,
+    /// The least known outside thing that it has in hand.
+    handle: Option<(Conduct, String)>,
+    /// The same, of those that it has not called and may hand on.
+    kept: Option<(Conduct, String)>,
+    /// The methods that it calls on values that have no name.
+    blind_methods: FxHashSet<String>,
+    hooked: FxHashSet<(ItemRef, Trigger)>,
+    calls_back: bool,
+    mutates: bool,
+}
+
+pub fn footprint(values: &Values, step: &ItemRef) -> Footprint {
+    let mut walk = Walk {
+        values,
+        facts: &step.file.profile.start_up,
+        step,
+        found: Footprint::default(),
+        entered: FxHashMap::default(),
+        pending: Vec::new(),
+        held: FxHashSet::default(),
+        loose: FxHashSet::default(),
+        handle: None,
+        kept: None,
+        blind_methods: FxHashSet::default(),
+        hooked: FxHashSet::default(),
+        calls_back: false,
+        mutates: false,
+    };
+    if step.is_unparsed || step.activity == Activity::Starts {
+        walk.found.touch(Contact::Changes, "");
+        return walk.found;
+    }
+    parts(step).for_each(|part| walk.evaluate(&part, 0));
+    walk.finish();
+    walk.found.reads.remove(step);
+    walk.found.writes.remove(step);
+    if step.activity == Activity::Runs && !walk.found.has_effects() && step.kind != Kind::Import {
+        walk.found.touch(Contact::Checks, "");
+    }
+    walk.found
+}
+
+impl Walk<'_, '_> {
+    fn finish(&mut self) {
+        loop {
+            while let Some((item, depth)) = self.pending.pop() {
+                self.evaluate(&item, depth);
+            }
+            let held: Vec<ItemRef> = self.held.iter().cloned().collect();
+            let blind: Vec<String> = self.blind_methods.iter().cloned().collect();
+            let makeups: Vec<_> = (held.iter().filter(|_| !blind.is_empty() || self.calls_back))
+                .map(|value| self.values.makeup(value))
+                .collect();
+            let in_hand: FxHashSet<&ItemRef> =
+                makeups.iter().flat_map(|makeup| &makeup.definitions).collect();
+            let sources = makeups.iter().zip(&held).filter(|(_, value)| value.is_variable);
+            let source =
+                sources.map(|(makeup, _)| &makeup.source).chain([&self.handle]).max().cloned().flatten();
+            for method in blind {
+                self.mutates |= self.dispatch(&method, in_hand.iter().copied(), source.as_ref());
+            }
+            if self.calls_back {
+                self.call_what_is_in_hand(in_hand.into_iter());
+            }
+            if self.pending.is_empty() {
+                break;
+            }
+        }
+        if self.mutates {
+            std::mem::take(&mut self.loose).iter().for_each(|value| self.write(value));
+            if let Some((Conduct::Reads | Conduct::Opens | Conduct::Unknown, name)) = &self.kept {
+                self.found.touch(Contact::Changes, name);
+            }
+        }
+    }
+
+    fn call_what_is_in_hand<'i>(&mut self, in_hand: impl Iterator<Item = &'i ItemRef>) {
+        let entered: Vec<ItemRef> = self.entered.keys().cloned().collect();
+        let own = parts(self.step).filter(|part| part.kind != Kind::Function && part.parent.is_none());
+        entered
+            .into_iter()
+            .chain(own.filter(|part| part.kind != Kind::Class))
+            .for_each(|item| self.enter(&item, WHOLE));
+        in_hand.for_each(|value| self.call(value, WHOLE));
+        if let Some((conduct, name)) = self.kept.clone() {
+            self.call_outside(&name, conduct, false);
+        }
+    }
+
+    fn enter(&mut self, item: &ItemRef, depth: u8) {
+        if item.is_unparsed || (item.role == Role::Prototype && item.kind != Kind::ForwardDeclaration) {
+            self.call_outside(item.word(), Conduct::Unknown, false);
+        } else if self.entered.get(item).is_none_or(|reached| *reached < depth) {
+            self.entered.insert(item.clone(), depth);
+            self.pending.push((item.clone(), depth));
+        }
+    }
+
+    /// Depth 0 is what runs when the item's file loads. Any other is a call of it.
+    fn evaluate(&mut self, item: &ItemRef, depth: u8) {
+        let runs_later = depth == 0 && (self.facts.trigger)(item) == Some(Trigger::Construction);
+        for call in item.blind_calls.iter().filter(|call| call.depth <= depth && !runs_later) {
+            match &call.method {
+                Some(method) => drop(self.blind_methods.insert(method.clone())),
+                None => self.calls_back = true,
+            }
+        }
+        self.mutates |= item.assigns_through_locals && (depth > 0 || item.activity >= Activity::Computes);
+        let meanings = self.values.meanings(item);
+        let is_reached =
+            |used: &Reference| if depth == 0 { used.timing == Timing::Load } else { used.depth <= depth };
+        for (used, meaning) in
+            item.references.iter().zip(meanings.iter()).filter(|(used, _)| is_reached(used))
+        {
+            // What ran when the callee was defined does not run again, but its values are there.
+            let handling = match used.handling {
+                Handling::Decorates { .. } if depth == 0 => used.handling,
+                Handling::Decorates { .. } => Handling::Kept,
+                _ if depth > 0 && used.timing == Timing::Load && item != self.step => Handling::Kept,
+                Handling::Handed(Some(callee)) => {
+                    let callees = meanings.get(callee as usize).into_iter().flatten();
+                    let conducts =
+                        callees.map(|callee| outside(item.file.profile, callee).map(|(_, conduct)| conduct));
+                    match conducts.map(|conduct| conduct.unwrap_or(Conduct::Unknown)).max() {
+                        Some(Conduct::Mutates) => Handling::Mutated,
+                        Some(Conduct::Pure | Conduct::Reads) if depth == 0 => Handling::Kept,
+                        _ => used.handling,
+                    }
+                }
+                handling => handling,
+            };
+            // What a decorator made of a function may call anything that it was given.
+            let is_pure = |binding: &Binding| {
+                outside(item.file.profile, binding).is_some_and(|(_, conduct)| conduct == Conduct::Pure)
+            };
+            self.calls_back |= depth > 0
+                && matches!(used.handling, Handling::Decorates { .. })
+                && !meaning.iter().all(is_pure);
+            meaning.iter().for_each(|binding| self.follow(item, used, binding, handling, depth));
+        }
+    }
+
+    fn follow(&mut self, user: &ItemRef, used: &Reference, binding: &Binding, handling: Handling, depth: u8) {
+        self.record_needs(used, binding, depth);
+        if let Some((_, conduct)) = outside(user.file.profile, binding) {
+            return self.use_outside(&used.to_string(), conduct, handling, depth);
+        }
+        let Resolution::Definition(target) = &binding.target else {
+            if handling == Handling::Mutated {
+                self.found.touch(Contact::Changes, &used.to_string());
+            }
+            return;
+        };
+        self.found.reads.insert(holder(target));
+        match (handling, binding.rest.last()) {
+            (Handling::Mutated, _) => {
+                self.write(target);
+                if used.is_write && binding.rest.is_empty() && !binding.route.is_empty() {
+                    self.found.rebinds.insert(holder(target));
+                }
+            }
+            (Handling::Called | Handling::Decorates { .. }, Some(method)) => {
+                let makeup = self.values.makeup(target);
+                let is_a_literal_with_it = members(target).next().is_none() && target.has_token(method);
+                if is_a_literal_with_it {
+                    self.enter(target, WHOLE);
+                }
+                let is_changed = self.dispatch(method, makeup.definitions.iter(), makeup.source.as_ref());
+                if is_changed || is_a_literal_with_it {
+                    self.write(target);
+                }
+                self.loose.insert(target.clone());
+                self.held.insert(target.clone());
+                self.calls_back |=
+                    matches!(handling, Handling::Decorates { has_arguments: true }) && !is_changed;
+            }
+            (Handling::Called | Handling::Decorates { has_arguments: false }, None) => self.call(target, 1),
+            (Handling::Decorates { has_arguments: true }, None) => self.call(target, 2),
+            (Handling::Extended, _) => self.hook(target, Trigger::Extension),
+            (Handling::Inspected | Handling::Kept | Handling::Handed(_), _) => {
+                let may_change = target.is_variable || self.step.activity == Activity::Runs;
+                if may_change
+                    && (matches!(handling, Handling::Handed(_)) || (handling == Handling::Kept && depth > 0))
+                {
+                    self.loose.insert(target.clone());
+                }
+                if target.is_variable {
+                    self.use_instance(target);
+                }
+                if handling != Handling::Inspected || target.is_variable {
+                    self.held.insert(target.clone());
+                }
+            }
+        }
+        // It may be a member of a class, whose own methods then have that class in hand.
+        self.held.extend(target.container().filter(|_| handling == Handling::Called));
+    }
+
+    fn record_needs(&mut self, used: &Reference, binding: &Binding, depth: u8) {
+        let mut need = |path, offset: usize| {
+            let need = Need { offset, name: used.last().to_owned(), is_direct: depth == 0 };
+            self.found.needs.entry(path).or_default().push(need);
+        };
+        for hop in binding.route.iter().filter(|hop| !hop.is_hoisted && !hop.is_local) {
+            need(hop.file.path.clone(), hop.span.end);
+        }
+        binding.awaits.iter().for_each(|(path, offset)| need(path.clone(), *offset));
+        if let Some(target) =
+            binding.item().map(holder).filter(|target| !target.is_hoisted && target != self.step)
+        {
+            need(target.file.path.clone(), target.span.start + 1);
+        }
+        if let Some(import) = binding.route.first().filter(|import| import.is_local) {
+            let modules = self.values.world.origin(import);
+            self.found.late_loads.extend(modules.iter().filter_map(Binding::path).cloned());
+        }
+    }
+
+    fn write(&mut self, value: &ItemRef) {
+        let makeup = self.values.makeup(value);
+        self.found.writes.extend([value].into_iter().chain(&makeup.aliases).map(holder));
+        // To change a handle on the world is to change the world. A literal that holds one is its own value.
+        let is_taken_whole = |used: &Reference| matches!(used.handling, Handling::Kept | Handling::Called);
+        if let Some((Conduct::Reads | Conduct::Opens | Conduct::Unknown, name)) = &makeup.source
+            && value.is_variable
+            && value.references.iter().any(is_taken_whole)
+            && !["{", "["].iter().any(|bracket| value.has_token(bracket))
+        {
+            self.found.touch(Contact::Changes, name);
+        }
+    }
+
+    fn call(&mut self, callee: &ItemRef, depth: u8) {
+        self.found.reads.insert(holder(callee));
+        if members(callee).next().is_some() || matches!(callee.kind, Kind::Class | Kind::Type) {
+            self.held.insert(callee.clone());
+            self.hook(callee, Trigger::Construction);
+            self.hook(callee, Trigger::Use);
+        } else if callee.is_variable && !self.held.contains(callee) {
+            // It may be a closure or an object with state of its own, made from anything.
+            self.calls_back = true;
+            self.held.insert(callee.clone());
+            self.loose.insert(callee.clone());
+        }
+        if members(callee).next().is_none() {
+            self.enter(callee, depth);
+        }
+    }
+
+    /// Reading an object can run its getters and operators.
+    fn use_instance(&mut self, variable: &ItemRef) {
+        let makers = variable.references.iter().zip(self.values.meanings(variable).to_vec());
+        for (_, meaning) in makers.filter(|(used, _)| used.handling == Handling::Called && used.depth == 0) {
+            meaning.iter().filter_map(Binding::item).for_each(|class| self.hook(class, Trigger::Use));
+        }
+    }
+
+    /// Runs the members of a class and its bases that have this trigger.
+    fn hook(&mut self, class: &ItemRef, trigger: Trigger) {
+        if !self.hooked.insert((class.clone(), trigger)) {
+            return;
+        }
+        for member in members(class).filter(|member| (self.facts.trigger)(member) == Some(trigger)) {
+            self.enter(&member, 1);
+            if trigger == Trigger::Extension {
+                self.loose.insert(class.clone());
+                self.held.insert(class.clone());
+            }
+        }
+        let meanings = self.values.meanings(class);
+        for (used, meaning) in
+            class.references.iter().zip(meanings.iter()).filter(|(used, _)| used.depth == 0)
+        {
+            for binding in meaning {
+                match (used.handling, binding.item(), outside(class.file.profile, binding)) {
+                    (Handling::Extended, Some(base), _) => {
+                        self.hook(base, trigger);
+                        if trigger == Trigger::Construction && members(base).next().is_none() {
+                            self.enter(base, 1);
+                        }
+                    }
+                    (Handling::Extended, _, Some((name, conduct))) => match trigger {
+                        Trigger::Extension => self.use_outside(&name, conduct, Handling::Extended, 0),
+                        Trigger::Construction => self.call_outside(&name, conduct, false),
+                        Trigger::Use => {}
+                    },
+                    // A metaclass, or a function that makes the base.
+                    (Handling::Called, Some(maker), _)
+                        if trigger == Trigger::Extension
+                            && class.kind == Kind::Class
+                            && members(class).next().is_some() =>
+                    {
+                        self.call(maker, 1)
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Calls a method on what may be any of `receivers`, or made from `source`. Returns whether that may
+    /// change the receiver, other than by code that was entered.
+    fn dispatch<'i>(
+        &mut self,
+        method: &str,
+        receivers: impl Iterator<Item = &'i ItemRef>,
+        source: Option<&(Conduct, String)>,
+    ) -> bool {
+        let found: Vec<ItemRef> =
+            receivers.flat_map(|owner| self.values.members_named(owner, method)).collect();
+        found.iter().for_each(|member| self.call(member, 1));
+        let conduct = (self.facts.method)(method);
+        let unknown = (Conduct::Pure, String::new());
+        let (made_by, name) = source.unwrap_or(&unknown);
+        match (made_by, conduct) {
+            (Conduct::Foreign, _) if found.is_empty() => {
+                self.call_outside(name, Conduct::Foreign, true);
+                true
+            }
+            (_, Conduct::Unknown) if !found.is_empty() => false,
+            (Conduct::Opens | Conduct::Unknown | Conduct::Registers, Conduct::Unknown)
+            | (Conduct::Opens | Conduct::Unknown, Conduct::Mutates) => {
+                self.call_outside(name, Conduct::Unknown, true);
+                true
+            }
+            (_, Conduct::Unknown) => {
+                self.calls_back = true;
+                true
+            }
+            (_, conduct) => {
+                self.call_outside(method, conduct, true);
+                conduct == Conduct::Mutates
+            }
+        }
+    }
+
+    fn use_outside(&mut self, name: &str, conduct: Conduct, handling: Handling, depth: u8) {
+        match handling {
+            Handling::Mutated => self.found.touch(Contact::Changes, name),
+            Handling::Decorates { .. } if conduct == Conduct::Foreign && depth == 0 => {
+                self.found.touch(Contact::Registers, name)
+            }
+            Handling::Called | Handling::Decorates { .. } => self.call_outside(name, conduct, false),
+            Handling::Extended if conduct == Conduct::Registers => self.found.touch(Contact::Registers, name),
+            Handling::Extended => {}
+            Handling::Inspected | Handling::Kept | Handling::Handed(_) => {
+                if conduct >= Conduct::Reads {
+                    self.found.touch(Contact::Reads, name);
+                }
+                let value = Some((conduct, name.to_owned()));
+                if matches!(handling, Handling::Handed(_)) || (handling == Handling::Kept && depth > 0) {
+                    self.kept = self.kept.take().max(value.clone());
+                }
+                self.handle = self.handle.take().max(value);
+            }
+        }
+    }
+
+    /// A method of a value that the repository holds changes that value, and not the world.
+    fn call_outside(&mut self, name: &str, conduct: Conduct, has_a_receiver: bool) {
+        let is_a_statement = self.step.activity == Activity::Runs;
+        match conduct {
+            Conduct::Pure | Conduct::Opens => {}
+            Conduct::CallsBack => self.calls_back = true,
+            Conduct::Mutates => self.mutates |= !has_a_receiver,
+            Conduct::Reads => self.found.touch(Contact::Reads, name),
+            Conduct::Registers => self.found.touch(Contact::Registers, name),
+            Conduct::Foreign if !is_a_statement => {
+                self.found.touch(Contact::Asks, name);
+                self.calls_back = true;
+            }
+            Conduct::Foreign | Conduct::Unknown => {
+                self.found.touch(Contact::Changes, name);
+                (self.calls_back, self.mutates) = (true, true);
+            }
+        }
+        self.handle = self.handle.take().max(Some((conduct, name.to_owned())));
+    }
+}
