@@ -3,7 +3,7 @@
 use super::classes::{has_keyword, is_static, package_of};
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Resolution, Timing};
+use crate::prover::model::{Access, ItemRef, Kind, Meaning, Resolution, Timing};
 use crate::prover::paths;
 
 impl World<'_> {
