@@ -74,6 +74,11 @@ pub fn pattern(source: &'static str) -> Regex {
     Regex::new(source).expect("built-in patterns are valid")
 }
 
+/// The same, for bytes.
+pub fn byte_pattern(source: &'static str) -> regex::bytes::Regex {
+    regex::bytes::Regex::new(source).expect("built-in patterns are valid")
+}
+
 /// The first few items, and how many more there are.
 pub fn some_of(items: impl IntoIterator<Item = String>) -> String {
     const SHOWN: usize = 5;

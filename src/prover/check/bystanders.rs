@@ -20,7 +20,6 @@ use crate::prover::resolve::{Finding, Graph, Hits, Provisions, Survey, Suspects,
 use crate::prover::tree::too_large;
 use crate::prover::words::has_word;
 use crate::run::pool;
-use crate::text;
 
 /// Files that are parsed together and then let go, so that memory does not grow with their number.
 const FILES_PER_BATCH: usize = 32;
@@ -91,21 +90,8 @@ impl Checker<'_> {
             self.doubt(Spot::file(Side::After, path), format!("it may use what moved, but {}", too_large()));
         }
         let hits: Vec<&Hits> = survey.files.iter().filter(|file| !file.words.is_empty()).collect();
-        hits.iter().for_each(|hit| self.check_build_list(&hit.path));
-        self.note_old_spellings(&hits);
+        self.check_spellings(&hits);
         self.check_naming_files(&hits);
-    }
-
-    fn note_old_spellings(&self, hits: &[&Hits]) {
-        let mut places: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-        for hit in hits {
-            for (word, line) in hit.words.iter().filter(|(word, _)| self.suspects.spellings.contains(*word)) {
-                places.entry(word).or_default().push(format!("{}:{line}", hit.path));
-            }
-        }
-        for (spelling, places) in places {
-            self.note(format!("the old path `{spelling}` is still spelled in {}", text::some_of(places)));
-        }
     }
 
     /// A link, a manifest or a page can name a module with no import.

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claim::{Claim, Leftovers};
 use super::correspondence::Correspondence;
+use super::spelling::memory::Memory;
 use super::world::{Spot, World};
 use crate::prover::findings::{Findings, Residue, Side};
 use crate::prover::model::{ItemRef, Profile};
@@ -25,6 +26,7 @@ pub struct Checker<'a> {
     /// The copies whose comparison is under way.
     pub comparing: RefCell<FxHashSet<ItemRef>>,
     pub asked_members: RefCell<FxHashMap<TreePath, Rc<[String]>>>,
+    pub spelling: Memory,
 }
 
 impl<'a> Checker<'a> {
@@ -40,6 +42,7 @@ impl<'a> Checker<'a> {
             leftovers: RefCell::default(),
             comparing: RefCell::default(),
             asked_members: RefCell::default(),
+            spelling: Memory::default(),
         }
     }
 

@@ -13,6 +13,7 @@ use crate::prover::findings::Side;
 use crate::prover::model::{File, Profile, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project;
+use crate::prover::project::texts::{Medium, Passage};
 use crate::prover::tree::too_large;
 
 /// Which of CRLF and a bare LF occur.
@@ -209,22 +210,20 @@ impl Checker<'_> {
         if line_ends_differ(&before, &after) {
             return self.refuse(Spot::file(Side::After, to), "its line ends changed");
         }
-        let (old, new): (Vec<&[u8]>, Vec<&[u8]>) =
-            (before.lines_with_terminator().collect(), after.lines_with_terminator().collect());
+        let medium = Medium::of(from, &before);
+        let (was, is) = (Passage::whole(from, &before, medium), Passage::whole(to, &after, medium));
+        let (old, new): (Vec<Passage>, Vec<Passage>) = (was.lines().collect(), is.lines().collect());
         let unexplained =
             (0..old.len().max(new.len())).find(|index| match (old.get(*index), new.get(*index)) {
-                (Some(old), Some(new)) => old != new && !self.is_repathed((from, old), (to, new)),
+                (Some(old), Some(new)) => !self.is_respelled(old, new),
                 _ => true,
             });
-        if let Some(index) = unexplained.filter(|_| {
-            !self.is_relisted((from, &before), (to, &after))
-                && !self.is_reregistered((from, &before), (to, &after))
-        }) {
+        if let Some(index) =
+            unexplained.filter(|_| !self.is_relisted(&was, &is) && !self.is_reregistered(&was, &is))
+        {
             let spot = match new.get(index) {
-                Some(line) => Spot::line(Side::After, to, index + 1, line),
-                None => {
-                    Spot::line(Side::Before, from, index + 1, old.get(index).copied().unwrap_or_default())
-                }
+                Some(line) => Spot::line(Side::After, to, index + 1, line.text()),
+                None => Spot::line(Side::Before, from, index + 1, old.get(index).map_or(&[], Passage::text)),
             };
             self.refuse_edit(
                 spot,

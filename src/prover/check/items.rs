@@ -7,7 +7,6 @@ use super::meanings::Usage;
 use super::names::Use;
 use super::world::World;
 use crate::prover::model::{Copying, ItemRef, Kind, Overrides, Reference, Rehoming, Role, Timing, TokenKind};
-use crate::prover::paths;
 use crate::prover::project::instructions::is_instruction;
 
 impl Checker<'_> {
@@ -106,33 +105,8 @@ impl Checker<'_> {
         if before.copying == Copying::PerFile && self.map.moved(before) {
             self.note_place(after);
         }
-        self.check_relative_paths(before, after);
         self.check_references(before, after, uses);
         self.check_own_names(before, after);
-    }
-
-    /// Code that knows where it is may spell paths from there.
-    fn check_relative_paths(&self, before: &ItemRef, after: &ItemRef) {
-        if paths::folder(&before.file.path) == paths::folder(&after.file.path) || !after.knows_its_place() {
-            return;
-        }
-        for (old, new) in
-            before.tokens.iter().zip(&after.tokens).filter(|(old, _)| old.kind == TokenKind::Text)
-        {
-            let text = after.file.text(new.span());
-            let path = text.trim_with(|c| "\"'`".contains(c)).to_str_lossy();
-            let place = |item: &ItemRef| paths::follow(paths::folder(&item.file.path), &path);
-            let is_there =
-                place(before).is_some_and(|place| self.before.side.entry(&place).is_some()) && path.len() > 1;
-            let is_a_path = path.starts_with("./") || path.starts_with("../") || is_there;
-            let expected = place(before).map(|place| self.new_place_of(&place).unwrap_or(place));
-            if is_a_path && before.file.text(old.span()) == text && expected != place(after) {
-                self.doubt(
-                    self.after.at(&after.file, new.start as usize),
-                    format!("`{path}` may be relative to this file, which is in another folder"),
-                );
-            }
-        }
     }
 
     /// A base class outside the repository may have, and call, a member of the same name.

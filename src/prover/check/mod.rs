@@ -3,7 +3,6 @@
 //! This is the trusted core. Only [`run`] makes a judgement that can be pure, and it does so only
 //! when no check found residue.
 
-mod build_lists;
 mod bystanders;
 mod checker;
 mod claim;
@@ -21,9 +20,7 @@ mod members;
 mod names;
 mod order;
 mod reflection;
-mod registries;
-mod repath;
-
+mod spelling;
 mod startup;
 mod summary;
 mod suspects;

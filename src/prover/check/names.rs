@@ -18,7 +18,7 @@ impl Checker<'_> {
     /// Compares the references of two items whose tokens match.
     pub(super) fn check_references(&self, before: &ItemRef, after: &ItemRef, uses: &mut Vec<Use>) {
         let has_moved = self.map.moved(before);
-        for (old, new) in before.references.iter().zip(&after.references) {
+        for (old, new) in self.reference_pairs(before, after) {
             let (was, is, difference) = self.compare_reference((before, old), (after, new));
             let is_exposed = |binding: &Binding| {
                 binding.item().and_then(|item| Some(item.binds != self.map.items.after(item)?.binds))

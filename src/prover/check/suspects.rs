@@ -75,7 +75,6 @@ impl Checker<'_> {
             suspects
                 .assets
                 .insert((paths::name(path).to_owned(), self.profile(path).map(|profile| profile.family)));
-            suspects.spellings.insert(path.to_string());
         }
         for path in self.changes.paths().unique() {
             let Some(profile) = self.profile(path) else { continue };
@@ -96,7 +95,7 @@ impl Checker<'_> {
             }
         }
         self.before.files.iter().for_each(|old| self.suspect_what_left(old, &mut suspects));
-        suspects.spellings.retain(|spelling| spelling.contains(['.', '/']));
+        suspects.spellings = self.spelling_cues();
         suspects
     }
 
@@ -237,33 +236,20 @@ impl Checker<'_> {
         lost
     }
 
-    /// The members, the qualified names and the variables of the code that left a file or container.
+    /// The members and the variables of the code that left a file or container.
     fn suspect_what_left(&self, old: &Rc<File>, suspects: &mut Suspects) {
-        let module = self.before.module_name(&old.path);
         for item in old.all_items() {
             let changed_container = self.map.changed_container(&item);
             if !changed_container && !self.map.left_its_file(&item) {
                 continue;
-            }
-            if !item.binds.is_empty() && (changed_container || item.parent.is_none()) {
-                suspects.spellings.insert(format!("{module}.{}", item.full_name()));
             }
             if changed_container && item.kind != Kind::Type {
                 suspects.members.extend(item.binds.iter().map(|name| name.word.clone()));
             }
             let read = item.references.iter().filter_map(|reference| reference.path.first());
             for name in read.filter(|name| old.binds(name)) {
-                // A patch of this in the old module no longer reaches the code that left.
-                suspects.spellings.insert(format!("{module}.{name}"));
                 suspects.assignable.extend(old.profile.lets_others_assign.then(|| name.clone()));
             }
-        }
-        let is_gone = || {
-            let now = self.after.resolver(old.profile).spelling(&old.path, &module);
-            now.is_none_or(|(_, now)| now.iter().all(|binding| binding.path().is_none()))
-        };
-        if self.after.side.file(&old.path).is_err() && is_gone() {
-            suspects.spellings.insert(module);
         }
     }
 

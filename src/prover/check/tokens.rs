@@ -6,6 +6,8 @@ use super::checker::Checker;
 use super::files::{line_ends, line_ends_differ};
 use super::world::{Spot, excerpt};
 use crate::prover::model::{Fact, ItemRef, Token, TokenKind};
+use crate::prover::project;
+use crate::prover::project::texts::{Medium, Passage};
 use crate::prover::propose::Pairs;
 
 /// The item's bytes and the end of its last line.
@@ -36,11 +38,23 @@ impl Checker<'_> {
         after: &ItemRef,
         strictly: bool,
     ) -> Option<usize> {
+        let is_longer = before.references.len() != after.references.len();
+        self.difference_among((before, &before.tokens), (after, &after.tokens), strictly)
+            .or(is_longer.then_some(before.tokens.len()))
+    }
+
+    fn difference_among(
+        &self,
+        (before, was): (&ItemRef, &[Token]),
+        (after, is): (&ItemRef, &[Token]),
+        strictly: bool,
+    ) -> Option<usize> {
         let mut locals = Pairs::default();
         let mut is_same = |old: Token, new: Token| {
             let (old_text, new_text) = (before.file.text(old.span()), after.file.text(new.span()));
             let is_repathed = |old: &[u8], new: &[u8]| {
-                !strictly && self.is_repathed((&before.file.path, old), (&after.file.path, new))
+                let old = Passage::whole(&before.file.path, old, Medium::Comment);
+                !strictly && self.is_respelled(&old, &Passage::whole(&after.file.path, new, Medium::Comment))
             };
             match (old.kind, new.kind) {
                 (TokenKind::Prose(_), TokenKind::Prose(_)) if old_text == new_text => true,
@@ -55,38 +69,41 @@ impl Checker<'_> {
                 }
                 (old, new) if old != new => false,
                 (TokenKind::Reference(_), _) => true,
-                (TokenKind::Text, _) if before.knows_its_place() => {
-                    old_text == new_text || is_repathed(old_text, new_text)
-                }
-                // Any other code opens paths from the working folder, which has not moved.
-                (TokenKind::Text, _) => {
-                    let from = &before.file.path;
-                    old_text == new_text
-                        || (!strictly
-                            && if old_text.contains_str("./") {
-                                self.is_repathed((from, old_text), (from, new_text))
-                            } else {
-                                is_repathed(old_text, new_text)
-                            })
-                }
+                (TokenKind::Text, _) if !strictly => self.is_respelled(
+                    &Passage::of_token(&before.file, old),
+                    &Passage::of_token(&after.file, new),
+                ),
                 _ => old_text == new_text,
             }
         };
-        let shared = before.tokens.len().min(after.tokens.len());
-        let is_longer =
-            before.tokens.len() != after.tokens.len() || before.references.len() != after.references.len();
-        before
-            .tokens
-            .iter()
-            .zip(&after.tokens)
+        let is_longer = was.len() != is.len();
+        was.iter()
+            .zip(is)
             .position(|(old, new)| !is_same(*old, *new))
-            .or(is_longer.then_some(shared))
+            .or(is_longer.then_some(was.len().min(is.len())))
+    }
+
+    /// Whether they differ only in paths that lead where they led, or in a manifest's lists that follow a move.
+    fn is_corrected(&self, before: &ItemRef, after: &ItemRef) -> bool {
+        fn passage(item: &ItemRef) -> Passage<'_> {
+            Passage::whole(&item.file.path, item.bytes(), Medium::Config)
+        }
+        let in_its_paths = self.without_corrections(before, after).is_some_and(|[old, new]| {
+            old.references.len() == new.references.len()
+                && self.difference_among((before, &old.tokens), (after, &new.tokens), false).is_none()
+        });
+        in_its_paths
+            || (project::governs_its_folder(&after.file.path)
+                && before.references.len() == after.references.len()
+                && self.is_relisted(&passage(before), &passage(after)))
     }
 
     /// Returns whether the tokens match, so that the references can be compared in order.
     pub(super) fn check_tokens(&self, before: &ItemRef, after: &ItemRef) -> bool {
         let spot = || self.after.at_item(after);
-        if let Some(index) = self.first_difference(before, after, false) {
+        if let Some(index) =
+            self.first_difference(before, after, false).filter(|_| !self.is_corrected(before, after))
+        {
             self.explain_difference(before, after, index);
             return false;
         }

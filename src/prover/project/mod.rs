@@ -9,6 +9,7 @@ pub mod java;
 pub mod node;
 pub mod python;
 pub mod registries;
+pub mod texts;
 
 use super::paths;
 

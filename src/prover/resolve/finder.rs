@@ -31,7 +31,8 @@ impl<'a> Finder<'a> {
     fn each(&self, text: &[u8], mut found: impl FnMut(&'a str, usize)) {
         let is_edge = |byte: Option<&u8>| !byte.is_some_and(|byte| is_word_byte(*byte) && byte.is_ascii());
         let mut if_whole = |word: &'a str, start: usize| {
-            if is_edge(text.get(start.wrapping_sub(1))) && is_edge(text.get(start + word.len())) {
+            let parts = |at: usize| is_edge(text.get(at.wrapping_sub(1))) || is_edge(text.get(at));
+            if parts(start) && parts(start + word.len()) {
                 found(word, start);
             }
         };

@@ -58,7 +58,7 @@ pub struct Suspects {
     pub members: BTreeSet<String>,
     /// The names of deleted files, which code of any but their own family may embed.
     pub assets: BTreeSet<(String, Option<Family>)>,
-    /// Old paths and qualified names.
+    /// What a stale path, pattern or qualified name must have in it.
     pub spellings: BTreeSet<String>,
     /// Names whose readers left their file, and which another file may assign to.
     pub assignable: BTreeSet<String>,

@@ -20,6 +20,7 @@ mod recovery;
 mod reflection;
 mod resolver;
 mod shapes;
+mod spelling;
 mod summary;
 mod testing;
 

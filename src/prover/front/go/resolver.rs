@@ -12,10 +12,10 @@ use super::needs::Needs;
 use super::packages::Packages;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{
-    Access, Fact, File, Form, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Reference, Resolution,
+    Access, Fact, File, Form, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Reference,
 };
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::go::{Link, Package, name_conditions};
+use crate::prover::project::go::name_conditions;
 use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Resolver};
 use crate::prover::tree::Snapshot;
 
@@ -83,22 +83,8 @@ impl Resolver for GoResolver<'_> {
         }
     }
 
-    /// An import path, with or without a name after it.
     fn spelling(&self, context: &str, text: &str) -> Option<(TreePath, Meaning)> {
-        let dot = text.rfind('/').and_then(|slash| Some(slash + text.get(slash..)?.find('.')?));
-        let (source, name) = text.split_at(dot.unwrap_or(text.len()));
-        let packages = &self.names.packages;
-        let Package::Folder(folder, link) = packages.project.locate(paths::folder(context), source) else {
-            return None;
-        };
-        // On GOPATH, any path from the top of the tree would do.
-        let package =
-            packages.folder(&folder).name.clone().filter(|_| link != Link::Assumed(GoFact::OnGopath))?;
-        let meaning = match name.strip_prefix('.') {
-            Some(word) => self.names.in_package(&folder, &package, &Name::any(word), &[], false),
-            None => Resolution::place(&folder).with(&[]),
-        };
-        (!meaning.is_empty() && source.contains('/')).then(|| (folder.into(), meaning))
+        self.names.spelling(context, text)
     }
 
     fn is_named_by(&self, _path: &str, _user: &str, _text: &[u8]) -> bool {

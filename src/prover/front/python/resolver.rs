@@ -192,7 +192,7 @@ impl Resolver for PythonResolver<'_> {
         let is_name =
             |name: &String| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         // In `core.py`, the ending is no attribute.
-        if names.len() < 2 || !names.iter().all(is_name) || names.last()? == "py" {
+        if !names.iter().all(is_name) || names.last()? == "py" {
             return None;
         }
         let find = |length: usize| {

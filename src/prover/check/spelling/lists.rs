@@ -1,31 +1,90 @@
-//! Build files whose lists of sources follow a move.
+//! Build files, scripts and manifests whose lists of sources follow a move.
 
-use super::checker::Checker;
-use super::repath::Quoted;
-use super::world::Spot;
+use bstr::ByteSlice;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::super::checker::Checker;
+use super::super::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::paths::TreePath;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{Listed, Lists, is_build_file, is_compiled, kind_of};
+use crate::prover::project::texts::{Medium, Passage, is_order_free, lists_in};
+
+fn paths_of<'l>(lists: impl IntoIterator<Item = &'l Vec<Listed>>) -> Vec<&'l TreePath> {
+    lists.into_iter().flatten().map(|listed| &listed.path).collect()
+}
 
 impl Checker<'_> {
     /// Whether the only edits are entries for files that the move created, renamed or emptied.
-    pub(super) fn is_relisted(&self, before: Quoted, after: Quoted) -> bool {
-        if !is_build_file(before.0) || !is_build_file(after.0) {
-            return false;
-        }
-        let (old, new) = (Lists::read(self.before.side, before), Lists::read(self.after.side, after));
-        let holds = old.words == new.words
-            && old.runs.iter().zip(&new.runs).all(|(old, new)| self.is_same_list(old, new))
-            && old.runs.iter().flatten().map(|listed| &listed.path).ne(new
-                .runs
-                .iter()
-                .flatten()
-                .map(|listed| &listed.path));
+    pub(in super::super) fn is_relisted(&self, before: &Passage, after: &Passage) -> bool {
+        let kept = self.without_lines_of_heirs(before, after);
+        let (rest, has_new_lines) = (Passage::whole(after.file, &kept, after.medium), kept != after.text());
+        let as_a_build_file = || {
+            let read = |side, passage: &Passage| Lists::read(side, (passage.file, passage.text()));
+            let (old, new) = (read(self.before.side, before), read(self.after.side, &rest));
+            old.words == new.words
+                && old.runs.iter().zip(&new.runs).all(|(old, new)| self.is_same_list(old, new))
+                && (has_new_lines || paths_of(&old.runs) != paths_of(&new.runs))
+        };
+        let as_any_text = || {
+            let (old, new) = (lists_in(self.before.side, before), lists_in(self.after.side, &rest));
+            old.len() == new.len()
+                && paths::folder(before.file) == paths::folder(after.file)
+                && (has_new_lines
+                    || paths_of(old.iter().map(|(_, list)| list))
+                        != paths_of(new.iter().map(|(_, list)| list)))
+                && old
+                    .iter()
+                    .zip(&new)
+                    .all(|(old, new)| self.is_same_list(&old.1, &new.1) && self.is_respelled(&old.0, &new.0))
+        };
+        let holds = after.medium != Medium::Prose
+            && (is_build_file(before.file) && is_build_file(after.file) && as_a_build_file()
+                || as_any_text());
         if holds {
             self.count_forced_edit();
-            self.note(format!("the file lists in {} follow the move", after.0));
+            self.note(format!("the file lists in {} follow the move", after.file));
         }
         holds
+    }
+
+    /// The text, less each new line that is only about a created file.
+    fn without_lines_of_heirs(&self, before: &Passage, after: &Passage) -> Vec<u8> {
+        let mut known: FxHashSet<&[u8]> = before.text().lines_with_terminator().collect();
+        let lines = [None].into_iter().chain(after.lines().map(Some)).chain([None]);
+        let mut kept = Vec::new();
+        for (last, line, next) in lines.tuple_windows() {
+            let Some(line) = line else { continue };
+            let is_of_an_heir = known.insert(line.text())
+                && if is_build_file(after.file) {
+                    self.is_a_dependency_of_an_heir(&line)
+                        && !last.is_some_and(|last| last.text().trim_end().ends_with(b"\\"))
+                        && !next.is_some_and(|next| {
+                            next.text().starts_with(b"\t")
+                                || next.text().trim().is_empty()
+                                    && after.part(next.span.end..after.span.end).text().starts_with(b"\t")
+                        })
+                } else {
+                    [last, next].iter().flatten().any(|model| self.is_line_of_an_heir(model, &line))
+                };
+            kept.extend(line.text().iter().filter(|_| !is_of_an_heir));
+        }
+        kept
+    }
+
+    /// A rule with no recipe, which says that a created source's object is made from it and from headers.
+    fn is_a_dependency_of_an_heir(&self, line: &Passage) -> bool {
+        let text = line.text().replacen(":", " :", 1);
+        let Lists { words, runs } = Lists::read(self.after.side, (line.file, &text));
+        let [object, needs, _] = runs.as_slice() else { return false };
+        let is_needed = |listed: &Listed| {
+            object.iter().any(|own| own.path == listed.path)
+                || self.profile(&listed.path).is_some_and(|profile| profile.is_header(&listed.path))
+        };
+        words == [b":", b"\n"]
+            && matches!(object.as_slice(), [own] if !own.quote.is_empty() && self.changes.is_created(&own.path))
+            && needs.iter().all(is_needed)
     }
 
     /// A build file that lists a source must also list whatever its code became.
@@ -112,7 +171,13 @@ impl Checker<'_> {
                 && !is_repeated
                 && (listed.has_a_comma == uses_commas || index + 1 == new.len())
         };
+        let is_in_order = || {
+            let earlier = new.iter().filter_map(|listed| self.map.earlier_path(&listed.path));
+            earlier
+                .eq(old.iter().map(|listed| listed.path.clone()).filter(|path| self.map.path(path).is_some()))
+        };
         new.iter().enumerate().all(is_well_formed)
+            && (old.iter().all(|listed| is_order_free(&listed.path)) || is_in_order())
             && kept(old) == kept(new)
             && created.all(belongs)
             && renamed.all(|path| lists(new, path))

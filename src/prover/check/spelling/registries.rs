@@ -2,11 +2,11 @@
 
 use bstr::ByteSlice;
 
-use super::checker::Checker;
-use super::repath::Quoted;
-use super::world::World;
+use super::super::checker::Checker;
+use super::super::world::World;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::registries;
+use crate::prover::project::texts::Passage;
 
 fn only_in<'t>(one: &'t [u8], other: &[u8]) -> Vec<&'t [u8]> {
     let others: rustc_hash::FxHashSet<&[u8]> = other.lines().collect();
@@ -15,7 +15,11 @@ fn only_in<'t>(one: &'t [u8], other: &[u8]) -> Vec<&'t [u8]> {
 
 impl Checker<'_> {
     /// Whether the only edits are entries that follow a move.
-    pub(super) fn is_reregistered(&self, (from, before): Quoted, (to, after): Quoted) -> bool {
+    pub(in super::super) fn is_reregistered(&self, was: &Passage, is: &Passage) -> bool {
+        let (before, after, to) = (was.text(), is.text(), is.file);
+        let is_respelled = |old, new| {
+            self.is_respelled(&Passage::whole(was.file, old, was.medium), &Passage::whole(to, new, is.medium))
+        };
         let (removed, added) = (only_in(before, after), only_in(after, before));
         let keeps_the_rest = before
             .lines()
@@ -31,7 +35,7 @@ impl Checker<'_> {
             is_sorted(before)
                 && is_sorted(after)
                 && removed.len() == added.len()
-                && removed.iter().all(|old| added.iter().any(|new| self.is_repathed((from, old), (to, new))))
+                && removed.iter().all(|old| added.iter().any(|new| is_respelled(old, new)))
         } else {
             let landed = self.changes.created().filter(|(path, _)| self.map.files.before(path).is_some());
             let (landed, left): (Vec<_>, Vec<_>) =

@@ -1,0 +1,50 @@
+//! The words that a stale spelling must have in it, so that the search of the tree can pass over the rest.
+
+use std::collections::BTreeSet;
+
+use super::super::checker::Checker;
+use super::places::stem;
+use crate::prover::paths;
+
+impl Checker<'_> {
+    pub(in super::super) fn spelling_cues(&self) -> BTreeSet<String> {
+        let mut cues = BTreeSet::new();
+        for (from, _) in self.changes.deleted() {
+            let gone =
+                paths::ancestors(from).filter(|folder| self.destination(folder).as_deref() != Some(folder));
+            cues.extend(gone.chain([&**from]).map(|place| stem(place).to_owned()));
+        }
+        for file in self.before.files.iter().chain(self.after.files) {
+            cues.insert(file.profile.short_name(&file.path).to_owned());
+        }
+        for (word, items) in self.moved_items() {
+            let has_left = items.iter().any(|item| self.map.changed_container(item) || item.parent.is_none());
+            cues.extend(has_left.then(|| word.clone()));
+        }
+        for (from, to) in self.map.renames().chain(self.flows()) {
+            for (one, other) in [(from, to), (to, from)] {
+                let parted = paths::ancestors(one).filter(|folder| !paths::is_under(other, folder));
+                cues.extend(parted.map(|folder| format!("{}/", paths::name(folder))));
+                cues.insert(format!("*.{}", paths::extension(one)));
+            }
+            cues.extend([
+                "*.{".to_owned(),
+                "%.o".to_owned(),
+                format!("{}/*", paths::name(paths::folder(from))),
+            ]);
+        }
+        for (from, to) in self.unimported() {
+            let parted = paths::ancestors(from).filter(|folder| !paths::is_under(to, folder));
+            let entered = paths::ancestors(to).filter(|folder| !paths::is_under(from, folder));
+            cues.extend(
+                parted.chain(entered).chain([paths::folder(from)]).map(|folder| stem(folder).to_owned()),
+            );
+        }
+        for file in self.after.files.iter().filter(|file| self.map.gained_code(file)) {
+            let items = file.all_items().filter(|item| item.parent.is_none() && item.knows_its_place());
+            cues.extend(items.map(|item| item.word().to_owned()));
+        }
+        cues.remove("");
+        cues
+    }
+}

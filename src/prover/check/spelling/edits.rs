@@ -1,0 +1,173 @@
+//! Text in which the old path or name of what moved became the new one.
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+
+use super::super::checker::Checker;
+use super::names::likeness;
+use super::places::Reading;
+use crate::prover::paths;
+use crate::prover::project::texts::{Base, Evidence, Medium, Passage, Phrase};
+
+impl Checker<'_> {
+    pub(in super::super) fn is_respelled(&self, before: &Passage, after: &Passage) -> bool {
+        if before.text() == after.text() || before.frame() != after.frame() {
+            return before.text() == after.text();
+        }
+        let edits: Vec<_> = before
+            .phrases()
+            .zip(after.phrases())
+            .filter(|(old, new)| old.at.text() != new.at.text())
+            .collect();
+        let holds = edits.iter().all(|(old, new)| {
+            self.is_new_path(old, new) || self.is_new_pattern(old, new) || self.is_new_name(old, new)
+        });
+        edits.iter().filter(|_| holds).for_each(|(old, new)| self.note_respelling(old, new));
+        holds
+    }
+
+    pub(super) fn note_respelling(&self, old: &Phrase, new: &Phrase) {
+        let [old_text, new_text] =
+            [old, new].map(|phrase| phrase.at.text().to_str_lossy().split_whitespace().join(" "));
+        self.count_forced_edit();
+        self.note(format!("in {}, the text `{old_text}` became `{new_text}`", new.at.file));
+    }
+
+    /// A word or a route can be spelled as a folder is, so something must show that this is a path.
+    fn is_surely_a_path(&self, phrase: &Phrase, reading: &Reading) -> bool {
+        let has_an_ending = !self.is_a_folder(&reading.target) && paths::name(&phrase.word).contains('.');
+        match (phrase.at.medium, phrase.evidence()) {
+            (Medium::Prose, _) => {
+                !phrase.is_bare() && (!reading.is_a_guess || has_an_ending || phrase.word.contains('/'))
+            }
+            (_, Evidence::Sure) => true,
+            (_, Evidence::Against) => false,
+            (Medium::Code, _) => has_an_ending,
+            _ => {
+                has_an_ending
+                    || (phrase.base == Base::Unsaid && phrase.word.contains('/') && !reading.is_a_guess)
+            }
+        }
+    }
+
+    /// Where the things went that a file was asked for, or else where it did.
+    fn expected_place(&self, target: &str, phrase: &Phrase) -> Option<String> {
+        let home = |name: &String| {
+            let moved =
+                self.moved_as(name).find(|(old, _)| *old.file.path == *target && old.parent.is_none());
+            moved.map(|(_, new)| new.file.path.to_string()).or_else(|| self.destination(target))
+        };
+        let only_heir = || self.map.receivers(target).exactly_one().ok().filter(|_| phrase.is_prose());
+        match phrase.taken().as_slice() {
+            [] => self.destination(target).or_else(|| Some(only_heir()?.to_string())),
+            names => names.iter().map(home).dedup().exactly_one().ok()?,
+        }
+    }
+
+    pub(super) fn is_new_path(&self, old: &Phrase, new: &Phrase) -> bool {
+        let form =
+            |phrase: &Phrase| (phrase.base, phrase.word.ends_with('/'), phrase.at.text().contains(&b'\\'));
+        let readings = self.readings(old.at.file, new.at.file, old);
+        let holds = |reading: &Reading| {
+            let Some(expected) = self.expected_place(&reading.target, old) else { return false };
+            // A folder that was there already holds more than the one that went into it.
+            let is_merged = expected != reading.target
+                && self.is_a_folder(&reading.target)
+                && self.is_a_folder(&expected);
+            let keeps_its_ending =
+                paths::name(&old.word).contains('.') == paths::name(&new.word).contains('.');
+            self.is_surely_a_path(old, reading)
+                && self.leads_to(reading, &new.word, &expected)
+                && !self.leads_to(reading, &old.word, &expected)
+                && (old.is_prose() || !is_merged)
+                && (keeps_its_ending || self.is_a_folder(&reading.target) || old.is_built)
+        };
+        let is_new = form(old) == form(new) && !readings.is_empty() && readings.iter().all(holds);
+        if is_new {
+            self.spelling.followed.borrow_mut().extend(readings.into_iter().map(|reading| reading.target));
+        }
+        is_new
+    }
+
+    /// Only the folder before its first wildcard may change.
+    fn is_new_pattern<'t>(&self, old: &Phrase<'t>, new: &Phrase<'t>) -> bool {
+        let split = |phrase: &Phrase<'t>| {
+            let wildcard = phrase.word.find(['*', '%']).or_else(|| phrase.word.rfind("..."))?;
+            let (folder, rest) =
+                phrase.word.split_at_checked(phrase.word.get(..wildcard)?.rfind('/')? + 1)?;
+            Some((
+                Phrase { word: folder.to_owned().into(), is_built: true, ..phrase.clone() },
+                rest.to_owned(),
+            ))
+        };
+        old.evidence() != Evidence::Against
+            && split(old)
+                .zip(split(new))
+                .is_some_and(|(old, new)| old.1 == new.1 && self.is_new_path(&old.0, &new.0))
+    }
+
+    fn is_new_name(&self, old: &Phrase, new: &Phrase) -> bool {
+        let is_vague = |phrase: &Phrase| phrase.is_bare() && phrase.evidence_of_a_module() != Evidence::Sure;
+        if is_vague(old) || old.base != Base::Unsaid || new.base != Base::Unsaid {
+            return false;
+        }
+        let taken = old.taken();
+        let texts = |name: Option<&String>| {
+            [old, new]
+                .map(|phrase| name.map_or(phrase.word.to_string(), |name| format!("{}.{name}", phrase.word)))
+        };
+        let wholes: Vec<_> =
+            if taken.is_empty() { vec![texts(None)] } else { taken.iter().map(Some).map(texts).collect() };
+        if wholes.iter().all(|[text, _]| self.names_before(old.at.file, text).is_empty()) {
+            return self.is_new_lineage(old, new) || self.is_new_package(old, new);
+        }
+        wholes.iter().all(|texts| self.is_forced_name([old, new], texts))
+    }
+
+    fn is_forced_name(&self, [old, new]: [&Phrase; 2], [old_text, new_text]: &[String; 2]) -> bool {
+        let (from, to) = (old.at.file, new.at.file);
+        self.names_before(from, old_text).iter().any(|was| {
+            let Some(is) = self.same_name(was, to, new_text) else { return false };
+            let slots = self.before.slot(was, from, old).zip(self.after.slot(&is, to, new));
+            // Moved code takes along the names that it imports, and those that it reads.
+            let went_along = self.map.gave_code(&was.module, &is.module)
+                && (slots.is_some() || self.after.named(was.profile, to, old_text).is_none());
+            let follows_the_module = was.module != is.module && self.map.path(&was.module) == Some(is.module);
+            let is_forced = went_along
+                || follows_the_module
+                || was.meaning.iter().any(|binding| self.map.pointed_at_a_move(binding));
+            if let Some((old_slot, new_slot)) = slots.filter(|_| is_forced) {
+                self.spelling.repatched.borrow_mut().push(([old_slot, new_slot], to.into(), new.at.line()));
+            }
+            is_forced
+        })
+    }
+
+    /// A name that no resolver reads, such as a test's filter or a link in a comment.
+    fn is_new_lineage(&self, old: &Phrase, new: &Phrase) -> bool {
+        let (was, is) = (old.names(), new.names());
+        let signs =
+            |phrase: &Phrase| -> Vec<char> { phrase.word.chars().filter(|c| "/.:#$".contains(*c)).collect() };
+        let is_as_qualified = old.is_prose() || (old.at.medium != Medium::Code && signs(old) == signs(new));
+        is_as_qualified
+            && !old.is_bare()
+            && was.last() == is.last()
+            && self.moved_as(was.last().copied().unwrap_or_default()).any(|(before, after)| {
+                let rest = |names: &[&'_ str], item| names.len() - likeness(names, item);
+                was.get(..rest(&was, before)) == is.get(..rest(&is, after))
+                    && (likeness(&was, after) < was.len()
+                        || (was.len() == 1 && self.map.changed_container(before)))
+            })
+    }
+
+    /// A folder's path with dots for its slashes.
+    fn is_new_package(&self, old: &Phrase, new: &Phrase) -> bool {
+        self.as_a_package(old).zip(new.with_slashes()).is_some_and(|(old, new)| self.is_new_path(&old, &new))
+    }
+
+    pub(super) fn as_a_package<'t>(&self, phrase: &Phrase<'t>) -> Option<Phrase<'t>> {
+        let path = phrase.with_slashes()?;
+        let readings = self.readings(phrase.at.file, phrase.at.file, &path);
+        readings.iter().any(|reading| self.is_a_folder(&reading.target)).then_some(path)
+    }
+}

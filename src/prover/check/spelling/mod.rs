@@ -1,0 +1,16 @@
+//! The Spelling invariant: no string, script, manifest or configuration still spells a name or a path that
+//! changed, and each one that was updated leads to the corresponding thing. In prose, a stale one is a note.
+
+mod built;
+mod cues;
+mod edits;
+mod heirs;
+mod lists;
+pub(super) mod memory;
+mod names;
+mod patterns;
+mod places;
+mod registries;
+mod slots;
+mod stale;
+mod unspelled;
