@@ -4,6 +4,8 @@ use super::*;
 
 pub struct Go;
 
+const MODULE: &str = "example.com/app";
+
 static FEATURES: Features = {
     use Idiom::*;
     Features {
@@ -28,29 +30,82 @@ impl Language for Go {
             let folder = module.folder.map_or(format!("cmd/{}", module.name), str::to_owned);
             (format!("{folder}/{}.go", module.name), Writer { program, id }.text())
         };
-        let manifest = ("go.mod".to_owned(), "module example.com/app\n\ngo 1.19\n".to_owned());
+        let manifest = ("go.mod".to_owned(), format!("module {MODULE}\n\ngo 1.19\n"));
         program.present().map(file).chain([manifest]).collect()
     }
 
-    /// Without paths in its output, a package that two trees share is compiled once.
     fn run(&self, trees: &[&Files], scratch: &Path) -> Vec<Behaviour> {
+        let mut toolchain = Toolchain::find(scratch);
         let run = |(files, folder): (&&Files, PathBuf)| {
-            let build = ["build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", "bin/", "./..."];
-            let mut go = command("go", &folder, &build);
-            let built = execute(go.envs([
-                ("GOPROXY", "off"),
-                ("GOWORK", "off"),
-                ("GOGC", "off"),
-                ("CGO_ENABLED", "0"),
-            ]));
-            let entries =
-                entries(&FEATURES, files).map(|name| command(folder.join("bin").join(name), &folder, &[]));
-            let behaviour = built.map_or_else(Behaviour::Unbuilt, |_| Behaviour::of(entries));
+            let programs = toolchain.build(files, &folder);
+            let run = |programs: Vec<PathBuf>| Behaviour::of(programs.iter().map(|path| command(path, &folder, &[])));
+            let behaviour = programs.map_or_else(Behaviour::Unbuilt, run);
             std::fs::remove_dir_all(folder).unwrap();
             behaviour
         };
         trees.iter().zip(write_trees(trees, scratch)).map(run).collect()
     }
+}
+
+/// Calls the compiler and the linker as `go build` does, which itself would take as long again.
+struct Toolchain {
+    tools: PathBuf,
+    /// The lines of an `importcfg` that say where `os` and all that it needs are.
+    standard: String,
+    /// By a package's files, and by the archives that it imports.
+    archives: BTreeMap<(Files, Vec<String>), Result<String, String>>,
+}
+
+impl Toolchain {
+    fn find(scratch: &Path) -> Self {
+        let go = |args| {
+            let ran = command("go", scratch, args).env("CGO_ENABLED", "0").output().unwrap();
+            assert!(ran.status.success(), "{ran:?}");
+            String::from_utf8(ran.stdout).unwrap()
+        };
+        let line = "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}";
+        let list = ["list", "-export", "-deps", "-f", line, "os"];
+        Self { tools: go(&["env", "GOTOOLDIR"]).trim().into(), standard: go(&list), archives: BTreeMap::new() }
+    }
+
+    /// Compiles every package, and gives the linked entry points.
+    fn build(&mut self, files: &Files, folder: &Path) -> Result<Vec<PathBuf>, String> {
+        let mut pending: BTreeMap<&str, Files> = BTreeMap::new();
+        for (path, text) in files {
+            if let Some((package, _)) = path.rsplit_once('/') {
+                pending.entry(package).or_default().insert(path.clone(), text.clone());
+            }
+        }
+        let mut built: BTreeMap<&str, String> = BTreeMap::new();
+        let tool = |name: &str, built: &BTreeMap<&str, String>, args: &[&str]| {
+            let own = built.iter().map(|(package, archive)| format!("packagefile {MODULE}/{package}={archive}\n"));
+            write(&folder.join("importcfg"), &(self.standard.clone() + &own.collect::<String>()));
+            execute(command(self.tools.join(name), folder, &["-importcfg", "importcfg"]).args(args).env("GOMAXPROCS", "1"))
+        };
+        while !pending.is_empty() {
+            let is_ready = |_: &&str, sources: &mut Files| imports(sources).all(|package| built.contains_key(package));
+            let next = pending.extract_if(.., is_ready).next();
+            let (package, sources) = next.ok_or("a package is missing, or imports form a cycle")?;
+            let imported = imports(&sources).map(|package| built[package].clone()).collect();
+            let name = if package.starts_with("cmd/") { "main".to_owned() } else { format!("{MODULE}/{package}") };
+            let archive = format!("../{}.a", self.archives.len());
+            let options = ["-p", &name, "-lang=go1.19", "-complete", "-pack", "-o", &archive];
+            let args: Vec<&str> = options.into_iter().chain(sources.keys().map(String::as_str)).collect();
+            let compile = || tool("compile", &built, &args).map(|_| archive.clone());
+            let archive = self.archives.entry((sources.clone(), imported)).or_insert_with(compile).clone()?;
+            built.insert(package, archive);
+        }
+        let link = |entry| {
+            tool("link", &built, &["-s", "-w", "-o", entry, &built[&*format!("cmd/{entry}")]]).map(|_| folder.join(entry))
+        };
+        entries(&FEATURES, files).map(link).collect()
+    }
+}
+
+/// The folders of the packages of this module that the files import.
+fn imports(sources: &Files) -> impl Iterator<Item = &str> {
+    let lines = sources.values().flat_map(|text| text.lines());
+    lines.filter_map(|line| line.split_once(MODULE)?.1.strip_prefix('/')?.strip_suffix('"'))
 }
 
 struct Writer<'a> {
@@ -73,7 +128,7 @@ impl Writer<'_> {
         let standard = module.needs_the_environment().then(|| "\"os\"".to_owned());
         let import = |import: &Import| {
             let blank = if import.taken == Taken::Nothing { "_ " } else { "" };
-            Some(format!("{blank}\"example.com/app/{}\"", self.package(import.from)?))
+            Some(format!("{blank}\"{MODULE}/{}\"", self.package(import.from)?))
         };
         let imports = distinct(standard.into_iter().chain(module.imports.iter().filter_map(import)));
         let imports = if imports.is_empty() {
