@@ -62,6 +62,12 @@ impl<'a> Settings<'a> {
         self.find(flag).map_or(Ok(None), |setting| setting.non_empty())
     }
 
+    /// A blank one is none, since a shell would run nothing and report success.
+    pub fn shell_command(&self, flag: &'a Flag, opposite: &Flag) -> Result<Option<&'a OsStr>> {
+        let is_blank = |command: &OsStr| command.as_encoded_bytes().trim_ascii().is_empty();
+        Ok(self.text(flag)?.filter(|command| !is_blank(command) && self.invocation.value(opposite).is_none()))
+    }
+
     /// Every value on the command line or, if there is none, every value in config.
     fn all(&self, flag: &'a Flag) -> Vec<Setting<'a>> {
         let given = self.invocation.values(flag).map(|value| Setting { flag, value: Some(value), key: None });

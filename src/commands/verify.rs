@@ -68,11 +68,8 @@ pub(super) fn options(settings: &Settings) -> Result<Options> {
             ..pace_of_every_commit(settings)?
         },
         scripted_diff: replays(settings)?,
-        check: settings
-            .text(&CHECK)?
-            .filter(|_| settings.invocation.value(&NO_CHECK).is_none())
-            .map(OsStr::to_owned),
-        build: build_command(settings)?.map(OsStr::to_owned),
+        check: settings.shell_command(&CHECK, &NO_CHECK)?.map(OsStr::to_owned),
+        build: settings.shell_command(&BUILD, &NO_BUILD)?.map(OsStr::to_owned),
         scope: Scope::new(&settings.list(&SCOPE)?, &settings.list(&FORBID)?)?,
         report: settings.path(&REPORT)?,
         warns: true,
@@ -80,13 +77,9 @@ pub(super) fn options(settings: &Settings) -> Result<Options> {
     })
 }
 
-fn build_command<'a>(settings: &Settings<'a>) -> Result<Option<&'a OsStr>> {
-    Ok(settings.text(&BUILD)?.filter(|_| settings.invocation.value(&NO_BUILD).is_none()))
-}
-
 /// For commands that judge every commit, whatever becomes of the others.
 pub(super) fn builder<'a>(settings: &Settings<'a>) -> Result<Option<Builder<'a>>> {
-    let Some(command) = build_command(settings)? else { return Ok(None) };
+    let Some(command) = settings.shell_command(&BUILD, &NO_BUILD)? else { return Ok(None) };
     let skip_passed = settings.boolean(&SKIP_PASSED)?.unwrap_or(false);
     Ok(Some(Builder { command, pace: Pace { skip_passed, ..pace_of_every_commit(settings)? } }))
 }

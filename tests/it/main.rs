@@ -1,5 +1,6 @@
 //! Drives the real binary on real repositories. One test program keeps linking quick.
 
+mod build;
 mod cache;
 mod cases;
 mod ci;

@@ -38,7 +38,9 @@ impl Language for Go {
         let mut toolchain = Toolchain::find(scratch);
         let run = |(files, folder): (&&Files, PathBuf)| {
             let programs = toolchain.build(files, &folder);
-            let run = |programs: Vec<PathBuf>| Behaviour::of(programs.iter().map(|path| command(path, &folder, &[])));
+            let run = |programs: Vec<PathBuf>| {
+                Behaviour::of(programs.iter().map(|path| command(path, &folder, &[])))
+            };
             let behaviour = programs.map_or_else(Behaviour::Unbuilt, run);
             std::fs::remove_dir_all(folder).unwrap();
             behaviour
@@ -65,7 +67,11 @@ impl Toolchain {
         };
         let line = "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}";
         let list = ["list", "-export", "-deps", "-f", line, "os"];
-        Self { tools: go(&["env", "GOTOOLDIR"]).trim().into(), standard: go(&list), archives: BTreeMap::new() }
+        Self {
+            tools: go(&["env", "GOTOOLDIR"]).trim().into(),
+            standard: go(&list),
+            archives: BTreeMap::new(),
+        }
     }
 
     /// Compiles every package, and gives the linked entry points.
@@ -78,16 +84,23 @@ impl Toolchain {
         }
         let mut built: BTreeMap<&str, String> = BTreeMap::new();
         let tool = |name: &str, built: &BTreeMap<&str, String>, args: &[&str]| {
-            let own = built.iter().map(|(package, archive)| format!("packagefile {MODULE}/{package}={archive}\n"));
+            let own =
+                built.iter().map(|(package, archive)| format!("packagefile {MODULE}/{package}={archive}\n"));
             write(&folder.join("importcfg"), &(self.standard.clone() + &own.collect::<String>()));
-            execute(command(self.tools.join(name), folder, &["-importcfg", "importcfg"]).args(args).env("GOMAXPROCS", "1"))
+            execute(
+                command(self.tools.join(name), folder, &["-importcfg", "importcfg"])
+                    .args(args)
+                    .env("GOMAXPROCS", "1"),
+            )
         };
         while !pending.is_empty() {
-            let is_ready = |_: &&str, sources: &mut Files| imports(sources).all(|package| built.contains_key(package));
+            let is_ready =
+                |_: &&str, sources: &mut Files| imports(sources).all(|package| built.contains_key(package));
             let next = pending.extract_if(.., is_ready).next();
             let (package, sources) = next.ok_or("a package is missing, or imports form a cycle")?;
             let imported = imports(&sources).map(|package| built[package].clone()).collect();
-            let name = if package.starts_with("cmd/") { "main".to_owned() } else { format!("{MODULE}/{package}") };
+            let name =
+                if package.starts_with("cmd/") { "main".to_owned() } else { format!("{MODULE}/{package}") };
             let archive = format!("../{}.a", self.archives.len());
             let options = ["-p", &name, "-lang=go1.19", "-complete", "-pack", "-o", &archive];
             let args: Vec<&str> = options.into_iter().chain(sources.keys().map(String::as_str)).collect();
@@ -96,7 +109,8 @@ impl Toolchain {
             built.insert(package, archive);
         }
         let link = |entry| {
-            tool("link", &built, &["-s", "-w", "-o", entry, &built[&*format!("cmd/{entry}")]]).map(|_| folder.join(entry))
+            tool("link", &built, &["-s", "-w", "-o", entry, &built[&*format!("cmd/{entry}")]])
+                .map(|_| folder.join(entry))
         };
         entries(&FEATURES, files).map(link).collect()
     }
