@@ -51,6 +51,8 @@ pub enum Mention {
 /// What code does with the value that a reference gives it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Handling {
+    /// Named in an annotation, which does not look inside it.
+    Annotates,
     /// Looked at and no more: compared, computed with, indexed, iterated, or named as a type.
     Inspected,
     /// It or something inside it is assigned or deleted, as in `table[key] = 1`.

@@ -1,5 +1,6 @@
 //! What one step of start-up can touch. A step is an item that is evaluated when its file or class loads.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,16 +9,15 @@ use crate::prover::model::{Activity, File, ItemRef, Schedule, Timing};
 use crate::prover::paths::TreePath;
 
 /// What a step does to the world outside the repository, from the least to the most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Contact {
-    #[default]
-    None,
     Reads,
     /// It calls an outside package for a value.
     Asks,
     /// It may stop the program, and does nothing else that can be seen.
     Checks,
     Registers,
+    Prints,
     Changes,
 }
 
@@ -34,34 +34,49 @@ pub struct Need {
 pub struct Footprint {
     /// Every definition that it uses, by its [`holder`].
     pub reads: FxHashSet<ItemRef>,
+    /// Those that it only names in annotations.
+    pub annotations: FxHashSet<ItemRef>,
     pub writes: FxHashSet<ItemRef>,
-    /// It binds another module's name anew, which each importer of that name may or may not see.
-    pub rebinds: FxHashSet<ItemRef>,
-    pub contact: Contact,
-    /// What it uses that gives it that contact.
-    pub cause: String,
+    /// The names that it binds anew, and whether each is another module's, whose importers may not see that.
+    pub rebinds: FxHashMap<ItemRef, bool>,
+    /// Each with something that it uses which gives it that contact.
+    pub contacts: BTreeMap<Contact, String>,
+    /// The outside packages whose names it uses.
+    pub packages: BTreeSet<String>,
     pub needs: FxHashMap<TreePath, Vec<Need>>,
     /// The files that an import inside a function of it loads.
     pub late_loads: FxHashSet<TreePath>,
 }
 
 impl Footprint {
+    pub fn of_unknown_code() -> Self {
+        Self { contacts: [(Contact::Changes, String::new())].into(), ..Self::default() }
+    }
+
     pub fn touch(&mut self, contact: Contact, cause: &str) {
-        if contact > self.contact {
-            (self.contact, self.cause) = (contact, cause.to_owned());
-        }
+        self.contacts.entry(contact).or_insert_with(|| cause.to_owned());
+    }
+
+    pub fn has(&self, contact: Contact) -> bool {
+        self.contacts.contains_key(&contact)
+    }
+
+    /// The cause of its strongest contact, if that is `least` or more.
+    pub fn reaches(&self, least: Contact) -> Option<&str> {
+        self.contacts.range(least..).next_back().map(|(_, cause)| cause.as_str())
     }
 
     pub fn has_effects(&self) -> bool {
-        self.contact >= Contact::Registers || !self.writes.is_empty()
+        self.reaches(Contact::Registers).is_some() || !self.writes.is_empty()
     }
 
     /// "may change `TABLE`", for a step that has effects.
     pub fn describe_effect(&self) -> String {
-        match self.writes.iter().map(ItemRef::full_name).min() {
-            Some(name) if self.contact < Contact::Registers => format!("may change `{name}`"),
-            _ if self.cause.is_empty() => "may have an effect".to_owned(),
-            _ => format!("may have an effect through `{}`", self.cause),
+        match (self.reaches(Contact::Registers), self.writes.iter().map(ItemRef::full_name).min()) {
+            (Some(""), _) => "may have an effect".to_owned(),
+            (Some(cause), _) => format!("may have an effect through `{cause}`"),
+            (None, Some(name)) => format!("may change `{name}`"),
+            (None, None) => "may stop the program".to_owned(),
         }
     }
 }

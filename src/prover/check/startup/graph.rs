@@ -12,6 +12,8 @@ use super::values::{outside, remembered};
 use crate::prover::check::world::World;
 use crate::prover::model::{Binding, Load, Profile, Resolution, Schedule, Timing};
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project::is_vendored;
+use crate::prover::tree::Changes;
 
 /// What is loaded once, as a whole.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,14 +22,29 @@ pub enum Module {
     Package(TreePath),
     /// The program that tests the package in this folder.
     Tests(TreePath),
-    /// A file that is no code, or something outside the repository, which is loaded for an effect.
+    /// Code outside the repository, or in another language, which is loaded for an effect.
     Opaque(TreePath),
+    /// A file that is no code and is loaded for an effect, such as a style sheet.
+    Asset(TreePath),
 }
 
 impl Module {
     pub fn path(&self) -> &TreePath {
-        let (Self::File(path) | Self::Package(path) | Self::Tests(path) | Self::Opaque(path)) = self;
+        let (Self::File(path)
+        | Self::Package(path)
+        | Self::Tests(path)
+        | Self::Opaque(path)
+        | Self::Asset(path)) = self;
         path
+    }
+
+    fn for_effect(name: &str) -> Self {
+        const STYLES: [&str; 5] = ["css", "less", "sass", "scss", "styl"];
+        if STYLES.contains(&paths::extension(name)) {
+            Self::Asset(name.into())
+        } else {
+            Self::Opaque(name.into())
+        }
     }
 
     /// The one that a source file is loaded with.
@@ -91,43 +108,52 @@ pub enum Ordering {
 
 pub struct Graph<'w, 'a> {
     pub world: &'w World<'a>,
+    changes: &'w Changes,
     pub profile: &'static Profile,
     edges: RefCell<FxHashMap<Module, Rc<[Edge]>>>,
 }
 
 impl<'w, 'a> Graph<'w, 'a> {
-    pub fn new(world: &'w World<'a>, profile: &'static Profile) -> Self {
-        Self { world, profile, edges: Default::default() }
+    pub fn new(world: &'w World<'a>, changes: &'w Changes, profile: &'static Profile) -> Self {
+        Self { world, changes, profile, edges: Default::default() }
     }
 
     pub fn is_own(&self, path: &str) -> bool {
         self.world.profile(path).is_some_and(|profile| profile.family == self.profile.family)
     }
 
+    /// An untouched copy of an outside package is taken as that package is.
+    pub fn is_outside(&self, path: &str) -> bool {
+        is_vendored(path) && !self.changes.contains(path)
+    }
+
     /// In the order in which they run.
     pub fn files(&self, module: &Module) -> Vec<TreePath> {
         match module {
-            Module::File(path) => vec![path.clone()],
+            Module::File(path) => self.world.side.has_file(path).then(|| path.clone()).into_iter().collect(),
             Module::Package(folder) | Module::Tests(folder) => {
                 let files = self.world.side.files_in(folder, "").into_iter().map(TreePath::from);
                 files.filter(|path| self.is_own(path) && Module::of(path, self.profile) == *module).collect()
             }
-            Module::Opaque(_) => Vec::new(),
+            Module::Opaque(_) | Module::Asset(_) => Vec::new(),
         }
     }
 
     fn target(&self, load: &Load, binding: &Binding) -> Option<Module> {
         let is_linked = self.profile.start_up.schedule == Schedule::WhenLinked;
         match (binding.path(), &binding.target) {
+            (Some(path), _) if self.is_outside(path) && !is_linked => {
+                load.is_for_effect.then(|| Module::for_effect(path))
+            }
             (Some(folder), _) if is_linked => Some(Module::Package(folder.clone())),
             (Some(path), _) if !self.world.side.has_file(path) => None,
             (Some(path), _) if self.is_own(path) => Some(Module::File(path.clone())),
-            (Some(path), _) => load.is_for_effect.then(|| Module::Opaque(path.clone())),
+            (Some(path), _) => load.is_for_effect.then(|| Module::for_effect(path)),
             (None, Resolution::Builtin(_)) => None,
             (None, _) => {
                 let (name, _) = outside(self.profile, binding)?;
                 (load.is_for_effect || (self.profile.start_up.is_offender)(&name))
-                    .then(|| Module::Opaque(name.into()))
+                    .then(|| Module::for_effect(&name))
             }
         }
     }

@@ -56,7 +56,7 @@ impl Sides<'_, '_> {
         let is_elsewhere = |other: &&ItemRef| home(other) != home(step);
         let can_differ =
             |other: &&ItemRef| other.is_variable || (is_strict && is_a_step(other) && !other.is_hoisted);
-        if footprint.contact >= Contact::Registers
+        if footprint.reaches(Contact::Registers).is_some()
             || footprint.writes.iter().any(|other| is_elsewhere(&other))
         {
             Some(footprint.describe_effect())
@@ -65,7 +65,7 @@ impl Sides<'_, '_> {
         {
             Some(format!("uses `{name}`"))
         } else {
-            (footprint.contact > Contact::None).then(|| format!("depends on `{}`", footprint.cause))
+            footprint.reaches(Contact::Reads).map(|cause| format!("depends on `{cause}`"))
         }
     }
 
@@ -114,7 +114,7 @@ impl Sides<'_, '_> {
                 let footprint = self.footprints(side).of(&step);
                 let what = self
                     .reach_of(side, &step, false)
-                    .filter(|_| is_by_class || footprint.contact >= Contact::Registers)?;
+                    .filter(|_| is_by_class || footprint.reaches(Contact::Registers).is_some())?;
                 Some((self.footprints(side).values.world.at_item(&step).location, what))
             };
             if let Some((place, what)) = apart.filter_map(matters).sorted().next() {

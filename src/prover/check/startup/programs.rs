@@ -16,7 +16,6 @@ use super::values::remembered;
 use crate::prover::findings::Side;
 use crate::prover::model::{Activity, ImportRef, ItemRef, Kind, Profile, Schedule};
 use crate::prover::paths::TreePath;
-use crate::prover::project::is_vendored;
 use crate::run::pool;
 
 /// A part of a trace that is the same thing on both sides. Untouched code is not outlined until it has to be.
@@ -43,7 +42,10 @@ pub struct Programs<'w, 'a> {
 impl<'w, 'a> Programs<'w, 'a> {
     pub fn new(sides: &'w Sides<'w, 'a>, profile: &'static Profile, threads: usize) -> Self {
         let checker = sides.checker;
-        let (before, after) = (Graph::new(&checker.before, profile), Graph::new(&checker.after, profile));
+        let (before, after) = (
+            Graph::new(&checker.before, checker.changes, profile),
+            Graph::new(&checker.after, checker.changes, profile),
+        );
         let own = checker.changes.paths().filter(|path| after.is_own(path));
         let changed = own.map(|path| Module::of(path, profile)).collect();
         let (events, compared) = Default::default();
@@ -107,7 +109,7 @@ impl<'w, 'a> Programs<'w, 'a> {
     /// The module that had its code.
     fn predecessor(&self, module: &Module) -> Option<Module> {
         let map = &self.sides.checker.map;
-        if !self.before.files(module).iter().all(|path| !self.before.world.side.has_file(path)) {
+        if !self.before.files(module).is_empty() {
             return Some(module.clone());
         }
         let files = self.after.files(module);
@@ -164,26 +166,27 @@ impl<'w, 'a> Programs<'w, 'a> {
             let (graph, mut events) = (self.graph(side), Vec::new());
             let renamed =
                 |path: &TreePath| self.sides.checker.map.path(path).filter(|_| side == Side::Before);
-            if let Module::Opaque(name) = module {
-                return [(0, Event::Opaque(renamed(name).unwrap_or_else(|| name.clone())))].into();
+            let now = |name: &TreePath| renamed(name).unwrap_or_else(|| name.clone());
+            match module {
+                Module::Opaque(name) => return [(0, Event::Opaque(now(name)))].into(),
+                Module::Asset(name) => return [(0, Event::Asset(now(name)))].into(),
+                _ => {}
             }
-            for path in
-                graph.files(module).iter().filter(|path| !is_vendored(path) || self.changed.contains(module))
-            {
+            for path in graph.files(module).iter().filter(|path| !graph.is_outside(path)) {
                 let Ok(file) = graph.world.side.file(path) else {
-                    events.push((0, Event::Opaque(renamed(path).unwrap_or_else(|| path.clone()))));
+                    events.push((0, Event::Opaque(now(path))));
                     continue;
                 };
                 let offsets: Vec<usize> = graph.edges(module).iter().map(|edge| edge.offset).collect();
                 for step in steps(&file).filter(|step| step.kind != Kind::Import) {
-                    let Some(now) = self.sides.now(side, &step) else { continue };
+                    let Some(twin) = self.sides.now(side, &step) else { continue };
                     let inner = offsets.partition_point(|offset| *offset <= step.span.start);
                     let last = offsets
                         .get(inner)
                         .filter(|offset| **offset < step.span.end)
                         .map(|_| step.span.end - 1);
-                    events.push((step.span.start, Event::Step(now.clone(), Part::Start)));
-                    events.extend(last.map(|offset| (offset, Event::Step(now, Part::End))));
+                    events.push((step.span.start, Event::Step(twin.clone(), Part::Start)));
+                    events.extend(last.map(|offset| (offset, Event::Step(twin, Part::End))));
                 }
             }
             if self.is_linked() { self.as_linked(events) } else { events.into() }
@@ -219,7 +222,8 @@ impl<'w, 'a> Programs<'w, 'a> {
     fn moments(&self, side: Side, stretches: &[Stretch]) -> Vec<Moment> {
         let mut moments = Vec::new();
         for stretch in stretches {
-            if self.changed.contains(&stretch.0) || matches!(stretch.0, Module::Opaque(_)) {
+            if self.changed.contains(&stretch.0) || matches!(stretch.0, Module::Opaque(_) | Module::Asset(_))
+            {
                 moments.extend(self.events_in(side, stretch).into_iter().map(Moment::Event));
             } else {
                 moments.push(Moment::Untouched(stretch.clone()));
@@ -244,7 +248,8 @@ impl<'w, 'a> Programs<'w, 'a> {
             );
         let fresh =
             modules.unique().filter(|module| !self.events.borrow().contains_key(&(true, (*module).clone())));
-        let files = fresh.flat_map(|module| self.after.files(module)).filter(|path| !is_vendored(path));
+        let files =
+            fresh.flat_map(|module| self.after.files(module)).filter(|path| !self.after.is_outside(path));
         let tasks: Vec<_> = files.filter_map(|path| side.unparsed(&path)).collect();
         let store = side.store;
         store.or_fail(pool::map(&tasks, self.threads, |(id, profile)| store.outline(*id, profile)));
@@ -344,7 +349,7 @@ impl<'w, 'a> Programs<'w, 'a> {
                 home(written).is_some_and(|home| own.as_ref() != Some(&home) && reach.contains(&home))
             };
             let least = if absent == Side::Before { Contact::Checks } else { Contact::Registers };
-            if footprint.contact >= least || footprint.writes.iter().any(is_seen) {
+            if footprint.reaches(least).is_some() || footprint.writes.iter().any(is_seen) {
                 let change = if absent == Side::After { "no longer runs" } else { "now runs" };
                 self.sides.refuse(&event, &self.context(entry), || {
                     format!(
@@ -354,7 +359,7 @@ impl<'w, 'a> Programs<'w, 'a> {
                         footprint.describe_effect()
                     )
                 });
-            } else if footprint.contact == Contact::Asks {
+            } else if footprint.has(Contact::Asks) {
                 self.sides.checker.note(format!(
                     "some programs no longer make, or now make, the calls that {} makes for values when it loads",
                     step.map_or("", |step| &step.file.path)
@@ -385,7 +390,7 @@ impl<'w, 'a> Programs<'w, 'a> {
             let mut events = self.expand(moment).into_iter();
             rebinders.extend(
                 events
-                    .find(|event| !self.sides.footprint(event).rebinds.is_empty())
+                    .find(|event| self.sides.footprint(event).rebinds.values().any(|is_foreign| *is_foreign))
                     .map(|event| (index, (*rank, event))),
             );
         }
@@ -401,7 +406,7 @@ impl<'w, 'a> Programs<'w, 'a> {
             let takes_it = |import: &ImportRef| {
                 let meaning = self.after.world.meaning(import);
                 meaning.iter().any(|binding| {
-                    binding.is_copy && binding.item().is_some_and(|item| footprint.rebinds.contains(item))
+                    binding.is_copy && binding.item().is_some_and(|item| footprint.rebinds.contains_key(item))
                 })
             };
             if let Some(import) = imports.find(takes_it) {

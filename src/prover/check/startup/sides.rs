@@ -50,8 +50,8 @@ impl<'w, 'a> Footprints<'w, 'a> {
                 let own = remembered(&self.alone, &initialiser, || {
                     Rc::new(walk::footprint(&self.values, &initialiser))
                 });
-                if own.contact >= Contact::Registers {
-                    footprint.touch(own.contact, &own.cause);
+                for (contact, cause) in own.contacts.range(Contact::Registers..) {
+                    footprint.touch(*contact, cause);
                 }
                 let outside =
                     own.writes.iter().filter(|written| written.container().as_ref() != Some(&class));
@@ -68,8 +68,10 @@ impl<'w, 'a> Footprints<'w, 'a> {
 pub enum Event {
     /// A step, or what is left of it once the imports inside it have run.
     Step(ItemRef, Part),
-    /// The loading of something that is not outlined.
+    /// The loading of code that is not outlined.
     Opaque(TreePath),
+    /// The loading of a file that is no code, such as a style sheet.
+    Asset(TreePath),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -82,7 +84,13 @@ pub enum Part {
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum State {
     Definition(ItemRef),
+    /// Which value a definition's name has, whatever is inside that.
+    Name(ItemRef),
     World,
+    Output,
+    Assets,
+    /// What the names of one outside package are bound to, or those of any.
+    Package(Option<String>),
     /// Whatever outside packages keep, as the steps of this one file saw it.
     Packages(TreePath),
 }
@@ -124,19 +132,19 @@ impl<'w, 'a> Sides<'w, 'a> {
     pub fn footprint(&self, event: &Event) -> Rc<Footprint> {
         match event {
             Event::Step(step, _) => self.after.of(step),
-            Event::Opaque(_) => Rc::new(Footprint { contact: Contact::Changes, ..Footprint::default() }),
+            Event::Opaque(_) | Event::Asset(_) => Rc::new(Footprint::of_unknown_code()),
         }
     }
 
     pub fn describe(&self, event: &Event) -> String {
         match event {
-            Event::Step(step, _) if step.binds.is_empty() => {
+            Event::Step(step, _) if step.binds.is_empty() || step.kind == Kind::Statement => {
                 format!("the {} at {}", step.kind, self.checker.after.at_item(step).location)
             }
             Event::Step(step, _) => {
                 format!("{} at {}", step.describe(), self.checker.after.at_item(step).location)
             }
-            Event::Opaque(name) => format!("the loading of `{name}`"),
+            Event::Opaque(name) | Event::Asset(name) => format!("the loading of `{name}`"),
         }
     }
 
@@ -155,14 +163,25 @@ impl<'w, 'a> Sides<'w, 'a> {
 
     /// The states that an event uses, and whether it changes each.
     fn accesses(&self, event: &Event) -> Vec<(State, bool)> {
-        let footprint = self.footprint(event);
+        let step = match event {
+            Event::Step(step, _) => step,
+            Event::Asset(_) => return vec![(State::Assets, true)],
+            Event::Opaque(_) => return vec![(State::World, true), (State::Package(None), true)],
+        };
+        let footprint = self.after.of(step);
         let reads = footprint.reads.iter().map(|read| (State::Definition(read.clone()), false));
         let writes = footprint.writes.iter().map(|written| (State::Definition(written.clone()), true));
-        let mut accesses: Vec<_> = reads.chain(writes).collect();
-        let changes_the_world = footprint.contact == Contact::Changes;
-        accesses.extend((footprint.contact > Contact::None).then_some((State::World, changes_the_world)));
-        let Event::Step(step, _) = event else { return accesses };
-        if matches!(footprint.contact, Contact::Asks | Contact::Registers)
+        let named = footprint.annotations.iter().map(|named| (State::Name(named.clone()), false));
+        let rebound = footprint.rebinds.keys().map(|rebound| (State::Name(rebound.clone()), true));
+        let mut accesses: Vec<_> = reads.chain(writes).chain(named).chain(rebound).collect();
+        let changes_the_world = footprint.has(Contact::Changes);
+        accesses.extend((!footprint.contacts.is_empty()).then_some((State::World, changes_the_world)));
+        accesses.extend(footprint.has(Contact::Prints).then_some((State::Output, true)));
+        for package in &footprint.packages {
+            accesses.push((State::Package(Some(package.clone())), changes_the_world));
+            accesses.push((State::Package(None), false));
+        }
+        if (footprint.has(Contact::Asks) || footprint.has(Contact::Registers))
             && let Some(earlier) = self.earlier(step)
         {
             accesses.push((State::Packages(earlier.file.path.clone()), true));
@@ -188,16 +207,18 @@ impl<'w, 'a> Sides<'w, 'a> {
                     (if is_write { *user } else { *writer }).filter(|(other, _)| other > place)
                 {
                     let what = match &state {
-                        State::Definition(item) => {
+                        State::Definition(item) | State::Name(item) => {
                             format!("one may change `{}`, which the other uses", item.full_name())
                         }
-                        State::World => {
-                            let changer = [event, passed]
-                                .map(|one| self.footprint(one))
-                                .into_iter()
-                                .max_by_key(|one| one.contact);
-                            format!("one of them {}", changer.unwrap_or_default().describe_effect())
+                        State::World | State::Output | State::Package(_) => {
+                            let both = [event, passed].map(|one| self.footprint(one));
+                            let changer = both.iter().max_by_key(|one| one.contacts.keys().next_back());
+                            format!(
+                                "one of them {}",
+                                changer.map(|one| one.describe_effect()).unwrap_or_default()
+                            )
                         }
+                        State::Assets => "the later of two such files overrides the earlier".to_owned(),
                         State::Packages(_) => "both call outside code".to_owned(),
                     };
                     self.refuse(event, context, || {

@@ -53,7 +53,7 @@ impl Sides<'_, '_> {
         let changes_the_world = |step: &ItemRef| {
             !matches!(step.activity, Activity::Starts)
                 && step.kind != Kind::Import
-                && self.before.of(step).contact == Contact::Changes
+                && self.before.of(step).has(Contact::Changes)
         };
         for (old, new) in carried.iter().filter(|(old, new)| is_run_in_place(old) && is_run_in_place(new)) {
             let is_kept = checker.map.path(&old.file.path).as_ref() == Some(&new.file.path);

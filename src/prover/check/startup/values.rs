@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::prover::check::world::World;
 use crate::prover::model::{
     Binding, Conduct, Handling, ItemRef, Kind, Meaning, Name, Namespace, Profile, Reference, Resolution,
-    Timing, Unknown,
+    Timing, Token, TokenKind, Unknown,
 };
 
 /// What a binding outside the repository's definitions is called, and what it does.
@@ -19,13 +19,56 @@ pub fn outside(profile: &Profile, binding: &Binding) -> Option<(String, Conduct)
         let names = head.split('\t').chain(binding.rest.iter().map(String::as_str));
         names.filter(|name| !name.is_empty()).join(".")
     };
+    // A call of such a name is made for what it does, even where its result is kept.
+    const VERBS: [&str; 22] = [
+        "activate",
+        "apply",
+        "attach",
+        "bootstrap",
+        "config",
+        "connect",
+        "disable",
+        "enable",
+        "hook",
+        "init",
+        "install",
+        "instrument",
+        "listen",
+        "monkey",
+        "mount",
+        "patch",
+        "register",
+        "run",
+        "seed",
+        "set",
+        "start",
+        "use",
+    ];
+    let foreign = |path: String| {
+        let last = path.rsplit(['.', '/']).next().unwrap_or_default();
+        let is_a_verb = |verb: &&str| match last.strip_prefix(verb) {
+            Some(rest) => {
+                !rest.starts_with(char::is_lowercase) || ["ialize", "ialise", "up", "ure"].contains(&rest)
+            }
+            None => false,
+        };
+        let conduct = if VERBS.iter().any(is_a_verb) { Conduct::Unknown } else { Conduct::Foreign };
+        (path, conduct)
+    };
     match &binding.target {
-        Resolution::Dependency(name) | Resolution::Builtin(name) => {
-            Some((path(name), (profile.start_up.conduct)(&path(name))))
+        Resolution::Dependency(name)
+        | Resolution::Builtin(name)
+        | Resolution::Unknown(Unknown::Import { specifier: name, .. }) => {
+            Some(match (profile.start_up.conduct)(&path(name)) {
+                Conduct::Foreign if matches!(binding.target, Resolution::Builtin(_)) => {
+                    (path(name), Conduct::Unknown)
+                }
+                Conduct::Foreign => foreign(path(name)),
+                conduct => (path(name), conduct),
+            })
         }
-        Resolution::Missing(name)
-        | Resolution::Unknown(Unknown::Import { specifier: name, .. } | Unknown::Glob { name, .. }) => {
-            Some((path(name), Conduct::Foreign))
+        Resolution::Missing(name) | Resolution::Unknown(Unknown::Glob { name, .. }) => {
+            Some(foreign(path(name)))
         }
         Resolution::Unknown(Unknown::Unreadable(file)) => Some((path(file), Conduct::Unknown)),
         Resolution::Definition(_) | Resolution::Module { .. } | Resolution::Need(_) => None,
@@ -84,7 +127,8 @@ impl<'w, 'a> Values<'w, 'a> {
             let mut pending = vec![value.clone()];
             while let Some(item) = pending.pop() {
                 for (used, meaning) in item.references.iter().zip(self.meanings(&item).iter()) {
-                    for binding in meaning.iter().filter(|_| !matches!(used.handling, Handling::Mutated)) {
+                    let is_taken = !matches!(used.handling, Handling::Mutated | Handling::Annotates);
+                    for binding in meaning.iter().filter(|_| is_taken) {
                         let source =
                             outside(item.file.profile, binding).map(|(name, conduct)| (conduct, name));
                         makeup.source = makeup.source.take().max(source);
@@ -121,4 +165,25 @@ impl<'w, 'a> Values<'w, 'a> {
 pub fn members(container: &ItemRef) -> impl Iterator<Item = ItemRef> {
     let inside = container.file.inside(container.id).map(|id| container.file.item(id));
     inside.filter(|member| member.parent == Some(container.id))
+}
+
+/// Whether the item only binds a name to the result of calling `callee`, as in `name = Class(…)`.
+pub fn only_stores_result(item: &ItemRef, callee: &Reference) -> bool {
+    let leaves = item.tokens.iter().filter(|token| {
+        token.start < token.end
+            && !matches!(token.kind, TokenKind::Open(_) | TokenKind::Close | TokenKind::Mark(_))
+    });
+    let (head, call): (Vec<&Token>, Vec<&Token>) =
+        leaves.partition(|token| token.span().start < callee.offset);
+    let text = |token: &&Token| item.file.text(token.span());
+    let mut open = 0_usize;
+    let mut tail = call.iter().skip(1).map(text).skip_while(|text| {
+        open = (open + usize::from(*text == b"(")).saturating_sub(usize::from(*text == b")"));
+        open > 0
+    });
+    item.binds.len() == 1
+        && head.iter().map(text).rfind(|text| *text != b"new") == Some(b"=")
+        && !head.iter().map(text).any(|text| matches!(text, b"{" | b"," | b"*" | b"("))
+        && tail.next() == Some(b")")
+        && tail.all(|text| text == b";")
 }

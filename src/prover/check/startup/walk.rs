@@ -6,10 +6,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::{Contact, Footprint, Need, holder, parts};
-use super::values::{Values, members, outside};
+use super::values::{Values, members, only_stores_result, outside};
 use crate::prover::model::{
-    Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, StartUp, Timing,
-    Trigger,
+    Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, Schedule, StartUp,
+    Timing, Trigger,
 };
 
 /// A depth that takes in every function that is nested in an item.
@@ -56,8 +56,7 @@ pub fn footprint(values: &Values, step: &ItemRef) -> Footprint {
         mutates: false,
     };
     if step.is_unparsed || step.activity == Activity::Starts {
-        walk.found.touch(Contact::Changes, "");
-        return walk.found;
+        return Footprint::of_unknown_code();
     }
     parts(step).for_each(|part| walk.evaluate(&part, 0));
     walk.finish();
@@ -145,6 +144,7 @@ impl Walk<'_, '_> {
             let handling = match used.handling {
                 Handling::Decorates { .. } if depth == 0 => used.handling,
                 Handling::Decorates { .. } => Handling::Kept,
+                Handling::Annotates => used.handling,
                 _ if depth > 0 && used.timing == Timing::Load && item != self.step => Handling::Kept,
                 Handling::Handed(Some(callee)) => {
                     let callees = meanings.get(callee as usize).into_iter().flatten();
@@ -171,7 +171,12 @@ impl Walk<'_, '_> {
 
     fn follow(&mut self, user: &ItemRef, used: &Reference, binding: &Binding, handling: Handling, depth: u8) {
         self.record_needs(used, binding, depth);
-        if let Some((_, conduct)) = outside(user.file.profile, binding) {
+        if handling == Handling::Annotates {
+            return self.found.annotations.extend(binding.item().map(holder));
+        }
+        if let Some((path, conduct)) = outside(user.file.profile, binding) {
+            let package = path.split('.').next().filter(|_| conduct == Conduct::Foreign);
+            self.found.packages.extend(package.map(str::to_owned));
             return self.use_outside(&used.to_string(), conduct, handling, depth);
         }
         let Resolution::Definition(target) = &binding.target else {
@@ -184,8 +189,8 @@ impl Walk<'_, '_> {
         match (handling, binding.rest.last()) {
             (Handling::Mutated, _) => {
                 self.write(target);
-                if used.is_write && binding.rest.is_empty() && !binding.route.is_empty() {
-                    self.found.rebinds.insert(holder(target));
+                if used.is_write && binding.rest.is_empty() {
+                    *self.found.rebinds.entry(holder(target)).or_default() |= !binding.route.is_empty();
                 }
             }
             (Handling::Called | Handling::Decorates { .. }, Some(method)) => {
@@ -203,10 +208,17 @@ impl Walk<'_, '_> {
                 self.calls_back |=
                     matches!(handling, Handling::Decorates { has_arguments: true }) && !is_changed;
             }
+            // Whoever reads the name runs the new object's operators.
+            (Handling::Called, None)
+                if depth == 0 && target.kind == Kind::Class && only_stores_result(user, used) =>
+            {
+                self.held.insert(target.clone());
+                self.hook(target, Trigger::Construction);
+            }
             (Handling::Called | Handling::Decorates { has_arguments: false }, None) => self.call(target, 1),
             (Handling::Decorates { has_arguments: true }, None) => self.call(target, 2),
             (Handling::Extended, _) => self.hook(target, Trigger::Extension),
-            (Handling::Inspected | Handling::Kept | Handling::Handed(_), _) => {
+            (Handling::Annotates | Handling::Inspected | Handling::Kept | Handling::Handed(_), _) => {
                 let may_change = target.is_variable || self.step.activity == Activity::Runs;
                 if may_change
                     && (matches!(handling, Handling::Handed(_)) || (handling == Handling::Kept && depth > 0))
@@ -296,6 +308,11 @@ impl Walk<'_, '_> {
                 self.held.insert(class.clone());
             }
         }
+        if trigger == Trigger::Construction && self.facts.schedule == Schedule::OnImport {
+            members(class)
+                .filter(|member| member.kind == Kind::Field)
+                .for_each(|field| self.make_default(&field));
+        }
         let meanings = self.values.meanings(class);
         for (used, meaning) in
             class.references.iter().zip(meanings.iter()).filter(|(used, _)| used.depth == 0)
@@ -327,6 +344,18 @@ impl Walk<'_, '_> {
         }
     }
 
+    /// A field's default may come from a function that is called for each instance.
+    fn make_default(&mut self, field: &ItemRef) {
+        for (used, meaning) in field.references.iter().zip(self.values.meanings(field).iter()) {
+            let handling = match used.handling {
+                handling if used.depth > 0 => handling,
+                Handling::Handed(_) => Handling::Called,
+                _ => continue,
+            };
+            meaning.iter().for_each(|binding| self.follow(field, used, binding, handling, 1));
+        }
+    }
+
     /// Calls a method on what may be any of `receivers`, or made from `source`. Returns whether that may
     /// change the receiver, other than by code that was entered.
     fn dispatch<'i>(
@@ -341,6 +370,9 @@ impl Walk<'_, '_> {
         let conduct = (self.facts.method)(method);
         let unknown = (Conduct::Pure, String::new());
         let (made_by, name) = source.unwrap_or(&unknown);
+        // Only a handle on a stream or a log is known to mean that by the name.
+        let conduct =
+            if conduct == Conduct::Prints && *made_by != Conduct::Opens { Conduct::Unknown } else { conduct };
         match (made_by, conduct) {
             (Conduct::Foreign, _) if found.is_empty() => {
                 self.call_outside(name, Conduct::Foreign, true);
@@ -372,8 +404,8 @@ impl Walk<'_, '_> {
             Handling::Called | Handling::Decorates { .. } => self.call_outside(name, conduct, false),
             Handling::Extended if conduct == Conduct::Registers => self.found.touch(Contact::Registers, name),
             Handling::Extended => {}
-            Handling::Inspected | Handling::Kept | Handling::Handed(_) => {
-                if conduct >= Conduct::Reads {
+            Handling::Annotates | Handling::Inspected | Handling::Kept | Handling::Handed(_) => {
+                if conduct >= Conduct::Reads && conduct != Conduct::Foreign {
                     self.found.touch(Contact::Reads, name);
                 }
                 let value = Some((conduct, name.to_owned()));
@@ -394,6 +426,7 @@ impl Walk<'_, '_> {
             Conduct::Mutates => self.mutates |= !has_a_receiver,
             Conduct::Reads => self.found.touch(Contact::Reads, name),
             Conduct::Registers => self.found.touch(Contact::Registers, name),
+            Conduct::Prints => self.found.touch(Contact::Prints, name),
             Conduct::Foreign if !is_a_statement => {
                 self.found.touch(Contact::Asks, name);
                 self.calls_back = true;

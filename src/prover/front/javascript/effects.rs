@@ -7,7 +7,7 @@ pub const START_UP: StartUp =
 
 /// Each entry stands for all that is below it too, and the longest one decides.
 #[rustfmt::skip]
-const LIBRARY: [(Conduct, &[&str]); 6] = [
+const LIBRARY: [(Conduct, &[&str]); 7] = [
     (Conduct::Pure, &[
         "undefined", "NaN", "Infinity", "arguments", "__dirname", "__filename", "import.meta", "require.resolve",
         "require.main", "Array", "ArrayBuffer", "BigInt", "Boolean", "DataView", "Date.UTC", "Date.parse", "Intl",
@@ -28,6 +28,8 @@ const LIBRARY: [(Conduct, &[&str]); 6] = [
         "react.Component", "react.PureComponent", "react.Fragment", "React.Fragment", "prop-types", "preact.h",
         "preact.createContext", "preact.Component", "vue.defineComponent", "vue.defineAsyncComponent", "vue.ref",
         "vue.shallowRef", "vue.reactive", "vue.computed", "jotai.atom", "clsx", "classnames", "semver", "chalk",
+        "assert", "assert/strict", "lodash.debounce", "lodash.memoize", "lodash.once", "lodash.throttle",
+        "lodash/debounce", "lodash/memoize", "lodash/once", "lodash/throttle", "styled-components", "@emotion/styled",
         "picocolors", "kleur", "graphql-tag", "zod", "yup", "joi", "pathe",
         "it", "test", "before", "after", "beforeAll", "afterAll", "beforeEach", "afterEach", "jest.fn", "vi.fn",
         "jest.mock", "vi.mock", "jest.unmock", "vi.unmock",
@@ -47,6 +49,10 @@ const LIBRARY: [(Conduct, &[&str]); 6] = [
         "fs.existsSync", "fs.readFileSync", "fs.readdirSync", "fs.realpathSync", "fs.statSync", "fs.lstatSync",
     ]),
     (Conduct::Opens, &["debug", "util.debuglog"]),
+    (Conduct::Prints, &[
+        "console.debug", "console.error", "console.info", "console.log", "console.warn", "process.stderr.write",
+        "process.stdout.write",
+    ]),
     (Conduct::Unknown, &[
         "Array.prototype.push", "Array.prototype.unshift", "Array.prototype.splice", "Function.prototype.call",
         "Function.prototype.apply", "Object.prototype.__defineGetter__", "Object.prototype.__defineSetter__",

@@ -55,7 +55,8 @@ const PURE: Names = &[
     ("fractions", "*"),
     (
         "functools",
-        "cache cached_property cmp_to_key lru_cache singledispatch singledispatchmethod total_ordering wraps",
+        "WRAPPER_ASSIGNMENTS WRAPPER_UPDATES cache cached_property cmp_to_key lru_cache partial partialmethod \
+         singledispatch singledispatchmethod total_ordering wraps",
     ),
     ("hashlib", "*"),
     ("html", "*"),
@@ -81,6 +82,7 @@ const PURE: Names = &[
         "operator",
         "add and_ attrgetter contains eq ge getitem gt itemgetter le lt mul ne neg not_ or_ sub truediv",
     ),
+    ("optparse", "*"),
     ("os", "PathLike curdir devnull fsdecode fsencode fspath linesep name pardir pathsep sep"),
     (
         "os.path",
@@ -90,6 +92,7 @@ const PURE: Names = &[
     ("platform", "*"),
     ("posixpath", "basename dirname join normpath split splitext"),
     ("queue", "*"),
+    ("random", "Random SystemRandom"),
     ("re", "*"),
     ("shlex", "*"),
     ("stat", "*"),
@@ -119,7 +122,7 @@ const PURE: Names = &[
     ("warnings", "deprecated"),
     ("weakref", "WeakKeyDictionary WeakSet WeakValueDictionary proxy ref"),
     ("zlib", "*"),
-    ("attr", "Factory dataclass define frozen ib field mutable s"),
+    ("attr", "Factory attrib attrs dataclass define frozen ib field mutable s"),
     ("attr.validators", "*"),
     ("attrs", "Factory define field frozen mutable"),
     ("attrs.validators", "*"),
@@ -127,6 +130,31 @@ const PURE: Names = &[
         "click",
         "Choice ClickException Command Group ParamType Path argument command group option pass_context pass_obj",
     ),
+    ("backoff", "*"),
+    ("beartype", "beartype"),
+    ("cachetools", "*"),
+    ("deprecated", "deprecated"),
+    ("django.contrib.auth.decorators", "*"),
+    ("django.db.transaction", "atomic"),
+    ("django.test", "SimpleTestCase TestCase TransactionTestCase override_settings"),
+    ("django.utils.decorators", "method_decorator"),
+    ("django.views.decorators", "*"),
+    ("freezegun", "freeze_time"),
+    ("hypothesis", "example given settings"),
+    ("hypothesis.strategies", "*"),
+    ("jax", "jit pmap vmap"),
+    ("mypy_extensions", "*"),
+    ("numba", "guvectorize jit njit vectorize"),
+    ("parameterized", "*"),
+    ("ray", "method remote"),
+    (
+        "six",
+        "PY2 PY3 add_metaclass binary_type integer_types iteritems string_types text_type with_metaclass wraps",
+    ),
+    ("tenacity", "*"),
+    ("tensorflow", "function"),
+    ("torch.jit", "ignore script unused"),
+    ("wrapt", "decorator"),
     ("django.utils.functional", "cached_property"),
     ("django.utils.translation", "gettext_lazy ngettext_lazy pgettext_lazy"),
     ("mock", "ANY MagicMock Mock call patch sentinel"),
@@ -157,8 +185,7 @@ const PURE: Names = &[
 const CALLS_BACK: Names = &[
     ("", "filter iter map max min sorted"),
     ("collections", "defaultdict"),
-    ("dataclasses", "field"),
-    ("functools", "partial partialmethod reduce"),
+    ("functools", "reduce"),
     ("heapq", "merge nlargest nsmallest"),
     ("itertools", "*"),
     ("re", "sub subn"),
@@ -223,6 +250,15 @@ const REGISTERS: Names = &[
     ("yaml", "YAMLObject"),
 ];
 
+const PRINTS: Names = &[
+    ("", "print"),
+    ("logging", "critical debug error exception info warning"),
+    ("pprint", "pprint"),
+    ("sys.stderr", "flush write"),
+    ("sys.stdout", "flush write"),
+    ("warnings", "warn"),
+];
+
 /// They act even where only their value seems to be wanted.
 const ACTS: Names = &[
     ("django", "setup"),
@@ -236,7 +272,8 @@ const ACTS: Names = &[
     ("wandb", "init"),
 ];
 
-const METHODS: [(Conduct, &str); 4] = [
+const METHODS: [(Conduct, &str); 5] = [
+    (Conduct::Prints, "critical debug error exception info warning"),
     (
         Conduct::Pure,
         "as_posix as_uri bit_length capitalize casefold center copy count decode deleter difference digest encode \
@@ -278,6 +315,7 @@ static KNOWN: LazyLock<FxHashMap<(&str, &str), Conduct>> = LazyLock::new(|| {
         (Conduct::Reads, READS),
         (Conduct::Opens, OPENS),
         (Conduct::Registers, REGISTERS),
+        (Conduct::Prints, PRINTS),
         (Conduct::Unknown, ACTS),
     ];
     let entries = |(conduct, table): (Conduct, Names)| {

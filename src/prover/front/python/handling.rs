@@ -52,7 +52,7 @@ impl<'a> Outliner<'a> {
                 None => Handling::Extended,
             },
             Some(Is::Keyword) => self.handling(outer),
-            _ if self.in_annotation => Handling::Inspected,
+            _ if self.in_annotation => Handling::Annotates,
             // What is done to a part is done to the whole, except that it is the part that gets called.
             Some(Is::ExprSubscript | Is::ExprAttribute) if node.is_first() => match self.handling(outer) {
                 Handling::Called | Handling::Decorates { .. } => Handling::Kept,
@@ -98,7 +98,10 @@ impl<'a> Outliner<'a> {
 
     /// To be called just before `reference` is written for `node`.
     pub fn remember(&mut self, node: Node, reference: &Reference) {
-        if !matches!(reference.handling, Handling::Inspected | Handling::Handed(_) | Handling::Kept) {
+        if !matches!(
+            reference.handling,
+            Handling::Annotates | Handling::Inspected | Handling::Handed(_) | Handling::Kept
+        ) {
             let index = self.writer.current().map_or(0, |item| item.references.len());
             self.acted_on.insert(node.span(), index as u32);
         }
