@@ -212,11 +212,20 @@ impl<'w, 'a> Sides<'w, 'a> {
                         }
                         State::World | State::Output | State::Package(_) => {
                             let both = [event, passed].map(|one| self.footprint(one));
-                            let changer = both.iter().max_by_key(|one| one.contacts.keys().next_back());
-                            format!(
-                                "one of them {}",
-                                changer.map(|one| one.describe_effect()).unwrap_or_default()
-                            )
+                            let [other, changer] = match both {
+                                [one, two]
+                                    if one.contacts.keys().next_back() > two.contacts.keys().next_back() =>
+                                {
+                                    [two, one]
+                                }
+                                both => both,
+                            };
+                            let cause =
+                                other.reaches(Contact::Reads).or(other.packages.first().map(String::as_str));
+                            let usage = cause
+                                .filter(|cause| !cause.is_empty())
+                                .map(|cause| format!(" while the other uses `{cause}`"));
+                            format!("one of them {}{}", changer.describe_effect(), usage.unwrap_or_default())
                         }
                         State::Assets => "the later of two such files overrides the earlier".to_owned(),
                         State::Packages(_) => "both call outside code".to_owned(),

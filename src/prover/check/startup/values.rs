@@ -169,21 +169,31 @@ pub fn members(container: &ItemRef) -> impl Iterator<Item = ItemRef> {
 
 /// Whether the item only binds a name to the result of calling `callee`, as in `name = Class(…)`.
 pub fn only_stores_result(item: &ItemRef, callee: &Reference) -> bool {
-    let leaves = item.tokens.iter().filter(|token| {
-        token.start < token.end
-            && !matches!(token.kind, TokenKind::Open(_) | TokenKind::Close | TokenKind::Mark(_))
-    });
-    let (head, call): (Vec<&Token>, Vec<&Token>) =
-        leaves.partition(|token| token.span().start < callee.offset);
-    let text = |token: &&Token| item.file.text(token.span());
-    let mut open = 0_usize;
-    let mut tail = call.iter().skip(1).map(text).skip_while(|text| {
-        open = (open + usize::from(*text == b"(")).saturating_sub(usize::from(*text == b")"));
-        open > 0
-    });
+    let head = item.file.text(item.span.start..callee.offset).trim_ascii_end();
+    let head = head.strip_suffix(b"new").unwrap_or(head).trim_ascii_end();
+    let is_the_callee = |token: &&Token| match token.kind {
+        TokenKind::Reference(index) => {
+            item.references.get(index as usize).is_some_and(|it| it.offset == callee.offset)
+        }
+        _ => false,
+    };
+    // The node that is open at the callee is the call.
+    let mut depth = 1_usize;
+    let mut after_the_call =
+        item.tokens.iter().skip_while(|token| !is_the_callee(token)).skip_while(|token| {
+            match token.kind {
+                TokenKind::Open(_) => depth += 1,
+                TokenKind::Close => depth -= 1,
+                _ => {}
+            }
+            depth > 0
+        });
+    let is_an_operation = |token: &Token| match token.kind {
+        TokenKind::Close | TokenKind::Mark(_) | TokenKind::Text | TokenKind::Prose(_) => false,
+        _ => item.file.text(token.span()) != b";",
+    };
     item.binds.len() == 1
-        && head.iter().map(text).rfind(|text| *text != b"new") == Some(b"=")
-        && !head.iter().map(text).any(|text| matches!(text, b"{" | b"," | b"*" | b"("))
-        && tail.next() == Some(b")")
-        && tail.all(|text| text == b";")
+        && head.ends_with(b" =")
+        && !head.rsplit(|byte| *byte == b'\n').take(1).flatten().any(|byte| b"({,".contains(byte))
+        && !after_the_call.any(is_an_operation)
 }

@@ -96,7 +96,7 @@ impl Walk<'_, '_> {
         }
         if self.mutates {
             std::mem::take(&mut self.loose).iter().for_each(|value| self.write(value));
-            if let Some((Conduct::Reads | Conduct::Opens | Conduct::Unknown, name)) = &self.kept {
+            if let Some((Conduct::Opens | Conduct::Unknown, name)) = &self.kept {
                 self.found.touch(Contact::Changes, name);
             }
         }
@@ -262,7 +262,7 @@ impl Walk<'_, '_> {
         self.found.writes.extend([value].into_iter().chain(&makeup.aliases).map(holder));
         // To change a handle on the world is to change the world. A literal that holds one is its own value.
         let is_taken_whole = |used: &Reference| matches!(used.handling, Handling::Kept | Handling::Called);
-        if let Some((Conduct::Reads | Conduct::Opens | Conduct::Unknown, name)) = &makeup.source
+        if let Some((Conduct::Opens | Conduct::Unknown, name)) = &makeup.source
             && value.is_variable
             && value.references.iter().any(is_taken_whole)
             && !["{", "["].iter().any(|bracket| value.has_token(bracket))

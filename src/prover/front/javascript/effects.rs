@@ -18,7 +18,7 @@ const LIBRARY: [(Conduct, &[&str]); 7] = [
         "Float32Array", "Float64Array", "BigInt64Array", "BigUint64Array", "parseInt", "parseFloat", "isNaN",
         "isFinite", "encodeURI", "encodeURIComponent", "decodeURI", "decodeURIComponent", "atob", "btoa",
         "structuredClone", "URL", "URLSearchParams", "TextEncoder", "TextDecoder", "AbortController", "Headers",
-        "Event", "EventTarget", "HTMLElement", "Buffer", "process.platform", "process.arch", "process.version",
+        "document.createElement", "Event", "EventTarget", "HTMLElement", "Buffer", "process.platform", "process.arch", "process.version",
         "process.versions",
         "buffer", "path", "url", "querystring", "string_decoder", "events", "os.EOL", "fs.constants", "util.promisify",
         "util.format", "util.inspect", "util.types", "util.deprecate", "util.TextEncoder", "util.TextDecoder",
@@ -43,12 +43,13 @@ const LIBRARY: [(Conduct, &[&str]); 7] = [
         "Reflect.defineProperty", "Reflect.deleteProperty", "util.inherits",
     ]),
     (Conduct::Reads, &[
-        "Date", "Math.random", "performance.now", "process.env", "process.argv", "process.cwd", "process.execPath",
-        "process.pid", "process.stdout.isTTY", "import.meta.env", "navigator.userAgent", "navigator.platform",
+        "Date", "Math.random", "performance.now", "process.cwd", "process.execPath",
+        "process.pid", "process.stdout.isTTY", "import.meta.env", "navigator.userAgent", "navigator.platform", "navigator.language", "navigator.vendor", "navigator.maxTouchPoints",
+        "location.href", "location.origin", "location.search", "devicePixelRatio", "matchMedia", "document.getElementById", "document.querySelector", "localStorage.getItem",
         "path.resolve", "path.relative", "pathe.resolve", "pathe.relative", "url.pathToFileURL", "os",
         "fs.existsSync", "fs.readFileSync", "fs.readdirSync", "fs.realpathSync", "fs.statSync", "fs.lstatSync",
     ]),
-    (Conduct::Opens, &["debug", "util.debuglog"]),
+    (Conduct::Opens, &["debug", "util.debuglog", "process.env", "process.argv"]),
     (Conduct::Prints, &[
         "console.debug", "console.error", "console.info", "console.log", "console.warn", "process.stderr.write",
         "process.stdout.write",
@@ -96,12 +97,18 @@ fn plain(path: &str) -> String {
     }
     match parts.as_slice() {
         [runner] if *runner == "node:test" => "test".to_owned(),
-        [holder, rest @ ..] if TEST_RUNNERS.contains(holder) || *holder == "globalThis" => rest.join("."),
+        [holder, rest @ ..]
+            if TEST_RUNNERS.contains(holder)
+                || (matches!(*holder, "globalThis" | "window") && !rest.is_empty()) =>
+        {
+            rest.join(".")
+        }
         _ => parts.join("."),
     }
 }
 
 fn conduct(path: &str) -> Conduct {
+    let is_global = ["globalThis.", "window."].iter().any(|holder| path.starts_with(holder));
     let path = plain(path);
     let listed = |prefix: &str| LIBRARY.iter().find(|(_, paths)| paths.contains(&prefix));
     let mut prefixes = std::iter::successors(Some(&*path), |path| Some(path.rsplit_once('.')?.0));
@@ -109,7 +116,14 @@ fn conduct(path: &str) -> Conduct {
     let root = path.split(['.', '/', ':']).next().unwrap_or_default();
     let is_standard = root.is_empty() || STANDARD.contains(&root) || root.contains(char::is_uppercase);
     let unlisted = if is_standard { Conduct::Unknown } else { Conduct::Foreign };
-    prefixes.find_map(listed).map_or(unlisted, |(conduct, _)| *conduct)
+    match prefixes.find_map(listed) {
+        // What is inside these is text.
+        Some((Conduct::Opens, _)) if root == "process" && path.matches('.').count() > 1 => Conduct::Reads,
+        Some((conduct, _)) => *conduct,
+        // A member of the global object is no package.
+        None if is_global => Conduct::Unknown,
+        None => unlisted,
+    }
 }
 
 #[rustfmt::skip]
@@ -122,7 +136,7 @@ pub fn method(name: &str) -> Conduct {
         | "toString" | "toUpperCase" | "trim" | "trimEnd" | "trimStart" | "valueOf" | "values" => Conduct::Pure,
         "every" | "filter" | "find" | "findIndex" | "findLast" | "findLastIndex" | "flatMap" | "forEach" | "map"
         | "reduce" | "reduceRight" | "replace" | "replaceAll" | "some" | "toSorted" => Conduct::CallsBack,
-        "add" | "clear" | "copyWithin" | "fill" | "pop" | "push" | "reverse" | "set" | "shift" | "splice"
+        "add" | "clear" | "copyWithin" | "fill" | "test" | "pop" | "push" | "reverse" | "set" | "shift" | "splice"
         | "unshift" => Conduct::Mutates,
         // `get` and `delete` also declare routes, and `sort` both calls back and changes.
         _ => Conduct::Unknown,

@@ -16,7 +16,7 @@ type Names = &'static [(&'static str, &'static str)];
 const PURE: Names = &[
     (
         "",
-        "abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate float \
+        "abs all any ascii bin bool bytearray bytes callable chr classmethod compile complex dict divmod enumerate float \
          format frozenset getattr hasattr hash hex id int isinstance issubclass len list memoryview object oct ord \
          pow property range repr reversed round set slice staticmethod str sum super tuple type zip Ellipsis \
          NotImplemented BaseException BaseExceptionGroup Exception ExceptionGroup GeneratorExit KeyboardInterrupt \
@@ -209,17 +209,16 @@ const READS: Names = &[
     ("importlib.util", "find_spec"),
     ("locale", "getlocale getpreferredencoding"),
     ("multiprocessing", "cpu_count"),
-    (
-        "os",
-        "access cpu_count environ getcwd getenv geteuid getpid getuid listdir scandir stat uname urandom walk",
-    ),
+    ("os", "access cpu_count getcwd getenv geteuid getpid getuid listdir scandir stat uname urandom walk"),
     ("os.environ", "copy get items keys values"),
     ("os.path", "*"),
     ("shutil", "get_terminal_size which"),
-    ("socket", "gethostname"),
+    ("site", "getsitepackages getuserbase getusersitepackages"),
+    ("socket", "gethostname has_ipv6"),
     (
         "sys",
-        "argv base_prefix flags getdefaultencoding getfilesystemencoding getrecursionlimit modules path prefix",
+        "base_prefix exc_info exec_prefix flags getdefaultencoding getfilesystemencoding getrecursionlimit \
+         getwindowsversion prefix",
     ),
     ("sys.modules", "get"),
     ("sysconfig", "*"),
@@ -234,7 +233,8 @@ const OPENS: Names = &[
     ("logging", "getLogger"),
     ("pathlib", "Path PosixPath WindowsPath"),
     ("pathlib.Path", "cwd home"),
-    ("sys", "stderr stdin stdout"),
+    ("os", "environ"),
+    ("sys", "argv modules path stderr stdin stdout"),
     ("structlog", "get_logger"),
 ];
 
@@ -271,6 +271,15 @@ const ACTS: Names = &[
     ("torch", "manual_seed rand randint randn randperm"),
     ("wandb", "init"),
 ];
+
+/// The standard modules that keep state for the whole process, or act on the machine. In the others, a call
+/// that the tables do not have is taken as one of an outside package is.
+const STATEFUL: &str = "__main__ _thread argparse asyncio atexit builtins bz2 cgitb codecs concurrent copyreg csv ctypes \
+    curses dbm decimal doctest faulthandler fcntl fileinput ftplib gc getpass gettext gzip http imaplib imp importlib \
+    io linecache locale logging lzma mimetypes mmap multiprocessing os pathlib pdb pickle pkgutil poplib pty random readline \
+    resource runpy select shelve shutil signal site smtplib socket socketserver sqlite3 ssl subprocess sys syslog \
+    tarfile tempfile termios threading time tkinter traceback tracemalloc tty turtle unittest urllib venv warnings \
+    wave weakref webbrowser winreg wsgiref xml xmlrpc zipfile zipimport zoneinfo";
 
 const METHODS: [(Conduct, &str); 5] = [
     (Conduct::Prints, "critical debug error exception info warning"),
@@ -342,13 +351,15 @@ fn conduct(path: &str) -> Conduct {
     let listed = [(owner, name)].into_iter().chain(around).find_map(|key| KNOWN.get(&key).copied());
     let is_an_exception =
         name.starts_with(char::is_uppercase) && (name.ends_with("Error") || name.ends_with("Warning"));
+    let is_a_constant = !owner.contains('.') && name.len() > 2 && !name.contains(char::is_lowercase);
     let top = first_name(path);
     match listed {
         // `Sequence.register(list)` changes what `isinstance` says, and `global_enum` fills its module.
         _ if matches!(name, "register" | "global_enum") => Conduct::Unknown,
         Some(conduct) => conduct,
         None if !is_standard(top) && !is_built_in(top) => Conduct::Foreign,
-        None if is_an_exception => Conduct::Pure,
+        None if is_an_exception || (is_standard(top) && is_a_constant) => Conduct::Pure,
+        None if !is_built_in(top) && !is_among(STATEFUL, top) => Conduct::Foreign,
         None => Conduct::Unknown,
     }
 }
