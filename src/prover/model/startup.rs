@@ -21,7 +21,7 @@ pub enum Conduct {
     Foreign,
     /// It adds an entry to a table outside the repository, in which order does not matter.
     Registers,
-    /// It writes to the program's output or log, and does nothing else.
+    /// It writes to the program's output or log, or ends the program, and does nothing else.
     Prints,
     /// It may do anything.
     Unknown,

@@ -176,7 +176,8 @@ impl<'w, 'a> Sides<'w, 'a> {
         let mut accesses: Vec<_> = reads.chain(writes).chain(named).chain(rebound).collect();
         let changes_the_world = footprint.has(Contact::Changes);
         accesses.extend((!footprint.contacts.is_empty()).then_some((State::World, changes_the_world)));
-        accesses.extend(footprint.has(Contact::Prints).then_some((State::Output, true)));
+        let prints = footprint.has(Contact::Prints);
+        accesses.extend((prints || footprint.has(Contact::Checks)).then_some((State::Output, prints)));
         for package in &footprint.packages {
             accesses.push((State::Package(Some(package.clone())), changes_the_world));
             accesses.push((State::Package(None), false));

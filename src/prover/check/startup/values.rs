@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::prover::check::world::World;
 use crate::prover::model::{
     Binding, Conduct, Handling, ItemRef, Kind, Meaning, Name, Namespace, Profile, Reference, Resolution,
-    Timing, Token, TokenKind, Unknown,
+    Timing, Unknown,
 };
 
 /// What a binding outside the repository's definitions is called, and what it does.
@@ -165,35 +165,4 @@ impl<'w, 'a> Values<'w, 'a> {
 pub fn members(container: &ItemRef) -> impl Iterator<Item = ItemRef> {
     let inside = container.file.inside(container.id).map(|id| container.file.item(id));
     inside.filter(|member| member.parent == Some(container.id))
-}
-
-/// Whether the item only binds a name to the result of calling `callee`, as in `name = Class(…)`.
-pub fn only_stores_result(item: &ItemRef, callee: &Reference) -> bool {
-    let head = item.file.text(item.span.start..callee.offset).trim_ascii_end();
-    let head = head.strip_suffix(b"new").unwrap_or(head).trim_ascii_end();
-    let is_the_callee = |token: &&Token| match token.kind {
-        TokenKind::Reference(index) => {
-            item.references.get(index as usize).is_some_and(|it| it.offset == callee.offset)
-        }
-        _ => false,
-    };
-    // The node that is open at the callee is the call.
-    let mut depth = 1_usize;
-    let mut after_the_call =
-        item.tokens.iter().skip_while(|token| !is_the_callee(token)).skip_while(|token| {
-            match token.kind {
-                TokenKind::Open(_) => depth += 1,
-                TokenKind::Close => depth -= 1,
-                _ => {}
-            }
-            depth > 0
-        });
-    let is_an_operation = |token: &Token| match token.kind {
-        TokenKind::Close | TokenKind::Mark(_) | TokenKind::Text | TokenKind::Prose(_) => false,
-        _ => item.file.text(token.span()) != b";",
-    };
-    item.binds.len() == 1
-        && head.ends_with(b" =")
-        && !head.rsplit(|byte| *byte == b'\n').take(1).flatten().any(|byte| b"({,".contains(byte))
-        && !after_the_call.any(is_an_operation)
 }

@@ -6,7 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::{Contact, Footprint, Need, holder, parts};
-use super::values::{Values, members, only_stores_result, outside};
+use super::results::{Fate, fate, only_stores_result};
+use super::values::{Values, members, outside};
 use crate::prover::model::{
     Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, Schedule, StartUp,
     Timing, Trigger,
@@ -165,7 +166,12 @@ impl Walk<'_, '_> {
             self.calls_back |= depth > 0
                 && matches!(used.handling, Handling::Decorates { .. })
                 && !meaning.iter().all(is_pure);
-            meaning.iter().for_each(|binding| self.follow(item, used, binding, handling, depth));
+            // A name that is bound here is no unknown global as well.
+            let is_bound = meaning.iter().any(|binding| binding.item().is_some());
+            let is_a_mistake = |binding: &&Binding| matches!(&binding.target, Resolution::Builtin(name) if (self.facts.conduct)(name) == Conduct::Foreign);
+            let bindings: Vec<&Binding> =
+                meaning.iter().filter(|binding| !(is_bound && is_a_mistake(binding))).collect();
+            bindings.iter().for_each(|binding| self.follow(item, used, binding, handling, depth));
         }
     }
 
@@ -175,9 +181,16 @@ impl Walk<'_, '_> {
             return self.found.annotations.extend(binding.item().map(holder));
         }
         if let Some((path, conduct)) = outside(user.file.profile, binding) {
-            let package = path.split('.').next().filter(|_| conduct == Conduct::Foreign);
+            let package = path.split('.').next().filter(|_| conduct >= Conduct::Foreign);
             self.found.packages.extend(package.map(str::to_owned));
-            return self.use_outside(&used.to_string(), conduct, handling, depth);
+            let name = used.to_string();
+            // A call that is made for a value is taken to give that value, and any other to have an effect.
+            let is_asked = handling == Handling::Called && conduct == Conduct::Foreign;
+            return match is_asked.then(|| fate(user, used)) {
+                Some(Fate::Used) => self.ask(&name),
+                Some(Fate::Discarded) if depth > 0 => self.call_outside(&name, Conduct::Unknown, false),
+                _ => self.use_outside(&name, conduct, handling, depth),
+            };
         }
         let Resolution::Definition(target) = &binding.target else {
             if handling == Handling::Mutated {
@@ -227,6 +240,10 @@ impl Walk<'_, '_> {
                 }
                 if target.is_variable {
                     self.use_instance(target);
+                    let is_looked_into = handling == Handling::Inspected || !binding.rest.is_empty();
+                    if let Some(name) = self.handle_in(target).filter(|_| is_looked_into) {
+                        self.found.touch(Contact::Reads, &name);
+                    }
                 }
                 if handling != Handling::Inspected || target.is_variable {
                     self.held.insert(target.clone());
@@ -260,15 +277,19 @@ impl Walk<'_, '_> {
     fn write(&mut self, value: &ItemRef) {
         let makeup = self.values.makeup(value);
         self.found.writes.extend([value].into_iter().chain(&makeup.aliases).map(holder));
-        // To change a handle on the world is to change the world. A literal that holds one is its own value.
-        let is_taken_whole = |used: &Reference| matches!(used.handling, Handling::Kept | Handling::Called);
-        if let Some((Conduct::Opens | Conduct::Unknown, name)) = &makeup.source
-            && value.is_variable
-            && value.references.iter().any(is_taken_whole)
-            && !["{", "["].iter().any(|bracket| value.has_token(bracket))
-        {
-            self.found.touch(Contact::Changes, name);
+        if let Some(name) = self.handle_in(value) {
+            self.found.touch(Contact::Changes, &name);
         }
+    }
+
+    /// The handle on the world that a variable may be. A literal that holds one is a value of its own.
+    fn handle_in(&self, value: &ItemRef) -> Option<String> {
+        let is_taken_whole = |used: &Reference| matches!(used.handling, Handling::Kept | Handling::Called);
+        let may_be_one = value.is_variable
+            && value.references.iter().any(is_taken_whole)
+            && !["{", "["].iter().any(|bracket| value.has_token(bracket));
+        let (conduct, name) = may_be_one.then(|| self.values.makeup(value).source.clone())??;
+        matches!(conduct, Conduct::Opens | Conduct::Unknown).then_some(name)
     }
 
     fn call(&mut self, callee: &ItemRef, depth: u8) {
@@ -405,7 +426,7 @@ impl Walk<'_, '_> {
             Handling::Extended if conduct == Conduct::Registers => self.found.touch(Contact::Registers, name),
             Handling::Extended => {}
             Handling::Annotates | Handling::Inspected | Handling::Kept | Handling::Handed(_) => {
-                if conduct >= Conduct::Reads && conduct != Conduct::Foreign {
+                if conduct >= Conduct::Reads {
                     self.found.touch(Contact::Reads, name);
                 }
                 let value = Some((conduct, name.to_owned()));
@@ -415,6 +436,12 @@ impl Walk<'_, '_> {
                 self.handle = self.handle.take().max(value);
             }
         }
+    }
+
+    fn ask(&mut self, name: &str) {
+        self.found.touch(Contact::Asks, name);
+        self.calls_back = true;
+        self.handle = self.handle.take().max(Some((Conduct::Foreign, name.to_owned())));
     }
 
     /// A method of a value that the repository holds changes that value, and not the world.
@@ -427,10 +454,7 @@ impl Walk<'_, '_> {
             Conduct::Reads => self.found.touch(Contact::Reads, name),
             Conduct::Registers => self.found.touch(Contact::Registers, name),
             Conduct::Prints => self.found.touch(Contact::Prints, name),
-            Conduct::Foreign if !is_a_statement => {
-                self.found.touch(Contact::Asks, name);
-                self.calls_back = true;
-            }
+            Conduct::Foreign if !is_a_statement => self.ask(name),
             Conduct::Foreign | Conduct::Unknown => {
                 self.found.touch(Contact::Changes, name);
                 (self.calls_back, self.mutates) = (true, true);

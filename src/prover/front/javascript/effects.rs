@@ -52,7 +52,7 @@ const LIBRARY: [(Conduct, &[&str]); 7] = [
     (Conduct::Opens, &["debug", "util.debuglog", "process.env", "process.argv"]),
     (Conduct::Prints, &[
         "console.debug", "console.error", "console.info", "console.log", "console.warn", "process.stderr.write",
-        "process.stdout.write",
+        "process.stdout.write", "process.exit",
     ]),
     (Conduct::Unknown, &[
         "Array.prototype.push", "Array.prototype.unshift", "Array.prototype.splice", "Function.prototype.call",

@@ -119,6 +119,9 @@ pub fn may_be_listed(value: Node) -> bool {
 
 /// Whether it is a local that only ever holds a collection which was made for it.
 pub fn is_fresh(value: Node) -> bool {
+    if matches!(value.kind(), AstKind::RegExpLiteral(_)) {
+        return true;
+    }
     let declaration = value.local().map(|symbol| value.at(value.scoping().symbol_declaration(symbol)));
     let Some(declaration) = declaration else { return false };
     let AstKind::VariableDeclarator(declarator) = declaration.kind() else { return false };

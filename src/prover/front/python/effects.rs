@@ -205,7 +205,11 @@ const READS: Names = &[
     ("datetime.datetime", "now today utcnow"),
     ("getpass", "getuser"),
     ("glob", "*"),
+    ("imp", "get_magic get_suffixes get_tag"),
+    ("importlib", "machinery metadata resources"),
+    ("importlib.machinery", "*"),
     ("importlib.metadata", "*"),
+    ("importlib.resources", "*"),
     ("importlib.util", "find_spec"),
     ("locale", "getlocale getpreferredencoding"),
     ("multiprocessing", "cpu_count"),
@@ -251,12 +255,13 @@ const REGISTERS: Names = &[
 ];
 
 const PRINTS: Names = &[
-    ("", "print"),
+    ("", "exit print quit"),
+    ("sys", "exit"),
     ("logging", "critical debug error exception info warning"),
     ("pprint", "pprint"),
     ("sys.stderr", "flush write"),
     ("sys.stdout", "flush write"),
-    ("warnings", "warn"),
+    ("warnings", "filterwarnings simplefilter warn"),
 ];
 
 /// They act even where only their value seems to be wanted.
