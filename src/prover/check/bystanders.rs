@@ -304,6 +304,7 @@ impl Checker<'_> {
             self.check_conditions(&before, &after);
             self.check_references(&before, &after, &mut Vec::new());
         }
+        self.check_source(Some(&old), new);
         self.compare_faults(&[old], std::slice::from_ref(new));
     }
 

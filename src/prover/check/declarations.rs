@@ -9,8 +9,8 @@ use super::checker::Checker;
 
 use super::world::World;
 use crate::prover::model::{
-    Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Reference, Resolution, Role, TokenKind,
-    Unit,
+    Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Namespace, Reference, Resolution, Role,
+    TokenKind, Unit,
 };
 use crate::prover::paths::{self, TreePath};
 
@@ -18,6 +18,12 @@ use crate::prover::paths::{self, TreePath};
 fn names_in(item: &ItemRef) -> impl Iterator<Item = String> {
     let members = item.texts(TokenKind::Member).map(|member| member.to_str_lossy().into_owned());
     members.chain(item.references.iter().flat_map(|reference| &reference.path).cloned())
+}
+
+/// Whether a definition stands inside the text of a type.
+fn is_in_its_class(method: &ItemRef) -> bool {
+    let owner = method.binds.first().and_then(|name| name.owner.as_deref()).unwrap_or_default();
+    method.file.items_named(owner).any(|id| method.file.items[id].span.contains(&method.span.start))
 }
 
 /// Whether each comment of a prototype is also in a changed file on the other side.
@@ -93,7 +99,8 @@ impl Checker<'_> {
                     !before.signature.is_empty()
                         && after.file.profile.headers.is_some()
                         && before.kind == Kind::Method
-                        && self.map.left_its_file(&before)
+                        && (self.map.left_its_file(&before)
+                            || is_in_its_class(&before) != is_in_its_class(after))
                 };
                 let stays_in_its_unit = after.file.profile.unit == Unit::Folder
                     && !self.after.items().any(|item| {
@@ -101,7 +108,7 @@ impl Checker<'_> {
                             paths::folder(&was.file.path) != paths::folder(&item.file.path)
                         })
                     });
-                if is_forced
+                if (is_forced || is_with_its_class())
                     && !stays_in_its_unit
                     && (new.access >= old.access || may_narrow || is_with_its_class())
                 {
@@ -208,22 +215,29 @@ impl Checker<'_> {
                     || (self.holds_only_prototypes(path)
                         && self.before.files.iter().any(|file| had_it(&file.path)))
                     || lost_a_route()
-                    || self.declares_what_arrived(new, binding))
+                    || self.declares_what_is_used(new, binding))
         })
     }
 
-    /// An outside header that is named after something which moved code uses, as `<vector>` and
-    /// `<boost/thread.hpp>` are. The code had it before through headers that cannot be seen.
-    fn declares_what_arrived(&self, new: &ImportRef, header: &Binding) -> bool {
-        let (Resolution::Dependency(header), Some(headers)) = (&header.target, &new.file.profile.headers)
-        else {
-            return false;
+    /// The header that declares something which moved code uses, or which stays in a file that gave code and
+    /// includes away. The code had it before by way of other headers.
+    fn declares_what_is_used(&self, new: &ImportRef, header: &Binding) -> bool {
+        let Some(headers) = &new.file.profile.headers else { return false };
+        let has_fewer =
+            |old: Rc<File>| old.imports.len() >= new.file.imports.len() && self.map.lost_code(&old);
+        let gave_includes = self.before.side.file(&new.file.path).is_ok_and(has_fewer);
+        let file = header.path().and_then(|path| self.after.side.file(path).ok());
+        let is_from_it = |used: &Reference| match (&header.target, &file) {
+            (Resolution::Dependency(name), _) => (headers.is_named_after)(name, used),
+            (_, Some(file)) => {
+                used.namespace != Namespace::Macro && file.members_named(None, used.last()).next().is_some()
+            }
+            _ => false,
         };
-        let is_from_it = |reference: &Reference| (headers.is_named_after)(header, reference);
-        let mut arrived = new.file.all_items().filter(|item| self.map.arrived(item));
-        let holds = arrived.any(|item| item.references.iter().any(is_from_it));
+        let mut users = new.file.all_items().filter(|item| gave_includes || self.map.arrived(item));
+        let holds = users.any(|item| item.references.iter().any(is_from_it));
         if holds {
-            self.note(format!("{} now includes <{header}> itself", new.file.path));
+            self.note(format!("{} now includes {} itself", new.file.path, new.source));
         }
         holds
     }
@@ -239,7 +253,22 @@ impl Checker<'_> {
                 self.after.includes(file, |new| self.same_target(&binding.target, &new.target))
                     || binding.path().and_then(|was| self.map.path(was)).as_ref() == Some(file)
             };
-            binding.path().is_some_and(lost_code) || self.map.receivers(path).any(has_it)
+            // A file that now includes moved code in its new place needs no other way to that, or to its includes.
+            let is_superseded = || {
+                let now = self.map.path(path).and_then(|path| self.after.side.file(&path).ok());
+                let includes = now.iter().flat_map(File::all_imports).filter(|new| new.form == old.form);
+                let fresh =
+                    includes.filter(|new| old.file.imports.iter().all(|old| old.source != new.source));
+                let mut homes = fresh.filter_map(|new| self.after.meaning(&new).first()?.path().cloned());
+                homes.any(|home| {
+                    let gave_it =
+                        |giver: &Binding| giver.path().is_some_and(|giver| self.map.gave_code(giver, &home));
+                    self.map.givers(&home).next().is_some()
+                        && (has_it(&home)
+                            || binding.path().is_some_and(|header| self.before.includes(header, gave_it)))
+                })
+            };
+            binding.path().is_some_and(lost_code) || self.map.receivers(path).any(has_it) || is_superseded()
         })
     }
 }

@@ -11,6 +11,7 @@ mod declarations;
 mod escapes;
 mod exports;
 mod files;
+mod headers;
 mod import_rules;
 mod imports;
 mod items;
@@ -87,6 +88,7 @@ pub(super) fn run(
     let uses = checker.check_items();
     let carried = checker.check_imports(&uses);
     checker.check_field_order();
+    checker.check_changed_sources();
 
     if effort == Effort::Everything || checker.is_clean() {
         checker.check_bystanders(thoroughness, threads);

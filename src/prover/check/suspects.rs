@@ -159,7 +159,7 @@ impl Checker<'_> {
         let [was, is] = [(&self.before, old), (&self.after, new)]
             .map(|(world, file)| BTreeSet::from_iter(world.resolver(profile).exports(file)));
 
-        provided.is_whole = profile.is_header(&old.path) && !was.is_subset(&is);
+        provided.is_whole = profile.is_header(&old.path) && was != is;
         let globs = [shared_globs(old), shared_globs(new)];
         for (world, own, other) in [(&self.before, &globs[0], &globs[1]), (&self.after, &globs[1], &globs[0])]
         {

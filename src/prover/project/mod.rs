@@ -3,6 +3,7 @@
 pub mod aliases;
 pub mod build_lists;
 pub mod cargo;
+pub mod compiler_flags;
 pub mod go;
 pub mod instructions;
 pub mod java;

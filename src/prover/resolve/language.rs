@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::pasting::Pasting;
 use crate::prover::model::{
     Access, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Profile, Reference,
 };
@@ -125,6 +126,11 @@ pub trait Resolver {
 
     /// The items of other files that are initialised before this one by the language's own rule.
     fn initialised_before(&self, item: &ItemRef) -> Vec<ItemRef>;
+
+    /// Only for a language with headers.
+    fn pasting(&self) -> Option<&dyn Pasting> {
+        None
+    }
 
     /// What stops a file from building, beyond the faults in its outline, and where.
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)>;

@@ -3,6 +3,7 @@
 //! Namespaces and conditionals are only conditions of the items in them, so they can be re-opened.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use sha2::{Digest, Sha256};
 
 use super::lexer::{Lexeme, part, span_of};
@@ -28,6 +29,8 @@ pub struct Context<'a> {
     pub blocks: Vec<Block>,
     pub modes: Vec<Mode>,
     pub class: Option<Class<'a>>,
+    /// The names that the file has declared as types so far.
+    pub types: FxHashSet<String>,
 }
 
 /// A namespace or an `extern "C"`.
@@ -38,7 +41,7 @@ pub struct Block {
     pub around: Vec<String>,
 }
 
-/// A pragma or a macro that may change how what follows is read.
+/// A pragma, or text that does not parse, that may change how what follows is read.
 pub struct Mode {
     pub is_a_directive: bool,
     /// A later `pop` ends it.
@@ -53,6 +56,17 @@ pub struct Class<'a> {
     pub is_template: bool,
     /// The methods with bodies, and their conditions.
     pub definitions: Vec<(Vec<Lexeme<'a>>, Vec<Fact>)>,
+}
+
+/// The text of a mode, after that of the modes before it.
+pub fn chained(earlier: Option<&String>, text: &str) -> String {
+    match earlier {
+        Some(earlier) if earlier.len() > MODES_LENGTH => {
+            format!("{}… {text}", hex::encode(Sha256::digest(earlier)))
+        }
+        Some(earlier) => format!("{earlier} {text}"),
+        None => text.to_owned(),
+    }
 }
 
 impl Block {
@@ -107,18 +121,12 @@ impl<'a> Context<'a> {
     }
 
     pub fn enter_mode(&mut self, text: &str, is_a_directive: bool) {
-        let whole = match self.modes.last().map(|mode| &mode.text) {
-            Some(earlier) if earlier.len() > MODES_LENGTH => {
-                format!("{}… {text}", hex::encode(Sha256::digest(earlier)))
-            }
-            Some(earlier) => format!("{earlier} {text}"),
-            None => text.to_owned(),
-        };
+        let whole = chained(self.modes.last().map(|mode| &mode.text), text);
         self.modes.push(Mode { is_a_directive, is_a_push: text.contains(" push"), text: whole });
     }
 
-    /// Ends the modes that macros began since there were `count`. Those of directives last.
-    pub fn leave_macro_modes(&mut self, count: usize) {
+    /// Ends the modes that began since there were `count`. Those of directives last.
+    pub fn leave_modes(&mut self, count: usize) {
         while self.modes.len() > count && self.modes.pop_if(|mode| !mode.is_a_directive).is_some() {}
     }
 

@@ -211,7 +211,7 @@ impl<'a> Context<'a> {
                 (item.role, item.kind) = (Role::Prototype, Kind::ForwardDeclaration);
                 item.signature = self.spell(code.iter().copied());
             }
-            _ if is_lone_macro && self.change_mode(declaration) => {
+            _ if is_lone_macro && may_change_the_mode(declaration) => {
                 item = Item {
                     role: Role::Field,
                     kind: Kind::MacroCall,
@@ -285,15 +285,12 @@ impl<'a> Context<'a> {
             item.copying = Copying::IntoNewFiles;
         }
     }
+}
 
-    /// A lone macro may open or close something, as `BEGIN_NAMESPACE` does. Returns whether it may.
-    fn change_mode(&mut self, call: &Declaration<'_, 'a>) -> bool {
-        let has_word = |words: &[&str]| call.text(0).split('_').any(|word| words.contains(&word));
-        let closes = has_word(&["END", "POP"]) && self.modes.pop_if(|mode| !mode.is_a_directive).is_some();
-        let opens = !closes && (call.code.len() == 1 || !has_word(&["DECLARE", "DEFINE", "REGISTER"]));
-        if opens {
-            self.enter_mode(&self.spell(call.code.iter().copied()), false);
-        }
-        closes || opens
-    }
+/// Whether a lone macro may open or close something, as `BEGIN_NAMESPACE` does.
+fn may_change_the_mode(call: &Declaration) -> bool {
+    let has_word = |words: &[&str]| call.text(0).split('_').any(|word| words.contains(&word));
+    call.code.len() == 1
+        || has_word(&["END", "POP", "BEGIN", "PUSH"])
+        || !has_word(&["DECLARE", "DEFINE", "REGISTER"])
 }

@@ -124,8 +124,8 @@ impl<'a> Context<'a> {
                 matches!(parts.as_slice(), [_, value] if matches!(value.sort, Sort::Number | Sort::Text));
             let copying = match parts.first() {
                 Some(name) if is_a_switch(name.text) && (is_literal || parts.len() == 1) => Copying::PerFile,
-                _ if is_literal => Copying::IntoNewFiles,
-                _ => Copying::Never,
+                // What its body names is resolved where it is used, so an equal one will do.
+                _ => Copying::IntoNewFiles,
             };
             if let [name, open, rest @ ..] = parts.as_slice()
                 && (open.text, open.start) == ("(", name.end)

@@ -8,12 +8,14 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::files::is_header;
+use super::files::{ENDINGS, is_header};
 use super::library;
 use super::linkage::branches;
 use crate::prover::limits;
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Binding, File, Form, ImportRef, ItemRef, Name, Namespace, Resolution, Unknown};
+use crate::prover::model::{
+    Binding, File, Form, Import, ImportRef, ItemRef, Name, Namespace, Resolution, Unknown,
+};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
 
@@ -22,6 +24,8 @@ use crate::prover::tree::Snapshot;
 pub struct Inclusion {
     /// Of the file's own directive that leads there.
     pub offset: usize,
+    /// Of each directive on the way, from that one on.
+    pub route: Rc<[usize]>,
     /// The order among headers.
     pub rank: usize,
     /// The first conditional include on the way, if every way has one.
@@ -41,12 +45,17 @@ pub struct Closure {
     pub usings: Vec<(usize, ImportRef)>,
 }
 
+/// The includer, the spelling and the offset.
+type Request = (TreePath, String, usize);
+
 pub struct Includes<'a> {
     side: &'a Snapshot<'a>,
     /// Every file, by its name.
     by_name: OnceCell<HashMap<&'a str, Vec<&'a TreePath>>>,
     /// The headers that may declare each word.
     declaring: OnceCell<FxHashMap<String, Vec<TreePath>>>,
+    /// Each include of the tree, by the name of the file that it asks for.
+    requests: OnceCell<FxHashMap<String, Vec<Request>>>,
     found: RefCell<FxHashMap<(String, String), Binding>>,
     closures: RefCell<FxHashMap<TreePath, Rc<Closure>>>,
     /// The items of every header that some closure has, by name.
@@ -70,8 +79,8 @@ pub fn bound_in(file: &Rc<File>, name: &Name) -> impl Iterator<Item = ItemRef> {
 
 impl<'a> Includes<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
-        let (by_name, declaring, found, closures, items, switches, indexed) = Default::default();
-        Self { side, by_name, declaring, found, closures, items, switches, indexed }
+        let (by_name, declaring, requests, found, closures, items, switches, indexed) = Default::default();
+        Self { side, by_name, declaring, requests, found, closures, items, switches, indexed }
     }
 
     fn all_paths(&self) -> impl Iterator<Item = &'a TreePath> + use<'a> {
@@ -182,6 +191,12 @@ impl<'a> Includes<'a> {
             let own_gate = (!include.conditions.is_empty()).then(|| include.clone());
             let inclusion = Inclusion {
                 offset: outer.map_or(include.span.start, |outer| outer.offset),
+                route: outer
+                    .into_iter()
+                    .flat_map(|outer| &*outer.route)
+                    .copied()
+                    .chain([include.span.start])
+                    .collect(),
                 rank: closure.headers.len(),
                 gate: outer.and_then(|outer| outer.gate.clone()).or(own_gate),
             };
@@ -248,7 +263,8 @@ impl<'a> Includes<'a> {
                 closure.outside.iter().partition(|(name, _)| name.contains("config"));
             let first = system.iter().map(|(_, how)| how.offset).min().unwrap_or(usize::MAX);
             let is_certain = |item: &ItemRef| {
-                branches(item).filter(|test| test.starts_with("#ifndef _")).count() == item.conditions.len()
+                branches(&item.conditions).filter(|test| test.starts_with("#ifndef _")).count()
+                    == item.conditions.len()
             };
             let is_in_time = |item: &&ItemRef| {
                 closure.headers.get(&item.file.path).is_some_and(|how| how.offset <= first)
@@ -266,18 +282,48 @@ impl<'a> Includes<'a> {
     /// The items that bind `name` up to `limit` in `file`, in the order in which they are read.
     pub fn visible(&self, file: &Rc<File>, name: &Name, limit: usize) -> Vec<(ItemRef, Option<ImportRef>)> {
         let (closure, items) = (self.closure(file), self.items.borrow());
-        let included = items
-            .get(name)
-            .into_iter()
-            .flatten()
-            .filter_map(|item| Some((item.clone(), closure.headers.get(&item.file.path)?.clone())));
-        let own = bound_in(file, name).map(|item| {
-            let offset = item.span.start;
-            (item, Inclusion { offset, rank: 0, gate: None })
+        let included = items.get(name).into_iter().flatten().filter_map(|item| {
+            let how = closure.headers.get(&item.file.path)?;
+            Some(((how.offset, how.rank, item.id), item.clone(), how.gate.clone()))
         });
-        let mut found: Vec<(ItemRef, Inclusion)> =
-            included.chain(own).filter(|(_, how)| how.offset <= limit).collect();
-        found.sort_by_key(|(item, how)| (how.offset, how.rank, item.id));
-        found.into_iter().map(|(item, how)| (item, how.gate)).collect()
+        let own = bound_in(file, name).map(|item| ((item.span.start, 0, item.id), item, None));
+        let mut found: Vec<_> = included.chain(own).filter(|((offset, ..), ..)| *offset <= limit).collect();
+        found.sort_by_key(|(order, ..)| *order);
+        found.into_iter().map(|(_, item, gate)| (item, gate)).collect()
+    }
+
+    /// Where the item is read when `file` is compiled, if it is: the offset of each include, then its own.
+    pub fn position(&self, file: &Rc<File>, item: &ItemRef) -> Option<Vec<usize>> {
+        let closure = self.closure(file);
+        let route =
+            if item.file.path == file.path { &[][..] } else { &closure.headers.get(&item.file.path)?.route };
+        Some([route, &[item.span.start]].concat())
+    }
+
+    /// The file of the tree that an include means.
+    pub fn header(&self, file: &File, include: &Import) -> Option<Rc<File>> {
+        self.side.file(self.find(&file.path, &include.source).path()?).ok()
+    }
+
+    /// The files that include `header` themselves, each with the offset at which it does.
+    pub fn includers(&self, header: &TreePath) -> Vec<(TreePath, usize)> {
+        let by_name = self.requests.get_or_init(|| {
+            let mut by_name: FxHashMap<String, Vec<_>> = FxHashMap::default();
+            for path in self.all_paths().filter(|path| paths::has_ending(path, &ENDINGS)) {
+                for load in self.side.summary(path).iter().flat_map(|summary| &summary.loads) {
+                    let name = paths::name(load.source.trim_matches(['"', '<', '>'])).to_owned();
+                    by_name.entry(name).or_default().push((path.clone(), load.source.clone(), load.offset));
+                }
+            }
+            by_name
+        });
+        let requests = by_name.get(paths::name(header)).into_iter().flatten();
+        // One that is not resolved may mean any namesake.
+        let leads_there =
+            |path: &str, spelling: &str| self.find(path, spelling).path().is_none_or(|found| found == header);
+        requests
+            .filter(|(path, spelling, _)| leads_there(path, spelling))
+            .map(|(path, _, offset)| (path.clone(), *offset))
+            .collect()
     }
 }

@@ -106,6 +106,10 @@ fn splice(text: &[u8]) -> Option<usize> {
     (rest.get(blanks) == Some(&b'\n')).then_some(blanks + 2)
 }
 
+pub fn is_a_splice(lexeme: &Lexeme) -> bool {
+    lexeme.sort == Sort::Stray && lexeme.text.ends_with('\n') && splice(lexeme.text.as_bytes()).is_some()
+}
+
 /// The length up to the line's end or past `quote`, and whether that was there.
 fn rest_of_line(text: &[u8], quote: Option<u8>) -> (usize, bool) {
     let mut at = 1;
@@ -234,7 +238,7 @@ pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
 }
 
 /// Whether a line is joined to the next in the middle of a comment's first or last two characters,
-/// or by a trigraph. Compilers see a comment there that this lexer would not.
+/// or a trigraph escapes a line end or a quote. Compilers see a comment there that this lexer would not.
 pub fn has_hidden_splice(source: &[u8]) -> bool {
     let splits_a_marker = |at: usize| {
         let after = splice(part(source, at..)).and_then(|length| source.get(at + length));
@@ -243,5 +247,9 @@ pub fn has_hidden_splice(source: &[u8]) -> bool {
             (Some(b'/' | b'*'), Some(b'/' | b'\\')) | (Some(b'/'), Some(b'*'))
         )
     };
-    source.find_iter("\\").any(splits_a_marker) || source.contains_str("??/")
+    let escapes = |at: usize| {
+        let next = part(source, at + 3..).iter().find(|byte| !matches!(byte, b' ' | b'\t' | b'\r'));
+        matches!(next, Some(b'\n' | b'"' | b'\'' | b'\\'))
+    };
+    source.find_iter("\\").any(splits_a_marker) || source.find_iter("??/").any(escapes)
 }

@@ -13,7 +13,10 @@ const C_HEADERS: [(&str, &str); 13] = [
     ("assert", "assert"),
     ("ctype", "isalnum isalpha isdigit islower isprint isspace isupper isxdigit tolower toupper"),
     ("errno", "errno"),
-    ("limits", "CHAR_BIT INT_MAX INT_MIN LONG_MAX LONG_MIN UINT_MAX ULONG_MAX"),
+    (
+        "limits",
+        "CHAR_BIT INT_MAX INT_MIN LLONG_MAX LLONG_MIN LONG_MAX LONG_MIN UINT_MAX ULLONG_MAX ULONG_MAX",
+    ),
     (
         "math",
         "acos asin atan atan2 ceil cos exp fabs floor fmod hypot isnan log log10 log2 pow round sin sqrt tan",
@@ -27,7 +30,7 @@ const C_HEADERS: [(&str, &str); 13] = [
     ),
     (
         "stdlib",
-        "abort abs atof atoi atol bsearch calloc exit free getenv labs malloc qsort rand realloc srand strtod \
+        "abort abs atof atoi atol bsearch calloc exit free getenv labs malloc qsort rand random realloc srand strtod \
          strtol strtoul system",
     ),
     (
@@ -38,6 +41,59 @@ const C_HEADERS: [(&str, &str); 13] = [
     ("time", "clock gmtime localtime mktime strftime time"),
     ("unistd", "close fork getpid read sleep unlink usleep write"),
 ];
+
+/// Headers of C++, any of which has these names in `std`.
+const CPP_HEADERS: [(&str, &str); 19] = [
+    (
+        "algorithm",
+        "all_of any_of binary_search copy copy_if count_if find find_if for_each lower_bound max_element \
+      min_element none_of remove_if reverse sort stable_sort transform unique upper_bound",
+    ),
+    ("algorithm string vector map iostream", "copy_n equal fill max min"),
+    ("atomic", "atomic_bool atomic_flag atomic_int"),
+    ("cstddef cstdio cstdlib cstring string vector map iostream memory", "size_t ptrdiff_t nullptr_t"),
+    ("fstream", "ifstream ofstream"),
+    ("functional", "bind function"),
+    ("iomanip", "setfill setprecision setw"),
+    ("iostream", "cerr cin clog cout"),
+    ("ostream iostream sstream fstream", "endl flush"),
+    ("limits", "numeric_limits"),
+    ("memory", "make_shared make_unique shared_ptr unique_ptr weak_ptr"),
+    ("mutex", "call_once lock_guard once_flag recursive_mutex unique_lock"),
+    ("numeric", "accumulate iota"),
+    ("optional", "nullopt"),
+    ("sstream", "istringstream ostringstream stringstream"),
+    ("stdexcept", "invalid_argument logic_error out_of_range runtime_error"),
+    ("string iostream sstream", "getline stod stoi stol to_string wstring"),
+    ("tuple", "make_tuple tie"),
+    (
+        "utility algorithm map memory set string unordered_map vector iostream",
+        "forward make_pair move pair swap",
+    ),
+];
+
+/// The headers that declare `std::name`, apart from one of that name.
+pub fn cpp_headers_of(name: &str) -> impl Iterator<Item = &'static str> {
+    let rows = CPP_HEADERS.iter().filter(move |(_, names)| names.split(' ').any(|listed| listed == name));
+    rows.flat_map(|(headers, _)| headers.split(' '))
+}
+
+pub fn is_a_standard_function(name: &str) -> bool {
+    cpp_headers_of(name).next().is_some()
+        || header_of(name).is_some()
+        || matches!(name, "advance" | "begin" | "count" | "distance" | "end" | "get" | "next" | "size")
+}
+
+/// Whether a header is the language's or the operating system's, so that only reserved names configure it.
+pub fn is_the_systems(header: &str) -> bool {
+    const OTHERS: &str = "dirent dlfcn fcntl float grp inttypes locale netdb poll pthread pwd sched setjmp stdbool \
+        stddef strings syslog termios wchar";
+    is_standard_header(header)
+        || ["sys/", "arpa/", "linux/", "mach/", "mach-o/", "net/", "netinet/"]
+            .iter()
+            .any(|start| header.starts_with(start))
+        || OTHERS.split(' ').any(|name| header.strip_suffix(".h") == Some(name))
+}
 
 /// The C header that declares `name`, without its `.h`.
 pub fn header_of(name: &str) -> Option<&'static str> {
@@ -54,6 +110,14 @@ pub fn is_standard_header(source: &str) -> bool {
 
 /// Whether a header from outside is named after what `path` names, as `<vector>` and `<boost/thread.hpp>` are.
 pub fn is_named_after(header: &str, path: &[String]) -> bool {
+    let (word, is_in_std) =
+        (path.last().map_or("", String::as_str), path.first().is_some_and(|first| first == "std"));
+    let has_it = |own: &str| header.strip_suffix(".h").or(header.strip_prefix('c')) == Some(own);
+    if ((is_in_std || path.len() == 1) && header_of(word).is_some_and(has_it))
+        || (is_in_std && cpp_headers_of(word).next() == Some(header))
+    {
+        return true;
+    }
     match (path, header.split_once('/')) {
         ([qualifier, name], Some((library, _))) => {
             qualifier == library && name.split('_').any(|part| part == paths::stem(header))
@@ -179,7 +243,9 @@ pub fn is_keyword(word: &str) -> bool {
 pub fn is_a_switch(name: &str) -> bool {
     let is_reserved = name.starts_with('_')
         && ["_SOURCE", "_BITS", "_WINNT", "_REENTRANT"].iter().any(|end| name.ends_with(end));
-    is_reserved || matches!(name, "NDEBUG" | "NOMINMAX" | "WIN32_LEAN_AND_MEAN")
+    is_reserved
+        || name.starts_with("_GLIBCXX_")
+        || matches!(name, "NDEBUG" | "NOMINMAX" | "WIN32_LEAN_AND_MEAN" | "FD_SETSIZE" | "UNICODE" | "WINVER")
 }
 
 /// Whether a macro of this name is one that a system header may define.

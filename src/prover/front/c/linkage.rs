@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::files::is_plain_c;
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Access, Fact, ItemRef, Kind, Namespace};
+use crate::prover::model::{Access, Fact, ItemRef, Kind, Namespace, TokenKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Linkage {
@@ -52,18 +52,31 @@ pub fn is_c_linkage(condition: &Fact) -> bool {
     matches!(condition, Fact::C(CFact::CLinkage) | Fact::OptionalLinkage(_))
 }
 
-/// The directives of each conditional around the item.
-pub fn branches(item: &ItemRef) -> impl Iterator<Item = &str> {
-    item.conditions.iter().filter_map(|condition| match condition {
+/// The directives of each conditional among the conditions.
+pub fn branches(conditions: &[Fact]) -> impl Iterator<Item = &str> {
+    conditions.iter().filter_map(|condition| match condition {
         Fact::C(CFact::Branch(directives)) => Some(directives.as_str()),
         _ => None,
     })
 }
 
-pub fn tested_words(item: &ItemRef) -> impl Iterator<Item = &str> {
-    branches(item)
+pub fn tested_words(conditions: &[Fact]) -> impl Iterator<Item = &str> {
+    branches(conditions)
         .flat_map(|test| test.split(' '))
         .filter(|word| word.starts_with(|c: char| c.is_alphabetic() || c == '_'))
+}
+
+/// The item's code, without its comments and members.
+pub fn texts(item: &ItemRef) -> impl Iterator<Item = &[u8]> {
+    let code =
+        item.tokens.iter().filter(|token| !matches!(token.kind, TokenKind::Prose(_) | TokenKind::Mark(_)));
+    code.map(|token| item.file.text(token.span()))
+}
+
+/// Whether each use of `word` is as in `struct word *`, which declares it.
+pub fn is_tagged_pointer(item: &ItemRef, word: &str) -> bool {
+    let mut uses = texts(item).tuple_windows().filter(|(_, text, _)| *text == word.as_bytes()).peekable();
+    uses.peek().is_some() && uses.all(|(tag, _, next)| matches!(tag, b"struct" | b"union") && next == b"*")
 }
 
 /// Whether it uses `word` as something other than a keyword, a local or a member.
@@ -75,8 +88,7 @@ pub fn names(item: &ItemRef, word: &str) -> bool {
 
 /// Whether each use of the type `word` is of a pointer or a reference to it, or as a template's argument.
 pub fn only_points_at(item: &ItemRef, word: &str) -> bool {
-    let texts = item.tokens.iter().map(|token| item.file.text(token.span()));
-    let mut following = texts.tuple_windows().filter(|(text, _)| *text == word.as_bytes()).peekable();
+    let mut following = texts(item).tuple_windows().filter(|(text, _)| *text == word.as_bytes()).peekable();
     following.peek().is_some()
         && following.all(|(_, next)| matches!(next, b"*" | b"&" | b"&&" | b">" | b">>" | b"const"))
 }

@@ -7,18 +7,21 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::bindings::class_of;
 use super::files::{ENDINGS, is_plain_c};
 use super::includes::{Includes, bound_in};
+use super::lexer::is_capitals;
 use super::linkage::{
     Linkage, default_arguments, is_c_linkage, is_linkable, linkage_of, linked_name, links_to, names,
-    only_points_at, tested_words,
+    only_points_at, texts,
 };
+use super::pragmas::Pragmas;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
-    Binding, Fact, File, Form, Handling, ImportRef, ItemRef, Kind, Meaning, Name, Namespace, Reference,
-    Resolution, TokenKind,
+    Binding, Fact, File, Form, Handling, ImportRef, ItemRef, Kind, Meaning, Name, Reference, Resolution,
+    TokenKind,
 };
 use crate::prover::paths;
 use crate::prover::resolve::ChangedPaths;
@@ -30,6 +33,7 @@ const MOST_BASES: usize = 32;
 pub struct Lookup<'a> {
     pub side: &'a Snapshot<'a>,
     pub includes: Includes<'a>,
+    pub pragmas: Pragmas,
     changed_paths: ChangedPaths,
     changed: OnceCell<BTreeMap<Name, Vec<ItemRef>>>,
 }
@@ -57,13 +61,36 @@ impl<'p> Place<'p> {
     }
 }
 
+/// Whether the item may ask for the size of the array `word`.
+fn measures(item: &ItemRef, word: &str) -> bool {
+    let asks = |text: &[u8]| {
+        matches!(text, b"sizeof" | b"size" | b"end" | b"countof" | b"nitems" | b"arraysize")
+            || text.to_str().is_ok_and(|text| text.starts_with(char::is_alphabetic) && is_capitals(text))
+    };
+    texts(item).tuple_windows().any(|(outer, previous, text, next)| {
+        text == word.as_bytes()
+            && next != b"["
+            && (previous == b":" || asks(previous) || (previous == b"(" && asks(outer)))
+    })
+}
+
 pub fn need(fact: CFact) -> Resolution {
     Resolution::Need(fact.into())
 }
 
 impl<'a> Lookup<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed_paths: ChangedPaths) -> Self {
-        Self { side, includes: Includes::new(side), changed_paths, changed: OnceCell::new() }
+        Self {
+            side,
+            includes: Includes::new(side),
+            pragmas: Pragmas::default(),
+            changed_paths,
+            changed: OnceCell::new(),
+        }
+    }
+
+    pub fn is_changed(&self, path: &str) -> bool {
+        self.changed_paths.contains(path)
     }
 
     /// The top-level items of the changed files, by name.
@@ -139,26 +166,6 @@ impl<'a> Lookup<'a> {
             || self.usings(place).iter().any(|using| using.source.contains(inner))
     }
 
-    /// The macros that an item of a header tests, and that only its includer has defined by then.
-    pub fn tested_before(&self, place: &Place, item: &ItemRef) -> Vec<String> {
-        let closure = self.includes.closure(place.file);
-        let Some(own) = closure.headers.get(&item.file.path) else { return Vec::new() };
-        let is_earlier = |other: &ItemRef| {
-            other.file.path != item.file.path
-                && closure
-                    .headers
-                    .get(&other.file.path)
-                    .map_or(other.span.start < own.offset, |how| how.rank < own.rank)
-        };
-        let is_supplied = |word: &&str| {
-            let name = Name::new(*word, Namespace::Macro);
-            !item.binds.contains(&name)
-                && self.visible(place, &name).iter().any(|(other, _)| is_earlier(other))
-                && self.visible(&Place::of(item), &name).is_empty()
-        };
-        tested_words(item).filter(is_supplied).map(str::to_owned).collect()
-    }
-
     /// What a forward declaration of `name` stands for.
     fn completed(&self, place: &Place, name: &Name, forward: &ItemRef) -> Meaning {
         let is_it = |item: &ItemRef| item.kind == Kind::Type && item.module == forward.module;
@@ -194,13 +201,43 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// In C++ a constant stays in its file, unless it is declared `extern` there.
+    fn is_exported(&self, item: &ItemRef) -> bool {
+        let is_declared = |name: &Name| {
+            self.visible(&Place::of(item), name).iter().any(|(earlier, _)| earlier.has_token("extern"))
+        };
+        is_linkable(item)
+            && (item.kind != Kind::Constant
+                || is_plain_c(&item.file.path)
+                || item.binds.iter().any(is_declared))
+    }
+
+    /// The linker keeps one of all the classes and inline functions of a name that are not hidden.
+    fn rivals(&self, place: &Place, name: &Name, item: &ItemRef) -> Vec<ItemRef> {
+        let is_shared = |one: &ItemRef| {
+            matches!(one.kind, Kind::Type | Kind::Function)
+                && linkage_of(one) != Linkage::Static
+                && !is_plain_c(&one.file.path)
+        };
+        let is_a_rival = |other: &&ItemRef| {
+            is_shared(other)
+                && (other.kind, &other.module, linked_name(other)) == (item.kind, &item.module, linked_name(item))
+                && self.includes.position(place.file, other).is_none()
+                // A template and its specialisation are no clash.
+                && (item.kind == Kind::Function || !other.has_token("template"))
+        };
+        let others = self.changed().get(name).filter(|_| is_shared(item) && !is_plain_c(&place.file.path));
+        others.into_iter().flatten().filter(is_a_rival).cloned().collect()
+    }
+
     /// What the linker makes of one declaration of `name`, among those that are `visible`.
     fn linked(&self, place: &Place, name: &Name, item: &ItemRef, visible: &[ItemRef]) -> Vec<Resolution> {
         let is_shared =
             linkage_of(item) == Linkage::External && (is_linkable(item) || item.kind == Kind::Prototype);
         let elsewhere = self.changed().get(name).filter(|_| is_shared).into_iter().flatten();
         let mut definitions: Vec<ItemRef> =
-            elsewhere.filter(|other| is_linkable(other) && links_to(item, other)).cloned().collect();
+            elsewhere.filter(|other| self.is_exported(other) && links_to(item, other)).cloned().collect();
+        definitions.extend(self.rivals(place, name, item));
         match item.kind {
             Kind::ForwardDeclaration => {}
             Kind::Prototype => {
@@ -244,18 +281,25 @@ impl<'a> Lookup<'a> {
                 item.conditions.iter().chain(gate.iter().flat_map(|gate| &gate.conditions)).any(is_c_linkage)
                     || item.signature.contains("\"C\"");
             let facts = [
-                (has_c_linkage && !is_plain_c(&place.file.path))
-                    .then(|| CFact::WithCLinkage(name.word.clone())),
+                (has_c_linkage
+                    && !item.signature.is_empty()
+                    && item.kind != Kind::ForwardDeclaration
+                    && !is_plain_c(&place.file.path))
+                .then(|| CFact::WithCLinkage(name.word.clone())),
                 (!is_in_reach(item)).then(|| CFact::FoundByArguments(linked_name(item).to_owned())),
             ];
             let targets = self
                 .linked(place, name, item, &items)
                 .into_iter()
                 .chain(facts.into_iter().flatten().map(need));
-            let rest = self.tested_before(place, item);
-            meaning.extend(
-                targets.map(|target| Binding { rest: rest.clone(), ..place.bind(target, gate.clone()) }),
-            );
+            meaning.extend(targets.map(|target| place.bind(target, gate.clone())));
+        }
+        let is_unbounded = |item: &ItemRef| {
+            texts(item).tuple_windows().any(|(open, close)| open == b"[" && close == b"]")
+                && item.kind == Kind::Prototype
+        };
+        if items.iter().all(is_unbounded) && place.user.is_some_and(|user| measures(user, &name.word)) {
+            meaning.extend(need(CFact::Unbounded(name.word.clone())).with(&[]));
         }
         let key = |binding: &Binding| match &binding.target {
             Resolution::Definition(item) => {

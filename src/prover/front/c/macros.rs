@@ -50,9 +50,7 @@ impl Expansion<'_, '_> {
             return;
         }
         for (definition, gate) in definitions {
-            let rest = lookup.tested_before(place, &definition);
-            self.meaning
-                .push(Binding { rest, ..place.bind(Resolution::Definition(definition.clone()), gate) });
+            self.meaning.push(place.bind(Resolution::Definition(definition.clone()), gate));
             self.spacing(&definition, word);
             for inner in definition
                 .references

@@ -32,7 +32,7 @@ pub fn outline(source: &Arc<[u8]>, dialect: Dialect) -> Result<Outline, String> 
     if depths.max() > Some(limits::NESTING) {
         return Err(format!("it nests more than {} deep", limits::NESTING));
     }
-    let (conditionals, blocks, modes, class) = Default::default();
+    let (conditionals, blocks, modes, class, types) = Default::default();
     let mut context = Context {
         dialect,
         source,
@@ -41,6 +41,7 @@ pub fn outline(source: &Arc<[u8]>, dialect: Dialect) -> Result<Outline, String> 
         blocks,
         modes,
         class,
+        types,
     };
     context.writer.skip(0..if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
     context.file(&lexemes);
@@ -215,7 +216,12 @@ impl<'a> Context<'a> {
             .function()
             .filter(|_| self.class.is_some() || declaration.macro_arguments().is_none());
         let is_function = |function: &Function| {
-            function.has_a_body || self.class.is_some() || declaration.has_typed_parameters(function)
+            function.has_a_body
+                || self.class.is_some()
+                || declaration.has_typed_parameters(function)
+                || function.parameters.iter().all(|parameter| {
+                    parameter.len() == 1 && self.types.contains(declaration.text(parameter.start))
+                })
         };
         if extent.is_err() || first.opens_a_conditional() || code.iter().any(|part| part.sort == Sort::Stray)
         {
@@ -245,6 +251,10 @@ impl<'a> Context<'a> {
             self.defined_type(lexemes, &declaration, body, placed);
         } else {
             self.plain_declaration(lexemes, &declaration, placed);
+        }
+        if self.class.is_none() && (declaration.has("typedef") || declaration.has("using")) {
+            self.types
+                .extend(declaration.declarators().into_iter().map(|name| declaration.text(name).to_owned()));
         }
         length
     }
@@ -281,7 +291,7 @@ impl<'a> Context<'a> {
             Some(Class { name, access, is_template: declaration.has("template"), definitions: Vec::new() });
         let modes = self.modes.len();
         self.sequence(within(lexemes, open.end..end));
-        self.leave_macro_modes(modes);
+        self.leave_modes(modes);
         self.tokens(tail, &omitted, &symbols);
         self.writer.end();
         for (lexemes, conditions) in

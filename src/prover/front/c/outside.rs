@@ -4,16 +4,20 @@ use std::collections::BTreeSet;
 
 use super::files::{is_header, is_plain_c};
 use super::library;
-use super::lookup::{Lookup, Place};
+use super::linkage::is_tagged_pointer;
+use super::lookup::{Lookup, Place, need};
 use super::macros::known;
+use crate::prover::limits;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
-    Binding, ImportRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution,
+    Binding, Handling, ImportRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution,
 };
+use crate::prover::paths::{self, TreePath};
 
 pub fn resolve(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
-    let meaning = known(lookup, place, reference);
+    let mut meaning = known(lookup, place, reference);
     if !meaning.is_empty() || reference.namespace == Namespace::Macro {
+        meaning.extend(outside_overloads(lookup, place, reference));
         return meaning;
     }
     let is_a_member = reference.path.len() == 1 && lookup.is_a_member(place, reference.last());
@@ -28,7 +32,55 @@ pub fn resolve(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning
     let mut globs = if is_bare { usings(lookup, place, reference.last()) } else { BTreeSet::new() };
     globs.extend(opaque_headers(lookup, place, reference));
     let hidden = globs.into_iter().map(|glob| Binding::to(Resolution::hidden(glob, reference.last()), &[]));
-    [built_in].into_iter().chain(hidden).collect()
+    [built_in].into_iter().chain(hidden).chain(outside_overloads(lookup, place, reference)).collect()
+}
+
+/// What else a call may pick, without which it would silently pick another function.
+fn outside_overloads(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
+    let (word, closure) = (reference.last(), lookup.includes.closure(place.file));
+    if reference.handling != Handling::Called || is_plain_c(&place.file.path) {
+        return Meaning::new();
+    }
+    let brings_it = |using: &&ImportRef| {
+        reference.path.len() == 1
+            && using.source.contains("std")
+            && (using.name == word || (using.name.is_empty() && library::is_a_standard_function(word)))
+    };
+    let usings = lookup.usings(place);
+    let has_floats =
+        word == "abs" && ["cmath", "math.h"].iter().any(|header| closure.outside.contains_key(*header));
+    let sources =
+        usings.iter().filter(brings_it).map(|_| "std").take(1).chain(has_floats.then_some("<cmath>"));
+    sources.flat_map(|source| need(CFact::OverloadedBy(source.to_owned())).with(&[])).collect()
+}
+
+/// What a name means just before the header at `path`, if that is the same in every file that includes it.
+fn lent(
+    lookup: &Lookup,
+    path: &TreePath,
+    reference: &Reference,
+    seen: &mut BTreeSet<TreePath>,
+) -> Option<Meaning> {
+    let mut agreed = Meaning::new();
+    for (includer, limit) in lookup.includes.includers(path) {
+        let file = lookup.side.file(&includer).ok()?;
+        let mut meaning =
+            known(lookup, &Place { file: &file, limit: limit.checked_sub(1)?, user: None }, reference);
+        if meaning.is_empty() && is_header(&includer) {
+            if !seen.insert(includer.clone()) {
+                continue;
+            }
+            meaning =
+                lent(lookup, &includer, reference, seen).filter(|_| seen.len() < limits::IMPORT_HOPS)?;
+        }
+        let targets =
+            |meaning: &Meaning| meaning.iter().map(|binding| binding.target.clone()).collect::<Vec<_>>();
+        if meaning.is_empty() || (!agreed.is_empty() && targets(&agreed) != targets(&meaning)) {
+            return None;
+        }
+        agreed = meaning;
+    }
+    Some(agreed)
 }
 
 /// A header need not stand alone.
@@ -41,12 +93,20 @@ fn from_includers(lookup: &Lookup, place: &Place, reference: &Reference) -> Mean
     {
         return Meaning::new();
     }
-    let assumed = lookup.includes.in_any_header(&Name::any(word)).into_iter().filter(|item| {
+    let (name, as_a_macro) = (Name::any(word), Name::new(word, Namespace::Macro));
+    let is_in_question = [&name, &as_a_macro].iter().any(|name| lookup.changed().contains_key(name));
+    let lent = is_in_question.then(|| lent(lookup, &place.file.path, reference, &mut BTreeSet::new()));
+    if let Some(meaning) = lent.flatten().filter(|meaning| !meaning.is_empty()) {
+        return meaning;
+    }
+    let declares_it =
+        place.user.is_some_and(|user| user.kind == Kind::Member && is_tagged_pointer(user, word));
+    let assumed = lookup.includes.in_any_header(&name).into_iter().filter(|item| {
         item.file.path != place.file.path
             && lookup.is_in_reach(place, item)
             && matches!(item.kind, Kind::Type | Kind::Alias | Kind::Constant)
     });
-    let assumption = Some(CFact::DeclaredByIncluders.into());
+    let assumption = (!declares_it).then(|| CFact::DeclaredByIncluders.into());
     assumed
         .map(|item| Binding {
             assumption: assumption.clone(),
@@ -64,7 +124,11 @@ fn missing_header(lookup: &Lookup, place: &Place, reference: &Reference) -> Opti
         Some(header) => {
             (!has(&format!("{header}.h")) && !has(&format!("c{header}"))).then(|| format!("{header}.h"))
         }
-        None if first == "std" => (!has(word)).then(|| word.to_owned()),
+        None if first == "std" => {
+            let mut headers = library::cpp_headers_of(word).peekable();
+            let usual = headers.peek().copied().unwrap_or(word);
+            (!has(word) && !headers.any(has)).then(|| usual.to_owned())
+        }
         None => {
             let is_declared =
                 closure.outside.keys().any(|header| library::may_declare(header, first) && has(header));
@@ -104,7 +168,9 @@ fn opaque_headers(lookup: &Lookup, place: &Place, reference: &Reference) -> Vec<
     }
     let closure = lookup.includes.closure(place.file);
     let may_set_it = |header: &str| {
-        header.contains("config") || (library::may_be_the_systems(word) && header.ends_with(".h"))
+        let is_elsewhere = library::header_of(word).is_some_and(|own| paths::stem(header) != own);
+        header.contains("config")
+            || (library::may_be_the_systems(word) && header.ends_with(".h") && !is_elsewhere)
     };
     let opaque = closure.outside.iter().filter(|(header, how)| {
         how.offset <= place.limit

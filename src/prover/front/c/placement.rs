@@ -1,21 +1,22 @@
 //! What a C or C++ item needs of its place, beyond the names that it uses.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use itertools::Itertools;
 
 use super::bindings::class_of;
 use super::files::{is_header, is_plain_c};
 use super::library;
-use super::linkage::{Linkage, is_generic, is_linkable, linkage_of, names, tested_words};
+use super::linkage::{Linkage, branches, is_generic, is_linkable, linkage_of, names, tested_words, texts};
 use super::lookup::{Lookup, Place, need};
+use super::operands::completeness;
 use super::outside::resolve;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
-    Activity, Binding, Fact, Form, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution,
+    Activity, Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace,
+    Reference, Resolution, Role,
 };
-use crate::prover::paths;
 
 pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
     let (in_a_header, linkage) = (is_header(&item.file.path), linkage_of(item));
@@ -23,7 +24,7 @@ pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
     let has_state = item.is_variable || (is_function && item.has_token("static"));
     let is_defined_once = linkage == Linkage::External
         && item.parent.is_none()
-        && (item.kind == Kind::Variable || is_function)
+        && (item.kind == Kind::Variable || is_function || (item.kind == Kind::Constant && involves_c))
         && !is_generic(item);
     let has_a_guard = || item.file.imports.iter().any(|import| import.form == Form::Identity);
     let is_apart_from_its_class = || {
@@ -53,7 +54,6 @@ pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
 #[derive(Default)]
 pub struct Needs {
     switches: OnceCell<Vec<String>>,
-    operators: OnceCell<Vec<(Name, Vec<ItemRef>)>>,
 }
 
 impl Needs {
@@ -62,7 +62,7 @@ impl Needs {
             return Meaning::new();
         }
         let place = Place::of(item);
-        let tested = tested_words(item).map(|word| Reference {
+        let tested = tested_words(&item.conditions).map(|word| Reference {
             path: vec![word.to_owned()],
             mention: Mention::Tested,
             ..Reference::default()
@@ -72,11 +72,12 @@ impl Needs {
             !matches!(binding.target, Resolution::Builtin(_)) && binding.item() != Some(item)
         });
         if item.kind != Kind::Macro && item.parent.is_none() {
-            let needs =
-                [self.switches(lookup, item), self.operators(lookup, item), initialised_first(item)].concat();
-            meaning.extend(settings(lookup, item));
+            let needs = [self.switches(lookup, item), initialised_first(item)].concat();
             meaning.extend(needs.into_iter().map(|fact| Binding::to(need(fact), &[])));
+            meaning.extend(completeness(lookup, item));
         }
+        meaning.extend(earlier_members(item));
+        meaning.extend(literal_suffixes(lookup, item));
         meaning
     }
 
@@ -100,68 +101,73 @@ impl Needs {
             .map(CFact::Switch)
             .collect()
     }
-
-    /// The changed operators that it may use: it has the symbol, and names a type of the operands.
-    fn operators(&self, lookup: &Lookup, item: &ItemRef) -> Vec<CFact> {
-        let operators = self.operators.get_or_init(|| {
-            let free = lookup
-                .changed()
-                .iter()
-                .filter(|(name, _)| name.owner.is_none() && name.word.starts_with("operator"));
-            free.map(|(name, items)| (name.clone(), items.clone())).collect()
-        });
-        let mut needs = Vec::new();
-        for (name, items) in
-            operators.iter().filter(|(name, _)| item.has_token(name.word.trim_start_matches("operator")))
-        {
-            let visible = lookup.visible(&Place::of(item), name);
-            let is_seen =
-                |operator: &&ItemRef| visible.iter().any(|(other, _)| other.signature == operator.signature);
-            let fits = |operator: &&ItemRef| {
-                operator.signature.split(' ').any(|word| word != "std" && names(item, word))
-            };
-            let signatures = items
-                .iter()
-                .filter(is_seen)
-                .filter(fits)
-                .map(|operator| operator.signature.trim_matches([':', '\t']));
-            needs.extend(signatures.map(|signature| CFact::Operator(signature.to_owned())));
-        }
-        needs
-    }
 }
 
-/// A macro that comes before an include may configure it. Each goes with the includes that come
-/// too early to see it.
-fn settings(lookup: &Lookup, item: &ItemRef) -> Meaning {
-    let includes = || item.file.imports.iter().filter(|import| import.form == Form::Include);
-    let end = includes().next_back().map_or(0, |include| include.span.start).min(item.span.start);
-    let early = item
-        .file
-        .all_items()
-        .take_while(|other| other.span.start < end)
-        .filter(|other| other.kind == Kind::Macro);
-    let setting = |setting: ItemRef| {
-        let missed = includes().filter(|include| include.span.start < setting.span.start);
-        let affected = missed.filter(|include| {
-            let header = lookup.includes.find(&item.file.path, &include.source);
-            header.path().is_none_or(|path| lookup.side.spells(path, setting.word()))
-        });
-        let names: BTreeSet<String> = affected
-            .map(|include| paths::name(include.source.trim_matches(['"', '<', '>'])).to_owned())
-            .collect();
-        Binding::to(Resolution::Definition(setting), &Vec::from_iter(names))
+/// A member's declaration sees only the types and constants that the class has declared by then.
+fn earlier_members(item: &ItemRef) -> Meaning {
+    let is_earlier = |used: &&Reference| {
+        used.namespace != Namespace::Macro
+            && item.file.members_named(item.parent, used.last()).any(|id| {
+                id < item.id && item.file.items[id].role == Role::Field && !item.has_word(used.last())
+            })
     };
-    let debugging = Name::new("NDEBUG", Namespace::Macro);
-    let late = lookup
-        .changed()
-        .get(&debugging)
-        .into_iter()
-        .flat_map(|_| lookup.visible(&Place::of(item), &debugging));
-    early
-        .map(setting)
-        .chain(late.map(|(switch, _)| Binding::to(Resolution::Definition(switch), &[])))
+    let used = item.references.iter().filter(|_| item.parent.is_some()).filter(is_earlier);
+    used.map(|used| Binding::within_reach(CFact::EarlierMember(used.last().to_owned()), true)).collect()
+}
+
+/// `10ms` and `"text"s` find their operators only by way of a `using`.
+fn literal_suffixes(lookup: &Lookup, item: &ItemRef) -> Meaning {
+    let usings = lookup.usings(&Place::of(item));
+    let is_suffixed = |(text, next): (&[u8], &[u8])| match text {
+        [b'0'..=b'9', ..] => {
+            text.contains(&b'_') || ["s", "h", "min", "i"].iter().any(|end| text.ends_with(end.as_bytes()))
+        }
+        [.., b'"'] => matches!(next, b"s" | b"sv" | [b'_', ..]),
+        _ => false,
+    };
+    if usings.is_empty() || !texts(item).tuple_windows().any(is_suffixed) {
+        return Meaning::new();
+    }
+    let need = |using: &ImportRef| Binding {
+        is_checked_by_a_build: true,
+        ..Binding::within_reach(CFact::Using(using.source.clone()), true)
+    };
+    usings
+        .iter()
+        .filter(|using| using.name.is_empty() || using.source.contains("operator"))
+        .map(need)
         .collect()
+}
+
+/// A macro that is defined before a header from outside may configure it. What the repository's own headers
+/// make of one is seen in them.
+pub fn settings(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, CFact)> {
+    let closure = lookup.includes.closure(file);
+    let end = closure.outside.values().map(|how| how.offset).max().unwrap_or(0);
+    let is_tested_here = |word: &str| closure.headers.keys().any(|path| lookup.side.spells(path, word));
+    let setting = |definition: ItemRef| {
+        let (word, start) = (definition.word(), definition.span.start);
+        let mut later = closure.outside.iter().filter(|(_, how)| how.offset > start).map(|(name, _)| name);
+        let configures = if library::is_a_switch(word) {
+            true
+        } else if start > end {
+            false
+        } else if word.starts_with('_') || later.clone().any(|header| library::may_declare(header, word)) {
+            true
+        } else {
+            later.any(|header| !library::is_the_systems(header)) && !is_tested_here(word)
+        };
+        let text = || {
+            let code = texts(&definition).skip(1).map(<[u8]>::escape_ascii).join(" ");
+            let first = closure.outside.values().all(|how| how.offset > start);
+            let verb = if definition.has_token("#") { "#define " } else { "" };
+            let tests = branches(&definition.conditions).map(|test| format!("{test} ")).join("");
+            let code = if verb.is_empty() { definition.bytes().escape_ascii().to_string() } else { code };
+            format!("{tests}{verb}{code}{}", if first { "" } else { " (after some system header)" })
+        };
+        configures.then(|| (start, CFact::Setting(text())))
+    };
+    file.all_items().filter(|item| item.kind == Kind::Macro).filter_map(setting).collect()
 }
 
 /// Between files, the order in which C++ initialises variables is not defined.

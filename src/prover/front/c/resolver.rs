@@ -1,31 +1,39 @@
 //! Answers the checker's questions about C and C++ code.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
+use super::faults;
 use super::files::{is_header, is_plain_c};
+use super::generators::Generators;
 use super::includes::{bound_in, guard_of};
-use super::library;
-use super::linkage::is_linkable;
+use super::linkage::{is_linkable, texts};
 use super::lookup::{Lookup, Place};
 use super::macros::known;
+use super::operands::Operands;
 use super::outside::resolve;
+use super::pasting::Views;
 use super::placement::{self, Needs};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
-    Namespace, Reference,
+    Namespace, Reference, Resolution, Role,
 };
-use crate::prover::paths::{self, TreePath};
-use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Resolver};
+use crate::prover::paths::TreePath;
+use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Pasting, Region, Resolver};
 use crate::prover::tree::Snapshot;
 use crate::prover::words::words;
 
 pub struct CResolver<'a> {
-    lookup: Lookup<'a>,
+    views: Views<'a>,
     needs: Needs,
+    operands: Operands,
+    generators: Generators,
+    settings: RefCell<FxHashMap<TreePath, Vec<(usize, CFact)>>>,
     involves_c: bool,
 }
 
@@ -36,12 +44,20 @@ fn bare(word: &str) -> Reference {
 impl<'a> CResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
         let involves_c = changed.iter().any(|path| is_plain_c(path));
-        Self { lookup: Lookup::new(side, changed), needs: Needs::default(), involves_c }
+        let (needs, operands, generators, settings) = Default::default();
+        Self {
+            views: Views::new(Lookup::new(side, changed)),
+            needs,
+            operands,
+            generators,
+            settings,
+            involves_c,
+        }
     }
 
     /// A file that is pasted into the middle of another, and what its words mean there among the changed names.
     fn fragment(&self, user: &ItemRef, spelling: &str) -> Meaning {
-        let (lookup, place) = (&self.lookup, Place::of(user));
+        let (lookup, place) = (&self.views.lookup, Place::of(user));
         let file = lookup.includes.find(&user.file.path, spelling);
         let text = file.path().and_then(|path| lookup.side.bytes(path)).unwrap_or_default();
         let is_changed = |word: &&str| {
@@ -63,8 +79,15 @@ impl Resolver for CResolver<'_> {
             // A macro's body means nothing until it is used.
             _ if user.kind == Kind::Macro => Vec::new(),
             Mention::Required => self.fragment(user, reference.first()),
-            Mention::Embedded => vec![self.lookup.includes.find(&user.file.path, reference.first())],
-            _ => resolve(&self.lookup, &Place::of(user), reference),
+            Mention::Embedded => vec![self.views.lookup.includes.find(&user.file.path, reference.first())],
+            _ => {
+                let lookup = &self.views.lookup;
+                let mut meaning = resolve(lookup, &Place::of(user), reference);
+                if meaning.first().is_some_and(|binding| matches!(binding.target, Resolution::Builtin(_))) {
+                    meaning.extend(self.generators.makers(lookup, user, reference));
+                }
+                meaning
+            }
         }
     }
 
@@ -73,12 +96,16 @@ impl Resolver for CResolver<'_> {
         if bound_in(file, name).next().is_some() {
             return Vec::new();
         }
-        self.lookup.declarations(&Place { file, limit: usize::MAX, user: None }, &bare(&name.word), name)
+        self.views.lookup.declarations(
+            &Place { file, limit: usize::MAX, user: None },
+            &bare(&name.word),
+            name,
+        )
     }
 
     fn import(&self, import: &ImportRef) -> Meaning {
         let header = (import.form == Form::Include)
-            .then(|| self.lookup.includes.find(&import.file.path, &import.source));
+            .then(|| self.views.lookup.includes.find(&import.file.path, &import.source));
         header.into_iter().collect()
     }
 
@@ -91,17 +118,19 @@ impl Resolver for CResolver<'_> {
     }
 
     fn load(&self, path: &str, load: &Load) -> Meaning {
-        vec![self.lookup.includes.find(path, &load.source)]
+        vec![self.views.lookup.includes.find(path, &load.source)]
     }
 
     fn exports(&self, file: &Rc<File>) -> Vec<Export> {
-        let (closure, mut exports) = (self.lookup.includes.closure(file), Vec::new());
+        let (closure, mut exports) = (self.views.lookup.includes.closure(file), Vec::new());
         let mut files = vec![Rc::clone(file)];
         if is_header(&file.path) {
-            files.extend(closure.headers.keys().filter_map(|path| self.lookup.side.file(path).ok()));
+            files.extend(closure.headers.keys().filter_map(|path| self.views.lookup.side.file(path).ok()));
             let imports = files.iter().flat_map(|file| &file.imports);
             let usings = imports.filter(|import| import.form == Form::Directive).map(|using| &using.source);
-            let unspelled = closure.outside.keys().chain(usings).map(Name::any);
+            // What a header takes from its includer depends on the order.
+            let order = file.imports.iter().map(|import| &import.source).join(" ");
+            let unspelled = closure.outside.keys().chain(usings).chain([&order]).map(Name::any);
             exports.extend(unspelled.map(|name| Export { is_unspelled: true, ..Export::of(name) }));
         }
         for file in files {
@@ -140,11 +169,26 @@ impl Resolver for CResolver<'_> {
     }
 
     fn conditions(&self, item: &ItemRef) -> Vec<Fact> {
-        placement::conditions(item, self.involves_c)
+        let (lookup, mut facts) = (&self.views.lookup, Vec::new());
+        facts.extend(self.generators.opened_before(lookup, item));
+        if item.kind != Kind::Macro && item.parent.is_none() && item.role != Role::Prototype {
+            let mut known = self.settings.borrow_mut();
+            let settings = known
+                .entry(item.file.path.clone())
+                .or_insert_with(|| placement::settings(lookup, &item.file));
+            facts.extend(
+                settings.iter().filter(|(start, _)| *start < item.span.start).map(|(_, fact)| fact.clone()),
+            );
+            facts.extend(self.operands.in_view(lookup, item));
+            let pragmas = lookup.pragmas.in_force(&lookup.includes, &item.file, item.span.start);
+            let left = pragmas.iter().filter(|pragma| pragma.file.path != item.file.path);
+            facts.extend(left.map(|pragma| CFact::Modes(texts(pragma).map(<[u8]>::escape_ascii).join(" "))));
+        }
+        facts.into_iter().map(Fact::from).chain(placement::conditions(item, self.involves_c)).collect()
     }
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
-        self.needs.of(&self.lookup, item)
+        self.needs.of(&self.views.lookup, item)
     }
 
     fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
@@ -152,10 +196,11 @@ impl Resolver for CResolver<'_> {
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
-        let name = paths::name(&file.path);
-        let may_be_on_the_path = matches!(paths::name(paths::folder(&file.path)), "" | "include" | "src");
-        let hides_one = may_be_on_the_path && library::is_standard_header(name);
-        hides_one.then(|| (0, CFact::HidesStandardHeader(name.to_owned()).into())).into_iter().collect()
+        faults::of(&self.views.lookup, file)
+    }
+
+    fn pasting(&self) -> Option<&dyn Pasting> {
+        Some(&self.views)
     }
 
     fn project_faults(&self) -> Vec<(TreePath, Fact)> {

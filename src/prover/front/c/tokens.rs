@@ -43,11 +43,34 @@ impl<'a> Context<'a> {
             match (lexeme.sort, symbols.get(&lexeme.start)) {
                 _ if omitted.contains(&lexeme.start) => self.writer.skip(lexeme.span()),
                 (Sort::Comment, _) => self.writer.comment(lexeme.span()),
+                (Sort::Directive, _) if lexeme.text == "#define" => self.definition(lexeme),
                 (Sort::Text, _) => self.writer.token(TokenKind::Text, lexeme.span()),
                 (Sort::Word, _) if follows_a_dot => self.writer.token(TokenKind::Member, lexeme.span()),
                 (_, Some(id)) => self.writer.token(TokenKind::Local(*id), lexeme.span()),
                 _ => self.writer.leaf(lexeme.span()),
             }
+        }
+    }
+
+    /// Two definitions of a macro are the same if they have white space, however much, in the same places.
+    fn definition(&mut self, directive: &Lexeme) {
+        let parts = lexer::arguments(self.source, directive);
+        let (mut end, mut is_spaced) = (directive.start, false);
+        self.writer.leaf(directive.start..directive.start + 1);
+        self.writer.mark(directive.text);
+        for part in parts {
+            self.writer.skip(end..part.start);
+            is_spaced |= end < part.start;
+            end = part.end;
+            // Between two touching parts, a joined line may be inside a token.
+            if is_spaced && lexer::is_a_splice(&part) {
+                self.writer.skip(part.span());
+                continue;
+            }
+            if std::mem::take(&mut is_spaced) {
+                self.writer.mark("space");
+            }
+            self.writer.leaf(part.span());
         }
     }
 

@@ -30,6 +30,11 @@ pub enum CFact {
     HiddenDefinition,
     #[display("`inline` without `static`")]
     InlineOnly,
+    /// A macro that is defined for the sake of headers from outside.
+    #[display("`{_0}`")]
+    Setting(String),
+    #[display("`{_0}` in view")]
+    Overload(String),
     #[display("a name that the C library has")]
     LibraryName,
 
@@ -50,11 +55,20 @@ pub enum CFact {
     #[display("pasted into `{_0}`")]
     Pasted(String),
 
+    #[display("an array `{_0}` of unknown size")]
+    Unbounded(String),
+    #[display("overloaded by `{_0}`")]
+    OverloadedBy(String),
+
     // Needs.
     #[display("`{_0}`")]
     Switch(String),
-    #[display("`{_0}`")]
-    Operator(String),
+    #[display("the definition of {_0}")]
+    CompleteType(String),
+    #[display("the earlier declaration of the member {_0}")]
+    EarlierMember(String),
+    #[display("{_0}")]
+    Using(String),
     #[display("the initialiser of {_0}")]
     Initialiser(String),
 
@@ -73,4 +87,8 @@ pub enum CFact {
     MemberKeywordOutside,
     #[display("the name of the standard header <{_0}>, which it may hide")]
     HidesStandardHeader(String),
+    #[display("the guard `{_0}`, which a header from outside may also have")]
+    SharedGuard(String),
+    #[display("`{_0}` in a return type, which is not looked up where the method is")]
+    UnqualifiedReturnType(String),
 }

@@ -1,0 +1,155 @@
+//! Context, where headers are pasted in: code is compiled in the same surroundings, by each source file.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::checker::Checker;
+use super::world::Spot;
+use crate::prover::findings::Side;
+use crate::prover::model::{File, ItemRef, Kind, Role};
+use crate::prover::resolve::{Loan, Pasting};
+
+/// Before and after.
+type Both<T> = [T; 2];
+
+/// A name that a header takes from its surroundings, and that means something else in other ones.
+struct Shift {
+    /// As it was before.
+    loan: Loan,
+    is_checked_by_a_build: bool,
+}
+
+fn is_header(file: &File) -> bool {
+    file.profile.is_header(&file.path)
+}
+
+impl Checker<'_> {
+    pub(super) fn check_changed_sources(&self) {
+        for new in self.after.files {
+            let old = self.map.earlier_path(&new.path).and_then(|path| self.before.side.file(&path).ok());
+            self.check_source(old.as_ref(), new);
+        }
+    }
+
+    /// Checks the headers of one file, and the moved code that it holds or uses.
+    pub(super) fn check_source(&self, old: Option<&Rc<File>>, new: &Rc<File>) {
+        let resolvers = [&self.before, &self.after].map(|world| world.resolver(new.profile));
+        let [Some(was), Some(is)] = resolvers.each_ref().map(|resolver| resolver.pasting()) else { return };
+        for shift in old.iter().flat_map(|old| self.shifts([was, is], [old, new])) {
+            self.report_shift(Spot::file(Side::After, &new.path), &shift);
+        }
+        if is_header(new) {
+            return;
+        }
+        let words: FxHashSet<&str> =
+            new.items.iter().flat_map(|item| &item.references).map(|used| used.last()).collect();
+        let mut moves: Vec<(Both<Rc<File>>, Both<ItemRef>)> = Vec::new();
+        for before in self.before.items().filter(|item| item.parent.is_none() && item.role.is_code()) {
+            let after = self.map.items.after(&before).filter(|after| after.file.path != before.file.path);
+            let Some(after) = after.filter(|after| after.file.profile.family == new.profile.family) else {
+                continue;
+            };
+            let is_code = !matches!(after.kind, Kind::Macro) && after.role != Role::Prototype;
+            if is_code && !(new.profile.reads_alike)(&before.file.path, &new.path) && is.compiles(new, after)
+            {
+                let reason = format!("it now includes {}, which was in another language", after.describe());
+                self.doubt_until_built(Spot::file(Side::After, &new.path), reason);
+            }
+            // What is in a header is compiled with each source that uses it.
+            let homes = [
+                if is_header(&before.file) { old } else { Some(&before.file) },
+                Some(if is_header(&after.file) { new } else { &after.file }),
+            ];
+            let is_concerned = after.file.path == new.path
+                || ((is_header(&before.file) || is_header(&after.file)) && words.contains(after.word()));
+            if let [Some(from), Some(to)] = homes
+                && is_code
+                && is_concerned
+                && was.compiles(from, &before)
+            {
+                moves.push(([Rc::clone(from), Rc::clone(to)], [before.clone(), after.clone()]));
+            }
+        }
+        let by_homes = moves.iter().into_group_map_by(|([from, to], _)| (&from.path, &to.path));
+        for group in by_homes.values() {
+            let Some(([from, to], _)) = group.first() else { continue };
+            self.check_transfer([was, is], [from, to], group.iter().map(|(_, items)| items));
+        }
+    }
+
+    /// For items that were compiled with one source file, and are now compiled with another.
+    fn check_transfer<'i>(
+        &self,
+        [was, is]: Both<&dyn Pasting>,
+        [from, to]: Both<&Rc<File>>,
+        items: impl Iterator<Item = &'i Both<ItemRef>>,
+    ) {
+        let is_one_source = self.map.path(&from.path).as_ref() == Some(&to.path);
+        if is_one_source && from.path == to.path {
+            return;
+        }
+        let shifts = if is_one_source { Vec::new() } else { self.shifts([was, is], [from, to]) };
+        for shift in shifts.iter().filter(|shift| shift.is_checked_by_a_build) {
+            self.report_shift(Spot::file(Side::After, &to.path), shift);
+        }
+        for [before, after] in items {
+            let (spot, reach) = (|| self.after.at_item(after), was.reach(from, before));
+            let is_felt =
+                |shift: &&Shift| !shift.is_checked_by_a_build && reach.contains(&shift.loan.borrower);
+            shifts.iter().filter(is_felt).take(1).for_each(|shift| self.report_shift(spot(), shift));
+            if let Some(used) = reach.iter().find(|used| !is_one_source && was.differs_by_source(from, used))
+            {
+                let (what, used) = (after.describe(), used.describe());
+                self.refuse(
+                    spot(),
+                    format!("{what} depends on {used}, of which each source file has its own"),
+                );
+            }
+            let flags = [was.flags(from, &reach), is.flags(to, &reach)];
+            if let Some(flag) =
+                flags.iter().flatten().find(|flag| !flags.iter().all(|own| own.contains(flag)))
+            {
+                let (from, to) = (&from.path, &to.path);
+                self.doubt(spot(), format!("only one of {from} and {to} may be compiled with `{flag}`"));
+            }
+        }
+    }
+
+    fn shifts(&self, [was, is]: Both<&dyn Pasting>, [old, new]: Both<&Rc<File>>) -> Vec<Shift> {
+        let earlier = |loan: Loan| {
+            let file = &loan.borrower.file;
+            let borrower = if self.changes.contains(&file.path) {
+                self.map.items.before(&loan.borrower)?.clone()
+            } else {
+                self.before.side.file(&file.path).ok()?.item(loan.borrower.id)
+            };
+            Some(Loan { borrower, ..loan })
+        };
+        let loans = was.loans(old).into_iter().chain(is.loans(new).into_iter().filter_map(earlier));
+        let shift = |loan: Loan| {
+            let before = was.lenders(old, &loan.borrower, &loan.name)?;
+            let after = is.lenders(new, &self.map.item(&loan.borrower)?, &loan.name)?;
+            let is_same = |(old, new): (&ItemRef, &ItemRef)| {
+                self.map.item(old).as_ref() == Some(new)
+                    || (old.conditions == new.conditions && self.first_difference(old, new, true).is_none())
+            };
+            let agree = before.len() == after.len() && before.iter().zip(&after).all(is_same);
+            let is_checked_by_a_build = loan.is_checked_by_a_build && after.is_empty();
+            let only_compiles_now = loan.is_checked_by_a_build && before.is_empty();
+            (!agree && !only_compiles_now).then_some(Shift { loan, is_checked_by_a_build })
+        };
+        loans.unique_by(|loan| (loan.borrower.clone(), loan.name.clone())).filter_map(shift).collect()
+    }
+
+    fn report_shift(&self, spot: Spot, Shift { loan, is_checked_by_a_build }: &Shift) {
+        let (borrower, header, word) = (loan.borrower.describe(), &loan.borrower.file.path, &loan.name.word);
+        let reason = format!("{borrower} of {header} takes `{word}` from what is read before it");
+        if *is_checked_by_a_build {
+            self.doubt_until_built(spot, format!("{reason}, and that no longer has it"));
+        } else {
+            self.refuse(spot, format!("{reason}, and that is different here"));
+        }
+    }
+}

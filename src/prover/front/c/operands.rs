@@ -1,0 +1,240 @@
+//! The types of the values that code handles, and what it needs of them without naming it.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::bindings::class_of;
+use super::files::is_plain_c;
+use super::linkage::{is_generic, linked_name, names};
+use super::lookup::Lookup;
+use crate::prover::model::facts::CFact;
+use crate::prover::model::{Binding, File, Handling, ItemRef, Kind, Meaning, Name, Namespace, Reference};
+use crate::prover::paths::TreePath;
+
+/// What templates of the standard library and of test frameworks call by the types of the arguments.
+const HOOKS: [&str; 9] =
+    ["begin", "end", "swap", "get", "hash_value", "make_error_code", "PrintTo", "to_json", "from_json"];
+
+/// Something that the compiler picks by the types of its operands, and the repository's types among those.
+type Overload = (ItemRef, Vec<String>);
+
+#[derive(Default)]
+pub struct Operands {
+    overloads: RefCell<FxHashMap<TreePath, Rc<[Overload]>>>,
+    offers: RefCell<FxHashMap<TreePath, Rc<Offers>>>,
+}
+
+/// What one file adds to those.
+struct Offers {
+    operators: Vec<ItemRef>,
+    called_by_templates: Vec<Name>,
+}
+
+fn is_a_name(used: &&Reference) -> bool {
+    used.namespace != Namespace::Macro
+}
+
+fn runs_code(item: &ItemRef) -> bool {
+    matches!(item.kind, Kind::Function | Kind::Method | Kind::Variable | Kind::Constant | Kind::MacroCall)
+}
+
+/// The words of the type that a declaration gives its name.
+fn declared_type(item: &ItemRef) -> impl Iterator<Item = &str> {
+    let words = item.references.iter().filter(is_a_name).map(Reference::last);
+    words.take_while(|word| item.kind == Kind::Alias || !item.has_word(word))
+}
+
+/// What an item spells, itself or through macros.
+fn words_of(lookup: &Lookup, item: &ItemRef) -> (BTreeSet<String>, Vec<String>) {
+    let (mut words, mut names, mut pending) = (BTreeSet::new(), Vec::new(), vec![item.clone()]);
+    while let Some(user) = pending.pop() {
+        for used in &user.references {
+            names.extend(is_a_name(&used).then(|| used.last().to_owned()));
+            if words.insert(used.last().to_owned()) {
+                let name = Name::new(used.last(), Namespace::Macro);
+                let found = lookup.includes.visible(&item.file, &name, item.span.start);
+                pending.extend(
+                    found.into_iter().map(|(found, _)| found).filter(|found| found.kind == Kind::Macro),
+                );
+            }
+        }
+    }
+    (words, names)
+}
+
+/// The types that the item names, and those of the variables, results and members that it uses. One that is
+/// incomplete is a forward declaration.
+fn types_of(
+    lookup: &Lookup,
+    item: &ItemRef,
+    words: &BTreeSet<String>,
+    mut pending: Vec<String>,
+) -> Vec<ItemRef> {
+    let class = item.binds.first().and_then(class_of);
+    let makes_or_destroys = class == Some(item.word().trim_start_matches('~'));
+    pending.extend(class.map(str::to_owned));
+    let (mut seen, mut types) = (FxHashSet::default(), Vec::new());
+    while let Some(word) = pending.pop() {
+        if !seen.insert(word.clone()) {
+            continue;
+        }
+        let visible = lookup.includes.visible(&item.file, &Name::any(&word), item.span.start);
+        let is_complete = visible.iter().any(|(found, _)| found.kind == Kind::Type);
+        for (found, _) in visible {
+            match found.kind {
+                Kind::Type => {
+                    let members = found.file.inside(found.id).map(|id| found.file.item(id));
+                    let is_used = |member: &ItemRef| {
+                        member.binds.iter().any(|name| words.contains(&name.word))
+                            || (makes_or_destroys && class == Some(&word) && member.mentions("unique_ptr"))
+                    };
+                    for member in members.filter(is_used) {
+                        pending.extend(declared_type(&member).map(str::to_owned));
+                    }
+                    pending.extend(bases(&found).map(str::to_owned));
+                    types.push(found);
+                }
+                Kind::ForwardDeclaration => types.extend((!is_complete).then_some(found)),
+                _ => pending.extend(declared_type(&found).map(str::to_owned)),
+            }
+        }
+    }
+    types
+}
+
+fn bases(class: &ItemRef) -> impl Iterator<Item = &str> {
+    class.references.iter().filter(|base| base.handling == Handling::Extended).map(Reference::last)
+}
+
+/// With an incomplete type, `delete` skips the destructor and a cast does not adjust the pointer.
+pub fn completeness(lookup: &Lookup, item: &ItemRef) -> Meaning {
+    if !runs_code(item) {
+        return Meaning::new();
+    }
+    let (words, names) = words_of(lookup, item);
+    let (deletes, is_cpp) = (words.contains("delete"), !is_plain_c(&item.file.path));
+    let need = |class: ItemRef| {
+        let name = class.word().to_owned();
+        if class.kind != Kind::Type {
+            return (deletes && is_cpp).then(|| Binding::within_reach(CFact::Incomplete(name), true));
+        }
+        let is_silent = is_cpp && (deletes || bases(&class).next().is_some());
+        let mut members = class.file.inside(class.id).flat_map(|id| &class.file.items[id].binds);
+        let is_needed = is_silent
+            || members.any(|member| member.word != name && words.contains(&member.word))
+            || item.word().starts_with('~');
+        let need = Binding::within_reach(CFact::CompleteType(name), is_needed);
+        Some(Binding { is_checked_by_a_build: !is_silent, ..need })
+    };
+    types_of(lookup, item, &words, names).into_iter().filter_map(need).collect()
+}
+
+impl Operands {
+    fn offers(&self, file: &Rc<File>) -> Rc<Offers> {
+        let find = || {
+            let is_a_template = |item: &ItemRef| {
+                item.file.lineage(item.id).any(|id| item.file.item(id).has_token("template"))
+            };
+            let is_specialised = |item: &ItemRef| {
+                let mut texts = super::linkage::texts(item).tuple_windows();
+                item.has_token("template")
+                    && (item.kind == Kind::Type || is_generic(item))
+                    && texts.any(|(one, next)| {
+                        (one == b"<" && next == b">")
+                            || (one == item.word().as_bytes() && next == b"<" && item.kind == Kind::Type)
+                    })
+            };
+            let is_free = |item: &ItemRef| item.parent.is_none() && item.kind != Kind::Method;
+            let operators = (file.all_items().filter(is_free))
+                .filter(|item| item.word().starts_with("operator") || is_specialised(item));
+            let mut called = BTreeSet::new();
+            for template in file.all_items().filter(is_a_template) {
+                let calls = template.references.iter().filter(|used| used.handling == Handling::Called);
+                let calls = calls.filter(|used| used.path.len() == 1 && !template.has_word(used.last()));
+                called.extend(calls.map(|used| Name::any(used.last())));
+            }
+            Rc::new(Offers {
+                operators: operators.collect(),
+                called_by_templates: called.into_iter().collect(),
+            })
+        };
+        Rc::clone(self.offers.borrow_mut().entry(file.path.clone()).or_insert_with(find))
+    }
+
+    fn overloads(&self, lookup: &Lookup, file: &Rc<File>) -> Rc<[Overload]> {
+        let find = || {
+            let visible = |name: &Name| lookup.includes.visible(file, name, usize::MAX).into_iter();
+            let closure = lookup.includes.closure(file);
+            let headers = closure.headers.keys().filter_map(|path| lookup.side.file(path).ok());
+            let offers: Vec<Rc<Offers>> =
+                headers.chain([Rc::clone(file)]).map(|file| self.offers(&file)).collect();
+            let hooks = HOOKS.map(Name::any);
+            let called = offers.iter().flat_map(|offers| &offers.called_by_templates).chain(&hooks).unique();
+            let functions = called.flat_map(visible).map(|(item, _)| item);
+            let functions = functions.filter(|item| matches!(item.kind, Kind::Function | Kind::Prototype));
+            let with_types = |item: ItemRef| {
+                let is_a_type = |word: &&str| {
+                    !item.has_word(word)
+                        && visible(&Name::any(*word))
+                            .any(|(found, _)| matches!(found.kind, Kind::Type | Kind::ForwardDeclaration))
+                };
+                let types = head(&item).split(' ').filter(is_a_type).map(str::to_owned).collect();
+                (item, types)
+            };
+            offers
+                .iter()
+                .flat_map(|offers| offers.operators.clone())
+                .chain(functions)
+                .map(with_types)
+                .collect()
+        };
+        Rc::clone(self.overloads.borrow_mut().entry(file.path.clone()).or_insert_with(find))
+    }
+
+    /// The operators, specialisations and functions that the types in the item may select.
+    pub fn in_view(&self, lookup: &Lookup, item: &ItemRef) -> Vec<CFact> {
+        if !runs_code(item) || is_plain_c(&item.file.path) {
+            return Vec::new();
+        }
+        let overloads = self.overloads(lookup, &item.file);
+        if overloads.is_empty() {
+            return Vec::new();
+        }
+        let (words, used) = words_of(lookup, item);
+        let is_a_template = |word: &String| {
+            let found = lookup.includes.visible(&item.file, &Name::any(word), item.span.start);
+            found.iter().any(|(found, _)| found.has_token("template"))
+        };
+        let uses_a_template = words.contains("std") || used.iter().any(is_a_template);
+        let types = types_of(lookup, item, &words, used);
+        let may_pick = |(overload, operands): &&Overload| {
+            let is_spelled =
+                overload.word().strip_prefix("operator").is_some_and(|sign| item.has_token(sign));
+            // A template is instantiated at the end of the file.
+            let is_earlier = || lookup.includes.position(&item.file, overload) < Some(vec![item.span.start]);
+            let fits = match operands.as_slice() {
+                [] => is_spelled && head(overload).split(' ').any(|word| word != "std" && names(item, word)),
+                _ => types.iter().any(|found| found.binds.iter().any(|name| operands.contains(&name.word))),
+            };
+            overload != item && fits && (uses_a_template || (is_spelled && is_earlier()))
+        };
+        let picked = overloads.iter().filter(may_pick);
+        picked
+            .map(|(overload, _)| CFact::Overload(head(overload).trim_start_matches(':').to_owned()))
+            .collect()
+    }
+}
+
+/// What tells an overload or a specialisation from the others of its name.
+fn head(item: &ItemRef) -> String {
+    match item.kind {
+        Kind::Type => {
+            super::linkage::texts(item).map(String::from_utf8_lossy).take_while(|text| text != "{").join(" ")
+        }
+        _ => linked_name(item).to_owned(),
+    }
+}

@@ -1,0 +1,263 @@
+//! How the headers look from each source file that includes them.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::files::is_header;
+use super::library;
+use super::linkage::{Linkage, is_tagged_pointer, linkage_of, tested_words, texts};
+use super::lookup::Lookup;
+use super::pragmas;
+use crate::prover::model::{Copying, File, ItemRef, Kind, Name, Namespace, Role};
+use crate::prover::paths::TreePath;
+use crate::prover::project::compiler_flags::{self, Flag};
+use crate::prover::resolve::{Loan, Pasting};
+
+/// Stands for the pragmas that are in force, which every type and function uses.
+const PRAGMAS: &str = "#pragma";
+
+/// The items of a header that use each word which is not a macro of its own.
+#[derive(Default)]
+struct Wants {
+    /// Any word may be a macro.
+    words: FxHashMap<String, Vec<ItemRef>>,
+    /// Those that nothing in the header's own view declares.
+    undeclared: Vec<(Name, ItemRef)>,
+}
+
+pub struct Views<'a> {
+    pub lookup: Lookup<'a>,
+    wants: RefCell<FxHashMap<TreePath, Rc<Wants>>>,
+    /// The headers above that use each word.
+    wanted_by: RefCell<FxHashMap<String, Vec<TreePath>>>,
+    flags: RefCell<FxHashMap<TreePath, BTreeSet<Flag>>>,
+    /// The names in each source whose addresses it may take or compare.
+    addressed: RefCell<FxHashMap<TreePath, FxHashSet<Vec<u8>>>>,
+}
+
+fn as_macro(word: &str) -> Name {
+    Name::new(word, Namespace::Macro)
+}
+
+fn with_members(item: &ItemRef) -> impl Iterator<Item = ItemRef> {
+    [item.id].into_iter().chain(item.file.inside(item.id)).map(|id| item.file.item(id))
+}
+
+fn addressed_in(file: &Rc<File>) -> FxHashSet<Vec<u8>> {
+    let mut words = FxHashSet::default();
+    for item in file.all_items() {
+        for (outer, previous, word, next) in texts(&item).tuple_windows() {
+            let is_unary = outer == b"return" || !outer.last().is_some_and(u8::is_ascii_alphanumeric);
+            let is_compared = [previous, next].iter().any(|text| matches!(*text, b"==" | b"!="));
+            if !matches!(next, b"[" | b".") && previous == b"&" && is_unary {
+                words.insert([b"&", word].concat());
+            } else if !matches!(next, b"[" | b".") && is_compared {
+                words.insert(word.to_vec());
+            }
+        }
+    }
+    words
+}
+
+impl<'a> Views<'a> {
+    pub fn new(lookup: Lookup<'a>) -> Self {
+        let (wants, wanted_by, flags, addressed) = Default::default();
+        Self { lookup, wants, wanted_by, flags, addressed }
+    }
+
+    fn wants(&self, header: &Rc<File>) -> Rc<Wants> {
+        if let Some(known) = self.wants.borrow().get(&header.path) {
+            return Rc::clone(known);
+        }
+        let (mut wants, mut is_declared) = (Wants::default(), FxHashMap::default());
+        for item in header.all_items() {
+            // A macro's body is read where it is used.
+            let used =
+                item.references.iter().filter(|used| item.kind != Kind::Macro && !used.has_specifier());
+            for word in used.clone().map(|used| used.last()).chain(tested_words(&item.conditions)).unique() {
+                wants.words.entry(word.to_owned()).or_default().push(item.clone());
+            }
+            for used in used.filter(|used| used.namespace != Namespace::Macro && !used.may_be_local) {
+                let name = Name::any(used.last());
+                let is_known = *is_declared.entry(name.word.clone()).or_insert_with(|| {
+                    header.binds(&name.word)
+                        || library::is_standard_name(&name.word)
+                        || !self.lookup.includes.visible(header, &name, usize::MAX).is_empty()
+                });
+                if !is_known && used.path.len() == 1 && !is_tagged_pointer(&item, &name.word) {
+                    wants.undeclared.push((name, item.clone()));
+                }
+            }
+        }
+        let mut wanted_by = self.wanted_by.borrow_mut();
+        wants
+            .words
+            .keys()
+            .for_each(|word| wanted_by.entry(word.clone()).or_default().push(header.path.clone()));
+        Rc::clone(self.wants.borrow_mut().entry(header.path.clone()).or_insert(Rc::new(wants)))
+    }
+
+    /// Whether the macro `word` pastes tokens, itself or by way of another.
+    fn pastes(&self, source: &Rc<File>, word: &str, depth: usize) -> bool {
+        self.lookup.includes.visible(source, &as_macro(word), usize::MAX).iter().any(|(definition, _)| {
+            let mut inner = definition.references.iter().filter(|_| depth > 0);
+            definition.has_token("##") || inner.any(|inner| self.pastes(source, inner.last(), depth - 1))
+        })
+    }
+}
+
+impl Pasting for Views<'_> {
+    fn loans(&self, source: &Rc<File>) -> Vec<Loan> {
+        let (includes, mut loans) = (&self.lookup.includes, Vec::new());
+        let closure = includes.closure(source);
+        let silent = |borrower: &ItemRef, word: &str| Loan {
+            borrower: borrower.clone(),
+            name: as_macro(word),
+            is_checked_by_a_build: false,
+        };
+        let headers: Vec<Rc<File>> =
+            closure.headers.keys().filter_map(|path| self.lookup.side.file(path).ok()).collect();
+        for header in &headers {
+            let offset = closure.headers.get(&header.path).map_or(0, |how| how.offset);
+            if !self.lookup.pragmas.in_force(includes, source, offset).is_empty() {
+                let affected =
+                    header.all_items().filter(|item| matches!(item.kind, Kind::Type | Kind::Function));
+                loans.extend(affected.map(|item| silent(&item, PRAGMAS)));
+            }
+        }
+        // What a header's own headers borrow, its includers may lend.
+        if is_header(&source.path) {
+            return loans;
+        }
+        let mut gated: FxHashMap<&str, Vec<&Rc<File>>> = FxHashMap::default();
+        for header in &headers {
+            loans.extend(self.wants(header).undeclared.iter().map(|(name, borrower)| Loan {
+                borrower: borrower.clone(),
+                name: name.clone(),
+                is_checked_by_a_build: true,
+            }));
+            let gate = closure.headers.get(&header.path).and_then(|how| how.gate.as_ref());
+            for word in gate.into_iter().flat_map(|gate| tested_words(&gate.conditions)) {
+                gated.entry(word).or_default().push(header);
+            }
+        }
+        for lender in headers.iter().chain([source]) {
+            for word in lender.items.iter().filter(|item| item.kind == Kind::Macro).map(|item| item.word()) {
+                let is_a_stranger = |header: &&Rc<File>| {
+                    header.path != lender.path && !includes.closure(header).headers.contains_key(&lender.path)
+                };
+                let users: Vec<Rc<File>> = (self.wanted_by.borrow().get(word).into_iter().flatten())
+                    .filter(|path| closure.headers.contains_key(*path))
+                    .filter_map(|path| self.lookup.side.file(path).ok())
+                    .collect();
+                for header in users.iter().filter(is_a_stranger) {
+                    let wants = self.wants(header);
+                    loans.extend(wants.words.get(word).into_iter().flatten().map(|item| silent(item, word)));
+                }
+                for header in gated.get(word).into_iter().flatten().copied().filter(is_a_stranger) {
+                    loans.extend(header.all_items().map(|item| silent(&item, word)));
+                }
+            }
+        }
+        loans
+    }
+
+    fn lenders(&self, source: &Rc<File>, borrower: &ItemRef, name: &Name) -> Option<Vec<ItemRef>> {
+        let includes = &self.lookup.includes;
+        let position = includes.position(source, borrower)?;
+        if name.word == PRAGMAS {
+            return Some(self.lookup.pragmas.in_force(includes, source, *position.first()?));
+        }
+        let visible = includes.visible(source, name, usize::MAX).into_iter().map(|(item, _)| item);
+        let mut earlier: Vec<_> = (visible.filter(|item| item.parent.is_none() || item.kind == Kind::Macro))
+            .filter_map(|item| Some((includes.position(source, &item)?, item)))
+            .filter(|(own, _)| *own < position)
+            .collect();
+        earlier.sort_by(|(one, _), (other, _)| one.cmp(other));
+        // Any one declaration will do, unless it is a definition.
+        if earlier.iter().any(|(_, item)| item.role != Role::Prototype) {
+            earlier.retain(|(_, item)| item.role != Role::Prototype);
+        } else {
+            earlier.truncate(1);
+        }
+        Some(earlier.into_iter().map(|(_, item)| item).collect())
+    }
+
+    fn compiles(&self, source: &Rc<File>, item: &ItemRef) -> bool {
+        self.lookup.includes.position(source, item).is_some()
+    }
+
+    fn reach(&self, source: &Rc<File>, item: &ItemRef) -> Vec<ItemRef> {
+        let includes = &self.lookup.includes;
+        let (mut reached, mut names) = (Vec::from_iter(with_members(item)), FxHashSet::default());
+        let mut seen = FxHashSet::from_iter(reached.iter().cloned());
+        let mut next = 0;
+        while let Some(user) = reached.get(next).cloned() {
+            next += 1;
+            let used = user.references.iter().filter(|used| !used.has_specifier()).flat_map(|used| {
+                let declared = (used.namespace != Namespace::Macro).then(|| Name::any(used.last()));
+                declared.into_iter().chain([as_macro(used.last())])
+            });
+            // A member leads to its body.
+            for name in used.chain(user.binds.iter().cloned()).filter(|name| names.insert(name.clone())) {
+                for (found, _) in includes.visible(source, &name, usize::MAX) {
+                    // The other functions and variables of a source file are checked where they are.
+                    if is_header(&found.file.path)
+                        || !found.is_variable && found.signature.is_empty()
+                        || found.copying != Copying::Never
+                    {
+                        reached.extend(with_members(&found).filter(|item| seen.insert(item.clone())));
+                    }
+                }
+            }
+        }
+        let headers = includes.closure(source).headers.keys().cloned().collect_vec();
+        let headers = headers.iter().filter_map(|path| self.lookup.side.file(path).ok());
+        reached.extend(headers.flat_map(|header| pragmas::of(&header).collect_vec()));
+        reached
+    }
+
+    fn differs_by_source(&self, source: &Rc<File>, item: &ItemRef) -> bool {
+        // A count that is pasted into a name only makes that unique.
+        let is_pasted = || item.references.iter().any(|used| self.pastes(source, used.last(), 2));
+        if item.mentions("__COUNTER__") && !is_pasted() {
+            return true;
+        }
+        let is_copied = is_header(&item.file.path) || item.copying != Copying::Never;
+        let is_addressed = || {
+            let mut known = self.addressed.borrow_mut();
+            let words = known.entry(source.path.clone()).or_insert_with(|| addressed_in(source));
+            words.contains(format!("&{}", item.word()).as_bytes())
+                || ((item.has_token("[") || item.has_token("*")) && words.contains(item.word().as_bytes()))
+        };
+        is_copied
+            && linkage_of(item) == Linkage::Static
+            && match item.kind {
+                Kind::Constant => is_addressed(),
+                Kind::Function => texts(item)
+                    .tuple_windows()
+                    .any(|(one, next)| one == b"static" && !matches!(next, b"const" | b"constexpr")),
+                _ => item.is_variable && item.role != Role::Prototype,
+            }
+    }
+
+    fn flags(&self, source: &Rc<File>, items: &[ItemRef]) -> Vec<String> {
+        let mut known = self.flags.borrow_mut();
+        let flags = known
+            .entry(source.path.clone())
+            .or_insert_with(|| compiler_flags::of(self.lookup.side, &source.path));
+        let words: FxHashSet<&str> = (items.iter().filter(|_| !flags.is_empty()))
+            .flat_map(|item| {
+                item.references.iter().map(|used| used.last()).chain(tested_words(&item.conditions))
+            })
+            .collect();
+        let matters = |flag: &&Flag| {
+            flag.sets.as_deref().is_none_or(|name| words.contains(name) || library::is_a_switch(name))
+        };
+        flags.iter().filter(matters).map(|flag| flag.text.clone()).collect()
+    }
+}
