@@ -96,8 +96,7 @@ impl Checker<'_> {
                             && self.map.left_its_file(&before)
                             || self.map.changed_container(&before));
                 let is_with_its_class = || {
-                    !before.signature.is_empty()
-                        && after.file.profile.headers.is_some()
+                    before.signature.declared().is_some()
                         && before.kind == Kind::Method
                         && (self.map.left_its_file(&before)
                             || is_in_its_class(&before) != is_in_its_class(after))
@@ -128,8 +127,7 @@ impl Checker<'_> {
             let is_as_conditional = |condition: &Fact| {
                 other.conditions.contains(condition) || matches!(condition, Fact::OptionalLinkage(_))
             };
-            (other.signature == after.signature || other.loose_signature.as_ref() == Some(&after.signature))
-                && after.conditions.iter().all(is_as_conditional)
+            other.signature.bears_out(&after.signature) && after.conditions.iter().all(is_as_conditional)
         };
         let alike: Vec<ItemRef> = self.before.items().filter(declares_it).collect();
         let is_named = |item: &ItemRef| names_in(item).any(|name| after.has_word(&name));

@@ -159,7 +159,9 @@ impl Checker<'_> {
         let [was, is] = [(&self.before, old), (&self.after, new)]
             .map(|(world, file)| BTreeSet::from_iter(world.resolver(profile).exports(file)));
 
-        provided.is_whole = profile.is_header(&old.path) && was != is;
+        // An overload or a specialisation may be picked by code that does not spell it.
+        let has_traded = self.map.receivers(&old.path).chain(self.map.givers(&new.path)).next().is_some();
+        provided.is_whole = profile.is_header(&old.path) && (was != is || has_traded);
         let globs = [shared_globs(old), shared_globs(new)];
         for (world, own, other) in [(&self.before, &globs[0], &globs[1]), (&self.after, &globs[1], &globs[0])]
         {

@@ -3,6 +3,7 @@
 use super::facts::Fact;
 use super::id::{ItemId, Span, SymbolId};
 use super::reference::{BlindCall, Reference};
+use super::signature::Signature;
 use super::symbol::{Access, Kind, Name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -125,10 +126,7 @@ pub struct Item {
     pub visibilities: Vec<Visibility>,
     /// It is defined from the start of its file, wherever it stands.
     pub is_hoisted: bool,
-    /// What a prototype and its definition have in common, where the language has both.
-    pub signature: String,
-    /// What else a prototype of it may say, as one of an array may leave out the bound.
-    pub loose_signature: Option<String>,
+    pub signature: Signature,
 }
 
 impl Item {

@@ -9,6 +9,7 @@ mod meaning;
 mod outline;
 mod profile;
 mod reference;
+mod signature;
 
 mod startup;
 mod summary;
@@ -23,6 +24,7 @@ pub use meaning::{Binding, Meaning, Resolution, Unknown, through};
 pub use outline::{Body, Outline};
 pub use profile::{Family, Headers, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
 pub use reference::{BlindCall, Handling, Mention, Reference, Timing};
+pub use signature::{Declared, Signature};
 pub use startup::{Conduct, Schedule, StartUp, Trigger};
 pub use summary::{Load, Summary};
 pub use symbol::{Access, Kind, Name, Namespace, Origin, Symbol};

@@ -13,7 +13,7 @@ use super::lexer::{Lexeme, Sort, part, span_of, within};
 use super::tokens::{Offsets, Parameters};
 use super::{bindings, effects};
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Access, Activity, Copying, Item, Kind, Name, Role, Visibility};
+use crate::prover::model::{Access, Activity, Copying, Declared, Item, Kind, Name, Role, Visibility};
 
 /// Those of a function, and the types that it is a template over.
 fn parameters(declaration: &Declaration, function: &Function) -> Parameters {
@@ -50,27 +50,22 @@ impl<'a> Context<'a> {
         keywords.iter().filter_map(|keyword| declaration.offset(declaration.find(keyword)?)).collect()
     }
 
-    /// What the linker matches, then a tab and any default arguments.
-    fn signature(
+    /// The name, and the code before `end` that says what its type is.
+    fn declared(
         &self,
         declaration: &Declaration<'_, 'a>,
         name: Option<&Name>,
         end: usize,
         left_out: &[Range<usize>],
-        defaults: &[Range<usize>],
-    ) -> String {
-        let code = declaration.code;
+    ) -> Declared {
         let left_out: Offsets = left_out.iter().cloned().flatten().collect();
-        let kept = code
-            .iter()
-            .take(end)
-            .enumerate()
+        let kept = (declaration.code.iter().take(end).enumerate())
             .filter(|(index, part)| !SPECIFIERS.contains(&part.text) && !left_out.contains(index));
-        let of_type = self.spell(kept.map(|(_, part)| *part));
-        let defaults =
-            defaults.iter().map(|default| self.spell(part(code, default.clone()).iter().copied())).join(",");
-        let name = name.map(Name::to_string).unwrap_or_default();
-        format!("{}::{name} {of_type}\t{}", self.namespace(), defaults.trim_start_matches(','))
+        Declared {
+            name: format!("{}::{}", self.namespace(), name.map(Name::to_string).unwrap_or_default()),
+            of_type: self.spell(kept.map(|(_, part)| *part)),
+            ..Declared::default()
+        }
     }
 
     pub fn function(
@@ -146,8 +141,14 @@ impl<'a> Context<'a> {
         // A member's declaration keeps the defaults.
         let (own_defaults, members_defaults) =
             if is_in_its_class { (Vec::new(), defaults) } else { (defaults, Vec::new()) };
-        let signature =
-            self.signature(declaration, name, function.head_end, &left_out.concat(), &own_defaults);
+        let defaults = own_defaults.iter().skip_while(|default| default.is_empty());
+        let signature = Declared {
+            defaults: defaults
+                .map(|default| self.spell(part(code, default.clone()).iter().copied()))
+                .collect(),
+            ..self.declared(declaration, name, function.head_end, &left_out.concat())
+        }
+        .into();
         // What an attribute says holds for the definition too, so it may not simply go.
         let has_attribute =
             ["__attribute__", "__declspec", "[", "="].iter().any(|text| declaration.has(text));
@@ -209,7 +210,7 @@ impl<'a> Context<'a> {
             }
             _ if declaration.is_forward_declaration() => {
                 (item.role, item.kind) = (Role::Prototype, Kind::ForwardDeclaration);
-                item.signature = self.spell(code.iter().copied());
+                item.signature = self.declared(declaration, item.binds.first(), code.len(), &[]).into();
             }
             _ if is_lone_macro && may_change_the_mode(declaration) => {
                 item = Item {
@@ -267,11 +268,13 @@ impl<'a> Context<'a> {
 
     fn describe_variable(&self, item: &mut Item, declaration: &Declaration<'_, 'a>, name: usize) {
         let (code, end) = (declaration.code, declaration.value_start(name));
-        item.signature = self.signature(declaration, item.binds.first(), end, &[], &[]);
-        let bound =
-            closer(code, name + 1).filter(|_| declaration.text(name + 1) == "[").map(|close| name + 2..close);
-        item.loose_signature =
-            bound.map(|bound| self.signature(declaration, item.binds.first(), end, &[bound], &[]));
+        let close = closer(code, name + 1).filter(|_| declaration.text(name + 1) == "[");
+        let bound = close.map_or(0..0, |close| name + 2..close);
+        item.signature = Declared {
+            bound: self.spell(part(code, bound.clone()).iter().copied()),
+            ..self.declared(declaration, item.binds.first(), end, &[bound])
+        }
+        .into();
         item.is_variable = !declaration.is_constant(name);
         item.kind = if item.is_variable { Kind::Variable } else { Kind::Constant };
         if declaration.has("extern") && end + 1 >= code.len() && item.binds.len() == 1 {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::files::is_plain_c;
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Access, Fact, ItemRef, Kind, Namespace, TokenKind};
+use crate::prover::model::{Access, Declared, Fact, ItemRef, Kind, Namespace, TokenKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Linkage {
@@ -21,20 +21,24 @@ pub fn linkage_of(item: &ItemRef) -> Linkage {
     }
 }
 
+/// The tokens of the type that it declares.
+pub fn type_tokens(item: &ItemRef) -> impl Iterator<Item = &str> {
+    item.signature.declared().into_iter().flat_map(|declared| declared.of_type.split(' '))
+}
+
 /// A caller must see its body.
 pub fn is_generic(item: &ItemRef) -> bool {
-    let is_deduced = |part: &str| part == "auto" && !item.signature.contains("->");
-    item.signature.split(' ').any(|part| matches!(part, "template" | "constexpr") || is_deduced(part))
+    let is_deduced = |part: &str| part == "auto" && type_tokens(item).all(|part| part != "->");
+    type_tokens(item).any(|part| matches!(part, "template" | "constexpr") || is_deduced(part))
 }
 
-/// A variable goes by its name, and a function also by its type.
-pub fn linked_name(item: &ItemRef) -> &str {
-    let end = if item.signature.contains('(') { '\t' } else { ' ' };
-    item.signature.split(end).next().unwrap_or_default()
+pub fn linked_name(item: &ItemRef) -> String {
+    item.signature.declared().map(Declared::to_string).unwrap_or_default()
 }
 
-pub fn default_arguments(item: &ItemRef) -> Option<&str> {
-    item.signature.split_once('\t').map(|(_, defaults)| defaults).filter(|defaults| !defaults.is_empty())
+pub fn default_arguments(item: &ItemRef) -> Option<String> {
+    let declared = item.signature.declared().filter(|declared| !declared.defaults.is_empty())?;
+    Some(declared.defaults.join(", "))
 }
 
 /// Whether the linker takes the two for one thing. C has no overloads.

@@ -15,13 +15,13 @@ use super::includes::{Includes, bound_in};
 use super::lexer::is_capitals;
 use super::linkage::{
     Linkage, default_arguments, is_c_linkage, is_linkable, linkage_of, linked_name, links_to, names,
-    only_points_at, texts,
+    only_points_at, texts, type_tokens,
 };
 use super::pragmas::Pragmas;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Binding, Fact, File, Form, Handling, ImportRef, ItemRef, Kind, Meaning, Name, Reference, Resolution,
-    TokenKind,
+    Signature, TokenKind,
 };
 use crate::prover::paths;
 use crate::prover::resolve::ChangedPaths;
@@ -247,11 +247,10 @@ impl<'a> Lookup<'a> {
             }
             _ => definitions.push(item.clone()),
         }
-        let function = || linked_name(item).to_owned();
+        let function = || linked_name(item);
         let facts = [
             (item.kind == Kind::Prototype && definitions.is_empty()).then(|| CFact::Linked(function())),
-            default_arguments(item)
-                .map(|defaults| CFact::Defaults { function: function(), defaults: defaults.to_owned() }),
+            default_arguments(item).map(|defaults| CFact::Defaults { function: function(), defaults }),
         ];
         definitions
             .into_iter()
@@ -279,14 +278,14 @@ impl<'a> Lookup<'a> {
             }
             let has_c_linkage =
                 item.conditions.iter().chain(gate.iter().flat_map(|gate| &gate.conditions)).any(is_c_linkage)
-                    || item.signature.contains("\"C\"");
+                    || type_tokens(item).any(|part| part == "\"C\"");
             let facts = [
                 (has_c_linkage
-                    && !item.signature.is_empty()
+                    && item.signature.declared().is_some()
                     && item.kind != Kind::ForwardDeclaration
                     && !is_plain_c(&place.file.path))
                 .then(|| CFact::WithCLinkage(name.word.clone())),
-                (!is_in_reach(item)).then(|| CFact::FoundByArguments(linked_name(item).to_owned())),
+                (!is_in_reach(item)).then(|| CFact::FoundByArguments(linked_name(item))),
             ];
             let targets = self
                 .linked(place, name, item, &items)
@@ -305,7 +304,7 @@ impl<'a> Lookup<'a> {
             Resolution::Definition(item) => {
                 (None, item.signature.clone(), item.conditions.clone(), item.file.shape(item, false))
             }
-            Resolution::Need(fact) => (Some(fact.clone()), String::new(), Vec::new(), 0),
+            Resolution::Need(fact) => (Some(fact.clone()), Signature::None, Vec::new(), 0),
             _ => Default::default(),
         };
         if meaning.len() > 1 {

@@ -235,6 +235,6 @@ fn head(item: &ItemRef) -> String {
         Kind::Type => {
             super::linkage::texts(item).map(String::from_utf8_lossy).take_while(|text| text != "{").join(" ")
         }
-        _ => linked_name(item).to_owned(),
+        _ => linked_name(item),
     }
 }

@@ -207,7 +207,7 @@ impl Pasting for Views<'_> {
                 for (found, _) in includes.visible(source, &name, usize::MAX) {
                     // The other functions and variables of a source file are checked where they are.
                     if is_header(&found.file.path)
-                        || !found.is_variable && found.signature.is_empty()
+                        || !found.is_variable && found.signature.declared().is_none()
                         || found.copying != Copying::Never
                     {
                         reached.extend(with_members(&found).filter(|item| seen.insert(item.clone())));

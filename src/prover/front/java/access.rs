@@ -28,9 +28,10 @@ impl Use {
     fn fits(self, member: &ItemRef) -> bool {
         match self {
             Self::Read => true,
-            Self::Call(count) => {
-                count.is_none_or(|count| count == arity(member) || member.signature.ends_with("...,"))
-            }
+            Self::Call(count) => count.is_none_or(|count| {
+                count == arity(member)
+                    || member.signature.parameters().last().is_some_and(|last| last.ends_with("..."))
+            }),
             Self::Inner => is_inner(member),
         }
     }
@@ -109,11 +110,11 @@ fn needs_of(
     // Which overload is chosen depends on which can be seen, and the code compiles either way.
     let count = open.len() + usize::from(has_others);
     let methods = open.iter().map(|signature| {
-        let parameters = signature.trim_end_matches(',').to_owned();
+        let parameters = signature.parameters().join(",");
         (JavaFact::Method { class: class.clone(), name: name.clone(), parameters }, count > 1)
     });
     let closed = members.iter().filter(|(_, is_open)| !is_open && count > 0).map(|(member, _)| {
-        let parameters = member.signature.trim_end_matches(',').to_owned();
+        let parameters = member.signature.parameters().join(",");
         (JavaFact::WithoutOverload { class: class.clone(), name: name.clone(), parameters }, true)
     });
     methods.chain(closed).collect()

@@ -75,5 +75,5 @@ pub fn has_implicit_member(class: &ItemRef, word: &str, namespace: Namespace) ->
 }
 
 pub fn arity(method: &ItemRef) -> usize {
-    method.signature.matches(',').count()
+    method.signature.parameters().len()
 }

@@ -11,7 +11,7 @@ use super::handling::runs_with_its_class;
 use super::jdk;
 use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{child, fields};
-use crate::prover::model::{Access, Activity, Item, Kind, Name, Namespace, Role, Visibility};
+use crate::prover::model::{Access, Activity, Item, Kind, Name, Namespace, Role, Signature, Visibility};
 use crate::prover::project::java::lexer::code;
 use crate::text;
 
@@ -96,7 +96,7 @@ fn forbids_instances(constructor: Node) -> bool {
 }
 
 /// Each parameter's type without its package and arguments, and a comma after each.
-fn signature_of(declaration: Node) -> String {
+fn signature_of(declaration: Node) -> Signature {
     let of_type = |parameter: Node| {
         let whole = parts(parameter).find(|part| !part.is(kind::modifiers));
         let element = whole.map(|whole| whole.field(field::element).unwrap_or(whole));
@@ -105,9 +105,11 @@ fn signature_of(declaration: Node) -> String {
         let dimensions =
             [whole, Some(parameter)].into_iter().flatten().filter_map(|part| part.field(field::dimensions));
         let arrays = "[]".repeat(dimensions.map(|part| part.bytes().find_iter("[").count()).sum());
-        format!("{name}{arrays}{},", if parameter.is(kind::spread_parameter) { "..." } else { "" })
+        format!("{name}{arrays}{}", if parameter.is(kind::spread_parameter) { "..." } else { "" })
     };
-    declaration.field(field::parameters).into_iter().flat_map(parts).map(of_type).collect()
+    Signature::Parameters(
+        declaration.field(field::parameters).into_iter().flat_map(parts).map(of_type).collect(),
+    )
 }
 
 pub fn has_a_wrong_modifier(declaration: Node) -> bool {

@@ -20,7 +20,7 @@ const MOST_SUPERTYPES: usize = 256;
 /// Overloads are a set, whose order a move may change.
 pub fn sorted(mut meaning: Meaning) -> Meaning {
     meaning.sort_by_cached_key(|binding| match &binding.target {
-        Resolution::Definition(member) => (0, member.signature.clone()),
+        Resolution::Definition(member) => (0, member.signature.parameters().join(",")),
         Resolution::Dependency(name) | Resolution::Unknown(Unknown::Glob { glob: name, .. }) => {
             (1, name.clone())
         }
