@@ -94,7 +94,9 @@ fn from_includers(lookup: &Lookup, place: &Place, reference: &Reference) -> Mean
         return Meaning::new();
     }
     let (name, as_a_macro) = (Name::any(word), Name::new(word, Namespace::Macro));
-    let is_in_question = [&name, &as_a_macro].iter().any(|name| lookup.changed().contains_key(name));
+    // What an untouched header tests may differ from one includer to the next, and is compared for each.
+    let is_in_question = (lookup.is_changed(&place.file.path) || reference.mention != Mention::Tested)
+        && [&name, &as_a_macro].iter().any(|name| lookup.changed().contains_key(name));
     let lent = is_in_question.then(|| lent(lookup, &place.file.path, reference, &mut BTreeSet::new()));
     if let Some(meaning) = lent.flatten().filter(|meaning| !meaning.is_empty()) {
         return meaning;
