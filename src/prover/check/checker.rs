@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::claim::{Claim, Leftovers};
 use super::correspondence::Correspondence;
@@ -11,7 +11,6 @@ use super::spelling::memory::Memory;
 use super::world::{Spot, World};
 use crate::prover::findings::{Findings, Residue, Side};
 use crate::prover::model::{ItemRef, Profile};
-use crate::prover::paths::TreePath;
 use crate::prover::resolve::{ChangedPaths, Suspects};
 use crate::prover::tree::Changes;
 
@@ -25,7 +24,6 @@ pub struct Checker<'a> {
     pub leftovers: RefCell<Leftovers>,
     /// The copies whose comparison is under way.
     pub comparing: RefCell<FxHashSet<ItemRef>>,
-    pub asked_members: RefCell<FxHashMap<TreePath, Rc<[String]>>>,
     pub spelling: Memory,
 }
 
@@ -41,7 +39,6 @@ impl<'a> Checker<'a> {
             findings: RefCell::new(Findings { notes: claim.notes.clone(), ..Findings::default() }),
             leftovers: RefCell::default(),
             comparing: RefCell::default(),
-            asked_members: RefCell::default(),
             spelling: Memory::default(),
         }
     }

@@ -113,7 +113,13 @@ impl Checker<'_> {
         }
         for new in added.iter().filter(|import| !is_trimming(import) && !explained.contains(import)) {
             let uses = served_after.get(new).map_or(&[][..], Vec::as_slice);
-            if self.may_come(new, uses) {
+            if let Some(package) = self.package_hurried_by(new, uses) {
+                let reason = format!(
+                    "{} was inside a function, and now loads `{package}` with its file",
+                    describe(new)
+                );
+                self.refuse_import(&self.after, new, reason);
+            } else if self.may_come(new, uses) {
                 accept(&mut edited[1], new);
                 let earlier =
                     uses.iter().flat_map(|used| &used.before).filter_map(|binding| binding.route.first());

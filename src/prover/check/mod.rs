@@ -3,11 +3,13 @@
 //! This is the trusted core. Only [`run`] makes a judgement that can be pure, and it does so only
 //! when no check found residue.
 
+mod assignments;
 mod bystanders;
 mod checker;
 mod claim;
 mod correspondence;
 mod declarations;
+mod deferral;
 mod escapes;
 mod exports;
 mod files;
@@ -20,8 +22,8 @@ mod meanings;
 mod members;
 mod names;
 mod order;
-mod reflection;
 mod spelling;
+
 mod startup;
 mod summary;
 mod suspects;

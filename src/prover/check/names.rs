@@ -63,13 +63,6 @@ impl Checker<'_> {
                 }
                 None => self.refuse(spot(), format!("`{}` became `{}`, which no move forces", old, name())),
             }
-            if names_a_module {
-                was.iter()
-                    .filter_map(Binding::path)
-                    .for_each(|module| self.check_reflection(before, module, after, new));
-            } else if (before.file.profile.reveals_place)(old) && !has_moved {
-                self.check_reflection(before, &before.file.path, after, new);
-            }
             if has_moved
                 && is.last().is_some_and(|binding| matches!(binding.target, Resolution::Builtin(_)))
                 && (after.file.profile.reveals_place)(new)

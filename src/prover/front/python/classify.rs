@@ -183,9 +183,43 @@ fn assigned_value(statement: Node) -> Option<Option<Node>> {
 }
 
 fn is_module_logger(value: Node) -> bool {
+    let is_a_name = |argument: Node| argument.word() == "__name__" || argument.is(Is::ExprStringLiteral);
     callee(value)
         .is_some_and(|maker| matches!(&*last_name(maker), "getLogger" | "get_logger" | "init_logger"))
-        && arguments(value).map(Node::bytes).eq([b"__name__"])
+        && arguments(value).all(is_a_name)
+}
+
+/// One is as good as any other that is made in the same way.
+fn is_type_variable(value: Node) -> bool {
+    let maker = callee(value).and_then(dotted_text).unwrap_or_default();
+    let (module, name) = maker.rsplit_once('.').unwrap_or(("typing", &maker));
+    matches!(module, "typing" | "t" | "typing_extensions")
+        && matches!(name, "TypeVar" | "ParamSpec" | "TypeVarTuple")
+}
+
+/// A main guard that only runs the tests of its own file.
+fn runs_own_tests(guard: Node) -> bool {
+    let callees = || guard.descendants().filter_map(callee).map(|it| dotted_text(it).unwrap_or_default());
+    let is_a_runner =
+        |name: &str| matches!(name, "unittest.main" | "pytest.main" | "absltest.main" | "run_tests");
+    let is_plain = |statement: Node| statement.is_any(&[Is::StmtExpr, Is::StmtRaise, Is::StmtImport]);
+    guard.body().is_some_and(|body| body.children().all(is_plain))
+        && callees().any(|name| is_a_runner(&name))
+        && callees().all(|name| is_a_runner(&name) || matches!(&*name, "sys.exit" | "exit" | "SystemExit"))
+}
+
+/// A test that makes no use of its instance, in a class that only groups tests.
+pub fn is_detached_test(method: Node) -> bool {
+    let only_groups = |class: Node| {
+        name_of(class).starts_with("Test")
+            && class.ancestors().count() == 1
+            && decorators(class).next().is_none()
+            && arguments(class).all(|base| base.word() == "object")
+    };
+    name_of(method).starts_with("test")
+        && method.ancestors().nth(1).is_some_and(only_groups)
+        && method.descendants().filter(|node| node.word() == "self").count() == 1
+        && ignores_its_class(method)
 }
 
 /// An `if` or `try` that does nothing but import, and set flags or fallbacks.
@@ -281,6 +315,7 @@ pub fn describe(statement: Node, in_class: bool) -> Item {
         Some(Is::StmtFunctionDef) if static_decorator(statement).is_some() => {
             defining(Role::Standalone, Kind::StaticMethod)
         }
+        Some(Is::StmtFunctionDef) if is_detached_test(statement) => defining(Role::Standalone, Kind::Method),
         Some(Is::StmtFunctionDef) => defining(Role::Definition, Kind::Method),
         Some(Is::StmtClassDef) if runs_its_own_methods(statement) => {
             item(Role::Definition, Kind::Class, Activity::Computes)
@@ -308,6 +343,9 @@ fn describe_simple(statement: Node) -> Item {
         None if sole_expression(statement).is_some_and(is_immutable_literal) => {
             item(Role::Statement, Kind::String, Activity::Inert)
         }
+        None if is_main_guard(statement) && runs_own_tests(statement) => {
+            Item { copying: Copying::PerFile, ..item(Role::Statement, Kind::Statement, Activity::Starts) }
+        }
         None => {
             let activity = match statement {
                 _ if is_main_guard(statement) => Activity::Starts,
@@ -321,6 +359,9 @@ fn describe_simple(statement: Node) -> Item {
         }
         Some(Some(value)) if is_module_logger(value) => {
             Item { copying: Copying::PerFile, ..inert(Kind::Logger) }
+        }
+        Some(Some(value)) if is_type_variable(value) => {
+            Item { copying: Copying::PerFile, ..inert(Kind::TypeParameter) }
         }
         // It binds nothing, so no other file can import it.
         Some(None) => Item { is_pinned: true, ..inert(Kind::Declaration) },

@@ -1,6 +1,12 @@
 //! Spells what comes from outside the repository, so that two ways to one thing are equal.
 
+use super::effects::{is_among, is_built_in};
 use crate::prover::model::Resolution;
+use crate::prover::project::python::{first_name, is_standard};
+
+/// The built-in names that some standard module has too.
+const REDEFINED: &str = "BlockingIOError Ellipsis TimeoutError Warning abs compile copyright enumerate exit filter \
+    format help input max open pow property repr slice str";
 
 /// The submodules that importing a standard package does not load.
 const SEPARATE: [(&str, &str); 17] = [
@@ -22,6 +28,11 @@ const SEPARATE: [(&str, &str); 17] = [
     ("xml.dom", "minidom pulldom"),
     ("xmlrpc", "client server"),
 ];
+
+/// Whether a name is still the built-in one after a glob import of `module`.
+pub fn leaves_built_in(module: &str, name: &str) -> bool {
+    is_standard(first_name(module)) && is_built_in(name) && !is_among(REDEFINED, name)
+}
 
 /// The module that was imported is kept apart from `names`, since `xml.dom` is not there after `import xml`.
 /// `from … import` loads the first name if that is a submodule.

@@ -1,4 +1,5 @@
-//! Finds Python's special forms of move: a function that joins its receiver's class, and an extracted block.
+//! Finds Python's special forms of move: a function that joins its receiver's class or leaves another function,
+//! and an extracted block.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -6,16 +7,19 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::extraction::{self, Extraction};
-use super::outliner;
 use super::plan::{Lowering, Method, Plan};
+use super::{hoisting, outliner};
 use crate::prover::model::{File, ItemRef, Kind, Role};
 use crate::prover::resolve::Changed;
 
 pub fn apply(before: &Changed, after: &Changed) -> Vec<String> {
     let (lowerings, extractions) = (find_lowerings(before, after), extraction::find(before, after));
+    let hoistings = hoisting::find(before, after);
     for (changed, is_before) in [(before, true), (after, false)] {
         for file in changed.files {
-            let plan = plan_for(file, is_before, &lowerings, &extractions);
+            let own = hoistings.iter().filter(|found| is_before && found.path == file.path);
+            let hoisted = own.map(|found| (found.name.clone(), found.span.clone())).collect();
+            let plan = Plan { hoisted, ..plan_for(file, is_before, &lowerings, &extractions) };
             if !plan.is_empty()
                 && let Ok(outline) = outliner::outline(&file.source, &plan)
             {
@@ -32,7 +36,8 @@ pub fn apply(before: &Changed, after: &Changed) -> Vec<String> {
     });
     let extracted = (extractions.iter())
         .map(|found| format!("`{}` is a block extracted into a function; its signature is new", found.name));
-    lowered.chain(extracted).collect()
+    let hoisted = hoistings.iter().map(|found| format!("`{}` is no longer nested in a function", found.name));
+    lowered.chain(extracted).chain(hoisted).collect()
 }
 
 fn find_lowerings(before: &Changed, after: &Changed) -> Vec<(ItemRef, ItemRef)> {
@@ -44,8 +49,8 @@ fn find_lowerings(before: &Changed, after: &Changed) -> Vec<(ItemRef, ItemRef)> 
             item.tokens.iter().map(|token| item.file.text(token.span())).filter(|text| !text.is_empty());
         matches!(texts.skip_while(|text| *text != b"def").next_array(), Some([_, _, b"self", b":"]))
     };
-    let functions =
-        before.files.iter().flat_map(File::all_items).filter(|item| item.role == Role::Standalone);
+    let is_unbound = |item: &ItemRef| item.role == Role::Standalone && item.kind != Kind::Method;
+    let functions = before.files.iter().flat_map(File::all_items).filter(is_unbound);
     let lowered = |function: ItemRef| match (
         named(before.files, function.word()).as_slice(),
         named(after.files, function.word()).as_slice(),

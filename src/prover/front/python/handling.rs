@@ -3,6 +3,7 @@
 use ruff_python_ast::{AnyNodeRef as Ast, ExprContext, NodeKind as Is};
 
 use super::effects::{CONSTRUCTORS, is_among};
+use super::lookup::MEMBERS;
 use super::outliner::Outliner;
 use super::shapes::{arguments, callee, name_of, parameters};
 use super::syntax::Node;
@@ -42,6 +43,9 @@ impl<'a> Outliner<'a> {
         let Some(outer) = node.parent() else { return Handling::Kept };
         match outer.kind() {
             _ if is_assigned(node) => Handling::Mutated,
+            _ if node.is(Is::ExprAttribute) && name_of(node) == MEMBERS && !is_assigned(outer) => {
+                Handling::Handed(None)
+            }
             Some(Is::ExprCall) if outer.is_in(Is::Decorator) => Handling::Decorates { has_arguments: true },
             Some(Is::ExprCall) => Handling::Called,
             Some(Is::Decorator) => Handling::Decorates { has_arguments: false },

@@ -1,5 +1,6 @@
 //! Reads import statements, and calls that import.
 
+use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::{AnyNodeRef as Ast, Expr, ExprCall, NodeKind as Is, StmtImportFrom};
 
 use super::shapes::name_of;
@@ -71,21 +72,35 @@ pub fn read(statement: Node) -> Vec<Import> {
     statement.children().filter(|child| child.is(Is::Alias)).map(one).collect()
 }
 
-/// The module that a call such as `import_module("a.b")` spells.
+/// The module that a call such as `import_module("a.b")` spells. If it works that out from its own place, the
+/// package that it is in.
 pub fn imported_by(call: &ExprCall) -> Option<String> {
     let function = match &*call.func {
         Expr::Name(name) => name.id.as_str(),
         Expr::Attribute(attribute) => attribute.attr.as_str(),
         _ => return None,
     };
-    let name = call.arguments.args.first().filter(|_| IMPORTERS.contains(&function))?;
-    let name = name.as_string_literal_expr()?.value.to_str();
-    let Some(inner) = name.strip_prefix('.') else { return Some(name.to_owned()) };
-    match call.arguments.find_argument_value("package", 1)? {
-        Expr::Name(package) if package.id == "__package__" => Some(name.to_owned()),
-        Expr::StringLiteral(package) if !inner.starts_with('.') => {
-            Some(format!("{}{name}", package.value.to_str()))
-        }
-        _ => None,
+    let name = call.arguments.find_argument_value("name", 0).filter(|_| IMPORTERS.contains(&function))?;
+    let literal = |value: &Expr| Some(value.as_string_literal_expr()?.value.to_str().to_owned());
+    let is_own_place = |part: &Expr| {
+        part.as_name_expr().is_some_and(|name| matches!(name.id.as_str(), "__name__" | "__package__"))
+    };
+    let level = call.arguments.find_argument_value("level", 4);
+    let is_relative = level.is_some_and(
+        |level| !matches!(level, Expr::NumberLiteral(it) if it.value.as_int().is_some_and(|it| *it == 0)),
+    );
+    let package = call.arguments.find_argument_value("package", 1);
+    match (literal(name), package) {
+        (Some(name), _) if is_relative => Some(format!(".{name}")),
+        (Some(name), _) if !name.starts_with('.') => Some(name),
+        (Some(name), Some(package)) => match literal(package) {
+            Some(package) => (!name.starts_with("..")).then(|| package + &name),
+            None => any_over_expr(package, &is_own_place).then_some(name),
+        },
+        _ => [name]
+            .into_iter()
+            .chain(package)
+            .any(|part| any_over_expr(part, &is_own_place))
+            .then(|| ".".to_owned()),
     }
 }

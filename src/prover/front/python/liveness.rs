@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use bstr::ByteSlice;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
 use super::classify;
+use super::effects::is_among;
 use super::scopes::{Level, Scope, Usage, is_bound_here, usage};
 use super::shapes::{
     COMPREHENSIONS, DEFINITIONS, IMPORTS, assignment, callee, is_docstring_of_a_definition, last_name,
@@ -20,6 +20,10 @@ const FRAME_READERS: [&str; 8] =
     ["locals", "vars", "eval", "exec", "dir", "_getframe", "currentframe", "breakpoint"];
 /// These have finished with a generator when they return.
 const CONSUMERS: [&str; 10] = ["sum", "any", "all", "min", "max", "list", "set", "tuple", "dict", "sorted"];
+/// In the names of functions whose results do something when they are collected.
+const RESOURCES: &str = "open temp socket mmap lock connect pool executor task future sharedmemory";
+/// They give a way to an object that does not keep it alive.
+const WEAK_HOLDS: &str = "addressof data_ptr fileno finalize id proxy ref";
 const CLOSURES: [Is; 4] = [Is::StmtFunctionDef, Is::ExprLambda, Is::StmtClassDef, Is::ExprGenerator];
 const LOOPS: [Is; 2] = [Is::StmtFor, Is::StmtWhile];
 
@@ -78,11 +82,11 @@ fn walk<'a>(statements: impl IntoIterator<Item = Node<'a>>, bound: &mut Names, e
                 rest().for_each(|part| expose(part, bound));
                 let mut inside = &*bound | &header_targets(statement);
                 walk(body.into_iter().flat_map(Node::children), &mut inside, exposed);
-                // A loop's body may not run, and `suppress` may cut one short.
-                let may_swallow =
-                    |part: Node| part.bytes().contains_str("suppress") || part.bytes().contains_str("raises");
-                if statement.is(Is::StmtWith) && !rest().any(may_swallow) {
-                    *bound = inside;
+                // A loop's body may not run, and a context manager may swallow an error that cuts its body short.
+                if statement.is(Is::StmtWith) {
+                    let earlier = assigned_before(statement);
+                    inside.retain(|name| !earlier.contains(name));
+                    bound.extend(inside.into_iter().chain(header_targets(statement)));
                 }
             }
             _ => {
@@ -93,6 +97,26 @@ fn walk<'a>(statements: impl IntoIterator<Item = Node<'a>>, bound: &mut Names, e
             }
         }
     }
+}
+
+fn assigned_before(statement: Node) -> Names {
+    let function = statement.ancestors().find(|outer| outer.is(Is::StmtFunctionDef));
+    let earlier = function.into_iter().flat_map(Node::descendants).take_while(|node| *node != statement);
+    earlier.filter(|node| is_bound_here(*node)).map(|name| name.word().into_owned()).collect()
+}
+
+/// Whether a value may have to outlive the last use of its variable, as an open file must its descriptor.
+fn may_hold_a_resource(node: Node, outputs: &Names) -> bool {
+    let is_dropped = |target: &Node| target.is(Is::ExprName) && !outputs.contains(&*target.word());
+    let is_a_resource = |maker: Node| {
+        let name = last_name(maker).to_lowercase();
+        RESOURCES.split(' ').any(|part| name.contains(part))
+    };
+    let is_a_weak_hold = callee(node).is_some_and(|function| is_among(WEAK_HOLDS, &last_name(function)));
+    is_a_weak_hold
+        || assignment(node).is_some_and(|(targets, value)| {
+            targets.iter().any(is_dropped) && value.and_then(callee).is_some_and(is_a_resource)
+        })
 }
 
 fn header_targets(statement: Node) -> Names {
@@ -197,6 +221,7 @@ pub fn of_block(function: Node, block: &[Node]) -> Option<Flow> {
     let unbound_by_handlers = assigned(handlers.filter_map(|handler| handler.child(Is::Identifier)));
     let is_sound = inputs.is_subset(&bound_at(function, first))
         && (outputs.is_empty() || !may_be_caught)
+        && !inside().any(|node| may_hold_a_resource(node, &outputs))
         && unbound_by_handlers.is_disjoint(&(&inputs | &outputs));
     is_sound.then(|| Flow { inputs, outputs, awaits: inside().any(awaits) })
 }

@@ -1,6 +1,7 @@
 //! Follows a name through definitions, imports, re-exports and packages.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
@@ -16,10 +17,14 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::python::{Found, Module, Modules, first_name, is_standard};
+use crate::prover::resolve::ChangedPaths;
 use crate::prover::tree::Snapshot;
 
 /// The files that one look-up may visit. Globs that part and meet again multiply the ways to a name.
 const MOST_VISITS: usize = 20_000;
+
+/// All the names of a module, as one value.
+pub const MEMBERS: &str = "__dict__";
 
 pub struct Lookup<'a> {
     pub side: &'a Snapshot<'a>,
@@ -29,6 +34,8 @@ pub struct Lookup<'a> {
     visits: Cell<usize>,
     export_lists: RefCell<FxHashMap<TreePath, Option<Rc<FxHashSet<String>>>>>,
     loaded: RefCell<FxHashMap<TreePath, Rc<[TreePath]>>>,
+    closures: RefCell<FxHashMap<TreePath, Rc<FxHashSet<TreePath>>>>,
+    changed: ChangedPaths,
 }
 
 /// One look-up, from the file that makes it.
@@ -87,9 +94,9 @@ fn assuming(assumption: Option<PythonFact>, mut meaning: Meaning) -> Meaning {
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(side: &'a Snapshot<'a>, modules: Modules<'a>) -> Self {
-        let (visiting, visits, export_lists, loaded) = Default::default();
-        Self { side, modules, visiting, visits, export_lists, loaded }
+    pub fn new(side: &'a Snapshot<'a>, modules: Modules<'a>, changed: ChangedPaths) -> Self {
+        let (visiting, visits, export_lists, loaded, closures) = Default::default();
+        Self { side, modules, visiting, visits, export_lists, loaded, closures, changed }
     }
 
     pub fn module(&self, module: &Module, rest: &[String]) -> Meaning {
@@ -119,9 +126,37 @@ impl<'a> Lookup<'a> {
     /// Whether a glob takes the name. With a computed `__all__`, any name may be in it.
     pub fn is_starred(&self, file: &File, name: &str) -> bool {
         match self.export_list(file) {
+            // It is outlined as an item, but is still inside a function.
+            _ if file.members_named(None, name).any(|id| file.items[id].is_hoisted) => false,
             Some(listed) => listed.contains(name),
             None => !name.starts_with('_') || (!name.starts_with("__") && file.binds(EXPORT_LIST)),
         }
+    }
+
+    /// A file's own names, and those that its globs bring in.
+    pub fn provided_by(&self, own: &Rc<File>) -> BTreeSet<String> {
+        let (mut names, mut pending) = (BTreeSet::new(), vec![Rc::clone(own)]);
+        let mut seen = FxHashSet::from_iter([own.path.clone()]);
+        while let Some(file) = pending.pop() {
+            let listed =
+                file.imports.iter().filter(|import| import.form == Form::Export).map(|export| &*export.name);
+            // A package provides the submodules that it loads.
+            let (loaded, folder) = (self.loaded_at_once(&file.path), file.path.strip_suffix("__init__.py"));
+            let submodules =
+                loaded.iter().filter_map(|path| path.strip_prefix(folder?)?.split(['/', '.']).next());
+            let provided = file.top_level_names().map(|name| &*name.word).chain(listed).chain(submodules);
+            let is_taken = |name: &&str| file.path == own.path || self.is_starred(&file, name);
+            names.extend(provided.filter(is_taken).map(str::to_owned));
+            for glob in file.imports_named("") {
+                if let Found::Module(Module { file: Some(path), .. }, _) =
+                    self.modules.find(&file.path, &file.imports[glob].source)
+                    && seen.insert(path.clone())
+                {
+                    pending.extend(self.side.file(&path));
+                }
+            }
+        }
+        names
     }
 
     /// The bindings of the first name that start before `limit`, and whether one is certain to apply.
@@ -202,7 +237,15 @@ impl<'a> Lookup<'a> {
             _ if is_glob && name.starts_with("__") => Vec::new(),
             Found::Missing(name) => Resolution::Missing(name).with(&inner),
             Found::Unknown { context, .. } => unknown(&source, context).with(&inner),
+            Found::Dependency if is_glob && dependency::leaves_built_in(&source, name) => Vec::new(),
             Found::Dependency if is_glob => Resolution::hidden(source, name).with(rest),
+            // `import a.b as c` is `from a import b as c`.
+            Found::Dependency
+                if import.form == Form::Module
+                    && let Some((package, last)) = import.member.rsplit_once('.') =>
+            {
+                dependency::named(package, &[&[last.to_owned()], rest].concat(), true).with(&[])
+            }
             Found::Dependency => {
                 // Nothing shows whether a name of an outside package is a submodule, which only `from` would load.
                 let attribute = inner
@@ -260,7 +303,9 @@ impl<'a> Lookup<'a> {
         loader: Option<&str>,
         query: Query,
     ) -> Meaning {
-        let Some((name, rest)) = names.split_first() else { return self.module(module, &[]) };
+        let Some((name, rest)) = names.split_first().filter(|(name, _)| *name != MEMBERS) else {
+            return self.module(module, &[]);
+        };
         let layout = self.modules.layout();
         let submodule = module.folder.as_deref().and_then(|folder| layout.child(folder, name));
         let may_bind_it = |path: &&TreePath| {
@@ -310,7 +355,10 @@ impl<'a> Lookup<'a> {
             self.await_module(&submodule, &mut inner);
         }
         if loader.is_none() && !self.is_loaded(&submodule, module, query.user) {
-            let assumption = PythonFact::ImportedElsewhere(layout.name_of(&submodule.path()));
+            let loaders =
+                self.changed.iter().filter(|path| !submodule.holds(path) && self.loads(path, &submodule));
+            let loaders = loaders.map(ToString::to_string).collect();
+            let assumption = PythonFact::LoadedBy(layout.name_of(&submodule.path()), loaders);
             inner
                 .iter_mut()
                 .for_each(|binding: &mut Binding| binding.assumption = Some(assumption.clone().into()));
@@ -326,10 +374,12 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// Whether `user` or the parent package imports `submodule`, or something inside it.
+    /// Whether `user` or the parent package loads `submodule`, or something inside it.
     fn is_loaded(&self, submodule: &Module, parent: &Module, user: &File) -> bool {
         submodule.holds(&user.path)
             || [&user.path].into_iter().chain(&parent.file).any(|path| self.loads(path, submodule))
+            || (parent.file.iter().chain([&user.path]))
+                .any(|path| self.loaded_with(path).contains(&submodule.path()))
     }
 
     fn loads(&self, path: &TreePath, module: &Module) -> bool {
@@ -369,6 +419,22 @@ impl<'a> Lookup<'a> {
         let submodules = named.iter().cartesian_product(&load.members).filter_map(child);
         let modules = package.into_iter().chain(named.clone()).chain(submodules);
         assuming(assumption, modules.flat_map(|module| Resolution::place(&module.path()).with(&[])).collect())
+    }
+
+    /// All that has loaded, or begun to, once the file at `path` has.
+    pub fn loaded_with(&self, path: &TreePath) -> Rc<FxHashSet<TreePath>> {
+        let find = || {
+            let (mut found, mut pending) = (FxHashSet::default(), vec![path.clone()]);
+            while let Some(next) = pending.pop() {
+                if found.insert(next.clone()) {
+                    pending.extend(self.loaded_at_once(&next).iter().cloned());
+                    let packages = paths::ancestors(&next).map(|folder| paths::join(folder, "__init__.py"));
+                    pending.extend(packages.filter(|init| self.side.has_file(init)).map(TreePath::from));
+                }
+            }
+            Rc::new(found)
+        };
+        Rc::clone(self.closures.borrow_mut().entry(path.clone()).or_insert_with(find))
     }
 
     /// The modules that a file asks for while it loads.

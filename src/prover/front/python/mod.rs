@@ -1,12 +1,16 @@
 //! Python.
 
 mod classify;
+mod context;
 mod dependency;
+mod directives;
+mod doctests;
 mod effects;
 mod export_list;
 mod extraction;
 mod forms;
 mod handling;
+mod hoisting;
 mod import_statements;
 mod imports;
 mod layout;
@@ -19,11 +23,13 @@ mod recovery;
 mod references;
 mod resolver;
 mod scopes;
+mod scripts;
 mod settle;
 mod shapes;
 mod strings;
 mod summary;
 mod syntax;
+mod testing;
 mod tokens;
 
 use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};

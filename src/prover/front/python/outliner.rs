@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use ruff_python_ast::NodeKind as Is;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::effects::is_among;
 use super::export_list::{self, EXPORT_LIST};
 use super::layout::{self, Entry};
 use super::plan::Plan;
@@ -14,12 +15,13 @@ use super::recovery::BYTE_ORDER_MARK;
 use super::scopes::{Level, Scope};
 use super::shapes::{is_lone_string, name_of};
 use super::syntax::{Node, Syntax, with_tree};
+use super::testing::HOOKS;
 use super::{classify, imports, settle};
 use crate::prover::front::syntax::check_line_structure;
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
-    Activity, Item, Kind, Mention, Name, Outline, Reference, Role, Span, SymbolId, Timing,
+    Activity, Copying, Item, Kind, Mention, Name, Outline, Reference, Role, Span, SymbolId, Timing,
 };
 use crate::prover::words::qualified_words;
 
@@ -31,6 +33,13 @@ pub struct Extracted<'a> {
     pub name: String,
     pub span: Span,
     pub block: Node<'a>,
+    pub scopes: Vec<Scope<'a>>,
+}
+
+/// A function that was left out of the one around it.
+pub struct Hoisted<'a> {
+    pub function: Node<'a>,
+    pub span: Span,
     pub scopes: Vec<Scope<'a>>,
 }
 
@@ -59,6 +68,7 @@ pub struct Outliner<'a> {
     pub export_list: FxHashMap<usize, Vec<String>>,
     pub extracted: Vec<Extracted<'a>>,
     pub is_in_extracted_block: bool,
+    pub hoisted: Vec<Hoisted<'a>>,
     /// Neither an import nor code has been seen yet.
     pub in_header: bool,
     has_docstring: bool,
@@ -87,6 +97,7 @@ pub fn outline(source: &Arc<[u8]>, plan: &Plan) -> Result<Outline, String> {
             export_list: export_list::read(module),
             extracted: Vec::new(),
             is_in_extracted_block: false,
+            hoisted: Vec::new(),
             in_header: true,
             has_docstring: false,
             encoding,
@@ -103,6 +114,7 @@ impl<'a> Outliner<'a> {
             self.writer.end();
         }
         self.body(&layout::entries(module));
+        self.write_hoisted_functions();
         self.write_extracted_blocks();
         for offset in layout::mixed_indentation(self.syntax) {
             self.writer.fault(offset, PythonFact::MixedIndentation);
@@ -233,6 +245,10 @@ impl<'a> Outliner<'a> {
     fn describe(&self, statement: Node<'a>, in_class: bool, is_docstring: bool) -> Item {
         let binds = Scope::of(Level::Class, [statement]).names().map(Name::any).collect();
         let mut item = Item { binds, ..classify::describe(statement, in_class) };
+        // Each module of tests has its own.
+        if !in_class && is_among(HOOKS, item.word()) && !matches!(item.word(), "setup" | "teardown") {
+            item.copying = Copying::PerFile;
+        }
         if is_docstring {
             item.kind = Kind::Docstring;
             item.is_pinned = !in_class && self.syntax.source.contains_str("__doc__");

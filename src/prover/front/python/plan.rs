@@ -30,11 +30,16 @@ pub struct Plan {
     pub is_before: bool,
     /// The item of each extracted function, and the part of it that was the block.
     pub functions: Vec<(Span, Span)>,
+    /// The nested functions that the commit makes top-level ones.
+    pub hoisted: Vec<(String, Span)>,
 }
 
 impl Plan {
     pub fn is_empty(&self) -> bool {
-        self.lowered.is_empty() && self.sites.is_empty() && self.functions.is_empty()
+        self.lowered.is_empty()
+            && self.sites.is_empty()
+            && self.functions.is_empty()
+            && self.hoisted.is_empty()
     }
 
     pub fn lowering_of(&self, item: &Span, name: &str) -> Option<&Lowering> {

@@ -7,7 +7,7 @@ use super::classify;
 use super::outliner::{Extracted, Outliner};
 use super::plan::Lowering;
 use super::scopes::Scope;
-use super::shapes::{annotation_of, arguments, callee, decorators, dotted, last_name};
+use super::shapes::{annotation_of, arguments, assignment, callee, decorators, dotted, last_name};
 use super::syntax::Node;
 use crate::prover::model::{Handling, Item, Kind, Name, Reference, Role, Span, Timing};
 use crate::prover::project::python::span_of;
@@ -15,6 +15,23 @@ use crate::prover::words::qualified_words;
 
 fn extracted_item(binds: Vec<Name>, span: Span) -> Item {
     Item { role: Role::Definition, kind: Kind::ExtractedBlock, binds, span, ..Item::default() }
+}
+
+/// Whether the text shows that a receiver may be no instance of `class`, whatever its annotation says.
+fn may_be_no(class: &str, receiver: Node) -> bool {
+    let is_another = |value: Node| match callee(value).map(last_name) {
+        Some(maker) => maker != class && maker.trim_start_matches('_').starts_with(char::is_uppercase),
+        None => value.is_any(&[Is::ExprDict, Is::ExprList]) || classify::is_immutable_literal(value),
+    };
+    let around =
+        receiver.ancestors().find(|outer| outer.is(Is::StmtFunctionDef)).or(receiver.ancestors().last());
+    let assignments = around.filter(|_| receiver.is(Is::ExprName)).into_iter().flat_map(Node::descendants);
+    let mut values = assignments.filter_map(assignment).filter_map(|(targets, value)| {
+        value.filter(|value| {
+            !value.is(Is::ExprNoneLiteral) && targets.iter().any(|it| it.word() == receiver.word())
+        })
+    });
+    is_another(receiver) || values.any(is_another)
 }
 
 impl<'a> Outliner<'a> {
@@ -72,6 +89,9 @@ impl<'a> Outliner<'a> {
             None => arguments(call).next().filter(|first| !first.is_any(&[Is::Keyword, Is::ExprStarred])),
         };
         let Some(receiver) = receiver else { return false };
+        if lowering.method.as_ref().is_some_and(|method| may_be_no(&method.class_name, receiver)) {
+            return false;
+        }
         let head_end = receiver.end().max(function.end());
         if self.syntax.has_comment(call.start()..head_end) {
             return false;
@@ -157,7 +177,8 @@ impl<'a> Outliner<'a> {
         for Extracted { name, span, block, scopes } in std::mem::take(&mut self.extracted) {
             let resume_at = self.writer.seek(span.start);
             self.next_token = self.syntax.token_index(span.start);
-            self.writer.begin(extracted_item(vec![Name::any(name)], span.clone()));
+            self.writer
+                .begin(Item { is_hoisted: true, ..extracted_item(vec![Name::any(name)], span.clone()) });
             self.extracted_part(block, &span, scopes);
             self.writer.end();
             self.writer.seek(resume_at);

@@ -2,8 +2,10 @@
 
 use ruff_python_ast::NodeKind as Is;
 
+use super::lookup::MEMBERS;
 use super::outliner::Outliner;
 use super::scopes::{Level, Scope, Usage, usage};
+use super::shapes::name_of;
 use super::syntax::Node;
 use crate::prover::model::{Handling, Kind, Name, Reference, Span, SymbolId, Timing, TokenKind};
 
@@ -30,6 +32,10 @@ impl<'a> Outliner<'a> {
     pub fn declare(&mut self, mut scope: Scope<'a>, extent: Span) -> Scope<'a> {
         for name in &scope.assigned {
             let word = name.word();
+            if self.plan.hoisted.iter().any(|(hoisted, _)| *hoisted == word) {
+                scope.symbols.remove(&word);
+                continue;
+            }
             if scope.globals.contains(&word) || scope.nonlocals.contains(&word) {
                 continue;
             }
@@ -89,12 +95,21 @@ impl<'a> Outliner<'a> {
             return None;
         }
         let statements = if let Home::Imported(statements) = home { statements } else { &[] };
+        let mut path: Vec<String> = names.iter().map(|name| name.word().into_owned()).collect();
+        let is_of_the_class =
+            self.scopes.last().is_some_and(|scope| scope.assigns(&root)) || !statements.is_empty();
+        if !is_receiver {
+            path.iter_mut().skip(usize::from(is_of_the_class)).for_each(|word| mangle(word, node));
+        }
         let reference = Reference {
-            path: names.iter().map(|name| name.word().into_owned()).collect(),
+            path,
             offset: node.start(),
             timing: if is_receiver { Timing::Call } else { self.timing },
             is_write: usage != Usage::Read,
-            handling: self.handling(node),
+            handling: match names.iter().rev().skip(1).any(|name| name.word() == MEMBERS) {
+                true => Handling::Handed(None),
+                false => self.handling(node),
+            },
             depth: self.depth,
             may_raise: self.in_annotation
                 && node.is_first()
@@ -109,7 +124,7 @@ impl<'a> Outliner<'a> {
             self.uncertain_imports.extend(uncertain);
         }
         if is_global && reference.is_write && names.len() == 1 {
-            self.writer.rebound.push(root.into_owned());
+            self.writer.rebound.push(reference.first().to_owned());
         }
         if is_contested {
             self.writer.mark(&reference.path.join("."));
@@ -161,6 +176,18 @@ impl<'a> Outliner<'a> {
         };
         let (timing, handling, depth) = (Timing::Never, Handling::Inspected, self.depth);
         Some(Reference { path, offset, timing, handling, depth, import_statements, ..Reference::default() })
+    }
+}
+
+/// In the body of a class `C`, `__x` means `_C__x`.
+fn mangle(word: &mut String, user: Node) {
+    if word.starts_with("__") && !word.ends_with("__") {
+        let body = user.ancestors().find(|outer| outer.is_block() && outer.is_in(Is::StmtClassDef));
+        let class = body.and_then(Node::parent).map(name_of).unwrap_or_default();
+        let class = class.trim_start_matches('_');
+        if !class.is_empty() {
+            *word = format!("_{class}{word}");
+        }
     }
 }
 

@@ -1,21 +1,24 @@
 //! Answers the checker's questions about Python code.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use super::lookup::{Lookup, Query, closest, module_of, through_members};
+use super::directives;
+use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
+use super::testing::Testing;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
-    Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
-    Reference, Resolution, Role, Timing,
+    Access, Binding, Copying, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention,
+    Name, Reference, Resolution, Role, Timing,
 };
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::python::{Found, Module, Modules};
+use crate::prover::project::python::{Found, Modules};
 use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Resolver};
 use crate::prover::tree::Snapshot;
 use crate::text;
@@ -24,66 +27,17 @@ pub struct PythonResolver<'a> {
     side: &'a Snapshot<'a>,
     lookup: Lookup<'a>,
     changed: ChangedPaths,
+    testing: Testing,
+    directives: RefCell<FxHashMap<TreePath, Meaning>>,
 }
 
 impl<'a> PythonResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
-        Self { side, lookup: Lookup::new(side, Modules::new(side, Rc::clone(&changed))), changed }
+        let lookup = Lookup::new(side, Modules::new(side, Rc::clone(&changed)), Rc::clone(&changed));
+        Self { side, lookup, changed, testing: Testing::default(), directives: RefCell::default() }
     }
 
-    /// A file's own names, and those that its globs bring in.
-    fn provided_by(&self, own: &Rc<File>) -> BTreeSet<String> {
-        let (mut names, mut pending) = (BTreeSet::new(), vec![Rc::clone(own)]);
-        let mut seen = FxHashSet::from_iter([own.path.clone()]);
-        while let Some(file) = pending.pop() {
-            let listed =
-                file.imports.iter().filter(|import| import.form == Form::Export).map(|export| &*export.name);
-            // A package provides the submodules that it loads.
-            let (loaded, folder) =
-                (self.lookup.loaded_at_once(&file.path), file.path.strip_suffix("__init__.py"));
-            let submodules =
-                loaded.iter().filter_map(|path| path.strip_prefix(folder?)?.split(['/', '.']).next());
-            let provided = file.top_level_names().map(|name| &*name.word).chain(listed).chain(submodules);
-            let is_taken = |name: &&str| file.path == own.path || self.lookup.is_starred(&file, name);
-            names.extend(provided.filter(is_taken).map(str::to_owned));
-            for glob in file.imports_named("") {
-                if let Found::Module(Module { file: Some(path), .. }, _) =
-                    self.lookup.modules.find(&file.path, &file.imports[glob].source)
-                    && seen.insert(path.clone())
-                {
-                    pending.extend(self.side.file(&path));
-                }
-            }
-        }
-        names
-    }
-}
-
-impl PythonResolver<'_> {
-    /// Each `module:name` in a manifest above a changed file that does not resolve.
-    fn dangling_entry_points(&self) -> Vec<(TreePath, PythonFact)> {
-        static ENTRY: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\w[\w.]*:\w[\w.]*"));
-        let folders: BTreeSet<&str> = self.changed.iter().flat_map(|path| paths::ancestors(path)).collect();
-        let manifests = folders.into_iter().flat_map(|folder| {
-            ["pyproject.toml", "setup.cfg", "setup.py"].map(|name| paths::join(folder, name))
-        });
-        let mut dangling = Vec::new();
-        for manifest in manifests {
-            let source = self.lookup.side.bytes(&manifest).unwrap_or_default();
-            for entry in ENTRY.find_iter(&String::from_utf8_lossy(&source)).map(|entry| entry.as_str()) {
-                let meaning = self.spelling(&manifest, entry).map(|(_, meaning)| meaning).unwrap_or_default();
-                if meaning.iter().any(|binding| matches!(binding.target, Resolution::Missing(_))) {
-                    dangling
-                        .push((manifest.as_str().into(), PythonFact::DanglingEntryPoint(entry.to_owned())));
-                }
-            }
-        }
-        dangling
-    }
-}
-
-impl Resolver for PythonResolver<'_> {
-    fn reference(&self, user: &ItemRef, reference: &Reference) -> Meaning {
+    fn meaning_of(&self, user: &ItemRef, reference: &Reference) -> Meaning {
         let (file, names) = (&user.file, reference.path.as_slice());
         let (query, name, rest) =
             (Query { user: file, is_write: reference.is_write }, reference.first(), reference.rest());
@@ -91,7 +45,15 @@ impl Resolver for PythonResolver<'_> {
             return self.side.file(path).map(|file| through_members(file.item(*id), &[])).unwrap_or_default();
         }
         match reference.mention {
-            Mention::Imported => return self.lookup.found(&file.path, name),
+            Mention::Imported => {
+                return match self.lookup.modules.find(&file.path, name) {
+                    Found::Module(module, _) if !rest.is_empty() => {
+                        self.lookup.in_module(&module, rest, Some(&file.path), query)
+                    }
+                    _ => self.lookup.found(&file.path, name),
+                };
+            }
+            Mention::Implicit if name == MEMBERS => return self.lookup.module(&module_of(&file.path), &[]),
             Mention::Implicit => return Resolution::Builtin(name.to_owned()).with(&[]),
             _ => {}
         }
@@ -126,6 +88,37 @@ impl Resolver for PythonResolver<'_> {
             Timing::Call | Timing::Never => usize::MAX,
         };
         meaning.extend(self.lookup.global(names, limit, query));
+        meaning
+    }
+}
+
+impl PythonResolver<'_> {
+    /// Each `module:name` in a manifest above a changed file that does not resolve.
+    fn dangling_entry_points(&self) -> Vec<(TreePath, PythonFact)> {
+        static ENTRY: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"\w[\w.]*:\w[\w.]*"));
+        let folders: BTreeSet<&str> = self.changed.iter().flat_map(|path| paths::ancestors(path)).collect();
+        let manifests = folders.into_iter().flat_map(|folder| {
+            ["pyproject.toml", "setup.cfg", "setup.py"].map(|name| paths::join(folder, name))
+        });
+        let mut dangling = Vec::new();
+        for manifest in manifests {
+            let source = self.lookup.side.bytes(&manifest).unwrap_or_default();
+            for entry in ENTRY.find_iter(&String::from_utf8_lossy(&source)).map(|entry| entry.as_str()) {
+                let meaning = self.spelling(&manifest, entry).map(|(_, meaning)| meaning).unwrap_or_default();
+                if meaning.iter().any(|binding| matches!(binding.target, Resolution::Missing(_))) {
+                    dangling
+                        .push((manifest.as_str().into(), PythonFact::DanglingEntryPoint(entry.to_owned())));
+                }
+            }
+        }
+        dangling
+    }
+}
+
+impl Resolver for PythonResolver<'_> {
+    fn reference(&self, user: &ItemRef, reference: &Reference) -> Meaning {
+        let mut meaning = self.meaning_of(user, reference);
+        self.lookup.qualify(user, reference, &mut meaning);
         meaning
     }
 
@@ -168,7 +161,7 @@ impl Resolver for PythonResolver<'_> {
             is_taken_by_globs: self.lookup.is_starred(file, &word),
             ..Export::of(Name::any(word))
         };
-        self.provided_by(file).into_iter().map(export).collect()
+        self.lookup.provided_by(file).into_iter().map(export).collect()
     }
 
     fn module(&self, path: &str) -> ModuleFacts {
@@ -216,11 +209,25 @@ impl Resolver for PythonResolver<'_> {
     }
 
     fn conditions(&self, item: &ItemRef) -> Vec<Fact> {
-        item.file.path.ends_with(".pyi").then(|| PythonFact::Stub.into()).into_iter().collect()
+        let stub = item.file.path.ends_with(".pyi").then_some(PythonFact::Stub);
+        let in_tests =
+            self.changed.contains(&item.file.path).then(|| self.testing.conditions(&self.lookup, item));
+        stub.into_iter().chain(in_tests.into_iter().flatten()).map(Fact::from).collect()
     }
 
-    fn ambient(&self, _: &ItemRef) -> Meaning {
-        Vec::new()
+    fn ambient(&self, item: &ItemRef) -> Meaning {
+        let (file, mut meaning) = (&item.file, self.testing.set_up_of(&self.lookup, item));
+        meaning.extend(self.lookup.listed_by(item, |used| self.meaning_of(item, used)));
+        if self.changed.contains(&file.path) && item.role.is_code() && item.copying != Copying::PerFile {
+            meaning.extend(self.lookup.form_of_annotations(item).into_iter().chain(Testing::runner_of(item)));
+            if item.parent.is_none() || item.role == Role::Standalone {
+                let mut known = self.directives.borrow_mut();
+                let of_file =
+                    known.entry(file.path.clone()).or_insert_with(|| directives::of_file(&file.source));
+                meaning.extend(of_file.iter().cloned());
+            }
+        }
+        meaning
     }
 
     fn initialised_before(&self, _: &ItemRef) -> Vec<ItemRef> {
@@ -228,7 +235,14 @@ impl Resolver for PythonResolver<'_> {
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
-        self.lookup.modules.hidden_by(&file.path).map(|fault| (0, fault.into())).into_iter().collect()
+        let as_a_script = self.changed.contains(&file.path).then(|| self.lookup.script_faults(file));
+        let hidden = self.lookup.modules.hidden_by(&file.path).map(|fault| (0, fault));
+        as_a_script
+            .into_iter()
+            .flatten()
+            .chain(hidden)
+            .map(|(offset, fault)| (offset, fault.into()))
+            .collect()
     }
 
     fn project_faults(&self) -> Vec<(TreePath, Fact)> {

@@ -3,12 +3,13 @@
 use bstr::ByteSlice;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is, Operator};
 
-use super::imports;
+use super::lookup::MEMBERS;
 use super::outliner::Outliner;
 use super::references::is_subscriptable;
 use super::scopes::Level;
 use super::shapes::{arguments, last_name};
 use super::syntax::Node;
+use super::{directives, imports};
 use crate::prover::model::{Handling, Mention, Reference, Span, Timing, TokenKind};
 use crate::prover::words::qualified_words;
 
@@ -30,6 +31,10 @@ fn names_a_type(string: Node) -> bool {
     }
 }
 
+fn is_in_an_import(argument: Node) -> bool {
+    argument.ancestors().nth(1).and_then(Node::first).is_some_and(|function| function.word() == "__import__")
+}
+
 /// The fields of an f-string, with those that are nested in a format.
 fn fields<'a>(outer: Node<'a>, found: &mut Vec<Node<'a>>) {
     for field in outer.children().filter(|child| child.is(Is::InterpolatedElement)) {
@@ -40,6 +45,13 @@ fn fields<'a>(outer: Node<'a>, found: &mut Vec<Node<'a>>) {
 
 impl<'a> Outliner<'a> {
     pub fn comment(&mut self, span: Span) {
+        if directives::governs_its_line(self.syntax.text(span.clone())) {
+            let line_start = span.start - self.writer.line_before(span.start).len();
+            let tokens = self.writer.current().map_or(&[][..], |item| &item.tokens);
+            let written = tokens.iter().rev().filter(|token| token.start < token.end);
+            let count = written.take_while(|token| token.end as usize > line_start).count();
+            self.writer.mark(&format!("after {count} tokens of its line"));
+        }
         self.writer.comment(span.clone());
         let hint = self.syntax.text(span.clone()).strip_prefix(b"# type:");
         if let Some(hint) = hint.filter(|hint| !hint.trim_ascii_start().starts_with(b"ignore")) {
@@ -113,7 +125,7 @@ impl<'a> Outliner<'a> {
     }
 
     /// A module that a call imports by name is a value, which may be asked for anything that it has.
-    pub fn mention_imported_module(&mut self, node: Node) {
+    pub fn mention_imported_module(&mut self, node: Node<'a>) {
         if let Some(Ast::ExprCall(call)) = node.ast()
             && let Some(module) = imports::imported_by(call)
         {
@@ -123,6 +135,30 @@ impl<'a> Outliner<'a> {
                 path,
                 offset: node.start(),
                 timing,
+                handling: self.handling(node),
+                depth: self.depth,
+                ..Reference::default()
+            });
+        }
+    }
+
+    /// Code that has all the names of its own module at once, as `globals()` does.
+    pub fn mention_own_members(&mut self, node: Node) {
+        let (head, count) = (node.first().map(Node::bytes).unwrap_or_default(), arguments(node).count());
+        let has_them = match (node.kind(), head) {
+            (Some(Is::ExprCall), b"globals") => !is_in_an_import(node),
+            (Some(Is::ExprCall), b"locals" | b"vars" | b"dir") => count == 0 && self.scopes.is_empty(),
+            (Some(Is::ExprCall), b"eval" | b"exec") => count == 1,
+            (Some(Is::ExprSubscript), b"sys.modules") => node.bytes().ends_with(b"[__name__]"),
+            _ => false,
+        };
+        if has_them {
+            self.writer.mention(Reference {
+                mention: Mention::Implicit,
+                path: vec![MEMBERS.to_owned()],
+                offset: node.start(),
+                timing: self.timing,
+                handling: Handling::Handed(None),
                 depth: self.depth,
                 ..Reference::default()
             });

@@ -95,6 +95,7 @@ impl<'a> Outliner<'a> {
             _ => self.wrapped(node, |this| {
                 this.mark_what_brackets_mean(node);
                 this.mention_imported_module(node);
+                this.mention_own_members(node);
                 node.children().for_each(|child| this.node(child));
                 this.record_blind_calls(node);
                 this.record_assignment_through(node);
@@ -126,7 +127,7 @@ impl<'a> Outliner<'a> {
     pub fn statements(&mut self, block: Node<'a>, span: &Span) {
         let mut written = span.start;
         for statement in block.children().filter(|statement| statement.end() <= span.end) {
-            if statement.start() < written {
+            if statement.start() < written || self.leave_out_if_hoisted(statement) {
             } else if let Some(end) = self.extraction_site(statement) {
                 written = end;
             } else if shapes::is_docstring_of_a_definition(statement) {
@@ -140,11 +141,15 @@ impl<'a> Outliner<'a> {
     pub fn docstring(&mut self, statement: Node) {
         self.reach(statement);
         self.writer.prose(statement.span());
+        self.mention_examples(statement);
         self.pass_over(statement.span());
     }
 
     pub fn function_item(&mut self, function: Node<'a>, item: &Span, in_class: bool) {
         let decorator = classify::static_decorator(function).filter(|_| in_class);
+        if in_class && classify::is_detached_test(function) {
+            self.writer.mark("test method");
+        }
         let heading = Heading {
             is_method: in_class && decorator.is_none(),
             omitted_decorator: decorator.filter(|decorator| !decorator.has_comment()),

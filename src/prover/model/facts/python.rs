@@ -14,10 +14,38 @@ pub enum PythonFact {
     Stub,
     #[display("lazy")]
     Lazy,
+    #[display("a place where test runners look")]
+    Collected,
+    #[display("a place where pytest looks for plugins")]
+    Plugin,
+    /// The first of the untouched files that get a fixture or a hook, and how many do.
+    #[display("its use by {_0}{}", if *_1 > 1 { format!(" and {} more", _1 - 1) } else { String::new() })]
+    Serves(String, usize),
+    #[display("its place in `{_0}`, which other test classes extend")]
+    InheritedFrom(String),
+
+    // Needs.
+    #[display("{_0}")]
+    Directive(String),
+    #[display("a file that runs its own tests")]
+    OwnRunner,
+    #[display("annotations that are strings")]
+    DeferredAnnotations,
+    #[display("annotations that are evaluated")]
+    EvaluatedAnnotations,
+    #[display("read anew each time, as other code may assign to it")]
+    LiveRead,
 
     // Assumptions.
     #[display("{} is on the module search path", if _0.is_empty() { "the top folder" } else { _0 })]
     OnSearchPath(String),
+    #[display("{_0} is not on the module search path, where it would hide a namespace package")]
+    OffSearchPath(String),
+    #[display("nothing reads this annotation while the program runs")]
+    AnnotationsAreNotRead,
+    /// A submodule, and the changed files that load it.
+    #[display("something else imports {_0}{}", if _1.is_empty() { String::new() } else { format!(", as {} does", _1.join(" or ")) })]
+    LoadedBy(String, Vec<String>),
     #[display("this file is not run as a script")]
     NotAScript,
     #[display("something else imports {_0}")]
@@ -38,6 +66,10 @@ pub enum PythonFact {
     AbsentModule(String),
     #[display("an entry point `{_0}` that leads to nothing")]
     DanglingEntryPoint(String),
+    #[display("an import that fails when it is run as a script")]
+    ScriptNeedsItsPackage,
+    #[display("an import of a script that imports it, which makes a second copy of that script")]
+    SecondCopyOfAScript,
     #[display("a glob or lazy import that is not at the top level")]
     MisplacedImport,
     #[display("indentation that mixes tabs and spaces")]

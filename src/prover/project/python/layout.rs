@@ -226,9 +226,16 @@ impl<'a> Layout<'a> {
         let Some(source) = self.source_of(path).or(flat) else { return false };
         let package = format!("{}.{}", source.package, name_from(&source.folder, paths::folder(path)));
         let mut folders = paths::ancestors(path).take_while(|folder| folder.len() > source.folder.len());
+        let is_named_only = source.folder == project.folder
+            && self.child(&project.folder, &project.name).is_some_and(|own| own.file.is_some());
         match (package.trim_matches('.'), &project.packages, &project.modules) {
             ("", _, Some(modules)) => modules.iter().any(|module| module == paths::stem(path)),
-            ("", packages, None) => matches!(packages, Packages::All),
+            ("", Packages::Unstated, None) if is_named_only => paths::stem(path) == project.name,
+            ("", packages, None) => {
+                matches!(packages, Packages::All | Packages::Unstated) && project.selects(paths::stem(path))
+            }
+            (package, ..) if !project.selects(package) => false,
+            (package, Packages::Unstated, _) => !is_named_only || first_name(package) == project.name,
             (package, Packages::Listed(listed), _) => {
                 listed.iter().any(|one| one.replace('/', ".") == package)
             }

@@ -1,5 +1,7 @@
 //! Python projects: what their manifests say, and which file a module name means.
 
+mod habits;
+mod hiding;
 mod layout;
 mod modules;
 mod parsing;

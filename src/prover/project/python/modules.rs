@@ -8,6 +8,7 @@ use itertools::Itertools;
 use ruff_python_stdlib::sys::is_known_standard_library;
 use rustc_hash::FxHashMap;
 
+use super::habits::Habits;
 use super::layout::{Layout, MANIFESTS, Module, first_name};
 use super::settings::{Project, Source};
 use super::trust::{Trust, is_among_tests};
@@ -45,7 +46,8 @@ struct Index {
 }
 
 pub struct Modules<'a> {
-    trust: Trust<'a>,
+    pub(super) trust: Trust<'a>,
+    pub habits: Habits<'a>,
     /// By importer, then by name.
     found: RefCell<FxHashMap<String, FxHashMap<String, Found>>>,
     index: OnceCell<Index>,
@@ -55,6 +57,7 @@ impl<'a> Modules<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: Rc<BTreeSet<TreePath>>) -> Self {
         Self {
             trust: Trust::new(Layout::new(side), changed),
+            habits: Habits::new(side),
             found: RefCell::default(),
             index: OnceCell::new(),
         }
@@ -64,6 +67,10 @@ impl<'a> Modules<'a> {
         &self.trust.layout
     }
 
+    pub fn is_changed(&self, path: &str) -> bool {
+        self.trust.changed.contains(path)
+    }
+
     pub fn find(&self, importer: &str, source: &str) -> Found {
         if let Some(known) = self.found.borrow().get(importer).and_then(|known| known.get(source)) {
             return known.clone();
@@ -71,7 +78,7 @@ impl<'a> Modules<'a> {
         let mut found = if source.starts_with('.') {
             self.find_relative(importer, source)
         } else {
-            self.find_absolute(importer, source)
+            self.among_rivals(importer, source, self.find_absolute(importer, source))
         };
         if let Found::Module(module, assumption @ None) = &mut found {
             *assumption = self.unless_installed(importer, module);
@@ -203,7 +210,7 @@ impl<'a> Modules<'a> {
     /// Looks in the folders that nothing puts on the importer's search path.
     fn find_afar(&self, importer: &str, dotted: &str, is_declared: bool) -> Option<Found> {
         let (layout, first) = (self.layout(), first_name(dotted));
-        let holders = self.index().holders.get(first)?.iter();
+        let holders = self.holders(first).iter();
         let candidates = holders.filter_map(|root| Some((layout.descend(root, dotted)?, root)));
         let is_installed = |root: &str| {
             self.owner(&paths::join(root, first)).is_some_and(|project| {
@@ -261,11 +268,12 @@ impl<'a> Modules<'a> {
     fn has_code(&self, module: &Module) -> bool {
         let path = module.path();
         module.file.is_some()
-            || self
-                .index()
-                .holders
-                .get(paths::name(&path))
-                .is_some_and(|roots| roots.iter().any(|root| root == paths::folder(&path)))
+            || self.holders(paths::name(&path)).iter().any(|root| root == paths::folder(&path))
+    }
+
+    /// The folders that have a module, or a folder of modules, by this name.
+    pub(super) fn holders(&self, name: &str) -> &[String] {
+        self.index().holders.get(name).map_or(&[], Vec::as_slice)
     }
 
     fn index(&self) -> &Index {
@@ -292,29 +300,5 @@ impl<'a> Modules<'a> {
             }
             index
         })
-    }
-
-    /// The standard module or declared dependency that the file at `path` stands in the way of.
-    pub fn hidden_by(&self, path: &str) -> Option<PythonFact> {
-        let layout = self.layout();
-        let module = path.strip_suffix("/__init__.py").or(path.strip_suffix(".py"))?;
-        let (root, name) = (paths::folder(module), paths::name(module));
-        let is_declared =
-            || layout.projects_around(path).any(|project| project.depends_on(name) && project.name != name);
-        let fact = match is_standard(name) {
-            true => PythonFact::HidesStandardModule(name.to_owned()),
-            false => is_declared().then(|| PythonFact::HidesDependency(name.to_owned()))?,
-        };
-        // A script has its own folder on the path, even inside a package.
-        let is_a_script_that_imports_it = |sibling: &String| {
-            let summary = layout
-                .side
-                .summary(sibling)
-                .filter(|_| sibling != path && layout.side.spells(sibling, "__main__"));
-            summary.is_some_and(|summary| summary.loads.iter().any(|load| first_name(&load.source) == name))
-        };
-        let is_on_the_path = root.is_empty() || !(layout.is_package(root) || self.trust.is_namespace(root));
-        (is_on_the_path || layout.side.files_in(root, ".py").iter().any(is_a_script_that_imports_it))
-            .then_some(fact)
     }
 }

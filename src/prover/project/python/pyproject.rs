@@ -67,7 +67,11 @@ fn read_setuptools(root: &Value, project: &mut Project) {
         project.packages = Packages::Listed(listed);
     } else if at(tool, "packages.find.namespaces").and_then(Value::as_bool) == Some(false) {
         project.packages = Packages::Regular;
+    } else if at(tool, "packages.find").is_some() {
+        project.packages = Packages::All;
     }
+    project.included.extend(list(tool, "packages.find.include").unwrap_or_default());
+    project.excluded.extend(list(tool, "packages.find.exclude").unwrap_or_default());
     project.modules = list(tool, "py-modules").or(project.modules.take());
 }
 
@@ -94,11 +98,14 @@ fn read_other_builders(root: &Value, project: &mut Project) {
         "tool.hatch.build.targets.wheel.packages",
         "tool.scikit-build.wheel.packages",
     ] {
-        strings(root, keys)
-            .for_each(|package| project.add_source("", paths::folder(package.trim_end_matches('/'))));
+        for package in strings(root, keys).map(|package| package.trim_end_matches('/')) {
+            project.add_source("", paths::folder(package));
+            project.include(paths::name(package));
+        }
     }
     for package in each(root, "tool.poetry.packages") {
         let field = |key: &str| strings(package, key).next().unwrap_or_default();
         project.add_source(&field("to").replace('/', "."), field("from"));
+        project.include(if field("to").is_empty() { field("include") } else { field("to") });
     }
 }

@@ -23,7 +23,9 @@ impl Source {
 /// Which packages under the sources are installed.
 #[derive(Default)]
 pub enum Packages {
+    /// Builders then go by the project's name.
     #[default]
+    Unstated,
     All,
     /// Those with an `__init__.py` in every folder on the way.
     Regular,
@@ -43,6 +45,9 @@ pub struct Project {
     /// The folders that pytest adds to the search path.
     pub test_roots: Vec<String>,
     pub packages: Packages,
+    /// Patterns of the packages that are installed, if there are any, and of those that are not.
+    pub included: Vec<String>,
+    pub excluded: Vec<String>,
     /// The top-level modules that are installed, if they are listed.
     pub modules: Option<Vec<String>>,
     pub unreadable: Option<(TreePath, String)>,
@@ -54,7 +59,29 @@ pub fn normalised(requirement: &str) -> String {
     name.map(|c| if c.is_alphanumeric() { c.to_ascii_lowercase() } else { '_' }).collect()
 }
 
+/// A `*` stands for any text, dots included.
+fn matches(pattern: &str, name: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let inner = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
+    inner.is_some_and(|inner| {
+        middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+    })
+}
+
 impl Project {
+    /// With all that is inside it.
+    pub fn include(&mut self, package: &str) {
+        let package = package.trim_end_matches(['*', '/']).trim_end_matches("/**/*.py").replace('/', ".");
+        self.included.extend([format!("{package}.*"), package]);
+        self.packages = Packages::All;
+    }
+
+    pub fn selects(&self, package: &str) -> bool {
+        let is_in = |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, package));
+        (self.included.is_empty() || is_in(&self.included)) && !is_in(&self.excluded)
+    }
+
     /// `folder` is as a manifest spells it.
     pub fn add_source(&mut self, package: &str, folder: &str) {
         let source =

@@ -35,9 +35,12 @@ pub fn read_ini(text: &str, project: &mut Project) -> Result<(), String> {
     each("options.packages.find", "where").for_each(|folder| project.add_source("", &folder));
     match list("options", "packages") {
         Some(listed) if listed == ["find:"] => project.packages = Packages::Regular,
-        Some(listed) if listed != ["find_namespace:"] => project.packages = Packages::Listed(listed),
-        _ => {}
+        Some(listed) if listed == ["find_namespace:"] => project.packages = Packages::All,
+        Some(listed) => project.packages = Packages::Listed(listed),
+        None => {}
     }
+    project.included.extend(each("options.packages.find", "include"));
+    project.excluded.extend(each("options.packages.find", "exclude"));
     project.modules = list("options", "py_modules").or(project.modules.take());
     for folders in each("pytest", "pythonpath").chain(each("tool:pytest", "pythonpath")) {
         folders.split_whitespace().for_each(|folder| project.add_test_root(folder));
@@ -103,15 +106,25 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
+    fn packages(&mut self, value: &'a Expr) {
+        self.project.packages = self.list(value).map_or(Packages::All, Packages::Listed);
+        let Expr::Call(call) = value else { return };
+        if is_call_of(call, "find_packages") {
+            self.project.packages = Packages::Regular;
+        } else if !is_call_of(call, "find_namespace_packages") {
+            return;
+        }
+        let patterns = |name: &str, position: usize| {
+            let argument = call.arguments.find_argument_value(name, position);
+            argument.and_then(|argument| self.list(self.value(argument))).unwrap_or_default()
+        };
+        (self.project.excluded, self.project.included) = (patterns("exclude", 1), patterns("include", 2));
+    }
+
     fn argument(&mut self, name: &str, value: &'a Expr) {
         match (name, value) {
             ("package_dir", _) => self.is_computed |= self.package_dir(value).is_none(),
-            ("packages", Expr::Call(call)) if is_call_of(call, "find_packages") => {
-                self.project.packages = Packages::Regular
-            }
-            ("packages", _) => {
-                self.project.packages = self.list(value).map_or(Packages::All, Packages::Listed)
-            }
+            ("packages", _) => self.packages(self.value(value)),
             ("py_modules", _) => self.project.modules = self.list(value),
             ("install_requires", _) => {
                 let requirements = self.list(self.value(value)).unwrap_or_default();

@@ -14,7 +14,7 @@ use crate::prover::paths::{self, TreePath};
 
 pub struct Trust<'a> {
     pub layout: Layout<'a>,
-    changed: Rc<BTreeSet<TreePath>>,
+    pub changed: Rc<BTreeSet<TreePath>>,
     /// Each absolute name that is imported, and each start of one, with whether an untouched file imports it.
     imported: OnceCell<FxHashMap<String, bool>>,
 }

@@ -1,0 +1,230 @@
+//! What pytest and unittest run for a test although no code names it: hooks, marks and fixtures.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use super::effects::is_among;
+use super::lookup::{Lookup, Query};
+use crate::prover::model::facts::PythonFact;
+use crate::prover::model::{
+    Activity, Binding, Copying, Handling, ItemRef, Kind, Meaning, Resolution, Role, TokenKind,
+};
+use crate::prover::paths::{self, TreePath};
+
+const CONFTEST: &str = "conftest.py";
+/// They apply to each test of their module or class.
+pub const HOOKS: &str = "pytestmark pytest_generate_tests load_tests __test__ setUpModule tearDownModule setup_module \
+    teardown_module setup_function teardown_function setup_class teardown_class setup_method teardown_method setup \
+    teardown";
+
+/// What one module or class offers to tests.
+#[derive(Default)]
+struct Offer {
+    fixtures: FxHashMap<String, Meaning>,
+    automatic: Meaning,
+}
+
+#[derive(Default)]
+pub struct Testing {
+    offers: RefCell<FxHashMap<TreePath, Rc<Offer>>>,
+    class_offers: RefCell<FxHashMap<ItemRef, Rc<Offer>>>,
+    conftests: OnceCell<Vec<TreePath>>,
+}
+
+/// Whether a runner looks for tests in the file, going by its name.
+fn is_collected(path: &str) -> bool {
+    let stem = paths::stem(path);
+    stem.starts_with("test") || stem.ends_with("_test") || stem.ends_with("_tests")
+}
+
+fn is_fixture(item: &ItemRef) -> bool {
+    let mut decorators =
+        item.references.iter().filter(|used| matches!(used.handling, Handling::Decorates { .. }));
+    decorators.any(|used| used.depth == 0 && used.last().ends_with("fixture"))
+}
+
+fn is_test(item: &ItemRef) -> bool {
+    match item.kind {
+        Kind::Function | Kind::Method => item.word().starts_with("test") && !is_fixture(item),
+        Kind::Class => {
+            let mut members = item.file.inside(item.id).map(|id| &item.file.items[id]);
+            item.word().starts_with("Test")
+                || (!item.is_plain_container && members.any(|member| member.word().starts_with("test")))
+        }
+        _ => false,
+    }
+}
+
+fn is_plugin_hook(name: &str) -> bool {
+    name.starts_with("pytest_") || name.starts_with("collect_ignore")
+}
+
+fn unquoted(text: &[u8]) -> String {
+    text.trim_with(|c| c == '"' || c == '\'').to_str_lossy().into_owned()
+}
+
+/// The text that follows `keyword=` in the decorators of a function.
+fn setting(function: &ItemRef, keyword: &str) -> Option<String> {
+    let texts =
+        function.tokens.iter().map(|token| function.file.text(token.span())).filter(|text| !text.is_empty());
+    texts
+        .take_while(|text| *text != b"def")
+        .skip_while(|text| *text != keyword.as_bytes())
+        .nth(2)
+        .map(unquoted)
+}
+
+/// The fixtures that a function or class asks for, as parameters or in strings.
+fn requests(item: &ItemRef) -> Vec<String> {
+    let has_strings =
+        item.has_token("usefixtures") || item.mentions("usefixtures") || item.has_token("getfixturevalue");
+    let is_a_request = |kind: TokenKind| match kind {
+        TokenKind::Local(id) => item.file.symbols[id].kind == Kind::Parameter,
+        kind => kind == TokenKind::Text && has_strings,
+    };
+    let asked = item.tokens.iter().filter(|token| is_a_request(token.kind));
+    let mut names: Vec<String> = asked.map(|token| unquoted(item.file.text(token.span()))).collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+impl Offer {
+    fn add(&mut self, name: &str, binding: Binding, is_conftest: bool) {
+        let Some(item) = binding.item().cloned() else { return };
+        if is_fixture(&item) {
+            let is_automatic = setting(&item, "autouse").is_some_and(|value| value != "False");
+            self.automatic.extend(is_automatic.then(|| binding.clone()));
+            self.fixtures.entry(setting(&item, "name").unwrap_or(name.to_owned())).or_default().push(binding);
+        } else if if is_conftest { is_plugin_hook(name) } else { is_among(HOOKS, name) } {
+            self.automatic.push(binding);
+        }
+    }
+}
+
+impl Testing {
+    fn offer_of(&self, lookup: &Lookup, path: &TreePath) -> Rc<Offer> {
+        let find = || {
+            let mut offer = Offer::default();
+            let Ok(file) = lookup.side.file(path) else {
+                offer.automatic = Resolution::unreadable(path.clone()).with(&[]);
+                return Rc::new(offer);
+            };
+            for name in lookup.provided_by(&file) {
+                for binding in lookup.global(std::slice::from_ref(&name), usize::MAX, Query::by(&file)) {
+                    offer.add(&name, binding, paths::name(path) == CONFTEST);
+                }
+            }
+            Rc::new(offer)
+        };
+        Rc::clone(self.offers.borrow_mut().entry(path.clone()).or_insert_with(find))
+    }
+
+    fn offer_of_class(&self, class: &ItemRef) -> Rc<Offer> {
+        let find = || {
+            let mut offer = Offer::default();
+            for member in class.file.inside(class.id).map(|id| class.file.item(id)) {
+                if member.parent == Some(class.id) {
+                    offer.add(member.word(), Binding::to(Resolution::Definition(member.clone()), &[]), false);
+                }
+            }
+            Rc::new(offer)
+        };
+        Rc::clone(self.class_offers.borrow_mut().entry(class.clone()).or_insert_with(find))
+    }
+
+    /// What runs for a test or a fixture.
+    pub fn set_up_of(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
+        let (path, is_a_test) = (&item.file.path, is_test(item) && is_collected(&item.file.path));
+        let is_in_sight_of_tests = is_collected(path) || paths::name(path) == CONFTEST;
+        if !is_a_test && !(is_fixture(item) && is_in_sight_of_tests) {
+            return Vec::new();
+        }
+        let classes = item.file.lineage(item.id).skip(1).map(|id| self.offer_of_class(&item.file.item(id)));
+        let conftests = paths::ancestors(path).map(|folder| TreePath::from(paths::join(folder, CONFTEST)));
+        let files =
+            [path.clone()].into_iter().chain(conftests.filter(|it| it != path && lookup.side.has_file(it)));
+        let offers: Vec<Rc<Offer>> = classes.chain(files.map(|path| self.offer_of(lookup, &path))).collect();
+        let nearest = |name: &String| {
+            let mut offered = offers.iter().filter_map(|offer| offer.fixtures.get(name));
+            offered.find(|fixture| fixture.iter().all(|binding| binding.item() != Some(item))).cloned()
+        };
+        let mut meaning: Meaning = requests(item).iter().filter_map(nearest).flatten().collect();
+        if is_a_test {
+            meaning.extend(offers.iter().flat_map(|offer| offer.automatic.clone()));
+        }
+        meaning
+    }
+
+    /// Whether the file ends by running its own tests.
+    pub fn runner_of(item: &ItemRef) -> Option<Binding> {
+        let mut last_items = item.file.items.iter().rev().take(8);
+        let has_one =
+            last_items.any(|last| last.activity == Activity::Starts && last.copying == Copying::PerFile);
+        (has_one && item.parent.is_none() && is_test(item))
+            .then(|| Binding::within_reach(PythonFact::OwnRunner, true))
+    }
+
+    /// How a runner finds a test, and which untouched tests a fixture or a hook serves.
+    pub fn conditions(&self, lookup: &Lookup, item: &ItemRef) -> Vec<PythonFact> {
+        let (path, habits) = (&item.file.path, &lookup.modules.habits);
+        if let Some(class) = item.container() {
+            let is_inherited =
+                item.role == Role::Standalone && is_test(item) && habits.extends_in_tests(class.word());
+            return is_inherited
+                .then(|| PythonFact::InheritedFrom(class.word().to_owned()))
+                .into_iter()
+                .collect();
+        }
+        if is_test(item) {
+            return is_collected(path).then_some(PythonFact::Collected).into_iter().collect();
+        }
+        if !is_fixture(item) && !is_plugin_hook(item.word()) {
+            return Vec::new();
+        }
+        let listing = || lookup.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+        let conftests = self
+            .conftests
+            .get_or_init(|| listing().filter(|path| paths::name(path) == CONFTEST).cloned().collect());
+        let is_it = |binding: &Binding| binding.item() == Some(item);
+        let mut facts = Vec::new();
+        for conftest in conftests {
+            let offer = self.offer_of(lookup, conftest);
+            let is_automatic = offer.automatic.iter().any(is_it);
+            let name =
+                offer.fixtures.iter().find(|(_, meaning)| meaning.iter().any(is_it)).map(|(name, _)| name);
+            let asks = |user: &str| {
+                let is_overridden = |name: &str| lookup.side.spells(user, &format!("def {name}"));
+                is_automatic
+                    || name.is_some_and(|name| lookup.side.spells(user, name) && !is_overridden(name))
+            };
+            if is_automatic || name.is_some() {
+                let is_untouched_code =
+                    |user: &&TreePath| user.ends_with(".py") && !lookup.modules.is_changed(user);
+                let below = listing().filter(|user| paths::is_under(user, paths::folder(conftest)));
+                let users: Vec<&TreePath> =
+                    below.filter(is_untouched_code).filter(|user| asks(user)).collect();
+                facts.extend(
+                    users.iter().min().map(|first| PythonFact::Serves(first.to_string(), users.len())),
+                );
+                facts.extend(is_plugin_hook(item.word()).then_some(PythonFact::Plugin));
+            }
+        }
+        facts.extend(self.is_plugin(lookup, path).then_some(PythonFact::Plugin));
+        facts
+    }
+
+    fn is_plugin(&self, lookup: &Lookup, path: &str) -> bool {
+        let (side, name) = (lookup.side, lookup.modules.layout().name_of(path));
+        let lists_it =
+            |list: &str, key: &str| side.has_file(list) && side.spells(list, key) && side.spells(list, &name);
+        let manifests = ["pyproject.toml", "setup.cfg", "setup.py"];
+        self.conftests.get().into_iter().flatten().any(|conftest| lists_it(conftest, "pytest_plugins"))
+            || paths::ancestors(path).any(|folder| {
+                manifests.iter().any(|manifest| lists_it(&paths::join(folder, manifest), "pytest11"))
+            })
+    }
+}
