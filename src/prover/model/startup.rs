@@ -48,8 +48,8 @@ pub struct StartUp {
     pub conduct: fn(&str) -> Conduct,
     /// Of a method of any of the language's own values, by its name.
     pub method: fn(&str) -> Conduct,
-    /// Whether loading this outside module does something that matters, although it is imported for names.
-    pub is_offender: fn(&str) -> bool,
+    /// What loading an outside module does, even where it is imported for its names. Nearly all are pure.
+    pub on_load: fn(&str) -> Conduct,
     /// When a member runs although no code names it.
     pub trigger: fn(&Item) -> Option<Trigger>,
 }
@@ -70,7 +70,7 @@ impl StartUp {
         schedule: Schedule::Never,
         conduct: |_| Conduct::Unknown,
         method: |_| Conduct::Unknown,
-        is_offender: |_| false,
+        on_load: |_| Conduct::Pure,
         trigger: |_| None,
     };
 }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::values::{outside, remembered};
 use crate::prover::check::world::World;
-use crate::prover::model::{Binding, Load, Profile, Resolution, Schedule, Timing};
+use crate::prover::model::{Binding, Conduct, Load, Profile, Resolution, Schedule, Timing};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::is_vendored;
 use crate::prover::tree::Changes;
@@ -152,7 +152,7 @@ impl<'w, 'a> Graph<'w, 'a> {
             (None, Resolution::Builtin(_)) => None,
             (None, _) => {
                 let (name, _) = outside(self.profile, binding)?;
-                (load.is_for_effect || (self.profile.start_up.is_offender)(&name))
+                (load.is_for_effect || (self.profile.start_up.on_load)(&name) != Conduct::Pure)
                     .then(|| Module::for_effect(&name))
             }
         }

@@ -6,7 +6,6 @@ mod footprint;
 mod graph;
 mod homes;
 mod programs;
-mod results;
 mod sides;
 mod statements;
 mod unimported;

@@ -14,7 +14,7 @@ use super::sides::{Event, Part, Sides};
 use super::unimported::Dropped;
 use super::values::remembered;
 use crate::prover::findings::Side;
-use crate::prover::model::{Activity, ImportRef, ItemRef, Kind, Profile, Schedule};
+use crate::prover::model::{Activity, Conduct, ImportRef, ItemRef, Kind, Profile, Schedule};
 use crate::prover::paths::TreePath;
 use crate::run::pool;
 
@@ -168,6 +168,9 @@ impl<'w, 'a> Programs<'w, 'a> {
                 |path: &TreePath| self.sides.checker.map.path(path).filter(|_| side == Side::Before);
             let now = |name: &TreePath| renamed(name).unwrap_or_else(|| name.clone());
             match module {
+                Module::Opaque(name) if (self.profile.start_up.on_load)(name) == Conduct::Registers => {
+                    return [(0, Event::Linked(name.clone()))].into();
+                }
                 Module::Opaque(name) => return [(0, Event::Opaque(now(name)))].into(),
                 Module::Asset(name) => return [(0, Event::Asset(now(name)))].into(),
                 _ => {}

@@ -72,6 +72,8 @@ pub enum Event {
     Opaque(TreePath),
     /// The loading of a file that is no code, such as a style sheet.
     Asset(TreePath),
+    /// The linking of an outside package that registers itself, in no order that matters.
+    Linked(TreePath),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -132,7 +134,7 @@ impl<'w, 'a> Sides<'w, 'a> {
     pub fn footprint(&self, event: &Event) -> Rc<Footprint> {
         match event {
             Event::Step(step, _) => self.after.of(step),
-            Event::Opaque(_) | Event::Asset(_) => Rc::new(Footprint::of_unknown_code()),
+            Event::Opaque(_) | Event::Asset(_) | Event::Linked(_) => Rc::new(Footprint::of_unknown_code()),
         }
     }
 
@@ -144,7 +146,9 @@ impl<'w, 'a> Sides<'w, 'a> {
             Event::Step(step, _) => {
                 format!("{} at {}", step.describe(), self.checker.after.at_item(step).location)
             }
-            Event::Opaque(name) | Event::Asset(name) => format!("the loading of `{name}`"),
+            Event::Opaque(name) | Event::Asset(name) | Event::Linked(name) => {
+                format!("the loading of `{name}`")
+            }
         }
     }
 
@@ -166,6 +170,7 @@ impl<'w, 'a> Sides<'w, 'a> {
         let step = match event {
             Event::Step(step, _) => step,
             Event::Asset(_) => return vec![(State::Assets, true)],
+            Event::Linked(_) => return Vec::new(),
             Event::Opaque(_) => return vec![(State::World, true), (State::Package(None), true)],
         };
         let footprint = self.after.of(step);

@@ -6,7 +6,7 @@ use super::library::{self, is_built_in_type};
 use crate::prover::model::{BlindCall, Conduct, Handling, Item, Kind, Schedule, StartUp, Timing, Trigger};
 
 pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::Unordered, conduct, method, is_offender: |_| false, trigger };
+    StartUp { schedule: Schedule::Unordered, conduct, method, on_load: |_| Conduct::Pure, trigger };
 
 const PURE: &str = "NULL nullptr true false this new ssize_t static_cast const_cast reinterpret_cast \
     abs labs atof atoi atol calloc malloc memchr memcmp strchr strcmp strdup strlen strncmp strrchr strstr \

@@ -2,8 +2,7 @@
 
 use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Trigger};
 
-pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::WhenLinked, conduct, method, is_offender, trigger };
+pub const START_UP: StartUp = StartUp { schedule: Schedule::WhenLinked, conduct, method, on_load, trigger };
 
 /// A package and a name, which may end in `*`. The first row that fits decides. Built-ins have no package.
 const CONDUCTS: &[(Conduct, &str, &str)] = &[
@@ -55,10 +54,12 @@ const CONDUCTS: &[(Conduct, &str, &str)] = &[
     (
         Conduct::Reads,
         "os",
-        "Args Environ Executable ExpandEnv Get* Hostname LookupEnv Lstat ReadDir ReadFile Stat",
+        "Environ Executable ExpandEnv Get* Hostname LookupEnv Lstat ReadDir ReadFile Stat",
     ),
     (Conduct::Reads, "os", "TempDir User*"),
-    (Conduct::Opens, "os", "Stdin Stdout Stderr"),
+    (Conduct::Opens, "os", "Args File Stdin Stdout Stderr"),
+    (Conduct::Prints, "fmt log", "Print* Fatal*"),
+    (Conduct::Reads, "runtime/debug", "ReadBuildInfo"),
     (Conduct::Opens, "log log/slog bufio", "New*"),
     (Conduct::Pure, "log", "Ldate Ltime Lmicroseconds Llongfile Lshortfile LUTC Lmsgprefix LstdFlags"),
     (
@@ -94,8 +95,8 @@ const CONDUCTS: &[(Conduct, &str, &str)] = &[
 const OFFENDERS: &str = "expvar net/http/pprof time/tzdata image/gif image/jpeg image/png crypto/md5 crypto/sha1 \
     crypto/sha256 crypto/sha512 golang.org/x/net/trace golang.org/x/image github.com/golang/glog \
     github.com/lib/pq github.com/go-sql-driver/mysql github.com/mattn/go-sqlite3 modernc.org/sqlite \
-    github.com/jackc/pgx/v4/stdlib github.com/jackc/pgx/v5/stdlib github.com/joho/godotenv/autoload \
-    go.uber.org/automaxprocs google.golang.org/grpc/encoding/gzip k8s.io/client-go/plugin";
+    github.com/jackc/pgx/v4/stdlib github.com/jackc/pgx/v5/stdlib \
+    google.golang.org/grpc/encoding/gzip k8s.io/client-go/plugin";
 
 fn is_among(patterns: &str, word: &str) -> bool {
     patterns
@@ -119,16 +120,23 @@ fn method(name: &str) -> Conduct {
         Nanoseconds ReplaceAllString Seconds String UTC Unix*";
     match name {
         _ if is_among(PURE, name) => Conduct::Pure,
+        "Fd" | "Stat" => Conduct::Reads,
         "Lock" | "Unlock" | "RLock" | "RUnlock" | "Longest" | "SetString" | "Lsh" | "Exp" => Conduct::Mutates,
         _ => Conduct::Unknown,
     }
 }
 
-fn is_offender(package: &str) -> bool {
+fn on_load(package: &str) -> Conduct {
     let is_within = |known: &str| {
         package.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     };
-    OFFENDERS.split(' ').any(is_within)
+    if ["github.com/joho/godotenv/autoload", "go.uber.org/automaxprocs"].into_iter().any(is_within) {
+        Conduct::Unknown
+    } else if OFFENDERS.split(' ').any(is_within) {
+        Conduct::Registers
+    } else {
+        Conduct::Pure
+    }
 }
 
 /// Formatting and comparing errors call these.
@@ -141,6 +149,6 @@ fn trigger(item: &Item) -> Option<Trigger> {
 #[test]
 fn conduct_goes_by_the_whole_path() {
     assert_eq!(["int64", "path/filepath.Join", "errors.New"].map(conduct), [Conduct::Pure; 3]);
-    assert_eq!(["log.Fatal", "os.Stdout.Close", "generated"].map(conduct), [Conduct::Unknown; 3]);
+    assert_eq!(["log.SetFlags", "os.Stdout.Close", "generated"].map(conduct), [Conduct::Unknown; 3]);
     assert_eq!(conduct("up.test/errors.New"), Conduct::Foreign);
 }

@@ -3,7 +3,7 @@
 use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Timing, Trigger};
 
 pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::OnFirstUse, conduct, method, is_offender: |_| false, trigger };
+    StartUp { schedule: Schedule::OnFirstUse, conduct, method, on_load: |_| Conduct::Pure, trigger };
 
 /// A package, classes of it, and members of those, each of which may end in `*`. The first row that fits
 /// decides. A constructor is called `new`.

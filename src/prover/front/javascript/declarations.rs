@@ -270,7 +270,14 @@ pub fn describe(statement: Node, is_in_a_declaration_file: bool, required: &Requ
         AstKind::ExpressionStatement(_) if runners::told_by(statement).is_some() => {
             let is_set_up = runners::told_by(statement) == Some(Told::SetUp);
             let copying = if is_set_up { Copying::PerFile } else { Copying::Never };
-            Item { kind: Kind::Statement, activity: Activity::Reads, copying, ..Item::default() }
+            let declares_tests = !is_set_up;
+            Item {
+                kind: Kind::Statement,
+                activity: Activity::Reads,
+                copying,
+                declares_tests,
+                ..Item::default()
+            }
         }
         AstKind::ExpressionStatement(_) if fills_a_definition(statement) => {
             Item { activity: Activity::Computes, ..running(Kind::Statement) }

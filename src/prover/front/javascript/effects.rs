@@ -3,7 +3,7 @@
 use crate::prover::model::{Conduct, Schedule, StartUp};
 
 pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::OnImport, conduct, method, is_offender, trigger: |_| None };
+    StartUp { schedule: Schedule::OnImport, conduct, method, on_load, trigger: |_| None };
 
 /// Each entry stands for all that is below it too, and the longest one decides.
 #[rustfmt::skip]
@@ -96,7 +96,7 @@ fn plain(path: &str) -> String {
         *first = first.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(first, |(name, _)| name);
     }
     match parts.as_slice() {
-        [runner] if *runner == "node:test" => "test".to_owned(),
+        ["node:test" | "ava" | "tape" | "tap"] | ["tap" | "tape", "test"] => "test".to_owned(),
         [holder, rest @ ..]
             if TEST_RUNNERS.contains(holder)
                 || (matches!(*holder, "globalThis" | "window") && !rest.is_empty()) =>
@@ -143,10 +143,10 @@ pub fn method(name: &str) -> Conduct {
     }
 }
 
-fn is_offender(module: &str) -> bool {
+fn on_load(module: &str) -> Conduct {
     let module = module.split('\t').next().unwrap_or_default();
     let is_within = |name: &&str| {
         module.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '@']))
     };
-    OFFENDERS.iter().any(is_within) && module != "colors/safe"
+    if OFFENDERS.iter().any(is_within) && module != "colors/safe" { Conduct::Unknown } else { Conduct::Pure }
 }

@@ -199,3 +199,25 @@ pub fn is_metadata(name: Node) -> bool {
             _ => false,
         }
 }
+
+/// Whether a function is a method that the language itself never calls.
+pub fn is_called_only_by_name(function: Node) -> bool {
+    const IMPLICIT: [&str; 7] = ["toString", "valueOf", "toJSON", "then", "next", "return", "throw"];
+    matches!(function.parent().kind(), AstKind::MethodDefinition(method)
+        if method.kind.is_method() && !method.computed && !IMPLICIT.iter().any(|name| method.key.is_specific_id(name)))
+}
+
+/// Whether it is the `super` of a top-level class whose base is a name, which is followed as that.
+pub fn is_a_named_base(callee: Node) -> bool {
+    let is_the_top = |node: &Node| matches!(node.kind(), AstKind::Program(_));
+    let around = || std::iter::successors(Some(callee), |node| (!is_the_top(node)).then(|| node.parent()));
+    let base = |node: Node| match node.kind() {
+        AstKind::Class(class) => {
+            Some(class.heritage.as_ref().is_some_and(|base| base.expression.is_identifier_reference()))
+        }
+        _ => None,
+    };
+    matches!(callee.kind(), AstKind::Super(_))
+        && around().find_map(base) == Some(true)
+        && around().filter(|node| node.is_function()).count() == 1
+}

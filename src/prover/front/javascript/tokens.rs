@@ -117,6 +117,10 @@ impl Tokens {
         let around = (self.depth, self.class_depth, self.class_timing);
         match node.kind() {
             AstKind::Decorator(_) => self.depth = self.class_depth,
+            // To construct an object runs what is one level down, and none of its methods.
+            AstKind::Function(_) if handling::is_called_only_by_name(node) => {
+                self.depth = self.depth.saturating_add(2)
+            }
             _ if node.is_function() || node.is_instance_value() => self.depth = self.depth.saturating_add(1),
             _ => {}
         }
@@ -152,6 +156,7 @@ impl Tokens {
     fn record_blind_call(&mut self, node: Node, timing: Timing) {
         let method = match (node.kind(), callee_of(node)) {
             (AstKind::Decorator(_), Some(factory)) if callee_of(factory).is_some() => return,
+            (_, Some(callee)) if handling::is_a_named_base(callee) => return,
             (_, Some(callee)) if !self.callees.contains_key(&callee.id()) => {
                 let method = method_of(callee);
                 let is_harmless =

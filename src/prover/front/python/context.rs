@@ -75,8 +75,10 @@ impl Lookup<'_> {
             let may_be_a_module = used.mention != Mention::Name
                 || !used.local_imports.is_empty()
                 || file.imports_named(used.first()).next().is_some();
-            let is_a_value =
-                matches!(used.handling, Handling::Handed(_) | Handling::Kept | Handling::Inspected);
+            let is_a_value = matches!(
+                used.handling,
+                Handling::Handed(_) | Handling::Kept | Handling::Inspected | Handling::Annotates
+            );
             for binding in (may_be_a_module && is_a_value).then(|| resolve(used)).unwrap_or_default() {
                 if let Resolution::Module { path, .. } = binding.target
                     && binding.rest.is_empty()
@@ -110,7 +112,7 @@ impl Lookup<'_> {
             let form =
                 if is_deferred { PythonFact::DeferredAnnotations } else { PythonFact::EvaluatedAnnotations };
             let has_any =
-                item.references.iter().any(|used| used.depth == 0 && used.handling == Handling::Inspected);
+                item.references.iter().any(|used| used.depth == 0 && used.handling == Handling::Annotates);
             Binding::within_reach(form, has_any && self.is_given_to_a_reader(item))
         })
     }

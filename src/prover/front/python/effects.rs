@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::prover::model::{Conduct, Handling, Item, Schedule, StartUp, Trigger};
 use crate::prover::project::python::{first_name, is_standard};
 
-pub const START_UP: StartUp = StartUp { schedule: Schedule::OnImport, conduct, method, is_offender, trigger };
+pub const START_UP: StartUp = StartUp { schedule: Schedule::OnImport, conduct, method, on_load, trigger };
 
 /// A module or class, and names in it. `*` is whatever else it has, at any depth. Built-ins have no module.
 type Names = &'static [(&'static str, &'static str)];
@@ -139,6 +139,7 @@ const PURE: Names = &[
     ("django.test", "SimpleTestCase TestCase TransactionTestCase override_settings"),
     ("django.utils.decorators", "method_decorator"),
     ("django.views.decorators", "*"),
+    ("funcy", "cached_property decorator memoize once retry wrap_prop wrap_with"),
     ("freezegun", "freeze_time"),
     ("hypothesis", "example given settings"),
     ("hypothesis.strategies", "*"),
@@ -373,11 +374,11 @@ fn method(name: &str) -> Conduct {
     METHODS.iter().find(|(_, names)| is_among(names, name)).map_or(Conduct::Unknown, |(conduct, _)| *conduct)
 }
 
-fn is_offender(module: &str) -> bool {
+fn on_load(module: &str) -> Conduct {
     let module = module.replace('\t', ".");
     let holds_it =
         |known: &str| module.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    OFFENDERS.split(' ').any(holds_it)
+    if OFFENDERS.split(' ').any(holds_it) { Conduct::Unknown } else { Conduct::Pure }
 }
 
 fn trigger(member: &Item) -> Option<Trigger> {

@@ -3,15 +3,18 @@
 //! It errs toward too much. A method is taken to be each one of its name on any value in hand, and once
 //! some code calls what it was given, every function in hand counts as called.
 
+mod library;
+mod results;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::{Contact, Footprint, Need, holder, parts};
-use super::results::{Fate, fate, only_stores_result};
 use super::values::{Values, members, outside};
 use crate::prover::model::{
     Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, Schedule, StartUp,
     Timing, Trigger,
 };
+use results::{Fate, fate, only_stores_result};
 
 /// A depth that takes in every function that is nested in an item.
 const WHOLE: u8 = u8::MAX;
@@ -20,6 +23,10 @@ struct Walk<'v, 'a> {
     values: &'v Values<'v, 'a>,
     facts: &'static StartUp,
     step: &'v ItemRef,
+    /// The step, or the member of it that is being followed.
+    part: &'v ItemRef,
+    /// How deep in that its own functions can be called.
+    deepest: u8,
     found: Footprint,
     /// What is called, and how deep in it code runs.
     entered: FxHashMap<ItemRef, u8>,
@@ -40,37 +47,58 @@ struct Walk<'v, 'a> {
 }
 
 pub fn footprint(values: &Values, step: &ItemRef) -> Footprint {
-    let mut walk = Walk {
-        values,
-        facts: &step.file.profile.start_up,
-        step,
-        found: Footprint::default(),
-        entered: FxHashMap::default(),
-        pending: Vec::new(),
-        held: FxHashSet::default(),
-        loose: FxHashSet::default(),
-        handle: None,
-        kept: None,
-        blind_methods: FxHashSet::default(),
-        hooked: FxHashSet::default(),
-        calls_back: false,
-        mutates: false,
-    };
     if step.is_unparsed || step.activity == Activity::Starts {
         return Footprint::of_unknown_code();
     }
-    parts(step).for_each(|part| walk.evaluate(&part, 0));
-    walk.finish();
-    walk.found.reads.remove(step);
-    walk.found.writes.remove(step);
-    if step.activity == Activity::Runs && !walk.found.has_effects() && step.kind != Kind::Import {
-        walk.found.touch(Contact::Checks, "");
+    // What one member of a class calls has nothing of the others in hand, unless it names them.
+    let walk_to = |deepest: u8| {
+        parts(step)
+            .fold(Footprint::default(), |found, part| Walk::new(values, step, &part, deepest, found).run())
+    };
+    let mut found = walk_to(WHOLE);
+    if step.declares_tests {
+        found = Footprint { needs: found.needs, ..walk_to(1) };
     }
-    walk.found
+    found.reads.remove(step);
+    found.writes.remove(step);
+    if step.activity == Activity::Runs && !found.has_effects() && step.kind != Kind::Import {
+        found.touch(Contact::Checks, "");
+    }
+    found
 }
 
-impl Walk<'_, '_> {
-    fn finish(&mut self) {
+impl<'v, 'a> Walk<'v, 'a> {
+    fn new(
+        values: &'v Values<'v, 'a>,
+        step: &'v ItemRef,
+        part: &'v ItemRef,
+        deepest: u8,
+        found: Footprint,
+    ) -> Self {
+        let (entered, pending, held, loose, handle, kept, blind_methods, hooked) = Default::default();
+        let (facts, calls_back, mutates) = (&step.file.profile.start_up, false, false);
+        Self {
+            values,
+            facts,
+            step,
+            part,
+            deepest,
+            found,
+            entered,
+            pending,
+            held,
+            loose,
+            handle,
+            kept,
+            blind_methods,
+            hooked,
+            calls_back,
+            mutates,
+        }
+    }
+
+    fn run(mut self) -> Footprint {
+        self.evaluate(self.part, 0);
         loop {
             while let Some((item, depth)) = self.pending.pop() {
                 self.evaluate(&item, depth);
@@ -101,15 +129,25 @@ impl Walk<'_, '_> {
                 self.found.touch(Contact::Changes, name);
             }
         }
+        self.found
     }
 
     fn call_what_is_in_hand<'i>(&mut self, in_hand: impl Iterator<Item = &'i ItemRef>) {
         let entered: Vec<ItemRef> = self.entered.keys().cloned().collect();
-        let own = parts(self.step).filter(|part| part.kind != Kind::Function && part.parent.is_none());
-        entered
-            .into_iter()
-            .chain(own.filter(|part| part.kind != Kind::Class))
-            .for_each(|item| self.enter(&item, WHOLE));
+        entered.iter().for_each(|item| self.enter(item, WHOLE));
+        // A definition is handed to nothing but its decorators, and only the repository's are seen to call it.
+        let is_a_definition = matches!(self.part.kind, Kind::Function | Kind::Method | Kind::StaticMethod)
+            || members(self.part).next().is_some();
+        let meanings = self.values.meanings(self.part);
+        let is_handed_over = self.part.references.iter().zip(meanings.iter()).any(|(used, meaning)| {
+            matches!(used.handling, Handling::Decorates { .. })
+                && meaning.iter().any(|binding| binding.item().is_some())
+        });
+        if !is_a_definition {
+            self.enter(self.part, WHOLE);
+        } else if is_handed_over {
+            self.call(self.part, WHOLE);
+        }
         in_hand.for_each(|value| self.call(value, WHOLE));
         if let Some((conduct, name)) = self.kept.clone() {
             self.call_outside(&name, conduct, false);
@@ -117,6 +155,7 @@ impl Walk<'_, '_> {
     }
 
     fn enter(&mut self, item: &ItemRef, depth: u8) {
+        let depth = if item == self.part { depth.min(self.deepest) } else { depth };
         if item.is_unparsed || (item.role == Role::Prototype && item.kind != Kind::ForwardDeclaration) {
             self.call_outside(item.word(), Conduct::Unknown, false);
         } else if self.entered.get(item).is_none_or(|reached| *reached < depth) {
@@ -375,91 +414,5 @@ impl Walk<'_, '_> {
             };
             meaning.iter().for_each(|binding| self.follow(field, used, binding, handling, 1));
         }
-    }
-
-    /// Calls a method on what may be any of `receivers`, or made from `source`. Returns whether that may
-    /// change the receiver, other than by code that was entered.
-    fn dispatch<'i>(
-        &mut self,
-        method: &str,
-        receivers: impl Iterator<Item = &'i ItemRef>,
-        source: Option<&(Conduct, String)>,
-    ) -> bool {
-        let found: Vec<ItemRef> =
-            receivers.flat_map(|owner| self.values.members_named(owner, method)).collect();
-        found.iter().for_each(|member| self.call(member, 1));
-        let conduct = (self.facts.method)(method);
-        let unknown = (Conduct::Pure, String::new());
-        let (made_by, name) = source.unwrap_or(&unknown);
-        // Only a handle on a stream or a log is known to mean that by the name.
-        let conduct =
-            if conduct == Conduct::Prints && *made_by != Conduct::Opens { Conduct::Unknown } else { conduct };
-        match (made_by, conduct) {
-            (Conduct::Foreign, _) if found.is_empty() => {
-                self.call_outside(name, Conduct::Foreign, true);
-                true
-            }
-            (_, Conduct::Unknown) if !found.is_empty() => false,
-            (Conduct::Opens | Conduct::Unknown | Conduct::Registers, Conduct::Unknown)
-            | (Conduct::Opens | Conduct::Unknown, Conduct::Mutates) => {
-                self.call_outside(name, Conduct::Unknown, true);
-                true
-            }
-            (_, Conduct::Unknown) => {
-                self.calls_back = true;
-                true
-            }
-            (_, conduct) => {
-                self.call_outside(method, conduct, true);
-                conduct == Conduct::Mutates
-            }
-        }
-    }
-
-    fn use_outside(&mut self, name: &str, conduct: Conduct, handling: Handling, depth: u8) {
-        match handling {
-            Handling::Mutated => self.found.touch(Contact::Changes, name),
-            Handling::Decorates { .. } if conduct == Conduct::Foreign && depth == 0 => {
-                self.found.touch(Contact::Registers, name)
-            }
-            Handling::Called | Handling::Decorates { .. } => self.call_outside(name, conduct, false),
-            Handling::Extended if conduct == Conduct::Registers => self.found.touch(Contact::Registers, name),
-            Handling::Extended => {}
-            Handling::Annotates | Handling::Inspected | Handling::Kept | Handling::Handed(_) => {
-                if conduct >= Conduct::Reads {
-                    self.found.touch(Contact::Reads, name);
-                }
-                let value = Some((conduct, name.to_owned()));
-                if matches!(handling, Handling::Handed(_)) || (handling == Handling::Kept && depth > 0) {
-                    self.kept = self.kept.take().max(value.clone());
-                }
-                self.handle = self.handle.take().max(value);
-            }
-        }
-    }
-
-    fn ask(&mut self, name: &str) {
-        self.found.touch(Contact::Asks, name);
-        self.calls_back = true;
-        self.handle = self.handle.take().max(Some((Conduct::Foreign, name.to_owned())));
-    }
-
-    /// A method of a value that the repository holds changes that value, and not the world.
-    fn call_outside(&mut self, name: &str, conduct: Conduct, has_a_receiver: bool) {
-        let is_a_statement = self.step.activity == Activity::Runs;
-        match conduct {
-            Conduct::Pure | Conduct::Opens => {}
-            Conduct::CallsBack => self.calls_back = true,
-            Conduct::Mutates => self.mutates |= !has_a_receiver,
-            Conduct::Reads => self.found.touch(Contact::Reads, name),
-            Conduct::Registers => self.found.touch(Contact::Registers, name),
-            Conduct::Prints => self.found.touch(Contact::Prints, name),
-            Conduct::Foreign if !is_a_statement => self.ask(name),
-            Conduct::Foreign | Conduct::Unknown => {
-                self.found.touch(Contact::Changes, name);
-                (self.calls_back, self.mutates) = (true, true);
-            }
-        }
-        self.handle = self.handle.take().max(Some((conduct, name.to_owned())));
     }
 }

@@ -1,0 +1,104 @@
+//! The part of a walk that meets code outside the repository, or a method that may be such code.
+
+use super::{WHOLE, Walk};
+use crate::prover::check::startup::footprint::Contact;
+use crate::prover::check::startup::values::members;
+use crate::prover::model::{Activity, Conduct, Handling, ItemRef, Kind};
+
+impl Walk<'_, '_> {
+    /// Calls a method on what may be any of `receivers`, or made from `source`. Returns whether that may
+    /// change the receiver, other than by code that was entered.
+    pub(super) fn dispatch<'i>(
+        &mut self,
+        method: &str,
+        receivers: impl Iterator<Item = &'i ItemRef>,
+        source: Option<&(Conduct, String)>,
+    ) -> bool {
+        let receivers: Vec<&ItemRef> = receivers.collect();
+        let found: Vec<ItemRef> =
+            receivers.iter().flat_map(|owner| self.values.members_named(owner, method)).collect();
+        // A class that is one item has its methods inside it.
+        for class in receivers.iter().filter(|it| it.kind == Kind::Class && members(it).next().is_none()) {
+            if class.has_token(method) {
+                self.enter(class, WHOLE);
+            }
+        }
+        found.iter().for_each(|member| self.call(member, 1));
+        let conduct = (self.facts.method)(method);
+        let unknown = (Conduct::Pure, String::new());
+        let (made_by, name) = source.unwrap_or(&unknown);
+        // Only a handle on a stream or a log is known to mean that by the name.
+        let conduct =
+            if conduct == Conduct::Prints && *made_by != Conduct::Opens { Conduct::Unknown } else { conduct };
+        match (made_by, conduct) {
+            (Conduct::Foreign, _) if found.is_empty() => {
+                self.call_outside(name, Conduct::Foreign, true);
+                true
+            }
+            (_, Conduct::Unknown) if !found.is_empty() => false,
+            (Conduct::Opens | Conduct::Unknown | Conduct::Registers, Conduct::Unknown)
+            | (Conduct::Opens | Conduct::Unknown, Conduct::Mutates) => {
+                self.call_outside(name, Conduct::Unknown, true);
+                true
+            }
+            (_, Conduct::Unknown) => {
+                self.calls_back = true;
+                true
+            }
+            (_, conduct) => {
+                self.call_outside(method, conduct, true);
+                conduct == Conduct::Mutates
+            }
+        }
+    }
+
+    pub(super) fn use_outside(&mut self, name: &str, conduct: Conduct, handling: Handling, depth: u8) {
+        match handling {
+            Handling::Mutated => self.found.touch(Contact::Changes, name),
+            // A method is of no use to a table without its object.
+            Handling::Decorates { .. }
+                if conduct == Conduct::Foreign && depth == 0 && self.part.kind != Kind::Method =>
+            {
+                self.found.touch(Contact::Registers, name)
+            }
+            Handling::Called | Handling::Decorates { .. } => self.call_outside(name, conduct, false),
+            Handling::Extended if conduct == Conduct::Registers => self.found.touch(Contact::Registers, name),
+            Handling::Extended => {}
+            Handling::Annotates | Handling::Inspected | Handling::Kept | Handling::Handed(_) => {
+                if conduct >= Conduct::Reads {
+                    self.found.touch(Contact::Reads, name);
+                }
+                let value = Some((conduct, name.to_owned()));
+                if matches!(handling, Handling::Handed(_)) || (handling == Handling::Kept && depth > 0) {
+                    self.kept = self.kept.take().max(value.clone());
+                }
+                self.handle = self.handle.take().max(value);
+            }
+        }
+    }
+
+    pub(super) fn ask(&mut self, name: &str) {
+        self.found.touch(Contact::Asks, name);
+        self.calls_back = true;
+        self.handle = self.handle.take().max(Some((Conduct::Foreign, name.to_owned())));
+    }
+
+    /// A method of a value that the repository holds changes that value, and not the world.
+    pub(super) fn call_outside(&mut self, name: &str, conduct: Conduct, has_a_receiver: bool) {
+        let is_a_statement = self.step.activity == Activity::Runs;
+        match conduct {
+            Conduct::Pure | Conduct::Opens => {}
+            Conduct::CallsBack => self.calls_back = true,
+            Conduct::Mutates => self.mutates |= !has_a_receiver,
+            Conduct::Reads => self.found.touch(Contact::Reads, name),
+            Conduct::Registers => self.found.touch(Contact::Registers, name),
+            Conduct::Prints => self.found.touch(Contact::Prints, name),
+            Conduct::Foreign if !is_a_statement => self.ask(name),
+            Conduct::Foreign | Conduct::Unknown => {
+                self.found.touch(Contact::Changes, name);
+                (self.calls_back, self.mutates) = (true, true);
+            }
+        }
+        self.handle = self.handle.take().max(Some((conduct, name.to_owned())));
+    }
+}
