@@ -14,7 +14,7 @@ use super::escapes::Escapes;
 use super::world::Spot;
 use crate::git::Mode;
 use crate::prover::findings::Side;
-use crate::prover::model::{Binding, File, Form, ImportRef, Item, ItemRef, Kind, Resolution};
+use crate::prover::model::{Binding, File, Form, ImportRef, Item, ItemRef, Kind, Naming, Resolution};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::resolve::{Finding, Graph, Hits, Provisions, Survey, Suspects, User, survey};
 use crate::prover::tree::too_large;
@@ -111,9 +111,13 @@ impl Checker<'_> {
                 provided.profile.embeds_files && hit.words.keys().any(|word| provided.includes(word))
             });
             for (module, provided) in named.chain(providers).unique_by(|(module, _)| *module) {
+                let is_missed = |word: &String| {
+                    provided.profile.naming == Naming::Freely
+                        || self.suspects.lost.contains(&(provided.profile.family, word.clone()))
+                };
                 let uses_a_name = provided.is_whole && self.changes.is_deleted(module)
                     || !self.changes.is_created(module)
-                        && hit.words.keys().any(|word| provided.includes(word));
+                        && hit.words.keys().any(|word| provided.includes(word) && is_missed(word));
                 if is_a_link && !self.changes.contains(&hit.path) && bytes.ends_with_str(paths::name(module))
                 {
                     self.doubt(

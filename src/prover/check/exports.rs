@@ -41,8 +41,15 @@ impl Checker<'_> {
         let now = self.map.path(&old.path).filter(|_| !was.is_empty());
         let new = now.and_then(|path| self.after.side.file(&path).ok());
         let is = new.map(|new| promised(self.after.resolver(new.profile).exports(&new))).unwrap_or_default();
-        if let Some((role, name)) = was.difference(&is).next() {
-            self.refuse(Spot::file(Side::Before, &old.path), format!("{role} no longer provides `{name}`"));
+        let Some((promise, _)) = was.difference(&is).next() else { return };
+        let names = text::some_of(was.difference(&is).map(|(_, name)| format!("`{name}`")));
+        if promise.is_binding {
+            self.refuse(
+                Spot::file(Side::Before, &old.path),
+                format!("{} no longer provides {names}", promise.role),
+            );
+        } else {
+            self.note(format!("{} no longer provides {names} to users outside the repository", old.path));
         }
     }
 

@@ -63,6 +63,31 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether an import whose statement a move breaks up now skips a module that only passed its name on.
+    pub(super) fn bypasses_a_relay(&self, old: &ImportRef, new: &ImportRef) -> bool {
+        let binds = |import: &ImportRef| matches!(import.form, Form::Named | Form::Module);
+        if !(binds(old) && binds(new))
+            || (&old.name, old.is_type_only, &old.conditions)
+                != (&new.name, new.is_type_only, &new.conditions)
+            || self.map.path(&old.file.path).as_ref() != Some(&new.file.path)
+        {
+            return false;
+        }
+        let (meaning, origin) = (self.before.meaning(old), self.after.origin(new));
+        let mut exports =
+            meaning.iter().flat_map(|binding| &binding.route).filter(|hop| hop.form == Form::Export);
+        let is_the_origin = |hop: &ImportRef| {
+            origin.iter().any(|module| module.path() == self.map.path(&hop.file.path).as_ref())
+        };
+        let is_displaced = |other: ImportRef| {
+            other.span == old.span
+                && self.before.meaning(&other).iter().any(|binding| self.map.pointed_at_a_move(binding))
+        };
+        exports.any(is_the_origin)
+            && old.file.all_imports().any(is_displaced)
+            && self.import_difference(old, new).is_none()
+    }
+
     /// Whether it is, or is there for, an export that its file now passes on from one that took its code.
     fn serves_a_relayed_export(&self, old: &ImportRef) -> bool {
         let Ok(now) = self.after.side.file(&old.file.path) else { return false };

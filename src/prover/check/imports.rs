@@ -101,8 +101,14 @@ impl Checker<'_> {
                     continue;
                 }
             }
-            if self.may_go(old, served_before.get(old).map_or(&[], Vec::as_slice), &added) {
+            let uses = served_before.get(old).map_or(&[][..], Vec::as_slice);
+            if self.may_go(old, uses, &added) {
                 accept(&mut edited[0], old);
+            } else if let Some(new) = added.iter().find(|new| self.bypasses_a_relay(old, new)) {
+                self.check_import_position(old, new);
+                explained.insert(new);
+                accept(&mut edited[0], old);
+                accept(&mut edited[1], new);
             } else {
                 let reason = format!(
                     "{} was removed, but no moved code took it along and it did not point at moved code",

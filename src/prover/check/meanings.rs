@@ -131,12 +131,17 @@ impl Checker<'_> {
         if !self.same_targets(before, after) {
             let is_unknown = |binding: &Binding| matches!(binding.target, Resolution::Unknown(_));
             let (was, is) = (describe(&self.before, before, "came"), describe(&self.after, after, "comes"));
-            let predicate = if was == is {
-                format!("{was} and is now another definition there")
+            let is_undecided = before.iter().chain(after).any(is_unknown);
+            let is_placed = is_undecided || after.iter().any(|binding| binding.item().is_some());
+            let predicate = if is_placed && was == describe(&self.after, after, "came") {
+                format!(
+                    "{was}, and {} something else of that name",
+                    if is_undecided { "may now be" } else { "is now" }
+                )
             } else {
                 format!("{was} and now {is}")
             };
-            return Some(Difference { predicate, is_undecided: before.iter().chain(after).any(is_unknown) });
+            return Some(Difference { predicate, is_undecided });
         }
         let mut pairs = distinct(before).into_iter().zip(distinct(after));
         pairs.find_map(|(old, new)| {
@@ -216,6 +221,7 @@ impl Checker<'_> {
                 self.map.path(old).as_ref() == Some(new)
                     || is_moved_folder()
                     || self.is_moved_package(old, new)
+                    || self.left_a_stub(old, new)
                     || (is_respelled
                         && (self.map.gave_code(old, new) || is_same_folder() || self.is_package_of(old, new)))
             }
@@ -231,6 +237,17 @@ impl Checker<'_> {
             ) => false,
             _ => before == after,
         }
+    }
+
+    /// Whether a file stays with no code, all of which is now all that a new file has.
+    fn left_a_stub(&self, old: &str, new: &str) -> bool {
+        self.changes.is_created(new)
+            && self.map.receivers(old).map(|path| &**path).eq([new])
+            && self.map.givers(new).count() == 1
+            && self.after.side.file(old).is_ok_and(|stub| {
+                stub.imports.iter().any(|import| import.is_anonymous)
+                    && !stub.items.iter().any(|item| item.role.is_code())
+            })
     }
 
     /// Whether every source file directly in one folder went to another, leaving its subfolders.

@@ -158,6 +158,8 @@ impl Checker<'_> {
         let name = |world: &World, binding: &Binding| match &binding.target {
             Resolution::Definition(item) => format!("{} of {}", item.describe(), item.file.path),
             Resolution::Builtin(name) => format!("`{name}`"),
+            // Its name goes on to say why the place matters.
+            Resolution::Module { path, name } if name.starts_with(&format!("{path} ")) => name.clone(),
             Resolution::Need(what) => format!("`{}`", what.to_string().trim_matches('`')),
             _ => format!("something that {}", describe(world, &vec![binding.clone()], "comes")),
         };

@@ -36,6 +36,8 @@ pub enum Mention {
     Imported,
     /// The specifier of a module that a test replaces.
     Mocked,
+    /// The specifier of a module that a test loads afresh in order to reach inside, then those that it stubs there.
+    Rewired,
     /// A path or pattern of files to embed.
     Embedded,
     /// A method or constructor of a value whose type is unknown, with how many arguments it gets.
@@ -124,7 +126,10 @@ impl Reference {
 
     /// Whether it starts with a module's specifier, which may change with no name changing.
     pub fn has_specifier(&self) -> bool {
-        matches!(self.mention, Mention::Required | Mention::Imported | Mention::Mocked | Mention::Embedded)
+        matches!(
+            self.mention,
+            Mention::Required | Mention::Imported | Mention::Mocked | Mention::Rewired | Mention::Embedded
+        )
     }
 }
 

@@ -62,8 +62,16 @@ pub struct Export {
     pub is_taken_by_globs: bool,
     /// A file can rely on it without spelling it, so a change to it concerns every importer.
     pub is_unspelled: bool,
-    /// What the file is to something that takes the name from it with no import, as a router does.
-    pub promise: Option<Fact>,
+    pub promise: Option<Promise>,
+}
+
+/// Something that is no code of the tree may take a name from a file, as a router does.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Promise {
+    /// What the file is to it.
+    pub role: Fact,
+    /// Otherwise only users outside the repository could miss the name.
+    pub is_binding: bool,
 }
 
 impl Export {

@@ -152,7 +152,9 @@ impl<'s> Search<'s, '_> {
             let sets_it = |file: &Hits, name: &str| {
                 is_configuration(&file.path)
                     && !edges.iter().any(|edge| edge.from == file.path)
-                    && side.bytes(&file.path).is_some_and(|text| may_set_alias(&text, specifier, name))
+                    && side
+                        .bytes(&file.path)
+                        .is_some_and(|text| may_set_alias(&file.path, &text, specifier, name))
             };
             for ((family, name), modules) in &by_name {
                 if !name.is_empty()

@@ -4,7 +4,7 @@ use super::linkage::STRICT;
 use super::lookup::Lookup;
 use super::tokens::JSX_FACTORY;
 use crate::prover::model::facts::JavaScriptFact;
-use crate::prover::model::{ItemRef, Kind, Mention, Namespace, Reference, TokenKind};
+use crate::prover::model::{Form, ItemRef, Kind, Mention, Namespace, Reference, TokenKind};
 use crate::prover::project::node::{Format, is_declaration_file, is_typescript};
 
 pub fn is_jsx(used: &Reference) -> bool {
@@ -57,6 +57,11 @@ pub fn of(lookup: &Lookup, item: &ItemRef, is_global: bool) -> Vec<JavaScriptFac
             && item.references.is_empty()
             && !item.has_token("function")
             && !item.has_token("=>"));
+    let is_a_type = matches!(item.kind, Kind::Type | Kind::Member);
+    let is_exported = || {
+        let mut exports = item.file.imports.iter().filter(|import| import.form == Form::Export);
+        !is_a_type && exports.any(|export| export.source.is_empty() && item.has_word(&export.member))
+    };
     let facts = [
         (is_strict && !is_always_strict, JavaScriptFact::Directive(STRICT.to_owned())),
         (is_typed, JavaScriptFact::TypeScript),
@@ -67,16 +72,25 @@ pub fn of(lookup: &Lookup, item: &ItemRef, is_global: bool) -> Vec<JavaScriptFac
         ),
         (format == Format::CommonJs && module.has_es_syntax && !is_typed, JavaScriptFact::DeclaredCommonJs),
         (is_declaration_file(path), JavaScriptFact::DeclarationFile),
+        (
+            module.directives.iter().any(|text| text == "use server") && is_exported(),
+            JavaScriptFact::ServerAction,
+        ),
         (is_global, JavaScriptFact::GlobalScope),
         (!is_module && uses_meta(), JavaScriptFact::NoModule),
         (module.has_es_syntax && module.has_legacy_exports, JavaScriptFact::MixedExports),
     ];
     let pragmas = module.pragmas.iter().filter(|_| item.references.iter().any(is_jsx));
     let for_tests = module.test_pragmas.iter().filter(|_| module.tests.contains_key(&item.id));
-    (module.directives.iter().filter(|text| *text != STRICT).cloned().map(JavaScriptFact::Directive))
-        .chain(module.file_pragmas.iter().chain(for_tests).cloned().map(JavaScriptFact::FilePragma))
-        .chain(pragmas.map(|(name, value)| JavaScriptFact::Pragma(name.clone(), value.clone())))
-        .chain(facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)))
-        .chain(options(lookup, item))
-        .collect()
+    (module
+        .directives
+        .iter()
+        .filter(|text| *text != STRICT && !is_a_type)
+        .cloned()
+        .map(JavaScriptFact::Directive))
+    .chain(module.file_pragmas.iter().chain(for_tests).cloned().map(JavaScriptFact::FilePragma))
+    .chain(pragmas.map(|(name, value)| JavaScriptFact::Pragma(name.clone(), value.clone())))
+    .chain(facts.into_iter().filter_map(|(holds, fact)| holds.then_some(fact)))
+    .chain(options(lookup, item))
+    .collect()
 }

@@ -11,41 +11,6 @@ use super::runners::{self, Told};
 use super::syntax::Node;
 use crate::prover::model::{Activity, Copying, Item, Kind, Name, Namespace, Role};
 
-/// Calls that only build a value from their arguments.
-#[rustfmt::skip]
-const PURE_CALLS: [&str; 22] = [
-    "Set", "Map", "WeakMap", "WeakSet", "RegExp", "Symbol", "Error", "freeze", "keys", "values", "entries",
-    "fromEntries", "from", "join", "map", "filter", "concat", "split", "resolve", "createContext", "memo",
-    "forwardRef",
-];
-
-fn most(activities: impl Iterator<Item = Activity>) -> Activity {
-    activities.max().unwrap_or_default()
-}
-
-fn call_activity(call: Node, callee: &Expression) -> Activity {
-    let name = match callee {
-        Expression::Identifier(name) => name.name.as_str(),
-        Expression::StaticMemberExpression(member) => member.property.name.as_str(),
-        _ => "",
-    };
-    let calling = |given: Node| match given.kind() {
-        AstKind::IdentifierReference(name)
-            if !matches!(name.name.as_str(), "Boolean" | "Number" | "String") =>
-        {
-            Activity::Computes
-        }
-        _ if given.is_function() => most(given.children().map(activity)),
-        _ => Activity::Inert,
-    };
-    match name {
-        // These call what they are given at once.
-        "map" | "filter" => most(call.children().skip(1).map(calling)).max(Activity::Reads),
-        _ if PURE_CALLS.contains(&name) => Activity::Reads,
-        _ => Activity::Computes,
-    }
-}
-
 /// The most that evaluating `node` does. Function bodies are not evaluated.
 pub fn activity(node: Node) -> Activity {
     let own = match node.kind() {
@@ -54,11 +19,11 @@ pub fn activity(node: Node) -> Activity {
         }
         _ if node.is_function() || node.is_erased() || node.is_instance_value() => return Activity::Inert,
         AstKind::Decorator(_) => return Activity::Registers,
-        AstKind::CallExpression(call) => call_activity(node, &call.callee),
-        AstKind::NewExpression(call) => call_activity(node, &call.callee),
         AstKind::UnaryExpression(unary) if unary.operator == UnaryOperator::Delete => Activity::Computes,
         AstKind::VariableDeclaration(declaration) if declaration.kind.is_using() => Activity::Computes,
-        AstKind::TaggedTemplateExpression(_)
+        AstKind::CallExpression(_)
+        | AstKind::NewExpression(_)
+        | AstKind::TaggedTemplateExpression(_)
         | AstKind::ImportExpression(_)
         | AstKind::AwaitExpression(_)
         | AstKind::AssignmentExpression(_)
@@ -72,7 +37,7 @@ pub fn activity(node: Node) -> Activity {
         | AstKind::SpreadElement(_) => Activity::Reads,
         _ => Activity::Inert,
     };
-    most(node.children().map(activity)).max(own)
+    node.children().map(activity).fold(own, Activity::max)
 }
 
 /// The namespace of what a declaration binds.

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::linkage::{DEFAULT, EVERYTHING};
 use super::lookup::{Lookup, is_a_type, is_missing};
 use super::module::{is_linking, replacements};
@@ -24,6 +26,9 @@ pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
     let own = (missing_references(lookup, file).into_iter())
         .chain(mixed_syntax(lookup, file))
         .chain(overwritten_exports(file))
+        .chain(uninstalled(lookup, file))
+        // A helper that lands among routes or migrations is taken for one.
+        .chain(lookup.project().role(&file.path).map(|role| (0, role)))
         .chain(values_passed_as_types(lookup, file))
         .chain(
             file.all_imports()
@@ -41,6 +46,15 @@ fn missing_references(lookup: &Lookup, file: &File) -> Vec<Fault> {
         .filter(|used| lookup.matching(&file.path, used.first()).iter().any(is_missing))
         .map(|used| (used.offset, JavaScriptFact::MissingReference(used.first().to_owned())))
         .collect()
+}
+
+fn uninstalled(lookup: &Lookup, file: &File) -> Vec<Fault> {
+    let loaded = file.imports.iter().filter(|import| is_linking(import) && !import.is_type_only);
+    let absent = loaded.filter_map(|import| {
+        Some((import.span.start, lookup.project().left_uninstalled(&file.path, &import.source)?))
+    });
+    let once = absent.unique_by(|(_, name)| *name);
+    once.map(|(offset, name)| (offset, JavaScriptFact::Uninstalled(name.to_owned()))).collect()
 }
 
 fn mixed_syntax(lookup: &Lookup, file: &File) -> Option<Fault> {

@@ -117,6 +117,49 @@ pub fn may_be_listed(value: Node) -> bool {
     }
 }
 
+/// The code that a callee is given, if it is `eval` and that is written out and only reads names.
+pub fn evaluated_by(callee: Node<'_>) -> Option<&str> {
+    let AstKind::CallExpression(call) = callee.parent().kind() else { return None };
+    let Expression::StringLiteral(code) = call.arguments.first()?.as_expression()? else { return None };
+    let is_plain = code.value.chars().all(|c| c.is_ascii_alphanumeric() || "_$.".contains(c));
+    (is_plain && callee.is(&call.callee) && call.callee.is_specific_id("eval")).then(|| code.value.as_str())
+}
+
+/// Whether a value is all that a function gives, or is thrown away.
+pub fn is_returned(value: Node) -> bool {
+    let outer = value.with_wrappers().parent();
+    match outer.kind() {
+        AstKind::AwaitExpression(_) => is_returned(outer),
+        kind => {
+            outer.is_function()
+                || matches!(kind, AstKind::ReturnStatement(_) | AstKind::ExpressionStatement(_))
+        }
+    }
+}
+
+/// Whether an expression stands for the very module that it is in, or asks something of that.
+pub fn is_its_module(value: Node) -> bool {
+    match value.kind() {
+        AstKind::ThisExpression(_) => {
+            let mut around =
+                std::iter::successors(Some(value), |node| Some(node.parent()).filter(|outer| outer != node));
+            !around.any(|node| {
+                matches!(node.kind(), AstKind::Function(_) | AstKind::ClassBody(_)) || node.is_erased()
+            })
+        }
+        AstKind::IdentifierReference(name) => name.name == "module" && value.symbol().is_none(),
+        AstKind::StaticMemberExpression(member) => match (&member.object, member.property.name.as_str()) {
+            (Expression::ImportMeta(_), name) => matches!(name, "hot" | "webpackHot" | "main" | "vitest"),
+            (object, "exports" | "require") if object.is_specific_id("module") => false,
+            (object, _) => {
+                dotted(object).is_some_and(|names| names.get(1) != Some(&"exports"))
+                    && value.children().next().is_some_and(is_its_module)
+            }
+        },
+        _ => false,
+    }
+}
+
 /// Whether it is a local that only ever holds a collection which was made for it.
 pub fn is_fresh(value: Node) -> bool {
     if matches!(value.kind(), AstKind::RegExpLiteral(_)) {

@@ -32,16 +32,27 @@ pub fn imports_in(comment: &[u8]) -> Vec<Vec<String>> {
     IMPORT.captures_iter(&comment.to_str_lossy()).flat_map(paths).collect()
 }
 
-/// If a comment does nothing but import types: the span of each specifier, and what it imports.
-pub fn only_imports(comment: &[u8]) -> Option<Vec<(Span, Vec<String>)>> {
+/// A `@typedef` that only gives an imported type a name.
+pub struct Typedef {
+    pub span: Span,
+    pub specifier: Span,
+    /// The specifier, then the name.
+    pub path: Vec<String>,
+}
+
+/// The tags of a comment that does nothing but import types.
+pub fn only_imports(comment: &[u8]) -> Option<Vec<Typedef>> {
     static TYPEDEF: LazyLock<Regex> =
         LazyLock::new(|| text::pattern(r#"(?-u)@typedef \{import\(['"]([!#-&(-~]+)['"]\)\.(\w+)\} \w+"#));
     let text = comment.to_str().ok().filter(|text| text.starts_with("/**") && text.contains("@typedef"))?;
-    let is_frame =
-        |between: &str| between.bytes().all(|byte| byte.is_ascii_whitespace() || b"/*".contains(&byte));
+    let is_frame = |between: &str| {
+        let is_a_border = |piece: &str| matches!(piece, "/**" | "*" | "*/");
+        between.split_ascii_whitespace().all(is_a_border)
+    };
     let one = |found: regex::Captures| {
         let (specifier, name) = found.get(1).zip(found.get(2))?;
-        Some((specifier.range(), vec![specifier.as_str().to_owned(), name.as_str().to_owned()]))
+        let path = vec![specifier.as_str().to_owned(), name.as_str().to_owned()];
+        Some(Typedef { span: found.get(0)?.range(), specifier: specifier.range(), path })
     };
     TYPEDEF.split(text).all(is_frame).then(|| TYPEDEF.captures_iter(text).filter_map(one).collect())
 }

@@ -63,7 +63,10 @@ pub fn loading<'a>(kind: AstKind<'a>) -> Option<Loading<'a>> {
                 ["require" | "proxyquire" | "rewire"] | ["module", "require"] | ["jest", "requireActual"] => {
                     given(argument, Mention::Required, true)
                 }
-                ["vi", "importActual"] => given(argument, Mention::Imported, true),
+                ["t" | "tap", "mock" | "mockRequire"] => given(argument, Mention::Required, true),
+                ["vi", "importActual"] | ["esmock"] | ["t" | "tap", "mockImport"] => {
+                    given(argument, Mention::Imported, true)
+                }
                 ["require", "resolve"] => given(argument, Mention::Required, false),
                 ["import", "meta", "resolve"] => given(argument, Mention::Imported, false),
                 [
@@ -91,6 +94,23 @@ pub fn loading<'a>(kind: AstKind<'a>) -> Option<Loading<'a>> {
         AstKind::TSExternalModuleReference(module) => written(&module.expression, Mention::Required),
         _ => None,
     }
+}
+
+/// For a call that loads a module in order to reach inside it: its specifier, then the relative ones that it stubs.
+pub fn rewiring<'a>(kind: AstKind<'a>) -> Option<Vec<String>> {
+    let AstKind::CallExpression(call) = kind else { return None };
+    let module = constant(first_argument(call)?)?;
+    let is_rewiring = matches!(
+        dotted(&call.callee)?.as_slice(),
+        ["proxyquire" | "rewire" | "esmock", ..] | ["t" | "tap", "mock" | "mockRequire" | "mockImport"]
+    );
+    let entries = match call.arguments.get(1) {
+        Some(Argument::ObjectExpression(stubs)) => stubs.properties.as_slice(),
+        _ => &[],
+    };
+    let keys = entries.iter().filter_map(|entry| entry.as_property()?.key.static_name());
+    let stubbed = keys.filter(|key| key.starts_with('.')).map(String::from);
+    is_rewiring.then(|| [module.to_owned()].into_iter().chain(stubbed).collect())
 }
 
 /// A specifier that is partly computed, with a star for each such part.

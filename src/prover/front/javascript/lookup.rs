@@ -9,7 +9,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::linkage::{DEFAULT, EVERYTHING, WHOLE};
-use super::module::Module;
+use super::module::{Module, is_linking};
 use crate::prover::limits;
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
@@ -41,6 +41,10 @@ pub struct Query<'l, 'a> {
 
 pub fn request(import: &Import) -> Request {
     if import.is_legacy { Request::Require } else { Request::Import }
+}
+
+fn passes_all_on(import: &Import) -> bool {
+    import.form == Form::Export && matches!(&*import.name, EVERYTHING | WHOLE) && !import.source.is_empty()
 }
 
 pub fn is_missing(binding: &Binding) -> bool {
@@ -128,13 +132,11 @@ impl<'a> Lookup<'a> {
         self.matches.borrow_mut().entry(pattern).or_insert_with_key(search).clone()
     }
 
-    /// The file, and those whose names it passes on by `export *`.
-    fn with_relayed(&self, file: &Rc<File>) -> Vec<Rc<File>> {
+    /// The file, and those that it passes on by the exports that are `wanted`, at any depth.
+    fn with_relayed(&self, file: &Rc<File>, wanted: fn(&Import) -> bool) -> Vec<Rc<File>> {
         let (mut files, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![Rc::clone(file)]);
         while let Some(file) = pending.pop() {
-            let module = self.module(&file);
-            let relays = module.exports_named(EVERYTHING).chain(module.exports_named(WHOLE));
-            for relay in relays.map(|id| &file.imports[id]).filter(|relay| !relay.source.is_empty()) {
+            for relay in file.imports.iter().filter(|relay| wanted(relay)) {
                 if let Found::Files { paths, .. } = self.find(&file.path, &relay.source, request(relay)) {
                     let unseen = paths.into_iter().filter(|path| seen.insert(path.clone()));
                     pending.extend(unseen.filter_map(|path| self.side.file(&path).ok()));
@@ -145,15 +147,39 @@ impl<'a> Lookup<'a> {
         files
     }
 
+    /// Whether the module at `path` can be reached as a whole through `barrel`.
     pub fn relays(&self, barrel: &str, path: &str) -> bool {
-        let files = self.side.file(barrel).map(|barrel| self.with_relayed(&barrel));
+        let takes_it_whole = |import: &Import| is_linking(import) && import.member.is_empty();
+        let files = self.side.file(barrel).map(|barrel| self.with_relayed(&barrel, takes_it_whole));
         files.is_ok_and(|files| files.iter().any(|file| *file.path == *path))
     }
 
     /// With those that it passes on.
     pub fn exported_names(&self, file: &Rc<File>) -> BTreeSet<String> {
         let names = |file: Rc<File>| self.module(&file).exported_names().cloned().collect_vec();
-        self.with_relayed(file).into_iter().flat_map(names).collect()
+        self.with_relayed(file, passes_all_on).into_iter().flat_map(names).collect()
+    }
+
+    /// The exports in the order in which an object would get them, with those that it passes on in their place.
+    pub fn exports_in_order(&self, file: &Rc<File>) -> Vec<ImportRef> {
+        let reversed = |file: &Rc<File>| {
+            let exports = file.imports.ids().rev().map(|id| file.import(id));
+            exports.filter(|import| import.form == Form::Export).collect_vec()
+        };
+        let (mut exports, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), reversed(file));
+        while let Some(export) = pending.pop() {
+            if !passes_all_on(&export) {
+                exports.push(export);
+            } else if let Found::Files { paths, .. } =
+                self.find(&export.file.path, &export.source, request(&export))
+            {
+                let unseen = paths.into_iter().filter(|path| seen.insert(path.clone()));
+                pending.extend(
+                    unseen.filter_map(|path| self.side.file(&path).ok()).flat_map(|file| reversed(&file)),
+                );
+            }
+        }
+        exports
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Each of these reads many files, so it is asked only of changed code that could be concerned.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
@@ -67,33 +68,50 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
 
-/// The names that any code assigns to on what may be a module, or has a spy or a stub replace.
-pub fn assigned_exports(side: &Snapshot) -> FxHashSet<String> {
+/// The names in a text that may hold a module.
+fn holders(text: &[u8]) -> FxHashSet<&[u8]> {
     static HOLDER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?-u)([\w$]+)\s*=\s*(?:require|await import)\(|\bimport\s+(?:\*\s*as\s+)?([\w$]+)\s+from")
     });
-    static WRITE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
-            r#"(?m-u)(^module\.|^)?([\w$]+|['"]\)|any\))\.([\w$]+)\s*(?:(?:[-+*/|&?]{1,2})?=[^=]|\+\+|--)"#,
-            r#"|\b(?:spyOn|stub|spy|method|replace|replaceProperty|defineProperty)\(\s*([\w$]+),\s*['"]([\w$]+)"#,
-        ))
-    });
-    let mut assigned = FxHashSet::default();
+    HOLDER.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_bytes())).collect()
+}
+
+/// The members of what may be modules that `write` finds in any code, as its groups `holder` and `name`.
+fn written_members(side: &Snapshot, write: &Regex) -> FxHashSet<String> {
+    let mut written = FxHashSet::default();
     for (_, text) in texts(side, |path| is_code(side, path)) {
-        let holders: FxHashSet<&[u8]> = HOLDER
-            .captures_iter(&text)
-            .filter_map(|found| Some(found.get(1).or(found.get(2))?.as_bytes()))
-            .collect();
-        for found in WRITE.captures_iter(&text) {
-            let part =
-                |one: usize, other: usize| found.get(one).or(found.get(other)).map(|part| part.as_bytes());
-            let Some((holder, name)) = part(2, 4).zip(part(3, 5)) else { continue };
+        let known = LazyCell::new(|| holders(&text));
+        for found in write.captures_iter(&text) {
+            let part = |name: &str| found.name(name).map(|part| part.as_bytes());
+            let Some((holder, name)) = part("holder").zip(part("name")) else { continue };
             // At the left margin, this is what makes the export.
-            let is_own = holder == b"exports" && found.get(1).is_none();
-            if is_own || holder.ends_with(b")") || holders.contains(holder) {
-                assigned.insert(name.to_str_lossy().into_owned());
+            let is_own = holder == b"exports" && part("margin").is_none();
+            if is_own || holder.ends_with(b")") || known.contains(holder) {
+                written.insert(name.to_str_lossy().into_owned());
             }
         }
     }
-    assigned
+    written
+}
+
+/// The names that any code assigns to on what may be a module.
+pub fn assigned_exports(side: &Snapshot) -> FxHashSet<String> {
+    static WRITE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r#"(?m-u)(?<margin>^module\.|^)?(?<holder>[\w$]+|['"]\)|any\))\.(?<name>[\w$]+)"#,
+            r"\s*(?:(?:[-+*/|&?]{1,2})?=[^=]|\+\+|--)",
+        ))
+    });
+    written_members(side, &WRITE)
+}
+
+/// The names that a spy or a stub replaces there. Under a test runner, that also reaches an ES import.
+pub fn spied_exports(side: &Snapshot) -> FxHashSet<String> {
+    static SPY: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?-u)(?:spyOn|stub|spy|method|replace|replaceProperty|defineProperty)\(\s*",
+            r#"(?<holder>[\w$]+|require\([^)]*\))(?: as any)?,\s*['"](?<name>[\w$]+)"#,
+        ))
+    });
+    written_members(side, &SPY)
 }

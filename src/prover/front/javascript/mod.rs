@@ -13,6 +13,7 @@ mod loaders;
 mod lookup;
 mod mentions;
 mod module;
+mod needs;
 mod outliner;
 mod parsing;
 mod resolver;
@@ -22,6 +23,7 @@ mod summary;
 mod syntax;
 mod taken;
 mod tape;
+mod testing;
 mod tokens;
 mod units;
 

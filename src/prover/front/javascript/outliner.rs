@@ -322,7 +322,7 @@ impl Outliner {
                     // To make an export defines it, and changes nothing else.
                     let target = this.tape().current().and_then(|item| item.references.first_mut());
                     if let Some(target) = target.filter(|target| target.offset == statement.start()) {
-                        target.handling = Handling::Inspected;
+                        (target.mention, target.handling) = (Mention::Implicit, Handling::Inspected);
                     }
                 });
             }

@@ -18,7 +18,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::node::{Found, Request};
-use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Resolver};
+use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Promise, Region, Resolver};
 use crate::prover::tree::Snapshot;
 
 /// Common modules whose functions do not use `this`.
@@ -206,10 +206,10 @@ impl Resolver for JavaScriptResolver<'_> {
         match reference.mention {
             Mention::Required => self.required(file, reference),
             Mention::Imported => self.imported(file, reference),
-            Mention::Mocked if self.lookup.module(file).has_es_syntax => {
+            Mention::Mocked | Mention::Rewired if self.lookup.module(file).has_es_syntax => {
                 self.lookup.places(&file.path, first, Request::Import)
             }
-            Mention::Mocked => self.lookup.places(&file.path, first, Request::Require),
+            Mention::Mocked | Mention::Rewired => self.lookup.places(&file.path, first, Request::Require),
             Mention::Embedded => self.lookup.matching(&file.path, first),
             Mention::OwnPlace => Resolution::Builtin(reference.to_string()).with(&[]),
             _ if conditions::is_jsx(reference) => self.factories(file, first),
@@ -266,8 +266,13 @@ impl Resolver for JavaScriptResolver<'_> {
 
     fn exports(&self, file: &Rc<File>) -> Vec<Export> {
         let (module, promise) = (self.lookup.module(file), self.lookup.project().promise(&file.path));
+        // The `module.exports =` of an entry comes and goes as it passes another module on.
+        let is_promised = |word: &str, role: &JavaScriptFact| {
+            word != EVERYTHING && (word != WHOLE || *role != JavaScriptFact::PackageEntry)
+        };
         let export = |word: String| Export {
-            promise: promise.clone().filter(|_| word != EVERYTHING && word != WHOLE).map(Fact::from),
+            promise: (promise.clone().filter(|(role, _)| is_promised(&word, role)))
+                .map(|(role, is_binding)| Promise { role: role.into(), is_binding }),
             is_taken_by_globs: !module.exports_named(&word).any(|id| module.is_undetected(id)),
             is_unspelled: word == DEFAULT || word == WHOLE,
             ..Export::of(Name::any(&word))

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use crate::prover::limits;
 use crate::prover::model::Span;
-use crate::prover::words::is_word_byte;
+use crate::prover::words::{has_word, is_word_byte};
 
 /// Of tokens that may each make the parser recurse.
 const LONGEST_CHAIN: usize = 15 * limits::NESTING;
@@ -180,6 +180,17 @@ pub struct Quoted {
     pub is_loaded: bool,
 }
 
+/// Whether a text ends in a line that is too long for an import, and has none of the signs of one.
+fn is_a_sentence(text: &[u8]) -> bool {
+    const LINE_BYTES: usize = 1000;
+    let end = text.get(text.len().saturating_sub(LINE_BYTES)..).unwrap_or_default();
+    let line = end.rsplit_str("\n").next().unwrap_or_default();
+    line.fields().count() > 6
+        && !line.contains(&b'}')
+        && !has_word(line, "import")
+        && !has_word(line, "export")
+}
+
 /// Every quote is tried as an opening one, so that no apostrophe in prose can hide a specifier.
 pub fn specifiers(source: &[u8]) -> Vec<Quoted> {
     const QUOTES: &[u8] = b"\"'`";
@@ -197,6 +208,7 @@ pub fn specifiers(source: &[u8]) -> Vec<Quoted> {
         let is_loaded = ["import", "from", "require", "src", "*/", "mock", "Actual"]
             .iter()
             .any(|word| before.ends_with_str(word));
+        let is_loaded = is_loaded && !(before.ends_with(b"from") && is_a_sentence(before));
         let is_a_path = ["./", "../", "@/", "~/", "$lib/"].iter().any(|start| text.starts_with_str(start));
         // Between two strings, as in `'import' | 'export'`, there is code.
         let is_loaded =

@@ -5,10 +5,6 @@ use oxc_ast::ast::Expression;
 
 use super::loaders::dotted;
 use super::syntax::Node;
-use crate::prover::paths;
-
-/// What the name of a test file or folder has in it.
-const TEST_WORDS: [&str; 7] = ["test", "tests", "__tests__", "spec", "specs", "e2e", "cy"];
 
 /// A call at the top of a file that only tells the runner something.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,18 +40,4 @@ pub fn told_by(statement: Node) -> Option<Told> {
         callee => callee,
     };
     told(&dotted(callee)?)
-}
-
-/// What a runner's pattern may pick the file at `path` by, if anything suggests that one does.
-pub fn test_mark(path: &str) -> Option<String> {
-    let mut inner = paths::name(path).split('.').skip(1).collect::<Vec<_>>();
-    inner.pop();
-    let folders = || paths::folder(path).split('/');
-    if inner.iter().any(|word| TEST_WORDS.contains(word)) {
-        Some(format!("*.{}.*", inner.join(".")))
-    } else if folders().any(|name| name == "__tests__") {
-        Some("__tests__/**".to_owned())
-    } else {
-        folders().any(|name| TEST_WORDS.contains(&name)).then(|| paths::join(paths::folder(path), "*"))
-    }
 }

@@ -141,6 +141,14 @@ impl<'a> Visit<'a> for Collector<'a> {
         for source in loaders::patterns(kind) {
             self.loads.push(Load { offset: self.statement, source, is_embedded: true, ..Load::default() });
         }
+        if let Some((module, stubbed)) = loaders::rewiring(kind).as_deref().and_then(<[_]>::split_first) {
+            // A key may be relative to the test or to the module, which may be a folder.
+            let places =
+                |key: &String| [key.clone(), format!("{module}/{key}"), format!("{module}/../{key}")];
+            for source in stubbed.iter().flat_map(places).chain([module.clone()]) {
+                self.loads.push(Load { offset: self.statement, source, is_legacy: true, ..Load::default() });
+            }
+        }
         let Some(loading) = loaders::loading(kind) else { return };
         let is_legacy = loading.mention != Mention::Imported;
         let load = Load {

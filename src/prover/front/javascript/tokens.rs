@@ -20,6 +20,7 @@ use crate::prover::model::{
     BlindCall, Conduct, Handling, Kind, Mention, Name, Namespace, Reference, Span, SymbolId, Timing,
     TokenKind,
 };
+use crate::prover::words::is_word_byte;
 
 /// What JSX calls unless a pragma or the compiler's options say otherwise.
 pub const JSX_FACTORY: &str = "React";
@@ -133,6 +134,9 @@ impl Tokens {
 
     fn write(&mut self, node: Node, timing: Timing) {
         self.tape.pass(node.start());
+        if let Some(item) = self.tape.current().filter(|_| handling::is_its_module(node)) {
+            item.is_pinned = true;
+        }
         if self.name(node, timing) || self.jsx_text(node) {
             return;
         }
@@ -304,17 +308,33 @@ impl Tokens {
         self.tape.rebound.extend(path.first().filter(|_| is_write && first == node).cloned());
         // With its specifier written out, a `require` tells nothing of its place.
         let is_a_loader = handling == Handling::Called && loaders::loading(node.parent().kind()).is_some();
-        let mention = if is_a_loader && path.first().is_some_and(|first| first == "require") {
-            Mention::Implicit
-        } else {
-            Mention::Name
-        };
+        let evaluated = handling::evaluated_by(node);
+        let mention =
+            if evaluated.is_some() || (is_a_loader && path.first().is_some_and(|first| first == "require")) {
+                Mention::Implicit
+            } else {
+                Mention::Name
+            };
         // The summary has the loads that a file makes itself, so only those in a function are calls.
-        let handling =
-            if mention == Mention::Implicit && depth == 0 { Handling::Inspected } else { handling };
+        let handling = if is_a_loader && mention == Mention::Implicit && depth == 0 {
+            Handling::Inspected
+        } else {
+            handling
+        };
         let reference =
             Reference { namespace: namespace_of(node), is_write, handling, ..reference(mention, path) };
         let reference = Reference { may_be_listed: !is_write && handling::may_be_listed(node), ..reference };
+        let named = |word: &[u8]| Reference {
+            mention: Mention::Name,
+            path: vec![word.to_str_lossy().into_owned()],
+            handling: Handling::Kept,
+            may_be_listed: true,
+            ..reference.clone()
+        };
+        let code = evaluated.unwrap_or_default().as_bytes();
+        let in_the_code =
+            code.split(|byte| !is_word_byte(*byte) && *byte != b'$').filter(|word| !word.is_empty());
+        let in_the_code = in_the_code.map(named).collect_vec();
         let metadata = (timing == Timing::Never && handling::is_metadata(node)).then(|| Reference {
             mention: Mention::Implicit,
             namespace: Namespace::Any,
@@ -328,7 +348,7 @@ impl Tokens {
         } else {
             self.tape.write_reference(reference, node.span());
         }
-        metadata.into_iter().for_each(|metadata| self.tape.mention(metadata));
+        metadata.into_iter().chain(in_the_code).for_each(|unnamed| self.tape.mention(unnamed));
         true
     }
 
@@ -361,6 +381,9 @@ impl Tokens {
             self.tape
                 .mention(Reference { may_be_listed: true, ..reference(Mention::Embedded, vec![pattern]) });
         }
+        if let Some(path) = loaders::rewiring(node.kind()) {
+            self.tape.mention(reference(Mention::Rewired, path));
+        }
         let Some(Loading { mention, specifier, span, gives_the_module }) = loading else { return };
         let mut taken = match node.kind() {
             AstKind::TSImportType(import) => {
@@ -376,6 +399,7 @@ impl Tokens {
         let is_handed_on = taken.escapes && matches!(node.kind(), AstKind::ImportExpression(_));
         if is_handed_on {
             taken.names.push(DEFAULT.to_owned());
+            taken.may_be_listed |= !handling::is_returned(node);
         }
         let whole = (taken.escapes || taken.names.is_empty()).then(|| vec![specifier.to_owned()]);
         let paths = whole

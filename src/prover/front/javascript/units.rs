@@ -34,21 +34,24 @@ impl Tape {
             self.begin_item(item);
             return self.end_item(span.end);
         };
-        // Each file that uses the types needs its own.
-        self.begin_item(Item { role: Role::Comment, copying: Copying::PerFile, ..item });
-        self.replace(span.clone(), |writer, span| {
-            let mut done = span.start;
-            for (specifier, path) in imports {
-                let (offset, mention) = (span.start + specifier.start, Mention::Imported);
-                writer.leaf(done..offset);
-                done = span.start + specifier.end;
-                let reference =
-                    Reference { mention, path, offset, timing: Timing::Never, ..Reference::default() };
-                writer.reference(reference, offset..done);
-            }
-            writer.leaf(done..span.end);
-        });
-        self.end_item(span.end);
+        // Each file that uses a type needs its own tag. The borders around the tags say nothing.
+        self.pass(span.start);
+        let within = |part: Span| span.start + part.start..span.start + part.end;
+        for tag in imports {
+            let (whole, specifier) = (within(tag.span), within(tag.specifier));
+            self.replace(span.start..whole.start, |writer, span| writer.skip(span));
+            let (role, copying) = (Role::Comment, Copying::PerFile);
+            self.begin(Item { role, copying, span: whole.clone(), ..item.clone() });
+            self.replace(whole, |writer, span| {
+                let (mention, offset, timing) = (Mention::Imported, specifier.start, Timing::Never);
+                writer.leaf(span.start..offset);
+                let reference = Reference { mention, path: tag.path, offset, timing, ..Reference::default() };
+                writer.reference(reference, specifier.clone());
+                writer.leaf(specifier.end..span.end);
+            });
+            self.end();
+        }
+        self.replace(span, |writer, span| writer.skip(span));
     }
 
     pub fn begin_item(&mut self, item: Item) {

@@ -30,6 +30,8 @@ pub enum JavaScriptFact {
     /// Its names are globals, which any other script may use.
     #[display("the global scope of a script")]
     GlobalScope,
+    #[display("an export that makes it callable from the browser")]
+    ServerAction,
     #[display("no ES module")]
     NoModule,
     #[display("the compiler option `{_0}: {_1}`")]
@@ -76,6 +78,9 @@ pub enum JavaScriptFact {
     PackageEntry,
     #[display("the route `{_0}`")]
     Route(String),
+    /// With the kind of file that it is to the tool.
+    #[display("the {_0} `{_1}`")]
+    FoundByATool(&'static str, String),
 
     // Assumptions.
     #[display("a bundler completes its specifier")]
@@ -92,6 +97,8 @@ pub enum JavaScriptFact {
     OutsideRoot,
     #[display("Node detects that name among the CommonJS exports")]
     DetectedExport,
+    #[display("nobody installs the package, whose `files` leaves out what is imported")]
+    Unpublished,
 
     // Faults.
     #[display("an error: {_0}")]
@@ -114,4 +121,6 @@ pub enum JavaScriptFact {
     ValueAsType(String),
     #[display("an entry `{_0}` that leads to no file")]
     MissingEntry(String),
+    #[display("an import of `{_0}`, which only development installs")]
+    Uninstalled(String),
 }

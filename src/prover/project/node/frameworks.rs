@@ -1,11 +1,8 @@
 //! What frameworks and bundlers take from a package's files, with no import that says so.
 
-use bstr::ByteSlice;
-
 use super::packages::Package;
+use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::paths;
-use crate::prover::project::aliases::may_set_alias;
-use crate::prover::tree::Snapshot;
 
 /// They make a route of each file in some folders.
 #[rustfmt::skip]
@@ -23,12 +20,10 @@ const ROUTE_EXPORTS: [&str; 19] = [
 /// The only files of an `app` folder that are routes.
 const APP_ROUTES: [&str; 8] =
     ["page", "layout", "route", "template", "loading", "error", "not-found", "root"];
-/// What the names of the files start with in which aliases are set.
+/// Tools take what these export, by their names alone.
 #[rustfmt::skip]
-const CONFIGURED_TOOLS: [&str; 14] = [
-    "vite", "webpack", "rollup", "rspack", "esbuild", "jest", "babel", ".babelrc", "next.", "nuxt.", "svelte.", "metro",
-    "craco", "vue.",
-];
+const TASK_FILES: [&str; 8] =
+    ["gulpfile", "gruntfile", "knexfile", "gatsby-node", "gatsby-config", "gatsby-browser", "gatsby-ssr", "plopfile"];
 
 /// Which exports a build makes visible everywhere.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,19 +64,32 @@ pub fn auto_imports(package: &Package, path: &str) -> Option<AutoImports> {
     }
 }
 
-/// Whether a tool's configuration beside the package may put a file in the place of the dependency `name`.
-pub fn may_replace(side: &Snapshot, package: &Package, name: &str) -> bool {
-    const ENTRY_BYTES: usize = 120;
-    let gives_a_path = |text: &[u8], at: usize| {
-        let entry = text.get(at + name.len()..).unwrap_or_default();
-        let entry = entry.get(..ENTRY_BYTES).unwrap_or(entry);
-        ["./", "<rootDir>", "__dirname", "resolve(", "src/"].iter().any(|sign| entry.contains_str(sign))
+/// Whether a host calls what the package's entry exports.
+pub fn is_hosted(package: &Package) -> bool {
+    const HOSTS: [&str; 7] = [
+        "firebase-functions",
+        "@google-cloud/functions-framework",
+        "@azure/functions",
+        "@types/aws-lambda",
+        "wrangler",
+        "vscode",
+        "@types/vscode",
+    ];
+    HOSTS.iter().any(|name| package.depends_on(name))
+}
+
+/// What a tool that finds the file by its name or folder takes it for. `path` is within its package.
+pub fn found_by_a_tool(path: &str) -> Option<JavaScriptFact> {
+    let (name, stem) = (paths::name(path), paths::stem(path));
+    let bare = name.rsplit_once('.').map_or(name, |(bare, _)| bare);
+    let is_a_configuration = bare.ends_with(".config")
+        || (bare.starts_with('.') && bare.ends_with("rc"))
+        || TASK_FILES.contains(&&*stem.to_lowercase());
+    let kind = match paths::name(paths::folder(path)) {
+        "" if is_a_configuration => "configuration",
+        "migrations" | "seeds" | "seeders" if stem != "index" => "migration",
+        _ if bare.ends_with(".stories") => "story file",
+        _ => return None,
     };
-    let sets_it = |path: &String| {
-        let is_a_configuration = CONFIGURED_TOOLS.iter().any(|tool| paths::name(path).starts_with(tool));
-        is_a_configuration.then(|| side.bytes(path)).flatten().is_some_and(|text| {
-            may_set_alias(&text, name, name) && text.find_iter(name).any(|at| gives_a_path(&text, at))
-        })
-    };
-    package.replaces(name) || side.files_in(package.folder(), "").iter().any(sets_it)
+    Some(JavaScriptFact::FoundByATool(kind, bare.to_owned()))
 }

@@ -6,10 +6,12 @@ mod frameworks;
 mod packages;
 mod roles;
 mod rules;
+mod runners;
 mod settings;
 mod specifiers;
 
 pub use frameworks::{AutoImports, is_route_export};
 pub use rules::{Request, is_declaration_file, is_typescript};
+pub use runners::test_mark;
 pub use settings::Format;
 pub use specifiers::{Found, Project};

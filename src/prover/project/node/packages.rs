@@ -1,5 +1,6 @@
 //! Each `package.json` of a tree: what it depends on, and which of those an install links to the tree.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use bstr::ByteSlice;
 use globset::{GlobBuilder, GlobSet};
 use itertools::Itertools;
 use serde_json::Value;
+use yaml_rust2::parser::{Event, Parser};
 
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
@@ -22,6 +24,7 @@ pub struct Package {
     pub text: Arc<[u8]>,
     pub unreadable: Option<String>,
     json: Value,
+    files: OnceCell<Patterns>,
 }
 
 /// A package of the tree that stands in some `node_modules`.
@@ -79,7 +82,7 @@ fn keys(value: &Value) -> Vec<&str> {
 
 fn glob_set<'a>(patterns: impl Iterator<Item = &'a str>) -> GlobSet {
     let globs = patterns.filter_map(|pattern| {
-        GlobBuilder::new(pattern.trim_start_matches("./").trim_end_matches('/'))
+        GlobBuilder::new(pattern.trim_start_matches("./").trim_matches('/'))
             .literal_separator(true)
             .build()
             .ok()
@@ -93,19 +96,42 @@ fn parse(text: &[u8]) -> Result<Value, String> {
     if json.is_object() { Ok(json) } else { Err("it is no JSON object".to_owned()) }
 }
 
-/// The entries under `packages:`, if the file is written in the usual way, with one on each line.
-fn pnpm_patterns(text: &str) -> Option<Vec<&str>> {
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim_end());
-    let mut lines = lines.filter(|line| !line.is_empty()).skip_while(|line| *line != "packages:");
-    lines.next()?;
-    let entries = lines.take_while(|line| line.starts_with([' ', '-']));
-    entries.map(|line| Some(line.trim_start().strip_prefix("- ")?.trim().trim_matches(['"', '\'']))).collect()
+/// The list under `packages`. Reading events, and no document, leaves aliases unexpanded and needs no stack.
+fn pnpm_patterns(text: &str) -> Option<Vec<String>> {
+    let (mut parser, mut depth, mut is_in_the_list, mut patterns) =
+        (Parser::new_from_str(text), 0, false, Vec::new());
+    loop {
+        match parser.next_token().ok()?.0 {
+            Event::StreamEnd => return Some(patterns).filter(|patterns| !patterns.is_empty()),
+            Event::MappingStart(..) | Event::SequenceStart(..) => depth += 1,
+            Event::MappingEnd | Event::SequenceEnd => depth -= 1,
+            Event::Scalar(key, ..) if depth == 1 => is_in_the_list = key == "packages",
+            Event::Scalar(pattern, ..) if is_in_the_list => patterns.push(pattern),
+            Event::Alias(_) if is_in_the_list => return None,
+            _ => {}
+        }
+    }
+}
+
+/// Those of a list that take paths in, and those with a `!`, which leave them out.
+struct Patterns {
+    included: GlobSet,
+    excluded: GlobSet,
+}
+
+impl Patterns {
+    fn new(patterns: &[impl AsRef<str>]) -> Self {
+        let all = || patterns.iter().map(AsRef::as_ref);
+        Self {
+            included: glob_set(all().filter(|glob| !glob.starts_with('!'))),
+            excluded: glob_set(all().filter_map(|glob| glob.strip_prefix('!'))),
+        }
+    }
 }
 
 /// Says whether a package is one that the patterns of the workspace in `root` take in.
-fn membership(root: &str, patterns: &[&str]) -> impl Fn(&Package) -> bool + use<> {
-    let included = glob_set(patterns.iter().copied().filter(|glob| !glob.starts_with('!')));
-    let excluded = glob_set(patterns.iter().filter_map(|glob| glob.strip_prefix('!')));
+fn membership(root: &str, patterns: &[String]) -> impl Fn(&Package) -> bool + use<> {
+    let Patterns { included, excluded } = Patterns::new(patterns);
     let root = root.to_owned();
     move |member| {
         let place = member.folder().strip_prefix(&root).unwrap_or_default().trim_start_matches('/');
@@ -115,12 +141,16 @@ fn membership(root: &str, patterns: &[&str]) -> impl Fn(&Package) -> bool + use<
 
 impl Package {
     fn read(side: &Snapshot, path: &TreePath) -> Self {
-        let text = side.bytes(path).unwrap_or_default();
+        let (text, files) = (side.bytes(path).unwrap_or_default(), OnceCell::new());
         match parse(&text) {
-            Ok(json) => Self { path: path.clone(), text, unreadable: None, json },
-            Err(why) => {
-                Self { path: path.clone(), text: Arc::new(*b"{}"), unreadable: Some(why), json: Value::Null }
-            }
+            Ok(json) => Self { path: path.clone(), text, unreadable: None, json, files },
+            Err(why) => Self {
+                path: path.clone(),
+                text: Arc::new(*b"{}"),
+                unreadable: Some(why),
+                json: Value::Null,
+                files,
+            },
         }
     }
 
@@ -149,6 +179,15 @@ impl Package {
         fields.filter_map(|name| self.json.get(name)).flat_map(strings).filter(|entry| !entry.contains('*'))
     }
 
+    /// Whether users get at an entry only by a path after the package's name.
+    pub fn is_a_subpath(&self, entry: &str) -> bool {
+        let is_a_map = |exports: &&Value| keys(exports).iter().any(|key| key.starts_with('.'));
+        let exports = self.json.get("exports");
+        let root = exports.filter(is_a_map).map_or(exports, |map| map.get("."));
+        let fields = ["main"].into_iter().chain(ENTRY_FIELDS).filter_map(|name| self.json.get(name));
+        !fields.chain(root).flat_map(strings).any(|own| own == entry)
+    }
+
     fn dependencies(&self, tables: &[&str]) -> impl Iterator<Item = (&str, &str)> {
         let tables = tables.iter().filter_map(|table| self.json.get(table)?.as_object());
         tables.flatten().filter_map(|(name, range)| Some((name.as_str(), range.as_str()?)))
@@ -167,6 +206,50 @@ impl Package {
         let tables = ["/browser", "/alias", "/_moduleAliases", "/jest/moduleNameMapper"].into_iter();
         let mut entries = tables.filter_map(|table| self.json.pointer(table)?.as_object()).flatten();
         entries.any(|(key, value)| key.trim_matches(['^', '$']) == name && value.is_string())
+    }
+
+    /// Whether what is published has the file at this path within it. `None` if no list says.
+    pub fn packs(&self, path: &str) -> Option<bool> {
+        let listed = self.json.get("files").filter(|_| !self.is_private())?;
+        let Patterns { included, excluded } = self.files.get_or_init(|| Patterns::new(&strings(listed)));
+        let covers =
+            |globs: &GlobSet| globs.is_match(path) || paths::ancestors(path).any(|own| globs.is_match(own));
+        let main = self.field("main").unwrap_or("index.js");
+        let mut always = self.json.get("bin").into_iter().flat_map(strings).chain([main, "package.json"]);
+        Some(
+            (covers(included) && !covers(excluded)) || always.any(|own| own.trim_start_matches("./") == path),
+        )
+    }
+
+    pub fn only_develops_with(&self, name: &str) -> bool {
+        TABLES.iter().filter(|table| self.range(&[table], name).is_some()).eq(&["devDependencies"])
+    }
+
+    /// Whether it tells bundlers that some of its files, or all, do nothing but export names.
+    pub fn disclaims_effects(&self) -> bool {
+        self.json.get("sideEffects").is_some_and(|claim| claim.as_bool() != Some(true))
+    }
+
+    /// The files on either side of its `browser` table.
+    pub fn swapped_for_browsers(&self) -> impl Iterator<Item = &str> {
+        let table = self.json.get("browser").filter(|table| table.is_object()).into_iter();
+        table
+            .flat_map(|table| [keys(table), strings(table)])
+            .flatten()
+            .filter(|entry| entry.starts_with("./"))
+    }
+
+    /// The text of the scripts that run tests, and of the tables for runners.
+    pub fn test_settings(&self) -> String {
+        let scripts = self.json.get("scripts").and_then(Value::as_object).into_iter().flatten();
+        let runs_tests = |name: &str| ["test", "unit", "spec", "e2e"].iter().any(|word| name.contains(word));
+        let tables = ["jest", "mocha", "ava", "tap"].into_iter().filter_map(|name| self.json.get(name));
+        scripts
+            .filter(|(name, _)| runs_tests(name))
+            .map(|(_, script)| script)
+            .chain(tables)
+            .flat_map(strings)
+            .join(" ")
     }
 
     pub fn is_private(&self) -> bool {
@@ -253,7 +336,7 @@ impl Packages {
             if patterns.is_empty() {
                 continue;
             }
-            let is_member = membership(package.folder(), &patterns.iter().map(String::as_str).collect_vec());
+            let is_member = membership(package.folder(), &patterns);
             for member in ours().filter(|member| is_member(member)) {
                 link(package.folder(), member.field("name").unwrap_or_default(), member.folder(), true);
             }

@@ -126,6 +126,11 @@ impl Settings {
             || (self.value("module").is_none() && self.layers.iter().any(extends_a_preset))
     }
 
+    /// Whether the compiler makes a file's exports the members of an object.
+    pub fn emits_commonjs(&self, format: Format) -> bool {
+        self.keyword("module") == "commonjs" || (self.follows_node() && format != Format::Module)
+    }
+
     /// Whether a class's field is defined, and so hides an inherited setter, or is only assigned.
     pub fn defines_fields(&self) -> bool {
         let target = self.keyword("target");

@@ -1,10 +1,11 @@
 //! What a specifier means in a file.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use oxc_resolver::{
@@ -14,7 +15,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conventions::{USUAL_ALIASES, is_named_like_output, usual_sources, without_ending};
 use super::disk::{Disk, mounted, unmounted};
-use super::frameworks::may_replace;
 use super::packages::{Package, Packages, split_specifier};
 use super::rules::{Loader, PLATFORMS, Request, Rules, described_by, is_declaration_file, is_typescript};
 use super::settings::{Format, Settings};
@@ -44,7 +44,7 @@ type Options = (Rules, Vec<String>);
 type Question = (String, Option<String>, Rules, String);
 
 pub struct Project<'a> {
-    side: &'a Snapshot<'a>,
+    pub(super) side: &'a Snapshot<'a>,
     disk: Disk,
     pub(super) packages: Packages,
     /// It holds the cache that the others share.
@@ -52,7 +52,9 @@ pub struct Project<'a> {
     /// It finds only a configuration that includes the file.
     pub(super) owners: Resolver,
     /// By a package's folder and a dependency's name: whether an alias may stand for that.
-    replaced: RefCell<FxHashMap<(String, String), bool>>,
+    pub(super) replaced: RefCell<FxHashMap<(String, String), bool>>,
+    /// The configurations that set aliases, by the folder of their package.
+    pub(super) alias_tables: OnceCell<FxHashMap<String, Vec<Arc<[u8]>>>>,
     resolvers: RefCell<FxHashMap<Options, Rc<Resolver>>>,
     settings_by_file: RefCell<FxHashMap<String, Rc<Settings>>>,
     settings_by_config: RefCell<FxHashMap<PathBuf, Rc<Settings>>>,
@@ -104,6 +106,7 @@ impl<'a> Project<'a> {
             base,
             owners,
             replaced,
+            alias_tables: OnceCell::new(),
             resolvers,
             settings_by_file,
             settings_by_config,
@@ -182,6 +185,19 @@ impl<'a> Project<'a> {
     }
 
     pub fn find(&self, importer: &str, specifier: &str, request: Request) -> Found {
+        let mut found = self.find_from_folder(importer, specifier, request);
+        if let Found::Files { paths, assumption: assumption @ None } = &mut found
+            && is_relative(specifier)
+            && self.is_published(importer)
+            && !paths.iter().all(|path| self.is_packed(path))
+        {
+            *assumption = Some(JavaScriptFact::Unpublished);
+        }
+        found
+    }
+
+    /// The answer is the same for the importer's neighbours of the same kind.
+    fn find_from_folder(&self, importer: &str, specifier: &str, request: Request) -> Found {
         let (settings, format) = (self.settings(importer), self.format(importer));
         let is_typed = is_typescript(importer);
         let is_exact = match request {
@@ -318,8 +334,18 @@ impl<'a> Project<'a> {
                 )
             })
         };
-        // A loader's prefix may come before a relative path.
-        let context = if specifier.contains('!') { paths::folder(importer) } else { home };
+        let is_hoisted = || {
+            let (name, _) = split_specifier(specifier);
+            self.packages.all().any(|package| package.depends_on(name))
+                && !self.may_be_replaced(importer, specifier)
+        };
+        let context = || match specifier.contains('!') {
+            // A loader's prefix may come before a relative path.
+            true => paths::folder(importer),
+            // An install may put what one package declares where all can see it.
+            false if is_hoisted() => "",
+            false => home,
+        };
         self.in_a_package(search)
             .or_else(|| {
                 let declared = self.packages.dependency(importer, specifier);
@@ -329,22 +355,8 @@ impl<'a> Project<'a> {
             .or_else(by_usual_alias)
             .unwrap_or_else(|| Found::Unknown {
                 specifier: specifier.to_owned(),
-                context: context.to_owned(),
+                context: context().to_owned(),
             })
-    }
-
-    fn may_be_replaced(&self, importer: &str, specifier: &str) -> bool {
-        let names = [specifier, split_specifier(specifier).0];
-        self.packages.around(importer).any(|package| {
-            names.iter().any(|name| {
-                let key = (package.folder().to_owned(), (*name).to_owned());
-                *self
-                    .replaced
-                    .borrow_mut()
-                    .entry(key)
-                    .or_insert_with(|| may_replace(self.side, package, name))
-            })
-        })
     }
 
     /// In the importer's own package, in one that is linked, or in a `node_modules` that is checked in.

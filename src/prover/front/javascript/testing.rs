@@ -1,0 +1,145 @@
+//! What tests, and the mocks in them, rely on without naming it.
+
+use std::cell::RefCell;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::linkage::EVERYTHING;
+use super::lookup::{Lookup, request};
+use super::module::is_linking;
+use super::needs::{definition, need, place_as};
+use crate::prover::model::facts::JavaScriptFact;
+use crate::prover::model::{Binding, File, ItemRef, Meaning, Mention, Reference, TokenKind};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::project::node::{Request, test_mark};
+use crate::prover::words::has_word;
+
+/// What is the same for each test of a file, by its path.
+#[derive(Default)]
+pub struct Testing {
+    runners: RefCell<FxHashMap<TreePath, Meaning>>,
+    snapshots: RefCell<FxHashMap<TreePath, Meaning>>,
+    imported: RefCell<FxHashMap<TreePath, Meaning>>,
+}
+
+impl Testing {
+    /// To import a file of tests declares them again, so a file may lose such an import but not gain one.
+    pub fn imported_tests(&self, lookup: &Lookup, file: &File) -> Meaning {
+        let find = || {
+            let imports = file.imports.iter().filter(|import| is_linking(import) && !import.is_type_only);
+            let sources = imports.map(|import| (&import.source, request(import))).unique();
+            let loaded: Meaning =
+                sources.flat_map(|(source, how)| lookup.places(&file.path, source, how)).collect();
+            let has_tests = |path: &&TreePath| {
+                test_mark(path).is_some()
+                    && lookup.side.file(path).is_ok_and(|file| !lookup.module(&file).tests.is_empty())
+            };
+            let tests = loaded.iter().filter_map(Binding::path).filter(has_tests);
+            tests.map(|path| Binding { is_optional: true, ..place_as(path, "a file of tests") }).collect()
+        };
+        self.imported.borrow_mut().entry(file.path.clone()).or_insert_with(find).clone()
+    }
+
+    /// A test needs to be found, to have the same set-up, and to follow the tests that change what it uses.
+    pub fn needs_of(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
+        let (file, module) = (&item.file, lookup.module(&item.file));
+        let earlier = module.tests.get(&item.id);
+        if earlier.is_none() && !module.hooks.contains(&item.id) {
+            return Vec::new();
+        }
+        let mut needs = self
+            .runners
+            .borrow_mut()
+            .entry(file.path.clone())
+            .or_insert_with(|| runners(lookup, file))
+            .clone();
+        let Some(earlier) = earlier else { return needs };
+        needs.extend(module.set_up.iter().chain(earlier).map(|id| definition(file.item(*id))));
+        if compares_with_a_file(item) {
+            let mut known = self.snapshots.borrow_mut();
+            needs.extend(
+                known.entry(file.path.clone()).or_insert_with(|| snapshots(lookup, &file.path)).clone(),
+            );
+        }
+        needs
+    }
+}
+
+fn runners(lookup: &Lookup, file: &File) -> Meaning {
+    let selection = lookup.project().selection(&file.path);
+    let mut needs: Meaning =
+        selection.configurations.iter().map(|path| place_as(path, "a runner's settings")).collect();
+    let mark = test_mark(&file.path).filter(|_| !lookup.module(file).tests.is_empty());
+    needs.extend(mark.is_none().then(|| place_as(&file.path, "a file that a runner is told of")));
+    // A pattern that goes through folders says better than its own folder why it is found.
+    let mark =
+        mark.filter(|mark| !(mark.ends_with("/*") && selection.marks.iter().any(|own| own.contains("**"))));
+    needs.push(need(JavaScriptFact::FoundAs(mark.into_iter().chain(selection.marks).join(" and "))));
+    needs
+}
+
+fn compares_with_a_file(test: &ItemRef) -> bool {
+    let paths = test.references.iter().map(|used| used.last().as_bytes());
+    test.texts(TokenKind::Member).chain(paths).any(|word| {
+        let is_a_matcher = ["to", "match", "snapshot"].iter().any(|start| word.starts_with_str(start));
+        is_a_matcher
+            && !word.contains_str("Inline")
+            && (word.ends_with(b"napshot") || word.ends_with(b"Screenshot"))
+    })
+}
+
+/// Runners name these after the test's file, and keep them near it.
+fn snapshots(lookup: &Lookup, test: &str) -> Meaning {
+    let is_its_own = |path: &&TreePath| {
+        let below = match path.strip_prefix(paths::folder(test)) {
+            Some(below) if below.matches('/').count() <= 2 => below,
+            _ => path.split_once("tap-snapshots").map_or("", |(_, below)| below),
+        };
+        below.contains("snap") && below.split('/').any(|part| part.starts_with(paths::name(test)))
+    };
+    let files = lookup.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+    let found: Meaning = files
+        .filter(is_its_own)
+        .filter(|path| ***path != *test)
+        .map(|path| place_as(path, "its snapshots"))
+        .collect();
+    if found.is_empty() { vec![place_as(test, "the name of its snapshots")] } else { found }
+}
+
+/// Whether a reference names the module that a mock replaces, by a string or as `vi.mock(import(…))`.
+pub fn is_mocked(item: &ItemRef, used: &Reference) -> bool {
+    let is_given = |(callee, given): (&Reference, &Reference)| {
+        callee.first() == "vi" && matches!(callee.last(), "mock" | "doMock") && given.offset == used.offset
+    };
+    used.mention == Mention::Mocked
+        || (used.mention == Mention::Imported && item.references.iter().tuple_windows().any(is_given))
+}
+
+/// A mock replaces names for the module's importers, and not for its own code.
+pub fn mocked(lookup: &Lookup, mock: &ItemRef, path: &TreePath) -> Meaning {
+    let Ok(file) = lookup.side.file(path) else { return Vec::new() };
+    let keeps_the_rest = mock.has_token("...")
+        && ["importOriginal", "importActual", "requireActual"]
+            .iter()
+            .any(|word| has_word(mock.bytes(), word));
+    let mut names = lookup.exported_names(&file);
+    names.retain(|name| name != EVERYTHING && (!keeps_the_rest || has_word(mock.bytes(), name)));
+    let is_own = |name: &String| file.members_named(None, name).next().is_some();
+    let (own, relayed): (Vec<String>, Vec<String>) = names.iter().cloned().partition(is_own);
+    let is_unaffected = |item: &ItemRef| item.references.iter().any(|used| names.contains(used.first()));
+    let unaffected = file.all_items().filter(|item| keeps_the_rest && is_unaffected(item)).map(definition);
+    let by_hand = paths::join(paths::folder(path), &format!("__mocks__/{}", paths::name(path)));
+    let by_hand = lookup.side.has_file(&by_hand).then(|| place_as(&by_hand, "a mock"));
+    [need(JavaScriptFact::MockedExports(own, relayed))].into_iter().chain(unaffected).chain(by_hand).collect()
+}
+
+/// Stubs, and a look at private names, reach the code in that one file and no other.
+pub fn rewired(lookup: &Lookup, test: &ItemRef, used: &Reference, path: &TreePath) -> Meaning {
+    let Ok(file) = lookup.side.file(path) else { return Vec::new() };
+    let keys = used.rest().iter().cartesian_product([path, &test.file.path]);
+    let stubbed: Meaning = keys.flat_map(|(key, from)| lookup.places(from, key, Request::Require)).collect();
+    let stubs = stubbed.iter().filter_map(Binding::path).flat_map(|stubbed| mocked(lookup, test, stubbed));
+    file.all_items().filter(|item| item.role.is_code()).map(definition).chain(stubs).collect()
+}

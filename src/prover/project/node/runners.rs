@@ -1,0 +1,90 @@
+//! How a test runner picks a file, and whose settings it runs that under.
+
+use bstr::ByteSlice;
+use globset::GlobBuilder;
+use itertools::Itertools;
+
+use super::specifiers::Project;
+use crate::prover::paths;
+use crate::prover::words::has_word;
+
+/// What the name of a test file or folder has in it.
+const TEST_WORDS: [&str; 9] = ["test", "test-d", "bench", "tests", "__tests__", "spec", "specs", "e2e", "cy"];
+/// What the names of runners' configurations start with.
+#[rustfmt::skip]
+const CONFIGURATIONS: [&str; 12] = [
+    "jest.config", "vitest.", "vite.config", ".mocharc", "playwright.config", "karma.", "ava.config", "cypress.config",
+    ".taprc", ".borp", "wdio.", "web-test-runner.",
+];
+
+#[derive(Default)]
+pub struct Selection {
+    /// The files around a test that configure a runner.
+    pub configurations: Vec<String>,
+    /// Their patterns that match the test, and those of its folders that they name.
+    pub marks: Vec<String>,
+}
+
+/// What a runner's pattern may pick the file at `path` by, if anything suggests that one does.
+pub fn test_mark(path: &str) -> Option<String> {
+    let mut inner = paths::name(path).split('.').skip(1).collect::<Vec<_>>();
+    inner.pop();
+    let folders = || paths::folder(path).split('/');
+    if inner.iter().any(|word| TEST_WORDS.contains(word)) {
+        Some(format!("*.{}.*", inner.join(".")))
+    } else if folders().any(|name| name == "__tests__") {
+        Some("__tests__/**".to_owned())
+    } else {
+        folders().any(|name| TEST_WORDS.contains(&name)).then(|| paths::join(paths::folder(path), "*"))
+    }
+}
+
+/// A pattern may as well leave a test out as take it in, so only which ones match is recorded.
+fn marks(name: &str, settings: &str, within: &str) -> Vec<String> {
+    let pieces = settings.split(|c: char| c.is_whitespace() || "\"'`\\".contains(c));
+    let is_a_glob = |piece: &&str| piece.contains('*') && !piece.contains('(');
+    let (globs, others): (Vec<&str>, Vec<&str>) = pieces.partition(is_a_glob);
+    let matches = |glob: &&str| {
+        let glob = glob.trim_start_matches('!').trim_start_matches("<rootDir>/").trim_start_matches("./");
+        let glob = GlobBuilder::new(glob).literal_separator(true).build();
+        glob.is_ok_and(|glob| glob.compile_matcher().is_match(within))
+    };
+    let is_named =
+        |folder: &&str| !folder.is_empty() && others.iter().any(|piece| has_word(piece.as_bytes(), folder));
+    let folders = paths::folder(within).split('/').filter(is_named).map(|folder| format!("{folder}/"));
+    // Mocha alone does not look below the folders that it is given.
+    let is_shallow = (name.contains("mocha") || settings.contains("mocha"))
+        && !["recursive", "*"].iter().any(|sign| settings.contains(sign));
+    let own_folder = is_shallow.then(|| paths::join(paths::folder(within), "*"));
+    let below = (settings.contains("recursive") && folders.clone().next().is_some()).then(|| "**".to_owned());
+    globs
+        .into_iter()
+        .filter(matches)
+        .map(str::to_owned)
+        .chain(folders)
+        .chain(own_folder)
+        .chain(below)
+        .collect()
+}
+
+impl Project<'_> {
+    pub fn selection(&self, test: &str) -> Selection {
+        let mut selection = Selection::default();
+        for folder in paths::ancestors(test) {
+            let within = test.strip_prefix(folder).unwrap_or(test).trim_start_matches('/');
+            let is_a_runners =
+                |path: &String| CONFIGURATIONS.iter().any(|name| paths::name(path).starts_with(name));
+            let files = self.side.files_in(folder, "").into_iter().filter(is_a_runners);
+            let own =
+                files.filter_map(|path| Some((self.side.bytes(&path)?.to_str_lossy().into_owned(), path)));
+            let manifest =
+                self.packages.at(folder).map(|package| (package.test_settings(), package.path.to_string()));
+            for (settings, path) in own.chain(manifest).filter(|(settings, _)| !settings.is_empty()) {
+                selection.marks.extend(marks(paths::name(&path), &settings, within));
+                selection.configurations.push(path);
+            }
+        }
+        selection.marks = selection.marks.into_iter().sorted().dedup().collect();
+        selection
+    }
+}
