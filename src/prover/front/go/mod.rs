@@ -5,6 +5,7 @@ mod effects;
 mod embeds;
 mod faults;
 mod flow;
+mod generators;
 mod grammar;
 mod handling;
 mod lexer;

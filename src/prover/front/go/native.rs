@@ -1,6 +1,6 @@
 //! Names that the linker joins: those that assembly, C and `//go:linkname` spell.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
@@ -10,7 +10,7 @@ use super::names::Names;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{Binding, ItemRef, Meaning, Name, Resolution, TokenKind};
 use crate::prover::paths;
-use crate::prover::project::go::{Package, native_files};
+use crate::prover::project::go::{Package, native_files, vendoring};
 
 /// Each file of a folder that is built with its Go files, and the words in it.
 type Spellings = Rc<[(String, FxHashSet<Vec<u8>>)]>;
@@ -18,6 +18,8 @@ type Spellings = Rc<[(String, FxHashSet<Vec<u8>>)]>;
 #[derive(Default)]
 pub struct Native {
     by_folder: RefCell<FxHashMap<String, Spellings>>,
+    /// What assembly names by the path of its package, with the file that does.
+    qualified: OnceCell<Vec<(ItemRef, String)>>,
 }
 
 /// Assembly joins names with `·` and, for constants and fields, with `_`.
@@ -78,6 +80,28 @@ impl Native {
             needs.extend(words.map(|word| Binding::to(Resolution::place(path), std::slice::from_ref(word))));
         }
         needs
+    }
+
+    /// The assembly of any package that names the item.
+    pub fn foreign_users(&self, names: &Names, item: &ItemRef) -> Meaning {
+        let list = || {
+            let (side, mut found) = (names.packages.side, Vec::new());
+            let files = side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+            for path in files.filter(|path| path.ends_with(".s") && vendoring(paths::folder(path)).is_none())
+            {
+                let text = side.bytes(path).unwrap_or_default();
+                let symbols = text.fields_with(|c| !c.is_alphanumeric() && !"_-·∕".contains(c));
+                for symbol in symbols.filter(|symbol| symbol.find("·").is_some_and(|at| at > 0)) {
+                    let symbol = symbol.to_str_lossy().replace('·', ".").replace('∕', "/");
+                    let meaning = linked(names, paths::folder(path), &symbol);
+                    found
+                        .extend(meaning.iter().filter_map(|to| Some((to.item()?.clone(), path.to_string()))));
+                }
+            }
+            found
+        };
+        let users = self.qualified.get_or_init(list).iter().filter(|(named, _)| named == item);
+        users.map(|(_, path)| Binding::to(Resolution::place(path), &[item.word().to_owned()])).collect()
     }
 
     fn spellings(&self, names: &Names, folder: &str) -> Spellings {

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::generators::generator_needs;
 use super::members::Members;
 use super::names::Names;
 use super::native::Native;
 use super::reflection::Reflection;
 use crate::prover::model::facts::GoFact;
-use crate::prover::model::{Activity, Binding, Fact, ItemRef, Kind, Meaning, Mention, Name, Resolution};
+use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Mention, Name, Resolution};
 use crate::prover::paths;
 use crate::prover::project::go::{Package, is_test};
 
@@ -41,9 +42,9 @@ impl Needs {
         let facts = seen.into_iter().chain(self.requirements(names, item));
         let preamble =
             item.mentions("C").then(|| item.file.all_items().find(|other| other.kind == Kind::CgoImport));
-        // Nothing names these, so they take effect only in their own package.
-        let is_bound = (item.activity >= Activity::Computes && item.binds.is_empty())
-            || ["TestMain", "main"].iter().any(|word| item.binds == [Name::any(*word)])
+        // The tool chain finds these in their own package, as it does the C beside a cgo import.
+        let is_bound = ["TestMain", "main"].iter().any(|word| item.binds == [Name::any(*word)])
+            || item.kind == Kind::CgoImport
             || (item.kind == Kind::Function && !item.bytes().contains(&b'{'));
         let home = is_bound.then(|| Resolution::place(paths::folder(&item.file.path)));
         // Such a file is run by its name, as a program of its own.
@@ -58,6 +59,8 @@ impl Needs {
             .chain(embeds.then_some(embed))
             .chain(self.members.needs(names, item))
             .chain(self.native.needs(names, item))
+            .chain(if spans_folders { self.native.foreign_users(names, item) } else { Vec::new() })
+            .chain(generator_needs(names, item))
             .chain(names.test_needs(item, &used))
             .collect()
     }

@@ -50,12 +50,28 @@ fn write(source: &Arc<[u8]>, root: Node, masked: FxHashSet<usize>) -> Result<Out
     outliner.body(root.children());
     let constraints = constraints(source, root).into_iter().map(|line| constraint(&squeezed(line)));
     let cgo = outliner.writer.items.iter().any(|item| item.kind == Kind::CgoImport).then_some(GoFact::Cgo);
-    let conditions: Vec<Fact> = constraints.chain(cgo).map(Fact::from).collect();
+    let conditions: Vec<Fact> = constraints.chain(cgo).chain(directives(root)).map(Fact::from).collect();
     for item in outliner.writer.items.iter_mut() {
         item.conditions.extend(conditions.clone());
         item.is_hoisted = true;
     }
     outliner.writer.finish()
+}
+
+/// What the file as a whole says to linters and generators.
+fn directives(root: Node) -> Vec<GoFact> {
+    let head = root.children().take_while(|node| node.is(kind::comment)).count();
+    let of_comment = |(place, comment): (usize, Node)| {
+        let text = squeezed(comment);
+        let line = text.strip_prefix("//")?.trim_start();
+        if place < head && line.starts_with("Code generated ") && line.ends_with(" DO NOT EDIT.") {
+            return Some(GoFact::GeneratedFile);
+        }
+        let is_for_the_file =
+            line.starts_with("lint:file-ignore ") || (place < head && line.starts_with("nolint"));
+        is_for_the_file.then_some(GoFact::Directive(text))
+    };
+    root.children().enumerate().filter(|(_, node)| node.is(kind::comment)).filter_map(of_comment).collect()
 }
 
 fn is_an_old_constraint(node: Node) -> bool {

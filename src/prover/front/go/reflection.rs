@@ -29,10 +29,13 @@ fn spells_a_type(item: &ItemRef) -> bool {
         .iter()
         .filter(|token| token.start < token.end && !matches!(token.kind, TokenKind::Prose(_)));
     let texts = texts.map(|token| (token.kind, item.file.text(token.span())));
+    // What a helper of tests prints is its complaint.
+    let is_a_report = |callee: &[u8]| callee == b"fmt.Printf" && item.mentions("testing");
     let formats = texts.tuple_windows().any(|(outer, _, callee, _, (kind, text))| {
         kind == TokenKind::Text
             && (text.contains_str("%T") || text.contains_str("%#v"))
             && !is_a_complaint(callee.1)
+            && !is_a_report(callee.1)
             && !(callee.1.ends_with(b"Sprintf") && is_a_complaint(outer.1))
     });
     let uses = |package: &str, start: &str| {

@@ -115,20 +115,8 @@ impl Resolver for GoResolver<'_> {
         self.needs.of(&self.names, item)
     }
 
-    /// The go command hands a package's files to the compiler in order of name.
-    fn initialised_before(&self, item: &ItemRef) -> Vec<ItemRef> {
-        let (path, packages) = (&item.file.path, &self.names.packages);
-        let folder = packages.folder(paths::folder(path));
-        let earlier = folder
-            .files
-            .iter()
-            .filter(|other| *other < path)
-            .filter_map(|other| packages.side.file(other).ok());
-        earlier
-            .flat_map(|file| {
-                file.all_items().filter(|other| other.activity == item.activity).collect::<Vec<_>>()
-            })
-            .collect()
+    fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
+        Vec::new()
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

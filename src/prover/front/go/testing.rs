@@ -1,7 +1,9 @@
 //! What `go test` gives a package's tests, and what differs for code that only they have.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
+use super::flow::spelled_members;
 use super::names::Names;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{Activity, Binding, ItemRef, Kind, Meaning, Name, Resolution, TokenKind};
@@ -42,9 +44,7 @@ impl Names<'_> {
         match item.binds.first().and_then(|name| name.owner.as_ref()) {
             // It would be in the method set of its type only during tests.
             Some(receiver) => !self.beside(&item.file.path, &Name::any(receiver), &[], false).is_empty(),
-            None => {
-                is_run(item) || item.activity > Activity::Inert || item.is_unparsed || item.binds.is_empty()
-            }
+            None => is_run(item) || item.activity > Activity::Inert || item.is_unparsed,
         }
     }
 
@@ -67,7 +67,29 @@ impl Names<'_> {
         // A test runs in its package's folder, and so do the helpers that it calls.
         let spelled = [item].into_iter().chain(used.iter().filter(|_| is_run(item))).flat_map(paths_in);
         let data = spelled.filter_map(|path| self.data_at(place, &path));
-        main.chain(data.flat_map(|path| Resolution::place(&path).with(&[]))).collect()
+        main.chain(data.flat_map(|path| Resolution::place(&path).with(&[])))
+            .chain(self.methods_for_tests(item))
+            .collect()
+    }
+
+    /// A test file may give a method to a type that ships, and only the tests of its folder have that.
+    fn methods_for_tests(&self, item: &ItemRef) -> Meaning {
+        let (folder, mut needs) = (self.packages.folder(paths::folder(&item.file.path)), Meaning::new());
+        for word in spelled_members(item).unique() {
+            let files = folder.declaring(folder.name.as_deref().unwrap_or_default(), &word);
+            for file in
+                files.filter(|path| is_test(path)).filter_map(|path| self.packages.side.file(path).ok())
+            {
+                let methods = file.items_named(&word).map(|id| file.item(id));
+                let lent =
+                    methods.filter(|method| method.kind == Kind::Method && self.shows_its_test_file(method));
+                needs.extend(lent.map(|method| Binding {
+                    may_be_gained: true,
+                    ..Binding::to(Resolution::Definition(method), &[])
+                }));
+            }
+        }
+        needs
     }
 
     /// As much of a relative path as is there, if that is data.

@@ -10,6 +10,11 @@ pub enum GoFact {
     /// A line above the package clause that says when or how the file is built.
     #[display("`{_0}`")]
     Constraint(String),
+    /// One that turns a linter off for the whole file.
+    #[display("`{_0}`")]
+    Directive(String),
+    #[display("a file that a generator overwrites")]
+    GeneratedFile,
     #[display("a file for {_0}")]
     Platform(String),
     #[display("a test file")]

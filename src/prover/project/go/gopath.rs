@@ -58,6 +58,20 @@ impl<'a> Gopath<'a> {
         self.root.get_or_init(find).as_deref()
     }
 
+    /// Whether the import can only be from outside: the tree is known to be elsewhere, and has no such folder.
+    pub fn is_outside(&self, import: &str, changed: &BTreeSet<TreePath>) -> bool {
+        // The top package may also go by a name that says nothing of its folder.
+        let is_the_top_package = |path: &TreePath| {
+            paths::folder(path).is_empty()
+                && path.ends_with(".go")
+                && self.side.summary(path).is_none_or(|summary| summary.package != "main")
+        };
+        import.split('/').next().is_some_and(|host| host.contains('.'))
+            && self.root(changed).is_some()
+            && self.guesses(import).next().is_none()
+            && !changed.iter().any(is_the_top_package)
+    }
+
     /// The folder that `import` means in `from`, with what that assumes.
     pub fn locate(
         &self,

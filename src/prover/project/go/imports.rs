@@ -87,6 +87,9 @@ impl<'a> Project<'a> {
             Some(Package::Folder(folder, _)) if !self.may_import(from, import, &folder) => Package::Missing,
             Some(package) => package,
             None if standard::may_have(import) => Package::Standard,
+            None if build.is_none() && self.gopath.is_outside(import, &self.changed) => {
+                Package::Fetched(String::new())
+            }
             None => unknown(),
         };
         self.located

@@ -1,0 +1,27 @@
+//! What a `//go:generate` line reads: the types that it spells, and those of the files that it does.
+
+use bstr::ByteSlice;
+
+use super::names::Names;
+use crate::prover::model::{ItemRef, Kind, Meaning, Name, Resolution, TokenKind};
+use crate::prover::paths;
+
+pub fn generator_needs(names: &Names, item: &ItemRef) -> Meaning {
+    let comments = item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Prose(_)));
+    let commands = comments.filter_map(|token| item.file.text(token.span()).strip_prefix(b"//go:generate "));
+    let (path, mut needs) = (&item.file.path, Meaning::new());
+    for argument in commands.flat_map(|command| command.fields_with(|c| " \t=,\"".contains(c))) {
+        let argument = argument.to_str_lossy();
+        let named = names.beside(path, &Name::any(&*argument), &[], true).into_iter();
+        needs.extend(named.filter(|named| named.item().is_some_and(|other| other.kind == Kind::Type)));
+        let source = match &*argument {
+            "$GOFILE" | "${GOFILE}" => Some(path.to_string()),
+            other => paths::follow(paths::folder(path), other).filter(|_| other.ends_with(".go")),
+        };
+        if let Some(file) = source.and_then(|source| names.packages.side.file(&source).ok()) {
+            let types = file.all_items().filter(|other| other.kind == Kind::Type);
+            needs.extend(types.flat_map(|other| Resolution::Definition(other).with(&[])));
+        }
+    }
+    needs
+}
