@@ -167,17 +167,12 @@ impl Checker<'_> {
         let path = &before.file.path;
         let receivers =
             || self.map.receivers(path).filter_map(|receiver| self.after.side.file(receiver).ok());
-        let mut members = before
-            .file
-            .inside(before.id)
-            .map(|id| before.file.item(id))
-            .filter(|member| member.role.is_code() && !member.is_boilerplate)
-            .peekable();
+        let members = self.own_members(before, &|member| self.map.items.after(member).is_some());
         if before.role == Role::Header && self.changes.is_deleted(path) && !self.is_renamed_whole(before) {
             self.note(format!("the header of {path} went with the file"));
         } else if before.is_plain_container
-            && members.peek().is_some()
-            && members.all(|member| self.map.items.after(&member).is_some())
+            && !members.is_empty()
+            && members.iter().all(|member| self.map.items.after(member).is_some())
         {
             self.note(format!("{} in {path} was emptied and removed", before.describe()));
         } else if before.copying == Copying::PerFile
@@ -247,21 +242,34 @@ impl Checker<'_> {
         self.count_forced_edit();
     }
 
+    /// The code in a container, apart from copies, which are accounted for on their own.
+    fn own_members(&self, container: &ItemRef, is_paired: &dyn Fn(&ItemRef) -> bool) -> Vec<ItemRef> {
+        let inside = container.file.inside(container.id).map(|id| container.file.item(id));
+        let code = inside.filter(|member| member.role.is_code() && !member.is_boilerplate);
+        code.filter(|member| member.copying == Copying::Never || is_paired(member)).collect()
+    }
+
     /// A plain container that is there only to hold moved members, in a language that needs one.
     fn is_new_home(&self, after: &ItemRef) -> bool {
-        let mut members = after
-            .file
-            .inside(after.id)
-            .map(|id| after.file.item(id))
-            .filter(|member| member.role.is_code() && !member.is_boilerplate)
-            .peekable();
-        let came_from_a_container =
-            |member: ItemRef| self.map.items.before(&member).is_some_and(|before| before.parent.is_some());
+        let origins: Option<Vec<ItemRef>> = self
+            .own_members(after, &|member| self.map.items.before(member).is_some())
+            .into_iter()
+            .map(|member| self.map.items.before(&member)?.container())
+            .collect();
+        let origins = origins.unwrap_or_default();
+        // To take all that a container had, and no more, is to rename it.
+        let is_renamed = |old: &ItemRef| {
+            self.map.items.after(old).is_none()
+                && origins
+                    .iter()
+                    .all(|origin| origin.file.lineage(origin.id).any(|id| origin.file.item(id) == *old))
+                && self.own_members(old, &|member| self.map.items.after(member).is_some()).len()
+                    == origins.len()
+        };
         after.is_plain_container
             && self.after.conditions(after).is_empty()
             && self.changes.is_created(&after.file.path)
-            && members.peek().is_some()
-            && members.all(came_from_a_container)
+            && origins.first().is_some_and(|old| !is_renamed(old))
     }
 
     /// A copy takes its imports along as moved code does.

@@ -22,9 +22,10 @@ impl Checker<'_> {
             self.doubt(world.at(file, offset), format!("`{name}` changed its container, and {what}"))
         };
         for item in file.all_items() {
-            for token in
-                item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Member | TokenKind::Text))
-            {
+            let is_guessed = file.profile.overrides == Overrides::Guessed || item.is_unparsed;
+            let may_ask =
+                |kind: TokenKind| kind == TokenKind::Text || (kind == TokenKind::Member && is_guessed);
+            for token in item.tokens.iter().filter(|token| may_ask(token.kind)) {
                 let name = file.text(token.span()).trim_with(|c| c == '"' || c == '\'').to_str_lossy();
                 if members.contains(&*name)
                     && !item.references.iter().any(|resolved| resolved.offset == token.start as usize)
@@ -35,7 +36,7 @@ impl Checker<'_> {
             for reference in item
                 .references
                 .iter()
-                .filter(|reference| reference.mention != Mention::Linked)
+                .filter(|reference| is_guessed && reference.mention != Mention::Linked)
                 .filter(|reference| reference.path.iter().skip(1).any(|name| members.contains(name)))
             {
                 let meaning = resolver.reference(&item, reference);

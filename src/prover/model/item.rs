@@ -116,6 +116,8 @@ pub struct Item {
     pub is_plain_container: bool,
     /// It only goes with its container, as the private constructor of a class of static methods does.
     pub is_boilerplate: bool,
+    /// A member that only an object has, so that to use it does not start its class.
+    pub needs_an_instance: bool,
     /// It says how its file is run, as a `#!` line does.
     pub is_pinned: bool,
     /// The grammar could not parse it. Its one token is all of its bytes.

@@ -57,7 +57,7 @@ pub enum Rehoming {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Overrides {
-    /// The resolver says, among an item's needs, what each member overrides.
+    /// The resolver says, among an item's needs, what each member overrides, and which members it may ask of values.
     Resolved,
     /// Any member of the same name may override.
     Guessed,

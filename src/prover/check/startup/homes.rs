@@ -42,7 +42,9 @@ impl Sides<'_, '_> {
             }
             let can_be_used =
                 !before.binds.is_empty() && before.role != Role::Prototype && before.kind != Kind::Macro;
-            if has_left && can_be_used {
+            // A constant is copied into its users, and an object's class has started already.
+            let is_inlined = before.kind == Kind::Field && !is_a_step(&before);
+            if has_left && can_be_used && !is_inlined && !before.needs_an_instance {
                 crossings.entry(homes).or_insert((before, after));
             }
         }

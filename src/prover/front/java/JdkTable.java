@@ -40,7 +40,25 @@ class JdkTable {
       System.out.println("package java." + name + " " + String.join(" ", names));
     }
     for (String name : TYPES.split("\\s+")) add(Class.forName("java." + name, false, null));
+    ROWS.put("*", memberTypes());
     ROWS.forEach((name, row) -> System.out.println(("type " + name + " " + row).strip()));
+  }
+
+  /** The name of every member type that a class in a {@code java} package passes on, its supertypes' included. */
+  static String memberTypes() throws Exception {
+    var names = new TreeSet<String>();
+    for (Path file : Files.walk(Path.of(URI.create("jrt:/"))).toList()) {
+      String path = file.toString();
+      if (!path.matches("/modules/[^/]+/java/[\\w/$]+\\.class")) continue;
+      String name = path.replaceAll("^/modules/[^/]+/|\\.class$", "").replace('/', '.');
+      Class<?> type = Class.forName(name, false, ClassLoader.getSystemClassLoader());
+      for (; type != null; type = type.getSuperclass()) {
+        for (Class<?> inner : type.getDeclaredClasses()) {
+          if (isVisible(inner.getModifiers())) names.add(inner.getSimpleName() + "{}");
+        }
+      }
+    }
+    return String.join(" ", names);
   }
 
   static boolean isVisible(int modifiers) {

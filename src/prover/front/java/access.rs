@@ -2,93 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::classes::{arity, constructors, is_inner, is_static, package_of};
+use super::classes::{arity, constructors, has_keyword, is_static, is_test, package_of};
 use super::jdk;
 use super::members::outside_members;
+use super::uses::{Use, Uses};
 use super::world::{Viewer, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
-    Access, Binding, Handling, ItemRef, Kind, Meaning, Mention, Namespace, Reference, Resolution, TokenKind,
+    Access, Binding, Handling, ItemRef, Kind, Meaning, Namespace, Reference, Resolution,
 };
-
-/// How a member is used.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Use {
-    Read,
-    /// With this many arguments, if that is known.
-    Call(Option<usize>),
-    /// As in `outer.new Inner()`.
-    Inner,
-}
-
-impl Use {
-    fn fits(self, member: &ItemRef) -> bool {
-        match self {
-            Self::Read => true,
-            Self::Call(count) => count.is_none_or(|count| {
-                count == arity(member)
-                    || member.signature.parameters().last().is_some_and(|last| last.ends_with("..."))
-            }),
-            Self::Inner => is_inner(member),
-        }
-    }
-
-    fn namespace(self) -> Namespace {
-        match self {
-            Self::Read => Namespace::Value,
-            Self::Call(_) => Namespace::Method,
-            Self::Inner => Namespace::Type,
-        }
-    }
-}
-
-/// The members that an item uses and that no reference of it resolves.
-#[derive(Default)]
-struct Uses {
-    all: BTreeSet<(String, Use)>,
-    of_values: BTreeSet<String>,
-    /// Those after `this` or `super`.
-    of_its_own: BTreeSet<String>,
-}
-
-impl Uses {
-    fn of(item: &ItemRef, meanings: &[Meaning]) -> Self {
-        let mut uses = Self::default();
-        let tokens = item
-            .tokens
-            .iter()
-            .filter(|token| token.start < token.end && !matches!(token.kind, TokenKind::Prose(_)));
-        let texts = [(TokenKind::Close, &b""[..])]
-            .into_iter()
-            .chain(tokens.map(|token| (token.kind, item.file.text(token.span()))));
-        for ((_, before), (_, receiver), (_, previous), (kind, word), (_, next)) in texts.tuple_windows() {
-            if kind == TokenKind::Member {
-                let word = word.to_str_lossy().into_owned();
-                let is_own = matches!(receiver, b"this" | b"super") && before != b".";
-                (if is_own { &mut uses.of_its_own } else { &mut uses.of_values }).insert(word.clone());
-                uses.all.extend((previous == b"new").then(|| (word.clone(), Use::Inner)));
-                uses.all.extend((next != b"(" && previous == b".").then_some((word, Use::Read)));
-            }
-        }
-        for (reference, meaning) in item.references.iter().zip(meanings) {
-            if let Mention::Called(count) = reference.mention {
-                uses.all.insert((reference.first().to_owned(), Use::Call(count)));
-                uses.all.extend(item.is_unparsed.then(|| (reference.first().to_owned(), Use::Read)));
-                uses.of_values.extend(item.is_unparsed.then(|| reference.first().to_owned()));
-            }
-            for rest in meaning.iter().filter(|binding| binding.item().is_some()).map(|binding| &binding.rest)
-            {
-                let fields = rest.iter().rev().skip(usize::from(reference.namespace == Namespace::Method));
-                uses.all.extend(fields.map(|word| (word.clone(), Use::Read)));
-                uses.of_values.extend(rest.iter().cloned());
-            }
-        }
-        uses
-    }
-}
 
 /// What a use of one name needs of one class, given the members that fit and whether it can reach each.
 fn needs_of(
@@ -158,7 +82,7 @@ impl World<'_> {
         if uses.all.is_empty() {
             return Vec::new();
         }
-        let values = self.value_classes(item, meanings.concat(), [&uses.of_values, &uses.of_its_own]);
+        let values = self.value_classes(item, meanings.concat(), &uses);
         let own = if item.kind == Kind::Type { Some(item.clone()) } else { item.container() };
         let locals = self.local_classes(item);
         let bases = locals
@@ -173,6 +97,7 @@ impl World<'_> {
         };
         let made: BTreeSet<&str> = item.references.iter().filter(is_made).map(Reference::last).collect();
         let mut needs: BTreeMap<JavaFact, (bool, BTreeSet<(&str, _)>)> = BTreeMap::new();
+        let mut candidates = Meaning::new();
         for entry @ (word, used) in &uses.all {
             let is_asked = |words: &BTreeSet<String>| words.contains(word);
             let on_values = values.iter().filter(|class| is_asked(&uses.of_values) || class.word() == word);
@@ -207,6 +132,15 @@ impl World<'_> {
                 let has_others = meaning.iter().any(|binding| binding.item().is_none())
                     || !outside_members(jdk::OBJECT, word, used.namespace()).is_empty();
                 let mut facts = needs_of(class.word(), entry, &members, has_others);
+                // A member that enters or leaves the class may take the place of another.
+                if !is_a_constructor && (has_others || !members.is_empty() || has_keyword(class, "@")) {
+                    let (class, name) = (class.word().to_owned(), word.clone());
+                    candidates.extend(members.iter().map(|(member, _)| Binding {
+                        may_be_gained: true,
+                        ..Binding::to(Resolution::Definition(member.clone()), std::slice::from_ref(&class))
+                    }));
+                    facts.push((JavaFact::Choice { class, name, count: members.len() }, true));
+                }
                 // Even what it inherits from outside is closed to code that cannot see the class.
                 let is_seen = members.is_empty()
                     && has_others
@@ -225,7 +159,7 @@ impl World<'_> {
             let need = Binding { is_checked_by_a_build: !is_silent, ..Binding::within_reach(fact, true) };
             (0..classes.len()).map(move |nth| Binding { rest: vec![nth.to_string()], ..need.clone() })
         });
-        each.collect()
+        each.chain(candidates).collect()
     }
 
     /// Frameworks look for public fields, properties and tests, so one may become public only for a user's sake.
@@ -243,6 +177,11 @@ impl World<'_> {
         let is_kept = is_sought
             && self.changed.contains(&item.file.path)
             && (is_hidden || self.spellers_of(item.word()) > 1);
-        Vec::from_iter(is_kept.then(|| Binding::within_reach(JavaFact::Unlisted, is_hidden)))
+        // A runner passes over a test that it cannot see.
+        let seen = [(Access::Package, "its package"), (Access::Public, "any package")].into_iter();
+        let seen = seen.filter(|(access, _)| *access <= item.access() && is_test(item));
+        seen.map(|(_, from)| Binding::within_reach(JavaFact::Listed(from), true))
+            .chain(is_kept.then(|| Binding::within_reach(JavaFact::Unlisted, is_hidden)))
+            .collect()
     }
 }

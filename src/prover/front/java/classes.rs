@@ -2,7 +2,10 @@
 
 use itertools::Itertools;
 
-use crate::prover::model::{File, Form, Import, ItemRef, Kind, Namespace, Timing, TokenKind};
+use super::annotations::{annotations, makes_a_test};
+use crate::prover::model::{
+    Binding, File, Form, Import, ItemRef, Kind, Namespace, Reference, Resolution, TokenKind,
+};
 use crate::prover::project::java::lexer::code;
 
 pub fn package_of(file: &File) -> &str {
@@ -43,8 +46,12 @@ pub fn is_inner(class: &ItemRef) -> bool {
 }
 
 pub fn is_test(method: &ItemRef) -> bool {
-    let mut types = method.references.iter().filter(|used| used.timing != Timing::Never);
-    types.any(|used| used.last() == "Test" && method.file.text(0..used.offset).ends_with(b"@"))
+    method.kind == Kind::Method && annotations(method.bytes()).iter().any(|it| makes_a_test(&it.name))
+}
+
+/// As in `Name.class`.
+pub fn is_class_literal(user: &ItemRef, used: &Reference) -> bool {
+    user.file.text_from(used.offset + used.to_string().len()).starts_with(b".class")
 }
 
 pub fn direct_members(class: &ItemRef) -> impl Iterator<Item = ItemRef> {
@@ -76,4 +83,10 @@ pub fn has_implicit_member(class: &ItemRef, word: &str, namespace: Namespace) ->
 
 pub fn arity(method: &ItemRef) -> usize {
     method.signature.parameters().len()
+}
+
+/// A class that an item must stay in if it `is_tied`, and for which reason.
+pub fn home(class: &ItemRef, reason: &str, is_tied: bool) -> Binding {
+    let binding = Binding::to(Resolution::Definition(class.clone()), &[reason.to_owned()]);
+    Binding { is_optional: !is_tied, may_be_gained: !is_tied, ..binding }
 }

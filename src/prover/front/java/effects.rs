@@ -10,7 +10,8 @@ pub const START_UP: StartUp =
 const CONDUCTS: &[(Conduct, &str, &str, &str)] = &[
     (Conduct::Unknown, "java.lang", "Math StrictMath", "random"),
     (Conduct::Reads, "java.lang", "Boolean Integer Long", "getBoolean getInteger getLong"),
-    (Conduct::Reads, "java.lang", "System", "getProperty getenv currentTimeMillis nanoTime"),
+    // The clock is not among these, since the order of two readings shows.
+    (Conduct::Reads, "java.lang", "System", "getProperty getenv"),
     (Conduct::Mutates, "java.lang", "System", "arraycopy"),
     (Conduct::Pure, "java.lang", "System", "lineSeparator identityHashCode"),
     (Conduct::Opens, "java.lang", "System", "out err in getLogger"),
@@ -63,7 +64,7 @@ const CONDUCTS: &[(Conduct, &str, &str, &str)] = &[
     (Conduct::Pure, "java.util.concurrent.atomic", "*", "new"),
     (Conduct::Pure, "java.util.concurrent.locks", "Reentrant*", "new"),
     (Conduct::Pure, "java.time", "Duration Period ZoneOffset", "*"),
-    (Conduct::Reads, "java.time", "*", "now system*"),
+    (Conduct::Reads, "java.time", "*", "system*"),
     (Conduct::Reads, "java.time.format", "DateTimeFormatter", "*"),
     (Conduct::Reads, "java.text", "SimpleDateFormat DecimalFormat", "new"),
     (Conduct::Pure, "java.nio.charset", "Charset StandardCharsets", "forName UTF* US_ASCII ISO*"),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::classes::{constructors, direct_members, is_interface, is_static};
+use super::uses::{Use, Uses};
 use super::world::World;
 use crate::prover::model::{
     Binding, Handling, ItemRef, Kind, Meaning, Namespace, Reference, Resolution, Timing, Token, TokenKind,
@@ -45,26 +46,26 @@ impl World<'_> {
             .collect()
     }
 
-    fn members_among(&self, class: &ItemRef, words: &BTreeSet<String>) -> Meaning {
-        let namespaces = [Namespace::Value, Namespace::Method, Namespace::Type];
-        let declared =
-            words.iter().flat_map(|word| namespaces.map(|namespace| self.members(class, word, namespace)));
-        let generated =
-            words.iter().filter_map(|word| Some(self.members(class, &property(word)?, Namespace::Value)));
-        declared.chain(generated).flatten().collect()
+    fn members_among(&self, class: &ItemRef, uses: &Uses, words: &BTreeSet<String>) -> Meaning {
+        let mut found = Meaning::new();
+        for (word, used) in uses.all.iter().filter(|(word, _)| words.contains(word)) {
+            let mut declared = self.members(class, word, used.namespace());
+            declared
+                .retain(|member| member.item().is_some_and(|it| !member.rest.is_empty() || used.fits(it)));
+            if declared.is_empty() && matches!(used, Use::Call(_)) {
+                let fields = [word.clone()].into_iter().chain(property(word));
+                found.extend(fields.flat_map(|field| self.members(class, &field, Namespace::Value)));
+            }
+            found.extend(declared);
+        }
+        found
     }
 
-    /// `named` is what the item names, `words` are the members that it asks values for, and `own` those that it
-    /// asks `this` for.
-    pub fn value_classes(
-        &self,
-        item: &ItemRef,
-        named: Meaning,
-        [words, own]: [&BTreeSet<String>; 2],
-    ) -> Vec<ItemRef> {
+    /// `named` is what the item names.
+    pub fn value_classes(&self, item: &ItemRef, named: Meaning, uses: &Uses) -> Vec<ItemRef> {
         let (mut pending, has_a_lambda) = (named, item.has_token("->"));
         if let Some(class) = item.container().filter(|_| !is_static(item)) {
-            pending.extend(self.members_among(&class, own));
+            pending.extend(self.members_among(&class, uses, &uses.of_its_own));
             pending
                 .extend(item.file.lineage(class.id).flat_map(|id| self.parameters_of(&item.file.item(id))));
         }
@@ -73,7 +74,11 @@ impl World<'_> {
         while let Some(Binding { target, .. }) = pending.pop() {
             let is_unknown = match &target {
                 Resolution::Definition(next) => next.is_unparsed || seen.len() > MOST_DECLARATIONS,
-                other => matches!(other, Resolution::Unknown(Unknown::Unreadable(_))),
+                // A type of the tree's own packages that no file declares is generated.
+                Resolution::Builtin(name) => name.contains('.'),
+                other => {
+                    matches!(other, Resolution::Unknown(Unknown::Unreadable(_) | Unknown::Import { .. }))
+                }
             };
             // What cannot be followed may give a value of any class that changed.
             if is_unknown && !std::mem::replace(&mut is_open, true) {
@@ -86,7 +91,10 @@ impl World<'_> {
                 pending.extend(self.named_by(&next, |used| used.offset <= end));
             } else {
                 if seen.len() <= MOST_DECLARATIONS {
-                    pending.extend([self.parameters_of(&next), self.members_among(&next, words)].concat());
+                    pending.extend(
+                        [self.parameters_of(&next), self.members_among(&next, uses, &uses.of_values)]
+                            .concat(),
+                    );
                 }
                 if has_a_lambda {
                     let interfaces = self.hierarchy(&next).into_iter().filter(is_interface);

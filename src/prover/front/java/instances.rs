@@ -1,35 +1,12 @@
 //! What ties code to an instance: the objects around an inner class, and the class of a method or a test.
 
-use std::rc::Rc;
-
-use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::classes::{direct_members, is_inner, is_static, is_test, package_of};
+use super::annotations::{annotations, is_inert};
+use super::classes::{direct_members, home, is_inner, is_static, is_test};
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{
-    Access, Activity, Binding, Handling, ItemRef, Kind, Meaning, Namespace, Resolution, Role, Timing,
-    TokenKind,
-};
-
-/// A class that the item must stay in if it `is_tied`, and for which reason.
-fn home(class: &ItemRef, reason: &str, is_tied: bool) -> Binding {
-    let binding = Binding::to(Resolution::Definition(class.clone()), &[reason.to_owned()]);
-    Binding { is_optional: !is_tied, may_be_gained: !is_tied, ..binding }
-}
-
-/// Which runner picks a class of this name.
-fn runner_of(class: &str) -> &'static str {
-    let is_named = |endings: &[&str], start: &str| {
-        class.starts_with(start) || endings.iter().any(|end| class.ends_with(end))
-    };
-    match () {
-        () if is_named(&["IT", "ITCase", "IntegrationTest"], "IT") => "integration",
-        () if is_named(&["Test", "Tests", "TestCase"], "Test") => "unit",
-        () => "other",
-    }
-}
+use crate::prover::model::{Access, Binding, Handling, ItemRef, Kind, Meaning, Namespace, Role, TokenKind};
 
 impl World<'_> {
     /// How many classes out from `user` the nearest instance of `class` is.
@@ -72,9 +49,12 @@ impl World<'_> {
             return Vec::new();
         };
         if item.kind == Kind::Type {
-            return Vec::from_iter(
-                is_inner(item).then(|| Binding { may_be_gained: false, ..home(&class, "inner", false) }),
-            );
+            // A framework may find it by way of the class around it.
+            let is_found = |class: &ItemRef| annotations(class.bytes()).iter().any(|it| !is_inert(&it.name));
+            let is_tied = (is_found(item) && is_found(&class)) || direct_members(item).any(|it| is_test(&it));
+            let inner =
+                is_inner(item).then(|| Binding { may_be_gained: false, ..home(&class, "inner", false) });
+            return inner.into_iter().chain([home(&class, "found", is_tied)]).collect();
         }
         if item.kind != Kind::Method || is_static(item) {
             return Vec::new();
@@ -96,77 +76,5 @@ impl World<'_> {
         let homes = if is_private { self.hierarchy(&class) } else { vec![class] };
         ties.extend(homes.iter().map(|class| home(class, "overriding", may_override && !is_private)));
         ties
-    }
-
-    /// What a runner does for each test of a class.
-    fn fixture(&self, class: &ItemRef) -> Rc<[Binding]> {
-        if let Some(known) = self.known.fixtures.borrow().get(class) {
-            return Rc::clone(known);
-        }
-        let header = class.tokens.iter().filter(|token| !matches!(token.kind, TokenKind::Prose(_)));
-        let header =
-            header.filter(|token| token.start < token.end && !matches!(token.kind, TokenKind::Reference(_)));
-        let header = header.map(|token| class.file.text(token.span()).to_str_lossy());
-        let header = header.filter(|text| text != class.word() && text != "final").join(" ");
-        let runner = runner_of(class.word());
-        // A new class of the package may say `public` where the runner does not need it, and not the reverse.
-        let seen = Vec::from_iter(
-            (class.access() == Access::Public).then(|| Binding::within_reach(JavaFact::PublicTest, true)),
-        );
-        let is_set_up = |member: &ItemRef| match member.kind {
-            Kind::Constructor | Kind::Initialiser => true,
-            Kind::Field => {
-                member.has_token("@") || (member.activity >= Activity::Computes && !is_static(member))
-            }
-            Kind::Method if is_test(member) => false,
-            Kind::Method => {
-                (member.role != Role::Standalone && member.has_token("@"))
-                    || (member.access() > Access::Private
-                        && !is_static(member)
-                        && self
-                            .supertypes(class)
-                            .iter()
-                            .any(|base| !self.members_of(base, member.word(), Namespace::Method).is_empty()))
-            }
-            _ => false,
-        };
-        let named = class.references.iter().filter(|used| used.timing != Timing::Never);
-        let is_tied = class.parent.is_some() || runner == "other" || self.is_run_by_another(class);
-        let fixture: Rc<[Binding]> = (named.flat_map(|used| self.resolve(class, used)))
-            .chain(
-                direct_members(class)
-                    .filter(is_set_up)
-                    .flat_map(|member| Resolution::Definition(member).with(&[])),
-            )
-            .chain([
-                Binding::within_reach(JavaFact::TestClass { runner, header }, true),
-                home(class, "run", is_tied),
-            ])
-            .chain(seen)
-            .collect();
-        self.known.fixtures.borrow_mut().insert(class.clone(), Rc::clone(&fixture));
-        fixture
-    }
-
-    /// Whether a subclass or a suite may run its tests too.
-    fn is_run_by_another(&self, class: &ItemRef) -> bool {
-        let (packages, package, word) = (self.project.packages(), package_of(&class.file), class.word());
-        let is_imported = [word, "*"].iter().any(|last| packages.is_imported(&format!("{package}.{last}")));
-        let files = if is_imported {
-            packages.all_files().collect_vec()
-        } else {
-            packages.files(package).iter().collect()
-        };
-        let spellings = [
-            format!("extends {word}"),
-            format!(" {word}.class"),
-            format!("{{{word}.class"),
-            format!("\t{word}.class"),
-        ];
-        let others = files.into_iter().filter(|path| **path != class.file.path);
-        self.changed.contains(&class.file.path)
-            && others
-                .filter_map(|path| self.side.bytes(path))
-                .any(|text| spellings.iter().any(|spelling| text.contains_str(spelling)))
     }
 }

@@ -6,55 +6,59 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::grammar::{TYPES, field, has_modifier, is_in_an_interface, kind, parts, supertypes, type_path};
+use super::annotations::{annotations, is_inert, makes_a_test};
+use super::grammar::{
+    COMMENTS, TYPES, field, has_modifier, is_in_an_interface, kind, members, parts, supertypes, type_path,
+};
 use super::handling::runs_with_its_class;
 use super::jdk;
 use crate::prover::front::syntax::Node;
-use crate::prover::front::walker::{child, fields};
-use crate::prover::model::{Access, Activity, Item, Kind, Name, Namespace, Role, Signature, Visibility};
+use crate::prover::front::walker::{child, enclosing, fields};
+use crate::prover::model::{
+    Access, Activity, Copying, Item, Kind, Name, Namespace, Role, Signature, Visibility,
+};
 use crate::prover::project::java::lexer::code;
 use crate::text;
 
 pub const ACCESS: [(&str, Access); 3] =
     [("private", Access::Private), ("protected", Access::Protected), ("public", Access::Public)];
-/// Calls that only build a value.
-const FACTORIES: [&str; 8] = [
-    "Pattern.compile(",
-    "List.of(",
-    "Set.of(",
-    "Map.of(",
-    "Duration.of",
-    "Charset.forName(",
-    "TimeUnit.",
-    "BigInteger.valueOf(",
-];
-/// Annotations that mean the same in any class.
-const INERT_ANNOTATIONS: [&str; 8] = [
-    "Deprecated",
-    "SuppressWarnings",
-    "SafeVarargs",
-    "VisibleForTesting",
-    "Nullable",
-    "NonNull",
-    "NotNull",
-    "CanIgnoreReturnValue",
-];
-const TEST_ANNOTATIONS: [&str; 6] = ["Test", "Disabled", "DisplayName", "Ignore", "Tag", "Timeout"];
+pub const LOGGER_FACTORIES: [&str; 2] = ["getLogger", "getLog"];
 
-fn is_a_factory(call: Node, start: &str) -> bool {
-    call.text().trim_start_matches(|c: char| c.is_lowercase() || c == '.').starts_with(start)
+fn is_found_by_annotation(declaration: Node, may_be_a_test: bool) -> bool {
+    annotations(declaration.bytes())
+        .iter()
+        .any(|it| !(is_inert(&it.name) || (may_be_a_test && it.goes_with_a_test())))
 }
 
-fn is_found_by_annotation(declaration: Node, harmless: &[&str]) -> bool {
-    let annotations = child(declaration, kind::modifiers).into_iter().flat_map(Node::children);
-    // A test's annotation may name the methods that give it data.
-    let names_another = |annotation: Node, name: &str| name == "Test" && annotation.bytes().contains(&b'"');
-    annotations.filter_map(|annotation| Some((annotation, annotation.field(field::name)?.text()))).any(
-        |(annotation, name)| {
-            !(INERT_ANNOTATIONS.contains(&&*name) || harmless.contains(&&*name))
-                || names_another(annotation, &name)
-        },
-    )
+fn has_tests(class: Node) -> bool {
+    let mut all = class.field(field::body).into_iter().flat_map(members);
+    all.any(|member| {
+        member.is(kind::method_declaration)
+            && annotations(member.bytes()).iter().any(|it| makes_a_test(&it.name))
+    })
+}
+
+/// Its code with one space between tokens.
+fn spaced(declaration: Node) -> String {
+    code(declaration.bytes()).map(|lexeme| lexeme.text.to_str_lossy()).join(" ")
+}
+
+/// Whether a field is a private logger that is named after its own class.
+fn is_a_logger(declaration: Node) -> bool {
+    static TEXT: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(concat!(
+            r"^private (?:static final|final static|static) \w*Log(?:ger)? \w+ = \w+ \. getLog(?:ger)? ",
+            r"\( (\w+) \. class (?:\. getName \( \) )?\) ;$"
+        ))
+    });
+    let class = enclosing(declaration, &TYPES).and_then(|class| class.field(field::name));
+    declaration.bytes().contains_str("getLog")
+        && !declaration.descendants().any(|part| COMMENTS.contains(&part.kind()))
+        && TEXT
+            .captures(&spaced(declaration))
+            .and_then(|found| found.get(1))
+            .zip(class)
+            .is_some_and(|(named, own)| named.as_str() == own.text())
 }
 
 /// Whether an instance method can do without the class that it is in, if its names can.
@@ -66,7 +70,12 @@ fn is_self_contained(method: Node, name: &str) -> bool {
     let uses_its_object = |part: Node| match part.kind() {
         "this" | "super" => true,
         kind::method_invocation if part.field(field::object).is_none() => {
-            part.field(field::name).is_some_and(|name| is_of_every_object(&name.text()))
+            let count = part.field(field::arguments).map_or(0, |list| parts(list).count());
+            part.field(field::name).is_some_and(|name| match name.bytes() {
+                b"equals" => count == 1,
+                b"wait" => true,
+                _ => count == 0 && is_of_every_object(&name.text()),
+            })
         }
         _ => false,
     };
@@ -92,7 +101,7 @@ fn forbids_instances(constructor: Node) -> bool {
             r#" \( ("[^"]*" )?\) ; )?\}$"#
         ))
     });
-    TEXT.is_match(&code(constructor.bytes()).map(|lexeme| lexeme.text.to_str_lossy()).join(" "))
+    TEXT.is_match(&spaced(constructor))
 }
 
 /// Each parameter's type without its package and arguments, and a comma after each.
@@ -148,6 +157,7 @@ pub fn describe(declaration: Node) -> Item {
     let item = classify(declaration);
     let is_hoisted = !item.is_variable && item.kind != Kind::Initialiser;
     Item {
+        needs_an_instance: item.kind == Kind::Method && !has_modifier(declaration, "static"),
         visibilities: visibilities(declaration, &item),
         signature: signature_of(declaration),
         is_hoisted,
@@ -167,12 +177,12 @@ fn classify(declaration: Node) -> Item {
     match declaration.kind() {
         declared if TYPES.contains(&declared) => {
             let is_a_class = declared == kind::class_declaration;
-            let has_annotation = child(declaration, kind::modifiers)
-                .is_some_and(|modifiers| modifiers.children().any(|part| part.is_named()));
+            let is_bare = supertypes(declaration).is_empty() && annotations(declaration.bytes()).is_empty();
             Item {
-                is_plain_container: is_a_class && supertypes(declaration).is_empty() && !has_annotation,
+                // Each test needs its class to be declared and set up as it was.
+                is_plain_container: is_a_class && (is_bare || has_tests(declaration)),
                 ..item(
-                    !is_inner(declaration) || !is_found_by_annotation(declaration, &[]),
+                    !is_inner(declaration) || !is_found_by_annotation(declaration, false),
                     Kind::Type,
                     Namespace::Type,
                 )
@@ -183,7 +193,7 @@ fn classify(declaration: Node) -> Item {
             let is_tied = has_modifier(declaration, "synchronized")
                 || has_modifier(declaration, "native")
                 || name == "main"
-                || is_found_by_annotation(declaration, if is_static { &[] } else { &TEST_ANNOTATIONS });
+                || is_found_by_annotation(declaration, !is_static);
             item(
                 !is_tied && (is_static || is_self_contained(declaration, &name)),
                 Kind::Method,
@@ -243,50 +253,41 @@ fn classify_field(declaration: Node) -> Item {
     let declarators = || fields(declaration, field::declarator);
     let names = declarators().filter_map(|part| part.field(field::name));
     let binds: Vec<Name> = names.map(|name| Name::new(name.text(), Namespace::Value)).collect();
-    let calls = declaration.descendants().any(|part| {
+    let acts = declaration.descendants().any(|part| {
         matches!(
             part.kind(),
             kind::method_invocation
                 | kind::object_creation_expression
                 | kind::update_expression
                 | kind::assignment_expression
-        ) && !FACTORIES.iter().any(|start| is_a_factory(part, start))
+        )
     });
-    let values = || declarators().filter_map(|part| part.field(field::value));
-    let is_a_variable = |name: Node| {
-        name.is(kind::identifier)
-            && name.text().starts_with(char::is_lowercase)
-            && name.role() != field::name
-            && !name.ancestors().any(|outer| outer.role() == field::object)
-    };
-    let reads = values().flat_map(Node::descendants).any(is_a_variable)
-        && !values().any(|value| value.is(kind::lambda_expression));
-    let is_built = values().flat_map(Node::descendants).any(|part| {
-        matches!(part.kind(), kind::array_initializer | kind::method_invocation | kind::lambda_expression)
-    });
-    let is_constant = (is_in_an_interface(declaration) && !calls)
-        || (has_modifier(declaration, "static")
-            && has_modifier(declaration, "final")
-            && !calls
-            && !reads
-            && declarators().all(|part| part.field(field::value).is_some()));
-    // Any other field is set when its class is, in order, so it stays there.
-    let role = if is_constant && !binds.iter().any(|name| name.word == "serialVersionUID") {
-        Role::Standalone
-    } else {
-        Role::Field
+    let is_final = has_modifier(declaration, "final");
+    // An interface would make it final, and only its own class can set one that is final and has no value.
+    let is_tied = (is_in_an_interface(declaration) && has_modifier(declaration, "static") && !is_final)
+        || (is_final && declarators().any(|part| part.field(field::value).is_none()))
+        || binds
+            .iter()
+            .any(|name| matches!(name.word.as_str(), "serialVersionUID" | "serialPersistentFields"))
+        || is_found_by_annotation(declaration, false);
+    let stands_alone = runs_with_its_class(declaration) && !is_tied;
+    let is_a_literal = || {
+        let mut values =
+            declarators().filter_map(|part| part.field(field::value)).flat_map(Node::descendants);
+        has_modifier(declaration, "private")
+            && is_inlined(declaration)
+            && !values.any(|part| part.is(kind::identifier))
     };
     Item {
-        role,
+        role: if stands_alone { Role::Standalone } else { Role::Field },
         kind: Kind::Field,
         binds,
         is_variable: !is_inlined(declaration),
-        activity: if calls {
-            Activity::Computes
-        } else if is_built {
-            Activity::Reads
-        } else {
-            Activity::Inert
+        activity: if acts { Activity::Computes } else { Activity::Inert },
+        copying: match stands_alone {
+            true if is_a_logger(declaration) => Copying::PerFile,
+            true if is_a_literal() => Copying::IntoNewFiles,
+            _ => Copying::Never,
         },
         ..Item::default()
     }

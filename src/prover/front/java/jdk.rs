@@ -10,6 +10,10 @@ use crate::prover::model::Namespace;
 pub const LANG: &str = "java.lang";
 pub const OBJECT: &str = "java.lang.Object";
 
+pub const TEST_CASE: &str = "junit.framework.TestCase";
+/// The row of every member type that any class of the JDK passes on.
+const ANY_TYPE: &str = "*";
+
 /// By package or type.
 static ROWS: LazyLock<FxHashMap<&str, Row>> = LazyLock::new(|| {
     let row = |line: &'static str| {
@@ -49,6 +53,14 @@ pub fn members(owner: &str, word: &str, namespace: Namespace) -> Option<Vec<Stri
 pub fn is_in_the_base_module(dotted: &str) -> bool {
     let package = dotted.split('.').take_while(|word| word.starts_with(char::is_lowercase)).join(".");
     ROWS.contains_key(package.as_str())
+}
+
+/// Whether a type that has no row is still known to have no member type of this name.
+pub fn lacks_member_type(owner: &str, word: &str) -> bool {
+    let is_a_standard_type = owner.starts_with("java.") && owner.contains(char::is_uppercase);
+    owner == TEST_CASE
+        || (is_a_standard_type
+            && members(ANY_TYPE, word, Namespace::Type).is_some_and(|found| found.is_empty()))
 }
 
 /// A type of `java.lang` whose name no library would give to a member type. `Double` and `Error` are not such.

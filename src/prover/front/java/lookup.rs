@@ -46,7 +46,7 @@ fn looks_like_a_type(word: &str) -> bool {
 }
 
 fn is_of_the_jdk(binding: &Binding) -> bool {
-    matches!(&binding.target, Resolution::Unknown(Unknown::Glob { glob, .. }) if glob.starts_with("java"))
+    matches!(&binding.target, Resolution::Unknown(Unknown::Glob { glob, .. }) if glob.starts_with("java."))
 }
 
 impl World<'_> {
@@ -89,8 +89,17 @@ impl World<'_> {
             let types = as_a_type.found.into_iter().filter(|_| word.starts_with(char::is_uppercase));
             let mut meaning: Meaning =
                 [as_a_value.passed, as_a_value.found].concat().into_iter().chain(types).collect();
-            if meaning.is_empty() {
-                meaning = self.undeclared_member(user, reference);
+            let uses_lombok = || user.file.imports.iter().any(|import| import.source.starts_with("lombok."));
+            if meaning.is_empty() || uses_lombok() {
+                meaning.extend(self.undeclared_member(user, reference));
+            } else if let [only] = meaning.as_mut_slice()
+                && let Resolution::Unknown(Unknown::Glob { glob, name }) = &only.target
+                && reference.namespace == Namespace::Method
+                && !is_qualified
+                && !only.route.is_empty()
+            {
+                // The only wildcard that can supply a method does.
+                only.target = Resolution::Dependency(format!("{glob}.{name}"));
             }
             onwards(meaning)
         }

@@ -51,6 +51,7 @@ pub fn outside_members(owner: &str, word: &str, namespace: Namespace) -> Meaning
     match jdk::members(owner, word, namespace) {
         Some(known) => known.into_iter().flat_map(|name| Resolution::Dependency(name).with(&[])).collect(),
         None if jdk::is_never_hidden(word) => Vec::new(),
+        None if namespace == Namespace::Type && jdk::lacks_member_type(owner, word) => Vec::new(),
         None => Resolution::hidden(owner, word).with(&[]),
     }
 }

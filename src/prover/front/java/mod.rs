@@ -1,9 +1,12 @@
 //! Java.
 
 mod access;
+mod annotations;
+mod callers;
 mod classes;
 mod effects;
 mod faults;
+mod fixtures;
 mod flow;
 mod grammar;
 mod handling;
@@ -23,6 +26,7 @@ mod scopes;
 mod summary;
 mod surroundings;
 mod tokens;
+mod uses;
 mod world;
 
 use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
@@ -47,7 +51,7 @@ static PROFILE: Profile = Profile {
     reads_alike: |_, _| true,
     is_index: |_| false,
     is_entry_point: |_| false,
-    reveals_place: |_| false,
+    reveals_place: |used| items::LOGGER_FACTORIES.contains(&used.last()),
     may_be_supplied: |_| false,
     separator: ".",
     unit: Unit::File,

@@ -15,7 +15,7 @@ use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{Kinds, Unit, Walker, child, texts};
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Form, Import, Item, Kind, Namespace, Outline, Role, Span, Timing};
+use crate::prover::model::{Copying, Form, Import, Item, Kind, Namespace, Outline, Role, Span, Timing};
 
 struct Outliner<'a> {
     writer: Writer,
@@ -75,6 +75,14 @@ impl<'a> Walker<'a> for Outliner<'a> {
         }
         match node.kind() {
             kind::block_comment => write_doc_comment(&mut self.writer, node),
+            // Each class has a logger of its own name.
+            kind::class_literal
+                if self.writer.current().is_some_and(|item| item.copying == Copying::PerFile) =>
+            {
+                self.writer.mark("its own class");
+                self.writer.skip(node.span());
+                true
+            }
             kind::modifiers if node.parent() == Some(self.item) => {
                 for part in node.children() {
                     let is_omitted = ACCESS.iter().any(|(keyword, _)| part.is(keyword))

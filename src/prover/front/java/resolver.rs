@@ -165,7 +165,8 @@ impl Resolver for World<'_> {
             self.resources(item, &meanings),
             self.ties(item),
             self.unlisted(item),
-            self.static_initialisers(item),
+            self.as_a_caller(item, &meanings),
+            self.silenced_warnings(item),
             self.versions(item),
         ];
         needs.concat()

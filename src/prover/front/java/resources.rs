@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
-use super::classes::package_of;
+use super::classes::{is_class_literal, package_of};
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{Binding, ItemRef, Kind, Meaning, Resolution, TokenKind};
@@ -31,7 +31,7 @@ fn ends_in(path: &str, ending: &str) -> bool {
 
 impl World<'_> {
     /// The files that are no code, by name.
-    fn all_resources(&self) -> &BTreeMap<String, Vec<TreePath>> {
+    pub fn all_resources(&self) -> &BTreeMap<String, Vec<TreePath>> {
         self.known.resources.get_or_init(|| {
             let files = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path.clone());
             let files =
@@ -71,9 +71,7 @@ impl World<'_> {
         if item.kind == Kind::Type {
             return self.resources_of_a_class(item).into_iter().map(place).collect();
         }
-        let literals = item.references.iter().zip(meanings).filter(|(used, _)| {
-            item.file.text_from(used.offset + used.to_string().len()).starts_with(b".class")
-        });
+        let literals = item.references.iter().zip(meanings).filter(|(used, _)| is_class_literal(item, used));
         let anchors: BTreeMap<&[u8], String> = literals
             .flat_map(|(used, meaning)| {
                 meaning.iter().filter_map(|class| Some((used.last().as_bytes(), folder_of(class.item()?))))
@@ -83,8 +81,10 @@ impl World<'_> {
         for name in item.texts(TokenKind::Text).filter(|text| text.contains(&b'.')).unique() {
             let name = name.trim_with(|c| c == '"').to_str_lossy();
             let anchored = anchors.values().flat_map(|folder| self.resources_at(folder, &name)).collect_vec();
+            // One that is found by way of a class is not the same as one that happens to lie beside the code.
+            let way = Vec::from_iter(anchored.is_empty().then(|| "beside".to_owned()));
             let found = if anchored.is_empty() { self.resources_at(&own, &name) } else { anchored };
-            needs.extend(found.into_iter().map(place));
+            needs.extend(found.into_iter().map(|path| Binding { rest: way.clone(), ..place(path) }));
         }
         for call in CALL.captures_iter(item.bytes()).filter(|call| call.get(2).is_none()) {
             let folder = call.get(1).map_or(Some(&own), |class| anchors.get(class.as_bytes()));

@@ -1,46 +1,102 @@
-//! What Java code relies on by its place alone: how it is built, and its class's static initialisers.
+//! What Java code relies on by its place alone: how it is built, and what is said of its class and package.
 
-use super::classes::{has_keyword, is_static, package_of};
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+
+use super::annotations::{Annotation, annotations, is_inert};
+use super::classes::{has_keyword, is_test, package_of};
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Access, ItemRef, Kind, Meaning, Resolution, Timing};
+use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Resolution};
 use crate::prover::paths;
 
+/// They are about a package as a whole, and not about its code.
+const OF_BUNDLES: [&str; 2] = ["Export", "Version"];
+const STRICT: &str = "strictfp";
+
 impl World<'_> {
-    /// Using a member runs these first. A nested type has its own.
-    pub fn static_initialisers(&self, item: &ItemRef) -> Meaning {
-        let Some(class) =
-            item.container().filter(|_| item.kind != Kind::Type && is_static(item) && !item.binds.is_empty())
-        else {
-            return Vec::new();
+    /// Those of a class, with `strictfp` as one.
+    fn annotations_of(&self, class: &ItemRef) -> Rc<[Annotation]> {
+        let read = |class: &ItemRef| {
+            let strict = has_keyword(class, "strictfp")
+                .then(|| Annotation { name: STRICT.to_owned(), text: STRICT.to_owned() });
+            annotations(class.bytes()).into_iter().chain(strict).collect()
         };
-        let find = |class: &ItemRef| {
-            let inside = class.file.inside(class.id).map(|id| class.file.item(id));
-            let blocks =
-                inside.filter(|other| other.kind == Kind::Initialiser && other.parent == item.parent);
-            let run = blocks.filter(|block| has_keyword(block, "static"));
-            run.flat_map(|block| Resolution::Definition(block).with(&[])).collect()
+        Rc::clone(self.known.annotations.borrow_mut().entry(class.clone()).or_insert_with_key(read))
+    }
+
+    fn package_annotations(&self, item: &ItemRef) -> Rc<[Annotation]> {
+        let read = |package: &String| {
+            let files = self.project.packages().files(package).iter();
+            let texts = files
+                .filter(|path| paths::name(path) == "package-info.java")
+                .filter_map(|path| self.side.bytes(path));
+            texts
+                .flat_map(|text| annotations(&text))
+                .filter(|it| !OF_BUNDLES.contains(&it.name.as_str()))
+                .collect()
         };
-        self.known.static_initialisers.borrow_mut().entry(class).or_insert_with_key(find).clone()
+        let package = package_of(&item.file).to_owned();
+        Rc::clone(self.known.package_annotations.borrow_mut().entry(package).or_insert_with_key(read))
+    }
+
+    /// What the classes and the package around an item say about it.
+    fn annotated(&self, item: &ItemRef) -> Vec<JavaFact> {
+        let fact = |annotation: &Annotation| JavaFact::Under(annotation.text.clone());
+        let mut facts =
+            Vec::from_iter(self.package_annotations(item).iter().filter(|it| !is_inert(&it.name)).map(fact));
+        // A framework may wrap each method of a class that an object of it can be asked for.
+        let may_be_wrapped = item.needs_an_instance && item.access() > Access::Private && !is_test(item);
+        for class in item.file.lineage(item.id).skip(1) {
+            let reaches_it = |it: &&Annotation| {
+                !is_inert(&it.name)
+                    && (it.is_a_default()
+                        || it.name == STRICT
+                        || (may_be_wrapped && item.parent == Some(class)))
+            };
+            facts.extend(self.annotations_of(&item.file.item(class)).iter().filter(reaches_it).map(fact));
+        }
+        facts
+    }
+
+    /// Code may not come to have a warning silenced. It may cease to, unless the build fails on warnings.
+    pub fn silenced_warnings(&self, item: &ItemRef) -> Meaning {
+        let classes =
+            item.file.lineage(item.id).skip(1).filter(|_| item.role.is_code() && !item.is_boilerplate);
+        let mut silenced = Meaning::new();
+        for annotations in classes.map(|class| self.annotations_of(&item.file.item(class))) {
+            silenced.extend(annotations.iter().filter(|it| it.name.starts_with("Suppress")).map(|it| {
+                Binding {
+                    is_optional: !self.project.fails_on_warnings(&item.file.path),
+                    is_checked_by_a_build: true,
+                    ..Binding::to(Resolution::Dependency(it.text.clone()), &[])
+                }
+            }));
+        }
+        silenced
     }
 
     pub fn place_conditions(&self, item: &ItemRef) -> Vec<JavaFact> {
         let (path, package) = (&item.file.path, package_of(&item.file));
-        let mut facts = Vec::new();
+        let (mut facts, is_a_test) = (Vec::new(), is_test(item));
+        let is_annotated =
+            item.has_token("@") && annotations(item.bytes()).iter().any(|it| !is_inert(&it.name));
         // A plain class is only a home for its members, which have these themselves.
-        if !item.is_plain_container && !item.is_boilerplate {
+        if !item.is_plain_container && !item.is_boilerplate && item.role.is_code() {
             facts = self.project.settings(path, package);
             facts.extend(self.project.encoding(path).filter(|_| !item.bytes().is_ascii()));
-        }
-        let is_a_test = item.kind == Kind::Method
-            && item
-                .references
-                .iter()
-                .any(|used| used.last().ends_with("Test") && used.timing != Timing::Never);
-        if !item.is_plain_container && !item.is_boilerplate {
             facts.extend(self.project.filters(path, is_a_test));
+            facts.extend(self.annotated(item));
+            if is_annotated && item.kind == Kind::Type {
+                facts.extend(self.project.processors(path));
+                facts.extend(self.project.scanners(package));
+            }
         }
         facts.extend((is_a_test && self.project.is_among_tests(path)).then_some(JavaFact::AmongTests));
+        if item.kind == Kind::Method && item.bytes().contains_str("native") && has_keyword(item, "native") {
+            facts.push(JavaFact::Symbol(format!("{package}.{}", item.full_name())));
+        }
         if item.parent.is_none() {
             let folder = package.replace('.', "/");
             facts.extend((!paths::folder(path).ends_with(&folder)).then_some(JavaFact::StrayPackage));

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::annotations::Annotation;
 use crate::prover::model::{Binding, File, ItemId, ItemRef, Kind, Meaning, Namespace, Span};
 use crate::prover::paths::TreePath;
 use crate::prover::project::java::Project;
@@ -33,8 +34,8 @@ pub struct Known {
     pub members: RefCell<FxHashMap<(ItemRef, String, Namespace), Meaning>>,
     pub local_classes: RefCell<FxHashMap<TreePath, Rc<[LocalClass]>>>,
     pub local_supertypes: RefCell<FxHashMap<(TreePath, usize), Meaning>>,
-    /// By their class.
-    pub static_initialisers: RefCell<FxHashMap<ItemRef, Meaning>>,
+    pub annotations: RefCell<FxHashMap<ItemRef, Rc<[Annotation]>>>,
+    pub package_annotations: RefCell<FxHashMap<String, Rc<[Annotation]>>>,
     pub fixtures: RefCell<FxHashMap<ItemRef, Rc<[Binding]>>>,
     pub resources: OnceCell<BTreeMap<String, Vec<TreePath>>>,
     changed_classes: OnceCell<Vec<ItemRef>>,

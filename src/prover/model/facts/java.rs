@@ -24,7 +24,23 @@ pub enum JavaFact {
     #[display("a path that its build's pattern `{_0}` picks")]
     Filtered(String),
 
+    #[display("a place under `{_0}`")]
+    Under(String),
+    #[display("a build with `{_0}`")]
+    BuiltWith(String),
+    #[display("a package that {_0} scans")]
+    ScannedBy(String),
+    #[display("the native symbol of `{_0}`")]
+    Symbol(String),
+
     // Needs.
+    /// How many members of a class a use of a name could mean.
+    #[display("what {class} has under the name {name}")]
+    Choice { class: String, name: String, count: usize },
+    #[display("reflection on what is {level} in {class}")]
+    Reflection { class: String, level: &'static str },
+    #[display("being seen by a runner in {_0}")]
+    Listed(&'static str),
     #[display("the package {_0}")]
     Package(String),
     #[display("the class {_0}")]

@@ -157,3 +157,32 @@ fn dependency(words: &[String], root: &str) -> Option<Dependency> {
         module: project.and_then(|path| paths::follow(root, &path.replace(':', "/"))),
     })
 }
+
+/// What a project's script may set up for the compiler, in the form of Maven's settings. Logic that it takes from
+/// the tree is not read, and stands for itself.
+pub fn compiler(side: &Snapshot, folder: &str) -> Vec<String> {
+    let is_in_the_tree = |plugin: &str| {
+        let mut files = side.listing().unwrap_or_default().iter();
+        files.any(|(path, _)| {
+            paths::name(path).strip_prefix(plugin).is_some_and(|rest| rest.starts_with(".gradle"))
+        })
+    };
+    let setting = |words: Vec<String>| match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["dependencies", "annotationProcessor", rest @ ..] => Some(format!("processor={}", rest.join("."))),
+        ["plugins", "id", plugin, ..] | ["apply", "plugin", plugin] if is_in_the_tree(plugin) => {
+            Some(format!("logic={plugin}"))
+        }
+        ["apply", "from", .., path] => Some(format!("logic={}", paths::name(path))),
+        all if all.contains(&"compilerArgs") => Some(format!("arg={}", all.join(" "))),
+        _ => None,
+    };
+    let own = statements(side, folder).into_iter().map(|(blocks, words)| [blocks, words].concat());
+    // A script above may set one project up by its name.
+    let given =
+        paths::ancestors(folder).flat_map(|outer| statements(side, outer)).filter_map(|(blocks, words)| {
+            let [call, path, inner @ ..] = blocks.as_slice() else { return None };
+            (call == "project" && path.rsplit(':').next() == Some(paths::name(folder)))
+                .then(|| [inner, &words].concat())
+        });
+    own.chain(given).filter_map(setting).collect()
+}

@@ -52,6 +52,8 @@ pub struct Pom {
     managed: Vec<Dependency>,
     /// Those of profiles too.
     pub filters: Vec<Filter>,
+    /// Every setting of the compiler, those of profiles too, as `name=value`.
+    pub compiler: Vec<String>,
 }
 
 /// A pattern by which a build picks or leaves out source files, or only tests to run.
@@ -132,7 +134,26 @@ impl Pom {
         let patterns = project
             .descendants()
             .filter(|node| is_named(node, &["include", "exclude", "testInclude", "testExclude"]));
+        let compilers = project.descendants().filter(|node| {
+            is_named(node, &["plugin"]) && text(*node, "artifactId") == "maven-compiler-plugin"
+        });
+        let properties =
+            project.descendants().filter(|node| node.tag_name().name().starts_with("maven.compiler."));
+        let settings =
+            compilers.flat_map(|plugin| plugin.descendants()).filter(Node::is_element).chain(properties);
+        let setting = |node: Node| {
+            let is_a_processor =
+                node.ancestors().any(|outer| outer.tag_name().name().starts_with("annotationProcessor"));
+            let name = node.tag_name().name().trim_start_matches("maven.compiler.");
+            let name = if is_a_processor && matches!(name, "artifactId" | "annotationProcessor") {
+                "processor"
+            } else {
+                name
+            };
+            format!("{name}={}", content(node))
+        };
         Ok(Self {
+            compiler: settings.map(setting).collect(),
             values,
             filters: patterns.filter_map(filter).collect(),
             parent_path: child(project, "parent.relativePath").map(content),
@@ -150,6 +171,7 @@ impl Pom {
         self.dependencies
             .extend(parent.dependencies.iter().filter(|given| !own.contains(&given.artifact)).cloned());
         self.managed.extend(parent.managed.iter().cloned());
+        self.compiler.extend(parent.compiler.iter().cloned());
         self.filters.extend(parent.filters.iter().cloned());
     }
 

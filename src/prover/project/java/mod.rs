@@ -5,6 +5,7 @@ mod gradle;
 pub mod lexer;
 mod maven;
 mod packages;
+mod scanning;
 mod sight;
 mod units;
 

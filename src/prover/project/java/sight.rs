@@ -15,6 +15,7 @@ use super::descriptor::{self, Descriptor};
 use super::gradle;
 use super::maven::{self, Pom, Reactor};
 use super::packages::{Packages, summary};
+use super::scanning::scanners;
 use super::units::{ClassPath, Layout, SourceSet, Unit};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::paths::{self, TreePath};
@@ -69,6 +70,7 @@ pub struct Project<'a> {
     reactor: Reactor<'a>,
     packages: OnceCell<Packages>,
     named: OnceCell<Vec<Named>>,
+    scanners: OnceCell<Vec<(String, String)>>,
     untouched: OnceCell<FxHashMap<Rc<Unit>, Vec<TreePath>>>,
     layouts: Cache<String, Layout>,
     units: Cache<TreePath, Unit>,
@@ -91,6 +93,7 @@ impl<'a> Project<'a> {
             reactor: Reactor::new(side),
             packages,
             named,
+            scanners: OnceCell::new(),
             untouched,
             layouts,
             units,
@@ -124,6 +127,31 @@ impl<'a> Project<'a> {
             .iter()
             .filter(|(filter, glob)| (is_a_test || !filter.is_for_running) && glob.is_match(path));
         fitting.map(|(filter, _)| JavaFact::Filtered(filter.pattern.clone())).collect()
+    }
+
+    pub fn processors(&self, path: &str) -> Vec<JavaFact> {
+        let layout = self.layout(path);
+        let names = layout.compiler.iter().filter_map(|setting| setting.strip_prefix("processor="));
+        names.map(|name| JavaFact::BuiltWith(name.to_owned())).collect()
+    }
+
+    pub fn fails_on_warnings(&self, path: &str) -> bool {
+        self.layout(path)
+            .compiler
+            .iter()
+            .any(|setting| setting.contains("-Werror") || setting == "failOnWarning=true")
+    }
+
+    /// The files that have a framework search this package for annotated classes.
+    pub fn scanners(&self, package: &str) -> Vec<JavaFact> {
+        let all = self.scanners.get_or_init(|| scanners(self.side, self.packages()));
+        let covers = |root: &str| {
+            package.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        all.iter()
+            .filter(|(_, root)| covers(root))
+            .map(|(name, _)| JavaFact::ScannedBy(name.clone()))
+            .collect()
     }
 
     pub fn module_folder(&self, path: &TreePath) -> String {
@@ -337,6 +365,7 @@ impl<'a> Project<'a> {
         let root = root.map(|root| JavaFact::UnknownRoot(root.trim_start_matches('/').to_owned()));
         level
             .into_iter()
+            .chain(self.layout(path).options().map(|option| JavaFact::BuiltWith(option.to_owned())))
             .chain(root)
             .chain(self.descriptor(&unit).filter(opens).map(|_| JavaFact::Opened))
             .collect()

@@ -51,6 +51,8 @@ pub struct Layout {
     replaced: Vec<SourceSet>,
     pub level: Option<String>,
     pub filters: Vec<(Filter, GlobMatcher)>,
+    /// As `name=value`.
+    pub compiler: Vec<String>,
 }
 
 impl Layout {
@@ -76,8 +78,15 @@ impl Layout {
         };
         let filters =
             pom.filters.iter().cloned().chain(gradle::filters(side, module)).filter_map(compile).collect();
-        let mut layout =
-            Self { module: module.to_owned(), folders: Vec::new(), replaced: Vec::new(), level, filters };
+        let compiler = [pom.compiler.clone(), gradle::compiler(side, module)].concat();
+        let mut layout = Self {
+            module: module.to_owned(),
+            folders: Vec::new(),
+            replaced: Vec::new(),
+            level,
+            filters,
+            compiler,
+        };
         for (set, name, own) in
             [(SourceSet::Test, "test", pom.test_folder()), (SourceSet::Main, "main", pom.source_folder())]
         {
@@ -88,6 +97,18 @@ impl Layout {
                 .extend(folders.filter_map(|folder| Some((paths::follow(module, &folder)?, set.clone()))));
         }
         layout
+    }
+
+    /// The settings that can change what any code does, or whether it compiles.
+    pub fn options(&self) -> impl Iterator<Item = &str> {
+        let has = |flag: &&str| {
+            let switch = format!("{}=true", flag.replace('-', ""));
+            self.compiler
+                .iter()
+                .any(|setting| setting.contains(flag) || setting.eq_ignore_ascii_case(&switch))
+        };
+        let logic = self.compiler.iter().filter_map(|setting| setting.strip_prefix("logic="));
+        ["-parameters", "--enable-preview"].into_iter().filter(has).chain(logic)
     }
 }
 

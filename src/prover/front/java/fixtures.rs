@@ -1,0 +1,125 @@
+//! What a runner does for each test of a class, which a test that changes its class must find again.
+
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+
+use super::annotations::{annotations, is_inert};
+use super::classes::{direct_members, has_keyword, home, is_static, is_test};
+use super::effects::START_UP;
+use super::jdk::TEST_CASE;
+use super::world::World;
+use crate::prover::model::facts::JavaFact;
+use crate::prover::model::{
+    Access, Binding, Conduct, Handling, ItemRef, Kind, Namespace, Resolution, Role, Timing, TokenKind,
+};
+use crate::prover::paths;
+use crate::prover::project::java::lexer::code;
+
+/// Which runner picks a class of this name.
+fn runner_of(class: &str) -> Option<&'static str> {
+    let is_named = |endings: &[&str], start: &str| {
+        class.starts_with(start) || endings.iter().any(|end| class.ends_with(end))
+    };
+    if is_named(&["IT", "ITCase", "IntegrationTest"], "IT") {
+        return Some("integration");
+    }
+    is_named(&["Test", "Tests", "TestCase"], "Test").then_some("unit")
+}
+
+/// What a class is declared with, apart from its name and the names that it uses.
+fn header(class: &ItemRef) -> String {
+    let annotations =
+        annotations(class.bytes()).into_iter().filter(|it| !is_inert(&it.name)).map(|it| it.text);
+    let leaves = class.texts(TokenKind::Leaf).map(ByteSlice::to_str_lossy);
+    let rest = leaves.skip_while(|text| text != class.word()).skip(1).take_while(|text| text != "{");
+    let keyword = if has_keyword(class, "abstract") { "abstract class" } else { "class" };
+    annotations.chain([keyword.to_owned()]).chain(rest.map(String::from)).join(" ")
+}
+
+impl World<'_> {
+    pub fn fixture(&self, class: &ItemRef) -> Rc<[Binding]> {
+        if let Some(known) = self.known.fixtures.borrow().get(class) {
+            return Rc::clone(known);
+        }
+        let runner = runner_of(class.word());
+        // A new class of the package may say `public` where the runner does not need it, and not the reverse.
+        let seen =
+            (class.access() == Access::Public).then(|| Binding::within_reach(JavaFact::PublicTest, true));
+        let named =
+            class.references.iter().filter(|used| used.timing != Timing::Never && !is_inert(used.last()));
+        let set_up = direct_members(class).filter(|member| self.is_set_up(class, member));
+        let is_tied = class.parent.is_some()
+            || runner.is_none()
+            || self.may_inherit_tests(class)
+            || self.is_run_by_another(class);
+        let declared = JavaFact::TestClass { runner: runner.unwrap_or("other"), header: header(class) };
+        let fixture: Rc<[Binding]> = (named.flat_map(|used| self.resolve(class, used)))
+            .chain(set_up.flat_map(|member| Resolution::Definition(member).with(&[])))
+            .chain([Binding::within_reach(declared, true), home(class, "run", is_tied)])
+            .chain(seen)
+            .collect();
+        self.known.fixtures.borrow_mut().insert(class.clone(), Rc::clone(&fixture));
+        fixture
+    }
+
+    fn is_set_up(&self, class: &ItemRef, member: &ItemRef) -> bool {
+        let is_annotated = || annotations(member.bytes()).iter().any(|it| !is_inert(&it.name));
+        let overrides = || {
+            let bases = self.supertypes(class);
+            bases.iter().any(|base| !self.members_of(base, member.word(), Namespace::Method).is_empty())
+        };
+        match member.kind {
+            Kind::Constructor | Kind::Initialiser => true,
+            Kind::Field => is_annotated() || (!is_static(member) && !self.only_builds_a_value(member)),
+            Kind::Method if is_test(member) => false,
+            Kind::Method => {
+                (member.role != Role::Standalone && is_annotated())
+                    || (member.access() > Access::Private && !is_static(member) && overrides())
+            }
+            _ => false,
+        }
+    }
+
+    fn only_builds_a_value(&self, field: &ItemRef) -> bool {
+        let acts = field
+            .references
+            .iter()
+            .filter(|used| matches!(used.handling, Handling::Called | Handling::Mutated));
+        let is_pure = |callee: Binding| matches!(&callee.target, Resolution::Dependency(name) if (START_UP.conduct)(name) == Conduct::Pure);
+        field.blind_calls.is_empty() && acts.flat_map(|used| self.resolve(field, used)).all(is_pure)
+    }
+
+    /// Such tests would run once more or once less if the class came or went.
+    fn may_inherit_tests(&self, class: &ItemRef) -> bool {
+        let classes = self.hierarchy(class);
+        let is_unknown = |base: Binding| {
+            base.item().is_none() && base.target != Resolution::Dependency(TEST_CASE.to_owned())
+        };
+        classes.iter().flat_map(|class| self.supertypes(class)).any(is_unknown)
+            || classes.iter().skip(1).flat_map(direct_members).any(|member| {
+                is_test(&member) || (member.kind == Kind::Method && member.word().starts_with("test"))
+            })
+    }
+
+    /// Whether a subclass, a suite or a build may run its tests by its name.
+    fn is_run_by_another(&self, class: &ItemRef) -> bool {
+        if !self.changed.contains(&class.file.path) {
+            return false;
+        }
+        let word = class.word();
+        let runs_it = |text: &[u8]| {
+            let mut lexemes = code(text).tuple_windows();
+            lexemes.any(|(before, name, _, after)| {
+                name.is(word) && (before.is("extends") || before.is(".") || after.is("class"))
+            })
+        };
+        let sources = self.project.packages().all_files().filter(|path| **path != class.file.path);
+        let mut settings = self.all_resources().values().flatten();
+        sources.filter_map(|path| self.side.bytes(path)).any(|text| text.contains_str(word) && runs_it(&text))
+            || settings.any(|path| {
+                paths::has_ending(path, &["xml", "gradle", "kts"]) && self.side.spells(path, word)
+            })
+    }
+}

@@ -1,0 +1,85 @@
+//! The members that a Java item asks of values, by their names alone.
+
+use std::collections::BTreeSet;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+
+use super::classes::{arity, is_inner};
+use crate::prover::model::{ItemRef, Meaning, Mention, Namespace, TokenKind};
+
+/// How a member is used.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Use {
+    Read,
+    /// With this many arguments, if that is known.
+    Call(Option<usize>),
+    /// As in `outer.new Inner()`.
+    Inner,
+}
+
+impl Use {
+    pub fn fits(self, member: &ItemRef) -> bool {
+        match self {
+            Self::Read => true,
+            Self::Call(count) => count.is_none_or(|count| {
+                count == arity(member)
+                    || member.signature.parameters().last().is_some_and(|last| last.ends_with("..."))
+            }),
+            Self::Inner => is_inner(member),
+        }
+    }
+
+    pub fn namespace(self) -> Namespace {
+        match self {
+            Self::Read => Namespace::Value,
+            Self::Call(_) => Namespace::Method,
+            Self::Inner => Namespace::Type,
+        }
+    }
+}
+
+/// The members that an item uses and that no reference of it resolves.
+#[derive(Default)]
+pub struct Uses {
+    pub all: BTreeSet<(String, Use)>,
+    pub of_values: BTreeSet<String>,
+    /// Those after `this` or `super`.
+    pub of_its_own: BTreeSet<String>,
+}
+
+impl Uses {
+    pub fn of(item: &ItemRef, meanings: &[Meaning]) -> Self {
+        let mut uses = Self::default();
+        let tokens = item
+            .tokens
+            .iter()
+            .filter(|token| token.start < token.end && !matches!(token.kind, TokenKind::Prose(_)));
+        let texts = [(TokenKind::Close, &b""[..])]
+            .into_iter()
+            .chain(tokens.map(|token| (token.kind, item.file.text(token.span()))));
+        for ((_, before), (_, receiver), (_, previous), (kind, word), (_, next)) in texts.tuple_windows() {
+            if kind == TokenKind::Member {
+                let word = word.to_str_lossy().into_owned();
+                let is_own = matches!(receiver, b"this" | b"super") && before != b".";
+                (if is_own { &mut uses.of_its_own } else { &mut uses.of_values }).insert(word.clone());
+                uses.all.extend((previous == b"new").then(|| (word.clone(), Use::Inner)));
+                uses.all.extend((next != b"(" && previous == b".").then_some((word, Use::Read)));
+            }
+        }
+        for (reference, meaning) in item.references.iter().zip(meanings) {
+            if let Mention::Called(count) = reference.mention {
+                uses.all.insert((reference.first().to_owned(), Use::Call(count)));
+                uses.all.extend(item.is_unparsed.then(|| (reference.first().to_owned(), Use::Read)));
+                uses.of_values.extend(item.is_unparsed.then(|| reference.first().to_owned()));
+            }
+            for rest in meaning.iter().filter(|binding| binding.item().is_some()).map(|binding| &binding.rest)
+            {
+                let fields = rest.iter().rev().skip(usize::from(reference.namespace == Namespace::Method));
+                uses.all.extend(fields.map(|word| (word.clone(), Use::Read)));
+                uses.of_values.extend(rest.iter().cloned());
+            }
+        }
+        uses
+    }
+}
