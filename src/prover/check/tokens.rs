@@ -7,7 +7,7 @@ use super::files::{line_ends, line_ends_differ};
 use super::world::{Spot, excerpt};
 use crate::prover::model::{Fact, ItemRef, Token, TokenKind};
 use crate::prover::project;
-use crate::prover::project::texts::{Medium, Passage};
+use crate::prover::project::texts::{Medium, Passage, is_a_project};
 use crate::prover::propose::Pairs;
 
 /// The item's bytes and the end of its last line.
@@ -86,14 +86,14 @@ impl Checker<'_> {
     /// Whether they differ only in paths that lead where they led, or in a manifest's lists that follow a move.
     fn is_corrected(&self, before: &ItemRef, after: &ItemRef) -> bool {
         fn passage(item: &ItemRef) -> Passage<'_> {
-            Passage::whole(&item.file.path, item.bytes(), Medium::Config)
+            Passage::whole(&item.file.path, &item.file.source, Medium::Config).part(item.span.clone())
         }
         let in_its_paths = self.without_corrections(before, after).is_some_and(|[old, new]| {
             old.references.len() == new.references.len()
                 && self.difference_among((before, &old.tokens), (after, &new.tokens), false).is_none()
         });
         in_its_paths
-            || (project::governs_its_folder(&after.file.path)
+            || ((project::governs_its_folder(&after.file.path) || is_a_project(&after.file.path))
                 && before.references.len() == after.references.len()
                 && self.is_relisted(&passage(before), &passage(after)))
     }

@@ -6,6 +6,13 @@ use super::super::checker::Checker;
 use super::places::stem;
 use crate::prover::paths;
 
+/// Its name alone would be found all over the code.
+fn spellings_of_a_folder(folder: &str) -> Vec<String> {
+    let (outer, name) = (paths::name(paths::folder(folder)), paths::name(folder));
+    let last = if outer.is_empty() { format!(" {name}") } else { format!("{outer}.{name}") };
+    vec![format!("{name}/"), format!("/{name}"), last]
+}
+
 impl Checker<'_> {
     pub(in super::super) fn spelling_cues(&self) -> BTreeSet<String> {
         let mut cues = BTreeSet::new();
@@ -13,8 +20,13 @@ impl Checker<'_> {
             let gone =
                 paths::ancestors(from).filter(|folder| self.destination(folder).as_deref() != Some(folder));
             cues.extend(gone.chain([&**from]).map(|place| stem(place).to_owned()));
+            cues.extend(
+                stem(from).strip_prefix('_').filter(|_| self.profile(from).is_none()).map(str::to_owned),
+            );
         }
         for file in self.before.files.iter().chain(self.after.files) {
+            // The stem of a source is not always what its module is called.
+            cues.insert(paths::name(&file.path).to_owned());
             cues.insert(file.profile.short_name(&file.path).to_owned());
         }
         for (word, items) in self.moved_items() {
@@ -24,7 +36,7 @@ impl Checker<'_> {
         for (from, to) in self.map.renames().chain(self.flows()) {
             for (one, other) in [(from, to), (to, from)] {
                 let parted = paths::ancestors(one).filter(|folder| !paths::is_under(other, folder));
-                cues.extend(parted.map(|folder| format!("{}/", paths::name(folder))));
+                cues.extend(parted.flat_map(spellings_of_a_folder));
                 cues.insert(format!("*.{}", paths::extension(one)));
             }
             cues.extend([

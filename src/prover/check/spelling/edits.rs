@@ -20,7 +20,12 @@ impl Checker<'_> {
             .filter(|(old, new)| old.at.text() != new.at.text())
             .collect();
         let holds = edits.iter().all(|(old, new)| {
-            self.is_new_path(old, new) || self.is_new_pattern(old, new) || self.is_new_name(old, new)
+            old.is_recursive() == new.is_recursive()
+                && (self.is_new_path(old, new)
+                    || self.is_new_pattern(old, new)
+                    || self.is_new_name(old, new)
+                    || self.is_new_product(old, new)
+                    || self.is_new_tail(old, new))
         });
         edits.iter().filter(|_| holds).for_each(|(old, new)| self.note_respelling(old, new));
         holds
@@ -89,10 +94,42 @@ impl Checker<'_> {
         is_new
     }
 
+    /// A machine or an image has the tree in some folder, and the rest of the path is that of a renamed file.
+    fn is_new_tail(&self, old: &Phrase, new: &Phrase) -> bool {
+        let follows = |(at, _): (usize, &str)| {
+            let (folder, tail) = old.word.split_at_checked(at + 1)?;
+            let now =
+                self.new_place_of(tail).filter(|_| self.changes.is_deleted(tail) && tail.contains('/'))?;
+            (new.word.strip_prefix(folder)? == now).then_some(tail)
+        };
+        let is_a_path = old.base != Base::Unsaid
+            && old.base == new.base
+            && old.at.medium != Medium::Code
+            && old.evidence() != Evidence::Against;
+        let tail = old.word.match_indices('/').filter(|_| is_a_path).find_map(follows);
+        self.spelling.followed.borrow_mut().extend(tail.map(str::to_owned));
+        tail.is_some()
+    }
+
+    /// It names what is built of a source, or names that for short.
+    fn is_new_product(&self, old: &Phrase, new: &Phrase) -> bool {
+        let is_short = old.is_bare() || (old.word.starts_with('.') && !old.word.contains('/'));
+        let is_sure = match is_short {
+            true => old.evidence_of_a_module() >= Evidence::Hint && old.is_bare() == new.is_bare(),
+            false => old.evidence() != Evidence::Against && old.outline() == new.outline(),
+        };
+        let follows = |(old, new): (&Phrase, &Phrase)| {
+            let readings = self.readings(old.at.file, new.at.file, old);
+            readings.iter().all(|reading| self.profile(&reading.target).is_some())
+                && self.is_new_path(old, new)
+        };
+        is_sure && old.sources().iter().zip(&new.sources()).any(follows)
+    }
+
     /// Only the folder before its first wildcard may change.
     fn is_new_pattern<'t>(&self, old: &Phrase<'t>, new: &Phrase<'t>) -> bool {
         let split = |phrase: &Phrase<'t>| {
-            let wildcard = phrase.word.find(['*', '%']).or_else(|| phrase.word.rfind("..."))?;
+            let wildcard = phrase.word.find(['*', '%'])?;
             let (folder, rest) =
                 phrase.word.split_at_checked(phrase.word.get(..wildcard)?.rfind('/')? + 1)?;
             Some((
@@ -119,28 +156,51 @@ impl Checker<'_> {
         let wholes: Vec<_> =
             if taken.is_empty() { vec![texts(None)] } else { taken.iter().map(Some).map(texts).collect() };
         if wholes.iter().all(|[text, _]| self.names_before(old.at.file, text).is_empty()) {
-            return self.is_new_lineage(old, new) || self.is_new_package(old, new);
+            return self.is_new_lineage(old, new)
+                || self.is_new_package(old, new)
+                || self.is_new_start(old, new);
         }
-        wholes.iter().all(|texts| self.is_forced_name([old, new], texts))
+        // A table, a topic or a key has two parts as often as a module does.
+        let may_be_a_key = !old.is_prose()
+            && taken.is_empty()
+            && old.names().len() == 2
+            && old.evidence_of_a_module() < Evidence::Hint
+            && self
+                .names_before(old.at.file, &old.word)
+                .iter()
+                .all(|was| was.meaning.iter().all(|binding| binding.item().is_none()));
+        !may_be_a_key && wholes.iter().all(|texts| self.is_forced_name([old, new], texts))
     }
 
     fn is_forced_name(&self, [old, new]: [&Phrase; 2], [old_text, new_text]: &[String; 2]) -> bool {
         let (from, to) = (old.at.file, new.at.file);
         self.names_before(from, old_text).iter().any(|was| {
             let Some(is) = self.same_name(was, to, new_text) else { return false };
-            let slots = self.before.slot(was, from, old).zip(self.after.slot(&is, to, new));
+            let slots = self.slots((from, old), (to, new));
             // Moved code takes along the names that it imports, and those that it reads.
             let went_along = self.map.gave_code(&was.module, &is.module)
-                && (slots.is_some() || self.after.named(was.profile, to, old_text).is_none());
+                && (!slots.is_empty() || self.after.named(was.profile, to, old_text).is_none());
             let follows_the_module = was.module != is.module && self.map.path(&was.module) == Some(is.module);
             let is_forced = went_along
                 || follows_the_module
                 || was.meaning.iter().any(|binding| self.map.pointed_at_a_move(binding));
-            if let Some((old_slot, new_slot)) = slots.filter(|_| is_forced) {
-                self.spelling.repatched.borrow_mut().push(([old_slot, new_slot], to.into(), new.at.line()));
-            }
+            let repatched =
+                slots.into_iter().filter(|_| is_forced).map(|slots| (slots, to.into(), new.at.line()));
+            self.spelling.repatched.borrow_mut().extend(repatched);
             is_forced
         })
+    }
+
+    /// A module's name, and then one that the module does not have, such as a built-in that is patched.
+    fn is_new_start(&self, old: &Phrase, new: &Phrase) -> bool {
+        let Some(((was, last), (is, new_last))) = old.word.rsplit_once('.').zip(new.word.rsplit_once('.'))
+        else {
+            return false;
+        };
+        last == new_last
+            && was.contains('.')
+            && old.evidence_of_a_module() >= Evidence::Hint
+            && self.is_forced_name([old, new], &[was.to_owned(), is.to_owned()])
     }
 
     /// A name that no resolver reads, such as a test's filter or a link in a comment.
@@ -162,7 +222,9 @@ impl Checker<'_> {
 
     /// A folder's path with dots for its slashes.
     fn is_new_package(&self, old: &Phrase, new: &Phrase) -> bool {
-        self.as_a_package(old).zip(new.with_slashes()).is_some_and(|(old, new)| self.is_new_path(&old, &new))
+        let paths =
+            self.as_a_package(old).zip(new.with_slashes()).filter(|_| old.wildcards() == new.wildcards());
+        paths.is_some_and(|(old, new)| self.is_new_path(&old, &new))
     }
 
     pub(super) fn as_a_package<'t>(&self, phrase: &Phrase<'t>) -> Option<Phrase<'t>> {

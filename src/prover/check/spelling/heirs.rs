@@ -1,14 +1,13 @@
 //! Where a file is built, shipped or tested only if it is listed, what got its code must be listed too.
 
-use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::super::checker::Checker;
 use super::patterns::Cover;
-use super::places::find;
-use crate::prover::paths;
+use crate::prover::model::Unit;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{is_compiled, kind_of};
-use crate::prover::project::texts::{Medium, Passage, Phrase};
+use crate::prover::project::texts::{Passage, Phrase, is_a_project, is_a_whole_entry};
 
 impl Checker<'_> {
     /// Whether a phrase that stands for `giver` does not also do for `heir`, as it would for what is imported.
@@ -18,44 +17,87 @@ impl Checker<'_> {
         };
         let is_its_own_kind = self.profile(phrase.at.file).is_some_and(|own| own.family == profile.family);
         let is_a_test = (profile.is_entry_point)(giver) && (profile.is_entry_point)(heir);
-        (is_compiled(heir)
-            && !is_its_own_kind
-            && (phrase.is_a_pattern() || phrase.is_linked() || self.changes.is_created(heir)))
+        let is_built = || {
+            phrase.is_a_pattern()
+                || phrase.is_linked()
+                || is_a_project(phrase.at.file)
+                || self.changes.is_created(heir)
+        };
+        let is_a_sibling = profile.unit == Unit::Folder && paths::folder(giver) == paths::folder(heir);
+        (is_compiled(heir) && !is_its_own_kind && is_built())
             || (is_a_test && phrase.is_given_to_a_test_runner() && phrase.taken().is_empty())
+            || (is_a_sibling && phrase.is_read_alone())
             || phrase.is_shipped()
+    }
+
+    /// Whether the phrase's file, or its list where only that counts, has the file at `path`.
+    fn is_listed(&self, phrase: &Phrase, path: &str) -> bool {
+        let file = Passage::whole(phrase.at.file, phrase.at.source, phrase.at.medium);
+        let takes_folders = phrase.is_shipped() || phrase.is_given_to_a_test_runner();
+        let is_a_package = self.profile(path).is_some_and(|profile| profile.unit == Unit::Folder);
+        let has_it = |other: &Phrase| {
+            let name = paths::name(other.word.trim_end_matches('/'));
+            let is_around = match is_a_package && !other.is_recursive() && !phrase.is_shipped() {
+                true => paths::name(paths::folder(path)) == name,
+                false => path.split('/').contains(&name),
+            };
+            let is_alike = other.is_a_pattern()
+                || paths::stem(name) == paths::stem(path)
+                || (takes_folders && is_around);
+            let covers = |other: &Phrase| Cover::of(other).is_some_and(|cover| cover.has(file.file, path));
+            let ends_it = |source: &Phrase| format!("/{path}").ends_with(&format!("/{}", source.word));
+            let has_a_source =
+                || other.sources().iter().chain([other]).any(|source| covers(source) || ends_it(source));
+            (other.is_recursive() && other.word == "./") || (is_alike && has_a_source())
+        };
+        let others = if phrase.is_linked() { phrase.list() } else { file.phrases().collect() };
+        others.iter().filter(|other| !other.is_prose() && !other.word.contains('%')).any(has_it)
     }
 
     /// A file that got code from `giver`, which the phrase's file needs and does not list.
     pub(super) fn unlisted_heir(&self, giver: &str, phrase: &Phrase) -> Option<&str> {
-        let file = Passage::whole(phrase.at.file, phrase.at.source, phrase.at.medium);
-        let is_listed = |heir: &str| {
-            let is_alike = |other: &Phrase| {
-                let name = paths::name(other.word.trim_end_matches('/'));
-                let is_a_folder = phrase.is_shipped() && heir.split('/').contains(&name);
-                !other.is_prose()
-                    && (other.is_a_pattern() || paths::stem(name) == paths::stem(heir) || is_a_folder)
-            };
-            let others = if phrase.is_linked() { phrase.list() } else { file.phrases().collect() };
-            let mut covers = others.into_iter().filter(is_alike).filter(|other| !other.word.contains('%'));
-            covers.any(|other| Cover::of(&other).is_some_and(|cover| cover.has(file.file, heir)))
-        };
         let mut heirs = self.map.receivers(giver).map(|heir| &**heir);
-        heirs.find(|heir| self.needs_its_heir(phrase, giver, heir) && !is_listed(heir))
+        heirs.find(|heir| self.needs_its_heir(phrase, giver, heir) && !self.is_listed(phrase, heir))
     }
 
-    /// Whether a new line does for a created file what the one beside it does for a file that gave it code.
-    pub(super) fn is_line_of_an_heir(&self, model: &Passage, line: &Passage) -> bool {
-        let mut edits = model.phrases().zip(line.phrases()).filter(|(old, new)| old.word != new.word);
-        let (Some((old, new)), None) = (edits.next(), edits.next()) else { return false };
-        let is_alone = line.phrases().filter(|other| kind_of(&other.word) == kind_of(&new.word)).count() == 1;
-        let is_an_element = line.medium == Medium::Config && line.text().trim_start().starts_with(b"<");
-        let is_an_heir = |base: &str| {
-            let (giver, heir) = (paths::follow(base, &old.word)?, find(self.after.side, base, &new.word)?);
-            let is_due = self.map.gave_code(&giver, &heir) && self.needs_its_heir(&old, &giver, &heir);
-            (is_due && self.changes.is_created(&heir) && (is_an_element || !is_compiled(&heir))).then_some(())
+    /// Where code went from a folder that is run, shipped or scanned as a whole, if nothing takes it there.
+    pub(super) fn unlisted_leaver(&self, folder: &str, phrase: &Phrase) -> Option<&str> {
+        let now = self.destination(folder).filter(|_| !folder.is_empty() && self.is_a_folder(folder))?;
+        let (is_scanned, is_run) = (phrase.is_scanned(), phrase.is_given_to_a_test_runner());
+        let has_left = |(old, new): &(&TreePath, &TreePath)| {
+            let Some(profile) = self.profile(old) else { return false };
+            let is_flat = is_run && profile.unit == Unit::Folder && !phrase.is_recursive();
+            let holds = |folder: &str, path: &str| {
+                paths::is_under(path, folder) && (!is_flat || paths::folder(path) == folder)
+            };
+            let is_taken = || phrase.is_shipped() || (is_run && (profile.is_entry_point)(old));
+            holds(folder, old)
+                && !holds(&now, new)
+                && (is_scanned || (is_taken() && !self.is_listed(phrase, new)))
         };
-        is_alone
-            && model.frame() == line.frame()
-            && paths::ancestors(line.file).find_map(is_an_heir).is_some()
+        self.map.renames().chain(self.flows()).find(has_left).map(|(_, new)| &**new)
+    }
+
+    /// Whether new lines do for a created file what those of the `model` do for a file that gave it code.
+    pub(super) fn is_entry_of_an_heir(&self, model: &Passage, entry: &Passage) -> bool {
+        let mut edits =
+            model.phrases().zip(entry.phrases()).filter(|(old, new)| old.at.text() != new.at.text());
+        let (Some((old, new)), None) = (edits.next(), edits.next()) else { return false };
+        let is_alone =
+            entry.phrases().filter(|other| kind_of(&other.word) == kind_of(&new.word)).count() == 1;
+        let changed = self.changes.paths().unique().collect_vec();
+        let is_an_heir = || {
+            let ((giver, base), (heir, own_base)) =
+                (old.listed(self.before.side, &changed)?, new.listed(self.after.side, &changed)?);
+            let is_a_header =
+                self.profile(&heir)?.is_header(&heir) && self.map.givers(&heir).next().is_some();
+            let is_due = match is_a_header {
+                true => kind_of(&giver) == kind_of(&heir),
+                false => self.map.gave_code(&giver, &heir) && self.needs_its_heir(&old, &giver, &heir),
+            };
+            let is_whole = is_a_whole_entry(entry) || !(is_a_header || is_compiled(&heir));
+            (is_due && is_whole && base == own_base && self.changes.is_created(&heir)).then_some(())
+        };
+        is_alone && model.frame() == entry.frame() && is_an_heir().is_some()
     }
 }

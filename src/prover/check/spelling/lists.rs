@@ -11,6 +11,9 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{Listed, Lists, is_build_file, is_compiled, kind_of};
 use crate::prover::project::texts::{Medium, Passage, is_order_free, lists_in};
 
+/// How far a created file's entry may be from that of the file that gave it code, in a list that is sorted.
+const NEAR_ENTRIES: usize = 200;
+
 fn paths_of<'l>(lists: impl IntoIterator<Item = &'l Vec<Listed>>) -> Vec<&'l TreePath> {
     lists.into_iter().flatten().map(|listed| &listed.path).collect()
 }
@@ -19,7 +22,9 @@ impl Checker<'_> {
     /// Whether the only edits are entries for files that the move created, renamed or emptied.
     pub(in super::super) fn is_relisted(&self, before: &Passage, after: &Passage) -> bool {
         let kept = self.without_lines_of_heirs(before, after);
-        let (rest, has_new_lines) = (Passage::whole(after.file, &kept, after.medium), kept != after.text());
+        let has_new_lines = kept != after.text();
+        let rest =
+            if has_new_lines { Passage::whole(after.file, &kept, after.medium) } else { after.clone() };
         let as_a_build_file = || {
             let read = |side, passage: &Passage| Lists::read(side, (passage.file, passage.text()));
             let (old, new) = (read(self.before.side, before), read(self.after.side, &rest));
@@ -28,7 +33,8 @@ impl Checker<'_> {
                 && (has_new_lines || paths_of(&old.runs) != paths_of(&new.runs))
         };
         let as_any_text = || {
-            let (old, new) = (lists_in(self.before.side, before), lists_in(self.after.side, &rest));
+            let old = lists_in(self.before.side, &self.changes.before.keys().collect_vec(), before);
+            let new = lists_in(self.after.side, &self.changes.after.keys().collect_vec(), &rest);
             old.len() == new.len()
                 && paths::folder(before.file) == paths::folder(after.file)
                 && (has_new_lines
@@ -49,26 +55,49 @@ impl Checker<'_> {
         holds
     }
 
-    /// The text, less each new line that is only about a created file.
+    /// The text, less the new lines that are only about a created file.
     fn without_lines_of_heirs(&self, before: &Passage, after: &Passage) -> Vec<u8> {
         let mut known: FxHashSet<&[u8]> = before.text().lines_with_terminator().collect();
-        let lines = [None].into_iter().chain(after.lines().map(Some)).chain([None]);
-        let mut kept = Vec::new();
-        for (last, line, next) in lines.tuple_windows() {
-            let Some(line) = line else { continue };
-            let is_of_an_heir = known.insert(line.text())
-                && if is_build_file(after.file) {
-                    self.is_a_dependency_of_an_heir(&line)
-                        && !last.is_some_and(|last| last.text().trim_end().ends_with(b"\\"))
-                        && !next.is_some_and(|next| {
-                            next.text().starts_with(b"\t")
-                                || next.text().trim().is_empty()
-                                    && after.part(next.span.end..after.span.end).text().starts_with(b"\t")
-                        })
-                } else {
-                    [last, next].iter().flatten().any(|model| self.is_line_of_an_heir(model, &line))
+        let lines: Vec<Passage> = after.lines().collect();
+        let block = |start: usize, length: usize| {
+            let lines = lines.get(start..start + length)?;
+            Some(after.part(lines.first()?.span.start..lines.last()?.span.end))
+        };
+        let (mut kept, mut at) = (Vec::<u8>::new(), 0_usize);
+        while let Some(line) = lines.get(at) {
+            let is_a_rule = || {
+                let rest = after.part(line.span.end..after.span.end).text();
+                is_build_file(after.file)
+                    && self.is_a_dependency_of_an_heir(line)
+                    && !kept.trim_end().ends_with(b"\\")
+                    && !rest.trim_start_with(|c| "\r\n".contains(c)).starts_with(b"\t")
+            };
+            // An element of a project file may hold a setting or two.
+            let is_a_copy = |length: &usize| {
+                let near = (1..=NEAR_ENTRIES).map(|step| step * length);
+                let starts = near.flat_map(|distance| [at.checked_sub(distance), Some(at + distance)]);
+                let mut models = starts.flatten().filter_map(|start| block(start, *length));
+                let is_between_copies = |model: &Passage| {
+                    let (first, last) =
+                        (model.span.start.min(line.span.start), model.span.start.max(line.span.start));
+                    let between = after.part(first..last);
+                    between.lines().step_by(*length).all(|other| other.frame() == line.frame())
                 };
-            kept.extend(line.text().iter().filter(|_| !is_of_an_heir));
+                block(at, *length).is_some_and(|own| {
+                    models.any(|model| is_between_copies(&model) && self.is_entry_of_an_heir(&model, &own))
+                })
+            };
+            let is_new = known.insert(line.text());
+            match is_new
+                .then(|| is_a_rule().then_some(1).or_else(|| [1, 3, 4].into_iter().find(is_a_copy)))
+                .flatten()
+            {
+                Some(length) => at += length,
+                None => {
+                    kept.extend(line.text());
+                    at += 1;
+                }
+            }
         }
         kept
     }

@@ -23,7 +23,7 @@ pub struct Memory {
     pub destinations: RefCell<FxHashMap<String, Option<String>>>,
     pub built: RefCell<FxHashMap<(bool, TreePath), Rc<Paths>>>,
     pub parted_readers: RefCell<FxHashMap<[Slot; 2], Option<String>>>,
-    /// By stem, every place before that shares one with a deleted file or with a folder of such.
+    /// By stem, every place before that shares one with a file that is gone or gave code, or with its folders.
     pub namesakes: OnceCell<FxHashMap<String, Vec<String>>>,
     /// The renamed files that no import leads to, so that they can only be found by their place.
     pub unimported: OnceCell<Vec<(TreePath, TreePath)>>,

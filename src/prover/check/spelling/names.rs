@@ -67,11 +67,15 @@ impl Checker<'_> {
             .filter_map(|old| Some((old, self.map.items.after(old)?)))
     }
 
+    /// One for each family of the changed files.
+    pub(super) fn changed_profiles(&self) -> impl Iterator<Item = &'static Profile> {
+        let profiles = self.after.side.store.profiles.iter().copied().unique_by(|profile| profile.family);
+        profiles.filter(|profile| self.suspects.families.contains(&profile.family))
+    }
+
     /// What the languages of the changed files made of `text` in the file at `from`.
     pub(super) fn names_before(&self, from: &str, text: &str) -> Vec<Named> {
-        let profiles = self.after.side.store.profiles.iter().copied().unique_by(|profile| profile.family);
-        let changed = profiles.filter(|profile| self.suspects.families.contains(&profile.family));
-        changed.filter_map(|profile| self.before.named(profile, from, text)).collect()
+        self.changed_profiles().filter_map(|profile| self.before.named(profile, from, text)).collect()
     }
 
     /// What `text` means now, if that is what `was` became.
@@ -91,8 +95,9 @@ impl Checker<'_> {
         self.map.changed_container(old) || (has_left && passes_it_on().is_none())
     }
 
-    /// Something that the module at `place` has lost, and that stands beside the phrase.
-    pub(super) fn lost_company(&self, place: &str, phrase: &Phrase) -> Option<String> {
+    /// Something that the module at `place` has lost, and that stands beside the phrase. A module that
+    /// `may_be_held` can be asked for it further away.
+    pub(super) fn lost_company(&self, place: &str, phrase: &Phrase, may_be_held: bool) -> Option<String> {
         let was_there = |old: &ItemRef| {
             let is_of_the_folder =
                 old.file.profile.unit == Unit::Folder || old.file.profile.is_index(&old.file.path);
@@ -108,7 +113,9 @@ impl Checker<'_> {
         let mut company = phrase.company();
         company.retain(|other| !other.word.contains('/') && self.profile(&other.word).is_none());
         let names = company.iter().flat_map(|other| other.names()).map(str::to_owned);
-        names.chain(phrase.taken()).find(is_lost)
+        let has_given = may_be_held && !phrase.is_prose() && self.map.receivers(place).next().is_some();
+        let further = if has_given { phrase.asked_elsewhere() } else { Vec::new() };
+        names.chain(phrase.taken()).chain(further).find(is_lost)
     }
 
     /// Whether a name that no resolver reads, such as a test's filter, fits where something was better than

@@ -96,6 +96,17 @@ impl Checker<'_> {
     /// A file that can only be found by its place, and that left or entered `folder`, or changed its name there.
     pub(super) fn change_of_contents(&self, folder: &str, phrase: &Phrase) -> Option<String> {
         let now = self.destination(folder).filter(|_| !folder.is_empty() && self.is_a_folder(folder))?;
+        let is_in = |folder: &str, path: &str| paths::folder(path) == folder;
+        let is_another_entry = |(old, new): &(&TreePath, &TreePath)| {
+            let has_stayed = is_in(folder, old) && paths::join(&now, paths::name(old)) == ***new;
+            let is_among_them = is_in(folder, old) && self.changes.is_deleted(old)
+                || is_in(&now, new) && self.changes.is_created(new);
+            is_among_them && !has_stayed
+        };
+        let mut moves = self.map.renames().chain(self.flows());
+        if let Some((old, new)) = phrase.is_enumerated().then(|| moves.find(is_another_entry)).flatten() {
+            return Some(format!("is gone through, and held {old} or now holds {new}"));
+        }
         self.unimported().iter().find_map(|(old, new)| {
             match (paths::is_under(old, folder), paths::is_under(new, &now)) {
                 (true, false) => Some(format!("held {old}, which is now {new}")),

@@ -28,7 +28,7 @@ pub(super) fn stem(path: &str) -> &str {
 }
 
 /// What `word` leads to from `base`. A module's path may leave out its ending.
-pub(super) fn find(side: &Snapshot, base: &str, word: &str) -> Option<String> {
+fn find(side: &Snapshot, base: &str, word: &str) -> Option<String> {
     let path = paths::follow(base, word)?;
     if path.is_empty() || side.entry(&path).is_some() {
         return Some(path);
@@ -40,7 +40,7 @@ pub(super) fn find(side: &Snapshot, base: &str, word: &str) -> Option<String> {
 }
 
 /// What differs between two paths, without how both start and end.
-fn shift<'p>(from: &'p str, to: &'p str) -> [Vec<&'p str>; 2] {
+pub(super) fn shift<'p>(from: &'p str, to: &'p str) -> [Vec<&'p str>; 2] {
     let [mut from, mut to] =
         [from, to].map(|path| Vec::from_iter(path.split('/').filter(|part| !part.is_empty())));
     for _ in ["end", "start"] {
@@ -196,13 +196,15 @@ impl Checker<'_> {
             || (paths::name(folder) == paths::name(moved) && sources.any(|(from, to)| goes_alike(from, to)))
     }
 
-    /// Every place before whose name has the stem of one that is gone.
-    fn namesakes(&self) -> &FxHashMap<String, Vec<String>> {
+    /// Every place before whose name has the stem of one that is gone, or that code left.
+    pub(super) fn namesakes(&self) -> &FxHashMap<String, Vec<String>> {
         fn lineage(path: &str) -> impl Iterator<Item = &str> {
             [path].into_iter().chain(paths::ancestors(path)).filter(|place| !place.is_empty())
         }
         self.spelling.namesakes.get_or_init(|| {
-            let left = self.changes.deleted().flat_map(|(path, _)| lineage(path));
+            let givers = self.flows().map(|(giver, _)| giver);
+            let left =
+                self.changes.deleted().map(|(path, _)| path).chain(givers).flat_map(|path| lineage(path));
             let mut found: FxHashMap<String, Vec<String>> =
                 left.map(|place| (stem(place).to_owned(), Vec::new())).collect();
             let listing =
@@ -233,6 +235,11 @@ impl Checker<'_> {
     /// Whether a string may be a part of the old path of a renamed file.
     pub(super) fn is_near_a_renamed_file(&self, phrase: &Phrase) -> bool {
         let mut parts = phrase.word.split('/').map(stem);
-        !phrase.is_a_specifier() && parts.any(|part| self.namesakes().contains_key(part))
+        let is_gone = |place: &String| {
+            self.destination(place).as_ref() != Some(place)
+                || self.changes.deleted_under(place).next().is_some()
+        };
+        !phrase.is_a_specifier()
+            && parts.any(|part| self.namesakes().get(part).is_some_and(|alike| alike.iter().any(is_gone)))
     }
 }

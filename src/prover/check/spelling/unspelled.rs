@@ -1,13 +1,21 @@
 //! Files that are found by their name or place, although nothing spells it.
 
+use bstr::ByteSlice;
+
 use super::super::checker::Checker;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
+use crate::prover::model::ItemRef;
 use crate::prover::paths;
-use crate::prover::project::texts::{Medium, is_found_by_name, is_numbered};
+use crate::prover::project::texts::{
+    Medium, feeds_itself_to_a_tool, is_a_default_of_its_folder, is_bound_to_native_code, is_found_by_name,
+    is_numbered, mocks_of, published_name, snapshots_of,
+};
+use crate::text;
 
 impl Checker<'_> {
     pub(super) fn check_unspelled_places(&self) {
+        let mut unspelled = Vec::new();
         for (from, to) in self.map.renames().filter(|(from, _)| Medium::of(from, b"") != Medium::Prose) {
             let spot = || Spot::file(Side::After, to);
             let is_renamed = paths::name(from) != paths::name(to);
@@ -29,6 +37,84 @@ impl Checker<'_> {
                     spot(),
                     format!("it was {from}, and a file with a number is run and recorded by its name"),
                 );
+            } else if is_spelled {
+            } else if self.leaves_its_convention(from, to) {
+                self.doubt(
+                    spot(),
+                    format!("it was {from}, and a tool or framework looks for one of the two places"),
+                );
+            } else if self.unimported().iter().any(|(other, _)| other == from) {
+                unspelled.push(from.to_string());
+            }
+        }
+        if !unspelled.is_empty() {
+            let files = text::some_of(unspelled);
+            self.note(format!(
+                "nothing imports or spells {files}; it is assumed that no path to that is computed"
+            ));
+        }
+        self.check_readers_of_sources();
+    }
+
+    fn leaves_its_convention(&self, from: &str, to: &str) -> bool {
+        let is_source = self.profile(from).is_some();
+        let source = self.before.side.bytes(from).unwrap_or_default();
+        let is_with_its_folder = self.destination(paths::folder(from)).is_some_and(|folder| {
+            let is_an_index = self.profile(to).is_some_and(|profile| profile.is_index(to));
+            paths::join(&folder, paths::name(from)) == to
+                || (is_an_index && paths::join(&folder, paths::stem(from)) == paths::folder(to))
+        });
+        // A folder that is split has no one place afterwards.
+        let is_with_its_neighbours = paths::name(from) == paths::name(to)
+            && self.parted_from(from, to).is_none()
+            && self.after.side.folder(paths::folder(from)).is_none();
+        published_name(from, is_source) != published_name(to, is_source)
+            || (is_a_default_of_its_folder(from, &source) && !is_with_its_folder && !is_with_its_neighbours)
+    }
+
+    /// What goes by the name of a source does not follow the code that leaves it.
+    fn check_readers_of_sources(&self) {
+        for old in self.before.files {
+            let spot = || Spot::file(Side::Before, &old.path);
+            let left = old.all_items().filter(|item| item.role.is_code() && self.map.left_its_file(item));
+            let left: Vec<_> = left.collect();
+            if !left.is_empty() && feeds_itself_to_a_tool(&old.source) {
+                self.doubt(spot(), "it gives its own text to a generator, and some of that left");
+            }
+            let mocks = mocks_of(self.before.side, &old.path);
+            let own =
+                self.map.path(&old.path).map(|path| mocks_of(self.after.side, &path)).unwrap_or_default();
+            let is_parted = |path: &&String| {
+                !left.is_empty() || !self.destination(path).is_some_and(|now| own.contains(&now))
+            };
+            if let Some(mock) = mocks.iter().find(is_parted) {
+                self.doubt(
+                    spot(),
+                    format!("tests put {mock} in its place, and that no longer replaces the same code"),
+                );
+            }
+            let is_native = |item: &ItemRef| {
+                is_bound_to_native_code(&old.path, item.bytes())
+                    && (self.map.changed_container(item)
+                        || self.map.items.after(item).is_some_and(|new| {
+                            self.before.module_name(&old.path) != self.after.module_name(&new.file.path)
+                        }))
+            };
+            if let Some(item) = old.all_items().find(is_native) {
+                self.doubt(
+                    spot(),
+                    format!("native code finds {} by a name that it no longer has", item.describe()),
+                );
+            }
+            let snapshots = snapshots_of(self.before.side, &old.path);
+            let own =
+                self.map.path(&old.path).map(|path| snapshots_of(self.after.side, &path)).unwrap_or_default();
+            let takes_one =
+                left.iter().any(|item| item.bytes().to_ascii_lowercase().contains_str("snapshot"));
+            let is_parted =
+                |path: &&String| takes_one || !self.destination(path).is_some_and(|now| own.contains(&now));
+            if let Some(snapshot) = snapshots.iter().find(is_parted) {
+                self.doubt(spot(), format!("its tests found {snapshot} by its name, and no longer do"));
             }
         }
     }

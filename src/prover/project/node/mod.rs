@@ -1,6 +1,6 @@
 //! Node's packages and TypeScript's configurations: which file a specifier means, and how a file is built.
 
-mod conventions;
+pub(super) mod conventions;
 mod disk;
 mod frameworks;
 mod packages;

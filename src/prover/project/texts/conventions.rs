@@ -1,7 +1,13 @@
 //! Files whose name or place means something although nothing spells it.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::prover::paths;
 use crate::prover::project::{self, build_lists};
+use crate::prover::tree::Snapshot;
+use crate::text;
 
 /// Whether a tool looks for the file by its name, and applies it to the folder that it is in.
 pub fn is_found_by_name(path: &str) -> bool {
@@ -23,6 +29,70 @@ pub fn is_found_by_name(path: &str) -> bool {
     let is_hidden = name.starts_with('.') && !name.ends_with("keep");
     let is_a_tools = name.rsplit('.').nth(1) == Some("config") && name.matches('.').count() == 2;
     is_hidden || is_a_tools || NAMES.contains(&name) || project::governs_its_folder(path)
+}
+
+/// Whether a tool that is given the folder, or is run in it, takes this file.
+pub fn is_a_default_of_its_folder(path: &str, text: &[u8]) -> bool {
+    let name = paths::name(path).as_bytes();
+    says!(
+        name,
+        r"(?x-u) ^( (GNU)?[Mm]akefile(\.am|\.in)? | CMakeLists\.txt | meson\.build | BUILD(\.bazel)? | SConstruct
+            | (Docker|Container|Proc|Jenkins|Rake|Gem|[Jj]ust)file | (docker-)?compose\.ya?ml | mkdocs\.yml
+            | index\.html | (__main__|sitecustomize|noxfile)\.py )$"
+    ) || (says!(name, r"(?-u)^(admin|apps|models|tasks)\.py$") && says!(text, r"(?-u)django|celery"))
+}
+
+/// The part of its path by which a framework or a host offers the file.
+pub fn published_name(path: &str, is_source: bool) -> Option<&str> {
+    static OF_CODE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(r"(?-u:(^|/))(?<name>(management/commands|templatetags)/[^_/][^/]*\.py)$")
+    });
+    static OF_DATA: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(^|/)(?<name>public/.*$|\.github/workflows/|(main|test)/resources/([^/]*$|META-INF/))",
+        )
+    });
+    Some(if is_source { &OF_CODE } else { &OF_DATA }.captures(path)?.name("name")?.as_str())
+}
+
+/// The recorded results that the tests of a source file find by its name.
+pub fn snapshots_of(side: &Snapshot, path: &str) -> Vec<String> {
+    let folders = ["__snapshots__", "snapshots"].map(|name| paths::join(paths::folder(path), name));
+    let is_its_own = |other: &String| {
+        let name = paths::name(other);
+        paths::stem(name).split("__").any(|part| part == paths::stem(path))
+    };
+    folders.iter().flat_map(|folder| side.files_in(folder, "")).filter(is_its_own).collect()
+}
+
+/// The stand-ins that a test runner finds by the name of a module.
+pub fn mocks_of(side: &Snapshot, path: &str) -> Vec<String> {
+    let mocks = side.files_in(&paths::join(paths::folder(path), "__mocks__"), "");
+    mocks.into_iter().filter(|mock| paths::stem(mock) == paths::stem(path)).collect()
+}
+
+/// Whether a definition has a method whose code is found by the whole name of its class.
+pub fn is_bound_to_native_code(path: &str, text: &[u8]) -> bool {
+    paths::extension(path) == "java"
+        && says!(text, r"(?m-u)^[\w \t{]*\bnative\s[\w\s<>\[\].]+\([^)]*\)[\w\s,.]*;")
+}
+
+/// Whether the file holds objects, with the modules and names of their classes.
+pub fn is_pickled(path: &str) -> bool {
+    paths::has_ending(path, &["pkl", "pickle", "pck", "joblib", "ser", "pt"])
+}
+
+pub fn may_list_a_folder(source: &[u8]) -> bool {
+    says!(source, r"(?-u)iter_modules|walk_packages|listdir|iterdir|scandir|readdir")
+}
+
+pub fn may_patch(source: &[u8]) -> bool {
+    says!(source, r"(?-u)patch|setattr|delattr")
+}
+
+/// Whether a source has a tool read its own text, whatever it is called.
+pub fn feeds_itself_to_a_tool(source: &[u8]) -> bool {
+    says!(source, r"(?-u)//go:generate [^\n]*\$\{?GOFILE")
 }
 
 /// Whether the name starts with a number, as that of a migration does, which says when the file is used.

@@ -1,15 +1,13 @@
 //! What the text around a phrase says that it is.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use regex::bytes::Regex;
 
+use super::conventions::{may_list_a_folder, may_patch};
 use super::media::Medium;
 use super::phrases::{Base, Phrase};
-use crate::prover::words::{is_word_byte, words};
-use crate::text;
+use crate::prover::words::is_word_byte;
 
 /// That a phrase is a path. A stale one is refused on a hint, and an edit is accepted on more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,20 +19,13 @@ pub enum Evidence {
     Sure,
 }
 
-macro_rules! says {
-    ($text:expr, $pattern:literal) => {{
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern($pattern));
-        PATTERN.is_match($text)
-    }};
-}
-
 fn indent(line: &[u8]) -> usize {
     line.len() - line.trim_ascii_start().len()
 }
 
 impl<'t> Phrase<'t> {
     /// What stands before it on its line, and the line that opens its list if it starts its own.
-    fn lead(&self) -> Cow<'t, [u8]> {
+    pub(super) fn lead(&self) -> Cow<'t, [u8]> {
         const MOST_BYTES: usize = 8192;
         let own = self.at.before();
         if own.iter().any(|byte| is_word_byte(*byte)) && !says!(own, r#"(?-u)^\s*["'][^:=]*$"#) {
@@ -66,8 +57,9 @@ impl<'t> Phrase<'t> {
         let is_an_address = says!(
             lead,
             r"(?xi-u) ( (^|[^a-z]) (curl|wget|fetch|proxy_pass|location|axios|requests) [^a-z;&|] [^;&|]*
-                | (url|uri|route|endpoint|mapping|host|handle(func)?) s? \W* | ://[^\s]*\W* ) $"
-        );
+                | (url|uri|route|endpoint|mapping|host|handle(func)?) s? \W* | ://[^\s]*\W*
+                | \b(show|scp|rsync|ssh)\s.*\w: ) $"
+        ) || (is_code && says!(self.at.after(), r"(?-u)^\?\w+="));
         let is_a_name =
             self.is_bare() && says!(lead, r"(?i-u)(name|id|title|label|submodule|description)\W*$");
         if is_a_folders {
@@ -94,8 +86,10 @@ impl<'t> Phrase<'t> {
             || says!(rest, r"(?-u)^:[A-Za-z_]")
         {
             Evidence::Sure
-        } else if says!(lead, r"(?i-u)module|package|plugin|apps|import|urlconf|corn\b|celery|flask|unittest")
-        {
+        } else if says!(
+            lead,
+            r"(?i-u)module|package|plugin|apps|import|urlconf|corn\b|celery|flask|unittest|patch|setattr|mypy|logger"
+        ) {
             Evidence::Hint
         } else {
             Evidence::None
@@ -125,15 +119,17 @@ impl<'t> Phrase<'t> {
 
     /// Whether it may be what a test assigns to for a while.
     pub fn may_be_patched(&self) -> bool {
-        self.is_a_whole_string() && says!(self.at.source, r"(?-u)patch|setattr|delattr")
+        let is_a_constant = says!(self.at.before(), r#"(?-u)^\w+ = ["']$"#);
+        self.is_a_whole_string() && (is_a_constant || may_patch(self.at.source))
     }
 
     /// Whether it is copied or packed, so that a file which is left out is not there.
     pub fn is_shipped(&self) -> bool {
-        says!(
-            &self.lead(),
-            r#"(?-u)^[\s@-]*(run:\s*|RUN\s+)?(COPY|ADD|cp|scp|rsync|zip|tar|install)\s|"files"\s*:"#
-        )
+        self.evidence() != Evidence::Against
+            && says!(
+                &self.lead(),
+                r#"(?-u)^[\s@-]*(run:\s*|RUN\s+)?(COPY|ADD|cp|scp|rsync|zip|tar|install)\s|"files"\s*:"#
+            )
     }
 
     /// Whether it is an input of a command that makes a whole program.
@@ -148,35 +144,93 @@ impl<'t> Phrase<'t> {
     }
 
     pub fn is_given_to_a_test_runner(&self) -> bool {
-        says!(&self.lead(), r"(?-u)(^|\W)(pytest|unittest|jest|vitest|mocha|--test|testpaths|TESTS)\s")
+        says!(
+            &self.lead(),
+            r"(?-u)(^|\W)(pytest|unittest|jest|vitest|mocha|--test|testpaths|TESTS|go\s+test)\s"
+        )
     }
 
-    /// The names that it is asked for, as by `module:name`, `file::name` and `module import name`.
-    pub fn taken(&self) -> Vec<String> {
-        static TAKEN: LazyLock<Regex> = LazyLock::new(|| {
-            text::byte_pattern(r"(?-u)^(?:::?([A-Za-z_]\w*)|[ \t]+import[ \t]+(?:\(([^)]*)|([\w, \t]*)))")
-        });
-        let list = TAKEN.captures(self.at.after()).and_then(|found| found.iter().skip(1).flatten().next());
-        let entries = list.into_iter().flat_map(|list| list.as_bytes().split_str(","));
-        entries.filter_map(|entry| words(entry).next()).map(|name| name.to_str_lossy().into_owned()).collect()
+    /// Whether a test or a bundler puts another module in the place of the one that it names.
+    pub fn is_replaced(&self) -> bool {
+        says!(self.at.after(), r#"(?-u)^\$?["']\s*:"#)
+            && says!(
+                self.at.source,
+                r#"(?-u)proxyquire|esmock|rewiremock|NameMapper|"browser"\s*:\s*\{|alias"#
+            )
     }
 
-    /// The other phrases of its line, any of which may name something that it is asked for.
-    pub fn company(&self) -> Vec<Self> {
-        let (span, rest) = (&self.at.span, self.at.after().lines().next().unwrap_or_default());
-        let sides = [span.start - self.at.before().len()..span.start, span.end..span.end + rest.len()];
-        sides.into_iter().flat_map(|side| self.at.part(side).phrases().collect::<Vec<_>>()).collect()
+    /// Whether code goes through what is in the folder.
+    pub fn is_enumerated(&self) -> bool {
+        self.at.medium == Medium::Code && self.at.line_text().lines().next().is_some_and(may_list_a_folder)
     }
 
-    /// The paths and patterns that stand next to it in one list, and itself.
-    pub fn list(&self) -> Vec<Self> {
-        const MOST_BYTES: usize = 2048;
-        let Self { at, .. } = self;
-        let near = at.span.start.saturating_sub(MOST_BYTES)..at.source.len().min(at.span.end + MOST_BYTES);
-        let near: Vec<Self> = at.part(near).phrases().filter(|other| other.word != "-").collect();
-        let belongs = |other: &&Self| !other.is_bare() && !other.at.before().ends_with(b"!");
-        let (earlier, later) =
-            near.split_at(near.partition_point(|other| other.at.span.end <= at.span.start));
-        earlier.iter().rev().take_while(belongs).chain(later.iter().take_while(belongs)).cloned().collect()
+    /// Whether it says what to clean up, which nothing else depends on.
+    pub fn is_removed(&self) -> bool {
+        says!(self.at.before(), r"(?-u)^[\s@-]*(rm|del|\$[({]RM[)}])\s[^;&|]*$")
+    }
+
+    /// Whether a tool reads this file, and not the others of its package.
+    pub fn is_read_alone(&self) -> bool {
+        says!(&self.lead(), r"(?-u)(\bgo|GO[)}])\s+(run|build|install|test)\s[^;&|]*$|-source[= ]$")
+    }
+
+    /// Whether it is how a dotted name starts, whose rest is put in at run time.
+    pub fn is_a_prefix(&self) -> bool {
+        !self.at.text().contains(&b'/')
+            && says!(self.at.after(), r#"(?-u)^\.(["']\s*\+|\{\w*\}|%s|\$\{?\w)"#)
+            && (self.at.text().contains(&b'.') || self.evidence_of_a_module() >= Evidence::Hint)
+    }
+
+    /// A dotted name as the path of a folder.
+    pub fn with_slashes(&self) -> Option<Self> {
+        let is_dotted = self.base == Base::Unsaid && !self.word.contains('/') && !self.word.starts_with('.');
+        let package =
+            self.word.strip_suffix(self.wildcards()).filter(|name| is_dotted && !name.starts_with('*'))?;
+        Some(Self { word: package.replace('.', "/").into(), is_built: true, ..self.clone() })
+            .filter(|path| path.word.contains('/') || self.is_a_prefix())
+    }
+
+    /// Whether something takes every class of the package that it names.
+    pub fn is_scanned(&self) -> bool {
+        let has_a_wildcard = self.at.text().contains_str(".*") && !self.at.text().contains(&b'/');
+        has_a_wildcard
+            || self.is_a_prefix()
+            || says!(&self.lead(), r"(?i-u)scan|base.?package|selectpackages|reflections\(")
+    }
+
+    /// Whether it is what a build calls a program or a test, which it takes from the name of a file.
+    pub fn names_a_target(&self) -> bool {
+        says!(
+            &self.lead(),
+            r"(?x-u) ( --(bin|example|bench|tests?) [=\s]+ | -Dtest=[\w,]* | cargo \s+ (test|nextest\s+run) \s+
+                | _PROGRAMS \s* \+?= [\w\s\\]* ) $"
+        )
+    }
+
+    /// Whether it is one of several ways for a path to go on, as in `a/{b,c}` and `a/(b|c)`.
+    pub fn is_a_choice(&self) -> bool {
+        says!(self.at.before(), r"(?-u)\w/[({][\w.,|?:\\-]*$")
+            && says!(self.at.after(), r"(?-u)^[,|})]")
+            && (says!(self.at.before(), r"(?-u)[,|]$") || says!(self.at.after(), r"(?-u)^[,|]"))
+    }
+
+    /// Whether something loads what it names, and may supply the folder and the ending.
+    pub fn is_loaded(&self) -> bool {
+        let by_a_word = says!(
+            &self.lead(),
+            r#"(?xi-u) (^|[^a-z]) ( use | forward | import | include | require(_relative|_once)? | extends
+                | source | load | layout | template | node | python3? ) [\s"'(:=]+ $ | \bfor \s+ \w+ \s+ in \s [\w\s-]* $"#
+        );
+        match self.at.medium {
+            Medium::Code => {
+                self.is_a_whole_string()
+                    && (by_a_word
+                        || says!(
+                            self.at.source,
+                            r#"(?-u)import_module|__import__|(require|import)\((\w|[^)]*(\+|\$\{))"#
+                        ))
+            }
+            _ => by_a_word,
+        }
     }
 }

@@ -1,50 +1,129 @@
 //! The lists of sources in a script or manifest of any form, with all the text between them.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
+use itertools::Itertools;
+use regex::bytes::Regex;
 
 use super::phrases::{Base, Passage, Phrase};
-use crate::prover::paths;
-use crate::prover::project::build_lists::{Listed, is_compiled};
+use super::products::is_build_script;
+use crate::prover::model::{Profile, Unit};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::project::build_lists::{Listed, is_build_file, is_compiled};
 use crate::prover::tree::Snapshot;
+use crate::text;
 
 /// Each list, after the text that leads up to it. The last is empty.
-pub fn lists_in<'t>(side: &Snapshot, passage: &Passage<'t>) -> Vec<(Passage<'t>, Vec<Listed>)> {
+///
+/// An entry whose folder is not known is sought among the `changed` files.
+pub fn lists_in<'t>(
+    side: &Snapshot,
+    changed: &[&TreePath],
+    passage: &Passage<'t>,
+) -> Vec<(Passage<'t>, Vec<Listed>)> {
     let (mut lists, mut end) = (Vec::<(Passage, Vec<Listed>)>::new(), passage.span.start);
-    for phrase in passage.phrases().filter(|phrase| !phrase.is_prose() && phrase.base == Base::Unsaid) {
-        let Some(path) = listed_by(side, &phrase) else { continue };
-        let (span, margin) = (&phrase.at.span, usize::from(phrase.is_a_whole_string()));
-        let (gap, quote) =
-            (passage.part(end..span.start - margin), passage.part(span.start - margin..span.start));
-        let has_a_comma = passage.source.get(span.end + margin) == Some(&b',');
-        let listed = Listed { path: path.into(), quote: quote.text().to_vec(), has_a_comma };
+    for phrase in passage.phrases().filter(|phrase| !phrase.is_prose()) {
+        let Some((path, base)) = phrase.listed(side, changed) else { continue };
+        let (span, opening) = (&phrase.at.span, phrase.opening());
+        let Some(start) = span.start.checked_sub(opening.len()).filter(|start| *start >= end) else {
+            continue;
+        };
+        let mark = opening.first().filter(|mark| b"\"'".contains(mark));
+        let stop = span.end + usize::from(mark.is_some() && passage.source.get(span.end) == mark);
+        let has_a_comma = passage.source.get(stop) == Some(&b',');
+        let is_a_product = phrase.is_an_object() || phrase.is_bare();
+        let ending = if is_a_product { paths::extension(&phrase.word) } else { "a source" };
+        let form = format!("{} {} {base} {ending}", stop - span.end, phrase.base == Base::Unsaid);
+        let listed = Listed { path: path.into(), quote: [opening, form.as_bytes()].concat(), has_a_comma };
+        let gap = passage.part(end..start);
         let is_blank = gap.text().iter().all(|byte| b" \t\r\n\\".contains(byte));
+        // In a script, a new line is a new command.
         let goes_on = |last: &Listed| {
-            last.has_a_comma || phrase.lists_modules() || !gap.text().replace("\\\n", "").contains(&b'\n')
+            last.has_a_comma
+                || phrase.lists_modules()
+                || paths::has_ending(passage.file, &["txt", "cmake", "list"])
+                || !gap.text().replace("\\\r\n", "").replace("\\\n", "").contains(&b'\n')
         };
         match lists.last_mut().filter(|(_, list)| is_blank && list.last().is_some_and(goes_on)) {
             Some((_, list)) => list.push(listed),
             None => lists.push((gap, vec![listed])),
         }
-        end = span.end + margin + usize::from(has_a_comma);
+        end = stop + usize::from(has_a_comma);
     }
-    lists.push((passage.part(end..passage.span.end), Vec::new()));
+    lists.push((passage.part(end.min(passage.span.end)..passage.span.end), Vec::new()));
     lists
 }
 
-/// The source that a phrase stands for, if it is in a list where another may join it.
-fn listed_by(side: &Snapshot, phrase: &Phrase) -> Option<String> {
-    let (word, folder) = (&*phrase.word, paths::folder(phrase.at.file));
-    if side.profile(word).is_some()
-        && (is_compiled(word) || phrase.is_shipped() || phrase.is_given_to_a_test_runner())
-    {
-        return paths::ancestors(phrase.at.file)
-            .filter_map(|base| paths::follow(base, word))
-            .find(|path| side.has_file(path));
+/// Whether the file says what is compiled together.
+pub fn is_a_project(path: &str) -> bool {
+    is_build_file(path)
+        || is_build_script(path)
+        || says!(path.as_bytes(), r"(?-u)\.(vcx?proj|pbxproj|pro|pri|gypi?|gni?|bzl|am|ninja)$")
+}
+
+/// Whether some lines add a source to a project, and are complete in themselves.
+pub fn is_a_whole_entry(lines: &Passage) -> bool {
+    says!(
+        lines.text(),
+        r#"(?x-u) ^\s* ( <\w+ \s [^<>]* ( /> | > \s* ( <\w+> [^<>]* </\w+> \s* )* </\w+> )
+            | target_sources \( [^()]* \) ) \s* $"#
+    )
+}
+
+impl<'t> Phrase<'t> {
+    /// The quote and the variable that its entry starts with.
+    fn opening(&self) -> &'t [u8] {
+        static OPENING: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r#"(?-u)["']?(\$\$?(\w+|\(\w+\)|\{\w+\}))?$"#));
+        OPENING.find(self.at.before()).map_or(b"", |found| found.as_bytes())
     }
-    let module = phrase.lists_modules().then(|| word.replace('.', "/"))?;
-    let roots = ["", "src/", "lib/"].into_iter();
-    let files = roots.flat_map(|root| {
-        ["/__init__.py", ".py"].map(|ending| paths::join(folder, &format!("{root}{module}{ending}")))
-    });
-    files.into_iter().find(|path| side.has_file(path))
+
+    /// The source that it stands for and the folder that it starts at, if it is where another may join it.
+    pub fn listed(&self, side: &Snapshot, changed: &[&TreePath]) -> Option<(String, String)> {
+        let (word, folder) = (&*self.word, paths::folder(self.at.file));
+        if let Some(module) =
+            (self.base == Base::Unsaid && self.lists_modules()).then(|| word.replace('.', "/"))
+        {
+            let files = ["", "src/", "lib/"].into_iter().cartesian_product(["/__init__.py", ".py"]);
+            let mut files =
+                files.map(|(root, ending)| (paths::join(folder, &format!("{root}{module}{ending}")), root));
+            return files.find(|(path, _)| side.has_file(path)).map(|(path, root)| (path, root.to_owned()));
+        }
+        let is_needed = |profile: &Profile| {
+            is_compiled(word)
+                || self.is_shipped()
+                || self.is_given_to_a_test_runner()
+                || (profile.unit == Unit::Folder && self.is_read_alone())
+                || (profile.is_header(word) && is_a_project(self.at.file))
+        };
+        // What a command writes, and what a rule makes, is no entry.
+        let is_made = says!(self.at.before(), r"(?-u)(-o|/Fo|>)\s*\S*$")
+            && !self.at.before().ends_with(b"\"")
+            || says!(self.at.after(), r"(?-u)^[^\n#=]*:(\s|$)") && !self.is_a_whole_string();
+        let is_a_stem = self.is_bare() && self.may_be_completed();
+        let is_a_product = self.is_an_object() || is_a_stem;
+        if is_made || self.is_a_pattern() || !(is_a_product || side.profile(word).is_some_and(is_needed)) {
+            return None;
+        }
+        let sources = if is_a_product { self.sources() } else { vec![self.clone()] };
+        let from_a_folder = |source: &Self| {
+            let mut places = paths::ancestors(self.at.file)
+                .filter_map(|base| Some((paths::follow(base, &source.word)?, base.to_owned())));
+            places.find(|(path, _)| side.has_file(path))
+        };
+        let by_its_end = |source: &Self| {
+            let tail = format!("/{}", source.word);
+            let alike = changed
+                .iter()
+                .filter_map(|path| Some((path.to_string(), path.strip_suffix(&tail)?.to_owned())));
+            alike.exactly_one().ok()
+        };
+        let found = sources.iter().find_map(from_a_folder).or_else(|| sources.iter().find_map(by_its_end));
+        // One that the commit left alone need only stay as it is.
+        let is_an_entry = !is_a_stem || self.is_a_whole_string();
+        let found =
+            found.filter(|_| is_an_entry || self.is_loaded() || says!(&self.lead(), r"(?-u)^\w+\s*[:+]?="));
+        found.or_else(|| is_an_entry.then(|| (format!("/{}", self.at.text().as_bstr()), String::new())))
+    }
 }

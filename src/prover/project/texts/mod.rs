@@ -1,16 +1,31 @@
 //! What strings, scripts, configuration and documents spell, and what the text around that says of it.
 
+/// Whether a pattern, which is compiled once, matches the text.
+macro_rules! says {
+    ($text:expr, $pattern:literal) => {{
+        static PATTERN: std::sync::LazyLock<regex::bytes::Regex> =
+            std::sync::LazyLock::new(|| crate::text::byte_pattern($pattern));
+        PATTERN.is_match($text)
+    }};
+}
+
 mod built;
+mod company;
 mod conventions;
 mod leads;
 mod lexemes;
 mod lists;
 mod media;
 mod phrases;
+mod products;
 
 pub use built::{Built, Paths, may_build_paths};
-pub use conventions::{is_found_by_name, is_numbered, is_order_free};
+pub use conventions::{
+    feeds_itself_to_a_tool, is_a_default_of_its_folder, is_bound_to_native_code, is_found_by_name,
+    is_numbered, is_order_free, is_pickled, may_list_a_folder, may_patch, mocks_of, published_name,
+    snapshots_of,
+};
 pub use leads::Evidence;
-pub use lists::lists_in;
+pub use lists::{is_a_project, is_a_whole_entry, lists_in};
 pub use media::Medium;
 pub use phrases::{Base, Passage, Phrase};

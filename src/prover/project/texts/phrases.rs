@@ -114,6 +114,7 @@ impl<'t> Passage<'t> {
             b'$' => usize::from(follows_a_word && next.is_ascii_uppercase()),
             b':' if follows_a_word && next == b':' && so_far().find_byteset(b"./").is_none() => 2,
             b'\\' if next == b'.' && follows_a_word => 1,
+            b'\\' if next == b'\\' && follows_a_word && self.byte(at + 3).is_ascii_alphanumeric() => 2,
             b'\\' => usize::from(at > start && is_word_byte(next) && self.medium != Medium::Code),
             b'{' if at > start && so_far().ends_with(b"*.") => {
                 let choices = self.part(at..at).after().iter().position(|byte| *byte == b'}');
@@ -155,15 +156,31 @@ impl<'t> Passage<'t> {
     /// A URL is none of them.
     pub fn phrases(&self) -> impl Iterator<Item = Phrase<'t>> {
         self.runs().filter_map(|span| {
-            let is_an_option = matches!(self.part(span.clone()).text(), [b'-', b'I' | b'L', _, ..]);
-            let at = self.part(span.start + if is_an_option { 2 } else { 0 }..span.end);
+            let run = self.part(span.clone());
+            let sign = match run.text() {
+                [b'/', b'/', ..] if says!(run.before(), r"(?-u)\b(ext|cfg|file):$") => 2,
+                [b'm', b'y', b'p', b'y', b'-', _, ..] if run.before() == b"[" => 5,
+                [b'-', b'm', rest @ ..] if rest.contains(&b'.') => 2,
+                [b'-', _, ..] if run.before().ends_with(b":") => 1,
+                [b'-', b'I' | b'L', _, ..] => 2,
+                // A pickle names a class in two lines.
+                [b'c', _, ..]
+                    if says!(run.before(), r#"(?-u)\bb["'](\\x\w\w)*$"#)
+                        && run.after().starts_with(b"\\n") =>
+                {
+                    1
+                }
+                _ => 0,
+            };
+            let at = self.part(span.start + sign..span.end);
             let (lead, text) = (at.before(), at.text());
             if text.starts_with(b"//") && lead.ends_with(b":") {
                 return None;
             }
-            let mut word = text.trim_start_with(|c| c == '/').to_str_lossy();
+            let folder = text.strip_suffix(b"...").filter(|folder| folder.ends_with(b"/"));
+            let mut word = folder.unwrap_or(text).trim_start_with(|c| c == '/').to_str_lossy();
             if word.contains('\\') {
-                word = word.replace("\\.", ".").replace('\\', "/").into();
+                word = word.replace("\\\\", "/").replace("\\.", ".").replace('\\', "/").into();
             }
             let base = if text.starts_with(b"/") { at.base_before_a_slash() } else { Base::Unsaid };
             let at = Self { medium: at.medium.after(lead), ..at };
@@ -235,10 +252,14 @@ impl Phrase<'_> {
         self.word.contains(['*', '%'])
     }
 
-    /// A dotted name as the path of a folder.
-    pub fn with_slashes(&self) -> Option<Self> {
-        let is_dotted = self.base == Base::Unsaid && !self.word.contains('/') && self.names().len() > 1;
-        is_dotted.then(|| Self { word: self.word.replace('.', "/").into(), is_built: true, ..self.clone() })
+    /// Whether it stands for a package and for all those below it.
+    pub fn is_recursive(&self) -> bool {
+        self.at.text().ends_with(b"/...")
+    }
+
+    /// The wildcards that it ends in.
+    pub fn wildcards(&self) -> &str {
+        self.word.get(self.word.trim_end_matches(['.', '*']).len()..).unwrap_or_default()
     }
 
     /// The names in it, whatever parts them.

@@ -1,19 +1,21 @@
-//! Text that the commit left as it was, and that no longer leads where it led.
+//! Searches the tree for text that the commit left as it was, and that no longer leads where it led.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::super::checker::Checker;
 use super::super::world::{Spot, excerpt};
-use super::places::{Reading, stem};
+use super::staleness::Judge;
 use crate::prover::findings::Side;
 use crate::prover::model::{Copying, File, ItemRef, TokenKind};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project;
-use crate::prover::project::texts::{Base, Built, Evidence, Medium, Passage, Phrase, may_build_paths};
+use crate::prover::project::texts::{
+    Built, Medium, Passage, Phrase, may_build_paths, may_list_a_folder, may_patch,
+};
 use crate::prover::resolve::Hits;
 use crate::prover::tree::searchable;
 use crate::prover::words::has_word;
@@ -32,8 +34,8 @@ struct Search<'s, 'a> {
 impl Checker<'_> {
     pub(in super::super) fn check_spellings(&self, hits: &[&Hits]) {
         let mut search = Search { checker: self, hits, cues: Vec::new(), notes: BTreeMap::new() };
-        let mut files: BTreeMap<&TreePath, Vec<&str>> =
-            self.changes.after.keys().map(|path| (path, Vec::new())).collect();
+        let mut files: BTreeMap<TreePath, Vec<&str>> =
+            self.changes.after.keys().map(|path| (path.clone(), Vec::new())).collect();
         for hit in hits {
             let cues: Vec<&str> = hit
                 .words
@@ -41,11 +43,18 @@ impl Checker<'_> {
                 .filter(|word| self.suspects.spellings.contains(*word))
                 .map(String::as_str)
                 .collect();
-            files.extend((!cues.is_empty()).then_some((&hit.path, cues)));
+            files.extend((!cues.is_empty()).then(|| (hit.path.clone(), cues)));
         }
-        for (path, cues) in files {
+        for folder in
+            self.changes.deleted().chain(self.changes.created()).map(|(path, _)| paths::folder(path)).unique()
+        {
+            let beside =
+                self.after.side.files_in(folder, "").into_iter().filter(|path| self.profile(path).is_some());
+            beside.for_each(|path| _ = files.entry(path.into()).or_default());
+        }
+        for (path, cues) in &files {
             self.check_build_list(path);
-            search.cues = cues;
+            search.cues.clone_from(cues);
             search.file(path);
         }
         for (word, places) in search.notes {
@@ -71,6 +80,7 @@ impl Search<'_, '_> {
     fn has_a_cue(&self, text: &[u8]) -> bool {
         self.cues
             .iter()
+            .map(|cue| cue.trim_start())
             .any(|cue| has_word(text, cue) || (cue.contains(['*', '/', '%']) && text.contains_str(cue)))
     }
 
@@ -88,15 +98,27 @@ impl Search<'_, '_> {
         let is_regular = checker.after.side.entry(path).is_some_and(|entry| entry.is_regular());
         let Some(bytes) = checker.after.side.bytes(path).filter(|_| is_regular) else { return };
         let source = searchable(&bytes);
+        checker.check_odd_names(path, &source, &self.cues);
+        checker.check_stored_objects(path, &source);
         if checker.profile(path).is_some() && !checker.changes.contains(path) {
             // Parsing costs more than a first look, which takes all of the file for a string.
             let (code, may_build) = (Passage::whole(path, &source, Medium::Code), may_build_paths(&source));
             let is_suspect = |phrase: &Phrase| {
                 let may_be_a_part =
                     may_build && phrase.is_a_whole_string() && checker.is_near_a_renamed_file(phrase);
-                may_be_a_part || self.staleness(path, phrase).is_some()
+                may_be_a_part || self.staleness_of(path, phrase).is_some()
             };
-            if !self.phrases(path, &code).iter().any(is_suspect) {
+            let has_given = |old: &Rc<File>| {
+                checker.map.receivers(&old.path).next().is_some()
+                    && self.cues.contains(&old.profile.short_name(&old.path))
+            };
+            let may_assign =
+                || checker.before.files.iter().any(|old| old.profile.lets_others_assign && has_given(old));
+            let may_list = || may_build && may_list_a_folder(&source);
+            if !(may_assign() && may_patch(&source)
+                || may_list()
+                || self.phrases(path, &code).iter().any(is_suspect))
+            {
                 return;
             }
         }
@@ -148,8 +170,23 @@ impl Search<'_, '_> {
                 }
             }
         }
+        if after.file.profile.lets_others_assign
+            && self.checker.flows().next().is_some()
+            && may_patch(after.bytes())
+        {
+            self.patched_values(before, after);
+        }
         if *from != after.file.path || self.has_a_cue(after.bytes()) {
             self.passages(&texts_of(before, was), &texts_of(after, is));
+        }
+    }
+
+    fn patched_values(&self, before: &ItemRef, after: &ItemRef) {
+        for (offset, slots) in self.checker.slots_of_values(before, after) {
+            if let Some(reader) = self.checker.parted_reader(&slots, self.hits) {
+                let reason = format!("a patch of `{}` here reaches {reader} on one side only", slots[1].1);
+                self.checker.doubt(self.checker.after.at(&after.file, offset), reason);
+            }
         }
     }
 
@@ -210,154 +247,18 @@ impl Search<'_, '_> {
         }
     }
 
+    fn staleness_of(&self, from: &str, phrase: &Phrase) -> Option<String> {
+        Judge { checker: self.checker, hits: self.hits }.staleness(from, phrase)
+    }
+
     fn judge(&mut self, from: &str, phrase: &Phrase) {
-        let Some(predicate) = self.staleness(from, phrase) else { return };
+        let Some(predicate) = self.staleness_of(from, phrase) else { return };
         let (at, line) = (&phrase.at, phrase.at.line());
-        if phrase.is_prose() || phrase.names_a_logger() {
+        if phrase.is_prose() || phrase.names_a_logger() || (phrase.is_a_pattern() && phrase.is_removed()) {
             self.notes.entry(phrase.word.to_string()).or_default().push(format!("{}:{line}", at.file));
         } else {
             let spot = Spot::line(Side::After, at.file, line, at.line_text());
             self.checker.doubt(spot, format!("`{}` {predicate}", excerpt(at.text())));
-        }
-    }
-
-    /// Completes a sentence about a phrase that stood in the file at `from`, if it is stale.
-    fn staleness(&self, from: &str, phrase: &Phrase) -> Option<String> {
-        let checker = self.checker;
-        let is_code = phrase.at.medium == Medium::Code;
-        if phrase.is_bare() && (phrase.is_prose() || phrase.is_a_key()) && !phrase.is_built {
-            return None;
-        } else if phrase.is_a_pattern() {
-            return checker.change_of_members(from, phrase);
-        }
-        let names = match phrase.base {
-            Base::Unsaid if !phrase.is_bare() || phrase.evidence_of_a_module() >= Evidence::Hint => {
-                checker.names_before(from, &phrase.word)
-            }
-            _ => Vec::new(),
-        };
-        let as_a_name = || {
-            names.iter().find_map(|was| {
-                let Some(is) = checker.same_name(was, phrase.at.file, &phrase.word) else {
-                    return Some(format!("led into {}, and no longer leads to the same", was.module));
-                };
-                let slots = checker.before.slot(was, from, phrase).zip(checker.after.slot(
-                    &is,
-                    phrase.at.file,
-                    phrase,
-                ));
-                let reader = slots.and_then(|(old, new)| checker.parted_reader(&[old, new], self.hits));
-                let is_the_module = was.meaning.iter().all(|binding| binding.item().is_none());
-                let lost = || checker.lost_company(&was.module, phrase).filter(|_| is_the_module);
-                (reader.map(|reader| format!("may be patched, which reaches {reader} on one side only")))
-                    .or_else(|| Some(format!("may be asked for `{}`, which it has lost", lost()?)))
-            })
-        };
-        let as_an_unread_name = || {
-            let is_stale =
-                names.is_empty() && !is_code && !phrase.is_bare() && checker.fits_only_the_past(phrase);
-            is_stale.then(|| "names something by where it was".to_owned())
-        };
-        let as_a_package =
-            || self.stale_path(from, &checker.as_a_package(phrase).filter(|_| names.is_empty())?);
-        self.stale_path(from, phrase).or_else(as_a_name).or_else(as_an_unread_name).or_else(as_a_package)
-    }
-
-    fn stale_path(&self, from: &str, phrase: &Phrase) -> Option<String> {
-        let checker = self.checker;
-        let to = phrase.at.file;
-        let mut readings = checker.readings(from, to, phrase);
-        if readings.is_empty() {
-            return self.stale_part(from, phrase);
-        }
-        readings.retain(|reading| self.may_be_a_path(phrase, reading));
-        readings.iter().find_map(|reading| {
-            let target = &reading.target;
-            let shown = if target.is_empty() { "the top of the tree" } else { target };
-            match checker.destination(target) {
-                None => Some(format!("led to {shown}, which is gone")),
-                Some(now) if checker.leads_to(reading, &phrase.word, &now) => None,
-                Some(now) if now != *target => Some(format!("led to {shown}, which is now {now}")),
-                Some(_) => Some(format!("led to {shown} from this file's place, which is in another folder")),
-            }
-            .or_else(|| self.stale_contents(phrase, target))
-        })
-    }
-
-    /// The place is still there, and does not have what it had.
-    fn stale_contents(&self, phrase: &Phrase, target: &str) -> Option<String> {
-        let checker = self.checker;
-        let lost = || {
-            Some(format!("may be asked for `{}`, which it has lost", checker.lost_company(target, phrase)?))
-        };
-        let heir = || {
-            Some(format!(
-                "is listed, and {}, which got its code, is not",
-                checker.unlisted_heir(target, phrase)?
-            ))
-        };
-        let is_named = !phrase.is_bare() || phrase.evidence() >= Evidence::Hint;
-        let contents = || checker.change_of_contents(target, phrase).filter(|_| is_named);
-        if phrase.is_prose() { None } else { lost().or_else(heir).or_else(contents) }
-    }
-
-    /// A path that leads nowhere may still be a part of one, or have a part that leads somewhere.
-    fn stale_part(&self, from: &str, phrase: &Phrase) -> Option<String> {
-        let (checker, word) = (self.checker, &*phrase.word);
-        if phrase.base == Base::OwnFolder {
-            let depth = |path: &str| paths::ancestors(path).count();
-            let is_as_deep = depth(from) == depth(phrase.at.file);
-            return (!is_as_deep).then(|| {
-                "leads out of the tree from this file's place, which is in another folder".to_owned()
-            });
-        } else if phrase.is_prose() {
-            return None;
-        }
-        // A machine or an image has the tree, or a part of it, in some folder.
-        let mut tails = word.match_indices('/').filter_map(|(at, _)| word.get(at + 1..));
-        let inner = tails.find(|tail| phrase.base != Base::Unsaid && checker.changes.is_deleted(tail));
-        let by_stem = || {
-            let mut renamed = checker
-                .unimported()
-                .iter()
-                .filter(|_| phrase.at.medium == Medium::Code && phrase.is_a_whole_string());
-            let is_it =
-                |old: &str| stem(old) == word && checker.profile(old).is_none() && !project::is_manifest(old);
-            renamed.find(|(old, new)| is_it(old) && stem(old) != stem(new)).map(|(old, _)| &**old)
-        };
-        let in_a_folder = || {
-            let folder = Phrase { word: format!("{}/", word.rsplit_once('/')?.0).into(), ..phrase.clone() };
-            let readings = checker.readings(from, phrase.at.file, &folder);
-            let mut sure =
-                readings.iter().filter(|reading| !reading.is_a_guess && self.may_be_a_path(&folder, reading));
-            sure.find_map(|reading| {
-                let is_a_start =
-                    |old: &str| old.starts_with(&paths::join(&reading.target, paths::name(word)));
-                let (old, new) = checker.unimported().iter().find(|(old, _)| is_a_start(old))?;
-                Some(format!("may be completed to {old}, which is now {new}"))
-            })
-        };
-        inner
-            .or_else(by_stem)
-            .map(|old| format!("may mean {old}, which is no longer there"))
-            .or_else(in_a_folder)
-    }
-
-    /// A word can be spelled as a folder is by chance, and so can a route.
-    fn may_be_a_path(&self, phrase: &Phrase, reading: &Reading) -> bool {
-        let (checker, evidence) = (self.checker, phrase.evidence());
-        let has_an_ending = !checker.is_a_folder(&reading.target) && paths::name(&phrase.word).contains('.');
-        let held_data = || checker.unimported().iter().any(|(old, _)| paths::is_under(old, &reading.target));
-        let is_only_signs = !phrase.word.contains(char::is_alphanumeric);
-        match phrase.at.medium {
-            _ if has_an_ending || phrase.base == Base::OwnFolder => true,
-            Medium::Code if is_only_signs => phrase.is_a_specifier(),
-            _ if is_only_signs => !phrase.word.is_empty() && !phrase.is_prose(),
-            Medium::Code if phrase.is_bare() && !phrase.is_a_whole_string() => false,
-            _ if phrase.is_bare() && evidence == Evidence::Against => false,
-            _ if phrase.is_bare() && reading.is_a_guess => evidence == Evidence::Sure,
-            Medium::Code => evidence >= Evidence::Hint || (evidence == Evidence::None && held_data()),
-            _ => evidence != Evidence::Against || held_data(),
         }
     }
 }

@@ -1,0 +1,192 @@
+//! Whether one phrase that was left as it was no longer leads where it led.
+
+use super::super::checker::Checker;
+use super::places::Reading;
+use crate::prover::paths;
+use crate::prover::project::texts::{Base, Evidence, Medium, Phrase};
+use crate::prover::resolve::Hits;
+
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'s, 'a> {
+    pub checker: &'s Checker<'a>,
+    /// The files of the tree that spell some suspect word.
+    pub hits: &'s [&'s Hits],
+}
+
+impl Judge<'_, '_> {
+    /// Completes a sentence about a phrase that stood in the file at `from`, if it is stale.
+    pub fn staleness(&self, from: &str, phrase: &Phrase) -> Option<String> {
+        let checker = self.checker;
+        let is_code = phrase.at.medium == Medium::Code;
+        let is_a_key = phrase.is_a_key()
+            && !(is_code && phrase.sources().iter().any(|source| source.word.starts_with('.')));
+        if phrase.is_bare() && (phrase.is_prose() || is_a_key) && !phrase.is_built {
+            return None;
+        } else if phrase.is_a_pattern() {
+            let as_a_package = || {
+                let old = checker.old_module_in(phrase).filter(|_| !phrase.word.contains('/'));
+                old.map(|old| format!("may mean {old}, which is no longer there"))
+                    .or_else(|| self.stale_path(from, &checker.as_a_package(phrase)?))
+            };
+            return checker.change_of_members(from, phrase).or_else(as_a_package);
+        }
+        let names = match phrase.base {
+            Base::Unsaid if !phrase.is_bare() || phrase.evidence_of_a_module() >= Evidence::Hint => {
+                checker.names_before(from, &phrase.word)
+            }
+            _ => Vec::new(),
+        };
+        let as_a_name = || {
+            names.iter().find_map(|was| {
+                if checker.same_name(was, phrase.at.file, &phrase.word).is_none() {
+                    return Some(format!("led into {}, and no longer leads to the same", was.module));
+                }
+                let is_the_module = was.meaning.iter().all(|binding| binding.item().is_none());
+                let lost =
+                    is_the_module.then(|| checker.lost_company(&was.module, phrase, true)).flatten()?;
+                Some(format!("may be asked for `{lost}`, which it has lost"))
+            })
+        };
+        let as_a_patch = || {
+            let slots = checker.slots((from, phrase), (phrase.at.file, phrase));
+            let reader = slots.iter().find_map(|slots| checker.parted_reader(slots, self.hits))?;
+            Some(format!("may be patched, which reaches {reader} on one side only"))
+        };
+        let as_an_unread_name = || {
+            let may_be_a_name = !is_code || phrase.is_a_whole_string() || phrase.word.starts_with('.');
+            let is_stale = may_be_a_name && !phrase.is_bare() && checker.fits_only_the_past(phrase);
+            is_stale.then(|| "names something by where it was".to_owned())
+        };
+        let as_a_package = || self.stale_path(from, &checker.as_a_package(phrase)?);
+        let as_a_start = || {
+            let old = checker
+                .old_module_in(phrase)
+                .filter(|_| !is_code || phrase.evidence() != Evidence::Against)?;
+            let is_unread = checker.readings(from, phrase.at.file, phrase).is_empty();
+            is_unread.then(|| format!("may mean {old}, which is no longer there"))
+        };
+        let as_a_stand_in = || {
+            let is_it =
+                |giver: &str| phrase.word.contains('/') && paths::stem(&phrase.word) == paths::stem(giver);
+            let (_, heir) =
+                checker.flows().find(|(giver, _)| is_it(giver)).filter(|_| phrase.is_replaced())?;
+            Some(format!("may be replaced by another module, and {heir}, which got its code, is not"))
+        };
+        let unread = || {
+            (names.is_empty() || phrase.is_a_prefix())
+                .then(|| as_an_unread_name().or_else(as_a_package).or_else(as_a_start))?
+        };
+        self.stale_path(from, phrase)
+            .or_else(as_a_name)
+            .or_else(as_a_patch)
+            .or_else(as_a_stand_in)
+            .or_else(unread)
+    }
+
+    fn stale_path(&self, from: &str, phrase: &Phrase) -> Option<String> {
+        let read = |phrase: &Phrase| self.checker.readings(from, phrase.at.file, phrase);
+        let readings = read(phrase);
+        // A path that code builds leads to a place whether or not the tree has that.
+        let is_a_file = readings.iter().any(|reading| self.checker.before.side.has_file(&reading.target));
+        let by_a_source = || {
+            let sources = if is_a_file { Vec::new() } else { phrase.sources() };
+            sources.iter().find_map(|source| {
+                let mut readings = read(source);
+                readings.retain(|reading| self.checker.before.side.entry(&reading.target).is_some());
+                self.stale_place(source, readings)
+            })
+        };
+        let own = if readings.is_empty() {
+            self.stale_part(from, phrase)
+        } else {
+            self.stale_place(phrase, readings)
+        };
+        own.or_else(by_a_source)
+    }
+
+    fn stale_place(&self, phrase: &Phrase, mut readings: Vec<Reading>) -> Option<String> {
+        let checker = self.checker;
+        readings.retain(|reading| self.may_be_a_path(phrase, reading));
+        readings.iter().find_map(|reading| {
+            let target = &reading.target;
+            let shown = if target.is_empty() { "the top of the tree" } else { target };
+            match checker.destination(target) {
+                None => Some(format!("led to {shown}, which is gone")),
+                Some(now) if checker.leads_to(reading, &phrase.word, &now) => None,
+                Some(now) if now != *target => Some(format!("led to {shown}, which is now {now}")),
+                Some(_) => Some(format!("led to {shown} from this file's place, which is in another folder")),
+            }
+            .or_else(|| self.stale_contents(phrase, target))
+        })
+    }
+
+    /// The place is still there, and does not have what it had.
+    fn stale_contents(&self, phrase: &Phrase, target: &str) -> Option<String> {
+        let checker = self.checker;
+        let lost = || {
+            let name = checker.lost_company(target, phrase, phrase.at.medium == Medium::Code)?;
+            Some(format!("may be asked for `{name}`, which it has lost"))
+        };
+        let heir = || {
+            Some(format!(
+                "is listed, and {}, which got its code, is not",
+                checker.unlisted_heir(target, phrase).or_else(|| checker.unlisted_leaver(target, phrase))?
+            ))
+        };
+
+        let is_named = !phrase.is_bare() || phrase.evidence() >= Evidence::Hint;
+        let contents = || checker.change_of_contents(target, phrase).filter(|_| is_named);
+        if phrase.is_prose() { None } else { lost().or_else(heir).or_else(contents) }
+    }
+
+    /// A path that leads nowhere may still be a part of one, or have a part that leads somewhere.
+    fn stale_part(&self, from: &str, phrase: &Phrase) -> Option<String> {
+        let (checker, word) = (self.checker, &*phrase.word);
+        if phrase.base == Base::OwnFolder {
+            let depth = |path: &str| paths::ancestors(path).count();
+            let is_as_deep = depth(from) == depth(phrase.at.file);
+            return (!is_as_deep).then(|| {
+                "leads out of the tree from this file's place, which is in another folder".to_owned()
+            });
+        } else if phrase.is_prose() {
+            return None;
+        }
+        // A machine or an image has the tree, or a part of it, in some folder.
+        let mut tails = word.match_indices('/').filter_map(|(at, _)| word.get(at + 1..));
+        let inner = tails.find(|tail| phrase.base != Base::Unsaid && checker.changes.is_deleted(tail));
+        let in_a_folder = || {
+            let folder = Phrase { word: format!("{}/", word.rsplit_once('/')?.0).into(), ..phrase.clone() };
+            let readings = checker.readings(from, phrase.at.file, &folder);
+            let mut sure =
+                readings.iter().filter(|reading| !reading.is_a_guess && self.may_be_a_path(&folder, reading));
+            sure.find_map(|reading| {
+                let is_a_start =
+                    |old: &str| old.starts_with(&paths::join(&reading.target, paths::name(word)));
+                let (old, new) = checker.unimported().iter().find(|(old, _)| is_a_start(old))?;
+                Some(format!("may be completed to {old}, which is now {new}"))
+            })
+        };
+        inner
+            .or_else(|| checker.old_file_meant_by(from, phrase))
+            .map(|old| format!("may mean {old}, which is no longer there"))
+            .or_else(in_a_folder)
+    }
+
+    /// A word can be spelled as a folder is by chance, and so can a route.
+    fn may_be_a_path(&self, phrase: &Phrase, reading: &Reading) -> bool {
+        let (checker, evidence) = (self.checker, phrase.evidence());
+        let has_an_ending = !checker.is_a_folder(&reading.target) && paths::name(&phrase.word).contains('.');
+        let held_data = || checker.unimported().iter().any(|(old, _)| paths::is_under(old, &reading.target));
+        let is_only_signs = !phrase.word.contains(char::is_alphanumeric);
+        match phrase.at.medium {
+            _ if has_an_ending || phrase.base == Base::OwnFolder => true,
+            Medium::Code if is_only_signs => phrase.is_a_specifier(),
+            _ if is_only_signs => !phrase.word.is_empty() && !phrase.is_prose(),
+            Medium::Code if phrase.is_bare() && !phrase.is_a_whole_string() => false,
+            _ if phrase.is_bare() && evidence == Evidence::Against => false,
+            _ if phrase.is_bare() && reading.is_a_guess => evidence == Evidence::Sure,
+            Medium::Code => evidence >= Evidence::Hint || (evidence == Evidence::None && held_data()),
+            _ => evidence != Evidence::Against || held_data(),
+        }
+    }
+}
