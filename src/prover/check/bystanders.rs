@@ -160,6 +160,9 @@ impl Checker<'_> {
         self.for_each_outline(&users.keys().collect::<Vec<_>>(), threads, |path| {
             let Some(user) = users.get(path) else { return };
             let spot = || Spot::file(Side::After, path);
+            for world in [&self.before, &self.after].into_iter().filter(|_| !self.changes.contains(path)) {
+                world.side.adopt_script(path);
+            }
             match self.after.side.file(path) {
                 Err(_) if self.profile(path).is_none() => {
                     self.doubt(spot(), "this file may use what moved, and is in no language that is outlined")

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::Checker;
+use super::deferral::is_hurried;
 use super::meanings::{Difference, Usage};
 use super::names::Use;
 use super::world::{World, excerpt};
@@ -117,9 +118,13 @@ impl Checker<'_> {
                 self.refuse_import(&self.before, old, reason);
             }
         }
+        let uses_of = |new: &ImportRef| served_after.get(new).map_or(&[][..], Vec::as_slice);
+        let hurried: Vec<&ImportRef> = added.iter().filter(|new| is_hurried(new, uses_of(new))).collect();
         for new in added.iter().filter(|import| !is_trimming(import) && !explained.contains(import)) {
-            let uses = served_after.get(new).map_or(&[][..], Vec::as_slice);
-            if let Some(package) = self.package_hurried_by(new, uses) {
+            let uses = uses_of(new);
+            if let Some(package) =
+                hurried.contains(&new).then(|| self.package_hurried_by(new, &hurried)).flatten()
+            {
                 let reason = format!(
                     "{} was inside a function, and now loads `{package}` with its file",
                     describe(new)

@@ -6,7 +6,7 @@ use super::checker::Checker;
 use super::meanings::Usage;
 use super::names::Use;
 use super::world::World;
-use crate::prover::model::{Copying, ItemRef, Kind, Overrides, Reference, Rehoming, Role, Timing, TokenKind};
+use crate::prover::model::{Copying, ItemRef, Overrides, Reference, Rehoming, Role, Timing, TokenKind};
 use crate::prover::project::instructions::is_instruction;
 
 impl Checker<'_> {
@@ -47,13 +47,7 @@ impl Checker<'_> {
         let spot = || self.after.at_item(after);
         let is_free_to_go = before.role == Role::Standalone
             && after.role == Role::Standalone
-            && match after.file.profile.rehoming {
-                Rehoming::Nowhere => false,
-                Rehoming::InOrOut => {
-                    before.parent.is_none() != after.parent.is_none() || after.kind == Kind::Method
-                }
-                Rehoming::Anywhere => true,
-            };
+            && after.file.profile.rehoming == Rehoming::Anywhere;
         let profile = after.file.profile;
         if profile.family != before.file.profile.family
             || !(profile.reads_alike)(&before.file.path, &after.file.path)

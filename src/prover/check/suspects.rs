@@ -9,7 +9,7 @@ use super::checker::Checker;
 use super::meanings::Usage;
 use super::world::World;
 use crate::prover::model::{
-    Access, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Name, Namespace, PassingOn, Resolution, Unit,
+    Access, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Name, Namespace, Unit,
 };
 use crate::prover::resolve::{Provisions, Suspects};
 use crate::prover::{paths, project};
@@ -94,8 +94,6 @@ impl Checker<'_> {
                 suspects.modules.insert(path.clone(), provided);
             }
         }
-        let with_packages = self.before.files.iter().filter(|old| old.profile.passing_on == PassingOn::All);
-        suspects.unloaded.extend(with_packages.flat_map(|old| self.unloaded_by(old)));
         self.before.files.iter().for_each(|old| self.suspect_what_left(old, &mut suspects));
         suspects.spellings = self.spelling_cues();
         suspects
@@ -255,22 +253,6 @@ impl Checker<'_> {
                 suspects.assignable.extend(old.profile.lets_others_assign.then(|| name.clone()));
             }
         }
-    }
-
-    /// Where a module is a member of its package once anything has loaded it, those that a file ceases to load.
-    fn unloaded_by(&self, old: &Rc<File>) -> Vec<String> {
-        let loaded = |world: &World, file: Rc<File>| -> BTreeSet<String> {
-            let imports = file.all_imports().filter(|import| !import.is_local && !import.is_type_only);
-            let named = imports.flat_map(|import| [world.origin(&import), world.meaning(&import)].concat());
-            let modules = named.filter_map(|binding| match binding.target {
-                Resolution::Module { name, .. } if name.contains('.') => Some(name),
-                _ => None,
-            });
-            modules.collect()
-        };
-        let new = self.map.path(&old.path).and_then(|path| self.after.side.file(&path).ok());
-        let kept = new.map(|new| loaded(&self.after, new)).unwrap_or_default();
-        loaded(&self.before, Rc::clone(old)).difference(&kept).cloned().collect()
     }
 
     fn leads_elsewhere(&self, old: &Rc<File>, new: &Rc<File>, name: &Name) -> bool {

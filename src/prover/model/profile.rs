@@ -50,8 +50,6 @@ pub enum Privacy {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rehoming {
     Nowhere,
-    /// Into or out of a class; or, as a method, into the class of its receiver.
-    InOrOut,
     Anywhere,
 }
 
@@ -116,6 +114,8 @@ pub struct Profile {
     pub embeds_files: bool,
     /// Whether `module.name = …` elsewhere changes what a name means in the module, and only there.
     pub lets_others_assign: bool,
+    /// Whether a program may start without the outside package of this name, until something loads it.
+    pub may_be_absent: fn(&str) -> bool,
 }
 
 impl Profile {

@@ -60,8 +60,6 @@ pub struct Suspects {
     pub assets: BTreeSet<(String, Option<Family>)>,
     /// What a stale path, pattern or qualified name must have in it.
     pub spellings: BTreeSet<String>,
-    /// The qualified names of modules that some file no longer loads, where others may rely on its doing so.
-    pub unloaded: BTreeSet<String>,
     /// Names whose readers left their file, and which another file may assign to.
     pub assignable: BTreeSet<String>,
 }
@@ -72,7 +70,6 @@ impl Suspects {
         let names = (self.modules.values())
             .flat_map(|provided| provided.names.iter().chain(provided.guarded.keys()))
             .chain(&self.members)
-            .chain(&self.unloaded)
             .chain(&self.spellings)
             .chain(&self.assignable)
             .chain(self.assets.iter().map(|(word, _)| word));

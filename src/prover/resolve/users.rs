@@ -176,9 +176,7 @@ impl<'s> Search<'s, '_> {
     /// Those that need no import: to use a member of a value, to embed a file, or in some languages at all.
     fn free_users(&mut self) {
         let suspects = self.suspects;
-        for (family, member) in
-            suspects.families.iter().cartesian_product(suspects.members.union(&suspects.unloaded))
-        {
+        for (family, member) in suspects.families.iter().cartesian_product(&suspects.members) {
             self.code_spelling(*family, member)
                 .iter()
                 .for_each(|file| self.found.add_word(&file.path, member));

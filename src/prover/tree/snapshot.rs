@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::store::Store;
 use crate::git::{Entry, Mode, ObjectId, Tree};
 use crate::prover::limits;
-use crate::prover::model::{File, Profile, Summary};
+use crate::prover::model::{Family, File, Profile, Summary};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::words::has_word;
 
@@ -100,6 +100,19 @@ impl<'a> Snapshot<'a> {
         let file = Rc::new(file);
         self.files.borrow_mut().insert(Arc::clone(&file.path), Rc::clone(&file));
         file
+    }
+
+    /// Outlines a script with no ending, until it is released. Only Python reads a file alike under any name.
+    pub fn adopt_script(&self, path: &str) -> Option<Rc<File>> {
+        let entry =
+            self.entry(path).filter(|entry| entry.is_regular() && paths::extension(path).is_empty())?;
+        let profile =
+            self.store.user_of(path, &self.bytes(path)?).filter(|it| it.family == Family::Python)?;
+        Some(self.adopt(File {
+            path: path.into(),
+            profile,
+            outline: self.store.outline(entry.id, profile).ok()?,
+        }))
     }
 
     /// `None` unless it is a source file within the size limit.

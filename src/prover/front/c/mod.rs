@@ -85,4 +85,5 @@ const CPP: Profile = Profile {
     embeds_files: true,
     start_up: effects::START_UP,
     lets_others_assign: false,
+    may_be_absent: |_| false,
 };

@@ -61,4 +61,5 @@ const GO: Profile = Profile {
     embeds_files: true,
     start_up: effects::START_UP,
     lets_others_assign: false,
+    may_be_absent: |_| false,
 };

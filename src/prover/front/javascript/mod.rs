@@ -32,7 +32,7 @@ use oxc_span::SourceType;
 use self::outliner::outline;
 use self::summary::summarise;
 use crate::prover::model::{
-    Family, Mention, Naming, Overrides, PassingOn, Privacy, Profile, Reference, Rehoming, Unit,
+    Conduct, Family, Mention, Naming, Overrides, PassingOn, Privacy, Profile, Reference, Rehoming, Unit,
 };
 use crate::prover::paths;
 use crate::prover::resolve::Language;
@@ -68,6 +68,7 @@ const JAVASCRIPT: Profile = Profile {
     embeds_files: true,
     start_up: effects::START_UP,
     lets_others_assign: true,
+    may_be_absent: |package| (effects::START_UP.conduct)(package) == Conduct::Foreign,
 };
 
 const DECLARATIONS: Profile = Profile {

@@ -3,110 +3,22 @@
 use bstr::ByteSlice;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
+use super::effects::is_among;
 use super::shapes::{
-    IMPORTS, arguments, assignment, callee, decorators, dotted, dotted_text, is_annotation, is_callee,
-    last_name, name_of, sole_expression,
+    IMPORTS, arguments, assignment, callee, decorators, dotted_text, is_annotation, last_name, name_of,
+    sole_expression,
 };
 use super::summary::is_true_only_in_a_script;
 use super::syntax::Node;
 use crate::prover::model::{Activity, Copying, Item, Kind, Name, Role};
 
 /// Calls that build an unchanging value from their arguments alone.
-const CONSTANT_MAKERS: [&str; 16] = [
-    "TypeVar",
-    "ParamSpec",
-    "TypeVarTuple",
-    "NewType",
-    "namedtuple",
-    "NamedTuple",
-    "TypedDict",
-    "Enum",
-    "compile",
-    "frozenset",
-    "timedelta",
-    "Decimal",
-    "Fraction",
-    "getLogger",
-    "object",
-    "auto",
-];
-/// Calls that may read state, and change none.
-const READERS: [&str; 44] = [
-    "bool",
-    "bytes",
-    "dict",
-    "float",
-    "int",
-    "len",
-    "list",
-    "max",
-    "min",
-    "range",
-    "set",
-    "sorted",
-    "str",
-    "sum",
-    "tuple",
-    "zip",
-    "isinstance",
-    "getattr",
-    "hasattr",
-    "property",
-    "defaultdict",
-    "OrderedDict",
-    "deque",
-    "Counter",
-    "Lock",
-    "RLock",
-    "ContextVar",
-    "partial",
-    "Path",
-    "resolve",
-    "dirname",
-    "abspath",
-    "join",
-    "getenv",
-    "get",
-    "format",
-    "lower",
-    "upper",
-    "split",
-    "strip",
-    "keys",
-    "values",
-    "items",
-    "dedent",
-];
-/// Describe a field or parameter of the definition that they stand in.
-const DESCRIPTORS: [&str; 6] = ["field", "Field", "ConfigDict", "PrivateAttr", "ib", "Factory"];
-/// Decorators that only wrap or mark, by their last name or by their first.
-const WRAPPERS: [&str; 24] = [
-    "staticmethod",
-    "classmethod",
-    "property",
-    "setter",
-    "getter",
-    "deleter",
-    "cached_property",
-    "abstractmethod",
-    "dataclass",
-    "cache",
-    "lru_cache",
-    "wraps",
-    "total_ordering",
-    "contextmanager",
-    "asynccontextmanager",
-    "overload",
-    "override",
-    "final",
-    "runtime_checkable",
-    "unique",
-    "fixture",
-    "patch",
-    "jit",
-    "no_grad",
-];
-const WRAPPER_MODULES: [&str; 6] = ["pytest", "unittest", "mock", "attr", "attrs", "typing"];
+const CONSTANT_MAKERS: &str = "Decimal Enum Fraction NamedTuple NewType ParamSpec TypeVar TypeVarTuple TypedDict \
+    frozenset logging.getLogger namedtuple object re.compile timedelta";
+/// The modules that those come from.
+const MAKERS_MODULES: &str = "collections datetime decimal enum fractions t typing typing_extensions";
+/// What the condition of an import may call, and give one answer in every file.
+const PROBES: &str = "find_spec getattr getenv hasattr isinstance lower startswith";
 
 pub fn is_immutable_literal(node: Node) -> bool {
     let is_plain = |part: Node| {
@@ -130,49 +42,25 @@ pub fn is_immutable_literal(node: Node) -> bool {
     node.descendants().all(is_plain)
 }
 
-fn activity_of_a_decorator(decorator: Node) -> Activity {
-    let Some(expression) = decorator.first() else { return Activity::Registers };
-    let function = callee(expression).unwrap_or(expression);
-    let first = dotted(function).and_then(|names| Some(names.first()?.word())).unwrap_or_default();
-    if WRAPPERS.contains(&&*last_name(function)) || WRAPPER_MODULES.contains(&&*first) {
-        expression.child(Is::Arguments).map_or(Activity::Inert, activity).min(Activity::Reads)
-    } else {
-        Activity::Registers
-    }
-}
-
-fn activity_of_calling(function: Node) -> Activity {
-    let (name, text) = (&*last_name(function), function.bytes());
-    let is_pytest_mark = text.starts_with(b"pytest.mark.") || text == b"pytest.param";
-    if CONSTANT_MAKERS.contains(&name) || DESCRIPTORS.contains(&name) || is_pytest_mark {
-        Activity::Inert
-    } else if READERS.contains(&name) && (name != "get" || text.contains_str("environ")) {
-        Activity::Reads
-    } else {
-        Activity::Computes
-    }
-}
-
 /// The most that evaluating `node` does. Function bodies are not evaluated.
 fn activity(node: Node) -> Activity {
-    let is_called_or_a_base =
-        |outer: Node| is_callee(outer) || (outer.is(Is::Arguments) && outer.is_in(Is::StmtClassDef));
     let own = match node.kind() {
         None if node.is_in(Is::StmtFunctionDef) => return Activity::Inert,
         Some(Is::ExprLambda) => return Activity::Inert,
         _ if is_annotation(node) => return Activity::Inert,
-        Some(Is::Decorator) => return activity_of_a_decorator(node),
-        Some(Is::ExprCall) => callee(node).map_or(Activity::Computes, activity_of_calling),
-        Some(Is::ExprAwait | Is::ExprYield | Is::ExprYieldFrom | Is::ExprNamed) => Activity::Computes,
-        // Any other member is state that a statement could set.
-        Some(Is::ExprAttribute | Is::ExprSubscript)
-            if !node.ancestors().take(3).chain([node]).any(is_called_or_a_base) =>
-        {
-            Activity::Reads
+        Some(Is::ExprCall | Is::ExprAwait | Is::ExprYield | Is::ExprYieldFrom | Is::ExprNamed) => {
+            Activity::Computes
         }
+        Some(Is::ExprAttribute | Is::ExprSubscript) => Activity::Reads,
         _ => Activity::Inert,
     };
     node.children().map(activity).fold(own, Activity::max)
+}
+
+fn makes_a_constant(value: Node) -> bool {
+    let maker = callee(value).and_then(dotted_text).unwrap_or_default();
+    let bare = maker.split_once('.').filter(|(module, _)| is_among(MAKERS_MODULES, module));
+    is_among(CONSTANT_MAKERS, bare.map_or(&maker, |(_, name)| name))
 }
 
 /// The value of `a = b = value`, if every target is made of plain names.
@@ -229,10 +117,13 @@ fn is_conditional_import(statement: Node) -> bool {
             || inner.is_any(&[Is::StmtPass, Is::StmtIf, Is::StmtTry])
             || assigned_value(inner).flatten().is_some_and(is_immutable_literal)
     };
+    let is_a_probe =
+        |function: Node| is_among(PROBES, &last_name(function)) || function.bytes().ends_with(b"environ.get");
     statement.is_any(&[Is::StmtIf, Is::StmtTry])
         && statement.descendants().any(|inner| inner.is_any(&IMPORTS))
         && statement.descendants().filter(|node| node.is_block()).flat_map(Node::children).all(is_plain)
-        && activity(statement) <= Activity::Reads
+        && statement.descendants().filter_map(callee).all(is_a_probe)
+        && !statement.descendants().any(|inner| inner.is_any(&[Is::ExprNamed, Is::ExprAwait]))
 }
 
 /// An enum builds its members while it is being defined.
@@ -278,18 +169,6 @@ pub fn static_decorator(function: Node) -> Option<Node> {
     (is_static && ignores_its_class(function)).then_some(first)
 }
 
-/// Definitions may be reordered even if their defaults or fields call something.
-fn activity_of_defining(definition: Node) -> Activity {
-    match activity(definition) {
-        Activity::Computes if decorators(definition).any(|part| activity(part) == Activity::Registers) => {
-            Activity::Registers
-        }
-        Activity::Computes => Activity::Reads,
-        Activity::Registers if decorators(definition).next().is_none() => Activity::Reads,
-        other => other,
-    }
-}
-
 fn item(role: Role, kind: Kind, activity: Activity) -> Item {
     Item { role, kind, activity, ..Item::default() }
 }
@@ -298,7 +177,7 @@ pub fn describe_unparsed(statement: Node) -> Item {
     match statement.broken().and_then(|broken| Some((broken.definition.as_ref()?, broken.is_decorated))) {
         Some(((kind, name), is_decorated)) => Item {
             binds: vec![Name::any(name)],
-            ..item(Role::Definition, *kind, if is_decorated { Activity::Registers } else { Activity::Reads })
+            ..item(Role::Definition, *kind, if is_decorated { Activity::Computes } else { Activity::Reads })
         },
         None => item(Role::Statement, Kind::Statement, Activity::Runs),
     }
@@ -306,7 +185,7 @@ pub fn describe_unparsed(statement: Node) -> Item {
 
 /// An item with everything but its names, span and tokens.
 pub fn describe(statement: Node, in_class: bool) -> Item {
-    let defining = |role: Role, kind: Kind| item(role, kind, activity_of_defining(statement));
+    let defining = |role: Role, kind: Kind| item(role, kind, activity(statement).min(Activity::Reads));
     match statement.kind() {
         Some(Is::StmtFunctionDef) if !in_class => defining(
             if ignores_its_class(statement) { Role::Standalone } else { Role::Definition },
@@ -366,7 +245,7 @@ fn describe_simple(statement: Node) -> Item {
         // It binds nothing, so no other file can import it.
         Some(None) => Item { is_pinned: true, ..inert(Kind::Declaration) },
         Some(Some(value)) => Item {
-            is_variable: !callee(value).is_some_and(|maker| CONSTANT_MAKERS.contains(&&*last_name(maker))),
+            is_variable: !makes_a_constant(value),
             ..item(Role::Definition, Kind::Variable, activity(statement))
         },
     }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::effects::is_among;
-use super::lookup::{Lookup, Query};
+use super::annotations::UNION;
+use super::effects::{is_among, is_built_in};
+use super::lookup::{Lookup, Query, module_of};
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
-    Binding, Form, Handling, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Timing, Token,
+    Binding, Fact, Form, Handling, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Timing, Token,
 };
 use crate::prover::project::python::is_standard;
 use crate::prover::words::has_word;
@@ -16,6 +17,8 @@ const REPLACED_IN_SYS: &str = "argv displayhook excepthook meta_path path path_h
 /// Their decorators and base classes read no annotation.
 const INDIFFERENT: &str = "attr attrs click django mock numba pytest torch triton typing_extensions";
 const LISTERS: &str = "__dict__ dir getattr getmembers setattr vars";
+const ORIGIN_TELLERS: &str = "__globals__ __module__ doctest getmodule";
+const WRITERS: &str = "exec patch pop setattr setdefault update";
 /// How many bases of bases are followed.
 const MOST_GENERATIONS: usize = 6;
 
@@ -38,6 +41,10 @@ fn live_read(binding: &Binding) -> Option<(&str, &str)> {
 impl Lookup<'_> {
     /// Adds to the meaning of a reference how it is read, where that can be told apart.
     pub fn qualify(&self, user: &ItemRef, reference: &Reference, meaning: &mut Meaning) {
+        let asks_its_module = |binding: &&Binding| binding.rest.first().is_some_and(|it| it == "__module__");
+        if let Some(home) = meaning.iter().filter(asks_its_module).find_map(Binding::item) {
+            meaning.extend(self.module(&module_of(&home.file.path), &["__name__".to_owned()]));
+        }
         if !self.modules.is_changed(&user.file.path) {
             return;
         }
@@ -45,12 +52,26 @@ impl Lookup<'_> {
             (module == "sys" && is_among(REPLACED_IN_SYS, name)) || self.modules.habits.assigns(module, name)
         };
         if reference.timing == Timing::Never {
-            for binding in meaning.iter_mut().filter(|binding| binding.is_type_only()) {
+            // A decorator reads them before the rest of the file has run.
+            let is_too_late = |binding: &Binding| {
+                let is_below =
+                    |item: &ItemRef| item.file.path == user.file.path && item.span.start >= user.span.end;
+                user.kind == Kind::Function && reference.depth == 0 && binding.item().is_some_and(is_below)
+            };
+            for binding in meaning.iter_mut().filter(|binding| binding.is_type_only() || is_too_late(binding))
+            {
                 if self.is_introspected(user, MOST_GENERATIONS) {
                     binding.assumption = Some(PythonFact::AnnotationsAreNotRead.into());
                 }
             }
-        } else if reference.timing == Timing::Call
+            return;
+        }
+        for binding in meaning.iter_mut().filter(|_| reference.handling == Handling::Annotates) {
+            if let Resolution::Builtin(name) = &binding.target {
+                binding.assumption = self.unless_evaluated(user, reference, name).map(Fact::from);
+            }
+        }
+        if reference.timing == Timing::Call
             && !reference.is_write
             && reference.local_imports.is_empty()
             && meaning.iter().filter_map(live_read).any(is_replaced)
@@ -59,10 +80,29 @@ impl Lookup<'_> {
         }
     }
 
+    /// What must be true to evaluate a name that nothing binds, although an annotation may spell it freely.
+    fn unless_evaluated(&self, user: &ItemRef, reference: &Reference, name: &str) -> Option<PythonFact> {
+        let is_subscripted = user.file.text_from(reference.offset + name.len()).starts_with(b"[");
+        let minor = match name {
+            UNION => 10,
+            _ if !is_built_in(name) => return Some(PythonFact::DefinedUnseen),
+            _ => is_subscripted.then_some(9)?,
+        };
+        let is_too_new = self.modules.layout().allows_older_than(&user.file.path, minor);
+        is_too_new.then_some(PythonFact::RecentPython(minor))
+    }
+
     /// The definitions in each module whose names an item may list, or may pick from by a name that it computes.
     pub fn listed_by(&self, item: &ItemRef, resolve: impl Fn(&Reference) -> Meaning) -> Meaning {
         let (file, mut modules) = (&item.file, BTreeSet::new());
         let can_list = || LISTERS.split(' ').any(|word| has_word(item.bytes(), word));
+        // To pick one of its own module's names, code need not care where that was defined.
+        let may_tell_origins = || {
+            item.assigns_through_locals
+                || ORIGIN_TELLERS.split(' ').any(|word| has_word(&file.source, word))
+                || WRITERS.split(' ').any(|word| has_word(item.bytes(), word))
+        };
+        let mut tells_origins = false;
         let tokens: Vec<&Token> = item.tokens.iter().filter(|token| token.start < token.end).collect();
         // As in `getattr(module, "name")`.
         let asks_for_one_name = |used: &Reference| {
@@ -86,6 +126,7 @@ impl Lookup<'_> {
                     && (matches!(used.handling, Handling::Handed(_)) || can_list())
                 {
                     modules.insert(path);
+                    tells_origins |= used.mention != Mention::Implicit || may_tell_origins();
                 }
             }
         }
@@ -95,7 +136,8 @@ impl Lookup<'_> {
                 let meaning = self.global(&[name], usize::MAX, Query::by(&module));
                 members.extend(meaning.iter().filter(|binding| binding.item().is_some()).map(|binding| {
                     // One that is only imported has another `__module__`, and other globals.
-                    let imported = binding.route.first().map(|import| import.name.clone());
+                    let imported =
+                        binding.route.first().filter(|_| tells_origins).map(|import| import.name.clone());
                     Binding::to(binding.target.clone(), imported.as_slice())
                 }));
             }
@@ -108,12 +150,19 @@ impl Lookup<'_> {
         let is_annotated =
             matches!(item.kind, Kind::Function | Kind::Method | Kind::StaticMethod | Kind::Field);
         is_annotated.then(|| {
-            let is_deferred = item.file.imports.iter().take(16).any(super::imports::defers_annotations);
-            let form =
-                if is_deferred { PythonFact::DeferredAnnotations } else { PythonFact::EvaluatedAnnotations };
-            let has_any =
-                item.references.iter().any(|used| used.depth == 0 && used.handling == Handling::Annotates);
-            Binding::within_reach(form, has_any && self.is_given_to_a_reader(item))
+            let is_looked_at = |used: &&Reference| used.depth == 0 && used.handling == Handling::Annotates;
+            let named = || item.references.iter().filter(is_looked_at);
+            let strings: Vec<String> = named()
+                .filter(|used| used.timing == Timing::Never)
+                .map(|used| used.last().to_owned())
+                .collect();
+            let form = if strings.is_empty() {
+                PythonFact::EvaluatedAnnotations
+            } else {
+                PythonFact::DeferredAnnotations
+            };
+            let is_needed = named().next().is_some() && self.is_given_to_a_reader(item);
+            Binding { rest: strings, ..Binding::within_reach(form, is_needed) }
         })
     }
 

@@ -29,6 +29,14 @@ const SEPARATE: [(&str, &str); 17] = [
     ("xmlrpc", "client server"),
 ];
 
+/// Standard modules that some platforms, builds or versions lack.
+const OPTIONAL: &str = "_winapi bz2 cgi crypt ctypes curses dbm distutils fcntl grp imp lzma msvcrt nt posix pty pwd \
+    readline resource sqlite3 ssl syslog termios tkinter tomllib tty turtle winreg winsound zoneinfo";
+
+pub fn may_be_absent(package: &str) -> bool {
+    !is_standard(package) || is_among(OPTIONAL, package)
+}
+
 /// Whether a name is still the built-in one after a glob import of `module`.
 pub fn leaves_built_in(module: &str, name: &str) -> bool {
     is_standard(first_name(module)) && is_built_in(name) && !is_among(REDEFINED, name)

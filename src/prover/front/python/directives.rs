@@ -22,9 +22,12 @@ pub fn governs_its_line(comment: &[u8]) -> bool {
 
 /// What the directives of a file mean for its code. It may leave one that silences a checker, but not come under
 /// one; it may not leave one that makes a checker stricter; and a compiler's must stay as they are.
-pub fn of_file(source: &[u8]) -> Meaning {
+///
+/// A file that `is_unchecked` has the same said of it by a manifest.
+pub fn of_file(source: &[u8], is_unchecked: bool) -> Meaning {
     let mut meaning = Vec::new();
-    for line in source.lines().filter_map(|line| line.strip_prefix(b"#")) {
+    let configured = is_unchecked.then_some(&b"mypy: ignore-errors"[..]);
+    for line in source.lines().filter_map(|line| line.strip_prefix(b"#")).chain(configured) {
         let line = line.to_str_lossy().trim().to_lowercase();
         let Some((tool, settings)) = line.split_once(':').or(line.split_once('-')) else { continue };
         let of_the_tool = |setting: &str, is_optional: bool| Binding {
@@ -37,7 +40,7 @@ pub fn of_file(source: &[u8]) -> Meaning {
             ["noqa", "ignore", "disable", "skip", "unsafe", "basic"].iter().any(|it| verb.contains(it));
         if is_among(COMPILERS, tool) {
             meaning.push(of_the_tool(settings, false));
-        } else if !is_among(CHECKERS, tool) {
+        } else if !is_among(CHECKERS, tool) || verb.ends_with("-next") {
         } else if is_silencing
             || settings.contains("ignore-errors")
             || (tool == "pyright" && rules.contains("false"))

@@ -8,18 +8,22 @@ use itertools::Itertools;
 
 use super::extraction::{self, Extraction};
 use super::plan::{Lowering, Method, Plan};
-use super::{hoisting, outliner};
+use super::{annotations, hoisting, outliner};
 use crate::prover::model::{File, ItemRef, Kind, Role};
 use crate::prover::resolve::Changed;
 
 pub fn apply(before: &Changed, after: &Changed) -> Vec<String> {
     let (lowerings, extractions) = (find_lowerings(before, after), extraction::find(before, after));
-    let hoistings = hoisting::find(before, after);
+    let (hoistings, requoted) = (hoisting::find(before, after), annotations::requoted_names(before, after));
     for (changed, is_before) in [(before, true), (after, false)] {
         for file in changed.files {
             let own = hoistings.iter().filter(|found| is_before && found.path == file.path);
             let hoisted = own.map(|found| (found.name.clone(), found.span.clone())).collect();
-            let plan = Plan { hoisted, ..plan_for(file, is_before, &lowerings, &extractions) };
+            let plan = Plan {
+                hoisted,
+                requoted: requoted.clone(),
+                ..plan_for(file, is_before, &lowerings, &extractions)
+            };
             if !plan.is_empty()
                 && let Ok(outline) = outliner::outline(&file.source, &plan)
             {

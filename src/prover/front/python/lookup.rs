@@ -17,7 +17,6 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::python::{Found, Module, Modules, first_name, is_standard};
-use crate::prover::resolve::ChangedPaths;
 use crate::prover::tree::Snapshot;
 
 /// The files that one look-up may visit. Globs that part and meet again multiply the ways to a name.
@@ -35,7 +34,6 @@ pub struct Lookup<'a> {
     export_lists: RefCell<FxHashMap<TreePath, Option<Rc<FxHashSet<String>>>>>,
     loaded: RefCell<FxHashMap<TreePath, Rc<[TreePath]>>>,
     closures: RefCell<FxHashMap<TreePath, Rc<FxHashSet<TreePath>>>>,
-    changed: ChangedPaths,
 }
 
 /// One look-up, from the file that makes it.
@@ -94,9 +92,9 @@ fn assuming(assumption: Option<PythonFact>, mut meaning: Meaning) -> Meaning {
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(side: &'a Snapshot<'a>, modules: Modules<'a>, changed: ChangedPaths) -> Self {
+    pub fn new(side: &'a Snapshot<'a>, modules: Modules<'a>) -> Self {
         let (visiting, visits, export_lists, loaded, closures) = Default::default();
-        Self { side, modules, visiting, visits, export_lists, loaded, closures, changed }
+        Self { side, modules, visiting, visits, export_lists, loaded, closures }
     }
 
     pub fn module(&self, module: &Module, rest: &[String]) -> Meaning {
@@ -355,10 +353,7 @@ impl<'a> Lookup<'a> {
             self.await_module(&submodule, &mut inner);
         }
         if loader.is_none() && !self.is_loaded(&submodule, module, query.user) {
-            let loaders =
-                self.changed.iter().filter(|path| !submodule.holds(path) && self.loads(path, &submodule));
-            let loaders = loaders.map(ToString::to_string).collect();
-            let assumption = PythonFact::LoadedBy(layout.name_of(&submodule.path()), loaders);
+            let assumption = PythonFact::ImportedElsewhere(layout.name_of(&submodule.path()));
             inner
                 .iter_mut()
                 .for_each(|binding: &mut Binding| binding.assumption = Some(assumption.clone().into()));

@@ -1,5 +1,6 @@
 //! Python.
 
+mod annotations;
 mod classify;
 mod context;
 mod dependency;
@@ -21,6 +22,7 @@ mod plan;
 mod planned;
 mod recovery;
 mod references;
+mod reflection;
 mod resolver;
 mod scopes;
 mod scripts;
@@ -74,11 +76,12 @@ const PYTHON: Profile = Profile {
     unit: Unit::File,
     naming: Naming::ByImport,
     privacy: Privacy::LeadingUnderscore,
-    rehoming: Rehoming::InOrOut,
+    rehoming: Rehoming::Anywhere,
     overrides: Overrides::Guessed,
     passing_on: PassingOn::All,
     headers: None,
     embeds_files: false,
     start_up: effects::START_UP,
     lets_others_assign: true,
+    may_be_absent: dependency::may_be_absent,
 };

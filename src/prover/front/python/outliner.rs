@@ -123,7 +123,6 @@ impl<'a> Outliner<'a> {
             import.is_certain = !self.uncertain_imports.contains(&(import.span.start, import.name.clone()));
         }
         settle::copies(&mut self.writer);
-        settle::calls_of_own_code(&mut self.writer);
         for item in self.writer.items.iter_mut() {
             let encoding = self.encoding.clone().filter(|_| !self.syntax.text(item.span.clone()).is_ascii());
             item.conditions.extend(encoding.map(|name| PythonFact::Encoding(name).into()));

@@ -1,6 +1,6 @@
 //! How to outline one file of a commit that uses Python's special forms.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::prover::model::{ItemId, Span};
 use crate::prover::paths::TreePath;
@@ -32,6 +32,8 @@ pub struct Plan {
     pub functions: Vec<(Span, Span)>,
     /// The nested functions that the commit makes top-level ones.
     pub hoisted: Vec<(String, Span)>,
+    /// The moved definitions for whose sake an annotation may gain or lose its quotes.
+    pub requoted: BTreeSet<String>,
 }
 
 impl Plan {
@@ -40,6 +42,7 @@ impl Plan {
             && self.sites.is_empty()
             && self.functions.is_empty()
             && self.hoisted.is_empty()
+            && self.requoted.is_empty()
     }
 
     pub fn lowering_of(&self, item: &Span, name: &str) -> Option<&Lowering> {

@@ -174,7 +174,7 @@ impl<'a> Outliner<'a> {
             Home::Imported(statements) => statements.iter().map(|statement| statement.start()).collect(),
             Home::Local(_) => return None,
         };
-        let (timing, handling, depth) = (Timing::Never, Handling::Inspected, self.depth);
+        let (timing, handling, depth) = (Timing::Never, Handling::Annotates, self.depth);
         Some(Reference { path, offset, timing, handling, depth, import_statements, ..Reference::default() })
     }
 }

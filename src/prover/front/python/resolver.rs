@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::directives;
 use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
+use super::reflection::OWN_VALUES;
 use super::testing::Testing;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
@@ -33,7 +34,7 @@ pub struct PythonResolver<'a> {
 
 impl<'a> PythonResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
-        let lookup = Lookup::new(side, Modules::new(side, Rc::clone(&changed)), Rc::clone(&changed));
+        let lookup = Lookup::new(side, Modules::new(side, Rc::clone(&changed)));
         Self { side, lookup, changed, testing: Testing::default(), directives: RefCell::default() }
     }
 
@@ -54,6 +55,9 @@ impl<'a> PythonResolver<'a> {
                 };
             }
             Mention::Implicit if name == MEMBERS => return self.lookup.module(&module_of(&file.path), &[]),
+            Mention::Implicit if OWN_VALUES.contains(&name) => {
+                return self.lookup.module(&module_of(&file.path), names);
+            }
             Mention::Implicit => return Resolution::Builtin(name.to_owned()).with(&[]),
             _ => {}
         }
@@ -212,7 +216,15 @@ impl Resolver for PythonResolver<'_> {
         let stub = item.file.path.ends_with(".pyi").then_some(PythonFact::Stub);
         let in_tests =
             self.changed.contains(&item.file.path).then(|| self.testing.conditions(&self.lookup, item));
-        stub.into_iter().chain(in_tests.into_iter().flatten()).map(Fact::from).collect()
+        let is_declared = item.parent.is_none() && self.changed.contains(&item.file.path) && {
+            let stub = self.side.file(&format!("{}i", item.file.path));
+            stub.is_ok_and(|stub| stub.members_named(None, item.word()).next().is_some())
+        };
+        stub.into_iter()
+            .chain(is_declared.then_some(PythonFact::Stubbed))
+            .chain(in_tests.into_iter().flatten())
+            .map(Fact::from)
+            .collect()
     }
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
@@ -220,10 +232,12 @@ impl Resolver for PythonResolver<'_> {
         meaning.extend(self.lookup.listed_by(item, |used| self.meaning_of(item, used)));
         if self.changed.contains(&file.path) && item.role.is_code() && item.copying != Copying::PerFile {
             meaning.extend(self.lookup.form_of_annotations(item).into_iter().chain(Testing::runner_of(item)));
+            meaning.extend(Testing::finders_of(&self.lookup, item));
             if item.parent.is_none() || item.role == Role::Standalone {
                 let mut known = self.directives.borrow_mut();
-                let of_file =
-                    known.entry(file.path.clone()).or_insert_with(|| directives::of_file(&file.source));
+                let of_file = known.entry(file.path.clone()).or_insert_with(|| {
+                    directives::of_file(&file.source, self.lookup.modules.layout().is_unchecked(&file.path))
+                });
                 meaning.extend(of_file.iter().cloned());
             }
         }
@@ -236,7 +250,13 @@ impl Resolver for PythonResolver<'_> {
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
         let as_a_script = self.changed.contains(&file.path).then(|| self.lookup.script_faults(file));
-        let hidden = self.lookup.modules.hidden_by(&file.path).map(|fault| (0, fault));
+        let hidden = self
+            .lookup
+            .modules
+            .hidden_by(&file.path)
+            .into_iter()
+            .chain(self.lookup.modules.clash_of_tests(&file.path))
+            .map(|fault| (0, fault));
         as_a_script
             .into_iter()
             .flatten()

@@ -2,34 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::prover::model::{Activity, Body, Copying, Item, ItemId, Kind, Reference, Timing};
+use crate::prover::model::{Body, Copying, Item, Kind, Reference};
 
 fn words(item: &Item) -> impl Iterator<Item = &String> {
     item.binds.iter().map(|name| &name.word)
-}
-
-/// A harmless name is not harmless if this file defines it, and nor is a base class with hooks.
-pub fn calls_of_own_code(body: &mut Body) {
-    let items = &body.items;
-    let outermost = |id: ItemId| std::iter::successors(Some(id), |id| items[*id].parent).last().unwrap_or(id);
-    let is_metaclass = |item: &Item| {
-        item.kind == Kind::Class
-            && item.references.iter().any(|base| matches!(base.last(), "type" | "ABCMeta" | "EnumMeta"))
-    };
-    let hooks = items.iter().filter(|member| member.has_word("__init_subclass__"));
-    let hooked = hooks.flat_map(|hook| std::iter::successors(hook.parent, |id| items[*id].parent));
-    let callable = items.iter().filter(|item| item.kind == Kind::Function || is_metaclass(item));
-    let callable: FxHashSet<&str> =
-        callable.chain(hooked.map(|id| &items[id])).flat_map(words).map(String::as_str).collect();
-    let calls = |used: &Reference| used.timing == Timing::Load && callable.contains(used.first());
-    let callers: Vec<ItemId> = items
-        .entries()
-        .filter(|(_, item)| item.references.iter().any(calls))
-        .map(|(id, _)| outermost(id))
-        .collect();
-    for id in callers {
-        body.items[id].activity = body.items[id].activity.max(Activity::Reads);
-    }
 }
 
 /// A copy is not as good as the original once anything rebinds or configures that.

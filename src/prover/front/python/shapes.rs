@@ -44,10 +44,6 @@ pub fn callee(call: Node) -> Option<Node> {
     call.first().filter(|_| call.is(Is::ExprCall))
 }
 
-pub fn is_callee(node: Node) -> bool {
-    node.is_first() && node.is_in(Is::ExprCall)
-}
-
 /// Of a call or a class, with the keywords.
 pub fn arguments(node: Node) -> impl Iterator<Item = Node> {
     node.child(Is::Arguments).into_iter().flat_map(Node::children)

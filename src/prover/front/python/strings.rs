@@ -1,16 +1,14 @@
-//! Writes strings, comments and annotations, in which text can name something.
+//! Writes strings and comments, in which text can name something.
 
 use bstr::ByteSlice;
-use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is, Operator};
+use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
-use super::lookup::MEMBERS;
+use super::directives;
 use super::outliner::Outliner;
 use super::references::is_subscriptable;
-use super::scopes::Level;
 use super::shapes::{arguments, last_name};
 use super::syntax::Node;
-use super::{directives, imports};
-use crate::prover::model::{Handling, Mention, Reference, Span, Timing, TokenKind};
+use crate::prover::model::{Span, TokenKind};
 use crate::prover::words::qualified_words;
 
 /// Whether a string outside an annotation is a type all the same, as in `cast("T", x)` or `List["T"]`.
@@ -29,10 +27,6 @@ fn names_a_type(string: Node) -> bool {
         (Some(Is::ExprSubscript), name) => is_subscriptable(name) && name != "Literal",
         _ => false,
     }
-}
-
-fn is_in_an_import(argument: Node) -> bool {
-    argument.ancestors().nth(1).and_then(Node::first).is_some_and(|function| function.word() == "__import__")
 }
 
 /// The fields of an f-string, with those that are nested in a format.
@@ -95,74 +89,6 @@ impl<'a> Outliner<'a> {
     fn text(&mut self, span: Span) {
         self.writer.token(TokenKind::Text, span.clone());
         self.pass_over(span);
-    }
-
-    pub fn annotation(&mut self, annotation: Node<'a>) {
-        let is_of_a_local = annotation.is_in(Is::StmtAnnAssign)
-            && self.scopes.last().is_some_and(|scope| scope.level == Level::Function);
-        let is_lazy = self.has_lazy_annotations || is_of_a_local || annotation.is_in(Is::StmtTypeAlias);
-        let (outer, timing) = (self.timing, if is_lazy { Timing::Never } else { self.timing });
-        let is_union =
-            |node: Node| matches!(node.ast(), Some(Ast::ExprBinOp(union)) if union.op == Operator::BitOr);
-        // `"A" | B` fails if it is evaluated.
-        if annotation.descendants().any(is_union)
-            && annotation.descendants().any(|node| node.is(Is::StringLiteral))
-        {
-            self.writer.mention(Reference {
-                mention: Mention::Implicit,
-                path: vec!["__or__".to_owned()],
-                offset: annotation.start(),
-                timing,
-                handling: Handling::Inspected,
-                depth: self.depth,
-                may_raise: true,
-                ..Reference::default()
-            });
-        }
-        (self.timing, self.in_annotation) = (timing, true);
-        self.node(annotation);
-        (self.timing, self.in_annotation) = (outer, false);
-    }
-
-    /// A module that a call imports by name is a value, which may be asked for anything that it has.
-    pub fn mention_imported_module(&mut self, node: Node<'a>) {
-        if let Some(Ast::ExprCall(call)) = node.ast()
-            && let Some(module) = imports::imported_by(call)
-        {
-            let (mention, path, timing) = (Mention::Imported, vec![module], self.timing);
-            self.writer.mention(Reference {
-                mention,
-                path,
-                offset: node.start(),
-                timing,
-                handling: self.handling(node),
-                depth: self.depth,
-                ..Reference::default()
-            });
-        }
-    }
-
-    /// Code that has all the names of its own module at once, as `globals()` does.
-    pub fn mention_own_members(&mut self, node: Node) {
-        let (head, count) = (node.first().map(Node::bytes).unwrap_or_default(), arguments(node).count());
-        let has_them = match (node.kind(), head) {
-            (Some(Is::ExprCall), b"globals") => !is_in_an_import(node),
-            (Some(Is::ExprCall), b"locals" | b"vars" | b"dir") => count == 0 && self.scopes.is_empty(),
-            (Some(Is::ExprCall), b"eval" | b"exec") => count == 1,
-            (Some(Is::ExprSubscript), b"sys.modules") => node.bytes().ends_with(b"[__name__]"),
-            _ => false,
-        };
-        if has_them {
-            self.writer.mention(Reference {
-                mention: Mention::Implicit,
-                path: vec![MEMBERS.to_owned()],
-                offset: node.start(),
-                timing: self.timing,
-                handling: Handling::Handed(None),
-                depth: self.depth,
-                ..Reference::default()
-            });
-        }
     }
 
     pub fn mention_words(&mut self, span: Span) {

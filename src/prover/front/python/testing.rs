@@ -34,10 +34,13 @@ pub struct Testing {
     conftests: OnceCell<Vec<TreePath>>,
 }
 
-/// Whether a runner looks for tests in the file, going by its name.
-fn is_collected(path: &str) -> bool {
+/// Whether a runner may look for tests in the file, if it is pointed there.
+fn is_collected(lookup: &Lookup, path: &str) -> bool {
     let stem = paths::stem(path);
-    stem.starts_with("test") || stem.ends_with("_test") || stem.ends_with("_tests")
+    stem.starts_with("test")
+        || stem.ends_with("_test")
+        || stem.ends_with("_tests")
+        || lookup.modules.is_found_by_pytest(path)
 }
 
 fn is_fixture(item: &ItemRef) -> bool {
@@ -47,15 +50,23 @@ fn is_fixture(item: &ItemRef) -> bool {
 }
 
 fn is_test(item: &ItemRef) -> bool {
+    let members = || item.file.inside(item.id).map(|id| &item.file.items[id]);
     match item.kind {
         Kind::Function | Kind::Method => item.word().starts_with("test") && !is_fixture(item),
+        Kind::Class if item.container().is_some_and(|outer| !is_test(&outer)) => false,
         Kind::Class => {
-            let mut members = item.file.inside(item.id).map(|id| &item.file.items[id]);
-            item.word().starts_with("Test")
-                || (!item.is_plain_container && members.any(|member| member.word().starts_with("test")))
+            (item.word().starts_with("Test") && !members().any(|member| member.has_word("__init__")))
+                || (!item.is_plain_container && members().any(|member| member.word().starts_with("test")))
         }
         _ => false,
     }
+}
+
+/// A test that a runner finds for itself: a class that has only its own is found for its members.
+fn is_sought(item: &ItemRef) -> bool {
+    is_test(item)
+        && !item.is_plain_container
+        && item.container().is_none_or(|class| class.is_plain_container && is_test(&class))
 }
 
 fn is_plugin_hook(name: &str) -> bool {
@@ -138,8 +149,8 @@ impl Testing {
 
     /// What runs for a test or a fixture.
     pub fn set_up_of(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
-        let (path, is_a_test) = (&item.file.path, is_test(item) && is_collected(&item.file.path));
-        let is_in_sight_of_tests = is_collected(path) || paths::name(path) == CONFTEST;
+        let (path, is_a_test) = (&item.file.path, is_test(item) && is_collected(lookup, &item.file.path));
+        let is_in_sight_of_tests = is_collected(lookup, path) || paths::name(path) == CONFTEST;
         if !is_a_test && !(is_fixture(item) && is_in_sight_of_tests) {
             return Vec::new();
         }
@@ -153,10 +164,25 @@ impl Testing {
             offered.find(|fixture| fixture.iter().all(|binding| binding.item() != Some(item))).cloned()
         };
         let mut meaning: Meaning = requests(item).iter().filter_map(nearest).flatten().collect();
-        if is_a_test {
+        if is_a_test && !item.is_plain_container {
             meaning.extend(offers.iter().flat_map(|offer| offer.automatic.clone()));
         }
         meaning
+    }
+
+    /// The runners that find a test when they are given no file. It needs the one that the project uses.
+    pub fn finders_of(lookup: &Lookup, item: &ItemRef) -> Meaning {
+        let (modules, path) = (&lookup.modules, &item.file.path);
+        if !is_sought(item) {
+            return Vec::new();
+        }
+        let (by_pytest, by_unittest) = (modules.is_found_by_pytest(path), modules.is_found_by_unittest(path));
+        let needs_pytest = item.kind != Kind::Class || (by_pytest && modules.uses_pytest(path));
+        let runners = [("pytest", by_pytest, needs_pytest), ("unittest", by_unittest, !needs_pytest)];
+        let finders = runners.into_iter().filter(|(_, finds_it, _)| *finds_it);
+        finders
+            .map(|(name, _, is_needed)| Binding::within_reach(PythonFact::FoundBy(name), is_needed))
+            .collect()
     }
 
     /// Whether the file ends by running its own tests.
@@ -164,23 +190,21 @@ impl Testing {
         let mut last_items = item.file.items.iter().rev().take(8);
         let has_one =
             last_items.any(|last| last.activity == Activity::Starts && last.copying == Copying::PerFile);
-        (has_one && item.parent.is_none() && is_test(item))
-            .then(|| Binding::within_reach(PythonFact::OwnRunner, true))
+        (has_one && is_sought(item)).then(|| Binding::within_reach(PythonFact::OwnRunner, true))
     }
 
     /// How a runner finds a test, and which untouched tests a fixture or a hook serves.
     pub fn conditions(&self, lookup: &Lookup, item: &ItemRef) -> Vec<PythonFact> {
         let (path, habits) = (&item.file.path, &lookup.modules.habits);
-        if let Some(class) = item.container() {
-            let is_inherited =
-                item.role == Role::Standalone && is_test(item) && habits.extends_in_tests(class.word());
-            return is_inherited
-                .then(|| PythonFact::InheritedFrom(class.word().to_owned()))
+        if is_test(item) || item.parent.is_some() {
+            let class = item.container().filter(|_| item.role == Role::Standalone && is_test(item));
+            let extended = class.filter(|class| habits.extends_in_tests(class.word()));
+            let collected = (is_sought(item) && is_collected(lookup, path)).then_some(PythonFact::Collected);
+            return extended
+                .map(|it| PythonFact::InheritedFrom(it.word().to_owned()))
                 .into_iter()
+                .chain(collected)
                 .collect();
-        }
-        if is_test(item) {
-            return is_collected(path).then_some(PythonFact::Collected).into_iter().collect();
         }
         if !is_fixture(item) && !is_plugin_hook(item.word()) {
             return Vec::new();

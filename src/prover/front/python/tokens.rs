@@ -81,6 +81,7 @@ impl<'a> Outliner<'a> {
             self.statements(node, &layout::extent(node));
             return self.writer.close();
         };
+        self.mention_own_value(node);
         match ast {
             Ast::ExprName(_) | Ast::Identifier(_) => self.name(node, &[node]),
             Ast::ExprAttribute(_) if let Some(names) = dotted(node) => self.name(node, &names),

@@ -49,4 +49,5 @@ const RUST: Profile = Profile {
     embeds_files: true,
     start_up: StartUp::NOTHING,
     lets_others_assign: false,
+    may_be_absent: |_| false,
 };

@@ -16,6 +16,8 @@ pub enum PythonFact {
     Lazy,
     #[display("a place where test runners look")]
     Collected,
+    #[display("a declaration in the stub beside its file")]
+    Stubbed,
     #[display("a place where pytest looks for plugins")]
     Plugin,
     /// The first of the untouched files that get a fixture or a hook, and how many do.
@@ -27,6 +29,8 @@ pub enum PythonFact {
     // Needs.
     #[display("{_0}")]
     Directive(String),
+    #[display("a place where {_0} finds it")]
+    FoundBy(&'static str),
     #[display("a file that runs its own tests")]
     OwnRunner,
     #[display("annotations that are strings")]
@@ -43,9 +47,10 @@ pub enum PythonFact {
     OffSearchPath(String),
     #[display("nothing reads this annotation while the program runs")]
     AnnotationsAreNotRead,
-    /// A submodule, and the changed files that load it.
-    #[display("something else imports {_0}{}", if _1.is_empty() { String::new() } else { format!(", as {} does", _1.join(" or ")) })]
-    LoadedBy(String, Vec<String>),
+    #[display("it runs on Python 3.{_0} or later, and the manifest allows an older one")]
+    RecentPython(u8),
+    #[display("something defines it that the code does not show")]
+    DefinedUnseen,
     #[display("this file is not run as a script")]
     NotAScript,
     #[display("something else imports {_0}")]
@@ -60,6 +65,8 @@ pub enum PythonFact {
     HidesStandardModule(String),
     #[display("the name of the dependency `{_0}`, which it hides")]
     HidesDependency(String),
+    #[display("the module name `{_0}`, which pytest refuses to give to two test files")]
+    SharedTestName(String),
     #[display("a setting for the folder {_0}, which does not exist")]
     AbsentFolder(String),
     #[display("an entry for the module `{_0}`, which does not exist")]

@@ -36,7 +36,7 @@ fn reads_annotations(code: &[u8]) -> bool {
     ANNOTATION_READERS
         .iter()
         .any(|reader| code.contains_str(reader) && has_word(code, reader.trim_matches('.')))
-        || (code.contains_str(".type") && (code.contains_str("fields(") || code.contains_str("_fields__")))
+        || (code.contains_str(".type") && (has_word(code, "fields") || code.contains_str("_fields__")))
 }
 
 fn last_word(text: &[u8]) -> (&[u8], &[u8]) {

@@ -1,5 +1,7 @@
 //! Modules that stand in the way of others of their name.
 
+use bstr::ByteSlice;
+
 use super::layout::{Module, first_name};
 use super::modules::{Found, Modules, is_standard};
 use crate::prover::model::facts::PythonFact;
@@ -75,12 +77,15 @@ impl Modules<'_> {
             true => PythonFact::HidesStandardModule(name.to_owned()),
             false => is_installed().then(|| PythonFact::HidesDependency(name.to_owned()))?,
         };
+        let has_a_main_guard = |path: &str| {
+            let code = layout.side.bytes(path).unwrap_or_default();
+            let is_one = |line: &[u8]| line.starts_with(b"if") && line.contains_str("__main__");
+            code.starts_with(b"#!") || code.lines().any(is_one)
+        };
         // A script has its own folder on the path, even inside a package.
         let is_a_script_that_imports_it = |sibling: &String| {
-            let summary = layout
-                .side
-                .summary(sibling)
-                .filter(|_| sibling != path && layout.side.spells(sibling, "__main__"));
+            let summary =
+                layout.side.summary(sibling).filter(|_| sibling != path && has_a_main_guard(sibling));
             summary.is_some_and(|summary| summary.loads.iter().any(|load| first_name(&load.source) == name))
         };
         let is_on_the_path = root.is_empty() || !(layout.is_package(root) || self.trust.is_namespace(root));

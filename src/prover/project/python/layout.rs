@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::settings::{Packages, Project, Source};
+use super::settings::{Packages, Project, Source, matches};
 use super::{pyproject, setup};
 use crate::git::Mode;
 use crate::prover::model::facts::PythonFact;
@@ -18,13 +18,14 @@ type Read = fn(&str, &mut Project) -> Result<(), String>;
 
 /// Any of these makes its folder a project.
 pub const MANIFESTS: [(&str, Read); 4] = [
+    ("pytest.ini", setup::read_ini),
     ("pyproject.toml", pyproject::read),
     ("setup.cfg", setup::read_ini),
     ("setup.py", setup::read_script),
-    ("pytest.ini", setup::read_ini),
 ];
 /// These count only beside a manifest, or at the top of the tree.
-const COMPANIONS: [(&str, Read); 3] = [
+const COMPANIONS: [(&str, Read); 4] = [
+    ("mypy.ini", setup::read_ini),
     ("tox.ini", setup::read_ini),
     ("requirements.txt", setup::read_requirements),
     ("requirements-dev.txt", setup::read_requirements),
@@ -126,6 +127,21 @@ impl<'a> Layout<'a> {
         self.projects_around(path).next()?.unreadable.clone()
     }
 
+    /// Whether the project of a file allows a Python older than this minor version.
+    pub fn allows_older_than(&self, path: &str, minor: u8) -> bool {
+        self.projects_around(path)
+            .find_map(|project| project.oldest_python)
+            .is_some_and(|oldest| oldest < minor)
+    }
+
+    /// Whether mypy is set to ignore the errors of a file.
+    pub fn is_unchecked(&self, path: &str) -> bool {
+        let name = self.name_of(path).to_lowercase();
+        let covers = |pattern: &str| matches(pattern, &name) || pattern.strip_suffix(".*") == Some(&name);
+        self.projects_around(path)
+            .any(|project| project.unchecked.iter().any(|it| covers(&it.to_lowercase())))
+    }
+
     /// The innermost source that is or holds `path`, unless that is a project's own folder.
     pub fn source_of(&self, path: &str) -> Option<Source> {
         let innermost = |project: Rc<Project>| {
@@ -190,7 +206,8 @@ impl<'a> Layout<'a> {
             paths.flat_map(|path| self.projects_around(path)).unique_by(|project| project.folder.clone());
         let mut faults = Vec::new();
         for project in projects {
-            let Some((manifest, _)) = MANIFESTS.iter().find(|(name, _)| self.has(&project.folder, name))
+            let Some((manifest, _)) = (MANIFESTS.iter().filter(|(name, _)| self.has(&project.folder, name)))
+                .min_by_key(|(name, _)| *name == "pytest.ini")
             else {
                 continue;
             };

@@ -1,5 +1,6 @@
 //! Python projects: what their manifests say, and which file a module name means.
 
+mod collection;
 mod habits;
 mod hiding;
 mod layout;

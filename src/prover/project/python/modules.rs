@@ -12,6 +12,7 @@ use super::habits::Habits;
 use super::layout::{Layout, MANIFESTS, Module, first_name};
 use super::settings::{Project, Source};
 use super::trust::{Trust, is_among_tests};
+use crate::prover::model::Timing;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
@@ -51,6 +52,8 @@ pub struct Modules<'a> {
     /// By importer, then by name.
     found: RefCell<FxHashMap<String, FxHashMap<String, Found>>>,
     index: OnceCell<Index>,
+    /// By folder.
+    needed: RefCell<FxHashMap<String, bool>>,
 }
 
 impl<'a> Modules<'a> {
@@ -60,6 +63,7 @@ impl<'a> Modules<'a> {
             habits: Habits::new(side),
             found: RefCell::default(),
             index: OnceCell::new(),
+            needed: RefCell::default(),
         }
     }
 
@@ -103,8 +107,26 @@ impl<'a> Modules<'a> {
             _ if !layout.ships(&own, importer) => None,
             Some(other) if own.depends_on(&other.name) || !layout.ships(&other, target) => None,
             Some(other) => Some(PythonFact::ProjectIsInstalled(other.folder.clone())),
-            None => (!layout.ships(&own, target)).then_some(PythonFact::RunFromTheTree),
+            None => (!layout.ships(&own, target) && !self.is_needed_anyway(&own, target))
+                .then_some(PythonFact::RunFromTheTree),
         }
+    }
+
+    /// Whether installed code that the commit leaves alone cannot load without the package around `path`.
+    fn is_needed_anyway(&self, project: &Project, path: &str) -> bool {
+        let (layout, folder) = (self.layout(), paths::folder(path));
+        let find = || {
+            let package = layout.name_of(folder);
+            let loads_it = |user: &str| {
+                let summary = layout.side.summary(user).unwrap_or_default();
+                summary.loads.iter().any(|load| load.timing == Timing::Load && load.source == package)
+            };
+            let listed = layout.side.listing().unwrap_or_default().iter().map(|(user, _)| user);
+            let mut users = listed.filter(|user| user.ends_with(".py") && !is_among_tests(user));
+            package.contains('.')
+                && users.any(|user| !self.is_changed(user) && layout.ships(project, user) && loads_it(user))
+        };
+        *self.needed.borrow_mut().entry(folder.to_owned()).or_insert_with(find)
     }
 
     fn find_relative(&self, importer: &str, source: &str) -> Found {

@@ -38,9 +38,17 @@ pub fn read(text: &str, project: &mut Project) -> Result<(), String> {
     read_dependencies(root, project);
     read_setuptools(root, project);
     read_other_builders(root, project);
-    for keys in ["tool.pytest.ini_options.pythonpath", "tool.pytest.pythonpath"] {
-        strings(root, keys).flat_map(str::split_whitespace).for_each(|folder| project.add_test_root(folder));
+    if let Some(pytest) = at(root, "tool.pytest.ini_options").or(at(root, "tool.pytest")) {
+        let words =
+            |key: &str| strings(pytest, key).flat_map(str::split_whitespace).map(str::to_owned).collect();
+        project.configure_pytest(words);
     }
+    let ranges =
+        strings(root, "project.requires-python").chain(strings(root, "tool.poetry.dependencies.python"));
+    ranges.for_each(|range| project.require_python(range));
+    let ignoring = each(root, "tool.mypy.overrides")
+        .filter(|entry| at(entry, "ignore_errors").and_then(Value::as_bool) == Some(true));
+    project.unchecked.extend(ignoring.flat_map(|entry| strings(entry, "module")).map(str::to_owned));
     Ok(())
 }
 

@@ -32,6 +32,17 @@ pub enum Packages {
     Listed(Vec<String>),
 }
 
+/// Where pytest looks for tests. An empty list stands for its default.
+#[derive(Default)]
+pub struct Collection {
+    pub is_configured: bool,
+    pub files: Vec<String>,
+    pub folders: Vec<String>,
+    pub skipped_folders: Vec<String>,
+    /// It imports each file by its path, so two may share a name.
+    pub imports_by_path: bool,
+}
+
 #[derive(Default)]
 pub struct Project {
     pub folder: String,
@@ -50,6 +61,11 @@ pub struct Project {
     pub excluded: Vec<String>,
     /// The top-level modules that are installed, if they are listed.
     pub modules: Option<Vec<String>>,
+    pub collection: Collection,
+    /// The oldest minor version of Python 3 that it allows.
+    pub oldest_python: Option<u8>,
+    /// Patterns of the modules whose errors mypy ignores.
+    pub unchecked: Vec<String>,
     pub unreadable: Option<(TreePath, String)>,
 }
 
@@ -60,7 +76,7 @@ pub fn normalised(requirement: &str) -> String {
 }
 
 /// A `*` stands for any text, dots included.
-fn matches(pattern: &str, name: &str) -> bool {
+pub fn matches(pattern: &str, name: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
     let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
     let inner = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
@@ -91,8 +107,33 @@ impl Project {
         }
     }
 
-    pub fn add_test_root(&mut self, folder: &str) {
-        self.test_roots.extend(paths::follow(&self.folder, folder));
+    /// `setting` gives the words of one of pytest's settings.
+    pub fn configure_pytest(&mut self, setting: impl Fn(&str) -> Vec<String>) {
+        let folders = |key: &str| -> Vec<String> {
+            setting(key).iter().filter_map(|folder| paths::follow(&self.folder, folder)).collect()
+        };
+        self.test_roots.extend(folders("pythonpath"));
+        // The first file that configures it is the only one.
+        if !self.collection.is_configured {
+            self.collection = Collection {
+                is_configured: true,
+                files: setting("python_files"),
+                folders: folders("testpaths"),
+                skipped_folders: setting("norecursedirs"),
+                imports_by_path: setting("addopts").iter().any(|word| word.ends_with("importlib")),
+            };
+        }
+    }
+
+    /// `range` is as in `>=3.9, <4` or `^3.9`.
+    pub fn require_python(&mut self, range: &str) {
+        let bounds = range.split([',', '|']).map(str::trim).filter(|bound| !bound.starts_with(['<', '!']));
+        let minor =
+            |bound: &str| match bound.trim_start_matches(|c: char| !c.is_ascii_digit()).split_once('.') {
+                Some(("3", rest)) => rest.split('.').next()?.parse().ok(),
+                _ => Some(0),
+            };
+        self.oldest_python = bounds.filter_map(minor).min();
     }
 
     pub fn add_dependency(&mut self, requirement: &str) {

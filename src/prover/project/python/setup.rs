@@ -42,8 +42,16 @@ pub fn read_ini(text: &str, project: &mut Project) -> Result<(), String> {
     project.included.extend(each("options.packages.find", "include"));
     project.excluded.extend(each("options.packages.find", "exclude"));
     project.modules = list("options", "py_modules").or(project.modules.take());
-    for folders in each("pytest", "pythonpath").chain(each("tool:pytest", "pythonpath")) {
-        folders.split_whitespace().for_each(|folder| project.add_test_root(folder));
+    ini.get("options", "python_requires").iter().for_each(|range| project.require_python(range));
+    for section in ini.sections() {
+        if matches!(&*section, "pytest" | "tool:pytest") {
+            let value = |key: &str| ini.get(&section, key).unwrap_or_default();
+            project.configure_pytest(|key| value(key).split_whitespace().map(str::to_owned).collect());
+        } else if let Some(modules) = section.strip_prefix("mypy-")
+            && ini.getboolcoerce(&section, "ignore_errors") == Ok(Some(true))
+        {
+            project.unchecked.extend(modules.split(',').map(|module| module.trim().to_owned()));
+        }
     }
     Ok(())
 }
@@ -126,6 +134,9 @@ impl<'a> Reader<'a> {
             ("package_dir", _) => self.is_computed |= self.package_dir(value).is_none(),
             ("packages", _) => self.packages(self.value(value)),
             ("py_modules", _) => self.project.modules = self.list(value),
+            ("python_requires", _) => {
+                self.string(value).into_iter().for_each(|range| self.project.require_python(range))
+            }
             ("install_requires", _) => {
                 let requirements = self.list(self.value(value)).unwrap_or_default();
                 requirements.iter().for_each(|requirement| self.project.add_dependency(requirement));
