@@ -66,7 +66,7 @@ impl Names<'_> {
             .flat_map(|package| self.in_package(place, package, &Name::any("TestMain"), &[], true));
         // A test runs in its package's folder, and so do the helpers that it calls.
         let spelled = [item].into_iter().chain(used.iter().filter(|_| is_run(item))).flat_map(paths_in);
-        let data = spelled.filter_map(|path| self.data_at(place, &path));
+        let data = spelled.filter_map(|path| self.data_at(place, &path)).chain(self.data_named_after(item));
         main.chain(data.flat_map(|path| Resolution::place(&path).with(&[])))
             .chain(self.methods_for_tests(item))
             .collect()
@@ -90,6 +90,27 @@ impl Names<'_> {
             }
         }
         needs
+    }
+
+    /// A fuzzer's corpus and a golden file are found by the name of their test.
+    fn data_named_after(&self, test: &ItemRef) -> Vec<String> {
+        let entries = |folder: &str| {
+            let tree = self.packages.side.folder(folder).unwrap_or_default();
+            tree.entries().map(|(name, _)| paths::join(folder, name)).collect_vec()
+        };
+        let top = if is_run(test) {
+            entries(&paths::join(paths::folder(&test.file.path), DATA))
+        } else {
+            Vec::new()
+        };
+        let is_its_own = |path: &String| {
+            paths::name(path)
+                .strip_prefix(test.word())
+                .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        };
+        let inner =
+            top.iter().filter(|path| !is_its_own(path)).flat_map(|folder| entries(folder)).collect_vec();
+        top.into_iter().chain(inner).filter(is_its_own).collect()
     }
 
     /// As much of a relative path as is there, if that is data.
