@@ -142,7 +142,7 @@ impl Checker<'_> {
         }
     }
 
-    fn note_place(&self, after: &ItemRef) {
+    pub(super) fn note_place(&self, after: &ItemRef) {
         if let Some(name) = after
             .references
             .iter()

@@ -82,6 +82,11 @@ impl Checker<'_> {
                     after.file.path
                 ));
             }
+            let own = is
+                .iter()
+                .filter_map(Binding::item)
+                .filter(|item| has_moved && item.copying == Copying::PerFile);
+            own.for_each(|logger| self.note_place(logger));
             if new.is_write {
                 self.check_outside_write(after, new, &is);
             }

@@ -14,8 +14,8 @@ use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
     Access, Binding, Conduct, Handling, ItemRef, Kind, Namespace, Resolution, Role, Timing, TokenKind,
 };
-use crate::prover::paths;
-use crate::prover::project::java::lexer::code;
+use crate::prover::paths::{self, TreePath};
+use crate::prover::project::java::lexer::{code, dotted};
 
 /// Which runner picks a class of this name.
 fn runner_of(class: &str) -> Option<&'static str> {
@@ -50,14 +50,19 @@ impl World<'_> {
         let named =
             class.references.iter().filter(|used| used.timing != Timing::Never && !is_inert(used.last()));
         let set_up = direct_members(class).filter(|member| self.is_set_up(class, member));
+        let (header, suites) = (header(class), self.suites(class));
         let is_tied = class.parent.is_some()
             || runner.is_none()
-            || self.may_inherit_tests(class)
-            || self.is_run_by_another(class);
-        let declared = JavaFact::TestClass { runner: runner.unwrap_or("other"), header: header(class) };
+            || suites.is_none()
+            // Its tests may build on each other, or be compared with files that are named after it.
+            || ["Order", "PER_CLASS"].iter().any(|word| header.contains(word))
+            || !self.resources_of_a_class(class).is_empty()
+            || self.may_inherit_tests(class);
+        let declared = JavaFact::TestClass { runner: runner.unwrap_or("other"), header };
         let fixture: Rc<[Binding]> = (named.flat_map(|used| self.resolve(class, used)))
             .chain(set_up.flat_map(|member| Resolution::Definition(member).with(&[])))
             .chain([Binding::within_reach(declared, true), home(class, "run", is_tied)])
+            .chain(suites.into_iter().flatten().flat_map(|suite| Resolution::place(suite).with(&[])))
             .chain(seen)
             .collect();
         self.known.fixtures.borrow_mut().insert(class.clone(), Rc::clone(&fixture));
@@ -103,23 +108,31 @@ impl World<'_> {
             })
     }
 
-    /// Whether a subclass, a suite or a build may run its tests by its name.
-    fn is_run_by_another(&self, class: &ItemRef) -> bool {
+    /// The suites that run its tests. `None` if a subclass or a setting may do so too.
+    fn suites(&self, class: &ItemRef) -> Option<Vec<&TreePath>> {
+        let (word, mut suites) = (class.word(), Vec::new());
         if !self.changed.contains(&class.file.path) {
-            return false;
+            return Some(suites);
         }
-        let word = class.word();
-        let runs_it = |text: &[u8]| {
-            let mut lexemes = code(text).tuple_windows();
-            lexemes.any(|(before, name, _, after)| {
-                name.is(word) && (before.is("extends") || before.is(".") || after.is("class"))
-            })
-        };
-        let sources = self.project.packages().all_files().filter(|path| **path != class.file.path);
+        for path in self.project.packages().all_files().filter(|path| **path != class.file.path) {
+            let text = self.side.bytes(path).filter(|text| text.contains_str(word)).unwrap_or_default();
+            let (mut lexemes, mut previous) = (code(&text), Vec::new());
+            while lexemes.peek().is_some() {
+                let words = dotted(&mut lexemes);
+                match words.as_slice() {
+                    [] => drop(lexemes.next()),
+                    [.., last] if last == word && (previous == ["extends"] || !path.ends_with(".java")) => {
+                        return None;
+                    }
+                    [.., name, last] if name == word && last == "class" => suites.push(path),
+                    _ => {}
+                }
+                previous = words;
+            }
+        }
         let mut settings = self.all_resources().values().flatten();
-        sources.filter_map(|path| self.side.bytes(path)).any(|text| text.contains_str(word) && runs_it(&text))
-            || settings.any(|path| {
-                paths::has_ending(path, &["xml", "gradle", "kts"]) && self.side.spells(path, word)
-            })
+        let is_set = settings
+            .any(|path| paths::has_ending(path, &["xml", "gradle", "kts"]) && self.side.spells(path, word));
+        (!is_set).then_some(suites)
     }
 }

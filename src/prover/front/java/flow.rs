@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::classes::{constructors, direct_members, is_interface, is_static};
+use super::classes::{constructors, direct_members, is_interface, is_static, package_of};
 use super::uses::{Use, Uses};
 use super::world::World;
 use crate::prover::model::{
-    Binding, Handling, ItemRef, Kind, Meaning, Namespace, Reference, Resolution, Timing, Token, TokenKind,
-    Unknown,
+    Access, Binding, Handling, ItemRef, Kind, Meaning, Namespace, Reference, Resolution, Timing, Token,
+    TokenKind, Unknown,
 };
 
 /// Real methods can get at a few dozen declarations.
@@ -70,19 +70,28 @@ impl World<'_> {
                 .extend(item.file.lineage(class.id).flat_map(|id| self.parameters_of(&item.file.item(id))));
         }
         let (mut classes, mut seen, mut is_open) = (Vec::new(), FxHashSet::default(), false);
+        let mut generated = FxHashSet::default();
         let bind = |item: ItemRef| Binding::to(Resolution::Definition(item), &[]);
         while let Some(Binding { target, .. }) = pending.pop() {
             let is_unknown = match &target {
                 Resolution::Definition(next) => next.is_unparsed || seen.len() > MOST_DECLARATIONS,
-                // A type of the tree's own packages that no file declares is generated.
-                Resolution::Builtin(name) => name.contains('.'),
-                other => {
-                    matches!(other, Resolution::Unknown(Unknown::Unreadable(_) | Unknown::Import { .. }))
-                }
+                other => matches!(other, Resolution::Unknown(Unknown::Unreadable(_))),
             };
             // What cannot be followed may give a value of any class that changed.
             if is_unknown && !std::mem::replace(&mut is_open, true) {
                 pending.extend(self.changed_classes().iter().cloned().map(bind));
+            }
+            // So may a generated class, of any that it can name.
+            if let Resolution::Builtin(name) | Resolution::Unknown(Unknown::Import { specifier: name, .. }) =
+                &target
+                && let Some((package, _)) = name.rsplit_once('.')
+                && generated.insert(package.to_owned())
+            {
+                let is_named = |class: &&ItemRef| match class.access() {
+                    Access::Private => false,
+                    access => access == Access::Public || package_of(&class.file) == package,
+                };
+                pending.extend(self.changed_classes().iter().filter(is_named).cloned().map(bind));
             }
             let Resolution::Definition(next) = target else { continue };
             if !seen.insert(next.clone()) {

@@ -67,8 +67,12 @@ fn is_self_contained(method: Node, name: &str) -> bool {
     let is_of_every_object = |word: &str| {
         jdk::members(jdk::OBJECT, word, Namespace::Method).is_some_and(|found| !found.is_empty())
     };
+    let is_in_another_class =
+        |part: Node| enclosing(part, &[kind::class_body]).is_some_and(|body| method.contains(body));
     let uses_its_object = |part: Node| match part.kind() {
-        "this" | "super" => true,
+        "this" | "super" if part.role() == field::object => !is_in_another_class(part),
+        "this" => part.role() == field::field || !is_in_another_class(part),
+        "super" => true,
         kind::method_invocation if part.field(field::object).is_none() => {
             let count = part.field(field::arguments).map_or(0, |list| parts(list).count());
             part.field(field::name).is_some_and(|name| match name.bytes() {

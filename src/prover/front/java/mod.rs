@@ -2,7 +2,7 @@
 
 mod access;
 mod annotations;
-mod callers;
+
 mod classes;
 mod effects;
 mod faults;
@@ -20,6 +20,7 @@ mod members;
 mod outliner;
 mod patterns;
 mod recovery;
+mod reflection;
 mod resolver;
 mod resources;
 mod scopes;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 use super::imports::split;
+use super::uses::applicable;
 use super::world::{Viewer, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
@@ -44,6 +45,9 @@ impl Resolver for World<'_> {
                 let is_found =
                     methods.iter().any(|binding| binding.item().is_some() && binding.rest.is_empty());
                 if is_found { methods } else { self.resolve(user, reference) }
+            }
+            Mention::Name if reference.namespace == Namespace::Method => {
+                applicable(user, reference, self.resolve(user, reference))
             }
             _ => self.resolve(user, reference),
         }
@@ -166,6 +170,7 @@ impl Resolver for World<'_> {
             self.ties(item),
             self.unlisted(item),
             self.as_a_caller(item, &meanings),
+            self.as_a_listed_member(item),
             self.silenced_warnings(item),
             self.versions(item),
         ];

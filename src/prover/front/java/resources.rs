@@ -47,7 +47,7 @@ impl World<'_> {
     }
 
     /// Those that are named after a class, as a bundle or a view is, or all if a superclass looks beside it.
-    fn resources_of_a_class(&self, class: &ItemRef) -> Vec<&TreePath> {
+    pub fn resources_of_a_class(&self, class: &ItemRef) -> Vec<&TreePath> {
         let (folder, word) = (folder_of(class), class.word());
         let asks_its_subclass = |base: &ItemRef| {
             base.bytes().contains_str("getResource")

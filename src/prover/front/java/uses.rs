@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::classes::{arity, is_inner};
-use crate::prover::model::{ItemRef, Meaning, Mention, Namespace, TokenKind};
+use crate::prover::model::{Binding, ItemRef, Meaning, Mention, Namespace, Reference, TokenKind};
 
 /// How a member is used.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,4 +82,26 @@ impl Uses {
         }
         uses
     }
+}
+
+/// The overloads that take as many arguments as the call gives, if there are any.
+pub fn applicable(user: &ItemRef, call: &Reference, mut overloads: Meaning) -> Meaning {
+    if overloads.len() < 2 || user.is_unparsed {
+        return overloads;
+    }
+    // The calls of a chain start at one place, and the one that has a reference is mentioned last.
+    let mut mentions = user.references.iter().rev().filter(|other| other.offset == call.offset);
+    let count = mentions.find_map(|other| match other.mention {
+        Mention::Called(count) => Some(count.filter(|_| other.first() == call.last())),
+        _ => None,
+    });
+    let fits = |overload: &Binding| {
+        overload
+            .item()
+            .is_none_or(|method| !overload.rest.is_empty() || Use::Call(count.flatten()).fits(method))
+    };
+    if overloads.iter().any(fits) {
+        overloads.retain(fits);
+    }
+    overloads
 }

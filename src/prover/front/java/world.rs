@@ -37,6 +37,8 @@ pub struct Known {
     pub annotations: RefCell<FxHashMap<ItemRef, Rc<[Annotation]>>>,
     pub package_annotations: RefCell<FxHashMap<String, Rc<[Annotation]>>>,
     pub fixtures: RefCell<FxHashMap<ItemRef, Rc<[Binding]>>>,
+    /// The classes whose members of a kind are listed by reflection, by name.
+    pub listed: OnceCell<Vec<(String, Kind)>>,
     pub resources: OnceCell<BTreeMap<String, Vec<TreePath>>>,
     changed_classes: OnceCell<Vec<ItemRef>>,
     spellers: OnceCell<FxHashMap<Vec<u8>, usize>>,
