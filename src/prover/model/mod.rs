@@ -25,6 +25,6 @@ pub use outline::{Body, Outline};
 pub use profile::{Family, Headers, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
 pub use reference::{BlindCall, Handling, Mention, Reference, Timing};
 pub use signature::{Declared, Signature};
-pub use startup::{Conduct, Schedule, StartUp, Trigger};
+pub use startup::{Conduct, Nature, Schedule, StartUp, Trigger};
 pub use summary::{Load, Summary};
 pub use symbol::{Access, Kind, Name, Namespace, Origin, Symbol};

@@ -14,6 +14,8 @@ pub enum Conduct {
     Mutates,
     /// It reads the state of the process or the machine, and changes none.
     Reads,
+    /// The same, but it fails unless that state is as it expects, as the reading of a file does.
+    Requires,
     /// It is or gives a handle on such state, as a logger and a path are. Only its methods have effects.
     Opens,
     /// It belongs to an outside package, and nothing is known of it. It is taken at its word: a call for a
@@ -21,7 +23,7 @@ pub enum Conduct {
     Foreign,
     /// It adds an entry to a table outside the repository, in which order does not matter.
     Registers,
-    /// It writes to the program's output or log, or ends the program, and does nothing else.
+    /// It writes to the program's output or log, says how that is done or how the program ends, and no more.
     Prints,
     /// It may do anything.
     Unknown,
@@ -52,6 +54,25 @@ pub struct StartUp {
     pub on_load: fn(&str) -> Conduct,
     /// When a member runs although no code names it.
     pub trigger: fn(&Item) -> Option<Trigger>,
+    /// From an item and its text. It errs toward yes.
+    pub nature: fn(&Item, &[u8]) -> Nature,
+    /// The word with which code asks a class for its subclasses.
+    pub subclass_list: Option<&'static str>,
+}
+
+/// What an item does that none of its references shows.
+#[derive(Clone, Copy)]
+pub struct Nature {
+    /// It is no variable, but has state that outlives a call: a default argument, a cache, a static field.
+    pub keeps_state: bool,
+    /// To look at its value can run its code, as with a getter.
+    pub runs_when_used: bool,
+    /// To look at its value, or at what it returns, can also change that, as with an iterator.
+    pub is_used_up: bool,
+    /// It looks for definitions that it does not name.
+    pub surveys: bool,
+    /// It lets other code run before it is done.
+    pub waits: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -64,6 +85,11 @@ pub enum Trigger {
     Use,
 }
 
+impl Nature {
+    pub const NONE: Self =
+        Self { keeps_state: false, runs_when_used: false, is_used_up: false, surveys: false, waits: false };
+}
+
 impl StartUp {
     /// For a language in which nothing runs before `main`.
     pub const NOTHING: Self = Self {
@@ -72,5 +98,7 @@ impl StartUp {
         method: |_| Conduct::Unknown,
         on_load: |_| Conduct::Pure,
         trigger: |_| None,
+        nature: |_, _| Nature::NONE,
+        subclass_list: None,
     };
 }

@@ -11,6 +11,8 @@ use crate::prover::paths::TreePath;
 /// What a step does to the world outside the repository, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Contact {
+    /// It takes something of an outside library, and calls nothing there.
+    Names,
     Reads,
     /// It calls an outside package for a value.
     Asks,
@@ -18,6 +20,9 @@ pub enum Contact {
     Checks,
     Registers,
     Prints,
+    /// It tells an outside package to do something.
+    Tells,
+    /// It may change anything, such as the environment, on which any package can depend.
     Changes,
 }
 
@@ -30,7 +35,7 @@ pub struct Need {
     pub is_direct: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Footprint {
     /// Every definition that it uses, by its [`holder`].
     pub reads: FxHashSet<ItemRef>,
@@ -43,6 +48,14 @@ pub struct Footprint {
     pub contacts: BTreeMap<Contact, String>,
     /// The outside packages whose names it uses.
     pub packages: BTreeSet<String>,
+    /// Those in which it may bind a name anew.
+    pub patched: BTreeSet<String>,
+    /// The values in which it may find a function to call, whoever put that there.
+    pub dispatchers: FxHashSet<ItemRef>,
+    /// It calls a method that nothing defines, which a patch of the language's own values may supply.
+    pub may_need_a_patch: bool,
+    pub patches_the_language: bool,
+    pub waits: bool,
     pub needs: FxHashMap<TreePath, Vec<Need>>,
     /// The files that an import inside a function of it loads.
     pub late_loads: FxHashSet<TreePath>,
@@ -57,6 +70,17 @@ impl Footprint {
         self.contacts.entry(contact).or_insert_with(|| cause.to_owned());
     }
 
+    /// Takes in what a function that it may call does.
+    pub fn include(&mut self, other: &Self) {
+        self.reads.extend(other.reads.iter().cloned());
+        self.writes.extend(other.writes.iter().cloned());
+        other.contacts.iter().for_each(|(contact, cause)| self.touch(*contact, cause));
+        for (path, needs) in &other.needs {
+            let indirect = needs.iter().map(|need| Need { is_direct: false, ..need.clone() });
+            self.needs.entry(path.clone()).or_default().extend(indirect);
+        }
+    }
+
     pub fn has(&self, contact: Contact) -> bool {
         self.contacts.contains_key(&contact)
     }
@@ -64,10 +88,6 @@ impl Footprint {
     /// The cause of its strongest contact, if that is `least` or more.
     pub fn reaches(&self, least: Contact) -> Option<&str> {
         self.contacts.range(least..).next_back().map(|(_, cause)| cause.as_str())
-    }
-
-    pub fn has_effects(&self) -> bool {
-        self.reaches(Contact::Registers).is_some() || !self.writes.is_empty()
     }
 
     /// "may change `TABLE`", for a step that has effects.
@@ -103,7 +123,8 @@ pub fn is_a_step(item: &ItemRef) -> bool {
     let is_evaluated = |part: ItemRef| {
         part.activity > Activity::Inert
             || part.references.iter().any(|used| used.timing == Timing::Load)
-            || (part.is_variable && schedule(&part.file) == Schedule::OnFirstUse)
+            || (part.is_variable
+                && matches!(schedule(&part.file), Schedule::OnFirstUse | Schedule::WhenLinked))
     };
     schedule(&item.file) != Schedule::Never
         && item.role.is_code()

@@ -139,7 +139,7 @@ impl<'w, 'a> Graph<'w, 'a> {
         }
     }
 
-    fn target(&self, load: &Load, binding: &Binding) -> Option<Module> {
+    fn target(&self, importer: &str, load: &Load, binding: &Binding) -> Option<Module> {
         let is_linked = self.profile.start_up.schedule == Schedule::WhenLinked;
         match (binding.path(), &binding.target) {
             (Some(path), _) if self.is_outside(path) && !is_linked => {
@@ -152,8 +152,16 @@ impl<'w, 'a> Graph<'w, 'a> {
             (None, Resolution::Builtin(_)) => None,
             (None, _) => {
                 let (name, _) = outside(self.profile, binding)?;
-                (load.is_for_effect || (self.profile.start_up.on_load)(&name) != Conduct::Pure)
-                    .then(|| Module::for_effect(&name))
+                let is_unguarded = || {
+                    let text = self.world.side.bytes(importer).unwrap_or_default();
+                    text.get(..load.offset).is_none_or(|above| above.is_empty() || above.ends_with(b"\n"))
+                };
+                let matters = match (self.profile.start_up.on_load)(&name) {
+                    Conduct::Pure => load.is_for_effect,
+                    Conduct::Requires => is_unguarded(),
+                    _ => true,
+                };
+                matters.then(|| Module::for_effect(&name))
             }
         }
     }
@@ -172,7 +180,7 @@ impl<'w, 'a> Graph<'w, 'a> {
                     summary.loads.iter().filter(|load| !load.is_embedded && load.timing != Timing::Never)
                 {
                     let meaning = resolver.load(&path, load);
-                    let targets = meaning.iter().filter_map(|binding| self.target(load, binding));
+                    let targets = meaning.iter().filter_map(|binding| self.target(&path, load, binding));
                     edges.extend(targets.filter(|target| target != module).map(|target| Edge {
                         offset: if is_a_file { load.offset } else { 0 },
                         target,
@@ -202,6 +210,13 @@ impl<'w, 'a> Graph<'w, 'a> {
         if ordering == Ordering::ByPath {
             trace.stretches = self.by_path(&trace.stretches);
         }
+        trace
+    }
+
+    /// What happens when these are loaded in turn.
+    pub fn trace_each<'m>(&self, modules: impl Iterator<Item = &'m Module>) -> Trace {
+        let mut trace = Trace::default();
+        modules.for_each(|module| self.load(module, None, &mut trace));
         trace
     }
 

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::footprint::{Contact, is_a_step, steps};
 use super::sides::{Event, Part, Sides};
-use crate::prover::findings::Side;
-use crate::prover::model::{Access, ItemId, ItemRef, Kind, Role, Schedule};
+use crate::prover::findings::{Location, Side};
+use crate::prover::model::{Access, Activity, ItemId, ItemRef, Kind, Role, Schedule};
 use crate::prover::paths::TreePath;
 
 type Home = (TreePath, Option<ItemId>);
@@ -67,7 +67,7 @@ impl Sides<'_, '_> {
         {
             Some(format!("uses `{name}`"))
         } else {
-            footprint.reaches(Contact::Reads).map(|cause| format!("depends on `{cause}`"))
+            footprint.reaches(Contact::Names).map(|cause| format!("depends on `{cause}`"))
         }
     }
 
@@ -81,6 +81,11 @@ impl Sides<'_, '_> {
                 self.reach_of(Side::Before, before, true).or_else(|| self.reach_of(Side::After, after, true))
             {
                 refuse(format!("{} is now initialised at another time, and it {what}", after.describe()));
+            } else if let Some(place) = self.early_reader(after) {
+                refuse(format!(
+                    "{} is now initialised at another time, and the initialiser at {place} uses it",
+                    after.describe()
+                ));
             }
             return;
         }
@@ -93,6 +98,35 @@ impl Sides<'_, '_> {
         if let Some(name) = parted.filter(is_set_late).map(ItemRef::full_name).min() {
             refuse(format!("{} uses `{name}`, which may no longer be initialised first", after.describe()));
         }
+    }
+
+    /// A step of another file that uses this one's value, where files start in no fixed order.
+    fn early_reader(&self, step: &ItemRef) -> Option<Location> {
+        let (world, profile) = (&self.checker.after, step.file.profile);
+        let is_at_risk = profile.start_up.schedule == Schedule::Unordered
+            && step.activity > Activity::Inert
+            && step.access() != Access::Private
+            && !step.binds.is_empty()
+            && !profile.is_header(&step.file.path);
+        let listing = world.side.listing().filter(|_| is_at_risk).unwrap_or_default();
+        let is_a_user = |path: &&TreePath| {
+            **path != step.file.path
+                && world.profile(path).is_some_and(|other| other.family == profile.family)
+                && world.side.spells(path, step.word())
+        };
+        let files = listing
+            .iter()
+            .map(|(path, _)| path)
+            .filter(is_a_user)
+            .filter_map(|path| world.side.file(path).ok());
+        // The name leads to a declaration in some header.
+        let uses_it = |other: &ItemRef| {
+            !other.has_word(step.word())
+                && (other.mentions(step.word())
+                    || self.after.of(other).reads.iter().any(|read| read.has_word(step.word())))
+        };
+        let reader = files.flat_map(|file| steps(&file).collect_vec()).find(uses_it)?;
+        Some(world.at_item(&reader).location)
     }
 
     /// To use a definition is what starts its class, or has its file linked.
@@ -110,7 +144,17 @@ impl Sides<'_, '_> {
                 if side == Side::Before { self.checker.map.item(step) } else { self.earlier(step) }
             };
             let other_home = home(if side == Side::Before { after } else { before });
-            let neighbours = steps(&item.file).filter(|step| home(step) == home(item));
+            let neighbours = match item.container().filter(|_| is_by_class) {
+                Some(class) => self.footprints(side).initialisers(&class),
+                None => steps(&item.file).filter(|step| home(step) == home(item)).collect(),
+            };
+            // A supertype that both classes have starts either way.
+            let other = if side == Side::Before { after.container() } else { before.container() };
+            let opposite = if side == Side::Before { &self.after } else { &self.before };
+            let shared =
+                other.filter(|_| is_by_class).map(|class| opposite.initialisers(&class)).unwrap_or_default();
+            let neighbours =
+                neighbours.into_iter().filter(|step| twin(step).is_none_or(|twin| !shared.contains(&twin)));
             let apart = neighbours.filter(|step| twin(step).is_some_and(|twin| home(&twin) != other_home));
             let matters = |step: ItemRef| {
                 let footprint = self.footprints(side).of(&step);

@@ -3,9 +3,11 @@
 
 mod cycles;
 mod footprint;
+mod footprints;
 mod graph;
 mod homes;
 mod programs;
+mod results;
 mod sides;
 mod statements;
 mod unimported;

@@ -5,62 +5,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::footprint::{Contact, Footprint, is_a_step};
-use super::values::{Values, members, remembered};
-use super::walk;
+use super::footprint::{Contact, Footprint};
+use super::footprints::Footprints;
 use crate::prover::check::checker::Checker;
-use crate::prover::check::world::{Spot, World};
+use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::model::{Copying, ItemRef, Kind, Schedule};
+use crate::prover::model::{Conduct, Copying, ItemRef, Kind, Schedule};
 use crate::prover::paths::TreePath;
-
-pub struct Footprints<'w, 'a> {
-    pub values: Values<'w, 'a>,
-    known: RefCell<FxHashMap<ItemRef, Rc<Footprint>>>,
-    /// Without the classes that each step starts.
-    alone: RefCell<FxHashMap<ItemRef, Rc<Footprint>>>,
-}
-
-impl<'w, 'a> Footprints<'w, 'a> {
-    fn new(world: &'w World<'a>) -> Self {
-        Self { values: Values::new(world), known: RefCell::default(), alone: RefCell::default() }
-    }
-
-    pub fn of(&self, step: &ItemRef) -> Rc<Footprint> {
-        remembered(&self.known, step, || {
-            let mut footprint = walk::footprint(&self.values, step);
-            if step.file.profile.start_up.schedule == Schedule::OnFirstUse {
-                self.add_started_classes(step, &mut footprint);
-            }
-            Rc::new(footprint)
-        })
-    }
-
-    /// To use another class starts it, with whatever its initialisers do beyond that class.
-    fn add_started_classes(&self, step: &ItemRef, footprint: &mut Footprint) {
-        let mut seen = FxHashSet::from_iter(step.container());
-        let mut pending: Vec<ItemRef> = footprint.reads.iter().cloned().collect();
-        while let Some(used) = pending.pop() {
-            let is_inlined = used.is_hoisted && used.kind == Kind::Field;
-            let class = if used.kind == Kind::Type { None } else { used.container() };
-            let Some(class) = class.filter(|class| !is_inlined && seen.insert(class.clone())) else {
-                continue;
-            };
-            for initialiser in members(&class).filter(is_a_step) {
-                let own = remembered(&self.alone, &initialiser, || {
-                    Rc::new(walk::footprint(&self.values, &initialiser))
-                });
-                for (contact, cause) in own.contacts.range(Contact::Registers..) {
-                    footprint.touch(*contact, cause);
-                }
-                let outside =
-                    own.writes.iter().filter(|written| written.container().as_ref() != Some(&class));
-                footprint.writes.extend(outside.cloned());
-                pending.extend(own.reads.iter().cloned());
-            }
-        }
-    }
-}
 
 /// Something that happens once while a program starts. It is named as it is after the commit, since the other
 /// invariants have shown that it does the same on both sides.
@@ -74,6 +25,8 @@ pub enum Event {
     Asset(TreePath),
     /// The linking of an outside package that registers itself, in no order that matters.
     Linked(TreePath),
+    /// The import of a module that some platforms lack.
+    Required(TreePath),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -89,8 +42,12 @@ enum State {
     /// Which value a definition's name has, whatever is inside that.
     Name(ItemRef),
     World,
+    /// The part of the world on which one outside package is taken to depend, besides itself.
+    Settings,
     Output,
     Assets,
+    /// What other code has had the chance to do while a step waited.
+    Time,
     /// What the names of one outside package are bound to, or those of any.
     Package(Option<String>),
     /// Whatever outside packages keep, as the steps of this one file saw it.
@@ -134,6 +91,10 @@ impl<'w, 'a> Sides<'w, 'a> {
     pub fn footprint(&self, event: &Event) -> Rc<Footprint> {
         match event {
             Event::Step(step, _) => self.after.of(step),
+            Event::Required(name) => Rc::new(Footprint {
+                contacts: [(Contact::Checks, name.to_string())].into(),
+                ..Footprint::default()
+            }),
             Event::Opaque(_) | Event::Asset(_) | Event::Linked(_) => Rc::new(Footprint::of_unknown_code()),
         }
     }
@@ -146,7 +107,7 @@ impl<'w, 'a> Sides<'w, 'a> {
             Event::Step(step, _) => {
                 format!("{} at {}", step.describe(), self.checker.after.at_item(step).location)
             }
-            Event::Opaque(name) | Event::Asset(name) | Event::Linked(name) => {
+            Event::Opaque(name) | Event::Asset(name) | Event::Linked(name) | Event::Required(name) => {
                 format!("the loading of `{name}`")
             }
         }
@@ -170,8 +131,10 @@ impl<'w, 'a> Sides<'w, 'a> {
         let step = match event {
             Event::Step(step, _) => step,
             Event::Asset(_) => return vec![(State::Assets, true)],
-            Event::Linked(_) => return Vec::new(),
-            Event::Opaque(_) => return vec![(State::World, true), (State::Package(None), true)],
+            Event::Linked(_) | Event::Required(_) => return Vec::new(),
+            Event::Opaque(_) => {
+                return vec![(State::World, true), (State::Settings, true), (State::Package(None), true)];
+            }
         };
         let footprint = self.after.of(step);
         let reads = footprint.reads.iter().map(|read| (State::Definition(read.clone()), false));
@@ -179,22 +142,40 @@ impl<'w, 'a> Sides<'w, 'a> {
         let named = footprint.annotations.iter().map(|named| (State::Name(named.clone()), false));
         let rebound = footprint.rebinds.keys().map(|rebound| (State::Name(rebound.clone()), true));
         let mut accesses: Vec<_> = reads.chain(writes).chain(named).chain(rebound).collect();
-        let changes_the_world = footprint.has(Contact::Changes);
-        accesses.extend((!footprint.contacts.is_empty()).then_some((State::World, changes_the_world)));
+        // Only a module that runs when it is imported can put off a value until someone looks at it.
+        let is_lazy = step.file.profile.start_up.schedule == Schedule::OnImport;
+        let least = if is_lazy { Contact::Names } else { Contact::Reads };
+        let changes_the_world = footprint.reaches(Contact::Tells).is_some();
+        let meets_the_world = footprint.has(Contact::Reads) || footprint.reaches(Contact::Checks).is_some();
+        accesses.extend(meets_the_world.then_some((State::World, changes_the_world)));
+        accesses.extend(
+            footprint.reaches(least).is_some().then_some((State::Settings, footprint.has(Contact::Changes))),
+        );
         let prints = footprint.has(Contact::Prints);
         accesses.extend((prints || footprint.has(Contact::Checks)).then_some((State::Output, prints)));
         for package in &footprint.packages {
-            accesses.push((State::Package(Some(package.clone())), changes_the_world));
-            accesses.push((State::Package(None), false));
+            let is_patched =
+                footprint.reaches(Contact::Registers).is_some() && footprint.patched.contains(package);
+            accesses.push((State::Package(Some(package.clone())), is_patched));
         }
-        if (footprint.has(Contact::Asks) || footprint.has(Contact::Registers))
+        let is_a_package = |name: &String| (step.file.profile.start_up.conduct)(name) == Conduct::Foreign;
+        if footprint.patches_the_language
+            || footprint.may_need_a_patch
+            || footprint.packages.iter().any(is_a_package)
+        {
+            accesses.push((State::Package(None), footprint.patches_the_language));
+        }
+        accesses.extend(
+            (footprint.waits || !footprint.reads.is_empty()).then_some((State::Time, footprint.waits)),
+        );
+        if footprint.has(Contact::Asks)
             && let Some(earlier) = self.earlier(step)
         {
             accesses.push((State::Packages(earlier.file.path.clone()), true));
         }
         // Where to use a definition too early is no error, its initialiser is one more write.
-        if matches!(step.file.profile.start_up.schedule, Schedule::OnFirstUse | Schedule::Unordered)
-            && !step.is_hoisted
+        if step.file.profile.start_up.schedule != Schedule::OnImport
+            && (step.is_variable || step.kind == Kind::Variable || !step.is_hoisted)
         {
             accesses.push((State::Definition(step.clone()), true));
         }
@@ -216,7 +197,7 @@ impl<'w, 'a> Sides<'w, 'a> {
                         State::Definition(item) | State::Name(item) => {
                             format!("one may change `{}`, which the other uses", item.full_name())
                         }
-                        State::World | State::Output | State::Package(_) => {
+                        State::World | State::Settings | State::Output | State::Time | State::Package(_) => {
                             let both = [event, passed].map(|one| self.footprint(one));
                             let [other, changer] = match both {
                                 [one, two]
@@ -227,7 +208,7 @@ impl<'w, 'a> Sides<'w, 'a> {
                                 both => both,
                             };
                             let cause =
-                                other.reaches(Contact::Reads).or(other.packages.first().map(String::as_str));
+                                other.reaches(Contact::Names).or(other.packages.first().map(String::as_str));
                             let usage = cause
                                 .filter(|cause| !cause.is_empty())
                                 .map(|cause| format!(" while the other uses `{cause}`"));

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::footprint::{Contact, steps};
+use super::graph::{Graph, Module};
 use super::sides::Sides;
 use crate::prover::check::imports::{self, Carried};
 use crate::prover::model::{Activity, File, ImportRef, ItemRef, Kind, Schedule};
@@ -40,6 +41,39 @@ impl Sides<'_, '_> {
         }
     }
 
+    /// A script that is also imported by its name is loaded twice, and has each of its variables twice.
+    pub fn check_scripts(&self, before: &Graph) {
+        let checker = self.checker;
+        for script in
+            checker.before.files.iter().filter(|file| before.is_own(&file.path) && main_of(file).is_some())
+        {
+            let own = Module::File(script.path.clone());
+            let mut moved = script.all_items().filter(|item| {
+                item.is_variable && item.activity != Activity::Starts && checker.map.left_its_file(item)
+            });
+            let is_imported = || {
+                before
+                    .reach(
+                        before
+                            .edges(&own)
+                            .iter()
+                            .filter(|edge| !edge.is_enclosing)
+                            .map(|edge| edge.target.clone()),
+                        |_| true,
+                    )
+                    .contains(&own)
+            };
+            if let Some(now) = moved.next().filter(|_| is_imported()).and_then(|item| checker.map.item(&item))
+            {
+                let reason = format!(
+                    "{} left a script that is also imported, and so had two copies of it",
+                    now.describe()
+                );
+                checker.refuse(checker.after.at_item(&now), reason);
+            }
+        }
+    }
+
     /// An import stays on its side of each statement that changes the world, as one that sets a search path
     /// or a variable of the environment does.
     pub fn check_imports_follow(&self, carried: &[Carried]) {
@@ -51,9 +85,13 @@ impl Sides<'_, '_> {
                 && !import.is_hoisted
         };
         let changes_the_world = |step: &ItemRef| {
-            !matches!(step.activity, Activity::Starts)
-                && step.kind != Kind::Import
-                && self.before.of(step).has(Contact::Changes)
+            !matches!(step.activity, Activity::Starts) && step.kind != Kind::Import && {
+                let footprint = self.before.of(step);
+                footprint.reaches(Contact::Tells).is_some()
+                    || (footprint.has(Contact::Registers)
+                        && step.activity == Activity::Runs
+                        && !footprint.patched.is_empty())
+            }
         };
         for (old, new) in carried.iter().filter(|(old, new)| is_run_in_place(old) && is_run_in_place(new)) {
             let is_kept = checker.map.path(&old.file.path).as_ref() == Some(&new.file.path);

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::graph::{Graph, Module, Ordering, Trace};
 use crate::prover::check::checker::Checker;
 use crate::prover::model::{ItemRef, Reference, Timing};
-use crate::prover::paths::TreePath;
+use crate::prover::paths::{self, TreePath};
 
 /// The modules of packages that some entries no longer load, each with those entries.
 #[derive(Default)]
@@ -74,6 +74,30 @@ fn check_use(
                 entry.path()
             );
             return checker.refuse(checker.after.at(&user.file, used.offset), reason);
+        }
+    }
+}
+
+/// To load a submodule binds its name in its package, over any definition of that name.
+pub fn check_shadowing(checker: &Checker, after: &Graph, [was, is]: [&Trace; 2]) {
+    let differing = [(was, is), (is, was)].into_iter().flat_map(|(one, other)| {
+        one.stretches.iter().filter(|(module, start)| *start == 0 && !other.has(module))
+    });
+    for (module, _) in differing.filter(|(module, _)| matches!(module, Module::File(_))) {
+        let (edges, name) = (after.edges(module), paths::stem(module.path()));
+        let package = edges.iter().rfind(|edge| edge.is_enclosing).map(|edge| edge.target.path());
+        let package = package
+            .filter(|path| after.world.side.spells(path, name))
+            .and_then(|path| after.world.side.file(path).ok());
+        if let Some(hidden) = package
+            .and_then(|file| file.all_items().find(|item| item.parent.is_none() && item.has_word(name)))
+        {
+            let reason = format!(
+                "to import {} replaces {}, and some programs now do so or no longer do",
+                module.path(),
+                hidden.describe()
+            );
+            checker.refuse(checker.after.at_item(&hidden), reason);
         }
     }
 }

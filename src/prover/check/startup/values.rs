@@ -1,17 +1,19 @@
 //! What a definition's value may be made of, as far as names can show without types.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::results::{Fate, fate};
 use crate::prover::check::world::World;
 use crate::prover::model::{
-    Binding, Conduct, Handling, ItemRef, Kind, Meaning, Name, Namespace, Profile, Reference, Resolution,
-    Timing, Unknown,
+    Binding, Conduct, Handling, ItemRef, Kind, Meaning, Mention, Name, Namespace, Nature, Profile, Reference,
+    Resolution, Schedule, Timing, Unknown,
 };
+use crate::prover::paths::{self, TreePath};
 
 /// What a binding outside the repository's definitions is called, and what it does.
 pub fn outside(profile: &Profile, binding: &Binding) -> Option<(String, Conduct)> {
@@ -60,9 +62,6 @@ pub fn outside(profile: &Profile, binding: &Binding) -> Option<(String, Conduct)
         | Resolution::Builtin(name)
         | Resolution::Unknown(Unknown::Import { specifier: name, .. }) => {
             Some(match (profile.start_up.conduct)(&path(name)) {
-                Conduct::Foreign if matches!(binding.target, Resolution::Builtin(_)) => {
-                    (path(name), Conduct::Unknown)
-                }
                 Conduct::Foreign => foreign(path(name)),
                 conduct => (path(name), conduct),
             })
@@ -79,14 +78,14 @@ pub fn outside(profile: &Profile, binding: &Binding) -> Option<(String, Conduct)
 pub struct Makeup {
     /// Itself, and the definitions that it may hold or be an instance of.
     pub definitions: Vec<ItemRef>,
-    /// The variables that it may be another name for, in whole or in part.
-    pub aliases: Vec<ItemRef>,
     /// The least known of the outside things that it may be made from.
     pub source: Option<(Conduct, String)>,
 }
 
+pub type Memo<K, V> = RefCell<FxHashMap<K, Rc<V>>>;
+
 pub fn remembered<K: Hash + Eq + Clone, V: ?Sized>(
-    memo: &RefCell<FxHashMap<K, Rc<V>>>,
+    memo: &Memo<K, V>,
     key: &K,
     compute: impl FnOnce() -> Rc<V>,
 ) -> Rc<V> {
@@ -100,13 +99,18 @@ pub fn remembered<K: Hash + Eq + Clone, V: ?Sized>(
 
 pub struct Values<'w, 'a> {
     pub world: &'w World<'a>,
-    meanings: RefCell<FxHashMap<ItemRef, Rc<[Meaning]>>>,
-    makeups: RefCell<FxHashMap<ItemRef, Rc<Makeup>>>,
+    meanings: Memo<ItemRef, [Meaning]>,
+    makeups: Memo<ItemRef, Makeup>,
+    origins: Memo<ItemRef, [ItemRef]>,
+    natures: Memo<ItemRef, Nature>,
+    methods: Memo<(ItemRef, String), [ItemRef]>,
+    listers: OnceCell<Vec<TreePath>>,
 }
 
 impl<'w, 'a> Values<'w, 'a> {
     pub fn new(world: &'w World<'a>) -> Self {
-        Self { world, meanings: RefCell::default(), makeups: RefCell::default() }
+        let (meanings, makeups, origins, natures, methods, listers) = Default::default();
+        Self { world, meanings, makeups, origins, natures, methods, listers }
     }
 
     /// One for each of the item's references.
@@ -135,9 +139,6 @@ impl<'w, 'a> Values<'w, 'a> {
                         let Some(part) = binding.item().filter(|part| seen.insert((*part).clone())) else {
                             continue;
                         };
-                        if part.is_variable && item.is_variable && used.handling == Handling::Kept {
-                            makeup.aliases.push(part.clone());
-                        }
                         pending.push(part.clone());
                     }
                 }
@@ -147,11 +148,124 @@ impl<'w, 'a> Values<'w, 'a> {
         })
     }
 
+    /// Itself, and the definitions whose values it may be, contain or inherit from.
+    pub fn origins(&self, value: &ItemRef) -> Rc<[ItemRef]> {
+        remembered(&self.origins, value, || {
+            let (mut origins, mut next) = (vec![value.clone()], 0);
+            let mut seen = FxHashSet::from_iter([value.clone()]);
+            while let Some(item) = origins.get(next).cloned() {
+                let is_a_class = matches!(item.kind, Kind::Class | Kind::Type);
+                let flows = |used: &Reference| match used.handling {
+                    Handling::Extended => true,
+                    Handling::Called if is_a_class => used.depth == 0,
+                    _ if is_a_class || (item.is_variable && used.depth > 0) => false,
+                    Handling::Kept | Handling::Handed(_) => true,
+                    // Its address is taken.
+                    Handling::Mutated => item.kind != Kind::Function && item.has_token("&"),
+                    Handling::Inspected => item.kind == Kind::Statement && item.has_token("for"),
+                    Handling::Called => fate(&item, used) != Fate::Discarded,
+                    _ => false,
+                };
+                for (_, meaning) in
+                    item.references.iter().zip(self.meanings(&item).iter()).filter(|(used, _)| flows(used))
+                {
+                    origins.extend(
+                        meaning
+                            .iter()
+                            .filter_map(Binding::item)
+                            .filter(|it| seen.insert((*it).clone()))
+                            .cloned(),
+                    );
+                }
+                next += 1;
+            }
+            origins.into()
+        })
+    }
+
+    /// What it names, and what those name in turn, without any method of a value.
+    pub fn named_by(&self, item: &ItemRef) -> Vec<ItemRef> {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![item.clone()]);
+        while let Some(item) = pending.pop() {
+            let meanings = self.meanings(&item);
+            let named =
+                item.references.iter().zip(meanings.iter()).filter(|(used, _)| used.mention == Mention::Name);
+            let found = named.flat_map(|(_, meaning)| meaning).filter_map(Binding::item);
+            let is_followed = |found: &&ItemRef| !matches!(found.kind, Kind::Type | Kind::Method);
+            pending.extend(found.filter(is_followed).filter(|found| seen.insert((*found).clone())).cloned());
+        }
+        seen.into_iter().collect()
+    }
+
+    pub fn nature(&self, item: &ItemRef) -> Nature {
+        *remembered(&self.natures, item, || {
+            let own = (item.file.profile.start_up.nature)(item, item.bytes());
+            let keeps_state = own.keeps_state || members(item).any(|member| self.nature(&member).keeps_state);
+            Rc::new(Nature { keeps_state, ..own })
+        })
+    }
+
+    /// Itself, and whatever else a change to it may change.
+    pub fn state(&self, value: &ItemRef) -> Vec<ItemRef> {
+        let is_named_whole = |class: &ItemRef| {
+            let meanings = self.meanings(value);
+            let mut named = value.references.iter().zip(meanings.iter());
+            named.any(|(used, meaning)| {
+                used.handling == Handling::Kept && meaning.iter().any(|binding| binding.item() == Some(class))
+            })
+        };
+        let has_state = |origin: &&ItemRef| {
+            *origin == value
+                || origin.is_variable
+                || self.nature(origin).keeps_state
+                || (origin.kind == Kind::Class && is_named_whole(origin))
+        };
+        self.origins(value).iter().filter(has_state).cloned().collect()
+    }
+
+    /// Whether some code may ask this class for its subclasses.
+    pub fn is_asked_for_subclasses(&self, class: &ItemRef) -> bool {
+        let (side, Some(word)) = (self.world.side, class.file.profile.start_up.subclass_list) else {
+            return false;
+        };
+        let is_own = |path: &str| {
+            side.profile(path).is_some_and(|profile| profile.family == class.file.profile.family)
+        };
+        let listers = self.listers.get_or_init(|| {
+            let paths = side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+            paths.filter(|path| is_own(path) && side.spells(path, word)).cloned().collect()
+        });
+        let asks = |item: ItemRef| {
+            (item.mentions(word) || item.has_token(word))
+                && (item.mentions(class.word()) || item.container().as_ref() == Some(class))
+        };
+        let mut files = listers
+            .iter()
+            .filter(|path| side.spells(path, class.word()))
+            .filter_map(|path| side.file(path).ok());
+        files.any(|file| file.all_items().any(asks))
+    }
+
     /// The members of a type that have this name, inside it or defined apart from it.
-    pub fn members_named(&self, owner: &ItemRef, word: &str) -> Vec<ItemRef> {
+    pub fn members_named(&self, owner: &ItemRef, word: &str) -> Rc<[ItemRef]> {
+        if owner.is_variable && members(owner).next().is_none() {
+            return Rc::default();
+        }
+        remembered(&self.methods, &(owner.clone(), word.to_owned()), || self.find_members(owner, word).into())
+    }
+
+    fn find_members(&self, owner: &ItemRef, word: &str) -> Vec<ItemRef> {
         let mut members: Vec<ItemRef> =
             owner.file.members_named(Some(owner.id), word).map(|id| owner.file.item(id)).collect();
-        if owner.binds.first().is_some_and(|name| name.namespace == Namespace::Type)
+        if owner.file.profile.start_up.schedule == Schedule::WhenLinked && owner.kind == Kind::Type {
+            let (side, folder) = (self.world.side, paths::folder(&owner.file.path));
+            let ending = format!(".{}", paths::extension(&owner.file.path));
+            let paths = side.files_in(folder, &ending).into_iter().filter(|path| side.spells(path, word));
+            let is_it = |name: &Name| name.word == word && name.owner.as_deref() == Some(owner.word());
+            for file in paths.filter_map(|path| side.file(&path).ok()) {
+                members.extend(file.all_items().filter(|item| item.binds.iter().any(is_it)));
+            }
+        } else if owner.binds.first().is_some_and(|name| name.namespace == Namespace::Type)
             || owner.kind == Kind::Type
         {
             let name = Name::any(word).owned_by(owner.word());

@@ -3,12 +3,15 @@
 use super::declaration::closer;
 use super::lexer::{Lexeme, Sort, is_capitals};
 use super::library::{self, is_built_in_type};
-use crate::prover::model::{BlindCall, Conduct, Handling, Item, Kind, Schedule, StartUp, Timing, Trigger};
+use crate::prover::model::{
+    BlindCall, Conduct, Handling, Item, Kind, Nature, Schedule, StartUp, Timing, Trigger,
+};
+use crate::prover::words::has_word;
 
 pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::Unordered, conduct, method, on_load: |_| Conduct::Pure, trigger };
+    StartUp { schedule: Schedule::Unordered, conduct, method, trigger, nature, ..StartUp::NOTHING };
 
-const PURE: &str = "NULL nullptr true false this new ssize_t static_cast const_cast reinterpret_cast \
+const PURE: &str = "NULL std nullptr true false this new ssize_t static_cast const_cast reinterpret_cast \
     abs labs atof atoi atol calloc malloc memchr memcmp strchr strcmp strdup strlen strncmp strrchr strstr \
     array atomic atomic_bool atomic_flag atomic_int bitset condition_variable deque forward function greater \
     hours initializer_list less list make_pair make_shared make_tuple make_unique map max microseconds \
@@ -45,6 +48,14 @@ fn method(name: &str) -> Conduct {
         _ if is_in(PURE_METHODS, name) => Conduct::Pure,
         _ if is_in(MUTATING_METHODS, name) => Conduct::Mutates,
         _ => Conduct::Unknown,
+    }
+}
+
+fn nature(item: &Item, text: &[u8]) -> Nature {
+    let body = text.iter().position(|byte| *byte == b'{').and_then(|brace| text.get(brace..));
+    Nature {
+        keeps_state: !item.is_variable && body.is_some_and(|body| has_word(body, "static")),
+        ..Nature::NONE
     }
 }
 

@@ -2,7 +2,8 @@
 
 use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Trigger};
 
-pub const START_UP: StartUp = StartUp { schedule: Schedule::WhenLinked, conduct, method, on_load, trigger };
+pub const START_UP: StartUp =
+    StartUp { schedule: Schedule::WhenLinked, conduct, method, on_load, trigger, ..StartUp::NOTHING };
 
 /// A package and a name, which may end in `*`. The first row that fits decides. Built-ins have no package.
 const CONDUCTS: &[(Conduct, &str, &str)] = &[
@@ -11,7 +12,7 @@ const CONDUCTS: &[(Conduct, &str, &str)] = &[
     (
         Conduct::Pure,
         "",
-        "any bool byte cap complex* error false float32 float64 imag int int8 int16 int32 int64 iota",
+        "any bool byte cap comparable complex* error false float32 float64 imag int int8 int16 int32 int64 iota",
     ),
     (
         Conduct::Pure,
@@ -34,12 +35,12 @@ const CONDUCTS: &[(Conduct, &str, &str)] = &[
     (Conduct::Pure, "unicode/utf16 container/list html", "*"),
     (Conduct::Pure, "math/big", "New*"),
     (Conduct::Pure, "unsafe", "Sizeof Alignof Offsetof"),
-    (Conduct::Pure, "reflect", "TypeOf TypeFor Kind DeepEqual"),
-    (Conduct::Pure, "runtime", "GOOS GOARCH Compiler NumCPU Version"),
+    (Conduct::Pure, "reflect", "DeepEqual Indirect Kind New Ptr Struct Type* Value ValueOf Zero"),
+    (Conduct::Pure, "runtime", "Caller* Compiler FuncForPC GOARCH GOOS NumCPU Version"),
     (Conduct::Pure, "context", "Background TODO WithValue Canceled DeadlineExceeded"),
     (Conduct::Pure, "sync", "OnceFunc OnceValue*"),
     (Conduct::Pure, "slices maps", "Clone Concat Contains Equal Index Max Min"),
-    (Conduct::Mutates, "sort slices", "Ints Strings Float64s Reverse"),
+    (Conduct::Mutates, "sort slices", "Float64s Ints Reverse Sort Stable Strings"),
     (Conduct::Mutates, "sync/atomic", "Add* Load* Store* Swap* CompareAndSwap*"),
     (Conduct::Pure, "time", "Duration Month Weekday Nanosecond Microsecond Millisecond Second Minute Hour"),
     (Conduct::Pure, "time", "UTC RFC* Date* Unix* FixedZone ParseDuration"),
@@ -58,7 +59,7 @@ const CONDUCTS: &[(Conduct, &str, &str)] = &[
     ),
     (Conduct::Reads, "os", "TempDir User*"),
     (Conduct::Opens, "os", "Args File Stdin Stdout Stderr"),
-    (Conduct::Prints, "fmt log", "Print* Fatal*"),
+    (Conduct::Prints, "fmt log", "Fatal* Fprint* Print*"),
     (Conduct::Reads, "runtime/debug", "ReadBuildInfo"),
     (Conduct::Opens, "log log/slog bufio", "New*"),
     (Conduct::Pure, "log", "Ldate Ltime Lmicroseconds Llongfile Lshortfile LUTC Lmsgprefix LstdFlags"),
@@ -84,6 +85,8 @@ const CONDUCTS: &[(Conduct, &str, &str)] = &[
     (Conduct::Registers, "github.com/prometheus/client_golang/prometheus", "MustRegister Register"),
     (Conduct::Registers, "github.com/prometheus/client_golang/prometheus/promauto expvar", "New* Publish"),
     (Conduct::Registers, "flag github.com/spf13/pflag", "Bool* Duration* Float64* Int* String* Uint* Var"),
+    (Conduct::Registers, "github.com/gogo/protobuf/proto github.com/golang/protobuf/proto", "Register*"),
+    (Conduct::Opens, "syscall golang.org/x/sys/windows", "NewLazy*"),
     (Conduct::Registers, "database/sql encoding/gob crypto", "Register*"),
     (Conduct::Registers, "net/http", "Handle HandleFunc"),
     (Conduct::Registers, "github.com/caddyserver/caddy/v2", "RegisterModule"),

@@ -3,7 +3,7 @@
 use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Timing, Trigger};
 
 pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::OnFirstUse, conduct, method, on_load: |_| Conduct::Pure, trigger };
+    StartUp { schedule: Schedule::OnFirstUse, conduct, method, trigger, ..StartUp::NOTHING };
 
 /// A package, classes of it, and members of those, each of which may end in `*`. The first row that fits
 /// decides. A constructor is called `new`.
@@ -57,6 +57,8 @@ const CONDUCTS: &[(Conduct, &str, &str, &str)] = &[
         "new",
     ),
     (Conduct::Pure, "java.util", "WeakHashMap Properties Iterator Abstract* Random", "new"),
+    (Conduct::Pure, "java.security", "SecureRandom", "new"),
+    (Conduct::CallsBack, "java.util.stream", "*", "*"),
     (Conduct::Pure, "java.util.function", "*", "*"),
     (Conduct::Pure, "java.util.regex", "Pattern", "*"),
     (Conduct::Pure, "java.util.concurrent", "Concurrent* CopyOnWrite* Callable", "new newKeySet"),

@@ -1,13 +1,19 @@
 //! What the language's own library, Node's, and the commonest packages do when they are used.
 
-use crate::prover::model::{Conduct, Schedule, StartUp};
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::prover::model::{Conduct, Item, Kind, Nature, Schedule, StartUp};
+use crate::prover::words::has_word;
+use crate::text;
 
 pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::OnImport, conduct, method, on_load, trigger: |_| None };
+    StartUp { schedule: Schedule::OnImport, conduct, method, on_load, nature, ..StartUp::NOTHING };
 
 /// Each entry stands for all that is below it too, and the longest one decides.
 #[rustfmt::skip]
-const LIBRARY: [(Conduct, &[&str]); 7] = [
+const LIBRARY: [(Conduct, &[&str]); 8] = [
     (Conduct::Pure, &[
         "undefined", "NaN", "Infinity", "arguments", "__dirname", "__filename", "import.meta", "require.resolve",
         "require.main", "Array", "ArrayBuffer", "BigInt", "Boolean", "DataView", "Date.UTC", "Date.parse", "Intl",
@@ -23,7 +29,7 @@ const LIBRARY: [(Conduct, &[&str]); 7] = [
         "buffer", "path", "url", "querystring", "string_decoder", "events", "os.EOL", "fs.constants", "util.promisify",
         "util.format", "util.inspect", "util.types", "util.deprecate", "util.TextEncoder", "util.TextDecoder",
         "module.createRequire", "module.builtinModules", "async_hooks.AsyncLocalStorage", "crypto.createHash",
-        "stream.Readable", "stream.Writable", "stream.Duplex", "stream.Transform", "stream.PassThrough",
+        "http.Agent", "https.Agent", "stream.Readable", "stream.Writable", "stream.Duplex", "stream.Transform", "stream.PassThrough",
         "react.createContext", "react.createElement", "react.createRef", "react.forwardRef", "react.lazy", "react.memo",
         "react.Component", "react.PureComponent", "react.Fragment", "React.Fragment", "prop-types", "preact.h",
         "preact.createContext", "preact.Component", "vue.defineComponent", "vue.defineAsyncComponent", "vue.ref",
@@ -47,12 +53,13 @@ const LIBRARY: [(Conduct, &[&str]); 7] = [
         "process.pid", "process.stdout.isTTY", "import.meta.env", "navigator.userAgent", "navigator.platform", "navigator.language", "navigator.vendor", "navigator.maxTouchPoints",
         "location.href", "location.origin", "location.search", "devicePixelRatio", "matchMedia", "document.getElementById", "document.querySelector", "localStorage.getItem",
         "path.resolve", "path.relative", "pathe.resolve", "pathe.relative", "url.pathToFileURL", "os",
-        "fs.existsSync", "fs.readFileSync", "fs.readdirSync", "fs.realpathSync", "fs.statSync", "fs.lstatSync",
+        "fs.existsSync", "crypto.randomUUID", "crypto.randomBytes",
     ]),
+    (Conduct::Requires, &["fs.readFileSync", "fs.readdirSync", "fs.realpathSync", "fs.statSync", "fs.lstatSync"]),
     (Conduct::Opens, &["debug", "util.debuglog", "process.env", "process.argv"]),
     (Conduct::Prints, &[
         "console.debug", "console.error", "console.info", "console.log", "console.warn", "process.stderr.write",
-        "process.stdout.write", "process.exit",
+        "process.stdout.write", "process.exit", "process.on", "process.once",
     ]),
     (Conduct::Unknown, &[
         "Array.prototype.push", "Array.prototype.unshift", "Array.prototype.splice", "Function.prototype.call",
@@ -119,6 +126,7 @@ fn conduct(path: &str) -> Conduct {
     match prefixes.find_map(listed) {
         // What is inside these is text.
         Some((Conduct::Opens, _)) if root == "process" && path.matches('.').count() > 1 => Conduct::Reads,
+        Some(_) if path.ends_with(".prototype") => Conduct::Opens,
         Some((conduct, _)) => *conduct,
         // A member of the global object is no package.
         None if is_global => Conduct::Unknown,
@@ -149,4 +157,25 @@ fn on_load(module: &str) -> Conduct {
         module.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '@']))
     };
     if OFFENDERS.iter().any(is_within) && module != "colors/safe" { Conduct::Unknown } else { Conduct::Pure }
+}
+
+fn nature(item: &Item, source: &[u8]) -> Nature {
+    static STATIC_FIELD: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"\bstatic\s+(readonly\s+)?#?\w+\s*[=;:?]"));
+    static ACCESSOR: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"\b[gs]et\s+(\[|#?\w+\s*\()|\bProxy\b|\b(toString|valueOf|toJSON)\s*(\(\)\s*[{:]|:)|\[Symbol\.",
+        )
+    });
+    static ITERATOR: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r"\byield\b|\.((values|keys|entries)\(\)|matchAll\(.*\))\s*;?\s*$")
+    });
+    Nature {
+        keeps_state: item.kind == Kind::Class && STATIC_FIELD.is_match(source),
+        runs_when_used: ACCESSOR.is_match(source),
+        is_used_up: item.kind != Kind::Class && ITERATOR.is_match(source),
+        surveys: false,
+        waits: item.blind_calls.iter().any(|call| call.depth == 0 && call.method.is_none())
+            && has_word(source, "await"),
+    }
 }

@@ -176,7 +176,18 @@ pub fn is_fresh(value: Node) -> bool {
         Expression::NewExpression(call) => ["Map", "Set"].iter().any(|name| call.callee.is_specific_id(name)),
         _ => false,
     };
-    is_constant && declarator.id.is_binding_identifier() && declarator.init.as_ref().is_some_and(is_new)
+    // A closure keeps it from one call to the next.
+    let function = |node: Node| {
+        let outer = |node: &Node| (!matches!(node.kind(), AstKind::Program(_))).then(|| node.parent().id());
+        let mut around = std::iter::successors(Some(node), |inner| outer(inner).map(|id| inner.at(id)));
+        around
+            .find(|node| node.is_function() && !matches!(node.parent().kind(), AstKind::CallExpression(_)))
+            .map(Node::id)
+    };
+    is_constant
+        && function(value) == function(declaration)
+        && declarator.id.is_binding_identifier()
+        && declarator.init.as_ref().is_some_and(is_new)
 }
 
 fn is_member(node: Node) -> bool {

@@ -2,13 +2,24 @@
 
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
+use regex::bytes::Regex;
 use ruff_python_stdlib::builtins::is_python_builtin;
 use rustc_hash::FxHashMap;
 
-use crate::prover::model::{Conduct, Handling, Item, Schedule, StartUp, Trigger};
+use crate::prover::model::{Conduct, Handling, Item, Kind, Nature, Reference, Schedule, StartUp, Trigger};
 use crate::prover::project::python::{first_name, is_standard};
+use crate::text;
 
-pub const START_UP: StartUp = StartUp { schedule: Schedule::OnImport, conduct, method, on_load, trigger };
+pub const START_UP: StartUp = StartUp {
+    schedule: Schedule::OnImport,
+    conduct,
+    method,
+    on_load,
+    trigger,
+    nature,
+    subclass_list: Some("__subclasses__"),
+};
 
 /// A module or class, and names in it. `*` is whatever else it has, at any depth. Built-ins have no module.
 type Names = &'static [(&'static str, &'static str)];
@@ -20,7 +31,7 @@ const PURE: Names = &[
          format frozenset getattr hasattr hash hex id int isinstance issubclass len list memoryview object oct ord \
          pow property range repr reversed round set slice staticmethod str sum super tuple type zip Ellipsis \
          NotImplemented BaseException BaseExceptionGroup Exception ExceptionGroup GeneratorExit KeyboardInterrupt \
-         StopAsyncIteration StopIteration SystemExit __debug__ __doc__ __file__ __name__ __package__",
+         StopAsyncIteration StopIteration __debug__ __doc__ __file__ __name__ __package__",
     ),
     ("abc", "*"),
     (
@@ -41,12 +52,12 @@ const PURE: Names = &[
         "contextlib",
         "AbstractAsyncContextManager AbstractContextManager ContextDecorator ExitStack asynccontextmanager contextmanager nullcontext suppress",
     ),
+    ("concurrent.futures", "Executor Future ThreadPoolExecutor"),
     ("contextvars", "ContextVar"),
     ("copy", "*"),
     ("ctypes", "CFUNCTYPE POINTER Structure Union sizeof"),
     ("dataclasses", "*"),
     ("datetime", "*"),
-    ("decimal", "Decimal"),
     ("dict", "fromkeys"),
     ("difflib", "*"),
     ("enum", "*"),
@@ -69,11 +80,11 @@ const PURE: Names = &[
     ("int", "from_bytes"),
     ("io", "BufferedIOBase BytesIO IOBase RawIOBase StringIO TextIOBase"),
     ("ipaddress", "*"),
-    ("json", "JSONDecoder JSONEncoder dumps loads"),
+    ("json", "JSONDecoder JSONEncoder"),
     ("keyword", "*"),
     (
         "logging",
-        "CRITICAL DEBUG ERROR Filter Formatter Handler INFO Logger LoggerAdapter NOTSET NullHandler StreamHandler WARNING",
+        "CRITICAL DEBUG ERROR Filter Formatter Handler INFO Logger LoggerAdapter NOTSET NullHandler WARNING",
     ),
     ("math", "*"),
     ("numbers", "*"),
@@ -115,8 +126,7 @@ const PURE: Names = &[
     ("typing_extensions", "*"),
     ("unicodedata", "*"),
     ("unittest", "IsolatedAsyncioTestCase SkipTest TestCase expectedFailure skip skipIf skipUnless"),
-    ("unittest.mock", "ANY AsyncMock MagicMock Mock PropertyMock call patch sentinel"),
-    ("unittest.mock.patch", "dict multiple object"),
+    ("unittest.mock", "ANY AsyncMock MagicMock Mock PropertyMock call sentinel"),
     ("urllib.parse", "*"),
     ("uuid", "UUID uuid3 uuid5"),
     ("warnings", "deprecated"),
@@ -158,8 +168,7 @@ const PURE: Names = &[
     ("wrapt", "decorator"),
     ("django.utils.functional", "cached_property"),
     ("django.utils.translation", "gettext_lazy ngettext_lazy pgettext_lazy"),
-    ("mock", "ANY MagicMock Mock call patch sentinel"),
-    ("mock.patch", "dict multiple object"),
+    ("mock", "ANY MagicMock Mock call sentinel"),
     ("msgspec", "Struct field"),
     (
         "numpy",
@@ -189,6 +198,7 @@ const CALLS_BACK: Names = &[
     ("functools", "reduce"),
     ("heapq", "merge nlargest nsmallest"),
     ("itertools", "*"),
+    ("json", "dumps loads"),
     ("re", "sub subn"),
     ("types", "new_class"),
 ];
@@ -202,8 +212,10 @@ const MUTATES: Names = &[
 ];
 
 const READS: Names = &[
-    ("datetime.date", "today"),
-    ("datetime.datetime", "now today utcnow"),
+    ("datetime.date", "fromtimestamp today"),
+    ("datetime.datetime", "fromtimestamp now today utcnow"),
+    ("decimal", "Decimal"),
+    ("logging", "StreamHandler"),
     ("getpass", "getuser"),
     ("glob", "*"),
     ("imp", "get_magic get_suffixes get_tag"),
@@ -240,6 +252,10 @@ const OPENS: Names = &[
     ("pathlib.Path", "cwd home"),
     ("os", "environ"),
     ("sys", "argv modules path stderr stdin stdout"),
+    ("unittest.mock", "patch"),
+    ("unittest.mock.patch", "dict multiple object"),
+    ("mock", "patch"),
+    ("mock.patch", "dict multiple object"),
     ("structlog", "get_logger"),
 ];
 
@@ -256,9 +272,9 @@ const REGISTERS: Names = &[
 ];
 
 const PRINTS: Names = &[
-    ("", "exit print quit"),
+    ("", "SystemExit exit print quit"),
     ("sys", "exit"),
-    ("logging", "critical debug error exception info warning"),
+    ("logging", "basicConfig critical debug error exception info warning"),
     ("pprint", "pprint"),
     ("sys.stderr", "flush write"),
     ("sys.stdout", "flush write"),
@@ -287,8 +303,11 @@ const STATEFUL: &str = "__main__ _thread argparse asyncio atexit builtins bz2 cg
     tarfile tempfile termios threading time tkinter traceback tracemalloc tty turtle unittest urllib venv warnings \
     wave weakref webbrowser winreg wsgiref xml xmlrpc zipfile zipimport zoneinfo";
 
-const METHODS: [(Conduct, &str); 5] = [
-    (Conduct::Prints, "critical debug error exception info warning"),
+const METHODS: [(Conduct, &str); 6] = [
+    (
+        Conduct::Prints,
+        "addHandler critical debug error exception getEffectiveLevel info isEnabledFor setLevel warning",
+    ),
     (
         Conduct::Pure,
         "as_posix as_uri bit_length capitalize casefold center copy count decode deleter difference digest encode \
@@ -304,13 +323,14 @@ const METHODS: [(Conduct, &str); 5] = [
     (
         Conduct::Mutates,
         "add append appendleft clear difference_update discard extend extendleft insert intersection_update \
-         move_to_end pop popitem popleft remove reverse rotate setdefault sort symmetric_difference_update update",
+         move_to_end pop popitem popleft remove reverse rotate setdefault symmetric_difference_update update",
     ),
     (
         Conduct::Reads,
-        "absolute exists expanduser getChild glob is_dir is_file is_symlink isEnabledFor isatty iterdir read_bytes \
-         read_text resolve rglob stat",
+        "absolute exists expanduser getChild glob is_dir is_file is_symlink isatty iterdir resolve \
+         rglob",
     ),
+    (Conduct::Requires, "parse_args parse_known_args read_bytes read_text stat"),
 ];
 
 /// They patch other modules, register with them, or fix a setting of the process when they load.
@@ -318,6 +338,10 @@ const OFFENDERS: &str = "_distutils_hack ale_py antigravity comet_ml ddtrace.aut
     hvplot intel_extension_for_pytorch isaacgym janitor kivy matplotlib.pyplot mpi4py mpl_toolkits.mplot3d \
     pillow_avif pint_pandas pretty_errors pylab readline rioxarray rlcompleter setuptools sitecustomize \
     sklearn.experimental swifter this torch_npu torch_xla twisted.internet.reactor unsloth";
+
+/// Some platforms or installations lack these.
+const PLATFORM_MODULES: &str =
+    "_winapi curses fcntl grp msvcrt nt posix pty pwd resource syslog termios tkinter tty winreg winsound";
 
 pub const CONSTRUCTORS: &str =
     "__init__ __new__ __post_init__ __attrs_pre_init__ __attrs_post_init__ model_post_init";
@@ -362,6 +386,8 @@ fn conduct(path: &str) -> Conduct {
     match listed {
         // `Sequence.register(list)` changes what `isinstance` says, and `global_enum` fills its module.
         _ if matches!(name, "register" | "global_enum") => Conduct::Unknown,
+        // A module that is pure as a whole may still have a table to add to.
+        Some(Conduct::Pure) if owner.contains('.') && method(name) == Conduct::Mutates => Conduct::Unknown,
         Some(conduct) => conduct,
         None if !is_standard(top) && !is_built_in(top) => Conduct::Foreign,
         None if is_an_exception || (is_standard(top) && is_a_constant) => Conduct::Pure,
@@ -378,7 +404,13 @@ fn on_load(module: &str) -> Conduct {
     let module = module.replace('\t', ".");
     let holds_it =
         |known: &str| module.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    if OFFENDERS.split(' ').any(holds_it) { Conduct::Unknown } else { Conduct::Pure }
+    if OFFENDERS.split(' ').any(holds_it) {
+        Conduct::Unknown
+    } else if PLATFORM_MODULES.split(' ').any(holds_it) {
+        Conduct::Requires
+    } else {
+        Conduct::Pure
+    }
 }
 
 fn trigger(member: &Item) -> Option<Trigger> {
@@ -391,8 +423,43 @@ fn trigger(member: &Item) -> Option<Trigger> {
         "__init_subclass__" | "__attrs_init_subclass__" | "__pydantic_init_subclass__" => {
             Some(Trigger::Extension)
         }
+        "_missing_" => Some(Trigger::Construction),
         name if is_among(CONSTRUCTORS, name) => Some(Trigger::Construction),
         name if is_a_descriptor || (name.starts_with("__") && name.ends_with("__")) => Some(Trigger::Use),
         _ => None,
+    }
+}
+
+fn nature(item: &Item, source: &[u8]) -> Nature {
+    static STATE: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(concat!(
+            r"=\s*(\[\]|\{\}|(dict|list|set)\(\))\s*[,)]|@(\w+\.)?(lru_)?cache\b",
+            r"|\b(cls|mcs|mcls|metacls|__class__|type\(self\))\.\w+\s*(\[|\.\w+\(|[-+|]?=[^=])"
+        ))
+    });
+    static ITERATOR: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(concat!(
+            r"\byield\b|(?m:^\w[^=\n(]*=|\breturn)\s*(\([^)]*\bfor\b|\((?s:.)*\bfor\b.*\)\s*$|(itertools\.\w+|iter|map|filter|zip",
+            r"|enumerate|reversed|open|count|cycle|chain|islice|(collections\.)?defaultdict)\()"
+        ))
+    });
+    let is_called = |used: &&Reference| used.handling == Handling::Called;
+    let mut callees = item.references.iter().filter(is_called).map(|used| used.last());
+    let is_shared = item.kind == Kind::Field
+        && item.is_variable
+        && (source.ends_with(b"]") && source.contains(&b'=')
+            || source.ends_with(b"}")
+            || callees
+                .clone()
+                .next()
+                .is_some_and(|maker| !is_among("ConfigDict Field PrivateAttr field ib property", maker)));
+    Nature {
+        keeps_state: is_shared || (item.kind != Kind::Class && STATE.is_match(source)),
+        is_used_up: item.kind != Kind::Class && ITERATOR.is_match(source),
+        surveys: callees.any(|callee| is_among("eval exec get_type_hints globals", callee))
+            || ["dir()", "locals()", "vars()"]
+                .iter()
+                .any(|call| item.parent.is_none() && item.is_variable && source.contains_str(call)),
+        ..Nature::NONE
     }
 }

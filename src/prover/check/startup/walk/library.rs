@@ -16,7 +16,7 @@ impl Walk<'_, '_> {
     ) -> bool {
         let receivers: Vec<&ItemRef> = receivers.collect();
         let found: Vec<ItemRef> =
-            receivers.iter().flat_map(|owner| self.values.members_named(owner, method)).collect();
+            receivers.iter().flat_map(|owner| self.values.members_named(owner, method).to_vec()).collect();
         // A class that is one item has its methods inside it.
         for class in receivers.iter().filter(|it| it.kind == Kind::Class && members(it).next().is_none()) {
             if class.has_token(method) {
@@ -28,10 +28,18 @@ impl Walk<'_, '_> {
         let unknown = (Conduct::Pure, String::new());
         let (made_by, name) = source.unwrap_or(&unknown);
         // Only a handle on a stream or a log is known to mean that by the name.
-        let conduct =
-            if conduct == Conduct::Prints && *made_by != Conduct::Opens { Conduct::Unknown } else { conduct };
+        let conduct = match (conduct, made_by) {
+            (Conduct::Prints, Conduct::Opens) => conduct,
+            (Conduct::Prints, _) => Conduct::Unknown,
+            // A path is moved by the word with which a string is copied.
+            (_, Conduct::Opens) if method == "replace" && name.ends_with("Path") => Conduct::Unknown,
+            _ => conduct,
+        };
         match (made_by, conduct) {
             (Conduct::Foreign, _) if found.is_empty() => {
+                let package = name.split('.').next().unwrap_or_default();
+                self.found.packages.insert(package.to_owned());
+                self.found.patched.insert(package.to_owned());
                 self.call_outside(name, Conduct::Foreign, true);
                 true
             }
@@ -42,7 +50,8 @@ impl Walk<'_, '_> {
                 true
             }
             (_, Conduct::Unknown) => {
-                self.calls_back = true;
+                (self.calls_back, self.calls_blindly, self.mutates) = (true, true, true);
+                self.found.may_need_a_patch = true;
                 true
             }
             (_, conduct) => {
@@ -59,14 +68,20 @@ impl Walk<'_, '_> {
             Handling::Decorates { .. }
                 if conduct == Conduct::Foreign && depth == 0 && self.part.kind != Kind::Method =>
             {
-                self.found.touch(Contact::Registers, name)
+                [Contact::Asks, Contact::Registers]
+                    .into_iter()
+                    .for_each(|contact| self.found.touch(contact, name));
             }
             Handling::Called | Handling::Decorates { .. } => self.call_outside(name, conduct, false),
             Handling::Extended if conduct == Conduct::Registers => self.found.touch(Contact::Registers, name),
             Handling::Extended => {}
             Handling::Annotates | Handling::Inspected | Handling::Kept | Handling::Handed(_) => {
-                if conduct >= Conduct::Reads {
-                    self.found.touch(Contact::Reads, name);
+                match conduct {
+                    Conduct::Reads | Conduct::Requires | Conduct::Opens => {
+                        self.found.touch(Contact::Reads, name)
+                    }
+                    Conduct::Foreign | Conduct::Unknown => self.found.touch(Contact::Names, name),
+                    _ => {}
                 }
                 let value = Some((conduct, name.to_owned()));
                 if matches!(handling, Handling::Handed(_)) || (handling == Handling::Kept && depth > 0) {
@@ -75,6 +90,12 @@ impl Walk<'_, '_> {
                 self.handle = self.handle.take().max(value);
             }
         }
+    }
+
+    pub(super) fn tell(&mut self, name: &str) {
+        self.ask(name);
+        self.found.touch(Contact::Tells, name);
+        self.mutates = true;
     }
 
     pub(super) fn ask(&mut self, name: &str) {
@@ -91,10 +112,14 @@ impl Walk<'_, '_> {
             Conduct::CallsBack => self.calls_back = true,
             Conduct::Mutates => self.mutates |= !has_a_receiver,
             Conduct::Reads => self.found.touch(Contact::Reads, name),
+            Conduct::Requires => [Contact::Reads, Contact::Checks]
+                .into_iter()
+                .for_each(|contact| self.found.touch(contact, name)),
             Conduct::Registers => self.found.touch(Contact::Registers, name),
             Conduct::Prints => self.found.touch(Contact::Prints, name),
             Conduct::Foreign if !is_a_statement => self.ask(name),
-            Conduct::Foreign | Conduct::Unknown => {
+            Conduct::Foreign => self.tell(name),
+            Conduct::Unknown => {
                 self.found.touch(Contact::Changes, name);
                 (self.calls_back, self.mutates) = (true, true);
             }

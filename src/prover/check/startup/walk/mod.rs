@@ -4,17 +4,17 @@
 //! some code calls what it was given, every function in hand counts as called.
 
 mod library;
-mod results;
+mod objects;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::{Contact, Footprint, Need, holder, parts};
+use super::results::{Fate, fate, is_a_literal, is_indexed, only_stores_result, unpacks};
 use super::values::{Values, members, outside};
 use crate::prover::model::{
-    Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, Schedule, StartUp,
-    Timing, Trigger,
+    Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, StartUp, Timing,
+    Trigger,
 };
-use results::{Fate, fate, only_stores_result};
 
 /// A depth that takes in every function that is nested in an item.
 const WHOLE: u8 = u8::MAX;
@@ -42,7 +42,11 @@ struct Walk<'v, 'a> {
     /// The methods that it calls on values that have no name.
     blind_methods: FxHashSet<String>,
     hooked: FxHashSet<(ItemRef, Trigger)>,
+    called_variables: FxHashSet<ItemRef>,
+    looked_at: FxHashSet<ItemRef>,
     calls_back: bool,
+    /// It calls something that no name leads to.
+    calls_blindly: bool,
     mutates: bool,
 }
 
@@ -59,12 +63,38 @@ pub fn footprint(values: &Values, step: &ItemRef) -> Footprint {
     if step.declares_tests {
         found = Footprint { needs: found.needs, ..walk_to(1) };
     }
+    let nature = values.nature(step);
+    if nature.waits {
+        found.waits = true;
+        found.touch(Contact::Changes, "await");
+    }
+    if nature.surveys && step.is_variable {
+        for other in step.file.all_items().filter(|other| other.parent.is_none() && !other.binds.is_empty()) {
+            let need = Need { offset: other.span.start + 1, name: other.word().to_owned(), is_direct: false };
+            found.needs.entry(step.file.path.clone()).or_default().push(need);
+        }
+    }
     found.reads.remove(step);
     found.writes.remove(step);
-    if step.activity == Activity::Runs && !found.has_effects() && step.kind != Kind::Import {
+    if step.activity == Activity::Runs
+        && step.kind != Kind::Import
+        && (throws(step) || step.mentions("assert"))
+    {
         found.touch(Contact::Checks, "");
     }
     found
+}
+
+fn throws(item: &ItemRef) -> bool {
+    ["assert", "panic", "raise", "throw"].iter().any(|word| item.has_token(word))
+}
+
+/// What the functions do that a step defines or names, and so may have stored somewhere.
+pub fn stored_by(values: &Values, step: &ItemRef) -> Footprint {
+    let mut walk = Walk::new(values, step, step, WHOLE, Footprint::default());
+    walk.calls_back = true;
+    walk.call(step, WHOLE);
+    walk.run()
 }
 
 impl<'v, 'a> Walk<'v, 'a> {
@@ -76,6 +106,7 @@ impl<'v, 'a> Walk<'v, 'a> {
         found: Footprint,
     ) -> Self {
         let (entered, pending, held, loose, handle, kept, blind_methods, hooked) = Default::default();
+        let (called_variables, looked_at, calls_blindly) = Default::default();
         let (facts, calls_back, mutates) = (&step.file.profile.start_up, false, false);
         Self {
             values,
@@ -92,6 +123,9 @@ impl<'v, 'a> Walk<'v, 'a> {
             kept,
             blind_methods,
             hooked,
+            called_variables,
+            looked_at,
+            calls_blindly,
             calls_back,
             mutates,
         }
@@ -124,10 +158,20 @@ impl<'v, 'a> Walk<'v, 'a> {
             }
         }
         if self.mutates {
-            std::mem::take(&mut self.loose).iter().for_each(|value| self.write(value));
+            self.write_what_is_loose();
             if let Some((Conduct::Opens | Conduct::Unknown, name)) = &self.kept {
                 self.found.touch(Contact::Changes, name);
             }
+        }
+        if self.calls_blindly {
+            self.found.dispatchers.extend(self.held.iter().chain(self.entered.keys()).map(holder));
+        }
+        let is_a_statement = self.step.activity == Activity::Runs;
+        if let Some(cause) =
+            self.found.contacts.get(&Contact::Reads).cloned().or(is_a_statement.then(String::new))
+            && self.entered.keys().any(throws)
+        {
+            self.found.touch(Contact::Checks, &cause);
         }
         self.found
     }
@@ -141,7 +185,10 @@ impl<'v, 'a> Walk<'v, 'a> {
         let meanings = self.values.meanings(self.part);
         let is_handed_over = self.part.references.iter().zip(meanings.iter()).any(|(used, meaning)| {
             matches!(used.handling, Handling::Decorates { .. })
-                && meaning.iter().any(|binding| binding.item().is_some())
+                && meaning.iter().filter_map(Binding::item).any(|decorator| {
+                    !decorator.is_variable
+                        || self.values.origins(decorator).iter().any(|origin| !origin.is_variable)
+                })
         });
         if !is_a_definition {
             self.enter(self.part, WHOLE);
@@ -170,13 +217,16 @@ impl<'v, 'a> Walk<'v, 'a> {
         for call in item.blind_calls.iter().filter(|call| call.depth <= depth && !runs_later) {
             match &call.method {
                 Some(method) => drop(self.blind_methods.insert(method.clone())),
-                None => self.calls_back = true,
+                None => (self.calls_back, self.calls_blindly) = (true, true),
             }
         }
         self.mutates |= item.assigns_through_locals && (depth > 0 || item.activity >= Activity::Computes);
         let meanings = self.values.meanings(item);
-        let is_reached =
-            |used: &Reference| if depth == 0 { used.timing == Timing::Load } else { used.depth <= depth };
+        let is_own = item == self.part;
+        let is_reached = |used: &Reference| match used.timing {
+            Timing::Load => depth == 0 || !is_own,
+            _ => depth > 0 && used.depth <= depth,
+        };
         for (used, meaning) in
             item.references.iter().zip(meanings.iter()).filter(|(used, _)| is_reached(used))
         {
@@ -185,7 +235,7 @@ impl<'v, 'a> Walk<'v, 'a> {
                 Handling::Decorates { .. } if depth == 0 => used.handling,
                 Handling::Decorates { .. } => Handling::Kept,
                 Handling::Annotates => used.handling,
-                _ if depth > 0 && used.timing == Timing::Load && item != self.step => Handling::Kept,
+                _ if depth > 0 && used.timing == Timing::Load => Handling::Kept,
                 Handling::Handed(Some(callee)) => {
                     let callees = meanings.get(callee as usize).into_iter().flatten();
                     let conducts =
@@ -220,14 +270,34 @@ impl<'v, 'a> Walk<'v, 'a> {
             return self.found.annotations.extend(binding.item().map(holder));
         }
         if let Some((path, conduct)) = outside(user.file.profile, binding) {
-            let package = path.split('.').next().filter(|_| conduct >= Conduct::Foreign);
-            self.found.packages.extend(package.map(str::to_owned));
-            let name = used.to_string();
+            let (package, name) = (path.split('.').next().unwrap_or_default(), used.to_string());
+            let is_patched = handling == Handling::Mutated && conduct != Conduct::Opens;
+            if is_patched
+                || (handling == Handling::Called && conduct >= Conduct::Foreign && self.is_a_package(package))
+            {
+                self.found.patched.insert(package.to_owned());
+            }
+            self.found.packages.insert(package.to_owned());
+            self.found.patches_the_language |= handling == Handling::Mutated && path.contains(".prototype");
+            if conduct == Conduct::Opens && handling != Handling::Mutated && is_indexed(user, used) {
+                self.found.touch(Contact::Checks, &name);
+            }
+            // Nothing vouches for a global that no library is known to have.
+            if matches!(binding.target, Resolution::Builtin(_))
+                && conduct == Conduct::Foreign
+                && handling == Handling::Called
+            {
+                return self.call_outside(&name, Conduct::Unknown, false);
+            }
+            if is_patched && conduct == Conduct::Foreign && !matches!(binding.target, Resolution::Builtin(_))
+            {
+                return self.found.touch(Contact::Registers, &name);
+            }
             // A call that is made for a value is taken to give that value, and any other to have an effect.
             let is_asked = handling == Handling::Called && conduct == Conduct::Foreign;
             return match is_asked.then(|| fate(user, used)) {
                 Some(Fate::Used) => self.ask(&name),
-                Some(Fate::Discarded) if depth > 0 => self.call_outside(&name, Conduct::Unknown, false),
+                Some(Fate::Discarded) if depth > 0 => self.tell(&name),
                 _ => self.use_outside(&name, conduct, handling, depth),
             };
         }
@@ -238,9 +308,20 @@ impl<'v, 'a> Walk<'v, 'a> {
             return;
         };
         self.found.reads.insert(holder(target));
+        if target.is_variable || target.kind == Kind::Constant || !binding.rest.is_empty() {
+            self.read(target);
+        }
+        if target.is_variable
+            && binding.rest.is_empty()
+            && matches!(handling, Handling::Called | Handling::Decorates { .. })
+        {
+            self.call_variable(target);
+            self.found.dispatchers.insert(holder(target));
+        }
         match (handling, binding.rest.last()) {
             (Handling::Mutated, _) => {
                 self.write(target);
+                self.look_at(target);
                 if used.is_write && binding.rest.is_empty() {
                     *self.found.rebinds.entry(holder(target)).or_default() |= !binding.route.is_empty();
                 }
@@ -251,18 +332,24 @@ impl<'v, 'a> Walk<'v, 'a> {
                 if is_a_literal_with_it {
                     self.enter(target, WHOLE);
                 }
-                let is_changed = self.dispatch(method, makeup.definitions.iter(), makeup.source.as_ref());
+                // A list or a table has the language's own methods, whatever is in it.
+                let is_plain = binding.rest.len() == 1 && target.is_variable && is_a_literal(target);
+                let source = makeup.source.as_ref().filter(|_| !is_plain);
+                let is_changed =
+                    self.dispatch(method, makeup.definitions.iter().filter(|_| !is_plain), source);
                 if is_changed || is_a_literal_with_it {
                     self.write(target);
                 }
-                self.loose.insert(target.clone());
+                if (self.facts.method)(method) != Conduct::Prints {
+                    self.loose.insert(target.clone());
+                }
                 self.held.insert(target.clone());
                 self.calls_back |=
                     matches!(handling, Handling::Decorates { has_arguments: true }) && !is_changed;
             }
             // Whoever reads the name runs the new object's operators.
             (Handling::Called, None)
-                if depth == 0 && target.kind == Kind::Class && only_stores_result(user, used) =>
+                if depth == 0 && members(target).next().is_some() && only_stores_result(user, used) =>
             {
                 self.held.insert(target.clone());
                 self.hook(target, Trigger::Construction);
@@ -271,26 +358,44 @@ impl<'v, 'a> Walk<'v, 'a> {
             (Handling::Decorates { has_arguments: true }, None) => self.call(target, 2),
             (Handling::Extended, _) => self.hook(target, Trigger::Extension),
             (Handling::Annotates | Handling::Inspected | Handling::Kept | Handling::Handed(_), _) => {
-                let may_change = target.is_variable || self.step.activity == Activity::Runs;
-                if may_change
-                    && (matches!(handling, Handling::Handed(_)) || (handling == Handling::Kept && depth > 0))
+                // A loop gives each element another name, and a step's own locals may be anything that it names.
+                let is_renamed =
+                    handling != Handling::Inspected || user == self.part || user.has_token("for");
+                let is_a_value =
+                    handling != Handling::Inspected && binding.rest.is_empty() && user == self.part;
+                if (target.is_variable && is_renamed)
+                    || (is_a_value && (target.kind == Kind::Class || self.step.activity == Activity::Runs))
                 {
                     self.loose.insert(target.clone());
                 }
-                if target.is_variable {
-                    self.use_instance(target);
-                    let is_looked_into = handling == Handling::Inspected || !binding.rest.is_empty();
-                    if let Some(name) = self.handle_in(target).filter(|_| is_looked_into) {
-                        self.found.touch(Contact::Reads, &name);
-                    }
+                let is_looked_into = handling == Handling::Inspected
+                    || !binding.rest.is_empty()
+                    || (target.is_variable && is_indexed(user, used));
+                if is_looked_into
+                    || matches!(used.handling, Handling::Handed(_))
+                    || (user == self.part && unpacks(user))
+                {
+                    self.look_at(target);
                 }
-                if handling != Handling::Inspected || target.is_variable {
+                if let Some(name) = is_looked_into.then(|| self.handle_in(target)).flatten() {
+                    self.found
+                        .touch(if target.is_variable { Contact::Reads } else { Contact::Prints }, &name);
+                }
+                if handling != Handling::Inspected || target.is_variable || target.kind == Kind::Type {
                     self.held.insert(target.clone());
                 }
             }
         }
         // It may be a member of a class, whose own methods then have that class in hand.
         self.held.extend(target.container().filter(|_| handling == Handling::Called));
+        // Its own static code has a class's bases in hand.
+        if handling == Handling::Extended && user == self.part && self.values.nature(target).keeps_state {
+            self.loose.insert(target.clone());
+        }
+    }
+
+    fn is_a_package(&self, name: &str) -> bool {
+        (self.facts.conduct)(name) == Conduct::Foreign
     }
 
     fn record_needs(&mut self, used: &Reference, binding: &Binding, depth: u8) {
@@ -310,109 +415,6 @@ impl<'v, 'a> Walk<'v, 'a> {
         if let Some(import) = binding.route.first().filter(|import| import.is_local) {
             let modules = self.values.world.origin(import);
             self.found.late_loads.extend(modules.iter().filter_map(Binding::path).cloned());
-        }
-    }
-
-    fn write(&mut self, value: &ItemRef) {
-        let makeup = self.values.makeup(value);
-        self.found.writes.extend([value].into_iter().chain(&makeup.aliases).map(holder));
-        if let Some(name) = self.handle_in(value) {
-            self.found.touch(Contact::Changes, &name);
-        }
-    }
-
-    /// The handle on the world that a variable may be. A literal that holds one is a value of its own.
-    fn handle_in(&self, value: &ItemRef) -> Option<String> {
-        let is_taken_whole = |used: &Reference| matches!(used.handling, Handling::Kept | Handling::Called);
-        let may_be_one = value.is_variable
-            && value.references.iter().any(is_taken_whole)
-            && !["{", "["].iter().any(|bracket| value.has_token(bracket));
-        let (conduct, name) = may_be_one.then(|| self.values.makeup(value).source.clone())??;
-        matches!(conduct, Conduct::Opens | Conduct::Unknown).then_some(name)
-    }
-
-    fn call(&mut self, callee: &ItemRef, depth: u8) {
-        self.found.reads.insert(holder(callee));
-        if members(callee).next().is_some() || matches!(callee.kind, Kind::Class | Kind::Type) {
-            self.held.insert(callee.clone());
-            self.hook(callee, Trigger::Construction);
-            self.hook(callee, Trigger::Use);
-        } else if callee.is_variable && !self.held.contains(callee) {
-            // It may be a closure or an object with state of its own, made from anything.
-            self.calls_back = true;
-            self.held.insert(callee.clone());
-            self.loose.insert(callee.clone());
-        }
-        if members(callee).next().is_none() {
-            self.enter(callee, depth);
-        }
-    }
-
-    /// Reading an object can run its getters and operators.
-    fn use_instance(&mut self, variable: &ItemRef) {
-        let makers = variable.references.iter().zip(self.values.meanings(variable).to_vec());
-        for (_, meaning) in makers.filter(|(used, _)| used.handling == Handling::Called && used.depth == 0) {
-            meaning.iter().filter_map(Binding::item).for_each(|class| self.hook(class, Trigger::Use));
-        }
-    }
-
-    /// Runs the members of a class and its bases that have this trigger.
-    fn hook(&mut self, class: &ItemRef, trigger: Trigger) {
-        if !self.hooked.insert((class.clone(), trigger)) {
-            return;
-        }
-        for member in members(class).filter(|member| (self.facts.trigger)(member) == Some(trigger)) {
-            self.enter(&member, 1);
-            if trigger == Trigger::Extension {
-                self.loose.insert(class.clone());
-                self.held.insert(class.clone());
-            }
-        }
-        if trigger == Trigger::Construction && self.facts.schedule == Schedule::OnImport {
-            members(class)
-                .filter(|member| member.kind == Kind::Field)
-                .for_each(|field| self.make_default(&field));
-        }
-        let meanings = self.values.meanings(class);
-        for (used, meaning) in
-            class.references.iter().zip(meanings.iter()).filter(|(used, _)| used.depth == 0)
-        {
-            for binding in meaning {
-                match (used.handling, binding.item(), outside(class.file.profile, binding)) {
-                    (Handling::Extended, Some(base), _) => {
-                        self.hook(base, trigger);
-                        if trigger == Trigger::Construction && members(base).next().is_none() {
-                            self.enter(base, 1);
-                        }
-                    }
-                    (Handling::Extended, _, Some((name, conduct))) => match trigger {
-                        Trigger::Extension => self.use_outside(&name, conduct, Handling::Extended, 0),
-                        Trigger::Construction => self.call_outside(&name, conduct, false),
-                        Trigger::Use => {}
-                    },
-                    // A metaclass, or a function that makes the base.
-                    (Handling::Called, Some(maker), _)
-                        if trigger == Trigger::Extension
-                            && class.kind == Kind::Class
-                            && members(class).next().is_some() =>
-                    {
-                        self.call(maker, 1)
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-
-    /// A field's default may come from a function that is called for each instance.
-    fn make_default(&mut self, field: &ItemRef) {
-        for (used, meaning) in field.references.iter().zip(self.values.meanings(field).iter()) {
-            let handling = match used.handling {
-                handling if used.depth > 0 => handling,
-                Handling::Handed(_) => Handling::Called,
-                _ => continue,
-            };
-            meaning.iter().for_each(|binding| self.follow(field, used, binding, handling, 1));
         }
     }
 }

@@ -1,4 +1,8 @@
-//! What becomes of a call's result, as far as the tokens around the call show.
+//! What the tokens around a name show of how it is used.
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::prover::model::{ItemRef, Reference, Token, TokenKind};
 
@@ -67,4 +71,39 @@ pub fn only_stores_result(item: &ItemRef, callee: &Reference) -> bool {
         && head.ends_with(b" =")
         && !head.rsplit(|byte| *byte == b'\n').take(1).flatten().any(|byte| b"({,".contains(byte))
         && !after_the_call.any(is_an_operation)
+}
+
+/// Whether the item gives one of its locals a second value, which a closure may then keep.
+pub fn reassigns_a_local(item: &ItemRef) -> bool {
+    let is_written =
+        |token: &&Token| !matches!(token.kind, TokenKind::Open(_) | TokenKind::Close | TokenKind::Mark(_));
+    let mut declared = FxHashSet::default();
+    item.tokens.iter().filter(is_written).tuple_windows().any(|(previous, token, next)| {
+        let [before, after] = [previous, next].map(|token| item.file.text(token.span()));
+        let is_a_step = [before, after].iter().any(|text| matches!(*text, b"++" | b"--"));
+        let assigns = after.ends_with(b"=")
+            && !matches!(after, b"==" | b"===" | b"!=" | b"!==" | b"<=" | b">=" | b":=");
+        matches!(token.kind, TokenKind::Local(symbol) if !declared.insert(symbol) && (is_a_step || assigns))
+    })
+}
+
+pub fn is_indexed(item: &ItemRef, used: &Reference) -> bool {
+    let token = item
+        .tokens
+        .iter()
+        .find(|token| token.span().start == used.offset && matches!(token.kind, TokenKind::Reference(_)));
+    token.is_some_and(|token| item.file.text(token.span().end..item.span.end).starts_with(b"["))
+}
+
+/// Whether its value is written out as a list or a table.
+pub fn is_a_literal(item: &ItemRef) -> bool {
+    let value = item.bytes().split_once_str(" = ").map(|(_, value)| value.trim_ascii_start());
+    value.is_some_and(|value| value.starts_with(b"[") || value.starts_with(b"{"))
+}
+
+/// Whether the item takes some value apart.
+pub fn unpacks(item: &ItemRef) -> bool {
+    item.binds.len() > 1
+        || ["...", "*", "**"].iter().any(|mark| item.has_token(mark))
+        || ["] =", "} ="].iter().any(|end| item.bytes().contains_str(end))
 }

@@ -1,20 +1,22 @@
 //! Whichever file is loaded or linked first, the same effects run, in an order that cannot matter.
 
+mod differences;
+
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cycles::Cycles;
-use super::footprint::{Contact, steps};
+use super::footprint::steps;
 use super::graph::{Graph, Module, Ordering, Stretch, Trace, after_dependencies};
 use super::sides::{Event, Part, Sides};
-use super::unimported::Dropped;
-use super::values::remembered;
+use super::unimported::{Dropped, check_shadowing};
+use super::values::{Memo, remembered};
 use crate::prover::findings::Side;
-use crate::prover::model::{Activity, Conduct, ImportRef, ItemRef, Kind, Profile, Schedule};
+use crate::prover::model::{Activity, Conduct, Kind, Profile, Schedule};
 use crate::prover::paths::TreePath;
 use crate::run::pool;
 
@@ -33,7 +35,7 @@ pub struct Programs<'w, 'a> {
     after: Graph<'w, 'a>,
     changed: BTreeSet<Module>,
     /// The events of each module, with their offsets, on each side.
-    events: RefCell<FxHashMap<(bool, Module), Rc<[(usize, Event)]>>>,
+    events: Memo<(bool, Module), [(usize, Event)]>,
     /// The rearrangements that were compared for some entry.
     compared: RefCell<FxHashSet<Vec<(Moment, usize)>>>,
     cycles: Cycles<'w, 'a>,
@@ -62,6 +64,8 @@ impl<'w, 'a> Programs<'w, 'a> {
 
     pub fn check(&self) {
         self.cycles.check_within_files(self.profile);
+        self.compare_late_loads();
+        self.sides.check_scripts(&self.before);
         let present: Vec<&Module> =
             self.changed.iter().filter(|module| !self.after.files(module).is_empty()).collect();
         // What imports only modules that load exactly as they did, and on no cycle, loads as it did.
@@ -75,6 +79,11 @@ impl<'w, 'a> Programs<'w, 'a> {
                 };
                 self.moments(Side::Before, &was.stretches) == self.moments(Side::After, &is.stretches)
                     && is.cyclic.is_empty()
+                    && was.stretches.iter().chain(&is.stretches).all(|(module, _)| {
+                        was.has(module) == is.has(module)
+                            || self.before.files(module).is_empty()
+                            || self.after.files(module).is_empty()
+                    })
                     && (!self.is_linked() || earlier == **module)
                     && lazily(&self.before, &earlier) == lazily(&self.after, module)
                     && self.cycles.has_no_late_loads(module)
@@ -93,6 +102,7 @@ impl<'w, 'a> Programs<'w, 'a> {
                 if let Some(earlier) = earlier.as_ref().filter(|_| self.is_compared(&entry)) {
                     self.compare([earlier, &entry], [&was, &is]);
                     dropped.record(&self.after, &entry, [&was, &is]);
+                    check_shadowing(self.sides.checker, &self.after, [&was, &is]);
                 }
                 if !self.is_linked() {
                     self.cycles.compare(&entry, [&self.before, &self.after], [&was, &is]);
@@ -168,10 +178,14 @@ impl<'w, 'a> Programs<'w, 'a> {
                 |path: &TreePath| self.sides.checker.map.path(path).filter(|_| side == Side::Before);
             let now = |name: &TreePath| renamed(name).unwrap_or_else(|| name.clone());
             match module {
-                Module::Opaque(name) if (self.profile.start_up.on_load)(name) == Conduct::Registers => {
-                    return [(0, Event::Linked(name.clone()))].into();
+                Module::Opaque(name) => {
+                    let event = match (self.profile.start_up.on_load)(name) {
+                        Conduct::Registers => Event::Linked,
+                        Conduct::Requires => Event::Required,
+                        _ => Event::Opaque,
+                    };
+                    return [(0, event(now(name)))].into();
                 }
-                Module::Opaque(name) => return [(0, Event::Opaque(now(name)))].into(),
                 Module::Asset(name) => return [(0, Event::Asset(now(name)))].into(),
                 _ => {}
             }
@@ -203,13 +217,13 @@ impl<'w, 'a> Programs<'w, 'a> {
         let (variables, statements): (Vec<Event>, Vec<Event>) =
             events.into_iter().map(|(_, event)| event).partition(is_a_variable);
         let with_needs = |event: Event| {
-            let needed = self
-                .sides
-                .footprint(&event)
-                .reads
-                .iter()
-                .map(|read| Event::Step(read.clone(), Part::Start))
-                .collect();
+            // The compiler goes by the names in the code, and sees no call through an interface.
+            let named = if let Event::Step(step, _) = &event {
+                self.sides.after.values.named_by(step)
+            } else {
+                Vec::new()
+            };
+            let needed = named.into_iter().map(|used| Event::Step(used, Part::Start)).collect();
             (event, needed)
         };
         let ordered = after_dependencies(&variables.into_iter().map(with_needs).collect::<Vec<_>>());
@@ -256,173 +270,5 @@ impl<'w, 'a> Programs<'w, 'a> {
         let tasks: Vec<_> = files.filter_map(|path| side.unparsed(&path)).collect();
         let store = side.store;
         store.or_fail(pool::map(&tasks, self.threads, |(id, profile)| store.outline(*id, profile)));
-    }
-
-    fn compare(&self, entries: [&Module; 2], [was, is]: [&Trace; 2]) {
-        let (before, after) =
-            (self.moments(Side::Before, &was.stretches), self.moments(Side::After, &is.stretches));
-        let [old_reach, new_reach] = [(&self.before, entries[0]), (&self.after, entries[1])]
-            .map(|(graph, entry)| graph.reach([entry.clone()], |_| true));
-        let places: FxHashMap<&Moment, usize> = after.iter().zip(0..).collect();
-        let earlier: FxHashSet<&Moment> = before.iter().collect();
-        let lost: Vec<&Moment> = before.iter().filter(|moment| !places.contains_key(moment)).collect();
-        let gained: Vec<&Moment> = after.iter().filter(|moment| !earlier.contains(moment)).collect();
-        self.check_presence(entries[1], &lost, Side::After, &new_reach);
-        self.check_presence(entries[1], &gained, Side::Before, &old_reach);
-        if self.changed.contains(entries[1]) {
-            self.compare_late_loads(entries[1], [&old_reach, &new_reach]);
-        }
-
-        let ranks: FxHashMap<&Moment, usize> =
-            after.iter().filter(|moment| earlier.contains(moment)).zip(0..).collect();
-        let kept = before.iter().filter_map(|moment| Some((moment, *ranks.get(moment)?)));
-        // A run that ends with all of its own places filled is rearranged only within itself.
-        let (mut run, mut start, mut furthest) = (Vec::new(), 0, 0);
-        for (index, (moment, rank)) in kept.enumerate() {
-            run.push((moment, rank - start));
-            furthest = furthest.max(rank);
-            if furthest == index {
-                if run.len() > 1 {
-                    self.check_run(
-                        entries[1],
-                        run.iter().map(|(moment, rank)| ((*moment).clone(), *rank)).collect(),
-                    );
-                }
-                run.clear();
-                start = index + 1;
-            }
-        }
-    }
-
-    /// What a function imports when it is called has its effects then.
-    fn compare_late_loads(&self, entry: &Module, [was, is]: [&FxHashSet<Module>; 2]) {
-        let all = |side: Side, reach: &FxHashSet<Module>, other: &FxHashSet<Module>| -> Vec<Moment> {
-            let modules =
-                reach.iter().filter(|module| self.changed.contains(module) || !other.contains(module));
-            let events = modules.sorted().flat_map(|module| self.events(side, module).to_vec());
-            events.map(|(_, event)| Moment::Event(event)).collect()
-        };
-        let (before, after) = (all(Side::Before, was, is), all(Side::After, is, was));
-        for (own, other, side, reach) in
-            [(&before, &after, Side::After, is), (&after, &before, Side::Before, was)]
-        {
-            let other: FxHashSet<&Moment> = other.iter().collect();
-            self.check_presence(
-                entry,
-                &own.iter().filter(|moment| !other.contains(moment)).collect::<Vec<_>>(),
-                side,
-                reach,
-            );
-        }
-    }
-
-    fn when(&self, entry: &Module) -> String {
-        match entry {
-            Module::Tests(folder) => {
-                format!("in the tests of {}/, ", if folder.is_empty() { "." } else { folder })
-            }
-            Module::Package(folder) => {
-                format!("in the program at {}/, ", if folder.is_empty() { "." } else { folder })
-            }
-            _ => format!("when {} is loaded first, ", entry.path()),
-        }
-    }
-
-    /// A file of the entry, to report at.
-    fn context(&self, entry: &Module) -> TreePath {
-        self.after.files(entry).into_iter().next().unwrap_or_else(|| entry.path().clone())
-    }
-
-    /// `moments` do not happen on the side `absent`, on which the entry can come to load `reach`.
-    fn check_presence(&self, entry: &Module, moments: &[&Moment], absent: Side, reach: &FxHashSet<Module>) {
-        self.outline(moments.iter().copied());
-        let home = |item: &ItemRef| {
-            let there = if absent == Side::After { Some(item.clone()) } else { self.sides.earlier(item) };
-            there.map(|item| Module::of(&item.file.path, self.profile))
-        };
-        for event in moments.iter().flat_map(|moment| self.expand(moment)) {
-            let footprint = self.sides.footprint(&event);
-            let step = if let Event::Step(step, _) = &event { Some(step) } else { None };
-            if step.is_some_and(|step| step.activity == Activity::Starts) {
-                continue;
-            }
-            // What is set up by its own module is never there without that.
-            let own = step.and_then(home);
-            let is_seen = |written: &ItemRef| {
-                home(written).is_some_and(|home| own.as_ref() != Some(&home) && reach.contains(&home))
-            };
-            let least = if absent == Side::Before { Contact::Checks } else { Contact::Registers };
-            if footprint.reaches(least).is_some() || footprint.writes.iter().any(is_seen) {
-                let change = if absent == Side::After { "no longer runs" } else { "now runs" };
-                self.sides.refuse(&event, &self.context(entry), || {
-                    format!(
-                        "{}{} {change}, and it {}",
-                        self.when(entry),
-                        self.sides.describe(&event),
-                        footprint.describe_effect()
-                    )
-                });
-            } else if footprint.has(Contact::Asks) {
-                self.sides.checker.note(format!(
-                    "some programs no longer make, or now make, the calls that {} makes for values when it loads",
-                    step.map_or("", |step| &step.file.path)
-                ));
-            }
-        }
-    }
-
-    fn check_run(&self, entry: &Module, run: Vec<(Moment, usize)>) {
-        if self.compared.borrow().contains(&run) {
-            return;
-        }
-        self.outline(run.iter().map(|(moment, _)| moment));
-        let is_idle = |event: &Event| matches!(event, Event::Step(step, _) if step.activity == Activity::Starts && step.file.path != *entry.path());
-        let timed = run.iter().flat_map(|(moment, rank)| {
-            self.expand(moment).into_iter().zip(0..).map(|(event, index)| (event, (*rank, index)))
-        });
-        let events: Vec<(Event, (usize, usize))> = timed.filter(|(event, _)| !is_idle(event)).collect();
-        self.sides.check_order(&events, &self.context(entry), &self.when(entry));
-        self.check_rebindings(entry, &run);
-        self.compared.borrow_mut().insert(run);
-    }
-
-    /// An import takes a copy of a name, so it may not pass a step that binds that name anew.
-    fn check_rebindings(&self, entry: &Module, run: &[(Moment, usize)]) {
-        let mut rebinders: BTreeMap<usize, (usize, Event)> = BTreeMap::new();
-        for (index, (moment, rank)) in run.iter().enumerate() {
-            let mut events = self.expand(moment).into_iter();
-            rebinders.extend(
-                events
-                    .find(|event| self.sides.footprint(event).rebinds.values().any(|is_foreign| *is_foreign))
-                    .map(|event| (index, (*rank, event))),
-            );
-        }
-        for (index, (rank, event)) in rebinders {
-            let footprint = self.sides.footprint(&event);
-            let passed =
-                run.iter().enumerate().filter(|(other, (_, place))| (*other < index) != (*place < rank));
-            let files = passed.filter_map(|(_, (moment, _))| match moment {
-                Moment::Untouched((module, _)) => self.after.world.side.file(module.path()).ok(),
-                Moment::Event(_) => None,
-            });
-            let mut imports = files.flat_map(|file| file.all_imports().collect::<Vec<_>>());
-            let takes_it = |import: &ImportRef| {
-                let meaning = self.after.world.meaning(import);
-                meaning.iter().any(|binding| {
-                    binding.is_copy && binding.item().is_some_and(|item| footprint.rebinds.contains_key(item))
-                })
-            };
-            if let Some(import) = imports.find(takes_it) {
-                self.sides.refuse(&event, &self.context(entry), || {
-                    format!(
-                        "{}{} changes places with {}, which imports the `{}` that it assigns to",
-                        self.when(entry),
-                        self.sides.describe(&event),
-                        import.file.path,
-                        import.name
-                    )
-                });
-            }
-        }
     }
 }

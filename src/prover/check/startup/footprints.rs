@@ -1,0 +1,101 @@
+//! The footprints of one side, each with what other steps make it do.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::footprint::{Contact, Footprint, is_a_step, steps};
+use super::values::{Memo, Values, members, remembered};
+use super::walk;
+use crate::prover::check::world::World;
+use crate::prover::model::{ItemRef, Kind, Schedule};
+
+pub struct Footprints<'w, 'a> {
+    pub values: Values<'w, 'a>,
+    known: Memo<ItemRef, Footprint>,
+    alone: Memo<ItemRef, Footprint>,
+    stored: Memo<ItemRef, Footprint>,
+}
+
+impl<'w, 'a> Footprints<'w, 'a> {
+    pub fn new(world: &'w World<'a>) -> Self {
+        let (known, alone, stored) = Default::default();
+        Self { values: Values::new(world), known, alone, stored }
+    }
+
+    pub fn of(&self, step: &ItemRef) -> Rc<Footprint> {
+        remembered(&self.known, step, || {
+            let alone = self.alone(step);
+            let is_by_class = step.file.profile.start_up.schedule == Schedule::OnFirstUse;
+            if alone.dispatchers.is_empty() && !is_by_class {
+                return alone;
+            }
+            let mut footprint = Footprint::clone(&alone);
+            self.add_stored_functions(step, &alone, &mut footprint);
+            if is_by_class {
+                self.add_started_classes(step, &mut footprint);
+            }
+            Rc::new(footprint)
+        })
+    }
+
+    fn alone(&self, step: &ItemRef) -> Rc<Footprint> {
+        remembered(&self.alone, step, || Rc::new(walk::footprint(&self.values, step)))
+    }
+
+    /// A call through a table runs what the table's file, or the caller's, has put there.
+    fn add_stored_functions(&self, step: &ItemRef, alone: &Footprint, footprint: &mut Footprint) {
+        let homes =
+            alone.dispatchers.iter().chain([step]).map(|value| &value.file).unique_by(|file| &file.path);
+        let is_a_writer =
+            |other: &ItemRef| other != step && !self.alone(other).writes.is_disjoint(&alone.dispatchers);
+        for writer in homes.flat_map(steps).filter(is_a_writer) {
+            // What comes later in the caller's own file has stored nothing yet.
+            if writer.file.path != step.file.path || writer.span.start < step.span.start {
+                footprint.include(&remembered(&self.stored, &writer, || {
+                    Rc::new(walk::stored_by(&self.values, &writer))
+                }));
+            }
+        }
+        footprint.reads.remove(step);
+    }
+
+    /// The initialisers that run when a class starts: its own, and those of its supertypes.
+    pub fn initialisers(&self, class: &ItemRef) -> Vec<ItemRef> {
+        let lineage = self.values.origins(class);
+        lineage
+            .iter()
+            .filter(|it| it.kind == Kind::Type)
+            .flat_map(|it| members(it).filter(is_a_step).collect_vec())
+            .collect()
+    }
+
+    /// To use another class starts it, with whatever its initialisers do beyond that class.
+    fn add_started_classes(&self, step: &ItemRef, footprint: &mut Footprint) {
+        let mut seen = FxHashSet::from_iter(step.container());
+        let mut pending: Vec<ItemRef> = footprint.reads.iter().cloned().collect();
+        while let Some(used) = pending.pop() {
+            let is_inlined = used.is_hoisted && used.kind == Kind::Field;
+            let class = if used.kind == Kind::Type { Some(used.clone()) } else { used.container() };
+            let Some(class) = class.filter(|class| !is_inlined && seen.insert(class.clone())) else {
+                continue;
+            };
+            for initialiser in
+                self.initialisers(&class).iter().filter(|it| it.container() != step.container())
+            {
+                let own = self.alone(initialiser);
+                for (contact, cause) in own.contacts.range(Contact::Registers..) {
+                    footprint.touch(*contact, cause);
+                }
+                let outside =
+                    own.writes.iter().filter(|written| written.container() != initialiser.container());
+                footprint.writes.extend(outside.cloned());
+                let half_started =
+                    own.reads.iter().filter(|read| read.container() == step.container() && *read != step);
+                footprint.reads.extend(half_started.cloned());
+                pending.extend(own.reads.iter().cloned());
+            }
+        }
+    }
+}
