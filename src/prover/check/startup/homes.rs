@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::footprint::{Contact, is_a_step, steps};
 use super::sides::{Event, Part, Sides};
 use crate::prover::findings::{Location, Side};
-use crate::prover::model::{Access, Activity, ItemId, ItemRef, Kind, Role, Schedule};
+use crate::prover::model::{Access, Activity, Handling, ItemId, ItemRef, Kind, Role, Schedule};
 use crate::prover::paths::TreePath;
 
 type Home = (TreePath, Option<ItemId>);
@@ -104,8 +104,8 @@ impl Sides<'_, '_> {
     fn early_reader(&self, step: &ItemRef) -> Option<Location> {
         let (world, profile) = (&self.checker.after, step.file.profile);
         let is_at_risk = profile.start_up.schedule == Schedule::Unordered
-            && step.activity > Activity::Inert
-            && step.access() != Access::Private
+            && (step.activity > Activity::Inert
+                || step.references.iter().any(|used| used.handling == Handling::Called))
             && !step.binds.is_empty()
             && !profile.is_header(&step.file.path);
         let listing = world.side.listing().filter(|_| is_at_risk).unwrap_or_default();

@@ -18,6 +18,7 @@ const PURE: &str = "NULL std nullptr true false this new ssize_t static_cast con
     milliseconds min minutes move multimap multiset mutex nanoseconds nullopt numeric_limits once_flag \
     optional pair queue recursive_mutex regex seconds set shared_mutex shared_ptr stack string string_view \
     to_string tuple unique_ptr unordered_map unordered_set variant vector weak_ptr wstring";
+const HOLDERS: &str = "deque list optional set shared_ptr unique_ptr vector weak_ptr";
 const MUTATING: &str = "free memcpy memmove memset realloc snprintf sprintf strcat strcpy strncpy swap";
 const PURE_METHODS: &str = "at back begin c_str compare contains count data empty end find front length \
     size substr";
@@ -99,6 +100,13 @@ pub fn handling(code: &[Lexeme], index: usize, is_in_brackets: bool) -> Handling
     let may_hide_a_call = is_capitals(word) || matches!(word, "cout" | "cerr" | "clog" | "cin");
     match text(code, end) {
         "::" => Handling::Inspected,
+        // These start out empty.
+        ">" if previous == "<"
+            && is_in(HOLDERS, text(code, index.wrapping_sub(2)))
+            && text(code, end + 2) == ";" =>
+        {
+            Handling::Inspected
+        }
         _ if matches!(next, "(" | "{") || makes_an_object || may_hide_a_call => Handling::Called,
         "(" | "<<" | ">>" => Handling::Mutated,
         after if assigns(after) || matches!(previous, "&" | "++" | "--" | "delete") => Handling::Mutated,

@@ -381,7 +381,11 @@ impl<'v, 'a> Walk<'v, 'a> {
                     self.found
                         .touch(if target.is_variable { Contact::Reads } else { Contact::Prints }, &name);
                 }
-                if handling != Handling::Inspected || target.is_variable || target.kind == Kind::Type {
+                if handling != Handling::Inspected
+                    || target.is_variable
+                    || target.kind == Kind::Type
+                    || user.has_token("for")
+                {
                     self.held.insert(target.clone());
                 }
             }
