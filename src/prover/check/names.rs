@@ -6,6 +6,7 @@ use super::checker::Checker;
 use super::meanings::describe;
 use super::world::World;
 use crate::prover::model::{Binding, Copying, ItemRef, Meaning, Mention, Reference, Resolution, Timing};
+use crate::prover::resolve::Reach;
 
 /// A reference that moved, or that points at something that moved.
 pub(super) struct Use {
@@ -172,12 +173,17 @@ impl Checker<'_> {
         for (place, old) in was.iter().enumerate().filter(|(_, old)| !old.is_optional) {
             match is.get(place).into_iter().chain(&is).find(|new| is_same(old, new)) {
                 None => {
-                    let (spot, what) = (self.after.at_item(after), name(&self.before, old));
+                    let resolver = self.before.resolver(before.file.profile);
+                    let Some(old) = resolver.weigh(before, old, Reach::Lost) else { continue };
+                    let (spot, what) = (self.after.at_item(after), name(&self.before, &old));
                     let reason = format!(
                         "{} may rely on {what}, which is no longer within its reach",
                         after.describe()
                     );
-                    if old.is_checked_by_a_build {
+                    if old.is_optional {
+                        let path = &after.file.path;
+                        self.note(format!("code in {path} is taken to compile without {what}"));
+                    } else if old.is_checked_by_a_build {
                         self.doubt_until_built(spot, reason)
                     } else {
                         self.refuse(spot, reason)
@@ -198,10 +204,11 @@ impl Checker<'_> {
                 && !new.may_be_gained
                 && !was.get(*place).into_iter().chain(&was).any(|old| is_same(old, new))
         };
-        for (_, new) in is.iter().enumerate().filter(is_gained) {
+        let weigh = |(_, new)| self.after.resolver(after.file.profile).weigh(after, new, Reach::Gained);
+        for new in is.iter().enumerate().filter(is_gained).filter_map(weigh) {
             self.refuse(
                 self.after.at_item(after),
-                format!("{} may now be affected by {}", after.describe(), name(&self.after, new)),
+                format!("{} may now be affected by {}", after.describe(), name(&self.after, &new)),
             );
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::pasting::Pasting;
 use crate::prover::model::{
-    Access, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Profile, Reference,
+    Access, Binding, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Profile, Reference,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
@@ -80,6 +80,13 @@ impl Export {
     }
 }
 
+/// What a commit does to something that an item has within its reach.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Lost,
+    Gained,
+}
+
 /// What the project makes of one file.
 pub struct ModuleFacts {
     /// What people call it.
@@ -131,6 +138,12 @@ pub trait Resolver {
 
     /// What an item relies on without naming it, such as the traits in scope.
     fn ambient(&self, item: &ItemRef) -> Meaning;
+
+    /// A closer look at one of those that only this side has, for where that is too dear to take at all of them.
+    /// `None` if it cannot matter, and optional if only types could show that it does.
+    fn weigh(&self, _item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
+        Some(need.clone())
+    }
 
     /// The items of other files that are initialised before this one by the language's own rule.
     fn initialised_before(&self, item: &ItemRef) -> Vec<ItemRef>;

@@ -11,7 +11,7 @@ mod suspects;
 mod users;
 
 pub use graph::Graph;
-pub use language::{Changed, ChangedPaths, Export, Language, ModuleFacts, Promise, Region, Resolver};
+pub use language::{Changed, ChangedPaths, Export, Language, ModuleFacts, Promise, Reach, Region, Resolver};
 pub use lexical::Locals;
 pub use pasting::{Loan, Pasting};
 pub use resolvers::{Languages, Resolvers};

@@ -115,9 +115,6 @@ impl<'t, 'a> Attribute<'t, 'a> {
             "macro_use" => Some(RustFact::MacroUse),
             "no_std" => Some(RustFact::NoStd),
             "no_main" => Some(RustFact::NoMain),
-            "forbid" | "deny" if meta.arguments.iter().any(|lint| lint.text == "unsafe_code") => {
-                Some(RustFact::NoUnsafeCode)
-            }
             "no_implicit_prelude" | "no_core" => Some(RustFact::Attribute(self.outer_text())),
             _ => None,
         };

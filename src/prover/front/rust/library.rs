@@ -22,52 +22,19 @@ const INERT_ATTRIBUTES: &str = "allow automatically_derived cfg cfg_attr cold de
 /// The options of `cfg` that are the same for every crate of a build.
 const SHARED_OPTIONS: &str = "cfg clippy debug_assertions doc docsrs false miri panic true unix windows";
 
-/// A trait's name, and the methods and macros that need it in scope.
-const TRAITS: &[(&str, &str)] = &[
-    ("Write", "write write_all write_fmt write_str write_char flush write! writeln!"),
-    ("Read", "read read_exact read_to_end read_to_string"),
-    ("BufRead", "read_line read_until fill_buf consume lines"),
-    ("Seek", "seek rewind stream_position"),
-    ("FromStr", "from_str"),
-    ("FromIterator", "from_iter"),
-    ("TryFrom", "try_from"),
-    ("TryInto", "try_into"),
-    ("Borrow", "borrow"),
-    ("BorrowMut", "borrow_mut"),
-    ("Deref", "deref"),
-    ("DerefMut", "deref_mut"),
-    ("Add", "add"),
-    ("Sub", "sub"),
-    ("Mul", "mul"),
-    ("Div", "div"),
-    ("Rem", "rem"),
-    ("Neg", "neg"),
-    ("Not", "not"),
-    ("Any", "type_id"),
-    ("Hash", "hash"),
-    ("Hasher", "finish write_u8 write_u32 write_u64 write_usize"),
-    ("BuildHasher", "build_hasher hash_one"),
-    ("Error", "source"),
-    ("IsTerminal", "is_terminal"),
-    ("ToSocketAddrs", "to_socket_addrs"),
-    ("OsStrExt", "from_bytes as_bytes"),
-    ("OsStringExt", "from_vec into_vec"),
-    ("PermissionsExt", "mode set_mode from_mode"),
-    ("MetadataExt", "dev ino mode nlink uid gid mtime ctime"),
-    ("CommandExt", "exec pre_exec process_group arg0"),
-    ("ExitStatusExt", "signal from_raw"),
-    ("AsRawFd", "as_raw_fd"),
-    ("Itertools", "collect_vec sorted sorted_by sorted_by_key unique exactly_one tuple_windows try_collect"),
-    ("Context", "context with_context"),
-    ("WrapErr", "wrap_err wrap_err_with"),
-    ("Rng", "gen gen_range gen_bool random random_range"),
-    ("Digest", "digest finalize"),
-    ("Parser", "parse_from try_parse try_parse_from"),
-    ("FutureExt", "block_on boxed now_or_never fuse"),
-    ("StreamExt", "for_each_concurrent buffered buffer_unordered boxed"),
-    ("TryStreamExt", "try_next try_collect"),
-    ("AsyncReadExt", "read read_exact read_to_end read_to_string"),
-    ("AsyncWriteExt", "write write_all flush shutdown"),
+/// All the macros that common crates export, in any of their versions.
+const MACROS_OF_CRATES: &[(&str, &str)] = &[
+    ("anyhow", "anyhow bail ensure format_err"),
+    ("bitflags", "bitflags bitflags_match"),
+    ("cfg_if", "cfg_if"),
+    ("error_chain", "bail ensure error_chain quick_main"),
+    ("failure", "Fail bail ensure format_err"),
+    ("lazy_static", "lazy_static"),
+    ("log", "debug error info log log_enabled trace warn"),
+    ("quote", "format_ident quote quote_spanned"),
+    ("serde", "Deserialize Serialize forward_to_deserialize forward_to_deserialize_any serde_if_integer128"),
+    ("serde_derive", "Deserialize Serialize"),
+    ("serde_json", "json json_internal"),
 ];
 
 pub fn lists(list: &str, word: &str) -> bool {
@@ -135,28 +102,20 @@ pub fn only_declares(word: &str) -> bool {
     matches!(word, "thread_local" | "lazy_static")
 }
 
-/// The traits that a glob import from another crate brings.
-pub fn traits_in_glob(source: &str) -> &'static [&'static str] {
-    match source {
-        IO_PRELUDE | "std::io" => &["std::io::Read", "std::io::Write", "std::io::BufRead", "std::io::Seek"],
-        "rand::prelude" => &["rand::Rng"],
-        _ => &[],
-    }
+/// Whether a macro from outside defines only what its call spells, and does so wherever it is called.
+pub fn defines_what_it_is_given(word: &str) -> bool {
+    only_declares(word) || lists("bitflags cfg_if cfg_select pin_project proptest quick_error", word)
 }
 
-pub fn methods_of(name: &str) -> impl Iterator<Item = Name> {
-    let methods =
-        TRAITS.iter().filter(move |(known, _)| *known == name).flat_map(|(_, methods)| methods.split(' '));
-    methods.map(|method| {
-        method
-            .strip_suffix('!')
-            .map_or(Name::new(method, Namespace::Method), |word| Name::new(word, Namespace::Macro))
-    })
+/// Whether the crate is known to have no macro of this name.
+pub fn lacks_macro(name: &str, word: &str) -> bool {
+    MACROS_OF_CRATES.iter().any(|(known, macros)| *known == name && !lists(macros, word))
 }
 
-/// Method names that so many types have that a use says little about a trait.
-pub fn is_everywhere(method: &str) -> bool {
-    lists("new default from len is_empty get iter as_bytes as_str clone", method)
+/// Whether a glob of this module from outside is known to hide nothing of the standard prelude.
+pub fn leaves_the_prelude(module: &str) -> bool {
+    let crates = "assert_cmd assert_fs chrono futures predicates proptest rand rayon tracing_subscriber";
+    module.ends_with("::prelude") && module.split([':', ' ']).next().is_some_and(|name| lists(crates, name))
 }
 
 /// Whether a method is among those that the primitive types and the prelude have only with `std`.

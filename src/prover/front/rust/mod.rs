@@ -4,6 +4,7 @@ mod attributes;
 mod includes;
 mod lexer;
 mod library;
+mod methods;
 mod outline;
 mod resolve;
 mod summary;

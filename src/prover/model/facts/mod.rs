@@ -14,7 +14,7 @@ pub use go::GoFact;
 pub use java::JavaFact;
 pub use javascript::JavaScriptFact;
 pub use python::PythonFact;
-pub use rust::RustFact;
+pub use rust::{LintLevel, RustFact};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, From)]
 pub enum Fact {

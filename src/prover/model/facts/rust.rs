@@ -2,6 +2,21 @@
 
 use derive_more::Display;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
+pub enum LintLevel {
+    #[display("allow")]
+    Allowed,
+    #[display("warn")]
+    Warned,
+    #[display("deny")]
+    Denied,
+    #[display("forbid")]
+    Forbidden,
+    /// No lint, but an unstable feature.
+    #[display("feature")]
+    Feature,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
 pub enum RustFact {
     // What attributes and the macro calls around code say.
@@ -21,8 +36,8 @@ pub enum RustFact {
     NoStd,
     #[display("#![no_main]")]
     NoMain,
-    #[display("#![forbid(unsafe_code)]")]
-    NoUnsafeCode,
+    #[display("#![{level}({name})]")]
+    Lint { level: LintLevel, name: String },
     /// The macro's name, and the heads of the branches up to this one.
     #[display("a place in `{_0}`")]
     InMacro(String),
@@ -64,10 +79,16 @@ pub enum RustFact {
     Namesake(String),
     #[display("{_0} copies")]
     Copies(usize),
+    #[display("place {_0} among what its module has the linker collect")]
+    Registration(usize),
+    #[display("`{_0}` in another crate")]
+    Foreign(String),
 
     // What must stay within its reach.
-    #[display("`{_0}`")]
-    Method(String),
+    #[display("the module in which its macro may define any name")]
+    HomeOfACall,
+    #[display("a name `{_0}` that nothing binds")]
+    Unbound(String),
     #[display("`{owner}{}{name}`", if *is_field { "." } else { "::" })]
     Member { owner: String, name: String, is_field: bool },
     #[display("the methods that `std` adds")]
@@ -90,6 +111,13 @@ pub enum RustFact {
     MadePublic(String),
 
     // Faults.
+    #[display("a doctest in which `{_0}` leads nowhere")]
+    StaleDoctest(String),
+    /// With its blob.
+    #[display("other content, and `include_str!` or `include_bytes!` reads it")]
+    ReadAsText(String),
+    #[display("a test outside `#[cfg(test)]`")]
+    UngatedTest,
     #[display("a visibility on a member of a trait")]
     VisibilityInTrait,
     #[display("a module `{_0}` that no crate reaches")]

@@ -74,14 +74,23 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn lists(self, folder: &str) -> bool {
+        folder == self.folder || self.has_in("members", folder)
+    }
+
+    /// Whether a command at the root, with no option, includes the package in `folder`.
+    pub fn has_by_default(self, folder: &str) -> bool {
+        if get(self.manifest, &["workspace", "default-members"]).is_some() {
+            return self.has_in("default-members", folder);
+        }
+        folder == self.folder || package_table(self.manifest).is_none()
+    }
+
+    fn has_in(self, key: &str, folder: &str) -> bool {
         let matches = |pattern: &str| {
             let glob = GlobBuilder::new(pattern).literal_separator(true).build();
             glob.is_ok_and(|glob| glob.compile_matcher().is_match(folder))
         };
-        folder == self.folder
-            || self
-                .folders("members")
-                .any(|member| member == folder || is_pattern(&member) && matches(&member))
+        self.folders(key).any(|member| member == folder || is_pattern(&member) && matches(&member))
     }
 
     fn excludes(self, folder: &str) -> bool {

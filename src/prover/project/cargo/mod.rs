@@ -56,7 +56,7 @@ impl Project {
                 let read = || {
                     let year = workspace.setting(package, "edition")?.unwrap_or("2015");
                     let edition = year.parse().map_err(|_| format!("`{year}` is no edition"))?;
-                    Ok((edition, context.dependencies(folder, manifest)?))
+                    Ok((edition, context.dependencies(folder, manifest)?, workspace.has_by_default(folder)))
                 };
                 read().map_err(|why: String| (manifest_in(folder), why))
             });
@@ -66,16 +66,16 @@ impl Project {
         project
     }
 
-    /// `settings` are its edition and its dependencies.
+    /// `settings` are its edition, its dependencies, and whether it is a default member.
     fn add(
         &mut self,
         side: &Snapshot,
         folder: &str,
         manifest: &Table,
-        settings: Result<(u16, Vec<Dependency>), (TreePath, String)>,
+        settings: Result<(u16, Vec<Dependency>, bool), (TreePath, String)>,
     ) {
         let unreadable = settings.as_ref().err().cloned();
-        let (edition, dependencies) = settings.unwrap_or((2021, Vec::new()));
+        let (edition, dependencies, is_default_member) = settings.unwrap_or((2021, Vec::new(), true));
         let name = package_table(manifest)
             .and_then(|package| text(package, &["name"]))
             .unwrap_or(paths::name(folder));
@@ -85,6 +85,7 @@ impl Project {
             folder: folder.to_owned(),
             name: name.to_owned(),
             edition,
+            is_default_member,
             targets,
             dependencies,
             unreadable,

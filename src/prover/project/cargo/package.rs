@@ -26,6 +26,7 @@ pub struct Target {
     pub is_proc_macro: bool,
     /// Whether `cargo test` or `cargo bench` runs the `#[test]` functions in it.
     pub runs_tests: bool,
+    pub runs_doctests: bool,
     pub needs_main: bool,
     pub required_features: Vec<String>,
 }
@@ -69,6 +70,8 @@ pub struct Package {
     pub folder: String,
     pub name: String,
     pub edition: u16,
+    /// Whether `cargo test` at the root of its workspace includes it.
+    pub is_default_member: bool,
     pub targets: Vec<Target>,
     pub dependencies: Vec<Dependency>,
     /// The manifest, its own or its workspace's, that cannot be read, and why not.

@@ -102,6 +102,7 @@ impl Layout<'_> {
             edition: text(settings, &["edition"]).and_then(|year| year.parse().ok()).unwrap_or(self.edition),
             is_proc_macro: flag(settings, &["proc-macro"]).unwrap_or(crate_types.contains(&"proc-macro")),
             runs_tests: has_harness && flag(settings, &["test"]).unwrap_or(is_tested),
+            runs_doctests: kind == TargetKind::Library && flag(settings, &["doctest"]) != Some(false),
             needs_main: match kind {
                 TargetKind::Library => false,
                 TargetKind::Test | TargetKind::Bench => !has_harness,

@@ -8,7 +8,7 @@ use ra_ap_parser::{SyntaxKind as K, T};
 
 use super::outliner::Outliner;
 use super::units::{Unit, is_whole};
-use super::visibility::{bound_name, public};
+use super::visibility::{bound_name, owner_of, public};
 use crate::prover::front::rust::attributes::Attribute;
 use crate::prover::front::rust::includes::is_include;
 use crate::prover::front::rust::summary::MOST_MODULES;
@@ -21,17 +21,6 @@ fn members_of(node: Node) -> Option<Node> {
     let list = node.children().find(|child| matches!(child.kind(), K::ITEM_LIST | K::ASSOC_ITEM_LIST))?;
     let is_closed = list.children().last().is_some_and(|last| last.is(T!['}']));
     (is_closed && node.children().all(|part| part == list || !part.has_error())).then_some(list)
-}
-
-/// The name of the type that an `impl` is for.
-fn owner_of(block: Node<'_>) -> Option<&str> {
-    let of_type = block
-        .parts()
-        .take_while(|part| !matches!(part.kind(), K::WHERE_CLAUSE | K::ASSOC_ITEM_LIST))
-        .last()?;
-    let path =
-        std::iter::successors(Some(of_type), |outer| outer.parts().next()).find(|inner| inner.is(K::PATH))?;
-    path.child(K::PATH_SEGMENT).map(Node::word)
 }
 
 fn kind_of(node: Node, is_a_member: bool) -> Kind {
@@ -156,14 +145,15 @@ impl Outliner<'_> {
         self.attributes(node).iter().find_map(name)
     }
 
-    /// An item with what is around it. What a macro call declares cannot all be seen, so an item that
-    /// `is_opaque` stays in its module.
+    /// An item with what is around it. One that `is_opaque` may declare what cannot be seen, and so stays
+    /// in its module. For a macro call the resolver decides that, since it knows the macro.
     pub fn blank_item(&self, kind: Kind, span: Span, is_opaque: bool) -> Item {
         let mut item = self.impl_head.as_ref().map(|(head, _)| head.clone()).unwrap_or_default();
         item.conditions.extend(self.wrappers.iter().cloned());
-        item.conditions.extend(is_opaque.then(|| RustFact::Module(self.module.clone()).into()));
+        let is_pinned = is_opaque && (kind != Kind::MacroCall || self.impl_head.is_some());
+        item.conditions.extend(is_pinned.then(|| RustFact::Module(self.module.clone()).into()));
         let module = self.module.clone();
-        Item { role: Role::Definition, kind, span, module, is_hoisted: true, is_pinned: is_opaque, ..item }
+        Item { role: Role::Definition, kind, span, module, is_hoisted: true, is_pinned, ..item }
     }
 
     fn definition(&mut self, unit: &Unit, is_parsed: bool) {
@@ -199,6 +189,7 @@ impl Outliner<'_> {
             self.writer.unparsed(unit.code.clone(), "::");
             self.take_comments(unit.code.end);
         }
+        self.doubt_unused_bindings();
         self.end();
     }
 }

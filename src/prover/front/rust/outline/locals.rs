@@ -86,7 +86,9 @@ impl Outliner<'_> {
     }
 
     fn declare_items(&mut self, block: Node) {
-        for item in block.parts() {
+        let foreign =
+            block.parts().filter(|it| it.is(K::EXTERN_BLOCK)).flat_map(Node::parts).flat_map(Node::parts);
+        for item in block.parts().chain(foreign) {
             if let Some((name, written)) = bound_name(item).zip(item.child(K::NAME)) {
                 let start = if item.is(K::MACRO_RULES) { item.start() } else { block.start() };
                 self.inner_constants.extend((!item.is(K::FN)).then(|| name.word.clone()));

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::prover::front::rust::lexer::{Lexed, Token};
 use crate::prover::front::rust::syntax::Syntax;
 use crate::prover::front::writer::Writer;
-use crate::prover::model::{Fact, Item, Reference, Span, TokenKind};
+use crate::prover::model::{Fact, Item, Reference, Span, SymbolId, TokenKind};
 
 /// Of macro calls inside each other whose arguments are parsed. Each level parses what it holds again.
 const MOST_PARSED_MACROS: usize = 8;
@@ -34,6 +34,8 @@ pub struct Outliner<'a> {
     pub local_imports: FxHashMap<String, Vec<LocalImport>>,
     /// The names of the constants and types inside the item, which a pattern may match.
     pub inner_constants: FxHashSet<String>,
+    /// The references of the item that are names in patterns which can fail, by index, and what each would bind.
+    pub refutable: Vec<(usize, SymbolId)>,
     /// How many modules are open inside the item.
     pub inner_modules: usize,
     pub parsed_macros: usize,
@@ -50,6 +52,7 @@ impl<'a> Outliner<'a> {
             impl_head: None,
             local_imports: FxHashMap::default(),
             inner_constants: FxHashSet::default(),
+            refutable: Vec::new(),
             inner_modules: 0,
             parsed_macros: 0,
         }

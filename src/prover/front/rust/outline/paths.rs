@@ -1,5 +1,6 @@
 //! Writes the names in Rust code: as locals, references or members.
 
+use itertools::Itertools;
 use ra_ap_parser::{SyntaxKind as K, T};
 
 use super::outliner::Outliner;
@@ -158,7 +159,36 @@ impl Outliner<'_> {
         }
         let id = self.declare_binding(pattern, name);
         self.token(id.map_or(TokenKind::Leaf, TokenKind::Local), name.span());
-        self.writer.mention(reference);
+        // As a whole arm before the last, a variable would leave nothing for the others.
+        let arm =
+            pattern.ancestors().find(|outer| !outer.is(K::OR_PAT)).filter(|outer| outer.is(K::MATCH_ARM));
+        let hides_arms = arm.is_some_and(|arm| {
+            arm.child(K::MATCH_GUARD).is_none()
+                && arm.parent().is_some_and(|list| {
+                    list.tokens().iter().nth_back(1).is_some_and(|last| last.end() > arm.end())
+                })
+        });
+        let can_fail = pattern.ancestors().take_while(|outer| !outer.is(K::STMT_LIST)).any(|outer| {
+            matches!(outer.kind(), K::MATCH_ARM | K::LET_EXPR)
+                || (outer.is(K::LET_STMT) && outer.child(K::LET_ELSE).is_some())
+        });
+        if let Some((id, item)) = id.filter(|_| can_fail && !word.starts_with('_')).zip(self.writer.current())
+        {
+            self.refutable.push((item.references.len(), id));
+        }
+        self.writer.mention(Reference { may_be_local: !hides_arms, ..reference });
+    }
+
+    /// A name in a pattern that can fail is as likely a constant as a variable, if nothing uses it.
+    pub fn doubt_unused_bindings(&mut self) {
+        let (refutable, Some(item)) = (std::mem::take(&mut self.refutable), self.writer.current()) else {
+            return;
+        };
+        let locals = item.tokens.iter().filter(|_| !refutable.is_empty()).map(|token| token.kind);
+        let counts = locals.filter(|kind| matches!(kind, TokenKind::Local(_))).counts();
+        for (index, _) in refutable.iter().filter(|(_, id)| counts.get(&TokenKind::Local(*id)) == Some(&1)) {
+            item.references.get_mut(*index).into_iter().for_each(|pattern| pattern.may_be_local = false);
+        }
     }
 
     pub fn lifetime(&mut self, token: Token) {

@@ -8,6 +8,9 @@ use crate::prover::front::rust::syntax::Node;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{Access, Exposure, Name, Namespace, Visibility};
 
+/// Of a tuple struct, that are told apart. The limit keeps the work linear.
+const MOST_FIELDS: usize = 64;
+
 /// `tokens` start with the `pub`.
 fn read(tokens: &[Token]) -> Exposure {
     let text: String =
@@ -61,6 +64,17 @@ pub fn bound_name(item: Node) -> Option<Name> {
     Some(Name::new(word?, namespace(item)?))
 }
 
+/// The name of the type that an `impl` is for.
+pub fn owner_of(block: Node<'_>) -> Option<&str> {
+    let of_type = block
+        .parts()
+        .take_while(|part| !matches!(part.kind(), K::WHERE_CLAUSE | K::ASSOC_ITEM_LIST))
+        .last()?;
+    let path =
+        std::iter::successors(Some(of_type), |outer| outer.parts().next()).find(|inner| inner.is(K::PATH))?;
+    path.child(K::PATH_SEGMENT).map(Node::word)
+}
+
 /// Whether the node's visibility is kept out of its tokens. Anywhere else one may not change.
 pub fn is_recorded(node: Node) -> bool {
     match node.kind() {
@@ -95,6 +109,15 @@ impl Outliner<'_> {
         // A trait's methods are seen wherever it is.
         if block.is_some_and(|block| block.is(K::TRAIT)) {
             own.access = Access::Package;
+        }
+        let inherent = block.filter(|block| block.is(K::IMPL) && block.child(K::FOR_KW).is_none());
+        own.name.owner = inherent.map(|block| owner_of(block).unwrap_or_default().to_owned());
+        // Its number finds the users that never name the struct. The other name answers for any change.
+        if node.is(K::TUPLE_FIELD) {
+            let earlier = node.parent().into_iter().flat_map(Node::parts).take_while(|other| *other != node);
+            let name = Name::new(earlier.take(MOST_FIELDS).count().to_string(), Namespace::Member);
+            let text = if own.text.starts_with("pub(in ") { own.text.clone() } else { String::new() };
+            self.writer.visibility(Visibility { name, text, ..own.clone() });
         }
         self.writer.visibility(own);
     }

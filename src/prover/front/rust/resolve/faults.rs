@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::found::{Certainty, Found, rust_facts};
+use super::found::{Certainty, Found, needs_test, rust_facts};
 use super::lookup::visibility_of;
 use super::modules::{Link, SiteId};
 use super::program::Program;
@@ -11,7 +11,12 @@ use crate::prover::model::{Access, Fact, File, Form, ImportRef, ItemRef, Kind, N
 
 impl Program<'_> {
     pub fn faults_in(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
-        let mut faults = Vec::new();
+        let mut faults = self.doctest_faults(file);
+        if self.files_read_as_text().contains_key(&file.path) {
+            faults.extend(
+                self.side.entry(&file.path).map(|entry| (0, RustFact::ReadAsText(entry.id.to_string()))),
+            );
+        }
         for site in self.tree().sites_at(&file.path, "", 0) {
             if rust_facts(&self.inherited(site)).any(|fact| matches!(fact, RustFact::Unreached(_))) {
                 let contents = self.contents(site);
@@ -53,6 +58,11 @@ impl Program<'_> {
         }
         for item in file.all_items() {
             faults.extend(Self::private_in_signature(&item));
+            // A test is built only for tests anyway, but the imports around it are not.
+            let is_ungated = Self::is_a_test(&item)
+                && !needs_test(&item.conditions)
+                && !self.homes(&item).iter().all(|home| self.is_test_site(*home));
+            faults.extend(is_ungated.then_some((item.span.start, RustFact::UngatedTest)));
             for own in item
                 .visibilities
                 .iter()
@@ -73,16 +83,27 @@ impl Program<'_> {
 
     /// A caller that cannot see a type cannot be handed a value of it, even unnamed.
     fn private_in_signature(item: &ItemRef) -> Option<(usize, RustFact)> {
-        (item.kind == Kind::Function && item.access() > Access::Private).then_some(())?;
+        (item.access() > Access::Private).then_some(())?;
         let position = |text: &[u8]| {
             item.tokens.iter().find(|it| item.file.text(it.span()) == text).map(|it| it.start as usize)
         };
-        let signature = position(b"fn")?..position(b"{")?;
+        let signature = match item.kind {
+            Kind::Function | Kind::Method => position(b"fn")?..position(b"{")?,
+            Kind::Constant => item.visibilities.first()?.offset..position(b"=")?,
+            Kind::Type => item.visibilities.get(1)?.offset..item.span.end,
+            _ => return None,
+        };
+        // Of a type, only the fields and variants that others can see count.
+        let is_shown = |offset: usize| {
+            let part = item.visibilities.partition_point(|own| own.offset <= offset).saturating_sub(1);
+            signature.contains(&offset)
+                && item.visibilities.get(part).is_some_and(|own| own.access > Access::Private)
+        };
         let is_private = |used: &&Reference| {
             let mut named = item.file.members_named(None, used.first()).map(|id| item.file.item(id));
             // An alias is no type of its own.
             let is_a_type = |it: &ItemRef| it.kind == Kind::Type && !it.has_token("type");
-            signature.contains(&used.offset)
+            is_shown(used.offset)
                 && named
                     .any(|it| it.module == item.module && it.access() == Access::Private && is_a_type(&it))
         };

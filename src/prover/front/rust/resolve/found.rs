@@ -124,6 +124,19 @@ impl Imported {
     }
 }
 
+/// The type of what a member is asked of.
+#[derive(Default)]
+pub enum Receiver {
+    #[default]
+    Unknown,
+    /// A struct, enum or union of the tree.
+    Own(ItemRef),
+    /// The path of a type that cannot dereference to one of the tree.
+    Outside(String),
+    /// `dyn`, an `impl` parameter or a type parameter. It has the methods of these traits with no import.
+    Bounded(Vec<Resolution>),
+}
+
 pub fn rust_facts(facts: &[Fact]) -> impl Iterator<Item = &RustFact> {
     facts.iter().filter_map(|fact| if let Fact::Rust(fact) = fact { Some(fact) } else { None })
 }

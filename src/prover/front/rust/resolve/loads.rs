@@ -1,6 +1,7 @@
 //! The files that the loads of a summary lead to. Every file's are asked for, so outlines are the last resort.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::found::Found;
 use super::modules::{Link, SiteId};
@@ -9,6 +10,7 @@ use super::program::Program;
 use crate::prover::front::rust::library;
 use crate::prover::front::rust::use_trees::{MACRO_CRATE, split};
 use crate::prover::model::{Binding, Form, Load, Meaning, Namespace, Resolution, Unknown};
+use crate::prover::paths::TreePath;
 
 impl Program<'_> {
     pub fn loaded_by(&self, path: &str, load: &Load) -> Meaning {
@@ -42,6 +44,22 @@ impl Program<'_> {
         meaning.dedup_by(|one, other| one.target == other.target);
         meaning.extend(files.iter().unique().flat_map(|file| Resolution::place(file).with(&[])));
         meaning
+    }
+
+    /// Each file that `include_str!` or `include_bytes!` reads, with one that reads it.
+    pub fn files_read_as_text(&self) -> &FxHashMap<TreePath, TreePath> {
+        self.known.read_as_text.get_or_init(|| {
+            let mut found = FxHashMap::default();
+            for (id, site) in self.tree().sites.entries().filter(|(_, site)| site.inline.is_empty()) {
+                let Some(summary) = self.side.summary(&site.file) else { continue };
+                for load in summary.loads.iter().filter(|load| load.is_embedded && !load.is_glob) {
+                    if let Resolution::Module { path, .. } = self.embedded(id, &load.source) {
+                        found.insert(path, site.file.clone());
+                    }
+                }
+            }
+            found
+        })
     }
 
     fn glob_sources(&self, site: SiteId, load: &Load) -> Vec<Found> {

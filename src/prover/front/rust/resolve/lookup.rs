@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::found::{Certainty, Found, Viewer, is_conditional, needs_test, rust_facts, surest};
+use super::macros::is_opaque;
 use super::modules::{Link, SiteId};
 use super::program::Program;
 use crate::prover::front::rust::library;
@@ -62,6 +63,11 @@ impl Program<'_> {
         if name.namespace != Namespace::Macro && found.iter().all(|it| it.certainty > Certainty::Declared) {
             for (module, viewer, way) in bare {
                 found.extend(self.hidden_in(module, name, viewer).into_iter().map(|it| it.inside(&way)));
+            }
+        } else if name.namespace != Namespace::Macro {
+            // What a macro defines hides what a glob brings.
+            for (module, _, way) in bare {
+                found.extend(self.defined_by_calls(module, &name.word).into_iter().map(|it| it.inside(&way)));
             }
         }
         surest(&mut found);
@@ -127,10 +133,11 @@ impl Program<'_> {
                 variants.any(|variant| variant.overlaps(name)).then(|| source.clone().with(word))
             }
             Binding { target: Resolution::Dependency(glob), .. } if glob == library::IO_PRELUDE => {
-                let mut traits =
-                    library::traits_in_glob(glob).iter().filter(|_| name.namespace == Namespace::Type);
-                let path = traits.find(|path| path.rsplit("::").next() == Some(&name.word))?;
-                Some(Found::new(Resolution::Dependency((*path).to_owned())).inside(&source.binding))
+                let has_it = name.namespace == Namespace::Type
+                    && library::lists("BufRead Read Seek Write", &name.word);
+                has_it.then(|| {
+                    Found::new(Resolution::Dependency(format!("std::io::{name}"))).inside(&source.binding)
+                })
             }
             Binding { target: Resolution::Dependency(glob) | Resolution::Missing(glob), .. } => hidden(glob),
             Binding { target: Resolution::Unknown(Unknown::Glob { glob, name }), .. } => {
@@ -184,7 +191,7 @@ impl Program<'_> {
                 continue;
             }
             let limit = visibility_of(&item, name).and_then(|own| self.limit(part, own.access, &own.text));
-            let is_in_a_macro = item.kind == Kind::MacroCall && item.is_pinned
+            let is_in_a_macro = item.kind == Kind::MacroCall && is_opaque(&item)
                 || rust_facts(&item.conditions).any(|fact| matches!(fact, RustFact::InMacro(_)));
             declared.is_settled |= !is_in_a_macro && !is_conditional(&item.conditions);
             match self.can_see(viewer, limit) {

@@ -6,19 +6,55 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::code::Code;
 use super::found::{Certainty, Found, Viewer, has_fact, is_conditional, needs_test};
+use super::known::Maker;
 use super::modules::{Link, SiteId};
-use super::program::{Maker, Program};
-use crate::prover::front::rust::library;
+use super::program::Program;
+use crate::prover::front::rust::{includes, library};
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{ItemRef, Kind, Mention, Namespace, TokenKind};
 use crate::prover::words::words;
+
+/// Of the calls in one module that may each define a name. The limit keeps the work linear.
+const MOST_MAKERS: usize = 32;
 
 /// Those of its code, and not of its strings or comments.
 fn words_of(item: &ItemRef) -> impl Iterator<Item = String> {
     let code =
         item.tokens.iter().filter(|token| !matches!(token.kind, TokenKind::Text | TokenKind::Prose(_)));
     code.flat_map(|token| words(item.file.text(token.span()))).map(|word| word.to_str_lossy().into_owned())
+}
+
+/// Whether the item may define names that it does not show.
+pub fn is_opaque(item: &ItemRef) -> bool {
+    item.is_pinned
+        || (item.kind == Kind::MacroCall && (item.binds.is_empty() || !library::only_declares(called(item))))
+}
+
+/// The last name of the macro that a call is of.
+fn called(call: &ItemRef) -> &str {
+    let mut tokens =
+        call.tokens.iter().tuple_windows().filter(|(_, next)| call.file.text(next.span()) == b"!");
+    let index = tokens
+        .find_map(|(name, _)| if let TokenKind::Reference(index) = name.kind { Some(index) } else { None });
+    index.and_then(|index| call.references.get(index as usize)).map_or("", |used| used.last())
+}
+
+/// The names after the declaring keywords at the top of a macro's rules. A variable stands for all that `call` spells.
+fn defined_by(definition: &ItemRef, call: &ItemRef) -> Vec<String> {
+    let code = Code::of(definition);
+    let is_at_the_top = |at: &usize| {
+        let holders = std::iter::successors(code.holder(*at), |inner| code.holder(*inner));
+        holders.filter(|at| code.text(*at) == "{").nth(2).is_none()
+    };
+    let keywords = code
+        .places()
+        .filter(|at| library::lists("const enum fn mod static struct trait type", code.text(*at)));
+    let names = keywords.filter(is_at_the_top).map(|at| code.text(at + 1)).unique();
+    names
+        .flat_map(|name| if name == "$" { words_of(call).collect() } else { vec![name.to_owned()] })
+        .collect()
 }
 
 fn stem_of(word: &str) -> String {
@@ -37,8 +73,15 @@ impl Program<'_> {
                 self.side.spells(&own.file, "macro_use")
                     && has_fact(&self.contents(*child).directives, &RustFact::MacroUse)
             };
-            (own.link == Link::Included || has_fact(&conditions, &RustFact::MacroUse) || says_so())
-                .then(|| (*child, is_conditional(&conditions)))
+            // The attributes of a `mod` among a macro's tokens are not outlined.
+            let may_say_so = own.link == Link::Declared
+                && self.declaration(*child).is_none()
+                && self.side.spells(&self.site(site).file, "macro_use");
+            (own.link == Link::Included
+                || has_fact(&conditions, &RustFact::MacroUse)
+                || may_say_so
+                || says_so())
+            .then(|| (*child, may_say_so || is_conditional(&conditions)))
         };
         self.known
             .macro_sources
@@ -118,7 +161,7 @@ impl Program<'_> {
                 .iter()
                 .filter(|used| used.namespace == Namespace::Macro && used.mention == Mention::Name);
             let mut unknown = called.filter(|used| !library::is_standard_macro(used.last()));
-            if item.is_pinned && (item.kind == Kind::MacroCall || item.is_unparsed) {
+            if is_opaque(&item) && (item.kind == Kind::MacroCall || item.is_unparsed) {
                 let root = self.site(site).root;
                 let definitions = unknown.next().into_iter().flat_map(|used| {
                     [
@@ -132,6 +175,7 @@ impl Program<'_> {
                 return Some(Maker {
                     words: words_of(&item).collect(),
                     macro_words,
+                    defines: definitions.iter().flat_map(|it| defined_by(it, &item)).collect(),
                     stem: stem_of(item.word()),
                     item,
                 });
@@ -141,6 +185,7 @@ impl Program<'_> {
             has_a_macro.then(|| Maker {
                 words: FxHashSet::default(),
                 macro_words: FxHashSet::default(),
+                defines: FxHashSet::default(),
                 stem: stem_of(item.word()),
                 item,
             })
@@ -167,19 +212,83 @@ impl Program<'_> {
             Maker { item, stem, .. } if stem.len() > 2 && whole.contains(stem) && item.word() != word => {
                 Some(Certainty::PartOfIt)
             }
-            Maker { item, .. } => item.is_pinned.then_some(Certainty::AnyCall),
+            Maker { item, .. } => is_opaque(item).then_some(Certainty::AnyCall),
         };
-        let Some((certainty, maker)) =
-            makers.iter().filter_map(|it| Some((certainty(it)?, it))).min_by_key(|(it, _)| *it)
-        else {
-            return Vec::new();
+        let mut all = makers.iter().filter_map(|it| Some((certainty(it)?, it))).collect_vec();
+        all.sort_by_key(|(certainty, _)| *certainty);
+        let best = all.first().map(|(certainty, _)| *certainty);
+        // Of the calls that spell the name, any may be the one that defines it.
+        let count = all.iter().take_while(|(certainty, _)| *certainty <= Certainty::InMacro).count();
+        let found = |(certainty, maker): (Certainty, &Maker)| {
+            let may_be_public = maker.words.contains("pub")
+                || maker.macro_words.contains("pub")
+                || certainty == Certainty::PartOfIt;
+            let is_visible = may_be_public || self.can_see(viewer, Some(self.site(site).module));
+            let found =
+                Found { certainty: best.unwrap_or(certainty), ..Found::definition(maker.item.clone(), site) };
+            found
+                .with(&[word.to_owned()])
+                .assuming((!is_visible).then(|| RustFact::MadePublic(word.to_owned())))
         };
-        let may_be_public = maker.words.contains("pub")
-            || maker.macro_words.contains("pub")
-            || certainty == Certainty::PartOfIt;
-        let is_visible = may_be_public || self.can_see(viewer, Some(self.site(site).module));
-        let found =
-            Found { certainty, ..Found::definition(maker.item.clone(), site) }.with(&[word.to_owned()]);
-        vec![found.assuming((!is_visible).then(|| RustFact::MadePublic(word.to_owned())))]
+        all.into_iter().take(count.clamp(1, MOST_MAKERS)).map(found).collect()
+    }
+
+    /// The calls in a module whose macros, by their rules, may define `word`.
+    pub fn defined_by_calls(&self, module: SiteId, word: &str) -> Vec<Found> {
+        let mut found = Vec::new();
+        for part in &self.site(module).parts {
+            let makers = self.makers(*part);
+            let calls = makers.iter().filter(|maker| maker.defines.contains(word)).take(MOST_MAKERS);
+            found.extend(
+                calls.map(|maker| Found::definition(maker.item.clone(), *part).with(&[word.to_owned()])),
+            );
+        }
+        found
+    }
+
+    /// Whether all that a call defines is spelled in it or in its macros, so that it can be followed elsewhere.
+    pub fn shows_what_it_makes(&self, call: &ItemRef, site: SiteId) -> bool {
+        let sources = self.with_its_macros(call, site);
+        let is_followed = |word: &str| {
+            sources.iter().any(|source| source.kind == Kind::Macro && source.word() == word)
+                || library::defines_what_it_is_given(word)
+        };
+        let is_plain = |source: &ItemRef| {
+            let code = Code::of(source);
+            let is_in_a_function = |at: usize| {
+                let mut holders = std::iter::successors(code.holder(at), |inner| code.holder(*inner));
+                holders.any(|brace| code.backwards(brace).any(|at| code.text(at) == "fn"))
+            };
+            code.places().all(|at| match code.reference(at).filter(|_| code.text(at + 1) == "!") {
+                Some(used) if includes::is_include(used.last()) => false,
+                Some(used) => {
+                    is_followed(used.last())
+                        || library::is_standard_macro(used.last())
+                        || is_in_a_function(at)
+                }
+                None => !matches!(code.text(at), "mod" | "use" | "extern" | "trait") || is_in_a_function(at),
+            })
+        };
+        is_followed(called(call))
+            && sources.iter().all(is_plain)
+            && self.makers(site).iter().filter(|maker| is_opaque(&maker.item)).count() <= MOST_MAKERS
+            && self.members_made_by(call).is_empty()
+    }
+
+    /// The names that the calls in a site may define, as far as anything spells them.
+    pub fn names_made_in(&self, site: SiteId) -> Vec<String> {
+        let makers = self.makers(site);
+        let spelled = |maker: &Maker| {
+            let given = maker
+                .item
+                .references
+                .iter()
+                .filter(|used| used.path.len() == 1 && used.namespace != Namespace::Macro);
+            let defined = maker.defines.iter().filter(|word| !maker.words.contains(*word)).cloned();
+            given.map(|used| used.first().to_owned()).chain(defined).collect_vec()
+        };
+        let calls =
+            makers.iter().filter(|maker| maker.item.kind == Kind::MacroCall && is_opaque(&maker.item));
+        calls.take(MOST_MAKERS).flat_map(spelled).filter(|word| !library::is_predefined(word)).collect()
     }
 }

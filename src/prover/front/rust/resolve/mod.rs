@@ -1,18 +1,27 @@
 //! Resolves Rust's names: through crates, modules, imports, globs, macros and privacy.
 
 mod ambient;
+mod carriers;
+mod code;
 mod crates;
+mod doctests;
 mod faults;
 mod found;
+mod known;
+mod lints;
 mod loads;
 mod lookup;
 mod macros;
+mod members;
 mod memo;
 mod modules;
 mod paths;
 mod placement;
 mod program;
+mod receivers;
 mod references;
+mod traits;
+mod uses;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -21,11 +30,11 @@ use itertools::Itertools;
 
 use super::use_trees::split;
 use crate::prover::model::{
-    Access, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Name, Namespace, Reference,
-    Resolution,
+    Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Name, Namespace,
+    Reference, Resolution,
 };
 use crate::prover::paths::TreePath;
-use crate::prover::resolve::{Export, ModuleFacts, Region, Resolver};
+use crate::prover::resolve::{Export, ModuleFacts, Reach, Region, Resolver};
 use found::{distinct, surest};
 use modules::SiteId;
 use paths::Origin;
@@ -127,6 +136,7 @@ impl Resolver for Program<'_> {
         let declarations = file.imports.iter().filter(|import| import.form == Form::Declaration);
         names.extend(declarations.map(|declaration| Name::new(&declaration.name, Namespace::Type)));
         for site in self.sites_in(&file.path) {
+            names.extend(self.names_made_in(site).into_iter().map(Name::any));
             for (offset, name) in self.macros_of(site) {
                 let later = self
                     .tree()
@@ -195,6 +205,10 @@ impl Resolver for Program<'_> {
         self.unnamed_needs(item)
     }
 
+    fn weigh(&self, item: &ItemRef, need: &Binding, reach: Reach) -> Option<Binding> {
+        self.weigh_need(item, need, reach)
+    }
+
     fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
         Vec::new()
     }
@@ -204,11 +218,7 @@ impl Resolver for Program<'_> {
     }
 
     fn project_faults(&self) -> Vec<(TreePath, Fact)> {
-        self.tree()
-            .project
-            .faults
-            .iter()
-            .map(|(manifest, fault)| (manifest.clone(), fault.clone().into()))
-            .collect()
+        let all = self.tree().project.faults.iter().cloned().chain(self.faults_in_pages());
+        all.map(|(path, fault)| (path, fault.into())).collect()
     }
 }

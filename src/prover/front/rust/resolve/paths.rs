@@ -6,10 +6,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::found::{Certainty, Found, Imported, has_fact, is_conditional};
+use super::macros::is_opaque;
 use super::modules::SiteId;
 use super::program::Program;
-use crate::prover::front::rust::library;
 use crate::prover::front::rust::use_trees::{GLOBAL, MACRO_CRATE, split};
+use crate::prover::front::rust::{library, methods};
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{File, Form, ImportRef, Name, Namespace, Resolution, Span, Unknown};
 
@@ -217,7 +218,10 @@ impl Program<'_> {
         let lacks_it =
             library::needs_std(name) && self.is_without_std(site) && !found.iter().any(is_standard);
         let can_be_hidden = name.namespace != Namespace::Macro && !library::is_primitive(&name.word);
-        found.retain(|it| can_be_hidden && it.certainty == Certainty::Hidden && !is_standard(it));
+        let is_harmless = |it: &Found| matches!(&it.binding.target, Resolution::Unknown(Unknown::Glob { glob, .. }) if library::leaves_the_prelude(glob));
+        found.retain(|it| {
+            can_be_hidden && it.certainty == Certainty::Hidden && !is_standard(it) && !is_harmless(it)
+        });
         let own = Found::new(Resolution::Builtin(name.to_string()))
             .assuming(lacks_it.then_some(RustFact::StandardPrelude));
         if found.is_empty() { vec![own] } else { found }
@@ -227,7 +231,8 @@ impl Program<'_> {
     fn macro_of_a_crate(&self, site: SiteId, name: &Name) -> Vec<Found> {
         let declared = self.extern_crates(site);
         let opened = declared.iter().filter(|item| has_fact(&item.conditions, &RustFact::MacroUse));
-        let crates = opened.flat_map(|item| self.linked_by(item, site));
+        let lacks_it = |it: &Found| matches!(&it.binding.target, Resolution::Dependency(path) if library::lacks_macro(methods::crate_in(path), &name.word));
+        let crates = opened.flat_map(|item| self.linked_by(item, site)).filter(|it| !lacks_it(it));
         let found =
             crates.flat_map(|it| self.follow(it, std::slice::from_ref(&name.word), Namespace::Macro, site));
         let (outside, inside): (Vec<_>, Vec<_>) =
@@ -245,7 +250,7 @@ impl Program<'_> {
             for outer in std::mem::take(&mut open) {
                 let Some(module) = outer.module() else {
                     let has_no_macros = namespace == Namespace::Macro
-                        && outer.binding.item().is_some_and(|item| !item.is_pinned);
+                        && outer.binding.item().is_some_and(|item| !is_opaque(item));
                     done.extend((!has_no_macros).then(|| outer.with(left)));
                     continue;
                 };

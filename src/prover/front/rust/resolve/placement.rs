@@ -5,7 +5,9 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
+use super::doctests::has_a_doctest;
 use super::found::{has_fact, rust_facts};
+use super::macros::is_opaque;
 use super::modules::{Link, SiteId};
 use super::program::Program;
 use crate::prover::front::rust::library;
@@ -14,14 +16,20 @@ use crate::prover::model::{Fact, Form, ItemRef, Kind, Mention, Name, Namespace, 
 use crate::prover::project::cargo::TargetKind;
 
 /// Attributes whose effect depends on the crate: it must be linked, or it is the one that may match in full.
-const TIED_TO_A_CRATE: &str =
-    "ctor dtor export_name global_allocator link link_section no_mangle non_exhaustive panic_handler used";
+const TIED_TO_A_CRATE: &str = "alloc_error_handler export_name global_allocator link no_mangle non_exhaustive panic_handler used wasm_bindgen";
+/// Attributes and crates that have the linker collect items, in an order that follows from where they stand.
+const REGISTERS: &str = "ctor distributed_slice dtor inventory link_section linkme submit typetag";
 /// Macros that read Cargo's variables, or what a build script made.
 const TIED_TO_A_PACKAGE: &str = "cargo_bin clap command crate_authors crate_description crate_name crate_version embed_migrations env \
     include_dir include_proto migrate option_env structopt";
 /// The variables that differ between the crates of a package.
 const CRATE_VARIABLES: [&str; 4] =
     ["CARGO_BIN_", "CARGO_CRATE_NAME", "CARGO_PRIMARY_PACKAGE", "CARGO_TARGET_TMPDIR"];
+
+fn registers(item: &ItemRef) -> bool {
+    let mut macros = item.references.iter().filter(|used| used.namespace == Namespace::Macro);
+    macros.any(|used| library::lists(REGISTERS, used.first()) || library::lists(REGISTERS, used.last()))
+}
 
 /// The references before the body of an `impl`, or of the one around a member.
 fn head_of(item: &ItemRef) -> impl Iterator<Item = &Reference> {
@@ -81,10 +89,14 @@ impl Program<'_> {
     pub fn conditions_of(&self, item: &ItemRef) -> Vec<Fact> {
         let (homes, mut conditions) = (self.homes(item), Vec::new());
         for site in homes.iter().filter(|_| item.role.is_code()) {
-            let is_relevant =
-                |fact: &&Fact| **fact != RustFact::NoUnsafeCode.into() || item.has_token("unsafe");
-            conditions.extend(self.inherited(*site).iter().filter(is_relevant).cloned());
-            let own = [self.place_in_crate(item, *site), self.ties(item, *site), self.rivals(item, *site)];
+            conditions.extend(self.inherited(*site).iter().cloned());
+            let own = [
+                self.place_in_crate(item, *site),
+                self.ties(item, *site),
+                self.rivals(item, *site),
+                self.lints_of(item, *site),
+                self.foreign_types(item, *site),
+            ];
             conditions.extend(own.into_iter().flatten().map(Fact::from));
             conditions.extend(self.coherence(item, *site, homes.len()).map(Fact::from));
         }
@@ -114,14 +126,28 @@ impl Program<'_> {
         facts.extend((is_main || (is_at_root && is_a_proc_macro)).then_some(RustFact::AtRoot));
         // A script is run by its path.
         facts.extend((is_main && of_crate.is_stray).then(|| RustFact::Program(site.file.to_string())));
+        // A test, and all of a crate of tests, is built only for tests.
+        if Self::is_a_test(item) || of_crate.kind() == Some(TargetKind::Test) {
+            facts.push(RustFact::Cfg {
+                text: "#[cfg(test)]".to_owned(),
+                options: vec!["test".to_owned()],
+                needs_test: true,
+            });
+        }
         if let Some(target) = &of_crate.target {
+            let is_run = of_crate.package.as_ref().is_none_or(|package| package.is_default_member);
+            facts.extend(
+                (has_a_doctest(item) && !(is_run && target.runs_doctests)).then_some(RustFact::Untested),
+            );
+            let makes_tests = item.kind == Kind::MacroCall
+                && self.with_its_macros(item, id).iter().any(|it| it.mentions("test"));
             facts.extend((target.kind == TargetKind::BuildScript).then_some(RustFact::BuildScript));
             facts.extend(
                 (is_main && target.kind == TargetKind::Binary)
                     .then(|| RustFact::Program(target.name.clone())),
             );
-            if is_main || Self::is_a_test(item) {
-                facts.extend((!is_main && !target.runs_tests).then_some(RustFact::Untested));
+            if is_main || makes_tests || Self::is_a_test(item) {
+                facts.extend((!is_main && !(is_run && target.runs_tests)).then_some(RustFact::Untested));
                 facts.extend(target.required_features.iter().cloned().map(RustFact::RequiredFeature));
             }
         }
@@ -166,7 +192,53 @@ impl Program<'_> {
         facts.extend(
             (names_its_crate || macros().any(|word| library::lists(TIED_TO_A_CRATE, word))).then(of_crate),
         );
+        // A library is built without its tests for every other crate.
+        let differs_in_tests = || {
+            let files = ["not(test)", "cfg!(test)"].map(|sign| self.files_spelling(sign));
+            let mut sites = files
+                .iter()
+                .flat_map(|files| files.iter())
+                .flat_map(|path| self.tree().sites_at(path, "", 0));
+            sites.any(|other| self.site(other).root == site.root)
+        };
+        facts.extend((self.is_test_code(item, id) && differs_in_tests()).then(of_crate));
+        // A snapshot that is not inline is in a file that is named after the module.
+        let snapshots =
+            macros().filter(|word| word.starts_with("assert_") && word.ends_with("_snapshot")).count();
+        let inline =
+            sources.iter().flat_map(|source| source.texts(TokenKind::Leaf)).filter(|text| *text == b"@");
+        let is_registered = item.kind != Kind::Macro && sources.iter().any(registers);
+        if is_registered || (item.kind != Kind::Macro && snapshots > 0 && snapshots > inline.count()) {
+            facts.extend([of_crate(), RustFact::Module(site.full_name.clone())]);
+        }
+        if is_registered {
+            let all = self.known.registered.get(id, || {
+                Rc::new(self.items_in(id).iter().filter(|it| registers(it)).map(|it| it.id).collect())
+            });
+            facts.push(RustFact::Registration(all.partition_point(|other| *other < item.id) + 1));
+        }
         facts
+    }
+
+    /// An `impl` among a macro's tokens needs the types that it is given to stay in its crate.
+    fn foreign_types(&self, item: &ItemRef, site: SiteId) -> Vec<RustFact> {
+        if item.kind != Kind::MacroCall {
+            return Vec::new();
+        }
+        let sources = self.with_its_macros(item, site);
+        let is_unseen = sources.len() == 1 && is_opaque(item);
+        let named =
+            sources.iter().filter(|_| is_unseen || sources.iter().any(|source| source.has_token("impl")));
+        let found = named
+            .flat_map(|source| &source.references)
+            .filter(|used| used.local_imports.is_empty() && used.mention == Mention::Name);
+        let found = found.unique_by(|used| &used.path).flat_map(|used| self.reference_at(item, site, used));
+        let foreign =
+            found.filter(|it| it.site.is_some_and(|home| self.site(home).root != self.site(site).root));
+        let types = foreign.filter_map(|it| {
+            it.binding.item().filter(|it| matches!(it.kind, Kind::Type | Kind::Trait)).cloned()
+        });
+        types.map(|it| RustFact::Foreign(it.word().to_owned())).collect()
     }
 
     /// An `impl` needs a type or a trait of its own crate, and every crate that has those may need the `impl`.

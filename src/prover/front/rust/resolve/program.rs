@@ -3,74 +3,14 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::found::{Found, Imported, Viewer};
-use super::memo::{Cache, Memo};
+use super::found::{Found, Viewer};
+use super::known::{Contents, Grouped, Known};
 use super::modules::{ModuleTree, Site, SiteId};
-use crate::prover::model::{Access, Fact, File, Form, ImportRef, ItemRef, Kind, Name, Resolution};
-use crate::prover::paths::TreePath;
+use crate::prover::model::{Access, File, Form, ImportRef, ItemRef, Kind, Resolution};
 use crate::prover::resolve::ChangedPaths;
 use crate::prover::tree::Snapshot;
-
-/// What stands directly in a site, apart from what is found by its name.
-#[derive(Default)]
-pub struct Contents {
-    pub globs: Vec<ImportRef>,
-    /// In source order.
-    pub declarations: Vec<ImportRef>,
-    pub directives: Vec<Fact>,
-    /// Where each macro and each child starts, in order.
-    pub macro_offsets: Vec<usize>,
-}
-
-/// An item that may define names which it does not show.
-pub struct Maker {
-    pub item: ItemRef,
-    pub words: FxHashSet<String>,
-    /// Those of the macros that it calls.
-    pub macro_words: FxHashSet<String>,
-    /// Its own name, in lower case and without `_`.
-    pub stem: String,
-}
-
-/// A field or an inherent member.
-pub struct Member {
-    pub owner: String,
-    pub item: ItemRef,
-    /// Into the item's visibilities.
-    pub index: usize,
-    pub is_field: bool,
-}
-
-/// By name. The fields of a tuple struct have the struct's.
-pub type Members = FxHashMap<String, Vec<Member>>;
-
-#[derive(Default)]
-pub struct Known {
-    pub imports: Memo<(ImportRef, SiteId), Rc<Imported>>,
-    pub names: Cache<(SiteId, Viewer, Name), Vec<Found>>,
-    pub contents: Cache<TreePath, Rc<FxHashMap<String, Grouped>>>,
-    pub sites: Cache<SiteId, Rc<Contents>>,
-    pub makers: Cache<SiteId, Rc<Vec<Maker>>>,
-    pub macro_sources: Cache<SiteId, Rc<Vec<(SiteId, bool)>>>,
-    pub expansions: Cache<(SiteId, usize, Vec<ItemRef>), Vec<Found>>,
-    pub exporters: Cache<SiteId, Rc<FxHashMap<String, Vec<SiteId>>>>,
-    pub extern_crates: Cache<SiteId, Rc<Vec<ItemRef>>>,
-    pub dependencies: Cache<(SiteId, String), Vec<Found>>,
-    pub conditions: Cache<SiteId, Rc<Vec<Fact>>>,
-    pub traits: Cache<SiteId, Rc<Vec<Found>>>,
-    pub members: Cache<TreePath, Rc<Members>>,
-    pub changed_members: OnceCell<Members>,
-    pub declared_words: OnceCell<FxHashSet<String>>,
-}
-
-/// The items and the imports of one inline module's name.
-#[derive(Default)]
-pub struct Grouped {
-    items: Vec<ItemRef>,
-    imports: Vec<ImportRef>,
-}
 
 pub struct Program<'a> {
     pub side: &'a Snapshot<'a>,

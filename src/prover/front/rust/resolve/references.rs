@@ -7,21 +7,45 @@ use super::found::{Certainty, Found, distinct, needs_test, surest};
 use super::modules::SiteId;
 use super::paths::Origin;
 use super::program::Program;
+use crate::prover::front::rust::methods;
 use crate::prover::front::rust::use_trees::MACRO_CRATE;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{
-    Fact, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution,
+    Fact, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution, Unknown,
 };
 use crate::prover::paths;
 use crate::prover::project::cargo::TargetKind;
 
 /// Whether a pattern of its name matches it, or is refused, where it would otherwise bind a variable.
-fn is_matched(found: &Found, word: &str) -> bool {
+fn is_matched(found: &Found, pattern: &Reference) -> bool {
     match found.binding.item().filter(|_| found.certainty == Certainty::Declared) {
         Some(item) if found.binding.rest.is_empty() || item.kind == Kind::Type => item.kind != Kind::Function,
-        // Only its spelling says what a name from outside or from a macro is.
-        _ => word.starts_with(char::is_uppercase),
+        _ if pattern.first().starts_with(char::is_uppercase) => true,
+        // A constant from outside or from a macro may be in lower case, though none of the standard library is.
+        _ => match &found.binding.target {
+            Resolution::Dependency(path) | Resolution::Unknown(Unknown::Glob { glob: path, .. })
+                if methods::is_standard(path) =>
+            {
+                false
+            }
+            _ if found.is_outside() && found.certainty == Certainty::Declared => {
+                !pattern.may_be_local
+                    || found.binding.route.last().is_some_and(|import| !shows_its_kind(import))
+            }
+            _ => !pattern.may_be_local && found.certainty <= Certainty::InMacro,
+        },
     }
+}
+
+/// Whether the file of an import calls its name, or goes through it to another.
+fn shows_its_kind(import: &ImportRef) -> bool {
+    let mut references = import.file.items.iter().flat_map(|item| &item.references);
+    references.any(|used| {
+        let next = import.file.text_from(used.offset + import.name.len()).first();
+        used.mention == Mention::Name
+            && used.first() == import.name
+            && (used.namespace == Namespace::Macro || matches!(next, Some(b'(' | b':')))
+    })
 }
 
 impl Program<'_> {
@@ -33,14 +57,32 @@ impl Program<'_> {
             let unbound = own.is_empty().then(|| {
                 let namespace =
                     if reference.rest().is_empty() { reference.namespace } else { Namespace::Type };
-                Found::new(Resolution::Builtin(Name::new(reference.first(), namespace).to_string()))
-                    .with(reference.rest())
+                let name = Name::new(reference.first(), namespace).to_string();
+                // Nothing that moves in other crates can come to bind it, or cease to, unless by way of a macro.
+                let is_aloof = !self.is_in_a_changed_crate(site)
+                    && user.kind != Kind::Macro
+                    && self.with_its_macros(user, site).len() == 1;
+                let target = if is_aloof {
+                    Resolution::Need(RustFact::Unbound(name).into())
+                } else {
+                    Resolution::Builtin(name)
+                };
+                Found::new(target).with(reference.rest())
             });
             let own = own.into_iter().map(|it| self.with_conditions_on_the_way(it, user, site));
             let all = own.chain(unbound).chain(expansion);
             found.extend(all.map(|it| Self::in_tests(it, || self.is_test_code(user, site))));
         }
         distinct(found)
+    }
+
+    fn is_in_a_changed_crate(&self, site: SiteId) -> bool {
+        let roots = self.known.changed_crates.get_or_init(|| {
+            let sites = self.changed.iter().flat_map(|path| self.tree().sites_at(path, "", 0));
+            sites.map(|site| self.site(site).root).collect()
+        });
+        let site = self.site(site);
+        site.of_crate.is_stray || roots.is_empty() || roots.contains(&site.root)
     }
 
     pub fn import_meaning(&self, import: &ImportRef) -> Meaning {
@@ -106,7 +148,7 @@ impl Program<'_> {
         found
     }
 
-    fn is_test_site(&self, site: SiteId) -> bool {
+    pub fn is_test_site(&self, site: SiteId) -> bool {
         matches!(self.site(site).of_crate.kind(), Some(TargetKind::Test | TargetKind::Bench))
             || needs_test(&self.inherited(site))
     }
@@ -121,7 +163,10 @@ impl Program<'_> {
         let mut attributes = item.references.iter().take_while(|used| used.offset < start);
         attributes.any(|used| {
             used.namespace == Namespace::Macro
-                && matches!(used.last(), "test" | "bench" | "rstest" | "test_case")
+                && matches!(
+                    used.last(),
+                    "test" | "bench" | "rstest" | "test_case" | "quickcheck" | "wasm_bindgen_test"
+                )
         })
     }
 
@@ -161,7 +206,7 @@ impl Program<'_> {
             _ => return Vec::new(),
         };
         if reference.mention == Mention::Pattern {
-            found.retain(|it| is_matched(it, word));
+            found.retain(|it| is_matched(it, reference));
         } else if reference.may_be_local && names.len() == 1 && !word.starts_with(char::is_uppercase) {
             found.retain(|it| it.certainty <= Certainty::InCall);
         }

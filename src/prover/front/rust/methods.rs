@@ -1,0 +1,146 @@
+//! The traits and methods of the standard library and of common crates.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::library::{is_standard_crate, lists};
+
+pub const FMT_WRITE: &str = "std::fmt::Write";
+pub const IO_WRITE: &str = "std::io::Write";
+
+/// A row has a trait's path, without the modules that do not tell it from a namesake, and then its members.
+const TRAITS: [&str; 2] = [include_str!("tables/standard_traits.txt"), TRAITS_OF_CRATES];
+
+/// Any other trait from outside may have any method. A member that ends in `*` stands for all that start so.
+const TRAITS_OF_CRATES: &str = "\
+anyhow::Context context with_context
+clap::Args augment_* group_id
+clap::Parser parse* try_parse* try_update_from update_from
+clap::Subcommand augment_* has_subcommand
+clap::ValueEnum from_str to_possible_value value_variants
+eyre::Context context with_context wrap_err*
+eyre::WrapErr context with_context wrap_err*
+itertools::Itertools all_* array_* at_most_one batching cartesian_product chunk* circular_* coalesce collect_* \
+    combinations* concat contains counts* dedup* dropping* duplicates* exactly_one filter_map_ok filter_ok find_or_* \
+    find_position flatten* fold1 fold_* foreach format* get group_by inter* into_group* join k_* kmerge* map_into map_ok \
+    map_results max_set* merge* min_set* minmax* multi* next_array next_tuple pad_using partition_* peeking_* permutations \
+    position_* positions powerset process_results product1 set_from sorted* step sum1 tail take_while_* tee tree_* \
+    try_collect try_len tuple* unique* update while_some with_position zip_*
+pollster::FutureExt block_on
+quote::ToTokens into_token* to_token*
+serde::Deserialize deserialize*
+serde::DeserializeOwned
+serde::Deserializer deserialize_* is_human_readable
+serde::Serialize serialize
+serde::Serializer collect_* is_human_readable serialize_*
+syn::Spanned span
+thiserror::Error
+tracing::Instrument in_current_span instrument
+unicode_width::UnicodeWidthChar width*
+unicode_width::UnicodeWidthStr width*";
+
+static BY_NAME: LazyLock<FxHashMap<&str, Vec<KnownTrait>>> = LazyLock::new(|| {
+    let named = all_traits().map(|known| (known.path.rsplit("::").next().unwrap_or_default(), known));
+    named.into_group_map().into_iter().collect()
+});
+static STANDARD_METHODS: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| include_str!("tables/standard_methods.txt").split_whitespace().collect());
+
+#[derive(Clone, Copy)]
+pub struct KnownTrait {
+    pub path: &'static str,
+    members: &'static str,
+}
+
+impl KnownTrait {
+    pub fn has(self, member: &str) -> bool {
+        let fits = |own: &str| own.strip_suffix('*').map_or(own == member, |start| member.starts_with(start));
+        self.members.split(' ').any(fits)
+    }
+
+    pub fn is_write(self) -> bool {
+        matches!(self.path, FMT_WRITE | IO_WRITE)
+    }
+
+    /// Whether it gives other types many of the methods that standard ones have, as `Itertools` does.
+    pub fn imitates_the_standard(self) -> bool {
+        self.path.ends_with("::Itertools")
+    }
+}
+
+fn all_traits() -> impl Iterator<Item = KnownTrait> {
+    TRAITS.into_iter().flat_map(str::lines).map(|row| {
+        let (path, members) = row.split_once(' ').unwrap_or((row, ""));
+        KnownTrait { path, members }
+    })
+}
+
+/// Of the path of something from outside, which may have a version after it.
+pub fn crate_in(path: &str) -> &str {
+    path.split([':', ' ']).next().unwrap_or_default()
+}
+
+pub fn is_standard(path: &str) -> bool {
+    is_standard_crate(crate_in(path))
+}
+
+/// A crate's parts, such as `futures_util`, count as the crate.
+fn is_under(known: KnownTrait, path: &str) -> bool {
+    if is_standard(known.path) {
+        is_standard(path) && known.path.split("::").nth(1) == path.split("::").nth(1)
+    } else {
+        crate_in(path).split('_').next() == crate_in(known.path).split('_').next()
+    }
+}
+
+pub fn known_trait(path: &str) -> Option<KnownTrait> {
+    BY_NAME.get(path.rsplit("::").next()?)?.iter().copied().find(|known| is_under(*known, path))
+}
+
+pub fn names_a_known_trait(word: &str) -> bool {
+    BY_NAME.contains_key(word)
+}
+
+/// Those that a glob of a module from outside may bring.
+pub fn traits_under(module: &str) -> impl Iterator<Item = KnownTrait> {
+    all_traits().filter(move |known| is_under(*known, module))
+}
+
+pub fn is_standard_method(word: &str) -> bool {
+    STANDARD_METHODS.contains(word)
+}
+
+/// Whether a type from outside is known to get this member without the trait.
+pub fn does_without(of_type: &str, known: KnownTrait, member: &str) -> bool {
+    let name = of_type.rsplit("::").next().unwrap_or_default();
+    match (is_standard(of_type), name) {
+        (true, "Formatter") => known.is_write(),
+        (true, "str" | "String") => {
+            known.path == IO_WRITE || lists("lines split bytes chars as_bytes", member)
+        }
+        (true, _) => known.path == FMT_WRITE && name != "OsString",
+        (false, _) => crate_in(of_type) == "anyhow" && member == "context",
+    }
+}
+
+/// Whether a standard type with type arguments has none of their members.
+pub fn is_a_container(name: &str) -> bool {
+    lists(
+        "BTreeMap BTreeSet BinaryHeap Cell HashMap HashSet Mutex Option RefCell Result RwLock Vec VecDeque",
+        name,
+    )
+}
+
+pub fn is_a_pointer(name: &str) -> bool {
+    lists("Arc Box Rc", name)
+}
+
+/// Whether a standard method of this name gives an iterator, whichever type it is called on.
+pub fn gives_an_iterator(method: &str) -> bool {
+    lists(
+        "chain chars cloned copied filter filter_map flat_map into_iter iter keys lines map rev skip take values",
+        method,
+    )
+}

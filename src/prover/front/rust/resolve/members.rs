@@ -1,0 +1,246 @@
+//! The fields and inherent members that code may use, and whether it can reach them.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::code::{Code, before};
+use super::found::{Receiver, needs_test};
+use super::known::{Member, Members};
+use super::macros::is_opaque;
+use super::modules::SiteId;
+use super::program::Program;
+use super::uses::{Manner, Use};
+use crate::prover::front::rust::methods;
+use crate::prover::model::facts::RustFact;
+use crate::prover::model::{
+    Access, Binding, ItemRef, Kind, Name, Namespace, Resolution, TokenKind, Visibility,
+};
+use crate::prover::paths::TreePath;
+
+impl Member {
+    fn is_field(&self) -> bool {
+        self.visibility.name.namespace == Namespace::Member
+    }
+
+    /// Tells it from the others of its item.
+    fn as_need(&self) -> Binding {
+        let name = &self.visibility.name;
+        Binding::to(
+            Resolution::Definition(self.item.clone()),
+            &[name.word.clone(), self.is_field().to_string()],
+        )
+    }
+
+    fn fact(&self) -> RustFact {
+        let name = &self.visibility.name;
+        let owner = name.owner.clone().unwrap_or_else(|| self.item.word().to_owned());
+        RustFact::Member { owner, name: name.word.clone(), is_field: self.is_field() }
+    }
+}
+
+/// The members that are not plainly public among the tokens of a macro or its call. One that has a variable
+/// for its name has an empty one.
+fn members_among_tokens(code: &Code) -> impl Iterator<Item = Name> {
+    code.places().filter_map(|at| {
+        let is_a_function = code.text(at) == "fn";
+        let is_a_field =
+            code.text(at + 1) == ":" && matches!(code.text(before(at)), "{" | "," | "]" | ")" | "$");
+        let brace = code.holder(at).filter(|_| is_a_function || is_a_field)?;
+        let brace = std::iter::successors(Some(brace), |inner| code.holder(*inner))
+            .take(3)
+            .find(|at| code.text(*at) == "{")?;
+        let has = |word: &str| code.backwards(brace).any(|at| code.text(at) == word);
+        let is_public =
+            code.backwards(at).take(3).any(|at| code.text(at) == "pub" && code.text(at + 1) != "(");
+        let (word, namespace) = if is_a_function {
+            (has("impl") && !has("for") && !has("fn")).then_some((code.text(at + 1), Namespace::Value))?
+        } else {
+            let word = if code.text(before(at)) == "$" { "$" } else { code.text(at) };
+            has("struct").then_some((word, Namespace::Member))?
+        };
+        (!is_public).then(|| Name::new(word.trim_start_matches('$'), namespace))
+    })
+}
+
+impl Program<'_> {
+    /// What a macro makes counts as private, since its visibility may be a variable.
+    pub fn members_made_by(&self, call: &ItemRef) -> Vec<Visibility> {
+        let sources = self.homes(call).into_iter().take(1).flat_map(|site| self.with_its_macros(call, site));
+        let names =
+            sources.flat_map(|source| members_among_tokens(&Code::of(&source)).collect_vec()).unique();
+        let given = || {
+            let keys = call.texts(TokenKind::Member).filter_map(|key| str::from_utf8(key).ok());
+            keys.chain(call.references.iter().map(|used| used.last()))
+        };
+        let spelled = names.flat_map(|name| match name.word.as_str() {
+            "" => given().map(|word| Name::new(word, name.namespace)).collect(),
+            _ => vec![name],
+        });
+        spelled.unique().map(|name| Visibility { name, ..Visibility::default() }).collect()
+    }
+
+    fn members_in(&self, path: &TreePath) -> Rc<Members> {
+        self.known.members.get(path.clone(), || {
+            let mut members = Members::default();
+            for item in self.side.file(path).iter().flat_map(|file| file.all_items().collect_vec()) {
+                let is_a_member = |own: &&Visibility| {
+                    own.name.owner.is_some()
+                        || (item.kind == Kind::Type
+                            && own.name.namespace == Namespace::Member
+                            && own.name.word != item.word())
+                };
+                let made = if item.kind == Kind::MacroCall && is_opaque(&item) {
+                    self.members_made_by(&item)
+                } else {
+                    Vec::new()
+                };
+                for visibility in item.visibilities.iter().filter(is_a_member).cloned().chain(made) {
+                    let same_word = members.entry(visibility.name.word.clone()).or_default();
+                    same_word.push(Member { item: item.clone(), visibility });
+                }
+            }
+            Rc::new(members)
+        })
+    }
+
+    /// The modules outside which it cannot be used. What only tests have, other crates lack.
+    fn limits_of(&self, member: &Member) -> Vec<Option<SiteId>> {
+        let Member { item, visibility } = member;
+        let limit = |home: SiteId| {
+            let is_for_tests = || needs_test(&item.conditions) || needs_test(&self.inherited(home));
+            self.limit(home, visibility.access, &visibility.text)
+                .or_else(|| is_for_tests().then(|| self.site(home).root))
+        };
+        self.homes(item).into_iter().map(limit).collect()
+    }
+
+    /// The members of the changed files that have a name which the code uses, and that it can reach.
+    pub fn members_within_reach(&self, homes: &[SiteId], uses: &[Use]) -> Vec<Binding> {
+        let changed = self.known.changed_members.get_or_init(|| {
+            let mut by_word: FxHashMap<String, Vec<Rc<Members>>> = FxHashMap::default();
+            for members in
+                self.changed.iter().filter(|path| path.ends_with(".rs")).map(|path| self.members_in(path))
+            {
+                members
+                    .keys()
+                    .for_each(|word| by_word.entry(word.clone()).or_default().push(Rc::clone(&members)));
+            }
+            by_word
+        });
+        let mut needs = Vec::new();
+        for used in uses.iter().unique_by(|used| (&used.word, used.is_of_a_field())) {
+            let named =
+                changed.get(&used.word).into_iter().flatten().filter_map(|all| all.get(&used.word)).flatten();
+            let is_reachable = |member: &&Member| {
+                self.limits_of(member)
+                    .iter()
+                    .any(|limit| homes.iter().any(|home| self.can_see(Some(*home), *limit)))
+            };
+            let fitting = named.filter(|member| member.is_field() == used.is_of_a_field());
+            needs.extend(fitting.filter(is_reachable).map(Member::as_need));
+        }
+        needs
+    }
+
+    /// For one of [`Self::members_within_reach`].
+    pub fn weigh_member(&self, user: &ItemRef, owner: &ItemRef, need: &Binding) -> Option<Binding> {
+        let members = self.members_in(&owner.file.path);
+        let named = members.get(need.rest.first()?)?.iter();
+        self.heaviest(
+            user,
+            named.filter(|member| member.item == *owner && member.as_need().rest == need.rest),
+        )
+    }
+
+    /// For a module that the user enters or leaves, and so the members of untouched files that are kept to it.
+    pub fn weigh_module(&self, user: &ItemRef, module: SiteId) -> Option<Binding> {
+        let words: Vec<String> = self.uses_of(user).into_iter().map(|used| used.word).unique().collect();
+        let own = self.site(module);
+        let may_hold_one = |path: &&TreePath| {
+            let is_limited = |bytes: &[u8]| {
+                own.parts.iter().any(|part| self.site(*part).file == **path)
+                    || ["pub(", "pub (", "cfg("].iter().any(|sign| bstr::ByteSlice::contains_str(bytes, sign))
+            };
+            !self.changed.contains(*path) && self.side.bytes(path).is_some_and(|bytes| is_limited(&bytes))
+        };
+        let sites = self.tree().subtree(module);
+        let files = sites.iter().map(|site| &self.site(*site).file).unique().filter(may_hold_one);
+        let all = files.map(|path| self.members_in(path)).collect_vec();
+        let named =
+            all.iter().flat_map(|members| words.iter().filter_map(|word| members.get(word))).flatten();
+        self.heaviest(user, named.filter(|member| self.limits_of(member).contains(&Some(module))))
+    }
+
+    /// One that the user may use: if there is one, one that something else could silently stand in for.
+    fn heaviest<'m>(&self, user: &ItemRef, members: impl Iterator<Item = &'m Member>) -> Option<Binding> {
+        let uses = self.uses_of(user);
+        let sources = uses
+            .iter()
+            .map(|used| Rc::clone(&used.code))
+            .unique_by(Rc::as_ptr)
+            .chain([self.code(user)])
+            .collect_vec();
+        let needs = members.flat_map(|member| {
+            let fits = |used: &&Use| {
+                used.word == member.visibility.name.word && used.is_of_a_field() == member.is_field()
+            };
+            let owner = self.owner_of(member);
+            let meant = uses.iter().filter(fits).filter(|used| self.may_mean(used, &sources, owner.as_ref()));
+            let need = |used: &Use| Binding {
+                is_checked_by_a_build: !self.has_a_stand_in(user, used, owner.as_ref()),
+                ..Binding::within_reach(member.fact(), true)
+            };
+            meant.map(need).collect_vec()
+        });
+        needs.min_by_key(|need| need.is_checked_by_a_build)
+    }
+
+    fn owner_of(&self, member: &Member) -> Option<ItemRef> {
+        match self.own_type(&self.code(&member.item), 0).receiver {
+            _ if member.item.kind == Kind::Type => Some(member.item.clone()),
+            Receiver::Own(owner) if member.visibility.name.owner.as_deref() == Some(owner.word()) => {
+                Some(owner)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the use may be of a member of `owner`, which is `None` if it is not known.
+    fn may_mean(&self, used: &Use, sources: &[Rc<Code>], owner: Option<&ItemRef>) -> bool {
+        let is_exact = matches!(used.manner, Manner::Key | Manner::Path);
+        match (self.receiver_of(used).receiver, owner) {
+            (Receiver::Outside(_), _) => false,
+            (_, None) => true,
+            // Two conditions may each have a type of one name.
+            (Receiver::Own(own), Some(owner))
+                if own.word() == owner.word() && own.file.path == owner.file.path =>
+            {
+                true
+            }
+            (Receiver::Own(own), _) if is_exact || !self.may_dereference(&own) => false,
+            (_, Some(owner)) => self.may_have_one(sources, owner),
+        }
+    }
+
+    /// Where a member is out of reach, the compiler goes on to traits and to what its type dereferences to.
+    fn has_a_stand_in(&self, user: &ItemRef, used: &Use, owner: Option<&ItemRef>) -> bool {
+        let is_of_a_trait = || methods::is_standard_method(&used.word) || self.traits_may_have(user, used);
+        used.manner != Manner::Key
+            && (owner.is_none_or(|owner| self.may_dereference(owner))
+                || (!used.is_of_a_field() && is_of_a_trait()))
+    }
+
+    /// Whether privacy lets `user` call an inherent function.
+    pub fn is_usable(&self, member: &ItemRef, user: &ItemRef) -> bool {
+        let sees = |(home, site): (SiteId, SiteId)| {
+            member
+                .visibilities
+                .first()
+                .is_some_and(|own| self.can_see(Some(site), self.limit(home, own.access, &own.text)))
+        };
+        member.access() == Access::Public
+            || self.homes(member).into_iter().cartesian_product(self.homes(user)).any(sees)
+    }
+}
