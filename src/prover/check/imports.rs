@@ -9,7 +9,7 @@ use super::names::Use;
 use super::world::{World, excerpt};
 use crate::prover::findings::Side;
 use crate::prover::model::{
-    Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Meaning, Resolution,
+    Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Meaning, PassingOn, Resolution,
 };
 
 use crate::prover::paths::TreePath;
@@ -24,7 +24,13 @@ fn served<'a>(uses: &'a [Use], side: impl Fn(&'a Use) -> &'a Meaning) -> Served<
     let mut served = Served::default();
     for used in uses {
         let hops = side(used).iter().flat_map(|binding| binding.route.iter().enumerate());
-        for (_, import) in hops.filter(|(hop, import)| *hop == 0 || import.form == Form::Export) {
+        // An import that is not passed on is there only for its own file and the modules below that.
+        let is_private = |import: &ImportRef| {
+            import.file.profile.passing_on == PassingOn::Exposed && import.exposure.is_none()
+        };
+        for (_, import) in
+            hops.filter(|(hop, import)| *hop == 0 || import.form == Form::Export || is_private(import))
+        {
             served.entry(import).or_default().push(used);
         }
     }
@@ -56,7 +62,11 @@ pub(super) fn describe(import: &ImportRef) -> String {
 impl Checker<'_> {
     pub(super) fn check_imports(&self, uses: &[Use]) -> Vec<Carried> {
         let mut carried = Vec::new();
-        let (removed, added) = self.unmatched_imports(&mut carried);
+        let (mut removed, mut added) = self.unmatched_imports(&mut carried);
+        for (old, new) in self.widened_modules(&removed, &added, &carried, uses) {
+            removed.retain(|other| *other != old);
+            added.retain(|other| *other != new);
+        }
         self.check_respellings(&carried);
         let (served_before, served_after) =
             (served(uses, |used| &used.before), served(uses, |used| &used.after));

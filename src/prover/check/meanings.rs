@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::checker::Checker;
 use super::world::{Spot, World};
 use crate::prover::model::{
-    Binding, Copying, Fact, ItemRef, Meaning, Naming, Reference, Resolution, Timing, Unit, Unknown,
+    Binding, Copying, Fact, ItemRef, Meaning, Namespace, Naming, Reference, Resolution, Timing, Unit, Unknown,
 };
 use crate::prover::paths;
 
@@ -95,22 +95,22 @@ impl Checker<'_> {
             let profile = after.file.profile;
             let is_lost = self.suspects.lost.contains(&(profile.family, new.first().to_owned()));
             let predicate = "is bound by nothing in sight, and may be what moved".to_owned();
-            (is_lost
-                && is.iter().any(is_unseen)
-                && (profile.may_be_supplied)(new)
-                && self.has_left(new.first()))
-            .then_some(Difference { predicate, is_undecided: true })
+            (is_lost && is.iter().any(is_unseen) && (profile.may_be_supplied)(new) && self.has_left(new))
+                .then_some(Difference { predicate, is_undecided: true })
         };
         let difference = self.difference(&was, &is, usage).or_else(unreadable).or_else(unbound);
         (was, is, difference)
     }
 
-    /// Whether a top-level definition of this name left its file.
-    fn has_left(&self, word: &str) -> bool {
-        self.before
-            .files
-            .iter()
-            .any(|file| file.members_named(None, word).any(|id| self.map.left_its_file(&file.item(id))))
+    /// Whether a top-level definition of its first name left its file. Only a macro can be called as one.
+    fn has_left(&self, used: &Reference) -> bool {
+        let is_a_macro = used.namespace == Namespace::Macro && used.rest().is_empty();
+        let fits =
+            |item: &ItemRef| !is_a_macro || item.binds.iter().any(|name| name.namespace == Namespace::Macro);
+        self.before.files.iter().any(|file| {
+            let mut named = file.members_named(None, used.first()).map(|id| file.item(id));
+            named.any(|item| fits(&item) && self.map.left_its_file(&item))
+        })
     }
 
     pub(super) fn report(&self, spot: Spot, name: &str, difference: &Difference) {
@@ -188,7 +188,7 @@ impl Checker<'_> {
         let conditions = |binding: &Binding| -> BTreeSet<Fact> {
             binding.route.iter().flat_map(|import| import.conditions.clone()).collect()
         };
-        if (!same_guards || !conditions(new).is_subset(&conditions(old)))
+        if (!same_guards || !(new.are_conditions_met || conditions(new).is_subset(&conditions(old))))
             && usage.timings != [Timing::Never; 2]
         {
             changed("is now imported under other conditions, or at another point")

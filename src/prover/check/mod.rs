@@ -29,6 +29,7 @@ mod summary;
 mod suspects;
 mod tokens;
 
+mod widening;
 mod world;
 
 use checker::Checker;

@@ -5,7 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checker::Checker;
 use super::meanings::describe;
 use super::world::World;
-use crate::prover::model::{Binding, Copying, ItemRef, Meaning, Mention, Reference, Resolution, Timing};
+use crate::prover::model::{
+    Binding, Copying, ItemRef, Meaning, Mention, PassingOn, Reference, Resolution, Timing,
+};
 use crate::prover::resolve::Reach;
 
 /// A reference that moved, or that points at something that moved.
@@ -173,6 +175,13 @@ impl Checker<'_> {
         for (place, old) in was.iter().enumerate().filter(|(_, old)| !old.is_optional) {
             match is.get(place).into_iter().chain(&is).find(|new| is_same(old, new)) {
                 None => {
+                    // Its import may have been there for the sake of this code, needed or not.
+                    if self.map.moved(before)
+                        && !old.route.is_empty()
+                        && before.file.profile.passing_on == PassingOn::Exposed
+                    {
+                        uses.push(Use { user: before.clone(), before: vec![old.clone()], after: Vec::new() });
+                    }
                     let resolver = self.before.resolver(before.file.profile);
                     let Some(old) = resolver.weigh(before, old, Reach::Lost) else { continue };
                     let (spot, what) = (self.after.at_item(after), name(&self.before, &old));

@@ -174,6 +174,11 @@ impl Checker<'_> {
             provided.is_whole |= !changed.is_empty();
             provided.names.extend(world.words_through(changed));
         }
+        // A module that more code can see may hide what a glob's user had under its name.
+        for now in new.imports.iter().filter(|import| import.form == Form::Declaration) {
+            let mut earlier = old.imports.iter().filter(|it| it.form == now.form && it.name == now.name);
+            provided.names.extend(earlier.any(|was| was.exposure != now.exposure).then(|| now.name.clone()));
+        }
         let mut lost = Vec::new();
         for export in was
             .symmetric_difference(&is)

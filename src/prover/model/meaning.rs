@@ -47,6 +47,8 @@ pub struct Binding {
     pub route: Vec<ImportRef>,
     /// The last import took the value, so it will not see the name being rebound.
     pub is_copy: bool,
+    /// The conditions of the imports on its route hold in every build that has both its user and its target.
+    pub are_conditions_met: bool,
     /// What must be true, beyond what the code shows, for the name to resolve.
     pub assumption: Option<Fact>,
     /// A file, and an offset in it that loading must have passed, apart from the target and the route.
@@ -99,6 +101,7 @@ impl Binding {
             rest: rest.to_vec(),
             route: Vec::new(),
             is_copy: false,
+            are_conditions_met: false,
             assumption: None,
             awaits: None,
             is_optional: false,

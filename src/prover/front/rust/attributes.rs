@@ -55,6 +55,16 @@ fn needs_test(predicate: &[Token], levels: usize) -> bool {
     }
 }
 
+/// What must each hold for a predicate to hold.
+fn conjuncts<'t, 'a>(predicate: &'t [Token<'a>], levels: usize) -> Vec<&'t [Token<'a>]> {
+    match meta(predicate, false) {
+        Some(Meta { name: "all", arguments, .. }) if levels > 0 => {
+            parts(arguments).flat_map(|part| conjuncts(part, levels - 1)).collect()
+        }
+        _ => vec![predicate],
+    }
+}
+
 /// The names in a predicate that are options.
 pub fn options<'t, 'a>(predicate: &'t [Token<'a>]) -> impl Iterator<Item = &'t Token<'a>> {
     predicate.iter().filter(|token| token.kind == K::IDENT && !matches!(token.text, "all" | "any" | "not"))
@@ -90,27 +100,43 @@ impl<'t, 'a> Attribute<'t, 'a> {
         self.content().first().is_some_and(|name| matches!(name.text, "allow" | "doc" | "expect" | "path"))
     }
 
-    /// If it can leave its item out of a build.
-    pub fn cfg(self) -> Option<RustFact> {
-        let cfg = self.find("cfg")?;
-        Some(RustFact::Cfg {
-            text: self.outer_text(),
-            options: options(self.content().get(1..)?).map(|option| option.text.to_owned()).collect(),
-            needs_test: !cfg.is_conditional && needs_test(cfg.arguments, MOST_LEVELS),
-        })
+    /// Whether [`Self::cfgs`] says all that it does.
+    pub fn is_only_a_cfg(self) -> bool {
+        meta(self.content(), false).is_some_and(|meta| meta.name == "cfg") && !self.cfgs().is_empty()
+    }
+
+    /// Each condition without which it leaves its item out of a build.
+    pub fn cfgs(self) -> Vec<RustFact> {
+        let fact = |text, tokens, needs_test| RustFact::Cfg {
+            text,
+            options: options(tokens).map(|option| option.text.to_owned()).collect(),
+            needs_test,
+        };
+        match self.find("cfg") {
+            None => Vec::new(),
+            Some(cfg) if cfg.is_conditional => {
+                vec![fact(self.outer_text(), self.content().get(1..).unwrap_or_default(), false)]
+            }
+            Some(cfg) => parts(cfg.arguments)
+                .flat_map(|predicate| conjuncts(predicate, MOST_LEVELS))
+                .map(|part| fact(format!("#[cfg({})]", spelled(part)), part, needs_test(part, MOST_LEVELS)))
+                .collect(),
+        }
     }
 
     /// What it says about the import or the module that it is on.
-    pub fn condition(self) -> RustFact {
+    pub fn conditions(self) -> Vec<RustFact> {
         let is_macro_use =
-            || self.find("macro_use").filter(|meta| !meta.is_conditional && meta.arguments.is_empty());
-        self.cfg()
-            .or_else(|| is_macro_use().map(|_| RustFact::MacroUse))
-            .unwrap_or(RustFact::Attribute(self.outer_text()))
+            self.find("macro_use").is_some_and(|meta| !meta.is_conditional && meta.arguments.is_empty());
+        match self.cfgs() {
+            cfgs if !cfgs.is_empty() => cfgs,
+            _ if is_macro_use => vec![RustFact::MacroUse],
+            _ => vec![RustFact::Attribute(self.outer_text())],
+        }
     }
 
     /// What an inner attribute changes about the code in its module.
-    pub fn directive(self) -> Option<RustFact> {
+    pub fn directives(self) -> Vec<RustFact> {
         let fact = |meta: Meta| match meta.name {
             "macro_use" => Some(RustFact::MacroUse),
             "no_std" => Some(RustFact::NoStd),
@@ -118,6 +144,6 @@ impl<'t, 'a> Attribute<'t, 'a> {
             "no_implicit_prelude" | "no_core" => Some(RustFact::Attribute(self.outer_text())),
             _ => None,
         };
-        self.cfg().or_else(|| self.metas().into_iter().find_map(fact))
+        self.cfgs().into_iter().chain(self.metas().into_iter().find_map(fact)).collect()
     }
 }

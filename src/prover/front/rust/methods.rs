@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::library::{is_standard_crate, lists};
 
 pub const FMT_WRITE: &str = "std::fmt::Write";
+pub const IO_READ: &str = "std::io::Read";
 pub const IO_WRITE: &str = "std::io::Write";
 
 /// A row has a trait's path, without the modules that do not tell it from a namesake, and then its members.
@@ -16,25 +17,35 @@ const TRAITS: [&str; 2] = [include_str!("tables/standard_traits.txt"), TRAITS_OF
 /// Any other trait from outside may have any method. A member that ends in `*` stands for all that start so.
 const TRAITS_OF_CRATES: &str = "\
 anyhow::Context context with_context
+chrono::TimeZone datetime_from_str from_local_* from_offset from_utc_* iso* offset_from_* timestamp* with_ymd_and_hms ymd* yo yo_opt
 clap::Args augment_* group_id
+clap::CommandFactory command*
+clap::FromArgMatches from_arg_matches* update_from_arg_matches*
 clap::Parser parse* try_parse* try_update_from update_from
 clap::Subcommand augment_* has_subcommand
 clap::ValueEnum from_str to_possible_value value_variants
+color_eyre::Help error note section suggestion suppress_backtrace warning with_error with_note with_se* with_su* with_warning
+color_eyre::Section error note section suggestion suppress_backtrace warning with_error with_note with_se* with_su* with_warning
 eyre::Context context with_context wrap_err*
 eyre::WrapErr context with_context wrap_err*
-itertools::Itertools all_* array_* at_most_one batching cartesian_product chunk* circular_* coalesce collect_* \
-    combinations* concat contains counts* dedup* dropping* duplicates* exactly_one filter_map_ok filter_ok find_or_* \
-    find_position flatten* fold1 fold_* foreach format* get group_by inter* into_group* join k_* kmerge* map_into map_ok \
-    map_results max_set* merge* min_set* minmax* multi* next_array next_tuple pad_using partition_* peeking_* permutations \
-    position_* positions powerset process_results product1 set_from sorted* step sum1 tail take_while_* tee tree_* \
-    try_collect try_len tuple* unique* update while_some with_position zip_*
+itertools::Itertools all_equal* all_unique* array_comb* array_windows at_most_one batching cartesian_product chunk_by \
+    chunks circular_* coalesce collect_array collect_tuple collect_vec combinations* concat contains counts* dedup* \
+    dropping* duplicates* exactly_one filter_map_ok filter_ok find_or_first find_or_last find_position flatten_ok fold1 \
+    fold_* foreach format format_with get group_by interleave* intersperse* into_group* join k_* kmerge* map_into map_ok \
+    map_results max_set* merge merge_by merge_join_by min_set* minmax* multi_cartesian_product multipeek multiunzip \
+    next_array next_tuple pad_using partition_map partition_result peeking_* permutations position_max* position_min* \
+    positions powerset process_results product1 set_from sorted sorted_by* sorted_unstable* step sum1 tail take_while_* \
+    tee tree_fold1 tree_reduce try_collect try_len tuple_* tuples unique unique_by* update while_some with_position zip_*
 pollster::FutureExt block_on
 quote::ToTokens into_token* to_token*
 serde::Deserialize deserialize*
 serde::DeserializeOwned
 serde::Deserializer deserialize_* is_human_readable
+serde::Error custom duplicate_field invalid_* missing_field source unknown_*
+serde::IntoDeserializer into_deserializer
 serde::Serialize serialize
 serde::Serializer collect_* is_human_readable serialize_*
+serde::Visitor expecting visit_*
 syn::Spanned span
 thiserror::Error
 tracing::Instrument in_current_span instrument
@@ -82,6 +93,11 @@ pub fn crate_in(path: &str) -> &str {
     path.split([':', ' ']).next().unwrap_or_default()
 }
 
+pub fn without_version(path: &str) -> String {
+    let rest = path.rsplit_once(')').map_or(path, |(_, rest)| rest);
+    format!("{}{}", crate_in(path), rest.find("::").and_then(|at| rest.get(at..)).unwrap_or_default())
+}
+
 pub fn is_standard(path: &str) -> bool {
     is_standard_crate(crate_in(path))
 }
@@ -123,6 +139,16 @@ pub fn does_without(of_type: &str, known: KnownTrait, member: &str) -> bool {
         (true, _) => known.path == FMT_WRITE && name != "OsString",
         (false, _) => crate_in(of_type) == "anyhow" && member == "context",
     }
+}
+
+/// These come before any trait's.
+pub fn is_a_method_of_str(of_type: &str, member: &str) -> bool {
+    of_type == "std::str" && lists("as_bytes bytes chars is_empty len lines split trim", member)
+}
+
+/// Their names.
+pub fn known_traits_with(member: &str) -> impl Iterator<Item = &'static str> {
+    all_traits().filter(move |known| known.has(member)).filter_map(|known| known.path.rsplit("::").next())
 }
 
 /// Whether a standard type with type arguments has none of their members.

@@ -6,6 +6,7 @@ mod lexer;
 mod library;
 mod methods;
 mod outline;
+mod parameters;
 mod resolve;
 mod summary;
 mod syntax;

@@ -69,7 +69,7 @@ fn input(tokens: &[Token], edition: Edition) -> Input {
             }
             input.push(token.kind, edition);
         }
-        end = token.kind.is_punct().then(|| token.end());
+        end = (token.kind.is_punct() && !token.text.is_empty()).then(|| token.end());
     }
     input
 }

@@ -63,6 +63,8 @@ pub enum RustFact {
     /// With the name that its outermost such module would have, if it lies among a crate's files.
     #[display("a file that no `mod` names{}", _0.as_ref().map(|name| format!(" (`{name}`)")).unwrap_or_default())]
     Unreached(Option<String>),
+    #[display("a use of `{_0}` as it is built outside its own tests")]
+    WithoutTests(String),
     #[display("a build script")]
     BuildScript,
     #[display("a crate whose tests are not run")]
@@ -91,6 +93,8 @@ pub enum RustFact {
     Unbound(String),
     #[display("`{owner}{}{name}`", if *is_field { "." } else { "::" })]
     Member { owner: String, name: String, is_field: bool },
+    #[display("{_0}")]
+    OutsideTrait(String),
     #[display("the methods that `std` adds")]
     StandardMethods,
 

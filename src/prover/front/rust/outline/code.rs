@@ -65,6 +65,7 @@ impl Outliner<'_> {
     pub fn node(&mut self, node: Node) {
         let parent = node.parent().unwrap_or(node);
         match node.kind() {
+            _ if node.span().is_empty() => {}
             K::STRING | K::BYTE_STRING | K::C_STRING => self.token(TokenKind::Text, node.span()),
             _ if node.is_token() => self.token(TokenKind::Leaf, node.span()),
             K::ATTR => self.attribute(node),

@@ -44,7 +44,7 @@ impl Outliner<'_> {
         conditions.extend(self.wrappers.iter().filter(is_of_the_call).cloned());
         for tokens in self.attributes(node) {
             if !Attribute(&tokens).is_trimming() {
-                conditions.push(Attribute(&tokens).condition().into());
+                conditions.extend(Attribute(&tokens).conditions().into_iter().map(Fact::from));
             } else if Attribute(&tokens).find("path").is_none() {
                 trimmings.push(Import {
                     form: Form::Attribute,
@@ -81,7 +81,7 @@ impl Outliner<'_> {
             form: Form::Directive,
             source: spelled(&tokens),
             module: self.module.clone(),
-            conditions: Attribute(&tokens).directive().map(Fact::from).into_iter().collect(),
+            conditions: Attribute(&tokens).directives().into_iter().map(Fact::from).collect(),
             is_ambient: true,
             ..Import::default()
         };

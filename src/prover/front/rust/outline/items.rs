@@ -121,6 +121,7 @@ impl Outliner<'_> {
         self.comment_item(unit.code.start, false);
         let conditions = self.cfgs(unit.node);
         self.writer.begin(Item { span: unit.code.start..list.start(), conditions, ..Item::default() });
+        self.conditioned = Some(unit.node.start());
         self.declare_in(unit.node);
         unit.node.children().filter(|part| *part != list).for_each(|part| self.node(part));
         self.end();
@@ -131,7 +132,7 @@ impl Outliner<'_> {
     }
 
     pub fn cfgs(&self, node: Node) -> Vec<Fact> {
-        self.attributes(node).iter().filter_map(|tokens| Attribute(tokens).cfg()).map(Fact::from).collect()
+        self.attributes(node).iter().flat_map(|tokens| Attribute(tokens).cfgs()).map(Fact::from).collect()
     }
 
     /// The macro that a function of a proc-macro crate defines.
@@ -179,6 +180,7 @@ impl Outliner<'_> {
         let exported = bound_name(node).filter(|_| kind == Kind::Macro && has("macro_export"));
 
         (self.local_imports, self.inner_constants) = Default::default();
+        self.conditioned = self.wrappers.is_empty().then(|| node.start());
         self.writer.begin(item);
         exported.into_iter().for_each(|name| self.writer.visibility(public(name, node.start())));
         if is_parsed {

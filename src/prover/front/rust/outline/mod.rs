@@ -16,6 +16,7 @@ use std::sync::Arc;
 use ra_ap_parser::{Edition, TopEntryPoint};
 
 use super::lexer::{Lexed, readable};
+use super::parameters;
 use super::syntax::{Syntax, check_nesting};
 use crate::prover::front::syntax::check_line_structure;
 use crate::prover::model::Outline;
@@ -27,7 +28,7 @@ fn parse<'a>(lexed: &'a Lexed<'a>) -> Result<Syntax<'a>, String> {
 }
 
 /// An outline cannot depend on a manifest. The editions since 2018 parse stable code alike, and the first is
-/// tried where they fail, since it has `try!` and `async` as names.
+/// tried where they fail, since it has `try!` and `async` as names, and unnamed parameters.
 pub fn outline(source: Arc<[u8]>) -> Result<Outline, String> {
     check_line_structure(&source)?;
     let text = readable(&source);
@@ -39,7 +40,8 @@ pub fn outline(source: Arc<[u8]>) -> Result<Outline, String> {
     let lexed = Lexed::new(&text, Edition::Edition2021);
     let syntax = parse(&lexed)?;
     if syntax.errors > 0 {
-        let lexed = Lexed::new(&text, Edition::Edition2015);
+        let mut lexed = Lexed::new(&text, Edition::Edition2015);
+        lexed.code = parameters::named(&lexed.code);
         if let Some(older) = parse(&lexed).ok().filter(|older| older.errors < syntax.errors) {
             return write(&lexed, &older);
         }

@@ -30,6 +30,8 @@ pub struct Outliner<'a> {
     pub wrappers: Vec<Fact>,
     /// The head of the `impl` whose members are being written, and its type's name.
     pub impl_head: Option<(Item, String)>,
+    /// The start of the item whose `cfg` attributes are only conditions, so that they may pass to its module.
+    pub conditioned: Option<usize>,
     /// By the name that they bind. Globs have the empty one.
     pub local_imports: FxHashMap<String, Vec<LocalImport>>,
     /// The names of the constants and types inside the item, which a pattern may match.
@@ -50,6 +52,7 @@ impl<'a> Outliner<'a> {
             module: String::new(),
             wrappers: Vec::new(),
             impl_head: None,
+            conditioned: None,
             local_imports: FxHashMap::default(),
             inner_constants: FxHashSet::default(),
             refutable: Vec::new(),

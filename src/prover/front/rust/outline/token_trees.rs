@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::outliner::Outliner;
 use super::paths::{names, span_of};
+use crate::prover::front::rust::attributes::Attribute;
 use crate::prover::front::rust::includes::{self, Included};
 use crate::prover::front::rust::lexer::Token;
 use crate::prover::front::rust::syntax::Node;
@@ -148,7 +149,12 @@ impl Outliner<'_> {
         let of_a_field = node
             .parent()
             .is_some_and(|it| matches!(it.kind(), K::RECORD_FIELD | K::TUPLE_FIELD | K::VARIANT));
-        self.row(&self.lexed.glued(node.tokens()), Content::Code, of_a_field);
+        let tokens = self.lexed.glued(node.tokens());
+        let is_of_the_item = node.parent().is_some_and(|owner| Some(owner.start()) == self.conditioned);
+        if is_of_the_item && Attribute(&tokens).is_only_a_cfg() {
+            return self.skip(node.span());
+        }
+        self.row(&tokens, Content::Code, of_a_field);
     }
 
     /// Writes glued tokens, which are the brackets of a call of the macro `called` if that is not empty.

@@ -9,8 +9,8 @@ use super::macros::is_opaque;
 use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::front::rust::library;
-use crate::prover::model::facts::RustFact;
-use crate::prover::model::{Binding, ItemRef, Kind, Meaning, Resolution};
+use crate::prover::model::facts::{LintLevel, RustFact};
+use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Resolution};
 use crate::prover::resolve::Reach;
 
 impl Program<'_> {
@@ -40,6 +40,11 @@ impl Program<'_> {
         let (homes, uses) = (self.homes(item), self.uses_of(item));
         let is_a_call = item.kind == Kind::MacroCall && is_opaque(item);
         let mut needs = homes.iter().filter(|_| is_a_call).map(|home| self.directly_in(*home)).collect_vec();
+        let lints = homes.iter().filter(|_| item.role.is_code()).flat_map(|home| self.lints_of(item, *home));
+        let quieted = lints.filter(|(lint, is_strict)| {
+            !is_strict && matches!(lint, RustFact::Lint { level: LintLevel::Allowed, .. })
+        });
+        needs.extend(quieted.map(|(lint, _)| Binding::within_reach(lint, true)));
         if uses.is_empty() {
             return needs;
         }
@@ -57,6 +62,10 @@ impl Program<'_> {
         let homes = self.homes(item);
         let is_it = |other: Binding| other.target == need.target && other.rest == need.rest;
         let member = match &need.target {
+            // Only a build that denies warnings needs it.
+            Resolution::Need(Fact::Rust(RustFact::Lint { .. })) => {
+                return Some(Binding { is_optional: true, ..need.clone() });
+            }
             Resolution::Need(_) => return Some(need.clone()),
             Resolution::Module { .. }
                 if let Some(home) = homes.iter().find(|home| is_it(self.directly_in(**home))) =>

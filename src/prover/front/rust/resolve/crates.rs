@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::found::{Found, has_fact, is_conditional};
+use super::found::{Certainty, Found, has_fact, is_conditional};
 use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{ItemRef, Kind, Mention, Resolution, Unknown};
+use crate::prover::model::{ItemRef, Kind, Mention, Name, Namespace, Resolution, Unknown};
 use crate::prover::project::cargo::{Dependency, Package, Purpose, Source, TargetKind, crate_name};
 
 impl Program<'_> {
@@ -138,6 +138,32 @@ impl Program<'_> {
                 .map(|dependency| self.crate_of(root, dependency).assuming(assumption.clone()))
                 .collect()
         })
+    }
+
+    /// What another crate gets by these names from a module. Empty if nothing is there.
+    pub fn seen_from_outside(&self, module: SiteId, names: &[String]) -> Vec<Found> {
+        let mut open = vec![self.as_module(module)];
+        for word in names {
+            let step = |outer: Found| match outer.module() {
+                Some(module) => [Namespace::Type, Namespace::Value, Namespace::Macro]
+                    .map(|namespace| self.lookup(module, &Name::new(word, namespace), None))
+                    .concat(),
+                None => vec![outer],
+            };
+            open = open
+                .into_iter()
+                .flat_map(step)
+                .filter(|it| it.certainty < Certainty::AnyCall)
+                .take(16)
+                .collect();
+        }
+        open
+    }
+
+    pub fn library_called(&self, word: &str) -> Option<SiteId> {
+        let mut packages =
+            self.tree().project.packages.values().filter(|_| self.tree().library_names.contains(word));
+        self.tree().library_of(&packages.find(|it| it.library().is_some_and(|own| own.name == word))?.folder)
     }
 
     fn package_of(&self, dependency: &Dependency) -> Option<&Rc<Package>> {

@@ -7,13 +7,11 @@ use itertools::Itertools;
 use ra_ap_parser::{Edition, SyntaxKind as K, T};
 use rustc_hash::FxHashMap;
 
-use super::found::{Certainty, Found};
-use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::front::rust::lexer::{Lexed, readable};
 use crate::prover::front::rust::{library, use_trees};
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{File, ItemRef, Name, Namespace, TokenKind};
+use crate::prover::model::{File, ItemRef, TokenKind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::words::qualified_words;
 
@@ -66,32 +64,6 @@ pub fn has_a_doctest(item: &ItemRef) -> bool {
 }
 
 impl Program<'_> {
-    /// What another crate gets by these names from a module. Empty if nothing is there.
-    fn seen_from_outside(&self, module: SiteId, names: &[String]) -> Vec<Found> {
-        let mut open = vec![self.as_module(module)];
-        for word in names {
-            let step = |outer: Found| match outer.module() {
-                Some(module) => [Namespace::Type, Namespace::Value, Namespace::Macro]
-                    .map(|namespace| self.lookup(module, &Name::new(word, namespace), None))
-                    .concat(),
-                None => vec![outer],
-            };
-            open = open
-                .into_iter()
-                .flat_map(step)
-                .filter(|it| it.certainty < Certainty::AnyCall)
-                .take(16)
-                .collect();
-        }
-        open
-    }
-
-    fn library_called(&self, word: &str) -> Option<SiteId> {
-        let mut packages =
-            self.tree().project.packages.values().filter(|_| self.tree().library_names.contains(word));
-        self.tree().library_of(&packages.find(|it| it.library().is_some_and(|own| own.name == word))?.folder)
-    }
-
     /// The paths of an example that start in a library of the tree and lead nowhere. With a glob of one, that is
     /// each name that the glob does not bring; most never came from it, and so are the same on both sides.
     fn dead_ends(&self, code: &str) -> Vec<String> {

@@ -99,7 +99,10 @@ pub fn distinct(found: impl IntoIterator<Item = Found>) -> Meaning {
             (target, own) => other.rest == binding.rest && target == own,
         };
         match kept.iter_mut().find(is_same) {
-            Some(same) => same.assumption = same.assumption.take().or(binding.assumption),
+            Some(same) => {
+                same.assumption = same.assumption.take().or(binding.assumption);
+                same.are_conditions_met &= binding.are_conditions_met;
+            }
             None => kept.push(binding),
         }
     }

@@ -31,8 +31,8 @@ pub struct Member {
 /// By name.
 pub type Members = FxHashMap<String, Vec<Member>>;
 
-/// By lint. The innermost module's counts.
-pub type Levels = BTreeMap<String, LintLevel>;
+/// By lint: the innermost module's level, and whether that or one further out can stop a build.
+pub type Levels = BTreeMap<String, (LintLevel, bool)>;
 
 /// What stands directly in a site, apart from what is found by its name.
 #[derive(Default)]
@@ -81,6 +81,8 @@ pub struct Known {
     pub for_boxes: Cache<ItemRef, bool>,
     pub non_traits: Cache<TreePath, Rc<FxHashSet<String>>>,
     pub explained: Cache<(ImportRef, Option<String>), bool>,
+    pub used_as_types: Cache<ImportRef, bool>,
+    pub collecting_libraries: OnceCell<Vec<SiteId>>,
     pub registered: Cache<SiteId, Rc<Vec<ItemId>>>,
     pub lints: Cache<SiteId, Rc<Levels>>,
     pub changed_crates: OnceCell<FxHashSet<SiteId>>,

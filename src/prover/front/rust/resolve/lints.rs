@@ -9,20 +9,38 @@ use super::modules::{Link, SiteId};
 use super::program::Program;
 use crate::prover::front::rust::attributes::Attribute;
 use crate::prover::front::rust::lexer::{Lexed, parts, spelled};
+use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
-use crate::prover::model::{Access, Form, ItemRef};
+use crate::prover::model::{Access, Form, ItemRef, Kind};
+
+/// The lints that stop a build unless they are allowed, as far as code allows them.
+const DENIED_BY_DEFAULT: &str = "arithmetic_overflow invalid_reference_casting let_underscore_lock mutable_transmutes \
+    overflowing_literals static_mut_refs unconditional_panic";
+
+const GROUPS: &str = "bad_style clippy::all clippy::pedantic future_incompatible nonstandard_style rust_2018_idioms unused warnings";
 
 /// Whether the lint can be about the item at all.
 fn concerns(lint: &str, item: &ItemRef) -> bool {
+    let may_have = |word: &str| item.has_token(word) || item.has_token("!");
+    let may_be_a_type = || {
+        ["struct", "enum", "union", "type", "trait"].into_iter().any(|word| item.has_token(word))
+            || item.kind == Kind::MacroCall
+    };
     match lint {
-        "unsafe_code" | "unsafe_op_in_unsafe_fn" | "unused_unsafe" => {
-            item.has_token("unsafe") || item.has_token("!")
-        }
+        "unsafe_code" | "unsafe_op_in_unsafe_fn" | "unused_unsafe" => may_have("unsafe"),
+        "trivial_casts" | "trivial_numeric_casts" => may_have("as"),
         "missing_docs" | "unreachable_pub" => {
             item.access() == Access::Public && !item.visibilities.is_empty()
         }
-        "unused_imports" | "unused_extern_crates" | "unknown_lints" | "clippy::module_inception" => false,
-        _ => true,
+        "missing_copy_implementations" | "missing_debug_implementations" | "non_camel_case_types" => {
+            may_be_a_type()
+        }
+        "dead_code" => !matches!(item.kind, Kind::Impl | Kind::Macro) && !Program::is_a_test(item),
+        "unused_extern_crates"
+        | "unknown_lints"
+        | "renamed_and_removed_lints"
+        | "clippy::module_inception" => false,
+        _ => !lint.contains("import") || item.has_token("use"),
     }
 }
 
@@ -57,16 +75,27 @@ impl Program<'_> {
                             || !(meta.is_conditional || level == LintLevel::Warned || lint.contains("::"))
                     };
                     let lints = parts(meta.arguments).map(spelled).filter(|lint| !lint.contains('='));
-                    levels.extend(lints.filter(counts).map(|lint| (lint, level)));
+                    for lint in lints.filter(counts) {
+                        let is_strict = level > LintLevel::Warned
+                            || library::lists(DENIED_BY_DEFAULT, &lint)
+                            || levels.get(&lint).is_some_and(|(_, outer)| *outer);
+                        levels.insert(lint, (level, is_strict));
+                    }
                 }
             }
             Rc::new(levels)
         })
     }
 
-    pub fn lints_of(&self, item: &ItemRef, site: SiteId) -> Vec<RustFact> {
+    /// Each with whether it can decide more than a warning.
+    pub fn lints_of(&self, item: &ItemRef, site: SiteId) -> Vec<(RustFact, bool)> {
         let levels = self.lint_levels(site);
+        let denies_a_group =
+            GROUPS.split(' ').any(|group| levels.get(group).is_some_and(|(_, is_strict)| *is_strict));
         let relevant = levels.iter().filter(|(lint, _)| concerns(lint, item));
-        relevant.map(|(lint, level)| RustFact::Lint { level: *level, name: lint.clone() }).collect()
+        let fact = |(lint, (level, is_strict)): (&String, &(LintLevel, bool))| {
+            (RustFact::Lint { level: *level, name: lint.clone() }, *is_strict || denies_a_group)
+        };
+        relevant.map(fact).collect()
     }
 }

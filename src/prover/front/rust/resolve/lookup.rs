@@ -49,13 +49,16 @@ impl Program<'_> {
     }
 
     pub fn search(&self, start: Vec<Reached>, name: &Name) -> Vec<Found> {
-        let (mut found, mut bare) = (Vec::new(), Vec::new());
+        let (mut found, mut bare, mut lacking) = (Vec::new(), Vec::new(), Vec::new());
         self.walk_globs(start, |Reached { source, viewer }| {
             let Some(module) = source.module() else {
                 found.extend(Self::in_something_else(source, name));
                 return false;
             };
             let declared = self.declared(module, name, *viewer);
+            lacking.extend(
+                (declared.found.is_empty() && !declared.is_settled).then(|| (module, source.binding.clone())),
+            );
             found.extend(declared.found.into_iter().map(|it| it.inside(&source.binding)));
             bare.extend((!declared.is_settled).then(|| (module, *viewer, source.binding.clone())));
             !declared.is_settled
@@ -66,7 +69,7 @@ impl Program<'_> {
             }
         } else if name.namespace != Namespace::Macro {
             // What a macro defines hides what a glob brings.
-            for (module, _, way) in bare {
+            for (module, way) in lacking {
                 found.extend(self.defined_by_calls(module, &name.word).into_iter().map(|it| it.inside(&way)));
             }
         }

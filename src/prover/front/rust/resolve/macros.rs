@@ -57,6 +57,35 @@ fn defined_by(definition: &ItemRef, call: &ItemRef) -> Vec<String> {
         .collect()
 }
 
+/// The macros that the rules of a macro call in place of an item. `None` if any other item is no `impl`.
+fn calls_beside_impls(code: &Code) -> Option<Vec<String>> {
+    let is_a_rule =
+        |at: &usize| code.text(*at) == "=>" && code.holder(*at).is_some_and(|it| code.holder(it).is_none());
+    let (mut rows, mut calls) = (code.places().filter(is_a_rule).map(|at| at + 1).collect_vec(), Vec::new());
+    (!rows.is_empty()).then_some(())?;
+    while let Some(open) = rows.pop() {
+        let (mut at, end) = (open + 1, code.partner(open)?);
+        while at < end {
+            let last = match (code.text(at), code.text(at + 1)) {
+                ("unsafe" | ";" | "*" | "+" | "?", _) => at,
+                ("#", "[") => code.partner(at + 1)?,
+                ("$", "(") => {
+                    rows.push(at + 1);
+                    code.partner(at + 1)?
+                }
+                ("impl", _) => code.partner(code.onwards(at).find(|at| code.text(*at) == "{")?)?,
+                (_, "!") => {
+                    calls.push(code.reference(at).filter(|used| used.path.len() == 1)?.last().to_owned());
+                    code.partner(at + 2)?
+                }
+                _ => return None,
+            };
+            at = (last >= at).then_some(last + 1)?;
+        }
+    }
+    Some(calls)
+}
+
 fn stem_of(word: &str) -> String {
     word.to_lowercase().replace('_', "")
 }
@@ -153,6 +182,34 @@ impl Program<'_> {
         found
     }
 
+    /// The macros of this name that a call can get with no import.
+    fn macros_for(&self, call: &ItemRef, site: SiteId, word: &str) -> Vec<ItemRef> {
+        let root = self.site(site).root;
+        let all =
+            [self.textual_macro(site, word, call.span.start), self.exported_macro(root, word, Some(root))];
+        all.iter().flatten().filter_map(|found| found.binding.item().cloned()).collect()
+    }
+
+    /// Whether a call stands in an `impl`, or expands to nothing but `impl` blocks.
+    fn defines_no_name(&self, call: &ItemRef, site: SiteId) -> bool {
+        if call.tokens.iter().any(|token| token.start < token.end && (token.start as usize) < call.span.start)
+        {
+            return true;
+        }
+        let (mut pending, mut seen) = (vec![called(call).to_owned()], FxHashSet::default());
+        while let Some(word) = pending.pop() {
+            if !seen.insert(word.clone()) {
+                continue;
+            }
+            let definitions = self.macros_for(call, site, &word);
+            let inner: Option<Vec<_>> =
+                definitions.iter().map(|it| calls_beside_impls(&self.code(it))).collect();
+            let Some(inner) = inner.filter(|_| !definitions.is_empty()) else { return false };
+            pending.extend(inner.concat());
+        }
+        true
+    }
+
     /// The macro calls and the text that does not parse, then the items that a derive or an attribute is given.
     pub fn makers(&self, site: SiteId) -> Rc<Vec<Maker>> {
         let maker = |item: ItemRef| {
@@ -162,15 +219,11 @@ impl Program<'_> {
                 .filter(|used| used.namespace == Namespace::Macro && used.mention == Mention::Name);
             let mut unknown = called.filter(|used| !library::is_standard_macro(used.last()));
             if is_opaque(&item) && (item.kind == Kind::MacroCall || item.is_unparsed) {
-                let root = self.site(site).root;
-                let definitions = unknown.next().into_iter().flat_map(|used| {
-                    [
-                        self.textual_macro(site, used.last(), item.span.start),
-                        self.exported_macro(root, used.last(), Some(root)),
-                    ]
-                });
                 let definitions =
-                    definitions.flatten().filter_map(|found| found.binding.item().cloned()).collect_vec();
+                    unknown.next().map(|used| self.macros_for(&item, site, used.last())).unwrap_or_default();
+                if !item.is_unparsed && self.defines_no_name(&item, site) {
+                    return None;
+                }
                 let macro_words = definitions.iter().flat_map(words_of).collect();
                 return Some(Maker {
                     words: words_of(&item).collect(),

@@ -15,6 +15,7 @@ mod macros;
 mod members;
 mod memo;
 mod modules;
+mod outsiders;
 mod paths;
 mod placement;
 mod program;

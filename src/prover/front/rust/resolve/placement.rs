@@ -94,7 +94,10 @@ impl Program<'_> {
                 self.place_in_crate(item, *site),
                 self.ties(item, *site),
                 self.rivals(item, *site),
-                self.lints_of(item, *site),
+                self.lints_of(item, *site)
+                    .into_iter()
+                    .filter_map(|(lint, is_strict)| is_strict.then_some(lint))
+                    .collect(),
                 self.foreign_types(item, *site),
             ];
             conditions.extend(own.into_iter().flatten().map(Fact::from));
@@ -192,16 +195,23 @@ impl Program<'_> {
         facts.extend(
             (names_its_crate || macros().any(|word| library::lists(TIED_TO_A_CRATE, word))).then(of_crate),
         );
+        // What links a library brings in all that it has the linker collect.
+        let others = || self.other_crates_named_by(item, id);
+        let collecting = self.collecting_libraries();
+        let links_one = !collecting.is_empty()
+            && others().iter().chain([&site.root]).any(|root| collecting.contains(root));
+        facts.extend(links_one.then(of_crate));
         // A library is built without its tests for every other crate.
-        let differs_in_tests = || {
-            let files = ["not(test)", "cfg!(test)"].map(|sign| self.files_spelling(sign));
-            let mut sites = files
+        let files = ["not(test)", "cfg!(test)"].map(|sign| self.files_spelling(sign));
+        if files.iter().any(|files| !files.is_empty()) && self.is_test_code(item, id) {
+            let sites = files
                 .iter()
                 .flat_map(|files| files.iter())
                 .flat_map(|path| self.tree().sites_at(path, "", 0));
-            sites.any(|other| self.site(other).root == site.root)
-        };
-        facts.extend((self.is_test_code(item, id) && differs_in_tests()).then(of_crate));
+            let differing = sites.map(|site| self.site(site).root).collect_vec();
+            let named = others().into_iter().filter(|root| differing.contains(root));
+            facts.extend(named.map(|root| RustFact::WithoutTests(self.site(root).file.to_string())));
+        }
         // A snapshot that is not inline is in a file that is named after the module.
         let snapshots =
             macros().filter(|word| word.starts_with("assert_") && word.ends_with("_snapshot")).count();
@@ -218,6 +228,37 @@ impl Program<'_> {
             facts.push(RustFact::Registration(all.partition_point(|other| *other < item.id) + 1));
         }
         facts
+    }
+
+    fn other_crates_named_by(&self, item: &ItemRef, site: SiteId) -> Vec<SiteId> {
+        let found = item.references.iter().flat_map(|used| self.reference_at(item, site, used));
+        let roots = found.filter_map(|it| Some(self.site(it.site?).root));
+        roots.filter(|root| *root != self.site(site).root).unique().collect()
+    }
+
+    /// The libraries with something that takes effect merely by being linked.
+    fn collecting_libraries(&self) -> &[SiteId] {
+        self.known.collecting_libraries.get_or_init(|| {
+            let takes_effect = |item: &ItemRef| {
+                item.kind != Kind::Macro && (registers(item) || item.mentions("global_allocator"))
+            };
+            let signs = [
+                "ctor",
+                "dtor",
+                "distributed_slice",
+                "global_allocator",
+                "inventory",
+                "link_section",
+                "typetag",
+            ];
+            let paths = signs.into_iter().flat_map(|sign| self.files_spelling(sign).to_vec()).unique();
+            let items = paths
+                .filter_map(|path| self.side.file(&path).ok())
+                .flat_map(|file| file.all_items().filter(takes_effect).collect_vec());
+            let homes = items.flat_map(|item| self.homes(&item)).filter(|home| !self.is_test_site(*home));
+            let roots = homes.map(|home| self.site(home).root).unique();
+            roots.filter(|root| self.site(*root).of_crate.kind() == Some(TargetKind::Library)).collect()
+        })
     }
 
     /// An `impl` among a macro's tokens needs the types that it is given to stay in its crate.
@@ -259,7 +300,12 @@ impl Program<'_> {
             self.site(self.site(site).module).parts.iter().any(|part| {
                 let (Some(file), holder) = (self.file(*part), self.site(*part)) else { return false };
                 let mut items = file.lookup(None, name).map(|id| file.item(id));
-                let mut imports = file.imports_named(&name.word).map(|id| &file.imports[id]);
+                let mut imports = file.imports_named(&name.word).map(|id| file.import(id)).filter(|it| {
+                    let imported = self.imported(it, *part);
+                    name.namespace == Namespace::Any
+                        || !imported.of(name.namespace).is_empty()
+                        || imported.types.is_empty()
+                });
                 let is_a_type = name.namespace.overlaps(Namespace::Type);
                 items.any(|other| other != *item && holder.holds(&other.module, other.span.start))
                     || (name.namespace != Namespace::Macro

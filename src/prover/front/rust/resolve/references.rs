@@ -8,7 +8,7 @@ use super::modules::SiteId;
 use super::paths::Origin;
 use super::program::Program;
 use crate::prover::front::rust::methods;
-use crate::prover::front::rust::use_trees::MACRO_CRATE;
+use crate::prover::front::rust::use_trees::{GLOBAL, MACRO_CRATE};
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{
     Fact, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution, Unknown,
@@ -70,7 +70,7 @@ impl Program<'_> {
                 Found::new(target).with(reference.rest())
             });
             let own = own.into_iter().map(|it| self.with_conditions_on_the_way(it, user, site));
-            let all = own.chain(unbound).chain(expansion);
+            let all = own.chain(unbound).chain(expansion).map(|it| self.with_conditions_met(it, user, site));
             found.extend(all.map(|it| Self::in_tests(it, || self.is_test_code(user, site))));
         }
         distinct(found)
@@ -139,6 +139,26 @@ impl Program<'_> {
         found.assuming(assumption)
     }
 
+    /// An option such as a feature means the same only within one crate.
+    fn with_conditions_met(&self, mut found: Found, user: &ItemRef, site: SiteId) -> Found {
+        let is_here = |other: &SiteId| self.site(*other).root == self.site(site).root;
+        let is_given = |fact: &Fact| {
+            let target = found.site.filter(is_here).map(|home| (home, found.binding.item()));
+            let mut ends = [(site, Some(user))].into_iter().chain(target);
+            matches!(fact, Fact::Rust(RustFact::Cfg { .. }))
+                && ends.any(|(home, item)| {
+                    self.inherited(home).contains(fact)
+                        || item.is_some_and(|item| item.conditions.contains(fact))
+                })
+        };
+        let is_met = |hop: &ImportRef| {
+            hop.conditions.is_empty()
+                || (hop.conditions.iter().all(is_given) && self.import_homes(hop).iter().any(is_here))
+        };
+        found.binding.are_conditions_met = found.binding.route.iter().all(is_met);
+        found
+    }
+
     /// Tests have the dev-dependencies.
     fn in_tests(mut found: Found, is_test: impl FnOnce() -> bool) -> Found {
         found
@@ -173,15 +193,31 @@ impl Program<'_> {
     /// Empty if nothing binds it.
     pub fn reference_at(&self, user: &ItemRef, site: SiteId, reference: &Reference) -> Vec<Found> {
         let locals = reference.local_imports.iter().map(|id| user.file.import(*id)).collect_vec();
-        // A macro can call itself.
-        let origin = Origin {
-            locals: &locals,
-            ..Origin::code(site, user.span.start + usize::from(user.kind == Kind::Macro))
-        };
+        // A macro can call itself, and those that follow it.
+        let offset = if user.kind == Kind::Macro { usize::MAX } else { user.span.start };
+        let origin = Origin { locals: &locals, ..Origin::code(site, offset) };
         match reference.mention {
             Mention::Required => self.linked_by(user, site),
-            _ => self.written_at(origin, reference),
+            _ => {
+                let found = self.written_at(origin, reference);
+                self.quoted(user, reference, &found).unwrap_or(found)
+            }
         }
+    }
+
+    /// The code in `quote!` is built in other crates, which may name a library that this one cannot.
+    fn quoted(&self, user: &ItemRef, reference: &Reference, found: &[Found]) -> Option<Vec<Found>> {
+        let is_unknown = |it: &Found| matches!(it.binding.target, Resolution::Unknown(_));
+        (reference.may_be_local && !found.is_empty() && found.iter().all(is_unknown)).then_some(())?;
+        let start = usize::from(reference.first() == GLOBAL);
+        let (first, rest) = reference.path.get(start..)?.split_first()?;
+        let library = self.library_called(first)?;
+        let quotes = |used: &Reference| used.namespace == Namespace::Macro && used.last().contains("quote");
+        user.references
+            .iter()
+            .any(quotes)
+            .then(|| self.seen_from_outside(library, rest))
+            .filter(|it| !it.is_empty())
     }
 
     fn written_at(&self, origin: Origin, reference: &Reference) -> Vec<Found> {

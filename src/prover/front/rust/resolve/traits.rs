@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use super::code::{Code, before};
 use super::found::{Found, Receiver, distinct};
@@ -14,8 +13,9 @@ use super::program::Program;
 use super::receivers::Typed;
 use super::uses::{Manner, Subject, Use, is_camel_case, is_capitalised};
 use crate::prover::front::rust::methods::{self, KnownTrait};
+use crate::prover::model::facts::RustFact;
 use crate::prover::model::{
-    Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Namespace, Resolution, Unknown,
+    Binding, Form, ImportRef, ItemRef, Kind, Meaning, Namespace, Resolution, Unknown,
 };
 use crate::prover::resolve::Reach;
 
@@ -47,7 +47,9 @@ impl<'b> Trait<'b> {
             (Resolution::Definition(item), _) if item.kind == Kind::Trait => {
                 rest.is_empty().then_some(Self::Own(item))
             }
-            (Resolution::Definition(item), _) => (item.kind == Kind::MacroCall).then_some(Self::Unknown),
+            (Resolution::Definition(item), _) => (item.kind == Kind::MacroCall
+                && (item.binds.is_empty() || item.has_token("trait")))
+            .then_some(Self::Unknown),
             (_, Some(path)) => methods::known_trait(&path)
                 .map(Self::Known)
                 .or((!methods::is_standard(&path)).then_some(Self::Unknown)),
@@ -60,7 +62,7 @@ impl<'b> Trait<'b> {
             Self::Own(item) => {
                 let mut members = item.visibilities.iter().skip(1);
                 members.any(|it| it.name.word == word && it.name.namespace == Namespace::Value)
-                    || (item.has_token("!") && item.mentions(word))
+                    || (item.mentions(word) && has_members_by_a_macro(item))
             }
             Self::Known(known) => known.has(word),
             Self::Unknown => true,
@@ -68,16 +70,13 @@ impl<'b> Trait<'b> {
     }
 }
 
-/// Whether the name at `at` is written where only a type or a value can be.
-fn is_no_trait(code: &Code, at: usize, has_bare_objects: bool) -> bool {
-    let Some(used) = code.reference(at) else { return false };
-    match (used.path.as_slice(), used.namespace, code.text(before(at))) {
-        (_, Namespace::Macro, _) => false,
-        ([_, member, ..], ..) => member == "new" || is_camel_case(member),
-        (_, Namespace::Value, _) | (_, _, "->" | "for" | "(" | "[" | "=" | "=>") => true,
-        (_, _, "&" | "mut" | "<" | ",") => !has_bare_objects,
-        (_, _, ":") => code.text(before(before(at))).starts_with(char::is_lowercase),
-        _ => false,
+fn has_members_by_a_macro(of_trait: &ItemRef) -> bool {
+    let is_among_members = |code: &Code, at: usize| {
+        code.holder(at).is_some_and(|it| code.text(it) == "{" && code.holder(it).is_none())
+    };
+    of_trait.has_token("!") && {
+        let code = Code::of(of_trait);
+        code.places().any(|at| code.text(at) == "!" && is_among_members(&code, at))
     }
 }
 
@@ -92,23 +91,6 @@ fn self_parameter<'c>(code: &'c Code, function: &str) -> Option<Vec<&'c str>> {
 }
 
 impl Program<'_> {
-    /// The capitalised names that a file shows to be no traits.
-    fn non_traits(&self, file: &Rc<File>, edition: u16) -> Rc<FxHashSet<String>> {
-        self.known.non_traits.get(file.path.clone(), || {
-            let shown = |code: Rc<Code>| {
-                let places = code.places().filter(|at| is_no_trait(&code, *at, edition == 2015));
-                places.filter_map(|at| Some(code.reference(at)?.first().to_owned())).collect_vec()
-            };
-            Rc::new(
-                file.all_items()
-                    .map(|item| Code::of(&item))
-                    .flat_map(shown)
-                    .filter(|it| is_capitalised(it))
-                    .collect(),
-            )
-        })
-    }
-
     /// What is plainly no trait is not resolved, so its file need not be outlined.
     fn imported_traits(&self, import: &ImportRef, home: SiteId) -> Vec<Found> {
         let declared = self.known.declared_words.get_or_init(|| {
@@ -126,8 +108,12 @@ impl Program<'_> {
         if !declared.contains(word) && !methods::names_a_known_trait(word) && !may_be_one() {
             return Vec::new();
         }
+        let may_be_made = |it: &Found| {
+            let sources = it.binding.item().zip(it.site).map(|(call, site)| self.with_its_macros(call, site));
+            sources.is_none_or(|all| all.len() == 1 || all.iter().any(|source| source.has_token("trait")))
+        };
         let as_trait = |it: &Found| match Trait::of(&it.binding.target, &it.binding.rest)? {
-            Trait::Unknown => may_be_one().then(|| it.clone()),
+            Trait::Unknown => (may_be_one() && may_be_made(it)).then(|| it.clone()),
             Trait::Known(known) if methods::is_standard(known.path) => {
                 Some(Found::new(Resolution::Dependency(known.path.to_owned())).inside(&it.binding))
             }
@@ -239,28 +225,42 @@ impl Program<'_> {
                 };
             may_rely.then(|| used.word == "write_fmt" || self.has_nothing_else(item, &typed, used))
         });
+        let shown = match outside_path(&need.target, &[]).filter(|_| matches!(own, Trait::Unknown)) {
+            Some(path) => {
+                Binding::within_reach(RustFact::OutsideTrait(methods::without_version(&path)), true)
+            }
+            None => need.clone(),
+        };
         let Some(has_no_stand_in) = has_no_stand_in.min() else {
             let is_a_guess = matches!(own, Trait::Unknown)
                 || matches!(own, Trait::Known(known) if known.imitates_the_standard());
             let is_open = |used: &Use| !self.has_an_inherent(item, &self.receiver_of(used), used, &own);
             let is_assumed = is_a_guess && reach == Reach::Lost && named.clone().any(is_open);
-            return is_assumed.then(|| Binding { is_optional: true, ..need.clone() });
+            return is_assumed.then_some(Binding { is_optional: true, ..shown });
         };
-        Some(Binding { is_checked_by_a_build: has_no_stand_in && reach == Reach::Lost, ..need.clone() })
+        Some(Binding { is_checked_by_a_build: has_no_stand_in && reach == Reach::Lost, ..shown })
     }
 
     /// No standard method is awaited, but extensions have many of their names.
     fn may_have_unknown(&self, typed: &Typed, used: &Use, need: &Binding) -> bool {
         let is_awaited = || {
             let Subject::Value(end) = used.subject else { return false };
-            used.code.partner(end + 3).is_some_and(|close| used.code.text(close + 2) == "await")
+            (methods::is_standard_method(&used.word)
+                || methods::known_traits_with(&used.word).next().is_some())
+                && used.code.partner(end + 3).is_some_and(|close| used.code.text(close + 2) == "await")
         };
         let is_an_extension =
             outside_path(&need.target, &need.rest).is_some_and(|path| path.ends_with("Ext"));
         let is_standard = matches!(&typed.receiver, Receiver::Outside(path) if methods::is_standard(path));
-        self.is_unaccounted_for(used)
-            || (is_an_extension && !is_standard && is_awaited())
-            || !self.is_explained(need, &Trait::Unknown)
+        let is_bounded_from_outside = matches!(&typed.receiver, Receiver::Bounded(bounds)
+            if bounds.iter().any(|bound| matches!(Trait::of(bound, &[]), Some(Trait::Unknown))));
+        let may_be_its = self.is_unaccounted_for(used)
+            && (is_an_extension || !is_bounded_from_outside)
+            && !self.is_called_without(used, need);
+        (is_an_extension || !self.is_used_as_a_type(need))
+            && (may_be_its
+                || (is_an_extension && !is_standard && is_awaited())
+                || !self.is_explained(need, &Trait::Unknown))
     }
 
     /// An inherent function comes first, unless the trait's takes `self` more directly.
@@ -293,7 +293,11 @@ impl Program<'_> {
         }
         let is_standard_new = |path: &str| used.word == "new" && methods::is_standard(path);
         match (&typed.receiver, self.implementors(of_trait)) {
-            (Receiver::Outside(path), all) => all.is_none() && !is_standard_new(path),
+            (Receiver::Outside(path), _) if methods::is_a_method_of_str(path, &used.word) => false,
+            (Receiver::Outside(path), None) => {
+                !is_standard_new(path) && (used.word != "new" || self.may_be_implemented_for(of_trait, path))
+            }
+            (Receiver::Outside(_), Some(_)) => false,
             (_, None) => true,
             (Receiver::Own(own), Some(all)) if all.contains(own) => true,
             (Receiver::Own(own), _) if used.manner == Manner::Path || !self.may_dereference(own) => false,
@@ -301,9 +305,44 @@ impl Program<'_> {
         }
     }
 
+    /// Whether an `impl` of the trait may be for a type from outside: by its name, for any type, or through a macro.
+    fn may_be_implemented_for(&self, of_trait: &ItemRef, path: &str) -> bool {
+        let name = path.rsplit("::").next().unwrap_or_default();
+        let is_one = |item: ItemRef| match item.kind {
+            Kind::MacroCall => item.mentions(name),
+            _ => {
+                item.mentions(of_trait.word()) && {
+                    let code = Code::of(&item);
+                    let mut targets =
+                        code.places().filter(|at| code.text(before(*at)) == "for" && code.text(*at) != "$");
+                    item.has_token("impl")
+                        && targets.any(|at| match code.reference(at) {
+                            Some(used) => used.last() == name,
+                            None => code.text(at + 1) != "in",
+                        })
+                }
+            }
+        };
+        let paths = [name, of_trait.word()].map(|word| self.files_spelling(word));
+        let mut files = paths.iter().flat_map(|paths| paths.iter()).map(|path| self.side.file(path));
+        files.any(|file| file.map_or(true, |file| file.all_items().any(is_one)))
+    }
+
     fn may_have_known(&self, typed: &Typed, used: &Use, known: KnownTrait, need: &Binding) -> bool {
+        let source = match used.subject {
+            Subject::Value(end) => used.code.partner(end).map_or("", |open| used.code.text(before(open))),
+            _ => "",
+        };
         match &typed.receiver {
             Receiver::Outside(path) if methods::does_without(path, known, &used.word) => false,
+            // No iterator of the standard library is a reader.
+            _ if known.path == methods::IO_READ
+                && methods::gives_an_iterator(source)
+                && source != "take"
+                && source != "chain" =>
+            {
+                false
+            }
             // `Trait::member` names the trait.
             Receiver::Outside(path)
                 if methods::known_trait(path).is_some() && used.manner == Manner::Path =>
@@ -324,19 +363,11 @@ impl Program<'_> {
                 && used.manner == Manner::Call
                 && methods::is_standard_method(&used.word) =>
             {
-                let Subject::Value(end) = used.subject else { return true };
-                let source = used.code.partner(end).map_or("", |open| used.code.text(before(open)));
                 (used.word == "join" && methods::gives_an_iterator(source))
                     || !self.is_explained(need, &Trait::Known(known))
             }
             _ => true,
         }
-    }
-
-    /// Whether neither the standard library nor the tree has a function or a constant of its name.
-    fn is_unaccounted_for(&self, used: &Use) -> bool {
-        let is_made = |keyword: &str| !self.files_spelling(&format!("{keyword} {}", used.word)).is_empty();
-        !methods::is_standard_method(&used.word) && !is_made("fn") && !is_made("const")
     }
 
     /// Whether the file that imports a trait shows why, other than by a call that has a more common meaning.
