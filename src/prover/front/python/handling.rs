@@ -73,6 +73,13 @@ impl<'a> Outliner<'a> {
                 | Is::ExprBoolOp
                 | Is::ExprIf,
             ) => match self.handling(outer) {
+                // A loop or a sum passes the elements on.
+                _ if [Is::Comprehension, Is::StmtFor, Is::ExprBinOp]
+                    .into_iter()
+                    .any(|it| outer.is_in(it)) =>
+                {
+                    Handling::Kept
+                }
                 same @ (Handling::Inspected | Handling::Handed(_) | Handling::Extended) => same,
                 _ => Handling::Kept,
             },

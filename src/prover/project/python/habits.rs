@@ -33,10 +33,12 @@ pub struct Habits<'a> {
 }
 
 fn reads_annotations(code: &[u8]) -> bool {
+    let starts_a_word = |at: usize| !code.get(at.wrapping_sub(1)).is_some_and(|byte| is_word_byte(*byte));
+    let lists_fields = || code.find_iter("fields(").any(starts_a_word);
     ANNOTATION_READERS
         .iter()
         .any(|reader| code.contains_str(reader) && has_word(code, reader.trim_matches('.')))
-        || (code.contains_str(".type") && (has_word(code, "fields") || code.contains_str("_fields__")))
+        || (code.contains_str(".type") && (lists_fields() || code.contains_str("_fields__")))
 }
 
 fn last_word(text: &[u8]) -> (&[u8], &[u8]) {
