@@ -41,7 +41,7 @@ pub fn program(features: &'static Features, rng: &mut Rng) -> Program {
         kinds.push(*kind);
     }
     let idioms = features.idioms.iter().copied().filter(|_| rng.bool()).collect();
-    let program = Program { features, modules: Vec::new(), style: rng.u8(..) };
+    let program = Program { features, modules: Vec::new(), style: rng.u32(..) };
     let activity = rng.choice([10, 35, 70]).unwrap();
     let mut author = Author { rng, program, kinds, idioms, activity, next_id: FIRST_ID };
 

@@ -147,7 +147,7 @@ pub struct Program {
     pub features: &'static Features,
     pub modules: Vec<Module>,
     /// Picks among a renderer's ways to write one thing.
-    pub style: u8,
+    pub style: u32,
 }
 
 impl Kind {
@@ -226,6 +226,24 @@ impl Module {
 impl Program {
     pub fn can(&self, idiom: Idiom) -> bool {
         self.features.idioms.contains(&idiom)
+    }
+
+    /// Which of `ways` to write one kind of thing is used for `key`. Half of all programs keep to the first.
+    pub fn way(&self, topic: &str, key: usize, ways: usize) -> usize {
+        let seed = topic
+            .bytes()
+            .fold(u64::from(self.style), |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
+        let is_plain = fastrand::Rng::with_seed(seed).bool();
+        if is_plain { 0 } else { fastrand::Rng::with_seed(seed.wrapping_add(key as u64)).usize(..ways) }
+    }
+
+    /// One of the templates, with the arguments in place of `$1` and `$2`.
+    pub fn form(&self, topic: &str, key: usize, templates: &[&str], arguments: &[&str]) -> String {
+        let template = templates[self.way(topic, key, templates.len())].to_owned();
+        arguments
+            .iter()
+            .zip(1..)
+            .fold(template, |text, (argument, place)| text.replace(&format!("${place}"), argument))
     }
 
     pub fn present(&self) -> impl Iterator<Item = (ModuleId, &Module)> {

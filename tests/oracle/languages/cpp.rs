@@ -95,6 +95,8 @@ fn signature(item: &Item) -> String {
     }
 }
 
+const CALLS: &[&str] = &["$1()", "[] { return $1(); }()", "(&$1)()"];
+
 struct Writer<'a>(&'a Program);
 
 impl Writer<'_> {
@@ -132,7 +134,7 @@ impl Writer<'_> {
     fn term(&self, used: Use) -> String {
         let Item { name, kind, .. } = self.0.find(used.target).1;
         match kind {
-            Kind::Function => format!("{name}()"),
+            Kind::Function => self.0.form("call", used.target, CALLS, &[name]),
             Kind::Narrow | Kind::Wide => format!("{name}(1)"),
             Kind::Class => format!("{name}().value()"),
             _ => name.to_string(),
@@ -154,8 +156,14 @@ impl Writer<'_> {
         };
         let steps = |depth| indented(item.steps.iter().map(line), &"    ".repeat(depth));
         let linkage = if item.access == Access::Private { "static " } else { "" };
+        let is_a_macro =
+            item.access == Access::Private && !item.is_active() && self.0.way("macro", id, 2) == 1;
         match item.kind {
+            Kind::Constant if is_a_macro => format!("#define {} {value}", item.name),
             Kind::Constant | Kind::Variable => format!("{linkage}{} = {value};", signature(item)),
+            Kind::Statement if self.0.way("lambda", id, 2) == 1 => {
+                format!("static int start{id} = [] {{\n{}    return 0;\n}}();", steps(1))
+            }
             Kind::Statement if id % 2 == 0 => {
                 format!("__attribute__((constructor)) static void start{id}() {{\n{}}}", steps(1))
             }

@@ -122,6 +122,10 @@ fn imports(sources: &Files) -> impl Iterator<Item = &str> {
     lines.filter_map(|line| line.split_once(MODULE)?.1.strip_prefix('/')?.strip_suffix('"'))
 }
 
+const CALLS: &[&str] = &["$1()", "func() int { return $1() }()", "[]func() int{$1}[0]()"];
+const METHOD_CALLS: &[&str] = &["new($1).$2()", "interface{ $2() int }(new($1)).$2()", "$1.$2($1{})"];
+const STATEMENTS: &[&str] = &["func init() {\n$1}", "var _ = func() bool {\n$1\treturn true\n}()"];
+
 struct Writer<'a> {
     program: &'a Program,
     id: ModuleId,
@@ -172,8 +176,8 @@ impl Writer<'_> {
     fn term(&self, used: Use) -> String {
         let (name, target) = (self.name(used), self.program.find(used.target).1);
         match target.kind {
-            Kind::Function => format!("{name}()"),
-            Kind::Class => format!("new({name}).{}()", method(target)),
+            Kind::Function => self.program.form("call", used.target, CALLS, &[&name]),
+            Kind::Class => self.program.form("method", used.target, METHOD_CALLS, &[&name, method(target)]),
             Kind::Table => format!("(len({name}) + {name}[len({name})-1]*7)"),
             _ => name,
         }
@@ -209,7 +213,7 @@ impl Writer<'_> {
             (Kind::Class, _) => {
                 format!("type {name} struct{{}}\n\nfunc ({name}) {}() int {body}", method(item))
             }
-            (Kind::Statement, _) => format!("func init() {{\n{steps}}}"),
+            (Kind::Statement, _) => self.program.form("statement", id, STATEMENTS, &[&steps]),
             (Kind::Main, _) => format!("func main() {{\n{steps}}}"),
             _ => format!("var {name} = {value}"),
         }

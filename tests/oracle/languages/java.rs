@@ -69,6 +69,10 @@ fn full_name(module: &Module) -> String {
     format!("{}.{}", package(module), capitalised(module.name))
 }
 
+const CALLS: &[&str] = &["$1()", "((java.util.function.IntSupplier) () -> $1()).getAsInt()"];
+const STATEMENTS: &[&str] =
+    &["static {\n$1}", "private static final Object start$2 = new Object() {{\n$1}};"];
+
 struct Writer<'a>(&'a Program);
 
 impl Writer<'_> {
@@ -108,7 +112,7 @@ impl Writer<'_> {
             (_, Route::Text(module)) => {
                 format!("app.Lookup.call(\"{}\", \"{name}\")", full_name(&self.0.modules[module]))
             }
-            (Kind::Function, _) => format!("{name}()"),
+            (Kind::Function, _) => self.0.form("call", used.target, CALLS, &[&name]),
             (Kind::Narrow | Kind::Wide, _) => format!("{name}(1)"),
             (Kind::Class, _) => format!("new {name}().value()"),
             (Kind::Table, _) => format!("{name}.hashCode() % {MODULUS}"),
@@ -151,8 +155,12 @@ impl Writer<'_> {
                 )
             }
             Kind::Base => format!("{outer} static class {name} {{\n    static {{\n{}    }}\n}}", steps(2)),
-            Kind::Statement => format!("static {{\n{}}}", steps(1)),
+            Kind::Statement => self.0.form("statement", *id, STATEMENTS, &[&steps(1), &id.to_string()]),
             Kind::Main => format!("public static void main(String[] arguments) {{\n{}}}", steps(1)),
+            // Reading one that is no `int` initialises its class.
+            _ if self.0.way("boxed", *id, 2) == 1 => {
+                format!("{outer} static final Integer {name} = {value};")
+            }
             _ => format!("{outer} static final int {name} = {value};"),
         }
     }

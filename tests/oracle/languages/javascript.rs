@@ -83,6 +83,26 @@ fn compile_all(scratch: &Path) -> String {
     execute(&mut command("tsc", scratch, &["--pretty", "false"])).err().unwrap_or_default()
 }
 
+const CALLS: &[&str] =
+    &["$1()", "$1.call(null)", "[0].map($1)[0]", "(() => $1())()", "Reflect.apply($1, null, [])"];
+const REGISTRATIONS: &[&str] =
+    &["$1.push($2);", "$1.unshift($2);", "$1[$1.length] = $2;", "Object.assign($1, [...$1, $2]);"];
+const SETTERS: &[&str] = &[
+    "process.env.$1 = String($2);",
+    "process.env.$1 ??= String($2);",
+    "Object.assign(process.env, { $1: String($2) });",
+];
+const METHODS: &[&str] = &["value()", "get value()", "valueOf()", "toJSON()"];
+const METHOD_CALLS: &[&str] =
+    &["new $1().value()", "new $1().value", "Number(new $1())", "Number(JSON.stringify(new $1()))"];
+const INITIALISERS: &[&str] = &["  static {\n$1  }\n", "  static ready = (() => {\n$1  })();\n"];
+const GUARDS: &[&str] = &[
+    "if (process.env) {\n$1}",
+    "(() => {\n$1})();",
+    "[0].forEach(() => {\n$1});",
+    "Promise.resolve().then(() => {\n$1});",
+];
+
 struct Writer<'a> {
     dialect: JavaScript,
     program: &'a Program,
@@ -157,8 +177,8 @@ impl Writer<'_> {
     fn term(&self, used: Use) -> String {
         let name = self.name(used);
         match self.program.find(used.target).1.kind {
-            Kind::Function => format!("{name}()"),
-            Kind::Class => format!("new {name}().value()"),
+            Kind::Function => self.program.form("call", used.target, CALLS, &[&name]),
+            Kind::Class => self.program.form("method", used.target, METHOD_CALLS, &[&name]),
             Kind::Table => format!("{name}.reduce((sum, next) => {})", mixed("sum", "next")),
             _ => name,
         }
@@ -169,8 +189,10 @@ impl Writer<'_> {
             Step::Announce => format!("console.log({mark});"),
             Step::Print(used) => format!("console.log({}, {});", used.target, self.term(used)),
             Step::Assign(used) => format!("{} = {};", self.name(used), mixed(&self.name(used), mark)),
-            Step::Register(used) => format!("{}.push({mark});", self.name(used)),
-            Step::SetEnvironment => format!("process.env.{SETTING} = String({mark});"),
+            Step::Register(used) => {
+                self.program.form("register", item.id, REGISTRATIONS, &[&self.name(used), mark])
+            }
+            Step::SetEnvironment => self.program.form("set", item.id, SETTERS, &[SETTING, mark]),
             Step::Patch(_) => unreachable!(),
         };
         indented(item.steps.iter().map(line), &"  ".repeat(depth))
@@ -187,7 +209,9 @@ impl Writer<'_> {
             (Kind::Function, Some(above)) => format!("const {name} = {above}(function (){number} {body});"),
             (Kind::Function, _) if id % 3 == 0 => format!("const {name} = (){number} => {body};"),
             (Kind::Function, _) => format!("function {name}(){number} {body}"),
-            (Kind::Variable, _) => format!("let {name} = {id};"),
+            (Kind::Variable, _) => {
+                format!("{} {name} = {id};", self.program.form("variable", *id, &["let", "var"], &[]))
+            }
             (Kind::Table, _) => format!("const {name} = [{id}];"),
             (Kind::Decorator, _) => {
                 let mark = if id % 2 == 0 { "task()".to_owned() } else { id.to_string() };
@@ -198,19 +222,28 @@ impl Writer<'_> {
             }
             (Kind::Class, above) => {
                 let base = above.map(|above| format!(" extends {above}")).unwrap_or_default();
+                let method = self.program.form("method", *id, METHODS, &[]);
                 let block = if item.steps.is_empty() {
                     String::new()
                 } else {
-                    format!("  static {{\n{}  }}\n", steps(2))
+                    self.program.form("initialise", *id, INITIALISERS, &[&steps(2)])
                 };
-                format!("class {name}{base} {{\n{block}  value(){number} {{\n    return {value};\n  }}\n}}")
+                format!("class {name}{base} {{\n{block}  {method}{number} {{\n    return {value};\n  }}\n}}")
             }
             (Kind::Base, _) => format!("class {name} {{\n  constructor() {{\n{}  }}\n}}", steps(2)),
+            (Kind::Statement, _) if self.program.way("guarded", *id, 2) == 1 => {
+                self.program.form("guard", *id, GUARDS, &[&steps(1)])
+            }
             (Kind::Statement, _) => steps(0),
             (Kind::Main, _) => format!("function main() {{\n{}}}\n\nmain();", steps(1)),
             _ => format!("const {name}{number} = {value};"),
         };
         let is_exported = item.access == Access::Public && self.dialect != JavaScript::CommonJs;
-        if is_exported { format!("export {definition}") } else { definition }
+        let exports = ["export $1", "$1\nexport { $2 };"];
+        if is_exported {
+            self.program.form("export", *id, &exports, &[&definition, name])
+        } else {
+            definition
+        }
     }
 }

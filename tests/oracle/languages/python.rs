@@ -55,6 +55,36 @@ impl Language for Python {
     }
 }
 
+const CALLS: &[&str] =
+    &["$1()", "(lambda: $1())()", "[$1][0]()", "sum(task() for task in ($1,))", "next(iter($1, None))"];
+const REGISTRATIONS: &[&str] = &[
+    "$1.append($2)",
+    "$1.extend([$2])",
+    "$1[:0] = [$2]",
+    "list.append($1, $2)",
+    "[add($2) for add in [$1.append]]",
+];
+const SETTERS: &[&str] = &[
+    "os.environ[\"$1\"] = str($2)",
+    "os.environ.update($1=str($2))",
+    "os.environ.setdefault(\"$1\", str($2))",
+];
+const GETTERS: &[&str] = &[
+    "int(os.environ.get(\"$1\", \"0\"))",
+    "int(os.getenv(\"$1\", \"0\"))",
+    "len(dict(os.environ).get(\"$1\", \"\"))",
+];
+const METHODS: &[&str] = &[
+    "def value(self)",
+    "@property\n    def value(self)",
+    "def __int__(self)",
+    "def __call__(self)",
+    "def __neg__(self)",
+];
+const METHOD_CALLS: &[&str] = &["$1().value()", "$1().value", "int($1())", "$1()()", "-$1()"];
+const GUARDS: &[&str] =
+    &["if __debug__:\n$1", "try:\n$1except KeyError:\n    pass", "if not __debug__:\n    pass\nelse:\n$1"];
+
 struct Writer<'a>(&'a Program);
 
 impl Writer<'_> {
@@ -94,6 +124,7 @@ impl Writer<'_> {
         match import.taken {
             Taken::Name(name) => format!("from {base} import {name}"),
             Taken::Glob => format!("from {base} import *"),
+            Taken::Module if self.0.way("alias", 0, 2) == 1 => format!("import {dotted} as {}", from.name),
             Taken::Module if is_relative => format!("from . import {}", from.name),
             Taken::Module => format!("from app.{} import {}", from.folder.unwrap(), from.name),
             Taken::Nothing => format!("import {dotted}"),
@@ -113,8 +144,8 @@ impl Writer<'_> {
         let name = self.name(used);
         match self.0.find(used.target).1.kind {
             _ if matches!(used.route, Route::Text(_)) => format!("pkgutil.resolve_name({name})()"),
-            Kind::Function => format!("{name}()"),
-            Kind::Class => format!("{name}().value()"),
+            Kind::Function => self.0.form("call", used.target, CALLS, &[&name]),
+            Kind::Class => self.0.form("method", used.target, METHOD_CALLS, &[&name]),
             Kind::Table => format!("hash(tuple({name})) % {MODULUS}"),
             _ => name,
         }
@@ -131,22 +162,27 @@ impl Writer<'_> {
             Step::Announce => format!("print({mark})"),
             Step::Print(used) => format!("print({}, {})", used.target, self.term(used)),
             Step::Assign(used) => format!("{} = {}", self.name(used), mixed(&self.name(used), mark)),
-            Step::Register(used) => format!("{}.append({mark})", self.name(used)),
+            Step::Register(used) => {
+                self.0.form("register", item.id, REGISTRATIONS, &[&self.name(used), mark])
+            }
             Step::Patch(used) => format!("mock.patch({}, lambda: {mark}).start()", self.name(used)),
-            Step::SetEnvironment => format!("os.environ[\"{SETTING}\"] = str({mark})"),
+            Step::SetEnvironment => self.0.form("set", item.id, SETTERS, &[SETTING, mark]),
         };
         item.steps.iter().filter_map(is_global).chain(item.steps.iter().map(line)).collect()
     }
 
     fn item(&self, item: &Item) -> String {
         let (Item { id, name, .. }, above) = (item, item.above.map(|used| self.name(used)));
-        let value =
-            value(item, |used| self.term(used), &format!("int(os.environ.get(\"{SETTING}\", \"0\"))"));
+        let value = value(item, |used| self.term(used), &self.0.form("get", *id, GETTERS, &[SETTING]));
         let steps = |mark: &str, depth| indented(self.steps(item, mark), &"    ".repeat(depth));
         let own = |depth| steps(&id.to_string(), depth);
         match item.kind {
             Kind::Function => {
                 let decorator = above.map(|above| format!("@{above}\n")).unwrap_or_default();
+                // A default is computed when the function is defined.
+                if self.0.way("default", *id, 5) == 1 {
+                    return format!("{decorator}def {name}(result={value}):\n{}    return result", own(1));
+                }
                 format!("{decorator}def {name}():\n{}    return {value}", own(1))
             }
             Kind::Table => format!("{name} = [{id}]"),
@@ -157,14 +193,18 @@ impl Writer<'_> {
             Kind::Class => {
                 let base = above.map(|above| format!("({above})")).unwrap_or_default();
                 format!(
-                    "class {name}{base}:\n    code = {id}\n{}\n    def value(self):\n        return {value}",
-                    own(1)
+                    "class {name}{base}:\n    code = {id}\n{}\n    {}:\n        return {value}",
+                    own(1),
+                    self.0.form("method", *id, METHODS, &[])
                 )
             }
             Kind::Base => format!(
                 "class {name}:\n    def __init_subclass__(cls):\n{}        cls.base = {id}",
                 steps("cls.code", 2)
             ),
+            Kind::Statement if !item.steps.is_empty() && self.0.way("guarded", *id, 2) == 1 => {
+                self.0.form("guard", *id, GUARDS, &[&own(1)])
+            }
             Kind::Statement => own(0),
             Kind::Main => format!("def main():\n{}\nif __name__ == \"__main__\":\n    main()", own(1)),
             _ => format!("{name} = {value}"),

@@ -4,7 +4,9 @@
 import fs from "node:fs";
 
 const [count, setting, ...entries] = process.argv.slice(2);
-for (let tree = 0; tree < Number(count); tree++) {
+let tree;
+process.on("unhandledRejection", (error) => fs.writeFileSync(`${tree}.err`, String(error)));
+for (tree = 0; tree < Number(count); tree++) {
   const lines = [];
   console.log = (...values) => lines.push(`${values.map(String).join(" ")}\n`);
   for (const entry of entries.filter((entry) => fs.existsSync(`${tree}/src/${entry}.js`))) {
@@ -12,6 +14,7 @@ for (let tree = 0; tree < Number(count); tree++) {
     delete process.env[setting];
     try {
       await import(`./${tree}-${entry}/src/${entry}.js`);
+      await new Promise(setImmediate);
       console.log("--");
     } catch (error) {
       fs.writeFileSync(`${tree}.err`, String(error));

@@ -25,8 +25,9 @@ impl Language for Rust {
 
     fn render(&self, program: &Program) -> Files {
         let manifest = "[package]\nname = \"app\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
-        let file = |(_, module): (ModuleId, &Module)| {
-            (format!("src/{}.rs", module.name), Writer(program).module(module))
+        let file = |(id, module): (ModuleId, &Module)| {
+            let paths = &["src/$1.rs", "src/$1/mod.rs"][..if module.folder.is_some() { 2 } else { 1 }];
+            (program.form("path", id, paths, &[module.name]), Writer(program).module(module))
         };
         program.present().map(file).chain([("Cargo.toml".to_owned(), manifest.to_owned())]).collect()
     }
@@ -75,6 +76,8 @@ fn compile(trees: impl Iterator<Item = usize> + Clone, scratch: &Path) -> Result
     ))
 }
 
+const CALLS: &[&str] = &["$1()", "(|| $1())()", "std::iter::once_with($1).sum::<i64>()", "vec![$1()][0]"];
+
 struct Writer<'a>(&'a Program);
 
 impl Writer<'_> {
@@ -116,7 +119,7 @@ impl Writer<'_> {
     fn term(&self, used: Use) -> String {
         let name = self.name(used);
         match self.0.find(used.target).1.kind {
-            Kind::Function => format!("{name}()"),
+            Kind::Function => self.0.form("call", used.target, CALLS, &[&name]),
             Kind::Variable => format!("{name}.load(Ordering::SeqCst)"),
             Kind::Class => format!("(&{name}).value()"),
             Kind::Trait if used.route == Route::Bare => "1u8.value()".to_owned(),
@@ -138,11 +141,16 @@ impl Writer<'_> {
         let body = format!("{{\n{steps}    {value}\n}}");
         let [public, member] = [item.access != Access::Private, item.access == Access::Public]
             .map(|is| if is { "pub " } else { "" });
+        let member = if item.access == Access::Public {
+            self.0.form("member", *id, &[member, "pub(crate) ", "pub(super) "], &[])
+        } else {
+            member.to_owned()
+        };
         let method = |public| indented([format!("{public}fn value(&self) -> i64 {body}")], "    ");
         match item.kind {
             Kind::Function => format!("{public}fn {name}() -> i64 {body}"),
             Kind::Variable => format!("{public}static {name}: AtomicI64 = AtomicI64::new({id});"),
-            Kind::Class => format!("{public}struct {name};\n\nimpl {name} {{\n{}}}", method(member)),
+            Kind::Class => format!("{public}struct {name};\n\nimpl {name} {{\n{}}}", method(&*member)),
             Kind::Trait => format!("{public}trait {name} {{\n{}}}\n\nimpl<T> {name} for T {{}}", method("")),
             Kind::Main => format!("fn main() {{\n{steps}}}"),
             _ => format!("{public}const {name}: i64 = {value};"),
