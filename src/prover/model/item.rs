@@ -105,6 +105,8 @@ pub struct Item {
     pub references: Vec<Reference>,
     pub activity: Activity,
     pub blind_calls: Vec<BlindCall>,
+    /// The depth of each function literal that is called where it stands.
+    pub immediate_calls: Vec<u8>,
     /// It is a statement that declares tests, which their runner calls later.
     pub declares_tests: bool,
     /// It assigns to a part of a value that it did not make, by way of a parameter, a receiver or a local.

@@ -1,10 +1,14 @@
 //! What the tokens around a name show of how it is used.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
 use itertools::Itertools;
+use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
 
 use crate::prover::model::{ItemRef, Reference, Token, TokenKind};
+use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
@@ -87,12 +91,23 @@ pub fn reassigns_a_local(item: &ItemRef) -> bool {
     })
 }
 
+/// The text of the item after a reference.
+fn following<'i>(item: &'i ItemRef, used: &Reference) -> &'i [u8] {
+    let is_it =
+        |token: &&Token| token.span().start == used.offset && matches!(token.kind, TokenKind::Reference(_));
+    item.tokens.iter().find(is_it).map_or(&[], |token| item.file.text(token.span().end..item.span.end))
+}
+
 pub fn is_indexed(item: &ItemRef, used: &Reference) -> bool {
-    let token = item
-        .tokens
-        .iter()
-        .find(|token| token.span().start == used.offset && matches!(token.kind, TokenKind::Reference(_)));
-    token.is_some_and(|token| item.file.text(token.span().end..item.span.end).starts_with(b"["))
+    following(item, used).starts_with(b"[")
+}
+
+/// Whether a call is given nothing but numbers and plain strings, and so has nothing to call back.
+pub fn is_given_only_constants(item: &ItemRef, callee: &Reference) -> bool {
+    static ARGUMENTS: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r#"^\((\s*(\w+=)?(-?[\d.]+|"[^"\\\n]*"|'[^'\\\n]*'|[Tt]rue|[Ff]alse)\s*,?)*\s*\)"#)
+    });
+    ARGUMENTS.is_match(following(item, callee))
 }
 
 /// Whether its value is written out as a list or a table.

@@ -161,6 +161,10 @@ impl Tokens {
         let method = match (node.kind(), callee_of(node)) {
             (AstKind::Decorator(_), Some(factory)) if callee_of(factory).is_some() => return,
             (_, Some(callee)) if handling::is_a_named_base(callee) => return,
+            (AstKind::CallExpression(call), _) if call.callee.get_inner_expression().is_function() => {
+                let depth = self.depth;
+                return self.tape.current().into_iter().for_each(|item| item.immediate_calls.push(depth));
+            }
             (_, Some(callee)) if !self.callees.contains_key(&callee.id()) => {
                 let method = method_of(callee);
                 let is_harmless =

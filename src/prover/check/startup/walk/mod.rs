@@ -9,7 +9,9 @@ mod objects;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::{Contact, Footprint, Need, holder, parts};
-use super::results::{Fate, fate, is_a_literal, is_indexed, only_stores_result, unpacks};
+use super::results::{
+    Fate, fate, is_a_literal, is_given_only_constants, is_indexed, only_stores_result, unpacks,
+};
 use super::values::{Values, members, outside};
 use crate::prover::model::{
     Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, StartUp, Timing,
@@ -220,6 +222,9 @@ impl<'v, 'a> Walk<'v, 'a> {
                 None => (self.calls_back, self.calls_blindly) = (true, true),
             }
         }
+        if item.immediate_calls.contains(&depth) {
+            self.enter(item, depth.saturating_add(1));
+        }
         self.mutates |= item.assigns_through_locals && (depth > 0 || item.activity >= Activity::Computes);
         let meanings = self.values.meanings(item);
         let is_own = item == self.part;
@@ -296,7 +301,11 @@ impl<'v, 'a> Walk<'v, 'a> {
             // A call that is made for a value is taken to give that value, and any other to have an effect.
             let is_asked = handling == Handling::Called && conduct == Conduct::Foreign;
             return match is_asked.then(|| fate(user, used)) {
-                Some(Fate::Used) => self.ask(&name),
+                Some(Fate::Used) => {
+                    let called_back = self.calls_back;
+                    self.ask(&name);
+                    self.calls_back = called_back || !is_given_only_constants(user, used);
+                }
                 Some(Fate::Discarded) if depth > 0 => self.tell(&name),
                 _ => self.use_outside(&name, conduct, handling, depth),
             };

@@ -21,8 +21,16 @@ impl Walk<'_, '_> {
 
     pub(super) fn write(&mut self, value: &ItemRef) {
         self.found.writes.extend(self.values.state(value).iter().map(holder));
-        if let Some(name) = self.handle_in(value).or_else(|| self.outside_value_in(value)) {
-            self.found.touch(Contact::Changes, &name);
+        match (self.handle_in(value), self.outside_value_in(value)) {
+            (Some(name), _) => self.found.touch(Contact::Changes, &name),
+            (_, Some((name, Conduct::Foreign))) => {
+                let package = name.split('.').next().unwrap_or_default();
+                self.found.packages.insert(package.to_owned());
+                self.found.patched.insert(package.to_owned());
+                self.found.touch(Contact::Registers, &name);
+            }
+            (_, Some((name, _))) => self.found.touch(Contact::Changes, &name),
+            _ => {}
         }
     }
 
@@ -53,13 +61,16 @@ impl Walk<'_, '_> {
     }
 
     /// What a variable is only another name for, if that is outside the repository.
-    fn outside_value_in(&self, value: &ItemRef) -> Option<String> {
+    fn outside_value_in(&self, value: &ItemRef) -> Option<(String, Conduct)> {
         let ([used], meanings) = (value.references.as_slice(), self.values.meanings(value)) else {
             return None;
         };
-        let is_outside = |binding: &Binding| outside(value.file.profile, binding).is_some();
         let is_another_name = used.handling == Handling::Kept && !is_a_literal(value);
-        (is_another_name && meanings.iter().flatten().any(is_outside)).then(|| used.to_string())
+        meanings
+            .iter()
+            .flatten()
+            .filter(|_| is_another_name)
+            .find_map(|binding| outside(value.file.profile, binding))
     }
 
     /// Something has changed a value that it reached through a local, which may be any in hand.
@@ -95,7 +106,8 @@ impl Walk<'_, '_> {
     pub(super) fn call_variable(&mut self, variable: &ItemRef) {
         let meanings = self.values.meanings(variable);
         let taken = variable.references.iter().zip(meanings.iter()).filter(|(used, _)| used.depth == 0);
-        let is_made_by_a_call = variable.blind_calls.iter().any(|call| call.depth == 0);
+        let is_made_by_a_call =
+            variable.blind_calls.iter().any(|call| call.depth == 0) || variable.immediate_calls.contains(&0);
         let mut is_changed = is_made_by_a_call && reassigns_a_local(variable);
         for (used, binding) in
             taken.flat_map(|(used, meaning)| meaning.iter().map(move |binding| (used, binding)))
