@@ -29,8 +29,9 @@ pub fn has_aliases(text: &[u8]) -> bool {
 /// Whether `name` is a key whose value may be a path: a string that starts like one, or any code.
 pub fn may_give_a_path(text: &[u8], name: &str) -> bool {
     let is_a_key = |at: &usize| {
-        let before = text.get(..*at).and_then(<[_]>::last);
-        !before.is_some_and(|byte| is_word_byte(*byte) || b"-/".contains(byte))
+        let before = text.get(..*at).unwrap_or_default();
+        before.ends_with(b"alias.")
+            || !before.last().is_some_and(|byte| is_word_byte(*byte) || b"-/.".contains(byte))
     };
     text.find_iter(name).filter(is_a_key).any(|at| {
         let after = text.get(at + name.len()..).unwrap_or_default();
@@ -58,7 +59,8 @@ fn is_only_set_to_other_files(text: &[u8], specifier: &str, name: &str) -> bool 
         let after = text.get(at + specifier.len()..).unwrap_or_default();
         let entry = after.get(..ENTRY_BYTES).unwrap_or(after).to_str_lossy();
         let file = ENTRY.captures(&entry).and_then(|found| found.get(1));
-        file.is_some_and(|file| ![name, "index"].contains(&paths::stem(file.as_str())))
+        let is_within_a_path = matches!(after, [b'/', next, ..] if is_word_byte(*next));
+        is_within_a_path || file.is_some_and(|file| ![name, "index"].contains(&paths::stem(file.as_str())))
     })
 }
 
@@ -86,13 +88,15 @@ pub fn may_set_alias(path: &str, text: &[u8], specifier: &str, name: &str) -> bo
         let is_another_member = before.ends_with(b".") && !before.ends_with(b"alias.");
         !before.last().is_some_and(|byte| is_word_byte(*byte))
             && !is_another_member
+            && !before.rsplit_str("\n").next().is_some_and(|line| line.trim_ascii_start().starts_with(b"// "))
             && value.first().is_some_and(|sign| signs.as_bytes().contains(sign))
             && (has_aliases(before) || endings.iter().any(|path| value.contains_str(path)))
     })
 }
 
-/// Whether a file could set an alias. Prose and lock files cannot.
+/// Whether a file could set an alias. Prose, lock files and installed code cannot.
 pub fn is_configuration(path: &str) -> bool {
     !matches!(paths::extension(path), "md" | "rst" | "txt" | "lock" | "snap")
         && !paths::name(path).contains("-lock.")
+        && !path.split('/').any(|part| matches!(part, ".yarn" | "node_modules"))
 }

@@ -141,6 +141,9 @@ fn pair_members(
             let members = |side: &Candidates, container: &ItemRef| -> Vec<(ItemRef, (u64, String))> {
                 let inside = container.file.inside(container.id).map(|index| container.file.item(index));
                 let direct = inside.filter(|item| item.parent == Some(container.id));
+                // Only its title tells one test from the next, and it may have gone to another container.
+                let is_titled = |item: &ItemRef| item.declares_tests && !item.is_plain_container;
+                let direct = direct.filter(|item| likeness == Likeness::Whole || !is_titled(item));
                 direct.filter_map(|item| side.key(&item, likeness).map(|key| (item, key))).collect()
             };
             containers.extend(pairs.add_equal(members(old, &before), members(new, &after)));

@@ -43,7 +43,12 @@ impl Ambient {
             self.is_global(lookup, item).then(|| place_as(&item.file.path, "a script with global names")),
         );
         let is_changed = self.changed.contains(&item.file.path);
-        if is_changed && item.role.is_code() && item.kind != Kind::Type && item.parent.is_none() {
+        if is_changed
+            && item.role.is_code()
+            && !item.is_plain_container
+            && item.kind != Kind::Type
+            && item.kind != Kind::Member
+        {
             needs.extend(self.testing.imported_tests(lookup, &item.file));
         }
         let evaluated = item.references.iter().filter(|used| used.timing != Timing::Never);

@@ -39,6 +39,10 @@ fn options(lookup: &Lookup, item: &ItemRef) -> Vec<JavaScriptFact> {
 }
 
 pub fn of(lookup: &Lookup, item: &ItemRef, is_global: bool) -> Vec<JavaScriptFact> {
+    // A suite is nothing but its members, and each of those has its own.
+    if item.is_plain_container {
+        return Vec::new();
+    }
     let (path, module) = (&item.file.path, lookup.module(&item.file));
     let (format, is_typed) = (lookup.project().format(path), is_typescript(path));
     let is_module = module.has_es_syntax || format == Format::Module;

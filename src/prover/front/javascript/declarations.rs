@@ -237,6 +237,7 @@ pub fn describe(statement: Node, is_in_a_declaration_file: bool, required: &Requ
             let copying = if is_set_up { Copying::PerFile } else { Copying::Never };
             let declares_tests = !is_set_up;
             Item {
+                role: if is_set_up { Role::Statement } else { Role::Standalone },
                 kind: Kind::Statement,
                 activity: Activity::Reads,
                 copying,

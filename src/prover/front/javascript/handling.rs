@@ -103,8 +103,9 @@ pub fn may_be_listed(value: Node) -> bool {
                 .arguments
                 .get(1)
                 .and_then(|name| name.as_expression()?.is_string_literal().then_some(()));
-            !value.is(&call.callee)
-                && !(matches!(callee.last(), Some(&("spyOn" | "stub" | "spy"))) && names_one.is_some())
+            let is_spied_on =
+                matches!(callee.last(), Some(&("spyOn" | "stub" | "spy"))) && names_one.is_some();
+            !value.is(&call.callee) && !is_spied_on
         }
         AstKind::StaticMemberExpression(_) | AstKind::NewExpression(_)
             if value.parent().children().next() == Some(value) =>

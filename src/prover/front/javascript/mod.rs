@@ -61,7 +61,7 @@ const JAVASCRIPT: Profile = Profile {
     unit: Unit::File,
     naming: Naming::ByImport,
     privacy: Privacy::Declared,
-    rehoming: Rehoming::Nowhere,
+    rehoming: Rehoming::Anywhere,
     overrides: Overrides::Guessed,
     passing_on: PassingOn::All,
     headers: None,

@@ -1,5 +1,6 @@
 //! What is true of a file as a module, worked out once.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -13,6 +14,7 @@ use super::linkage::{EVERYTHING, WHOLE};
 use super::runners::{self, Told};
 use crate::prover::model::{
     Activity, Conduct, File, Form, Handling, Import, ImportId, Item, ItemId, Kind, Mention, Reference, Role,
+    SymbolId, TokenKind,
 };
 use crate::prover::words::has_word;
 use crate::text;
@@ -39,6 +41,8 @@ pub struct Module {
     pub hooks: FxHashSet<ItemId>,
     /// The other statements that run, where there are tests.
     pub set_up: Vec<ItemId>,
+    /// What is no test in each suite.
+    pub set_up_of: FxHashMap<ItemId, Vec<ItemId>>,
     /// Where the statement ends that gives `module.exports` another value.
     pub replaced_at: Option<usize>,
     /// It runs something, and nothing in it needs a page.
@@ -109,16 +113,45 @@ fn told_by(item: &Item) -> Option<Told> {
     runners::told(&item.references.first().filter(|_| is_told)?.path)
 }
 
+fn locals_of(item: &Item) -> impl Iterator<Item = SymbolId> {
+    item.tokens
+        .iter()
+        .filter_map(|token| if let TokenKind::Local(symbol) = token.kind { Some(symbol) } else { None })
+        .unique()
+}
+
+/// The variables of suites in which one test may leave something for the next, since no hook sees to them each time.
+fn shared_locals(file: &File) -> FxHashSet<SymbolId> {
+    let is_for_each = |item: &&Item| {
+        item.references.first().is_some_and(|used| matches!(used.first(), "beforeEach" | "afterEach"))
+    };
+    let (hooks, others): (Vec<&Item>, Vec<&Item>) =
+        file.items.iter().filter(|item| item.role == Role::Field).partition(is_for_each);
+    let renewed: FxHashSet<SymbolId> = hooks.into_iter().flat_map(locals_of).collect();
+    let variables =
+        others.into_iter().flat_map(locals_of).filter(|local| file.symbols[*local].kind == Kind::Variable);
+    variables.filter(|local| !renewed.contains(local)).collect()
+}
+
 fn tests(file: &File) -> FxHashMap<ItemId, Vec<ItemId>> {
     let changes = |used: &&Reference| match used.handling {
         Handling::Called => !used.rest().is_empty() && effects::method(used.last()) == Conduct::Mutates,
         handling => handling == Handling::Mutated,
     };
     let (mut tests, mut last_changed) = (FxHashMap::default(), FxHashMap::<&str, ItemId>::default());
-    for (id, test) in file.items.entries().filter(|(_, item)| told_by(item) == Some(Told::Test)) {
-        let earlier = test.references.iter().filter_map(|used| last_changed.get(used.first()));
-        tests.insert(id, earlier.copied().unique().collect());
-        last_changed.extend(test.references.iter().filter(changes).map(|used| (used.first(), id)));
+    let mut last_used = FxHashMap::default();
+    let shared = LazyCell::new(|| shared_locals(file));
+    for (id, item) in
+        file.items.entries().filter(|(_, item)| matches!(item.role, Role::Standalone | Role::Field))
+    {
+        if item.role == Role::Standalone {
+            let earlier = item.references.iter().filter_map(|used| last_changed.get(used.first())).copied();
+            let sharers = locals_of(item)
+                .filter(|local| shared.contains(local))
+                .filter_map(|local| last_used.insert(local, id));
+            tests.insert(id, earlier.chain(sharers).unique().collect());
+        }
+        last_changed.extend(item.references.iter().filter(changes).map(|used| (used.first(), id)));
     }
     tests
 }
@@ -194,11 +227,16 @@ impl Module {
             file_pragmas: found_in(&FILE_PRAGMA, header(&file.source)),
             test_pragmas: found_in(&TEST_PRAGMA, header(&file.source)),
             set_up: file.items.entries().filter(is_set_up).map(|(id, _)| id).collect(),
+            set_up_of: (file.items.entries().filter(|(_, item)| item.role == Role::Field))
+                .filter_map(|(id, item)| Some((item.parent?, id)))
+                .into_group_map()
+                .into_iter()
+                .collect(),
             tests,
             hooks: file
                 .items
                 .entries()
-                .filter(|(_, item)| told_by(item) == Some(Told::SetUp))
+                .filter(|(_, item)| item.parent.is_none() && told_by(item) == Some(Told::SetUp))
                 .map(|(id, _)| id)
                 .collect(),
             replaced_at: replaced_at(file),

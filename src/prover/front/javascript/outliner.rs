@@ -13,6 +13,7 @@ use super::declarations::{activity, describe};
 use super::linkage::{self, DEFAULT, Required, STRICT, WHOLE};
 use super::parsing::{self, range};
 use super::rough;
+use super::runners::{self, Told};
 use super::syntax::{Node, Syntax};
 use super::tape::Tape;
 use super::tokens::Tokens;
@@ -21,8 +22,8 @@ use crate::prover::front::syntax::check_line_structure;
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
-    Activity, BlindCall, Form, Handling, Import, Item, Kind, Mention, Name, Namespace, Outline, Reference,
-    Role, Span, Timing, TokenKind,
+    Activity, BlindCall, Copying, Form, Handling, Import, Item, Kind, Mention, Name, Namespace, Outline,
+    Reference, Role, Span, Timing, TokenKind,
 };
 
 struct Outliner {
@@ -161,8 +162,47 @@ impl Outliner {
                 );
             }
             (_, Some((name, value))) => self.assigned_export(unit, node, name, value),
+            _ if runners::told_by(node).is_some() && runners::suite(node).is_some() => {
+                self.suite_member(unit)
+            }
             _ => self.declaration(unit, node),
         }
+    }
+
+    /// A suite is a container. Its tests may leave it, and all else in it is their set-up, which keeps its order.
+    fn suite_member(&mut self, unit: &Unit) {
+        let Some(node) = unit.node else { return };
+        let test = Item {
+            role: Role::Standalone,
+            kind: Kind::Statement,
+            activity: Activity::Reads,
+            declares_tests: true,
+            ..Item::default()
+        };
+        if let Some((callee, body)) = runners::suite(node) {
+            return self.item(unit, Item { is_plain_container: true, ..test }, |this| {
+                this.tokens.node(callee, Timing::Load);
+                let room = body.start() + 1..body.end().saturating_sub(1);
+                this.tape().pass(room.start);
+                this.tape().flush_comments();
+                this.body(parts(body).collect(), room, Self::suite_member);
+            });
+        }
+        let item = if runners::is_a_plain_test(node) {
+            Item { is_hoisted: true, ..test }
+        } else if runners::told_by(node) == Some(Told::Test) {
+            test
+        } else {
+            Item {
+                role: Role::Field,
+                activity: activity(node),
+                copying: Copying::PerFile,
+                is_boilerplate: true,
+                declares_tests: false,
+                ..test
+            }
+        };
+        self.item(unit, item, |this| this.tokens.node(node, Timing::Load));
     }
 
     fn imports(&mut self, unit: &Unit, statement: Node, mut imports: Vec<Import>) {

@@ -84,8 +84,9 @@ impl<'a> JavaScriptResolver<'a> {
                 meaning
             };
         }
-        let statement = &file.items[file.outermost(user.id)];
-        let limit = if reference.timing == Timing::Load { statement.span.end } else { usize::MAX };
+        // Some runners go into a suite only when its file has loaded.
+        let is_at_once = reference.timing == Timing::Load && user.parent.is_none();
+        let limit = if is_at_once { user.span.end } else { usize::MAX };
         let mut meaning = query.in_file(file, &reference.path, limit);
         // No import can be assigned to.
         meaning
@@ -229,6 +230,10 @@ impl Resolver for JavaScriptResolver<'_> {
         if own.is_empty() {
             return query.exported(file, std::slice::from_ref(&name.word), true);
         }
+        // What CommonJS exports is a copy, whether or not it is passed on.
+        let is_copied =
+            self.lookup.module(file).exports_named(&name.word).any(|id| file.imports[id].is_legacy);
+        own.iter_mut().for_each(|binding| binding.is_copy = is_copied);
         own.extend(file.imports_named(&name.word).flat_map(|id| query.follow(&file.import(id), &[])));
         own
     }

@@ -1,5 +1,6 @@
 //! What test runners take from a file: tests, the hooks around them, and mocks.
 
+use itertools::Itertools;
 use oxc_ast::AstKind;
 use oxc_ast::ast::Expression;
 
@@ -40,4 +41,45 @@ pub fn told_by(statement: Node) -> Option<Told> {
         callee => callee,
     };
     told(&dotted(callee)?)
+}
+
+/// For `name("a title", () => { … })`, where the function has no name: what is called, and the function.
+fn titled<'a>(statement: Node<'a>, names: &[&str]) -> Option<(Node<'a>, Node<'a>)> {
+    let call = statement
+        .children()
+        .next()
+        .filter(|_| matches!(statement.kind(), AstKind::ExpressionStatement(_)))?;
+    let (callee, title, function) = call.children().collect_tuple()?;
+    let is_titled = matches!(call.kind(), AstKind::CallExpression(_))
+        && matches!(callee.kind(), AstKind::IdentifierReference(name) if names.contains(&name.name.as_str()))
+        && callee.local().is_none()
+        && matches!(title.kind(), AstKind::StringLiteral(_))
+        && function.is_function();
+    is_titled.then_some((callee, function))
+}
+
+/// Whether a statement declares one test, and evaluates nothing else until that runs.
+pub fn is_a_plain_test(statement: Node) -> bool {
+    titled(statement, &["it", "test", "specify"]).is_some()
+}
+
+/// For a statement that only groups others under a title: what it calls, and the block that holds them.
+pub fn suite(statement: Node) -> Option<(Node, Node)> {
+    let (callee, function) = titled(statement, &["describe", "suite", "context"])?;
+    let (parameters, body) = function.children().collect_tuple()?;
+    // A jump would make it matter where each test stands.
+    let is_straight = |member: Node| {
+        member.is_function()
+            || matches!(
+                member.kind(),
+                AstKind::ExpressionStatement(_)
+                    | AstKind::VariableDeclaration(_)
+                    | AstKind::Class(_)
+                    | AstKind::TSInterfaceDeclaration(_)
+                    | AstKind::TSTypeAliasDeclaration(_)
+            )
+    };
+    let is_a_block = matches!(body.kind(), AstKind::FunctionBody(_))
+        && body.children().all(|member| is_straight(member) && member.start() > body.start());
+    (is_a_block && parameters.children().next().is_none()).then_some((callee, body))
 }

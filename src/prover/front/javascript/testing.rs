@@ -11,7 +11,9 @@ use super::lookup::{Lookup, request};
 use super::module::is_linking;
 use super::needs::{definition, need, place_as};
 use crate::prover::model::facts::JavaScriptFact;
-use crate::prover::model::{Binding, File, ItemRef, Meaning, Mention, Reference, TokenKind};
+use crate::prover::model::{
+    Binding, File, ItemId, ItemRef, Meaning, Mention, Namespace, Reference, TokenKind,
+};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::node::{Request, test_mark};
 use crate::prover::words::has_word;
@@ -57,7 +59,14 @@ impl Testing {
             .clone();
         let Some(earlier) = earlier else { return needs };
         needs.extend(module.set_up.iter().chain(earlier).map(|id| definition(file.item(*id))));
-        if compares_with_a_file(item) {
+        let suites = file.lineage(item.id).skip(1).map(|id| file.item(id)).collect_vec();
+        needs.extend(of_its_suites(lookup, item, &suites));
+        let set_up = || suites.iter().filter_map(|suite| module.set_up_of.get(&suite.id)).flatten();
+        if compares_with_a_file(item) || set_up().any(|id| compares_with_a_file(&file.item(*id))) {
+            // Their titles are part of its snapshots' keys.
+            let title =
+                |suite: &ItemRef| suite.texts(TokenKind::Text).map(|text| text.to_str_lossy()).join("");
+            needs.push(need(JavaScriptFact::Titles(suites.iter().rev().map(title).join(" "))));
             let mut known = self.snapshots.borrow_mut();
             needs.extend(
                 known.entry(file.path.clone()).or_insert_with(|| snapshots(lookup, &file.path)).clone(),
@@ -65,6 +74,20 @@ impl Testing {
         }
         needs
     }
+}
+
+/// A test's variables are those that the suites around it declare, so it must keep all that those hold but tests.
+fn of_its_suites(lookup: &Lookup, test: &ItemRef, suites: &[ItemRef]) -> Meaning {
+    let (file, module) = (&test.file, lookup.module(&test.file));
+    let levels = suites.iter().filter_map(|suite| module.set_up_of.get(&suite.id));
+    // Only a plain test evaluates nothing where it stands.
+    let shape = |id: &ItemId| (file.shape(&file.items[*id], true), !test.is_hoisted && *id > test.id);
+    let order = levels.clone().map(|level| level.iter().map(shape).collect()).collect();
+    let callees = suites.iter().filter_map(|suite| suite.references.first());
+    let declarers =
+        callees.flat_map(|callee| lookup.query(Namespace::Value).in_file(file, &callee.path, usize::MAX));
+    let set_up = levels.flatten().map(|id| definition(file.item(*id)));
+    set_up.chain(declarers).chain([need(JavaScriptFact::SetUpOrder(order))]).collect()
 }
 
 fn runners(lookup: &Lookup, file: &File) -> Meaning {

@@ -68,6 +68,11 @@ pub enum JavaScriptFact {
     Included,
     #[display("a test runner that looks for {_0}")]
     FoundAs(String),
+    /// For each suite around a test: a hash of each statement of its set-up, and whether that comes too late to use.
+    #[display("the set-up of its suites in its order")]
+    SetUpOrder(Vec<Vec<(u64, bool)>>),
+    #[display("snapshots that are kept under {_0}")]
+    Titles(String),
     #[display("called on a receiver")]
     Receiver,
     #[display("a type that leaves no metadata")]

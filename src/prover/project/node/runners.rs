@@ -49,9 +49,21 @@ fn marks(name: &str, settings: &str, within: &str) -> Vec<String> {
         let glob = GlobBuilder::new(glob).literal_separator(true).build();
         glob.is_ok_and(|glob| glob.compile_matcher().is_match(within))
     };
-    let is_named =
-        |folder: &&str| !folder.is_empty() && others.iter().any(|piece| has_word(piece.as_bytes(), folder));
-    let folders = paths::folder(within).split('/').filter(is_named).map(|folder| format!("{folder}/"));
+    let place = format!("/{}/", paths::folder(within));
+    let named_by = |piece: &&str| -> Vec<String> {
+        let path = piece.trim_start_matches("<rootDir>").trim_start_matches("./").trim_matches(['/', ',']);
+        // Any word of a regular expression may pick a folder.
+        let names = match path.contains(['(', '|', '[', '^', '$', '=']) {
+            true => {
+                place.split('/').filter(|name| !name.is_empty() && has_word(path.as_bytes(), name)).collect()
+            }
+            false => {
+                Vec::from_iter((!path.is_empty() && place.contains(&format!("/{path}/"))).then_some(path))
+            }
+        };
+        names.into_iter().map(|name| format!("{name}/")).collect()
+    };
+    let folders = others.iter().flat_map(named_by);
     // Mocha alone does not look below the folders that it is given.
     let is_shallow = (name.contains("mocha") || settings.contains("mocha"))
         && !["recursive", "*"].iter().any(|sign| settings.contains(sign));

@@ -467,8 +467,18 @@ impl<'a> Project<'a> {
         let allows_sources = ["allowImportingTsExtensions", "rewriteRelativeImportExtensions"]
             .iter()
             .any(|option| search.settings.is_on(option));
-        let names_a_source =
-            is_typescript(search.specifier) && is_relative(search.specifier) && !allows_sources;
+        let is_for_deno = || {
+            paths::ancestors(search.importer).any(|folder| {
+                paths::name(folder).starts_with("deno")
+                    || ["deno.json", "deno.jsonc"]
+                        .iter()
+                        .any(|name| self.side.has_file(&paths::join(folder, name)))
+            })
+        };
+        let names_a_source = is_typescript(search.specifier)
+            && is_relative(search.specifier)
+            && !allows_sources
+            && !is_for_deno();
         let leaves = |root: String| {
             let is_outside = |path: &TreePath| {
                 is_typescript(path) && !is_declaration_file(path) && !paths::is_under(path, &root)
