@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::super::checker::Checker;
 use super::places::stem;
 use crate::prover::paths;
+use crate::prover::project::texts::places_of_a_package;
 
 /// Its name alone would be found all over the code.
 fn spellings_of_a_folder(folder: &str) -> Vec<String> {
@@ -56,6 +57,7 @@ impl Checker<'_> {
             let items = file.all_items().filter(|item| item.parent.is_none() && item.knows_its_place());
             cues.extend(items.map(|item| item.word().to_owned()));
         }
+        cues.extend(self.folders_of_other_files().flat_map(places_of_a_package));
         cues.remove("");
         cues
     }

@@ -87,8 +87,10 @@ impl Checker<'_> {
             entry.phrases().filter(|other| kind_of(&other.word) == kind_of(&new.word)).count() == 1;
         let changed = self.changes.paths().unique().collect_vec();
         let is_an_heir = || {
-            let ((giver, base), (heir, own_base)) =
-                (old.listed(self.before.side, &changed)?, new.listed(self.after.side, &changed)?);
+            let ((giver, base), (heir, own_base)) = (
+                old.listed(self.before.side, &changed, false)?,
+                new.listed(self.after.side, &changed, false)?,
+            );
             let is_a_header =
                 self.profile(&heir)?.is_header(&heir) && self.map.givers(&heir).next().is_some();
             let is_due = match is_a_header {

@@ -21,6 +21,9 @@ fn paths_of<'l>(lists: impl IntoIterator<Item = &'l Vec<Listed>>) -> Vec<&'l Tre
 impl Checker<'_> {
     /// Whether the only edits are entries for files that the move created, renamed or emptied.
     pub(in super::super) fn is_relisted(&self, before: &Passage, after: &Passage) -> bool {
+        if after.medium == Medium::Prose {
+            return false;
+        }
         let kept = self.without_lines_of_heirs(before, after);
         let has_new_lines = kept != after.text();
         let rest =
@@ -45,9 +48,8 @@ impl Checker<'_> {
                     .zip(&new)
                     .all(|(old, new)| self.is_same_list(&old.1, &new.1) && self.is_respelled(&old.0, &new.0))
         };
-        let holds = after.medium != Medium::Prose
-            && (is_build_file(before.file) && is_build_file(after.file) && as_a_build_file()
-                || as_any_text());
+        let holds =
+            is_build_file(before.file) && is_build_file(after.file) && as_a_build_file() || as_any_text();
         if holds {
             self.count_forced_edit();
             self.note(format!("the file lists in {} follow the move", after.file));
@@ -63,6 +65,8 @@ impl Checker<'_> {
             let lines = lines.get(start..start + length)?;
             Some(after.part(lines.first()?.span.start..lines.last()?.span.end))
         };
+        let heirs = self.flows().map(|(_, heir)| heir).filter(|heir| self.changes.is_created(heir));
+        let heirs: FxHashSet<&str> = heirs.map(|heir| paths::stem(heir)).collect();
         let (mut kept, mut at) = (Vec::<u8>::new(), 0_usize);
         while let Some(line) = lines.get(at) {
             let is_a_rule = || {
@@ -87,7 +91,8 @@ impl Checker<'_> {
                     models.any(|model| is_between_copies(&model) && self.is_entry_of_an_heir(&model, &own))
                 })
             };
-            let is_new = known.insert(line.text());
+            let is_about_an_heir = || heirs.iter().any(|name| line.text().contains_str(name));
+            let is_new = known.insert(line.text()) && is_about_an_heir();
             match is_new
                 .then(|| is_a_rule().then_some(1).or_else(|| [1, 3, 4].into_iter().find(is_a_copy)))
                 .flatten()

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::super::checker::Checker;
 use super::super::world::World;
-use crate::prover::model::{Form, ItemRef, Meaning, Name, Profile, Resolution, Unit};
+use crate::prover::model::{Access, Form, ItemRef, Meaning, Name, Profile, Resolution, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::Phrase;
 
@@ -115,7 +115,16 @@ impl Checker<'_> {
         let names = company.iter().flat_map(|other| other.names()).map(str::to_owned);
         let has_given = may_be_held && !phrase.is_prose() && self.map.receivers(place).next().is_some();
         let further = if has_given { phrase.asked_elsewhere() } else { Vec::new() };
-        names.chain(phrase.taken()).chain(further).find(is_lost)
+        let is_whole =
+            !phrase.is_prose() && self.map.receivers(place).next().is_some() && phrase.is_read_whole();
+        let all = self.moved_items().iter().filter(|_| is_whole).filter(|(word, items)| {
+            items.iter().any(|item| item.access() == Access::Public && !item.file.profile.is_private(word))
+        });
+        names
+            .chain(phrase.taken())
+            .chain(further)
+            .chain(all.map(|(word, _)| word.clone()).sorted())
+            .find(is_lost)
     }
 
     /// Whether a name that no resolver reads, such as a test's filter, fits where something was better than

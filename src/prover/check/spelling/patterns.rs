@@ -1,11 +1,17 @@
 //! A pattern must match what it matched, and a folder that is named must hold what it held.
 
 use globset::{GlobBuilder, GlobMatcher};
+use itertools::Itertools;
 
 use super::super::checker::Checker;
+use super::super::world::Spot;
+use crate::prover::findings::Side;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{is_build_file, is_compiled};
-use crate::prover::project::texts::{Base, Medium, Phrase, is_order_free};
+use crate::prover::project::governs_its_folder;
+use crate::prover::project::texts::{
+    Base, Medium, Phrase, is_order_free, is_read_by_a_resolver, may_list_a_folder, places_of_a_package,
+};
 
 /// A path or pattern, as a set of files.
 pub(super) struct Cover {
@@ -13,6 +19,8 @@ pub(super) struct Cover {
     /// It matches a file's name, in any folder.
     is_of_names: bool,
     is_of_objects: bool,
+    /// It starts at the folder of its file, and at none around that.
+    is_anchored: bool,
 }
 
 impl Cover {
@@ -25,7 +33,13 @@ impl Cover {
             && (!is_expanded_in_place || phrase.base == Base::Variable);
         let pattern = word.trim_start_matches("../").trim_start_matches("./").replace('%', "*");
         let glob = GlobBuilder::new(&pattern).literal_separator(!is_a_rule).build().ok()?;
-        Some(Self { matcher: glob.compile_matcher(), is_of_names, is_of_objects: word.ends_with(".o") })
+        let is_anchored = !word.starts_with("..") && phrase.base == Base::Unsaid && governs_its_folder(file);
+        Some(Self {
+            is_anchored,
+            matcher: glob.compile_matcher(),
+            is_of_names,
+            is_of_objects: word.ends_with(".o"),
+        })
     }
 
     /// Whether it matches the file at `path`, or a folder around that, from any folder around `speller`.
@@ -35,8 +49,9 @@ impl Cover {
         if self.is_of_names {
             return self.matcher.is_match(paths::name(&path));
         }
-        let mut inner =
-            paths::ancestors(speller).filter_map(|base| path.strip_prefix(&paths::join(base, "")));
+        let mut inner = paths::ancestors(speller)
+            .take(if self.is_anchored { 1 } else { usize::MAX })
+            .filter_map(|base| path.strip_prefix(&paths::join(base, "")));
         inner.any(|inner| {
             [inner]
                 .into_iter()
@@ -49,7 +64,8 @@ impl Cover {
 impl Checker<'_> {
     /// How the files that a pattern matches have changed, for a sentence about it.
     pub(super) fn change_of_members(&self, from: &str, phrase: &Phrase) -> Option<String> {
-        let (cover, to) = (Cover::of(phrase)?, phrase.at.file);
+        let (cover, to) =
+            (Cover::of(phrase).filter(|_| !is_read_by_a_resolver(phrase.at.file))?, phrase.at.file);
         let is_unimported =
             |path: &TreePath| self.unimported().binary_search_by_key(&path, |(from, _)| from).is_ok();
         // A string like this is seldom about sources, unless it says where they are.
@@ -93,9 +109,9 @@ impl Checker<'_> {
             })
     }
 
-    /// A file that can only be found by its place, and that left or entered `folder`, or changed its name there.
-    pub(super) fn change_of_contents(&self, folder: &str, phrase: &Phrase) -> Option<String> {
-        let now = self.destination(folder).filter(|_| !folder.is_empty() && self.is_a_folder(folder))?;
+    /// How the files directly in a folder have changed, for a sentence about code that goes through them.
+    fn change_of_entries(&self, folder: &str) -> Option<String> {
+        let now = self.destination(folder)?;
         let is_in = |folder: &str, path: &str| paths::folder(path) == folder;
         let is_another_entry = |(old, new): &(&TreePath, &TreePath)| {
             let has_stayed = is_in(folder, old) && paths::join(&now, paths::name(old)) == ***new;
@@ -103,9 +119,33 @@ impl Checker<'_> {
                 || is_in(&now, new) && self.changes.is_created(new);
             is_among_them && !has_stayed
         };
-        let mut moves = self.map.renames().chain(self.flows());
-        if let Some((old, new)) = phrase.is_enumerated().then(|| moves.find(is_another_entry)).flatten() {
-            return Some(format!("is gone through, and held {old} or now holds {new}"));
+
+        let (old, new) = self.map.renames().chain(self.flows()).find(is_another_entry)?;
+        Some(format!("is gone through, and held {old} or now holds {new}"))
+    }
+
+    /// Code may ask a package for its folder, and go through that.
+    pub(super) fn check_enumerated_packages(&self, path: &str, source: &[u8], cues: &[&str]) {
+        let is_asked =
+            |folder: &&str| places_of_a_package(folder).iter().any(|place| cues.contains(&&**place));
+        if cues.iter().any(|cue| cue.contains('.')) && may_list_a_folder(source) {
+            for folder in self.folders_of_other_files().filter(is_asked) {
+                let reason = self.change_of_entries(folder).map(|change| format!("{folder} {change}"));
+                reason.into_iter().for_each(|reason| self.doubt(Spot::file(Side::After, path), reason));
+            }
+        }
+    }
+
+    /// The folders that gained or lost a file.
+    pub(super) fn folders_of_other_files(&self) -> impl Iterator<Item = &str> {
+        self.changes.deleted().chain(self.changes.created()).map(|(path, _)| paths::folder(path)).unique()
+    }
+
+    /// A file that can only be found by its place, and that left or entered `folder`, or changed its name there.
+    pub(super) fn change_of_contents(&self, folder: &str, phrase: &Phrase) -> Option<String> {
+        let now = self.destination(folder).filter(|_| !folder.is_empty() && self.is_a_folder(folder))?;
+        if let Some(change) = phrase.is_enumerated().then(|| self.change_of_entries(folder)).flatten() {
+            return Some(change);
         }
         self.unimported().iter().find_map(|(old, new)| {
             match (paths::is_under(old, folder), paths::is_under(new, &now)) {

@@ -56,6 +56,8 @@ impl Checker<'_> {
 /// attributes that the manifest already uses.
 fn lists_a_package(line: &[u8], files: &[&TreePath], other: &World, manifest: &[u8]) -> bool {
     let Some((folder, attributes)) = registries::package_entry(line) else { return false };
+    // This only warns other bundles off.
+    let attributes = attributes.replace(";x-internal:=true", "");
     let mut folders = files.iter().map(|path| paths::folder(path));
     folders.any(|own| own.ends_with(&folder) && other.side.files_in(own, "").is_empty())
         && manifest.lines().any(|line| line.split_once_str(";").is_some_and(|(_, known)| known == attributes))

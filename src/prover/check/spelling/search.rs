@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use itertools::Itertools;
+
 use rustc_hash::FxHashSet;
 
 use super::super::checker::Checker;
@@ -45,9 +45,7 @@ impl Checker<'_> {
                 .collect();
             files.extend((!cues.is_empty()).then(|| (hit.path.clone(), cues)));
         }
-        for folder in
-            self.changes.deleted().chain(self.changes.created()).map(|(path, _)| paths::folder(path)).unique()
-        {
+        for folder in self.folders_of_other_files() {
             let beside =
                 self.after.side.files_in(folder, "").into_iter().filter(|path| self.profile(path).is_some());
             beside.for_each(|path| _ = files.entry(path.into()).or_default());
@@ -100,6 +98,7 @@ impl Search<'_, '_> {
         let source = searchable(&bytes);
         checker.check_odd_names(path, &source, &self.cues);
         checker.check_stored_objects(path, &source);
+        checker.check_enumerated_packages(path, &source, &self.cues);
         if checker.profile(path).is_some() && !checker.changes.contains(path) {
             // Parsing costs more than a first look, which takes all of the file for a string.
             let (code, may_build) = (Passage::whole(path, &source, Medium::Code), may_build_paths(&source));
@@ -254,7 +253,8 @@ impl Search<'_, '_> {
     fn judge(&mut self, from: &str, phrase: &Phrase) {
         let Some(predicate) = self.staleness_of(from, phrase) else { return };
         let (at, line) = (&phrase.at, phrase.at.line());
-        if phrase.is_prose() || phrase.names_a_logger() || (phrase.is_a_pattern() && phrase.is_removed()) {
+        if phrase.is_prose() || phrase.names_a_logger() || (phrase.is_a_pattern() && phrase.is_only_tidied())
+        {
             self.notes.entry(phrase.word.to_string()).or_default().push(format!("{}:{line}", at.file));
         } else {
             let spot = Spot::line(Side::After, at.file, line, at.line_text());

@@ -18,6 +18,20 @@ impl Judge<'_, '_> {
     pub fn staleness(&self, from: &str, phrase: &Phrase) -> Option<String> {
         let checker = self.checker;
         let is_code = phrase.at.medium == Medium::Code;
+        // Most of what a first look at a source finds is its own names and arithmetic.
+        let is_loose = is_code && !phrase.is_a_whole_string();
+        let is_arithmetic = phrase.is_a_pattern()
+            && !phrase.word.contains('/')
+            && !phrase.word.contains(".*")
+            && !phrase.word.contains("*.");
+        if is_loose
+            && (is_arithmetic
+                || phrase.is_bare()
+                    && phrase.evidence_of_a_module() == Evidence::None
+                    && !phrase.names_a_target())
+        {
+            return None;
+        }
         let is_a_key = phrase.is_a_key()
             && !(is_code && phrase.sources().iter().any(|source| source.word.starts_with('.')));
         if phrase.is_bare() && (phrase.is_prose() || is_a_key) && !phrase.is_built {

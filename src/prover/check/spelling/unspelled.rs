@@ -5,11 +5,10 @@ use bstr::ByteSlice;
 use super::super::checker::Checker;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::model::ItemRef;
+
 use crate::prover::paths;
 use crate::prover::project::texts::{
-    Medium, feeds_itself_to_a_tool, is_a_default_of_its_folder, is_bound_to_native_code, is_found_by_name,
-    is_numbered, mocks_of, published_name, snapshots_of,
+    Medium, is_a_default_of_its_folder, is_found_by_name, is_numbered, mocks_of, published_name, snapshots_of,
 };
 use crate::text;
 
@@ -78,9 +77,6 @@ impl Checker<'_> {
             let spot = || Spot::file(Side::Before, &old.path);
             let left = old.all_items().filter(|item| item.role.is_code() && self.map.left_its_file(item));
             let left: Vec<_> = left.collect();
-            if !left.is_empty() && feeds_itself_to_a_tool(&old.source) {
-                self.doubt(spot(), "it gives its own text to a generator, and some of that left");
-            }
             let mocks = mocks_of(self.before.side, &old.path);
             let own =
                 self.map.path(&old.path).map(|path| mocks_of(self.after.side, &path)).unwrap_or_default();
@@ -91,19 +87,6 @@ impl Checker<'_> {
                 self.doubt(
                     spot(),
                     format!("tests put {mock} in its place, and that no longer replaces the same code"),
-                );
-            }
-            let is_native = |item: &ItemRef| {
-                is_bound_to_native_code(&old.path, item.bytes())
-                    && (self.map.changed_container(item)
-                        || self.map.items.after(item).is_some_and(|new| {
-                            self.before.module_name(&old.path) != self.after.module_name(&new.file.path)
-                        }))
-            };
-            if let Some(item) = old.all_items().find(is_native) {
-                self.doubt(
-                    spot(),
-                    format!("native code finds {} by a name that it no longer has", item.describe()),
                 );
             }
             let snapshots = snapshots_of(self.before.side, &old.path);

@@ -71,15 +71,19 @@ pub fn mocks_of(side: &Snapshot, path: &str) -> Vec<String> {
     mocks.into_iter().filter(|mock| paths::stem(mock) == paths::stem(path)).collect()
 }
 
-/// Whether a definition has a method whose code is found by the whole name of its class.
-pub fn is_bound_to_native_code(path: &str, text: &[u8]) -> bool {
-    paths::extension(path) == "java"
-        && says!(text, r"(?m-u)^[\w \t{]*\bnative\s[\w\s<>\[\].]+\([^)]*\)[\w\s,.]*;")
-}
-
 /// Whether the file holds objects, with the modules and names of their classes.
 pub fn is_pickled(path: &str) -> bool {
     paths::has_ending(path, &["pkl", "pickle", "pck", "joblib", "ser", "pt"])
+}
+
+/// How code asks for the place of the package in `folder`.
+pub fn places_of_a_package(folder: &str) -> [String; 2] {
+    ["__path__", "__file__"].map(|member| format!("{}.{member}", paths::name(folder)))
+}
+
+/// Whether the file's patterns are compared where names are resolved, and so need not be as text.
+pub fn is_read_by_a_resolver(path: &str) -> bool {
+    matches!(paths::name(path), "tsconfig.json" | "jsconfig.json")
 }
 
 pub fn may_list_a_folder(source: &[u8]) -> bool {
@@ -88,11 +92,6 @@ pub fn may_list_a_folder(source: &[u8]) -> bool {
 
 pub fn may_patch(source: &[u8]) -> bool {
     says!(source, r"(?-u)patch|setattr|delattr")
-}
-
-/// Whether a source has a tool read its own text, whatever it is called.
-pub fn feeds_itself_to_a_tool(source: &[u8]) -> bool {
-    says!(source, r"(?-u)//go:generate [^\n]*\$\{?GOFILE")
 }
 
 /// Whether the name starts with a number, as that of a migration does, which says when the file is used.

@@ -68,10 +68,12 @@ impl<'t> Phrase<'t> {
             Evidence::Against
         } else if is_an_operand || self.word.starts_with("./") || self.word.starts_with("../") {
             Evidence::Sure
-        } else if says!(
-            lead,
-            r"(?i-u)dir|path|folder|file|root|open|glob|walk|join|exec|command|run|spawn|load"
-        ) {
+        } else if self.is_bare() && says!(lead, r#"(?-u)([=!]=|\||\bcase|\bin)\s*["']$"#) {
+            // A word that is only compared opens nothing.
+            Evidence::None
+        } else if says!(lead, r"(?i-u)dir|path|folder|file|root|open|glob|walk|join|load")
+            || (!self.is_bare() && says!(lead, r"(?i-u)exec|command|run|spawn"))
+        {
             Evidence::Hint
         } else {
             Evidence::None
@@ -88,7 +90,7 @@ impl<'t> Phrase<'t> {
             Evidence::Sure
         } else if says!(
             lead,
-            r"(?i-u)module|package|plugin|apps|import|urlconf|corn\b|celery|flask|unittest|patch|setattr|mypy|logger"
+            r"(?i-u)module|package|plugin|apps|import|urlconf|settings|corn\b|celery|flask|unittest|patch|setattr|mypy|logger"
         ) {
             Evidence::Hint
         } else {
@@ -153,10 +155,7 @@ impl<'t> Phrase<'t> {
     /// Whether a test or a bundler puts another module in the place of the one that it names.
     pub fn is_replaced(&self) -> bool {
         says!(self.at.after(), r#"(?-u)^\$?["']\s*:"#)
-            && says!(
-                self.at.source,
-                r#"(?-u)proxyquire|esmock|rewiremock|NameMapper|"browser"\s*:\s*\{|alias"#
-            )
+            && says!(self.at.source, r#"(?-u)proxyquire|esmock|rewiremock|NameMapper|alias"#)
     }
 
     /// Whether code goes through what is in the folder.
@@ -164,9 +163,24 @@ impl<'t> Phrase<'t> {
         self.at.medium == Medium::Code && self.at.line_text().lines().next().is_some_and(may_list_a_folder)
     }
 
-    /// Whether it says what to clean up, which nothing else depends on.
-    pub fn is_removed(&self) -> bool {
-        says!(self.at.before(), r"(?-u)^[\s@-]*(rm|del|\$[({]RM[)}])\s[^;&|]*$")
+    /// Whether something reads all the names of the module that it stands for, as settings or as hooks.
+    pub fn is_read_whole(&self) -> bool {
+        let lead = self.lead();
+        self.taken().is_empty()
+            && !says!(&lead, r"(?-u)(import|from|-m)\W+$|patch|setattr|[lL]ogger")
+            && says!(
+                &lead,
+                r"(?xi-u) ( settings | urlconf | config_from_object | from_object | from_pyfile | _conf(ig)? ) \w* [^\n]{0,24} $
+                    | plugins\W [^\n]* $ | (include\( | --config | --rcfile | corn\s+-c | celery\s+-A | FLASK_APP) \W* $"
+            )
+    }
+
+    /// Whether it says what to clean up or to lint, which no program depends on.
+    pub fn is_only_tidied(&self) -> bool {
+        says!(
+            self.at.before(),
+            r"(?-u)\b([et]slint|prettier|stylelint|typedoc|flake8|isort|gofmt|clang-format)\s[^;&|]*$"
+        ) || says!(self.at.before(), r"(?-u)^[\s@-]*(rm|del|\$[({]RM[)}])\s[^;&|]*$")
     }
 
     /// Whether a tool reads this file, and not the others of its package.

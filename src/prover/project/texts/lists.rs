@@ -7,10 +7,11 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 
 use super::phrases::{Base, Passage, Phrase};
-use super::products::is_build_script;
+use super::products::{completes_stems, is_build_script};
 use crate::prover::model::{Profile, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{Listed, is_build_file, is_compiled};
+use crate::prover::project::governs_its_folder;
 use crate::prover::tree::Snapshot;
 use crate::text;
 
@@ -23,8 +24,12 @@ pub fn lists_in<'t>(
     passage: &Passage<'t>,
 ) -> Vec<(Passage<'t>, Vec<Listed>)> {
     let (mut lists, mut end) = (Vec::<(Passage, Vec<Listed>)>::new(), passage.span.start);
-    for phrase in passage.phrases().filter(|phrase| !phrase.is_prose()) {
-        let Some((path, base)) = phrase.listed(side, changed) else { continue };
+    let has_stems = completes_stems(passage.source);
+    let may_have_modules = governs_its_folder(passage.file);
+    let may_be_listed =
+        |phrase: &Phrase| !phrase.is_prose() && (!phrase.is_bare() || has_stems || may_have_modules);
+    for phrase in passage.phrases().filter(may_be_listed) {
+        let Some((path, base)) = phrase.listed(side, changed, has_stems) else { continue };
         let (span, opening) = (&phrase.at.span, phrase.opening());
         let Some(start) = span.start.checked_sub(opening.len()).filter(|start| *start >= end) else {
             continue;
@@ -80,10 +85,16 @@ impl<'t> Phrase<'t> {
     }
 
     /// The source that it stands for and the folder that it starts at, if it is where another may join it.
-    pub fn listed(&self, side: &Snapshot, changed: &[&TreePath]) -> Option<(String, String)> {
+    pub fn listed(
+        &self,
+        side: &Snapshot,
+        changed: &[&TreePath],
+        has_stems: bool,
+    ) -> Option<(String, String)> {
         let (word, folder) = (&*self.word, paths::folder(self.at.file));
         if let Some(module) =
-            (self.base == Base::Unsaid && self.lists_modules()).then(|| word.replace('.', "/"))
+            (self.base == Base::Unsaid && governs_its_folder(self.at.file) && self.lists_modules())
+                .then(|| word.replace('.', "/"))
         {
             let files = ["", "src/", "lib/"].into_iter().cartesian_product(["/__init__.py", ".py"]);
             let mut files =
@@ -101,7 +112,7 @@ impl<'t> Phrase<'t> {
         let is_made = says!(self.at.before(), r"(?-u)(-o|/Fo|>)\s*\S*$")
             && !self.at.before().ends_with(b"\"")
             || says!(self.at.after(), r"(?-u)^[^\n#=]*:(\s|$)") && !self.is_a_whole_string();
-        let is_a_stem = self.is_bare() && self.may_be_completed();
+        let is_a_stem = has_stems && self.is_bare() && self.may_be_a_stem();
         let is_a_product = self.is_an_object() || is_a_stem;
         if is_made || self.is_a_pattern() || !(is_a_product || side.profile(word).is_some_and(is_needed)) {
             return None;

@@ -35,10 +35,10 @@ fn is_prose(path: &str) -> bool {
         text::byte_pattern(
             r"(?x-u) (^|/) (
                 ((?i:readme|change(log|s)|news|history|release.?notes|licen[cs]e|copying|copyright|notice|authors)
-                    | CONTRIBUT|THANKS|TODO|(CODE)?OWNERS|MAINTAINERS|CREDITS|HACKING|INSTALL) [^/.]* (\.txt|\.html)? $
+                    | CONTRIBUT|THANKS|TODO|(CODE)?OWNERS|MAINTAINERS|CREDITS|HACKING|INSTALL) [^/.]* (\.txt|\.html|\.xml)? $
                 | (docs?|Documentation|changelog|news|man)/ (.*/)? [^/]* \.(txt|html|svg|[1-9]) $
                 | \.(gitignore|mailmap|git-blame-ignore-revs) $
-                | \.(vscode|idea|settings)/
+                | \.(vscode|idea|settings)/ | src/(site|xdocs?)/
                 | \.github/ (ISSUE_TEMPLATE|labeler)
             )",
         )

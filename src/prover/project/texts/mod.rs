@@ -21,8 +21,8 @@ mod products;
 
 pub use built::{Built, Paths, may_build_paths};
 pub use conventions::{
-    feeds_itself_to_a_tool, is_a_default_of_its_folder, is_bound_to_native_code, is_found_by_name,
-    is_numbered, is_order_free, is_pickled, may_list_a_folder, may_patch, mocks_of, published_name,
+    is_a_default_of_its_folder, is_found_by_name, is_numbered, is_order_free, is_pickled,
+    is_read_by_a_resolver, may_list_a_folder, may_patch, mocks_of, places_of_a_package, published_name,
     snapshots_of,
 };
 pub use leads::Evidence;

@@ -8,6 +8,7 @@ use regex::bytes::Regex;
 
 use super::media::Medium;
 use crate::prover::model::{File, Span, Token, TokenKind};
+use crate::prover::paths;
 use crate::prover::words::is_word_byte;
 use crate::text;
 
@@ -153,7 +154,7 @@ impl<'t> Passage<'t> {
         })
     }
 
-    /// A URL is none of them.
+    /// A URL is none of them, and nor is the end of an element.
     pub fn phrases(&self) -> impl Iterator<Item = Phrase<'t>> {
         self.runs().filter_map(|span| {
             let run = self.part(span.clone());
@@ -174,7 +175,9 @@ impl<'t> Passage<'t> {
             };
             let at = self.part(span.start + sign..span.end);
             let (lead, text) = (at.before(), at.text());
-            if text.starts_with(b"//") && lead.ends_with(b":") {
+            let is_an_end_tag =
+                text.starts_with(b"/") && lead.ends_with(b"<") && at.after().starts_with(b">");
+            if is_an_end_tag || (text.starts_with(b"//") && lead.ends_with(b":")) {
                 return None;
             }
             let folder = text.strip_suffix(b"...").filter(|folder| folder.ends_with(b"/"));
@@ -183,7 +186,9 @@ impl<'t> Passage<'t> {
                 word = word.replace("\\\\", "/").replace("\\.", ".").replace('\\', "/").into();
             }
             let base = if text.starts_with(b"/") { at.base_before_a_slash() } else { Base::Unsaid };
-            let at = Self { medium: at.medium.after(lead), ..at };
+            let is_shown = paths::has_ending(at.file, &["html", "htm"])
+                && says!(lead, r"(?-u)<(h\d|p|li|td|a|b|code|span|div|title)\b[^<>]*>[^<{]*$");
+            let at = Self { medium: if is_shown { Medium::Prose } else { at.medium.after(lead) }, ..at };
             Some(Phrase { at, word, base, is_built: false })
         })
     }

@@ -10,6 +10,15 @@ pub(super) fn is_build_script(path: &str) -> bool {
     says!(path.as_bytes(), r"(?-u)(SCons\w+|wscript|(setup|configure)\.py|build\.(rs|zig))$")
 }
 
+/// Whether a text gives the ending of a source or an object to what a variable holds.
+pub(super) fn completes_stems(text: &[u8]) -> bool {
+    says!(
+        text,
+        r#"(?x-u) ( \$\w+ | \$\{[a-z]\w*\} | \$\([a-z]\w*\) | :%=\S*% | := | addsuffix\s | \+\s*["'] | %s | \{[a-z]*\} )
+            \.(c|cc|cpp|o)\b"#
+    )
+}
+
 fn compiled(stem: &str) -> Vec<String> {
     ["c", "cc", "cpp", "cxx"].map(|ending| format!("{stem}.{ending}")).into()
 }
@@ -19,22 +28,15 @@ impl Phrase<'_> {
         paths::has_ending(&self.word, &["o", "obj", "lo"])
     }
 
-    /// Whether its file gives an ending to each word of a list.
-    pub(super) fn may_be_completed(&self) -> bool {
+    /// Whether it is a word that may get an ending, if its file gives one to each word of a list.
+    pub(super) fn may_be_a_stem(&self) -> bool {
         let is_a_word = match self.at.medium {
             Medium::Code => self.is_a_whole_string() && is_build_script(self.at.file),
             medium => {
                 medium == Medium::Script || is_build_file(self.at.file) || is_build_script(self.at.file)
             }
         };
-        is_a_word
-            && !self.word.contains('.')
-            && !self.is_a_key()
-            && says!(
-                self.at.source,
-                r#"(?x-u) ( \$\w+ | \$\{[a-z]\w*\} | \$\([a-z]\w*\) | :%=\S*% | := | addsuffix\s | \+\s*["'] | %s | \{[a-z]*\} )
-                    \.(c|cc|cpp|o)\b"#
-            )
+        is_a_word && !self.word.contains('.') && !self.is_a_key()
     }
 
     /// A module that is named from the package of its file.
@@ -61,7 +63,7 @@ impl Phrase<'_> {
             paths::has_ending(self.at.file, &["java", "xml"]) && ending.starts_with(char::is_uppercase);
         let words = if self.is_prose() || self.is_a_pattern() {
             Vec::new()
-        } else if self.is_an_object() || self.may_be_completed() {
+        } else if self.is_an_object() || (self.may_be_a_stem() && completes_stems(self.at.source)) {
             compiled(stem)
         } else if ending == "class" {
             vec![format!("{}.java", stem.split('$').next().unwrap_or_default())]
