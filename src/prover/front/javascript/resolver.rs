@@ -270,7 +270,10 @@ impl Resolver for JavaScriptResolver<'_> {
     }
 
     fn exports(&self, file: &Rc<File>) -> Vec<Export> {
-        let (module, promise) = (self.lookup.module(file), self.lookup.project().promise(&file.path));
+        let promise = self.lookup.project().promise(&file.path);
+        let is_undetected = |export: &ImportRef| self.lookup.module(&export.file).is_undetected(export.id);
+        let undetected = self.lookup.exports_in_order(file).into_iter().filter(is_undetected);
+        let undetected: FxHashSet<String> = undetected.map(|export| export.name.clone()).collect();
         // The `module.exports =` of an entry comes and goes as it passes another module on.
         let is_promised = |word: &str, role: &JavaScriptFact| {
             word != EVERYTHING && (word != WHOLE || *role != JavaScriptFact::PackageEntry)
@@ -278,7 +281,7 @@ impl Resolver for JavaScriptResolver<'_> {
         let export = |word: String| Export {
             promise: (promise.clone().filter(|(role, _)| is_promised(&word, role)))
                 .map(|(role, is_binding)| Promise { role: role.into(), is_binding }),
-            is_taken_by_globs: !module.exports_named(&word).any(|id| module.is_undetected(id)),
+            is_taken_by_globs: !undetected.contains(&word),
             is_unspelled: word == DEFAULT || word == WHOLE,
             ..Export::of(Name::any(&word))
         };
