@@ -119,7 +119,8 @@ impl Lookup<'_> {
                 used.handling,
                 Handling::Handed(_) | Handling::Kept | Handling::Inspected | Handling::Annotates
             );
-            for binding in (may_be_a_module && is_a_value).then(|| resolve(used)).unwrap_or_default() {
+            let meaning = if may_be_a_module && is_a_value { resolve(used) } else { Vec::new() };
+            for binding in meaning {
                 if let Resolution::Module { path, .. } = binding.target
                     && binding.rest.is_empty()
                     && !asks_for_one_name(used)

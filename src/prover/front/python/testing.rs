@@ -151,7 +151,8 @@ impl Testing {
     pub fn set_up_of(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
         let (path, is_a_test) = (&item.file.path, is_test(item) && is_collected(lookup, &item.file.path));
         let is_in_sight_of_tests = is_collected(lookup, path) || paths::name(path) == CONFTEST;
-        if !is_a_test && !(is_fixture(item) && is_in_sight_of_tests) {
+        let is_set_up = is_a_test || (is_fixture(item) && is_in_sight_of_tests);
+        if !is_set_up {
             return Vec::new();
         }
         let classes = item.file.lineage(item.id).skip(1).map(|id| self.offer_of_class(&item.file.item(id)));
