@@ -27,6 +27,7 @@ impl Checker<'_> {
         (is_compiled(heir) && !is_its_own_kind && is_built())
             || (is_a_test && phrase.is_given_to_a_test_runner() && phrase.taken().is_empty())
             || (is_a_sibling && phrase.is_read_alone())
+            || (paths::folder(giver) == paths::folder(heir) && phrase.is_a_lone_module())
             || phrase.is_shipped()
     }
 

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::conventions::{may_list_a_folder, may_patch};
 use super::media::Medium;
 use super::phrases::{Base, Phrase};
+use crate::prover::project::governs_its_folder;
 use crate::prover::words::is_word_byte;
 
 /// That a phrase is a path. A stale one is refused on a hint, and an edit is accepted on more.
@@ -139,6 +140,13 @@ impl<'t> Phrase<'t> {
         let rest = self.at.after().lines().next().unwrap_or_default();
         says!(&self.lead(), r"(?-u)(^|[\s({@])(g?cc|[cg]\+\+|clang(\+\+)?|CC|CXX)[\s)}]")
             && !says!(&[&self.lead(), rest].concat(), r"(?-u)\s-[cESM]|syntax-only")
+    }
+
+    /// Whether it is one of the modules that are installed with no package around them.
+    pub fn is_a_lone_module(&self) -> bool {
+        governs_its_folder(self.at.file)
+            && self.lists_modules()
+            && says!(&self.lead(), r"(?-u)py.modules[^\])]*$")
     }
 
     pub(super) fn lists_modules(&self) -> bool {

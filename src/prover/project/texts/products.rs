@@ -65,6 +65,8 @@ impl Phrase<'_> {
             Vec::new()
         } else if self.is_an_object() || (self.may_be_a_stem() && completes_stems(self.at.source)) {
             compiled(stem)
+        } else if self.is_bare() && self.is_a_lone_module() {
+            vec![format!("{stem}.py")]
         } else if ending == "class" {
             vec![format!("{}.java", stem.split('$').next().unwrap_or_default())]
         } else if stem.is_empty() && is_a_class && self.base == Base::Unsaid {
