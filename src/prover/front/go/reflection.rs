@@ -3,7 +3,6 @@
 use std::cell::OnceCell;
 
 use bstr::ByteSlice;
-use itertools::Itertools;
 
 use super::flow::spelled_members;
 use super::names::Names;
@@ -28,16 +27,26 @@ fn spells_a_type(item: &ItemRef) -> bool {
         .tokens
         .iter()
         .filter(|token| token.start < token.end && !matches!(token.kind, TokenKind::Prose(_)));
-    let texts = texts.map(|token| (token.kind, item.file.text(token.span())));
     // What a helper of tests prints is its complaint.
     let is_a_report = |callee: &[u8]| callee == b"fmt.Printf" && item.mentions("testing");
-    let formats = texts.tuple_windows().any(|(outer, _, callee, _, (kind, text))| {
-        kind == TokenKind::Text
-            && (text.contains_str("%T") || text.contains_str("%#v"))
-            && !is_a_complaint(callee.1)
-            && !is_a_report(callee.1)
-            && !(callee.1.ends_with(b"Sprintf") && is_a_complaint(outer.1))
-    });
+    // For each open bracket, what stands before it.
+    let (mut callees, mut previous, mut formats) = (Vec::<&[u8]>::new(), &b""[..], false);
+    for token in texts {
+        let text = item.file.text(token.span());
+        match (token.kind, text) {
+            (TokenKind::Leaf, b"(") => callees.push(previous),
+            (TokenKind::Leaf, b")") => drop(callees.pop()),
+            (TokenKind::Text, _) if text.contains_str("%T") || text.contains_str("%#v") => {
+                formats |= match callees.as_slice() {
+                    [.., outer, callee] if callee.ends_with(b"Sprintf") => !is_a_complaint(outer),
+                    [.., callee] => !is_a_complaint(callee) && !is_a_report(callee),
+                    [] => true,
+                }
+            }
+            _ => {}
+        }
+        previous = text;
+    }
     let uses = |package: &str, start: &str| {
         item.references.iter().any(|used| used.first() == package && used.last().starts_with(start))
     };
