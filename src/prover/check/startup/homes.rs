@@ -143,6 +143,26 @@ impl Sides<'_, '_> {
             let twin = |step: &ItemRef| {
                 if side == Side::Before { self.checker.map.item(step) } else { self.earlier(step) }
             };
+            // To start the class on the other side was, or is, to start its base first.
+            let (other_side, other) =
+                if side == Side::Before { (Side::After, after) } else { (Side::Before, before) };
+            if let Some((class, heir)) = item.container().zip(other.container()).filter(|_| is_by_class)
+                && !class.has_token("interface")
+            {
+                let meanings = self.footprints(other_side).values.meanings(&heir);
+                let bases = heir
+                    .references
+                    .iter()
+                    .zip(meanings.iter())
+                    .filter(|(used, _)| used.handling == Handling::Extended);
+                let own = twin(&class);
+                if bases
+                    .flat_map(|(_, meaning)| meaning)
+                    .any(|base| own.is_some() && base.item() == own.as_ref())
+                {
+                    continue;
+                }
+            }
             let other_home = home(if side == Side::Before { after } else { before });
             let neighbours = match item.container().filter(|_| is_by_class) {
                 Some(class) => self.footprints(side).initialisers(&class),
