@@ -164,7 +164,7 @@ impl Writer<'_> {
             Kind::Statement if self.0.way("lambda", id, 2) == 1 => {
                 format!("static int start{id} = [] {{\n{}    return 0;\n}}();", steps(1))
             }
-            Kind::Statement if id % 2 == 0 => {
+            Kind::Statement if id.is_multiple_of(2) => {
                 format!("__attribute__((constructor)) static void start{id}() {{\n{}}}", steps(1))
             }
             Kind::Statement => format!(
