@@ -234,7 +234,7 @@ const READS: Names = &[
     ("socket", "gethostname has_ipv6"),
     (
         "sys",
-        "base_prefix exc_info exec_prefix flags getdefaultencoding getfilesystemencoding getrecursionlimit \
+        "_getframe base_prefix exc_info exec_prefix flags getdefaultencoding getfilesystemencoding getrecursionlimit \
          getwindowsversion prefix",
     ),
     ("sys.modules", "get"),

@@ -106,6 +106,10 @@ impl Programs<'_, '_> {
             .filter(|_| !variables.is_empty() || !handles.is_empty())
             .flat_map(|moment| self.expand(moment))
         {
+            // The entry's own steps keep their order with what sets them up.
+            if matches!(&event, Event::Step(step, _) if step.file.path == *entry.path()) {
+                continue;
+            }
             let footprint = self.sides.footprint(&event);
             let variable =
                 footprint.reads.iter().filter(|read| variables.contains(*read)).map(ItemRef::full_name).min();
