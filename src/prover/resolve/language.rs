@@ -145,9 +145,6 @@ pub trait Resolver {
         Some(need.clone())
     }
 
-    /// The items of other files that are initialised before this one by the language's own rule.
-    fn initialised_before(&self, item: &ItemRef) -> Vec<ItemRef>;
-
     /// Only for a language with headers.
     fn pasting(&self) -> Option<&dyn Pasting> {
         None

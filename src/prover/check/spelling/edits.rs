@@ -34,8 +34,10 @@ impl Checker<'_> {
     pub(super) fn note_respelling(&self, old: &Phrase, new: &Phrase) {
         let [old_text, new_text] =
             [old, new].map(|phrase| phrase.at.text().to_str_lossy().split_whitespace().join(" "));
-        self.count_forced_edit();
-        self.note(format!("in {}, the text `{old_text}` became `{new_text}`", new.at.file));
+        if old_text != new_text {
+            self.count_forced_edit();
+            self.note(format!("in {}, the text `{old_text}` became `{new_text}`", new.at.file));
+        }
     }
 
     /// A word or a route can be spelled as a folder is, so something must show that this is a path.

@@ -191,10 +191,6 @@ impl Resolver for CResolver<'_> {
         self.needs.of(&self.views.lookup, item)
     }
 
-    fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
-        Vec::new()
-    }
-
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
         faults::of(&self.views.lookup, file)
     }

@@ -115,10 +115,6 @@ impl Resolver for GoResolver<'_> {
         self.needs.of(&self.names, item)
     }
 
-    fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
-        Vec::new()
-    }
-
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
         self.faults.of(&self.names, file).into_iter().map(|(offset, fault)| (offset, fault.into())).collect()
     }

@@ -177,10 +177,6 @@ impl Resolver for World<'_> {
         needs.concat()
     }
 
-    fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
-        Vec::new()
-    }
-
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
         self.file_faults(file).into_iter().map(|(offset, fault)| (offset, fault.into())).collect()
     }

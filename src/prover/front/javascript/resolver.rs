@@ -336,10 +336,6 @@ impl Resolver for JavaScriptResolver<'_> {
         self.ambient.of(&self.lookup, item, |used| self.reference(item, used))
     }
 
-    fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
-        Vec::new()
-    }
-
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
         faults::of(&self.lookup, file)
     }

@@ -244,10 +244,6 @@ impl Resolver for PythonResolver<'_> {
         meaning
     }
 
-    fn initialised_before(&self, _: &ItemRef) -> Vec<ItemRef> {
-        Vec::new()
-    }
-
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
         let as_a_script = self.changed.contains(&file.path).then(|| self.lookup.script_faults(file));
         let hidden = self

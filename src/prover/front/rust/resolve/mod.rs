@@ -210,10 +210,6 @@ impl Resolver for Program<'_> {
         self.weigh_need(item, need, reach)
     }
 
-    fn initialised_before(&self, _item: &ItemRef) -> Vec<ItemRef> {
-        Vec::new()
-    }
-
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
         self.faults_in(file)
     }
