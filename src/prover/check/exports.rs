@@ -72,8 +72,9 @@ impl Checker<'_> {
                 format!("its export list leaves out `{}`, which a glob import took from it", hidden.name);
             self.refuse(Spot::file(Side::After, &new.path), reason);
         }
+        let is_withdrawn = |word: &str| is_published(old, word) && !is_published(new, word);
         let published =
-            lost().filter(|export| old.profile.is_index(&old.path) && is_published(old, &export.name.word));
+            lost().filter(|export| old.profile.is_index(&old.path) && is_withdrawn(&export.name.word));
         let names = text::some_of(published.map(|export| format!("`{}`", export.name)).dedup());
         if !names.is_empty() {
             self.note(format!("{} no longer provides {names} to users outside the repository", old.path));

@@ -150,7 +150,7 @@ impl Program<'_> {
                     .then(|| RustFact::Program(target.name.clone())),
             );
             if is_main || makes_tests || Self::is_a_test(item) {
-                facts.extend((!is_main && !(is_run && target.runs_tests)).then_some(RustFact::Untested));
+                facts.extend((!(is_main || is_run && target.runs_tests)).then_some(RustFact::Untested));
                 facts.extend(target.required_features.iter().cloned().map(RustFact::RequiredFeature));
             }
         }

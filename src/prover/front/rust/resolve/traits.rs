@@ -80,6 +80,14 @@ fn has_members_by_a_macro(of_trait: &ItemRef) -> bool {
     }
 }
 
+/// No standard method is awaited, but extensions have many of their names.
+fn is_awaited(used: &Use) -> bool {
+    let Subject::Value(end) = used.subject else { return false };
+    used.code.partner(end + 3).is_some_and(|close| used.code.text(close + 2) == "await")
+        && (methods::is_standard_method(&used.word)
+            || methods::known_traits_with(&used.word).next().is_some())
+}
+
 /// How a function takes `self`, if it does.
 fn self_parameter<'c>(code: &'c Code, function: &str) -> Option<Vec<&'c str>> {
     let name = code.places().find(|at| code.text(*at) == function && code.text(before(*at)) == "fn")?;
@@ -241,14 +249,7 @@ impl Program<'_> {
         Some(Binding { is_checked_by_a_build: has_no_stand_in && reach == Reach::Lost, ..shown })
     }
 
-    /// No standard method is awaited, but extensions have many of their names.
     fn may_have_unknown(&self, typed: &Typed, used: &Use, need: &Binding) -> bool {
-        let is_awaited = || {
-            let Subject::Value(end) = used.subject else { return false };
-            (methods::is_standard_method(&used.word)
-                || methods::known_traits_with(&used.word).next().is_some())
-                && used.code.partner(end + 3).is_some_and(|close| used.code.text(close + 2) == "await")
-        };
         let is_an_extension =
             outside_path(&need.target, &need.rest).is_some_and(|path| path.ends_with("Ext"));
         let is_standard = matches!(&typed.receiver, Receiver::Outside(path) if methods::is_standard(path));
@@ -259,7 +260,7 @@ impl Program<'_> {
             && !self.is_called_without(used, need);
         (is_an_extension || !self.is_used_as_a_type(need))
             && (may_be_its
-                || (is_an_extension && !is_standard && is_awaited())
+                || (is_an_extension && !is_standard && is_awaited(used))
                 || !self.is_explained(need, &Trait::Unknown))
     }
 
@@ -374,7 +375,7 @@ impl Program<'_> {
     fn is_explained(&self, need: &Binding, own: &Trait) -> bool {
         let Some(import) = need.route.last() else { return true };
         let is_a_reason = |used: &Use| match own {
-            Trait::Unknown => !used.is_of_a_field() && self.is_unaccounted_for(used),
+            Trait::Unknown => !used.is_of_a_field() && (is_awaited(used) || self.is_unaccounted_for(used)),
             _ => own.has(&used.word) && !methods::is_standard_method(&used.word),
         };
         self.known.explained.get((import.clone(), outside_path(&need.target, &need.rest)), || {
