@@ -23,7 +23,8 @@ fn names_in(item: &ItemRef) -> impl Iterator<Item = String> {
 /// Whether a definition stands inside the text of a type.
 fn is_in_its_class(method: &ItemRef) -> bool {
     let owner = method.binds.first().and_then(|name| name.owner.as_deref()).unwrap_or_default();
-    method.file.items_named(owner).any(|id| method.file.items[id].span.contains(&method.span.start))
+    let mut namesakes = method.file.items_named(owner).map(|id| &method.file.items[id]);
+    namesakes.any(|class| class.kind == Kind::Type && class.span.contains(&method.span.start))
 }
 
 /// Whether each comment of a prototype is also in a changed file on the other side.
@@ -155,6 +156,24 @@ impl Checker<'_> {
             && has_known_comments(after, &self.before)
     }
 
+    /// What a new prototype repeats.
+    pub(super) fn model_of(&self, prototype: &ItemRef) -> Option<ItemRef> {
+        let mut alike = self.before.items().filter(|_| prototype.kind == Kind::Prototype);
+        alike.find(|other| other.signature.bears_out(&prototype.signature))
+    }
+
+    /// The types in a new prototype must be those of what it declares.
+    pub(super) fn check_prototype_names(&self, after: &ItemRef) {
+        let Some(model) = self.model_of(after) else { return };
+        let types = after.references.iter().filter(|new| new.namespace != Namespace::Macro);
+        for new in types.filter(|new| !after.has_word(new.last())) {
+            let Some(old) = model.references.iter().find(|old| old.last() == new.last()) else { continue };
+            if let (.., Some(difference)) = self.compare_reference((&model, old), (after, new)) {
+                self.report(self.after.at(&after.file, new.offset), new.last(), &difference);
+            }
+        }
+    }
+
     /// Whether what a removed prototype declared has moved, or its users have.
     pub(super) fn is_prototype_spent(&self, before: &ItemRef) -> bool {
         let is_involved = |item: &ItemRef| {
@@ -226,13 +245,17 @@ impl Checker<'_> {
         let gave_includes = self.before.side.file(&new.file.path).is_ok_and(has_fewer);
         let file = header.path().and_then(|path| self.after.side.file(path).ok());
         let is_from_it = |used: &Reference| match (&header.target, &file) {
-            (Resolution::Dependency(name), _) => (headers.is_named_after)(name, used),
+            (Resolution::Dependency(name), _) => (headers.declares)(name, used),
             (_, Some(file)) => {
                 used.namespace != Namespace::Macro && file.members_named(None, used.last()).next().is_some()
             }
             _ => false,
         };
-        let mut users = new.file.all_items().filter(|item| gave_includes || self.map.arrived(item));
+        let mut users = new.file.all_items().filter(|item| {
+            gave_includes
+                || self.map.arrived(item)
+                || (item.role == Role::Prototype && self.map.items.before(item).is_none())
+        });
         let holds = users.any(|item| item.references.iter().any(is_from_it));
         if holds {
             self.note(format!("{} now includes {} itself", new.file.path, new.source));

@@ -1,5 +1,6 @@
 //! Context, where headers are pasted in: code is compiled in the same surroundings, by each source file.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -9,7 +10,7 @@ use super::checker::Checker;
 use super::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::model::{File, ItemRef, Kind, Role};
-use crate::prover::resolve::{Loan, Pasting};
+use crate::prover::resolve::{Loan, Pasting, Shortage};
 
 /// Before and after.
 type Both<T> = [T; 2];
@@ -40,6 +41,9 @@ impl Checker<'_> {
         for shift in old.iter().flat_map(|old| self.shifts([was, is], [old, new])) {
             self.report_shift(Spot::file(Side::After, &new.path), &shift);
         }
+        if is.is_root(new) {
+            self.check_suppliers([was, is], old, new);
+        }
         if is_header(new) {
             return;
         }
@@ -55,6 +59,15 @@ impl Checker<'_> {
             if is_code && !(new.profile.reads_alike)(&before.file.path, &new.path) && is.compiles(new, after)
             {
                 let reason = format!("it now includes {}, which was in another language", after.describe());
+                self.doubt_until_built(Spot::file(Side::After, &new.path), reason);
+            }
+            if is_header(&after.file)
+                && old.is_some_and(|old| was.compiles(old, &before))
+                && !is.compiles(new, after)
+                && is.may_need(new, after)
+            {
+                let reason =
+                    format!("it may need {}, and does not include {}", after.describe(), after.file.path);
                 self.doubt_until_built(Spot::file(Side::After, &new.path), reason);
             }
             // What is in a header is compiled with each source that uses it.
@@ -76,6 +89,69 @@ impl Checker<'_> {
         for group in by_homes.values() {
             let Some(([from, to], _)) = group.first() else { continue };
             self.check_transfer([was, is], [from, to], group.iter().map(|(_, items)| items));
+        }
+    }
+
+    fn earlier_item(&self, after: &ItemRef) -> Option<ItemRef> {
+        if self.changes.contains(&after.file.path) {
+            self.map.items.before(after).cloned()
+        } else {
+            Some(self.before.side.file(&after.file.path).ok()?.item(after.id))
+        }
+    }
+
+    /// All that is compiled with `new` must keep the headers from outside that it may need.
+    fn check_suppliers(&self, [was, is]: Both<&dyn Pasting>, old: Option<&Rc<File>>, new: &Rc<File>) {
+        let givers = self.map.givers(&new.path).filter_map(|path| self.before.side.file(path).ok());
+        let sources = old.cloned().into_iter().chain(givers).collect_vec();
+        let views = |after: &ItemRef| {
+            let before = self.earlier_item(after).or_else(|| self.model_of(after))?;
+            let includer = sources.iter().find(|source| was.compiles(source, &before));
+            let home = includer.filter(|_| is_header(&before.file)).unwrap_or(&before.file);
+            // What a source file newly includes, it may not use.
+            let is_used = after.file.path == new.path || old.is_some_and(|old| old.path == home.path);
+            let (had, has) = (was.suppliers(home, &before)?, is.suppliers(new, after)?);
+            (had != has).then_some((before, [had, has], is_used))
+        };
+        for file in is.files(new) {
+            let code = || file.all_items().filter(|item| item.role.is_code());
+            let mut ends = code().next().into_iter().chain(code().last());
+            if !self.changes.contains(&file.path) && ends.all(|item| views(&item).is_none()) {
+                continue;
+            }
+            let mut reported = FxHashSet::default();
+            for after in code() {
+                let Some((before, [had, has], is_used)) = views(&after) else { continue };
+                let flipped = is_used.then(|| is.flipped_test(&after, [&had, &has])).flatten();
+                let found = flipped.or_else(|| {
+                    let mut had = Cow::from(&*had);
+                    loop {
+                        let shortage = is.shortage(new, &after, [&had, &has])?;
+                        if !was.does_without(&before, &shortage.header) {
+                            return Some(shortage);
+                        }
+                        had.to_mut().retain(|supplier| supplier.header != shortage.header);
+                    }
+                });
+                if let Some(shortage) = found.filter(|shortage| reported.insert(shortage.name.clone())) {
+                    self.report_shortage(&after, new, shortage);
+                }
+            }
+        }
+    }
+
+    fn report_shortage(&self, item: &ItemRef, source: &File, shortage: Shortage) {
+        let Shortage { name, header, is_checked_by_a_build } = shortage;
+        let place =
+            if item.file.path == source.path { String::new() } else { format!(" in {}", source.path) };
+        let reason = format!(
+            "{} may take `{name}` from <{header}>, which comes before it on only one side{place}",
+            item.describe()
+        );
+        if is_checked_by_a_build {
+            self.doubt_until_built(self.after.at_item(item), reason);
+        } else {
+            self.doubt(self.after.at_item(item), reason);
         }
     }
 
@@ -107,6 +183,13 @@ impl Checker<'_> {
                     format!("{what} depends on {used}, of which each source file has its own"),
                 );
             }
+            let flipped = reach.iter().filter(|used| is_header(&used.file)).find_map(|used| {
+                let now = self.map.item(used)?;
+                let shortage =
+                    is.flipped_test(&now, [&was.suppliers(from, used)?, &is.suppliers(to, &now)?])?;
+                Some((now, shortage))
+            });
+            flipped.into_iter().for_each(|(used, shortage)| self.report_shortage(&used, to, shortage));
             let flags = [was.flags(from, &reach), is.flags(to, &reach)];
             if let Some(flag) =
                 flags.iter().flatten().find(|flag| !flags.iter().all(|own| own.contains(flag)))
@@ -118,15 +201,7 @@ impl Checker<'_> {
     }
 
     fn shifts(&self, [was, is]: Both<&dyn Pasting>, [old, new]: Both<&Rc<File>>) -> Vec<Shift> {
-        let earlier = |loan: Loan| {
-            let file = &loan.borrower.file;
-            let borrower = if self.changes.contains(&file.path) {
-                self.map.items.before(&loan.borrower)?.clone()
-            } else {
-                self.before.side.file(&file.path).ok()?.item(loan.borrower.id)
-            };
-            Some(Loan { borrower, ..loan })
-        };
+        let earlier = |loan: Loan| Some(Loan { borrower: self.earlier_item(&loan.borrower)?, ..loan });
         let loans = was.loans(old).into_iter().chain(is.loans(new).into_iter().filter_map(earlier));
         let shift = |loan: Loan| {
             let before = was.lenders(old, &loan.borrower, &loan.name)?;

@@ -6,7 +6,7 @@ use super::checker::Checker;
 use super::meanings::Usage;
 use super::names::Use;
 use super::world::World;
-use crate::prover::model::{Copying, ItemRef, Overrides, Reference, Rehoming, Role, Timing, TokenKind};
+use crate::prover::model::{Copying, ItemRef, Kind, Overrides, Reference, Rehoming, Role, Timing, TokenKind};
 use crate::prover::project::instructions::is_instruction;
 
 impl Checker<'_> {
@@ -169,7 +169,7 @@ impl Checker<'_> {
             && members.iter().all(|member| self.map.items.after(member).is_some())
         {
             self.note(format!("{} in {path} was emptied and removed", before.describe()));
-        } else if before.copying == Copying::PerFile
+        } else if (before.copying == Copying::PerFile || before.kind == Kind::Macro)
             && let Some(twin) = receivers()
                 .flat_map(|file| file.all_items().collect::<Vec<_>>())
                 .find(|after| self.are_twins(before, after))
@@ -195,8 +195,8 @@ impl Checker<'_> {
     fn check_appeared(&self, after: &ItemRef, uses: &mut Vec<Use>) {
         let path = &after.file.path;
         let is_created = self.changes.is_created(path);
-        let may_be_a_copy =
-            after.copying == Copying::PerFile || (after.copying == Copying::IntoNewFiles && is_created);
+        let may_be_a_copy = after.copying == Copying::PerFile
+            || (after.copying == Copying::IntoNewFiles && (is_created || after.kind == Kind::Macro));
         let givers = || self.map.givers(path).filter_map(|giver| self.before.side.file(giver).ok());
         let origin = || {
             givers()
@@ -218,6 +218,7 @@ impl Checker<'_> {
             self.record_copy(&origin, after, uses);
             self.check_own_names(&origin, after);
         } else if after.role == Role::Prototype && self.is_prototype_needed(after) {
+            self.check_prototype_names(after);
             self.note(format!("{} has a new declaration of `{}`", after.file.path, after.word()));
         } else if after.is_boilerplate && after.container().is_some_and(|class| self.is_new_home(&class)) {
         } else if self.is_new_home(after) {

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::checker::Checker;
 use super::world::{Spot, World};
 use crate::prover::model::{
-    Binding, Copying, Fact, ItemRef, Meaning, Namespace, Naming, Reference, Resolution, Timing, Unit, Unknown,
+    Binding, Copying, Fact, ItemRef, Kind, Meaning, Namespace, Naming, Reference, Resolution, Timing, Unit,
+    Unknown,
 };
 use crate::prover::paths;
 
@@ -283,8 +284,8 @@ impl Checker<'_> {
         before.copying != Copying::Never
             && before.copying == after.copying
             && before.conditions == after.conditions
-            && self.changes.contains(&before.file.path)
-            && self.changes.contains(&after.file.path)
+            && (after.kind == Kind::Macro
+                || [before, after].iter().all(|item| self.changes.contains(&item.file.path)))
             && self.first_difference(before, after, true).is_none()
             && self.once_at_a_time(before, references_agree)
     }

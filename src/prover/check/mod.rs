@@ -91,9 +91,9 @@ pub(super) fn run(
     let uses = checker.check_items();
     let carried = checker.check_imports(&uses);
     checker.check_field_order();
-    checker.check_changed_sources();
 
     if effort == Effort::Everything || checker.is_clean() {
+        checker.check_changed_sources();
         checker.check_bystanders(thoroughness, threads);
     }
     if effort == Effort::Everything || checker.is_clean() {

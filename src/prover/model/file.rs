@@ -98,11 +98,6 @@ impl ItemRef {
         self.parent.map(|id| self.file.item(id))
     }
 
-    /// The items of its file that start before it.
-    pub fn predecessors(&self) -> impl Iterator<Item = Self> {
-        self.file.all_items().take_while(|other| other.id < self.id)
-    }
-
     pub fn knows_its_place(&self) -> bool {
         self.references.iter().any(self.file.profile.reveals_place)
     }

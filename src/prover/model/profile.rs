@@ -72,8 +72,8 @@ pub enum PassingOn {
 /// For a language that pastes headers in.
 pub struct Headers {
     pub is_header: fn(&str) -> bool,
-    /// Whether a header from outside is named after what a reference uses, as `<vector>` is.
-    pub is_named_after: fn(&str, &Reference) -> bool,
+    /// Whether a header from outside is known to declare what a reference uses.
+    pub declares: fn(&str, &Reference) -> bool,
 }
 
 pub struct Profile {

@@ -132,3 +132,16 @@ pub fn of(side: &Snapshot, source: &str) -> BTreeSet<Flag> {
     }
     flags
 }
+
+/// The words in capitals of every build file and configuration template, which a build may define as macros.
+pub fn options(side: &Snapshot) -> rustc_hash::FxHashSet<String> {
+    let paths = side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+    let is_read = |path: &str| is_build_file(path) || matches!(paths::extension(path), "ac" | "cmake" | "in");
+    let mut options = rustc_hash::FxHashSet::default();
+    for text in paths.filter(|path| is_read(path)).filter_map(|path| side.bytes(path)) {
+        let text = text.to_str_lossy().replace("-D", " ");
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        options.extend(words.filter(|word| !word.contains(char::is_lowercase)).map(str::to_owned));
+    }
+    options
+}

@@ -13,7 +13,7 @@ mod users;
 pub use graph::Graph;
 pub use language::{Changed, ChangedPaths, Export, Language, ModuleFacts, Promise, Reach, Region, Resolver};
 pub use lexical::Locals;
-pub use pasting::{Loan, Pasting};
+pub use pasting::{Loan, Pasting, Shortage, Supplier};
 pub use resolvers::{Languages, Resolvers};
 pub use search::{Hits, Survey, survey};
 pub use suspects::{Provisions, Suspects};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::prover::model::{File, ItemRef, Name};
+use crate::prover::model::{Fact, File, ItemRef, Name};
 
 /// A name that an item of a header may take from what comes before the header.
 pub struct Loan {
@@ -12,8 +12,44 @@ pub struct Loan {
     pub is_checked_by_a_build: bool,
 }
 
+/// A header from outside the repository.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Supplier {
+    pub header: String,
+    /// Under which it is included.
+    pub conditions: Vec<Fact>,
+}
+
+/// A name that depends on a header from outside.
+pub struct Shortage {
+    pub name: String,
+    pub header: String,
+    pub is_checked_by_a_build: bool,
+}
+
 /// `source` is the file that is given to the compiler.
 pub trait Pasting {
+    /// Whether the file is compiled by itself, and not only as a part of others.
+    fn is_root(&self, file: &File) -> bool;
+
+    /// `source`, and the headers of the repository that it includes.
+    fn files(&self, source: &Rc<File>) -> Vec<Rc<File>>;
+
+    /// Those that are read before the item. `None` if it is not compiled with `source`.
+    fn suppliers(&self, source: &Rc<File>, item: &ItemRef) -> Option<Rc<[Supplier]>>;
+
+    /// What the item may have taken from the first suppliers, and may not get from the second.
+    fn shortage(&self, source: &Rc<File>, item: &ItemRef, views: [&[Supplier]; 2]) -> Option<Shortage>;
+
+    /// Whether some source file is known to compile the item without that header from outside.
+    fn does_without(&self, item: &ItemRef, header: &str) -> bool;
+
+    /// What the item tests for, and may find with only one of the two.
+    fn flipped_test(&self, item: &ItemRef, views: [&[Supplier]; 2]) -> Option<Shortage>;
+
+    /// Whether `source` must see this definition, to which no name of it is known to lead.
+    fn may_need(&self, source: &Rc<File>, definition: &ItemRef) -> bool;
+
     /// It errs toward too many.
     fn loans(&self, source: &Rc<File>) -> Vec<Loan>;
 

@@ -3,7 +3,7 @@
 //! Namespaces and conditionals are only conditions of the items in them, so they can be re-opened.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sha2::{Digest, Sha256};
 
 use super::lexer::{Lexeme, part, span_of};
@@ -31,6 +31,8 @@ pub struct Context<'a> {
     pub class: Option<Class<'a>>,
     /// The names that the file has declared as types so far.
     pub types: FxHashSet<String>,
+    /// Each header that it has included so far, with how many items came before.
+    pub included: FxHashMap<String, usize>,
 }
 
 /// A namespace or an `extern "C"`.
@@ -54,8 +56,18 @@ pub struct Class<'a> {
     pub name: &'a str,
     pub access: String,
     pub is_template: bool,
-    /// The methods with bodies, and their conditions.
-    pub definitions: Vec<(Vec<Lexeme<'a>>, Vec<Fact>)>,
+    /// Also those of the classes inside it.
+    pub definitions: Vec<Definition<'a>>,
+    /// Its name, after those of the classes around it.
+    pub path: String,
+}
+
+/// A method whose body is in its class.
+pub struct Definition<'a> {
+    pub lexemes: Vec<Lexeme<'a>>,
+    pub conditions: Vec<Fact>,
+    /// The path of that class.
+    pub class: String,
 }
 
 /// The text of a mode, after that of the modes before it.
@@ -78,14 +90,12 @@ impl Block {
         self.head == "extern \"C\""
     }
 
-    /// `namespace a::b` says what two namespaces do.
+    /// A plain namespace is a condition in another way.
     fn conditions(&self) -> Vec<Fact> {
         let placed = |head: &str| [head].into_iter().chain(self.around.iter().map(String::as_str)).join(" ");
         match self.head.strip_prefix("namespace ") {
-            Some(names) => names
-                .split(" :: ")
-                .map(|name| CFact::Block(placed(&format!("namespace {name}"))).into())
-                .collect(),
+            Some(_) if self.around.is_empty() => Vec::new(),
+            Some(_) => vec![CFact::Block(placed(&self.head)).into()],
             None if self.is_anonymous() => Vec::new(),
             None if self.is_c_linkage() && self.around.is_empty() => vec![CFact::CLinkage.into()],
             None if self.is_c_linkage() => vec![Fact::OptionalLinkage(placed(&self.head))],
@@ -115,6 +125,7 @@ impl<'a> Context<'a> {
         self.conditionals.iter().map(|branch| CFact::Branch(branch.clone()).into())
     }
 
+    /// Apart from the namespace, which a method may give in its name.
     pub fn conditions(&self) -> Vec<Fact> {
         let modes = self.modes.last().map(|mode| CFact::Modes(mode.text.clone()).into());
         self.branches().chain(self.blocks.iter().flat_map(Block::conditions)).chain(modes).collect()

@@ -9,7 +9,8 @@ use super::library::{is_built_in_type, is_tag, takes_an_operand};
 use crate::prover::model::Activity;
 
 /// Said once for a function or variable, so a prototype and its definition may differ in them.
-pub const SPECIFIERS: [&str; 7] = ["static", "extern", "inline", "virtual", "explicit", "override", "final"];
+pub const SPECIFIERS: [&str; 9] =
+    ["static", "extern", "inline", "__inline", "__inline__", "virtual", "explicit", "override", "final"];
 
 pub struct Declaration<'c, 'a> {
     /// Without comments and directives.
@@ -18,6 +19,7 @@ pub struct Declaration<'c, 'a> {
     top: Vec<usize>,
 }
 
+#[derive(Clone)]
 pub struct Function {
     /// With its qualifiers.
     pub name: Range<usize>,
@@ -281,8 +283,14 @@ impl<'c, 'a> Declaration<'c, 'a> {
                     && self.follows_a_name(*index)
                     && *index > 1
             };
+            // `int (CALL *name)(void)`, `int CALLBACK(name)(void)`
+            let wrapped =
+                parts().filter(|index| self.text(*index) == "(" && !takes_an_operand(self.before(*index)));
+            let mut wrapped = wrapped.filter_map(|open| closer(self.code, open));
+            let wrapped = wrapped.find(|close| self.text(close + 1) == "(" && self.follows_a_name(*close));
             match pointer {
                 Some(open) => (open..self.code.len()).find(|index| self.is_name(*index)),
+                None if wrapped.is_some() => wrapped.map(|close| close - 1),
                 None => names().filter(|index| !is_attribute(index)).last(),
             }
         };

@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::context::{Block, Context, Dialect};
+use super::context::{Block, Context, Definition, Dialect};
 use super::declaration::{Declaration, Function, SPECIFIERS, closer};
 use super::lexer::{Lexeme, Sort, part, span_of, within};
-use super::tokens::{Offsets, Parameters};
+use super::tokens::{Offsets, Parameters, optional_qualifiers};
 use super::{bindings, effects};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{Access, Activity, Copying, Declared, Item, Kind, Name, Role, Visibility};
@@ -28,6 +28,18 @@ fn parameters(declaration: &Declaration, function: &Function) -> Parameters {
     kinds.filter_map(|(index, kind)| Some((declaration.offset(index)?, kind))).collect()
 }
 
+/// `ns::Class::name` is `Class::name` inside `ns`.
+fn in_its_namespace(mut item: Item) -> Item {
+    let Some(name) = item.binds.first_mut() else { return item };
+    let owner = name.owner.clone().filter(|owner| !owner.contains('<')).unwrap_or_default();
+    if let Some((outer, class)) = owner.rsplit_once("::") {
+        name.owner = Some(class.to_owned());
+        item.module =
+            if item.module.is_empty() { outer.to_owned() } else { format!("{}::{outer}", item.module) };
+    }
+    item
+}
+
 impl<'a> Context<'a> {
     pub fn names(&self, declaration: &Declaration, function: Option<&Function>) -> Vec<Name> {
         bindings::of(declaration, function, self.class.as_ref().map(|class| class.name))
@@ -37,7 +49,9 @@ impl<'a> Context<'a> {
     pub fn linkage_keywords(&mut self, declaration: &Declaration, is_in_its_class: bool) -> Offsets {
         let is_static =
             self.blocks.iter().any(Block::is_anonymous) || (declaration.has("static") && !is_in_its_class);
-        let is_inline = !is_static && (is_in_its_class || declaration.has("inline"));
+        let is_inline = !is_static
+            && (is_in_its_class
+                || ["inline", "__inline", "__inline__"].iter().any(|word| declaration.has(word)));
         let (access, text) = match (is_static, is_inline) {
             (true, _) => (Access::Private, "static"),
             (false, true) => (Access::Public, "inline"),
@@ -46,7 +60,11 @@ impl<'a> Context<'a> {
         let name = Name::any(self.writer.current().map_or("", |item| item.word()));
         let offset = declaration.offset(0).unwrap_or_default();
         self.writer.visibility(Visibility { name, access, is_inline, text: text.to_owned(), offset });
-        let keywords = if is_in_its_class { SPECIFIERS.as_slice() } else { &["static", "inline"] };
+        let keywords = if is_in_its_class {
+            SPECIFIERS.as_slice()
+        } else {
+            &["static", "inline", "__inline", "__inline__"]
+        };
         keywords.iter().filter_map(|keyword| declaration.offset(declaration.find(keyword)?)).collect()
     }
 
@@ -54,16 +72,17 @@ impl<'a> Context<'a> {
     fn declared(
         &self,
         declaration: &Declaration<'_, 'a>,
-        name: Option<&Name>,
+        item: &Item,
         end: usize,
         left_out: &[Range<usize>],
     ) -> Declared {
         let left_out: Offsets = left_out.iter().cloned().flatten().collect();
+        let optional = optional_qualifiers(part(declaration.code, ..end));
         let kept = (declaration.code.iter().take(end).enumerate())
             .filter(|(index, part)| !SPECIFIERS.contains(&part.text) && !left_out.contains(index));
         Declared {
-            name: format!("{}::{}", self.namespace(), name.map(Name::to_string).unwrap_or_default()),
-            of_type: self.spell(kept.map(|(_, part)| *part)),
+            name: format!("{}::{}", item.module, item.binds.first().map(Name::to_string).unwrap_or_default()),
+            of_type: self.spell(kept.map(|(_, part)| *part).filter(|part| !optional.contains(&part.start))),
             ..Declared::default()
         }
     }
@@ -108,9 +127,10 @@ impl<'a> Context<'a> {
         }
         self.tokens(within(lexemes, body.end..usize::MAX), &Offsets::default(), &Default::default());
         self.writer.end();
-        let definition = is_separable.then(|| (within(lexemes, whole).to_vec(), self.conditions()));
-        if let Some(class) = &mut self.class {
-            class.definitions.extend(definition);
+        let conditions = self.conditions();
+        if let Some(class) = self.class.as_mut().filter(|_| is_separable) {
+            let lexemes = within(lexemes, whole).to_vec();
+            class.definitions.push(Definition { lexemes, conditions, class: class.path.clone() });
         }
     }
 
@@ -122,6 +142,7 @@ impl<'a> Context<'a> {
         placed: Item,
         is_in_its_class: bool,
     ) {
+        let placed = in_its_namespace(placed);
         let (code, name) = (declaration.code, placed.binds.first());
         // Outside its class, a method's return type needs the class's name before a member type.
         let class = name.and_then(bindings::class_of);
@@ -138,15 +159,17 @@ impl<'a> Context<'a> {
             own_qualifiers.clone(),
             defaults.clone(),
         ];
-        // A member's declaration keeps the defaults.
-        let (own_defaults, members_defaults) =
-            if is_in_its_class { (Vec::new(), defaults) } else { (defaults, Vec::new()) };
+        // A declaration keeps the defaults.
+        let (own_defaults, declared_defaults) =
+            if function.has_a_body { (Vec::new(), defaults) } else { (defaults, Vec::new()) };
+        let prototype = (!is_in_its_class && declared_defaults.iter().any(|default| !default.is_empty()))
+            .then(|| placed.clone());
         let defaults = own_defaults.iter().skip_while(|default| default.is_empty());
         let signature = Declared {
             defaults: defaults
                 .map(|default| self.spell(part(code, default.clone()).iter().copied()))
                 .collect(),
-            ..self.declared(declaration, name, function.head_end, &left_out.concat())
+            ..self.declared(declaration, &placed, function.head_end, &left_out.concat())
         }
         .into();
         // What an attribute says holds for the definition too, so it may not simply go.
@@ -170,12 +193,12 @@ impl<'a> Context<'a> {
         let activity = if starts_up { Activity::Runs } else { Activity::Inert };
         self.writer.begin(Item { role, kind, signature, activity, ..placed });
         let mut omitted = self.linkage_keywords(declaration, is_in_its_class);
-        let said_elsewhere = members_defaults
+        let said_elsewhere = declared_defaults
             .into_iter()
             .chain(own_qualifiers)
             .flatten()
             .chain(function.name.start..function.own_name);
-        let semicolon = code.last().filter(|last| function.has_a_body && last.text == ";");
+        let semicolon = code.last().filter(|last| last.text == ";");
         omitted.extend(
             said_elsewhere.filter_map(|index| code.get(index)).chain(semicolon).map(|part| part.start),
         );
@@ -189,6 +212,23 @@ impl<'a> Context<'a> {
             }
         }
         self.writer.end();
+        if let Some(placed) = prototype {
+            self.implied_prototype(part(code, ..function.head_end), function, placed);
+        }
+    }
+
+    /// A definition with default arguments is also the prototype that could have them in its place.
+    fn implied_prototype(&mut self, head: &[Lexeme<'a>], definition: &Function, placed: Item) {
+        let function = Function { has_a_body: false, ..definition.clone() };
+        let end = self.writer.seek(span_of(head).start);
+        self.free_function(
+            head,
+            &Declaration::new(head),
+            &function,
+            Item { span: span_of(head), ..placed },
+            false,
+        );
+        self.writer.seek(end);
     }
 
     /// Variables, aliases, forward declarations and uses of macros.
@@ -210,7 +250,7 @@ impl<'a> Context<'a> {
             }
             _ if declaration.is_forward_declaration() => {
                 (item.role, item.kind) = (Role::Prototype, Kind::ForwardDeclaration);
-                item.signature = self.declared(declaration, item.binds.first(), code.len(), &[]).into();
+                item.signature = self.declared(declaration, &item, code.len(), &[]).into();
             }
             _ if is_lone_macro && may_change_the_mode(declaration) => {
                 item = Item {
@@ -245,9 +285,15 @@ impl<'a> Context<'a> {
     fn describe_initialisation(&mut self, declaration: &Declaration) {
         let Some(item) = self.writer.current() else { return };
         let is_dynamic = self.dialect == Dialect::Cpp && !declaration.has("constexpr");
+        // That also initialises its static members.
+        let instantiates_a_class =
+            declaration.text(0) == "template" && matches!(declaration.text(1), "class" | "struct");
+        if instantiates_a_class {
+            effects::call_anything(item, 0);
+        }
         let runs = match item.kind {
             Kind::Variable | Kind::Constant => is_dynamic,
-            Kind::Declaration => is_dynamic && declaration.has_a_value(),
+            Kind::Declaration => is_dynamic && (declaration.has_a_value() || instantiates_a_class),
             Kind::Member => is_dynamic && declaration.has("static") && declaration.has("inline"),
             _ => item.activity == Activity::Computes,
         };
@@ -272,7 +318,7 @@ impl<'a> Context<'a> {
         let bound = close.map_or(0..0, |close| name + 2..close);
         item.signature = Declared {
             bound: self.spell(part(code, bound.clone()).iter().copied()),
-            ..self.declared(declaration, item.binds.first(), end, &[bound])
+            ..self.declared(declaration, item, end, &[bound])
         }
         .into();
         item.is_variable = !declaration.is_constant(name);

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::extent;
 use super::files::is_header;
 use super::lexer::{self, Lexeme, Sort, code_of, part};
-use super::library::is_a_switch;
+use super::library::{asks_for_definitions, is_a_switch};
 use super::tokens::{Offsets, Parameters};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{Copying, Form, Import, Item, Kind, Role};
@@ -14,6 +14,11 @@ use crate::prover::words::qualified_words;
 
 /// A comment on a closing line may repeat what it closes, with these around that.
 const FILLERS: &str = "end of if ifdef ifndef endif else defined namespace anon anonymous unnamed";
+
+/// A pragma of this kind has nothing to do with the code after it.
+fn is_a_remark(word: &str) -> bool {
+    matches!(word, "comment" | "endregion" | "mark" | "message" | "region")
+}
 
 /// The macro of an include guard that is around all of `lexemes`, and where its three lines are.
 pub fn guard<'a>(source: &'a [u8], lexemes: &[Lexeme]) -> Option<(&'a str, [usize; 3])> {
@@ -124,6 +129,7 @@ impl<'a> Context<'a> {
                 matches!(parts.as_slice(), [_, value] if matches!(value.sort, Sort::Number | Sort::Text));
             let copying = match parts.first() {
                 Some(name) if is_a_switch(name.text) && (is_literal || parts.len() == 1) => Copying::PerFile,
+                Some(name) if asks_for_definitions(name.text) => Copying::Never,
                 // What its body names is resolved where it is used, so an equal one will do.
                 _ => Copying::IntoNewFiles,
             };
@@ -141,6 +147,7 @@ impl<'a> Context<'a> {
                 && let Some(start) = self.modes.iter().rposition(|mode| mode.is_a_push)
             {
                 self.modes.truncate(start);
+            } else if parts.first().is_some_and(|first| is_a_remark(first.text)) {
             } else if directive.text != "#" || !lexer::requests(self.source, directive).is_empty() {
                 self.enter_mode(&self.spelled(directive), true);
             }

@@ -6,21 +6,108 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::bindings::class_of;
-use super::library;
+use super::files::is_header;
+use super::lexer::is_capitals;
+use super::linkage::{Linkage, branches, default_arguments, linkage_of, linked_name, texts, type_tokens};
 use super::lookup::{Lookup, Place};
+use super::placement::is_defined_once;
+use super::{library, system};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{Fact, File, ItemRef, Kind, Name, Namespace, Reference};
 use crate::prover::paths;
 
 pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
     let name = paths::name(&file.path);
-    let may_be_on_the_path = matches!(paths::name(paths::folder(&file.path)), "" | "include" | "src");
-    let hides_one = may_be_on_the_path && library::is_standard_header(name);
+    let hides_one = (system::has_header(name) || name == "features.h")
+        && lookup.includes.may_be_on_the_path(paths::folder(&file.path));
     let hidden = hides_one.then(|| (0, CFact::HidesStandardHeader(name.to_owned())));
     let methods = file.all_items().filter(|item| item.kind == Kind::Method);
     let faults = methods.filter_map(|method| unqualified_return_type(lookup, &method));
-    let guards = shared_guards(lookup, file).into_iter().map(|fault| (0, fault));
-    faults.chain(hidden).chain(guards).map(|(offset, fault)| (offset, fault.into())).collect()
+    let included = [shared_guards(lookup, file), clashes(lookup, file), broken_links(lookup, file)]
+        .concat()
+        .into_iter()
+        .map(|fault| (0, fault));
+    faults
+        .chain(file.all_items().filter_map(|item| repeated_defaults(lookup, &item)))
+        .chain(hidden)
+        .chain(included)
+        .map(|(offset, fault)| (offset, fault.into()))
+        .collect()
+}
+
+/// The declarations that promise a definition which the file hides, or which it must have and does not.
+fn broken_links(lookup: &Lookup, file: &Rc<File>) -> Vec<CFact> {
+    if !lookup.is_changed(&file.path) {
+        return Vec::new();
+    }
+    let mut headers = lookup.includes.files(file);
+    headers.retain(|header| header.path != file.path);
+    let promises = headers.iter().flat_map(File::all_items).filter(|item| match item.kind {
+        Kind::Prototype | Kind::ForwardDeclaration => linkage_of(item) == Linkage::External,
+        _ => item.parent.is_some() && item.has_token("friend"),
+    });
+    let is_hidden = |promise: &ItemRef| {
+        file.members_named(None, promise.word()).map(|id| file.item(id)).any(|own| {
+            linkage_of(&own) == Linkage::Static
+                && own.module == promise.module
+                && (own.kind == Kind::Type
+                    || promise.parent.is_some()
+                    || linked_name(&own) == linked_name(promise))
+        })
+    };
+    let mut faults = promises
+        .filter(is_hidden)
+        .map(|promise| CFact::HiddenButDeclared(promise.word().to_owned()))
+        .collect_vec();
+    for item in file.all_items() {
+        let aliases = texts(&item).tuple_windows().filter(|(word, open, _)| {
+            matches!(word.trim_with(|c| c == '_'), b"alias" | b"ifunc") && *open == b"("
+        });
+        let targets =
+            aliases.filter_map(|(.., target)| target.strip_prefix(b"\"")?.strip_suffix(b"\"")?.to_str().ok());
+        let is_defined =
+            |word: &str| file.members_named(None, word).any(|id| file.items[id].kind != Kind::Prototype);
+        faults.extend(
+            targets.filter(|word| !is_defined(word)).map(|word| CFact::AliasOfNothing(word.to_owned())),
+        );
+    }
+    faults
+}
+
+/// Only one declaration in view may give a function's default arguments.
+fn repeated_defaults(lookup: &Lookup, item: &ItemRef) -> Option<(usize, CFact)> {
+    let name = default_arguments(item).and(item.binds.first())?;
+    let gives_them = |(other, _): &(ItemRef, _)| {
+        other != item && default_arguments(other).is_some() && linked_name(other) == linked_name(item)
+    };
+    let is_repeated = lookup.visible(&Place::of(item), name).iter().any(gives_them);
+    is_repeated.then(|| (item.span.start, CFact::RepeatedDefaults(name.word.clone())))
+}
+
+/// What the headers of a source file may get wrong by being included there, or in that order.
+fn clashes(lookup: &Lookup, file: &Rc<File>) -> Vec<CFact> {
+    let closure = lookup.includes.closure(file);
+    let [windows, sockets] =
+        ["windows.h", "winsock2.h"].map(|header| Some(&closure.outside.get(header)?.route));
+    let is_late = windows.zip(sockets).is_some_and(|(windows, sockets)| windows < sockets);
+    // A macro before a function's name may well stand for `static inline`.
+    let is_sure = |item: &ItemRef| {
+        is_defined_once(item, false)
+            && branches(&item.conditions).next().is_none()
+            && (item.kind != Kind::Variable || item.has_token("="))
+            && !type_tokens(item)
+                .take_while(|text| *text != "(")
+                .any(|text| is_capitals(text) || text.contains("inline"))
+    };
+    let mut headers = lookup.includes.files(file);
+    headers.retain(|header| {
+        !is_header(&file.path) && is_header(&header.path) && !lookup.is_changed(&header.path)
+    });
+    let defined = headers.iter().flat_map(File::all_items).filter(is_sure);
+    defined
+        .map(|item| CFact::DefinedByHeader(item.word().to_owned()))
+        .chain(is_late.then_some(CFact::OldSockets))
+        .collect()
 }
 
 /// The guards that are named after a header from outside which the file also includes.

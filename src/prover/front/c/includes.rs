@@ -10,14 +10,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::{ENDINGS, is_header};
 use super::library;
-use super::linkage::branches;
+use super::linkage::{branches, inner_names};
 use crate::prover::limits;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
-    Binding, File, Form, Import, ImportRef, ItemRef, Name, Namespace, Resolution, Unknown,
+    Binding, Fact, File, Form, Import, ImportRef, ItemId, ItemRef, Name, Namespace, Resolution, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
+use crate::prover::resolve::Supplier;
 use crate::prover::tree::Snapshot;
+
+const BUILD_FILES: [&str; 4] = ["Makefile", "Makefile.am", "CMakeLists.txt", "meson.build"];
+
+fn adds_to_the_path(text: &[u8]) -> bool {
+    text.contains_str("-I") || text.contains_str("include_directories")
+}
 
 /// How a header comes to be included.
 #[derive(Clone)]
@@ -43,6 +50,37 @@ pub struct Closure {
     switches: OnceCell<Vec<String>>,
     /// Each `using` at the top of a header, with the offset from which it holds.
     pub usings: Vec<(usize, ImportRef)>,
+    /// Each way in which a header from outside is included, by its route, in the order in which they are read.
+    suppliers: Vec<(Rc<[usize]>, Supplier)>,
+    /// The first so many of those.
+    prefixes: RefCell<FxHashMap<usize, Rc<[Supplier]>>>,
+    namespaces: Vec<Rc<[String]>>,
+}
+
+impl Closure {
+    pub fn suppliers_before(&self, position: &[usize]) -> Rc<[Supplier]> {
+        let count = self.suppliers.partition_point(|(route, _)| **route < *position);
+        let first = || self.suppliers.iter().take(count).map(|(_, supplier)| supplier.clone()).collect();
+        Rc::clone(self.prefixes.borrow_mut().entry(count).or_insert_with(first))
+    }
+
+    pub fn has_namespace(&self, word: &str) -> bool {
+        self.namespaces.iter().flat_map(|names| names.iter()).any(|name| name == word)
+    }
+
+    fn add_outside(&mut self, header: String, include: &Import, how: Inclusion) {
+        let known = self.outside.get(&header);
+        if known.is_some_and(|known| known.gate.is_none()) {
+            return;
+        }
+        let conditions = how.gate.iter().flat_map(|gate| &gate.conditions).chain(&include.conditions);
+        let conditions = conditions.filter(|own| matches!(own, Fact::C(CFact::Branch(_)))).unique().cloned();
+        let supplier = Supplier { header: header.clone(), conditions: conditions.collect() };
+        self.suppliers.push((Rc::clone(&how.route), supplier));
+        if known.is_none() || how.gate.is_none() {
+            self.outside.insert(header, how);
+        }
+    }
 }
 
 /// The includer, the spelling and the offset.
@@ -60,9 +98,12 @@ pub struct Includes<'a> {
     closures: RefCell<FxHashMap<TreePath, Rc<Closure>>>,
     /// The items of every header that some closure has, by name.
     items: RefCell<FxHashMap<Name, Vec<ItemRef>>>,
-    /// Those of them that configure system headers.
+    /// What the types of each file declare inside themselves.
+    inner: RefCell<FxHashMap<TreePath, HashMap<String, Vec<ItemId>>>>,
+    /// The macros of those headers that configure the system's.
     switches: RefCell<Vec<ItemRef>>,
-    indexed: RefCell<FxHashSet<TreePath>>,
+    /// The files above, each with the namespaces that it opens.
+    indexed: RefCell<FxHashMap<TreePath, Rc<[String]>>>,
 }
 
 pub fn guard_of(file: &File) -> Option<&str> {
@@ -79,8 +120,9 @@ pub fn bound_in(file: &Rc<File>, name: &Name) -> impl Iterator<Item = ItemRef> {
 
 impl<'a> Includes<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
-        let (by_name, declaring, requests, found, closures, items, switches, indexed) = Default::default();
-        Self { side, by_name, declaring, requests, found, closures, items, switches, indexed }
+        let (by_name, declaring, requests, found, closures, items, inner, switches, indexed) =
+            Default::default();
+        Self { side, by_name, declaring, requests, found, closures, items, inner, switches, indexed }
     }
 
     fn all_paths(&self) -> impl Iterator<Item = &'a TreePath> + use<'a> {
@@ -155,14 +197,25 @@ impl<'a> Includes<'a> {
         }
     }
 
+    /// Whether the folder is one of the usual ones, or a build file may put it on the include path.
+    pub fn may_be_on_the_path(&self, folder: &str) -> bool {
+        let name = paths::name(folder);
+        let adds_it = |line: &[u8]| adds_to_the_path(line) && line.contains_str(name);
+        matches!(name, "" | "include" | "src")
+            || BUILD_FILES.iter().any(|file| self.side.has_file(&paths::join(folder, file)))
+            || self.build_files(folder).any(|text| text.lines().any(adds_it))
+    }
+
     /// Whether a build file in or above `root` adds anything to the include path.
     fn sets_an_include_path(&self, root: &str) -> bool {
-        let folders = [root].into_iter().chain(paths::ancestors(root));
-        let names = ["Makefile", "Makefile.am", "CMakeLists.txt", "meson.build"];
-        let mut texts = folders
-            .flat_map(|folder| names.map(|name| self.side.bytes(&paths::join(folder, name))))
-            .flatten();
-        texts.any(|text| text.contains_str("-I") || text.contains_str("include_directories"))
+        self.build_files(root).any(|text| adds_to_the_path(&text))
+    }
+
+    fn build_files(&self, folder: &str) -> impl Iterator<Item = Vec<u8>> {
+        let folders = [folder].into_iter().chain(paths::ancestors(folder));
+        let texts =
+            folders.flat_map(|folder| BUILD_FILES.map(|name| self.side.bytes(&paths::join(folder, name))));
+        texts.flatten().map(|text| text.to_vec())
     }
 
     pub fn closure(&self, file: &Rc<File>) -> Rc<Closure> {
@@ -171,6 +224,7 @@ impl<'a> Includes<'a> {
         }
         let mut closure = Closure::default();
         closure.guards.extend(guard_of(file).map(|guard| (guard.to_owned(), file.path.clone())));
+        closure.namespaces.push(self.index(file));
         self.follow(file, &file.path, None, 0, &mut closure);
         let closure = Rc::new(closure);
         self.closures.borrow_mut().insert(file.path.clone(), Rc::clone(&closure));
@@ -210,17 +264,15 @@ impl<'a> Includes<'a> {
                     path
                 }
                 Resolution::Dependency(name)
-                | Resolution::Unknown(Unknown::Import { specifier: name, .. })
-                    if !adds_nothing(closure.outside.get(&name)) =>
-                {
-                    closure.outside.insert(name, inclusion);
+                | Resolution::Unknown(Unknown::Import { specifier: name, .. }) => {
+                    closure.add_outside(name, &include, inclusion);
                     continue;
                 }
                 _ => continue,
             };
             let Ok(header) = self.side.file(&path) else {
                 closure.unread.insert(path.to_string());
-                closure.outside.insert(path.to_string(), inclusion);
+                closure.add_outside(path.to_string(), &include, inclusion);
                 continue;
             };
             // A header whose guard another has defined is empty.
@@ -229,7 +281,7 @@ impl<'a> Includes<'a> {
             if owner.is_some_and(|owner| *owner != path) {
                 continue;
             }
-            self.index(&header);
+            closure.namespaces.push(self.index(&header));
             closure.usings.extend(
                 header
                     .all_imports()
@@ -241,18 +293,45 @@ impl<'a> Includes<'a> {
         }
     }
 
-    fn index(&self, header: &Rc<File>) {
-        if self.indexed.borrow_mut().insert(header.path.clone()) {
+    /// Returns the namespaces that the file opens.
+    fn index(&self, file: &Rc<File>) -> Rc<[String]> {
+        let add = || {
             let mut items = self.items.borrow_mut();
-            for item in header.all_items() {
-                item.binds.iter().for_each(|name| items.entry(name.clone()).or_default().push(item.clone()));
-                if item.binds.first().is_some_and(|name| {
+            for item in file.all_items().filter(|_| is_header(&file.path)) {
+                let inner = inner_names(&item).into_iter().map(|word| Name::new(word, Namespace::Member));
+                for name in item.binds.iter().cloned().chain(inner) {
+                    items.entry(name).or_default().push(item.clone());
+                }
+                if (item.binds.first()).is_some_and(|name| {
                     name.namespace == Namespace::Macro && library::is_a_switch(&name.word)
                 }) {
                     self.switches.borrow_mut().push(item);
                 }
             }
-        }
+            let paths = file.items.iter().map(|item| &item.module).dedup();
+            paths.flat_map(|path| path.split("::")).unique().map(str::to_owned).collect()
+        };
+        Rc::clone(self.indexed.borrow_mut().entry(file.path.clone()).or_insert_with(add))
+    }
+
+    /// The file and its headers.
+    pub fn files(&self, file: &Rc<File>) -> Vec<Rc<File>> {
+        let closure = self.closure(file);
+        let headers = closure.headers.keys().filter_map(|path| self.side.file(path).ok());
+        headers.chain([Rc::clone(file)]).collect()
+    }
+
+    /// The types up to `limit` that declare `word` inside themselves or inside a class.
+    pub fn enclosing(&self, file: &Rc<File>, word: &str, limit: usize) -> Vec<(ItemRef, Option<ImportRef>)> {
+        let mut found = self.visible(file, &Name::new(word, Namespace::Member), limit);
+        let mut inner = self.inner.borrow_mut();
+        let own = inner.entry(file.path.clone()).or_insert_with(|| {
+            let names = |id| inner_names(&file.item(id)).into_iter().map(move |word| (word, id));
+            file.items.ids().flat_map(names).into_group_map()
+        });
+        let own = own.get(word).into_iter().flatten().map(|id| file.item(*id));
+        found.extend(own.filter(|item| item.span.start <= limit).map(|item| (item, None)));
+        found
     }
 
     /// The configuration headers and the macros that configure system headers which come before any of those.

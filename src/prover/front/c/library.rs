@@ -1,5 +1,6 @@
 //! Words that the languages and their standard libraries define.
 
+use super::system;
 use crate::prover::paths;
 
 const BUILT_IN_TYPES: [&str; 14] = [
@@ -43,13 +44,33 @@ const C_HEADERS: [(&str, &str); 13] = [
 ];
 
 /// Headers of C++, any of which has these names in `std`.
-const CPP_HEADERS: [(&str, &str); 19] = [
+const CPP_HEADERS: &[(&str, &str)] = &[
     (
         "algorithm",
         "all_of any_of binary_search copy copy_if count_if find find_if for_each lower_bound max_element \
       min_element none_of remove_if reverse sort stable_sort transform unique upper_bound",
     ),
     ("algorithm string vector map iostream", "copy_n equal fill max min"),
+    (
+        "algorithm",
+        "adjacent_find clamp count equal_range fill_n find_first_of find_if_not generate is_sorted \
+      lexicographical_compare make_heap merge mismatch nth_element partial_sort partition pop_heap push_heap remove \
+      replace rotate search set_difference set_intersection set_union shuffle",
+    ),
+    ("iterator algorithm string vector map", "advance back_inserter begin distance end inserter next prev"),
+    ("string iostream sstream fstream stdexcept", "string"),
+    ("exception stdexcept string iostream memory", "exception"),
+    ("ostream iostream sstream fstream", "ostream"),
+    ("istream iostream sstream fstream", "istream"),
+    ("ios iostream ostream sstream fstream", "boolalpha dec fixed hex ios ios_base streamsize"),
+    ("map", "multimap"),
+    ("set", "multiset"),
+    ("queue", "priority_queue"),
+    ("thread", "this_thread"),
+    (
+        "type_traits memory utility",
+        "conditional decay enable_if enable_if_t false_type is_same is_same_v true_type",
+    ),
     ("atomic", "atomic_bool atomic_flag atomic_int"),
     ("cstddef cstdio cstdlib cstring string vector map iostream memory", "size_t ptrdiff_t nullptr_t"),
     ("fstream", "ifstream ofstream"),
@@ -78,21 +99,46 @@ pub fn cpp_headers_of(name: &str) -> impl Iterator<Item = &'static str> {
     rows.flat_map(|(headers, _)| headers.split(' '))
 }
 
+/// Whether `std` has a function of this name that a call could pick in place of another.
 pub fn is_a_standard_function(name: &str) -> bool {
     cpp_headers_of(name).next().is_some()
-        || header_of(name).is_some()
-        || matches!(name, "advance" | "begin" | "count" | "distance" | "end" | "get" | "next" | "size")
+        || system::declares("math.h", name)
+        || matches!(name, "abs" | "div" | "get" | "isspace" | "size" | "tolower" | "toupper")
+}
+
+/// The standard library's names are in lower case, and those that it has from C are global too.
+pub fn may_be_in_std(word: &str) -> bool {
+    !word.contains(char::is_uppercase)
+        && !word.starts_with('_')
+        && !word.ends_with("_t")
+        && !is_the_languages(word, false)
+        && !system::has_name(word)
+}
+
+/// Whether no header is needed for a word that is no keyword to the outliner.
+pub fn is_the_languages(word: &str, is_c: bool) -> bool {
+    const IN_CPP: &str = "alignof and char8_t char16_t char32_t co_await co_return co_yield concept consteval constinit \
+        delete false new not nullptr or static_assert this true typeid xor";
+    let is_reserved = word.starts_with("__")
+        || matches!(
+            word,
+            "_Alignof" | "_Generic" | "_Noreturn" | "_Pragma" | "_Static_assert" | "_Thread_local"
+        );
+    is_reserved || (!is_c && (word.ends_with("_cast") || IN_CPP.split(' ').any(|own| own == word)))
+}
+
+/// Whether a macro of this name makes a library's header define what a program may have only once.
+pub fn asks_for_definitions(name: &str) -> bool {
+    ["_MAIN", "_IMPLEMENT", "_IMPLEMENTATION", "_IMPL", "_TEST_MODULE"].iter().any(|end| name.ends_with(end))
 }
 
 /// Whether a header is the language's or the operating system's, so that only reserved names configure it.
 pub fn is_the_systems(header: &str) -> bool {
-    const OTHERS: &str = "dirent dlfcn fcntl float grp inttypes locale netdb poll pthread pwd sched setjmp stdbool \
-        stddef strings syslog termios wchar";
     is_standard_header(header)
+        || system::has_header(header)
         || ["sys/", "arpa/", "linux/", "mach/", "mach-o/", "net/", "netinet/"]
             .iter()
             .any(|start| header.starts_with(start))
-        || OTHERS.split(' ').any(|name| header.strip_suffix(".h") == Some(name))
 }
 
 /// The C header that declares `name`, without its `.h`.
@@ -108,24 +154,40 @@ pub fn is_standard_header(source: &str) -> bool {
     !source.contains('.') || C_HEADERS.iter().any(|(header, _)| source.strip_suffix(".h") == Some(header))
 }
 
-/// Whether a header from outside is named after what `path` names, as `<vector>` and `<boost/thread.hpp>` are.
-pub fn is_named_after(header: &str, path: &[String]) -> bool {
-    let (word, is_in_std) =
-        (path.last().map_or("", String::as_str), path.first().is_some_and(|first| first == "std"));
-    let has_it = |own: &str| header.strip_suffix(".h").or(header.strip_prefix('c')) == Some(own);
-    if ((is_in_std || path.len() == 1) && header_of(word).is_some_and(has_it))
-        || (is_in_std && cpp_headers_of(word).next() == Some(header))
-    {
-        return true;
-    }
-    match (path, header.split_once('/')) {
-        ([qualifier, name], Some((library, _))) => {
-            qualifier == library && name.split('_').any(|part| part == paths::stem(header))
+/// The start of the names of some libraries, and a part of the name of the header that has them.
+const LIBRARIES: [(&str, &str); 9] = [
+    ("ASSERT_", "gtest"),
+    ("BOOST_AUTO_TEST", "unit_test"),
+    ("BOOST_CHECK", "unit_test"),
+    ("BOOST_FIXTURE", "unit_test"),
+    ("BOOST_FOREACH", "foreach"),
+    ("BOOST_REQUIRE", "unit_test"),
+    ("EXPECT_", "gtest"),
+    ("TEST", "gtest"),
+    ("testing", "gtest"),
+];
+
+/// Whether a header from outside is known to declare what `path` names, or is named after it as
+/// `<boost/thread.hpp>` is.
+pub fn declares(header: &str, path: &[String]) -> bool {
+    let (Some(first), Some(word)) = (path.first(), path.last()) else { return false };
+    let stem = paths::stem(header);
+    if path.len() == 1 || matches!(first.as_str(), "" | "std") {
+        let is_in_std = !header.contains('.') && (first == "std" || is_a_standard_type(word));
+        if system::declares(header, word)
+            || (is_in_std && (word == header || cpp_headers_of(word).any(|own| own == header)))
+        {
+            return true;
         }
-        ([qualifier, name], None) => qualifier == "std" && name == header,
-        ([name], _) => name == header && name.starts_with(char::is_uppercase),
-        _ => false,
     }
+    LIBRARIES.iter().any(|(start, own)| first.starts_with(start) && stem == *own)
+        || match (path, header.split_once('/')) {
+            ([qualifier, name], Some((library, _))) if qualifier == library => {
+                name.split('_').any(|part| part == stem)
+            }
+            ([qualifier, _], _) => qualifier == stem,
+            (_, _) => word == header && word.starts_with(char::is_uppercase),
+        }
 }
 
 pub fn is_built_in_type(word: &str) -> bool {
@@ -137,7 +199,7 @@ pub fn is_built_in_type(word: &str) -> bool {
 pub fn is_standard_name(word: &str) -> bool {
     header_of(word).is_some()
         || is_built_in_type(word)
-        || matches!(word, "true" | "false" | "nullptr" | "ssize_t")
+        || matches!(word, "true" | "false" | "nullptr" | "ssize_t" | "std")
 }
 
 pub fn is_tag(word: &str) -> bool {
@@ -203,6 +265,8 @@ pub fn is_keyword(word: &str) -> bool {
                 | "static"
                 | "extern"
                 | "inline"
+                | "__inline"
+                | "__inline__"
                 | "virtual"
                 | "explicit"
                 | "friend"
@@ -251,10 +315,31 @@ pub fn is_a_switch(name: &str) -> bool {
 /// Whether a macro of this name is one that a system header may define.
 pub fn may_be_the_systems(name: &str) -> bool {
     let starts = [
-        "O_", "F_", "SO_", "S_I", "SIG", "MAP_", "MSG_", "AF_", "IP", "TCP_", "CLOCK_", "RLIMIT_", "_POSIX_",
+        "O_",
+        "F_",
+        "SO_",
+        "S_I",
+        "SIG",
+        "MAP_",
+        "MSG_",
+        "AF_",
+        "IP",
+        "TCP_",
+        "CLOCK_",
+        "RLIMIT_",
+        "_POSIX_",
+        "_SC_",
+        "__GLIBC",
+        "_GLIBCXX",
+        "_LIBCPP",
+        "__cpp_lib",
+        "__BYTE_ORDER",
+        "TARGET_OS_",
     ];
     starts.iter().any(|start| name.starts_with(start))
         || name.ends_with("_MAX")
+        // What the compiler itself defines has underscores at both ends, or is in lower case.
+        || (name.starts_with("__") && !name.ends_with("__") && !name.contains(char::is_lowercase))
         || (name.starts_with('E') && !name.contains('_'))
 }
 
@@ -266,7 +351,38 @@ pub fn may_declare(header: &str, name: &str) -> bool {
 }
 
 pub fn is_a_standard_type(name: &str) -> bool {
-    const TYPES: [&str; 10] =
-        ["deque", "exception", "list", "map", "multimap", "pair", "runtime_error", "set", "string", "vector"];
-    TYPES.contains(&name)
+    matches!(
+        name,
+        "deque"
+            | "exception"
+            | "ifstream"
+            | "istream"
+            | "istringstream"
+            | "list"
+            | "map"
+            | "multimap"
+            | "multiset"
+            | "ofstream"
+            | "ostream"
+            | "ostringstream"
+            | "pair"
+            | "queue"
+            | "runtime_error"
+            | "set"
+            | "shared_ptr"
+            | "string"
+            | "stringstream"
+            | "unique_ptr"
+            | "unordered_map"
+            | "unordered_set"
+            | "vector"
+            | "wstring"
+    )
+}
+
+/// Whether a tested macro is one that the compiler or the build sets, and no library.
+pub fn is_a_build_option(name: &str) -> bool {
+    name.starts_with('_')
+        || name.starts_with("HAVE_")
+        || name.split('_').any(|part| matches!(part, "DEBUG" | "NDEBUG" | "TEST" | "WIN32"))
 }

@@ -43,7 +43,8 @@ pub fn default_arguments(item: &ItemRef) -> Option<String> {
 
 /// Whether the linker takes the two for one thing. C has no overloads.
 pub fn links_to(one: &ItemRef, other: &ItemRef) -> bool {
-    linked_name(one) == linked_name(other) || (one.kind != Kind::Prototype && is_plain_c(&one.file.path))
+    let is_defined_in_c = |item: &ItemRef| item.kind != Kind::Prototype && is_plain_c(&item.file.path);
+    is_defined_in_c(one) || is_defined_in_c(other) || linked_name(one) == linked_name(other)
 }
 
 pub fn is_linkable(item: &ItemRef) -> bool {
@@ -74,7 +75,7 @@ pub fn tested_words(conditions: &[Fact]) -> impl Iterator<Item = &str> {
 pub fn texts(item: &ItemRef) -> impl Iterator<Item = &[u8]> {
     let code =
         item.tokens.iter().filter(|token| !matches!(token.kind, TokenKind::Prose(_) | TokenKind::Mark(_)));
-    code.map(|token| item.file.text(token.span()))
+    code.map(|token| item.file.text(token.span())).filter(|text| !matches!(text, [b'/', b'*' | b'/', ..]))
 }
 
 /// Whether each use of `word` is as in `struct word *`, which declares it.
@@ -95,4 +96,24 @@ pub fn only_points_at(item: &ItemRef, word: &str) -> bool {
     let mut following = texts(item).tuple_windows().filter(|(text, _)| *text == word.as_bytes()).peekable();
     following.peek().is_some()
         && following.all(|(_, next)| matches!(next, b"*" | b"&" | b"&&" | b">" | b">>" | b"const"))
+}
+
+pub fn is_undefinition(item: &ItemRef) -> bool {
+    item.kind == Kind::Macro && texts(item).next() != Some(b"#")
+}
+
+/// The tags and enumerators that a type declares inside itself. C puts them in the file's scope.
+pub fn inner_names(item: &ItemRef) -> Vec<String> {
+    let (mut names, mut in_an_enum) = (Vec::new(), false);
+    let code = texts(item).filter(|_| item.kind == Kind::Type);
+    for (previous, text, next) in [&b""[..]].into_iter().chain(code).tuple_windows() {
+        in_an_enum = previous == b"enum" || (in_an_enum && !matches!(previous, b"}" | b";"));
+        let is_a_tag =
+            matches!(previous, b"struct" | b"union" | b"enum" | b"class") && matches!(next, b"{" | b":");
+        if is_a_tag || (in_an_enum && matches!(previous, b"{" | b",") && matches!(next, b"," | b"=" | b"}")) {
+            names.push(String::from_utf8_lossy(text).into_owned());
+        }
+    }
+    names.retain(|name| item.parent.is_some() || !item.has_word(name));
+    names
 }

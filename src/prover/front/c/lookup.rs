@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::bindings::class_of;
 use super::files::{ENDINGS, is_plain_c};
@@ -24,6 +25,7 @@ use crate::prover::model::{
     Signature, TokenKind,
 };
 use crate::prover::paths;
+use crate::prover::project::compiler_flags;
 use crate::prover::resolve::ChangedPaths;
 use crate::prover::tree::Snapshot;
 
@@ -36,6 +38,7 @@ pub struct Lookup<'a> {
     pub pragmas: Pragmas,
     changed_paths: ChangedPaths,
     changed: OnceCell<BTreeMap<Name, Vec<ItemRef>>>,
+    options: OnceCell<FxHashSet<String>>,
 }
 
 /// Where a name is looked up.
@@ -86,11 +89,16 @@ impl<'a> Lookup<'a> {
             pragmas: Pragmas::default(),
             changed_paths,
             changed: OnceCell::new(),
+            options: OnceCell::new(),
         }
     }
 
     pub fn is_changed(&self, path: &str) -> bool {
         self.changed_paths.contains(path)
+    }
+
+    pub fn is_set_by_the_build(&self, word: &str) -> bool {
+        self.options.get_or_init(|| compiler_flags::options(self.side)).contains(word)
     }
 
     /// The top-level items of the changed files, by name.
@@ -113,6 +121,18 @@ impl<'a> Lookup<'a> {
         self.includes.visible(place.file, name, place.limit)
     }
 
+    /// What may be the class `word`, also inside another.
+    pub fn classes(
+        &self,
+        file: &Rc<File>,
+        word: &str,
+        limit: usize,
+    ) -> impl Iterator<Item = ItemRef> + use<> {
+        let mut nested = self.includes.enclosing(file, word, limit);
+        nested.retain(|(item, _)| item.has_word(word));
+        self.includes.visible(file, &Name::any(word), limit).into_iter().chain(nested).map(|(item, _)| item)
+    }
+
     /// Whether the class that a method or member belongs to, or a base of it, declares `word`.
     pub fn is_a_member(&self, place: &Place, word: &str) -> bool {
         let owner = place.user.and_then(|user| match user.container() {
@@ -122,7 +142,7 @@ impl<'a> Lookup<'a> {
         let mut classes: Vec<String> = owner.into_iter().collect();
         for _ in 0..MOST_BASES {
             let Some(class) = classes.pop() else { break };
-            for (class, _) in self.visible(place, &Name::any(class)) {
+            for class in self.classes(place.file, &class, place.limit) {
                 if class.file.lookup(Some(class.id), &Name::any(word).owned_by(class.word())).next().is_some()
                 {
                     return class.word() != word;
@@ -247,15 +267,21 @@ impl<'a> Lookup<'a> {
             }
             _ => definitions.push(item.clone()),
         }
+        // The linker takes nothing from an archive for a name that already has a weak definition.
+        let is_weak = type_tokens(item).any(|text| text.trim_matches('_').eq_ignore_ascii_case("weak"));
+        let overriding = definitions.iter().filter(|other| is_weak && *other != item);
+        let homes = overriding.map(|other| CFact::LinkedFrom(other.file.path.to_string())).collect_vec();
         let function = || linked_name(item);
         let facts = [
-            (item.kind == Kind::Prototype && definitions.is_empty()).then(|| CFact::Linked(function())),
+            (item.kind == Kind::Prototype
+                && definitions.iter().all(|other| linked_name(other) != function()))
+            .then(|| CFact::Linked(function())),
             default_arguments(item).map(|defaults| CFact::Defaults { function: function(), defaults }),
         ];
         definitions
             .into_iter()
             .map(Resolution::Definition)
-            .chain(facts.into_iter().flatten().map(need))
+            .chain(facts.into_iter().flatten().chain(homes).map(need))
             .collect()
     }
 

@@ -1,8 +1,10 @@
 //! What the repository makes of a word: its macros where it is used, and then its declarations.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::linkage::texts;
 use super::lookup::{Lookup, Place, need};
 use crate::prover::limits;
 use crate::prover::model::facts::CFact;
@@ -49,7 +51,15 @@ impl Expansion<'_, '_> {
         if definitions.is_empty() || !self.seen.insert(word.to_owned()) {
             return;
         }
-        for (definition, gate) in definitions {
+        // To define a macro again in the same way does nothing.
+        let is_a_repeat = |(one, gate): &(ItemRef, Option<_>), (other, _): &(ItemRef, _)| {
+            gate.is_none()
+                && one.kind == Kind::Macro
+                && one.conditions.is_empty()
+                && other.conditions.is_empty()
+                && texts(one).eq(texts(other))
+        };
+        for (definition, gate) in definitions.into_iter().dedup_by(is_a_repeat) {
             self.meaning.push(place.bind(Resolution::Definition(definition.clone()), gate));
             self.spacing(&definition, word);
             for inner in definition

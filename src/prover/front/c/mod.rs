@@ -28,6 +28,8 @@ mod placement;
 mod pragmas;
 mod resolver;
 mod summary;
+mod supplies;
+mod system;
 mod tokens;
 
 use crate::prover::model::{
@@ -61,7 +63,9 @@ const CPP: Profile = Profile {
     is_index: |_| false,
     // The linker takes each source file, whatever includes it.
     is_entry_point: |_| true,
-    reveals_place: |used| matches!(used.first(), "__FILE__" | "__LINE__" | "__COUNTER__"),
+    reveals_place: |used| {
+        matches!(used.first(), "__FILE__" | "__FILE_NAME__" | "__BASE_FILE__" | "__LINE__" | "__COUNTER__")
+    },
     may_be_supplied: |used| {
         used.namespace != Namespace::Macro
             && !used.may_be_local
@@ -78,9 +82,7 @@ const CPP: Profile = Profile {
     passing_on: PassingOn::All,
     headers: Some(Headers {
         is_header,
-        is_named_after: |header, used| {
-            used.namespace != Namespace::Macro && library::is_named_after(header, &used.path)
-        },
+        declares: |header, used| used.namespace != Namespace::Macro && library::declares(header, &used.path),
     }),
     embeds_files: true,
     start_up: effects::START_UP,

@@ -12,7 +12,9 @@ use super::files::is_plain_c;
 use super::linkage::{is_generic, linked_name, names};
 use super::lookup::Lookup;
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Binding, File, Handling, ItemRef, Kind, Meaning, Name, Namespace, Reference};
+use crate::prover::model::{
+    Binding, File, Handling, ItemRef, Kind, Meaning, Name, Namespace, Reference, TokenKind,
+};
 use crate::prover::paths::TreePath;
 
 /// What templates of the standard library and of test frameworks call by the types of the arguments.
@@ -51,10 +53,16 @@ fn declared_type(item: &ItemRef) -> impl Iterator<Item = &str> {
 /// What an item spells, itself or through macros.
 fn words_of(lookup: &Lookup, item: &ItemRef) -> (BTreeSet<String>, Vec<String>) {
     let (mut words, mut names, mut pending) = (BTreeSet::new(), Vec::new(), vec![item.clone()]);
+    let mut seen = FxHashSet::default();
     while let Some(user) = pending.pop() {
         for used in &user.references {
             names.extend(is_a_name(&used).then(|| used.last().to_owned()));
-            if words.insert(used.last().to_owned()) {
+            // A local is no member, whatever it is called.
+            let is_a_member = || user.texts(TokenKind::Member).any(|member| member == used.last().as_bytes());
+            if is_a_name(&used) || user.kind == Kind::Macro || is_a_member() {
+                words.insert(used.last().to_owned());
+            }
+            if seen.insert(used.last().to_owned()) {
                 let name = Name::new(used.last(), Namespace::Macro);
                 let found = lookup.includes.visible(&item.file, &name, item.span.start);
                 pending.extend(
@@ -110,6 +118,31 @@ fn bases(class: &ItemRef) -> impl Iterator<Item = &str> {
     class.references.iter().filter(|base| base.handling == Handling::Extended).map(Reference::last)
 }
 
+/// Whether a pointer to a class could become another without the compiler insisting on a base: by a cast, or as
+/// an argument of one overload among several.
+fn may_convert(lookup: &Lookup, item: &ItemRef, words: &BTreeSet<String>) -> bool {
+    let casts = |code: &ItemRef| {
+        let mut pairs = super::linkage::texts(code).tuple_windows();
+        pairs.any(|(one, next): (&[u8], &[u8])| {
+            one.ends_with(b"_cast")
+                || (matches!(one, b"*" | b"&") && next == b")")
+                || (one == b")" && next.first().is_some_and(u8::is_ascii_alphabetic))
+        })
+    };
+    let visible = |name: Name| lookup.includes.visible(&item.file, &name, item.span.start);
+    let is_overloaded = |word: &String| {
+        let is_a_function = |own: &&ItemRef| matches!(own.kind, Kind::Function | Kind::Prototype);
+        let found = visible(Name::any(word));
+        !found.iter().map(|(own, _)| own).filter(is_a_function).map(linked_name).all_equal()
+    };
+    casts(item)
+        || item.texts(TokenKind::Member).next().is_some()
+        || words.iter().any(|word| {
+            is_overloaded(word)
+                || visible(Name::new(word, Namespace::Macro)).iter().any(|(own, _)| casts(own))
+        })
+}
+
 /// With an incomplete type, `delete` skips the destructor and a cast does not adjust the pointer.
 pub fn completeness(lookup: &Lookup, item: &ItemRef) -> Meaning {
     if !runs_code(item) {
@@ -122,7 +155,8 @@ pub fn completeness(lookup: &Lookup, item: &ItemRef) -> Meaning {
         if class.kind != Kind::Type {
             return (deletes && is_cpp).then(|| Binding::within_reach(CFact::Incomplete(name), true));
         }
-        let is_silent = is_cpp && (deletes || bases(&class).next().is_some());
+        let is_silent =
+            is_cpp && (deletes || (bases(&class).next().is_some() && may_convert(lookup, item, &words)));
         let mut members = class.file.inside(class.id).flat_map(|id| &class.file.items[id].binds);
         let is_needed = is_silent
             || members.any(|member| member.word != name && words.contains(&member.word))

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::context::{Block, Class, Context, Dialect};
+use super::context::{Block, Class, Context, Definition, Dialect};
 use super::declaration::{Declaration, Function, closer};
 use super::lexer::{self, Lexeme, Sort, code_of, part, span_of, within};
 use super::tokens::{Offsets, Parameters};
-use super::{directives, effects, extent};
+use super::{bindings, directives, effects, extent};
 use crate::prover::front::syntax::check_line_structure;
 use crate::prover::front::writer::Writer;
 use crate::prover::limits;
@@ -32,7 +32,7 @@ pub fn outline(source: &Arc<[u8]>, dialect: Dialect) -> Result<Outline, String> 
     if depths.max() > Some(limits::NESTING) {
         return Err(format!("it nests more than {} deep", limits::NESTING));
     }
-    let (conditionals, blocks, modes, class, types) = Default::default();
+    let (conditionals, blocks, modes, class, types, included) = Default::default();
     let mut context = Context {
         dialect,
         source,
@@ -42,6 +42,7 @@ pub fn outline(source: &Arc<[u8]>, dialect: Dialect) -> Result<Outline, String> 
         modes,
         class,
         types,
+        included,
     };
     context.writer.skip(0..if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
     context.file(&lexemes);
@@ -133,7 +134,7 @@ impl<'a> Context<'a> {
             )
         };
         if first.sort == Sort::Directive {
-            match self.import_of(first) {
+            match self.import_of(first).filter(|import| !self.is_included_again(import)) {
                 Some(import) => self.import(import, &[*first], &lexer::arguments(self.source, first)),
                 None => self.conditional(rest)?,
             }
@@ -171,6 +172,20 @@ impl<'a> Context<'a> {
         } else {
             None
         }
+    }
+
+    /// A header with no guard makes something else of each set of macros.
+    fn is_included_again(&mut self, import: &Import) -> bool {
+        let count = self.writer.items.len();
+        let first = *self.included.entry(import.source.clone()).or_insert(count);
+        let mut between = self.writer.items.iter().skip(first);
+        import.source.starts_with('"')
+            && between.any(|item| item.kind == Kind::Macro)
+            && self
+                .writer
+                .imports
+                .iter()
+                .any(|earlier| earlier.source == import.source && earlier.conditions == import.conditions)
     }
 
     fn import(&mut self, import: Import, statement: &[Lexeme], parts: &[Lexeme]) {
@@ -252,6 +267,11 @@ impl<'a> Context<'a> {
         } else {
             self.plain_declaration(lexemes, &declaration, placed);
         }
+        // What follows belongs to a module, or sees one.
+        let keyword = declaration.text(usize::from(first.text == "export"));
+        if self.dialect == Dialect::Cpp && self.class.is_none() && matches!(keyword, "module" | "import") {
+            self.enter_mode(&self.spell(code.iter().copied()), true);
+        }
         if self.class.is_none() && (declaration.has("typedef") || declaration.has("using")) {
             self.types
                 .extend(declaration.declarators().into_iter().map(|name| declaration.text(name).to_owned()));
@@ -277,7 +297,7 @@ impl<'a> Context<'a> {
         }
         let omitted =
             if self.class.is_none() { self.linkage_keywords(declaration, false) } else { Offsets::default() };
-        let is_a_container = self.class.is_none() && declaration.text(keyword) != "enum";
+        let is_a_container = declaration.text(keyword) != "enum";
         let end = closer(code, brace).filter(|_| is_a_container).and_then(|end| declaration.offset(end));
         let (Some(open), Some(end), Some(name)) = (code.get(brace), end, declaration.tag()) else {
             self.write(lexemes, &omitted, &Parameters::default());
@@ -287,32 +307,36 @@ impl<'a> Context<'a> {
         let symbols = self.mentions(&[head, tail].concat(), &Parameters::default());
         self.tokens(head, &omitted, &symbols);
         let access = if declaration.text(keyword) == "class" { "private :" } else { "public :" }.to_owned();
-        self.class =
-            Some(Class { name, access, is_template: declaration.has("template"), definitions: Vec::new() });
+        let outer = self.class.take();
+        self.class = Some(Class {
+            name,
+            access,
+            is_template: declaration.has("template") || outer.as_ref().is_some_and(|outer| outer.is_template),
+            definitions: Vec::new(),
+            path: outer.iter().map(|outer| &*outer.path).chain([name]).join("::"),
+        });
         let modes = self.modes.len();
         self.sequence(within(lexemes, open.end..end));
         self.leave_modes(modes);
         self.tokens(tail, &omitted, &symbols);
         self.writer.end();
-        for (lexemes, conditions) in
-            self.class.as_mut().map(|class| std::mem::take(&mut class.definitions)).unwrap_or_default()
-        {
-            let code = code_of(&lexemes);
-            let declaration = Declaration::new(&code);
-            let Some(function) = declaration.function() else { continue };
-            let (binds, span) = (self.names(&declaration, Some(&function)), span_of(&code));
-            let end = self.writer.seek(span.start);
-            let item = Item {
-                binds,
-                span,
-                conditions,
-                module: self.namespace(),
-                is_hoisted: true,
-                ..Item::default()
-            };
-            self.free_function(&lexemes, &declaration, &function, item, true);
-            self.writer.seek(end);
+        let definitions =
+            std::mem::replace(&mut self.class, outer).into_iter().flat_map(|class| class.definitions);
+        match &mut self.class {
+            Some(outer) => outer.definitions.extend(definitions),
+            None => definitions.for_each(|definition| self.method_body(definition)),
         }
-        self.class = None;
+    }
+
+    fn method_body(&mut self, Definition { lexemes, conditions, class }: Definition<'a>) {
+        let code = code_of(&lexemes);
+        let declaration = Declaration::new(&code);
+        let Some(function) = declaration.function() else { return };
+        let (binds, span) = (bindings::of(&declaration, Some(&function), Some(&class)), span_of(&code));
+        let end = self.writer.seek(span.start);
+        let item =
+            Item { binds, span, conditions, module: self.namespace(), is_hoisted: true, ..Item::default() };
+        self.free_function(&lexemes, &declaration, &function, item, true);
+        self.writer.seek(end);
     }
 }

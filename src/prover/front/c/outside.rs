@@ -3,16 +3,23 @@
 use std::collections::BTreeSet;
 
 use super::files::{is_header, is_plain_c};
-use super::library;
+use super::lexer::is_capitals;
 use super::linkage::is_tagged_pointer;
 use super::lookup::{Lookup, Place, need};
 use super::macros::known;
+use super::{library, system};
 use crate::prover::limits;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
-    Binding, Handling, ImportRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution,
+    Binding, Handling, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution,
 };
-use crate::prover::paths::{self, TreePath};
+use crate::prover::paths::TreePath;
+
+const STANDARD: &str = "using namespace std";
+
+fn is_around(outer: &ItemRef, inner: &ItemRef) -> bool {
+    outer.file.path == inner.file.path && outer.file.outermost(outer.id) == inner.file.outermost(inner.id)
+}
 
 pub fn resolve(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
     let mut meaning = known(lookup, place, reference);
@@ -25,32 +32,59 @@ pub fn resolve(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning
     if !assumed.is_empty() {
         return assumed;
     }
-    let header = missing_header(lookup, place, reference).filter(|_| !is_a_member);
-    let assumption = header.map(|header| CFact::IncludedElsewhere(header).into());
-    let built_in = Binding { assumption, ..Binding::to(Resolution::Builtin(reference.path.join("::")), &[]) };
-    let is_bare = reference.path.len() == 1 && !reference.may_be_local && !is_a_member;
-    let mut globs = if is_bare { usings(lookup, place, reference.last()) } else { BTreeSet::new() };
+    let is_alone = reference.path.len() == 1 && !reference.may_be_local && !is_a_member;
+    let word = reference.last();
+    if is_alone && (is_plain_c(&place.file.path) || is_header(&place.file.path)) {
+        let types = lookup.includes.enclosing(place.file, word, place.limit).into_iter();
+        let others = types.filter(|(item, _)| place.user.is_none_or(|user| !is_around(item, user)));
+        meaning.extend(others.map(|(item, gate)| place.bind(Resolution::Definition(item), gate)));
+        if !meaning.is_empty() {
+            return meaning;
+        }
+    }
+    let mut globs = if is_alone { usings(lookup, place, word) } else { BTreeSet::new() };
+    let is_standard = library::is_a_standard_type(word)
+        && globs.iter().all(|using| using == STANDARD || *using == format!("using std::{word}"))
+        && !std::mem::take(&mut globs).is_empty();
+    let name = if is_standard { format!("std::{word}") } else { reference.path.join("::") };
+    let is_a_type = name.strip_prefix("std::").is_some_and(library::is_a_standard_type);
+    let standard = is_a_type.then(|| Binding::to(need(CFact::Standard(name.clone())), &[]));
+    let built_in = Binding::to(Resolution::Builtin(name), &[]);
     globs.extend(opaque_headers(lookup, place, reference));
     let hidden = globs.into_iter().map(|glob| Binding::to(Resolution::hidden(glob, reference.last()), &[]));
-    [built_in].into_iter().chain(hidden).chain(outside_overloads(lookup, place, reference)).collect()
+    [built_in]
+        .into_iter()
+        .chain(standard)
+        .chain(hidden)
+        .chain(outside_overloads(lookup, place, reference))
+        .collect()
 }
 
 /// What else a call may pick, without which it would silently pick another function.
 fn outside_overloads(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
     let (word, closure) = (reference.last(), lookup.includes.closure(place.file));
-    if reference.handling != Handling::Called || is_plain_c(&place.file.path) {
+    let is_cpp = !is_plain_c(&place.file.path);
+    if reference.handling != Handling::Called || !(is_cpp || word == "basename") {
         return Meaning::new();
     }
     let brings_it = |using: &&ImportRef| {
         reference.path.len() == 1
             && using.source.contains("std")
+            && !library::is_a_standard_type(word)
             && (using.name == word || (using.name.is_empty() && library::is_a_standard_function(word)))
     };
     let usings = lookup.usings(place);
-    let has_floats =
-        word == "abs" && ["cmath", "math.h"].iter().any(|header| closure.outside.contains_key(*header));
-    let sources =
-        usings.iter().filter(brings_it).map(|_| "std").take(1).chain(has_floats.then_some("<cmath>"));
+    let rivals: &[&str] = match word {
+        "basename" => &["libgen.h"],
+        "abs" => &["cmath", "math.h", "stdlib.h"],
+        // Only this form of the header makes the overloads for `float` global.
+        _ if reference.first() != "std" && system::declares("math.h", word) && !is_capitals(word) => {
+            &["math.h"]
+        }
+        _ => &[],
+    };
+    let headers = rivals.iter().copied().filter(|header| closure.outside.contains_key(*header));
+    let sources = usings.iter().filter(brings_it).map(|_| "std").take(1).chain(headers);
     sources.flat_map(|source| need(CFact::OverloadedBy(source.to_owned())).with(&[])).collect()
 }
 
@@ -58,20 +92,20 @@ fn outside_overloads(lookup: &Lookup, place: &Place, reference: &Reference) -> M
 fn lent(
     lookup: &Lookup,
     path: &TreePath,
-    reference: &Reference,
+    (user, reference): (Option<&ItemRef>, &Reference),
     seen: &mut BTreeSet<TreePath>,
 ) -> Option<Meaning> {
     let mut agreed = Meaning::new();
     for (includer, limit) in lookup.includes.includers(path) {
         let file = lookup.side.file(&includer).ok()?;
         let mut meaning =
-            known(lookup, &Place { file: &file, limit: limit.checked_sub(1)?, user: None }, reference);
+            known(lookup, &Place { file: &file, limit: limit.checked_sub(1)?, user }, reference);
         if meaning.is_empty() && is_header(&includer) {
             if !seen.insert(includer.clone()) {
                 continue;
             }
-            meaning =
-                lent(lookup, &includer, reference, seen).filter(|_| seen.len() < limits::IMPORT_HOPS)?;
+            meaning = lent(lookup, &includer, (user, reference), seen)
+                .filter(|_| seen.len() < limits::IMPORT_HOPS)?;
         }
         let targets =
             |meaning: &Meaning| meaning.iter().map(|binding| binding.target.clone()).collect::<Vec<_>>();
@@ -94,10 +128,14 @@ fn from_includers(lookup: &Lookup, place: &Place, reference: &Reference) -> Mean
         return Meaning::new();
     }
     let (name, as_a_macro) = (Name::any(word), Name::new(word, Namespace::Macro));
+    let is_changed = [&name, &as_a_macro].iter().any(|name| lookup.changed().contains_key(name));
     // What an untouched header tests may differ from one includer to the next, and is compared for each.
-    let is_in_question = (lookup.is_changed(&place.file.path) || reference.mention != Mention::Tested)
-        && [&name, &as_a_macro].iter().any(|name| lookup.changed().contains_key(name));
-    let lent = is_in_question.then(|| lent(lookup, &place.file.path, reference, &mut BTreeSet::new()));
+    let is_in_question = match reference.mention {
+        Mention::Tested => is_changed && lookup.is_changed(&place.file.path),
+        _ => is_changed || lookup.is_changed(&place.file.path),
+    };
+    let lent =
+        is_in_question.then(|| lent(lookup, &place.file.path, (place.user, reference), &mut BTreeSet::new()));
     if let Some(meaning) = lent.flatten().filter(|meaning| !meaning.is_empty()) {
         return meaning;
     }
@@ -117,40 +155,11 @@ fn from_includers(lookup: &Lookup, place: &Place, reference: &Reference) -> Mean
         .collect()
 }
 
-/// The outside header that probably declares it, unless that is included.
-fn missing_header(lookup: &Lookup, place: &Place, reference: &Reference) -> Option<String> {
-    let (closure, first, word) = (lookup.includes.closure(place.file), reference.first(), reference.last());
-    let has = |header: &str| closure.outside.get(header).is_some_and(|how| how.offset <= place.limit);
-    match library::header_of(word) {
-        Some("stdint") if has("inttypes.h") || !is_plain_c(&place.file.path) => None,
-        Some(header) => {
-            (!has(&format!("{header}.h")) && !has(&format!("c{header}"))).then(|| format!("{header}.h"))
-        }
-        None if first == "std" => {
-            let mut headers = library::cpp_headers_of(word).peekable();
-            let usual = headers.peek().copied().unwrap_or(word);
-            (!has(word) && !headers.any(has)).then(|| usual.to_owned())
-        }
-        None => {
-            let is_declared =
-                closure.outside.keys().any(|header| library::may_declare(header, first) && has(header));
-            (!is_declared && !reference.may_be_local)
-                .then(|| first.split('_').next().unwrap_or_default().to_owned())
-        }
-    }
-}
-
 /// The `using`s that may supply a bare word.
 fn usings(lookup: &Lookup, place: &Place, word: &str) -> BTreeSet<String> {
-    const STANDARD: &str = "using namespace std";
-    // The standard library's names are in lower case, and its integer types are also global.
-    let may_be_standard = !word.contains(char::is_uppercase)
-        && !word.ends_with("_t")
-        && !word.ends_with("_cast")
-        && !matches!(word, "assert" | "true" | "false" | "this" | "nullptr" | "new" | "delete");
     let may_supply = |using: &ImportRef| match using.source.as_str() {
-        _ if matches!(word, "NULL" | "std" | "boost") => false,
-        STANDARD => may_be_standard,
+        _ if matches!(word, "NULL" | "std" | "boost") || library::is_the_languages(word, false) => false,
+        STANDARD => library::may_be_in_std(word),
         _ => using.name.is_empty() || using.name == word,
     };
     let mut usings = lookup.usings(place);
@@ -169,10 +178,16 @@ fn opaque_headers(lookup: &Lookup, place: &Place, reference: &Reference) -> Vec<
         return Vec::new();
     }
     let closure = lookup.includes.closure(place.file);
-    let may_set_it = |header: &str| {
-        let is_elsewhere = library::header_of(word).is_some_and(|own| paths::stem(header) != own);
-        header.contains("config")
-            || (library::may_be_the_systems(word) && header.ends_with(".h") && !is_elsewhere)
+    // What the system's own headers are known to define is compared for each source file.
+    let may_set_it = |header: &str| match header {
+        _ if header.contains("config") => true,
+        _ if system::has_name(word) => false,
+        _ if library::may_be_the_systems(word) => true,
+        _ => {
+            !library::is_the_systems(header)
+                && !library::is_a_build_option(word)
+                && !lookup.is_set_by_the_build(word)
+        }
     };
     let opaque = closure.outside.iter().filter(|(header, how)| {
         how.offset <= place.limit

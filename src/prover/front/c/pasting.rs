@@ -1,21 +1,28 @@
 //! How the headers look from each source file that includes them.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bindings::class_of;
 use super::files::is_header;
 use super::library;
-use super::linkage::{Linkage, is_tagged_pointer, linkage_of, tested_words, texts};
+use super::linkage::{
+    Linkage, inner_names, is_generic, is_tagged_pointer, is_undefinition, linkage_of, tested_words, texts,
+    type_tokens,
+};
 use super::lookup::Lookup;
-use super::pragmas;
+use super::{pragmas, supplies};
 use crate::prover::model::{Copying, File, ItemRef, Kind, Name, Namespace, Role};
 use crate::prover::paths::TreePath;
 use crate::prover::project::compiler_flags::{self, Flag};
-use crate::prover::resolve::{Loan, Pasting};
+use crate::prover::resolve::{Loan, Pasting, Shortage, Supplier};
+
+/// How many source files are read in search of one that compiles a header with less before it.
+const MOST_WITNESSES: usize = 16;
 
 /// Stands for the pragmas that are in force, which every type and function uses.
 const PRAGMAS: &str = "#pragma";
@@ -34,6 +41,7 @@ pub struct Views<'a> {
     wants: RefCell<FxHashMap<TreePath, Rc<Wants>>>,
     /// The headers above that use each word.
     wanted_by: RefCell<FxHashMap<String, Vec<TreePath>>>,
+    pub outside: supplies::Wants,
     flags: RefCell<FxHashMap<TreePath, BTreeSet<Flag>>>,
     /// The names in each source whose addresses it may take or compare.
     addressed: RefCell<FxHashMap<TreePath, FxHashSet<Vec<u8>>>>,
@@ -65,8 +73,8 @@ fn addressed_in(file: &Rc<File>) -> FxHashSet<Vec<u8>> {
 
 impl<'a> Views<'a> {
     pub fn new(lookup: Lookup<'a>) -> Self {
-        let (wants, wanted_by, flags, addressed) = Default::default();
-        Self { lookup, wants, wanted_by, flags, addressed }
+        let (wants, wanted_by, outside, flags, addressed) = Default::default();
+        Self { lookup, wants, wanted_by, outside, flags, addressed }
     }
 
     fn wants(&self, header: &Rc<File>) -> Rc<Wants> {
@@ -75,6 +83,7 @@ impl<'a> Views<'a> {
         }
         let (mut wants, mut is_declared) = (Wants::default(), FxHashMap::default());
         for item in header.all_items() {
+            let inner = inner_names(&item);
             // A macro's body is read where it is used.
             let used =
                 item.references.iter().filter(|used| item.kind != Kind::Macro && !used.has_specifier());
@@ -88,7 +97,11 @@ impl<'a> Views<'a> {
                         || library::is_standard_name(&name.word)
                         || !self.lookup.includes.visible(header, &name, usize::MAX).is_empty()
                 });
-                if !is_known && used.path.len() == 1 && !is_tagged_pointer(&item, &name.word) {
+                if !is_known
+                    && used.path.len() == 1
+                    && !inner.contains(&name.word)
+                    && !is_tagged_pointer(&item, &name.word)
+                {
                     wants.undeclared.push((name, item.clone()));
                 }
             }
@@ -111,6 +124,52 @@ impl<'a> Views<'a> {
 }
 
 impl Pasting for Views<'_> {
+    fn is_root(&self, file: &File) -> bool {
+        !is_header(&file.path) || self.lookup.includes.includers(&file.path).is_empty()
+    }
+
+    fn files(&self, source: &Rc<File>) -> Vec<Rc<File>> {
+        self.lookup.includes.files(source)
+    }
+
+    fn suppliers(&self, source: &Rc<File>, item: &ItemRef) -> Option<Rc<[Supplier]>> {
+        let includes = &self.lookup.includes;
+        Some(includes.closure(source).suppliers_before(&includes.position(source, item)?))
+    }
+
+    fn shortage(&self, source: &Rc<File>, item: &ItemRef, views: [&[Supplier]; 2]) -> Option<Shortage> {
+        supplies::shortage((&self.lookup, &self.outside), source, item, views)
+    }
+
+    fn does_without(&self, item: &ItemRef, header: &str) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([item.file.path.clone()]));
+        let includers = std::iter::from_fn(|| {
+            let path = pending.pop_front()?;
+            let includers = self.lookup.includes.includers(&path).into_iter().map(|(includer, _)| includer);
+            pending.extend(includers.filter(|includer| seen.insert(includer.clone())));
+            Some(path)
+        });
+        let sources = includers.filter(|path| !is_header(path)).take(MOST_WITNESSES);
+        let mut views = sources.filter_map(|path| self.suppliers(&self.lookup.side.file(&path).ok()?, item));
+        views.any(|view| view.iter().all(|supplier| supplier.header != header))
+    }
+
+    fn flipped_test(&self, item: &ItemRef, views: [&[Supplier]; 2]) -> Option<Shortage> {
+        supplies::flipped_test(&self.lookup, item, views)
+    }
+
+    fn may_need(&self, source: &Rc<File>, definition: &ItemRef) -> bool {
+        let Some(class) = definition.binds.first().and_then(class_of) else { return false };
+        let word = definition.word().trim_start_matches('~');
+        let calls = |item: ItemRef| !item.has_word(word) && item.mentions(word);
+        (linkage_of(definition) != Linkage::External
+            || is_generic(definition)
+            || definition.has_token("template"))
+            && self.lookup.classes(source, class, usize::MAX).next().is_some()
+            && (word.starts_with("operator")
+                || self.files(source).iter().flat_map(File::all_items).any(calls))
+    }
+
     fn loans(&self, source: &Rc<File>) -> Vec<Loan> {
         let (includes, mut loans) = (&self.lookup.includes, Vec::new());
         let closure = includes.closure(source);
@@ -119,8 +178,8 @@ impl Pasting for Views<'_> {
             name: as_macro(word),
             is_checked_by_a_build: false,
         };
-        let headers: Vec<Rc<File>> =
-            closure.headers.keys().filter_map(|path| self.lookup.side.file(path).ok()).collect();
+        let mut headers = includes.files(source);
+        headers.retain(|header| header.path != source.path);
         for header in &headers {
             let offset = closure.headers.get(&header.path).map_or(0, |how| how.offset);
             if !self.lookup.pragmas.in_force(includes, source, offset).is_empty() {
@@ -178,6 +237,11 @@ impl Pasting for Views<'_> {
             .filter(|(own, _)| *own < position)
             .collect();
         earlier.sort_by(|(one, _), (other, _)| one.cmp(other));
+        // The command line sets no macro that is spelled like a keyword or a type.
+        if name.word.starts_with(char::is_lowercase) && earlier.iter().all(|(_, item)| is_undefinition(item))
+        {
+            earlier.clear();
+        }
         // Any one declaration will do, unless it is a definition.
         if earlier.iter().any(|(_, item)| item.role != Role::Prototype) {
             earlier.retain(|(_, item)| item.role != Role::Prototype);
@@ -215,8 +279,7 @@ impl Pasting for Views<'_> {
                 }
             }
         }
-        let headers = includes.closure(source).headers.keys().cloned().collect_vec();
-        let headers = headers.iter().filter_map(|path| self.lookup.side.file(path).ok());
+        let headers = includes.files(source).into_iter().filter(|file| file.path != source.path);
         reached.extend(headers.flat_map(|header| pragmas::of(&header).collect_vec()));
         reached
     }
@@ -232,7 +295,8 @@ impl Pasting for Views<'_> {
             let mut known = self.addressed.borrow_mut();
             let words = known.entry(source.path.clone()).or_insert_with(|| addressed_in(source));
             words.contains(format!("&{}", item.word()).as_bytes())
-                || ((item.has_token("[") || item.has_token("*")) && words.contains(item.word().as_bytes()))
+                || (type_tokens(item).any(|text| matches!(text, "[" | "*"))
+                    && words.contains(item.word().as_bytes()))
         };
         is_copied
             && linkage_of(item) == Linkage::Static

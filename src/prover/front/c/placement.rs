@@ -4,29 +4,29 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::bindings::class_of;
-use super::files::{is_header, is_plain_c};
-use super::library;
-use super::linkage::{Linkage, branches, is_generic, is_linkable, linkage_of, names, tested_words, texts};
+use super::files::is_header;
+use super::lexer::is_capitals;
+use super::linkage::{
+    Linkage, branches, is_generic, is_linkable, is_undefinition, linkage_of, tested_words, texts, type_tokens,
+};
 use super::lookup::{Lookup, Place, need};
 use super::operands::completeness;
 use super::outside::resolve;
+use super::{library, system};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Activity, Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace,
     Reference, Resolution, Role,
 };
+use crate::prover::paths;
 
 pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
     let (in_a_header, linkage) = (is_header(&item.file.path), linkage_of(item));
     let is_function = matches!(item.kind, Kind::Function | Kind::Method);
     let has_state = item.is_variable || (is_function && item.has_token("static"));
-    let is_defined_once = linkage == Linkage::External
-        && item.parent.is_none()
-        && (item.kind == Kind::Variable || is_function || (item.kind == Kind::Constant && involves_c))
-        && !is_generic(item);
-    let has_a_guard = || item.file.imports.iter().any(|import| import.form == Form::Identity);
     let is_apart_from_its_class = || {
         let class = item.binds.first().and_then(class_of);
         class.is_some_and(|class| {
@@ -34,20 +34,40 @@ pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
         })
     };
     let is_hidden = !in_a_header && (linkage != Linkage::External || is_generic(item));
-    let is_the_librarys = |name: &Name| name.owner.is_none() && library::header_of(&name.word).is_some();
+    let is_the_librarys =
+        |name: &Name| name.owner.is_none() && item.module.is_empty() && system::has_name(&name.word);
     let facts = [
-        (in_a_header && is_defined_once, CFact::DefinedInEachIncluder),
         (
             in_a_header && linkage == Linkage::Static && has_state && item.kind != Kind::Prototype,
             CFact::StateInEachIncluder,
         ),
-        (in_a_header && item.kind == Kind::Type && !has_a_guard(), CFact::Unguarded),
         (item.kind == Kind::Method && is_hidden && is_apart_from_its_class(), CFact::HiddenDefinition),
         // In C such a function has no code of its own to link to.
         (involves_c && item.kind == Kind::Function && linkage == Linkage::Inline, CFact::InlineOnly),
         (is_linkable(item) && item.binds.first().is_some_and(is_the_librarys), CFact::LibraryName),
     ];
     facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.into()).collect()
+}
+
+/// Whether the linker refuses a second definition of it.
+pub fn is_defined_once(item: &ItemRef, involves_c: bool) -> bool {
+    linkage_of(item) == Linkage::External
+        && item.parent.is_none()
+        && (matches!(item.kind, Kind::Variable | Kind::Function | Kind::Method)
+            || (item.kind == Kind::Constant && involves_c))
+        && !is_generic(item)
+}
+
+/// What keeps the item from being defined twice.
+pub fn uniqueness(item: &ItemRef, involves_c: bool) -> Meaning {
+    let in_a_header = is_header(&item.file.path);
+    let has_a_guard = || item.file.imports.iter().any(|import| import.form == Form::Identity);
+    let facts = [
+        (!(in_a_header && is_defined_once(item, involves_c)), CFact::OneDefinition),
+        (item.kind == Kind::Type && (!in_a_header || has_a_guard()), CFact::Guard),
+    ];
+    let need = |(_, fact)| Binding { is_checked_by_a_build: true, ..Binding::within_reach(fact, true) };
+    facts.into_iter().filter(|(holds, _)| *holds && item.parent.is_none()).map(need).collect()
 }
 
 /// What the changed files have, for any item to need.
@@ -72,8 +92,7 @@ impl Needs {
             !matches!(binding.target, Resolution::Builtin(_)) && binding.item() != Some(item)
         });
         if item.kind != Kind::Macro && item.parent.is_none() {
-            let needs = [self.switches(lookup, item), initialised_first(item)].concat();
-            meaning.extend(needs.into_iter().map(|fact| Binding::to(need(fact), &[])));
+            meaning.extend(self.switches(lookup, item).into_iter().map(|fact| Binding::to(need(fact), &[])));
             meaning.extend(completeness(lookup, item));
         }
         meaning.extend(earlier_members(item));
@@ -139,48 +158,111 @@ fn literal_suffixes(lookup: &Lookup, item: &ItemRef) -> Meaning {
         .collect()
 }
 
-/// A macro that is defined before a header from outside may configure it. What the repository's own headers
-/// make of one is seen in them.
-pub fn settings(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, CFact)> {
-    let closure = lookup.includes.closure(file);
-    let end = closure.outside.values().map(|how| how.offset).max().unwrap_or(0);
-    let is_tested_here = |word: &str| closure.headers.keys().any(|path| lookup.side.spells(path, word));
-    let setting = |definition: ItemRef| {
-        let (word, start) = (definition.word(), definition.span.start);
-        let mut later = closure.outside.iter().filter(|(_, how)| how.offset > start).map(|(name, _)| name);
-        let configures = if library::is_a_switch(word) {
-            true
-        } else if start > end {
-            false
-        } else if word.starts_with('_') || later.clone().any(|header| library::may_declare(header, word)) {
-            true
-        } else {
-            later.any(|header| !library::is_the_systems(header)) && !is_tested_here(word)
-        };
-        let text = || {
-            let code = texts(&definition).skip(1).map(<[u8]>::escape_ascii).join(" ");
-            let first = closure.outside.values().all(|how| how.offset > start);
-            let verb = if definition.has_token("#") { "#define " } else { "" };
-            let tests = branches(&definition.conditions).map(|test| format!("{test} ")).join("");
-            let code = if verb.is_empty() { definition.bytes().escape_ascii().to_string() } else { code };
-            format!("{tests}{verb}{code}{}", if first { "" } else { " (after some system header)" })
-        };
-        configures.then(|| (start, CFact::Setting(text())))
-    };
-    file.all_items().filter(|item| item.kind == Kind::Macro).filter_map(setting).collect()
+pub struct Setting {
+    /// The offset from which it holds.
+    pub start: usize,
+    pub fact: CFact,
+    /// As opposed to the system's headers, which all code may depend on.
+    pub is_for_a_library: bool,
 }
 
-/// Between files, the order in which C++ initialises variables is not defined.
-fn initialised_first(item: &ItemRef) -> Vec<CFact> {
-    let is_dynamic = |other: &ItemRef| other.activity >= Activity::Reads && !is_plain_c(&other.file.path);
-    if !is_dynamic(item) {
-        return Vec::new();
-    }
-    let matters = |other: &ItemRef| {
-        (item.activity == Activity::Computes
-            && (other.activity == Activity::Computes || !is_header(&other.file.path)))
-            || other.binds.iter().any(|name| names(item, &name.word))
+/// A macro that is defined before a header from outside may configure it. What the repository's own headers
+/// make of one is seen in them.
+pub fn settings(lookup: &Lookup, file: &Rc<File>) -> Vec<Setting> {
+    let closure = lookup.includes.closure(file);
+    let libraries =
+        closure.outside.iter().filter(|(header, _)| !library::is_the_systems(header)).collect_vec();
+    let is_used = |definition: &ItemRef| {
+        let word = definition.word();
+        let tests = |item: &ItemRef| tested_words(&item.conditions).any(|own| own == word);
+        file.all_items().any(|item| !item.has_word(word) && (item.mentions(word) || tests(&item)))
+            || closure.headers.keys().any(|path| lookup.side.spells(path, word))
+            || lookup.includes.includers(&file.path).iter().any(|(path, _)| lookup.side.spells(path, word))
     };
-    let earlier = item.predecessors().filter(is_dynamic).filter(matters);
-    earlier.map(|other| CFact::Initialiser(other.binds.iter().join(", "))).collect()
+    // A library's macro may expand to it, wherever it is defined.
+    let overrides = |word: &str| {
+        !libraries.is_empty()
+            && (word.split('_').any(|part| matches!(part, "LOG" | "TRACE"))
+                || file.items_named(word).any(|id| is_undefinition(&file.item(id))))
+    };
+    let setting = |definition: ItemRef| {
+        let (word, is_own) = (definition.word(), definition.file.path == file.path);
+        let position = lookup.includes.position(file, &definition)?;
+        let mut later = libraries.iter().filter(|(_, how)| *how.route > *position).peekable();
+        let has_later = later.peek().is_some();
+        let configures = later
+            .any(|(header, _)| library::may_declare(header.split('/').next().unwrap_or(header), word))
+            || (is_own
+                && (library::is_a_switch(word)
+                    || (word.starts_with('_')
+                        && closure.outside.values().any(|how| *how.route > *position))
+                    || ((has_later || overrides(word)) && !is_used(&definition))));
+        let text = || {
+            let tests = branches(&definition.conditions).map(|test| format!("{test} ")).join("");
+            let is_first = closure.outside.values().all(|how| *how.route > *position);
+            let directive = match is_undefinition(&definition) {
+                true => format!("#undef {word}"),
+                false => {
+                    format!("#define {}", texts(&definition).skip(1).map(<[u8]>::escape_ascii).join(" "))
+                }
+            };
+            format!(
+                "{tests}{directive}{}",
+                if is_first || !is_own { "" } else { " (after some system header)" }
+            )
+        };
+        let start = *position.first()?;
+        (configures && !library::asks_for_definitions(word)).then(|| Setting {
+            start,
+            fact: CFact::Setting(text()),
+            is_for_a_library: !library::is_a_switch(word) && !word.starts_with('_'),
+        })
+    };
+    let files = if libraries.is_empty() { vec![Rc::clone(file)] } else { lookup.includes.files(file) };
+    files
+        .iter()
+        .flat_map(File::all_items)
+        .filter(|item| item.kind == Kind::Macro)
+        .filter_map(setting)
+        .collect()
+}
+
+/// Whether the item's head has one of these attributes, itself or by way of a macro.
+fn has_attribute(lookup: &Lookup, item: &ItemRef, attributes: &[&str]) -> bool {
+    let mut pending = type_tokens(item)
+        .filter(|word| word.starts_with('_') || is_capitals(word))
+        .map(str::to_owned)
+        .collect_vec();
+    let says = |item: &ItemRef, word: &str| {
+        item.mentions("__attribute__") && attributes.contains(&word.trim_matches('_'))
+    };
+    let mut seen = FxHashSet::default();
+    while let Some(word) = pending.pop() {
+        for (definition, _) in lookup.visible(&Place::of(item), &Name::new(word, Namespace::Macro)) {
+            let words = || definition.references.iter().map(Reference::last);
+            if words().any(|word| says(&definition, word)) {
+                return true;
+            }
+            pending.extend(words().map(str::to_owned).filter(|word| seen.insert(word.clone())));
+        }
+    }
+    type_tokens(item).any(|word| says(item, word))
+}
+
+/// The linker lines up constructors, and the variables of a named section, in the order in which it meets them.
+pub fn line_up(lookup: &Lookup, item: &ItemRef) -> Option<CFact> {
+    let is_lined_up = |item: &ItemRef| {
+        let attributes: &[&str] = match item.kind {
+            // What says so itself is a step of start-up.
+            Kind::Function if item.activity != Activity::Runs => &["constructor", "destructor"],
+            Kind::Variable | Kind::Constant => &["section"],
+            _ => return false,
+        };
+        let mut declared = item.binds.iter().flat_map(|name| lookup.visible(&Place::of(item), name));
+        declared.any(|(own, _)| has_attribute(lookup, &own, attributes))
+    };
+    is_lined_up(item).then(|| CFact::LinedUp {
+        file: paths::name(&item.file.path).to_owned(),
+        place: 1 + item.file.all_items().take_while(|other| other.id < item.id).filter(is_lined_up).count(),
+    })
 }

@@ -17,7 +17,7 @@ use super::macros::known;
 use super::operands::Operands;
 use super::outside::resolve;
 use super::pasting::Views;
-use super::placement::{self, Needs};
+use super::placement::{self, Needs, Setting};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
@@ -33,7 +33,7 @@ pub struct CResolver<'a> {
     needs: Needs,
     operands: Operands,
     generators: Generators,
-    settings: RefCell<FxHashMap<TreePath, Vec<(usize, CFact)>>>,
+    settings: RefCell<FxHashMap<TreePath, Vec<Setting>>>,
     involves_c: bool,
 }
 
@@ -130,7 +130,11 @@ impl Resolver for CResolver<'_> {
             let usings = imports.filter(|import| import.form == Form::Directive).map(|using| &using.source);
             // What a header takes from its includer depends on the order.
             let order = file.imports.iter().map(|import| &import.source).join(" ");
-            let unspelled = closure.outside.keys().chain(usings).chain([&order]).map(Name::any);
+            // Of two definitions of a macro, the later one holds.
+            let macros = file.all_items().filter(|item| item.kind == Kind::Macro);
+            let repeated = macros.filter(|item| file.items_named(item.word()).nth(1).is_some());
+            let macros = repeated.map(|item| item.bytes().escape_ascii().to_string()).join(" ");
+            let unspelled = closure.outside.keys().chain(usings).chain([&order, &macros]).map(Name::any);
             exports.extend(unspelled.map(|name| Export { is_unspelled: true, ..Export::of(name) }));
         }
         for file in files {
@@ -171,15 +175,19 @@ impl Resolver for CResolver<'_> {
     fn conditions(&self, item: &ItemRef) -> Vec<Fact> {
         let (lookup, mut facts) = (&self.views.lookup, Vec::new());
         facts.extend(self.generators.opened_before(lookup, item));
+        facts.extend((!item.module.is_empty()).then(|| CFact::Block(format!("namespace {}", item.module))));
         if item.kind != Kind::Macro && item.parent.is_none() && item.role != Role::Prototype {
             let mut known = self.settings.borrow_mut();
             let settings = known
                 .entry(item.file.path.clone())
                 .or_insert_with(|| placement::settings(lookup, &item.file));
-            facts.extend(
-                settings.iter().filter(|(start, _)| *start < item.span.start).map(|(_, fact)| fact.clone()),
-            );
+            let matters = |setting: &&Setting| {
+                setting.start < item.span.start
+                    && (!setting.is_for_a_library || self.views.outside.may_use_a_library(lookup, item))
+            };
+            facts.extend(settings.iter().filter(matters).map(|setting| setting.fact.clone()));
             facts.extend(self.operands.in_view(lookup, item));
+            facts.extend(placement::line_up(lookup, item));
             let pragmas = lookup.pragmas.in_force(&lookup.includes, &item.file, item.span.start);
             let left = pragmas.iter().filter(|pragma| pragma.file.path != item.file.path);
             facts.extend(left.map(|pragma| CFact::Modes(texts(pragma).map(<[u8]>::escape_ascii).join(" "))));
@@ -188,7 +196,7 @@ impl Resolver for CResolver<'_> {
     }
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
-        self.needs.of(&self.views.lookup, item)
+        [self.needs.of(&self.views.lookup, item), placement::uniqueness(item, self.involves_c)].concat()
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

@@ -2,11 +2,13 @@
 //!
 //! Any word can be a macro, so a keyword, a local or a member is mentioned in the namespace of macros.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
 use super::effects;
 use super::lexer::{self, Lexeme, Sort};
+use super::library::is_a_standard_type;
 use super::locals::Locals;
 use crate::prover::model::{Handling, Kind, Mention, Name, Namespace, Reference, SymbolId, TokenKind};
 
@@ -17,13 +19,31 @@ pub type Parameters = FxHashMap<usize, Kind>;
 /// The local that the word at each offset means.
 pub type Symbols = FxHashMap<usize, SymbolId>;
 
+/// Each `std ::` before a common type that the code never names without it. A `using` may stand in for those.
+pub fn optional_qualifiers(code: &[Lexeme]) -> Offsets {
+    let text = |index: usize| code.get(index).map_or("", |lexeme| lexeme.text);
+    let is_qualified = |index: usize| {
+        index > 1
+            && (text(index - 2), text(index - 1)) == ("std", "::")
+            && text(index.wrapping_sub(3)) != "::"
+    };
+    let qualified = (0..code.len()).filter(|index| is_qualified(*index) && is_a_standard_type(text(*index)));
+    let mut places = qualified.into_group_map_by(|index| text(*index));
+    for index in (0..code.len()).filter(|index| !is_qualified(*index)) {
+        places.remove(text(index));
+    }
+    let parts = places.into_values().flatten().flat_map(|index| lexer::part(code, index - 2..index));
+    parts.map(|part| part.start).collect()
+}
+
 impl<'a> Context<'a> {
     /// Writes and mentions `lexemes`, apart from those that are `omitted`.
     pub fn write(&mut self, lexemes: &[Lexeme<'a>], omitted: &Offsets, parameters: &Parameters) {
         let kept: Vec<Lexeme> =
             lexemes.iter().copied().filter(|part| !omitted.contains(&part.start)).collect();
-        let symbols = self.mentions(&kept, parameters);
-        self.tokens(lexemes, omitted, &symbols);
+        let optional = optional_qualifiers(&kept);
+        let symbols = self.mentions_without(&kept, parameters, &optional);
+        self.tokens(lexemes, &(omitted | &optional), &symbols);
     }
 
     pub fn tokens(&mut self, lexemes: &[Lexeme<'a>], omitted: &Offsets, symbols: &Symbols) {
@@ -43,7 +63,13 @@ impl<'a> Context<'a> {
             match (lexeme.sort, symbols.get(&lexeme.start)) {
                 _ if omitted.contains(&lexeme.start) => self.writer.skip(lexeme.span()),
                 (Sort::Comment, _) => self.writer.comment(lexeme.span()),
-                (Sort::Directive, _) if lexeme.text == "#define" => self.definition(lexeme),
+                (Sort::Directive, _)
+                    if matches!(lexeme.text, "#define" | "#endif")
+                        || lexeme.opens_a_conditional()
+                        || lexeme.continues_a_conditional() =>
+                {
+                    self.directive_parts(lexeme)
+                }
                 (Sort::Text, _) => self.writer.token(TokenKind::Text, lexeme.span()),
                 (Sort::Word, _) if follows_a_dot => self.writer.token(TokenKind::Member, lexeme.span()),
                 (_, Some(id)) => self.writer.token(TokenKind::Local(*id), lexeme.span()),
@@ -53,7 +79,7 @@ impl<'a> Context<'a> {
     }
 
     /// Two definitions of a macro are the same if they have white space, however much, in the same places.
-    fn definition(&mut self, directive: &Lexeme) {
+    fn directive_parts(&mut self, directive: &Lexeme) {
         let parts = lexer::arguments(self.source, directive);
         let (mut end, mut is_spaced) = (directive.start, false);
         self.writer.leaf(directive.start..directive.start + 1);
@@ -72,6 +98,8 @@ impl<'a> Context<'a> {
             }
             self.writer.leaf(part.span());
         }
+        self.writer.skip(end..directive.end);
+        self.writer.mark("line end");
     }
 
     /// The lexemes without comments, and with the parts of each directive, which a `#` then closes.
@@ -106,33 +134,53 @@ impl<'a> Context<'a> {
 
     /// Mentions the names in `lexemes`, and declares their locals.
     pub fn mentions(&mut self, lexemes: &[Lexeme<'a>], parameters: &Parameters) -> Symbols {
+        self.mentions_without(lexemes, parameters, &Offsets::default())
+    }
+
+    /// The `qualifiers` count only as a part of the names that follow them.
+    fn mentions_without(
+        &mut self,
+        lexemes: &[Lexeme<'a>],
+        parameters: &Parameters,
+        qualifiers: &Offsets,
+    ) -> Symbols {
         let code = self.with_directives_opened(lexemes);
         let locals = Locals::of(&code, parameters);
         let is_class_head = self.writer.current().is_some_and(|item| item.kind == Kind::Type);
         let (mut places, mut references) = (FxHashMap::default(), Vec::<Reference>::new());
         let (mut depth, mut brackets, mut in_bases, mut in_a_test) = (0_usize, 0_usize, false, false);
+        // How many brackets are around the attribute that is open.
+        let mut attribute = None;
         let text = |index: usize| code.get(index).map_or("", |lexeme: &Lexeme| lexeme.text);
         for (index, word) in code.iter().enumerate() {
             match word.text {
                 "{" => (depth, in_bases) = (depth + 1, false),
                 "}" => depth = depth.saturating_sub(1),
                 "(" => brackets += 1,
-                ")" => brackets = brackets.saturating_sub(1),
+                ")" => {
+                    brackets = brackets.saturating_sub(1);
+                    attribute = attribute.filter(|outside| brackets > *outside);
+                }
+                "__attribute__" => attribute = Some(brackets),
                 ":" => in_bases = is_class_head && depth == 0,
                 _ if word.sort == Sort::Directive => {
                     in_a_test = word.opens_a_conditional() || word.continues_a_conditional()
                 }
                 _ => {}
             }
-            if word.sort != Sort::Word {
+            if word.sort != Sort::Word || qualifiers.contains(&word.start) {
                 continue;
             }
             let previous = text(index.wrapping_sub(1));
             let qualifier = (previous == "::").then(|| {
                 code.get(index.wrapping_sub(2)).filter(|outer| outer.is_name()).map_or("", |outer| outer.text)
             });
-            let is_macro_only =
-                !word.is_name() || matches!(previous, "." | "->") || locals.at.contains_key(&word.start);
+            let is_an_attribute = attribute
+                .is_some_and(|outside| brackets == outside + 2 || text(index.wrapping_sub(2)) == "format");
+            let is_macro_only = !word.is_name()
+                || is_an_attribute
+                || matches!(previous, "." | "->")
+                || locals.at.contains_key(&word.start);
             let handling = match in_bases {
                 _ if is_macro_only => Handling::Inspected,
                 true => Handling::Extended,
@@ -148,7 +196,7 @@ impl<'a> Context<'a> {
                     namespace: if is_macro_only { Namespace::Macro } else { Namespace::Any },
                     offset: word.start,
                     handling,
-                    depth: 1,
+                    depth: u8::from(handling != Handling::Extended),
                     may_be_local: locals.doubtful.contains(&word.start),
                     ..Reference::default()
                 }),

@@ -20,12 +20,10 @@ pub enum CFact {
     Section(String),
     #[display("a block that is never closed")]
     UnclosedBlock,
-    #[display("a definition in a header that is not inline")]
-    DefinedInEachIncluder,
+
     #[display("a copy of its state in each includer")]
     StateInEachIncluder,
-    #[display("no include guard")]
-    Unguarded,
+
     #[display("a definition that other files cannot see")]
     HiddenDefinition,
     #[display("`inline` without `static`")]
@@ -35,6 +33,8 @@ pub enum CFact {
     Setting(String),
     #[display("`{_0}` in view")]
     Overload(String),
+    #[display("place {place} among what the linker lines up from {file}")]
+    LinedUp { file: String, place: usize },
     #[display("a name that the C library has")]
     LibraryName,
 
@@ -57,6 +57,10 @@ pub enum CFact {
 
     #[display("an array `{_0}` of unknown size")]
     Unbounded(String),
+    #[display("`{_0}`")]
+    Standard(String),
+    #[display("linked from {_0}")]
+    LinkedFrom(String),
     #[display("overloaded by `{_0}`")]
     OverloadedBy(String),
 
@@ -69,14 +73,15 @@ pub enum CFact {
     EarlierMember(String),
     #[display("{_0}")]
     Using(String),
-    #[display("the initialiser of {_0}")]
-    Initialiser(String),
+    #[display("being defined only once in a program")]
+    OneDefinition,
+    #[display("an include guard")]
+    Guard,
 
     // Assumptions.
     #[display("`{_0}/` is on the include path")]
     OnIncludePath(String),
-    #[display("some other header includes <{_0}>")]
-    IncludedElsewhere(String),
+
     #[display("its definition is included, and not only its name")]
     Complete,
     #[display("each file that includes this one has declared it first")]
@@ -87,6 +92,16 @@ pub enum CFact {
     MemberKeywordOutside,
     #[display("the name of the standard header <{_0}>, which it may hide")]
     HidesStandardHeader(String),
+    #[display("one more definition of `{_0}`, from a header")]
+    DefinedByHeader(String),
+    #[display("the default arguments of `{_0}` twice")]
+    RepeatedDefaults(String),
+    #[display("a `{_0}` of its own, which a header declares for all files")]
+    HiddenButDeclared(String),
+    #[display("an alias of `{_0}`, which it does not define")]
+    AliasOfNothing(String),
+    #[display("<windows.h> before <winsock2.h>")]
+    OldSockets,
     #[display("the guard `{_0}`, which a header from outside may also have")]
     SharedGuard(String),
     #[display("`{_0}` in a return type, which is not looked up where the method is")]

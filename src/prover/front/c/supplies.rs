@@ -1,0 +1,257 @@
+//! What code takes from headers outside the repository, and whether it can still have that.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::files::is_plain_c;
+use super::lexer::is_capitals;
+use super::library::{self, is_tag, starts_a_statement};
+use super::linkage::{branches, inner_names, tested_words, texts};
+use super::lookup::{Lookup, Place};
+use super::system;
+use crate::prover::model::{File, Handling, ItemRef, Kind, Mention, Name, Namespace, Reference};
+use crate::prover::resolve::{Shortage, Supplier};
+
+/// A name that nothing in the repository surely declares, with one qualifier at most.
+struct Want {
+    path: Vec<String>,
+    is_called: bool,
+    /// Only some builds may use it.
+    is_conditional: bool,
+}
+
+fn holds(supplier: &Supplier, item: &ItemRef) -> bool {
+    supplier.conditions.iter().all(|condition| item.conditions.contains(condition))
+}
+
+fn lost<'s>(item: &ItemRef, [had, has]: [&'s [Supplier]; 2]) -> Vec<&'s Supplier> {
+    let replaces = |new: &Supplier, old: &Supplier| {
+        new.header == old.header
+            && (new.conditions.iter())
+                .all(|own| old.conditions.contains(own) || item.conditions.contains(own))
+    };
+    had.iter().filter(|old| !has.iter().any(|new| replaces(new, old))).collect()
+}
+
+fn has_conditions(item: &ItemRef) -> bool {
+    branches(&item.conditions).next().is_some()
+        || item.references.iter().any(|used| used.mention == Mention::Tested)
+}
+
+/// Whether the two stand in branches of one conditional.
+fn are_siblings(one: &Supplier, other: &Supplier) -> bool {
+    branches(&one.conditions)
+        .any(|own| branches(&other.conditions).any(|test| own.split(" #").next() == test.split(" #").next()))
+}
+
+/// Whether other platforms do without the header, with none in its place. Then it gives nothing that all need.
+fn is_an_extra(supplier: &Supplier, all: &[Supplier]) -> bool {
+    let is_a_platform = |word: &str| word.starts_with('_') || word.contains("WIN") || word.contains("MAC");
+    let has_a_sibling = |test: &str| {
+        all.iter()
+            .flat_map(|other| branches(&other.conditions))
+            .any(|other| other != test && other.starts_with(test))
+    };
+    branches(&supplier.conditions).any(|test| {
+        let is_negative =
+            ["#el", "#ifndef", "!", "__has_", "__cplusplus"].iter().any(|part| test.contains(part));
+        !is_negative && test.split(' ').any(is_a_platform) && !has_a_sibling(test)
+    })
+}
+
+/// Whether the word stands where a variable or a parameter is declared.
+pub fn looks_local(item: &ItemRef, word: &str) -> bool {
+    let is_a_type = |text: &[u8]| {
+        str::from_utf8(text).is_ok_and(|text| {
+            text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                && !starts_a_statement(text)
+                && !is_tag(text)
+        })
+    };
+    let mut uses = texts(item).tuple_windows().filter(|(_, text, _)| *text == word.as_bytes());
+    uses.any(|(previous, _, next)| match previous {
+        b"class" | b"typename" => matches!(next, b"," | b">" | b"="),
+        _ if is_capitals(word) => false,
+        b"*" | b"&" | b"&&" | b"," => matches!(next, b"=" | b";" | b"," | b")" | b"[" | b":"),
+        b">" | b">>" => next != b"::",
+        b"const" | b"static" | b"extern" | b"inline" | b"typedef" | b"virtual" | b"volatile" => {
+            matches!(next, b"=" | b";" | b"," | b")")
+        }
+        _ => is_a_type(previous),
+    })
+}
+
+/// The outside names in an item, and in the macros that it expands when `source` is compiled.
+fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<Want> {
+    let place = Place::of(item);
+    let visible = |name: Name| lookup.includes.visible(source, &name, usize::MAX);
+    let (usings, inner) = (lookup.usings(&place), inner_names(item));
+    let (mut wants, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![item.clone()]);
+    while let Some(user) = pending.pop() {
+        let is_conditional = has_conditions(item) || has_conditions(&user);
+        let is_a_use = |used: &&Reference| used.mention == Mention::Name && !used.may_be_local;
+        for used in user.references.iter().filter(is_a_use) {
+            let word = used.last();
+            let macros = visible(Name::new(word, Namespace::Macro));
+            if seen.insert(word.to_owned()) {
+                pending.extend(
+                    macros.iter().map(|(found, _)| found.clone()).filter(|found| found.kind == Kind::Macro),
+                );
+            }
+            let is_a_name = (is_c && word == "bool") || used.namespace != Namespace::Macro;
+            if !is_a_name || library::is_the_languages(word, is_c) {
+                continue;
+            }
+            let is_global = used.path.len() == 1 || used.first().is_empty();
+            let is_standard = used.first() == "std" || (is_global && system::has_name(word));
+            // The repository may stand in for a standard name on some platform only.
+            let is_own = |(found, _): &(ItemRef, _)| {
+                !is_standard || (used.first() != "std" && branches(&found.conditions).next().is_none())
+            };
+            let is_in_a_class = match used.path.as_slice() {
+                [outer, _] if outer.is_empty() => user.file.text(0..used.offset).ends_with(b">::"),
+                [outer, _] => outer != "std" && !visible(Name::any(outer)).is_empty(),
+                _ => {
+                    lookup.is_a_member(&place, word)
+                        || inner.iter().any(|own| own == word)
+                        || looks_local(&user, word)
+                }
+            };
+            let is_a_qualifier = user.file.text_from(used.offset + word.len()).starts_with(b"::");
+            if is_in_a_class
+                || (is_a_qualifier && used.path.len() == 1 && word.starts_with(char::is_lowercase))
+                || macros.iter().chain(&visible(Name::any(word))).any(is_own)
+                || lookup.includes.closure(source).has_namespace(word)
+            {
+                continue;
+            }
+            let is_called = used.handling == Handling::Called;
+            let is_in_std = used.path.len() == 1
+                && usings.iter().any(|using| {
+                    using.source.contains("std")
+                        && (using.name == word
+                            || (using.name.is_empty()
+                                && is_called
+                                && !is_standard
+                                && library::may_be_in_std(word)))
+                });
+            let qualifier = is_in_std.then(|| "std".to_owned());
+            let path = qualifier.into_iter().chain(used.path.iter().filter(|part| !part.is_empty()).cloned());
+            wants.push(Want { path: path.collect(), is_called, is_conditional });
+        }
+    }
+    wants
+}
+
+impl Want {
+    fn word(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+
+    fn first(&self) -> &str {
+        self.path.first().map_or("", String::as_str)
+    }
+
+    fn is_standard(&self) -> bool {
+        self.first() == "std" || (self.path.len() == 1 && system::has_name(self.word()))
+    }
+
+    /// Whether a header that is not known to declare it may do so, itself or by what it includes.
+    fn may_come_from(&self, header: &str, had: &[Supplier]) -> bool {
+        let is_its_librarys = |header: &str| library::may_declare(header, self.first());
+        match header {
+            _ if system::has_header(header) => false,
+            _ if self.is_standard() => true,
+            _ if library::is_standard_header(header) => false,
+            _ => is_its_librarys(header) || !had.iter().any(|other| is_its_librarys(&other.header)),
+        }
+    }
+}
+
+/// What each item wants where only its own file's headers are in view, by whether it is compiled as C.
+#[derive(Default)]
+pub struct Wants(RefCell<FxHashMap<(ItemRef, bool), Rc<[Want]>>>);
+
+impl Wants {
+    fn of(&self, lookup: &Lookup, item: &ItemRef, is_c: bool) -> Rc<[Want]> {
+        let find = || wants(lookup, &item.file, item, is_c).into();
+        Rc::clone(self.0.borrow_mut().entry((item.clone(), is_c)).or_insert_with(find))
+    }
+
+    /// Whether the item has a name that is neither the repository's nor standard.
+    pub fn may_use_a_library(&self, lookup: &Lookup, item: &ItemRef) -> bool {
+        !self.of(lookup, item, is_plain_c(&item.file.path)).iter().all(Want::is_standard)
+    }
+}
+
+/// A name of the item that may have come from a header which it no longer has.
+pub fn shortage(
+    (lookup, known): (&Lookup, &Wants),
+    source: &Rc<File>,
+    item: &ItemRef,
+    views: [&[Supplier]; 2],
+) -> Option<Shortage> {
+    let ([had, has], is_c) = (views, is_plain_c(&source.path));
+    if item.kind == Kind::Macro {
+        return None;
+    }
+    let is_met = |want: &Want| {
+        (matches!(want.word(), "NULL" | "size_t") && !has.is_empty())
+            || has.iter().any(|own| holds(own, item) && library::declares(&own.header, &want.path))
+    };
+    // A source file can only supply more, so most items of a header are settled once for all of them.
+    if known.of(lookup, item, is_c).iter().all(is_met) {
+        return None;
+    }
+    let lost = Some(lost(item, views)).filter(|lost| !lost.is_empty())?;
+    wants(lookup, source, item, is_c).into_iter().filter(|want| !is_met(want)).find_map(|want| {
+        let declares = |supplier: &Supplier| library::declares(&supplier.header, &want.path);
+        let declarers = had.iter().filter(|supplier| declares(supplier)).collect_vec();
+        // Where only some platforms have a known header for it, the others have one of their own.
+        let is_an_alternative = |supplier: &Supplier| {
+            declarers.iter().all(|other| !holds(other, item) && are_siblings(other, supplier))
+        };
+        let supplier = lost.iter().find(|supplier| declares(supplier)).or_else(|| {
+            lost.iter().find(|supplier| {
+                is_an_alternative(supplier)
+                    && want.may_come_from(&supplier.header, had)
+                    && (want.is_conditional || !is_an_extra(supplier, had))
+            })
+        })?;
+        // C guesses the type of a function that nothing declares.
+        let is_silent = is_c && want.is_called;
+        Some(Shortage {
+            name: want.path.join("::"),
+            header: supplier.header.clone(),
+            is_checked_by_a_build: !is_silent,
+        })
+    })
+}
+
+/// A system's macro that the item tests, and that only one of the two lists may define.
+pub fn flipped_test(lookup: &Lookup, item: &ItemRef, views: [&[Supplier]; 2]) -> Option<Shortage> {
+    let inner = item.references.iter().filter(|used| used.mention == Mention::Tested).map(Reference::last);
+    tested_words(&item.conditions).chain(inner).filter(|word| system::has_name(word)).find_map(|word| {
+        let definers =
+            views.map(|view| view.iter().filter(|own| system::declares(&own.header, word)).collect_vec());
+        if definers.iter().all(|own| own.iter().any(|supplier| holds(supplier, item))) {
+            return None;
+        }
+        let [was, is] =
+            definers.each_ref().map(|own| own.iter().map(|own| &own.conditions).collect::<BTreeSet<_>>());
+        let mut unlisted = lost(item, views).into_iter().filter(|own| !system::has_header(&own.header));
+        let supplier = match was == is {
+            true => unlisted.next().filter(|_| lookup.is_changed(&item.file.path))?,
+            false => definers.iter().flatten().next()?,
+        };
+        Some(Shortage {
+            name: word.to_owned(),
+            header: supplier.header.clone(),
+            is_checked_by_a_build: false,
+        })
+    })
+}
