@@ -140,6 +140,10 @@ impl Sides<'_, '_> {
             return;
         }
         for (side, item) in [(Side::Before, before), (Side::After, after)] {
+            // A program's own file is linked whatever is used of it.
+            if !is_by_class && item.file.members_named(None, "main").next().is_some() {
+                continue;
+            }
             let twin = |step: &ItemRef| {
                 if side == Side::Before { self.checker.map.item(step) } else { self.earlier(step) }
             };

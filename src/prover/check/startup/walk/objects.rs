@@ -4,7 +4,7 @@ use super::{WHOLE, Walk};
 use crate::prover::check::startup::footprint::{Contact, holder};
 use crate::prover::check::startup::results::{Fate, fate, is_a_literal, is_indexed, reassigns_a_local};
 use crate::prover::check::startup::values::{members, outside};
-use crate::prover::model::{Binding, Conduct, Handling, ItemRef, Kind, Reference, Schedule, Trigger};
+use crate::prover::model::{Binding, Conduct, Handling, ItemRef, Kind, Reference, Role, Schedule, Trigger};
 
 impl Walk<'_, '_> {
     pub(super) fn read(&mut self, value: &ItemRef) {
@@ -166,8 +166,27 @@ impl Walk<'_, '_> {
         let apart = class
             .file
             .all_items()
-            .take_while(|_| self.facts.schedule == Schedule::WhenLinked)
-            .filter(is_owned);
+            .take_while(|_| matches!(self.facts.schedule, Schedule::WhenLinked | Schedule::Unordered))
+            .filter(is_owned)
+            .collect::<Vec<_>>();
+        // A constructor that is only declared here may do anything.
+        let is_elsewhere = |member: &ItemRef| {
+            let bodies = apart.iter().filter(|body| body.binds == member.binds).count();
+            (self.facts.trigger)(member) == Some(trigger)
+                && member.role == Role::Definition
+                && members(class)
+                    .filter(|other| other.binds == member.binds && !other.blind_calls.is_empty())
+                    .count()
+                    > bodies
+                && !member.has_token("{")
+                && !member.has_token("delete")
+        };
+        if trigger == Trigger::Construction
+            && self.facts.schedule == Schedule::Unordered
+            && let Some(member) = members(class).find(is_elsewhere)
+        {
+            self.call_outside(&member.full_name(), Conduct::Unknown, false);
+        }
         for member in
             members(class).chain(apart).filter(|member| (self.facts.trigger)(member) == Some(trigger))
         {
