@@ -64,7 +64,7 @@ pub fn resolve(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning
 fn outside_overloads(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
     let (word, closure) = (reference.last(), lookup.includes.closure(place.file));
     let is_cpp = !is_plain_c(&place.file.path);
-    if reference.handling != Handling::Called || !(is_cpp || word == "basename") {
+    if reference.handling != Handling::Called {
         return Meaning::new();
     }
     let brings_it = |using: &&ImportRef| {
@@ -76,6 +76,8 @@ fn outside_overloads(lookup: &Lookup, place: &Place, reference: &Reference) -> M
     let usings = lookup.usings(place);
     let rivals: &[&str] = match word {
         "basename" => &["libgen.h"],
+        _ if !is_cpp && system::declares("math.h", word) && !is_capitals(word) => &["tgmath.h"],
+        _ if !is_cpp => &[],
         "abs" => &["cmath", "math.h", "stdlib.h"],
         // Only this form of the header makes the overloads for `float` global.
         _ if reference.first() != "std" && system::declares("math.h", word) && !is_capitals(word) => {
