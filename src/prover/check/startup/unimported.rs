@@ -38,7 +38,7 @@ impl Dropped {
         let paths = world.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
         for path in paths.filter(|path| after.is_own(path)) {
             let is_a_candidate =
-                |bytes: Arc<[u8]>| search.as_ref().is_none_or(|search| search.is_match(&*bytes));
+                |bytes: Arc<[u8]>| search.as_ref().is_none_or(|search| search.is_match(&bytes));
             if !world.side.bytes(path).is_some_and(is_a_candidate) {
                 continue;
             }
