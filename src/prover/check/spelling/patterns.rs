@@ -1,5 +1,6 @@
 //! A pattern must match what it matched, and a folder that is named must hold what it held.
 
+use bstr::ByteSlice;
 use globset::{GlobBuilder, GlobMatcher};
 use itertools::Itertools;
 
@@ -73,7 +74,23 @@ impl Checker<'_> {
             .map
             .renames()
             .filter(|(old, _)| phrase.at.medium != Medium::Code || !cover.is_of_names || is_unimported(old));
-        let flows = self.flows().filter(|(giver, heir)| self.needs_its_heir(phrase, giver, heir));
+        // Only a pattern of sources builds code, and not one in a file that lists both of them by name.
+        let picks_sources = |giver: &str| {
+            phrase.word.contains('/')
+                || phrase.word.starts_with('*')
+                || is_build_file(to)
+                || phrase.word.contains(&format!(".{}", paths::extension(giver)))
+        };
+        let lists_by_name = |path: &str| {
+            let object = path.rsplit_once('.').map(|(stem, _)| format!("= {stem}.o\n"));
+            let text = self.after.side.bytes(to).unwrap_or_default();
+            object.is_some_and(|object| is_compiled(path) && text.contains_str(object))
+        };
+        let flows = self.flows().filter(|(giver, heir)| {
+            picks_sources(giver)
+                && self.needs_its_heir(phrase, giver, heir)
+                && !(lists_by_name(giver) && lists_by_name(heir))
+        });
         let mut list = None;
         for (old, new) in renames.chain(flows) {
             let (was, is) = (cover.has(from, old), cover.has(to, new));

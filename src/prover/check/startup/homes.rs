@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::footprint::{Contact, is_a_step, steps};
 use super::sides::{Event, Part, Sides};
 use crate::prover::findings::{Location, Side};
-use crate::prover::model::{Access, Activity, Handling, ItemId, ItemRef, Kind, Role, Schedule};
+use crate::prover::model::{Access, Activity, Handling, ItemId, ItemRef, Kind, Role, Schedule, Trigger};
 use crate::prover::paths::TreePath;
 
 type Home = (TreePath, Option<ItemId>);
@@ -19,6 +19,28 @@ fn home(item: &ItemRef) -> Home {
 
 fn has_a_home(item: &ItemRef) -> bool {
     matches!(item.file.profile.start_up.schedule, Schedule::OnFirstUse | Schedule::Unordered)
+}
+
+/// Whether a program that uses the item links its file, wherever the item itself is defined.
+fn is_linked_anyway(item: &ItemRef, stays: impl Fn(&ItemRef) -> bool) -> bool {
+    let owner = |item: &ItemRef| item.binds.first().and_then(|name| name.owner.clone());
+    let is_needed = |other: &ItemRef| {
+        let is_its_constructor = other.kind != Kind::Member
+            && owner(other) == owner(item)
+            && (item.file.profile.start_up.trigger)(other) == Some(Trigger::Construction);
+        other.word() == "main"
+            || is_its_constructor
+            || (item.mentions(other.word()) && !other.has_word(item.word()))
+    };
+    let is_a_symbol = |other: &ItemRef| {
+        other.role != Role::Prototype
+            && other.access() != Access::Private
+            && !matches!(other.kind, Kind::Macro | Kind::Type | Kind::Class | Kind::Alias | Kind::Constant)
+            && other.parent.is_none()
+    };
+    item.file
+        .all_items()
+        .any(|other| other != *item && is_a_symbol(&other) && is_needed(&other) && stays(&other))
 }
 
 impl Sides<'_, '_> {
@@ -140,8 +162,15 @@ impl Sides<'_, '_> {
             return;
         }
         for (side, item) in [(Side::Before, before), (Side::After, after)] {
-            // A program's own file is linked whatever is used of it.
-            if !is_by_class && item.file.members_named(None, "main").next().is_some() {
+            let stays = |other: &ItemRef| match side {
+                Side::Before => {
+                    self.checker.map.items.after(other).is_some() && !self.checker.map.left_its_file(other)
+                }
+                Side::After => {
+                    self.earlier(other).is_some_and(|earlier| !self.checker.map.left_its_file(&earlier))
+                }
+            };
+            if !is_by_class && is_linked_anyway(item, stays) {
                 continue;
             }
             let twin = |step: &ItemRef| {
