@@ -148,9 +148,17 @@ impl Judge<'_, '_> {
             ))
         };
 
+        let taken = || {
+            let (_, heir) = checker
+                .flows()
+                .find(|(giver, _)| ***giver == *target)
+                .filter(|_| phrase.is_taken_by_itself())?;
+            Some(format!("may be read or run by itself, and some of its code is now in {heir}"))
+        };
+
         let is_named = !phrase.is_bare() || phrase.evidence() >= Evidence::Hint;
         let contents = || checker.change_of_contents(target, phrase).filter(|_| is_named);
-        if phrase.is_prose() { None } else { lost().or_else(heir).or_else(contents) }
+        if phrase.is_prose() { None } else { lost().or_else(heir).or_else(taken).or_else(contents) }
     }
 
     /// A path that leads nowhere may still be a part of one, or have a part that leads somewhere.

@@ -174,7 +174,9 @@ impl Want {
 
 /// What each item wants where only its own file's headers are in view, by whether it is compiled as C.
 #[derive(Default)]
-pub struct Wants(RefCell<FxHashMap<(ItemRef, bool), Rc<[Want]>>>);
+pub struct Wants(RefCell<WantsByItem>);
+
+type WantsByItem = FxHashMap<(ItemRef, bool), Rc<[Want]>>;
 
 impl Wants {
     fn of(&self, lookup: &Lookup, item: &ItemRef, is_c: bool) -> Rc<[Want]> {

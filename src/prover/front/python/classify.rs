@@ -169,6 +169,18 @@ pub fn static_decorator(function: Node) -> Option<Node> {
     (is_static && ignores_its_class(function)).then_some(first)
 }
 
+/// Whether its file may look for the members of its class by a name that is not written out.
+fn is_in_a_searched_class(method: Node) -> bool {
+    let Some(class) = method.ancestors().find(|outer| outer.is(Is::StmtClassDef)) else { return false };
+    let searches = |code: Node, owner: &str| {
+        ["dir", "getattr", "getmembers", "hasattr", "vars"].iter().any(|search| {
+            [",", ")"].iter().any(|end| code.bytes().contains_str(format!("{search}({owner}{end}")))
+        })
+    };
+    ["self", "cls"].iter().any(|owner| searches(class, owner))
+        || class.ancestors().last().is_some_and(|module| searches(module, &name_of(class)))
+}
+
 fn item(role: Role, kind: Kind, activity: Activity) -> Item {
     Item { role, kind, activity, ..Item::default() }
 }
@@ -192,7 +204,8 @@ pub fn describe(statement: Node, in_class: bool) -> Item {
             Kind::Function,
         ),
         Some(Is::StmtFunctionDef) if static_decorator(statement).is_some() => {
-            defining(Role::Standalone, Kind::StaticMethod)
+            let role = if is_in_a_searched_class(statement) { Role::Definition } else { Role::Standalone };
+            defining(role, Kind::StaticMethod)
         }
         Some(Is::StmtFunctionDef) if is_detached_test(statement) => defining(Role::Standalone, Kind::Method),
         Some(Is::StmtFunctionDef) => defining(Role::Definition, Kind::Method),

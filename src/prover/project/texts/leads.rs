@@ -25,6 +25,22 @@ fn indent(line: &[u8]) -> usize {
 }
 
 impl<'t> Phrase<'t> {
+    /// The file that it names is read as text, or copied or run without the files beside it.
+    pub fn is_taken_by_itself(&self) -> bool {
+        if self.at.medium == Medium::Code {
+            says!(
+                self.at.line_text(),
+                r"(?x-u) \b (open|read_text|read_bytes|readFile(Sync)?|ReadFile|read_to_string|readString|run_path
+                    |spec_from_file_location|copy2?|copyfile|copyFile(Sync)?) \("
+            )
+        } else {
+            says!(
+                self.at.before(),
+                r"(?x-u) (^|[\s(;|`@]) (e?grep|sed|awk|cat|cut|head|tail|perl|doctest|java) \s [^;|]* $ | [^<$] < \s+ $"
+            )
+        }
+    }
+
     /// What stands before it on its line, and the line that opens its list if it starts its own.
     pub(super) fn lead(&self) -> Cow<'t, [u8]> {
         const MOST_BYTES: usize = 8192;
