@@ -21,6 +21,14 @@ fn has_a_home(item: &ItemRef) -> bool {
     matches!(item.file.profile.start_up.schedule, Schedule::OnFirstUse | Schedule::Unordered)
 }
 
+/// Whether its value is set when the program runs, and not by the compiler.
+fn is_computed(item: &ItemRef) -> bool {
+    let runs = item.activity > Activity::Inert
+        || item.references.iter().any(|used| used.handling == Handling::Called);
+    is_a_step(item)
+        && if item.file.profile.start_up.schedule == Schedule::Unordered { runs } else { !item.is_hoisted }
+}
+
 /// Whether a program that uses the item links its file, wherever the item itself is defined.
 fn is_linked_anyway(item: &ItemRef, stays: impl Fn(&ItemRef) -> bool) -> bool {
     let owner = |item: &ItemRef| item.binds.first().and_then(|name| name.owner.clone());
@@ -78,8 +86,7 @@ impl Sides<'_, '_> {
     fn reach_of(&self, side: Side, step: &ItemRef, is_strict: bool) -> Option<String> {
         let footprint = self.footprints(side).of(step);
         let is_elsewhere = |other: &&ItemRef| home(other) != home(step);
-        let can_differ =
-            |other: &&ItemRef| other.is_variable || (is_strict && is_a_step(other) && !other.is_hoisted);
+        let can_differ = |other: &&ItemRef| other.is_variable || (is_strict && is_computed(other));
         if footprint.reaches(Contact::Registers).is_some()
             || footprint.writes.iter().any(|other| is_elsewhere(&other))
         {
@@ -126,8 +133,7 @@ impl Sides<'_, '_> {
     fn early_reader(&self, step: &ItemRef) -> Option<Location> {
         let (world, profile) = (&self.checker.after, step.file.profile);
         let is_at_risk = profile.start_up.schedule == Schedule::Unordered
-            && (step.activity > Activity::Inert
-                || step.references.iter().any(|used| used.handling == Handling::Called))
+            && is_computed(step)
             && !step.binds.is_empty()
             && !profile.is_header(&step.file.path);
         let listing = world.side.listing().filter(|_| is_at_risk).unwrap_or_default();
