@@ -96,6 +96,7 @@ impl Checker<'_> {
         }
         self.before.files.iter().for_each(|old| self.suspect_what_left(old, &mut suspects));
         suspects.spellings = self.spelling_cues();
+        suspects.signs = self.spelling_signs();
         suspects
     }
 

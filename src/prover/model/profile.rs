@@ -102,6 +102,8 @@ pub struct Profile {
     pub may_be_supplied: fn(&Reference) -> bool,
     /// What stands between a type and its member.
     pub separator: &'static str,
+    /// Whether tools and strings call a definition by its module's name, a dot and its own.
+    pub has_dotted_names: bool,
     pub unit: Unit,
     pub naming: Naming,
     pub privacy: Privacy,

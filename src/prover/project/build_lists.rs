@@ -14,6 +14,11 @@ pub fn is_build_file(path: &str) -> bool {
         || matches!(paths::extension(path), "mk" | "cmake")
 }
 
+/// Whether its patterns start at its own folder, wherever the build is started.
+pub fn globs_from_its_folder(path: &str) -> bool {
+    matches!(paths::name(path), "CMakeLists.txt" | "BUILD" | "BUILD.bazel")
+}
+
 /// A build file as its other words, and the run of listed files before each of them.
 #[derive(Default)]
 pub struct Lists {

@@ -60,6 +60,8 @@ pub struct Suspects {
     pub assets: BTreeSet<(String, Option<Family>)>,
     /// What a stale path, pattern or qualified name must have in it.
     pub spellings: BTreeSet<String>,
+    /// What a text must have in it to depend on a name or a place that it does not spell whole.
+    pub signs: BTreeSet<String>,
     /// Names whose readers left their file, and which another file may assign to.
     pub assignable: BTreeSet<String>,
 }
@@ -71,6 +73,7 @@ impl Suspects {
             .flat_map(|provided| provided.names.iter().chain(provided.guarded.keys()))
             .chain(&self.members)
             .chain(&self.spellings)
+            .chain(&self.signs)
             .chain(&self.assignable)
             .chain(self.assets.iter().map(|(word, _)| word));
         let words: BTreeSet<&str> = names.map(String::as_str).chain(modules).collect();

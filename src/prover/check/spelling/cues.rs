@@ -4,14 +4,17 @@ use std::collections::BTreeSet;
 
 use super::super::checker::Checker;
 use super::places::stem;
+use crate::prover::model::Unit;
 use crate::prover::paths;
-use crate::prover::project::texts::places_of_a_package;
+use crate::prover::project::texts::{
+    SIGNS_OF_A_FILTER, SIGNS_OF_A_RUN_DOCUMENT, SIGNS_OF_A_SCRIPTS_FOLDER, places_of_a_package,
+};
 
 /// Its name alone would be found all over the code.
 fn spellings_of_a_folder(folder: &str) -> Vec<String> {
     let (outer, name) = (paths::name(paths::folder(folder)), paths::name(folder));
     let last = if outer.is_empty() { format!(" {name}") } else { format!("{outer}.{name}") };
-    vec![format!("{name}/"), format!("/{name}"), last]
+    vec![format!("{name}/"), format!("/{name}"), format!("\"{name}\""), last]
 }
 
 impl Checker<'_> {
@@ -60,5 +63,25 @@ impl Checker<'_> {
         cues.extend(self.folders_of_other_files().flat_map(places_of_a_package));
         cues.remove("");
         cues
+    }
+
+    /// The words of text that is read as a whole, and not phrase by phrase.
+    pub(in super::super) fn spelling_signs(&self) -> BTreeSet<String> {
+        let mut signs = BTreeSet::new();
+        for (from, to) in self.map.renames().chain(self.flows()) {
+            let Some(profile) = self.profile(from) else { continue };
+            signs.extend(SIGNS_OF_A_SCRIPTS_FOLDER.map(str::to_owned));
+            if profile.has_dotted_names && profile.unit == Unit::File {
+                signs.extend(SIGNS_OF_A_FILTER.into_iter().chain(SIGNS_OF_A_RUN_DOCUMENT).map(str::to_owned));
+                for folder in
+                    paths::ancestors(from).chain(paths::ancestors(to)).filter(|folder| !folder.is_empty())
+                {
+                    let (outer, name) = (paths::name(paths::folder(folder)), paths::name(folder));
+                    signs.extend(["\"", "'", "-m "].map(|lead| format!("{lead}{name}")));
+                    signs.extend((!outer.is_empty()).then(|| format!("{outer}.{name}")));
+                }
+            }
+        }
+        signs
     }
 }

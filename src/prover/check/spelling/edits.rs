@@ -25,7 +25,10 @@ impl Checker<'_> {
                     || self.is_new_pattern(old, new)
                     || self.is_new_name(old, new)
                     || self.is_new_product(old, new)
-                    || self.is_new_tail(old, new))
+                    || self.is_new_tail(old, new)
+                    || self.is_in_a_new_folder(old, new)
+                    || self.is_new_in_prose(old, new)
+                    || self.matches_the_same_files(old, new))
         });
         edits.iter().filter(|_| holds).for_each(|(old, new)| self.note_respelling(old, new));
         holds

@@ -1,10 +1,12 @@
 //! Where a file is built, shipped or tested only if it is listed, what got its code must be listed too.
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::super::checker::Checker;
+use super::names::Named;
 use super::patterns::Cover;
-use crate::prover::model::Unit;
+use crate::prover::model::{Access, ItemRef, Kind, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{is_compiled, kind_of};
 use crate::prover::project::texts::{Passage, Phrase, is_a_project, is_a_whole_entry};
@@ -24,11 +26,35 @@ impl Checker<'_> {
                 || self.changes.is_created(heir)
         };
         let is_a_sibling = profile.unit == Unit::Folder && paths::folder(giver) == paths::folder(heir);
-        (is_compiled(heir) && !is_its_own_kind && is_built())
+        (is_compiled(heir) && !is_its_own_kind && is_built() && !self.keeps_to_itself(giver, heir))
             || (is_a_test && phrase.is_given_to_a_test_runner() && phrase.taken().is_empty())
             || (is_a_sibling && phrase.is_read_alone())
             || (paths::folder(giver) == paths::folder(heir) && phrase.is_a_lone_module())
             || phrase.is_shipped()
+    }
+
+    /// Whether an old file got only functions that no other can call, so that a program without it lacks nothing.
+    pub(super) fn keeps_to_itself(&self, giver: &str, heir: &str) -> bool {
+        let is_private = |item: &ItemRef| {
+            item.kind == Kind::Function
+                && item.access() == Access::Private
+                && !item.bytes().contains_str("__attribute")
+                && !item.bytes().contains_str("[[")
+        };
+        let Ok(file) = self.before.side.file(giver) else { return false };
+        let moved = file
+            .all_items()
+            .filter(|item| item.role.is_code())
+            .filter_map(|item| self.map.items.after(&item));
+        let is_called = |item: &ItemRef| {
+            item.file.all_items().any(|user| {
+                !self.map.arrived(&user) && user.references.iter().any(|used| used.last() == item.word())
+            })
+        };
+        let moved = moved.filter(|item| *item.file.path == *heir).collect_vec();
+        !self.changes.is_created(heir)
+            && moved.iter().all(|item| is_private(item))
+            && moved.iter().any(|item| is_called(item))
     }
 
     /// Whether the phrase's file, or its list where only that counts, has the file at `path`.
@@ -52,7 +78,38 @@ impl Checker<'_> {
             (other.is_recursive() && other.word == "./") || (is_alike && has_a_source())
         };
         let others = if phrase.is_linked() { phrase.list() } else { file.phrases().collect() };
-        others.iter().filter(|other| !other.is_prose() && !other.word.contains('%')).any(has_it)
+        let is_copied = phrase.is_copied();
+        let mut others = others.iter().filter(|other| !other.is_prose() && !other.word.contains('%'));
+        others.any(|other| has_it(other) && (!is_copied || other.is_copied()))
+    }
+
+    /// Where tests went from a module or a package that the phrase names, if its file does not have them there.
+    pub(super) fn unlisted_test(&self, named: &Named, phrase: &Phrase) -> Option<&str> {
+        let (profile, file) =
+            (named.profile, Passage::whole(phrase.at.file, phrase.at.source, phrase.at.medium));
+        let holds = |module: &str, path: &str| {
+            let package = if profile.is_index(module) { paths::folder(module) } else { module };
+            module == path || paths::is_under(path, package)
+        };
+        let is_named = |path: &str| {
+            let is_around = |name: &&str| path.split(['/', '.']).any(|own| own == *name);
+            let others =
+                file.phrases().filter(|other| !other.is_prose() && other.names().iter().all(is_around));
+            let others = others
+                .filter(|other| other.is_given_to_a_test_runner() == phrase.is_given_to_a_test_runner());
+            let mut modules = others.filter_map(|other| self.after.named(profile, file.file, &other.word));
+            modules.any(|other| holds(&other.module, path))
+        };
+        let has_left = |(old, new): &(&TreePath, &TreePath)| {
+            let (is_itself, is_a_test) = (**old == named.module, (profile.is_entry_point)(old));
+            let is_run = match is_a_test {
+                true => (profile.is_entry_point)(new) && (is_itself || phrase.is_given_to_a_test_runner()),
+                false => is_itself && !profile.is_index(old) && phrase.is_given_to_a_test_runner(),
+            };
+            is_run && holds(&named.module, old) && !is_named(new) && !self.is_listed(phrase, new)
+        };
+        let is_whole = profile.unit == Unit::File && !phrase.is_prose() && phrase.taken().is_empty();
+        self.map.renames().chain(self.flows()).filter(|_| is_whole).find(has_left).map(|(_, new)| &**new)
     }
 
     /// A file that got code from `giver`, which the phrase's file needs and does not list.

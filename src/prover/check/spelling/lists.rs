@@ -150,7 +150,10 @@ impl Checker<'_> {
         {
             let is_built = |other: &&TreePath| {
                 kind_of(other) == kind_of(listed)
-                    && (self.changes.is_created(other) || (is_compiled(other) && has_anywhere(&old, other)))
+                    && (self.changes.is_created(other)
+                        || (is_compiled(other)
+                            && has_anywhere(&old, other)
+                            && !self.keeps_to_itself(listed, other)))
             };
             let heirs = self
                 .map

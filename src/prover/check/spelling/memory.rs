@@ -21,6 +21,7 @@ pub struct Memory {
     /// Each patch target that was edited, with its file and line.
     pub repatched: RefCell<Vec<([Slot; 2], TreePath, usize)>>,
     pub destinations: RefCell<FxHashMap<String, Option<String>>>,
+    pub run_documents: RefCell<FxHashMap<String, bool>>,
     pub built: RefCell<FxHashMap<(bool, TreePath), Rc<Paths>>>,
     pub parted_readers: RefCell<FxHashMap<[Slot; 2], Option<String>>>,
     /// By stem, every place before that shares one with a file that is gone or gave code, or with its folders.

@@ -8,10 +8,11 @@ use super::super::checker::Checker;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::build_lists::{is_build_file, is_compiled};
+use crate::prover::project::build_lists::{globs_from_its_folder, is_build_file, is_compiled};
 use crate::prover::project::governs_its_folder;
 use crate::prover::project::texts::{
-    Base, Medium, Phrase, is_order_free, is_read_by_a_resolver, may_list_a_folder, places_of_a_package,
+    Base, Medium, Phrase, is_order_free, is_read_by_a_resolver, may_list_a_folder, may_stop_at,
+    places_of_a_package,
 };
 
 /// A path or pattern, as a set of files.
@@ -34,7 +35,9 @@ impl Cover {
             && (!is_expanded_in_place || phrase.base == Base::Variable);
         let pattern = word.trim_start_matches("../").trim_start_matches("./").replace('%', "*");
         let glob = GlobBuilder::new(&pattern).literal_separator(!is_a_rule).build().ok()?;
-        let is_anchored = !word.starts_with("..") && phrase.base == Base::Unsaid && governs_its_folder(file);
+        let is_anchored = !word.starts_with("..")
+            && phrase.base == Base::Unsaid
+            && (governs_its_folder(file) || globs_from_its_folder(file));
         Some(Self {
             is_anchored,
             matcher: glob.compile_matcher(),
@@ -143,8 +146,11 @@ impl Checker<'_> {
 
     /// Code may ask a package for its folder, and go through that.
     pub(super) fn check_enumerated_packages(&self, path: &str, source: &[u8], cues: &[&str]) {
-        let is_asked =
-            |folder: &&str| places_of_a_package(folder).iter().any(|place| cues.contains(&&**place));
+        let is_asked = |folder: &&str| {
+            places_of_a_package(folder)
+                .iter()
+                .any(|place| cues.contains(&&**place) && may_stop_at(source, place))
+        };
         if cues.iter().any(|cue| cue.contains('.')) && may_list_a_folder(source) {
             for folder in self.folders_of_other_files().filter(is_asked) {
                 let reason = self.change_of_entries(folder).map(|change| format!("{folder} {change}"));
@@ -164,6 +170,12 @@ impl Checker<'_> {
         if let Some(change) = phrase.is_enumerated().then(|| self.change_of_entries(folder)).flatten() {
             return Some(change);
         }
+        let is_parted = |(old, new): &(&TreePath, &TreePath)| {
+            paths::folder(old) == folder && paths::join(&now, paths::name(old)) != ***new
+        };
+        if let Some((old, new)) = self.map.renames().find(is_parted).filter(|_| phrase.loads_a_member()) {
+            return Some(format!("held {old}, which is now {new}"));
+        }
         self.unimported().iter().find_map(|(old, new)| {
             match (paths::is_under(old, folder), paths::is_under(new, &now)) {
                 (true, false) => Some(format!("held {old}, which is now {new}")),
@@ -172,6 +184,12 @@ impl Checker<'_> {
                     let is_renamed = paths::join(&now, paths::name(old)) != **new;
                     let is_spelled = self.spelling.followed.borrow().contains(&**old);
                     (is_renamed && !is_spelled).then(|| format!("held {old}, which is now {new}"))
+                }
+                // The copy is read by a path that nothing here relates to this one.
+                (true, true) if paths::name(old) == paths::name(new) && phrase.is_copied() => {
+                    let is_in_place = old.strip_prefix(folder) == new.strip_prefix(&now);
+                    let is_spelled = self.spelling.followed.borrow().contains(&**old);
+                    (!is_in_place && !is_spelled).then(|| format!("held {old}, which is now {new}"))
                 }
                 _ => None,
             }

@@ -11,6 +11,7 @@ use crate::prover::model::{Naming, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::{Base, Medium, Phrase};
 use crate::prover::tree::Snapshot;
+use crate::prover::words::has_word;
 
 /// One way to read a path.
 pub(super) struct Reading {
@@ -41,8 +42,11 @@ fn find(side: &Snapshot, base: &str, word: &str) -> Option<String> {
 
 /// What differs between two paths, without how both start and end.
 pub(super) fn shift<'p>(from: &'p str, to: &'p str) -> [Vec<&'p str>; 2] {
-    let [mut from, mut to] =
-        [from, to].map(|path| Vec::from_iter(path.split('/').filter(|part| !part.is_empty())));
+    let [from, to] = [from, to].map(|path| Vec::from_iter(path.split('/').filter(|part| !part.is_empty())));
+    difference(from, to)
+}
+
+pub(super) fn difference<'p>(mut from: Vec<&'p str>, mut to: Vec<&'p str>) -> [Vec<&'p str>; 2] {
     for _ in ["end", "start"] {
         while !from.is_empty() && from.last() == to.last() {
             from.pop();
@@ -176,7 +180,18 @@ impl Checker<'_> {
             place.split('/').zip(from.split('/')).take_while(|(one, other)| one == other).count()
         };
         let alike = self.namesakes().get(stem(word)).into_iter().flatten().filter_map(base_of);
-        let nearest = alike.max_set_by_key(|(place, _)| nearness(place));
+        let mut nearest = alike.max_set_by_key(|(place, _)| nearness(place));
+        // Every package has an index of this name, so the text must have the name of the package too.
+        if nearest.len() > 1
+            && !word.contains('/')
+            && self.profile(word).is_some_and(|own| own.is_index(word))
+        {
+            nearest.retain(|(_, base)| {
+                phrase.base != Base::Unsaid
+                    || base.is_empty()
+                    || has_word(phrase.at.source, paths::name(base))
+            });
+        }
         let read = |(target, base): (String, String)| {
             let moved = self.destination(&base).filter(|moved| self.is_still_found(&base, moved, [from, to]));
             Reading { target, base: moved.unwrap_or(base), is_a_guess: true }

@@ -1,12 +1,13 @@
-//! Files that list classes and packages by name, whose entries follow a move.
+//! Files that list classes, packages or paths, one to a line, whose entries follow a move.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::super::checker::Checker;
 use super::super::world::World;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::registries;
-use crate::prover::project::texts::Passage;
+use crate::prover::project::texts::{Passage, run_of_entries};
 
 fn only_in<'t>(one: &'t [u8], other: &[u8]) -> Vec<&'t [u8]> {
     let others: rustc_hash::FxHashSet<&[u8]> = other.lines().collect();
@@ -36,12 +37,18 @@ impl Checker<'_> {
                 && is_sorted(after)
                 && removed.len() == added.len()
                 && removed.iter().all(|old| added.iter().any(|new| is_respelled(old, new)))
+        } else if !registries::lists_packages(to) {
+            let runs = |text: &Passage, line: &[u8]| run_of_entries(text, line);
+            let follows = |old, new| {
+                runs(was, old).is_some_and(|run| runs(is, new) == Some(run)) && is_respelled(old, new)
+            };
+            let mut pairs = removed.iter().map(|old| added.iter().position(|new| follows(*old, *new)));
+            removed.len() == added.len() && pairs.clone().all_unique() && pairs.all(|pair| pair.is_some())
         } else {
             let landed = self.changes.created().filter(|(path, _)| self.map.files.before(path).is_some());
             let (landed, left): (Vec<_>, Vec<_>) =
                 (landed.map(|(path, _)| path).collect(), self.map.renames().map(|(from, _)| from).collect());
-            registries::lists_packages(to)
-                && added.iter().all(|line| lists_a_package(line, &landed, &self.before, before))
+            added.iter().all(|line| lists_a_package(line, &landed, &self.before, before))
                 && removed.iter().all(|line| lists_a_package(line, &left, &self.after, before))
         };
         if holds {

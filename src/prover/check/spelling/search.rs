@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::super::checker::Checker;
@@ -14,7 +14,8 @@ use crate::prover::findings::Side;
 use crate::prover::model::{Copying, File, ItemRef, TokenKind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::{
-    Built, Medium, Passage, Phrase, may_build_paths, may_list_a_folder, may_patch,
+    Built, Medium, Passage, Phrase, SIGNS_OF_A_RUN_DOCUMENT, may_build_paths, may_list_a_folder, may_patch,
+    runs_documents,
 };
 use crate::prover::resolve::Hits;
 use crate::prover::tree::searchable;
@@ -55,6 +56,12 @@ impl Checker<'_> {
             search.cues.clone_from(cues);
             search.file(path);
         }
+        let has_a_sign = |hit: &&&Hits| hit.words.keys().any(|word| self.suspects.signs.contains(word));
+        for path in hits.iter().filter(has_a_sign).map(|hit| &hit.path).chain(files.keys()).unique() {
+            let source = self.after.side.bytes(path).unwrap_or_default();
+            self.check_selectors(path, &source);
+            self.check_folders_of_scripts(path, &source);
+        }
         for (word, places) in search.notes {
             self.note(format!("the old path `{word}` is still spelled in {}", text::some_of(places)));
         }
@@ -78,7 +85,7 @@ impl Search<'_, '_> {
     fn has_a_cue(&self, text: &[u8]) -> bool {
         self.cues
             .iter()
-            .map(|cue| cue.trim_start())
+            .map(|cue| cue.trim_matches([' ', '"']))
             .any(|cue| has_word(text, cue) || (cue.contains(['*', '/', '%']) && text.contains_str(cue)))
     }
 
@@ -113,7 +120,8 @@ impl Search<'_, '_> {
             };
             let may_assign =
                 || checker.before.files.iter().any(|old| old.profile.lets_others_assign && has_given(old));
-            let may_list = || may_build && may_list_a_folder(&source);
+            let may_list =
+                || may_build && (may_list_a_folder(&source) || source.contains_str("import_module"));
             if !(may_assign() && may_patch(&source)
                 || may_list()
                 || self.phrases(path, &code).iter().any(is_suspect))
@@ -250,7 +258,28 @@ impl Search<'_, '_> {
         Judge { checker: self.checker, hits: self.hits }.staleness(from, phrase)
     }
 
+    /// Whether something in the tree may run the examples of a document.
+    fn is_run(&self, document: &str) -> bool {
+        let has_a_sign =
+            |hit: &&&Hits| SIGNS_OF_A_RUN_DOCUMENT.iter().any(|sign| hit.words.contains_key(*sign));
+        let runs_it = |hit: &&Hits| {
+            let source = self.checker.after.side.bytes(&hit.path).unwrap_or_default();
+            Medium::of(&hit.path, &source) != Medium::Prose && runs_documents(&source, document)
+        };
+        let find = || self.hits.iter().filter(has_a_sign).any(runs_it);
+        *self.checker.spelling.run_documents.borrow_mut().entry(document.to_owned()).or_insert_with(find)
+    }
+
     fn judge(&mut self, from: &str, phrase: &Phrase) {
+        let file = phrase.at.file;
+        if phrase.is_prose()
+            && Medium::of(file, b"") == Medium::Prose
+            && self.is_run(file)
+            && phrase.is_in_an_example()
+        {
+            let at = Passage { medium: Medium::Script, ..phrase.at.clone() };
+            return self.judge(from, &Phrase { at, ..phrase.clone() });
+        }
         let Some(predicate) = self.staleness_of(from, phrase) else { return };
         let (at, line) = (&phrase.at, phrase.at.line());
         if phrase.is_prose() || phrase.names_a_logger() || (phrase.is_a_pattern() && phrase.is_only_tidied())

@@ -77,6 +77,19 @@ impl Checker<'_> {
         alike.into_iter().flatten().flatten().find(is_meant).map(String::as_str)
     }
 
+    /// A file that had the name which ends a path. A build or an installer may put a copy of it anywhere.
+    pub(super) fn original_of(&self, phrase: &Phrase) -> Option<&str> {
+        let name = Some(paths::name(&phrase.word)).filter(|name| name.contains('.') && !phrase.is_prose())?;
+        let alike =
+            || self.namesakes().get(stem(name)).into_iter().flatten().filter(|old| paths::name(old) == name);
+        let is_renamed = |old: &String| {
+            self.changes.is_deleted(old) && self.new_place_of(old).is_none_or(|new| paths::name(&new) != name)
+        };
+        let is_unimported = |old: &str| self.unimported().iter().any(|(other, _)| **other == *old);
+        let is_gone = phrase.at.medium != Medium::Code && alike().all(is_renamed);
+        alike().find(|old| is_renamed(old) && (is_gone || is_unimported(old))).map(String::as_str)
+    }
+
     /// Stored objects spell the module and the name of each class, in no form that is read here.
     pub(super) fn check_stored_objects(&self, path: &str, source: &[u8]) {
         if !is_pickled(path) {

@@ -1,8 +1,12 @@
 //! Whether one phrase that was left as it was no longer leads where it led.
 
+use bstr::ByteSlice;
+
 use super::super::checker::Checker;
 use super::places::Reading;
+use crate::prover::model::Naming;
 use crate::prover::paths;
+use crate::prover::project;
 use crate::prover::project::texts::{Base, Evidence, Medium, Phrase};
 use crate::prover::resolve::Hits;
 
@@ -34,7 +38,9 @@ impl Judge<'_, '_> {
         }
         let is_a_key = phrase.is_a_key()
             && !(is_code && phrase.sources().iter().any(|source| source.word.starts_with('.')));
-        if phrase.is_bare() && (phrase.is_prose() || is_a_key) && !phrase.is_built {
+        if phrase.is_bare() && (phrase.is_prose() || is_a_key) && !phrase.is_built
+            || phrase.is_a_media_range()
+        {
             return None;
         } else if phrase.is_a_pattern() {
             let as_a_package = || {
@@ -56,10 +62,26 @@ impl Judge<'_, '_> {
                     return Some(format!("led into {}, and no longer leads to the same", was.module));
                 }
                 let is_the_module = was.meaning.iter().all(|binding| binding.item().is_none());
-                let lost =
-                    is_the_module.then(|| checker.lost_company(&was.module, phrase, true)).flatten()?;
-                Some(format!("may be asked for `{lost}`, which it has lost"))
+                let lost = || {
+                    let lost = checker.lost_company(&was.module, phrase, true)?;
+                    Some(format!("may be asked for `{lost}`, which it has lost"))
+                };
+                let test = || {
+                    let heir = checker.unlisted_test(was, phrase)?;
+                    Some(format!("is listed, and {heir}, which got its code, is not"))
+                };
+                is_the_module.then(|| lost().or_else(test))?
             })
+        };
+        let as_an_import = || {
+            let text = phrase.imported_name().filter(|_| !is_code)?;
+            let mut names = checker.names_before(from, &text).into_iter();
+            let was = names.find(|was| checker.same_name(was, phrase.at.file, &text).is_none())?;
+            Some(format!("led into {}, and no longer leads to the same", was.module))
+        };
+        let as_an_end = || {
+            let old = checker.leaver_after_a_variable(phrase)?;
+            Some(format!("may complete a name of {old}, which has left what the variable holds"))
         };
         let as_a_patch = || {
             let slots = checker.slots((from, phrase), (phrase.at.file, phrase));
@@ -82,8 +104,10 @@ impl Judge<'_, '_> {
         let as_a_stand_in = || {
             let is_it =
                 |giver: &str| phrase.word.contains('/') && paths::stem(&phrase.word) == paths::stem(giver);
-            let (_, heir) =
-                checker.flows().find(|(giver, _)| is_it(giver)).filter(|_| phrase.is_replaced())?;
+            let (_, heir) = checker
+                .flows()
+                .find(|(giver, _)| is_it(giver))
+                .filter(|_| phrase.is_replaced() && !self.is_a_package(phrase))?;
             Some(format!("may be replaced by another module, and {heir}, which got its code, is not"))
         };
         let unread = || {
@@ -92,9 +116,27 @@ impl Judge<'_, '_> {
         };
         self.stale_path(from, phrase)
             .or_else(as_a_name)
+            .or_else(as_an_import)
+            .or_else(as_an_end)
             .or_else(as_a_patch)
             .or_else(as_a_stand_in)
             .or_else(unread)
+    }
+
+    /// Whether it is an installed file, or all of a scoped name that a manifest has.
+    fn is_a_package(&self, phrase: &Phrase) -> bool {
+        let name = format!("\"@{}\"", phrase.word);
+        let has_it = |hit: &&Hits| {
+            project::governs_its_folder(&hit.path)
+                && hit.path.as_ref() != phrase.at.file
+                && self
+                    .checker
+                    .after
+                    .side
+                    .bytes(&hit.path)
+                    .is_some_and(|text| text.contains_str(format!("\"name\": {name}")))
+        };
+        project::is_vendored(&phrase.word) || self.hits.iter().any(has_it)
     }
 
     fn stale_path(&self, from: &str, phrase: &Phrase) -> Option<String> {
@@ -115,7 +157,11 @@ impl Judge<'_, '_> {
         } else {
             self.stale_place(phrase, readings)
         };
-        own.or_else(by_a_source)
+        let as_a_copy = || {
+            let old = (!is_a_file).then(|| self.checker.original_of(phrase))??;
+            Some(format!("may mean {old} or a copy of it, and that has another name now"))
+        };
+        own.or_else(by_a_source).or_else(as_a_copy)
     }
 
     fn stale_place(&self, phrase: &Phrase, mut readings: Vec<Reading>) -> Option<String> {
@@ -138,7 +184,10 @@ impl Judge<'_, '_> {
     fn stale_contents(&self, phrase: &Phrase, target: &str) -> Option<String> {
         let checker = self.checker;
         let lost = || {
-            let name = checker.lost_company(target, phrase, phrase.at.medium == Medium::Code)?;
+            // A source that must be compiled cannot be loaded by its path.
+            let is_loadable = checker.profile(target).is_none_or(|own| own.naming == Naming::ByImport);
+            let name =
+                checker.lost_company(target, phrase, phrase.at.medium == Medium::Code && is_loadable)?;
             Some(format!("may be asked for `{name}`, which it has lost"))
         };
         let heir = || {
@@ -156,7 +205,7 @@ impl Judge<'_, '_> {
             Some(format!("may be read or run by itself, and some of its code is now in {heir}"))
         };
 
-        let is_named = !phrase.is_bare() || phrase.evidence() >= Evidence::Hint;
+        let is_named = !phrase.is_bare() || phrase.evidence() >= Evidence::Hint || phrase.is_copied();
         let contents = || checker.change_of_contents(target, phrase).filter(|_| is_named);
         if phrase.is_prose() { None } else { lost().or_else(heir).or_else(taken).or_else(contents) }
     }
@@ -188,10 +237,25 @@ impl Judge<'_, '_> {
                 Some(format!("may be completed to {old}, which is now {new}"))
             })
         };
+        let in_a_lost_folder = || {
+            phrase.folders().iter().find_map(|folder| {
+                let mut readings = checker.readings(from, phrase.at.file, folder).into_iter();
+                let lost = readings.find(|reading| {
+                    !reading.is_a_guess
+                        && checker.after.side.folder(&reading.target).is_none()
+                        && self.may_be_a_path(folder, reading)
+                        && checker
+                            .new_place_of(&reading.target)
+                            .is_some_and(|now| !checker.leads_to(reading, &folder.word, &now))
+                })?;
+                Some(format!("is in {}, which is no longer there", lost.target))
+            })
+        };
         inner
             .or_else(|| checker.old_file_meant_by(from, phrase))
             .map(|old| format!("may mean {old}, which is no longer there"))
             .or_else(in_a_folder)
+            .or_else(in_a_lost_folder)
     }
 
     /// A word can be spelled as a folder is by chance, and so can a route.
@@ -203,7 +267,7 @@ impl Judge<'_, '_> {
         match phrase.at.medium {
             _ if has_an_ending || phrase.base == Base::OwnFolder => true,
             Medium::Code if is_only_signs => phrase.is_a_specifier(),
-            _ if is_only_signs => !phrase.word.is_empty() && !phrase.is_prose(),
+            _ if is_only_signs => !phrase.word.is_empty() && !phrase.is_prose() && phrase.stands_apart(),
             Medium::Code if phrase.is_bare() && !phrase.is_a_whole_string() => false,
             _ if phrase.is_bare() && evidence == Evidence::Against => false,
             _ if phrase.is_bare() && reading.is_a_guess => evidence == Evidence::Sure,

@@ -5,10 +5,10 @@ use bstr::ByteSlice;
 use super::super::checker::Checker;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
-
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::{
-    Medium, is_a_default_of_its_folder, is_found_by_name, is_numbered, mocks_of, published_name, snapshots_of,
+    Medium, asks_for_the_scripts_folder, is_a_default_of_its_folder, is_found_by_name, is_numbered, mocks_of,
+    published_name, snapshots_of,
 };
 use crate::text;
 
@@ -53,6 +53,33 @@ impl Checker<'_> {
             ));
         }
         self.check_readers_of_sources();
+    }
+
+    /// Any code may ask for the folder of the script that was started, so no script may then change folder.
+    pub(super) fn check_folders_of_scripts(&self, path: &TreePath, source: &[u8]) {
+        let Some(profile) = self.profile(path).filter(|_| asks_for_the_scripts_folder(source)) else {
+            return;
+        };
+        let may_be_started = |from: &TreePath| {
+            self.unimported().iter().any(|(other, _)| other == from)
+                || self
+                    .before
+                    .side
+                    .bytes(from)
+                    .is_some_and(|text| text.starts_with(b"#!") || text.contains_str("__main__"))
+        };
+        let has_moved = |(from, to): &(&TreePath, &TreePath)| {
+            paths::folder(from) != paths::folder(to)
+                && self.profile(from).is_some_and(|own| own.family == profile.family)
+                && (*to == path || may_be_started(from))
+        };
+        if let Some((from, to)) =
+            self.map.renames().chain(self.flows().filter(|(_, to)| *to == path)).find(has_moved)
+        {
+            let reason =
+                format!("it takes the folder of the running script, and code of {from} is now in {to}");
+            self.doubt(Spot::file(Side::After, path), reason);
+        }
     }
 
     fn leaves_its_convention(&self, from: &str, to: &str) -> bool {

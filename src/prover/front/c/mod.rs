@@ -73,6 +73,7 @@ const CPP: Profile = Profile {
             && !library::is_standard_name(used.last())
     },
     separator: "::",
+    has_dotted_names: false,
     unit: Unit::File,
     // Any file may declare a function for itself.
     naming: Naming::Freely,

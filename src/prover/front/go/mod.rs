@@ -50,6 +50,7 @@ const GO: Profile = Profile {
     reveals_place: |_| false,
     may_be_supplied: |_| false,
     separator: ".",
+    has_dotted_names: true,
     unit: Unit::Folder,
     // The files of a package share their names.
     naming: Naming::Freely,

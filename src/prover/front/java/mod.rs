@@ -55,6 +55,7 @@ static PROFILE: Profile = Profile {
     reveals_place: |used| items::LOGGER_FACTORIES.contains(&used.last()),
     may_be_supplied: |_| false,
     separator: ".",
+    has_dotted_names: true,
     unit: Unit::File,
     naming: Naming::Freely,
     privacy: Privacy::Declared,

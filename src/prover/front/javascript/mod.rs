@@ -58,6 +58,7 @@ const JAVASCRIPT: Profile = Profile {
     reveals_place,
     may_be_supplied: |_| false,
     separator: ".",
+    has_dotted_names: false,
     unit: Unit::File,
     naming: Naming::ByImport,
     privacy: Privacy::Declared,

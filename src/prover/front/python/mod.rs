@@ -73,6 +73,7 @@ const PYTHON: Profile = Profile {
     },
     may_be_supplied: |_| false,
     separator: ".",
+    has_dotted_names: true,
     unit: Unit::File,
     naming: Naming::ByImport,
     privacy: Privacy::LeadingUnderscore,

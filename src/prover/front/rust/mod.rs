@@ -41,6 +41,7 @@ const RUST: Profile = Profile {
     },
     may_be_supplied: |used| used.mention == Mention::Name && !library::is_predefined(used.first()),
     separator: "::",
+    has_dotted_names: false,
     unit: Unit::File,
     naming: Naming::Freely,
     privacy: Privacy::Declared,

@@ -27,6 +27,13 @@ impl Phrase<'_> {
         entries.filter_map(|entry| words(entry).next()).map(|name| name.to_str_lossy().into_owned()).collect()
     }
 
+    /// Its whole name, if it is among those of `from package import …`.
+    pub fn imported_name(&self) -> Option<String> {
+        static PACKAGE: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?-u)\bfrom\s+([\w.]+)\s+import[\s(]+(?:[\w ]+,\s*)*$"));
+        captured(&PACKAGE, self.at.before()).next().map(|package| format!("{package}.{}", self.word))
+    }
+
     /// The other phrases of its line, any of which may name something that it is asked for.
     pub fn company(&self) -> Vec<Self> {
         let (span, rest) = (&self.at.span, self.at.after().lines().next().unwrap_or_default());

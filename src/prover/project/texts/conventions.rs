@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use regex::Regex;
 
 use crate::prover::paths;
@@ -81,13 +82,47 @@ pub fn places_of_a_package(folder: &str) -> [String; 2] {
     ["__path__", "__file__"].map(|member| format!("{}.{member}", paths::name(folder)))
 }
 
+/// Whether code takes that place for itself somewhere, and not just as the way to something in it.
+pub fn may_stop_at(source: &[u8], place: &str) -> bool {
+    let mut rests = source.find_iter(place).filter_map(|at| source.get(at + place.len()..));
+    !place.starts_with('.')
+        && rests.any(|rest| !says!(rest, r#"(?-u)^(\[0\]\)?|\)(\.parent)?)\s*[,/+]\s*["']/?\w+["'/]"#))
+}
+
 /// Whether the file's patterns are compared where names are resolved, and so need not be as text.
 pub fn is_read_by_a_resolver(path: &str) -> bool {
     matches!(paths::name(path), "tsconfig.json" | "jsconfig.json")
 }
 
+/// Whether each line of the file is about the files that a pattern matches.
+pub fn lists_patterns(path: &str) -> bool {
+    says!(paths::name(path).as_bytes(), r"(?-u)^(\.\w+ignore|\.gitattributes|CODEOWNERS|MANIFEST\.in)$")
+}
+
 pub fn may_list_a_folder(source: &[u8]) -> bool {
     says!(source, r"(?-u)iter_modules|walk_packages|listdir|iterdir|scandir|readdir")
+}
+
+/// A file for which [`runs_documents`] holds has one of these.
+pub const SIGNS_OF_A_RUN_DOCUMENT: [&str; 3] = ["doctest", "xdoctest", "Sybil"];
+
+/// Whether a script, a setting or code may have the examples in the document at `path` run.
+pub fn runs_documents(source: &[u8], path: &str) -> bool {
+    let names_it = |line: &[u8]| line.contains_str("doctest") && line.contains_str(paths::name(path));
+    says!(source, r"(?-u)doctest.glob|testfile|DocFile|-m\s+x?doctest|ext\.doctest|Sybil")
+        || source.lines().any(names_it)
+}
+
+/// A file for which [`asks_for_the_scripts_folder`] holds has one of these.
+pub const SIGNS_OF_A_SCRIPTS_FOLDER: [&str; 3] = ["sys.path[0]", "sys.argv[0]", "process.argv[1]"];
+
+/// Whether code takes the folder of whichever script was started.
+pub fn asks_for_the_scripts_folder(source: &[u8]) -> bool {
+    says!(
+        source,
+        r"(?x-u) sys\.path\[0\] \s* ([^\s=!]|$) | dirname\( [\w.(]* (sys\.argv\[0\]|process\.argv\[1\])
+            | sys\.argv\[0\]\) [\w.()]* \.parent"
+    )
 }
 
 pub fn may_patch(source: &[u8]) -> bool {

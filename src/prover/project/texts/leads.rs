@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
-use super::conventions::{may_list_a_folder, may_patch};
+use super::conventions::{lists_patterns, may_list_a_folder, may_patch};
 use super::media::Medium;
 use super::phrases::{Base, Phrase};
+use crate::prover::paths;
 use crate::prover::project::governs_its_folder;
 use crate::prover::words::is_word_byte;
 
@@ -68,8 +69,8 @@ impl<'t> Phrase<'t> {
         let is_an_operand = !is_code
             && says!(
                 lead,
-                r"(?x-u) (^|[^\w-]) ( cd | pushd | -C | COPY | add_subdirectory | pytest | testpaths | pythonpath
-                    | packages | members | workspaces | SUBDIRS ) [^\w-] [^;&|]* $ | <module>$ | ^\s*path\s*=\s*$"
+                r#"(?x-u) (^|[^\w-]) ( cd | pushd | COPY | add_subdirectory | pytest | testpaths | pythonpath
+                    | packages | members | workspaces | SUBDIRS ) [^\w-] [^;&|]* $ | \s-C\s*["']?$ | <module>$ | ^\s*path\s*=\s*$"#
             );
         let is_an_address = says!(
             lead,
@@ -77,9 +78,22 @@ impl<'t> Phrase<'t> {
                 | (url|uri|route|endpoint|mapping|host|handle(func)?) s? \W* | ://[^\s]*\W*
                 | \b(show|scp|rsync|ssh)\s.*\w: ) $"
         ) || (is_code && says!(self.at.after(), r"(?-u)^\?\w+="));
-        let is_a_name =
-            self.is_bare() && says!(lead, r"(?i-u)(name|id|title|label|submodule|description)\W*$");
-        if is_a_folders {
+        let is_a_subcommand = || {
+            !is_code
+                && says!(
+                    lead,
+                    r"(?-u)(^|[\s@(])(go|cargo|git|docker|pip3?|apt(-get)?|(p?npm|yarn)(\s+run)?)[ \t]+$"
+                )
+        };
+        let is_a_name = self.is_bare()
+            && (says!(lead, r"(?i-u)(name|id|title|label|submodule|description)\W*$") || is_a_subcommand());
+        let is_opened = is_code
+            && says!(
+                lead,
+                r#"(?x-u) ( (^|[^\w.]) open | os\.Open | File::open | ReadFile | readFile(Sync)? | read_to_string
+                    | getResource(AsStream)? ) \( \s* f? ["'`] $"#
+            );
+        if is_a_folders || is_opened {
             Evidence::Sure
         } else if is_an_address || is_a_name || (is_code && self.base == Base::Slash) {
             Evidence::Against
@@ -88,8 +102,10 @@ impl<'t> Phrase<'t> {
         } else if self.is_bare() && says!(lead, r#"(?-u)([=!]=|\||\bcase|\bin)\s*["']$"#) {
             // A word that is only compared opens nothing.
             Evidence::None
-        } else if says!(lead, r"(?i-u)dir|path|folder|file|root|open|glob|walk|join|load")
-            || (!self.is_bare() && says!(lead, r"(?i-u)exec|command|run|spawn"))
+        } else if says!(
+            lead,
+            r"(?i-u)dir|path|folder|file|root|open|glob|walk|join|load|copytree|(cp|copy)sync"
+        ) || (!self.is_bare() && says!(lead, r"(?i-u)exec|command|run|spawn"))
         {
             Evidence::Hint
         } else {
@@ -121,6 +137,14 @@ impl<'t> Phrase<'t> {
         self.is_built || quote.is_some_and(|quote| self.at.after().first() == Some(quote))
     }
 
+    /// Whether it has a space or a sign of its own before it, as the dot that ends a sentence does not.
+    pub fn stands_apart(&self) -> bool {
+        self.base != Base::Unsaid
+            || self.word != "."
+            || !says!(self.at.before(), r#"(?-u)([})\]>]|\S["'])$"#)
+            || self.is_a_whole_string()
+    }
+
     /// Whether it is what a setting is called, and not its value.
     pub fn is_a_key(&self) -> bool {
         says!(self.at.after(), r#"(?-u)^["']?[ \t]*(:\s|:$|[+:?]?=)"#)
@@ -144,11 +168,25 @@ impl<'t> Phrase<'t> {
 
     /// Whether it is copied or packed, so that a file which is left out is not there.
     pub fn is_shipped(&self) -> bool {
-        self.evidence() != Evidence::Against
-            && says!(
-                &self.lead(),
-                r#"(?-u)^[\s@-]*(run:\s*|RUN\s+)?(COPY|ADD|cp|scp|rsync|zip|tar|install)\s|"files"\s*:"#
-            )
+        self.is_copied()
+            || (says!(&self.lead(), r#"(?-u)"files"\s*:"#) && self.evidence() != Evidence::Against)
+    }
+
+    /// Whether a command, a function or a volume puts it in another place. That place is not copied.
+    pub fn is_copied(&self) -> bool {
+        let (lead, rest) = (&*self.lead(), self.at.after());
+        let is_an_operand = says!(
+            lead,
+            r#"(?x-u) (^ | [;&|(] | \b(sudo|then|do|docker|RUN) \s | run: | ":) [\s@"-]*
+                (COPY|ADD|cp|scp|rsync|zip|tar|install|xcopy|robocopy|\$[({](CP|INSTALL\w*)[)}]) \s [^;&|]* $"#
+        );
+        let is_the_target = says!(rest, r#"(?-u)^["'\]]*[ \t]*($|[\r\n;&|])"#)
+            && says!(lead, r"(?-u)\b(COPY|ADD|cp|scp|rsync)\s+(-\S+\s+)*[^\s-]\S*\s")
+            && !says!(lead, r"(?-u)\s(-\w*t\s|--target)");
+        let is_an_argument = says!(lead, r#"(?-u)\b(copytree|cpSync|copySync)\(\s*["']?$"#);
+        let is_a_volume = self.word.starts_with("./") && rest.starts_with(b":/");
+        ((is_an_operand && !is_the_target) || is_an_argument || is_a_volume)
+            && self.evidence() != Evidence::Against
     }
 
     /// Whether it is an input of a command that makes a whole program.
@@ -172,7 +210,7 @@ impl<'t> Phrase<'t> {
     pub fn is_given_to_a_test_runner(&self) -> bool {
         says!(
             &self.lead(),
-            r"(?-u)(^|\W)(pytest|unittest|jest|vitest|mocha|--test|testpaths|TESTS|go\s+test)\s"
+            r"(?-u)(^|\W)(pytest|unittest|nose(2|tests)|jest|vitest|mocha|--test|testpaths|TESTS|(go|manage\.py)\s+test)\s"
         )
     }
 
@@ -217,6 +255,66 @@ impl<'t> Phrase<'t> {
         !self.at.text().contains(&b'/')
             && says!(self.at.after(), r#"(?-u)^\.(["']\s*\+|\{\w*\}|%s|\$\{?\w)"#)
             && (self.at.text().contains(&b'.') || self.evidence_of_a_module() >= Evidence::Hint)
+    }
+
+    /// Its names, if it ends a qualified name that a variable or a placeholder starts.
+    pub fn names_after_a_variable(&self) -> Option<Vec<&str>> {
+        let (lead, is_dotted) = (self.at.before(), !self.word.contains('/'));
+        let follows_one = |lead: &[u8]| {
+            says!(lead, r#"(?x-u) ( \$\w+ | \$\([^()]*\) | \{[^{}]*\}\}? | %\w+% | \+\s*["'] ) "? $"#)
+        };
+        let skipped = match self.at.text() {
+            _ if self.is_built => return None,
+            _ if self.base == Base::Variable => self.word.contains('.').then_some(0)?,
+            [b'.', ..] if is_dotted && follows_one(lead) => 0,
+            [b's', b'.', ..] if is_dotted && lead.ends_with(b"%") => 1,
+            _ if lead.strip_suffix(b":").is_some_and(follows_one) => {
+                (is_dotted && self.evidence_of_a_module() >= Evidence::Hint).then_some(0)?
+            }
+            _ => return None,
+        };
+        Some(self.names().into_iter().skip(skipped).collect())
+    }
+
+    /// Whether its line loads a member of a package by a name that is put together.
+    pub fn loads_a_member(&self) -> bool {
+        let line = self.at.line_text().lines().next().unwrap_or_default();
+        says!(line, r#"(?-u)(import_module|__import__)\(.*\.(["']\s*\+|\{|%s)"#)
+    }
+
+    /// Whether a setting that leaves files out has it.
+    pub fn is_given_to_a_filter(&self) -> bool {
+        self.at.medium == Medium::Config
+            && says!(&self.lead(), r"(?i-u)(exclude|omit|norecursedirs|ignore.(paths|patterns|dirs))s?\b")
+    }
+
+    /// Whether prose marks it as a name or a path, and so not as a word of its language.
+    pub fn is_set_as_code(&self) -> bool {
+        lists_patterns(self.at.file)
+            || self.imported_name().is_some()
+            || (says!(self.at.before(), r"(?-u)(`|\]\()$") && says!(self.at.after(), r"(?-u)^[`)]"))
+    }
+
+    /// Whether it stands for any type of content, and not for any file.
+    pub fn is_a_media_range(&self) -> bool {
+        let line = self.at.line_text().lines().next().unwrap_or_default();
+        self.word == "*/*"
+            && (says!(line, r"(?i-u)accept|content.?type|mime|media|;\s*q=")
+                || (self.at.medium == Medium::Code
+                    && !says!(self.at.source, r"(?i-u)glob|match|exec|system|spawn|process")))
+    }
+
+    /// The folders that it goes through, if it is more like a path than like a route or a key.
+    pub fn folders(&self) -> Vec<Self> {
+        let is_a_path = paths::name(&self.word).contains('.') || self.evidence() >= Evidence::Hint;
+        let ends = self.word.trim_end_matches('/').match_indices('/').skip(usize::from(!is_a_path));
+        let folders = ends.filter_map(|(at, _)| self.word.get(..=at));
+        folders.map(|folder| Self { word: folder.to_owned().into(), ..self.clone() }).collect()
+    }
+
+    /// Whether it follows the prompt of an example.
+    pub fn is_in_an_example(&self) -> bool {
+        says!(self.at.before(), r"(?-u)^\s*(>>>|\.\.\.)\s")
     }
 
     /// A dotted name as the path of a folder.

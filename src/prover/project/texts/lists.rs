@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
+use super::conventions::{is_order_free, lists_patterns};
 use super::phrases::{Base, Passage, Phrase};
 use super::products::{completes_stems, is_build_script};
 use crate::prover::model::{Profile, Unit};
@@ -60,6 +61,28 @@ pub fn lists_in<'t>(
     lists
 }
 
+/// Which run of lines that may stand in any order has `line`, if it is such a line.
+pub fn run_of_entries(file: &Passage, line: &[u8]) -> Option<usize> {
+    let name = paths::name(file.file);
+    let is_an_entry = |line: &&[u8]| {
+        if name.ends_with("ignore") && lists_patterns(name) {
+            says!(line, r"(?-u)^[^!#\s]")
+        } else if matches!(name, "CODEOWNERS" | ".gitattributes") {
+            // A later line wins, so it must be about one file, which no other can then be about.
+            says!(line, r"(?-u)^[\w./-]*\w/[\w-]+\.\w+\s")
+        } else if paths::extension(name) == "toml" {
+            says!(line, r#"(?-u)^\s*"[\w./*-]+"\s*=\s*\[[^\[\]]*\]\s*(#.*)?$"#)
+        } else {
+            paths::extension(name) == "txt"
+                && says!(line, r"(?-u)^[\w./-]+$")
+                && is_order_free(&line.to_str_lossy())
+        }
+    };
+    let earlier = file.text().lines().take_while(|other| *other != line);
+    let is_single = file.text().lines().filter(|other| *other == line).count() == 1;
+    (is_single && is_an_entry(&line)).then(|| earlier.filter(|other| !is_an_entry(other)).count())
+}
+
 /// Whether the file says what is compiled together.
 pub fn is_a_project(path: &str) -> bool {
     is_build_file(path)
@@ -92,10 +115,12 @@ impl<'t> Phrase<'t> {
         has_stems: bool,
     ) -> Option<(String, String)> {
         let (word, folder) = (&*self.word, paths::folder(self.at.file));
-        if let Some(module) =
-            (self.base == Base::Unsaid && governs_its_folder(self.at.file) && self.lists_modules())
-                .then(|| word.replace('.', "/"))
+        let is_a_test =
+            || says!(&self.lead(), r"(?-u)\b(unittest|--pyargs)\s") && side.profile(word).is_none();
+        if self.base == Base::Unsaid
+            && (governs_its_folder(self.at.file) && self.lists_modules() || is_a_test())
         {
+            let module = word.replace('.', "/");
             let files = ["", "src/", "lib/"].into_iter().cartesian_product(["/__init__.py", ".py"]);
             let mut files =
                 files.map(|(root, ending)| (paths::join(folder, &format!("{root}{module}{ending}")), root));

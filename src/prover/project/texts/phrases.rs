@@ -111,7 +111,9 @@ impl<'t> Passage<'t> {
             b'.' | b'/' | b'-' => 1,
             b'*' => usize::from(is_for_tools),
             b'%' => usize::from(is_for_tools && next == b'.'),
-            b'#' => usize::from(next.is_ascii_alphabetic() && !so_far().ends_with(b".md")),
+            b'#' => usize::from(
+                next.is_ascii_alphabetic() && !so_far().ends_with(b".md") && !so_far().starts_with(b"//"),
+            ),
             b'$' => usize::from(follows_a_word && next.is_ascii_uppercase()),
             b':' if follows_a_word && next == b':' && so_far().find_byteset(b"./").is_none() => 2,
             b'\\' if next == b'.' && follows_a_word => 1,
@@ -164,6 +166,13 @@ impl<'t> Passage<'t> {
                 [b'-', b'm', rest @ ..] if rest.contains(&b'.') => 2,
                 [b'-', _, ..] if run.before().ends_with(b":") => 1,
                 [b'-', b'I' | b'L', _, ..] => 2,
+                [b'-', b'r' | b'c', rest @ ..] if rest.ends_with(b".txt") => 2,
+                // A link into a repository's newest tree.
+                [b'/', b'/', ..] if matches!(self.medium, Medium::Prose | Medium::Comment) => {
+                    static TREE: LazyLock<Regex> =
+                        LazyLock::new(|| text::byte_pattern(r"(?-u)/(blob|tree)/(main|master|HEAD)/"));
+                    TREE.find(run.text()).map_or(0, |found| found.end() - 1)
+                }
                 // A pickle names a class in two lines.
                 [b'c', _, ..]
                     if says!(run.before(), r#"(?-u)\bb["'](\\x\w\w)*$"#)
