@@ -10,9 +10,10 @@ use super::checker::Checker;
 use super::world::World;
 use crate::prover::model::{
     Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Namespace, Reference, Resolution, Role,
-    TokenKind, Unit,
+    Token, TokenKind, Unit,
 };
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project::instructions::is_instruction;
 
 /// Every name that an item spells, other than its local variables.
 fn names_in(item: &ItemRef) -> impl Iterator<Item = String> {
@@ -35,7 +36,29 @@ fn has_known_comments(prototype: &ItemRef, other: &World) -> bool {
     })
 }
 
+/// The comments that an item opens with, and the rest of its tokens.
+fn parted_from_its_comment(item: &ItemRef) -> (&[u8], &[Token]) {
+    let count = item.tokens.iter().take_while(|token| matches!(token.kind, TokenKind::Prose(_))).count();
+    let (comments, code) = item.tokens.split_at(count);
+    let span = comments.first().zip(comments.last()).map(|(first, last)| first.span().start..last.span().end);
+    (item.file.text(span.unwrap_or_default()), code)
+}
+
 impl World<'_> {
+    /// Whether the file has a declaration like `module`, of a file that is `wanted`.
+    fn declares(&self, file: &TreePath, module: &ImportRef, wanted: impl Fn(&Binding) -> bool) -> bool {
+        let is_alike = |own: &ImportRef| {
+            own.form == Form::Declaration
+                && !own.is_inline
+                && own.resembles(module)
+                && own.exposure == module.exposure
+        };
+        let has_it = |file: Rc<File>| {
+            file.all_imports().any(|own| is_alike(&own) && self.meaning(&own).iter().any(&wanted))
+        };
+        self.side.file(file).is_ok_and(has_it)
+    }
+
     /// Whether the file includes something, directly or not.
     fn includes(&self, file: &TreePath, wanted: impl Fn(&Binding) -> bool) -> bool {
         let (mut pending, mut seen) = (vec![file.clone()], FxHashSet::from_iter([file.clone()]));
@@ -156,6 +179,29 @@ impl Checker<'_> {
             && has_known_comments(after, &self.before)
     }
 
+    /// Whether the two differ only in an opening comment, which went between a moved definition and its prototype.
+    pub(super) fn passed_its_comment_on(&self, before: &ItemRef, after: &ItemRef) -> bool {
+        let [(old, was), (new, is)] = [before, after].map(parted_from_its_comment);
+        let (own, comment, other_side) = match (old.is_empty(), new.is_empty()) {
+            (false, true) => (before, old, &self.after),
+            (true, false) => (after, new, &self.before),
+            _ => return false,
+        };
+        let is_alike = |other: &ItemRef| {
+            other.signature.bears_out(&own.signature) || own.signature.bears_out(&other.signature)
+        };
+        let has_it = |other: ItemRef| {
+            is_alike(&other)
+                && (other.role == Role::Prototype) != (own.role == Role::Prototype)
+                && parted_from_its_comment(&other).0 == comment
+        };
+        other_side.items().any(has_it)
+            && !comment.lines().any(|line| is_instruction(&line.to_str_lossy()))
+            && self.before.items().any(|item| is_alike(&item) && self.map.left_its_file(&item))
+            && before.references.len() == after.references.len()
+            && self.difference_among((before, was), (after, is), false).is_none()
+    }
+
     /// What a new prototype repeats.
     pub(super) fn model_of(&self, prototype: &ItemRef) -> Option<ItemRef> {
         let mut alike = self.before.items().filter(|_| prototype.kind == Kind::Prototype);
@@ -206,7 +252,9 @@ impl Checker<'_> {
         };
         meaning.iter().any(|binding| {
             let had_it = |file: &TreePath| {
-                self.before.includes(file, |old| self.same_target(&old.target, &binding.target))
+                let is_it = |old: &Binding| self.same_target(&old.target, &binding.target);
+                self.before.includes(file, is_it)
+                    || self.before.declares(file, new, is_it)
                     || binding.path().is_some_and(|now| self.map.path(file).as_ref() == Some(now))
             };
             // The file saw it through a header that has now lost it.
@@ -271,7 +319,9 @@ impl Checker<'_> {
                     || self.before.side.file(file).is_ok_and(|file| self.map.lost_code(&file))
             };
             let has_it = |file: &TreePath| {
-                self.after.includes(file, |new| self.same_target(&binding.target, &new.target))
+                let is_it = |new: &Binding| self.same_target(&binding.target, &new.target);
+                self.after.includes(file, is_it)
+                    || self.after.declares(file, old, is_it)
                     || binding.path().and_then(|was| self.map.path(was)).as_ref() == Some(file)
             };
             // A file that now includes moved code in its new place needs no other way to that, or to its includes.

@@ -43,7 +43,7 @@ impl Checker<'_> {
             .or(is_longer.then_some(before.tokens.len()))
     }
 
-    fn difference_among(
+    pub(super) fn difference_among(
         &self,
         (before, was): (&ItemRef, &[Token]),
         (after, is): (&ItemRef, &[Token]),
@@ -101,8 +101,9 @@ impl Checker<'_> {
     /// Returns whether the tokens match, so that the references can be compared in order.
     pub(super) fn check_tokens(&self, before: &ItemRef, after: &ItemRef) -> bool {
         let spot = || self.after.at_item(after);
-        if let Some(index) =
-            self.first_difference(before, after, false).filter(|_| !self.is_corrected(before, after))
+        if let Some(index) = self
+            .first_difference(before, after, false)
+            .filter(|_| !self.is_corrected(before, after) && !self.passed_its_comment_on(before, after))
         {
             self.explain_difference(before, after, index);
             return false;
@@ -119,7 +120,12 @@ impl Checker<'_> {
 
     pub(super) fn check_conditions(&self, before: &ItemRef, after: &ItemRef) {
         let spot = || self.after.at_item(after);
-        let (was, is) = (self.before.conditions(before), self.after.conditions(after));
+        let (was, mut is) = (self.before.conditions(before), self.after.conditions(after));
+        // Only a source's own code saw it, and a change of linkage shows in the names of that.
+        if !before.file.profile.is_header(&before.file.path) && after.file.profile.is_header(&after.file.path)
+        {
+            is.retain(|fact| was.contains(fact) || !matches!(fact, Fact::OptionalLinkage(_)));
+        }
         if was != is && before.role.is_code() {
             let list = |of: &[Fact], other: &[Fact]| {
                 let own: Vec<String> =

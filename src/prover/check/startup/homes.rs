@@ -7,7 +7,9 @@ use itertools::Itertools;
 use super::footprint::{Contact, is_a_step, steps};
 use super::sides::{Event, Part, Sides};
 use crate::prover::findings::{Location, Side};
-use crate::prover::model::{Access, Activity, Handling, ItemId, ItemRef, Kind, Role, Schedule, Trigger};
+use crate::prover::model::{
+    Access, Activity, Handling, ItemId, ItemRef, Kind, Namespace, Role, Schedule, Trigger,
+};
 use crate::prover::paths::TreePath;
 
 type Home = (TreePath, Option<ItemId>);
@@ -29,14 +31,29 @@ fn is_computed(item: &ItemRef) -> bool {
         && if item.file.profile.start_up.schedule == Schedule::Unordered { runs } else { !item.is_hoisted }
 }
 
-/// Whether a program that uses the item links its file, wherever the item itself is defined.
-fn is_linked_anyway(item: &ItemRef, stays: impl Fn(&ItemRef) -> bool) -> bool {
+/// Whether a program that uses the item links its file, also when the item is `elsewhere`.
+fn is_linked_anyway(item: &ItemRef, elsewhere: &ItemRef, stays: impl Fn(&ItemRef) -> bool) -> bool {
     let owner = |item: &ItemRef| item.binds.first().and_then(|name| name.owner.clone());
     let is_needed = |other: &ItemRef| {
         let is_its_constructor = other.kind != Kind::Member
             && owner(other) == owner(item)
             && (item.file.profile.start_up.trigger)(other) == Some(Trigger::Construction);
+        // An object file is linked whole, with all that it needs.
+        let needs_it = |user: ItemRef| {
+            matches!(user.kind, Kind::Function | Kind::Method)
+                && user.conditions.is_empty()
+                && user.visibilities.first().is_some_and(|own| own.access == Access::Public && !own.is_inline)
+                && user.references.iter().any(|used| {
+                    used.path == [other.word()] && used.namespace != Namespace::Macro && !used.may_be_local
+                })
+        };
+        let home = &elsewhere.file;
         other.word() == "main"
+            || (other.is_variable
+                && owner(other).is_none()
+                && !home.profile.is_header(&home.path)
+                && home.items_named(other.word()).all(|id| home.items[id].role == Role::Prototype)
+                && home.all_items().any(needs_it))
             || is_its_constructor
             || (item.mentions(other.word()) && !other.has_word(item.word()))
     };
@@ -176,7 +193,9 @@ impl Sides<'_, '_> {
                     self.earlier(other).is_some_and(|earlier| !self.checker.map.left_its_file(&earlier))
                 }
             };
-            if !is_by_class && is_linked_anyway(item, stays) {
+            if !is_by_class
+                && is_linked_anyway(item, if side == Side::Before { after } else { before }, stays)
+            {
                 continue;
             }
             let twin = |step: &ItemRef| {

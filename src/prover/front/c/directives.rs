@@ -7,6 +7,7 @@ use super::extent;
 use super::files::is_header;
 use super::lexer::{self, Lexeme, Sort, code_of, part};
 use super::library::{asks_for_definitions, is_a_switch};
+use super::linkage::is_c_linkage;
 use super::tokens::{Offsets, Parameters};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{Copying, Form, Import, Item, Kind, Role};
@@ -123,7 +124,7 @@ impl<'a> Context<'a> {
     /// Writes a directive that is an item of its own, with its comments.
     pub fn directive(&mut self, lexemes: &[Lexeme<'a>], directive: &Lexeme, placed: Item) {
         let parts = code_of(&lexer::arguments(self.source, directive));
-        let (placed, mut parameters) = (Item { module: String::new(), ..placed }, Parameters::default());
+        let (mut placed, mut parameters) = (Item { module: String::new(), ..placed }, Parameters::default());
         if matches!(directive.text, "#define" | "#undef") {
             let is_literal =
                 matches!(parts.as_slice(), [_, value] if matches!(value.sort, Sort::Number | Sort::Text));
@@ -140,6 +141,7 @@ impl<'a> Context<'a> {
                     rest.iter().take_while(|part| part.text != ")").map(|part| (part.start, Kind::Parameter)),
                 );
             }
+            placed.conditions.retain(|condition| !is_c_linkage(condition));
             self.writer.begin(Item { role: Role::Definition, kind: Kind::Macro, copying, ..placed });
         } else {
             // It may change how everything after it is read.

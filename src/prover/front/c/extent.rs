@@ -1,6 +1,6 @@
 //! Where a declaration ends, and where a conditional does.
 
-use super::declaration::Declaration;
+use super::declaration::{Declaration, closer};
 use super::lexer::{Lexeme, Sort, part};
 
 /// Counts brackets. Branches of a conditional may each open the same one, so only the first counts.
@@ -66,8 +66,21 @@ pub fn of_declaration(lexemes: &[Lexeme]) -> Result<usize, usize> {
         }
     }
     // The last members of a struct may be macros that bring their own semicolons.
-    let is_only_macros = nesting.conditionals.is_empty() && code.iter().all(Lexeme::is_capitals);
+    let is_only_macros = nesting.conditionals.is_empty()
+        && (code.iter().all(Lexeme::is_capitals) || are_calls_of_one_macro(&code));
     if is_only_macros { Ok(lexemes.len()) } else { Err(lexemes.len()) }
+}
+
+fn are_calls_of_one_macro(code: &[Lexeme]) -> bool {
+    let Some(name) = code.first().filter(|name| name.is_capitals()) else { return false };
+    let mut at = 0;
+    while let [own, open, ..] = part(code, at..) {
+        match closer(code, at + 1).filter(|_| (own.text, open.text) == (name.text, "(")) {
+            Some(close) => at = close + 1,
+            None => return false,
+        }
+    }
+    at == code.len()
 }
 
 /// A macro that stands for a whole declaration needs no semicolon: `Q_OBJECT`, `END_SUITE()`.

@@ -221,6 +221,13 @@ pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
     let mut tokens = tokens(source, start..source.len()).peekable();
     while let Some(mut lexeme) = tokens.next() {
         starts_a_line |= lexeme.breaks > 0;
+        // Joined lines with a space between them are as any others. The writer keeps the backslash.
+        if !starts_a_line
+            && is_a_splice(&lexeme)
+            && matches!(part(source, ..lexeme.start), [.., b' ' | b'\t'])
+        {
+            continue;
+        }
         if starts_a_line && lexeme.text == "#" {
             let mut keyword = None;
             while let Some(part) = tokens.next_if(|part| part.breaks == 0) {

@@ -185,7 +185,7 @@ pub fn declares(header: &str, path: &[String]) -> bool {
             ([qualifier, name], Some((library, _))) if qualifier == library => {
                 name.split('_').any(|part| part == stem)
             }
-            ([qualifier, _], _) => qualifier == stem,
+            ([qualifier, _], _) => qualifier.trim_start_matches("this_") == stem,
             (_, _) => word == header && word.starts_with(char::is_uppercase),
         }
 }

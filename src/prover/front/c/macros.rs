@@ -1,14 +1,16 @@
 //! What the repository makes of a word: its macros where it is used, and then its declarations.
 
+use std::rc::Rc;
+
 use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::linkage::texts;
+use super::linkage::{names, texts};
 use super::lookup::{Lookup, Place, need};
 use crate::prover::limits;
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Binding, ItemRef, Kind, Meaning, Name, Namespace, Reference, Resolution};
+use crate::prover::model::{Binding, File, ItemRef, Kind, Meaning, Name, Namespace, Reference, Resolution};
 
 /// One name being expanded in one place.
 struct Expansion<'e, 'a> {
@@ -22,6 +24,60 @@ pub fn known(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
     let mut expansion = Expansion { lookup, place, seen: FxHashSet::default(), meaning: Meaning::new() };
     expansion.name(reference, 0);
     expansion.meaning
+}
+
+/// Each run of words that a macro joins with `##`. A parameter is `None`.
+fn chains(definition: &ItemRef) -> Vec<Vec<Option<&str>>> {
+    let (mut chains, mut is_joined) = (Vec::<Vec<Option<&str>>>::new(), false);
+    let is_fixed = |word: &&str| names(definition, word);
+    for text in texts(definition).filter(|_| definition.kind == Kind::Macro) {
+        let piece = || text.to_str().ok().filter(is_fixed);
+        match chains.last_mut() {
+            _ if text == b"##" => {}
+            Some(chain) if is_joined => chain.push(piece()),
+            _ => chains.push(vec![piece()]),
+        }
+        is_joined = text == b"##";
+    }
+    chains.retain(|chain| chain.len() > 1);
+    chains
+}
+
+/// Whether the macro `word` pastes tokens, itself or by way of another.
+pub fn pastes(lookup: &Lookup, source: &Rc<File>, word: &str, depth: usize) -> bool {
+    let name = Name::new(word, Namespace::Macro);
+    lookup.includes.visible(source, &name, usize::MAX).iter().any(|(definition, _)| {
+        let mut inner = definition.references.iter().filter(|_| depth > 0);
+        definition.has_token("##") || inner.any(|inner| pastes(lookup, source, inner.last(), depth - 1))
+    })
+}
+
+/// Whether `word` is pasted to a count or a line number, which makes a name of the user's own.
+pub fn is_made_unique(lookup: &Lookup, source: &Rc<File>, user: &ItemRef, word: &str) -> bool {
+    user.kind == Kind::Macro
+        && texts(user).tuple_windows().any(|(call, _, stem, _, count)| {
+            stem == word.as_bytes()
+                && matches!(count, b"__COUNTER__" | b"__LINE__")
+                && pastes(lookup, source, &call.to_str_lossy(), 2)
+        })
+}
+
+/// Whether an enumeration in view makes `word`, by pasting a prefix to an entry of a list of its own file.
+pub fn is_pasted_together(lookup: &Lookup, source: &Rc<File>, word: &str) -> bool {
+    let makes_it = |of_type: ItemRef| {
+        let mut pasted = texts(&of_type).tuple_windows().filter(|(_, joint)| *joint == b"##");
+        let is_listed = |entry: &[u8]| {
+            let lists = of_type.references.iter().flat_map(|used| of_type.file.items_named(used.last()));
+            lists.map(|id| of_type.file.item(id)).any(|list| {
+                list.kind == Kind::Macro
+                    && texts(&list).tuple_windows().any(|(open, own)| open == b"(" && own == entry)
+            })
+        };
+        pasted.any(|(prefix, _)| word.as_bytes().strip_prefix(prefix).is_some_and(is_listed))
+    };
+    let files = lookup.includes.files(source);
+    let items = files.iter().flat_map(File::all_items);
+    items.filter(|item| item.kind == Kind::Type && item.has_token("enum")).any(makes_it)
 }
 
 impl Expansion<'_, '_> {
@@ -98,9 +154,18 @@ impl Expansion<'_, '_> {
             return;
         }
         let (lookup, place) = (self.lookup, self.place);
-        let names =
-            lookup.changed().keys().filter(|name| name.word.starts_with(word) || name.word.ends_with(word));
-        let visible = names.filter(|name| name.owner.is_none() && !lookup.visible(place, name).is_empty());
+        let chains = chains(definition);
+        let fits = |name: &&Name| {
+            let mut own = chains.iter().filter(|chain| chain.contains(&Some(word))).peekable();
+            (name.word.starts_with(word) || name.word.ends_with(word))
+                && (own.peek().is_none()
+                    || own.any(|chain| chain.iter().flatten().all(|piece| name.word.contains(piece))))
+        };
+        let visible = lookup
+            .changed()
+            .keys()
+            .filter(fits)
+            .filter(|name| name.owner.is_none() && !lookup.visible(place, name).is_empty());
         self.meaning.extend(visible.map(|name| Binding::to(need(CFact::Pasted(name.word.clone())), &[])));
     }
 }

@@ -51,10 +51,23 @@ fn declared_type(item: &ItemRef) -> impl Iterator<Item = &str> {
 }
 
 /// What an item spells, itself or through macros.
-fn words_of(lookup: &Lookup, item: &ItemRef) -> (BTreeSet<String>, Vec<String>) {
+struct Spelled {
+    words: BTreeSet<String>,
+    names: Vec<String>,
+    /// What may be a member of a class other than the item's own: it is selected, or may be handed to a macro.
+    selected: FxHashSet<Vec<u8>>,
+}
+
+fn words_of(lookup: &Lookup, item: &ItemRef) -> Spelled {
     let (mut words, mut names, mut pending) = (BTreeSet::new(), Vec::new(), vec![item.clone()]);
-    let mut seen = FxHashSet::default();
+    let (mut seen, mut selected) = (FxHashSet::default(), FxHashSet::default());
     while let Some(user) = pending.pop() {
+        let pairs = super::linkage::texts(&user).tuple_windows();
+        let is_selected = |(previous, _): &(&[u8], &[u8])| {
+            user.kind == Kind::Macro && !matches!(*previous, b"struct" | b"union" | b"enum")
+                || matches!(*previous, b"." | b"->" | b"::" | b"(" | b"," | b"~" | b"template")
+        };
+        selected.extend(pairs.filter(is_selected).map(|(_, word)| word.to_vec()));
         for used in &user.references {
             names.extend(is_a_name(&used).then(|| used.last().to_owned()));
             // A local is no member, whatever it is called.
@@ -71,7 +84,7 @@ fn words_of(lookup: &Lookup, item: &ItemRef) -> (BTreeSet<String>, Vec<String>) 
             }
         }
     }
-    (words, names)
+    Spelled { words, names, selected }
 }
 
 /// The types that the item names, and those of the variables, results and members that it uses. One that is
@@ -135,8 +148,13 @@ fn may_convert(lookup: &Lookup, item: &ItemRef, words: &BTreeSet<String>) -> boo
         let found = visible(Name::any(word));
         !found.iter().map(|(own, _)| own).filter(is_a_function).map(linked_name).all_equal()
     };
+    // A method that is given nothing is given no pointer.
+    let may_hand_it_over = |(dot, _, open, close): (&[u8], &[u8], &[u8], &[u8])| {
+        matches!(dot, b"." | b"->") && (open, close) != (b"(", b")")
+    };
     casts(item)
-        || item.texts(TokenKind::Member).next().is_some()
+        || super::linkage::texts(item).tuple_windows().any(may_hand_it_over)
+        || (item.has_token("<<") && item.texts(TokenKind::Member).next().is_some())
         || words.iter().any(|word| {
             is_overloaded(word)
                 || visible(Name::new(word, Namespace::Macro)).iter().any(|(own, _)| casts(own))
@@ -148,7 +166,7 @@ pub fn completeness(lookup: &Lookup, item: &ItemRef) -> Meaning {
     if !runs_code(item) {
         return Meaning::new();
     }
-    let (words, names) = words_of(lookup, item);
+    let Spelled { words, names, selected } = words_of(lookup, item);
     let (deletes, is_cpp) = (words.contains("delete"), !is_plain_c(&item.file.path));
     let need = |class: ItemRef| {
         let name = class.word().to_owned();
@@ -158,8 +176,10 @@ pub fn completeness(lookup: &Lookup, item: &ItemRef) -> Meaning {
         let is_silent =
             is_cpp && (deletes || (bases(&class).next().is_some() && may_convert(lookup, item, &words)));
         let mut members = class.file.inside(class.id).flat_map(|id| &class.file.items[id].binds);
+        let is_own = item.binds.first().and_then(class_of) == Some(&name);
+        let is_used = |word: &String| words.contains(word) && (is_own || selected.contains(word.as_bytes()));
         let is_needed = is_silent
-            || members.any(|member| member.word != name && words.contains(&member.word))
+            || members.any(|member| member.word != name && is_used(&member.word))
             || item.word().starts_with('~');
         let need = Binding::within_reach(CFact::CompleteType(name), is_needed);
         Some(Binding { is_checked_by_a_build: !is_silent, ..need })
@@ -238,7 +258,7 @@ impl Operands {
         if overloads.is_empty() {
             return Vec::new();
         }
-        let (words, used) = words_of(lookup, item);
+        let Spelled { words, names: used, .. } = words_of(lookup, item);
         let is_a_template = |word: &String| {
             let found = lookup.includes.visible(&item.file, &Name::any(word), item.span.start);
             found.iter().any(|(found, _)| found.has_token("template"))

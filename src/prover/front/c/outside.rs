@@ -1,17 +1,19 @@
 //! What may supply a name that nothing in view declares.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::files::{is_header, is_plain_c};
 use super::lexer::is_capitals;
-use super::linkage::is_tagged_pointer;
+use super::linkage::{branches, is_tagged_pointer};
 use super::lookup::{Lookup, Place, need};
 use super::macros::known;
 use super::{library, system};
 use crate::prover::limits;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
-    Binding, Handling, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution,
+    Binding, File, Handling, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference,
+    Resolution,
 };
 use crate::prover::paths::TreePath;
 
@@ -28,7 +30,11 @@ pub fn resolve(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning
         return meaning;
     }
     let is_a_member = reference.path.len() == 1 && lookup.is_a_member(place, reference.last());
-    let assumed = if is_a_member { Meaning::new() } else { from_includers(lookup, place, reference) };
+    let assumed = match declared_by_a_field(lookup, place, reference) {
+        _ if is_a_member => Meaning::new(),
+        tagged if tagged.is_empty() => from_includers(lookup, place, reference),
+        tagged => tagged,
+    };
     if !assumed.is_empty() {
         return assumed;
     }
@@ -58,6 +64,37 @@ pub fn resolve(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning
         .chain(hidden)
         .chain(outside_overloads(lookup, place, reference))
         .collect()
+}
+
+/// A field `struct name *field;` declares that tag for all that follows, as a forward declaration does.
+fn declared_by_a_field(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
+    let word = reference.last();
+    let is_tagged = |user: &ItemRef| {
+        user.file.text(0..reference.offset).trim_ascii_end().ends_with(b"struct")
+            && is_tagged_pointer(user, word)
+    };
+    let Some(user) = place.user.filter(|user| user.module.is_empty() && is_tagged(user)) else {
+        return Meaning::new();
+    };
+    let mut types = lookup.includes.in_any_header(&Name::any(word));
+    types.retain(|found| found.kind == Kind::Type && found.module.is_empty());
+    let declares_it = |field: ItemRef| {
+        field.kind == Kind::Member
+            && field.module.is_empty()
+            && is_tagged_pointer(&field, word)
+            && !field.has_token("(")
+            && branches(&field.conditions).all(|test| branches(&user.conditions).any(|own| own == test))
+            && lookup.includes.position(place.file, &field) <= Some(vec![place.limit])
+    };
+    let closure = lookup.includes.closure(place.file);
+    let is_certain = |file: &&Rc<File>| closure.headers.get(&file.path).is_none_or(|how| how.gate.is_none());
+    let is_declared = || {
+        lookup.includes.files(place.file).iter().filter(is_certain).flat_map(File::all_items).any(declares_it)
+    };
+    if types.is_empty() || !is_declared() {
+        return Meaning::new();
+    }
+    types.into_iter().flat_map(|found| Resolution::Definition(found).with(&[])).collect()
 }
 
 /// What else a call may pick, without which it would silently pick another function.

@@ -15,7 +15,7 @@ use super::linkage::{
     type_tokens,
 };
 use super::lookup::Lookup;
-use super::{pragmas, supplies};
+use super::{macros, pragmas, supplies};
 use crate::prover::model::{Copying, File, ItemRef, Kind, Name, Namespace, Role};
 use crate::prover::paths::TreePath;
 use crate::prover::project::compiler_flags::{self, Flag};
@@ -112,14 +112,6 @@ impl<'a> Views<'a> {
             .keys()
             .for_each(|word| wanted_by.entry(word.clone()).or_default().push(header.path.clone()));
         Rc::clone(self.wants.borrow_mut().entry(header.path.clone()).or_insert(Rc::new(wants)))
-    }
-
-    /// Whether the macro `word` pastes tokens, itself or by way of another.
-    fn pastes(&self, source: &Rc<File>, word: &str, depth: usize) -> bool {
-        self.lookup.includes.visible(source, &as_macro(word), usize::MAX).iter().any(|(definition, _)| {
-            let mut inner = definition.references.iter().filter(|_| depth > 0);
-            definition.has_token("##") || inner.any(|inner| self.pastes(source, inner.last(), depth - 1))
-        })
     }
 }
 
@@ -286,7 +278,8 @@ impl Pasting for Views<'_> {
 
     fn differs_by_source(&self, source: &Rc<File>, item: &ItemRef) -> bool {
         // A count that is pasted into a name only makes that unique.
-        let is_pasted = || item.references.iter().any(|used| self.pastes(source, used.last(), 2));
+        let is_pasted =
+            || item.references.iter().any(|used| macros::pastes(&self.lookup, source, used.last(), 2));
         if item.mentions("__COUNTER__") && !is_pasted() {
             return true;
         }

@@ -10,7 +10,8 @@ use super::bindings::class_of;
 use super::files::is_header;
 use super::lexer::is_capitals;
 use super::linkage::{
-    Linkage, branches, is_generic, is_linkable, is_undefinition, linkage_of, tested_words, texts, type_tokens,
+    Linkage, branches, is_c_linkage, is_generic, is_linkable, is_undefinition, linkage_of, tested_words,
+    texts, type_tokens,
 };
 use super::lookup::{Lookup, Place, need};
 use super::operands::completeness;
@@ -36,6 +37,7 @@ pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
     let is_hidden = !in_a_header && (linkage != Linkage::External || is_generic(item));
     let is_the_librarys =
         |name: &Name| name.owner.is_none() && item.module.is_empty() && system::has_name(&name.word);
+    let is_only_cpp = ["template", "friend", "operator"].iter().any(|word| item.has_token(word));
     let facts = [
         (
             in_a_header && linkage == Linkage::Static && has_state && item.kind != Kind::Prototype,
@@ -45,6 +47,7 @@ pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
         // In C such a function has no code of its own to link to.
         (involves_c && item.kind == Kind::Function && linkage == Linkage::Inline, CFact::InlineOnly),
         (is_linkable(item) && item.binds.first().is_some_and(is_the_librarys), CFact::LibraryName),
+        (is_only_cpp && item.conditions.iter().any(is_c_linkage), CFact::CLinkage),
     ];
     facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.into()).collect()
 }

@@ -12,8 +12,8 @@ use super::lexer::is_capitals;
 use super::library::{self, is_tag, starts_a_statement};
 use super::linkage::{branches, inner_names, tested_words, texts};
 use super::lookup::{Lookup, Place};
-use super::system;
-use crate::prover::model::{File, Handling, ItemRef, Kind, Mention, Name, Namespace, Reference};
+use super::{macros, system};
+use crate::prover::model::{Fact, File, Handling, ItemRef, Kind, Mention, Name, Namespace, Reference};
 use crate::prover::resolve::{Shortage, Supplier};
 
 /// A name that nothing in the repository surely declares, with one qualifier at most.
@@ -22,10 +22,36 @@ struct Want {
     is_called: bool,
     /// Only some builds may use it.
     is_conditional: bool,
+    /// The conditions of the item or the macro that spells it.
+    conditions: Vec<Fact>,
 }
 
 fn holds(supplier: &Supplier, item: &ItemRef) -> bool {
     supplier.conditions.iter().all(|condition| item.conditions.contains(condition))
+}
+
+/// The branches that a supplier stands in and the item does not, each in one spelling.
+fn gates(supplier: &Supplier, item: &ItemRef) -> BTreeSet<String> {
+    let plain = |branch: &str| match branch.split(' ').collect_vec().as_slice() {
+        ["#ifndef", name] | ["#if", "!", "defined", name] | ["#if", "!", "defined", "(", name, ")"] => {
+            format!("#ifdef {name} #else")
+        }
+        ["#ifndef", name, "#else"] => format!("#ifdef {name}"),
+        _ => branch.to_owned(),
+    };
+    let given = branches(&item.conditions).map(plain).collect_vec();
+    branches(&supplier.conditions).map(plain).filter(|gate| !given.contains(gate)).collect()
+}
+
+/// Whether every build of the item has one of them: outright, or from each branch of one conditional.
+fn always_has<'s>(suppliers: impl Iterator<Item = &'s Supplier>, item: &ItemRef) -> bool {
+    let all = suppliers.map(|supplier| gates(supplier, item)).collect_vec();
+    let lone = all.iter().filter_map(|gates| gates.iter().exactly_one().ok()).collect_vec();
+    let is_covered = |last: &&String| {
+        last.ends_with(" #else")
+            && last.match_indices(" #el").all(|(end, _)| lone.iter().any(|own| last.get(..end) == Some(own)))
+    };
+    all.iter().any(BTreeSet::is_empty) || lone.iter().any(is_covered)
 }
 
 fn lost<'s>(item: &ItemRef, [had, has]: [&'s [Supplier]; 2]) -> Vec<&'s Supplier> {
@@ -85,6 +111,17 @@ pub fn looks_local(item: &ItemRef, word: &str) -> bool {
     })
 }
 
+/// Whether the item is a test or a suite of a well-known framework, and is called `word`.
+fn names_a_test(item: &ItemRef, word: &str) -> bool {
+    let head = texts(item).take(5).map(|text| str::from_utf8(text).unwrap_or_default()).collect_vec();
+    match *head.as_slice() {
+        ["TEST", "(", suite, ",", name] => suite == word || name == word,
+        ["TEST_F" | "TEST_P" | "TYPED_TEST", "(", _, ",", name] => name == word,
+        [call, "(", name, ..] => name == word && call.starts_with("BOOST_") && call.contains("_TEST_"),
+        _ => false,
+    }
+}
+
 /// The outside names in an item, and in the macros that it expands when `source` is compiled.
 fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<Want> {
     let place = Place::of(item);
@@ -119,6 +156,8 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
                     lookup.is_a_member(&place, word)
                         || inner.iter().any(|own| own == word)
                         || looks_local(&user, word)
+                        || names_a_test(&user, word)
+                        || macros::is_made_unique(lookup, source, &user, word)
                 }
             };
             let is_a_qualifier = user.file.text_from(used.offset + word.len()).starts_with(b"::");
@@ -141,7 +180,12 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
                 });
             let qualifier = is_in_std.then(|| "std".to_owned());
             let path = qualifier.into_iter().chain(used.path.iter().filter(|part| !part.is_empty()).cloned());
-            wants.push(Want { path: path.collect(), is_called, is_conditional });
+            wants.push(Want {
+                path: path.collect(),
+                is_called,
+                is_conditional,
+                conditions: user.conditions.clone(),
+            });
         }
     }
     wants
@@ -158,6 +202,17 @@ impl Want {
 
     fn is_standard(&self) -> bool {
         self.first() == "std" || (self.path.len() == 1 && system::has_name(self.word()))
+    }
+
+    /// Whether the branch that spells it includes a library of its own, and builds that take it need not have `lost`.
+    fn has_a_library_beside_it(&self, lost: &Supplier, has: &[Supplier]) -> bool {
+        let is_beside =
+            |own: &Supplier| own.conditions == self.conditions && !library::is_the_systems(&own.header);
+        !self.conditions.is_empty()
+            && !self.is_standard()
+            && !library::may_declare(&lost.header, self.first())
+            && lost.conditions.iter().any(|own| !self.conditions.contains(own))
+            && has.iter().any(is_beside)
     }
 
     /// Whether a header that is not known to declare it may do so, itself or by what it includes.
@@ -203,7 +258,7 @@ pub fn shortage(
     }
     let is_met = |want: &Want| {
         (matches!(want.word(), "NULL" | "size_t") && !has.is_empty())
-            || has.iter().any(|own| holds(own, item) && library::declares(&own.header, &want.path))
+            || always_has(has.iter().filter(|own| library::declares(&own.header, &want.path)), item)
     };
     // A source file can only supply more, so most items of a header are settled once for all of them.
     if known.of(lookup, item, is_c).iter().all(is_met) {
@@ -222,6 +277,8 @@ pub fn shortage(
                 is_an_alternative(supplier)
                     && want.may_come_from(&supplier.header, had)
                     && (want.is_conditional || !is_an_extra(supplier, had))
+                    && !want.has_a_library_beside_it(supplier, has)
+                    && !macros::is_pasted_together(lookup, source, want.word())
             })
         })?;
         // C guesses the type of a function that nothing declares.
@@ -240,11 +297,11 @@ pub fn flipped_test(lookup: &Lookup, item: &ItemRef, views: [&[Supplier]; 2]) ->
     tested_words(&item.conditions).chain(inner).filter(|word| system::has_name(word)).find_map(|word| {
         let definers =
             views.map(|view| view.iter().filter(|own| system::declares(&own.header, word)).collect_vec());
-        if definers.iter().all(|own| own.iter().any(|supplier| holds(supplier, item))) {
+        if definers.iter().all(|own| always_has(own.iter().copied(), item)) {
             return None;
         }
         let [was, is] =
-            definers.each_ref().map(|own| own.iter().map(|own| &own.conditions).collect::<BTreeSet<_>>());
+            definers.each_ref().map(|own| own.iter().map(|own| gates(own, item)).collect::<BTreeSet<_>>());
         let mut unlisted = lost(item, views).into_iter().filter(|own| !system::has_header(&own.header));
         let supplier = match was == is {
             true => unlisted.next().filter(|_| lookup.is_changed(&item.file.path))?,

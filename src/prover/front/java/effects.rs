@@ -41,6 +41,7 @@ const CONDUCTS: &[(Conduct, &str, &str, &str)] = &[
         "new",
     ),
     (Conduct::Pure, "java.lang", "ThreadLocal", "withInitial"),
+    (Conduct::Pure, "java.lang.ref", "SoftReference WeakReference", "new"),
     (Conduct::Pure, "java.math", "*", "*"),
     (Conduct::Mutates, "java.util", "Arrays Collections", "addAll fill reverse swap"),
     (Conduct::Pure, "java.util", "Arrays", "asList copyOf*"),

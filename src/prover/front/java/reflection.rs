@@ -63,6 +63,31 @@ impl World<'_> {
         vec![home(&class, "listed", is_listed)]
     }
 
+    /// The names of classes that the item makes data of, other than for a logger. They follow the package.
+    pub fn class_names(&self, item: &ItemRef, meanings: &[Meaning]) -> Meaning {
+        static ASKING: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(concat!(
+                r"(?-u)(getLog(?:ger)?\(\s*)?(?:([\w.]+)\.class|(?:\bthis\.|([\w)\]]\s*\.\s*))?\bgetClass\(\))",
+                r"\s*\.get(?:Canonical|Type|Package)?Name\(\)"
+            ))
+        });
+        let asks =
+            |used: &Reference| matches!(used.mention, Mention::Called(_)) && used.first().ends_with("Name");
+        let code = if item.references.iter().any(asks) { item.bytes() } else { &[] };
+        let mut classes = Vec::new();
+        for call in ASKING.captures_iter(code).filter(|call| call.get(1).or(call.get(3)).is_none()) {
+            let Some(written) = call.get(2) else {
+                classes.extend(item.container());
+                continue;
+            };
+            let named = item.references.iter().zip(meanings);
+            let named = named.filter(|(used, _)| used.to_string().as_bytes() == written.as_bytes());
+            classes.extend(named.flat_map(|(_, meaning)| meaning).filter_map(Binding::item).cloned());
+        }
+        let name = |class: ItemRef| format!("{}.{}", package_of(&class.file), class.full_name());
+        classes.into_iter().map(|class| Binding::within_reach(JavaFact::KnownAs(name(class)), true)).collect()
+    }
+
     /// `meanings` are those of the item's references.
     pub fn as_a_caller(&self, item: &ItemRef, meanings: &[Meaning]) -> Meaning {
         let own = item.container().filter(|_| item.references.iter().any(asks_for_its_caller));

@@ -43,6 +43,8 @@ pub enum JavaFact {
     Listed(&'static str),
     #[display("the package {_0}")]
     Package(String),
+    #[display("the name `{_0}` of a class")]
+    KnownAs(String),
     #[display("the class {_0}")]
     Class(String),
     #[display("`{class}.{name}`")]

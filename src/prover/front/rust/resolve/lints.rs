@@ -11,7 +11,7 @@ use crate::prover::front::rust::attributes::Attribute;
 use crate::prover::front::rust::lexer::{Lexed, parts, spelled};
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
-use crate::prover::model::{Access, Form, ItemRef, Kind};
+use crate::prover::model::{Access, Form, ItemRef, Kind, TokenKind};
 
 /// The lints that stop a build unless they are allowed, as far as code allows them.
 const DENIED_BY_DEFAULT: &str = "arithmetic_overflow invalid_reference_casting let_underscore_lock mutable_transmutes \
@@ -34,6 +34,12 @@ fn concerns(lint: &str, item: &ItemRef) -> bool {
         }
         "missing_copy_implementations" | "missing_debug_implementations" | "non_camel_case_types" => {
             may_be_a_type()
+        }
+        "broken_intra_doc_links"
+        | "intra_doc_link_resolution_failure"
+        | "rustdoc::broken_intra_doc_links" => {
+            let mut comments = item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Prose(_)));
+            item.has_token("doc") || comments.any(|comment| item.file.text(comment.span()).contains(&b'['))
         }
         "dead_code" => !matches!(item.kind, Kind::Impl | Kind::Macro) && !Program::is_a_test(item),
         "unused_extern_crates"

@@ -13,7 +13,7 @@ use crate::prover::model::facts::RustFact;
 use crate::prover::model::{
     Fact, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution, Unknown,
 };
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project::cargo::TargetKind;
 
 /// Whether a pattern of its name matches it, or is refused, where it would otherwise bind a variable.
@@ -58,11 +58,7 @@ impl Program<'_> {
                 let namespace =
                     if reference.rest().is_empty() { reference.namespace } else { Namespace::Type };
                 let name = Name::new(reference.first(), namespace).to_string();
-                // Nothing that moves in other crates can come to bind it, or cease to, unless by way of a macro.
-                let is_aloof = !self.is_in_a_changed_crate(site)
-                    && user.kind != Kind::Macro
-                    && self.with_its_macros(user, site).len() == 1;
-                let target = if is_aloof {
+                let target = if self.is_aloof(user, site) {
                     Resolution::Need(RustFact::Unbound(name).into())
                 } else {
                     Resolution::Builtin(name)
@@ -74,6 +70,18 @@ impl Program<'_> {
             found.extend(all.map(|it| Self::in_tests(it, || self.is_test_code(user, site))));
         }
         distinct(found)
+    }
+
+    /// Whether nothing that moves can come to bind the item's unbound names, or cease to. Across crates, that
+    /// takes a macro: one of a changed crate, one that imports, or one that a changed crate calls.
+    fn is_aloof(&self, user: &ItemRef, site: SiteId) -> bool {
+        let is_in_one = |path: &TreePath| {
+            self.tree().sites_at(path, "", 0).into_iter().any(|site| self.is_in_a_changed_crate(site))
+        };
+        let is_a_bridge = |called: &ItemRef| is_in_one(&called.file.path) || called.has_token("use");
+        !self.is_in_a_changed_crate(site)
+            && !self.with_its_macros(user, site).iter().skip(1).any(is_a_bridge)
+            && (user.kind != Kind::Macro || !self.files_spelling(user.word()).iter().any(is_in_one))
     }
 
     fn is_in_a_changed_crate(&self, site: SiteId) -> bool {
