@@ -117,7 +117,8 @@ impl Checker<'_> {
                     before.visibilities.first().is_some_and(|own| own.name.word == old.name.word)
                         && (before.parent.is_none()
                             && before.kind != Kind::Method
-                            && self.map.left_its_file(&before)
+                            && (self.map.left_its_file(&before)
+                                || paths::folder(&before.file.path) != paths::folder(&after.file.path))
                             || self.map.changed_container(&before));
                 let is_with_its_class = || {
                     before.signature.declared().is_some()

@@ -115,7 +115,9 @@ impl Checker<'_> {
         };
 
         let profile = after.file.profile;
+        // A method that is free to go has the same bases in both places.
         if profile.overrides == Overrides::Guessed
+            && after.kind != Kind::Method
             && !after.binds.iter().all(|name| profile.is_private(&name.word))
             && (before.container().is_some_and(|class| is_open(&self.before, class))
                 || after.container().is_some_and(|class| is_open(&self.after, class)))

@@ -1,13 +1,21 @@
 //! Uses of members that entered or left a container.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use super::checker::Checker;
 use super::world::World;
 use crate::prover::findings::Side;
 use crate::prover::model::{File, Mention, Overrides, TokenKind};
+use crate::prover::words::words;
+use crate::text;
+
+/// As in `{0.name}`, `{{ cart.name }}` and `{{.Name}}`.
+static FORMAT_FIELD: LazyLock<Regex> =
+    LazyLock::new(|| text::byte_pattern(r"(?-u)\{[\s#$]*[\w\[\]]*\.[\w.\[\]]+"));
 
 impl Checker<'_> {
     /// Without types, any `.name` may mean a member that entered or left a container, and any
@@ -31,6 +39,12 @@ impl Checker<'_> {
                     && !item.references.iter().any(|resolved| resolved.offset == token.start as usize)
                 {
                     doubt(token.start as usize, &name, "this may be a use of it");
+                }
+                for field in FORMAT_FIELD.find_iter(file.text(token.span())) {
+                    let named = words(field.as_bytes()).map(|word| word.to_str_lossy());
+                    for name in named.filter(|name| members.contains(&**name)) {
+                        doubt(token.start as usize, &name, "this format may use it");
+                    }
                 }
             }
             for reference in item

@@ -58,6 +58,8 @@ pub struct StartUp {
     pub nature: fn(&Item, &[u8]) -> Nature,
     /// The word with which code asks a class for its subclasses.
     pub subclass_list: Option<&'static str>,
+    /// The attributes without which nothing in a file runs at start-up, if it is such a file.
+    pub starters: fn(&str) -> Option<&'static [&'static str]>,
 }
 
 /// What an item does that none of its references shows.
@@ -100,5 +102,6 @@ impl StartUp {
         trigger: |_| None,
         nature: |_, _| Nature::NONE,
         subclass_list: None,
+        starters: |_| None,
     };
 }

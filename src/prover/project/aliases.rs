@@ -28,6 +28,9 @@ pub fn has_aliases(text: &[u8]) -> bool {
 
 /// Whether `name` is a key whose value may be a path: a string that starts like one, or any code.
 pub fn may_give_a_path(text: &[u8], name: &str) -> bool {
+    static NO_PATH: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+        crate::text::byte_pattern(r"(?-u)^(require\(|\]|/[^/*]|\(?[\w, ]*\)?\s*=>|(true|false|null|\d+)\b)")
+    });
     let is_a_key = |at: &usize| {
         let before = text.get(..*at).unwrap_or_default();
         before.ends_with(b"alias.")
@@ -42,7 +45,7 @@ pub fn may_give_a_path(text: &[u8], name: &str) -> bool {
             [b'"' | b'\'', string @ ..] => {
                 [".", "/", "<", "src", "@/", "~"].iter().any(|s| string.starts_with_str(s))
             }
-            code => !code.starts_with(b"require(") && !code.starts_with(b"]"),
+            code => !NO_PATH.is_match(code),
         }
     })
 }
@@ -51,7 +54,7 @@ pub fn may_give_a_path(text: &[u8], name: &str) -> bool {
 fn is_only_set_to_other_files(text: &[u8], specifier: &str, name: &str) -> bool {
     static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
         crate::text::pattern(
-            r#"(?-u)^\$?['"]?:\s*(?:[\w.]+\((?:\w+,\s*)?)?['"]([\w<>@./-]+\.[cm]?[jt]sx?)['"]\)?\s*[,}]"#,
+            r#"(?-u)^\$?['"]?:\s*(?:[\w.]+\(\s*(?:\w+,\s*)?)?['"]([\w<>@./-]+\.[cm]?[jt]sx?)['"]\s*\)?\s*[,}]"#,
         )
     });
     const ENTRY_BYTES: usize = 300;

@@ -93,6 +93,8 @@ pub struct ModuleFacts {
     pub name: String,
     /// The files that run before it whenever it is imported.
     pub loaded_first: Vec<TreePath>,
+    /// The files that its test runner loads before it, in order, if nothing else starts it.
+    pub set_up_by: Vec<TreePath>,
     /// A manifest that says how the file is built and that cannot be read, with why not.
     pub unreadable_manifest: Option<(TreePath, String)>,
 }

@@ -26,6 +26,9 @@ impl World<'_> {
         let own = phrase
             .word
             .rsplit_once('.')
+            .filter(|_| {
+                phrase.is_patched_in_place() || self.module_named(profile, context, &phrase.word).is_none()
+            })
             .and_then(|(outer, name)| Some((self.module_named(profile, context, outer)?, name.to_owned())));
         let members = self
             .module_named(profile, context, &phrase.word)

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::super::checker::Checker;
 use super::places::Reading;
-use crate::prover::model::Naming;
+use crate::prover::model::{Naming, Unit};
 use crate::prover::paths;
 use crate::prover::project;
 use crate::prover::project::texts::{Base, Evidence, Medium, Phrase};
@@ -176,13 +176,13 @@ impl Judge<'_, '_> {
                 Some(now) if now != *target => Some(format!("led to {shown}, which is now {now}")),
                 Some(_) => Some(format!("led to {shown} from this file's place, which is in another folder")),
             }
-            .or_else(|| self.stale_contents(phrase, target))
+            .or_else(|| self.stale_contents(phrase, reading))
         })
     }
 
     /// The place is still there, and does not have what it had.
-    fn stale_contents(&self, phrase: &Phrase, target: &str) -> Option<String> {
-        let checker = self.checker;
+    fn stale_contents(&self, phrase: &Phrase, reading: &Reading) -> Option<String> {
+        let (checker, target) = (self.checker, &*reading.target);
         let lost = || {
             // A source that must be compiled cannot be loaded by its path.
             let is_loadable = checker.profile(target).is_none_or(|own| own.naming == Naming::ByImport);
@@ -191,17 +191,21 @@ impl Judge<'_, '_> {
             Some(format!("may be asked for `{name}`, which it has lost"))
         };
         let heir = || {
-            Some(format!(
-                "is listed, and {}, which got its code, is not",
-                checker.unlisted_heir(target, phrase).or_else(|| checker.unlisted_leaver(target, phrase))?
-            ))
+            // A compiled program is called as the folder of its sources is.
+            let is_a_program = || {
+                let mut files = checker.before.side.files_in(target, "").into_iter();
+                files.any(|path| checker.profile(&path).is_some_and(|own| own.unit == Unit::Folder))
+            };
+            let is_a_product = reading.is_a_guess && phrase.is_bare() && is_a_program();
+            let leaver = || checker.unlisted_leaver(target, phrase).filter(|_| !is_a_product);
+            let heir = checker.unlisted_heir(target, phrase).or_else(leaver)?;
+            Some(format!("is listed, and {heir}, which got its code, is not"))
         };
-
         let taken = || {
             let (_, heir) = checker
                 .flows()
                 .find(|(giver, _)| ***giver == *target)
-                .filter(|_| phrase.is_taken_by_itself())?;
+                .filter(|_| phrase.is_taken_by_itself(reading.is_a_guess))?;
             Some(format!("may be read or run by itself, and some of its code is now in {heir}"))
         };
 

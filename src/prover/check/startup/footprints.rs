@@ -5,23 +5,27 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::footprint::{Contact, Footprint, is_a_step, steps};
+use super::footprint::{Contact, Footprint, holder, is_a_step, steps};
+use super::results::starts_empty;
 use super::values::{Memo, Values, members, remembered};
 use super::walk;
 use crate::prover::check::world::World;
-use crate::prover::model::{ItemRef, Kind, Schedule};
+use crate::prover::model::{File, ItemRef, Kind, Schedule};
+use crate::prover::paths::TreePath;
+use crate::prover::project::is_vendored;
 
 pub struct Footprints<'w, 'a> {
     pub values: Values<'w, 'a>,
     known: Memo<ItemRef, Footprint>,
     alone: Memo<ItemRef, Footprint>,
     stored: Memo<ItemRef, Footprint>,
+    fillers: Memo<ItemRef, [Rc<File>]>,
 }
 
 impl<'w, 'a> Footprints<'w, 'a> {
     pub fn new(world: &'w World<'a>) -> Self {
-        let (known, alone, stored) = Default::default();
-        Self { values: Values::new(world), known, alone, stored }
+        let (known, alone, stored, fillers) = Default::default();
+        Self { values: Values::new(world), known, alone, stored, fillers }
     }
 
     pub fn of(&self, step: &ItemRef) -> Rc<Footprint> {
@@ -44,10 +48,11 @@ impl<'w, 'a> Footprints<'w, 'a> {
         remembered(&self.alone, step, || Rc::new(walk::footprint(&self.values, step)))
     }
 
-    /// A call through a table runs what the table's file, or the caller's, has put there.
+    /// A call through a table runs what any step has put there.
     fn add_stored_functions(&self, step: &ItemRef, alone: &Footprint, footprint: &mut Footprint) {
-        let homes =
-            alone.dispatchers.iter().chain([step]).map(|value| &value.file).unique_by(|file| &file.path);
+        let fillers = alone.dispatchers.iter().map(|table| self.fillers(table)).collect_vec();
+        let own = alone.dispatchers.iter().chain([step]).map(|value| &value.file);
+        let homes = own.chain(fillers.iter().flat_map(|files| files.iter())).unique_by(|file| &file.path);
         let is_a_writer =
             |other: &ItemRef| other != step && !self.alone(other).writes.is_disjoint(&alone.dispatchers);
         for writer in homes.flat_map(steps).filter(is_a_writer) {
@@ -59,6 +64,30 @@ impl<'w, 'a> Footprints<'w, 'a> {
             }
         }
         footprint.reads.remove(step);
+    }
+
+    /// The other files that may fill a table which starts empty: they name it, or something of its file that does.
+    fn fillers(&self, table: &ItemRef) -> Rc<[Rc<File>]> {
+        remembered(&self.fillers, table, || {
+            let (side, file) = (self.values.world.side, &table.file);
+            let listing = side.listing().filter(|_| starts_empty(table)).unwrap_or_default();
+            let ways = file.all_items().filter(|item| !listing.is_empty() && item.mentions(table.word()));
+            let words = ways
+                .map(|item| holder(&item).word().to_owned())
+                .filter(|word| !word.is_empty())
+                .collect_vec();
+            let may_fill = |path: &&TreePath| {
+                side.profile(path).is_some_and(|own| own.family == file.profile.family)
+                    && !is_vendored(path)
+                    && words.iter().any(|word| side.spells(path, word))
+            };
+            listing
+                .iter()
+                .map(|(path, _)| path)
+                .filter(may_fill)
+                .filter_map(|path| side.file(path).ok())
+                .collect()
+        })
     }
 
     /// The initialisers that run when a class starts: its own, and those of its supertypes.

@@ -203,10 +203,9 @@ impl<'w, 'a> Graph<'w, 'a> {
         edges.iter().find(|edge| !edge.is_late && edge.offset > *start).map_or(usize::MAX, |edge| edge.offset)
     }
 
-    /// What happens when `entry` is loaded first.
-    pub fn trace(&self, entry: &Module, ordering: Ordering) -> Trace {
-        let mut trace = Trace::default();
-        self.load(entry, None, &mut trace);
+    /// What happens when `entry` is loaded, with nothing before it but `first`.
+    pub fn trace(&self, first: &[Module], entry: &Module, ordering: Ordering) -> Trace {
+        let mut trace = self.trace_each(first.iter().chain([entry]));
         if ordering == Ordering::ByPath {
             trace.stretches = self.by_path(&trace.stretches);
         }

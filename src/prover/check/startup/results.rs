@@ -105,9 +105,11 @@ pub fn is_indexed(item: &ItemRef, used: &Reference) -> bool {
 /// Whether a call is given nothing but numbers and plain strings, and so has nothing to call back.
 pub fn is_given_only_constants(item: &ItemRef, callee: &Reference) -> bool {
     static ARGUMENTS: LazyLock<Regex> = LazyLock::new(|| {
-        text::byte_pattern(r#"^\((\s*(\w+=)?(-?[\d.]+|"[^"\\\n]*"|'[^'\\\n]*'|[Tt]rue|[Ff]alse)\s*,?)*\s*\)"#)
+        text::byte_pattern(
+            r#"^\((\s*(\w+=)?(-?[\d.]+|"[^"\\\n]*"|'[^'\\\n]*'|`[^`]*`|[Tt]rue|[Ff]alse)\s*,?)*\s*\)"#,
+        )
     });
-    ARGUMENTS.is_match(following(item, callee))
+    ARGUMENTS.find(following(item, callee)).is_some_and(|found| !found.as_bytes().contains_str("${"))
 }
 
 /// Whether its value is written out as a list or a table.
@@ -121,4 +123,14 @@ pub fn unpacks(item: &ItemRef) -> bool {
     item.binds.len() > 1
         || ["...", "*", "**"].iter().any(|mark| item.has_token(mark))
         || ["] =", "} ="].iter().any(|end| item.bytes().contains_str(end))
+}
+
+/// Whether it is a variable that holds an empty list or table, or nothing yet.
+pub fn starts_empty(item: &ItemRef) -> bool {
+    static EMPTY: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?x-u) ( \[\] | \{\} | (dict|list|set|Dict|Map|Set|List)(<.*>)?\((list|set)?\) | make\(.*\) | \[\][\w.*]+(\(.*)? ) ;? \s*$",
+        )
+    });
+    item.is_variable && EMPTY.is_match(item.bytes())
 }

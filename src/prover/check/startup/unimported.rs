@@ -68,7 +68,9 @@ fn check_use(
         assumed.flat_map(|binding| binding.route.iter().map(|hop| &hop.file.path).chain(binding.path()));
     for (module, entries) in passed.filter_map(|path| dropped.get_key_value(path)) {
         let own = Module::File(user.file.path.clone());
-        if let Some(entry) = entries.iter().find(|entry| after.trace(entry, Ordering::AsImported).has(&own)) {
+        if let Some(entry) =
+            entries.iter().find(|entry| after.trace(&[], entry, Ordering::AsImported).has(&own))
+        {
             let reason = format!(
                 "`{used}` needs {module}, which this file does not import, and which {} no longer loads",
                 entry.path()

@@ -9,7 +9,11 @@ use crate::prover::model::{
 use crate::prover::words::has_word;
 
 pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::Unordered, conduct, method, trigger, nature, ..StartUp::NOTHING };
+    StartUp { schedule: Schedule::Unordered, conduct, method, trigger, nature, starters, ..StartUp::NOTHING };
+
+fn starters(path: &str) -> Option<&'static [&'static str]> {
+    path.ends_with(".c").then_some(&["constructor", "destructor", "section", "allocate", "pragma", "Pragma"])
+}
 
 const PURE: &str = "NULL std nullptr true false this new ssize_t static_cast const_cast reinterpret_cast \
     abs labs atof atoi atol calloc malloc memchr memcmp strchr strcmp strdup strlen strncmp strrchr strstr \

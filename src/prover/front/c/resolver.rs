@@ -156,7 +156,12 @@ impl Resolver for CResolver<'_> {
     }
 
     fn module(&self, path: &str) -> ModuleFacts {
-        ModuleFacts { name: path.to_owned(), loaded_first: Vec::new(), unreadable_manifest: None }
+        ModuleFacts {
+            name: path.to_owned(),
+            loaded_first: Vec::new(),
+            set_up_by: Vec::new(),
+            unreadable_manifest: None,
+        }
     }
 
     /// Even what is static is seen by each file that includes its own.

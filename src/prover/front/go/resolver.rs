@@ -73,7 +73,12 @@ impl Resolver for GoResolver<'_> {
 
     fn module(&self, path: &str) -> ModuleFacts {
         let unreadable_manifest = self.names.packages.project.unreadable_manifest(paths::folder(path));
-        ModuleFacts { name: path.to_owned(), loaded_first: Vec::new(), unreadable_manifest }
+        ModuleFacts {
+            name: path.to_owned(),
+            loaded_first: Vec::new(),
+            set_up_by: Vec::new(),
+            unreadable_manifest,
+        }
     }
 
     fn audience(&self, path: &str, access: Access) -> Region {

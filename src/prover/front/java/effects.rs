@@ -37,7 +37,7 @@ const CONDUCTS: &[(Conduct, &str, &str, &str)] = &[
     (
         Conduct::Pure,
         "java.lang",
-        "Exception RuntimeException Illegal* Unsupported* NullPointerException",
+        "Exception* RuntimeException Illegal* Unsupported* NullPointerException InternalError",
         "new",
     ),
     (Conduct::Pure, "java.lang", "ThreadLocal", "withInitial"),

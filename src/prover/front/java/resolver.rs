@@ -114,7 +114,12 @@ impl Resolver for World<'_> {
 
     fn module(&self, path: &str) -> ModuleFacts {
         let unreadable_manifest = self.project.unreadable_manifest(&path.into());
-        ModuleFacts { name: self.class_name(path), loaded_first: Vec::new(), unreadable_manifest }
+        ModuleFacts {
+            name: self.class_name(path),
+            loaded_first: Vec::new(),
+            set_up_by: Vec::new(),
+            unreadable_manifest,
+        }
     }
 
     fn audience(&self, path: &str, access: Access) -> Region {

@@ -26,14 +26,16 @@ pub struct Ambient {
     shared_scripts: OnceCell<BTreeSet<TreePath>>,
     assigned_exports: OnceCell<FxHashSet<String>>,
     spied_exports: OnceCell<FxHashSet<String>>,
+    stringified: OnceCell<FxHashSet<String>>,
     testing: Testing,
     values: RefCell<FxHashMap<TreePath, Vec<String>>>,
 }
 
 impl Ambient {
     pub fn new(changed: ChangedPaths) -> Self {
-        let (shared_scripts, assigned_exports, spied_exports, testing, values) = Default::default();
-        Self { changed, shared_scripts, assigned_exports, spied_exports, testing, values }
+        let (shared_scripts, assigned_exports, spied_exports, stringified, testing, values) =
+            Default::default();
+        Self { changed, shared_scripts, assigned_exports, spied_exports, stringified, testing, values }
     }
 
     pub fn of(&self, lookup: &Lookup, item: &ItemRef, resolve: impl Fn(&Reference) -> Meaning) -> Meaning {
@@ -69,10 +71,27 @@ impl Ambient {
                 }
             }
         }
+        needs.extend(is_changed.then(|| self.as_text(lookup, item)).flatten());
         if item.references.iter().any(|used| used.mention == Mention::Name && used.path == ["eval"]) {
             needs.extend(all_in_scope(lookup, &item.file));
         }
         needs
+    }
+
+    /// The text of a function shows how it spells each name, and a compiler respells those that are imported.
+    fn as_text(&self, lookup: &Lookup, item: &ItemRef) -> Option<Binding> {
+        let is_a_function = matches!(item.kind, Kind::Function | Kind::Class) || item.has_token("=>");
+        let is_imported = |used: &&Reference| {
+            used.timing != Timing::Never
+                && item.file.members_named(None, used.first()).next().is_none()
+                && item.file.imports_named(used.first()).next().is_some()
+        };
+        let imported =
+            item.references.iter().filter(is_imported).map(Reference::to_string).unique().join(", ");
+        let is_text =
+            || self.stringified.get_or_init(|| mentions::stringified(lookup.side)).contains(item.word());
+        (is_a_function && !imported.is_empty() && is_text())
+            .then(|| need(JavaScriptFact::ImportsInItsText(imported)))
     }
 
     /// Whether it is a name of a script that other code may share its scope with.

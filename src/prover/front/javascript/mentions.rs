@@ -115,3 +115,18 @@ pub fn spied_exports(side: &Snapshot) -> FxHashSet<String> {
     });
     written_members(side, &SPY)
 }
+
+/// The names whose values some code may turn into text, as it does to send a function elsewhere.
+pub fn stringified(side: &Snapshot) -> FxHashSet<String> {
+    static AS_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?-u)([\w$]+)\.toString\(\)|(?:\bString|evaluate\w*|executeScript)\(([\w$]+)[,)]|\$\{([\w$]+)\}(?:\)\(|[;\n`]|\\n)",
+        )
+    });
+    let mut names = FxHashSet::default();
+    for (_, text) in texts(side, |path| is_code(side, path)) {
+        let found = AS_TEXT.captures_iter(&text).filter_map(|found| found.iter().skip(1).flatten().next());
+        names.extend(found.map(|name| name.as_bytes().to_str_lossy().into_owned()));
+    }
+    names
+}

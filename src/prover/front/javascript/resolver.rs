@@ -290,7 +290,12 @@ impl Resolver for JavaScriptResolver<'_> {
 
     fn module(&self, path: &str) -> ModuleFacts {
         let unreadable_manifest = self.lookup.project().unreadable_manifest(path);
-        ModuleFacts { name: path.to_owned(), loaded_first: Vec::new(), unreadable_manifest }
+        ModuleFacts {
+            name: path.to_owned(),
+            loaded_first: Vec::new(),
+            set_up_by: Vec::new(),
+            unreadable_manifest,
+        }
     }
 
     fn audience(&self, _path: &str, _access: Access) -> Region {
@@ -345,6 +350,13 @@ impl Resolver for JavaScriptResolver<'_> {
         missing
             .into_iter()
             .map(|(manifest, entry)| (manifest, JavaScriptFact::MissingEntry(entry).into()))
+            .chain(
+                self.lookup
+                    .project()
+                    .output_depths(&self.changed)
+                    .into_iter()
+                    .map(|(config, fact)| (config, fact.into())),
+            )
             .collect()
     }
 }

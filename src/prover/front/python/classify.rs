@@ -5,8 +5,8 @@ use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
 use super::effects::is_among;
 use super::shapes::{
-    IMPORTS, arguments, assignment, callee, decorators, dotted_text, is_annotation, last_name, name_of,
-    sole_expression,
+    IMPORTS, arguments, assignment, callee, decorators, dotted_text, is_annotation, is_lone_string,
+    last_name, name_of, sole_expression,
 };
 use super::summary::is_true_only_in_a_script;
 use super::syntax::Node;
@@ -96,17 +96,33 @@ fn runs_own_tests(guard: Node) -> bool {
         && callees().all(|name| is_a_runner(&name) || matches!(&*name, "sys.exit" | "exit" | "SystemExit"))
 }
 
-/// A test that makes no use of its instance, in a class that only groups tests.
+/// A test that needs nothing of its own class: it ignores its instance, or that has only what its bases give.
 pub fn is_detached_test(method: Node) -> bool {
-    let only_groups = |class: Node| {
-        name_of(class).starts_with("Test")
-            && class.ancestors().count() == 1
-            && decorators(class).next().is_none()
-            && arguments(class).all(|base| base.word() == "object")
+    let Some(class) = method.ancestors().nth(1).filter(|_| name_of(method).starts_with("test")) else {
+        return false;
     };
-    name_of(method).starts_with("test")
-        && method.ancestors().nth(1).is_some_and(only_groups)
-        && method.descendants().filter(|node| node.word() == "self").count() == 1
+    let is_a_test = |member: Node| {
+        (member.is(Is::StmtFunctionDef) && name_of(member).starts_with("test")) || is_lone_string(member)
+    };
+    let is_inherited = |instance: &Node| {
+        let member = instance.ancestors().next().and_then(dotted_text).unwrap_or_default();
+        let name = member.strip_prefix("self.");
+        name.is_some_and(|name| !name.starts_with("test") && !name.starts_with('_') && name != "id")
+    };
+    let instances = || method.descendants().filter(|node| node.word() == "self");
+    let needs_nothing = match arguments(class).all(|base| base.word() == "object") {
+        true => name_of(class).starts_with("Test") && instances().count() == 1,
+        false => {
+            arguments(class).all(|base| dotted_text(base).is_some())
+                && (name_of(class).starts_with("Test")
+                    || arguments(class).any(|base| last_name(base).ends_with("TestCase")))
+                && class.body().is_some_and(|body| body.children().all(is_a_test))
+                && instances().filter(|instance| !is_inherited(instance)).count() == 1
+        }
+    };
+    needs_nothing
+        && class.ancestors().count() == 1
+        && decorators(class).next().is_none()
         && ignores_its_class(method)
 }
 

@@ -19,6 +19,7 @@ pub const START_UP: StartUp = StartUp {
     trigger,
     nature,
     subclass_list: Some("__subclasses__"),
+    starters: |_| None,
 };
 
 /// A module or class, and names in it. `*` is whatever else it has, at any depth. Built-ins have no module.

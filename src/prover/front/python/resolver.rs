@@ -15,8 +15,8 @@ use super::reflection::OWN_VALUES;
 use super::testing::Testing;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
-    Access, Binding, Copying, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention,
-    Name, Reference, Resolution, Role, Timing,
+    Access, Binding, Copying, Fact, File, Form, Handling, ImportRef, ItemId, ItemRef, Kind, Load, Meaning,
+    Mention, Name, Reference, Resolution, Role, Timing,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::python::{Found, Modules};
@@ -176,6 +176,7 @@ impl Resolver for PythonResolver<'_> {
         ModuleFacts {
             name: layout.name_of(path),
             loaded_first: nearest.into_iter().map(TreePath::from).collect(),
+            set_up_by: Testing::conftests_before(&self.lookup, path),
             unreadable_manifest: layout.unreadable_manifest(path),
         }
     }
@@ -230,6 +231,21 @@ impl Resolver for PythonResolver<'_> {
     fn ambient(&self, item: &ItemRef) -> Meaning {
         let (file, mut meaning) = (&item.file, self.testing.set_up_of(&self.lookup, item));
         meaning.extend(self.lookup.listed_by(item, |used| self.meaning_of(item, used)));
+        // A test that may change its class has what the bases of that give.
+        if let Some(class) =
+            item.container().filter(|_| item.kind == Kind::Method && item.role == Role::Standalone)
+        {
+            let bases = class
+                .references
+                .iter()
+                .filter(|used| used.handling == Handling::Extended && used.path != ["object"]);
+            for (base, place) in bases.zip(0..) {
+                let placed = |binding: Binding| {
+                    Binding::to(binding.target, &[binding.rest, vec![format!("{place}")]].concat())
+                };
+                meaning.extend(self.meaning_of(&class, base).into_iter().map(placed));
+            }
+        }
         if self.changed.contains(&file.path) && item.role.is_code() && item.copying != Copying::PerFile {
             meaning.extend(self.lookup.form_of_annotations(item).into_iter().chain(Testing::runner_of(item)));
             meaning.extend(Testing::finders_of(&self.lookup, item));

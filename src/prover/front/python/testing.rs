@@ -66,7 +66,9 @@ fn is_test(item: &ItemRef) -> bool {
 fn is_sought(item: &ItemRef) -> bool {
     is_test(item)
         && !item.is_plain_container
-        && item.container().is_none_or(|class| class.is_plain_container && is_test(&class))
+        && item.container().is_none_or(|class| {
+            (class.is_plain_container || item.role == Role::Standalone) && is_test(&class)
+        })
 }
 
 fn is_plugin_hook(name: &str) -> bool {
@@ -178,12 +180,26 @@ impl Testing {
             return Vec::new();
         }
         let (by_pytest, by_unittest) = (modules.is_found_by_pytest(path), modules.is_found_by_unittest(path));
-        let needs_pytest = item.kind != Kind::Class || (by_pytest && modules.uses_pytest(path));
+        let is_a_case =
+            item.kind == Kind::Class || item.container().is_some_and(|class| !class.is_plain_container);
+        let needs_pytest = !is_a_case || (by_pytest && modules.uses_pytest(path));
         let runners = [("pytest", by_pytest, needs_pytest), ("unittest", by_unittest, !needs_pytest)];
         let finders = runners.into_iter().filter(|(_, finds_it, _)| *finds_it);
         finders
             .map(|(name, _, is_needed)| Binding::within_reach(PythonFact::FoundBy(name), is_needed))
             .collect()
+    }
+
+    /// From the outermost in. A file that may also be run without pytest has none.
+    pub fn conftests_before(lookup: &Lookup, path: &str) -> Vec<TreePath> {
+        let is_only_pytests = paths::stem(path).contains("test")
+            && lookup.modules.is_found_by_pytest(path)
+            && !["__main__", "TestCase"].iter().any(|word| lookup.side.spells(path, word));
+        let folders = paths::ancestors(path).filter(|_| is_only_pytests);
+        let mut found: Vec<TreePath> = folders.map(|folder| paths::join(folder, CONFTEST).into()).collect();
+        found.retain(|conftest| lookup.side.has_file(conftest));
+        found.reverse();
+        found
     }
 
     /// Whether the file ends by running its own tests.

@@ -68,6 +68,8 @@ pub enum JavaScriptFact {
     Included,
     #[display("a test runner that looks for {_0}")]
     FoundAs(String),
+    #[display("`{_0}` as an import, in text that may be run elsewhere")]
+    ImportsInItsText(String),
     /// For each suite around a test: a hash of each statement of its set-up, and whether that comes too late to use.
     #[display("the set-up of its suites in its order")]
     SetUpOrder(Vec<Vec<(u64, bool)>>),
@@ -126,6 +128,8 @@ pub enum JavaScriptFact {
     ValueAsType(String),
     #[display("an entry `{_0}` that leads to no file")]
     MissingEntry(String),
+    #[display("no `rootDir`, and the output of {_0} at another depth")]
+    OutputOf(String, usize),
     #[display("an import of `{_0}`, which only development installs")]
     Uninstalled(String),
 }

@@ -3,6 +3,7 @@
 pub(super) mod conventions;
 mod disk;
 mod frameworks;
+mod output;
 mod packages;
 mod roles;
 mod rules;

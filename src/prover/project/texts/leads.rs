@@ -26,11 +26,12 @@ fn indent(line: &[u8]) -> usize {
 }
 
 impl<'t> Phrase<'t> {
-    /// The file that it names is read as text, or copied or run without the files beside it.
-    pub fn is_taken_by_itself(&self) -> bool {
+    /// The file that it names is read as text, or copied or run without the files beside it. Code may do
+    /// so much later, which counts unless the file is only guessed from how its path ends.
+    pub fn is_taken_by_itself(&self, is_a_guess: bool) -> bool {
         if self.at.medium == Medium::Code {
             says!(
-                self.at.line_text(),
+                if is_a_guess { self.at.line_text() } else { self.at.with_later_lines() },
                 r"(?x-u) \b (open|read_text|read_bytes|readFile(Sync)?|ReadFile|read_to_string|readString|run_path
                     |spec_from_file_location|copy2?|copyfile|copyFile(Sync)?) \("
             )
@@ -166,6 +167,19 @@ impl<'t> Phrase<'t> {
         self.is_a_whole_string() && (is_a_constant || may_patch(self.at.source))
     }
 
+    /// Whether a script only compares words with it or prints it, so that it stands for no files.
+    pub fn is_never_expanded(&self) -> bool {
+        let (lead, rest) = (self.at.before(), self.at.after());
+        let is_a_case = says!(lead, r"(?-u)^\s*[^\s(]*$") && says!(rest, r"(?-u)^[^\s(]*\)");
+        let is_printed = says!(lead, r#"(?-u)^\s*echo\s+["'][^"'$`]*$"#) && !says!(rest, r"(?-u)^[^\n]*\|");
+        self.at.medium == Medium::Script && (is_a_case || is_printed || says!(rest, r#"(?-u)^":\s"#))
+    }
+
+    /// Whether its own statement patches it.
+    pub fn is_patched_in_place(&self) -> bool {
+        may_patch(&self.lead()) || says!(self.at.before(), r#"(?-u)^\s*\w+ = ["']$"#)
+    }
+
     /// Whether it is copied or packed, so that a file which is left out is not there.
     pub fn is_shipped(&self) -> bool {
         self.is_copied()
@@ -222,7 +236,7 @@ impl<'t> Phrase<'t> {
 
     /// Whether code goes through what is in the folder.
     pub fn is_enumerated(&self) -> bool {
-        self.at.medium == Medium::Code && self.at.line_text().lines().next().is_some_and(may_list_a_folder)
+        self.at.medium == Medium::Code && may_list_a_folder(self.at.line_text())
     }
 
     /// Whether something reads all the names of the module that it stands for, as settings or as hooks.
@@ -278,7 +292,7 @@ impl<'t> Phrase<'t> {
 
     /// Whether its line loads a member of a package by a name that is put together.
     pub fn loads_a_member(&self) -> bool {
-        let line = self.at.line_text().lines().next().unwrap_or_default();
+        let line = self.at.line_text();
         says!(line, r#"(?-u)(import_module|__import__)\(.*\.(["']\s*\+|\{|%s)"#)
     }
 
@@ -297,7 +311,7 @@ impl<'t> Phrase<'t> {
 
     /// Whether it stands for any type of content, and not for any file.
     pub fn is_a_media_range(&self) -> bool {
-        let line = self.at.line_text().lines().next().unwrap_or_default();
+        let line = self.at.line_text();
         self.word == "*/*"
             && (says!(line, r"(?i-u)accept|content.?type|mime|media|;\s*q=")
                 || (self.at.medium == Medium::Code

@@ -66,6 +66,10 @@ impl<'t> Passage<'t> {
     }
 
     pub fn line_text(&self) -> &'t [u8] {
+        self.with_later_lines().lines().next().unwrap_or_default()
+    }
+
+    pub fn with_later_lines(&self) -> &'t [u8] {
         self.source.get(self.span.start - self.before().len()..).unwrap_or_default()
     }
 

@@ -17,8 +17,9 @@ impl Programs<'_, '_> {
     pub(super) fn compare(&self, entries: [&Module; 2], [was, is]: [&Trace; 2]) {
         let (before, after) =
             (self.moments(Side::Before, &was.stretches), self.moments(Side::After, &is.stretches));
+        let first = self.loaded_by_a_runner(entries);
         let [old_reach, new_reach] = [(&self.before, entries[0]), (&self.after, entries[1])]
-            .map(|(graph, entry)| graph.reach([entry.clone()], |_| true));
+            .map(|(graph, entry)| graph.reach(first.iter().chain([entry]).cloned(), |_| true));
         let places: FxHashMap<&Moment, usize> = after.iter().zip(0..).collect();
         let earlier: FxHashSet<&Moment> = before.iter().collect();
         let lost: Vec<&Moment> = before.iter().filter(|moment| !places.contains_key(moment)).collect();

@@ -113,7 +113,17 @@ impl<'w, 'a> Programs<'w, 'a> {
     }
 
     fn traces(&self, before: &Module, after: &Module, ordering: Ordering) -> [Trace; 2] {
-        [self.before.trace(before, ordering), self.after.trace(after, ordering)]
+        let first = self.loaded_by_a_runner([before, after]);
+        [self.before.trace(&first, before, ordering), self.after.trace(&first, after, ordering)]
+    }
+
+    /// What is loaded before an entry on both sides.
+    fn loaded_by_a_runner(&self, [before, after]: [&Module; 2]) -> Vec<Module> {
+        let [was, is] = [(&self.before, before), (&self.after, after)].map(|(graph, entry)| match entry {
+            Module::File(path) => graph.world.resolver(self.profile).module(path).set_up_by,
+            _ => Vec::new(),
+        });
+        is.into_iter().filter(|path| was.contains(path)).map(Module::File).collect()
     }
 
     /// The module that had its code.

@@ -65,7 +65,9 @@ impl Walk<'_, '_> {
         let ([used], meanings) = (value.references.as_slice(), self.values.meanings(value)) else {
             return None;
         };
-        let is_another_name = used.handling == Handling::Kept && !is_a_literal(value);
+        let is_a_constant =
+            matches!(used.first(), "true" | "false" | "nil" | "undefined" | "NULL" | "nullptr");
+        let is_another_name = used.handling == Handling::Kept && !is_a_literal(value) && !is_a_constant;
         meanings
             .iter()
             .flatten()

@@ -168,7 +168,12 @@ impl Resolver for Program<'_> {
         let too_many =
             || tree.is_cut_short.then(|| (path.into(), "its tree has too many modules".to_owned()));
         let unreadable_manifest = packages.find_map(|package| package.unreadable.clone()).or_else(too_many);
-        ModuleFacts { name: path.to_owned(), loaded_first: Vec::new(), unreadable_manifest }
+        ModuleFacts {
+            name: path.to_owned(),
+            loaded_first: Vec::new(),
+            set_up_by: Vec::new(),
+            unreadable_manifest,
+        }
     }
 
     fn audience(&self, path: &str, access: Access) -> Region {
