@@ -8,12 +8,14 @@ use rustc_hash::FxHashSet;
 use super::checker::Checker;
 
 use super::world::World;
+use crate::git::Entry;
 use crate::prover::model::{
     Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Namespace, Reference, Resolution, Role,
     Token, TokenKind, Unit,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::instructions::is_instruction;
+use crate::prover::project::texts::Medium;
 
 /// Every name that an item spells, other than its local variables.
 fn names_in(item: &ItemRef) -> impl Iterator<Item = String> {
@@ -138,11 +140,33 @@ impl Checker<'_> {
                 {
                     self.count_forced_edit();
                     self.note(format!("in {}, {change}", after.file.path));
+                    if new.access < old.access {
+                        self.check_linked_users(after, &new.name.word);
+                    }
                 } else {
                     self.refuse_edit(spot, format!("{change}, which no move forces"));
                     self.leftovers.borrow_mut().items.push([Some(before.clone()), Some(after.clone())]);
                 }
             }
+        }
+    }
+
+    /// Any language can link to a symbol, so one that is now hidden must be spelled in no other.
+    fn check_linked_users(&self, after: &ItemRef, word: &str) {
+        let (side, profile) = (self.after.side, after.file.profile);
+        let listing = side.listing().filter(|_| profile.headers.is_some()).unwrap_or_default();
+        let is_a_user = |(path, entry): &&(TreePath, Entry)| {
+            entry.is_regular()
+                && side.profile(path).is_none_or(|own| own.family != profile.family)
+                && Medium::of(path, b"") != Medium::Prose
+                && side.store.repository.has_locally(entry.id)
+                && side.spells(path, word)
+        };
+        if let Some((path, _)) = listing.iter().find(is_a_user) {
+            self.doubt(
+                self.after.at_item(after),
+                format!("`{word}` is now hidden, and {path} may link to it"),
+            );
         }
     }
 

@@ -1,6 +1,7 @@
 //! Context, where headers are pasted in: code is compiled in the same surroundings, by each source file.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -11,6 +12,7 @@ use super::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::model::{File, ItemRef, Kind, Role};
 use crate::prover::resolve::{Loan, Pasting, Shortage};
+use crate::text;
 
 /// Before and after.
 type Both<T> = [T; 2];
@@ -113,6 +115,7 @@ impl Checker<'_> {
             let (had, has) = (was.suppliers(home, &before)?, is.suppliers(new, after)?);
             (had != has).then_some((before, [had, has], is_used))
         };
+        let mut left_behind = BTreeSet::new();
         for file in is.files(new) {
             let code = || file.all_items().filter(|item| item.role.is_code());
             let mut ends = code().next().into_iter().chain(code().last());
@@ -133,10 +136,19 @@ impl Checker<'_> {
                         had.to_mut().retain(|supplier| supplier.header != shortage.header);
                     }
                 });
+                if found.is_none() && self.map.arrived(&after) && after.role != Role::Prototype {
+                    let lost = had.iter().filter(|old| has.iter().all(|own| own.header != old.header));
+                    let headers = lost.map(|old| format!("<{}>", old.header)).unique().collect_vec();
+                    left_behind.extend(headers);
+                }
                 if let Some(shortage) = found.filter(|shortage| reported.insert(shortage.name.clone())) {
                     self.report_shortage(&after, new, shortage);
                 }
             }
+        }
+        if !left_behind.is_empty() {
+            let headers = text::some_of(left_behind);
+            self.note(format!("code in {} is taken to compile without {headers}", new.path));
         }
     }
 

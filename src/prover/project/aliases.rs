@@ -78,7 +78,8 @@ pub fn may_set_alias(path: &str, text: &[u8], specifier: &str, name: &str) -> bo
     if sets_up_a_tool(path) && has_aliases(text) && may_give_a_path(text, specifier) {
         return true;
     }
-    let endings = [format!("/{name}"), format!("{name}.")];
+    let endings = ["js", "ts", "mjs", "cjs", "mts", "cts", "vue"].map(|ending| format!("{name}.{ending}"));
+    let endings = [&endings[..], &[format!("/{name}")]].concat();
     text.find_iter(specifier).any(|at| {
         let before = text.get(at.saturating_sub(TABLE_BYTES)..at).unwrap_or_default();
         let after = text.get(at + specifier.len()..).unwrap_or_default();

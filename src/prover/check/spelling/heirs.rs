@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::super::checker::Checker;
 use super::names::Named;
 use super::patterns::Cover;
-use crate::prover::model::{Access, ItemRef, Kind, Unit};
+use crate::prover::model::{Access, ItemRef, Kind, Resolution, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{is_compiled, kind_of};
 use crate::prover::project::texts::{Passage, Phrase, is_a_project, is_a_whole_entry};
@@ -29,7 +29,7 @@ impl Checker<'_> {
         (is_compiled(heir)
             && !is_its_own_kind
             && is_built()
-            && !phrase.is_never_expanded()
+            && !phrase.is_never_compiled()
             && !self.keeps_to_itself(giver, heir))
             || (is_a_test && phrase.is_given_to_a_test_runner() && phrase.taken().is_empty())
             || (is_a_sibling && phrase.is_read_alone())
@@ -120,6 +120,33 @@ impl Checker<'_> {
     pub(super) fn unlisted_heir(&self, giver: &str, phrase: &Phrase) -> Option<&str> {
         let mut heirs = self.map.receivers(giver).map(|heir| &**heir);
         heirs.find(|heir| self.needs_its_heir(phrase, giver, heir) && !self.is_listed(phrase, heir))
+    }
+
+    /// A file that got code from `giver`, and that another command links without what that code may call.
+    pub(super) fn heir_in_a_smaller_program(&self, giver: &str, phrase: &Phrase) -> Option<&str> {
+        let names = |phrase: &Phrase| {
+            phrase.list().iter().map(|other| paths::stem(&other.word).to_owned()).collect_vec()
+        };
+        let file = Passage::whole(phrase.at.file, phrase.at.source, phrase.at.medium);
+        let calls_elsewhere = |heir: &str| {
+            let arrivals =
+                self.after.items().filter(|item| *item.file.path == *heir && self.map.arrived(item));
+            arrivals.into_iter().any(|item| {
+                let resolver = self.after.resolver(item.file.profile);
+                let meanings = item.references.iter().flat_map(|used| resolver.reference(&item, used));
+                meanings.into_iter().any(|binding| matches!(binding.target, Resolution::Need(_)))
+            })
+        };
+        let is_smaller = |heir: &str| {
+            let mut needed = names(phrase);
+            needed.retain(|name| name != paths::stem(giver));
+            let mut others = file
+                .phrases()
+                .filter(|other| paths::stem(&other.word) == paths::stem(heir) && other.is_linked());
+            others.any(|other| !needed.iter().all(|name| names(&other).contains(name)))
+        };
+        let mut heirs = self.map.receivers(giver).map(|heir| &**heir).filter(|_| phrase.is_linked());
+        heirs.find(|heir| is_compiled(heir) && is_smaller(heir) && calls_elsewhere(heir))
     }
 
     /// Where code went from a folder that is run, shipped or scanned as a whole, if nothing takes it there.

@@ -1,14 +1,18 @@
 //! Names that are spelled in part: the start that picks modules, or the end that follows a variable.
 
+use bstr::ByteSlice;
+use itertools::Itertools;
 use regex::Regex;
 
 use super::super::checker::Checker;
-use super::super::world::Spot;
+use super::super::world::{Spot, excerpt};
 use super::names::likeness;
 use crate::prover::findings::Side;
-use crate::prover::model::{ItemRef, Profile, Unit};
+use crate::prover::model::{ItemRef, Kind, Profile, Unit};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::texts::{Base, Medium, Passage, Phrase, Purpose, Selector, selectors_in};
+use crate::prover::project::texts::{
+    Base, Medium, Passage, Phrase, Purpose, Selector, selectors_in, test_filters_in,
+};
 
 /// The path of a module, without what its name leaves out.
 fn module_path<'p>(profile: &Profile, path: &'p str) -> &'p str {
@@ -74,6 +78,30 @@ impl Checker<'_> {
                 (_, Some(what)) => {
                     self.doubt(spot(), format!("`{text}` may start a name of {what}, which moved"))
                 }
+            }
+        }
+    }
+
+    /// A runner that is given a part of a test's path must run the tests that it ran.
+    pub(super) fn check_test_filters(&self, path: &TreePath, source: &[u8]) {
+        let full_name = |item: &ItemRef| {
+            let (file, separator) = (&item.file, item.file.profile.separator);
+            let module = module_path(file.profile, &file.path).replace('/', separator);
+            [&module, &item.module, item.word()].into_iter().filter(|part| !part.is_empty()).join(separator)
+        };
+        let file = Passage::whole(path, source, Medium::of(path, source));
+        for filter in test_filters_in(&file) {
+            let is_picked = |item: &ItemRef| full_name(item).as_bytes().contains_str(filter.text());
+            let mut tests = self
+                .before
+                .items()
+                .filter(|item| item.kind == Kind::Function && item.bytes().contains_str("test]"));
+            let has_crossed =
+                |old: &ItemRef| self.map.items.after(old).is_some_and(|new| is_picked(old) != is_picked(new));
+            if let Some(test) = tests.find(has_crossed) {
+                let reason =
+                    format!("`{}` picks {} on one side only", excerpt(filter.text()), test.describe());
+                self.doubt(Spot::line(Side::After, path, filter.line(), filter.line_text()), reason);
             }
         }
     }

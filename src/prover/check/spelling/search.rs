@@ -60,6 +60,7 @@ impl Checker<'_> {
         for path in hits.iter().filter(has_a_sign).map(|hit| &hit.path).chain(files.keys()).unique() {
             let source = self.after.side.bytes(path).unwrap_or_default();
             self.check_selectors(path, &source);
+            self.check_test_filters(path, &source);
             self.check_folders_of_scripts(path, &source);
         }
         for (word, places) in search.notes {

@@ -185,7 +185,8 @@ impl Judge<'_, '_> {
         let (checker, target) = (self.checker, &*reading.target);
         let lost = || {
             // A source that must be compiled cannot be loaded by its path.
-            let is_loadable = checker.profile(target).is_none_or(|own| own.naming == Naming::ByImport);
+            let is_loadable = checker.profile(target).is_none_or(|own| own.naming == Naming::ByImport)
+                || phrase.may_be_opened_as_a_library();
             let name =
                 checker.lost_company(target, phrase, phrase.at.medium == Medium::Code && is_loadable)?;
             Some(format!("may be asked for `{name}`, which it has lost"))
@@ -201,6 +202,10 @@ impl Judge<'_, '_> {
             let heir = checker.unlisted_heir(target, phrase).or_else(leaver)?;
             Some(format!("is listed, and {heir}, which got its code, is not"))
         };
+        let program = || {
+            let heir = checker.heir_in_a_smaller_program(target, phrase)?;
+            Some(format!("gave code to {heir}, which another program links without what that may call"))
+        };
         let taken = || {
             let (_, heir) = checker
                 .flows()
@@ -211,7 +216,11 @@ impl Judge<'_, '_> {
 
         let is_named = !phrase.is_bare() || phrase.evidence() >= Evidence::Hint || phrase.is_copied();
         let contents = || checker.change_of_contents(target, phrase).filter(|_| is_named);
-        if phrase.is_prose() { None } else { lost().or_else(heir).or_else(taken).or_else(contents) }
+        if phrase.is_prose() {
+            None
+        } else {
+            lost().or_else(heir).or_else(program).or_else(taken).or_else(contents)
+        }
     }
 
     /// A path that leads nowhere may still be a part of one, or have a part that leads somewhere.

@@ -60,6 +60,7 @@ impl Checker<'_> {
             })
         };
         !old.is_a_pattern()
+            && !old.may_start_elsewhere()
             && self.readings(old.at.file, new.at.file, old).is_empty()
             && old.folders().into_iter().any(follows)
     }

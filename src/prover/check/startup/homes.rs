@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::footprint::{Contact, is_a_step, steps};
@@ -40,7 +41,9 @@ fn is_linked_anyway(item: &ItemRef, elsewhere: &ItemRef, stays: impl Fn(&ItemRef
             && (item.file.profile.start_up.trigger)(other) == Some(Trigger::Construction);
         // An object file is linked whole, with all that it needs.
         let needs_it = |user: ItemRef| {
-            matches!(user.kind, Kind::Function | Kind::Method)
+            user.kind == Kind::Function
+                && user.module == other.module
+                && !["#if", "assert", "ASSERT", "template"].iter().any(|text| user.bytes().contains_str(text))
                 && user.conditions.is_empty()
                 && user.visibilities.first().is_some_and(|own| own.access == Access::Public && !own.is_inline)
                 && user.references.iter().any(|used| {

@@ -13,7 +13,7 @@ use super::lookup::{Lookup, Place};
 use super::placement::is_defined_once;
 use super::{library, system};
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Fact, File, ItemRef, Kind, Name, Namespace, Reference};
+use crate::prover::model::{Activity, Fact, File, ItemRef, Kind, Name, Namespace, Reference};
 use crate::prover::paths;
 
 pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
@@ -103,9 +103,15 @@ fn clashes(lookup: &Lookup, file: &Rc<File>) -> Vec<CFact> {
     headers.retain(|header| {
         !is_header(&file.path) && is_header(&header.path) && !lookup.is_changed(&header.path)
     });
+    let objects = headers.iter().flat_map(File::all_items).filter(|item| {
+        item.kind == Kind::Variable
+            && item.activity == Activity::Computes
+            && linkage_of(item) == Linkage::Static
+    });
     let defined = headers.iter().flat_map(File::all_items).filter(is_sure);
     defined
         .map(|item| CFact::DefinedByHeader(item.word().to_owned()))
+        .chain(objects.map(|item| CFact::ConstructedByHeader(item.word().to_owned())))
         .chain(is_late.then_some(CFact::OldSockets))
         .collect()
 }

@@ -18,6 +18,7 @@ use super::linkage::{
     Linkage, default_arguments, is_c_linkage, is_linkable, linkage_of, linked_name, links_to, names,
     only_points_at, texts, type_tokens,
 };
+use super::macros::hider_of;
 use super::pragmas::Pragmas;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
@@ -65,7 +66,7 @@ impl<'p> Place<'p> {
 }
 
 /// Whether the item may ask for the size of the array `word`.
-fn measures(item: &ItemRef, word: &str) -> bool {
+pub fn measures(item: &ItemRef, word: &str) -> bool {
     let asks = |text: &[u8]| {
         matches!(text, b"sizeof" | b"size" | b"end" | b"countof" | b"nitems" | b"arraysize")
             || text.to_str().is_ok_and(|text| text.starts_with(char::is_alphabetic) && is_capitals(text))
@@ -227,6 +228,7 @@ impl<'a> Lookup<'a> {
             self.visible(&Place::of(item), name).iter().any(|(earlier, _)| earlier.has_token("extern"))
         };
         is_linkable(item)
+            && hider_of(self, item).is_none()
             && (item.kind != Kind::Constant
                 || is_plain_c(&item.file.path)
                 || item.binds.iter().any(is_declared))

@@ -26,10 +26,30 @@ pub fn known(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
     expansion.meaning
 }
 
+/// The item, and each macro that it may expand.
+pub fn with_its_macros(lookup: &Lookup, item: &ItemRef) -> Vec<ItemRef> {
+    let (mut parts, mut seen, mut next) = (vec![item.clone()], FxHashSet::default(), 0);
+    while let Some(user) = parts.get(next).cloned() {
+        for used in user.references.iter().filter(|used| seen.insert(used.last().to_owned())) {
+            let found = lookup.visible(&Place::of(item), &Name::new(used.last(), Namespace::Macro));
+            parts.extend(found.into_iter().map(|(found, _)| found).filter(|found| found.kind == Kind::Macro));
+        }
+        next += 1;
+    }
+    parts
+}
+
+/// The macro that gives a declaration its `static`, if one does.
+pub fn hider_of(lookup: &Lookup, item: &ItemRef) -> Option<ItemRef> {
+    let head = texts(item).take(3).filter_map(|text| text.to_str().ok());
+    let found = head.flat_map(|word| lookup.visible(&Place::of(item), &Name::new(word, Namespace::Macro)));
+    found.map(|(definition, _)| definition).find(|definition| definition.has_token("static"))
+}
+
 /// Each run of words that a macro joins with `##`. A parameter is `None`.
 fn chains(definition: &ItemRef) -> Vec<Vec<Option<&str>>> {
     let (mut chains, mut is_joined) = (Vec::<Vec<Option<&str>>>::new(), false);
-    let is_fixed = |word: &&str| names(definition, word);
+    let is_fixed = |word: &&str| names(definition, word) && *word != "__VA_ARGS__";
     for text in texts(definition).filter(|_| definition.kind == Kind::Macro) {
         let piece = || text.to_str().ok().filter(is_fixed);
         match chains.last_mut() {

@@ -31,6 +31,7 @@ mod summary;
 mod supplies;
 mod system;
 mod tokens;
+mod unnamed;
 
 use crate::prover::model::{
     Family, Headers, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit,

@@ -4,13 +4,16 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::class_of;
 use super::files::is_plain_c;
-use super::linkage::{is_generic, linked_name, names};
-use super::lookup::Lookup;
+use super::library;
+use super::linkage::{is_generic, linked_name, only_points_at, texts};
+use super::lookup::{Lookup, Place};
+use super::macros::with_its_macros;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Binding, File, Handling, ItemRef, Kind, Meaning, Name, Namespace, Reference, TokenKind,
@@ -52,39 +55,49 @@ fn declared_type(item: &ItemRef) -> impl Iterator<Item = &str> {
 
 /// What an item spells, itself or through macros.
 struct Spelled {
+    parts: Vec<ItemRef>,
     words: BTreeSet<String>,
     names: Vec<String>,
-    /// What may be a member of a class other than the item's own: it is selected, or may be handed to a macro.
-    selected: FxHashSet<Vec<u8>>,
 }
 
-fn words_of(lookup: &Lookup, item: &ItemRef) -> Spelled {
-    let (mut words, mut names, mut pending) = (BTreeSet::new(), Vec::new(), vec![item.clone()]);
-    let (mut seen, mut selected) = (FxHashSet::default(), FxHashSet::default());
-    while let Some(user) = pending.pop() {
-        let pairs = super::linkage::texts(&user).tuple_windows();
-        let is_selected = |(previous, _): &(&[u8], &[u8])| {
-            user.kind == Kind::Macro && !matches!(*previous, b"struct" | b"union" | b"enum")
-                || matches!(*previous, b"." | b"->" | b"::" | b"(" | b"," | b"~" | b"template")
-        };
-        selected.extend(pairs.filter(is_selected).map(|(_, word)| word.to_vec()));
-        for used in &user.references {
+impl Spelled {
+    fn by(lookup: &Lookup, item: &ItemRef) -> Self {
+        let (parts, mut words, mut names) = (with_its_macros(lookup, item), BTreeSet::new(), Vec::new());
+        for (user, used) in parts.iter().flat_map(|user| user.references.iter().map(move |used| (user, used)))
+        {
             names.extend(is_a_name(&used).then(|| used.last().to_owned()));
             // A local is no member, whatever it is called.
             let is_a_member = || user.texts(TokenKind::Member).any(|member| member == used.last().as_bytes());
             if is_a_name(&used) || user.kind == Kind::Macro || is_a_member() {
                 words.insert(used.last().to_owned());
             }
-            if seen.insert(used.last().to_owned()) {
-                let name = Name::new(used.last(), Namespace::Macro);
-                let found = lookup.includes.visible(&item.file, &name, item.span.start);
-                pending.extend(
-                    found.into_iter().map(|(found, _)| found).filter(|found| found.kind == Kind::Macro),
-                );
-            }
         }
+        Self { parts, words, names }
     }
-    Spelled { words, names, selected }
+
+    fn has_token(&self, text: &str) -> bool {
+        self.parts.iter().any(|part| part.has_token(text))
+    }
+
+    /// Whether the word may be a member of some value: it is selected, or may be handed to a macro.
+    fn selects(&self, word: &str) -> bool {
+        self.parts.iter().any(|part| {
+            let mut uses = texts(part).tuple_windows().filter(|(_, text)| *text == word.as_bytes());
+            uses.any(|(previous, _)| {
+                (part.kind == Kind::Macro && !matches!(previous, b"struct" | b"union" | b"enum"))
+                    || matches!(previous, b"." | b"->" | b"::" | b"(" | b"," | b"~" | b"template")
+            })
+        })
+    }
+
+    /// Whether it uses a template of the repository, as a name or as a member.
+    fn uses_a_template(&self, lookup: &Lookup, item: &ItemRef) -> bool {
+        let is_one = |word: &String| {
+            let found = lookup.visible(&Place::of(item), &Name::any(word));
+            found.iter().any(|(found, _)| found.has_token("template"))
+        };
+        self.names.iter().any(is_one)
+    }
 }
 
 /// The types that the item names, and those of the variables, results and members that it uses. One that is
@@ -131,60 +144,100 @@ fn bases(class: &ItemRef) -> impl Iterator<Item = &str> {
     class.references.iter().filter(|base| base.handling == Handling::Extended).map(Reference::last)
 }
 
-/// Whether a pointer to a class could become another without the compiler insisting on a base: by a cast, or as
-/// an argument of one overload among several.
-fn may_convert(lookup: &Lookup, item: &ItemRef, words: &BTreeSet<String>) -> bool {
-    let casts = |code: &ItemRef| {
-        let mut pairs = super::linkage::texts(code).tuple_windows();
-        pairs.any(|(one, next): (&[u8], &[u8])| {
-            one.ends_with(b"_cast")
-                || (matches!(one, b"*" | b"&") && next == b")")
-                || (one == b")" && next.first().is_some_and(u8::is_ascii_alphabetic))
-        })
+/// Whether the code does more with some value than pass a pointer on.
+fn may_look_inside(spelled: &Spelled) -> bool {
+    let dereferences = |part: &ItemRef| {
+        let is_an_operand = |text: &[u8]| {
+            text.last().is_some_and(|last| last.is_ascii_alphanumeric() || b"_)]*".contains(last))
+        };
+        let mut pairs = texts(part).tuple_windows();
+        pairs.any(|(previous, text)| text == b"*" && (previous == b"return" || !is_an_operand(previous)))
     };
-    let visible = |name: Name| lookup.includes.visible(&item.file, &name, item.span.start);
-    let is_overloaded = |word: &String| {
-        let is_a_function = |own: &&ItemRef| matches!(own.kind, Kind::Function | Kind::Prototype);
-        let found = visible(Name::any(word));
-        !found.iter().map(|(own, _)| own).filter(is_a_function).map(linked_name).all_equal()
-    };
-    // A method that is given nothing is given no pointer.
-    let may_hand_it_over = |(dot, _, open, close): (&[u8], &[u8], &[u8], &[u8])| {
-        matches!(dot, b"." | b"->") && (open, close) != (b"(", b")")
-    };
-    casts(item)
-        || super::linkage::texts(item).tuple_windows().any(may_hand_it_over)
-        || (item.has_token("<<") && item.texts(TokenKind::Member).next().is_some())
-        || words.iter().any(|word| {
-            is_overloaded(word)
-                || visible(Name::new(word, Namespace::Macro)).iter().any(|(own, _)| casts(own))
-        })
+    ["sizeof", "[", "auto"].iter().any(|text| spelled.has_token(text))
+        || spelled.parts.iter().any(dereferences)
 }
 
-/// With an incomplete type, `delete` skips the destructor and a cast does not adjust the pointer.
+/// With an incomplete type, `delete` skips the destructor, a cast does not adjust the pointer, and another
+/// overload may be picked. A template may do any of these.
 pub fn completeness(lookup: &Lookup, item: &ItemRef) -> Meaning {
     if !runs_code(item) {
         return Meaning::new();
     }
-    let Spelled { words, names, selected } = words_of(lookup, item);
-    let (deletes, is_cpp) = (words.contains("delete"), !is_plain_c(&item.file.path));
+    let (spelled, is_cpp) = (Spelled::by(lookup, item), !is_plain_c(&item.file.path));
+    let Spelled { words, names, .. } = &spelled;
+    let (deletes, is_generic) = (words.contains("delete"), is_cpp && spelled.uses_a_template(lookup, item));
+    let looks_inside = may_look_inside(&spelled);
     let need = |class: ItemRef| {
         let name = class.word().to_owned();
         if class.kind != Kind::Type {
             return (deletes && is_cpp).then(|| Binding::within_reach(CFact::Incomplete(name), true));
         }
-        let is_silent =
-            is_cpp && (deletes || (bases(&class).next().is_some() && may_convert(lookup, item, &words)));
+        let is_silent = is_cpp
+            && (deletes
+                || is_generic
+                || (bases(&class).next().is_some() && may_convert(lookup, item, &spelled)));
         let mut members = class.file.inside(class.id).flat_map(|id| &class.file.items[id].binds);
         let is_own = item.binds.first().and_then(class_of) == Some(&name);
-        let is_used = |word: &String| words.contains(word) && (is_own || selected.contains(word.as_bytes()));
+        let is_used = |word: &String| {
+            (words.contains(word) && (is_own || spelled.selects(word)))
+                || (word.starts_with("operator(") && item.bytes().contains_str(")("))
+        };
+        // Whoever gets one destroys it.
+        let is_given_away = |word: &String| {
+            let found = lookup.visible(&Place::of(item), &Name::any(word));
+            found.iter().any(|(maker, _)| {
+                is_cpp && declared_type(maker).tuple_windows::<(_, _)>().contains(&("unique_ptr", &*name))
+            })
+        };
         let is_needed = is_silent
+            || looks_inside
+            || bases(&class).any(|base| words.contains(base))
             || members.any(|member| member.word != name && is_used(&member.word))
+            || names.iter().any(is_given_away)
             || item.word().starts_with('~');
         let need = Binding::within_reach(CFact::CompleteType(name), is_needed);
         Some(Binding { is_checked_by_a_build: !is_silent, ..need })
     };
-    types_of(lookup, item, &words, names).into_iter().filter_map(need).collect()
+    types_of(lookup, item, words, names.clone()).into_iter().filter_map(need).collect()
+}
+
+/// Whether a pointer to a class could become another without the compiler insisting on a base: by a cast, or as
+/// an argument of one overload among several.
+fn may_convert(lookup: &Lookup, item: &ItemRef, spelled: &Spelled) -> bool {
+    let casts = |code: &ItemRef| {
+        texts(code).tuple_windows().any(|(one, next): (&[u8], &[u8])| {
+            one.ends_with(b"_cast")
+                || (matches!(one, b"*" | b"&") && next == b")")
+                || (one == b")" && next.first().is_some_and(u8::is_ascii_alphabetic))
+        })
+    };
+    let own_class = item.binds.first().and_then(class_of);
+    let has_several = |class: &str, member: &str| {
+        let mut classes =
+            lookup.classes(&item.file, class, item.span.start).filter(|found| found.kind == Kind::Type);
+        classes.any(|found| {
+            found.file.inside(found.id).filter(|id| found.file.items[*id].has_word(member)).nth(1).is_some()
+        })
+    };
+    let is_overloaded = |word: &String| {
+        let is_a_function = |own: &&ItemRef| matches!(own.kind, Kind::Function | Kind::Prototype);
+        let found = lookup.visible(&Place::of(item), &Name::any(word));
+        // A type that is only pointed at is not constructed.
+        let is_constructed =
+            own_class != Some(word) && !only_points_at(item, word) && has_several(word, word);
+        !found.iter().map(|(own, _)| own).filter(is_a_function).map(linked_name).all_equal()
+            || is_constructed
+            || own_class
+                .is_some_and(|class| class != word && !item.has_word(word) && has_several(class, word))
+    };
+    // A method that is given nothing is given no pointer.
+    let may_hand_it_over = |(dot, _, open, close): (&[u8], &[u8], &[u8], &[u8])| {
+        matches!(dot, b"." | b"->") && (open, close) != (b"(", b")")
+    };
+    spelled.parts.iter().any(casts)
+        || texts(item).tuple_windows().any(may_hand_it_over)
+        || (item.has_token("<<") && item.texts(TokenKind::Member).next().is_some())
+        || spelled.words.iter().any(is_overloaded)
 }
 
 impl Operands {
@@ -193,18 +246,10 @@ impl Operands {
             let is_a_template = |item: &ItemRef| {
                 item.file.lineage(item.id).any(|id| item.file.item(id).has_token("template"))
             };
-            let is_specialised = |item: &ItemRef| {
-                let mut texts = super::linkage::texts(item).tuple_windows();
-                item.has_token("template")
-                    && (item.kind == Kind::Type || is_generic(item))
-                    && texts.any(|(one, next)| {
-                        (one == b"<" && next == b">")
-                            || (one == item.word().as_bytes() && next == b"<" && item.kind == Kind::Type)
-                    })
-            };
-            let is_free = |item: &ItemRef| item.parent.is_none() && item.kind != Kind::Method;
-            let operators = (file.all_items().filter(is_free))
-                .filter(|item| item.word().starts_with("operator") || is_specialised(item));
+            let is_an_operator =
+                |item: &ItemRef| item.kind != Kind::Method && item.word().starts_with("operator");
+            let operators = (file.all_items().filter(|item| item.parent.is_none()))
+                .filter(|item| is_an_operator(item) || is_specialised(item));
             let mut called = BTreeSet::new();
             for template in file.all_items().filter(is_a_template) {
                 let calls = template.references.iter().filter(|used| used.handling == Handling::Called);
@@ -258,23 +303,30 @@ impl Operands {
         if overloads.is_empty() {
             return Vec::new();
         }
-        let Spelled { words, names: used, .. } = words_of(lookup, item);
-        let is_a_template = |word: &String| {
-            let found = lookup.includes.visible(&item.file, &Name::any(word), item.span.start);
-            found.iter().any(|(found, _)| found.has_token("template"))
-        };
-        let uses_a_template = words.contains("std") || used.iter().any(is_a_template);
-        let types = types_of(lookup, item, &words, used);
+        let spelled = Spelled::by(lookup, item);
+        let is_generic = spelled.uses_a_template(lookup, item);
+        let uses_std = spelled
+            .parts
+            .iter()
+            .flat_map(|part| &part.references)
+            .any(|used| used.first() == "std" || library::cpp_headers_of(used.last()).next().is_some());
+        let types = types_of(lookup, item, &spelled.words, spelled.names.clone());
         let may_pick = |(overload, operands): &&Overload| {
-            let is_spelled =
-                overload.word().strip_prefix("operator").is_some_and(|sign| item.has_token(sign));
+            let is_spelled = match overload.word().strip_prefix("operator") {
+                Some(sign) if sign.contains('"') => {
+                    texts(item).any(|text| matches!(text, [b'0'..=b'9', ..] if text.contains(&b'_')))
+                        || item.bytes().contains_str("\"_")
+                }
+                Some(sign) => spelled.has_token(sign),
+                None => overload.kind == Kind::Method && spelled.words.contains(overload.word()),
+            };
             // A template is instantiated at the end of the file.
             let is_earlier = || lookup.includes.position(&item.file, overload) < Some(vec![item.span.start]);
             let fits = match operands.as_slice() {
-                [] => is_spelled && head(overload).split(' ').any(|word| word != "std" && names(item, word)),
+                [] => is_spelled || (is_generic && is_specialised(overload)),
                 _ => types.iter().any(|found| found.binds.iter().any(|name| operands.contains(&name.word))),
             };
-            overload != item && fits && (uses_a_template || (is_spelled && is_earlier()))
+            overload != item && fits && (is_generic || uses_std || (is_spelled && is_earlier()))
         };
         let picked = overloads.iter().filter(may_pick);
         picked
@@ -286,9 +338,17 @@ impl Operands {
 /// What tells an overload or a specialisation from the others of its name.
 fn head(item: &ItemRef) -> String {
     match item.kind {
-        Kind::Type => {
-            super::linkage::texts(item).map(String::from_utf8_lossy).take_while(|text| text != "{").join(" ")
-        }
+        Kind::Type => texts(item).map(String::from_utf8_lossy).take_while(|text| text != "{").join(" "),
         _ => linked_name(item),
     }
+}
+
+fn is_specialised(item: &ItemRef) -> bool {
+    let is_a_sign = |(one, next): (&[u8], &[u8])| {
+        (one == b"<" && next == b">")
+            || (one == item.word().as_bytes() && next == b"<" && item.kind == Kind::Type)
+    };
+    item.has_token("template")
+        && (item.kind == Kind::Type || is_generic(item))
+        && texts(item).tuple_windows().any(is_a_sign)
 }

@@ -291,9 +291,19 @@ impl Pasting for Views<'_> {
                 || (type_tokens(item).any(|text| matches!(text, "[" | "*"))
                     && words.contains(item.word().as_bytes()))
         };
+        let hider = is_copied.then(|| macros::hider_of(&self.lookup, item)).flatten();
+        // In C++ a constant stays in its file, unless it is declared otherwise.
+        let is_hidden = linkage_of(item) == Linkage::Static
+            || hider.is_some()
+            || (item.kind == Kind::Constant
+                && linkage_of(item) == Linkage::External
+                && !item.has_token("extern"));
         is_copied
-            && linkage_of(item) == Linkage::Static
+            && is_hidden
             && match item.kind {
+                Kind::MacroCall => {
+                    hider.is_some_and(|hider| !hider.has_token("{") && !hider.has_token("const"))
+                }
                 Kind::Constant => is_addressed(),
                 Kind::Function => texts(item)
                     .tuple_windows()

@@ -16,6 +16,7 @@ use super::linkage::{
 use super::lookup::{Lookup, Place, need};
 use super::operands::completeness;
 use super::outside::resolve;
+use super::unnamed::Unnamed;
 use super::{library, system};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
@@ -77,6 +78,7 @@ pub fn uniqueness(item: &ItemRef, involves_c: bool) -> Meaning {
 #[derive(Default)]
 pub struct Needs {
     switches: OnceCell<Vec<String>>,
+    unnamed: Unnamed,
 }
 
 impl Needs {
@@ -97,6 +99,7 @@ impl Needs {
         if item.kind != Kind::Macro && item.parent.is_none() {
             meaning.extend(self.switches(lookup, item).into_iter().map(|fact| Binding::to(need(fact), &[])));
             meaning.extend(completeness(lookup, item));
+            meaning.extend(self.unnamed.needs(lookup, item));
         }
         meaning.extend(earlier_members(item));
         meaning.extend(literal_suffixes(lookup, item));

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -44,11 +45,16 @@ fn gates(supplier: &Supplier, item: &ItemRef) -> BTreeSet<String> {
 }
 
 /// Whether every build of the item has one of them: outright, or from each branch of one conditional.
-fn always_has<'s>(suppliers: impl Iterator<Item = &'s Supplier>, item: &ItemRef) -> bool {
+fn always_has<'s>(lookup: &Lookup, suppliers: impl Iterator<Item = &'s Supplier>, item: &ItemRef) -> bool {
     let all = suppliers.map(|supplier| gates(supplier, item)).collect_vec();
     let lone = all.iter().filter_map(|gates| gates.iter().exactly_one().ok()).collect_vec();
     let is_covered = |last: &&String| {
+        // The two may be different conditionals, with a definition between them.
+        let is_defined = |word: &str| {
+            !lookup.includes.visible(&item.file, &Name::new(word, Namespace::Macro), usize::MAX).is_empty()
+        };
         last.ends_with(" #else")
+            && !last.split(' ').any(is_defined)
             && last.match_indices(" #el").all(|(end, _)| lone.iter().any(|own| last.get(..end) == Some(own)))
     };
     all.iter().any(BTreeSet::is_empty) || lone.iter().any(is_covered)
@@ -102,6 +108,7 @@ pub fn looks_local(item: &ItemRef, word: &str) -> bool {
     uses.any(|(previous, _, next)| match previous {
         b"class" | b"typename" => matches!(next, b"," | b">" | b"="),
         _ if is_capitals(word) => false,
+        b"," if item.bytes().contains_str(format!("{word}(")) && system::has_name(word) => false,
         b"*" | b"&" | b"&&" | b"," => matches!(next, b"=" | b";" | b"," | b")" | b"[" | b":"),
         b">" | b">>" => next != b"::",
         b"const" | b"static" | b"extern" | b"inline" | b"typedef" | b"virtual" | b"volatile" => {
@@ -115,6 +122,7 @@ pub fn looks_local(item: &ItemRef, word: &str) -> bool {
 fn names_a_test(item: &ItemRef, word: &str) -> bool {
     let head = texts(item).take(5).map(|text| str::from_utf8(text).unwrap_or_default()).collect_vec();
     match *head.as_slice() {
+        _ if texts(item).filter(|text| *text == word.as_bytes()).nth(1).is_some() => false,
         ["TEST", "(", suite, ",", name] => suite == word || name == word,
         ["TEST_F" | "TEST_P" | "TYPED_TEST", "(", _, ",", name] => name == word,
         [call, "(", name, ..] => name == word && call.starts_with("BOOST_") && call.contains("_TEST_"),
@@ -130,6 +138,18 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
     let (mut wants, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![item.clone()]);
     while let Some(user) = pending.pop() {
         let is_conditional = has_conditions(item) || has_conditions(&user);
+        let implied = texts(&user).tuple_windows().filter(|_| !is_c).filter_map(|pair| match pair {
+            (b"typeid", b"(") => Some("type_info"),
+            (b"new", b"(") => Some("nothrow"),
+            (b":", b"{") if user.has_token("for") && !user.has_token("switch") => Some("initializer_list"),
+            _ => None,
+        });
+        wants.extend(implied.map(|word| Want {
+            path: vec!["std".to_owned(), word.to_owned()],
+            is_called: false,
+            is_conditional,
+            conditions: user.conditions.clone(),
+        }));
         let is_a_use = |used: &&Reference| used.mention == Mention::Name && !used.may_be_local;
         for used in user.references.iter().filter(is_a_use) {
             let word = used.last();
@@ -169,15 +189,19 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
                 continue;
             }
             let is_called = used.handling == Handling::Called;
+            // Its arguments may lead there too.
+            let is_an_algorithm =
+                !is_c && is_called && !is_standard && library::cpp_headers_of(word).eq(["algorithm"]);
             let is_in_std = used.path.len() == 1
-                && usings.iter().any(|using| {
-                    using.source.contains("std")
-                        && (using.name == word
-                            || (using.name.is_empty()
-                                && is_called
-                                && !is_standard
-                                && library::may_be_in_std(word)))
-                });
+                && (is_an_algorithm
+                    || usings.iter().any(|using| {
+                        using.source.contains("std")
+                            && (using.name == word
+                                || (using.name.is_empty()
+                                    && is_called
+                                    && !is_standard
+                                    && library::may_be_in_std(word)))
+                    }));
             let qualifier = is_in_std.then(|| "std".to_owned());
             let path = qualifier.into_iter().chain(used.path.iter().filter(|part| !part.is_empty()).cloned());
             wants.push(Want {
@@ -206,8 +230,11 @@ impl Want {
 
     /// Whether the branch that spells it includes a library of its own, and builds that take it need not have `lost`.
     fn has_a_library_beside_it(&self, lost: &Supplier, has: &[Supplier]) -> bool {
-        let is_beside =
-            |own: &Supplier| own.conditions == self.conditions && !library::is_the_systems(&own.header);
+        let is_beside = |own: &Supplier| {
+            own.conditions == self.conditions
+                && !library::is_the_systems(&own.header)
+                && (are_siblings(own, lost) || library::may_declare(&own.header, self.first()))
+        };
         !self.conditions.is_empty()
             && !self.is_standard()
             && !library::may_declare(&lost.header, self.first())
@@ -258,7 +285,7 @@ pub fn shortage(
     }
     let is_met = |want: &Want| {
         (matches!(want.word(), "NULL" | "size_t") && !has.is_empty())
-            || always_has(has.iter().filter(|own| library::declares(&own.header, &want.path)), item)
+            || always_has(lookup, has.iter().filter(|own| library::declares(&own.header, &want.path)), item)
     };
     // A source file can only supply more, so most items of a header are settled once for all of them.
     if known.of(lookup, item, is_c).iter().all(is_met) {
@@ -297,7 +324,7 @@ pub fn flipped_test(lookup: &Lookup, item: &ItemRef, views: [&[Supplier]; 2]) ->
     tested_words(&item.conditions).chain(inner).filter(|word| system::has_name(word)).find_map(|word| {
         let definers =
             views.map(|view| view.iter().filter(|own| system::declares(&own.header, word)).collect_vec());
-        if definers.iter().all(|own| always_has(own.iter().copied(), item)) {
+        if definers.iter().all(|own| always_has(lookup, own.iter().copied(), item)) {
             return None;
         }
         let [was, is] =

@@ -2,8 +2,10 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
+use regex::bytes::Regex;
 
 use super::generators::generator_needs;
 use super::members::Members;
@@ -14,6 +16,7 @@ use crate::prover::model::facts::GoFact;
 use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Mention, Name, Resolution};
 use crate::prover::paths;
 use crate::prover::project::go::{Package, is_test};
+use crate::text;
 
 #[derive(Default)]
 pub struct Needs {
@@ -45,6 +48,7 @@ impl Needs {
         // The tool chain finds these in their own package, as it does the C beside a cgo import.
         let is_bound = ["TestMain", "main"].iter().any(|word| item.binds == [Name::any(*word)])
             || item.kind == Kind::CgoImport
+            || has_a_type_of_its_package(item)
             || (item.kind == Kind::Function && !item.bytes().contains(&b'{'));
         let home = is_bound.then(|| Resolution::place(paths::folder(&item.file.path)));
         // Such a file is run by its name, as a program of its own.
@@ -83,4 +87,13 @@ impl Needs {
             .filter_map(|import| requirement(project.locate(paths::folder(&file.path), &import.source)))
             .collect()
     }
+}
+
+/// Whether it makes or asks for a lone value of an unnamed struct with an unexported field. The same text in
+/// another package is another type.
+fn has_a_type_of_its_package(item: &ItemRef) -> bool {
+    static UNNAMED: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r"(?-u)(\.\(|[(,]\s*|(case|return|==|!=)\s+)[*&]?struct\s*\{\s*[a-z_]")
+    });
+    item.has_token("struct") && UNNAMED.is_match(item.bytes())
 }

@@ -15,7 +15,10 @@ const CONDUCTS: &[(Conduct, &str, &str, &str)] = &[
     (Conduct::Mutates, "java.lang", "System", "arraycopy"),
     (Conduct::Pure, "java.lang", "System", "lineSeparator identityHashCode"),
     (Conduct::Opens, "java.lang", "System", "out err in getLogger"),
-    (Conduct::CallsBack, "java.lang", "String", "format join valueOf"),
+    // The first goes by the default locale, and the others may throw.
+    (Conduct::Reads, "java.lang", "String", "format"),
+    (Conduct::Reads, "java.lang", "Byte Double Float Integer Long Short", "parse* decode"),
+    (Conduct::CallsBack, "java.lang", "String", "join valueOf"),
     (
         Conduct::Pure,
         "java.lang",

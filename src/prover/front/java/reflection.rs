@@ -6,10 +6,10 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
-use super::classes::{home, is_class_literal, package_of};
+use super::classes::{direct_members, home, is_class_literal, package_of};
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Binding, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Role};
+use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Role};
 use crate::prover::paths;
 use crate::text;
 
@@ -26,6 +26,32 @@ const REFLECTIVE: [&str; 6] = [
 fn asks_for_its_caller(used: &Reference) -> bool {
     let spells = |word: &str| used.path.iter().any(|part| part == word);
     (spells("MethodHandles") && spells("lookup")) || spells("StackWalker")
+}
+
+/// The class whose name, or whose package's, some code asks for.
+#[derive(PartialEq, Eq)]
+enum Subject<'t> {
+    Itself,
+    Literal(&'t [u8]),
+    Value,
+}
+
+fn name_requests(code: &[u8]) -> impl Iterator<Item = Subject<'_>> {
+    static ASKING: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?x-u) (?<logger> getLog(?:ger)?\(\s* )?
+                (?: (?<literal>[\w.]+)\.class | (?: \bthis\s*\.\s* | (?<other>[\w)\]]\s*\.\s*) )? \b(?<own>getClass)\(\) | \w+ )
+                \s*\.\s* (?: getPackage\(\) | get(?:Canonical|Type|Package)?Name\(\) | getEnclosing(?:Class|Method)\(\) )",
+        )
+    });
+    let requests = ASKING.captures_iter(if code.contains_str("Name()") { code } else { &[] });
+    requests.filter(|found| found.name("logger").or(found.name("other")).is_none()).map(|found| {
+        match (found.name("literal"), found.name("own")) {
+            (Some(class), _) => Subject::Literal(class.as_bytes()),
+            (_, Some(_)) => Subject::Itself,
+            _ => Subject::Value,
+        }
+    })
 }
 
 impl World<'_> {
@@ -60,30 +86,54 @@ impl World<'_> {
             .get_or_init(find)
             .iter()
             .any(|(name, kind)| name == class.word() && *kind == item.kind);
-        vec![home(&class, "listed", is_listed)]
+        // Without an id of its own, a serialisable class gets one from its members.
+        let is_hashed = item.access() != Access::Private
+            && item.kind != Kind::Type
+            && class.references.iter().any(|base| base.last() == "Serializable")
+            && !class.mentions("serialVersionUID");
+        vec![home(&class, "listed", is_listed || is_hashed)]
     }
 
     /// The names of classes that the item makes data of, other than for a logger. They follow the package.
     pub fn class_names(&self, item: &ItemRef, meanings: &[Meaning]) -> Meaning {
-        static ASKING: LazyLock<Regex> = LazyLock::new(|| {
-            text::byte_pattern(concat!(
-                r"(?-u)(getLog(?:ger)?\(\s*)?(?:([\w.]+)\.class|(?:\bthis\.|([\w)\]]\s*\.\s*))?\bgetClass\(\))",
-                r"\s*\.get(?:Canonical|Type|Package)?Name\(\)"
-            ))
-        });
-        let asks =
-            |used: &Reference| matches!(used.mention, Mention::Called(_)) && used.first().ends_with("Name");
-        let code = if item.references.iter().any(asks) { item.bytes() } else { &[] };
-        let mut classes = Vec::new();
-        for call in ASKING.captures_iter(code).filter(|call| call.get(1).or(call.get(3)).is_none()) {
-            let Some(written) = call.get(2) else {
-                classes.extend(item.container());
-                continue;
+        let asks_for_its_own =
+            |code: &ItemRef| name_requests(code.bytes()).any(|subject| subject == Subject::Itself);
+        let is_a_class = item.kind == Kind::Type;
+        let inherits_a_request = || {
+            let mut members = self
+                .hierarchy(item)
+                .into_iter()
+                .filter(|base| base != item)
+                .flat_map(|base| direct_members(&base).collect_vec());
+            members.any(|member| {
+                member.word() != "toString" && !member.has_token("throw") && asks_for_its_own(&member)
+            })
+        };
+        let mut classes = Vec::from_iter(
+            (is_a_class && self.changed.contains(&item.file.path) && inherits_a_request())
+                .then(|| item.clone()),
+        );
+        let code = if is_a_class { &[] } else { item.bytes() };
+        let subjects = name_requests(code).collect_vec();
+        classes.extend(item.container().filter(|_| subjects.contains(&Subject::Itself)));
+        // A method of its file may ask for the name of the class that it is handed.
+        let is_handed_on = |used: &Reference| {
+            let asks = |helper: ItemRef| {
+                helper.bytes().contains_str("Class<")
+                    && name_requests(helper.bytes()).any(|it| it == Subject::Value)
             };
-            let named = item.references.iter().zip(meanings);
-            let named = named.filter(|(used, _)| used.to_string().as_bytes() == written.as_bytes());
-            classes.extend(named.flat_map(|(_, meaning)| meaning).filter_map(Binding::item).cloned());
-        }
+            let callees = meanings
+                .iter()
+                .flatten()
+                .filter_map(Binding::item)
+                .filter(|callee| callee.kind == Kind::Method);
+            is_class_literal(item, used) && callees.cloned().any(asks)
+        };
+        let is_asked = |used: &Reference| {
+            subjects.contains(&Subject::Literal(used.to_string().as_bytes())) || is_handed_on(used)
+        };
+        let named = item.references.iter().zip(meanings).filter(|(used, _)| is_asked(used));
+        classes.extend(named.flat_map(|(_, meaning)| meaning).filter_map(Binding::item).cloned());
         let name = |class: ItemRef| format!("{}.{}", package_of(&class.file), class.full_name());
         classes.into_iter().map(|class| Binding::within_reach(JavaFact::KnownAs(name(class)), true)).collect()
     }

@@ -69,6 +69,10 @@ pub enum CFact {
     Switch(String),
     #[display("the definition of {_0}")]
     CompleteType(String),
+    #[display("the body of `{_0}`")]
+    Body(String),
+    #[display("the value of `{_0}`")]
+    Value(String),
     #[display("the earlier declaration of the member {_0}")]
     EarlierMember(String),
     #[display("{_0}")]
@@ -94,6 +98,8 @@ pub enum CFact {
     HidesStandardHeader(String),
     #[display("one more definition of `{_0}`, from a header")]
     DefinedByHeader(String),
+    #[display("one more `{_0}` to construct, from a header")]
+    ConstructedByHeader(String),
     #[display("the default arguments of `{_0}` twice")]
     RepeatedDefaults(String),
     #[display("a `{_0}` of its own, which a header declares for all files")]

@@ -48,6 +48,8 @@ pub enum RustFact {
     // What an item needs of its module and its crate.
     #[display("the module `{_0}`")]
     Module(String),
+    #[display("{_0} being in the module {_1}")]
+    PathOf(String, String),
     #[display("choice {_0} of its module's files")]
     Alternative(usize),
     #[display("edition {_0}")]

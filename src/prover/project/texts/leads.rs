@@ -31,7 +31,7 @@ impl<'t> Phrase<'t> {
     pub fn is_taken_by_itself(&self, is_a_guess: bool) -> bool {
         if self.at.medium == Medium::Code {
             says!(
-                if is_a_guess { self.at.line_text() } else { self.at.with_later_lines() },
+                if is_a_guess || self.is_bare() { self.at.line_text() } else { self.at.with_later_lines() },
                 r"(?x-u) \b (open|read_text|read_bytes|readFile(Sync)?|ReadFile|read_to_string|readString|run_path
                     |spec_from_file_location|copy2?|copyfile|copyFile(Sync)?) \("
             )
@@ -167,12 +167,30 @@ impl<'t> Phrase<'t> {
         self.is_a_whole_string() && (is_a_constant || may_patch(self.at.source))
     }
 
-    /// Whether a script only compares words with it or prints it, so that it stands for no files.
-    pub fn is_never_expanded(&self) -> bool {
+    /// Whether a script runs no compiler, or only compares words with it or prints it.
+    pub fn is_never_compiled(&self) -> bool {
         let (lead, rest) = (self.at.before(), self.at.after());
+        let may_compile = || {
+            says!(
+                self.at.source,
+                r"(?-u)(^|[^\w-])(\w*cc|[cg]\+\+|clang|cl|CC|CXX|javac|c?make|go|rustc)\b|(?i:s(ou)?rce?s)\s*\+?=|(?m)^\s*(ls|find|echo|printf)\s[^\n>]*\*\.\w+\s*$"
+            )
+        };
         let is_a_case = says!(lead, r"(?-u)^\s*[^\s(]*$") && says!(rest, r"(?-u)^[^\s(]*\)");
         let is_printed = says!(lead, r#"(?-u)^\s*echo\s+["'][^"'$`]*$"#) && !says!(rest, r"(?-u)^[^\n]*\|");
-        self.at.medium == Medium::Script && (is_a_case || is_printed || says!(rest, r#"(?-u)^":\s"#))
+        self.at.medium == Medium::Script
+            && (is_a_case || is_printed || !may_compile() || says!(rest, r#"(?-u)^":\s"#))
+    }
+
+    /// Whether its script changes the working folder before it.
+    pub fn may_start_elsewhere(&self) -> bool {
+        let earlier = self.at.source.get(..self.at.span.start).unwrap_or_default();
+        says!(earlier, r#"(?-u)(^|[\s;(&])(cd|pushd)\s+["']?\w|chdir\("#)
+    }
+
+    /// Whether its file may build a library and ask that for a symbol.
+    pub fn may_be_opened_as_a_library(&self) -> bool {
+        says!(self.at.source, r"(?-u)CDLL|LoadLibrary|cffi|dlopen|-shared")
     }
 
     /// Whether its own statement patches it.

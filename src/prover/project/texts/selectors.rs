@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
+use super::media::Medium;
 use super::phrases::Passage;
 use crate::text;
 
@@ -68,6 +69,28 @@ pub fn selectors_in<'t>(file: &Passage<'t>) -> Vec<Selector<'t>> {
         }
     }
     found
+}
+
+/// The words after `cargo test` that pick each test whose path has them.
+pub fn test_filters_in<'t>(file: &Passage<'t>) -> Vec<Passage<'t>> {
+    static FILTER: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?xm-u) cargo\ (?:test|nextest\ run)
+                (?: \ + (?: (?:-[pjF]|--(?:bin|example|exclude|features|manifest-path|package|profile|target|test)) \ \S+ | -\S* ) )*
+                \ + ([A-Za-z_][\w:]*) (?:\s|$)",
+        )
+    });
+    let found = FILTER.captures_iter(file.source).filter_map(|found| found.get(1));
+    let is_a_value = |filter: &Passage| {
+        says!(
+            filter.before(),
+            r"(?-u)(-[pjF]|--(bin|example|exclude|features|package|profile|target|test))\s+$"
+        )
+    };
+    let filters = found.map(|filter| file.part(filter.range()));
+    filters
+        .filter(|filter| file.medium.after(filter.before()) != Medium::Prose && !is_a_value(filter))
+        .collect()
 }
 
 fn loads_by_name(source: &[u8]) -> bool {

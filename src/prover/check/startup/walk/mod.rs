@@ -15,8 +15,8 @@ use super::results::{
 };
 use super::values::{Values, members, outside};
 use crate::prover::model::{
-    Activity, Binding, Conduct, Handling, ItemRef, Kind, Meaning, Reference, Resolution, Role, StartUp,
-    Timing, Trigger,
+    Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, StartUp, Timing,
+    Trigger,
 };
 
 /// A depth that takes in every function that is nested in an item.
@@ -94,25 +94,23 @@ pub fn footprint(values: &Values, step: &ItemRef) -> Footprint {
 /// Whether it is a call of the repository's macros, none of which can make anything that runs at start-up.
 fn only_defines(values: &Values, step: &ItemRef) -> bool {
     let Some(starters) = (step.file.profile.start_up.starters)(&step.file.path) else { return false };
+    let meanings = values.meanings(step);
+    let found = meanings.iter().flatten().filter_map(Binding::item);
+    let macros: Vec<&ItemRef> = found.filter(|item| item.kind == Kind::Macro).collect();
+    let is_in_sight = |used: &Reference| {
+        let may_be_a_macro = used.handling == Handling::Called && !used.last().contains(char::is_lowercase);
+        !may_be_a_macro || macros.iter().any(|known| known.has_word(used.last()))
+    };
     let is_plain = |part: &ItemRef| {
-        let meanings = values.meanings(part);
-        let is_in_sight = |(used, meaning): (&Reference, &Meaning)| {
-            let may_be_a_macro =
-                used.handling == Handling::Called && !used.last().contains(char::is_lowercase);
-            !may_be_a_macro || meaning.iter().any(|binding| binding.item().is_some())
-        };
-        part.references.iter().zip(meanings.iter()).all(is_in_sight)
+        part.references.iter().all(is_in_sight)
             && !starters.iter().any(|word| part.bytes().contains_str(word))
     };
-    let is_a_macro = |binding: &Binding| binding.item().is_some_and(|item| item.kind == Kind::Macro);
     step.kind == Kind::MacroCall
-        && values.meanings(step).first().is_some_and(|meaning| meaning.iter().any(is_a_macro))
-        && values
-            .makeup(step)
-            .definitions
-            .iter()
-            .filter(|it| *it == step || it.kind == Kind::Macro)
-            .all(is_plain)
+        && step
+            .references
+            .first()
+            .is_some_and(|called| macros.iter().any(|known| known.has_word(called.last())))
+        && macros.iter().copied().chain([step]).all(is_plain)
 }
 
 fn throws(item: &ItemRef) -> bool {

@@ -3,15 +3,21 @@
 //! All that it could need by name is listed. Only what a commit takes away or adds is weighed, by what
 //! declarations say of types.
 
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
 use itertools::Itertools;
+use regex::bytes::Regex;
 
 use super::macros::is_opaque;
 use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
-use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Resolution};
+use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Namespace, Resolution};
 use crate::prover::resolve::Reach;
+use crate::prover::words::words;
+use crate::text;
 
 impl Program<'_> {
     /// Being inside a module, which is known by its file and its name there so that it can be renamed.
@@ -36,6 +42,51 @@ impl Program<'_> {
             .collect()
     }
 
+    /// The modules of what a macro may join to a path that it is handed, and of types whose names become data.
+    fn places_that_show(&self, item: &ItemRef, home: SiteId) -> Meaning {
+        static JOINED: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\$(\w+)\s*::\s*(\w+)"));
+        let mut sought: Vec<&[u8]> = Vec::new();
+        let calls_a_macro = item.references.iter().any(|used| used.namespace == Namespace::Macro);
+        let sources = if calls_a_macro && item.kind != Kind::Macro {
+            self.with_its_macros(item, home)
+        } else {
+            Vec::new()
+        };
+        for source in sources.iter().skip(1) {
+            let after_an_argument =
+                JOINED.captures_iter(source.bytes()).filter_map(|found| found.get(1).zip(found.get(2)));
+            sought.extend(
+                after_an_argument
+                    .filter(|(start, _)| start.as_bytes() != b"crate")
+                    .map(|(_, name)| name.as_bytes()),
+            );
+            sought.extend(words(item.bytes()).filter(|_| source.bytes().contains_str("::$")));
+        }
+        if item.mentions("type_name") && item.bytes().contains_str("type_name::<")
+            || item.mentions("type_name_of_val")
+        {
+            sought
+                .extend(words(item.bytes()).filter(|word| word.first().is_some_and(u8::is_ascii_uppercase)));
+        }
+        let files = self.changed.iter().filter(|path| !sought.is_empty() && path.ends_with(".rs"));
+        let mut needs = Meaning::new();
+        for file in files.filter_map(|path| self.side.file(path).ok()) {
+            let named = sought
+                .iter()
+                .unique()
+                .flat_map(|word| file.members_named(None, &word.to_str_lossy()).collect_vec());
+            for other in
+                named.map(|id| file.item(id)).filter(|other| other != item && other.kind != Kind::Macro)
+            {
+                let place = |site: &SiteId| {
+                    RustFact::PathOf(other.word().to_owned(), self.site(*site).full_name.clone())
+                };
+                needs.extend(self.homes(&other).iter().map(|site| Binding::within_reach(place(site), true)));
+            }
+        }
+        needs
+    }
+
     pub fn unnamed_needs(&self, item: &ItemRef) -> Meaning {
         let (homes, uses) = (self.homes(item), self.uses_of(item));
         let is_a_call = item.kind == Kind::MacroCall && is_opaque(item);
@@ -45,6 +96,7 @@ impl Program<'_> {
             !is_strict && matches!(lint, RustFact::Lint { level: LintLevel::Allowed, .. })
         });
         needs.extend(quieted.map(|(lint, _)| Binding::within_reach(lint, true)));
+        needs.extend(homes.first().into_iter().flat_map(|home| self.places_that_show(item, *home)));
         if uses.is_empty() {
             return needs;
         }

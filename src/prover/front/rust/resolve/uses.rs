@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use bstr::ByteSlice;
+
 use super::code::{Code, before};
 use super::found::Receiver;
 use super::program::Program;
@@ -150,8 +152,11 @@ impl Program<'_> {
                     _ => {}
                 }
             }
-            for word in code.item.references.iter().filter(|_| code.item.is_unparsed).map(|used| used.last())
-            {
+            // A macro may ask a value for any member that its caller spells.
+            let takes_a_member = code.item.kind == Kind::Macro && code.item.bytes().contains_str(".$");
+            let handed = item.references.iter().filter(|_| takes_a_member);
+            let unparsed = code.item.references.iter().filter(|_| code.item.is_unparsed);
+            for word in unparsed.chain(handed).map(|used| used.last()) {
                 [Manner::Field, Manner::Call]
                     .into_iter()
                     .for_each(|manner| add(word, manner, Subject::Unwritten));

@@ -1,0 +1,173 @@
+//! What code must have in view although none of its own tokens is that name, or leads to that definition.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::bindings::class_of;
+use super::linkage::{Linkage, linkage_of, linked_name, texts};
+use super::lookup::{Lookup, Place, measures};
+use super::macros::{self, known, with_its_macros};
+use crate::prover::model::facts::CFact;
+use crate::prover::model::{Binding, File, ItemRef, Kind, Meaning, Name, Reference, Role, TokenKind};
+use crate::prover::paths::TreePath;
+use crate::prover::words::words;
+
+/// Beyond this many pieces, only names that two of them make are sought.
+const MOST_PIECES_FOR_THREE: usize = 12;
+
+/// Methods that are defined outside their class and have no code of their own to link to, by name and by class.
+type InlineMethods = FxHashMap<String, Vec<ItemRef>>;
+
+#[derive(Default)]
+pub struct Unnamed {
+    inline_methods: RefCell<FxHashMap<TreePath, Rc<InlineMethods>>>,
+}
+
+fn for_a_build(fact: CFact) -> Binding {
+    Binding { is_checked_by_a_build: true, ..Binding::within_reach(fact, true) }
+}
+
+fn is_a_word(text: &[u8]) -> bool {
+    !text.is_empty() && text.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+}
+
+fn is_within_a_type(method: &ItemRef) -> bool {
+    method.file.items.iter().any(|other| other.kind == Kind::Type && other.span.contains(&method.span.start))
+}
+
+fn meaning_of(lookup: &Lookup, item: &ItemRef, word: String) -> Meaning {
+    let types = lookup.includes.enclosing(&item.file, &word, item.span.start);
+    let enumerator = types.iter().any(|(found, _)| found.kind == Kind::Type && found != item);
+    let need = enumerator.then(|| for_a_build(CFact::Pasted(word.clone())));
+    let reference = Reference { path: vec![word], ..Reference::default() };
+    known(lookup, &Place::of(item), &reference).into_iter().chain(need).collect()
+}
+
+/// What the names mean that its macros may paste together from their own words and their arguments.
+fn pasted(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
+    if !parts.iter().any(|part| part.has_token("##")) {
+        return Meaning::new();
+    }
+    let mut pieces = Vec::new();
+    for part in parts {
+        let mut open_calls = Vec::new();
+        for (previous, text, next) in texts(part).chain([&b""[..]]).tuple_windows() {
+            let pastes = || macros::pastes(lookup, &item.file, &previous.to_str_lossy(), 3);
+            match text {
+                b"(" => open_calls.push(is_a_word(previous) && pastes()),
+                b")" => drop(open_calls.pop()),
+                _ => {}
+            }
+            let is_an_argument = open_calls.last() == Some(&true)
+                && matches!(previous, b"(" | b",")
+                && matches!(next, b")" | b",");
+            if is_a_word(text) && (is_an_argument || previous == b"##" || next == b"##") {
+                pieces.push(text.to_str_lossy().into_owned());
+            }
+        }
+    }
+    let pieces = pieces.into_iter().unique().collect_vec();
+    let join = |starts: &[String]| {
+        starts.iter().cartesian_product(&pieces).map(|(start, end)| format!("{start}{end}")).collect_vec()
+    };
+    let mut names = join(&pieces);
+    if pieces.len() <= MOST_PIECES_FOR_THREE {
+        names.extend(join(&names));
+    }
+    names.into_iter().unique().flat_map(|word| meaning_of(lookup, item, word)).collect()
+}
+
+/// The assembler finds a symbol by the words of a string.
+fn in_assembly(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
+    let has_assembly = |part: &&ItemRef| ["asm", "__asm", "__asm__"].iter().any(|word| part.has_token(word));
+    let strings = parts.iter().filter(has_assembly).flat_map(|part| part.texts(TokenKind::Text));
+    let spelled = strings.flat_map(words).unique().map(|word| word.to_str_lossy().into_owned());
+    spelled.flat_map(|word| meaning_of(lookup, item, word)).collect()
+}
+
+/// A bound, a label or a size needs the definition of a variable, where any other use needs only its name.
+fn values(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
+    let is_a_constant_in = |part: &ItemRef, word: &str| {
+        texts(part).tuple_windows().any(|(previous, text, next)| {
+            text.ends_with(word.as_bytes())
+                && matches!((previous, next), (b"case", _) | (b"[" | b"::", b"]") | (b"<", b">"))
+        })
+    };
+    let is_needed = |definition: &ItemRef| {
+        let word = definition.word();
+        matches!(definition.kind, Kind::Constant | Kind::Variable)
+            && linkage_of(definition) == Linkage::External
+            && parts.iter().any(|part| {
+                (definition.kind == Kind::Constant && is_a_constant_in(part, word))
+                    || (part != item && measures(part, word))
+            })
+    };
+    let used = parts.iter().flat_map(|part| &part.references).map(Reference::last).unique();
+    let earlier = used.flat_map(|word| item.file.items_named(word)).map(|id| item.file.item(id));
+    let definitions = earlier.filter(|other| other.id < item.id && other.role != Role::Prototype);
+    let is_declared = |definition: &ItemRef| {
+        definition.binds.first().and_then(class_of).is_some()
+            || lookup.visible(&Place::of(item), &Name::any(definition.word())).len() > 1
+    };
+    let is_in_a_source = !item.file.profile.is_header(&item.file.path);
+    let needed =
+        definitions.filter(|definition| is_in_a_source && is_needed(definition) && is_declared(definition));
+    needed.map(|definition| for_a_build(CFact::Value(definition.word().to_owned()))).collect()
+}
+
+impl Unnamed {
+    pub fn needs(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
+        let parts = with_its_macros(lookup, item);
+        [
+            pasted(lookup, item, &parts),
+            in_assembly(lookup, item, &parts),
+            values(lookup, item, &parts),
+            self.inline_methods(lookup, item, &parts),
+        ]
+        .concat()
+    }
+
+    fn inline_methods_in(&self, lookup: &Lookup, file: &Rc<File>) -> Rc<InlineMethods> {
+        let find = || {
+            let mut methods = InlineMethods::default();
+            for method in lookup.includes.files(file).iter().flat_map(File::all_items) {
+                let has_no_code = method.kind == Kind::Method
+                    && method.parent.is_none()
+                    && (linkage_of(&method) == Linkage::Inline || method.has_token("template"));
+                let class = method
+                    .binds
+                    .first()
+                    .and_then(class_of)
+                    .filter(|_| has_no_code && !is_within_a_type(&method));
+                for key in
+                    class.into_iter().flat_map(|class| [method.word().to_owned(), format!("{class}::")])
+                {
+                    methods.entry(key).or_default().push(method.clone());
+                }
+            }
+            Rc::new(methods)
+        };
+        Rc::clone(self.inline_methods.borrow_mut().entry(file.path.clone()).or_insert_with(find))
+    }
+
+    /// A header's code is compiled with each source, which is asked for its own part.
+    fn inline_methods(&self, lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
+        let instantiates = texts(item)
+            .tuple_windows()
+            .any(|(one, next)| one == b"template" && matches!(next, b"class" | b"struct"));
+        if item.file.profile.is_header(&item.file.path) || (item.role == Role::Prototype && !instantiates) {
+            return Meaning::new();
+        }
+        let methods = self.inline_methods_in(lookup, &item.file);
+        let own = item.binds.iter().filter(|_| instantiates).map(|name| &*name.word);
+        let used = parts.iter().flat_map(|part| &part.references).map(Reference::last).chain(own).unique();
+        let keys = used.flat_map(|word| [Some(word.to_owned()), instantiates.then(|| format!("{word}::"))]);
+        let found = keys.flatten().filter_map(|key| methods.get(&key)).flatten();
+        let is_reached = |method: &&ItemRef| *method != item;
+        found.filter(is_reached).map(|method| for_a_build(CFact::Body(linked_name(method)))).collect()
+    }
+}
