@@ -262,9 +262,24 @@ impl Checker<'_> {
                 .map(|(path, provided)| provided.profile.short_name(path))
         };
         for item in file.all_items().filter(|item| item.is_unparsed && !self.changes.contains(&file.path)) {
-            if let Some(word) =
-                user.words.iter().map(String::as_str).chain(gone()).find(|word| item.mentions(word))
-            {
+            // A name that an import outside the text gives the file was checked there.
+            let is_imported = |word: &str| {
+                let is_asked_for = |line: &[u8]| {
+                    line.contains_str(format!(".{word}"))
+                        || (has_word(line, word) && !line.contains_str(format!("{word}.")))
+                };
+                file.profile.naming == Naming::ByImport
+                    && file.imports.iter().any(|import| {
+                        import.name == word
+                            && import.form == Form::Module
+                            && !import.is_local
+                            && import.source == word
+                    })
+                    && gone().all(|name| name != word)
+                    && !item.bytes().lines().any(is_asked_for)
+            };
+            let mut words = user.words.iter().map(String::as_str).chain(gone());
+            if let Some(word) = words.find(|word| item.mentions(word) && !is_imported(word)) {
                 self.doubt(
                     self.after.at_item(&item),
                     format!("this text mentions `{word}`, and it has a parse error"),

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::checker::Checker;
 use super::world::{Spot, World};
 use crate::prover::model::{
-    Binding, Copying, Fact, ItemRef, Kind, Meaning, Namespace, Naming, Reference, Resolution, Timing, Unit,
-    Unknown,
+    Binding, Copying, Fact, ImportRef, ItemRef, Kind, Meaning, Namespace, Naming, Reference, Resolution,
+    Timing, Unit, Unknown,
 };
 use crate::prover::paths;
 
@@ -128,7 +128,20 @@ impl Checker<'_> {
                 .all(|(old, new)| old.rest == new.rest && self.same_target(&old.target, &new.target))
     }
 
+    /// Declarations from headers mean the same in any order, as macros do not.
+    fn in_order_of(&self, before: &Meaning, after: &Meaning) -> Option<Meaning> {
+        let is_declared = |item: &ItemRef| item.file.profile.headers.is_some() && item.kind != Kind::Macro;
+        let mut items = after.iter().filter_map(Binding::item).peekable();
+        (items.peek().is_some() && items.all(is_declared)).then_some(())?;
+        let place = |new: &Binding| before.iter().position(|old| self.same_target(&old.target, &new.target));
+        Some(after.iter().cloned().sorted_by_cached_key(place).collect())
+    }
+
     pub(super) fn difference(&self, before: &Meaning, after: &Meaning, usage: Usage) -> Option<Difference> {
+        let sorted = (after.len() > 1 && !self.same_targets(before, after))
+            .then(|| self.in_order_of(before, after))
+            .flatten();
+        let after = sorted.as_ref().unwrap_or(after);
         if !self.same_targets(before, after) {
             let is_unknown = |binding: &Binding| matches!(binding.target, Resolution::Unknown(_));
             let (was, is) = (describe(&self.before, before, "came"), describe(&self.after, after, "comes"));
@@ -163,7 +176,22 @@ impl Checker<'_> {
                 self.suspects.families.iter().filter(|own| family.is_none_or(|family| family == **own));
             families.any(|family| self.suspects.lost.contains(&(*family, (*word).clone())))
         };
-        let word = binding.rest.iter().find(has_lost)?;
+        // A module cannot be the one that it only took the name from.
+        let was_only_taken = |word: &str| {
+            let is_from_there = |import: ImportRef| {
+                self.before.meaning(&import).iter().all(|own| own.target == binding.target)
+            };
+            let imports = || {
+                self.before
+                    .files
+                    .iter()
+                    .flat_map(|file| file.all_imports().filter(|import| import.name == word))
+            };
+            self.before.files.iter().all(|file| file.items_named(word).next().is_none())
+                && imports().next().is_some()
+                && imports().all(is_from_there)
+        };
+        let word = binding.rest.iter().filter(has_lost).find(|word| !was_only_taken(word))?;
         let predicate = format!("comes from `{specifier}`, which is unknown and may be where `{word}` was");
         Some(Difference { predicate, is_undecided: true })
     }

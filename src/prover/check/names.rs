@@ -38,6 +38,8 @@ impl Checker<'_> {
             let names_a_module = is.iter().all(|binding| {
                 binding.rest.is_empty() && matches!(binding.target, Resolution::Module { .. })
             });
+            let is_only_repathed =
+                old.first().starts_with('.') && new.first().starts_with('.') && old.rest() == new.rest();
             // A name that now means something else does not account for the import that makes it so.
             let is_accounted_for = follows_a_move && difference.is_none();
             match difference {
@@ -61,7 +63,9 @@ impl Checker<'_> {
                 }
                 Some(difference) => self.report(spot(), &name(), &difference),
                 None if old.path == new.path => {}
-                None if follows_a_move && (keeps_its_name || names_a_module || new.fixed.is_some()) => {
+                None if follows_a_move
+                    && (keeps_its_name || names_a_module || is_only_repathed || new.fixed.is_some()) =>
+                {
                     self.count_forced_edit()
                 }
                 None => self.refuse(spot(), format!("`{}` became `{}`, which no move forces", old, name())),

@@ -20,7 +20,9 @@ fn word_of(name: &Name) -> &String {
 }
 
 fn words_of(item: &ItemRef) -> impl Iterator<Item = String> {
-    item.binds.iter().map(word_of).cloned()
+    // Where headers are pasted in, only the linker asks for `main`.
+    let is_named = |word: &&String| *word != "main" || item.file.profile.headers.is_none();
+    item.binds.iter().map(word_of).filter(is_named).cloned()
 }
 
 fn guard_members_of(item: &ItemRef, provided: &mut Provisions) {

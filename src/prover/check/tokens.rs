@@ -30,6 +30,21 @@ fn unshifted(text: &[u8], column: u16) -> Option<Vec<u8>> {
     Some(result)
 }
 
+/// Editors trim the lines of a comment. That matters only after a backslash, which would then join two lines.
+fn is_same_prose(old: &[u8], new: &[u8]) -> bool {
+    fn trimmed(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+        text.split_str("\n").map(|line| line.trim_end_with(|c| c == ' ' || c == '\t'))
+    }
+    let is_a_comment = [b"/*", b"//"].iter().any(|start| old.starts_with(*start))
+        && !old.contains_str("```")
+        && !old.starts_with(b"///");
+    old == new
+        || (is_a_comment
+            && trimmed(old).eq(trimmed(new))
+            && !trimmed(old).any(|line| line.ends_with(b"\\"))
+            && !old.contains_str("Output:"))
+}
+
 impl Checker<'_> {
     /// The index of the first token that differs. With `strictly`, no string may be repathed.
     pub(super) fn first_difference(
@@ -57,7 +72,7 @@ impl Checker<'_> {
                 !strictly && self.is_respelled(&old, &Passage::whole(&after.file.path, new, Medium::Comment))
             };
             match (old.kind, new.kind) {
-                (TokenKind::Prose(_), TokenKind::Prose(_)) if old_text == new_text => true,
+                (TokenKind::Prose(_), TokenKind::Prose(_)) if is_same_prose(old_text, new_text) => true,
                 (TokenKind::Prose(old_column), TokenKind::Prose(new_column)) => {
                     match (unshifted(old_text, old_column), unshifted(new_text, new_column)) {
                         (Some(old), Some(new)) => old == new || is_repathed(&old, &new),

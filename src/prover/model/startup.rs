@@ -58,8 +58,8 @@ pub struct StartUp {
     pub nature: fn(&Item, &[u8]) -> Nature,
     /// The word with which code asks a class for its subclasses.
     pub subclass_list: Option<&'static str>,
-    /// The attributes without which nothing in a file runs at start-up, if it is such a file.
-    pub starters: fn(&str) -> Option<&'static [&'static str]>,
+    /// Whether nothing in a file runs at start-up unless an attribute says so.
+    pub needs_an_attribute: fn(&str) -> bool,
 }
 
 /// What an item does that none of its references shows.
@@ -102,6 +102,6 @@ impl StartUp {
         trigger: |_| None,
         nature: |_, _| Nature::NONE,
         subclass_list: None,
-        starters: |_| None,
+        needs_an_attribute: |_| false,
     };
 }

@@ -97,7 +97,11 @@ impl Lists {
                     .ok()
                     .filter(|bare| bare.contains('.'))
                     .and_then(|bare| paths::follow(paths::folder(path), bare));
-                match (file.and_then(|file| source_of(side, file)), lists.runs.last_mut()) {
+                // A source that is generated, or long gone, is an entry like any other.
+                let absent = file
+                    .clone()
+                    .filter(|file| is_compiled(file) && !file.contains(['$', '*', '%', '=', '@']));
+                match (file.and_then(|file| source_of(side, file)).or(absent), lists.runs.last_mut()) {
                     (Some(file), Some(run)) => {
                         let object = if bare.ends_with(b".o") { "an object" } else { "" };
                         run.push(Listed {

@@ -93,7 +93,18 @@ impl Judge<'_, '_> {
             let is_stale = may_be_a_name && !phrase.is_bare() && checker.fits_only_the_past(phrase);
             is_stale.then(|| "names something by where it was".to_owned())
         };
-        let as_a_package = || self.stale_path(from, &checker.as_a_package(phrase)?);
+        let as_a_package = || {
+            let path = checker.as_a_package(phrase)?;
+            // A package keeps its name in any source root.
+            let keeps_its_name = |reading: &Reading| {
+                checker
+                    .new_place_of(&reading.target)
+                    .is_some_and(|now| now.ends_with(&format!("/{}", path.word)))
+            };
+            let readings = checker.readings(from, path.at.file, &path);
+            let is_rerooted = !readings.is_empty() && readings.iter().all(keeps_its_name);
+            (!is_rerooted || phrase.is_scanned()).then(|| self.stale_path(from, &path))?
+        };
         let as_a_start = || {
             let old = checker
                 .old_module_in(phrase)

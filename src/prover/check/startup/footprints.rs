@@ -74,6 +74,7 @@ impl<'w, 'a> Footprints<'w, 'a> {
             let ways = file.all_items().filter(|item| !listing.is_empty() && item.mentions(table.word()));
             let words = ways
                 .map(|item| holder(&item).word().to_owned())
+                .chain([table.word().to_owned()])
                 .filter(|word| !word.is_empty())
                 .collect_vec();
             let may_fill = |path: &&TreePath| {

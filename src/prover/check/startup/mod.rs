@@ -2,6 +2,7 @@
 //! it is defined.
 
 mod cycles;
+mod expansions;
 mod footprint;
 mod footprints;
 mod graph;

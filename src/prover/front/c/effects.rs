@@ -1,6 +1,7 @@
 //! What C and C++ code does while a program starts, as far as tokens show.
 
 use super::declaration::closer;
+use super::files::is_plain_c;
 use super::lexer::{Lexeme, Sort, is_capitals};
 use super::library::{self, is_built_in_type};
 use crate::prover::model::{
@@ -8,12 +9,15 @@ use crate::prover::model::{
 };
 use crate::prover::words::has_word;
 
-pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::Unordered, conduct, method, trigger, nature, starters, ..StartUp::NOTHING };
-
-fn starters(path: &str) -> Option<&'static [&'static str]> {
-    path.ends_with(".c").then_some(&["constructor", "destructor", "section", "allocate", "pragma", "Pragma"])
-}
+pub const START_UP: StartUp = StartUp {
+    schedule: Schedule::Unordered,
+    conduct,
+    method,
+    trigger,
+    nature,
+    needs_an_attribute: is_plain_c,
+    ..StartUp::NOTHING
+};
 
 const PURE: &str = "NULL std nullptr true false this new ssize_t static_cast const_cast reinterpret_cast \
     abs labs atof atoi atol calloc malloc memchr memcmp strchr strcmp strdup strlen strncmp strrchr strstr \

@@ -254,8 +254,10 @@ impl<'a> Lookup<'a> {
 
     /// What the linker makes of one declaration of `name`, among those that are `visible`.
     fn linked(&self, place: &Place, name: &Name, item: &ItemRef, visible: &[ItemRef]) -> Vec<Resolution> {
-        let is_shared =
-            linkage_of(item) == Linkage::External && (is_linkable(item) || item.kind == Kind::Prototype);
+        // Each program has its own `main`.
+        let is_shared = name.word != "main"
+            && linkage_of(item) == Linkage::External
+            && (is_linkable(item) || item.kind == Kind::Prototype);
         let elsewhere = self.changed().get(name).filter(|_| is_shared).into_iter().flatten();
         let mut definitions: Vec<ItemRef> =
             elsewhere.filter(|other| self.is_exported(other) && links_to(item, other)).cloned().collect();

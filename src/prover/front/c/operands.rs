@@ -313,9 +313,8 @@ impl Operands {
         let types = types_of(lookup, item, &spelled.words, spelled.names.clone());
         let may_pick = |(overload, operands): &&Overload| {
             let is_spelled = match overload.word().strip_prefix("operator") {
-                Some(sign) if sign.contains('"') => {
-                    texts(item).any(|text| matches!(text, [b'0'..=b'9', ..] if text.contains(&b'_')))
-                        || item.bytes().contains_str("\"_")
+                Some(suffix) if suffix.starts_with('_') => {
+                    texts(item).any(|text| text.ends_with(suffix.as_bytes()))
                 }
                 Some(sign) => spelled.has_token(sign),
                 None => overload.kind == Kind::Method && spelled.words.contains(overload.word()),

@@ -143,9 +143,9 @@ impl Unnamed {
                     .first()
                     .and_then(class_of)
                     .filter(|_| has_no_code && !is_within_a_type(&method));
-                for key in
-                    class.into_iter().flat_map(|class| [method.word().to_owned(), format!("{class}::")])
-                {
+                for key in class.into_iter().flat_map(|class| {
+                    [method.word().to_owned(), format!("{}::", class.split('<').next().unwrap_or(class))]
+                }) {
                     methods.entry(key).or_default().push(method.clone());
                 }
             }

@@ -71,7 +71,6 @@ impl Ambient {
                 }
             }
         }
-        needs.extend(is_changed.then(|| self.as_text(lookup, item)).flatten());
         if item.references.iter().any(|used| used.mention == Mention::Name && used.path == ["eval"]) {
             needs.extend(all_in_scope(lookup, &item.file));
         }
@@ -79,7 +78,7 @@ impl Ambient {
     }
 
     /// The text of a function shows how it spells each name, and a compiler respells those that are imported.
-    fn as_text(&self, lookup: &Lookup, item: &ItemRef) -> Option<Binding> {
+    pub fn as_text(&self, lookup: &Lookup, item: &ItemRef) -> Option<JavaScriptFact> {
         let is_a_function = matches!(item.kind, Kind::Function | Kind::Class) || item.has_token("=>");
         let is_imported = |used: &&Reference| {
             used.timing != Timing::Never
@@ -90,8 +89,8 @@ impl Ambient {
             item.references.iter().filter(is_imported).map(Reference::to_string).unique().join(", ");
         let is_text =
             || self.stringified.get_or_init(|| mentions::stringified(lookup.side)).contains(item.word());
-        (is_a_function && !imported.is_empty() && is_text())
-            .then(|| need(JavaScriptFact::ImportsInItsText(imported)))
+        (is_a_function && self.changed.contains(&item.file.path) && !imported.is_empty() && is_text())
+            .then_some(JavaScriptFact::ImportsInItsText(imported))
     }
 
     /// Whether it is a name of a script that other code may share its scope with.

@@ -333,6 +333,7 @@ impl Resolver for JavaScriptResolver<'_> {
     fn conditions(&self, item: &ItemRef) -> Vec<Fact> {
         conditions::of(&self.lookup, item, self.ambient.is_global(&self.lookup, item))
             .into_iter()
+            .chain(self.ambient.as_text(&self.lookup, item))
             .map(Fact::from)
             .collect()
     }

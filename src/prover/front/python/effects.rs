@@ -19,7 +19,7 @@ pub const START_UP: StartUp = StartUp {
     trigger,
     nature,
     subclass_list: Some("__subclasses__"),
-    starters: |_| None,
+    needs_an_attribute: |_| false,
 };
 
 /// A module or class, and names in it. `*` is whatever else it has, at any depth. Built-ins have no module.

@@ -158,7 +158,9 @@ impl<'t> Phrase<'t> {
 
     /// Whether code hands it to something that finds a module from the file's own folder.
     pub fn is_a_specifier(&self) -> bool {
-        says!(self.at.before(), r#"(?-u)\b(require|import)[\w.]*\(\s*["'`]$"#)
+        // Code inside a script has no file of its own.
+        self.at.medium != Medium::Script
+            && says!(self.at.before(), r#"(?-u)\b(require|import)[\w.]*\(\s*["'`]$"#)
     }
 
     /// Whether it may be what a test assigns to for a while.

@@ -6,9 +6,9 @@
 mod library;
 mod objects;
 
-use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::expansions::{Expansion, expansion};
 use super::footprint::{Contact, Footprint, Need, holder, parts};
 use super::results::{
     Fate, fate, is_a_literal, is_given_only_constants, is_indexed, only_stores_result, unpacks,
@@ -57,8 +57,12 @@ pub fn footprint(values: &Values, step: &ItemRef) -> Footprint {
     if step.is_unparsed || step.activity == Activity::Starts {
         return Footprint::of_unknown_code();
     }
-    if only_defines(values, step) {
-        return Footprint::default();
+    match expansion(values, step) {
+        Some(Expansion::Starts) => return Footprint::of_unknown_code(),
+        Some(Expansion::Defines) if (step.file.profile.start_up.needs_an_attribute)(&step.file.path) => {
+            return Footprint::default();
+        }
+        _ => {}
     }
     // What one member of a class calls has nothing of the others in hand, unless it names them.
     let walk_to = |deepest: u8| {
@@ -89,28 +93,6 @@ pub fn footprint(values: &Values, step: &ItemRef) -> Footprint {
         found.touch(Contact::Checks, "");
     }
     found
-}
-
-/// Whether it is a call of the repository's macros, none of which can make anything that runs at start-up.
-fn only_defines(values: &Values, step: &ItemRef) -> bool {
-    let Some(starters) = (step.file.profile.start_up.starters)(&step.file.path) else { return false };
-    let meanings = values.meanings(step);
-    let found = meanings.iter().flatten().filter_map(Binding::item);
-    let macros: Vec<&ItemRef> = found.filter(|item| item.kind == Kind::Macro).collect();
-    let is_in_sight = |used: &Reference| {
-        let may_be_a_macro = used.handling == Handling::Called && !used.last().contains(char::is_lowercase);
-        !may_be_a_macro || macros.iter().any(|known| known.has_word(used.last()))
-    };
-    let is_plain = |part: &ItemRef| {
-        part.references.iter().all(is_in_sight)
-            && !starters.iter().any(|word| part.bytes().contains_str(word))
-    };
-    step.kind == Kind::MacroCall
-        && step
-            .references
-            .first()
-            .is_some_and(|called| macros.iter().any(|known| known.has_word(called.last())))
-        && macros.iter().copied().chain([step]).all(is_plain)
 }
 
 fn throws(item: &ItemRef) -> bool {

@@ -45,6 +45,7 @@ impl Program<'_> {
     /// The modules of what a macro may join to a path that it is handed, and of types whose names become data.
     fn places_that_show(&self, item: &ItemRef, home: SiteId) -> Meaning {
         static JOINED: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\$(\w+)\s*::\s*(\w+)"));
+        static IN_A_MODULE: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\b[a-z_]\w*::\$"));
         let mut sought: Vec<&[u8]> = Vec::new();
         let calls_a_macro = item.references.iter().any(|used| used.namespace == Namespace::Macro);
         let sources = if calls_a_macro && item.kind != Kind::Macro {
@@ -60,7 +61,7 @@ impl Program<'_> {
                     .filter(|(start, _)| start.as_bytes() != b"crate")
                     .map(|(_, name)| name.as_bytes()),
             );
-            sought.extend(words(item.bytes()).filter(|_| source.bytes().contains_str("::$")));
+            sought.extend(words(item.bytes()).filter(|_| IN_A_MODULE.is_match(source.bytes())));
         }
         if item.mentions("type_name") && item.bytes().contains_str("type_name::<")
             || item.mentions("type_name_of_val")
