@@ -14,7 +14,7 @@ use super::escapes::Escapes;
 use super::world::Spot;
 use crate::git::Mode;
 use crate::prover::findings::Side;
-use crate::prover::model::{Binding, File, Form, ImportRef, Item, ItemRef, Kind, Naming, Resolution};
+use crate::prover::model::{Binding, File, Form, Import, ImportRef, Item, ItemRef, Kind, Naming, Resolution};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::resolve::{Finding, Graph, Hits, Provisions, Survey, Suspects, User, survey};
 use crate::prover::tree::too_large;
@@ -262,21 +262,23 @@ impl Checker<'_> {
                 .map(|(path, provided)| provided.profile.short_name(path))
         };
         for item in file.all_items().filter(|item| item.is_unparsed && !self.changes.contains(&file.path)) {
-            // A name that an import outside the text gives the file was checked there.
+            // What the file's own name leads to was checked where it is bound.
             let is_imported = |word: &str| {
                 let is_asked_for = |line: &[u8]| {
-                    line.contains_str(format!(".{word}"))
-                        || (has_word(line, word) && !line.contains_str(format!("{word}.")))
+                    [".", "\"", "'"].iter().any(|lead| line.contains_str(format!("{lead}{word}")))
+                };
+                let is_bound = |import: &Import| {
+                    import.name == word
+                        && !import.is_local
+                        && (import.form == Form::Named
+                            || import.source == word && gone().all(|name| name != word))
                 };
                 file.profile.naming == Naming::ByImport
-                    && file.imports.iter().any(|import| {
-                        import.name == word
-                            && import.form == Form::Module
-                            && !import.is_local
-                            && import.source == word
-                    })
-                    && gone().all(|name| name != word)
-                    && !item.bytes().lines().any(is_asked_for)
+                    && file.imports.iter().any(is_bound)
+                    && !["import", "require"].iter().any(|keyword| has_word(item.bytes(), keyword))
+                    && !is_asked_for(item.bytes())
+                    && !self.suspects.assignable.contains(word)
+                    && !self.before.files.iter().any(|old| old.items_named(word).next().is_some())
             };
             let mut words = user.words.iter().map(String::as_str).chain(gone());
             if let Some(word) = words.find(|word| item.mentions(word) && !is_imported(word)) {

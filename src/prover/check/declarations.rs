@@ -115,13 +115,14 @@ impl Checker<'_> {
                         class.binds.iter().any(|name| reached.contains(&name.word))
                             && class.has_word(&new.name.word)
                     });
-                let may_narrow =
-                    before.visibilities.first().is_some_and(|own| own.name.word == old.name.word)
-                        && (before.parent.is_none()
-                            && before.kind != Kind::Method
-                            && (self.map.left_its_file(&before)
-                                || paths::folder(&before.file.path) != paths::folder(&after.file.path))
-                            || self.map.changed_container(&before));
+                let may_narrow = before.word() != "main"
+                    && before.visibilities.first().is_some_and(|own| own.name.word == old.name.word)
+                    && (before.parent.is_none()
+                        && before.kind != Kind::Method
+                        && (self.map.left_its_file(&before)
+                            || (paths::folder(&before.file.path) != paths::folder(&after.file.path)
+                                && after.file.profile.headers.is_none()))
+                        || self.map.changed_container(&before));
                 let is_with_its_class = || {
                     before.signature.declared().is_some()
                         && before.kind == Kind::Method
@@ -151,10 +152,13 @@ impl Checker<'_> {
         }
     }
 
-    /// Any language can link to a symbol, so one that is now hidden must be spelled in no other.
+    /// Any language can link to a symbol and any setting can name a class, so one that is now hidden must be spelled in no other.
     fn check_linked_users(&self, after: &ItemRef, word: &str) {
         let (side, profile) = (self.after.side, after.file.profile);
-        let listing = side.listing().filter(|_| profile.headers.is_some()).unwrap_or_default();
+        let listing = side
+            .listing()
+            .filter(|_| profile.headers.is_some() || (profile.has_dotted_names && after.kind == Kind::Type))
+            .unwrap_or_default();
         let is_a_user = |(path, entry): &&(TreePath, Entry)| {
             entry.is_regular()
                 && side.profile(path).is_none_or(|own| own.family != profile.family)
@@ -163,10 +167,7 @@ impl Checker<'_> {
                 && side.spells(path, word)
         };
         if let Some((path, _)) = listing.iter().find(is_a_user) {
-            self.doubt(
-                self.after.at_item(after),
-                format!("`{word}` is now hidden, and {path} may link to it"),
-            );
+            self.doubt(self.after.at_item(after), format!("`{word}` is now hidden, and {path} may need it"));
         }
     }
 

@@ -1,13 +1,25 @@
 //! Accounts for each item of the changed files: it has a twin on the other side, or is forced.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use super::checker::Checker;
 use super::meanings::Usage;
 use super::names::Use;
 use super::world::World;
 use crate::prover::model::{Copying, ItemRef, Kind, Overrides, Reference, Rehoming, Role, Timing, TokenKind};
+use crate::prover::paths::TreePath;
 use crate::prover::project::instructions::is_instruction;
+use crate::text;
+
+/// A title between two rules, as in `# ---- types ----`.
+fn is_a_divider(comment: &ItemRef) -> bool {
+    static DIVIDER: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?-u)^(#|//) ?[-=]{4,}( \w+){0,4} ?[-=]{4,}\s*$"));
+    DIVIDER.is_match(comment.bytes())
+}
 
 impl Checker<'_> {
     pub(super) fn check_items(&self) -> Vec<Use> {
@@ -93,6 +105,13 @@ impl Checker<'_> {
                 format!("{} belongs to this file, and left it", before.describe()),
             );
         }
+        if before.word() == "main"
+            && profile.headers.is_some()
+            && self.map.left_its_file(before)
+            && !self.changes.is_created(&after.file.path)
+        {
+            self.doubt(spot(), "`main` went to a file that another program may link");
+        }
         if before.is_unparsed && self.map.left_its_file(before) && before.role == Role::Statement {
             return self.doubt(spot(), "this text moved, and it has a parse error");
         }
@@ -166,6 +185,12 @@ impl Checker<'_> {
         let members = self.own_members(before, &|member| self.map.items.after(member).is_some());
         if before.role == Role::Header && self.changes.is_deleted(path) && !self.is_renamed_whole(before) {
             self.note(format!("the header of {path} went with the file"));
+        } else if before.role == Role::Comment
+            && is_a_divider(before)
+            && self.changes.is_deleted(path)
+            && receivers().next().is_some()
+        {
+            self.note(format!("the lines that divided {path} into sections went when it was split"));
         } else if before.is_plain_container
             && !members.is_empty()
             && members.iter().all(|member| self.map.items.after(member).is_some())
@@ -217,6 +242,7 @@ impl Checker<'_> {
             self.note(format!("{path} has a new header"));
         } else if may_be_a_copy && let Some(origin) = origin() {
             self.note_place(after);
+            self.check_logger_is_left_alone(&origin, after);
             self.record_copy(&origin, after, uses);
             self.check_own_names(&origin, after);
         } else if after.role == Role::Prototype && self.is_prototype_needed(after) {
@@ -237,6 +263,26 @@ impl Checker<'_> {
             );
         }
         self.count_forced_edit();
+    }
+
+    /// A copy of a logger does not get what another file does to the first.
+    fn check_logger_is_left_alone(&self, origin: &ItemRef, copy: &ItemRef) {
+        let (side, file) = (self.before.side, &origin.file);
+        let name = format!("{}.{}", file.profile.short_name(&file.path), origin.word());
+        let uses =
+            [")", ",", ".add", ".set", ".propagate", ".handlers"].map(|usage| format!("{name}{usage}"));
+        let is_a_user = |(path, _): &&(TreePath, _)| {
+            side.profile(path).is_some_and(|own| own.family == file.profile.family)
+                && side.bytes(path).is_some_and(|code| uses.iter().any(|usage| code.contains_str(usage)))
+        };
+        let listing =
+            side.listing().filter(|_| origin.kind == Kind::Logger && file.profile.lets_others_assign);
+        if let Some((user, _)) = listing.unwrap_or_default().iter().find(is_a_user) {
+            self.doubt(
+                self.after.at_item(copy),
+                format!("{user} sets up or watches `{name}`, and not this copy of it"),
+            );
+        }
     }
 
     /// The code in a container, apart from copies, which are accounted for on their own.

@@ -20,9 +20,7 @@ fn word_of(name: &Name) -> &String {
 }
 
 fn words_of(item: &ItemRef) -> impl Iterator<Item = String> {
-    // Where headers are pasted in, only the linker asks for `main`.
-    let is_named = |word: &&String| *word != "main" || item.file.profile.headers.is_none();
-    item.binds.iter().map(word_of).filter(is_named).cloned()
+    item.binds.iter().map(word_of).cloned()
 }
 
 fn guard_members_of(item: &ItemRef, provided: &mut Provisions) {
@@ -128,10 +126,19 @@ impl Checker<'_> {
         let is_deleted = self.changes.is_deleted(&file.path);
         let has_stayed = |item: &ItemRef| {
             let old = if is_deleted { Some(item) } else { self.map.items.before(item) };
-            old.is_some_and(|old| self.stays_in_its_unit(old))
+            // Only the linker asks for `main`, and finds it in the same file.
+            let is_its_entry = |old: &ItemRef| {
+                old.word() == "main"
+                    && file.profile.headers.is_some()
+                    && self.map.items.after(old).is_some()
+                    && !self.map.left_its_file(old)
+            };
+            old.is_some_and(|old| self.stays_in_its_unit(old) || is_its_entry(old))
         };
         let mut code = file.all_items().filter(|item| item.role.is_code()).peekable();
-        provided.is_whole = is_deleted && (code.peek().is_none() || !code.all(|item| has_stayed(&item)));
+        provided.is_whole = is_deleted
+            && (code.peek().is_none()
+                || !code.all(|item| has_stayed(&item) && file.profile.unit == Unit::Folder));
         for item in file.all_items().filter(|item| !has_stayed(item)) {
             provided.names.extend(words_of(&item).filter(|_| item.parent.is_none()));
             guard_members_of(&item, provided);
@@ -164,7 +171,8 @@ impl Checker<'_> {
 
         // An overload or a specialisation may be picked by code that does not spell it.
         let has_traded = self.map.receivers(&old.path).chain(self.map.givers(&new.path)).next().is_some();
-        provided.is_whole = profile.is_header(&old.path) && (was != is || has_traded);
+        provided.is_whole =
+            (profile.is_header(&old.path) && was != is) || (profile.headers.is_some() && has_traded);
         let globs = [shared_globs(old), shared_globs(new)];
         for (world, own, other) in [(&self.before, &globs[0], &globs[1]), (&self.after, &globs[1], &globs[0])]
         {

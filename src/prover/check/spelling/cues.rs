@@ -49,6 +49,8 @@ impl Checker<'_> {
                 format!("{}/*", paths::name(paths::folder(from))),
             ]);
         }
+        let entered = self.folders_of_other_files().filter(|folder| !folder.is_empty());
+        cues.extend(entered.flat_map(spellings_of_a_folder));
         for (from, to) in self.unimported() {
             let parted = paths::ancestors(from).filter(|folder| !paths::is_under(to, folder));
             let entered = paths::ancestors(to).filter(|folder| !paths::is_under(from, folder));

@@ -26,11 +26,7 @@ impl Checker<'_> {
                 || self.changes.is_created(heir)
         };
         let is_a_sibling = profile.unit == Unit::Folder && paths::folder(giver) == paths::folder(heir);
-        (is_compiled(heir)
-            && !is_its_own_kind
-            && is_built()
-            && !phrase.is_never_compiled()
-            && !self.keeps_to_itself(giver, heir))
+        (is_compiled(heir) && !is_its_own_kind && is_built() && !self.keeps_to_itself(giver, heir))
             || (is_a_test && phrase.is_given_to_a_test_runner() && phrase.taken().is_empty())
             || (is_a_sibling && phrase.is_read_alone())
             || (paths::folder(giver) == paths::folder(heir) && phrase.is_a_lone_module())

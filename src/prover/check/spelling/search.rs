@@ -300,6 +300,11 @@ fn texts_of<'t>(item: &'t ItemRef, built: &[Built]) -> Vec<Passage<'t>> {
             .get(built.partition_point(|path| path.span.end <= offset))
             .is_some_and(|path| path.span.start <= offset)
     };
+    if item.is_unparsed {
+        return vec![
+            Passage::whole(&item.file.path, &item.file.source, Medium::Code).part(item.span.clone()),
+        ];
+    }
     let texts = item.tokens.iter().filter(|token| match token.kind {
         TokenKind::Text => !is_built(token.start as usize),
         kind => matches!(kind, TokenKind::Prose(_)),

@@ -92,7 +92,7 @@ impl Checker<'_> {
 
     /// Stored objects spell the module and the name of each class, in no form that is read here.
     pub(super) fn check_stored_objects(&self, path: &str, source: &[u8]) {
-        if !is_pickled(path) {
+        if !is_pickled(path, source) {
             return;
         }
         let is_stored = |old: &&ItemRef| {

@@ -23,11 +23,18 @@ impl World<'_> {
 
     /// The slots that a phrase may assign to. The module need not have the name: a built-in one can be hidden.
     fn slots(&self, profile: &'static Profile, context: &str, phrase: &Phrase) -> Vec<Slot> {
+        let is_bound = || {
+            let (outer, name) = phrase.word.rsplit_once('.').unwrap_or_default();
+            let file = self.module_named(profile, context, outer).and_then(|path| self.side.file(&path).ok());
+            file.is_some_and(|file| file.binds(name))
+        };
         let own = phrase
             .word
             .rsplit_once('.')
             .filter(|_| {
-                phrase.is_patched_in_place() || self.module_named(profile, context, &phrase.word).is_none()
+                phrase.is_patched_in_place()
+                    || is_bound()
+                    || self.module_named(profile, context, &phrase.word).is_none()
             })
             .and_then(|(outer, name)| Some((self.module_named(profile, context, outer)?, name.to_owned())));
         let members = self

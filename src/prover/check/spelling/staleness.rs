@@ -61,6 +61,17 @@ impl Judge<'_, '_> {
                 if checker.same_name(was, phrase.at.file, &phrase.word).is_none() {
                     return Some(format!("led into {}, and no longer leads to the same", was.module));
                 }
+                let root = |path: &str| {
+                    let depth = phrase.word.matches('.').count() + usize::from(was.profile.is_index(path));
+                    paths::ancestors(path).nth(depth).map(str::to_owned)
+                };
+                let now = checker.map.path(&was.module).filter(|_| phrase.is_run_as_a_module());
+                if let Some(now) = now.filter(|now| root(now) != root(&was.module)) {
+                    return Some(format!(
+                        "is run from the folder that held {}, which is now {now}",
+                        was.module
+                    ));
+                }
                 let is_the_module = was.meaning.iter().all(|binding| binding.item().is_none());
                 let lost = || {
                     let lost = checker.lost_company(&was.module, phrase, true)?;
@@ -93,18 +104,7 @@ impl Judge<'_, '_> {
             let is_stale = may_be_a_name && !phrase.is_bare() && checker.fits_only_the_past(phrase);
             is_stale.then(|| "names something by where it was".to_owned())
         };
-        let as_a_package = || {
-            let path = checker.as_a_package(phrase)?;
-            // A package keeps its name in any source root.
-            let keeps_its_name = |reading: &Reading| {
-                checker
-                    .new_place_of(&reading.target)
-                    .is_some_and(|now| now.ends_with(&format!("/{}", path.word)))
-            };
-            let readings = checker.readings(from, path.at.file, &path);
-            let is_rerooted = !readings.is_empty() && readings.iter().all(keeps_its_name);
-            (!is_rerooted || phrase.is_scanned()).then(|| self.stale_path(from, &path))?
-        };
+        let as_a_package = || self.stale_path(from, &checker.as_a_package(phrase)?);
         let as_a_start = || {
             let old = checker
                 .old_module_in(phrase)
@@ -208,7 +208,8 @@ impl Judge<'_, '_> {
                 let mut files = checker.before.side.files_in(target, "").into_iter();
                 files.any(|path| checker.profile(&path).is_some_and(|own| own.unit == Unit::Folder))
             };
-            let is_a_product = reading.is_a_guess && phrase.is_bare() && is_a_program();
+            let is_a_product =
+                reading.is_a_guess && phrase.is_bare() && phrase.goes_among_programs() && is_a_program();
             let leaver = || checker.unlisted_leaver(target, phrase).filter(|_| !is_a_product);
             let heir = checker.unlisted_heir(target, phrase).or_else(leaver)?;
             Some(format!("is listed, and {heir}, which got its code, is not"))

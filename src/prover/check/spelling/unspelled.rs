@@ -5,10 +5,11 @@ use bstr::ByteSlice;
 use super::super::checker::Checker;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
+use crate::prover::model::{Activity, ItemRef};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::{
-    Medium, asks_for_the_scripts_folder, is_a_default_of_its_folder, is_found_by_name, is_numbered, mocks_of,
-    published_name, snapshots_of,
+    Medium, asks_for_the_scripts_folder, is_a_default_of_its_folder, is_found_by_name, is_numbered,
+    is_read_for_its_names, mocks_of, published_name, snapshots_of,
 };
 use crate::text;
 
@@ -36,6 +37,8 @@ impl Checker<'_> {
                     spot(),
                     format!("it was {from}, and a file with a number is run and recorded by its name"),
                 );
+            } else if self.becomes_a_package(from, to) {
+                self.doubt(spot(), format!("it was {from}, which could be run, as a package's index cannot"));
             } else if is_spelled {
             } else if self.leaves_its_convention(from, to) {
                 self.doubt(
@@ -53,6 +56,42 @@ impl Checker<'_> {
             ));
         }
         self.check_readers_of_sources();
+        self.check_settings_in_code();
+    }
+
+    fn becomes_a_package(&self, from: &str, to: &str) -> bool {
+        self.after.side.file(to).is_ok_and(|file| {
+            file.profile.has_dotted_names
+                && file.profile.is_index(to)
+                && !file.profile.is_index(from)
+                && file.items.iter().any(|item| item.activity == Activity::Starts)
+        })
+    }
+
+    /// A tool asks its file of settings or tasks for names that nothing else spells.
+    fn check_settings_in_code(&self) {
+        for old in self.before.files.iter() {
+            let Some(new) = self.map.path(&old.path).and_then(|path| self.after.side.file(&path).ok()) else {
+                continue;
+            };
+            let mut moved =
+                old.all_items().filter(|item| item.parent.is_none() && self.map.left_its_file(item));
+            let is_lost = |item: &ItemRef| {
+                let is_asked_for = match item.word() {
+                    "__version__" => old.profile.is_index(&old.path),
+                    word => {
+                        is_read_for_its_names(&old.path) && !word.is_empty() && !old.profile.is_private(word)
+                    }
+                };
+                is_asked_for && !new.binds(item.word())
+            };
+            if let Some(item) = moved.find(is_lost) {
+                self.doubt(
+                    Spot::file(Side::After, &new.path),
+                    format!("a tool may ask it for `{}`, which it has lost", item.word()),
+                );
+            }
+        }
     }
 
     /// Any code may ask for the folder of the script that was started, so no script may then change folder.

@@ -24,10 +24,15 @@ pub fn expansion(values: &Values, step: &ItemRef) -> Option<Expansion> {
     let is_in_sight = |used: &Reference| {
         used.handling != Handling::Called || used.last().contains(char::is_lowercase) || is_known(used)
     };
-    let has_a_starter = |part: &ItemRef| STARTERS.iter().any(|word| part.bytes().contains_str(word));
+    let has_a_starter = |part: &ItemRef| {
+        let mut words = part.references.iter().map(|used| used.last().trim_matches('_'));
+        words.any(|word| STARTERS.contains(&word))
+    };
     if parts().any(|part| has_a_starter(part) && part.bytes().contains_str("__attribute")) {
         return Some(Expansion::Starts);
     }
     let is_plain = |part: &ItemRef| part.references.iter().all(is_in_sight) && !has_a_starter(part);
-    (step.references.first().is_some_and(is_known) && parts().all(is_plain)).then_some(Expansion::Defines)
+    (step.references.iter().find(|used| used.handling == Handling::Called).is_some_and(is_known)
+        && parts().all(is_plain))
+    .then_some(Expansion::Defines)
 }

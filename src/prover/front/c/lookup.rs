@@ -18,12 +18,11 @@ use super::linkage::{
     Linkage, default_arguments, is_c_linkage, is_linkable, linkage_of, linked_name, links_to, names,
     only_points_at, texts, type_tokens,
 };
-use super::macros::hider_of;
 use super::pragmas::Pragmas;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
-    Binding, Fact, File, Form, Handling, ImportRef, ItemRef, Kind, Meaning, Name, Reference, Resolution,
-    Signature, TokenKind,
+    Binding, Fact, File, Form, Handling, ImportRef, ItemRef, Kind, Meaning, Name, Namespace, Reference,
+    Resolution, Signature, TokenKind,
 };
 use crate::prover::paths;
 use crate::prover::project::compiler_flags;
@@ -120,6 +119,13 @@ impl<'a> Lookup<'a> {
 
     pub fn visible(&self, place: &Place, name: &Name) -> Vec<(ItemRef, Option<ImportRef>)> {
         self.includes.visible(place.file, name, place.limit)
+    }
+
+    /// The macro that gives a declaration its `static`, if one does.
+    pub fn hider_of(&self, item: &ItemRef) -> Option<ItemRef> {
+        let head = texts(item).take(3).filter_map(|text| text.to_str().ok());
+        let found = head.flat_map(|word| self.visible(&Place::of(item), &Name::new(word, Namespace::Macro)));
+        found.map(|(definition, _)| definition).find(|definition| definition.has_token("static"))
     }
 
     /// What may be the class `word`, also inside another.
@@ -228,7 +234,7 @@ impl<'a> Lookup<'a> {
             self.visible(&Place::of(item), name).iter().any(|(earlier, _)| earlier.has_token("extern"))
         };
         is_linkable(item)
-            && hider_of(self, item).is_none()
+            && self.hider_of(item).is_none()
             && (item.kind != Kind::Constant
                 || is_plain_c(&item.file.path)
                 || item.binds.iter().any(is_declared))
@@ -254,10 +260,8 @@ impl<'a> Lookup<'a> {
 
     /// What the linker makes of one declaration of `name`, among those that are `visible`.
     fn linked(&self, place: &Place, name: &Name, item: &ItemRef, visible: &[ItemRef]) -> Vec<Resolution> {
-        // Each program has its own `main`.
-        let is_shared = name.word != "main"
-            && linkage_of(item) == Linkage::External
-            && (is_linkable(item) || item.kind == Kind::Prototype);
+        let is_shared =
+            linkage_of(item) == Linkage::External && (is_linkable(item) || item.kind == Kind::Prototype);
         let elsewhere = self.changed().get(name).filter(|_| is_shared).into_iter().flatten();
         let mut definitions: Vec<ItemRef> =
             elsewhere.filter(|other| self.is_exported(other) && links_to(item, other)).cloned().collect();

@@ -39,13 +39,6 @@ pub fn with_its_macros(lookup: &Lookup, item: &ItemRef) -> Vec<ItemRef> {
     parts
 }
 
-/// The macro that gives a declaration its `static`, if one does.
-pub fn hider_of(lookup: &Lookup, item: &ItemRef) -> Option<ItemRef> {
-    let head = texts(item).take(3).filter_map(|text| text.to_str().ok());
-    let found = head.flat_map(|word| lookup.visible(&Place::of(item), &Name::new(word, Namespace::Macro)));
-    found.map(|(definition, _)| definition).find(|definition| definition.has_token("static"))
-}
-
 /// Each run of words that a macro joins with `##`. A parameter is `None`.
 fn chains(definition: &ItemRef) -> Vec<Vec<Option<&str>>> {
     let (mut chains, mut is_joined) = (Vec::<Vec<Option<&str>>>::new(), false);

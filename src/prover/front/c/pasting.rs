@@ -291,7 +291,7 @@ impl Pasting for Views<'_> {
                 || (type_tokens(item).any(|text| matches!(text, "[" | "*"))
                     && words.contains(item.word().as_bytes()))
         };
-        let hider = is_copied.then(|| macros::hider_of(&self.lookup, item)).flatten();
+        let hider = is_copied.then(|| self.lookup.hider_of(item)).flatten();
         // In C++ a constant stays in its file, unless it is declared otherwise.
         let is_hidden = linkage_of(item) == Linkage::Static
             || hider.is_some()

@@ -171,7 +171,10 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
             };
             let is_in_a_class = match used.path.as_slice() {
                 [outer, _] if outer.is_empty() => user.file.text(0..used.offset).ends_with(b">::"),
-                [outer, _] => outer != "std" && !visible(Name::any(outer)).is_empty(),
+                [outer, _] => {
+                    outer != "std"
+                        && (!visible(Name::any(outer)).is_empty() || lookup.is_a_member(&place, outer))
+                }
                 _ => {
                     lookup.is_a_member(&place, word)
                         || inner.iter().any(|own| own == word)

@@ -39,7 +39,7 @@ enum Subject<'t> {
 fn name_requests(code: &[u8]) -> impl Iterator<Item = Subject<'_>> {
     static ASKING: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
-            r"(?x-u) (?<logger> getLog(?:ger)?\(\s* )?
+            r"(?x-u) (?<logger> (?: getLog(?:ger)? | Log\w*\.get\w* ) \(\s* )?
                 (?: (?<literal>[\w.]+)\.class | (?: \bthis\s*\.\s* | (?<other>[\w)\]]\s*\.\s*) )? \b(?<own>getClass)\(\) | \w+ )
                 \s*\.\s* (?: getPackage\(\) | get(?:Canonical|Type|Package)?Name\(\) | getEnclosing(?:Class|Method)\(\) )",
         )
@@ -106,7 +106,10 @@ impl World<'_> {
                 .filter(|base| base != item)
                 .flat_map(|base| direct_members(&base).collect_vec());
             members.any(|member| {
-                member.word() != "toString" && !member.has_token("throw") && asks_for_its_own(&member)
+                member.word() != "toString"
+                    && !member.has_token("throw")
+                    && !["log", "logger", "LOG", "LOGGER"].iter().any(|name| member.mentions(name))
+                    && asks_for_its_own(&member)
             })
         };
         let mut classes = Vec::from_iter(

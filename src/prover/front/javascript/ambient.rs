@@ -182,6 +182,12 @@ fn by_its_place(lookup: &Lookup, item: &ItemRef) -> Meaning {
     if item.binds.iter().any(|name| is_route_export(path, &name.word)) {
         needs.push(place_as(path, "a route"));
     }
+    if ["then", "mochaHooks", "mochaGlobalSetup", "mochaGlobalTeardown"]
+        .iter()
+        .any(|name| item.has_word(name))
+    {
+        needs.push(place_as(path, "a module whose loader asks for this name"));
+    }
     if project.is_swapped_for_browsers(path) {
         needs.push(place_as(path, "a file that package.json replaces for browsers"));
     }

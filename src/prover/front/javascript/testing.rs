@@ -62,8 +62,12 @@ impl Testing {
         let suites = file.lineage(item.id).skip(1).map(|id| file.item(id)).collect_vec();
         needs.extend(of_its_suites(lookup, item, &suites));
         let set_up = || suites.iter().filter_map(|suite| module.set_up_of.get(&suite.id)).flatten();
-        if compares_with_a_file(item) || set_up().any(|id| compares_with_a_file(&file.item(*id))) {
-            // Their titles are part of its snapshots' keys.
+        let goes_by_titles = needs.iter().any(|own| own.target == need(JavaScriptFact::PickedByTitle).target);
+        if goes_by_titles
+            || compares_with_a_file(item)
+            || set_up().any(|id| compares_with_a_file(&file.item(*id)))
+        {
+            // Their titles are part of its own, and of its snapshots' keys.
             let title =
                 |suite: &ItemRef| suite.texts(TokenKind::Text).map(|text| text.to_str_lossy()).join("");
             needs.push(need(JavaScriptFact::Titles(suites.iter().rev().map(title).join(" "))));
@@ -94,6 +98,7 @@ fn runners(lookup: &Lookup, file: &File) -> Meaning {
     let selection = lookup.project().selection(&file.path);
     let mut needs: Meaning =
         selection.configurations.iter().map(|path| place_as(path, "a runner's settings")).collect();
+    needs.extend(selection.goes_by_titles.then(|| need(JavaScriptFact::PickedByTitle)));
     let mark = test_mark(&file.path).filter(|_| !lookup.module(file).tests.is_empty());
     needs.extend(mark.is_none().then(|| place_as(&file.path, "a file that a runner is told of")));
     // A pattern that goes through folders says better than its own folder why it is found.

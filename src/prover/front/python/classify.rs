@@ -121,6 +121,7 @@ pub fn is_detached_test(method: Node) -> bool {
         }
     };
     needs_nothing
+        && name_of(class).contains("Test")
         && class.ancestors().count() == 1
         && decorators(class).next().is_none()
         && ignores_its_class(method)

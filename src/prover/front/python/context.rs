@@ -60,7 +60,13 @@ impl Lookup<'_> {
             };
             for binding in meaning.iter_mut().filter(|binding| binding.is_type_only() || is_too_late(binding))
             {
-                if self.is_introspected(user, MOST_GENERATIONS) {
+                // A dataclass looks these up to tell what is a field.
+                let is_a_marker =
+                    user.kind == Kind::Field && is_among("ClassVar InitVar KW_ONLY", reference.last());
+                let is_decorated = |class: ItemRef| class.mentions("dataclass");
+                if (is_a_marker && user.container().is_some_and(is_decorated))
+                    || self.is_introspected(user, MOST_GENERATIONS)
+                {
                     binding.assumption = Some(PythonFact::AnnotationsAreNotRead.into());
                 }
             }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::prover::model::{Conduct, Handling, Item, Kind, Nature, Reference, Schedule, StartUp, Trigger};
 use crate::prover::project::python::{first_name, is_standard};
+use crate::prover::words::has_word;
 use crate::text;
 
 pub const START_UP: StartUp = StartUp {
@@ -458,9 +459,12 @@ fn nature(item: &Item, source: &[u8]) -> Nature {
         keeps_state: is_shared || (item.kind != Kind::Class && STATE.is_match(source)),
         is_used_up: item.kind != Kind::Class && ITERATOR.is_match(source),
         surveys: callees.any(|callee| is_among("eval exec get_type_hints globals", callee))
-            || ["dir()", "locals()", "vars()"]
-                .iter()
-                .any(|call| item.parent.is_none() && item.is_variable && source.contains_str(call)),
+            || ["dir()", "locals()", "vars()"].iter().any(|call| {
+                item.parent.is_none()
+                    && item.is_variable
+                    && source.contains_str(call)
+                    && call.strip_suffix("()").is_some_and(|name| has_word(source, name))
+            }),
         ..Nature::NONE
     }
 }

@@ -43,6 +43,14 @@ impl<'a> Outliner<'a> {
         let Some(outer) = node.parent() else { return Handling::Kept };
         match outer.kind() {
             _ if is_assigned(node) => Handling::Mutated,
+            // Python 2's statements parse as a tuple, or with `>>` as a shift.
+            Some(Is::ExprTuple | Is::ExprBinOp)
+                if node.is_first()
+                    && matches!(node.bytes(), b"print" | b"exec")
+                    && !outer.bytes().starts_with(b"(") =>
+            {
+                Handling::Called
+            }
             _ if node.is(Is::ExprAttribute) && name_of(node) == MEMBERS && !is_assigned(outer) => {
                 Handling::Handed(None)
             }

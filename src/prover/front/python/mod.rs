@@ -15,6 +15,7 @@ mod hoisting;
 mod import_statements;
 mod imports;
 mod layout;
+mod legacy;
 mod liveness;
 mod lookup;
 mod outliner;

@@ -126,6 +126,13 @@ impl<'a> Outliner<'a> {
         for item in self.writer.items.iter_mut() {
             let encoding = self.encoding.clone().filter(|_| !self.syntax.text(item.span.clone()).is_ascii());
             item.conditions.extend(encoding.map(|name| PythonFact::Encoding(name).into()));
+            let all = &self.syntax.legacy;
+            let later = all.iter().skip(all.partition_point(|span| span.start < item.span.start));
+            for span in later.take_while(|span| span.start < item.span.end) {
+                let text = self.syntax.text(span.clone()).to_str_lossy().into_owned();
+                item.conditions.push(PythonFact::Legacy(text).into());
+                item.is_pinned = true;
+            }
         }
         self.writer.finish()
     }

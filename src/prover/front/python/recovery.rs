@@ -9,6 +9,7 @@ use ruff_python_parser::Parsed;
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 
+use super::legacy;
 use crate::prover::model::{Kind, Span};
 use crate::prover::project::python::{as_text, parse_module, span_of};
 
@@ -29,13 +30,24 @@ pub fn is_code(kind: TokenKind) -> bool {
     !is_layout(kind) && kind != TokenKind::Comment
 }
 
-/// A tree with no error, and what was masked, by where it starts.
-pub fn parse(source: &[u8]) -> Result<(Parsed<ModModule>, FxHashMap<usize, Broken>), String> {
+/// A tree with no error, and what had to be masked for that.
+pub struct Recovered {
+    pub parsed: Parsed<ModModule>,
+    /// By where each starts.
+    pub broken: FxHashMap<usize, Broken>,
+    /// The statements of Python 2, in order.
+    pub legacy: Vec<Span>,
+}
+
+pub fn parse(source: &[u8]) -> Result<Recovered, String> {
     let text = as_text(source);
     let guess = parse_module(&text)?;
     if guess.has_valid_syntax() {
-        return Ok((guess, FxHashMap::default()));
+        return Ok(Recovered { parsed: guess, broken: FxHashMap::default(), legacy: Vec::new() });
     }
+    let (respelled, legacy) = legacy::respelled(&text, guess.tokens());
+    let text = as_text(&respelled);
+    let guess = if legacy.is_empty() { guess } else { parse_module(&text)? };
     let origin = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
     let is_valid = |span: &Span| {
         text.get(span.clone())
@@ -47,7 +59,8 @@ pub fn parse(source: &[u8]) -> Result<(Parsed<ModModule>, FxHashMap<usize, Broke
         masked.iter().for_each(|(span, _)| bytes.get_mut(span.clone()).unwrap_or_default().fill(b'_'));
         let parsed = parse_module(&as_text(&bytes))?;
         if parsed.has_valid_syntax() {
-            return Ok((parsed, masked.iter().map(|(span, first)| (span.start, describe(*first))).collect()));
+            let broken = masked.iter().map(|(span, first)| (span.start, describe(*first))).collect();
+            return Ok(Recovered { parsed, broken, legacy });
         }
     }
     Err("it has a parse error".to_owned())

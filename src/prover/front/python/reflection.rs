@@ -92,6 +92,8 @@ impl<'a> Outliner<'a> {
             (Some(Is::ExprCall), b"globals") => !is_in_an_import(node),
             (Some(Is::ExprCall), b"locals" | b"vars" | b"dir") => count == 0 && self.scopes.is_empty(),
             (Some(Is::ExprCall), b"eval" | b"exec") => count == 1,
+            (Some(Is::ExprCall), b"cProfile.run" | b"profile.run" | b"pdb.run") => true,
+            (Some(Is::ExprStringLiteral), _) => node.bytes().contains_str("from __main__ import"),
             (Some(Is::ExprSubscript), b"sys.modules") => node.bytes().ends_with(b"[__name__]"),
             (Some(Is::ExprAttribute), _) if name_of(node) == "f_globals" => {
                 head.ends_with(b"()") || head.ends_with(b"(0)")

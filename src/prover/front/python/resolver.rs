@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use regex::Regex;
-
 use rustc_hash::FxHashMap;
 
 use super::directives;
 use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
 use super::reflection::OWN_VALUES;
-use super::testing::Testing;
+use super::testing::{Testing, bases_of};
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
     Access, Binding, Copying, Fact, File, Form, Handling, ImportRef, ItemId, ItemRef, Kind, Load, Meaning,
@@ -239,6 +239,14 @@ impl Resolver for PythonResolver<'_> {
                 .references
                 .iter()
                 .filter(|used| used.handling == Handling::Extended && used.path != ["object"]);
+            let tells_classes_apart = |base: &ItemRef| {
+                ["type(self)", "__class__", "cls.__name__", ".id()"]
+                    .iter()
+                    .any(|sign| base.bytes().contains_str(sign))
+            };
+            if bases_of(&self.lookup, &class).iter().any(tells_classes_apart) {
+                meaning.push(Binding::to(Resolution::Definition(class.clone()), &[]));
+            }
             for (base, place) in bases.zip(0..) {
                 let placed = |binding: Binding| {
                     Binding::to(binding.target, &[binding.rest, vec![format!("{place}")]].concat())
@@ -273,6 +281,7 @@ impl Resolver for PythonResolver<'_> {
             .into_iter()
             .flatten()
             .chain(hidden)
+            .chain(Testing::imported_tests(&self.lookup, file))
             .map(|(offset, fault)| (offset, fault.into()))
             .collect()
     }

@@ -9,7 +9,7 @@ use ruff_python_ast::{AnyNodeRef, NodeKind, Stmt};
 use ruff_text_size::Ranged;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::recovery::{self, Broken};
+use super::recovery::{self, Broken, Recovered};
 use crate::prover::limits;
 use crate::prover::model::Span;
 use crate::prover::project::python::{span_of, too_deep};
@@ -23,6 +23,8 @@ pub struct Syntax<'a> {
     broken: FxHashMap<usize, Broken>,
     /// Where syntax starts that the oldest Python in use refuses.
     recent: FxHashSet<usize>,
+    /// The statements that only Python 2 has, in order.
+    pub legacy: Vec<Span>,
 }
 
 struct Stored<'a> {
@@ -37,7 +39,7 @@ struct Stored<'a> {
 
 /// Runs `work` on the module's block. The error says why the file cannot be decided.
 pub fn with_tree<T>(source: &[u8], work: impl FnOnce(Node) -> T) -> Result<T, String> {
-    let (parsed, broken) = recovery::parse(source)?;
+    let Recovered { parsed, broken, legacy } = recovery::parse(source)?;
     let mut flattener = Flattener::default();
     flattener.enter(None, 0..source.len());
     walk_body(&mut flattener, parsed.suite());
@@ -46,7 +48,7 @@ pub fn with_tree<T>(source: &[u8], work: impl FnOnce(Node) -> T) -> Result<T, St
         return Err(too_deep());
     }
     let recent = parsed.unsupported_syntax_errors().iter().map(|error| error.range.start().into()).collect();
-    let syntax = Syntax { source, tokens: parsed.tokens(), nodes: flattener.nodes, broken, recent };
+    let syntax = Syntax { source, tokens: parsed.tokens(), nodes: flattener.nodes, broken, recent, legacy };
     syntax.node(0).map(work).ok_or_else(too_deep)
 }
 

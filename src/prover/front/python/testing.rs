@@ -2,17 +2,23 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use regex::bytes::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effects::is_among;
 use super::lookup::{Lookup, Query};
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
-    Activity, Binding, Copying, Handling, ItemRef, Kind, Meaning, Resolution, Role, TokenKind,
+    Activity, Binding, Copying, File, Handling, ImportRef, ItemRef, Kind, Meaning, Resolution, Role,
+    TokenKind,
 };
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project::python::Selection;
+use crate::text;
 
 const CONFTEST: &str = "conftest.py";
 /// They apply to each test of their module or class.
@@ -32,6 +38,7 @@ pub struct Testing {
     offers: RefCell<FxHashMap<TreePath, Rc<Offer>>>,
     class_offers: RefCell<FxHashMap<ItemRef, Rc<Offer>>>,
     conftests: OnceCell<Vec<TreePath>>,
+    selections: RefCell<FxHashMap<TreePath, Rc<Selection>>>,
 }
 
 /// Whether a runner may look for tests in the file, if it is pointed there.
@@ -53,6 +60,7 @@ fn is_test(item: &ItemRef) -> bool {
     let members = || item.file.inside(item.id).map(|id| &item.file.items[id]);
     match item.kind {
         Kind::Function | Kind::Method => item.word().starts_with("test") && !is_fixture(item),
+        Kind::Variable => item.word().starts_with("test_") && item.activity == Activity::Computes,
         Kind::Class if item.container().is_some_and(|outer| !is_test(&outer)) => false,
         Kind::Class => {
             (item.word().starts_with("Test") && !members().any(|member| member.has_word("__init__")))
@@ -69,6 +77,29 @@ fn is_sought(item: &ItemRef) -> bool {
         && item.container().is_none_or(|class| {
             (class.is_plain_container || item.role == Role::Standalone) && is_test(&class)
         })
+}
+
+/// The bases of a class that are in the tree, at any depth.
+pub fn bases_of(lookup: &Lookup, class: &ItemRef) -> Vec<ItemRef> {
+    let (mut lineage, mut next) = (vec![class.clone()], 0);
+    while let Some(heir) = lineage.get(next).cloned() {
+        for base in heir.references.iter().filter(|used| used.handling == Handling::Extended) {
+            let meaning = lookup.global(&base.path, heir.span.start, Query::by(&heir.file));
+            let found = meaning.iter().filter_map(Binding::item).filter(|base| !lineage.contains(base));
+            lineage.extend(found.cloned().collect_vec());
+        }
+        next += 1;
+    }
+    lineage.split_off(1)
+}
+
+/// The tests that a class in a file of tests has from its bases.
+fn inherited_tests(lookup: &Lookup, item: &ItemRef) -> Vec<ItemRef> {
+    let may_have_some =
+        item.kind == Kind::Class && !item.is_plain_container && is_collected(lookup, &item.file.path);
+    let bases = if may_have_some { bases_of(lookup, item) } else { Vec::new() };
+    let members = bases.iter().flat_map(|base| base.file.inside(base.id).map(|id| base.file.item(id)));
+    members.filter(|member| member.kind == Kind::Method && is_test(member)).collect()
 }
 
 fn is_plugin_hook(name: &str) -> bool {
@@ -103,6 +134,12 @@ fn requests(item: &ItemRef) -> Vec<String> {
     names.sort();
     names.dedup();
     names
+}
+
+fn asks_by_a_computed_name(item: &ItemRef) -> bool {
+    let code = item.bytes();
+    let mut arguments = code.split_str("getfixturevalue(").skip(1);
+    item.kind != Kind::Class && arguments.any(|rest| !matches!(rest.trim_ascii_start(), [b'"' | b'\'', ..]))
 }
 
 impl Offer {
@@ -151,7 +188,12 @@ impl Testing {
 
     /// What runs for a test or a fixture.
     pub fn set_up_of(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
-        let (path, is_a_test) = (&item.file.path, is_test(item) && is_collected(lookup, &item.file.path));
+        let (path, inherited) = (&item.file.path, inherited_tests(lookup, item));
+        let may_be_one = || {
+            item.kind == Kind::Function && !is_fixture(item) && self.selection(lookup, path).has_other_names
+        };
+        let is_a_test =
+            is_collected(lookup, path) && (is_test(item) || !inherited.is_empty() || may_be_one());
         let is_in_sight_of_tests = is_collected(lookup, path) || paths::name(path) == CONFTEST;
         let is_set_up = is_a_test || (is_fixture(item) && is_in_sight_of_tests);
         if !is_set_up {
@@ -166,17 +208,69 @@ impl Testing {
             let mut offered = offers.iter().filter_map(|offer| offer.fixtures.get(name));
             offered.find(|fixture| fixture.iter().all(|binding| binding.item() != Some(item))).cloned()
         };
-        let mut meaning: Meaning = requests(item).iter().filter_map(nearest).flatten().collect();
+        let (mut meaning, selection) = (Meaning::new(), self.selection(lookup, path));
+        let mut pending = [item].into_iter().chain(&inherited).flat_map(requests).collect_vec();
+        if asks_by_a_computed_name(item) {
+            pending.extend(offers.iter().flat_map(|offer| offer.fixtures.keys().cloned()).sorted());
+        }
         if is_a_test && !item.is_plain_container {
             meaning.extend(offers.iter().flat_map(|offer| offer.automatic.clone()));
+            pending.extend(meaning.iter().filter_map(Binding::item).flat_map(requests));
+            pending.extend(selection.fixtures.iter().cloned());
+            let own =
+                |name: &String| lookup.global(std::slice::from_ref(name), usize::MAX, Query::by(&item.file));
+            meaning.extend(
+                selection.module_names.iter().flat_map(own).filter(|binding| binding.item().is_some()),
+            );
+        }
+        // What a fixture asks for is sought from the test, too.
+        let mut seen = FxHashSet::default();
+        while let Some(name) = pending.pop() {
+            for binding in seen.insert(name.clone()).then(|| nearest(&name)).into_iter().flatten().flatten() {
+                pending.extend(binding.item().filter(|_| is_a_test).into_iter().flat_map(requests));
+                // Each file that imports a fixture has a value of its own, however wide its scope.
+                let is_shared = binding.item().is_some_and(|fixture| setting(fixture, "scope").is_some());
+                let importer = binding
+                    .route
+                    .first()
+                    .filter(|import| is_shared && paths::name(&import.file.path) != CONFTEST);
+                meaning.extend(importer.map(|import| {
+                    Binding::to(Resolution::place(&import.file.path), std::slice::from_ref(&name))
+                }));
+                meaning.push(binding);
+            }
         }
         meaning
+    }
+
+    fn selection(&self, lookup: &Lookup, path: &TreePath) -> Rc<Selection> {
+        let mut known = self.selections.borrow_mut();
+        Rc::clone(known.entry(path.clone()).or_insert_with(|| Rc::new(lookup.modules.selection(path))))
+    }
+
+    /// A runner takes each test that a file has, defined or imported.
+    pub fn imported_tests(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, PythonFact)> {
+        let imports =
+            file.all_imports().filter(|import| !import.is_local && is_collected(lookup, &file.path));
+        let is_one = |import: &ImportRef| {
+            let meaning = lookup.global(std::slice::from_ref(&import.name), usize::MAX, Query::by(file));
+            let has_tests =
+                |class: &ItemRef| class.file.inside(class.id).any(|id| is_test(&class.file.item(id)));
+            let mut found = meaning.iter().filter_map(Binding::item);
+            found.any(|it| is_test(it) && (it.kind == Kind::Function || has_tests(it)))
+        };
+        let named =
+            imports.filter(|import| import.name.starts_with("test") || import.name.starts_with("Test"));
+        named
+            .filter(is_one)
+            .map(|import| (import.span.start, PythonFact::ImportedTest(import.name.clone())))
+            .collect()
     }
 
     /// The runners that find a test when they are given no file. It needs the one that the project uses.
     pub fn finders_of(lookup: &Lookup, item: &ItemRef) -> Meaning {
         let (modules, path) = (&lookup.modules, &item.file.path);
-        if !is_sought(item) {
+        if !is_sought(item) && (item.parent.is_some() || inherited_tests(lookup, item).is_empty()) {
             return Vec::new();
         }
         let (by_pytest, by_unittest) = (modules.is_found_by_pytest(path), modules.is_found_by_unittest(path));
@@ -192,10 +286,21 @@ impl Testing {
 
     /// From the outermost in. A file that may also be run without pytest has none.
     pub fn conftests_before(lookup: &Lookup, path: &str) -> Vec<TreePath> {
+        static OWN_TEST: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?m-u)^((async )?def test|class Test\w*(\(object\))?:)"));
+        static DERIVED: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?m-u)^class \w*Test\w*\([^o]|TestCase|__main__"));
         let is_only_pytests = paths::stem(path).contains("test")
             && lookup.modules.is_found_by_pytest(path)
-            && !["__main__", "TestCase"].iter().any(|word| lookup.side.spells(path, word));
-        let folders = paths::ancestors(path).filter(|_| is_only_pytests);
+            && lookup
+                .side
+                .bytes(path)
+                .is_some_and(|code| OWN_TEST.is_match(&code) && !DERIVED.is_match(&code));
+        let mut projects = lookup.modules.layout().projects_around(path);
+        let top = projects
+            .find(|project| project.collection.is_configured)
+            .map_or(0, |project| project.folder.len());
+        let folders = paths::ancestors(path).take_while(|folder| is_only_pytests && folder.len() >= top);
         let mut found: Vec<TreePath> = folders.map(|folder| paths::join(folder, CONFTEST).into()).collect();
         found.retain(|conftest| lookup.side.has_file(conftest));
         found.reverse();
@@ -215,12 +320,16 @@ impl Testing {
         let (path, habits) = (&item.file.path, &lookup.modules.habits);
         if is_test(item) || item.parent.is_some() {
             let class = item.container().filter(|_| item.role == Role::Standalone && is_test(item));
-            let extended = class.filter(|class| habits.extends_in_tests(class.word()));
+            let extended = class.filter(|class| habits.names_a_test_class(class.word()));
             let collected = (is_sought(item) && is_collected(lookup, path)).then_some(PythonFact::Collected);
+            let is_picked = is_test(item) && !item.is_plain_container && is_collected(lookup, path);
+            let filters = is_picked.then(|| self.selection(lookup, path).filters.clone());
+            let filters = filters.into_iter().flatten().map(PythonFact::PickedBy);
             return extended
-                .map(|it| PythonFact::InheritedFrom(it.word().to_owned()))
+                .map(|it| PythonFact::InNamedClass(it.word().to_owned()))
                 .into_iter()
                 .chain(collected)
+                .chain(filters)
                 .collect();
         }
         if !is_fixture(item) && !is_plugin_hook(item.word()) {
@@ -234,9 +343,10 @@ impl Testing {
         let mut facts = Vec::new();
         for conftest in conftests {
             let offer = self.offer_of(lookup, conftest);
-            let is_automatic = offer.automatic.iter().any(is_it);
             let name =
                 offer.fixtures.iter().find(|(_, meaning)| meaning.iter().any(is_it)).map(|(name, _)| name);
+            let is_automatic = offer.automatic.iter().any(is_it)
+                || name.is_some_and(|name| self.selection(lookup, conftest).fixtures.contains(name));
             let asks = |user: &str| {
                 let is_overridden = |name: &str| lookup.side.spells(user, &format!("def {name}"));
                 is_automatic

@@ -68,12 +68,14 @@ pub enum JavaScriptFact {
     Included,
     #[display("a test runner that looks for {_0}")]
     FoundAs(String),
+    #[display("a test runner that picks tests by their titles")]
+    PickedByTitle,
     #[display("`{_0}` as an import, in text that may be run elsewhere")]
     ImportsInItsText(String),
     /// For each suite around a test: a hash of each statement of its set-up, and whether that comes too late to use.
     #[display("the set-up of its suites in its order")]
     SetUpOrder(Vec<Vec<(u64, bool)>>),
-    #[display("snapshots that are kept under {_0}")]
+    #[display("its titles, {_0}")]
     Titles(String),
     #[display("called on a receiver")]
     Receiver,
@@ -96,6 +98,8 @@ pub enum JavaScriptFact {
     TypeScriptSpecifier,
     #[display("a bundler has the usual alias `{_0}`")]
     UsualAlias(&'static str),
+    #[display("something follows the compiler's aliases at run time")]
+    AliasAtRunTime,
     #[display("the package `{_0}` is installed from its folder in this repository")]
     LinkedPackage(String),
     #[display("the build makes what it names from the source of that name")]

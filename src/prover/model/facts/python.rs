@@ -7,6 +7,8 @@ pub enum PythonFact {
     // Conditions.
     #[display("the encoding {_0}")]
     Encoding(String),
+    #[display("the Python 2 statement `{_0}`")]
+    Legacy(String),
     /// A string that documents the definition above it.
     #[display("its place after `{_0}`")]
     PlaceAfter(String),
@@ -23,8 +25,12 @@ pub enum PythonFact {
     /// The first of the untouched files that get a fixture or a hook, and how many do.
     #[display("its use by {_0}{}", if *_1 > 1 { format!(" and {} more", _1 - 1) } else { String::new() })]
     Serves(String, usize),
-    #[display("its place in `{_0}`, which other test classes extend")]
-    InheritedFrom(String),
+    #[display("its place in `{_0}`, which other code or a command names")]
+    InNamedClass(String),
+    #[display("a path that `{_0}` picks out for its test runner")]
+    PickedBy(String),
+    #[display("one more import of the test `{_0}`, which then runs again")]
+    ImportedTest(String),
 
     // Needs.
     #[display("{_0}")]

@@ -2,6 +2,7 @@
 
 pub(super) mod conventions;
 mod disk;
+mod entries;
 mod frameworks;
 mod output;
 mod packages;

@@ -25,6 +25,8 @@ pub struct Package {
     pub unreadable: Option<String>,
     json: Value,
     files: OnceCell<Patterns>,
+    /// The lines of its `.npmignore`, as patterns for `files`.
+    ignored: Option<Vec<String>>,
 }
 
 /// A package of the tree that stands in some `node_modules`.
@@ -129,6 +131,17 @@ impl Patterns {
     }
 }
 
+/// Everything, less what an ignore file may leave out. Its exceptions are not followed.
+fn as_file_patterns(ignored: &str) -> Vec<String> {
+    let lines =
+        ignored.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', '!']));
+    let excluded = lines.map(|line| match line.trim_end_matches('/').contains('/') {
+        true => format!("!{line}"),
+        false => format!("!**/{line}"),
+    });
+    excluded.chain(["**".to_owned()]).collect()
+}
+
 /// Says whether a package is one that the patterns of the workspace in `root` take in.
 fn membership(root: &str, patterns: &[String]) -> impl Fn(&Package) -> bool + use<> {
     let Patterns { included, excluded } = Patterns::new(patterns);
@@ -142,14 +155,18 @@ fn membership(root: &str, patterns: &[String]) -> impl Fn(&Package) -> bool + us
 impl Package {
     fn read(side: &Snapshot, path: &TreePath) -> Self {
         let (text, files) = (side.bytes(path).unwrap_or_default(), OnceCell::new());
+        let list = Some(paths::join(paths::folder(path), ".npmignore")).filter(|list| side.has_file(list));
+        let ignored =
+            list.and_then(|list| side.bytes(&list)).map(|list| as_file_patterns(&list.to_str_lossy()));
         match parse(&text) {
-            Ok(json) => Self { path: path.clone(), text, unreadable: None, json, files },
+            Ok(json) => Self { path: path.clone(), text, unreadable: None, json, files, ignored },
             Err(why) => Self {
                 path: path.clone(),
                 text: Arc::new(*b"{}"),
                 unreadable: Some(why),
                 json: Value::Null,
                 files,
+                ignored,
             },
         }
     }
@@ -177,6 +194,30 @@ impl Package {
     pub fn entries(&self) -> impl Iterator<Item = &str> {
         let fields = ["main", "bin", "exports"].into_iter().chain(ENTRY_FIELDS);
         fields.filter_map(|name| self.json.get(name)).flat_map(strings).filter(|entry| !entry.contains('*'))
+    }
+
+    /// What Node is given by its scripts.
+    pub fn programs(&self) -> impl Iterator<Item = &str> {
+        let scripts = self.json.get("scripts").into_iter().flat_map(strings);
+        scripts.flat_map(|script| script.split(['&', ';', '|'])).filter_map(|command| {
+            let mut words =
+                command.split_whitespace().skip_while(|word| !matches!(*word, "node" | "nodemon")).skip(1);
+            words.next().filter(|word| !word.starts_with('-') && !word.contains(['$', '*', '"', '\'']))
+        })
+    }
+
+    /// What npm and Node take when nothing else is said.
+    pub fn defaults(&self) -> impl Iterator<Item = &str> {
+        let server = self.json.pointer("/scripts/start").is_none().then_some("server.js");
+        let index =
+            (self.field("main").is_none() && !self.has_exports() && !self.is_private()).then_some("index");
+        server.into_iter().chain(index)
+    }
+
+    /// Whether nothing that it depends on is known to rewrite or to follow an alias.
+    pub fn runs_as_compiled(&self) -> bool {
+        const TOOLS: &str = "alias babel bun esbuild expo nest next nuxt nx parcel paths react rollup rspack swc ts-node tsup tsx vite webpack angular";
+        !self.dependencies(&TABLES).any(|(name, _)| TOOLS.split(' ').any(|tool| name.contains(tool)))
     }
 
     /// Whether users get at an entry only by a path after the package's name.
@@ -210,8 +251,9 @@ impl Package {
 
     /// Whether what is published has the file at this path within it. `None` if no list says.
     pub fn packs(&self, path: &str) -> Option<bool> {
-        let listed = self.json.get("files").filter(|_| !self.is_private())?;
-        let Patterns { included, excluded } = self.files.get_or_init(|| Patterns::new(&strings(listed)));
+        let ignored = || Some(self.ignored.as_ref()?.iter().map(String::as_str).collect());
+        let listed = self.json.get("files").map(strings).or_else(ignored).filter(|_| !self.is_private())?;
+        let Patterns { included, excluded } = self.files.get_or_init(|| Patterns::new(&listed));
         let covers =
             |globs: &GlobSet| globs.is_match(path) || paths::ancestors(path).any(|own| globs.is_match(own));
         let main = self.field("main").unwrap_or("index.js");

@@ -23,6 +23,8 @@ pub struct Selection {
     pub configurations: Vec<String>,
     /// Their patterns that match the test, and those of its folders that they name.
     pub marks: Vec<String>,
+    /// They pick tests by a pattern for their titles.
+    pub goes_by_titles: bool,
 }
 
 /// What a runner's pattern may pick the file at `path` by, if anything suggests that one does.
@@ -93,6 +95,9 @@ impl Project<'_> {
                 self.packages.at(folder).map(|package| (package.test_settings(), package.path.to_string()));
             for (settings, path) in own.chain(manifest).filter(|(settings, _)| !settings.is_empty()) {
                 selection.marks.extend(marks(paths::name(&path), &settings, within));
+                let options =
+                    ["--grep", "--fgrep", " -g ", " -t ", "--test-name-pattern", "testNamePattern", "grep:"];
+                selection.goes_by_titles |= options.iter().any(|option| settings.contains(option));
                 selection.configurations.push(path);
             }
         }

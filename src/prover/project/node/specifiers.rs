@@ -2,7 +2,6 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -166,24 +165,6 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// The entries of the packages around `changed` that lead to no file, each with its manifest.
-    pub fn missing_entries(&self, changed: &BTreeSet<TreePath>) -> Vec<(TreePath, String)> {
-        let touched: BTreeSet<&str> = changed.iter().flat_map(|path| paths::ancestors(path)).collect();
-        let mut missing = Vec::new();
-        for package in touched.iter().filter_map(|folder| self.packages.at(folder)) {
-            for entry in package.entries() {
-                let top = entry.trim_start_matches("./").split('/').next().unwrap_or_default();
-                let is_built =
-                    is_named_like_output(top) && !touched.contains(&*paths::join(package.folder(), top));
-                let place = paths::follow(package.folder(), entry).filter(|_| !is_built);
-                if place.is_some_and(|place| self.file_at(&place, Rules::ANY).is_none()) {
-                    missing.push((package.path.clone(), entry.to_owned()));
-                }
-            }
-        }
-        missing
-    }
-
     pub fn find(&self, importer: &str, specifier: &str, request: Request) -> Found {
         let mut found = self.find_from_folder(importer, specifier, request);
         if let Found::Files { paths, assumption: assumption @ None } = &mut found
@@ -255,7 +236,7 @@ impl<'a> Project<'a> {
         })
     }
 
-    fn file_at(&self, path: &str, rules: Rules) -> Option<TreePath> {
+    pub(super) fn file_at(&self, path: &str, rules: Rules) -> Option<TreePath> {
         self.resolve(("", &format!("./{path}")), None, rules, &[]).ok()
     }
 
@@ -307,7 +288,19 @@ impl<'a> Project<'a> {
         let aliased: Vec<PathBuf> = aliased.collect();
         let by_alias =
             |rules| Vec::from_iter(aliased.iter().find_map(|path| self.file_at(unmounted(path)?, rules)));
-        if let Some(found) = self.strictly_or_not(rules, by_alias) {
+        if let Some(mut found) = self.strictly_or_not(rules, by_alias) {
+            // The compiler leaves a specifier as it is written.
+            let is_run_by_node = settings.text("outDir").is_some()
+                && !settings.is_on("noEmit")
+                && (settings.keyword("module") == "commonjs" || settings.follows_node())
+                && self.packages.around(importer).all(Package::runs_as_compiled)
+                && self.packages.around(importer).next().is_some()
+                && self.packages.dependency(importer, specifier).is_none();
+            if let Found::Files { assumption: assumption @ None, .. } = &mut found
+                && is_run_by_node
+            {
+                *assumption = Some(JavaScriptFact::AliasAtRunTime);
+            }
             return found;
         }
         let home = self.packages.around(importer).next().map_or("", Package::folder);

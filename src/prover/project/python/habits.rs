@@ -10,10 +10,10 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::trust::is_among_tests;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
 use crate::prover::words::{has_word, is_word_byte, words};
+use crate::text;
 
 /// These put a folder ahead of the others.
 const PATH_EDITS: [&str; 5] = ["sys.path.insert", "sys.path[", "sys.path =", "syspath_prepend", "addsitedir"];
@@ -29,7 +29,8 @@ pub struct Habits<'a> {
     /// By member, the last names of the values whose member is assigned to or patched.
     assigned: OnceCell<FxHashMap<Vec<u8>, Words>>,
     introspected: OnceCell<Words>,
-    test_bases: OnceCell<Words>,
+    test_classes: OnceCell<Words>,
+    modules_run: OnceCell<Words>,
 }
 
 fn reads_annotations(code: &[u8]) -> bool {
@@ -74,8 +75,8 @@ fn assignments(code: &[u8]) -> Vec<(&[u8], &[u8])> {
 
 impl<'a> Habits<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
-        let (path_editors, assigned, introspected, test_bases) = Default::default();
-        Self { side, path_editors, assigned, introspected, test_bases }
+        let (path_editors, assigned, introspected, test_classes, modules_run) = Default::default();
+        Self { side, path_editors, assigned, introspected, test_classes, modules_run }
     }
 
     fn sources(&self) -> impl Iterator<Item = (&'a TreePath, Arc<[u8]>)> {
@@ -165,17 +166,47 @@ impl<'a> Habits<'a> {
         self.introspected.get_or_init(find).contains(name.as_bytes())
     }
 
-    /// Whether a class among the tests has a base of this name.
-    pub fn extends_in_tests(&self, name: &str) -> bool {
-        static BASES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?-u)class \w+\([^)]*").ok());
+    /// Whether anything but its own head spells the name of a class of tests: a subclass, a suite or a command.
+    pub fn names_a_test_class(&self, name: &str) -> bool {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\b(class )?(\w*Test\w*)"));
         let find = || {
             let mut found = Words::default();
-            for (_, code) in self.sources().filter(|(path, _)| is_among_tests(path)) {
-                let heads = BASES.iter().flat_map(|pattern| pattern.find_iter(&code));
-                found.extend(heads.flat_map(|head| words(head.as_bytes()).skip(2)).map(<[u8]>::to_vec));
+            for code in self.code_and_scripts() {
+                let lines = code.lines().filter(|line| line.contains_str("Test"));
+                let uses =
+                    lines.flat_map(|line| NAME.captures_iter(line)).filter(|name| name.get(1).is_none());
+                found.extend(uses.filter_map(|name| Some(name.get(2)?.as_bytes().to_vec())));
             }
             found
         };
-        self.test_bases.get_or_init(find).contains(name.as_bytes())
+        self.test_classes.get_or_init(find).contains(name.as_bytes())
+    }
+
+    /// Whether a command runs the module of this name with `-m`, so that its own folder is not searched.
+    pub fn runs_as_a_module(&self, name: &str) -> bool {
+        static OPTION: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r#"(?-u)-m["', ]+(\w+\.[\w.]+)"#));
+        let find = || {
+            let mut found = Words::default();
+            for code in self.code_and_scripts() {
+                found.extend(
+                    OPTION.captures_iter(&code).filter_map(|run| Some(run.get(1)?.as_bytes().to_vec())),
+                );
+            }
+            found
+        };
+        self.modules_run.get_or_init(find).contains(name.as_bytes())
+    }
+
+    fn code_and_scripts(&self) -> impl Iterator<Item = Arc<[u8]>> {
+        const ENDINGS: [&str; 11] =
+            ["py", "", "sh", "bash", "bat", "cfg", "ini", "mk", "toml", "yaml", "yml"];
+        let side = self.side;
+        let listed = side.listing().unwrap_or_default().iter().filter(move |(path, entry)| {
+            entry.is_regular()
+                && ENDINGS.contains(&paths::extension(path))
+                && side.store.repository.has_locally(entry.id)
+        });
+        listed.filter_map(move |(_, entry)| side.store.blob(entry.id))
     }
 }

@@ -186,7 +186,7 @@ impl<'a> Modules<'a> {
             self.roots_of(importer).into_iter().filter_map(|root| Some((layout.child(&root, first)?, root)));
         // A folder without `__init__.py` loses to a module in any root, and to anything installed.
         let (regular, namespaces): (Vec<_>, Vec<_>) = tops.partition(|(top, _)| top.file.is_some());
-        let is_certain = |root: &str| self.trust.can_count_on(importer, root, first);
+        let is_certain = |root: &str| self.trust.can_count_on(&self.habits, importer, root, first);
         if let Some((top, root)) = regular.iter().find(|(_, root)| is_certain(root)) {
             match layout.descend(root, dotted) {
                 Some(module) => return Found::Module(module, None),

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use ruff_python_stdlib::identifiers::is_identifier;
 use rustc_hash::FxHashMap;
 
+use super::habits::Habits;
 use super::layout::{Layout, is_test, name_from};
 use crate::prover::model::Timing;
 use crate::prover::paths::{self, TreePath};
@@ -84,7 +85,7 @@ impl<'a> Trust<'a> {
     }
 
     /// Whether `importer` can count on finding the top-level name `first` in `root`.
-    pub fn can_count_on(&self, importer: &str, root: &str, first: &str) -> bool {
+    pub fn can_count_on(&self, habits: &Habits, importer: &str, root: &str, first: &str) -> bool {
         let (layout, own_folder, target) = (&self.layout, paths::folder(importer), paths::join(root, first));
         let installed = || layout.projects_around(importer).filter(|project| project.is_installed);
         let is_a_source = |folder: &str| {
@@ -100,6 +101,20 @@ impl<'a> Trust<'a> {
             return self.is_established(first);
         }
         let own_root = layout.package_root(importer).unwrap_or(own_folder);
+        // A runner puts only the folder above a test's package on the path, or with `importlib` none.
+        let imports_by_path =
+            || layout.projects_around(importer).any(|project| project.collection.imports_by_path);
+        let is_out_of_sight = match root == own_root {
+            true => root == own_folder && layout.project_at(root).is_none() && imports_by_path(),
+            false => {
+                matches!(first, "test" | "tests")
+                    && !layout.has(root, "conftest.py")
+                    && layout.projects_around(importer).any(|project| project.collection.is_configured)
+            }
+        };
+        if is_test(importer) && is_out_of_sight {
+            return self.is_established(first);
+        }
         if root != own_root {
             return is_among_tests(importer)
                 || own_root != own_folder
@@ -111,7 +126,12 @@ impl<'a> Trust<'a> {
         if is_test(importer) || layout.project_at(root).is_some() || layout.has(root, "conftest.py") {
             true
         } else if root == own_folder {
-            self.is_script(importer) || !self.is_namespace(root)
+            let is_run_by_name = || {
+                let mut names = self.names_as_a_namespace(root).into_iter();
+                self.changed.contains(importer)
+                    && names.any(|name| habits.runs_as_a_module(&format!("{name}.{}", paths::stem(importer))))
+            };
+            (self.is_script(importer) || !self.is_namespace(root)) && !is_run_by_name()
         } else {
             // The outermost package may be part of a namespace package.
             layout.source_of(root).is_some_and(|source| source.folder == root && source.package.is_empty())

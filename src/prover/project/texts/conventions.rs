@@ -73,8 +73,9 @@ pub fn mocks_of(side: &Snapshot, path: &str) -> Vec<String> {
 }
 
 /// Whether the file holds objects, with the modules and names of their classes.
-pub fn is_pickled(path: &str) -> bool {
+pub fn is_pickled(path: &str, source: &[u8]) -> bool {
     paths::has_ending(path, &["pkl", "pickle", "pck", "joblib", "ser", "pt"])
+        || says!(source, r"(?s-u)^(\x80[\x02-\x05]|\(?c[\w.]+\n\w+\n.*\.\s*$)")
 }
 
 /// How code asks for the place of the package in `folder`.
@@ -94,13 +95,21 @@ pub fn is_read_by_a_resolver(path: &str) -> bool {
     matches!(paths::name(path), "tsconfig.json" | "jsconfig.json")
 }
 
+/// Whether a tool loads the file as its settings or tasks.
+pub fn is_read_for_its_names(path: &str) -> bool {
+    says!(path.as_bytes(), r"(?-u)(\.conf|(^|/)(docs?/(source/)?conf|noxfile|fabfile|dodo|locustfile))\.py$")
+}
+
 /// Whether each line of the file is about the files that a pattern matches.
 pub fn lists_patterns(path: &str) -> bool {
     says!(paths::name(path).as_bytes(), r"(?-u)^(\.\w+ignore|\.gitattributes|CODEOWNERS|MANIFEST\.in)$")
 }
 
 pub fn may_list_a_folder(source: &[u8]) -> bool {
-    says!(source, r"(?-u)iter_modules|walk_packages|listdir|iterdir|scandir|readdir")
+    says!(
+        source,
+        r"(?-u)iter_modules|walk_packages|listdir|iterdir|scandir|readdir|\.r?glob\(\W*[\w\[\]-]*\*(\.py)?\W"
+    )
 }
 
 /// A file for which [`runs_documents`] holds has one of these.

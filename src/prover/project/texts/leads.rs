@@ -9,7 +9,7 @@ use super::media::Medium;
 use super::phrases::{Base, Phrase};
 use crate::prover::paths;
 use crate::prover::project::governs_its_folder;
-use crate::prover::words::is_word_byte;
+use crate::prover::words::{is_word_byte, words};
 
 /// That a phrase is a path. A stale one is refused on a hint, and an edit is accepted on more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,17 +30,35 @@ impl<'t> Phrase<'t> {
     /// so much later, which counts unless the file is only guessed from how its path ends.
     pub fn is_taken_by_itself(&self, is_a_guess: bool) -> bool {
         if self.at.medium == Medium::Code {
-            says!(
-                if is_a_guess || self.is_bare() { self.at.line_text() } else { self.at.with_later_lines() },
-                r"(?x-u) \b (open|read_text|read_bytes|readFile(Sync)?|ReadFile|read_to_string|readString|run_path
-                    |spec_from_file_location|copy2?|copyfile|copyFile(Sync)?) \("
-            )
+            let reads = |text: &[u8]| {
+                says!(
+                    text,
+                    r"(?x-u) \b (open|read(_text|_bytes|_file|_to_string|File(Sync)?|String)?|ReadFile|run_path
+                        |spec_from_file_location|copy2?|copyfile|copyFile(Sync)?|cpSync) \("
+                )
+            };
+            // A query has it loaded afresh, and not what it imports.
+            let is_reloaded = self.is_a_specifier() && self.at.after().starts_with(b"?");
+            is_reloaded
+                || self.is_handed_to(reads)
+                || (!is_a_guess && self.at.text().contains(&b'.') && reads(self.at.with_later_lines()))
         } else {
             says!(
                 self.at.before(),
                 r"(?x-u) (^|[\s(;|`@]) (e?grep|sed|awk|cat|cut|head|tail|perl|doctest|java) \s [^;|]* $ | [^<$] < \s+ $"
             )
         }
+    }
+
+    /// Whether its statement has what `takes` looks for, or a line that uses the variable which it goes into.
+    fn is_handed_to(&self, takes: impl Fn(&[u8]) -> bool) -> bool {
+        let lead = self.lead();
+        let target = lead.split_once_str("=").filter(|(target, _)| !target.contains(&b'('));
+        let variable = target.and_then(|(target, _)| words(target.split_str(":").next()?).last());
+        let uses_it = |line: &&[u8]| variable.is_some_and(|name| words(line).any(|word| word == name));
+        takes(&lead)
+            || takes(self.at.line_text())
+            || self.at.with_later_lines().lines().filter(uses_it).any(takes)
     }
 
     /// What stands before it on its line, and the line that opens its list if it starts its own.
@@ -169,19 +187,14 @@ impl<'t> Phrase<'t> {
         self.is_a_whole_string() && (is_a_constant || may_patch(self.at.source))
     }
 
-    /// Whether a script runs no compiler, or only compares words with it or prints it.
-    pub fn is_never_compiled(&self) -> bool {
-        let (lead, rest) = (self.at.before(), self.at.after());
-        let may_compile = || {
-            says!(
-                self.at.source,
-                r"(?-u)(^|[^\w-])(\w*cc|[cg]\+\+|clang|cl|CC|CXX|javac|c?make|go|rustc)\b|(?i:s(ou)?rce?s)\s*\+?=|(?m)^\s*(ls|find|echo|printf)\s[^\n>]*\*\.\w+\s*$"
-            )
-        };
-        let is_a_case = says!(lead, r"(?-u)^\s*[^\s(]*$") && says!(rest, r"(?-u)^[^\s(]*\)");
-        let is_printed = says!(lead, r#"(?-u)^\s*echo\s+["'][^"'$`]*$"#) && !says!(rest, r"(?-u)^[^\n]*\|");
-        self.at.medium == Medium::Script
-            && (is_a_case || is_printed || !may_compile() || says!(rest, r#"(?-u)^":\s"#))
+    /// Whether a command runs it as a module, which must then be found from the working folder.
+    pub fn is_run_as_a_module(&self) -> bool {
+        self.at.medium == Medium::Script && says!(self.at.before(), r"(?-u)\s-m\s+$")
+    }
+
+    /// Whether it is put where programs are kept.
+    pub fn goes_among_programs(&self) -> bool {
+        says!(self.at.after(), r"(?-u)^[ \t]+\S*/s?bin/")
     }
 
     /// Whether its script changes the working folder before it.
@@ -256,7 +269,7 @@ impl<'t> Phrase<'t> {
 
     /// Whether code goes through what is in the folder.
     pub fn is_enumerated(&self) -> bool {
-        self.at.medium == Medium::Code && may_list_a_folder(self.at.line_text())
+        self.at.medium == Medium::Code && self.is_handed_to(may_list_a_folder)
     }
 
     /// Whether something reads all the names of the module that it stands for, as settings or as hooks.
@@ -275,7 +288,7 @@ impl<'t> Phrase<'t> {
     pub fn is_only_tidied(&self) -> bool {
         says!(
             self.at.before(),
-            r"(?-u)\b([et]slint|prettier|stylelint|typedoc|flake8|isort|gofmt|clang-format)\s[^;&|]*$"
+            r"(?-u)\b([et]slint|prettier|stylelint|typedoc|flake8|isort|gofmt|clang-format)(-[\w.]+\W*)?\s[^;&|]*$"
         ) || says!(self.at.before(), r"(?-u)^[\s@-]*(rm|del|\$[({]RM[)}])\s[^;&|]*$")
     }
 

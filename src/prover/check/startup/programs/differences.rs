@@ -26,7 +26,7 @@ impl Programs<'_, '_> {
         let gained: Vec<&Moment> = after.iter().filter(|moment| !earlier.contains(moment)).collect();
         self.check_presence(entries[1], &lost, Side::After, &new_reach);
         self.check_presence(entries[1], &gained, Side::Before, &old_reach);
-        self.check_early_readers(entries[1], &gained);
+        self.check_early_readers(entries[1], &gained, (!first.is_empty()).then_some(&old_reach));
 
         let ranks: FxHashMap<&Moment, usize> =
             after.iter().filter(|moment| earlier.contains(moment)).zip(0..).collect();
@@ -80,7 +80,7 @@ impl Programs<'_, '_> {
     }
 
     /// A step that now runs with an entry reads things sooner than it did, and that entry may set them later.
-    fn check_early_readers(&self, entry: &Module, gained: &[&Moment]) {
+    fn check_early_readers(&self, entry: &Module, gained: &[&Moment], old_reach: Option<&FxHashSet<Module>>) {
         let file = self.after.world.side.file(entry.path()).ok().filter(|_| !gained.is_empty());
         let (values, facts) = (&self.sides.after.values, &self.profile.start_up);
         let (mut variables, mut handles) = (FxHashSet::default(), FxHashSet::default());
@@ -108,7 +108,15 @@ impl Programs<'_, '_> {
             .flat_map(|moment| self.expand(moment))
         {
             // The entry's own steps keep their order with what sets them up.
-            if matches!(&event, Event::Step(step, _) if step.file.path == *entry.path()) {
+            // What a test could never load did not run later either. A program may load more by name.
+            let was_out_of_reach = |step: &ItemRef| {
+                let earlier = self.sides.earlier(step);
+                earlier
+                    .zip(old_reach)
+                    .is_some_and(|(it, reach)| !reach.contains(&Module::of(&it.file.path, self.profile)))
+            };
+            if matches!(&event, Event::Step(step, _) if step.file.path == *entry.path() || was_out_of_reach(step))
+            {
                 continue;
             }
             let footprint = self.sides.footprint(&event);

@@ -1,0 +1,98 @@
+//! What a project's settings and conftest files say about tests by name, read as text.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use regex::bytes::Regex;
+
+use super::modules::Modules;
+use super::settings::matches;
+use crate::prover::paths;
+use crate::prover::words::words;
+use crate::text;
+
+const CONFIGURATIONS: [&str; 4] = ["pytest.ini", "tox.ini", "setup.cfg", "pyproject.toml"];
+
+/// For the tests of one file.
+#[derive(Default)]
+pub struct Selection {
+    /// The words and patterns that fit its path, among those that skip, ignore or mark tests.
+    pub filters: Vec<String>,
+    /// The fixtures that each test gets.
+    pub fixtures: Vec<String>,
+    /// The names that a fixture asks of a test's module.
+    pub module_names: Vec<String>,
+    /// Tests may be called anything.
+    pub has_other_names: bool,
+}
+
+fn captured(pattern: &Regex, text: &[u8]) -> Vec<String> {
+    let found = pattern.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
+    found.map(|part| part.as_bytes().to_str_lossy().into_owned()).collect()
+}
+
+fn words_in(texts: Vec<String>) -> Vec<String> {
+    texts
+        .iter()
+        .flat_map(|text| words(text.as_bytes()))
+        .map(|word| word.to_str_lossy().into_owned())
+        .collect()
+}
+
+impl Selection {
+    fn read_settings(&mut self, text: &[u8]) {
+        static IGNORED: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(r#"(?-u)--(?:ignore(?:-glob)?|deselect)[= ]["']?([^\s"',]+)"#)
+        });
+        static KEYWORDS: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r#"(?-u)[\s"']-k\s*(?:\\?["']([^"'\n]+)|(\w+))"#));
+        static FIXTURES: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?-u)usefixtures\s*=(.*(?:\n[ \t].*)*)"));
+        self.filters.extend(captured(&IGNORED, text));
+        let keywords = words_in(captured(&KEYWORDS, text)).into_iter();
+        self.filters.extend(keywords.filter(|word| !matches!(&**word, "and" | "not" | "or")));
+        self.fixtures.extend(words_in(captured(&FIXTURES, text)));
+        self.has_other_names |= text.contains_str("python_functions");
+    }
+
+    fn read_conftest(&mut self, text: &[u8]) {
+        static PICKING: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r"(?-u)((?:collect_ignore|def pytest_collection_modifyitems|def pytest_ignore_collect).*(?:\n(?:[ \t\]].*)?)*)",
+            )
+        });
+        static STRING: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r#"(?-u)["']([\w*./-]{3,})["']"#));
+        static ASKED: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r#"(?-u)\.module(?:\.([A-Za-z]\w*)|,\s*["'](\w+))"#));
+        for code in captured(&PICKING, text) {
+            // These name a mark or an option, and no path.
+            let lines = code
+                .lines()
+                .filter(|line| !["marker(", "getoption(", "getini("].iter().any(|call| line.contains(call)));
+            self.filters.extend(lines.flat_map(|line| captured(&STRING, line.as_bytes())));
+        }
+        self.module_names.extend(captured(&ASKED, text));
+    }
+}
+
+impl Modules<'_> {
+    pub fn selection(&self, path: &str) -> Selection {
+        let (side, mut selection) = (self.layout().side, Selection::default());
+        for folder in paths::ancestors(path) {
+            let read = |name: &str| {
+                Some(paths::join(folder, name))
+                    .filter(|file| side.has_file(file))
+                    .and_then(|file| side.bytes(&file))
+            };
+            let settings =
+                CONFIGURATIONS.into_iter().filter_map(read).filter(|text| text.contains_str("pytest"));
+            settings.for_each(|text| selection.read_settings(&text));
+            read("conftest.py").into_iter().for_each(|text| selection.read_conftest(&text));
+        }
+        let fits = |filter: &String| matches(&format!("*{}*", filter.trim_start_matches("./")), path);
+        selection.filters = selection.filters.into_iter().filter(fits).sorted().dedup().collect();
+        selection
+    }
+}
