@@ -14,7 +14,10 @@ pub fn respelled(text: &str, tokens: &[Token]) -> (Vec<u8>, Vec<Span>) {
         matches!(token.kind(), TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent | TokenKind::Semi)
     };
     for statement in tokens.split(ends_one) {
-        let code = statement.iter().filter(|token| super::recovery::is_code(token.kind())).collect_vec();
+        let code = statement
+            .iter()
+            .filter(|token| !token.kind().is_trivia() && !token.kind().is_eof())
+            .collect_vec();
         let edits = edits(text, &code);
         for (offset, byte) in &edits {
             bytes.get_mut(*offset).into_iter().for_each(|own| *own = *byte);
