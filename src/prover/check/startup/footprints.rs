@@ -5,12 +5,12 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::footprint::{Contact, Footprint, holder, is_a_step, steps};
+use super::footprint::{Contact, Footprint, holder, is_a_step, parts, steps};
 use super::results::starts_empty;
 use super::values::{Memo, Values, members, remembered};
 use super::walk;
 use crate::prover::check::world::World;
-use crate::prover::model::{File, ItemRef, Kind, Schedule};
+use crate::prover::model::{Conduct, Handling, ItemRef, Kind, Reference, Schedule};
 use crate::prover::paths::TreePath;
 use crate::prover::project::is_vendored;
 
@@ -19,7 +19,7 @@ pub struct Footprints<'w, 'a> {
     known: Memo<ItemRef, Footprint>,
     alone: Memo<ItemRef, Footprint>,
     stored: Memo<ItemRef, Footprint>,
-    fillers: Memo<ItemRef, [Rc<File>]>,
+    fillers: Memo<ItemRef, [ItemRef]>,
 }
 
 impl<'w, 'a> Footprints<'w, 'a> {
@@ -51,11 +51,13 @@ impl<'w, 'a> Footprints<'w, 'a> {
     /// A call through a table runs what any step has put there.
     fn add_stored_functions(&self, step: &ItemRef, alone: &Footprint, footprint: &mut Footprint) {
         let fillers = alone.dispatchers.iter().map(|table| self.fillers(table)).collect_vec();
-        let own = alone.dispatchers.iter().chain([step]).map(|value| &value.file);
-        let homes = own.chain(fillers.iter().flat_map(|files| files.iter())).unique_by(|file| &file.path);
+        let homes =
+            alone.dispatchers.iter().chain([step]).map(|value| &value.file).unique_by(|file| &file.path);
+        let others =
+            homes.flat_map(steps).chain(fillers.iter().flat_map(|steps| steps.iter().cloned())).unique();
         let is_a_writer =
             |other: &ItemRef| other != step && !self.alone(other).writes.is_disjoint(&alone.dispatchers);
-        for writer in homes.flat_map(steps).filter(is_a_writer) {
+        for writer in others.filter(is_a_writer) {
             // What comes later in the caller's own file has stored nothing yet.
             if writer.file.path != step.file.path || writer.span.start < step.span.start {
                 footprint.include(&remembered(&self.stored, &writer, || {
@@ -66,28 +68,33 @@ impl<'w, 'a> Footprints<'w, 'a> {
         footprint.reads.remove(step);
     }
 
-    /// The other files that may fill a table which starts empty: they name it, or something of its file that does.
-    fn fillers(&self, table: &ItemRef) -> Rc<[Rc<File>]> {
+    /// The steps of any file that may fill a table which starts empty: they name it, or something that changes it.
+    fn fillers(&self, table: &ItemRef) -> Rc<[ItemRef]> {
         remembered(&self.fillers, table, || {
             let (side, file) = (self.values.world.side, &table.file);
-            let listing = side.listing().filter(|_| starts_empty(table)).unwrap_or_default();
-            let ways = file.all_items().filter(|item| !listing.is_empty() && item.mentions(table.word()));
-            let words = ways
-                .map(|item| holder(&item).word().to_owned())
-                .chain([table.word().to_owned()])
-                .filter(|word| !word.is_empty())
-                .collect_vec();
+            let Some(listing) = side.listing().filter(|_| starts_empty(table)) else { return [].into() };
+            let changes_it = |used: &Reference| {
+                used.path.iter().any(|word| word == table.word())
+                    && match used.handling {
+                        Handling::Called => (file.profile.start_up.method)(used.last()) == Conduct::Mutates,
+                        handling => handling == Handling::Mutated,
+                    }
+            };
+            let ways = file.all_items().filter(|item| item.references.iter().any(changes_it));
+            let named = ways.map(|item| holder(&item)).chain([table.clone()]);
+            let words =
+                named.map(|item| item.word().to_owned()).filter(|word| !word.is_empty()).collect_vec();
             let may_fill = |path: &&TreePath| {
                 side.profile(path).is_some_and(|own| own.family == file.profile.family)
                     && !is_vendored(path)
                     && words.iter().any(|word| side.spells(path, word))
             };
-            listing
-                .iter()
-                .map(|(path, _)| path)
-                .filter(may_fill)
-                .filter_map(|path| side.file(path).ok())
-                .collect()
+            let names_one = |step: &ItemRef| {
+                !step.declares_tests && parts(step).any(|part| words.iter().any(|word| part.mentions(word)))
+            };
+            let files =
+                listing.iter().map(|(path, _)| path).filter(may_fill).filter_map(|path| side.file(path).ok());
+            files.flat_map(|other| steps(&other).filter(names_one).collect_vec()).collect()
         })
     }
 
