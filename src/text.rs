@@ -79,6 +79,12 @@ pub fn byte_pattern(source: &'static str) -> regex::bytes::Regex {
     regex::bytes::Regex::new(source).expect("built-in patterns are valid")
 }
 
+/// For each match, the first group that took part in it.
+pub fn captured<'t>(pattern: &'t regex::bytes::Regex, text: &'t [u8]) -> impl Iterator<Item = String> {
+    let found = pattern.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
+    found.map(|part| String::from_utf8_lossy(part.as_bytes()).into_owned())
+}
+
 /// The first few items, and how many more there are.
 pub fn some_of(items: impl IntoIterator<Item = String>) -> String {
     const SHOWN: usize = 5;

@@ -138,8 +138,7 @@ impl Checker<'_> {
                 });
                 if found.is_none() && self.map.arrived(&after) && after.role != Role::Prototype {
                     let lost = had.iter().filter(|old| has.iter().all(|own| own.header != old.header));
-                    let headers = lost.map(|old| format!("<{}>", old.header)).unique().collect_vec();
-                    left_behind.extend(headers);
+                    left_behind.extend(lost.map(|old| format!("<{}>", old.header)));
                 }
                 if let Some(shortage) = found.filter(|shortage| reported.insert(shortage.name.clone())) {
                     self.report_shortage(&after, new, shortage);

@@ -30,11 +30,13 @@ pub fn resolve(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning
         return meaning;
     }
     let is_a_member = reference.path.len() == 1 && lookup.is_a_member(place, reference.last());
-    let assumed = match declared_by_a_field(lookup, place, reference) {
-        _ if is_a_member => Meaning::new(),
-        tagged if tagged.is_empty() => from_includers(lookup, place, reference),
-        tagged => tagged,
-    };
+    let mut assumed = Meaning::new();
+    if !is_a_member {
+        assumed = declared_by_a_field(lookup, place, reference);
+        if assumed.is_empty() {
+            assumed = from_includers(lookup, place, reference);
+        }
+    }
     if !assumed.is_empty() {
         return assumed;
     }

@@ -79,7 +79,10 @@ impl Ambient {
 
     /// The text of a function shows how it spells each name, and a compiler respells those that are imported.
     pub fn as_text(&self, lookup: &Lookup, item: &ItemRef) -> Option<JavaScriptFact> {
-        let is_a_function = matches!(item.kind, Kind::Function | Kind::Class) || item.has_token("=>");
+        let is_a_function = || matches!(item.kind, Kind::Function | Kind::Class) || item.has_token("=>");
+        if !self.changed.contains(&item.file.path) || !is_a_function() {
+            return None;
+        }
         let is_imported = |used: &&Reference| {
             used.timing != Timing::Never
                 && item.file.members_named(None, used.first()).next().is_none()
@@ -89,8 +92,7 @@ impl Ambient {
             item.references.iter().filter(is_imported).map(Reference::to_string).unique().join(", ");
         let is_text =
             || self.stringified.get_or_init(|| mentions::stringified(lookup.side)).contains(item.word());
-        (is_a_function && self.changed.contains(&item.file.path) && !imported.is_empty() && is_text())
-            .then_some(JavaScriptFact::ImportsInItsText(imported))
+        (!imported.is_empty() && is_text()).then_some(JavaScriptFact::ImportsInItsText(imported))
     }
 
     /// Whether it is a name of a script that other code may share its scope with.

@@ -125,8 +125,7 @@ pub fn stringified(side: &Snapshot) -> FxHashSet<String> {
     });
     let mut names = FxHashSet::default();
     for (_, text) in texts(side, |path| is_code(side, path)) {
-        let found = AS_TEXT.captures_iter(&text).filter_map(|found| found.iter().skip(1).flatten().next());
-        names.extend(found.map(|name| name.as_bytes().to_str_lossy().into_owned()));
+        names.extend(crate::text::captured(&AS_TEXT, &text));
     }
     names
 }

@@ -189,9 +189,7 @@ impl<'a> Habits<'a> {
         let find = || {
             let mut found = Words::default();
             for code in self.code_and_scripts() {
-                found.extend(
-                    OPTION.captures_iter(&code).filter_map(|run| Some(run.get(1)?.as_bytes().to_vec())),
-                );
+                found.extend(text::captured(&OPTION, &code).map(String::into_bytes));
             }
             found
         };

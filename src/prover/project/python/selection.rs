@@ -10,7 +10,7 @@ use super::modules::Modules;
 use super::settings::matches;
 use crate::prover::paths;
 use crate::prover::words::words;
-use crate::text;
+use crate::text::{self, captured};
 
 const CONFIGURATIONS: [&str; 4] = ["pytest.ini", "tox.ini", "setup.cfg", "pyproject.toml"];
 
@@ -27,17 +27,9 @@ pub struct Selection {
     pub has_other_names: bool,
 }
 
-fn captured(pattern: &Regex, text: &[u8]) -> Vec<String> {
-    let found = pattern.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
-    found.map(|part| part.as_bytes().to_str_lossy().into_owned()).collect()
-}
-
-fn words_in(texts: Vec<String>) -> Vec<String> {
-    texts
-        .iter()
-        .flat_map(|text| words(text.as_bytes()))
-        .map(|word| word.to_str_lossy().into_owned())
-        .collect()
+fn words_in(pattern: &Regex, text: &[u8]) -> Vec<String> {
+    let found = captured(pattern, text).join(" ");
+    words(found.as_bytes()).map(|word| word.to_str_lossy().into_owned()).collect()
 }
 
 impl Selection {
@@ -50,9 +42,9 @@ impl Selection {
         static FIXTURES: LazyLock<Regex> =
             LazyLock::new(|| text::byte_pattern(r"(?-u)usefixtures\s*=(.*(?:\n[ \t].*)*)"));
         self.filters.extend(captured(&IGNORED, text));
-        let keywords = words_in(captured(&KEYWORDS, text)).into_iter();
+        let keywords = words_in(&KEYWORDS, text).into_iter();
         self.filters.extend(keywords.filter(|word| !matches!(&**word, "and" | "not" | "or")));
-        self.fixtures.extend(words_in(captured(&FIXTURES, text)));
+        self.fixtures.extend(words_in(&FIXTURES, text));
         self.has_other_names |= text.contains_str("python_functions");
     }
 

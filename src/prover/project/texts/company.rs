@@ -9,12 +9,7 @@ use regex::bytes::Regex;
 use super::media::Medium;
 use super::phrases::Phrase;
 use crate::prover::words::words;
-use crate::text;
-
-fn captured<'t>(pattern: &'t Regex, text: &'t [u8]) -> impl Iterator<Item = String> {
-    let found = pattern.captures_iter(text).filter_map(|found| found.get(1));
-    found.map(|name| name.as_bytes().to_str_lossy().into_owned())
-}
+use crate::text::{self, captured};
 
 impl Phrase<'_> {
     /// The names that it is asked for, as by `module:name`, `file::name` and `module import name`.
