@@ -17,6 +17,8 @@ use crate::git::{Commit, Content, Mode, ObjectId, Repository, Tree};
 use crate::landing::journal::Record;
 use crate::policy::claims;
 use crate::prover::findings::Residue;
+use crate::prover::kinds::Kinds;
+use crate::prover::reading::Readings;
 use crate::prover::split::Split;
 use crate::prover::{self, Prover};
 use crate::run::pool;
@@ -43,9 +45,9 @@ pub fn object(raw: &[u8]) {
 
     let message = commit.message.as_bytes();
     scripted::script_in(message);
-    trailer::for_moves_of(message);
+    trailer::for_a_part_of(message, Kinds::all());
     if word::declaration(&commit.message) == Declaration::Neither {
-        let labelled = trailer::with_word(message, Kind::Mechanical);
+        let labelled = trailer::with_word(message, Kind::Mechanical, Kinds::all());
         assert_eq!(word::declaration(&labelled.to_str_lossy()), Declaration::One(Kind::Mechanical));
     }
 }
@@ -100,13 +102,17 @@ impl Commits {
         let [before, after] = files_of(case).map(|files| self.0.draft_tree(self.0.empty_tree()?, files));
         let (before, after, prover) = (before?, after?, Prover::new(&self.0, 1, 1));
         let outcome = on_a_worker(|| {
-            let is_pure = prover.judge_trees(before, after)?.is_pure();
-            let reading = prover.read_trees([before, after])?;
+            let judgement = prover.judge_trees([before, after], Kinds::all())?;
+            let Readings { plain, renamed } = prover.read_trees([before, after])?;
+            let reading = renamed.unwrap_or(plain);
             let is_a_fault = |residue: &Residue| residue.reason.contains("please report");
-            assert!(!reading.judgement.findings().residue.iter().any(is_a_fault), "the prover failed");
-            assert_eq!(is_pure, reading.judgement.is_pure(), "`prove` and `review` disagree");
-            if !is_pure && let Split::At(middle) = prover.split(before, after)? {
-                assert!(prover.judge_trees(before, middle)?.is_pure(), "a split is no pure move");
+            let residue = [&judgement, &reading.judgement].map(|own| &own.findings().residue);
+            assert!(!residue.into_iter().flatten().any(is_a_fault), "the prover failed");
+            assert_eq!(judgement.is_pure(), reading.judgement.is_pure(), "`prove` and `review` disagree");
+            if !judgement.is_pure()
+                && let Split::At(middle, kinds) = prover.split([before, after], Kinds::all())?
+            {
+                assert!(prover.judge_trees([before, middle], kinds)?.is_pure(), "a split is not proved");
             }
             Ok(())
         });

@@ -1,22 +1,33 @@
 //! What the built-in prover has to say about commits that it was not asked to prove.
 
+use super::accepted::Accepted;
 use super::scripted;
+use super::trailer::REFACTORINGS;
 use super::verdict::{CommitResult, Verdict, Warning};
 use super::word::Kind;
 use crate::error::Result;
 use crate::git::Commit;
 use crate::prover::findings::Move;
+use crate::prover::kinds::Kinds;
 use crate::prover::{Judgement, Prover};
 use crate::run::pool;
 use crate::text::{self, code};
 
-pub fn give(prover: &Prover, commits: &[Commit], results: &mut [CommitResult], jobs: usize) -> Result<()> {
+pub fn give(
+    prover: &Prover,
+    accepted: Accepted,
+    commits: &[Commit],
+    results: &mut [CommitResult],
+    jobs: usize,
+) -> Result<()> {
     let concerns =
         |index: &usize| matches!(results[*index].verdict, Verdict::HumanReview | Verdict::Unclassified);
     let tasks: Vec<usize> = (0..results.len()).filter(concerns).collect();
-    for (index, judgement) in
-        tasks.iter().zip(pool::map(&tasks, jobs, |index| prover.judge(&commits[*index]))?)
-    {
+    let judge = |index: &usize| {
+        let is_declared = results[*index].verdict == Verdict::HumanReview;
+        prover.judge(&commits[*index], if is_declared { Kinds::MOVES } else { accepted.widest() })
+    };
+    for (index, judgement) in tasks.iter().zip(pool::map(&tasks, jobs, judge)?) {
         let (result, judgement) = (&mut results[*index], judgement?);
         if result.verdict == Verdict::HumanReview {
             result.warnings.extend(hidden_move(&judgement));
@@ -24,10 +35,13 @@ pub fn give(prover: &Prover, commits: &[Commit], results: &mut [CommitResult], j
             let is_scripted = scripted::text_of(&commits[*index]).is_some();
             let kind =
                 if judgement.is_pure() || is_scripted { Kind::Mechanical } else { Kind::NonMechanical };
+            let kinds = judgement.findings().kinds();
             let unless = if kind == Kind::NonMechanical && judgement.needs_only_a_build() {
-                ", unless `--build` settles its doubts"
+                ", unless `--build` settles its doubts".to_owned()
+            } else if judgement.is_pure() && kinds != Kinds::MOVES {
+                format!(" and `{REFACTORINGS}: {kinds}`")
             } else {
-                ""
+                String::new()
             };
             result.detail += &format!(
                 "\n\n{} would give it `{}`{unless}. `git verify-chain label` adds the words for you.",

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use super::accepted::Decision;
 use super::build::{self, Build};
 use super::trial::Trial;
 use super::verdict::{CommitResult, Method, Verdict};
@@ -36,11 +37,11 @@ pub fn judge(
     let stop = AtomicBool::new(options.pace.fail_fast && results.iter().any(CommitResult::has_failed));
     let work = |index: &usize| {
         let started = Instant::now();
-        let judgement = prover.judge(&commits[*index]);
-        if judgement.as_ref().map_or(true, |judgement| options.pace.fail_fast && fails(judgement)) {
+        let decision = options.accepted.judge(prover, &commits[*index]);
+        if decision.as_ref().map_or(true, |decision| options.pace.fail_fast && fails(&decision.judgement)) {
             stop.store(true, Ordering::SeqCst);
         }
-        (judgement, started.elapsed())
+        (decision, started.elapsed())
     };
     let mut outcome = Ok(());
     pool::run(
@@ -51,13 +52,13 @@ pub fn judge(
         |event| match event {
             Event::Started(task) => observer.started(results[tasks[task]].id),
             Event::Finished(_, (Err(error), _)) => outcome = Err(error),
-            Event::Finished(task, (Ok(judgement), elapsed)) => {
+            Event::Finished(task, (Ok(Decision { judgement, advice }), elapsed)) => {
                 let result = &mut results[tasks[task]];
                 result.elapsed = elapsed;
                 (result.findings, result.build) =
                     (Some(judgement.findings().clone()), Build::for_judgement(&judgement));
                 if !will_be_built(&judgement) {
-                    conclude(result, None);
+                    conclude(result, advice.as_deref());
                 }
                 if !result.not_run {
                     observer.finished("proof", result.id, result.verdict.is_ok(), result.cached);
@@ -76,8 +77,8 @@ pub fn record_build(result: &mut CommitResult, trial: &Trial) {
     conclude(result, trial.failure.as_deref());
 }
 
-/// Decides a commit by its findings. `build_failure` is Markdown.
-fn conclude(result: &mut CommitResult, build_failure: Option<&str>) {
+/// Decides a commit by its findings. `remark` is Markdown for a failure: how its build went, or what would mend it.
+fn conclude(result: &mut CommitResult, remark: Option<&str>) {
     let Some(findings) = &result.findings else { return };
     if result.satisfies_the_prover() {
         result.notes.extend(findings.notes.iter().map(|note| text::markdown(note)));
@@ -98,8 +99,8 @@ fn conclude(result: &mut CommitResult, build_failure: Option<&str>) {
         text::fenced(&lines.join("\n")),
         result.id.short()
     );
-    if let Some(about_the_build) = build_failure.or(result.build.is_awaited().then_some(build::HINT)) {
-        detail += &format!("\n\n{about_the_build}");
+    if let Some(remark) = remark.or(result.build.is_awaited().then_some(build::HINT)) {
+        detail += &format!("\n\n{remark}");
     }
     result.prove(Verdict::Fail, detail);
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::accepted::Accepted;
 use super::build::Builder;
 use super::folder::ProofFolder;
 use super::range::Range;
@@ -12,6 +13,7 @@ use super::{scripted, trailer};
 use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository, Signing};
 use crate::policy::Status;
+use crate::prover::kinds::Kinds;
 use crate::prover::split::Split;
 use crate::prover::{Judgement, Prover};
 use crate::run::pool;
@@ -20,13 +22,22 @@ use crate::text;
 /// The rest of a split may hold a move that only shows once the first is out of the way.
 const MOST_SPLITS: usize = 4;
 
+#[derive(Clone, Copy)]
+pub struct Labelling {
+    pub splits: bool,
+    pub accepted: Accepted,
+    pub jobs: usize,
+}
+
 /// What becomes of one commit.
 pub struct Step {
     pub commit: Commit,
-    /// The trees of the pure moves that come out of it first.
-    pub moves: Vec<ObjectId>,
+    /// The trees of the mechanical commits that come out of it first, each with what it claims.
+    pub parts: Vec<(ObjectId, Kinds)>,
     /// The word to add to it.
     pub word: Option<Kind>,
+    /// What it claims, if that word is the mechanical one.
+    pub kinds: Kinds,
     /// Why it stays whole although it has moves, or what its script has to do with its word.
     pub remark: Option<String>,
     /// What became of the build that its word depends on.
@@ -35,7 +46,7 @@ pub struct Step {
 
 impl Step {
     pub fn changes_it(&self) -> bool {
-        self.word.is_some() || !self.moves.is_empty()
+        self.word.is_some() || !self.parts.is_empty()
     }
 }
 
@@ -49,13 +60,14 @@ fn step(
     repository: &Repository,
     commit: &Commit,
     replayed: Option<&Trial>,
-    splits: bool,
+    Labelling { splits, accepted, .. }: Labelling,
     builds: bool,
 ) -> Result<Step> {
     let declaration = word::declaration(&commit.message);
     let mut step = Step {
         commit: commit.clone(),
-        moves: Vec::new(),
+        parts: Vec::new(),
+        kinds: Kinds::MOVES,
         word: None,
         remark: None,
         build: Status::NotApplicable,
@@ -86,23 +98,26 @@ fn step(
     let mut base = repository.commit(*parent)?.tree;
     let awaits_a_build = |rest: &Judgement| declaration == Declaration::Neither && rest.needs_only_a_build();
     let stays_whole = |rest: &Judgement| rest.is_pure() || (builds && awaits_a_build(rest));
-    let mut rest = prover.judge_trees(base, commit.tree)?;
-    while may_split && !stays_whole(&rest) && step.moves.len() < MOST_SPLITS {
-        match prover.split(base, commit.tree)? {
-            Split::At(tree) => base = tree,
+    let mut rest = prover.judge_trees([base, commit.tree], accepted.widest())?;
+    while may_split && !stays_whole(&rest) && step.parts.len() < MOST_SPLITS {
+        match prover.split([base, commit.tree], accepted.widest())? {
+            Split::At(tree, kinds) => {
+                base = tree;
+                step.parts.push((tree, kinds));
+            }
             Split::NothingMoved => break,
             Split::Unproved(why) => {
                 step.remark = Some(format!("stays whole, since its moves alone are not proved: {why}"))
-                    .filter(|_| step.moves.is_empty());
+                    .filter(|_| step.parts.is_empty());
                 break;
             }
         }
-        step.moves.push(base);
-        rest = prover.judge_trees(base, commit.tree)?;
+        rest = prover.judge_trees([base, commit.tree], accepted.widest())?;
     }
     if awaits_a_build(&rest) {
         step.build = Status::NotRun;
     }
+    step.kinds = rest.findings().kinds();
     step.word = (declaration == Declaration::Neither).then_some(if rest.is_pure() {
         Kind::Mechanical
     } else {
@@ -116,15 +131,15 @@ impl Plan {
         repository: &Repository,
         range: Range,
         replays: &[Option<Trial>],
-        splits: bool,
-        jobs: usize,
+        labelling: Labelling,
         builder: Option<Builder>,
         observer: &mut dyn Observer,
     ) -> Result<Self> {
+        let jobs = labelling.jobs;
         let prover = Prover::new(repository, range.commits.len(), jobs);
         let steps =
             pool::map(&range.commits.iter().zip(replays).collect::<Vec<_>>(), jobs, |(commit, replayed)| {
-                step(&prover, repository, commit, replayed.as_ref(), splits, builder.is_some())
+                step(&prover, repository, commit, replayed.as_ref(), labelling, builder.is_some())
             })?;
         let mut plan = Self { steps: steps.into_iter().collect::<Result<_>>()?, range };
         if let Some(builder) = builder {
@@ -210,18 +225,19 @@ impl Plan {
             .first()
             .and_then(|step| step.commit.parents.first().copied())
             .unwrap_or(self.range.branch.id);
-        for Step { commit, moves, word, .. } in self.rewritten() {
+        for Step { commit, parts, word, kinds, .. } in self.rewritten() {
             let (message, _) = repository.raw_message(commit.id)?;
-            for tree in moves {
+            for (tree, kinds) in parts {
                 tip = repository.draft_commit(
                     commit.id,
                     *tree,
                     tip,
-                    &trailer::for_moves_of(&message),
+                    &trailer::for_a_part_of(&message, *kinds),
                     signing,
                 )?;
             }
-            let message = word.map_or(message.clone(), |kind| trailer::with_word(&message, kind));
+            let claimed = if *word == Some(Kind::Mechanical) { *kinds } else { Kinds::MOVES };
+            let message = word.map_or(message.clone(), |kind| trailer::with_word(&message, kind, claimed));
             tip = repository.draft_commit(commit.id, commit.tree, tip, &message, signing)?;
         }
         repository.keep(tip).map(|()| tip)

@@ -1,5 +1,6 @@
 //! The chain: which commits it has, what each declares, and the verdict on each.
 
+pub mod accepted;
 mod advice;
 pub mod base;
 pub mod build;

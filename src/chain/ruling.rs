@@ -1,5 +1,6 @@
 //! Judges any commits, labelled or not.
 
+use super::accepted::{Accepted, Decision};
 use super::build::{self, Build, Builder};
 use super::scripted;
 use super::trial::{self, Pace};
@@ -26,6 +27,7 @@ pub fn of(
     commits: Vec<Commit>,
     pace: Pace,
     scripted_diff: bool,
+    accepted: Accepted,
     builder: Option<Builder>,
     observer: &mut dyn Observer,
 ) -> Result<Vec<Ruling>> {
@@ -61,11 +63,11 @@ pub fn of(
         &others,
         jobs,
         || false,
-        |index| prover.judge(&commits[*index]),
+        |index| accepted.judge(&prover, &commits[*index]),
         |event| match event {
             Event::Started(task) => observer.started(commits[others[task]].id),
             Event::Finished(_, Err(error)) => outcome = Err(error),
-            Event::Finished(task, Ok(judgement)) => {
+            Event::Finished(task, Ok(Decision { judgement, advice })) => {
                 let (commit, passed) = (commits[others[task]].clone(), judgement.is_pure());
                 observer.advanced(commit.id);
                 let build = Build::for_judgement(&judgement);
@@ -74,7 +76,7 @@ pub fn of(
                 } else if !passed && scripted::has_markers(&commit) {
                     "Its message has a script, which `--scripted-diff` would run."
                 } else {
-                    ""
+                    advice.as_deref().unwrap_or_default()
                 };
                 rulings[others[task]] = Some(Ruling {
                     commit,

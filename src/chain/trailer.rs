@@ -1,10 +1,26 @@
-//! Writes a commit's word as a trailer. Messages are bytes here, in whatever encoding they have.
+//! A commit's word and its kinds of refactoring, as trailers. Messages are bytes here, in whatever encoding they have.
 
 use bstr::ByteSlice;
 
 use super::word::Kind;
+use crate::prover::kinds::{Kinds, UnknownKind};
 
 const KEY: &str = "Verify-Chain";
+pub const REFACTORINGS: &str = "Verify-Chain-Refactorings";
+
+/// All that the message claims. Like the word it counts in any paragraph, as it must after a squash.
+pub fn refactorings(message: &str) -> Result<Kinds, UnknownKind> {
+    let mut is_listing = false;
+    let lists = message.lines().filter_map(|line| {
+        if line.starts_with([' ', '\t']) && !line.trim().is_empty() {
+            return is_listing.then_some(line);
+        }
+        let entry = line.split_once(':').filter(|(key, _)| key.trim_end().eq_ignore_ascii_case(REFACTORINGS));
+        is_listing = entry.is_some();
+        entry.map(|(_, list)| list)
+    });
+    lists.collect::<Vec<_>>().join(",").parse()
+}
 
 fn is_trailer(line: &[u8]) -> bool {
     let is_a_key =
@@ -29,7 +45,11 @@ fn trailers(message: &[u8]) -> Vec<&[u8]> {
     }
 }
 
-pub fn with_word(message: &[u8], kind: Kind) -> Vec<u8> {
+/// The kinds are listed too, unless the message already claims them.
+pub fn with_word(message: &[u8], kind: Kind, kinds: Kinds) -> Vec<u8> {
+    let is_claimed =
+        refactorings(&message.to_str_lossy()).map_or(kinds == Kinds::MOVES, |own| own.union(kinds) == own);
+    let list = if is_claimed { String::new() } else { format!("{REFACTORINGS}: {kinds}\n") };
     let message = message.split_str("\0").next().unwrap_or_default().trim_ascii_end();
     let gap = if message.is_empty() {
         ""
@@ -38,11 +58,11 @@ pub fn with_word(message: &[u8], kind: Kind) -> Vec<u8> {
     } else {
         "\n"
     };
-    [message, format!("{gap}{KEY}: {}\n", kind.word()).as_bytes()].concat()
+    [message, format!("{gap}{KEY}: {}\n{list}", kind.word()).as_bytes()].concat()
 }
 
-/// The message for the moves that are taken out of a commit. It credits the same people.
-pub fn for_moves_of(message: &[u8]) -> Vec<u8> {
+/// The message for a part that is taken out of a commit. It credits the same people.
+pub fn for_a_part_of(message: &[u8], kinds: Kinds) -> Vec<u8> {
     let subject = message.trim().lines().take_while(|line| !line.trim().is_empty()).map(<[u8]>::trim);
     let word = Kind::NonMechanical.word();
     let subject = [format!("({word})"), format!("[{word}]"), word.to_owned()]
@@ -56,8 +76,11 @@ pub fn for_moves_of(message: &[u8]) -> Vec<u8> {
         }
         is_credit
     });
-    let text =
-        [subject.trim_with(|c| c == ':' || c == ' '), b" (moves only)\n\n", &bstr::join("\n", credits)]
-            .concat();
-    with_word(text.trim(), Kind::Mechanical)
+    let text = [
+        subject.trim_with(|c| c == ':' || c == ' '),
+        format!(" ({} only)\n\n", kinds.plural()).as_bytes(),
+        &bstr::join("\n", credits),
+    ]
+    .concat();
+    with_word(text.trim(), Kind::Mechanical, kinds)
 }

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::accepted::Accepted;
 use super::build::{Build, Builder};
 use super::folder::{ProofFolder, SHORTEST_STEM};
 use super::proofs::{Pending, Proofs};
@@ -34,6 +35,7 @@ pub struct Options {
     pub check: Option<OsString>,
     /// A shell command whose pass settles the doubts that could only be compile errors.
     pub build: Option<OsString>,
+    pub accepted: Accepted,
     pub scope: Scope,
     pub report: Option<PathBuf>,
     /// Whether anyone will read warnings that change no verdict.
@@ -84,7 +86,7 @@ impl<'a> Verifier<'a> {
         if self.options.warns || self.options.strict {
             scripts.iter().for_each(|proof| warn_if_unbound(proof, &mut results[proof.index]));
             // Advice that cannot be had changes no verdict, unless it could have.
-            match advice::give(&prover, &range.commits, &mut results, jobs) {
+            match advice::give(&prover, self.options.accepted, &range.commits, &mut results, jobs) {
                 Err(error) if self.options.strict => return Err(error),
                 Err(error) => observer.note(&format!("did not look for hidden moves: {error}")),
                 Ok(()) => {}

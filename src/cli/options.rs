@@ -2,6 +2,8 @@
 //!
 //! In the prose, backticks mark what is typed.
 
+use crate::prover::kinds::Kinds;
+
 /// What follows an option, which also decides how a shell completes it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Value {
@@ -18,6 +20,8 @@ pub enum Value {
     Number(&'static str),
     Text(&'static str),
     Choice(&'static str, &'static [&'static str]),
+    /// Any of these, with commas between them.
+    List(&'static str, &'static [&'static str]),
     /// One of [`WHEN`], `always` if left out. There is a `--no-` form.
     When,
 }
@@ -32,7 +36,7 @@ impl Value {
             Self::Revisions => Some("range"),
             Self::Folder => Some("dir"),
             Self::File | Self::Program => Some("path"),
-            Self::Number(name) | Self::Text(name) | Self::Choice(name, _) => Some(name),
+            Self::Number(name) | Self::Text(name) | Self::Choice(name, _) | Self::List(name, _) => Some(name),
             Self::When => Some("when"),
         }
     }
@@ -42,6 +46,14 @@ impl Value {
             Self::Choice(_, choices) => Some(choices),
             Self::When => Some(WHEN),
             _ => None,
+        }
+    }
+
+    /// What a shell offers.
+    pub fn suggestions(self) -> Option<&'static [&'static str]> {
+        match self {
+            Self::List(_, words) => Some(words),
+            _ => self.choices(),
         }
     }
 
@@ -217,6 +229,15 @@ pub static BUILD: Flag =
 pub static NO_BUILD: Flag =
     Flag::new("no-build", Value::Action, "do not run the configured build").doc("Run no build.");
 
+pub static ACCEPT: Flag = Flag::new("accept", Value::List("kinds", Kinds::WORDS), "the kinds of refactoring that may pass")
+    .config("verifychain.accept")
+    .doc(
+        "The kinds of refactoring that the built-in prover passes, with commas between them: `move`, which is \
+         always among them, `rename`, or `all`. This replaces what each commit claims, so it can widen or narrow \
+         that. Without it, a commit claims moves and what its `Verify-Chain-Refactorings` trailer lists. `label` \
+         writes that trailer, for any kind unless this is set.",
+    );
+
 pub static SCOPE: Flag = Flag::new("scope", Value::Text("glob"), "paths that may change (repeatable)")
     .config("verifychain.scope")
     .doc("Fail a commit that changes a path outside these globs, which match as in `.gitignore`. The option and the key can both be repeated.");
@@ -266,9 +287,9 @@ pub static STUDY_REPORT: Flag = Flag::new("report", Value::File, "where to save 
 pub static HTML: Flag = Flag::new("html", Value::File, "write the review as one page")
     .doc("Write the review to this file as one self-contained page, and print only the saving.");
 
-pub static SPLIT: Flag = Flag::new("split", Value::Boolean, "part moves from edits").doc(
-    "Turn a commit that mixes moves and edits into a pure move and then the rest, where the prover \
-     passes that move. A commit that is declared `mechanical_provable` is never split.",
+pub static SPLIT: Flag = Flag::new("split", Value::Boolean, "part renames and moves from edits").doc(
+    "Turn a commit that mixes renames or moves with edits into those and then the rest, where the prover \
+     passes them. A commit that is declared `mechanical_provable` is never split.",
 );
 
 pub static DRY_RUN: Flag = Flag::new("dry-run", Value::Boolean, "say what would change")

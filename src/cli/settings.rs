@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
 
 use globset::{Glob, GlobSet};
@@ -106,6 +107,13 @@ impl<'a> Settings<'a> {
             choices.iter().copied().find(|choice| *choice == text)
         });
         self.find(flag).map(|setting| setting.parse(&expected, find)).transpose()
+    }
+
+    /// A list of the flag's words, which `T` parses. An empty value in config is none.
+    pub fn words<T: FromStr>(&self, flag: &'a Flag) -> Result<Option<T>> {
+        let expected = format!("a list of {}", flag.value.suggestions().unwrap_or_default().join(", "));
+        let setting = self.find(flag).filter(|setting| setting.value != Some(OsStr::new("")));
+        setting.map(|setting| setting.parse(&expected, |text| text.parse().ok())).transpose()
     }
 
     pub fn boolean(&self, flag: &'a Flag) -> Result<Option<bool>> {

@@ -37,6 +37,7 @@ pub struct Command {
 /// How to verify a chain, for each command that does.
 const VERIFYING: &[&Flag] = &[
     &METHOD,
+    &ACCEPT,
     &PROOF,
     &PYTHON,
     &JOBS,
@@ -76,11 +77,11 @@ pub static MAIN: Command = Command {
     summary: "Prove the mechanical commits of a branch, and leave the rest to review",
     doc: "Checks each commit of `<base>..<branch>`, which must be linear and not empty. A commit's \
           message must contain exactly one of two words. `mechanical_provable` says that the commit \
-          only moves code, and that claim is then proved. `non_mechanical_provable` leaves the commit \
+          only moves code, or also makes the refactorings that its `Verify-Chain-Refactorings` trailer lists, \
+          and that claim is then proved. `non_mechanical_provable` leaves the commit \
           to a person.\n\n\
-          The built-in prover passes a commit if every change is a move or an edit that a move \
-          forces, and every name means what it meant before. It claims relocation, never equal \
-          behaviour. A proof script passes if it exits 0 and a line of its standard output starts with `PASS:`.\n\n\
+          The built-in prover passes a commit if every change is such a refactoring or an edit that one \
+          forces, and every name means what it meant before. A proof script passes if it exits 0 and a line of its standard output starts with `PASS:`.\n\n\
           The report goes to standard output and to a file. It gives each commit one verdict: `PASS`, \
           `HUMAN_REVIEW`, `FAIL`, `MISSING_PROOF`, `AMBIGUOUS_PROOF`, `UNCLASSIFIED` or \
           `AMBIGUOUS_KIND`. The chain verifies if it has only the first two.",
@@ -97,11 +98,12 @@ pub static COMMANDS: &[&Command] = &[
         action: Action::Prove,
         words: &["prove"],
         operands: Some(Operands { usage: "[<rev> | <range>]...", value: Value::Revision }),
-        summary: "Judge whether commits are pure moves, labelled or not",
-        doc: "Run the built-in prover on each commit, by default `HEAD`. It prints what moved, how many \
-              edits that forced, notes, and the residue: each change that no move explains, with its \
-              place and a reason. It exits 0 if every commit is a pure move, and otherwise 1.",
+        summary: "Judge whether commits are pure refactorings, labelled or not",
+        doc: "Run the built-in prover on each commit, by default `HEAD`. It prints what moved or was renamed, how many \
+              edits that forced, notes, and the residue: each change that none of those explains, with its \
+              place and a reason. It exits 0 if every commit is only what it claims or `--accept` allows, and otherwise 1.",
         flags: &[&[
+            &ACCEPT,
             &SCRIPTED_DIFF,
             &BUILD,
             &NO_BUILD,
@@ -119,10 +121,21 @@ pub static COMMANDS: &[&Command] = &[
         words: &["review"],
         operands: Some(Operands { usage: "[<rev> | <range>]...", value: Value::Revision }),
         summary: "Show only what a person must still read",
-        doc: "Name what each commit moved, and show the rest as a diff. Code that moved and was also \
+        doc: "Name what each commit moved or renamed, whatever it claims, and show the rest as a diff. Code that moved and was also \
               edited is compared with its origin. Without revisions it takes the main command's range. \
               It runs nothing unless `--scripted-diff` is given, and exits 0 whatever the verdicts.",
-        flags: &[&[&BASE, &BRANCH, &MERGE_BASE, &HTML, &SCRIPTED_DIFF, &JOBS, &REPO_ROOT, &COLOR, &HELP]],
+        flags: &[&[
+            &BASE,
+            &BRANCH,
+            &MERGE_BASE,
+            &HTML,
+            &ACCEPT,
+            &SCRIPTED_DIFF,
+            &JOBS,
+            &REPO_ROOT,
+            &COLOR,
+            &HELP,
+        ]],
     },
     &Command {
         action: Action::Label,
@@ -137,6 +150,7 @@ pub static COMMANDS: &[&Command] = &[
             &BRANCH,
             &MERGE_BASE,
             &SPLIT,
+            &ACCEPT,
             &DRY_RUN,
             &SCRIPTED_DIFF,
             &BUILD,
@@ -198,6 +212,7 @@ pub static COMMANDS: &[&Command] = &[
             &BRANCH,
             &MERGE_BASE,
             &METHOD,
+            &ACCEPT,
             &PROOF,
             &PYTHON,
             &JOBS,

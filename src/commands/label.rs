@@ -2,7 +2,7 @@
 
 use super::{Outcome, verify};
 use crate::chain::folder::ProofFolder;
-use crate::chain::label::Plan;
+use crate::chain::label::{Labelling, Plan};
 use crate::cli::options::{BRANCH, DRY_RUN, JOBS, PROOF, SPLIT};
 use crate::cli::settings::Settings;
 use crate::error::{Error, Result};
@@ -30,16 +30,11 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         if repository.config.is_on("commit.gpgSign") { Signing::Sign } else { Signing::LeaveUnsigned };
     let jobs = settings.number(&JOBS)?.unwrap_or_else(pool::cores);
     let replays = verify::replays_on_request(settings, &range.commits)?;
-    let (splits, builder) = (settings.boolean(&SPLIT)?.unwrap_or(false), verify::builder(settings)?);
-    let plan = Plan::new(
-        repository,
-        range,
-        &replays,
-        splits,
-        jobs,
-        builder,
-        &mut Progress::new(settings.colour()?),
-    )?;
+    let splits = settings.boolean(&SPLIT)?.unwrap_or(false);
+    let (labelling, builder) =
+        (Labelling { splits, accepted: verify::accepted(settings)?, jobs }, verify::builder(settings)?);
+    let plan =
+        Plan::new(repository, range, &replays, labelling, builder, &mut Progress::new(settings.colour()?))?;
     let warnings = plan.warnings(repository, folder.as_ref(), signing)?;
 
     let (old, branch) = (plan.range.branch.id, text::shell_word(&reference));

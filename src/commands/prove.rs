@@ -22,6 +22,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         commits,
         pace,
         verify::replays(settings)?,
+        verify::accepted(settings)?,
         verify::builder(settings)?,
         &mut Progress::new(colour),
     )?;

@@ -27,8 +27,13 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     let is_paged_by_git = std::env::var_os("GIT_PAGER_IN_USE").is_some();
     let palette = Palette::new(settings.colour()?.or(is_paged_by_git.then_some(true)), &io::stdout());
     let replays = verify::replays_on_request(settings, &commits)?;
-    let reviews =
-        review::of(repository, &commits, &replays, settings.number(&JOBS)?.unwrap_or_else(pool::cores))?;
+    let reviews = review::of(
+        repository,
+        &commits,
+        &replays,
+        verify::accepted(settings)?,
+        settings.number(&JOBS)?.unwrap_or_else(pool::cores),
+    )?;
 
     if let Some(page) = page {
         page.write(&html::render(&reviews))?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Outcome;
+use crate::chain::accepted::Accepted;
 use crate::chain::base;
 use crate::chain::build::Builder;
 use crate::chain::range::{Endpoint, Range};
@@ -70,11 +71,16 @@ pub(super) fn options(settings: &Settings) -> Result<Options> {
         scripted_diff: replays(settings)?,
         check: settings.shell_command(&CHECK, &NO_CHECK)?.map(OsStr::to_owned),
         build: settings.shell_command(&BUILD, &NO_BUILD)?.map(OsStr::to_owned),
+        accepted: accepted(settings)?,
         scope: Scope::new(&settings.list(&SCOPE)?, &settings.list(&FORBID)?)?,
         report: settings.path(&REPORT)?,
         warns: true,
         strict: settings.boolean(&STRICT)?.unwrap_or(false),
     })
+}
+
+pub(super) fn accepted(settings: &Settings) -> Result<Accepted> {
+    Ok(settings.words(&ACCEPT)?.map_or(Accepted::AsClaimed, Accepted::Exactly))
 }
 
 /// For commands that judge every commit, whatever becomes of the others.

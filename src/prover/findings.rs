@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::kinds::{Kinds, RefactoringKind};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,7 +41,22 @@ pub struct Move {
     pub lines: usize,
 }
 
-/// Something that no move explains.
+/// A refactoring other than a move.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Refactoring {
+    pub kind: RefactoringKind,
+    /// Where its subject was declared.
+    #[serde(flatten)]
+    pub location: Location,
+    /// "function", "parameter" and so on.
+    pub subject: &'static str,
+    pub from: String,
+    pub to: String,
+    /// How many other places in code follow it.
+    pub uses: usize,
+}
+
+/// Something that no refactoring explains.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Residue {
     #[serde(flatten)]
@@ -54,11 +70,15 @@ pub struct Residue {
     pub needs_build: bool,
     #[serde(skip)]
     pub is_plain_in_a_diff: bool,
+    /// For a use that a rename left behind, or may have: the old name and the new.
+    #[serde(skip)]
+    pub missed_by: Option<[String; 2]>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Findings {
     pub moves: Vec<Move>,
+    pub refactorings: Vec<Refactoring>,
     pub forced_edits: usize,
     /// What a person may still want to glance at.
     pub notes: Vec<String>,
@@ -84,14 +104,30 @@ impl Move {
     }
 }
 
+impl Refactoring {
+    /// Inert plain text.
+    pub fn line(&self) -> String {
+        let Self { location, subject, from, to, uses, .. } = self;
+        text::line(format!("renamed {subject} {from} -> {to}: {location} ({})", text::count(*uses, "use")))
+    }
+}
+
 impl Findings {
-    /// "2 moves, 5 forced edits".
+    /// "2 moves, 1 rename, 5 forced edits".
     pub fn tally(&self) -> String {
-        format!(
-            "{}, {}",
-            text::count(self.moves.len(), "move"),
-            text::count(self.forced_edits, "forced edit")
-        )
+        let renames = (!self.refactorings.is_empty()).then(|| text::count(self.refactorings.len(), "rename"));
+        let counts = [text::count(self.moves.len(), "move")].into_iter().chain(renames);
+        counts.chain([text::count(self.forced_edits, "forced edit")]).collect::<Vec<_>>().join(", ")
+    }
+
+    /// What a commit must claim in order to have these.
+    pub fn kinds(&self) -> Kinds {
+        self.refactorings.iter().map(|found| found.kind).collect()
+    }
+
+    /// One for each refactoring, and then for each move.
+    pub fn lines(&self) -> Vec<String> {
+        self.refactorings.iter().map(Refactoring::line).chain(self.moves.iter().map(Move::line)).collect()
     }
 }
 
@@ -106,6 +142,7 @@ impl Residue {
             undecided: false,
             needs_build: false,
             is_plain_in_a_diff: false,
+            missed_by: None,
         }
     }
 

@@ -1,4 +1,4 @@
-//! The built-in prover: decides from git objects alone whether a commit is a pure move.
+//! The built-in prover: decides from git objects alone whether a commit is a pure refactoring.
 //!
 //! It checks nothing out, and runs none of the author's code.
 #![deny(
@@ -13,6 +13,7 @@ mod check;
 mod fault;
 pub mod findings;
 mod front;
+pub mod kinds;
 mod limits;
 mod model;
 mod paths;
@@ -21,8 +22,10 @@ mod project;
 mod propose;
 mod prove;
 pub mod reading;
+mod renames;
 mod resolve;
 pub mod split;
+mod steps;
 mod tree;
 mod words;
 

@@ -1,21 +1,17 @@
-//! Takes a commit through the steps: read its trees, outline what changed, propose, and check.
+//! What the rest of the program asks of the prover.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
-
-use super::check::{self, Case, Effort, Judgement, Thoroughness};
+use super::check::{Effort, Judgement, Thoroughness};
+use super::kinds::{Kinds, RefactoringKind};
 use super::paths::TreePath;
-use super::reading::{self, Reading};
-use super::{fault, front, limits, project, propose};
+use super::reading::{self, Reading, Readings};
+use super::renames::Keep;
+use super::steps::Steps;
+use super::{front, limits};
 use crate::error::{Error, Result};
-use crate::git::{Commit, Entry, Mode, ObjectId, Repository};
-use crate::prover::model::{Family, File, Profile};
-use crate::prover::resolve::Changed;
+use crate::git::{Commit, Entry, ObjectId, Repository};
 use crate::prover::tree::{Changes, Snapshot, Store};
 use crate::run::pool;
 
@@ -23,10 +19,7 @@ use crate::run::pool;
 const SKIP_NOTHING: &str = "VERIFY_CHAIN_SKIP_NOTHING";
 
 pub struct Prover<'a> {
-    pub(super) store: Store<'a>,
-    thoroughness: Thoroughness,
-    /// How many threads one commit may use.
-    threads: usize,
+    pub(super) steps: Steps<'a>,
 }
 
 impl<'a> Prover<'a> {
@@ -37,31 +30,60 @@ impl<'a> Prover<'a> {
         } else {
             Thoroughness::Users
         };
-        Self {
-            store: Store::new(repository, front::profiles()),
-            thoroughness,
-            threads: (pool::cores() / commits.min(jobs).max(1)).max(1),
-        }
+        let threads = (pool::cores() / commits.min(jobs).max(1)).max(1);
+        Self { steps: Steps { store: Store::new(repository, front::profiles()), thoroughness, threads } }
     }
 
     /// Call this and the others on a worker of the pool, whose stack is sized for them.
-    pub fn judge(&self, commit: &Commit) -> Result<Judgement> {
+    pub fn judge(&self, commit: &Commit, kinds: Kinds) -> Result<Judgement> {
         match commit.parents.as_slice() {
-            [parent] => self.judge_trees(self.store.repository.commit(*parent)?.tree, commit.tree),
+            [_] => self.judge_trees(self.trees_of(commit)?, kinds),
             [] => Ok(Judgement::refused("a root commit has nothing to move", false)),
             _ => Ok(Judgement::refused("a merge has no one parent to compare it with", true)),
         }
     }
 
-    pub fn judge_trees(&self, before: ObjectId, after: ObjectId) -> Result<Judgement> {
-        Ok(self.compare([before, after], Effort::Verdict, |_| ())?.0)
+    /// What is a move is judged as one, whatever else is accepted.
+    pub fn judge_trees(&self, [before, after]: [ObjectId; 2], kinds: Kinds) -> Result<Judgement> {
+        let plain = self.judge_rest([before, after])?;
+        if plain.is_pure() || plain.needs_only_a_build() || !kinds.has(RefactoringKind::Rename) {
+            return Ok(plain);
+        }
+        match self.steps.check_renames(before, self.steps.guess_renames([before, after])?, Keep::All)? {
+            Some(renames) if renames.tree == after => Ok(renames.judgement),
+            Some(renames) => Ok(renames.judgement.then(self.judge_rest([renames.tree, after])?)),
+            None => Ok(plain),
+        }
+    }
+
+    fn judge_rest(&self, trees: [ObjectId; 2]) -> Result<Judgement> {
+        Ok(self.steps.compare(trees, Effort::Verdict, |_| ())?.0)
+    }
+
+    /// For a commit that fails under `claimed`: the kinds that it would pass under, if there are any.
+    pub fn kinds_that_mend(&self, commit: &Commit, claimed: Kinds) -> Result<Option<Kinds>> {
+        if claimed == Kinds::all() || commit.parents.len() != 1 {
+            return Ok(None);
+        }
+        // Most failures are plain from the text alone, which is quick to compare.
+        let [before, after] = self.trees_of(commit)?;
+        let rewrites = self.steps.guess_renames([before, after])?;
+        if rewrites.is_empty() {
+            return Ok(None);
+        }
+        let renamed = self.steps.rewritten(before, &rewrites)?;
+        if renamed != after && !self.judge_rest([renamed, after])?.is_pure() {
+            return Ok(None);
+        }
+        let widest = self.judge(commit, Kinds::all())?;
+        Ok(widest.is_pure().then(|| widest.findings().kinds().union(claimed)))
     }
 
     /// Its first parent's tree, or the empty one, and its own.
     pub fn trees_of(&self, commit: &Commit) -> Result<[ObjectId; 2]> {
         let before = match commit.parents.first() {
-            Some(parent) => self.store.repository.commit(*parent)?.tree,
-            None => self.store.repository.empty_tree()?,
+            Some(parent) => self.steps.store.repository.commit(*parent)?.tree,
+            None => self.steps.store.repository.empty_tree()?,
         };
         Ok([before, commit.tree])
     }
@@ -71,7 +93,7 @@ impl<'a> Prover<'a> {
         &self,
         [before, after]: [ObjectId; 2],
     ) -> Result<BTreeMap<TreePath, [Option<Entry>; 2]>> {
-        let changes = Changes::between(&self.store, before, after).ok_or_else(|| {
+        let changes = Changes::between(&self.steps.store, before, after).ok_or_else(|| {
             Error::new(format!(
                 "more than {} paths differ between {before} and {after}",
                 limits::TREE_ENTRIES
@@ -80,7 +102,7 @@ impl<'a> Prover<'a> {
         let entries = |path: &TreePath| {
             (path.clone(), [&changes.before, &changes.after].map(|side| side.get(path).copied()))
         };
-        self.store.soundness().map(|()| changes.paths().map(entries).collect())
+        self.steps.store.soundness().map(|()| changes.paths().map(entries).collect())
     }
 
     /// Both sides of each rename, in order.
@@ -90,119 +112,48 @@ impl<'a> Prover<'a> {
 
     /// A file before and after the commit; empty where it is absent or cannot be read.
     pub fn versions(&self, commit: &Commit, path: &str) -> [Arc<[u8]>; 2] {
-        let read = |tree: ObjectId| Snapshot::new(&self.store, tree).bytes(path).unwrap_or_default();
+        let read = |tree: ObjectId| Snapshot::new(&self.steps.store, tree).bytes(path).unwrap_or_default();
         self.trees_of(commit).map(|trees| trees.map(read)).unwrap_or_default()
     }
 
     /// What a person must still read of a commit. A merge is read against its first parent.
-    pub fn read(&self, commit: &Commit) -> Result<Reading> {
+    pub fn read(&self, commit: &Commit) -> Result<Readings> {
         self.read_trees(self.trees_of(commit)?)
     }
 
-    pub fn read_trees(&self, trees: [ObjectId; 2]) -> Result<Reading> {
-        let (judgement, passages) = self.compare(trees, Effort::Everything, reading::passages)?;
+    pub fn read_trees(&self, [before, after]: [ObjectId; 2]) -> Result<Readings> {
+        let plain = self.read_rest([before, after])?;
+        if plain.judgement.is_pure() {
+            return Ok(Readings { plain, renamed: None });
+        }
+        let rewrites = self.steps.guess_renames([before, after])?;
+        let Some(renames) = self.steps.check_renames(before, rewrites, Keep::Nearly)? else {
+            return Ok(Readings { plain, renamed: None });
+        };
+        let refusals = renames.withdrawn;
+        if renames.tree == before {
+            return Ok(Readings { plain: Reading { refusals, ..plain }, renamed: None });
+        }
+        let renamed = match renames.tree == after {
+            true => {
+                Reading { judgement: renames.judgement, files: Vec::new(), passages: Vec::new(), refusals }
+            }
+            false => {
+                let rest = self.read_rest([renames.tree, after])?;
+                Reading { judgement: renames.judgement.then(rest.judgement), refusals, ..rest }
+            }
+        };
+        Ok(Readings { plain, renamed: Some(renamed) })
+    }
+
+    fn read_rest(&self, trees: [ObjectId; 2]) -> Result<Reading> {
+        let store = &self.steps.store;
+        let (judgement, passages) = self.steps.compare(trees, Effort::Everything, reading::passages)?;
         let everything = || {
-            let changes = Changes::between(&self.store, trees[0], trees[1]).unwrap_or_default();
-            reading::whole_files(&changes, &trees.map(|tree| Snapshot::new(&self.store, tree)))
+            let changes = Changes::between(store, trees[0], trees[1]).unwrap_or_default();
+            reading::whole_files(&changes, &trees.map(|tree| Snapshot::new(store, tree)))
         };
         let (files, passages) = passages.unwrap_or_else(everything);
-        self.store.soundness().map(|()| Reading { judgement, files, passages })
+        store.soundness().map(|()| Reading { judgement, files, passages, refusals: Vec::new() })
     }
-
-    /// `None` in place of what `inspect` makes of the case if the trees are past a limit, or the prover fails.
-    pub(super) fn compare<R>(
-        &self,
-        trees: [ObjectId; 2],
-        effort: Effort,
-        inspect: impl FnOnce(&Case) -> R,
-    ) -> Result<(Judgement, Option<R>)> {
-        let undecided = |why: String| Ok((Judgement::refused(&why, true), None));
-        let Some(changes) = Changes::between(&self.store, trees[0], trees[1]) else {
-            return undecided(format!("it changes more than {} paths", limits::TREE_ENTRIES));
-        };
-        let outcome = fault::contained(|| self.check(trees, &changes, effort, inspect));
-        self.store.soundness()?;
-        match outcome {
-            Ok(outcome) => outcome.map(|(judgement, found)| (judgement, Some(found))),
-            Err(fault) => undecided(fault.to_string()),
-        }
-    }
-
-    fn check<R>(
-        &self,
-        trees: [ObjectId; 2],
-        changes: &Changes,
-        effort: Effort,
-        inspect: impl FnOnce(&Case) -> R,
-    ) -> Result<(Judgement, R)> {
-        let sides = trees.map(|tree| Snapshot::new(&self.store, tree));
-        let [before, after] = &sides;
-        self.prefetch(changes, after);
-        self.outline([(before, &changes.before), (after, &changes.after)])?;
-
-        let sources = |side: &Snapshot, changed: &BTreeMap<TreePath, Entry>| -> Vec<Rc<File>> {
-            changed.keys().filter_map(|path| side.file(path).ok()).collect()
-        };
-        let notes = apply_forms(&sides, [sources(before, &changes.before), sources(after, &changes.after)]);
-        let (old, new) = (sources(before, &changes.before), sources(after, &changes.after));
-        let pairing = propose::propose(changes, &old, &new);
-        let claim = check::Claim {
-            changes,
-            pairing: &pairing,
-            before: Changed { side: before, files: &old },
-            after: Changed { side: after, files: &new },
-            languages: front::language,
-            notes,
-        };
-        let (judgement, leftovers) = check::run(&claim, effort, self.thoroughness, self.threads);
-        Ok((judgement, inspect(&Case { claim: &claim, leftovers })))
-    }
-
-    /// In a partial clone, gets in one fetch what resolving names can ask for.
-    fn prefetch(&self, changes: &Changes, after: &Snapshot) {
-        let has_code = changes.paths().any(|path| after.profile(path).is_some());
-        let is_needed = |path: &str| after.profile(path).is_some() || project::is_manifest(path);
-        let untouched = std::iter::once_with(|| after.listing().filter(|_| has_code).unwrap_or_default());
-        let untouched = untouched.flatten().filter(|(path, _)| is_needed(path)).map(|(_, entry)| entry);
-        let entries = changes.before.values().chain(changes.after.values()).chain(untouched);
-        self.store
-            .repository
-            .prefetch(entries.filter(|entry| entry.mode != Mode::Submodule).map(|entry| entry.id));
-    }
-
-    /// Outlines both sides at once. The largest files go first, so that the threads end together.
-    fn outline(&self, sides: [(&Snapshot, &BTreeMap<TreePath, Entry>); 2]) -> Result<()> {
-        let files = sides.into_iter().flat_map(|(side, changed)| {
-            let regular = changed.iter().filter(|(_, entry)| entry.is_regular());
-            regular.filter_map(move |(path, entry)| Some((side, path, entry.id, side.profile(path)?)))
-        });
-        let files: Vec<_> = files
-            .sorted_by_cached_key(|(.., id, _)| Reverse(self.store.repository.local_size(*id)))
-            .collect();
-        // A renamed file is one blob on both sides, and then has one outline.
-        let key = |(id, profile): &(ObjectId, &Profile)| (*id, profile.name);
-        let tasks: Vec<_> = files.iter().map(|(.., id, profile)| (*id, *profile)).unique_by(key).collect();
-        let outlines = pool::map(&tasks, self.threads, |(id, profile)| self.store.outline(*id, profile))?;
-        let outlines: FxHashMap<_, _> = tasks.iter().map(key).zip(outlines).collect();
-        for (side, path, id, profile) in files {
-            if let Some(Ok(outline)) = outlines.get(&(id, profile.name)).cloned() {
-                side.adopt(File { path: path.clone(), profile, outline });
-            }
-        }
-        Ok(())
-    }
-}
-
-fn apply_forms<'a>([before, after]: &'a [Snapshot<'a>; 2], files: [Vec<Rc<File>>; 2]) -> Vec<String> {
-    let families = files[0].iter().map(|file| file.profile.family).unique();
-    let apply = |family: Family| {
-        let [old, new]: [Vec<Rc<File>>; 2] = files
-            .each_ref()
-            .map(|files| files.iter().filter(|file| file.profile.family == family).cloned().collect());
-        Some((front::language(family).forms?)(
-            &Changed { side: before, files: &old },
-            &Changed { side: after, files: &new },
-        ))
-    };
-    families.filter_map(apply).flatten().collect()
 }

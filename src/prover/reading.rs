@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::check::{Case, Correspondence, Judgement};
+use super::findings::Residue;
 use super::paths::TreePath;
 use crate::prover::model::{File, Form, ImportRef, ItemRef, TokenKind};
 use crate::prover::tree::{Changes, Snapshot};
@@ -13,11 +14,21 @@ use crate::prover::tree::{Changes, Snapshot};
 /// The title of a passage of import statements.
 pub const IMPORTS: &str = "imports";
 
+/// Each is the whole commit.
+pub struct Readings {
+    /// With nothing taken for a rename.
+    pub plain: Reading,
+    /// From the tree that its renames make, if it seems to have some.
+    pub renamed: Option<Reading>,
+}
+
 pub struct Reading {
     pub judgement: Judgement,
     /// Every changed file, whole.
     pub files: Vec<Passage>,
     pub passages: Vec<Passage>,
+    /// Why what looks like a rename is shown in full.
+    pub refusals: Vec<Residue>,
 }
 
 /// Some lines before the commit, and what they became. Either may be absent.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
@@ -12,12 +13,17 @@ pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty())
 }
 
-/// Whether `word` is in `text`, and not as part of a longer one. Beside other than ASCII, it errs toward yes.
-pub fn has_word(text: &[u8], word: &str) -> bool {
+/// Where `word` is in `text`, and not as part of a longer one. Beside other than ASCII, it errs toward yes.
+pub fn word_spans(text: &[u8], word: &str) -> impl Iterator<Item = Range<usize>> {
     let is_edge = |at: Option<usize>| {
         !at.and_then(|at| text.get(at)).is_some_and(|byte| is_word_byte(*byte) && byte.is_ascii())
     };
-    text.find_iter(word).any(|at| is_edge(at.checked_sub(1)) && is_edge(Some(at + word.len())))
+    let spans = text.find_iter(word).map(|at| at..at + word.len());
+    spans.filter(move |span| is_edge(span.start.checked_sub(1)) && is_edge(Some(span.end)))
+}
+
+pub fn has_word(text: &[u8], word: &str) -> bool {
+    word_spans(text, word).next().is_some()
 }
 
 /// Each run of words joined by `separator` within `span`, and its words.
@@ -44,4 +50,22 @@ pub fn qualified_words(
         at = end + 1;
     }
     found
+}
+
+/// Where each name is. Some languages let one have a `$`.
+pub fn names(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let is_name_byte = |byte: &u8| is_word_byte(*byte) || *byte == b'$';
+    let mut end = 0;
+    text.chunk_by(move |one, next| is_name_byte(one) == is_name_byte(next)).filter_map(move |run| {
+        end += run.len();
+        run.first().is_some_and(is_name_byte).then_some(end - run.len()..end)
+    })
+}
+
+/// The offsets at which the words that a name is made of meet, as in `on_click` and `onClick`.
+pub fn joints(name: &str) -> impl Iterator<Item = usize> {
+    let letters = name.trim_end_matches('_').char_indices().skip_while(|(_, letter)| *letter == '_');
+    letters.tuple_windows().filter_map(|((_, last), (at, next))| {
+        ((last == '_') != (next == '_') || (!last.is_uppercase() && next.is_uppercase())).then_some(at)
+    })
 }

@@ -9,7 +9,7 @@ use crate::chain::verdict::{ChainResult, Method, Verdict, Warning};
 use crate::chain::word::Kind;
 
 use crate::policy::Checks;
-use crate::prover::findings::{Findings, Move, Residue};
+use crate::prover::findings::{Findings, Move, Refactoring, Residue};
 
 #[derive(Serialize)]
 struct Chain<'a> {
@@ -50,6 +50,7 @@ struct Commit<'a> {
     notes: &'a [String],
     warnings: &'a [Warning],
     moves: &'a [Move],
+    refactorings: &'a [Refactoring],
     residue: &'a [Residue],
     build: &'a Build,
 }
@@ -74,6 +75,7 @@ pub(super) fn chain_document(chain: &ChainResult) -> impl Serialize {
         notes: &commit.notes,
         warnings: &commit.warnings,
         moves: commit.findings.as_ref().map_or(&[], |findings| &findings.moves),
+        refactorings: commit.findings.as_ref().map_or(&[], |findings| &findings.refactorings),
         residue: commit.findings.as_ref().map_or(&[], |findings| &findings.residue),
         build: &commit.build,
     });

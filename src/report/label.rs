@@ -1,8 +1,12 @@
 //! What `label` does, or would do, to each commit.
 
+use itertools::Itertools;
+
 use crate::chain::label::{Plan, Step};
-use crate::chain::word::{self, Declaration};
+use crate::chain::trailer::REFACTORINGS;
+use crate::chain::word::{self, Declaration, Kind};
 use crate::policy::Status;
+use crate::prover::kinds::Kinds;
 use crate::text;
 
 pub fn render(plan: &Plan) -> String {
@@ -16,12 +20,13 @@ fn step(step: &Step) -> String {
         _ => "keep both words".to_owned(),
     };
     let mut lines = format!("{}  {word:28}  {}\n", step.commit.id.short(), text::line(step.commit.subject()));
-    let detail = match (&step.remark, step.moves.len()) {
+    let detail = match (&step.remark, step.parts.len()) {
         _ if word.ends_with("words") => Some("reword it to have only one".to_owned()),
         (Some(remark), _) => Some(remark.clone()),
         (_, 0) => None,
         (_, count) => Some(format!(
-            "split: its moves go first, in {}",
+            "split: its {} go first, in {}",
+            step.parts.iter().map(|(_, kinds)| kinds.plural()).unique().join(" and "),
             text::count(count, "mechanical_provable commit")
         )),
     };
@@ -31,6 +36,15 @@ fn step(step: &Step) -> String {
         Status::NotRun => Some("it is a pure move if it compiles, which --build would settle"),
         Status::NotApplicable => None,
     };
-    lines.extend(detail.as_deref().into_iter().chain(build).map(|detail| format!("           {detail}\n")));
+    let is_claimed = step.word == Some(Kind::Mechanical) && step.kinds != Kinds::MOVES;
+    let claim = is_claimed.then(|| format!("with {REFACTORINGS}: {}", step.kinds));
+    lines.extend(
+        detail
+            .as_deref()
+            .into_iter()
+            .chain(claim.as_deref())
+            .chain(build)
+            .map(|detail| format!("           {detail}\n")),
+    );
     lines
 }

@@ -5,13 +5,16 @@ use owo_colors::Style;
 use super::console::Palette;
 use crate::chain::ruling::Ruling;
 use crate::chain::verdict::{Method, Verdict};
-use crate::prover::findings::{Move, Residue};
+use crate::prover::findings::Residue;
 use crate::text;
 
 pub fn render(rulings: &[Ruling], palette: Palette) -> String {
     let mut sections: Vec<String> = rulings.iter().map(|ruling| section(ruling, palette)).collect();
     if rulings.len() > 1 {
-        let what = if rulings.iter().all(|ruling| ruling.method == Method::Builtin) {
+        let what = if rulings
+            .iter()
+            .all(|ruling| ruling.method == Method::Builtin && ruling.findings.refactorings.is_empty())
+        {
             "pure moves"
         } else {
             "proved"
@@ -28,7 +31,7 @@ pub fn render(rulings: &[Ruling], palette: Palette) -> String {
 fn section(Ruling { commit, method, passed, findings, build, detail }: &Ruling, palette: Palette) -> String {
     let (sha, verdict) =
         (palette.paint(&commit.id.short(), Style::new().yellow()), palette.verdict(Verdict::of(*passed)));
-    let mut lines: Vec<String> = findings.moves.iter().map(Move::line).collect();
+    let mut lines: Vec<String> = findings.lines();
     match method {
         Method::ScriptedDiff => {
             lines.extend(passed.then(|| "its script makes exactly this commit".to_owned()))

@@ -4,7 +4,7 @@ use owo_colors::Style;
 
 use super::console::Palette;
 use crate::git::Repository;
-use crate::prover::findings::{Move, Residue};
+use crate::prover::findings::Residue;
 use crate::review::Review;
 use crate::review::diff::{Diff, Row};
 use crate::text::{self, grouped};
@@ -61,11 +61,15 @@ pub fn saving(reviews: &[Review]) -> String {
         reviews.iter().map(Review::lines_to_read).sum(),
         reviews.iter().map(|review| review.changed_lines).sum(),
     );
-    let remarks = match reviews.iter().map(|review| review.remarks.len()).sum() {
+    let remarks = match reviews.iter().map(|review| review.missed.len() + review.remarks.len()).sum() {
         0 => String::new(),
         count => format!(", and {}", text::count(count, "remark")),
     };
     format!("read {} of {} changed lines{remarks}", grouped(read), grouped(changed))
+}
+
+pub(super) fn what_it_is(review: &Review) -> &'static str {
+    if review.findings.refactorings.is_empty() { "move" } else { "refactoring" }
 }
 
 pub(super) fn about_script(is_proved: bool) -> &'static str {
@@ -86,14 +90,15 @@ fn section(review: &Review, palette: Palette, colours: &DiffColours) -> String {
         palette.paint(&review.commit.id.short(), Style::new().yellow()),
         text::line(review.commit.subject()),
     );
-    let mut lines: Vec<String> = review.findings.moves.iter().map(Move::line).collect();
-    lines.extend(review.is_pure.then(|| "a pure move: nothing to read".to_owned()));
+    let mut lines: Vec<String> = review.findings.lines();
+    lines.extend(review.is_pure.then(|| format!("a pure {}: nothing to read", what_it_is(review))));
     if let Some((script, is_proved)) = &review.script {
         lines.push(format!("{}:", about_script(*is_proved)));
         lines.extend(script.lines().map(|line| format!("    {}", text::line(line))));
     }
     let mut text = format!("{sha} {} {subject}\n", palette.verdict(review.verdict));
     text.extend(lines.iter().map(|line| format!("  {line}\n")));
+    text += &labelled(&review.missed, "missed:", palette);
     let mut shown = None;
     for diff in &review.diffs {
         if shown.replace(&diff.paths) != Some(&diff.paths) {
@@ -109,13 +114,7 @@ fn section(review: &Review, palette: Palette, colours: &DiffColours) -> String {
             text.extend(hunk.iter().map(|row| colours.row(row)));
         }
     }
-    for (remark, label) in review
-        .remarks
-        .iter()
-        .flat_map(|remark| Residue::lines(remark).into_iter().zip(["remark:", "       "]))
-    {
-        text += &format!("{} {remark}\n", palette.paint(label, Style::new().red()));
-    }
+    text += &labelled(&review.remarks, "remark:", palette);
     text.extend(
         review
             .findings
@@ -124,6 +123,11 @@ fn section(review: &Review, palette: Palette, colours: &DiffColours) -> String {
             .map(|note| format!("{} {}\n", palette.paint("note:", Style::new().cyan()), text::line(note))),
     );
     text
+}
+
+fn labelled(residue: &[Residue], label: &str, palette: Palette) -> String {
+    let lines = residue.iter().flat_map(|residue| residue.lines().into_iter().zip([label, "       "]));
+    lines.map(|(line, label)| format!("{} {line}\n", palette.paint(label, Style::new().red()))).collect()
 }
 
 fn heading(diff: &Diff, hunk: &[Row]) -> String {

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::chain::accepted::Accepted;
 use crate::chain::scripted;
 use crate::chain::trial::Trial;
 use crate::chain::verdict::Verdict;
@@ -16,7 +17,7 @@ use crate::error::Result;
 use crate::git::{Commit, Repository};
 use crate::prover::Prover;
 use crate::prover::findings::{Findings, Residue, Side};
-use crate::prover::reading::{IMPORTS, Passage, Reading};
+use crate::prover::reading::{IMPORTS, Passage, Reading, Readings};
 use crate::run::pool;
 use crate::text;
 use diff::Diff;
@@ -29,6 +30,8 @@ pub struct Review {
     /// The script in its message, and whether that was seen to make the commit.
     pub script: Option<(String, bool)>,
     pub findings: Findings,
+    /// The uses that a rename left behind, or may have.
+    pub missed: Vec<Residue>,
     /// The residue that no diff shows.
     pub remarks: Vec<Residue>,
     pub diffs: Vec<Diff>,
@@ -46,10 +49,13 @@ pub fn of(
     repository: &Repository,
     commits: &[Commit],
     replays: &[Option<Trial>],
+    accepted: Accepted,
     jobs: usize,
 ) -> Result<Vec<Review>> {
     let prover = Prover::new(repository, commits.len(), jobs);
-    let read = pool::map(commits, jobs, |commit| prover.read(commit).map(|reading| review(commit, reading)))?;
+    let read = pool::map(commits, jobs, |commit| {
+        prover.read(commit).map(|readings| shortest(commit, accepted, readings))
+    })?;
     let with_script = |(review, replayed): (Result<Review>, &Option<Trial>)| {
         let (review, is_proved) = (review?, replayed.as_ref().is_some_and(|trial| trial.failure.is_none()));
         let script = scripted::text_of(&review.commit).map(|text| (text, is_proved));
@@ -60,6 +66,7 @@ pub fn of(
                 script,
                 verdict,
                 findings: Findings::default(),
+                missed: Vec::new(),
                 remarks: Vec::new(),
                 diffs: Vec::new(),
                 ..review
@@ -97,7 +104,22 @@ fn paths(passage: &Passage) -> [Option<&str>; 2] {
     passage.sides.each_ref().map(|side| side.as_ref().map(|excerpt| &*excerpt.path))
 }
 
-fn review(commit: &Commit, Reading { judgement, files, passages }: Reading) -> Review {
+/// What only looks like a rename can make a diff longer.
+fn shortest(commit: &Commit, accepted: Accepted, Readings { plain, renamed }: Readings) -> Review {
+    let plain = review(commit, accepted, plain);
+    match renamed.map(|reading| review(commit, accepted, reading)) {
+        Some(renamed) if renamed.is_pure || renamed.lines_to_read() <= plain.lines_to_read() => {
+            Review { changed_lines: plain.changed_lines, ..renamed }
+        }
+        _ => plain,
+    }
+}
+
+fn review(
+    commit: &Commit,
+    accepted: Accepted,
+    Reading { judgement, files, passages, refusals }: Reading,
+) -> Review {
     let homes = [0, 1].map(|side| {
         files
             .iter()
@@ -165,16 +187,20 @@ fn review(commit: &Commit, Reading { judgement, files, passages }: Reading) -> R
             })
     };
     let (declared, findings) = (classify(commit), judgement.findings().clone());
+    let is_claimed = accepted.kinds_for(commit).is_ok_and(|kinds| kinds.union(findings.kinds()) == kinds);
+    let (missed, others): (Vec<&Residue>, Vec<&Residue>) =
+        findings.residue.iter().partition(|residue| residue.missed_by.is_some());
     Review {
         commit: commit.clone(),
         verdict: if declared.kind == Some(Kind::Mechanical) {
-            Verdict::of(judgement.is_pure())
+            Verdict::of(judgement.is_pure() && is_claimed)
         } else {
             declared.verdict
         },
         is_pure: judgement.is_pure(),
         script: None,
-        remarks: grouped(findings.residue.iter().filter(|residue| !is_shown(residue))),
+        missed: grouped(missed.into_iter()),
+        remarks: grouped(others.into_iter().filter(|residue| !is_shown(residue)).chain(&refusals)),
         findings,
         changed_lines: changed_lines.max(diffs.iter().map(Diff::changed_lines).sum()),
         diffs,

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use super::transcript::{Normaliser, Transcript};
 use super::{Sample, Subject};
+use crate::chain::accepted::Accepted;
 use crate::chain::proofs::DEFAULT_JOBS;
 use crate::chain::script::{self, Outcome};
 use crate::chain::trial::{Probe, Runner, Task};
@@ -162,6 +163,9 @@ impl<'a> Sampler<'a> {
                 "--repo-root",
             ])
             .arg(&self.repository.root);
+        if let Accepted::Exactly(kinds) = self.options.accepted {
+            command.args(["--accept", &kinds.option()]);
+        }
         let finished =
             child::run(probe.prepare(&mut command), limits, |stream, chunk| probe.hear(stream, chunk))
                 .context(|| "cannot start the prover".into())?;

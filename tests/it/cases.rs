@@ -14,7 +14,7 @@
 
 use bstr::ByteSlice;
 
-use crate::history::{Files, judge};
+use crate::history::{Files, judge_as};
 use crate::support::{read, sample_files};
 
 #[derive(Clone, Default)]
@@ -82,11 +82,13 @@ fn parse(text: &str) -> Vec<Case> {
     cases
 }
 
-fn check(name: &str) {
+fn check(name: &str, kinds: &str) {
     let cases: Vec<Case> =
         sample_files("cases", name).into_iter().flat_map(|path| parse(&read(path))).collect();
-    let judged =
-        judge(&cases.iter().map(|case| (case.before.clone(), case.after.clone())).collect::<Vec<_>>());
+    let judged = judge_as(
+        kinds,
+        &cases.iter().map(|case| (case.before.clone(), case.after.clone())).collect::<Vec<_>>(),
+    );
     let mut wrong = Vec::new();
     for (case, judged) in cases.iter().zip(judged) {
         let (verdict, expected) = (&case.heading[..4], case.heading.split_once(" => ").map(|(_, text)| text));
@@ -109,11 +111,12 @@ fn check(name: &str) {
 }
 
 macro_rules! case_files {
-    ($($name:ident)*) => {$(
+    ($kinds:literal: $($name:ident)*) => {$(
         #[test]
         fn $name() {
-            check(stringify!($name));
+            check(stringify!($name), $kinds);
         }
     )*};
 }
-case_files!(c files go java javascript python rust startup);
+case_files!("move": c files go java javascript python rust startup);
+case_files!("rename": renames);

@@ -43,8 +43,13 @@ pub fn make(commits: &[(Files, Files)]) -> (Repo, String) {
 
 /// What `prove` says about each. It must give the same verdicts when it skips no file.
 pub fn judge(commits: &[(Files, Files)]) -> Vec<Value> {
+    judge_as("move", commits)
+}
+
+pub fn judge_as(kinds: &str, commits: &[(Files, Files)]) -> Vec<Value> {
     let (repo, refs) = make(commits);
-    let args: Vec<&str> = ["prove", "--format=json"].into_iter().chain(refs.lines()).collect();
+    let args: Vec<&str> =
+        ["prove", "--format=json", "--accept", kinds].into_iter().chain(refs.lines()).collect();
     let [judged, thorough] = [repo.clone(), repo.env("VERIFY_CHAIN_SKIP_NOTHING", "1")]
         .map(|repo| repo.tool(&args).json()["commits"].as_array().unwrap().clone());
     assert_eq!(judged.len(), commits.len());

@@ -64,7 +64,7 @@ _git_verify_chain() {{
 }
 
 fn complete(value: Value) -> String {
-    match (value, value.choices()) {
+    match (value, value.suggestions()) {
         (_, Some(choices)) => format!("__gitcomp \"{}\" \"\" \"$value\"", choices.join(" ")),
         (Value::Revision | Value::Revisions, _) => "__git_complete_refs --cur=\"$value\"".to_owned(),
         (Value::Folder, _) => "__git_verify_chain_paths -d".to_owned(),

@@ -53,7 +53,7 @@ end
 }
 
 fn candidates(value: Value) -> String {
-    match (value, value.choices()) {
+    match (value, value.suggestions()) {
         (_, Some(choices)) => format!("-f -a '{}'", choices.join(" ")),
         (Value::Revision | Value::Revisions, _) => "-f -a '(__git_verify_chain_refs)'".to_owned(),
         (Value::Folder, _) => "-f -a '(__fish_complete_directories (commandline -ct | string replace -r -- \"^--[^=]*=\" \"\"))'".to_owned(),

@@ -78,7 +78,7 @@ fn specs(flag: &Flag) -> Vec<String> {
 }
 
 fn action(value: Value) -> String {
-    match (value, value.choices()) {
+    match (value, value.suggestions()) {
         (_, Some(choices)) => format!("({})", choices.join(" ")),
         (Value::Revision | Value::Revisions, _) => "__git_verify_chain_refs".to_owned(),
         (Value::Folder, _) => "_directories".to_owned(),

@@ -133,7 +133,12 @@ impl Checker<'_> {
         }
     }
 
-    fn for_each_outline(&self, paths: &[&TreePath], threads: usize, mut check: impl FnMut(&TreePath)) {
+    pub(super) fn for_each_outline(
+        &self,
+        paths: &[&TreePath],
+        threads: usize,
+        mut check: impl FnMut(&TreePath),
+    ) {
         let store = self.after.side.store;
         for batch in paths.chunks(FILES_PER_BATCH) {
             let unparsed: Vec<_> = batch.iter().filter_map(|path| self.after.side.unparsed(path)).collect();

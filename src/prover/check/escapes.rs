@@ -79,7 +79,9 @@ impl Checker<'_> {
                         TokenKind::Text => {
                             word().filter(|it| gone.defined.contains(it) || gone.used.contains(it))
                         }
-                        TokenKind::Leaf if is_elsewhere => word().filter(|it| gone.defined.contains(it)),
+                        TokenKind::Leaf | TokenKind::Argument if is_elsewhere => {
+                            word().filter(|it| gone.defined.contains(it))
+                        }
                         _ => None,
                     }
                 });

@@ -1,7 +1,7 @@
 //! Accounts for every change, or returns the residue.
 //!
-//! This is the trusted core. Only [`run`] makes a judgement that can be pure, and it does so only
-//! when no check found residue.
+//! This is the trusted core. Only [`run`] and [`run_renames`] make a judgement that can be pure, and they do
+//! so only when no check found residue.
 
 mod assignments;
 mod bystanders;
@@ -22,6 +22,7 @@ mod meanings;
 mod members;
 mod names;
 mod order;
+mod rename;
 mod spelling;
 
 mod startup;
@@ -32,21 +33,30 @@ mod tokens;
 mod widening;
 mod world;
 
+use std::collections::BTreeSet;
+
 use checker::Checker;
 pub(super) use claim::{Case, Claim, Leftovers, Thoroughness};
 pub(super) use correspondence::Correspondence;
+pub(super) use rename::{Change, only_expands};
 use world::Spot;
+pub(super) use world::excerpt;
 
-use super::findings::{Findings, Side};
+use super::findings::{Findings, Residue, Side};
 
 #[derive(Clone, Debug)]
 pub struct Judgement(Findings);
 
 impl Judgement {
     /// For a commit that is no candidate at all.
-    pub(super) fn refused(reason: &str, undecided: bool) -> Self {
+    pub fn refused(reason: &str, undecided: bool) -> Self {
         let residue = vec![Spot::file(Side::After, "").residue(reason, undecided)];
         Self(Findings { residue, ..Findings::default() })
+    }
+
+    /// For a step that changes nothing.
+    pub(super) fn of_nothing() -> Self {
+        Self(Findings::default())
     }
 
     pub fn is_pure(&self) -> bool {
@@ -60,6 +70,31 @@ impl Judgement {
 
     pub fn findings(&self) -> &Findings {
         &self.0
+    }
+
+    /// Of a commit that is this step, and then another.
+    pub(super) fn then(self, Self(next): Self) -> Self {
+        let Self(mut findings) = self.with_residue(next.residue);
+        findings.moves.extend(next.moves);
+        findings.refactorings.extend(next.refactorings);
+        findings.notes.extend(next.notes);
+        findings.forced_edits += next.forced_edits;
+        Self::tidied(findings)
+    }
+
+    pub(super) fn with_residue(mut self, residue: impl IntoIterator<Item = Residue>) -> Self {
+        self.0.residue.extend(residue);
+        Self::tidied(self.0)
+    }
+
+    /// A missed use explains much of the other residue, so it comes first.
+    fn tidied(mut findings: Findings) -> Self {
+        findings.residue.sort();
+        findings.residue.dedup();
+        findings.residue.sort_by_key(|residue| residue.missed_by.is_none());
+        findings.notes.sort();
+        findings.notes.dedup();
+        Self(findings)
     }
 }
 
@@ -102,10 +137,16 @@ pub(super) fn run(
     checker.check_exports();
     checker.list_moves();
 
-    let mut findings = checker.findings.into_inner();
-    findings.residue.sort();
-    findings.residue.dedup();
-    findings.notes.sort();
-    findings.notes.dedup();
-    (Judgement(findings), checker.leftovers.into_inner())
+    (Judgement::tidied(checker.findings.into_inner()), checker.leftovers.into_inner())
+}
+
+/// For two trees that should differ only by renames. Also returns those that are in the way, other than by a
+/// missed use.
+pub(super) fn run_renames(
+    claim: &Claim,
+    thoroughness: Thoroughness,
+    threads: usize,
+) -> (Judgement, BTreeSet<Change>) {
+    let (findings, spoiled) = rename::run(claim, thoroughness, threads);
+    (Judgement::tidied(findings), spoiled)
 }

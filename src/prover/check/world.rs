@@ -92,6 +92,7 @@ impl Spot {
             undecided,
             needs_build: false,
             is_plain_in_a_diff: false,
+            missed_by: None,
         }
     }
 }

@@ -19,6 +19,8 @@ pub enum TokenKind {
     Local(SymbolId),
     /// A leaf that names a member of some value whose type is unknown.
     Member,
+    /// A leaf that names the parameter which an argument is for.
+    Argument,
     /// A string or comment, in which a path may follow a move.
     Text,
     /// Text whose lines may also shift together; it starts at this column.

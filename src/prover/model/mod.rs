@@ -14,6 +14,7 @@ mod signature;
 mod startup;
 mod summary;
 mod symbol;
+mod tie;
 
 pub use facts::Fact;
 pub use file::{File, ImportRef, ItemRef};
@@ -28,3 +29,4 @@ pub use signature::{Declared, Signature};
 pub use startup::{Conduct, Nature, Schedule, StartUp, Trigger};
 pub use summary::{Load, Summary};
 pub use symbol::{Access, Kind, Name, Namespace, Origin, Symbol};
+pub use tie::Tie;

@@ -29,6 +29,8 @@ pub struct Body {
     pub scopes: Table<ScopeId, Span>,
     /// Top-level names that code assigns to after the file has loaded.
     pub rebound: Vec<String>,
+    /// Where each word starts that is short for `word: word`.
+    pub shorthands: Vec<usize>,
     /// What the parser accepts and the language does not, and where.
     pub faults: Vec<(usize, Fact)>,
 }

@@ -104,6 +104,8 @@ pub struct Profile {
     pub separator: &'static str,
     /// Whether tools and strings call a definition by its module's name, a dot and its own.
     pub has_dotted_names: bool,
+    /// Whether a file must have the name of its public type.
+    pub names_files_after_types: bool,
     pub unit: Unit,
     pub naming: Naming,
     pub privacy: Privacy,

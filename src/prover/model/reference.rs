@@ -89,6 +89,8 @@ pub struct Reference {
     /// Of the last name.
     pub namespace: Namespace,
     pub offset: usize,
+    /// Where else its item has it, in a language that records each name once.
+    pub repeats: Vec<u32>,
     pub timing: Timing,
     pub is_write: bool,
     pub handling: Handling,
@@ -117,6 +119,10 @@ impl Reference {
 
     pub fn last(&self) -> &str {
         self.path.last().map_or("", String::as_str)
+    }
+
+    pub fn offsets(&self) -> impl Iterator<Item = usize> {
+        [self.offset].into_iter().chain(self.repeats.iter().map(|offset| *offset as usize))
     }
 
     /// The names after the first.

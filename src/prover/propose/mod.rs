@@ -1,7 +1,10 @@
 //! Guesses what happened. Nothing here is trusted: the checker judges each guess.
 
+mod lexemes;
 mod pairing;
 mod pairs;
+mod renames;
 
-pub use pairing::{Pairing, propose};
+pub use pairing::{Names, Pairing, propose};
 pub use pairs::Pairs;
+pub use renames::{Rewrite, Texts, propose_renames};

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::lexemes::blind_shape;
 use super::pairs::Pairs;
 use crate::git::Entry;
 use crate::prover::model::{Copying, File, ItemRef, Role};
@@ -19,6 +20,13 @@ pub struct Pairing {
     pub items: Pairs<ItemRef>,
 }
 
+/// Whether a commit is taken to rename things.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Names {
+    Stay,
+    MayDiffer,
+}
+
 /// What two items must share to be paired.
 #[derive(Clone, Copy, PartialEq)]
 enum Likeness {
@@ -27,6 +35,11 @@ enum Likeness {
     Tokens,
     /// Their tokens, apart from strings and comments.
     Code,
+    /// Their code and that of their members, apart from the names in it.
+    WholeBlind,
+    Blind,
+    /// The same, and their own names too.
+    NamedBlind,
     Name,
     Label,
 }
@@ -40,25 +53,29 @@ enum Place {
 }
 
 /// From the surest guess to the least. The later ones pair what was edited, to say how.
-const ROUNDS: [(Likeness, Place); 9] = [
+const ROUNDS: [(Likeness, Place); 13] = [
     (Likeness::Whole, Place::SameFile),
     (Likeness::Whole, Place::SameFileName),
     (Likeness::Whole, Place::Anywhere),
     (Likeness::Tokens, Place::SameFile),
     (Likeness::Code, Place::SameFile),
+    (Likeness::NamedBlind, Place::SameFile),
+    (Likeness::WholeBlind, Place::SameFile),
     (Likeness::Code, Place::Anywhere),
+    (Likeness::NamedBlind, Place::SameFileName),
+    (Likeness::WholeBlind, Place::Anywhere),
     (Likeness::Name, Place::SameFile),
     (Likeness::Name, Place::Anywhere),
     (Likeness::Label, Place::SameFile),
 ];
 
-pub fn propose(changes: &Changes, before: &[Rc<File>], after: &[Rc<File>]) -> Pairing {
+pub fn propose(changes: &Changes, before: &[Rc<File>], after: &[Rc<File>], names: Names) -> Pairing {
     // Empty index files are all alike, so only their neighbours can say where one went.
     let blank_indices =
         before.iter().chain(after).filter(|file| file.profile.is_index(&file.path) && file.source.is_empty());
     let blank_indices: FxHashSet<&str> = blank_indices.map(|file| &*file.path).collect();
     let mut files = pair_equal(changes, |path| !blank_indices.contains(path));
-    let sides = [before, after].map(Candidates::of);
+    let sides = [before, after].map(|files| Candidates::of(files, names));
     let mut items = pair_items(&files, &sides);
     if pair_files_by_content(changes, &mut files, &items, before) {
         items = pair_items(&files, &sides);
@@ -72,10 +89,12 @@ struct Candidates {
     items: Vec<ItemRef>,
     /// By [`Likeness::Whole`], [`Likeness::Tokens`] and [`Likeness::Code`].
     shapes: FxHashMap<ItemRef, [u64; 3]>,
+    /// By [`Likeness::WholeBlind`] and [`Likeness::Blind`], if names may differ.
+    blind_shapes: FxHashMap<ItemRef, [u64; 2]>,
 }
 
 impl Candidates {
-    fn of(files: &[Rc<File>]) -> Self {
+    fn of(files: &[Rc<File>], names: Names) -> Self {
         let items: Vec<ItemRef> = files.iter().flat_map(File::all_items).collect();
         let mut shapes: FxHashMap<ItemRef, [u64; 3]> = FxHashMap::default();
         for item in &items {
@@ -87,13 +106,26 @@ impl Candidates {
                     .and_modify(|[whole, ..]| *whole = whole.wrapping_add(tokens));
             }
         }
-        Self { items, shapes }
+        let mut blind_shapes: FxHashMap<ItemRef, [u64; 2]> = FxHashMap::default();
+        for item in items.iter().filter(|_| names == Names::MayDiffer) {
+            let own = blind_shape(item);
+            blind_shapes.insert(item.clone(), [own, own]);
+            for container in item.file.lineage(item.id).skip(1) {
+                blind_shapes
+                    .entry(item.file.item(container))
+                    .and_modify(|[whole, _]| *whole = whole.wrapping_add(own));
+            }
+        }
+        Self { items, shapes, blind_shapes }
     }
 
     fn key(&self, item: &ItemRef, likeness: Likeness) -> Option<(u64, String)> {
         let name = item.binds.first().map(ToString::to_string).unwrap_or_default();
         match likeness {
             Likeness::Name => (!name.is_empty()).then_some((0, name)),
+            Likeness::WholeBlind => Some((self.blind_shapes.get(item)?[0], String::new())),
+            Likeness::Blind => Some((self.blind_shapes.get(item)?[1], String::new())),
+            Likeness::NamedBlind => Some((self.blind_shapes.get(item)?[1], name)),
             Likeness::Label => name.is_empty().then(|| (0, item.kind.to_string())),
             _ => Some((*self.shapes.get(item)?.get(likeness as usize)?, String::new())),
         }
@@ -137,7 +169,9 @@ fn pair_members(
     [old, new]: [&Candidates; 2],
 ) {
     while let Some((before, after)) = containers.pop() {
-        for likeness in [Likeness::Whole, Likeness::Code, Likeness::Name] {
+        for likeness in
+            [Likeness::Whole, Likeness::Code, Likeness::NamedBlind, Likeness::Blind, Likeness::Name]
+        {
             let members = |side: &Candidates, container: &ItemRef| -> Vec<(ItemRef, (u64, String))> {
                 let inside = container.file.inside(container.id).map(|index| container.file.item(index));
                 let direct = inside.filter(|item| item.parent == Some(container.id));

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::pasting::Pasting;
+use super::region::Region;
+use super::renaming::Renaming;
+use super::spellers::Spellers;
 use crate::prover::model::{
     Access, Binding, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Profile, Reference,
 };
-use crate::prover::paths::{self, TreePath};
+use crate::prover::paths::TreePath;
 use crate::prover::tree::Snapshot;
 
 /// The paths that a commit creates, deletes or edits.
@@ -30,29 +33,6 @@ pub struct Language {
 pub struct Changed<'a> {
     pub side: &'a Snapshot<'a>,
     pub files: &'a [Rc<File>],
-}
-
-/// A part of the tree.
-#[derive(Clone, PartialEq, Eq)]
-pub enum Region {
-    Nowhere,
-    Everywhere,
-
-    /// The files directly in any folder of this name.
-    FoldersNamed(String),
-    Files(BTreeSet<TreePath>),
-}
-
-impl Region {
-    pub fn contains(&self, path: &str) -> bool {
-        match self {
-            Self::Nowhere => false,
-            Self::Everywhere => true,
-
-            Self::FoldersNamed(name) => paths::name(paths::folder(path)) == name,
-            Self::Files(files) => files.contains(path),
-        }
-    }
 }
 
 /// A name that other files can take from a file.
@@ -145,6 +125,11 @@ pub trait Resolver {
     /// `None` if it cannot matter, and optional if only types could show that it does.
     fn weigh(&self, _item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
         Some(need.clone())
+    }
+
+    /// What it knows about names that change. `spellers` is of the same side.
+    fn renaming<'r>(&'r self, _spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
+        Box::new(super::renaming::Unknowing)
     }
 
     /// Only for a language with headers.

@@ -2,7 +2,8 @@
 
 mod flow;
 
-use super::review::{about_script, saving};
+use super::review::{about_script, saving, what_it_is};
+use crate::prover::findings::Residue;
 use crate::review::Review;
 use crate::review::diff::{Diff, Row};
 use crate::text::{self, grouped, html};
@@ -54,6 +55,21 @@ fn list(items: impl Iterator<Item = String>) -> String {
     format!("<ul>{}</ul>", items.map(|item| format!("<li>{item}")).collect::<String>())
 }
 
+fn remark(residue: &Residue) -> String {
+    residue.lines().iter().map(html).collect::<Vec<_>>().join("<br>")
+}
+
+fn counted(class: &str, noun: &str, items: Vec<String>) -> String {
+    let count = text::count(items.len(), noun);
+    match items.is_empty() {
+        true => String::new(),
+        false => format!(
+            "<details class=\"{class}\" open><summary>{count}</summary>{}</details>\n",
+            list(items.into_iter())
+        ),
+    }
+}
+
 fn section(review: &Review) -> String {
     let (findings, id) = (&review.findings, review.commit.id);
     let mut page = format!(
@@ -61,13 +77,19 @@ fn section(review: &Review) -> String {
         verdict(review),
         html(review.commit.subject())
     );
-    if !findings.moves.is_empty() {
-        let moves = list(findings.moves.iter().map(|moved| html(moved.line())));
-        page +=
-            &format!("<details class=\"moves\"><summary>{}</summary>{moves}</details>\n", findings.tally());
+    let lines = findings.lines();
+    if !lines.is_empty() {
+        // A new name is something that a person chose, so it is in view.
+        let (open, lines) =
+            (if findings.refactorings.is_empty() { "" } else { " open" }, list(lines.iter().map(html)));
+        page += &format!(
+            "<details class=\"moves\"{open}><summary>{}</summary>{lines}</details>\n",
+            findings.tally()
+        );
     }
+    page += &counted("remarks", "missed use", review.missed.iter().map(remark).collect());
     if review.is_pure {
-        page += "<p>A pure move: nothing to read.</p>\n";
+        page += &format!("<p>A pure {}: nothing to read.</p>\n", what_it_is(review));
     }
     if let Some((script, is_proved)) = &review.script {
         let lines: Vec<String> = script.lines().map(html).collect();
@@ -90,19 +112,8 @@ fn section(review: &Review) -> String {
             html(name)
         );
     }
-    let remarks =
-        review.remarks.iter().map(|remark| remark.lines().iter().map(html).collect::<Vec<_>>().join("<br>"));
-    for (noun, items) in
-        [("remark", remarks.collect::<Vec<_>>()), ("note", findings.notes.iter().map(html).collect())]
-    {
-        if !items.is_empty() {
-            page += &format!(
-                "<details class=\"{noun}s\" open><summary>{}</summary>{}</details>\n",
-                text::count(items.len(), noun),
-                list(items.into_iter())
-            );
-        }
-    }
+    page += &counted("remarks", "remark", review.remarks.iter().map(remark).collect());
+    page += &counted("notes", "note", findings.notes.iter().map(html).collect());
     page + "</section>\n"
 }
 

@@ -75,6 +75,7 @@ const CPP: Profile = Profile {
     },
     separator: "::",
     has_dotted_names: false,
+    names_files_after_types: false,
     unit: Unit::File,
     // Any file may declare a function for itself.
     naming: Naming::Freely,

@@ -189,7 +189,10 @@ impl<'a> Context<'a> {
             let key = (qualifier, word.text, is_macro_only, handling == Handling::Called, in_a_test);
             let place = *places.entry(key).or_insert(references.len());
             match references.get_mut(place) {
-                Some(earlier) => earlier.handling = effects::stronger(handling, earlier.handling),
+                Some(earlier) => {
+                    earlier.handling = effects::stronger(handling, earlier.handling);
+                    earlier.repeats.push(word.start as u32);
+                }
                 None => references.push(Reference {
                     mention: if in_a_test { Mention::Tested } else { Mention::Name },
                     path: qualifier.into_iter().chain([word.text]).map(str::to_owned).collect(),

@@ -51,6 +51,7 @@ const GO: Profile = Profile {
     may_be_supplied: |_| false,
     separator: ".",
     has_dotted_names: true,
+    names_files_after_types: false,
     unit: Unit::Folder,
     // The files of a package share their names.
     naming: Naming::Freely,

@@ -56,6 +56,7 @@ static PROFILE: Profile = Profile {
     may_be_supplied: |_| false,
     separator: ".",
     has_dotted_names: true,
+    names_files_after_types: true,
     unit: Unit::File,
     naming: Naming::Freely,
     privacy: Privacy::Declared,

@@ -59,6 +59,7 @@ const JAVASCRIPT: Profile = Profile {
     may_be_supplied: |_| false,
     separator: ".",
     has_dotted_names: false,
+    names_files_after_types: false,
     unit: Unit::File,
     naming: Naming::ByImport,
     privacy: Privacy::Declared,

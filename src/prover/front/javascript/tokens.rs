@@ -267,6 +267,18 @@ impl Tokens {
             AstKind::FormalParameter(parameter) => node.is(&parameter.pattern) && parameter.has_modifier(),
             _ => false,
         };
+        let is_a_shorthand = match parent.kind() {
+            // Written out, this one would set the prototype.
+            _ if self.tape.text(span.clone()) == b"__proto__" => false,
+            AstKind::ObjectProperty(entry) => entry.shorthand,
+            AstKind::BindingProperty(entry) => entry.shorthand,
+            AstKind::AssignmentTargetPropertyIdentifier(_) => true,
+            _ => false,
+        };
+        if is_a_shorthand && span.start == parent.start() && self.tape.shorthands.last() != Some(&span.start)
+        {
+            self.tape.shorthands.push(span.start);
+        }
         if is_also_a_member && node.children().next().is_none() {
             self.tape.write(TokenKind::Member, span.clone());
         }

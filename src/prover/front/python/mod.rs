@@ -75,6 +75,7 @@ const PYTHON: Profile = Profile {
     may_be_supplied: |_| false,
     separator: ".",
     has_dotted_names: true,
+    names_files_after_types: false,
     unit: Unit::File,
     naming: Naming::ByImport,
     privacy: Privacy::LeadingUnderscore,

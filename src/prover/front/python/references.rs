@@ -145,6 +145,7 @@ impl<'a> Outliner<'a> {
             {
                 TokenKind::Member
             }
+            _ if !is_variable && name.is_in(Is::Keyword) => TokenKind::Argument,
             _ => TokenKind::Leaf,
         }
     }

@@ -42,6 +42,7 @@ const RUST: Profile = Profile {
     may_be_supplied: |used| used.mention == Mention::Name && !library::is_predefined(used.first()),
     separator: "::",
     has_dotted_names: false,
+    names_files_after_types: false,
     unit: Unit::File,
     naming: Naming::Freely,
     privacy: Privacy::Declared,

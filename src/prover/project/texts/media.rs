@@ -69,7 +69,7 @@ impl Medium {
     }
 
     /// Of what follows `lead` on its line.
-    pub(super) fn after(self, lead: &[u8]) -> Self {
+    pub fn after(self, lead: &[u8]) -> Self {
         static RUN_BY_A_TOOL: LazyLock<Regex> =
             LazyLock::new(|| text::byte_pattern(r"(?-u)^\s*(//go:(generate|linkname)|(//\s*)?#cgo|>>>)\s"));
         static COMMENT: LazyLock<Regex> = LazyLock::new(|| {

@@ -93,6 +93,7 @@ impl Outliner<'_> {
                     .flat_map(|part| [part].into_iter().chain(part.parts()))
                     .filter(|part| part.is(K::ATTR))
                     .for_each(|part| self.node(part));
+                self.writer.shorthands.push(last.start);
                 self.token(TokenKind::Member, last.span());
                 self.implied(vec![last.word()], Namespace::Value, last.span(), false);
             }

@@ -150,6 +150,7 @@ impl Outliner<'_> {
             .parent()
             .is_some_and(|field| field.is(K::RECORD_PAT_FIELD) && field.child(T![:]).is_none());
         if is_short_field {
+            self.writer.shorthands.extend((pattern.tokens().len() == 1).then_some(name.start()));
             self.token(TokenKind::Member, name.span());
         } else if word.starts_with(char::is_uppercase)
             && pattern.tokens().len() == 1

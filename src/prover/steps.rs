@@ -1,0 +1,125 @@
+//! Takes two trees through the steps: read them, outline what changed, propose, and check.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::check::{self, Case, Effort, Judgement, Thoroughness};
+use super::paths::TreePath;
+use super::propose::Names;
+use super::{fault, front, limits, project, propose};
+use crate::error::Result;
+use crate::git::{Entry, Mode, ObjectId};
+use crate::prover::model::{Family, File, Profile};
+use crate::prover::resolve::Changed;
+use crate::prover::tree::{Changes, Snapshot, Store};
+use crate::run::pool;
+
+pub struct Steps<'a> {
+    pub store: Store<'a>,
+    pub thoroughness: Thoroughness,
+    /// How many threads one commit may use.
+    pub threads: usize,
+}
+
+fn sources(side: &Snapshot, changed: &BTreeMap<TreePath, Entry>) -> Vec<Rc<File>> {
+    changed.keys().filter_map(|path| side.file(path).ok()).collect()
+}
+
+impl Steps<'_> {
+    /// Gives `work` the changed source files of each side. The inner error says why nothing can be decided:
+    /// the trees are past a limit, or the prover failed.
+    pub fn with_outlines<R>(
+        &self,
+        trees: [ObjectId; 2],
+        work: impl for<'s> FnOnce(&'s Changes, [Changed<'s>; 2]) -> R,
+    ) -> Result<std::result::Result<R, String>> {
+        let Some(changes) = Changes::between(&self.store, trees[0], trees[1]) else {
+            return Ok(Err(format!("it changes more than {} paths", limits::TREE_ENTRIES)));
+        };
+        let outcome = fault::contained(|| {
+            let [before, after] = &trees.map(|tree| Snapshot::new(&self.store, tree));
+            self.prefetch(&changes, after);
+            self.outline([(before, &changes.before), (after, &changes.after)])?;
+            let (old, new) = (sources(before, &changes.before), sources(after, &changes.after));
+            Ok(work(&changes, [Changed { side: before, files: &old }, Changed { side: after, files: &new }]))
+        });
+        self.store.soundness()?;
+        outcome.map_or_else(|fault| Ok(Err(fault.to_string())), |outcome| outcome.map(Ok))
+    }
+
+    /// Judges all but renames. `None` in place of what `inspect` makes of the case if nothing can be decided.
+    pub fn compare<R>(
+        &self,
+        trees: [ObjectId; 2],
+        effort: Effort,
+        inspect: impl FnOnce(&Case) -> R,
+    ) -> Result<(Judgement, Option<R>)> {
+        let outcome = self.with_outlines(trees, |changes, [before, after]| {
+            let notes = apply_forms([&before, &after]);
+            let (old, new) = (sources(before.side, &changes.before), sources(after.side, &changes.after));
+            let pairing = propose::propose(changes, &old, &new, Names::Stay);
+            let claim = check::Claim {
+                changes,
+                pairing: &pairing,
+                before: Changed { side: before.side, files: &old },
+                after: Changed { side: after.side, files: &new },
+                languages: front::language,
+                notes,
+            };
+            let (judgement, leftovers) = check::run(&claim, effort, self.thoroughness, self.threads);
+            (judgement, Some(inspect(&Case { claim: &claim, leftovers })))
+        })?;
+        Ok(outcome.unwrap_or_else(|why| (Judgement::refused(&why, true), None)))
+    }
+
+    /// In a partial clone, gets in one fetch what resolving names can ask for.
+    fn prefetch(&self, changes: &Changes, after: &Snapshot) {
+        let has_code = changes.paths().any(|path| after.profile(path).is_some());
+        let is_needed = |path: &str| after.profile(path).is_some() || project::is_manifest(path);
+        let untouched = std::iter::once_with(|| after.listing().filter(|_| has_code).unwrap_or_default());
+        let untouched = untouched.flatten().filter(|(path, _)| is_needed(path)).map(|(_, entry)| entry);
+        let entries = changes.before.values().chain(changes.after.values()).chain(untouched);
+        self.store
+            .repository
+            .prefetch(entries.filter(|entry| entry.mode != Mode::Submodule).map(|entry| entry.id));
+    }
+
+    /// Outlines both sides at once. The largest files go first, so that the threads end together.
+    fn outline(&self, sides: [(&Snapshot, &BTreeMap<TreePath, Entry>); 2]) -> Result<()> {
+        let files = sides.into_iter().flat_map(|(side, changed)| {
+            let regular = changed.iter().filter(|(_, entry)| entry.is_regular());
+            regular.filter_map(move |(path, entry)| Some((side, path, entry.id, side.profile(path)?)))
+        });
+        let files: Vec<_> = files
+            .sorted_by_cached_key(|(.., id, _)| Reverse(self.store.repository.local_size(*id)))
+            .collect();
+        // A renamed file is one blob on both sides, and then has one outline.
+        let key = |(id, profile): &(ObjectId, &Profile)| (*id, profile.name);
+        let tasks: Vec<_> = files.iter().map(|(.., id, profile)| (*id, *profile)).unique_by(key).collect();
+        let outlines = pool::map(&tasks, self.threads, |(id, profile)| self.store.outline(*id, profile))?;
+        let outlines: FxHashMap<_, _> = tasks.iter().map(key).zip(outlines).collect();
+        for (side, path, id, profile) in files {
+            if let Some(Ok(outline)) = outlines.get(&(id, profile.name)).cloned() {
+                side.adopt(File { path: path.clone(), profile, outline });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn apply_forms(sides: [&Changed; 2]) -> Vec<String> {
+    let families = sides[0].files.iter().map(|file| file.profile.family).unique();
+    let apply = |family: Family| {
+        let [old, new]: [Vec<Rc<File>>; 2] = sides
+            .map(|side| side.files.iter().filter(|file| file.profile.family == family).cloned().collect());
+        Some((front::language(family).forms?)(
+            &Changed { side: sides[0].side, files: &old },
+            &Changed { side: sides[1].side, files: &new },
+        ))
+    };
+    families.filter_map(apply).flatten().collect()
+}
