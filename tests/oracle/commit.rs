@@ -10,25 +10,36 @@ use tempfile::TempDir;
 
 use crate::languages::{self, Behaviour, Files, Language, execute};
 use crate::model::Program;
-use crate::moves::Slip;
+use crate::renames::Rename;
+use crate::{moves, renames};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slip {
+    Move(moves::Slip),
+    Rename(renames::Slip),
+}
 
 pub struct Commit {
     pub seed: u64,
     pub slip: Option<Slip>,
+    /// It is made in the text of the second program.
+    pub rename: Option<Rename>,
     /// Before and after.
     pub programs: [Program; 2],
     pub trees: [Files; 2],
 }
 
 impl Commit {
-    pub fn new(language: &dyn Language, seed: u64, slip: Option<Slip>, programs: [Program; 2]) -> Self {
-        Self { seed, slip, trees: programs.each_ref().map(|program| language.render(program)), programs }
+    pub fn new(language: &dyn Language, seed: u64, slip: Option<Slip>, rename: Option<Rename>, programs: [Program; 2]) -> Self {
+        let [before, after] = programs.each_ref().map(|program| language.render(program));
+        let trees = [before, rename.as_ref().map(|rename| rename.apply(&after)).unwrap_or(after)];
+        Self { seed, slip, rename, programs, trees }
     }
 
     /// In the format of `tests/cases`.
     pub fn as_a_case(&self, expected: &str) -> String {
         let [before, after] = &self.trees;
-        let slip = self.slip.map_or("a careful move".to_owned(), |slip| format!("{slip:?}"));
+        let slip = self.slip.map_or("made with care".to_owned(), |slip| format!("{slip:?}"));
         let old = before.iter().map(|(path, text)| format!("--- {path}\n{text}"));
         let new = after.iter().filter(|(path, text)| before.get(*path) != Some(text));
         let gone = before.keys().filter(|path| !after.contains_key(*path));
@@ -96,8 +107,9 @@ pub fn judge(commits: Vec<Commit>) -> Vec<(Commit, Verdict)> {
 
     let binary = std::env::var("ORACLE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_git-verify-chain").to_owned());
     let binary = std::fs::canonicalize(binary).expect("ORACLE_BINARY must be the path of a binary");
-    let ran =
-        isolated(binary.to_str().unwrap(), &["prove", "--format=json"]).args(ids.lines()).output().unwrap();
+    let kinds = if commits.iter().any(|commit| commit.rename.is_some()) { "rename" } else { "move" };
+    let options = ["prove", "--format=json", "--accept", kinds];
+    let ran = isolated(binary.to_str().unwrap(), &options).args(ids.lines()).output().unwrap();
     let report: Value = serde_json::from_slice(&ran.stdout)
         .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&ran.stderr)));
     let judged = report["commits"].as_array().unwrap();

@@ -9,17 +9,20 @@ mod installed;
 mod languages;
 mod model;
 mod moves;
+mod renames;
 mod shrink;
 
 use std::collections::BTreeMap;
 
-use commit::{Commit, Comparison, Trial, Verdict};
+use commit::{Commit, Comparison, Slip, Trial, Verdict};
+use fastrand::Rng;
 use itertools::Itertools;
 use languages::Language;
 use languages::javascript::JavaScript;
+use model::Program;
 
 /// They share the run of their first side.
-const MOVES_PER_PROGRAM: usize = 8;
+const COMMITS_PER_PROGRAM: usize = 8;
 /// Bounds the disk and the memory that one compiler needs.
 const BATCH: usize = 400;
 /// Refused slips are run only to show that slips matter, so a sample will do.
@@ -32,14 +35,28 @@ fn setting(name: &str, default: usize) -> usize {
         .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
-/// A seed gives one program and its moves, half of which have a slip.
-fn commits_of(language: &dyn Language, seed: u64) -> Vec<Commit> {
-    let mut rng = fastrand::Rng::with_seed(seed);
+/// Makes one commit from a program, with or without a slip.
+type Author = fn(&dyn Language, u64, &Program, bool, &mut Rng) -> Option<Commit>;
+
+fn a_move(language: &dyn Language, seed: u64, before: &Program, is_careful: bool, rng: &mut Rng) -> Option<Commit> {
+    let (after, slip) = moves::make(before, is_careful, rng)?;
+    Some(Commit::new(language, seed, slip.map(Slip::Move), None, [before.clone(), after]))
+}
+
+/// One in five comes with a careful commit.
+fn a_rename(language: &dyn Language, seed: u64, before: &Program, is_careful: bool, rng: &mut Rng) -> Option<Commit> {
+    let after = if rng.u8(..5) == 0 { moves::make(before, true, rng)?.0 } else { before.clone() };
+    let rename = renames::make(&after, &language.render(&after), is_careful, rng)?;
+    Some(Commit::new(language, seed, rename.slip.map(Slip::Rename), Some(rename), [before.clone(), after]))
+}
+
+/// A seed gives one program and its commits, half of which have a slip.
+fn commits_of(language: &dyn Language, author: Author, seed: u64) -> Vec<Commit> {
+    let mut rng = Rng::with_seed(seed);
     let before = generate::program(language.features(), &mut rng);
     let mut commits: Vec<Commit> = Vec::new();
-    for index in 0..MOVES_PER_PROGRAM {
-        let Some((after, slip)) = moves::make(&before, index % 2 == 0, &mut rng) else { continue };
-        let commit = Commit::new(language, seed, slip, [before.clone(), after]);
+    for index in 0..COMMITS_PER_PROGRAM {
+        let Some(commit) = author(language, seed, &before, index % 2 == 0, &mut rng) else { continue };
         if commit.trees[0] != commit.trees[1] && commits.iter().all(|other| other.trees != commit.trees) {
             commits.push(commit);
         }
@@ -71,12 +88,12 @@ impl std::fmt::Display for Share {
 
 #[derive(Default)]
 struct Tally {
-    proved_moves: Share,
+    proved: Share,
     refused_slips: Share,
     /// Among the refused slips that were run.
     harmful_slips: Share,
     sound_programs: Share,
-    /// The refused careful moves, by the class of their reason.
+    /// The refused careful commits, by the class of their reason.
     misses: BTreeMap<String, Vec<(Commit, Verdict)>>,
     void: Option<Trial>,
     false_passes: Vec<Trial>,
@@ -88,7 +105,7 @@ impl Tally {
         for (commit, verdict) in commit::judge(commits) {
             let (is_careful, class) = (commit.slip.is_none(), verdict.class());
             match is_careful {
-                true => self.proved_moves.count(class.is_none()),
+                true => self.proved.count(class.is_none()),
                 false => self.refused_slips.count(class.is_some()),
             }
             match class {
@@ -125,12 +142,12 @@ fn show(heading: &str, expected: &str, Trial { commit, verdict, comparison }: &T
     say(format!("\n{heading}\n{reason}{comparison}\n\n{}", commit.as_a_case(expected)));
 }
 
-/// A small example of each of the commonest reasons for refusing a careful move.
+/// A small example of each of the commonest reasons for refusing a careful commit.
 fn show_misses(name: &str, language: &dyn Language, misses: BTreeMap<String, Vec<(Commit, Verdict)>>) {
     let mut misses: Vec<_> = misses.into_iter().collect();
     misses.sort_by_key(|(_, refused)| std::cmp::Reverse(refused.len()));
     for (class, mut refused) in misses.into_iter().take(setting("ORACLE_MISSES", 0)) {
-        let heading = format!("{name}: {} careful moves refused: {class}", refused.len());
+        let heading = format!("{name}: {} careful commits refused: {class}", refused.len());
         refused.truncate(MISSES_RUN);
         match Trial::all(language, refused)
             .into_iter()
@@ -142,20 +159,20 @@ fn show_misses(name: &str, language: &dyn Language, misses: BTreeMap<String, Vec
     }
 }
 
-fn check(name: &str, language: &dyn Language) {
+fn check(name: &str, language: &dyn Language, author: Author) {
     if !language.tools().iter().all(|tool| installed::is_installed(tool)) {
         return;
     }
     let (count, first_seed) = (setting("ORACLE_COMMITS", 48), setting("ORACLE_SEED", 1) as u64);
-    let mut commits = (first_seed..).flat_map(|seed| commits_of(language, seed)).take(count).peekable();
+    let mut commits = (first_seed..).flat_map(|seed| commits_of(language, author, seed)).take(count).peekable();
     let mut tally = Tally::default();
     while commits.peek().is_some() {
         tally.add(language, commits.by_ref().take(BATCH).collect());
     }
-    let Tally { proved_moves, refused_slips, harmful_slips, sound_programs, misses, void, false_passes } =
+    let Tally { proved, refused_slips, harmful_slips, sound_programs, misses, void, false_passes } =
         tally;
     say(format!(
-        "{name}: {count} commits, {proved_moves} careful moves proved, {refused_slips} slips refused, {} false PASSes",
+        "{name}: {count} commits, {proved} careful commits proved, {refused_slips} slips refused, {} false PASSes",
         false_passes.len()
     ));
     show_misses(name, language, misses);
@@ -174,14 +191,23 @@ fn check(name: &str, language: &dyn Language) {
         panic!("only {sound_programs} first sides run");
     }
     assert!(harmful_slips.is_at_least(15), "only {harmful_slips} refused slips change what a program does");
-    assert!(proved_moves.is_at_least(25), "too few careful moves pass; ORACLE_MISSES=3 shows why");
+    assert!(proved.is_at_least(25), "too few careful commits pass; ORACLE_MISSES=3 shows why");
 }
 
 macro_rules! languages {
     ($($name:ident: $language:expr,)*) => {$(
-        #[test]
-        fn $name() {
-            check(stringify!($name), &$language);
+        mod $name {
+            use super::*;
+
+            #[test]
+            fn moves() {
+                check(concat!(stringify!($name), " moves"), &$language, a_move);
+            }
+
+            #[test]
+            fn renames() {
+                check(concat!(stringify!($name), " renames"), &$language, a_rename);
+            }
         }
     )*};
 }

@@ -77,9 +77,9 @@ pub fn shrink(language: &dyn Language, mut trial: Trial) -> Trial {
         trials
     };
     loop {
-        let Commit { seed, slip, programs, trees } = &trial.commit;
+        let Commit { seed, slip, rename, programs, trees } = &trial.commit;
         let less = |programs: &[Program; 2], part| {
-            Commit::new(language, *seed, *slip, programs.each_ref().map(|program| without(program, part)))
+            Commit::new(language, *seed, *slip, rename.clone(), programs.each_ref().map(|program| without(program, part)))
         };
         let parts = parts(programs);
         let singles = parts.iter().map(|part| less(programs, *part)).filter(|commit| commit.trees != *trees);
