@@ -48,8 +48,7 @@ impl Accepted {
             }
         };
         let judgement = prover.judge(commit, kinds)?;
-        let is_settled = judgement.is_pure() || judgement.needs_only_a_build();
-        let wider = if is_settled { None } else { prover.kinds_that_mend(commit, kinds)? };
+        let wider = if judgement.is_settled() { None } else { prover.kinds_that_mend(commit, kinds)? };
         Ok(Decision { judgement, advice: wider.map(|wider| self.advice(wider)) })
     }
 

@@ -45,14 +45,14 @@ pub struct Move {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Refactoring {
     pub kind: RefactoringKind,
-    /// Where its subject was declared.
+    /// Where its subject was.
     #[serde(flatten)]
     pub location: Location,
     /// "function", "parameter" and so on.
     pub subject: &'static str,
     pub from: String,
     pub to: String,
-    /// How many other places in code follow it.
+    /// How many other places in code follow it, or how many it changes in a file.
     pub uses: usize,
 }
 
@@ -105,18 +105,35 @@ impl Move {
 }
 
 impl Refactoring {
+    /// For a kind that is told by the file, with how many places it changes there.
+    pub fn in_file(kind: RefactoringKind, location: Location, uses: usize) -> Self {
+        Self { kind, location, subject: "file", from: String::new(), to: String::new(), uses }
+    }
+
     /// Inert plain text.
     pub fn line(&self) -> String {
-        let Self { location, subject, from, to, uses, .. } = self;
-        text::line(format!("renamed {subject} {from} -> {to}: {location} ({})", text::count(*uses, "use")))
+        let Self { kind, location, subject, from, to, uses } = self;
+        let places = text::count(*uses, "place");
+        text::line(match kind {
+            RefactoringKind::Move | RefactoringKind::Rename => {
+                format!("renamed {subject} {from} -> {to}: {location} ({})", text::count(*uses, "use"))
+            }
+            RefactoringKind::Comments => format!("changed comments: {location} ({places})"),
+            RefactoringKind::Imports => format!("tidied imports: {location} ({places})"),
+            RefactoringKind::DeadCode => format!("removed unused {subject} {from}: {location}"),
+            RefactoringKind::Format => format!("reformatted: {location} ({places})"),
+        })
     }
 }
 
 impl Findings {
     /// "2 moves, 1 rename, 5 forced edits".
     pub fn tally(&self) -> String {
-        let renames = (!self.refactorings.is_empty()).then(|| text::count(self.refactorings.len(), "rename"));
-        let counts = [text::count(self.moves.len(), "move")].into_iter().chain(renames);
+        let count = |kind: RefactoringKind| {
+            text::count(self.refactorings.iter().filter(|found| found.kind == kind).count(), kind.noun())
+        };
+        let counts =
+            [text::count(self.moves.len(), "move")].into_iter().chain(self.kinds().beyond_moves().map(count));
         counts.chain([text::count(self.forced_edits, "forced edit")]).collect::<Vec<_>>().join(", ")
     }
 

@@ -10,16 +10,36 @@ use serde::{Serialize, Serializer};
 pub enum RefactoringKind {
     Move,
     Rename,
+    Comments,
+    Imports,
+    DeadCode,
+    Format,
 }
 
 impl RefactoringKind {
-    pub const ALL: [Self; 2] = [Self::Move, Self::Rename];
+    pub const ALL: [Self; 6] =
+        [Self::Move, Self::Rename, Self::Comments, Self::Imports, Self::DeadCode, Self::Format];
 
     /// As options, trailers and JSON spell it.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Move => "move",
             Self::Rename => "rename",
+            Self::Comments => "comments",
+            Self::Imports => "imports",
+            Self::DeadCode => "dead-code",
+            Self::Format => "format",
+        }
+    }
+
+    /// What one of its entries in a report is called.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Move | Self::Rename => self.name(),
+            Self::Comments => "comment change",
+            Self::Imports => "import change",
+            Self::DeadCode => "removal",
+            Self::Format => "format change",
         }
     }
 }
@@ -40,7 +60,14 @@ pub struct UnknownKind(pub String);
 
 impl Kinds {
     pub const MOVES: Self = Self(0);
-    pub const WORDS: &[&str] = &[RefactoringKind::Move.name(), RefactoringKind::Rename.name(), "all"];
+    pub const WORDS: &[&str] = &{
+        let mut words = ["all"; RefactoringKind::ALL.len() + 1];
+        let (mut kinds, mut free) = (RefactoringKind::ALL.as_slice(), words.as_mut_slice());
+        while let ([kind, later @ ..], [word, rest @ ..]) = (kinds, free) {
+            (*word, kinds, free) = (kind.name(), later, rest);
+        }
+        words
+    };
 
     pub fn all() -> Self {
         RefactoringKind::ALL.into_iter().collect()
@@ -54,6 +81,10 @@ impl Kinds {
         Self(self.0 | other.0)
     }
 
+    pub fn without(self, kind: RefactoringKind) -> Self {
+        Self(self.0 & !(1 << kind as u8))
+    }
+
     pub fn beyond_moves(self) -> impl Iterator<Item = RefactoringKind> {
         RefactoringKind::ALL.into_iter().skip(1).filter(move |kind| self.has(*kind))
     }
@@ -65,7 +96,7 @@ impl Kinds {
 
     /// "moves", or the other kinds if it has any.
     pub fn plural(self) -> String {
-        let plural = |kind: RefactoringKind| format!("{}s", kind.name());
+        let plural = |kind: RefactoringKind| format!("{}s", kind.noun());
         match self {
             Self::MOVES => plural(RefactoringKind::Move),
             _ => self.beyond_moves().map(plural).join(" and "),

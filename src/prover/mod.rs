@@ -10,6 +10,7 @@
 )]
 
 mod check;
+mod comments;
 mod fault;
 pub mod findings;
 mod front;

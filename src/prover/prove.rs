@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::check::{Effort, Judgement, Thoroughness};
+use super::check::{self, Effort, Judgement, Thoroughness};
+use super::comments::WithoutProse;
 use super::kinds::{Kinds, RefactoringKind};
 use super::paths::TreePath;
 use super::reading::{self, Reading, Readings};
 use super::renames::Keep;
+use super::resolve::Spellers;
 use super::steps::Steps;
 use super::{front, limits};
 use crate::error::{Error, Result};
@@ -43,21 +45,59 @@ impl<'a> Prover<'a> {
         }
     }
 
+    pub fn judge_trees(&self, trees: [ObjectId; 2], kinds: Kinds) -> Result<Judgement> {
+        self.steps.contained(|| self.judge_all(trees, kinds), |why| Judgement::refused(&why, true))
+    }
+
     /// What is a move is judged as one, whatever else is accepted.
-    pub fn judge_trees(&self, [before, after]: [ObjectId; 2], kinds: Kinds) -> Result<Judgement> {
-        let plain = self.judge_rest([before, after])?;
-        if plain.is_pure() || plain.needs_only_a_build() || !kinds.has(RefactoringKind::Rename) {
-            return Ok(plain);
+    fn judge_all(&self, trees: [ObjectId; 2], kinds: Kinds) -> Result<Judgement> {
+        let ([before, after], plain) = (trees, self.judge_rest(trees, kinds)?);
+        if plain.is_settled() || !kinds.has(RefactoringKind::Rename) {
+            return self.with_data_checked(trees, plain);
         }
-        match self.steps.check_renames(before, self.steps.guess_renames([before, after])?, Keep::All)? {
-            Some(renames) if renames.tree == after => Ok(renames.judgement),
-            Some(renames) => Ok(renames.judgement.then(self.judge_rest([renames.tree, after])?)),
-            None => Ok(plain),
+        let judgement = match self.steps.check_renames(before, self.steps.guess_renames(trees)?, Keep::All)? {
+            Some(renames) if renames.tree == after => renames.judgement,
+            Some(renames) => renames.judgement.then(self.judge_rest([renames.tree, after], kinds)?),
+            None => plain,
+        };
+        self.with_data_checked(trees, judgement)
+    }
+
+    /// All but renames.
+    fn judge_rest(&self, trees: [ObjectId; 2], kinds: Kinds) -> Result<Judgement> {
+        let judge = |trees| Ok(self.steps.compare(trees, kinds, Effort::Verdict, |_| ())?.0);
+        let plain: Judgement = judge(trees)?;
+        let Some(prose) = self.prose_in(trees, kinds, &plain)? else { return Ok(plain) };
+        let code =
+            if prose.trees[0] == prose.trees[1] { Judgement::of_nothing() } else { judge(prose.trees)? };
+        let found = prose.refactorings(&plain, &code);
+        Ok(code.with_refactorings(found))
+    }
+
+    /// The trees without their comments, if those may be what stands in the way.
+    fn prose_in(
+        &self,
+        trees: [ObjectId; 2],
+        kinds: Kinds,
+        plain: &Judgement,
+    ) -> Result<Option<WithoutProse>> {
+        if plain.is_settled() || trees[0] == trees[1] {
+            Ok(None)
+        } else {
+            self.steps.without_prose(trees, kinds)
         }
     }
 
-    fn judge_rest(&self, trees: [ObjectId; 2]) -> Result<Judgement> {
-        Ok(self.steps.compare(trees, Effort::Verdict, |_| ())?.0)
+    fn with_data_checked(&self, [before, after]: [ObjectId; 2], judgement: Judgement) -> Result<Judgement> {
+        if judgement.findings().kinds() == Kinds::MOVES || !judgement.is_settled() {
+            return Ok(judgement);
+        }
+        let store = &self.steps.store;
+        let (side, changes) =
+            (Snapshot::new(store, before), Changes::between(store, before, after).unwrap_or_default());
+        let edited = changes.before.keys().map(|path| &**path).filter(|path| changes.is_edited(path));
+        let residue = check::read_as_data(&Spellers::new(&side, self.steps.threads), edited);
+        store.soundness().map(|()| judgement.with_residue(residue))
     }
 
     /// For a commit that fails under `claimed`: the kinds that it would pass under, if there are any.
@@ -65,14 +105,13 @@ impl<'a> Prover<'a> {
         if claimed == Kinds::all() || commit.parents.len() != 1 {
             return Ok(None);
         }
-        // Most failures are plain from the text alone, which is quick to compare.
+        // Most failures are plain from the text alone, which is quicker to compare than renames are to check.
         let [before, after] = self.trees_of(commit)?;
-        let rewrites = self.steps.guess_renames([before, after])?;
-        if rewrites.is_empty() {
-            return Ok(None);
-        }
-        let renamed = self.steps.rewritten(before, &rewrites)?;
-        if renamed != after && !self.judge_rest([renamed, after])?.is_pure() {
+        let may_pass = || {
+            let renamed = self.steps.rewritten(before, &self.steps.guess_renames([before, after])?)?;
+            Ok(renamed == after || self.judge_rest([renamed, after], Kinds::all())?.is_pure())
+        };
+        if !self.steps.contained(may_pass, |_| false)? {
             return Ok(None);
         }
         let widest = self.judge(commit, Kinds::all())?;
@@ -121,12 +160,24 @@ impl<'a> Prover<'a> {
         self.read_trees(self.trees_of(commit)?)
     }
 
-    pub fn read_trees(&self, [before, after]: [ObjectId; 2]) -> Result<Readings> {
+    pub fn read_trees(&self, trees: [ObjectId; 2]) -> Result<Readings> {
+        let Readings { plain, renamed } = self.steps.contained(
+            || self.readings(trees),
+            |why| Readings { plain: self.everything(trees, Judgement::refused(&why, true)), renamed: None },
+        )?;
+        let checked = |reading: Reading| {
+            Ok(Reading { judgement: self.with_data_checked(trees, reading.judgement)?, ..reading })
+        };
+        Ok(Readings { plain: checked(plain)?, renamed: renamed.map(checked).transpose()? })
+    }
+
+    fn readings(&self, [before, after]: [ObjectId; 2]) -> Result<Readings> {
         let plain = self.read_rest([before, after])?;
-        if plain.judgement.is_pure() {
-            return Ok(Readings { plain, renamed: None });
-        }
-        let rewrites = self.steps.guess_renames([before, after])?;
+        let rewrites = if plain.judgement.is_settled() {
+            Vec::new()
+        } else {
+            self.steps.guess_renames([before, after])?
+        };
         let Some(renames) = self.steps.check_renames(before, rewrites, Keep::Nearly)? else {
             return Ok(Readings { plain, renamed: None });
         };
@@ -134,26 +185,46 @@ impl<'a> Prover<'a> {
         if renames.tree == before {
             return Ok(Readings { plain: Reading { refusals, ..plain }, renamed: None });
         }
-        let renamed = match renames.tree == after {
-            true => {
-                Reading { judgement: renames.judgement, files: Vec::new(), passages: Vec::new(), refusals }
-            }
-            false => {
-                let rest = self.read_rest([renames.tree, after])?;
-                Reading { judgement: renames.judgement.then(rest.judgement), refusals, ..rest }
-            }
+        let rest = if renames.tree == after {
+            Reading::of_nothing()
+        } else {
+            self.read_rest([renames.tree, after])?
         };
+        let renamed = Reading { judgement: renames.judgement.then(rest.judgement), refusals, ..rest };
         Ok(Readings { plain, renamed: Some(renamed) })
     }
 
     fn read_rest(&self, trees: [ObjectId; 2]) -> Result<Reading> {
-        let store = &self.steps.store;
-        let (judgement, passages) = self.steps.compare(trees, Effort::Everything, reading::passages)?;
-        let everything = || {
-            let changes = Changes::between(store, trees[0], trees[1]).unwrap_or_default();
-            reading::whole_files(&changes, &trees.map(|tree| Snapshot::new(store, tree)))
+        let plain = self.read_code(trees)?;
+        let Some(prose) = self.prose_in(trees, Kinds::all(), &plain.judgement)? else { return Ok(plain) };
+        let code = if prose.trees[0] == prose.trees[1] {
+            Reading::of_nothing()
+        } else {
+            self.read_code(prose.trees)?
         };
-        let (files, passages) = passages.unwrap_or_else(everything);
-        store.soundness().map(|()| Reading { judgement, files, passages, refusals: Vec::new() })
+        let sides = trees.map(|tree| Snapshot::new(&self.steps.store, tree));
+        let written = (prose.kind == RefactoringKind::Comments).then_some(&prose.changed);
+        let found = prose.refactorings(&plain.judgement, &code.judgement);
+        Ok(Reading {
+            judgement: code.judgement.with_refactorings(found),
+            passages: reading::with_prose(code.passages, &plain.files, &sides, written),
+            ..plain
+        })
+    }
+
+    fn read_code(&self, trees: [ObjectId; 2]) -> Result<Reading> {
+        Ok(match self.steps.compare(trees, Kinds::all(), Effort::Everything, reading::passages)? {
+            (judgement, Some((files, passages))) => {
+                Reading { judgement, files, passages, refusals: Vec::new() }
+            }
+            (judgement, None) => self.everything(trees, judgement),
+        })
+    }
+
+    fn everything(&self, trees: [ObjectId; 2], judgement: Judgement) -> Reading {
+        let store = &self.steps.store;
+        let changes = Changes::between(store, trees[0], trees[1]).unwrap_or_default();
+        let (files, passages) = reading::whole_files(&changes, &trees.map(|tree| Snapshot::new(store, tree)));
+        Reading { judgement, files, passages, refusals: Vec::new() }
     }
 }

@@ -8,11 +8,13 @@ use bstr::ByteSlice;
 use super::check::{Case, Correspondence, Judgement};
 use super::findings::Residue;
 use super::paths::TreePath;
-use crate::prover::model::{File, Form, ImportRef, ItemRef, TokenKind};
+use crate::prover::model::{File, Form, ImportRef, ItemRef, Span, TokenKind};
 use crate::prover::tree::{Changes, Snapshot};
 
 /// The title of a passage of import statements.
 pub const IMPORTS: &str = "imports";
+/// The title of a passage of prose, around code that is proved.
+pub const COMMENTS: &str = "comments";
 
 /// Each is the whole commit.
 pub struct Readings {
@@ -29,6 +31,18 @@ pub struct Reading {
     pub passages: Vec<Passage>,
     /// Why what looks like a rename is shown in full.
     pub refusals: Vec<Residue>,
+}
+
+impl Reading {
+    /// For a step that changes nothing.
+    pub(super) fn of_nothing() -> Self {
+        Self {
+            judgement: Judgement::of_nothing(),
+            files: Vec::new(),
+            passages: Vec::new(),
+            refusals: Vec::new(),
+        }
+    }
 }
 
 /// Some lines before the commit, and what they became. Either may be absent.
@@ -242,4 +256,40 @@ pub(super) fn passages(case: &Case) -> (Vec<Passage>, Vec<Passage>) {
     });
     let parts = import_passages(case, &map).into_iter().chain(items).filter(is_unseen);
     (files, opaque.iter().copied().map(whole).chain(parts).collect())
+}
+
+/// Gives back their comments to passages of trees that had them blanked, and adds the `changed` comments that
+/// those do not show.
+pub(super) fn with_prose(
+    mut passages: Vec<Passage>,
+    files: &[Passage],
+    sides: &[Snapshot; 2],
+    changed: Option<&[BTreeMap<TreePath, Vec<Span>>; 2]>,
+) -> Vec<Passage> {
+    let mut shown = BTreeSet::new();
+    for passage in &mut passages {
+        for ((excerpt, side), index) in passage.sides.iter_mut().zip(sides).zip(0..) {
+            let Some(excerpt) = excerpt.as_mut().filter(|excerpt| !excerpt.source.is_empty()) else {
+                continue;
+            };
+            excerpt.source = side.bytes(&excerpt.path).unwrap_or_default();
+            shown.extend(excerpt.lines.iter().map(|line| (index, excerpt.path.clone(), line.number)));
+        }
+    }
+    let prose = |index: usize, file: &Passage| {
+        let path = &file.sides.get(index)?.as_ref()?.path;
+        let outline = sides.get(index)?.file(path).ok()?;
+        let lines =
+            changed?.get(index)?.get(path).into_iter().flatten().flat_map(|span| outline.lines_of(span));
+        let unseen: BTreeSet<usize> =
+            lines.filter(|number| !shown.contains(&(index, path.clone(), *number))).collect();
+        Some(Excerpt::of_lines(&outline, unseen))
+    };
+    let written = files
+        .iter()
+        .map(|file| Passage { title: COMMENTS.to_owned(), sides: [0, 1].map(|index| prose(index, file)) });
+    let has_lines =
+        |passage: &Passage| passage.sides.iter().flatten().any(|excerpt| !excerpt.lines.is_empty());
+    passages.extend(written.filter(has_lines).collect::<Vec<_>>());
+    passages
 }

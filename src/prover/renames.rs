@@ -8,9 +8,10 @@ use bstr::ByteSlice;
 
 use super::check::{self, Change, Judgement};
 use super::findings::{Location, Residue, Side};
+use super::kinds::Kinds;
 use super::paths::TreePath;
 use super::propose::{self, Pairing, Pairs, Rewrite, Texts};
-use super::steps::Steps;
+use super::steps::{Steps, too_many_paths};
 use crate::error::Result;
 use crate::git::{Content, ObjectId};
 use crate::prover::resolve::{Resolvers, Spellers};
@@ -119,9 +120,9 @@ impl Steps<'_> {
         let expanded = self.draft(before, &files, 0, |texts| &texts.expanded)?;
         let renamed = self.draft(before, &files, 1, |texts| &texts.renamed)?;
         let contracted = self.draft(before, &files, 1, |texts| &texts.contracted)?;
-        let refused = |why: &str| Ok((contracted, Judgement::refused(why, true), BTreeSet::new()));
         if !(self.only_expands([before, expanded])? && self.only_expands([contracted, renamed])?) {
-            return refused("a rename joins or parts two names that are not known to be a shorthand");
+            let reason = "a rename joins or parts two names that are not known to be a shorthand";
+            return Ok((contracted, Judgement::refused(reason, true), BTreeSet::new()));
         }
         let checked = self.with_outlines([expanded, renamed], |changes, [before, after]| {
             let (mut files, mut items) = (Pairs::<TreePath>::default(), Pairs::default());
@@ -135,10 +136,19 @@ impl Steps<'_> {
                 }
             }
             let (pairing, languages) = (&Pairing { files, items }, super::front::language);
-            let claim = check::Claim { changes, pairing, before, after, languages, notes: Vec::new() };
+            let claim = check::Claim {
+                changes,
+                pairing,
+                before,
+                after,
+                languages,
+                notes: Vec::new(),
+                kinds: Kinds::MOVES,
+            };
             check::run_renames(&claim, self.thoroughness, self.threads)
         })?;
-        checked.map_or_else(|why| refused(&why), |(judgement, spoiled)| Ok((contracted, judgement, spoiled)))
+        let (judgement, spoiled) = checked.unwrap_or_else(|| (too_many_paths(), BTreeSet::new()));
+        Ok((contracted, judgement, spoiled))
     }
 
     fn only_expands(&self, trees: [ObjectId; 2]) -> Result<bool> {

@@ -8,8 +8,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::check::{self, Case, Effort, Judgement, Thoroughness};
+use super::kinds::{Kinds, RefactoringKind};
 use super::paths::TreePath;
-use super::propose::Names;
+use super::propose::Latitude;
 use super::{fault, front, limits, project, propose};
 use crate::error::Result;
 use crate::git::{Entry, Mode, ObjectId};
@@ -29,39 +30,51 @@ fn sources(side: &Snapshot, changed: &BTreeMap<TreePath, Entry>) -> Vec<Rc<File>
     changed.keys().filter_map(|path| side.file(path).ok()).collect()
 }
 
+pub fn too_many_paths() -> Judgement {
+    Judgement::refused(&format!("it changes more than {} paths", limits::TREE_ENTRIES), true)
+}
+
 impl Steps<'_> {
-    /// Gives `work` the changed source files of each side. The inner error says why nothing can be decided:
-    /// the trees are past a limit, or the prover failed.
+    /// Gives `work` the changed source files of each side. `None` if more paths differ than the limit allows.
     pub fn with_outlines<R>(
         &self,
         trees: [ObjectId; 2],
         work: impl for<'s> FnOnce(&'s Changes, [Changed<'s>; 2]) -> R,
-    ) -> Result<std::result::Result<R, String>> {
-        let Some(changes) = Changes::between(&self.store, trees[0], trees[1]) else {
-            return Ok(Err(format!("it changes more than {} paths", limits::TREE_ENTRIES)));
-        };
-        let outcome = fault::contained(|| {
-            let [before, after] = &trees.map(|tree| Snapshot::new(&self.store, tree));
-            self.prefetch(&changes, after);
-            self.outline([(before, &changes.before), (after, &changes.after)])?;
-            let (old, new) = (sources(before, &changes.before), sources(after, &changes.after));
-            Ok(work(&changes, [Changed { side: before, files: &old }, Changed { side: after, files: &new }]))
-        });
-        self.store.soundness()?;
-        outcome.map_or_else(|fault| Ok(Err(fault.to_string())), |outcome| outcome.map(Ok))
+    ) -> Result<Option<R>> {
+        let Some(changes) = Changes::between(&self.store, trees[0], trees[1]) else { return Ok(None) };
+        let [before, after] = &trees.map(|tree| Snapshot::new(&self.store, tree));
+        self.prefetch(&changes, after);
+        self.outline([(before, &changes.before), (after, &changes.after)])?;
+        let (old, new) = (sources(before, &changes.before), sources(after, &changes.after));
+        let found =
+            work(&changes, [Changed { side: before, files: &old }, Changed { side: after, files: &new }]);
+        self.store.soundness().map(|()| Some(found))
     }
 
-    /// Judges all but renames. `None` in place of what `inspect` makes of the case if nothing can be decided.
+    /// Gives `instead` the reason if the prover itself fails during `work`.
+    pub fn contained<R>(
+        &self,
+        work: impl FnOnce() -> Result<R>,
+        instead: impl FnOnce(String) -> R,
+    ) -> Result<R> {
+        let outcome = fault::contained(work).unwrap_or_else(|fault| Ok(instead(fault.to_string())));
+        self.store.soundness().and(outcome)
+    }
+
+    /// Judges all but renames. `None` in place of what `inspect` makes of the case past the limit on paths.
     pub fn compare<R>(
         &self,
         trees: [ObjectId; 2],
+        kinds: Kinds,
         effort: Effort,
         inspect: impl FnOnce(&Case) -> R,
     ) -> Result<(Judgement, Option<R>)> {
         let outcome = self.with_outlines(trees, |changes, [before, after]| {
             let notes = apply_forms([&before, &after]);
             let (old, new) = (sources(before.side, &changes.before), sources(after.side, &changes.after));
-            let pairing = propose::propose(changes, &old, &new, Names::Stay);
+            let latitude =
+                if kinds.has(RefactoringKind::Format) { Latitude::Spelling } else { Latitude::None };
+            let pairing = propose::propose(changes, &old, &new, latitude);
             let claim = check::Claim {
                 changes,
                 pairing: &pairing,
@@ -69,11 +82,12 @@ impl Steps<'_> {
                 after: Changed { side: after.side, files: &new },
                 languages: front::language,
                 notes,
+                kinds,
             };
             let (judgement, leftovers) = check::run(&claim, effort, self.thoroughness, self.threads);
             (judgement, Some(inspect(&Case { claim: &claim, leftovers })))
         })?;
-        Ok(outcome.unwrap_or_else(|why| (Judgement::refused(&why, true), None)))
+        Ok(outcome.unwrap_or_else(|| (too_many_paths(), None)))
     }
 
     /// In a partial clone, gets in one fetch what resolving names can ask for.

@@ -68,8 +68,13 @@ pub fn saving(reviews: &[Review]) -> String {
     format!("read {} of {} changed lines{remarks}", grouped(read), grouped(changed))
 }
 
-pub(super) fn what_it_is(review: &Review) -> &'static str {
-    if review.findings.refactorings.is_empty() { "move" } else { "refactoring" }
+/// For a commit that is proved.
+pub(super) fn what_is_left(review: &Review) -> &'static str {
+    match (review.findings.refactorings.is_empty(), review.diffs.is_empty()) {
+        (true, _) => "pure move: nothing to read",
+        (_, true) => "pure refactoring: nothing to read",
+        (_, false) => "pure refactoring: only its comments are left to read",
+    }
 }
 
 pub(super) fn about_script(is_proved: bool) -> &'static str {
@@ -91,7 +96,7 @@ fn section(review: &Review, palette: Palette, colours: &DiffColours) -> String {
         text::line(review.commit.subject()),
     );
     let mut lines: Vec<String> = review.findings.lines();
-    lines.extend(review.is_pure.then(|| format!("a pure {}: nothing to read", what_it_is(review))));
+    lines.extend(review.is_pure.then(|| format!("a {}", what_is_left(review))));
     if let Some((script, is_proved)) = &review.script {
         lines.push(format!("{}:", about_script(*is_proved)));
         lines.extend(script.lines().map(|line| format!("    {}", text::line(line))));

@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::git::{Commit, Repository};
 use crate::prover::Prover;
 use crate::prover::findings::{Findings, Residue, Side};
-use crate::prover::reading::{IMPORTS, Passage, Reading, Readings};
+use crate::prover::reading::{COMMENTS, IMPORTS, Passage, Reading, Readings};
 use crate::run::pool;
 use crate::text;
 use diff::Diff;
@@ -161,7 +161,9 @@ fn review(
         // An ordinary diff is easier to read, if it is no longer.
         let hidden = parts.iter().map(Diff::changed_lines).sum::<usize>();
         let is_no_longer = |whole: &Diff| !parts.is_empty() && whole.lines_with_text() <= hidden;
+        let is_prose = parts.iter().all(|part| part.title == COMMENTS);
         match whole.filter(is_no_longer) {
+            Some(whole) if is_prose => diffs.push(Diff { title: COMMENTS.to_owned(), ..whole }),
             Some(whole) => diffs.push(whole),
             None => {
                 parts
@@ -171,9 +173,10 @@ fn review(
             }
         }
     }
-    // Edits in place come first, since nothing announces them as a move or a new file does.
+    // Edits in place come first, since nothing announces them as a move or a new file does. Prose comes last.
     diffs.sort_by_cached_key(|diff| {
         (
+            diff.title == COMMENTS,
             diff.paths[0] != diff.paths[1],
             diff.paths.iter().rev().flatten().cloned().collect::<Vec<_>>(),
             diff.first_line(),

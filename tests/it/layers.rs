@@ -10,9 +10,9 @@ use crate::support::read;
 type Module = Vec<String>;
 
 /// From the bottom up. A layer imports only itself and those before it.
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 21] = [
     "limits", "paths", "words", "kinds", "findings", "fault", "model", "tree", "project", "resolve",
-    "propose", "check", "front", "reading", "probe", "steps", "renames", "prove", "split", "",
+    "propose", "check", "front", "reading", "probe", "steps", "renames", "comments", "prove", "split", "",
 ];
 
 fn sources() -> BTreeMap<Module, String> {

@@ -19,6 +19,7 @@ mod policy;
 mod processes;
 mod prover;
 mod reconcile;
+mod refactorings;
 mod repositories;
 mod resolution;
 mod review;

@@ -30,7 +30,13 @@ pub struct Commit {
 }
 
 impl Commit {
-    pub fn new(language: &dyn Language, seed: u64, slip: Option<Slip>, rename: Option<Rename>, programs: [Program; 2]) -> Self {
+    pub fn new(
+        language: &dyn Language,
+        seed: u64,
+        slip: Option<Slip>,
+        rename: Option<Rename>,
+        programs: [Program; 2],
+    ) -> Self {
         let [before, after] = programs.each_ref().map(|program| language.render(program));
         let trees = [before, rename.as_ref().map(|rename| rename.apply(&after)).unwrap_or(after)];
         Self { seed, slip, rename, programs, trees }

@@ -38,13 +38,25 @@ fn setting(name: &str, default: usize) -> usize {
 /// Makes one commit from a program, with or without a slip.
 type Author = fn(&dyn Language, u64, &Program, bool, &mut Rng) -> Option<Commit>;
 
-fn a_move(language: &dyn Language, seed: u64, before: &Program, is_careful: bool, rng: &mut Rng) -> Option<Commit> {
+fn a_move(
+    language: &dyn Language,
+    seed: u64,
+    before: &Program,
+    is_careful: bool,
+    rng: &mut Rng,
+) -> Option<Commit> {
     let (after, slip) = moves::make(before, is_careful, rng)?;
     Some(Commit::new(language, seed, slip.map(Slip::Move), None, [before.clone(), after]))
 }
 
 /// One in five comes with a careful commit.
-fn a_rename(language: &dyn Language, seed: u64, before: &Program, is_careful: bool, rng: &mut Rng) -> Option<Commit> {
+fn a_rename(
+    language: &dyn Language,
+    seed: u64,
+    before: &Program,
+    is_careful: bool,
+    rng: &mut Rng,
+) -> Option<Commit> {
     let after = if rng.u8(..5) == 0 { moves::make(before, true, rng)?.0 } else { before.clone() };
     let rename = renames::make(&after, &language.render(&after), is_careful, rng)?;
     Some(Commit::new(language, seed, rename.slip.map(Slip::Rename), Some(rename), [before.clone(), after]))
@@ -164,13 +176,13 @@ fn check(name: &str, language: &dyn Language, author: Author) {
         return;
     }
     let (count, first_seed) = (setting("ORACLE_COMMITS", 48), setting("ORACLE_SEED", 1) as u64);
-    let mut commits = (first_seed..).flat_map(|seed| commits_of(language, author, seed)).take(count).peekable();
+    let mut commits =
+        (first_seed..).flat_map(|seed| commits_of(language, author, seed)).take(count).peekable();
     let mut tally = Tally::default();
     while commits.peek().is_some() {
         tally.add(language, commits.by_ref().take(BATCH).collect());
     }
-    let Tally { proved, refused_slips, harmful_slips, sound_programs, misses, void, false_passes } =
-        tally;
+    let Tally { proved, refused_slips, harmful_slips, sound_programs, misses, void, false_passes } = tally;
     say(format!(
         "{name}: {count} commits, {proved} careful commits proved, {refused_slips} slips refused, {} false PASSes",
         false_passes.len()

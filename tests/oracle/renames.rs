@@ -57,7 +57,8 @@ pub fn make(program: &Program, files: &Files, is_careful: bool, rng: &mut Rng) -
     // A language may spell an item's name with a capital.
     let is_an_item = |word: &&str| program.items().any(|(_, item)| item.name.eq_ignore_ascii_case(word));
     let items: Vec<&str> = all.iter().copied().filter(is_an_item).collect();
-    let takes_any = matches!(slip, Some(Slip::AnyWord | Slip::Neighbour)) || (slip.is_some() && rng.u8(..3) == 0);
+    let takes_any =
+        matches!(slip, Some(Slip::AnyWord | Slip::Neighbour)) || (slip.is_some() && rng.u8(..3) == 0);
     let pool = if takes_any { all.into_iter().collect() } else { items };
     let old = *rng.choice(&pool)?;
     let lines = files.iter().flat_map(|(path, text)| text.lines().map(move |line| (path, line)));

@@ -79,7 +79,13 @@ pub fn shrink(language: &dyn Language, mut trial: Trial) -> Trial {
     loop {
         let Commit { seed, slip, rename, programs, trees } = &trial.commit;
         let less = |programs: &[Program; 2], part| {
-            Commit::new(language, *seed, *slip, rename.clone(), programs.each_ref().map(|program| without(program, part)))
+            Commit::new(
+                language,
+                *seed,
+                *slip,
+                rename.clone(),
+                programs.each_ref().map(|program| without(program, part)),
+            )
         };
         let parts = parts(programs);
         let singles = parts.iter().map(|part| less(programs, *part)).filter(|commit| commit.trees != *trees);

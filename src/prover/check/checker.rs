@@ -9,9 +9,10 @@ use super::claim::{Claim, Leftovers};
 use super::correspondence::Correspondence;
 use super::spelling::memory::Memory;
 use super::world::{Spot, World};
-use crate::prover::findings::{Findings, Residue, Side};
+use crate::prover::findings::{Findings, Refactoring, Residue, Side};
+use crate::prover::kinds::{Kinds, RefactoringKind};
 use crate::prover::model::{ItemRef, Profile};
-use crate::prover::resolve::{ChangedPaths, Suspects};
+use crate::prover::resolve::{ChangedPaths, Languages, Suspects};
 use crate::prover::tree::Changes;
 
 pub struct Checker<'a> {
@@ -19,7 +20,11 @@ pub struct Checker<'a> {
     pub map: Correspondence<'a>,
     pub before: World<'a>,
     pub after: World<'a>,
+    pub kinds: Kinds,
+    pub languages: Languages,
     pub suspects: Suspects,
+    /// What is taken for dead code, until it is known what can reach it.
+    pub removed: RefCell<Vec<ItemRef>>,
     pub findings: RefCell<Findings>,
     pub leftovers: RefCell<Leftovers>,
     /// The copies whose comparison is under way.
@@ -35,7 +40,10 @@ impl<'a> Checker<'a> {
             map: Correspondence::new(claim),
             before: World::new(Side::Before, &claim.before, &changed, claim.languages),
             after: World::new(Side::After, &claim.after, &changed, claim.languages),
+            kinds: claim.kinds,
+            languages: claim.languages,
             suspects: Suspects::default(),
+            removed: RefCell::default(),
             findings: RefCell::new(Findings { notes: claim.notes.clone(), ..Findings::default() }),
             leftovers: RefCell::default(),
             comparing: RefCell::default(),
@@ -81,6 +89,15 @@ impl<'a> Checker<'a> {
 
     pub fn note(&self, note: String) {
         self.findings.borrow_mut().notes.push(note);
+    }
+
+    /// Counts one more place for a kind that is told by the file.
+    pub fn record_in_file(&self, kind: RefactoringKind, path: &str) {
+        let found = &mut self.findings.borrow_mut().refactorings;
+        match found.iter_mut().rev().find(|own| own.kind == kind && own.location.path == path) {
+            Some(known) => known.uses += 1,
+            None => found.push(Refactoring::in_file(kind, Spot::file(Side::After, path).location, 1)),
+        }
     }
 
     pub fn count_forced_edit(&self) {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::prover::kinds::Kinds;
 use crate::prover::model::{File, ImportRef, ItemRef};
 use crate::prover::paths::TreePath;
 use crate::prover::propose::Pairing;
@@ -16,6 +17,7 @@ pub struct Claim<'a> {
     pub after: Changed<'a>,
     pub languages: Languages,
     pub notes: Vec<String>,
+    pub kinds: Kinds,
 }
 
 /// What the residue is in, before and after. Whatever is not here was accounted for.

@@ -196,7 +196,7 @@ impl Checker<'_> {
     }
 
     /// Whether a use calls for this very import: no sooner than before, and through no new module.
-    fn needs(&self, used: &Use, new: &ImportRef, origin: &Meaning) -> bool {
+    pub(super) fn needs(&self, used: &Use, new: &ImportRef, origin: &Meaning) -> bool {
         let old_imports = || used.before.iter().filter_map(|binding| binding.route.first());
         let follows_its_target = used.before.iter().any(|binding| self.map.pointed_at_a_move(binding));
         let is_no_sooner = old_imports().all(|old| {

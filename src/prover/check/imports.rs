@@ -20,7 +20,7 @@ pub(super) type Carried = (ImportRef, ImportRef);
 /// The uses that each import serves.
 type Served<'a> = FxHashMap<&'a ImportRef, Vec<&'a Use>>;
 
-fn served<'a>(uses: &'a [Use], side: impl Fn(&'a Use) -> &'a Meaning) -> Served<'a> {
+fn served<'a>(uses: impl IntoIterator<Item = &'a Use>, side: impl Fn(&'a Use) -> &'a Meaning) -> Served<'a> {
     let mut served = Served::default();
     for used in uses {
         let hops = side(used).iter().flat_map(|binding| binding.route.iter().enumerate());
@@ -60,7 +60,10 @@ pub(super) fn describe(import: &ImportRef) -> String {
 }
 
 impl Checker<'_> {
-    pub(super) fn check_imports(&self, uses: &[Use]) -> Vec<Carried> {
+    pub(super) fn check_imports(&self, uses: Vec<Use>) -> Vec<Carried> {
+        let (uses, idle): (Vec<Use>, Vec<Use>) = uses.into_iter().partition(|used| used.is_forced);
+        let (uses, idle_before, idle_after) =
+            (&uses, served(&idle, |used| &used.before), served(&idle, |used| &used.after));
         let mut carried = Vec::new();
         let (mut removed, mut added) = self.unmatched_imports(&mut carried);
         for (old, new) in self.widened_modules(&removed, &added, &carried, uses) {
@@ -120,6 +123,8 @@ impl Checker<'_> {
                 explained.insert(new);
                 accept(&mut edited[0], old);
                 accept(&mut edited[1], new);
+            } else if self.may_drop(old, idle_before.get(old).map_or(&[], Vec::as_slice)) {
+                accept(&mut edited[0], old);
             } else {
                 let reason = format!(
                     "{} was removed, but no moved code took it along and it did not point at moved code",
@@ -131,7 +136,7 @@ impl Checker<'_> {
         let uses_of = |new: &ImportRef| served_after.get(new).map_or(&[][..], Vec::as_slice);
         let hurried: Vec<&ImportRef> = added.iter().filter(|new| is_hurried(new, uses_of(new))).collect();
         for new in added.iter().filter(|import| !is_trimming(import) && !explained.contains(import)) {
-            let uses = uses_of(new);
+            let (uses, idle) = (uses_of(new), idle_after.get(new).map_or(&[][..], Vec::as_slice));
             if let Some(package) =
                 hurried.contains(&new).then(|| self.package_hurried_by(new, &hurried)).flatten()
             {
@@ -140,10 +145,13 @@ impl Checker<'_> {
                     describe(new)
                 );
                 self.refuse_import(&self.after, new, reason);
-            } else if self.may_come(new, uses) {
+            } else if self.may_come(new, uses) || self.may_add(new, idle) {
                 accept(&mut edited[1], new);
-                let earlier =
-                    uses.iter().flat_map(|used| &used.before).filter_map(|binding| binding.route.first());
+                let earlier = uses
+                    .iter()
+                    .chain(idle)
+                    .flat_map(|used| &used.before)
+                    .filter_map(|binding| binding.route.first());
                 carried.extend(earlier.take(1).map(|old| (old.clone(), new.clone())));
             } else {
                 let why = if new.form == Form::Export {
@@ -185,6 +193,8 @@ impl Checker<'_> {
         for (old, new) in respelled {
             if has_moves {
                 self.count_forced_edit();
+                continue;
+            } else if self.may_respell(new) {
                 continue;
             }
             self.leave(&self.before, old);

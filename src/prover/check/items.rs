@@ -26,7 +26,10 @@ impl Checker<'_> {
         let mut uses = Vec::new();
         // One complaint about a container covers its members.
         let is_in_a_lone_container = |item: &ItemRef, is_paired: &dyn Fn(&ItemRef) -> bool| {
-            item.container().is_some_and(|container| !is_paired(&container) && !container.is_plain_container)
+            item.container().is_some_and(|container| {
+                let is_emptied = container.is_plain_container && !self.removed.borrow().contains(&container);
+                !is_paired(&container) && !is_emptied
+            })
         };
         let mut account = |before: Option<&ItemRef>, after: Option<&ItemRef>| {
             let check = || match (before, after) {
@@ -208,6 +211,8 @@ impl Checker<'_> {
         } else if before.is_boilerplate
             && before.container().is_some_and(|class| self.map.items.after(&class).is_none())
         {
+        } else if self.is_only_formatting(before) || self.is_taken_for_dead(before, uses) {
+            return;
         } else if before.is_unparsed {
             return self.doubt(self.before.at_item(before), "this text changed, and it has a parse error");
         } else {
@@ -253,6 +258,8 @@ impl Checker<'_> {
             let has_prose = after.tokens.iter().any(|token| matches!(token.kind, TokenKind::Prose(_)));
             let what = if has_prose { "is new, with its comments," } else { "is new," };
             self.note(format!("{} {what} and holds only what moved into it", after.describe()));
+        } else if self.is_only_formatting(after) {
+            return;
         } else if after.is_unparsed {
             return self
                 .doubt(self.after.at_item(after), "this text is new or changed, and it has a parse error");
@@ -319,7 +326,7 @@ impl Checker<'_> {
     fn record_copy(&self, before: &ItemRef, after: &ItemRef, uses: &mut Vec<Use>) {
         for (old, new) in before.references.iter().zip(&after.references) {
             let (was, is, _) = self.compare_reference((before, old), (after, new));
-            uses.push(Use { user: before.clone(), before: was, after: is });
+            uses.push(Use { user: before.clone(), before: was, after: is, is_forced: true });
         }
     }
 

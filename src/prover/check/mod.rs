@@ -7,12 +7,16 @@ mod assignments;
 mod bystanders;
 mod checker;
 mod claim;
+mod comments;
 mod correspondence;
+mod data;
+mod dead_code;
 mod declarations;
 mod deferral;
 mod escapes;
 mod exports;
 mod files;
+mod format;
 mod headers;
 mod import_rules;
 mod imports;
@@ -29,6 +33,7 @@ mod startup;
 mod summary;
 mod suspects;
 mod tokens;
+mod unused_imports;
 
 mod widening;
 mod world;
@@ -37,12 +42,14 @@ use std::collections::BTreeSet;
 
 use checker::Checker;
 pub(super) use claim::{Case, Claim, Leftovers, Thoroughness};
+pub(super) use comments::{Blanked, without_prose};
 pub(super) use correspondence::Correspondence;
+pub(super) use data::read_as_data;
 pub(super) use rename::{Change, only_expands};
 use world::Spot;
 pub(super) use world::excerpt;
 
-use super::findings::{Findings, Residue, Side};
+use super::findings::{Findings, Refactoring, Residue, Side};
 
 #[derive(Clone, Debug)]
 pub struct Judgement(Findings);
@@ -68,6 +75,11 @@ impl Judgement {
         !self.is_pure() && self.0.residue.iter().all(|residue| residue.needs_build)
     }
 
+    /// Whether nothing but a build can stand in its way.
+    pub fn is_settled(&self) -> bool {
+        self.0.residue.iter().all(|residue| residue.needs_build)
+    }
+
     pub fn findings(&self) -> &Findings {
         &self.0
     }
@@ -82,6 +94,11 @@ impl Judgement {
         Self::tidied(findings)
     }
 
+    pub(super) fn with_refactorings(mut self, found: Vec<Refactoring>) -> Self {
+        self.0.refactorings.extend(found);
+        Self::tidied(self.0)
+    }
+
     pub(super) fn with_residue(mut self, residue: impl IntoIterator<Item = Residue>) -> Self {
         self.0.residue.extend(residue);
         Self::tidied(self.0)
@@ -92,6 +109,7 @@ impl Judgement {
         findings.residue.sort();
         findings.residue.dedup();
         findings.residue.sort_by_key(|residue| residue.missed_by.is_none());
+        findings.refactorings.sort();
         findings.notes.sort();
         findings.notes.dedup();
         Self(findings)
@@ -124,10 +142,11 @@ pub(super) fn run(
     checker.check_manifests();
     checker.check_faults();
     let uses = checker.check_items();
-    let carried = checker.check_imports(&uses);
+    let carried = checker.check_imports(uses);
     checker.check_field_order();
 
     if effort == Effort::Everything || checker.is_clean() {
+        checker.check_dead_code(thoroughness, threads);
         checker.check_changed_sources();
         checker.check_bystanders(thoroughness, threads);
     }
@@ -148,5 +167,5 @@ pub(super) fn run_renames(
     threads: usize,
 ) -> (Judgement, BTreeSet<Change>) {
     let (findings, spoiled) = rename::run(claim, thoroughness, threads);
-    (Judgement::tidied(findings), spoiled)
+    (Judgement::tidied(findings), spoiled.into_keys().collect())
 }

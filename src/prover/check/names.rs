@@ -5,16 +5,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checker::Checker;
 use super::meanings::describe;
 use super::world::World;
+use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{
     Binding, Copying, ItemRef, Meaning, Mention, PassingOn, Reference, Resolution, Timing,
 };
 use crate::prover::resolve::Reach;
 
-/// A reference that moved, or that points at something that moved.
+/// A reference, which may account for the imports that it goes through.
 pub(super) struct Use {
     pub user: ItemRef,
     pub before: Meaning,
     pub after: Meaning,
+    /// It moved or went, or it points at something that moved.
+    pub is_forced: bool,
 }
 
 impl Checker<'_> {
@@ -41,7 +44,8 @@ impl Checker<'_> {
             let is_only_repathed =
                 old.first().starts_with('.') && new.first().starts_with('.') && old.rest() == new.rest();
             // A name that now means something else does not account for the import that makes it so.
-            let is_accounted_for = follows_a_move && difference.is_none();
+            let may_be_tidied = self.kinds.has(RefactoringKind::Imports);
+            let is_accounted_for = (follows_a_move || may_be_tidied) && difference.is_none();
             match difference {
                 Some(_) if new.mention == Mention::Linked && old.path == new.path => {
                     if was.iter().any(|binding| binding.item().is_some()) {
@@ -67,6 +71,9 @@ impl Checker<'_> {
                     && (keeps_its_name || names_a_module || is_only_repathed || new.fixed.is_some()) =>
                 {
                     self.count_forced_edit()
+                }
+                None if may_be_tidied && keeps_its_name => {
+                    self.record_in_file(RefactoringKind::Imports, &after.file.path)
                 }
                 None => self.refuse(spot(), format!("`{}` became `{}`, which no move forces", old, name())),
             }
@@ -98,7 +105,7 @@ impl Checker<'_> {
                 self.check_outside_write(after, new, &is);
             }
             if is_accounted_for {
-                uses.push(Use { user: before.clone(), before: was, after: is });
+                uses.push(Use { user: before.clone(), before: was, after: is, is_forced: follows_a_move });
             }
         }
         self.check_ambient(before, after, uses);
@@ -130,7 +137,7 @@ impl Checker<'_> {
                 (was, is, None)
                     if self.map.moved(before) || was.iter().any(|old| self.map.pointed_at_a_move(old)) =>
                 {
-                    uses.push(Use { user: before.clone(), before: was, after: is });
+                    uses.push(Use { user: before.clone(), before: was, after: is, is_forced: true });
                 }
                 _ => {}
             }
@@ -146,6 +153,7 @@ impl Checker<'_> {
                 user: before.clone(),
                 before: vec![old],
                 after: vec![new.clone()],
+                is_forced: true,
             }));
         }
     }
@@ -184,7 +192,12 @@ impl Checker<'_> {
                         && !old.route.is_empty()
                         && before.file.profile.passing_on == PassingOn::Exposed
                     {
-                        uses.push(Use { user: before.clone(), before: vec![old.clone()], after: Vec::new() });
+                        uses.push(Use {
+                            user: before.clone(),
+                            before: vec![old.clone()],
+                            after: Vec::new(),
+                            is_forced: true,
+                        });
                     }
                     let resolver = self.before.resolver(before.file.profile);
                     let Some(old) = resolver.weigh(before, old, Reach::Lost) else { continue };
@@ -207,6 +220,7 @@ impl Checker<'_> {
                         user: before.clone(),
                         before: vec![old.clone()],
                         after: vec![new.clone()],
+                        is_forced: true,
                     });
                 }
                 Some(_) => {}

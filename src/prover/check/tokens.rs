@@ -119,6 +119,7 @@ impl Checker<'_> {
         if let Some(index) = self
             .first_difference(before, after, false)
             .filter(|_| !self.is_corrected(before, after) && !self.passed_its_comment_on(before, after))
+            .filter(|_| !self.is_reformatted(before, after))
         {
             self.explain_difference(before, after, index);
             return false;

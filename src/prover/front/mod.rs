@@ -1,6 +1,7 @@
 //! A folder for each language: it turns bytes into a summary and an outline, and says what names mean.
 
 mod c;
+mod format;
 mod go;
 mod java;
 mod javascript;

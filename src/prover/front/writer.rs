@@ -29,7 +29,7 @@ pub struct Writer {
     comments: Vec<Token>,
 }
 
-fn name_hash(name: &str) -> u32 {
+pub fn name_hash(name: &str) -> u32 {
     FxBuildHasher.hash_one(name) as u32
 }
 

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use super::facts::Fact;
 use super::id::{ImportId, ItemId};
 use super::import::Import;
-use super::item::{Item, TokenKind};
+use super::item::{Item, Piece, TokenKind};
 use super::outline::Outline;
-use super::profile::Profile;
+use super::profile::{Profile, Written};
 use super::symbol::Kind;
 use crate::prover::paths::TreePath;
 
@@ -96,6 +96,10 @@ handle!(ImportRef, ImportId, Import, imports);
 impl ItemRef {
     pub fn container(&self) -> Option<Self> {
         self.parent.map(|id| self.file.item(id))
+    }
+
+    pub fn formatted(&self) -> Vec<Piece> {
+        (self.file.profile.formatted)(Written { item: self, file: &self.file })
     }
 
     pub fn knows_its_place(&self) -> bool {

@@ -42,6 +42,13 @@ impl Token {
     }
 }
 
+/// A token as it is under any formatter.
+pub struct Piece {
+    pub token: Token,
+    /// What it stands for, where that has several spellings. It is then compared by this alone.
+    pub value: Option<Vec<u8>>,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Role {
     /// May be reordered, and may leave its file but not its container.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::import::{Form, Import};
+use super::item::{Item, Piece};
 use super::outline::Outline;
 use super::reference::Reference;
 use super::startup::StartUp;
@@ -69,6 +70,13 @@ pub enum PassingOn {
     None,
 }
 
+/// An item, with the outline that has its text.
+#[derive(Clone, Copy)]
+pub struct Written<'a> {
+    pub item: &'a Item,
+    pub file: &'a Outline,
+}
+
 /// For a language that pastes headers in.
 pub struct Headers {
     pub is_header: fn(&str) -> bool,
@@ -88,6 +96,8 @@ pub struct Profile {
     pub interpreter: Option<&'static str>,
     /// The error says why the file cannot be decided.
     pub outline: fn(Arc<[u8]>) -> Result<Outline, String>,
+    /// An item's tokens without what formatters add, drop or respell.
+    pub formatted: fn(Written) -> Vec<Piece>,
     /// It is also given kin, scripts and text that does not parse.
     pub summarise: fn(&[u8]) -> Summary,
     /// Whether code from a file of its family at the first path is read in the same way at the second.

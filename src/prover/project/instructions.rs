@@ -14,3 +14,17 @@ pub fn is_instruction(line: &str) -> bool {
     });
     INSTRUCTION.is_match(line)
 }
+
+/// Whether a line of a comment is an instruction, or has the shape that tools give theirs. Only such a line
+/// needs its text kept, so this errs toward yes.
+pub fn may_instruct(line: &str) -> bool {
+    static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"(?x) ^\s* (//+|\#+|/\*+) ( [a-z][\w.-]*[:=]\S | \s*[a-z][\w.]*(-[a-z]+)+(:|\s*$|\s*\*/) | \s*[a-z]\w*[-:\ ](ignore|disable|enable|off|on|skip)\b | [+@\#!$%][A-Za-z_]{2} )
+            | coding[:=] | -\*- | \b(vim?|ex):\s*\w+(=|\s\w+=) | >>>\s | \\\s*$ | \?\?/
+            | \b(NO(SONAR|PMD|LINT\w*|SEC)|nosec|noqa|noinspection|nosemgrep|[LG]COV\w*|IWYU|CHECKSTYLE\w*|SPDX-\w+|LINT\.\w+|SAFETY:)
+            | (?i:falls?[\ -]?thr(u|ough)\W*$) | \$NON-NLS | (?i:translators):",
+        )
+    });
+    is_instruction(line) || SHAPED.is_match(line)
+}

@@ -72,3 +72,12 @@ pub fn blind_shape(item: &ItemRef) -> u64 {
     lexemes(item).iter().for_each(|lexeme| lexeme.blind(item).hash(&mut hasher));
     hasher.finish()
 }
+
+/// A hash that a formatter leaves as it is.
+pub fn formatted_shape(item: &ItemRef) -> u64 {
+    let mut hasher = FxHasher::default();
+    for piece in item.formatted().iter().filter(|piece| !matches!(piece.token.kind, TokenKind::Prose(_))) {
+        piece.value.as_deref().unwrap_or(item.file.text(piece.token.span())).hash(&mut hasher);
+    }
+    hasher.finish()
+}

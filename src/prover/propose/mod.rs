@@ -5,6 +5,6 @@ mod pairing;
 mod pairs;
 mod renames;
 
-pub use pairing::{Names, Pairing, propose};
+pub use pairing::{Latitude, Pairing, propose};
 pub use pairs::Pairs;
 pub use renames::{Rewrite, Texts, propose_renames};

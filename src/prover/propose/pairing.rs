@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::lexemes::blind_shape;
+use super::lexemes::{blind_shape, formatted_shape};
 use super::pairs::Pairs;
 use crate::git::Entry;
 use crate::prover::model::{Copying, File, ItemRef, Role};
@@ -20,11 +20,13 @@ pub struct Pairing {
     pub items: Pairs<ItemRef>,
 }
 
-/// Whether a commit is taken to rename things.
+/// What may differ in two items that are taken for one.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Names {
-    Stay,
-    MayDiffer,
+pub enum Latitude {
+    None,
+    /// What a formatter respells.
+    Spelling,
+    Names,
 }
 
 /// What two items must share to be paired.
@@ -35,7 +37,7 @@ enum Likeness {
     Tokens,
     /// Their tokens, apart from strings and comments.
     Code,
-    /// Their code and that of their members, apart from the names in it.
+    /// Their code and that of their members, apart from what the latitude lets differ.
     WholeBlind,
     Blind,
     /// The same, and their own names too.
@@ -69,13 +71,13 @@ const ROUNDS: [(Likeness, Place); 13] = [
     (Likeness::Label, Place::SameFile),
 ];
 
-pub fn propose(changes: &Changes, before: &[Rc<File>], after: &[Rc<File>], names: Names) -> Pairing {
+pub fn propose(changes: &Changes, before: &[Rc<File>], after: &[Rc<File>], latitude: Latitude) -> Pairing {
     // Empty index files are all alike, so only their neighbours can say where one went.
     let blank_indices =
         before.iter().chain(after).filter(|file| file.profile.is_index(&file.path) && file.source.is_empty());
     let blank_indices: FxHashSet<&str> = blank_indices.map(|file| &*file.path).collect();
     let mut files = pair_equal(changes, |path| !blank_indices.contains(path));
-    let sides = [before, after].map(|files| Candidates::of(files, names));
+    let sides = [before, after].map(|files| Candidates::of(files, latitude));
     let mut items = pair_items(&files, &sides);
     if pair_files_by_content(changes, &mut files, &items, before) {
         items = pair_items(&files, &sides);
@@ -89,12 +91,12 @@ struct Candidates {
     items: Vec<ItemRef>,
     /// By [`Likeness::Whole`], [`Likeness::Tokens`] and [`Likeness::Code`].
     shapes: FxHashMap<ItemRef, [u64; 3]>,
-    /// By [`Likeness::WholeBlind`] and [`Likeness::Blind`], if names may differ.
+    /// By [`Likeness::WholeBlind`] and [`Likeness::Blind`], if there is any latitude.
     blind_shapes: FxHashMap<ItemRef, [u64; 2]>,
 }
 
 impl Candidates {
-    fn of(files: &[Rc<File>], names: Names) -> Self {
+    fn of(files: &[Rc<File>], latitude: Latitude) -> Self {
         let items: Vec<ItemRef> = files.iter().flat_map(File::all_items).collect();
         let mut shapes: FxHashMap<ItemRef, [u64; 3]> = FxHashMap::default();
         for item in &items {
@@ -107,8 +109,8 @@ impl Candidates {
             }
         }
         let mut blind_shapes: FxHashMap<ItemRef, [u64; 2]> = FxHashMap::default();
-        for item in items.iter().filter(|_| names == Names::MayDiffer) {
-            let own = blind_shape(item);
+        for item in items.iter().filter(|_| latitude != Latitude::None) {
+            let own = if latitude == Latitude::Names { blind_shape(item) } else { formatted_shape(item) };
             blind_shapes.insert(item.clone(), [own, own]);
             for container in item.file.lineage(item.id).skip(1) {
                 blind_shapes

@@ -148,6 +148,6 @@ impl Renaming for Unknowing {
     }
 
     fn reader_of(&self, _: &ItemRef, _: Span) -> Option<String> {
-        None
+        Some("its language".to_owned())
     }
 }

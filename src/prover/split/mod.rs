@@ -6,12 +6,16 @@
 mod draft;
 mod undo;
 
-use super::check::Effort;
+use bstr::ByteSlice;
+
+use super::check::{Case, Effort};
+use super::findings::Findings;
 use super::kinds::{Kinds, RefactoringKind};
 use super::prove::Prover;
 use super::renames::Keep;
+use super::tree::Snapshot;
 use crate::error::Result;
-use crate::git::ObjectId;
+use crate::git::{Content, ObjectId};
 use undo::Edited;
 
 /// Undoing one thing can leave another unexplained, such as its import.
@@ -27,27 +31,53 @@ pub enum Split {
 
 impl Prover<'_> {
     /// For two trees that are no pure move apart. The objects of the result are drafts.
-    pub fn split(&self, [before, after]: [ObjectId; 2], kinds: Kinds) -> Result<Split> {
+    pub fn split(&self, trees: [ObjectId; 2], kinds: Kinds) -> Result<Split> {
+        self.steps.contained(|| self.first_part(trees, kinds), Split::Unproved)
+    }
+
+    fn first_part(&self, [before, after]: [ObjectId; 2], kinds: Kinds) -> Result<Split> {
         if kinds.has(RefactoringKind::Rename)
-            && let Some(tree) = self.renames_alone([before, after])?
+            && let Some(renames) = self.renames_alone([before, after])?
         {
-            return Ok(Split::At(tree, Kinds::from_iter([RefactoringKind::Rename])));
+            return Ok(renames);
         }
-        if self.judge_trees([before, after], Kinds::MOVES)?.findings().moves.is_empty() {
+        let moves = self.undo_the_rest([before, after], Kinds::MOVES)?;
+        let others = kinds.without(RefactoringKind::Rename);
+        if matches!(moves, Split::At(..)) || others == Kinds::MOVES {
+            return Ok(moves);
+        }
+        Ok(match self.undo_the_rest([before, after], others)? {
+            tidied @ Split::At(..) => tidied,
+            _ => self.prose_alone([before, after], others)?.unwrap_or(moves),
+        })
+    }
+
+    fn undo_the_rest(&self, [before, after]: [ObjectId; 2], kinds: Kinds) -> Result<Split> {
+        let has_none = |findings: &Findings| findings.moves.is_empty() && findings.refactorings.is_empty();
+        if has_none(
+            self.steps
+                .compare(
+                    [before, after],
+                    kinds,
+                    if kinds == Kinds::MOVES { Effort::Verdict } else { Effort::Everything },
+                    |_| (),
+                )?
+                .0
+                .findings(),
+        ) {
             return Ok(Split::NothingMoved);
         }
         let mut obstacle = None;
         for edited in [Edited::KeepForcedLines, Edited::Restore, Edited::LeaveBehind] {
             let mut tree = after;
             for round in 0..MOST_ROUNDS {
-                let (judgement, undone) = self
-                    .steps
-                    .compare([before, tree], Effort::Verdict, |case| undo::residue(case, edited, round))?;
+                let undo = |case: &Case| undo::residue(case, edited, round);
+                let (judgement, undone) = self.steps.compare([before, tree], kinds, Effort::Verdict, undo)?;
                 let findings = judgement.findings();
-                if findings.moves.is_empty() {
+                if has_none(findings) && (kinds == Kinds::MOVES || tree == before || judgement.is_pure()) {
                     break;
                 } else if judgement.is_pure() {
-                    return Ok(Split::At(tree, Kinds::MOVES));
+                    return Ok(self.if_proved([before, tree], kinds)?.unwrap_or(Split::NothingMoved));
                 }
                 let next = self.steps.store.repository.draft_tree(tree, undone.unwrap_or_default())?;
                 if (next == tree && round > 2) || round + 1 == MOST_ROUNDS {
@@ -63,16 +93,30 @@ impl Prover<'_> {
         ))
     }
 
-    /// The tree that the proved renames make. It is judged afresh, as a commit that makes it will be.
-    fn renames_alone(&self, [before, after]: [ObjectId; 2]) -> Result<Option<ObjectId>> {
+    /// A draft is judged afresh, as the commit that makes it will be.
+    fn if_proved(&self, [before, tree]: [ObjectId; 2], kinds: Kinds) -> Result<Option<Split>> {
+        let judgement = self.judge_trees([before, tree], kinds)?;
+        Ok(judgement.is_pure().then(|| Split::At(tree, judgement.findings().kinds())))
+    }
+
+    fn renames_alone(&self, [before, after]: [ObjectId; 2]) -> Result<Option<Split>> {
         let renames =
             self.steps.check_renames(before, self.steps.guess_renames([before, after])?, Keep::Proved)?;
-        let Some(tree) = renames.map(|renames| renames.tree).filter(|tree| *tree != before) else {
-            return Ok(None);
-        };
-        Ok(self
-            .judge_trees([before, tree], Kinds::from_iter([RefactoringKind::Rename]))?
-            .is_pure()
-            .then_some(tree))
+        let tree = renames.map_or(before, |renames| renames.tree);
+        self.if_proved([before, tree], Kinds::from_iter([RefactoringKind::Rename]))
+    }
+
+    /// Takes the files in which only comments change. A comment beside an edit belongs with that.
+    fn prose_alone(&self, trees: [ObjectId; 2], kinds: Kinds) -> Result<Option<Split>> {
+        let Some(prose) = self.steps.without_prose(trees, kinds)? else { return Ok(None) };
+        let [old, new] = prose.trees.map(|tree| Snapshot::new(&self.steps.store, tree));
+        let code = |side: &Snapshot, path: &str| Some(bstr::join(" ", side.bytes(path)?.fields()));
+        let entries = self.changed_entries(trees)?.into_iter().filter(|(path, _)| {
+            prose.changed.iter().any(|side| side.contains_key(path)) && code(&old, path) == code(&new, path)
+        });
+        let taken =
+            entries.map(|(path, [_, now])| (path, now.map(|entry| (entry.mode, Content::Object(entry.id)))));
+        let tree = self.steps.store.repository.draft_tree(trees[0], taken.collect())?;
+        self.if_proved([trees[0], tree], kinds)
     }
 }

@@ -2,7 +2,7 @@
 
 mod flow;
 
-use super::review::{about_script, saving, what_it_is};
+use super::review::{about_script, saving, what_is_left};
 use crate::prover::findings::Residue;
 use crate::review::Review;
 use crate::review::diff::{Diff, Row};
@@ -89,7 +89,7 @@ fn section(review: &Review) -> String {
     }
     page += &counted("remarks", "missed use", review.missed.iter().map(remark).collect());
     if review.is_pure {
-        page += &format!("<p>A pure {}: nothing to read.</p>\n", what_it_is(review));
+        page += &format!("<p>A {}.</p>\n", what_is_left(review));
     }
     if let Some((script, is_proved)) = &review.script {
         let lines: Vec<String> = script.lines().map(html).collect();

@@ -145,6 +145,13 @@ impl Renamer<'_, '_> {
             let ([old, new], spot) = (&renamed.change, || self.at(Side::After, &renamed.sides[1].at));
             let tie = |side: Side| Some((side, on(side, language).tie(on(side, &renamed.sides))?));
             let roles = SIDES.map(|side| on(side, language).role(on(side, &renamed.sides)));
+            if new.is_empty() {
+                let [role, _] = roles;
+                if let Some(why) = tie(Side::Before).map(|(_, tie)| tie).or(role) {
+                    self.refuse(&renamed.change, spot(), format!("{}, but it {why}", renamed.fate()));
+                }
+                continue;
+            }
             let why = match (SIDES.into_iter().find_map(tie), roles) {
                 (Some((side, tie)), _) => format!("`{}` {tie}", on(side, &renamed.change)),
                 (_, [was, is]) if was == is => continue,

@@ -6,14 +6,16 @@
 mod declarations;
 mod parallel;
 mod references;
+mod removals;
 mod shorthand;
 mod state;
 mod texts;
 mod uses;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use parallel::Parallel;
 pub use shorthand::only_expands;
 pub use state::Change;
 use state::Renamer;
@@ -21,29 +23,32 @@ use state::Renamer;
 use super::checker::Checker;
 use super::claim::{Claim, Thoroughness};
 use crate::prover::findings::Findings;
-use crate::prover::resolve::Spellers;
+use crate::prover::model::{ItemRef, Profile};
+use crate::prover::propose::{Pairing, Pairs};
+use crate::prover::resolve::{Changed, Spellers};
+use crate::prover::tree::Changes;
 
-/// The findings, and the changes that have residue other than a missed use. The claim's pairs of items are
-/// not trusted: an item must be paired with the one at its place.
-pub fn run(claim: &Claim, thoroughness: Thoroughness, threads: usize) -> (Findings, BTreeSet<Change>) {
-    let checker = Checker::new(claim);
-    let spellers = [claim.before.side, claim.after.side].map(|side| Spellers::new(side, threads));
-    let resolvers: Vec<_> = (claim.before.files.iter())
-        .unique_by(|file| file.profile.family)
-        .map(|file| {
-            (file.profile, [&checker.before, &checker.after].map(|world| world.resolver(file.profile)))
-        })
-        .collect();
-    let [old_tree, new_tree] = &spellers;
+/// The findings, and the changes that have residue other than a missed use, each with the index of its first.
+type Outcome = (Findings, BTreeMap<Change, usize>);
+
+/// `profiles` are those of what changes. `declare` says what that is, and returns the files that differ.
+fn judge<'p>(
+    checker: &Checker,
+    profiles: impl Iterator<Item = &'p Profile>,
+    thoroughness: Thoroughness,
+    threads: usize,
+    declare: impl FnOnce(&mut Renamer) -> Option<Vec<Parallel>>,
+) -> Outcome {
+    let worlds = [&checker.before, &checker.after];
+    let [old_tree, new_tree] = &worlds.map(|world| Spellers::new(world.side, threads));
+    let profiles = profiles.unique_by(|profile| profile.family);
+    let resolvers =
+        profiles.map(|profile| (profile.family, worlds.map(|world| world.resolver(profile)))).collect_vec();
     let languages = resolvers
         .iter()
-        .map(|(profile, [was, is])| (profile.family, [was.renaming(old_tree), is.renaming(new_tree)]));
-    let mut renamer = Renamer::new(&checker, languages.collect(), thoroughness);
-
-    let changed = renamer.changed_files();
-    // Without all the declarations, each of their uses would be reported too.
-    if checker.is_clean() {
-        renamer.declare(&changed);
+        .map(|(family, [was, is])| (*family, [was.renaming(old_tree), is.renaming(new_tree)]));
+    let mut renamer = Renamer::new(checker, languages.collect(), thoroughness);
+    if let Some(changed) = declare(&mut renamer) {
         renamer.check_declarations();
         let users = renamer.check_texts(old_tree);
         changed.iter().for_each(|files| renamer.check_file(files));
@@ -52,6 +57,40 @@ pub fn run(claim: &Claim, thoroughness: Thoroughness, threads: usize) -> (Findin
         renamer.check_documents();
     }
     let (refactorings, spoiled) = renamer.finish();
-    let findings = Findings { refactorings, ..checker.findings.take() };
+    (Findings { refactorings, ..checker.findings.take() }, spoiled)
+}
+
+/// The claim's pairs of items are not trusted: an item must be paired with the one at its place.
+pub fn run(claim: &Claim, thoroughness: Thoroughness, threads: usize) -> Outcome {
+    let (checker, profiles) = (Checker::new(claim), claim.before.files.iter().map(|file| file.profile));
+    judge(&checker, profiles, thoroughness, threads, |renamer| {
+        let changed = renamer.changed_files();
+        // Without all the declarations, each of their uses would be reported too.
+        checker.is_clean().then(|| renamer.declare(&changed)).map(|()| changed)
+    })
+}
+
+/// What can reach the items, in the tree before the commit that `of_commit` checks.
+pub fn reach_of(
+    of_commit: &Checker,
+    removed: &[ItemRef],
+    thoroughness: Thoroughness,
+    threads: usize,
+) -> Outcome {
+    let (changes, pairing) =
+        (&Changes::default(), &Pairing { files: Pairs::default(), items: Pairs::default() });
+    let [before, after] = [(); 2].map(|()| Changed { side: of_commit.before.side, files: &[] });
+    let (languages, kinds) = (of_commit.languages, of_commit.kinds);
+    let checker =
+        Checker::new(&Claim { changes, pairing, before, after, languages, notes: Vec::new(), kinds });
+    let profiles = removed.iter().map(|item| item.file.profile);
+    let (mut findings, mut spoiled) = judge(&checker, profiles, thoroughness, threads, |renamer| {
+        renamer.declare_removals(removed);
+        renamer.check_removed_members();
+        Some(Vec::new())
+    });
+    for (index, residue) in findings.residue.iter_mut().enumerate() {
+        spoiled.extend(residue.missed_by.take().map(|change| (change, index)));
+    }
     (findings, spoiled)
 }

@@ -1,7 +1,7 @@
 //! The state of one check of renames. Each other file adds the methods for one question.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -12,7 +12,7 @@ use crate::prover::check::claim::Thoroughness;
 use crate::prover::check::world::{Spot, World};
 use crate::prover::findings::{Location, Refactoring, Side};
 use crate::prover::kinds::RefactoringKind;
-use crate::prover::model::{Family, File};
+use crate::prover::model::{Family, File, ItemRef};
 use crate::prover::resolve::{Audience, Declaration, Occurrence, Region, Renaming, Sort};
 
 /// Before and after.
@@ -57,6 +57,14 @@ impl Renamed {
         self.audiences.iter().any(|audience| audience.region.contains(path))
     }
 
+    /// "function `total` was renamed to `amount`".
+    pub fn fate(&self) -> String {
+        match self.change[1].as_str() {
+            "" => format!("{} was removed", self.describe(Side::Before)),
+            new => format!("{} was renamed to `{new}`", self.describe(Side::Before)),
+        }
+    }
+
     /// "function `total`".
     pub fn describe(&self, side: Side) -> String {
         format!("{} `{}`", self.sides[0].kind, on(side, &self.change))
@@ -68,6 +76,8 @@ pub struct Renamer<'r, 'a> {
     languages: BTreeMap<Family, Both<Box<dyn Renaming + 'r>>>,
     pub thoroughness: Thoroughness,
     pub renamed: Vec<Renamed>,
+    /// The items that are renamed to nothing.
+    pub removed: Vec<ItemRef>,
     /// Indices into `renamed`: by the change, and, for those that are not enclosed, by the name on each side.
     by_change: FxHashMap<Change, Vec<usize>>,
     by_word: Both<FxHashMap<String, Vec<usize>>>,
@@ -75,7 +85,8 @@ pub struct Renamer<'r, 'a> {
     pub unsettled: RefCell<Vec<(Both<Occurrence>, usize)>>,
     /// For a change of members, one place that has the old name or had the new, and is no part of it.
     pub strays: RefCell<FxHashMap<Change, (Side, Location)>>,
-    spoiled: RefCell<BTreeSet<Change>>,
+    /// Each with the index of its first residue.
+    spoiled: RefCell<BTreeMap<Change, usize>>,
 }
 
 impl<'r, 'a> Renamer<'r, 'a> {
@@ -84,8 +95,19 @@ impl<'r, 'a> Renamer<'r, 'a> {
         languages: BTreeMap<Family, Both<Box<dyn Renaming + 'r>>>,
         thoroughness: Thoroughness,
     ) -> Self {
-        let (renamed, by_change, by_word, unsettled, strays, spoiled) = Default::default();
-        Self { checker, languages, thoroughness, renamed, by_change, by_word, unsettled, strays, spoiled }
+        let (renamed, removed, by_change, by_word, unsettled, strays, spoiled) = Default::default();
+        Self {
+            checker,
+            languages,
+            thoroughness,
+            renamed,
+            removed,
+            by_change,
+            by_word,
+            unsettled,
+            strays,
+            spoiled,
+        }
     }
 
     /// `None` for a family in which nothing changed.
@@ -100,7 +122,9 @@ impl<'r, 'a> Renamer<'r, 'a> {
     pub fn add(&mut self, renamed: Renamed) {
         let index = self.renamed.len();
         self.by_change.entry(renamed.change.clone()).or_default().push(index);
-        for (by_word, word) in self.by_word.iter_mut().zip(&renamed.change).filter(|_| !renamed.is_enclosed())
+        let is_sought = |word: &String| !renamed.is_enclosed() && !word.is_empty();
+        for (by_word, word) in
+            self.by_word.iter_mut().zip(&renamed.change).filter(|(_, word)| is_sought(word))
         {
             by_word.entry(word.clone()).or_default().push(index);
         }
@@ -144,7 +168,10 @@ impl<'r, 'a> Renamer<'r, 'a> {
     }
 
     pub fn spoil(&self, change: &Change) {
-        self.spoiled.borrow_mut().insert(change.clone());
+        self.spoiled
+            .borrow_mut()
+            .entry(change.clone())
+            .or_insert(self.checker.findings.borrow().residue.len());
     }
 
     /// Whatever has one of these words is not proved.
@@ -183,7 +210,7 @@ impl<'r, 'a> Renamer<'r, 'a> {
     }
 
     /// One entry stands for a file's locals with one change, and for all else with one.
-    pub fn finish(self) -> (Vec<Refactoring>, BTreeSet<Change>) {
+    pub fn finish(self) -> (Vec<Refactoring>, BTreeMap<Change, usize>) {
         let groups = self.renamed.iter().into_group_map_by(|renamed| {
             let Declaration { at, sort, .. } = &renamed.sides[0];
             (&renamed.change, matches!(sort, Sort::Local | Sort::Alias).then_some(&at.file.path))

@@ -214,7 +214,7 @@ impl Renamer<'_, '_> {
         let ([from, to], kind) = (&renamed.change, renamed.sides[0].kind);
         let verb = if is_partial { "may build" } else { "spells" };
         let reason = match side {
-            Side::Before => format!("this {verb} `{from}`, and may mean the {kind} that is now `{to}`"),
+            Side::Before => format!("{}, and this {verb} its name", renamed.fate()),
             Side::After => format!("this {verb} `{to}`, and may come to mean the {kind} that was `{from}`"),
         };
         self.doubt(&renamed.change, spot, reason);

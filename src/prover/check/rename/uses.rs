@@ -62,11 +62,13 @@ impl Renamer<'_, '_> {
 
     pub fn check_file(&self, parallel: &Parallel) {
         let (meanings, imports) = (self.check_references(parallel), self.check_imports(parallel));
+        self.check_uses_of_removals(parallel, &meanings[0]);
         let is_wanted = |name: &[u8]| {
             let name = name.to_str_lossy();
             self.concerns(&name) || name.split('$').any(|part| self.concerns(part))
         };
-        for sides in &parallel.occurrences(is_wanted) {
+        let stays = |[at, _]: &&Both<Occurrence>| !at.item().is_some_and(|item| self.is_removed(item));
+        for sides in parallel.occurrences(is_wanted).iter().filter(stays) {
             let resolved =
                 SIDES.map(|side| resolve(on(side, sides), on(side, &meanings), &sides[0], &imports));
             let site = Site { sides, change: change_at(sides), resolved };
@@ -270,14 +272,11 @@ impl Renamer<'_, '_> {
         if (other.sort == Sort::Local) == (renamed.sort() == Sort::Local)
             && on(side, language).may_share(other, on(side, &renamed.sides))
         {
-            let (what, [_, to]) = (renamed.describe(Side::Before), &renamed.change);
+            let fate = renamed.fate();
             let reason = match side {
-                Side::Before => format!(
-                    "{what} was renamed to `{to}`, and this {}, which may go with it, was not",
-                    other.kind
-                ),
+                Side::Before => format!("{fate}, and this {}, which may go with it, was not", other.kind),
                 Side::After => {
-                    format!("{what} was renamed to `{to}`, which is the name of this {}", other.kind)
+                    format!("{fate}, which is the name of this {}", other.kind)
                 }
             };
             self.refuse(&renamed.change, self.at(side, &other.at), reason);
@@ -287,8 +286,7 @@ impl Renamer<'_, '_> {
     fn check_other_use(&self, side: Side, site: &Site, renamed: &Renamed) {
         let (at, declaration) = (on(side, site.sides), on(side, &renamed.sides));
         let Some(language) = self.language(&at.file).map(|language| on(side, language)) else { return };
-        let (what, [_, to], spot) =
-            (renamed.describe(Side::Before), &renamed.change, self.at(Side::After, &site.sides[1]));
+        let (fate, [_, to], spot) = (renamed.fate(), &renamed.change, self.at(Side::After, &site.sides[1]));
         let likelihood = language.may_mean(at, declaration);
         if likelihood > Likelihood::Never || at.is_member || *on(side, &site.resolved) == Resolved::Member {
             self.record_stray(side, at, renamed);
@@ -297,10 +295,10 @@ impl Renamer<'_, '_> {
         match (side, likelihood) {
             (_, Likelihood::Never) => {}
             (Side::Before, Likelihood::Surely) => self.as_a_missed_use(&renamed.change, || {
-                self.checker.refuse(spot, format!("{what} was renamed to `{to}`, and this use was missed"));
+                self.checker.refuse(spot, format!("{fate}, and this use was missed"));
             }),
             (Side::Before, Likelihood::Perhaps) => self.as_a_missed_use(&renamed.change, || {
-                let reason = format!("{what} was renamed to `{to}`, and this may be a use that was missed");
+                let reason = format!("{fate}, and this may be a use that was missed");
                 self.doubt_use(renamed, spot, reason, is_left);
             }),
             (Side::After, Likelihood::Perhaps) if is_left && !language.may_capture(at, declaration) => {}

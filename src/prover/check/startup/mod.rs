@@ -19,7 +19,7 @@ use itertools::Itertools;
 
 use super::checker::Checker;
 use super::imports::Carried;
-use crate::prover::model::Schedule;
+use crate::prover::model::{ItemRef, Schedule, Timing};
 
 pub(super) fn check(checker: &Checker, carried: &[Carried], threads: usize) {
     let sides = sides::Sides::new(checker);
@@ -31,5 +31,16 @@ pub(super) fn check(checker: &Checker, carried: &[Carried], threads: usize) {
         if matches!(profile.start_up.schedule, Schedule::OnImport | Schedule::WhenLinked) {
             programs::Programs::new(&sides, profile, threads).check();
         }
+    }
+}
+
+/// Whether to define the item, as it was, can be seen other than by naming it.
+pub(super) fn has_an_effect(checker: &Checker, item: &ItemRef) -> bool {
+    let is_evaluated =
+        footprint::is_a_step(item) || item.references.iter().any(|used| used.timing == Timing::Load);
+    is_evaluated && {
+        let footprint = footprints::Footprints::new(&checker.before).of(item);
+        footprint.reaches(footprint::Contact::Asks).is_some()
+            || footprint.writes.iter().any(|written| written != item)
     }
 }

@@ -27,6 +27,7 @@ mod pasting;
 mod placement;
 mod pragmas;
 mod resolver;
+mod respelling;
 mod summary;
 mod supplies;
 mod system;
@@ -58,6 +59,7 @@ const CPP: Profile = Profile {
     kin: &KIN,
     interpreter: None,
     outline: |source| outliner::outline(&source, Dialect::Cpp),
+    formatted: respelling::pieces,
     summarise: summary::summarise,
     // A header may be read as either language, and a source file as only one.
     reads_alike: |from, to| is_header(from) || is_header(to) || is_plain_c(from) == is_plain_c(to),

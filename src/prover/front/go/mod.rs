@@ -20,6 +20,7 @@ mod packages;
 mod recovery;
 mod reflection;
 mod resolver;
+mod respelling;
 mod shapes;
 mod spelling;
 mod summary;
@@ -43,6 +44,7 @@ const GO: Profile = Profile {
     kin: &[],
     interpreter: None,
     outline: outliner::outline,
+    formatted: respelling::pieces,
     summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |_| false,

@@ -23,6 +23,7 @@ mod recovery;
 mod reflection;
 mod resolver;
 mod resources;
+mod respelling;
 mod scopes;
 mod summary;
 mod surroundings;
@@ -48,6 +49,7 @@ static PROFILE: Profile = Profile {
     kin: KIN,
     interpreter: None,
     outline: outliner::outline,
+    formatted: respelling::pieces,
     summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |_| false,

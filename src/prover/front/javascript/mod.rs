@@ -17,6 +17,7 @@ mod needs;
 mod outliner;
 mod parsing;
 mod resolver;
+mod respelling;
 mod rough;
 mod runners;
 mod summary;
@@ -51,6 +52,7 @@ const JAVASCRIPT: Profile = Profile {
     kin: &["vue", "svelte", "astro", "mdx"],
     interpreter: Some("node"),
     outline: |source| outline(source, SourceType::jsx()),
+    formatted: respelling::pieces,
     summarise: |source| summarise(source, SourceType::jsx()),
     reads_alike: |_, _| true,
     is_index: |path| paths::stem(path) == "index",

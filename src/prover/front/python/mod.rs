@@ -25,6 +25,7 @@ mod recovery;
 mod references;
 mod reflection;
 mod resolver;
+mod respelling;
 mod scopes;
 mod scripts;
 mod settle;
@@ -54,6 +55,7 @@ const PYTHON: Profile = Profile {
     kin: &["pyw", "pyx", "pxd", "ipynb"],
     interpreter: Some("python"),
     outline: |source| outliner::outline(&source, &plan::Plan::default()),
+    formatted: respelling::pieces,
     summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |path| paths::stem(path) == "__init__",

@@ -21,6 +21,11 @@ struct Heading<'a> {
     lowering: Option<&'a Lowering>,
 }
 
+/// What the writer calls a node of this kind.
+pub fn node_name(kind: Option<Is>, buffer: &mut [u8; 4]) -> &str {
+    char::from(kind.map_or(u8::MAX, |kind| kind as u8)).encode_utf8(buffer)
+}
+
 impl<'a> Outliner<'a> {
     /// Writes the lexer's tokens that come before `offset`.
     pub fn write_up_to(&mut self, offset: usize) {
@@ -117,8 +122,7 @@ impl<'a> Outliner<'a> {
     }
 
     pub fn wrapped(&mut self, node: Node, write_children: impl FnOnce(&mut Self)) {
-        let kind = char::from(node.kind().map_or(u8::MAX, |kind| kind as u8));
-        self.writer.open(kind.encode_utf8(&mut [0; 4]));
+        self.writer.open(node_name(node.kind(), &mut [0; 4]));
         write_children(self);
         self.write_up_to(node.end());
         self.writer.close();

@@ -8,6 +8,7 @@ mod methods;
 mod outline;
 mod parameters;
 mod resolve;
+mod respelling;
 mod summary;
 mod syntax;
 mod use_trees;
@@ -32,6 +33,7 @@ const RUST: Profile = Profile {
     kin: &[],
     interpreter: None,
     outline: outline::outline,
+    formatted: respelling::pieces,
     summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |path| matches!(paths::name(path), "mod.rs" | "lib.rs" | "main.rs"),

@@ -151,3 +151,11 @@ pub fn is_order_free(path: &str) -> bool {
     build_lists::is_compiled(path)
         || paths::has_ending(path, &["h", "hh", "hpp", "hxx", "py", "pyi", "java", "go", "rs", "proto"])
 }
+
+/// Whether a file is where projects keep the input and the expected output of their tests.
+pub fn is_a_sample(path: &str) -> bool {
+    says!(
+        path.as_bytes(),
+        r"(?i-u)(^|/)(_*(test[-_]?data|fixtures?|snapshots?|golden|baselines?)_*|test/resources|tests/ui)/"
+    )
+}

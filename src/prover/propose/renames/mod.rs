@@ -12,7 +12,7 @@ use alignment::Alignment;
 use choices::Chooser;
 pub use rewriting::{Rewrite, Texts};
 
-use super::pairing::{Names, propose};
+use super::pairing::{Latitude, propose};
 use crate::prover::model::File;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::Medium;
@@ -26,7 +26,7 @@ pub fn propose_renames(
     resolvers: &Resolvers,
     spellers: &Spellers,
 ) -> Vec<Rewrite> {
-    let pairing = propose(changes, before.files, after.files, Names::MayDiffer);
+    let pairing = propose(changes, before.files, after.files, Latitude::Names);
     let alignments: Vec<Alignment> =
         before.files.iter().map(|file| Alignment::of(file, &pairing.items)).collect();
     if !alignments.iter().any(Alignment::has_changes) {

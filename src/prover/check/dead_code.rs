@@ -1,0 +1,124 @@
+//! `dead-code`: a definition goes that does nothing by being there, and that nothing can reach.
+//!
+//! Nothing reaches one whose name is free to change and has no use, so the rules for renames answer that.
+
+use super::checker::Checker;
+use super::claim::Thoroughness;
+use super::names::Use;
+use super::{rename, startup};
+use crate::prover::findings::{Refactoring, Residue};
+use crate::prover::kinds::RefactoringKind;
+use crate::prover::model::{Access, Activity, Copying, Handling, ItemRef, Kind, Naming, Role};
+
+/// The item, and the code inside it.
+fn with_members(item: &ItemRef) -> impl Iterator<Item = ItemRef> {
+    let inside = item.file.inside(item.id).map(|id| item.file.item(id));
+    [item.clone()].into_iter().chain(inside).filter(|part| part.role.is_code())
+}
+
+impl Checker<'_> {
+    /// Whether a definition that is gone is taken for dead code. What stands in the way is then residue.
+    pub(super) fn is_taken_for_dead(&self, before: &ItemRef, uses: &mut Vec<Use>) -> bool {
+        let is_a_candidate = self.kinds.has(RefactoringKind::DeadCode)
+            && matches!(before.role, Role::Definition | Role::Standalone | Role::Prototype)
+            && !before.binds.is_empty()
+            && !before.is_unparsed
+            && with_members(before).all(|part| self.map.items.after(&part).is_none());
+        if !is_a_candidate {
+            return false;
+        }
+        if let Some(why) = self.purpose_of(before) {
+            self.refuse_edit(
+                self.before.at_item(before),
+                format!("{} was removed, but {why}", before.describe()),
+            );
+            return true;
+        }
+        // It takes its imports with it.
+        let resolver = self.before.resolver(before.file.profile);
+        for part in with_members(before) {
+            let meanings = part.references.iter().map(|used| resolver.reference(&part, used));
+            let meanings = meanings.chain(resolver.ambient(&part).into_iter().map(|binding| vec![binding]));
+            uses.extend(meanings.map(|was| Use {
+                user: part.clone(),
+                before: was,
+                after: Vec::new(),
+                is_forced: true,
+            }));
+        }
+        self.removed.borrow_mut().push(before.clone());
+        true
+    }
+
+    /// What it may be there for, although nothing names it.
+    fn purpose_of(&self, item: &ItemRef) -> Option<&'static str> {
+        let profile = item.file.profile;
+        let has = |handling: fn(Handling) -> bool| item.references.iter().any(|used| handling(used.handling));
+        let is_a_setting = profile.naming == Naming::ByImport
+            && matches!(item.kind, Kind::Variable | Kind::Constant | Kind::Declaration)
+            && item.access() == Access::Public
+            && profile.has_dotted_names
+            && !profile.is_private(item.word());
+        if with_members(item).any(|part| part.activity > Activity::Reads)
+            || startup::has_an_effect(self, item)
+        {
+            Some("it may do something when it is defined")
+        } else if profile.start_up.subclass_list.is_some() && has(|handling| handling == Handling::Extended) {
+            Some("it can be found through its base class")
+        } else if item.is_pinned || item.is_boilerplate || item.kind == Kind::Constructor {
+            Some("the language uses it without naming it")
+        } else if item.copying == Copying::PerFile
+            && item.kind != Kind::Logger
+            && item.kind != Kind::TypeParameter
+        {
+            Some("it sets up its file")
+        } else if is_a_setting {
+            Some("a tool may read it as a setting")
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn check_dead_code(&self, thoroughness: Thoroughness, threads: usize) {
+        let removed = self.removed.borrow();
+        if removed.is_empty() {
+            return;
+        }
+        let (found, spoiled) = rename::reach_of(self, &removed, thoroughness, threads);
+        let is_attributed = spoiled.keys().any(|[word, _]| removed.iter().any(|item| item.has_word(word)));
+        for item in removed.iter() {
+            let own = spoiled.iter().filter(|([word, _], _)| item.has_word(word));
+            // Residue that names no removal stands against each.
+            let first = own.map(|(_, index)| *index).min().or((!is_attributed).then_some(0));
+            let spot = self.before.at_item(item);
+            let Some(residue) = first.and_then(|index| found.residue.get(index)) else {
+                self.findings.borrow_mut().refactorings.push(Refactoring {
+                    kind: RefactoringKind::DeadCode,
+                    location: spot.location,
+                    subject: item.kind.label(),
+                    from: item.full_name(),
+                    to: String::new(),
+                    uses: 0,
+                });
+                continue;
+            };
+            let place = if residue.location == spot.location {
+                String::new()
+            } else {
+                format!("at {}: ", residue.location)
+            };
+            let reason = format!("{place}{}", residue.reason);
+            let own = spot.residue(&reason, false);
+            let (undecided, needs_build) =
+                (residue.undecided, found.residue.iter().all(|other| other.needs_build));
+            self.findings.borrow_mut().residue.push(Residue {
+                undecided,
+                needs_build,
+                is_plain_in_a_diff: true,
+                ..own
+            });
+            self.leftovers.borrow_mut().items.push([Some(item.clone()), None]);
+        }
+        found.notes.into_iter().filter(|_| found.residue.is_empty()).for_each(|note| self.note(note));
+    }
+}

@@ -1,0 +1,74 @@
+//! What black and ruff respell: quotes, prefixes, joined strings, numbers, semicolons and a class's brackets.
+
+use bstr::ByteSlice;
+use ruff_python_ast::NodeKind as Is;
+
+use super::tokens::node_name;
+use crate::prover::front::format::{self, Part, content, join_strings, respell_numbers};
+use crate::prover::model::{Piece, TokenKind, Written};
+
+pub fn pieces(code: Written) -> Vec<Piece> {
+    format::pieces(code, rewrite)
+}
+
+fn rewrite(code: Written, node: &Part, mut parts: Vec<Part>) -> Vec<Part> {
+    let is = |part: &Part, kind: Is| part.is(node_name(Some(kind), &mut [0; 4]));
+    let may_be_a_class = node.piece().is_some() || is(node, Is::StmtClassDef);
+    parts.retain(|part| {
+        !(part.is_leaf(code, &[";"])
+            || (may_be_a_class && is(part, Is::Arguments) && part.children().is_empty()))
+    });
+    respell_numbers(code, &mut parts);
+    if [Is::ExprStringLiteral, Is::ExprBytesLiteral, Is::ExprFString].iter().any(|kind| is(node, *kind)) {
+        respell_strings(code, &mut parts, is(node, Is::ExprFString));
+        parts = join_strings(parts);
+    }
+    // What is left of a quoted annotation around its names.
+    for piece in
+        parts.iter_mut().filter_map(Part::piece_mut).filter(|piece| piece.token.kind == TokenKind::Leaf)
+    {
+        let text = code.file.text(piece.token.span());
+        if text.find_byteset(b"'\"").is_some() && text.iter().all(|byte| b"'\"[], |".contains(byte)) {
+            piece.value = Some(text.replace("'", "\""));
+        }
+    }
+    parts
+}
+
+/// A string whose text has begun. That of an f-string comes in pieces, around its expressions.
+#[derive(Clone, Copy)]
+struct Open<'t> {
+    prefix: &'t [u8],
+    quote: &'t [u8],
+}
+
+fn opening(text: &[u8]) -> Option<(Open<'_>, &[u8])> {
+    let (prefix, rest) = text.split_at(text.find_byteset(b"'\"")?);
+    let length =
+        if rest.len() > 3 && (rest.starts_with(b"'''") || rest.starts_with(b"\"\"\"")) { 3 } else { 1 };
+    let (quote, rest) = rest.split_at(length);
+    Some((Open { prefix, quote }, rest))
+}
+
+/// `has_fields` if one of the strings that are joined is an f-string.
+fn respell_strings(code: Written, parts: &mut [Part], has_fields: bool) {
+    let mut open: Option<Open> = None;
+    for piece in
+        parts.iter_mut().filter_map(Part::piece_mut).filter(|piece| piece.token.kind == TokenKind::Text)
+    {
+        let text = code.file.text(piece.token.span());
+        let Some((string, text)) = open.map(|open| (open, text)).or_else(|| opening(text)) else { return };
+        let inside = text.strip_suffix(string.quote);
+        open = inside.is_none().then_some(string);
+        let has = |letter: u8| string.prefix.iter().any(|own| own.to_ascii_lowercase() == letter);
+        let mut text = inside.unwrap_or(text).to_vec();
+        if has(b'r') {
+            text = text.replace("\\", "\\\\");
+        }
+        if has_fields && !has(b'f') {
+            text = text.replace("{", "{{").replace("}", "}}");
+        }
+        // A named escape has braces of its own.
+        piece.value = (!text.contains_str("\\N")).then(|| content(&text));
+    }
+}
