@@ -83,6 +83,9 @@ impl Checker<'_> {
         for (file, (offset, what)) in found {
             match known.get_mut(&what).filter(|count| **count > 0) {
                 Some(count) => *count -= 1,
+                None if what.is_checked_by_a_build() => {
+                    self.doubt_until_built(self.after.at(file, offset), format!("the file now has {what}"))
+                }
                 None => self.refuse(self.after.at(file, offset), format!("the file now has {what}")),
             }
         }

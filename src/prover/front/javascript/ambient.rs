@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::linkage::{DEFAULT, EVERYTHING, WHOLE};
 use super::lookup::{Lookup, is_a_type};
-use super::mentions;
 use super::needs::{need, place_as};
 use super::testing::{self, Testing};
+use super::{checking, mentions};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
     Activity, Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Mention, Namespace, Reference,
@@ -45,6 +45,10 @@ impl Ambient {
             self.is_global(lookup, item).then(|| place_as(&item.file.path, "a script with global names")),
         );
         let is_changed = self.changed.contains(&item.file.path);
+        needs.extend(checking::augmented(lookup, item));
+        if is_changed {
+            needs.extend(checking::documented_types(lookup, item));
+        }
         if is_changed
             && item.role.is_code()
             && !item.is_plain_container

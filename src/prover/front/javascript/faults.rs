@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::checking;
 use super::linkage::{DEFAULT, EVERYTHING};
 use super::lookup::{Lookup, is_a_type, is_missing};
 use super::module::{is_linking, replacements};
@@ -27,6 +28,7 @@ pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
         .chain(mixed_syntax(lookup, file))
         .chain(overwritten_exports(file))
         .chain(uninstalled(lookup, file))
+        .chain(checking::unused_names(lookup, file))
         // A helper that lands among routes or migrations is taken for one.
         .chain(lookup.project().role(&file.path).map(|role| (0, role)))
         .chain(values_passed_as_types(lookup, file))

@@ -1,11 +1,13 @@
-//! The types that JSDoc comments import.
+//! The types that JSDoc comments import, declare and name.
 
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use regex::Regex;
 
-use crate::prover::model::{Body, Mention, Reference, Span, Timing, TokenKind};
+use crate::prover::model::{Body, Copying, File, Item, Kind, Mention, Reference, Span, Timing, TokenKind};
+use crate::prover::words::{qualified_words, words};
 use crate::text;
 
 /// Each is a specifier, then the name that is taken if the text has one there.
@@ -72,4 +74,60 @@ pub fn mention_imports(Body { source, items, .. }: &mut Body) {
             }));
         }
     }
+}
+
+/// An item's JSDoc comments. A tag that only imports a type is an item of its own.
+fn comments_of<'f>(file: &'f File, item: &'f Item) -> impl Iterator<Item = &'f [u8]> {
+    let prose = item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Prose(_)));
+    let comments = prose.map(|token| file.text(token.span())).filter(|text| text.starts_with(b"/**"));
+    let is_a_tag = item.kind == Kind::Comment && item.copying == Copying::PerFile;
+    comments.chain(is_a_tag.then(|| file.text(item.span.clone())))
+}
+
+struct Tag<'t> {
+    name: &'t [u8],
+    /// What is in the braces after the name, if there are any.
+    braced: &'t [u8],
+    rest: &'t [u8],
+}
+
+fn tags(comment: &[u8]) -> impl Iterator<Item = Tag<'_>> {
+    comment.split_str("@").skip(1).filter_map(|text| {
+        let name = words(text).next()?;
+        let text = text.strip_prefix(name)?.trim_start_with(|c| c == '*' || c.is_whitespace());
+        let mut depth = 0_isize;
+        let end = text.iter().position(|byte| {
+            depth += isize::from(*byte == b'{') - isize::from(*byte == b'}');
+            depth <= 0
+        });
+        let (braced, rest) = text.split_at_checked(end.unwrap_or(text.len()))?;
+        Some(Tag { name, braced, rest })
+    })
+}
+
+/// The names that the comments of an item give to types.
+pub fn declared_by(file: &File, item: &Item) -> Vec<String> {
+    let mut names = Vec::new();
+    for Tag { name, braced, rest } in comments_of(file, item).flat_map(tags) {
+        match name {
+            b"typedef" | b"callback" => names.extend(words(rest).next()),
+            b"import" => names.extend(words(braced).chain(words(rest).take_while(|word| *word != b"from"))),
+            _ => {}
+        }
+    }
+    names.into_iter().filter(|name| *name != b"as").map(|name| name.to_str_lossy().into_owned()).collect()
+}
+
+/// The names, each with its qualifiers, in the types that the comments of an item spell.
+pub fn named_by(file: &File, item: &Item) -> Vec<Vec<String>> {
+    static NO_NAME: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+        text::byte_pattern(r#"(?-u)import\([^)]*\)[.\w]*|'[^']*'|"[^"]*"|[{,(][\s*]*\w+\??:"#)
+    });
+    let types = comments_of(file, item).flat_map(tags).filter(|tag| tag.name != b"import");
+    let pieces = types.flat_map(|tag| NO_NAME.split(tag.braced));
+    pieces
+        .flat_map(|piece| qualified_words(piece, 0..piece.len(), "."))
+        .map(|(_, path)| path)
+        .unique()
+        .collect()
 }

@@ -317,6 +317,11 @@ impl Query<'_, '_> {
                 meaning.extend(self.copied_by(&file.item(*id), names));
             }
         }
+        // A module exports each type that its comments declare.
+        if self.namespace != Namespace::Value && module.exports_named(name).next().is_none() {
+            let typedefs = module.typedefs.get(name).into_iter().flatten();
+            meaning.extend(typedefs.flat_map(|id| Resolution::Definition(file.item(*id)).with(&[])));
+        }
         if meaning.is_empty() {
             Resolution::Missing(format!("`{name}` in {}", file.path)).with(&[])
         } else {

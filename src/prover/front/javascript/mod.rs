@@ -1,6 +1,7 @@
 //! JavaScript and TypeScript, with JSX: four dialects, and one set of rules.
 
 mod ambient;
+mod checking;
 mod conditions;
 mod declarations;
 mod effects;

@@ -9,9 +9,9 @@ use itertools::Itertools;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::effects;
 use super::linkage::{EVERYTHING, WHOLE};
 use super::runners::{self, Told};
+use super::{effects, jsdoc};
 use crate::prover::model::{
     Activity, Conduct, File, Form, Handling, Import, ImportId, Item, ItemId, Kind, Mention, Reference, Role,
     SymbolId, TokenKind,
@@ -29,6 +29,8 @@ pub struct Module {
     pub opaque: Vec<ItemId>,
     /// The items that do not parse, by each word in them, since they may declare it.
     pub unparsed: FxHashMap<String, Vec<ItemId>>,
+    /// The items whose JSDoc comments declare types, by the name of each.
+    pub typedefs: FxHashMap<String, Vec<ItemId>>,
     pub directives: Vec<String>,
     /// `jsx` and its value for `@jsx h`, and so on.
     pub pragmas: BTreeMap<String, String>,
@@ -207,6 +209,8 @@ impl Module {
         let unparsed = file.items.entries().filter(|(_, item)| item.is_unparsed);
         let words = unparsed
             .flat_map(|(id, item)| item.references.iter().map(move |used| (used.first().to_owned(), id)));
+        let typedefs = (file.items.entries())
+            .flat_map(|(id, item)| jsdoc::declared_by(file, item).into_iter().map(move |name| (name, id)));
         let tests = tests(file);
         let is_set_up = |(id, item): &(ItemId, &Item)| {
             let runs = item.activity >= Activity::Reads && item.binds.is_empty();
@@ -219,6 +223,7 @@ impl Module {
                 .into_group_map()
                 .into_iter()
                 .collect(),
+            typedefs: typedefs.into_group_map().into_iter().collect(),
             undetected: undetected(file, &values),
             values,
             opaque: file.items.entries().filter(|(_, item)| is_opaque(item)).map(|(id, _)| id).collect(),

@@ -285,7 +285,10 @@ impl Resolver for JavaScriptResolver<'_> {
             is_unspelled: word == DEFAULT || word == WHOLE,
             ..Export::of(Name::any(&word))
         };
-        self.lookup.exported_names(file).into_iter().map(export).collect()
+        let (names, module) = (self.lookup.exported_names(file), self.lookup.module(file));
+        let typedefs = module.typedefs.keys().filter(|word| !names.contains(*word)).sorted();
+        let typedefs = typedefs.map(|word| Export::of(Name::any(word))).collect_vec();
+        names.into_iter().map(export).chain(typedefs).collect()
     }
 
     fn module(&self, path: &str) -> ModuleFacts {

@@ -136,4 +136,6 @@ pub enum JavaScriptFact {
     OutputOf(String, usize),
     #[display("an import of `{_0}`, which only development installs")]
     Uninstalled(String),
+    #[display("an unused `{_0}`, which `noUnusedLocals` refuses")]
+    Unused(String),
 }

@@ -39,3 +39,10 @@ pub enum Fact {
     #[from]
     Rust(RustFact),
 }
+
+impl Fact {
+    /// Whether, as a fault, it can stop a file from compiling and can do nothing else.
+    pub fn is_checked_by_a_build(&self) -> bool {
+        matches!(self, Self::JavaScript(JavaScriptFact::Unused(_)))
+    }
+}
