@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::annotations::UNION;
 use super::effects::{is_among, is_built_in};
 use super::lookup::{Lookup, Query, module_of};
+use super::stored::asks_for_one_name;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
-    Binding, Fact, Form, Handling, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Timing, Token,
+    Binding, Fact, Form, Handling, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Timing,
 };
 use crate::prover::project::python::is_standard;
 use crate::prover::words::has_word;
@@ -49,7 +50,9 @@ impl Lookup<'_> {
             return;
         }
         let is_replaced = |(module, name): (&str, &str)| {
-            (module == "sys" && is_among(REPLACED_IN_SYS, name)) || self.modules.habits.assigns(module, name)
+            (module == "sys" && is_among(REPLACED_IN_SYS, name))
+                || self.modules.habits.assigns(module, name)
+                || self.may_assign_unseen(module, name)
         };
         if reference.timing == Timing::Never {
             // A decorator reads them before the rest of the file has run.
@@ -109,14 +112,6 @@ impl Lookup<'_> {
                 || WRITERS.split(' ').any(|word| has_word(item.bytes(), word))
         };
         let mut tells_origins = false;
-        let tokens: Vec<&Token> = item.tokens.iter().filter(|token| token.start < token.end).collect();
-        // As in `getattr(module, "name")`.
-        let asks_for_one_name = |used: &Reference| {
-            let following = tokens.get(tokens.partition_point(|token| token.start as usize <= used.offset)..);
-            let mut texts = following.unwrap_or_default().iter().map(|token| file.text(token.span()));
-            matches!((texts.next(), texts.next()), (Some(b","), Some([b'"' | b'\'', ..])))
-                && !matches!(texts.next(), Some(b"+" | b"%" | b"."))
-        };
         for used in item.references.iter().filter(|used| used.timing != Timing::Never) {
             let may_be_a_module = used.mention != Mention::Name
                 || !used.local_imports.is_empty()
@@ -129,7 +124,7 @@ impl Lookup<'_> {
             for binding in meaning {
                 if let Resolution::Module { path, .. } = binding.target
                     && binding.rest.is_empty()
-                    && !asks_for_one_name(used)
+                    && !asks_for_one_name(file, item, used)
                     && (matches!(used.handling, Handling::Handed(_)) || can_list())
                 {
                     modules.insert(path);

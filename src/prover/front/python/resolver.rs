@@ -257,6 +257,8 @@ impl Resolver for PythonResolver<'_> {
         if self.changed.contains(&file.path) && item.role.is_code() && item.copying != Copying::PerFile {
             meaning.extend(self.lookup.form_of_annotations(item).into_iter().chain(Testing::runner_of(item)));
             meaning.extend(Testing::finders_of(&self.lookup, item));
+            meaning.extend(self.lookup.name_of_its_module(item));
+            meaning.extend(self.lookup.assignable_reads(item));
             if item.parent.is_none() || item.role == Role::Standalone {
                 let mut known = self.directives.borrow_mut();
                 let of_file = known.entry(file.path.clone()).or_insert_with(|| {

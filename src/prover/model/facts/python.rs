@@ -45,6 +45,8 @@ pub enum PythonFact {
     EvaluatedAnnotations,
     #[display("read anew each time, as other code may assign to it")]
     LiveRead,
+    #[display("the module name {_0}")]
+    ModuleName(String),
 
     // Assumptions.
     #[display("{} is on the module search path", if _0.is_empty() { "the top folder" } else { _0 })]

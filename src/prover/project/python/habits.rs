@@ -29,6 +29,8 @@ pub struct Habits<'a> {
     /// By member, the last names of the values whose member is assigned to or patched.
     assigned: OnceCell<FxHashMap<Vec<u8>, Words>>,
     introspected: OnceCell<Words>,
+    origin_readers: OnceCell<Words>,
+    asked_for_origins: OnceCell<Words>,
     test_classes: OnceCell<Words>,
     modules_run: OnceCell<Words>,
 }
@@ -40,6 +42,25 @@ fn reads_annotations(code: &[u8]) -> bool {
         .iter()
         .any(|reader| code.contains_str(reader) && has_word(code, reader.trim_matches('.')))
         || (code.contains_str(".type") && (lists_fields() || code.contains_str("_fields__")))
+}
+
+/// Whether code asks a value which module defined it, other than to name a logger.
+fn reads_an_origin(code: &[u8]) -> bool {
+    code.find_iter("__module__").any(|at| {
+        let [before, after] = line_around(code, at);
+        !before.contains_str("ogger") && !after.starts_with(b"__module__ = ")
+    })
+}
+
+/// The names of the top-level definitions in whose text something `holds`.
+fn definitions_that(code: &[u8], holds: fn(&[u8]) -> bool) -> Vec<Vec<u8>> {
+    static DEFINITION: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?m-u)^(?:async def|def|class) \w+"));
+    let heads = DEFINITION.find_iter(code).collect_vec();
+    let ends = heads.iter().skip(1).map(|next| next.start()).chain([code.len()]);
+    let found =
+        heads.iter().zip(ends).filter(|(head, end)| holds(code.get(head.end()..*end).unwrap_or_default()));
+    found.map(|(head, _)| last_word(head.as_bytes()).1.to_vec()).collect()
 }
 
 fn last_word(text: &[u8]) -> (&[u8], &[u8]) {
@@ -69,14 +90,35 @@ fn assignments(code: &[u8]) -> Vec<(&[u8], &[u8])> {
             found.extend(spelled.last_chunk().map(|[owner, member]| (*owner, *member)));
         }
     }
+    for rest in code.split_str("patch.multiple(").skip(1) {
+        let mut spelled = words(rest.split_str(")").next().unwrap_or_default());
+        found.extend(spelled.next().into_iter().cartesian_product(spelled.collect_vec()));
+    }
     found.retain(|(owner, _)| !matches!(*owner, b"self" | b"cls"));
     found
 }
 
 impl<'a> Habits<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
-        let (path_editors, assigned, introspected, test_classes, modules_run) = Default::default();
-        Self { side, path_editors, assigned, introspected, test_classes, modules_run }
+        let (
+            path_editors,
+            assigned,
+            introspected,
+            origin_readers,
+            asked_for_origins,
+            test_classes,
+            modules_run,
+        ) = Default::default();
+        Self {
+            side,
+            path_editors,
+            assigned,
+            introspected,
+            origin_readers,
+            asked_for_origins,
+            test_classes,
+            modules_run,
+        }
     }
 
     fn sources(&self) -> impl Iterator<Item = (&'a TreePath, Arc<[u8]>)> {
@@ -110,7 +152,16 @@ impl<'a> Habits<'a> {
 
     /// Whether code assigns to this member of a module whose last name is `module`.
     pub fn assigns(&self, module: &str, member: &str) -> bool {
-        let assigned = self.assigned.get_or_init(|| {
+        self.assigned().get(member.as_bytes()).is_some_and(|owners| owners.contains(module.as_bytes()))
+    }
+
+    /// Whether code assigns to a member of this name on anything but its own object.
+    pub fn assigns_on_any(&self, member: &str) -> bool {
+        self.assigned().contains_key(member.as_bytes())
+    }
+
+    fn assigned(&self) -> &FxHashMap<Vec<u8>, Words> {
+        self.assigned.get_or_init(|| {
             let mut assigned: FxHashMap<Vec<u8>, Words> = FxHashMap::default();
             for (_, code) in self.sources() {
                 let renamings = code.find_iter(" as ").filter_map(|at| {
@@ -124,46 +175,66 @@ impl<'a> Habits<'a> {
                 }
             }
             assigned
-        });
-        assigned.get(member.as_bytes()).is_some_and(|owners| owners.contains(module.as_bytes()))
+        })
     }
 
     /// Whether the definition of this name may be given to code that reads annotations, or is such code.
     pub fn introspects(&self, name: &str) -> bool {
-        static DEFINITION: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r"(?m-u)^(?:async def|def|class) \w+").ok());
-        static HANDED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"(?-u)\b\w+[,)\]}]").ok());
+        static HANDED: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\b\w+[,)\]}]"));
         let find = || {
             let (mut found, mut readers) = (Words::default(), Vec::new());
-            let is_vendored = |path: &str| path.split('/').any(|part| part.ends_with("vendor"));
-            for (_, code) in
-                self.sources().filter(|(path, code)| !is_vendored(path) && reads_annotations(code))
-            {
-                let heads: Vec<_> = DEFINITION.iter().flat_map(|pattern| pattern.find_iter(&code)).collect();
-                let ends = heads.iter().skip(1).map(|next| next.start()).chain([code.len()]);
-                for (head, end) in heads.iter().zip(ends) {
-                    let body = code.get(head.end()..end).unwrap_or_default();
-                    readers.extend(reads_annotations(body).then(|| last_word(head.as_bytes()).1.to_vec()));
-                }
-                let handed = HANDED.iter().flat_map(|pattern| pattern.find_iter(&code));
-                found.extend(handed.flat_map(|it| words(it.as_bytes())).map(<[u8]>::to_vec));
+            for code in self.own_sources().filter(|code| reads_annotations(code)) {
+                readers.extend(definitions_that(&code, reads_annotations));
+                found.extend(HANDED.find_iter(&code).flat_map(|it| words(it.as_bytes())).map(<[u8]>::to_vec));
                 readers.push(b"__annotations__".to_vec());
             }
-            if let Some(searcher) = AhoCorasick::new(&readers).ok().filter(|_| !readers.is_empty()) {
-                for (_, code) in self.sources() {
-                    let is_whole = |hit: &aho_corasick::Match| {
-                        let mut edges = [hit.start().wrapping_sub(1), hit.end()].into_iter();
-                        !edges.any(|at| code.get(at).is_some_and(|byte| is_word_byte(*byte)))
-                    };
-                    let hits = searcher.find_overlapping_iter(&*code).filter(is_whole);
-                    let lines = hits.map(|hit| line_around(&code, hit.start()));
-                    let uses = lines.filter(|[before, _]| !before.contains_str("import "));
-                    found.extend(uses.flatten().flat_map(words).map(<[u8]>::to_vec));
-                }
-            }
+            found.extend(self.words_beside(&readers));
             found
         };
         self.introspected.get_or_init(find).contains(name.as_bytes())
+    }
+
+    fn origin_readers(&self) -> &Words {
+        self.origin_readers.get_or_init(|| {
+            let reading = self.own_sources().filter(|code| reads_an_origin(code));
+            reading.flat_map(|code| definitions_that(&code, reads_an_origin)).collect()
+        })
+    }
+
+    /// Whether a definition of this name reads `__module__` from a value.
+    pub fn reads_origins(&self, name: &str) -> bool {
+        self.origin_readers().contains(name.as_bytes())
+    }
+
+    /// Whether the name stands on a line that uses such a definition, or `__module__` itself.
+    pub fn asks_the_origin_of(&self, name: &str) -> bool {
+        let find = || {
+            let readers = self.origin_readers().iter().cloned().chain([b"__module__".to_vec()]);
+            self.words_beside(&readers.collect_vec())
+        };
+        self.asked_for_origins.get_or_init(find).contains(name.as_bytes())
+    }
+
+    fn own_sources(&self) -> impl Iterator<Item = Arc<[u8]>> {
+        let is_vendored = |path: &str| path.split('/').any(|part| part.ends_with("vendor"));
+        self.sources().filter(move |(path, _)| !is_vendored(path)).map(|(_, code)| code)
+    }
+
+    /// The words of each line that has one of `names`, and is no import.
+    fn words_beside(&self, names: &[Vec<u8>]) -> Words {
+        let mut found = Words::default();
+        let Some(searcher) = AhoCorasick::new(names).ok().filter(|_| !names.is_empty()) else { return found };
+        for (_, code) in self.sources() {
+            let is_whole = |hit: &aho_corasick::Match| {
+                let mut edges = [hit.start().wrapping_sub(1), hit.end()].into_iter();
+                !edges.any(|at| code.get(at).is_some_and(|byte| is_word_byte(*byte)))
+            };
+            let hits = searcher.find_overlapping_iter(&*code).filter(is_whole);
+            let lines = hits.map(|hit| line_around(&code, hit.start()));
+            let uses = lines.filter(|[before, _]| !before.contains_str("import "));
+            found.extend(uses.flatten().flat_map(words).map(<[u8]>::to_vec));
+        }
+        found
     }
 
     /// Whether anything but its own head spells the name of a class of tests: a subclass, a suite or a command.

@@ -1,11 +1,16 @@
 //! Modules that stand in the way of others of their name.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use super::layout::{Module, first_name};
 use super::modules::{Found, Modules, is_standard};
+use super::settings::normalised;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::paths;
+use crate::text;
 
 /// Modules that come with other packages, or under another name, so that no manifest need spell them.
 const WIDESPREAD: &str = "OpenSSL PIL _pytest aiohttp annotated_types anyio asgiref attr attrs babel bcrypt blinker \
@@ -18,6 +23,15 @@ const WIDESPREAD: &str = "OpenSSL PIL _pytest aiohttp annotated_types anyio asgi
     safetensors scipy serial setuptools simplejson six sklearn sniffio socks sqlalchemy sqlparse starlette sympy \
     tabulate tenacity tokenizers toml tomli torch tornado tqdm transformers typing_extensions tzdata urllib3 \
     uvicorn wcwidth websocket websockets werkzeug wheel wrapt yaml yarl zipp zmq";
+
+/// They also list what the dependencies depend on.
+const LOCKS: [&str; 5] = ["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock"];
+
+fn lists_a_package(lock: &[u8], module: &str) -> bool {
+    static PACKAGE: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r#"(?m-u)^name = "([\w.-]+)"|^ {8}"([\w.-]+)": \{"#));
+    text::captured(&PACKAGE, lock).any(|package| normalised(&package) == normalised(module))
+}
 
 impl Modules<'_> {
     /// Widens what a search found, if another folder may come first on the search path and has the name too.
@@ -70,7 +84,12 @@ impl Modules<'_> {
         let (root, name) = (paths::folder(module), paths::name(module));
         let is_installed = || {
             let is_widespread = WIDESPREAD.split(' ').any(|known| known == name);
-            layout.projects_around(path).any(|project| is_widespread || project.depends_on(name))
+            let is_locked = |folder: &str| {
+                let mut locks = LOCKS.iter().filter_map(|lock| layout.side.bytes(&paths::join(folder, lock)));
+                locks.any(|lock| lists_a_package(&lock, name))
+            };
+            (layout.projects_around(path))
+                .any(|project| is_widespread || project.depends_on(name) || is_locked(&project.folder))
                 && layout.projects_around(path).all(|project| project.name != name)
         };
         let fact = match is_standard(name) {

@@ -1,0 +1,47 @@
+//! Code that has the name of its module as data, and so must keep that name.
+
+use bstr::ByteSlice;
+
+use super::lookup::Lookup;
+use super::testing::bases_of;
+use crate::prover::model::facts::PythonFact;
+use crate::prover::model::{Binding, Handling, ItemRef, Kind, Mention, Reference};
+
+/// Whether it is the module's name, other than to find the module itself or to tell that it is the script.
+fn is_data(item: &ItemRef, used: &Reference) -> bool {
+    let (before, after) = (item.file.text(item.span.start..used.offset), item.file.text_from(used.offset));
+    let rest = after.strip_prefix(b"__name__").unwrap_or_default().trim_start_with(|c| " =!\"'".contains(c));
+    used.mention == Mention::Implicit
+        && matches!(used.first(), "__name__" | "__spec__")
+        && !before.ends_with(b"sys.modules[")
+        && !rest.starts_with(b"__main__")
+}
+
+impl Lookup<'_> {
+    /// Whether a definition may reach code that reads `__module__` from a value: by name, by a decorator or by a base.
+    fn is_asked_for_its_module(&self, item: &ItemRef) -> bool {
+        let habits = &self.modules.habits;
+        let is_given_to_one = |own: &ItemRef| {
+            let mut takers = own.references.iter().filter(|used| {
+                used.depth == 0
+                    && matches!(
+                        used.handling,
+                        Handling::Decorates { .. } | Handling::Extended | Handling::Called
+                    )
+            });
+            takers.any(|used| habits.reads_origins(used.last()))
+        };
+        item.parent.is_none()
+            && matches!(item.kind, Kind::Class | Kind::Function)
+            && (habits.asks_the_origin_of(item.word())
+                || is_given_to_one(item)
+                || bases_of(self, item).iter().any(is_given_to_one))
+    }
+
+    pub fn name_of_its_module(&self, item: &ItemRef) -> Option<Binding> {
+        let is_needed =
+            item.references.iter().any(|used| is_data(item, used)) || self.is_asked_for_its_module(item);
+        let name = is_needed.then(|| self.modules.layout().name_of(&item.file.path))?;
+        Some(Binding::within_reach(PythonFact::ModuleName(name), true))
+    }
+}
