@@ -6,11 +6,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::footprint::{Contact, Footprint, holder, is_a_step, parts, steps};
-use super::results::starts_empty;
+use super::results::changes;
 use super::values::{Memo, Values, members, remembered};
 use super::walk;
 use crate::prover::check::world::World;
-use crate::prover::model::{Conduct, Handling, ItemRef, Kind, Reference, Schedule};
+use crate::prover::model::{ItemRef, Kind, Reference, Schedule};
 use crate::prover::paths::TreePath;
 use crate::prover::project::is_vendored;
 
@@ -68,18 +68,14 @@ impl<'w, 'a> Footprints<'w, 'a> {
         footprint.reads.remove(step);
     }
 
-    /// The steps of any file that may fill a table which starts empty: they name it, or something that changes it.
+    /// The steps of any file that may fill a table: they name it, or something that changes it.
     fn fillers(&self, table: &ItemRef) -> Rc<[ItemRef]> {
         remembered(&self.fillers, table, || {
             let (side, file) = (self.values.world.side, &table.file);
-            let Some(listing) = side.listing().filter(|_| starts_empty(table)) else { return [].into() };
-            let changes_it = |used: &Reference| {
-                used.path.iter().any(|word| word == table.word())
-                    && match used.handling {
-                        Handling::Called => (file.profile.start_up.method)(used.last()) == Conduct::Mutates,
-                        handling => handling == Handling::Mutated,
-                    }
-            };
+            let has_state = table.is_variable || self.values.nature(table).keeps_state;
+            let Some(listing) = side.listing().filter(|_| has_state) else { return [].into() };
+            let changes_it =
+                |used: &Reference| used.path.iter().any(|word| word == table.word()) && changes(file, used);
             let ways = file.all_items().filter(|item| item.references.iter().any(changes_it));
             let named = ways.map(|item| holder(&item)).chain([table.clone()]);
             let words =

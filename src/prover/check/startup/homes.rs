@@ -1,6 +1,7 @@
 //! Steps that run with their class or their file, at a time that its users or the build decide.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
@@ -9,7 +10,7 @@ use super::footprint::{Contact, is_a_step, steps};
 use super::sides::{Event, Part, Sides};
 use crate::prover::findings::{Location, Side};
 use crate::prover::model::{
-    Access, Activity, Handling, ItemId, ItemRef, Kind, Namespace, Role, Schedule, Trigger,
+    Access, Activity, File, Handling, ItemId, ItemRef, Kind, Namespace, Role, Schedule, Trigger,
 };
 use crate::prover::paths::TreePath;
 
@@ -30,6 +31,13 @@ fn is_computed(item: &ItemRef) -> bool {
         || item.references.iter().any(|used| used.handling == Handling::Called);
     is_a_step(item)
         && if item.file.profile.start_up.schedule == Schedule::Unordered { runs } else { !item.is_hoisted }
+}
+
+/// Whether it can matter where a file stands among those that are linked with it.
+pub fn starts_in_link_order(file: &Rc<File>) -> bool {
+    file.profile.start_up.schedule == Schedule::Unordered
+        && !file.profile.is_header(&file.path)
+        && steps(file).any(|step| is_computed(&step))
 }
 
 /// Whether a program that uses the item links its file, also when the item is `elsewhere`.

@@ -11,10 +11,12 @@ mod programs;
 mod results;
 mod sides;
 mod statements;
+mod test_order;
 mod unimported;
 mod values;
 mod walk;
 
+pub(super) use homes::starts_in_link_order;
 use itertools::Itertools;
 
 use super::checker::Checker;
@@ -26,6 +28,7 @@ pub(super) fn check(checker: &Checker, carried: &[Carried], threads: usize) {
     sides.check_mains();
     sides.check_imports_follow(carried);
     sides.check_homes();
+    sides.check_test_order();
     let profiles = checker.changes.paths().filter_map(|path| checker.profile(path));
     for profile in profiles.unique_by(|profile| profile.family) {
         if matches!(profile.start_up.schedule, Schedule::OnImport | Schedule::WhenLinked) {

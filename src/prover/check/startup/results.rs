@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
 
-use crate::prover::model::{ItemRef, Reference, Token, TokenKind};
+use crate::prover::model::{Conduct, File, Handling, ItemRef, Reference, Token, TokenKind};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,12 +125,10 @@ pub fn unpacks(item: &ItemRef) -> bool {
         || ["] =", "} ="].iter().any(|end| item.bytes().contains_str(end))
 }
 
-/// Whether it is a variable that holds an empty list or table, or nothing yet.
-pub fn starts_empty(item: &ItemRef) -> bool {
-    static EMPTY: LazyLock<Regex> = LazyLock::new(|| {
-        text::byte_pattern(
-            r"(?x-u) ( \[\] | \{\} | (dict|list|set|Dict|Map|Set|List)(<.*>)?\((list|set)?\) | make\(.*\) | \[\][\w.*]+(\(.*)? ) ;? \s*$",
-        )
-    });
-    item.is_variable && EMPTY.is_match(item.bytes())
+/// Whether a reference assigns to what it names, or calls a method that changes that.
+pub fn changes(file: &File, used: &Reference) -> bool {
+    match used.handling {
+        Handling::Called => (file.profile.start_up.method)(used.last()) == Conduct::Mutates,
+        handling => handling == Handling::Mutated,
+    }
 }

@@ -14,10 +14,10 @@ use crate::prover::model::{Activity, Conduct, File, Handling, ImportRef, ItemRef
 use crate::prover::paths::TreePath;
 
 impl Programs<'_, '_> {
-    pub(super) fn compare(&self, entries: [&Module; 2], [was, is]: [&Trace; 2]) {
+    /// `first` is what a runner loads before the entry.
+    pub(super) fn compare(&self, first: &[Module], entries: [&Module; 2], [was, is]: [&Trace; 2]) {
         let (before, after) =
             (self.moments(Side::Before, &was.stretches), self.moments(Side::After, &is.stretches));
-        let first = self.loaded_by_a_runner(entries);
         let [old_reach, new_reach] = [(&self.before, entries[0]), (&self.after, entries[1])]
             .map(|(graph, entry)| graph.reach(first.iter().chain([entry]).cloned(), |_| true));
         let places: FxHashMap<&Moment, usize> = after.iter().zip(0..).collect();
@@ -75,7 +75,7 @@ impl Programs<'_, '_> {
                 self.before.trace_each([&was].into_iter().chain(&then)),
                 self.after.trace_each(stayed.iter().chain([&is]).chain(&late)),
             ];
-            self.compare([&was, &is], traces.each_ref());
+            self.compare(&self.loaded_by_a_runner([&was, &is]), [&was, &is], traces.each_ref());
         }
     }
 

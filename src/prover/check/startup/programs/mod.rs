@@ -71,7 +71,8 @@ impl<'w, 'a> Programs<'w, 'a> {
         // What imports only modules that load exactly as they did, and on no cycle, loads as it did.
         let is_steady = |module: &&Module| {
             self.predecessor(module).is_some_and(|earlier| {
-                let [was, is] = self.traces(&earlier, module, Ordering::AsImported);
+                let first = self.loaded_by_a_runner([&earlier, module]);
+                let [was, is] = self.traces(&first, [&earlier, module], Ordering::AsImported);
                 let lazily = |graph: &Graph, entry: &Module| {
                     let mut reach = graph.reach([entry.clone()], |_| true);
                     reach.retain(|module| !self.changed.contains(module));
@@ -95,12 +96,14 @@ impl<'w, 'a> Programs<'w, 'a> {
         let dropped = Dropped::default();
         for entry in self.entries(&present) {
             let earlier = self.predecessor(&entry);
+            let entries = [earlier.as_ref().unwrap_or(&entry), &entry];
+            let first = self.loaded_by_a_runner(entries);
             let orderings =
                 [Ordering::AsImported].into_iter().chain(self.is_linked().then_some(Ordering::ByPath));
             for ordering in orderings {
-                let [was, is] = self.traces(earlier.as_ref().unwrap_or(&entry), &entry, ordering);
-                if let Some(earlier) = earlier.as_ref().filter(|_| self.is_compared(&entry)) {
-                    self.compare([earlier, &entry], [&was, &is]);
+                let [was, is] = self.traces(&first, entries, ordering);
+                if earlier.is_some() && self.is_compared(&entry) {
+                    self.compare(&first, entries, [&was, &is]);
                     dropped.record(&self.after, &entry, [&was, &is]);
                     check_shadowing(self.sides.checker, &self.after, [&was, &is]);
                 }
@@ -112,9 +115,8 @@ impl<'w, 'a> Programs<'w, 'a> {
         dropped.check(self.sides.checker, &self.after);
     }
 
-    fn traces(&self, before: &Module, after: &Module, ordering: Ordering) -> [Trace; 2] {
-        let first = self.loaded_by_a_runner([before, after]);
-        [self.before.trace(&first, before, ordering), self.after.trace(&first, after, ordering)]
+    fn traces(&self, first: &[Module], [before, after]: [&Module; 2], ordering: Ordering) -> [Trace; 2] {
+        [self.before.trace(first, before, ordering), self.after.trace(first, after, ordering)]
     }
 
     /// What is loaded before an entry on both sides.

@@ -107,6 +107,13 @@ pub fn stored_by(values: &Values, step: &ItemRef) -> Footprint {
     walk.run()
 }
 
+/// What a test does when its runner calls it.
+pub fn run_of(values: &Values, test: &ItemRef) -> Footprint {
+    let mut walk = Walk::new(values, test, test, WHOLE, Footprint::default());
+    walk.enter(test, WHOLE);
+    walk.run()
+}
+
 impl<'v, 'a> Walk<'v, 'a> {
     fn new(
         values: &'v Values<'v, 'a>,
