@@ -13,11 +13,17 @@ use crate::prover::project::texts::{
 /// Its name alone would be found all over the code.
 fn spellings_of_a_folder(folder: &str) -> Vec<String> {
     let (outer, name) = (paths::name(paths::folder(folder)), paths::name(folder));
-    let last = if outer.is_empty() { format!(" {name}") } else { format!("{outer}.{name}") };
-    vec![format!("{name}/"), format!("/{name}"), format!("\"{name}\""), last]
+    let spellings = [format!("{name}/"), format!("/{name}"), format!("\"{name}\""), format!(" {name}")];
+    spellings.into_iter().chain((!outer.is_empty()).then(|| format!("{outer}.{name}"))).collect()
 }
 
 impl Checker<'_> {
+    /// Whether a cue is the bare name of an inner folder. Only a script, which may go into any folder, names one so.
+    pub(super) fn is_a_cue_for_scripts(&self, cue: &str) -> bool {
+        cue.strip_prefix(' ')
+            .is_some_and(|name| !self.is_a_folder(name) && self.after.side.folder(name).is_none())
+    }
+
     pub(in super::super) fn spelling_cues(&self) -> BTreeSet<String> {
         let mut cues = BTreeSet::new();
         for (from, _) in self.changes.deleted() {

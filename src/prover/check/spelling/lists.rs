@@ -5,6 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::super::checker::Checker;
+use super::super::startup::starts_in_link_order;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::paths::{self, TreePath};
@@ -178,6 +179,13 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether the source at `path` had initialisers, which run in the order of the linker's inputs.
+    pub(super) fn starts_in_link_order(&self, path: &str) -> bool {
+        is_compiled(path)
+            && self.before.side.has_file(path)
+            && self.before.side.file(path).ok().is_none_or(|file| starts_in_link_order(&file))
+    }
+
     fn is_same_list(&self, old: &[Listed], new: &[Listed]) -> bool {
         let kept = |list: &[Listed]| -> Vec<(TreePath, Vec<u8>)> {
             let stayed = list.iter().filter(|listed| {
@@ -208,13 +216,18 @@ impl Checker<'_> {
                 && !is_repeated
                 && (listed.has_a_comma == uses_commas || index + 1 == new.len())
         };
-        let is_in_order = || {
+        let is_in_order = |counts: &dyn Fn(&TreePath) -> bool| {
             let earlier = new.iter().filter_map(|listed| self.map.earlier_path(&listed.path));
-            earlier
-                .eq(old.iter().map(|listed| listed.path.clone()).filter(|path| self.map.path(path).is_some()))
+            let stayed =
+                old.iter().map(|listed| listed.path.clone()).filter(|path| self.map.path(path).is_some());
+            earlier.filter(counts).eq(stayed.filter(counts))
+        };
+        let is_harmlessly_sorted = || {
+            old.iter().all(|listed| is_order_free(&listed.path))
+                && is_in_order(&|path| self.starts_in_link_order(path))
         };
         new.iter().enumerate().all(is_well_formed)
-            && (old.iter().all(|listed| is_order_free(&listed.path)) || is_in_order())
+            && (is_in_order(&|_| true) || is_harmlessly_sorted())
             && kept(old) == kept(new)
             && created.all(belongs)
             && renamed.all(|path| lists(new, path))

@@ -8,6 +8,7 @@ mod heirs;
 mod lists;
 pub(super) mod memory;
 mod names;
+mod outsiders;
 mod partial;
 mod patterns;
 mod places;

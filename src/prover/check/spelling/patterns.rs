@@ -108,7 +108,7 @@ impl Checker<'_> {
                 return Some(format!("matches {new}, and did not match {old}"));
             }
             let is_in_order = if is_build_file(to) {
-                !is_order_free(old)
+                !is_order_free(old) || (was && self.starts_in_link_order(old))
             } else {
                 phrase.at.medium != Medium::Config && is_unimported(old)
             };

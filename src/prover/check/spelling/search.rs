@@ -42,6 +42,7 @@ impl Checker<'_> {
                 .words
                 .keys()
                 .filter(|word| self.suspects.spellings.contains(*word))
+                .filter(|word| hit.profile.is_none() || !self.is_a_cue_for_scripts(word))
                 .map(String::as_str)
                 .collect();
             files.extend((!cues.is_empty()).then(|| (hit.path.clone(), cues)));
@@ -73,6 +74,7 @@ impl Checker<'_> {
             }
         }
         self.check_unspelled_places();
+        self.note_outside_users();
     }
 
     fn origin_of_a_copy(&self, after: &ItemRef) -> Option<ItemRef> {

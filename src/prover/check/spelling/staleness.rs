@@ -202,6 +202,13 @@ impl Judge<'_, '_> {
                 checker.lost_company(target, phrase, phrase.at.medium == Medium::Code && is_loadable)?;
             Some(format!("may be asked for `{name}`, which it has lost"))
         };
+        let unclaimed = || {
+            let is_for_a_tool = phrase.at.medium != Medium::Code && phrase.taken().is_empty();
+            let name = is_for_a_tool.then(|| checker.unclaimed_exports(target).pop_first())??;
+            Some(format!(
+                "may be loaded by a tool that asks for `{name}`, which nothing imports and it has lost"
+            ))
+        };
         let heir = || {
             // A compiled program is called as the folder of its sources is.
             let is_a_program = || {
@@ -231,7 +238,7 @@ impl Judge<'_, '_> {
         if phrase.is_prose() {
             None
         } else {
-            lost().or_else(heir).or_else(program).or_else(taken).or_else(contents)
+            lost().or_else(heir).or_else(program).or_else(taken).or_else(contents).or_else(unclaimed)
         }
     }
 
@@ -295,7 +302,8 @@ impl Judge<'_, '_> {
             _ if is_only_signs => !phrase.word.is_empty() && !phrase.is_prose() && phrase.stands_apart(),
             Medium::Code if phrase.is_bare() && !phrase.is_a_whole_string() => false,
             _ if phrase.is_bare() && evidence == Evidence::Against => false,
-            _ if phrase.is_bare() && reading.is_a_guess => evidence == Evidence::Sure,
+            // A script may have gone into any folder before it copies something.
+            _ if phrase.is_bare() && reading.is_a_guess => evidence == Evidence::Sure || phrase.is_copied(),
             Medium::Code => evidence >= Evidence::Hint || (evidence == Evidence::None && held_data()),
             _ => evidence != Evidence::Against || held_data(),
         }

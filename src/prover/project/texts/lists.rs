@@ -76,8 +76,8 @@ pub fn run_of_entries(file: &Passage, line: &[u8]) -> Option<usize> {
             paths::extension(name) == "txt"
                 && says!(line, r"(?-u)^[\w./-]+$")
                 && is_order_free(&line.to_str_lossy())
-                // Scripts may be run in this order, and sources of C++ start in it.
-                && !says!(line, r"(?-u)\.(py|cc|cpp|cxx)$")
+                // Scripts may be run in this order, and sources of C and C++ start in it.
+                && !says!(line, r"(?-u)\.(py|c|cc|cpp|cxx)$")
         }
     };
     let earlier = file.text().lines().take_while(|other| *other != line);
