@@ -12,7 +12,7 @@ use super::module::is_linking;
 use super::needs::{definition, need, place_as};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
-    Binding, File, ItemId, ItemRef, Meaning, Mention, Namespace, Reference, TokenKind,
+    Activity, Binding, File, ItemId, ItemRef, Meaning, Mention, Namespace, Reference, TokenKind,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::node::{Request, test_mark};
@@ -49,7 +49,11 @@ impl Testing {
         let (file, module) = (&item.file, lookup.module(&item.file));
         let earlier = module.tests.get(&item.id);
         if earlier.is_none() && !module.hooks.contains(&item.id) {
-            return Vec::new();
+            // In a file that a runner picks, any statement may be a test, however it is written.
+            let is_picked = |mark: &String| mark.starts_with("*.") || mark == "test/*";
+            let is_a_script = module.tests.is_empty() && item.activity == Activity::Runs;
+            let mark = test_mark(&file.path).filter(|mark| is_a_script && is_picked(mark));
+            return mark.map(|mark| need(JavaScriptFact::FoundAs(mark))).into_iter().collect();
         }
         let mut needs = self
             .runners
