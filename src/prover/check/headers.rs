@@ -72,6 +72,19 @@ impl Checker<'_> {
                     format!("it may need {}, and does not include {}", after.describe(), after.file.path);
                 self.doubt_until_built(Spot::file(Side::After, &new.path), reason);
             }
+            let was_linked = || {
+                let home = self
+                    .map
+                    .earlier_path(&after.file.path)
+                    .and_then(|path| self.before.side.file(&path).ok());
+                old.zip(home).is_some_and(|(old, home)| was.links(old, &home))
+            };
+            let left_a_header = is_code && is_header(&before.file) && !is_header(&after.file);
+            if left_a_header && is.may_be_linked_without(new, after) && !was_linked() {
+                let reason =
+                    format!("it uses {}, and may be linked without {}", after.describe(), after.file.path);
+                self.doubt_until_built(Spot::file(Side::After, &new.path), reason);
+            }
             // What is in a header is compiled with each source that uses it.
             let homes = [
                 if is_header(&before.file) { old } else { Some(&before.file) },

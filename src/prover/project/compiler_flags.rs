@@ -1,13 +1,15 @@
 //! The flags that build files may give the compiler for one C or C++ source file.
 //!
 //! No build is evaluated: a flag counts if a build file in or above the file's folder spells it, unless it
-//! stands in a rule for other files.
+//! stands in a rule for other files. One for a single target counts with the targets that list the file.
 
 use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::build_lists::is_build_file;
+use super::build_targets::{Builds, may_mean, targets_of, variable_of, words};
 use crate::prover::paths;
 use crate::prover::tree::Snapshot;
 
@@ -28,10 +30,6 @@ pub struct Flag {
     pub text: String,
     /// The macro that it defines or undefines.
     pub sets: Option<String>,
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || "\"',;()[]{}".contains(c)).filter(|word| !word.is_empty())
 }
 
 fn flags_in(text: &str) -> impl Iterator<Item = Flag> {
@@ -55,66 +53,68 @@ fn flags_in(text: &str) -> impl Iterator<Item = Flag> {
     })
 }
 
-/// Each assignment, call or rule with its recipe, on one line and without comments.
-fn statements(text: &[u8]) -> Vec<String> {
-    let (mut statements, mut depth) = (Vec::<String>::new(), 0_usize);
-    for line in text.replace("\\\r\n", " ").replace("\\\n", " ").to_str_lossy().lines() {
-        let code = line.split('#').next().unwrap_or_default();
-        let is_recipe = |last: &str| code.starts_with('\t') && targets_of(last).is_some();
-        match statements.last_mut() {
-            Some(last) if depth > 0 || is_recipe(last) => last.extend([" ", code]),
-            _ => statements.push(code.to_owned()),
+/// The value that a statement gives to the compiler's flags, if it gives one.
+fn given_flags(statement: &str) -> Option<&str> {
+    let signs = [
+        "CFLAGS",
+        "CXXFLAGS",
+        "CPPFLAGS",
+        "C_FLAGS",
+        "CXX_FLAGS",
+        "COMPILE_",
+        "compile_",
+        "add_definitions",
+        "c_args",
+        "cpp_args",
+        "copts",
+        "defines",
+    ];
+    let start = signs.iter().filter_map(|sign| statement.find(sign)).min()?;
+    // A recipe only passes on what the variables hold.
+    (!statement.get(..start)?.contains('$') || statement.trim_start().starts_with("target_"))
+        .then(|| statement.get(start..))?
+}
+
+/// What a build computes may be any flag.
+fn computed_in(statement: &str) -> Option<Flag> {
+    let value = given_flags(statement)?;
+    // The first argument is the target.
+    let value = if statement.contains("target_") {
+        value.split_once(' ').map_or(value, |(_, rest)| rest)
+    } else {
+        value
+    };
+    // A macro whose name is spelled matters only to code that uses it.
+    let is_computed = |word: &&str| {
+        let name = if word.starts_with("-D") { word.split('=').next().unwrap_or(word) } else { word };
+        name.contains(['$', '`']) && !name.starts_with("-I")
+    };
+    let computed = value.split_whitespace().filter(is_computed).join(" ");
+    (!computed.is_empty()).then(|| Flag { text: computed.trim_end_matches(')').to_owned(), sets: None })
+}
+
+/// Whether its flags are for some of the targets only.
+fn is_for_a_target(statement: &str) -> bool {
+    let head = statement.split(['(', '=']).next().unwrap_or_default().trim();
+    let is_a_variable = head.ends_with("FLAGS") || head.ends_with("FLAGS +");
+    ["target_", "set_target_properties", "set_property", "cc_"].iter().any(|start| head.starts_with(start))
+        || ["c_args", "cpp_args"].iter().any(|word| statement.contains(word))
+        || (is_a_variable
+            && (head.contains(':') || (head.starts_with(char::is_lowercase) && head.contains('_'))))
+}
+
+pub fn of(builds: &Builds, source: &str) -> BTreeSet<Flag> {
+    let (mut flags, targets) = (BTreeSet::new(), builds.targets(source).into_iter().join(", "));
+    for (path, statements) in builds.above(source) {
+        for statement in statements.iter().filter(|statement| is_for_a_target(statement)) {
+            let own = |flag: Flag| Flag { text: format!("{} as a part of {targets}", flag.text), ..flag };
+            flags.extend(flags_in(statement).chain(computed_in(statement)).map(own));
         }
-        if depth > 0 || !code.starts_with('\t') {
-            depth = (depth + code.matches('(').count()).saturating_sub(code.matches(')').count());
-        }
-    }
-    statements
-}
-
-/// The part of a statement that names the only files to which it applies.
-fn targets_of(statement: &str) -> Option<&str> {
-    let is_for_files = ["set_source_files_properties", "set_property(SOURCE"]
-        .iter()
-        .any(|start| statement.trim_start().starts_with(start));
-    let head = statement.split(['=', '\t']).next().unwrap_or_default();
-    match head.split_once(':') {
-        _ if is_for_files => Some(statement),
-        Some((targets, rest)) if !rest.is_empty() || !statement.contains('=') || statement.contains('\t') => {
-            let is_a_call = targets.split_once('(').is_some_and(|(name, _)| !name.ends_with('$'));
-            (!is_a_call && !statement.contains(&format!("{targets}:="))).then_some(head)
-        }
-        // The kernel's `CFLAGS_file.o = …`.
-        _ => head.split_once("FLAGS_").map(|(_, file)| file).filter(|file| file.contains(".o")),
-    }
-}
-
-/// Whether a target or a pattern may be the source at `relative`, or what is made of it.
-fn may_mean(target: &str, relative: &str) -> bool {
-    let bare = |path: &str| path.rsplit_once('.').map_or(path, |(bare, _)| bare).to_owned();
-    let (target, source) = (bare(target.trim_end_matches(':')), bare(relative));
-    let target = target.trim_start_matches("./").trim_start_matches('/');
-    match target.split_once(['%', '*']) {
-        Some((start, end)) => source.starts_with(start) && source.ends_with(end),
-        None => target == source || target.ends_with(&format!("/{source}")),
-    }
-}
-
-fn variable_of(statement: &str) -> Option<&str> {
-    let mut head = words(statement.split(['=', ':', '+', '?']).next().unwrap_or_default());
-    head.find(|word| !matches!(*word, "set" | "override" | "export"))
-}
-
-pub fn of(side: &Snapshot, source: &str) -> BTreeSet<Flag> {
-    let mut flags = BTreeSet::new();
-    let build_files = paths::ancestors(source).flat_map(|folder| side.files_in(folder, ""));
-    for path in build_files.filter(|path| is_build_file(path)) {
-        let statements = statements(&side.bytes(&path).unwrap_or_default());
-        let relative = source.strip_prefix(paths::folder(&path)).unwrap_or(source).trim_start_matches('/');
+        let relative = source.strip_prefix(paths::folder(path)).unwrap_or(source).trim_start_matches('/');
         let mut values: rustc_hash::FxHashMap<&str, Vec<&str>> = Default::default();
         for statement in statements.iter().filter(|statement| targets_of(statement).is_none()) {
             values.entry(variable_of(statement).unwrap_or_default()).or_default().push(statement);
-            flags.extend(flags_in(statement));
+            flags.extend(flags_in(statement).chain(computed_in(statement)));
         }
         for (statement, targets) in statements.iter().filter_map(|own| Some((own.as_str(), targets_of(own)?)))
         {
@@ -126,7 +126,8 @@ pub fn of(side: &Snapshot, source: &str) -> BTreeSet<Flag> {
                 // The same flag may be given to all files in another variable.
                 let own = |flag: Flag| Flag { text: format!("{} in a rule", flag.text), ..flag };
                 let given = statement.split_once('=').map_or(statement, |(_, value)| value);
-                flags.extend(expanded(given).into_iter().chain([statement]).flat_map(flags_in).map(own));
+                let spelled = expanded(given).into_iter().chain([statement]).flat_map(flags_in);
+                flags.extend(spelled.chain(computed_in(statement)).map(own));
             }
         }
     }

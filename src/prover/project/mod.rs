@@ -2,6 +2,7 @@
 
 pub mod aliases;
 pub mod build_lists;
+pub mod build_targets;
 pub mod cargo;
 pub mod compiler_flags;
 pub mod go;

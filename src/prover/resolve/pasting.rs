@@ -50,6 +50,12 @@ pub trait Pasting {
     /// Whether `source` must see this definition, to which no name of it is known to lead.
     fn may_need(&self, source: &Rc<File>, definition: &ItemRef) -> bool;
 
+    /// Whether `source` uses this definition of another source, and some build lists it without that one.
+    fn may_be_linked_without(&self, source: &Rc<File>, definition: &ItemRef) -> bool;
+
+    /// Whether `source` uses a definition of the source `other`, so that no program has it alone.
+    fn links(&self, source: &Rc<File>, other: &Rc<File>) -> bool;
+
     /// It errs toward too many.
     fn loans(&self, source: &Rc<File>) -> Vec<Loan>;
 

@@ -6,9 +6,11 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::bindings::class_of;
-use super::files::is_header;
+use super::files::{is_header, is_plain_c};
 use super::lexer::is_capitals;
-use super::linkage::{Linkage, branches, default_arguments, linkage_of, linked_name, texts, type_tokens};
+use super::linkage::{
+    Linkage, branches, default_arguments, is_c_linkage, linkage_of, linked_name, texts, type_tokens,
+};
 use super::lookup::{Lookup, Place};
 use super::placement::is_defined_once;
 use super::{library, system};
@@ -23,10 +25,15 @@ pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
     let hidden = hides_one.then(|| (0, CFact::HidesStandardHeader(name.to_owned())));
     let methods = file.all_items().filter(|item| item.kind == Kind::Method);
     let faults = methods.filter_map(|method| unqualified_return_type(lookup, &method));
-    let included = [shared_guards(lookup, file), clashes(lookup, file), broken_links(lookup, file)]
-        .concat()
-        .into_iter()
-        .map(|fault| (0, fault));
+    let included = [
+        shared_guards(lookup, file),
+        clashes(lookup, file),
+        broken_links(lookup, file),
+        late_linkages(lookup, file),
+    ]
+    .concat()
+    .into_iter()
+    .map(|fault| (0, fault));
     faults
         .chain(file.all_items().filter_map(|item| repeated_defaults(lookup, &item)))
         .chain(hidden)
@@ -72,6 +79,47 @@ fn broken_links(lookup: &Lookup, file: &Rc<File>) -> Vec<CFact> {
         );
     }
     faults
+}
+
+fn parameters(item: &ItemRef) -> impl Iterator<Item = &str> {
+    type_tokens(item).skip_while(|text| *text != "(")
+}
+
+/// The first declaration of a name decides its linkage, and a later one may not ask for another.
+fn late_linkages(lookup: &Lookup, file: &Rc<File>) -> Vec<CFact> {
+    let (closure, is_c) = (lookup.includes.closure(file), is_plain_c(&file.path));
+    let is_declared = |item: &ItemRef| {
+        item.parent.is_none()
+            && matches!(item.kind, Kind::Function | Kind::Prototype | Kind::Variable | Kind::Constant)
+    };
+    let asks = |item: &ItemRef| {
+        let gate = closure.headers.get(&item.file.path).and_then(|how| how.gate.as_ref());
+        let mut conditions = item.conditions.iter().chain(gate.iter().flat_map(|gate| &gate.conditions));
+        linkage_of(item) == Linkage::Static
+            || (!is_c && (conditions.any(is_c_linkage) || type_tokens(item).any(|part| part == "\"C\"")))
+    };
+    let is_late = |item: &ItemRef| {
+        let Some(name) = item.binds.first() else { return false };
+        // Within one file, other branches are alternatives.
+        let is_the_same = |other: &ItemRef| {
+            is_declared(other)
+                && other.module == item.module
+                && (is_c || parameters(other).eq(parameters(item)))
+                && (other.file.path != item.file.path
+                    || branches(&other.conditions).eq(branches(&item.conditions)))
+        };
+        let all = lookup.includes.visible(file, name, usize::MAX).into_iter().map(|(other, _)| other);
+        let others = all.filter(|other| other != item && is_the_same(other));
+        let position = |of: &ItemRef| lookup.includes.position(file, of);
+        let first = others.min_by_key(position).filter(|first| position(first) < position(item));
+        first.is_some_and(|first| !asks(&first) && lookup.hider_of(&first).is_none())
+    };
+    let files = lookup.includes.files(file);
+    let late = files
+        .iter()
+        .flat_map(File::all_items)
+        .filter(|item| is_declared(item) && asks(item) && is_late(item));
+    late.map(|item| CFact::LateLinkage(item.word().to_owned())).collect()
 }
 
 /// Only one declaration in view may give a function's default arguments.

@@ -2,13 +2,13 @@
 //!
 //! A name means every overload at once, and a prototype means the definition that it links to.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::class_of;
 use super::files::{ENDINGS, is_plain_c};
@@ -39,6 +39,7 @@ pub struct Lookup<'a> {
     changed_paths: ChangedPaths,
     changed: OnceCell<BTreeMap<Name, Vec<ItemRef>>>,
     options: OnceCell<FxHashSet<String>>,
+    expansions: RefCell<FxHashMap<ItemRef, Rc<[ItemRef]>>>,
 }
 
 /// Where a name is looked up.
@@ -90,6 +91,7 @@ impl<'a> Lookup<'a> {
             changed_paths,
             changed: OnceCell::new(),
             options: OnceCell::new(),
+            expansions: RefCell::default(),
         }
     }
 
@@ -119,6 +121,24 @@ impl<'a> Lookup<'a> {
 
     pub fn visible(&self, place: &Place, name: &Name) -> Vec<(ItemRef, Option<ImportRef>)> {
         self.includes.visible(place.file, name, place.limit)
+    }
+
+    /// The item, and each macro that it may expand.
+    pub fn with_its_macros(&self, item: &ItemRef) -> Rc<[ItemRef]> {
+        let find = || {
+            let (mut parts, mut seen, mut next) = (vec![item.clone()], FxHashSet::default(), 0);
+            while let Some(user) = parts.get(next).cloned() {
+                for used in user.references.iter().filter(|used| seen.insert(used.last().to_owned())) {
+                    let found = self.visible(&Place::of(item), &Name::new(used.last(), Namespace::Macro));
+                    parts.extend(
+                        found.into_iter().map(|(found, _)| found).filter(|found| found.kind == Kind::Macro),
+                    );
+                }
+                next += 1;
+            }
+            parts.into()
+        };
+        Rc::clone(self.expansions.borrow_mut().entry(item.clone()).or_insert_with(find))
     }
 
     /// The macro that gives a declaration its `static`, if one does.

@@ -26,19 +26,6 @@ pub fn known(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
     expansion.meaning
 }
 
-/// The item, and each macro that it may expand.
-pub fn with_its_macros(lookup: &Lookup, item: &ItemRef) -> Vec<ItemRef> {
-    let (mut parts, mut seen, mut next) = (vec![item.clone()], FxHashSet::default(), 0);
-    while let Some(user) = parts.get(next).cloned() {
-        for used in user.references.iter().filter(|used| seen.insert(used.last().to_owned())) {
-            let found = lookup.visible(&Place::of(item), &Name::new(used.last(), Namespace::Macro));
-            parts.extend(found.into_iter().map(|(found, _)| found).filter(|found| found.kind == Kind::Macro));
-        }
-        next += 1;
-    }
-    parts
-}
-
 /// Each run of words that a macro joins with `##`. A parameter is `None`.
 fn chains(definition: &ItemRef) -> Vec<Vec<Option<&str>>> {
     let (mut chains, mut is_joined) = (Vec::<Vec<Option<&str>>>::new(), false);

@@ -13,7 +13,6 @@ use super::files::is_plain_c;
 use super::library;
 use super::linkage::{is_generic, linked_name, only_points_at, texts};
 use super::lookup::{Lookup, Place};
-use super::macros::with_its_macros;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Binding, File, Handling, ItemRef, Kind, Meaning, Name, Namespace, Reference, TokenKind,
@@ -48,21 +47,21 @@ fn runs_code(item: &ItemRef) -> bool {
 }
 
 /// The words of the type that a declaration gives its name.
-fn declared_type(item: &ItemRef) -> impl Iterator<Item = &str> {
+pub fn declared_type(item: &ItemRef) -> impl Iterator<Item = &str> {
     let words = item.references.iter().filter(is_a_name).map(Reference::last);
     words.take_while(|word| item.kind == Kind::Alias || !item.has_word(word))
 }
 
 /// What an item spells, itself or through macros.
 struct Spelled {
-    parts: Vec<ItemRef>,
+    parts: Rc<[ItemRef]>,
     words: BTreeSet<String>,
     names: Vec<String>,
 }
 
 impl Spelled {
     fn by(lookup: &Lookup, item: &ItemRef) -> Self {
-        let (parts, mut words, mut names) = (with_its_macros(lookup, item), BTreeSet::new(), Vec::new());
+        let (parts, mut words, mut names) = (lookup.with_its_macros(item), BTreeSet::new(), Vec::new());
         for (user, used) in parts.iter().flat_map(|user| user.references.iter().map(move |used| (user, used)))
         {
             names.extend(is_a_name(&used).then(|| used.last().to_owned()));
@@ -100,18 +99,32 @@ impl Spelled {
     }
 }
 
-/// The types that the item names, and those of the variables, results and members that it uses. One that is
-/// incomplete is a forward declaration.
-fn types_of(
-    lookup: &Lookup,
-    item: &ItemRef,
-    words: &BTreeSet<String>,
-    mut pending: Vec<String>,
-) -> Vec<ItemRef> {
+/// Where the values of an item come from.
+#[derive(Default)]
+pub struct Values {
+    /// The types that it names, and those of its holders. One that is incomplete is a forward declaration.
+    pub types: Vec<ItemRef>,
+    /// The variables, functions, members and aliases that it uses, directly or not.
+    pub holders: Vec<ItemRef>,
+}
+
+/// Those of an item that may need their types to be complete, as any operator or conversion of C++ may.
+pub fn handled_values(lookup: &Lookup, item: &ItemRef, is_c: bool) -> Values {
+    let handles = |spelled: &Spelled| {
+        !is_c
+            || may_look_inside(spelled)
+            || ["->", ".", "+", "++", "+=", "-", "--", "-="].iter().any(|sign| spelled.has_token(sign))
+    };
+    let spelled = runs_code(item).then(|| Spelled::by(lookup, item)).filter(handles);
+    spelled.map(|spelled| values_of(lookup, item, &spelled)).unwrap_or_default()
+}
+
+fn values_of(lookup: &Lookup, item: &ItemRef, Spelled { words, names, .. }: &Spelled) -> Values {
+    let mut pending = names.clone();
     let class = item.binds.first().and_then(class_of);
     let makes_or_destroys = class == Some(item.word().trim_start_matches('~'));
     pending.extend(class.map(str::to_owned));
-    let (mut seen, mut types) = (FxHashSet::default(), Vec::new());
+    let (mut seen, mut types, mut holders) = (FxHashSet::default(), Vec::new(), Vec::new());
     while let Some(word) = pending.pop() {
         if !seen.insert(word.clone()) {
             continue;
@@ -128,16 +141,20 @@ fn types_of(
                     };
                     for member in members.filter(is_used) {
                         pending.extend(declared_type(&member).map(str::to_owned));
+                        holders.push(member);
                     }
                     pending.extend(bases(&found).map(str::to_owned));
                     types.push(found);
                 }
                 Kind::ForwardDeclaration => types.extend((!is_complete).then_some(found)),
-                _ => pending.extend(declared_type(&found).map(str::to_owned)),
+                _ => {
+                    pending.extend(declared_type(&found).map(str::to_owned));
+                    holders.push(found);
+                }
             }
         }
     }
-    types
+    Values { types, holders }
 }
 
 fn bases(class: &ItemRef) -> impl Iterator<Item = &str> {
@@ -198,7 +215,7 @@ pub fn completeness(lookup: &Lookup, item: &ItemRef) -> Meaning {
         let need = Binding::within_reach(CFact::CompleteType(name), is_needed);
         Some(Binding { is_checked_by_a_build: !is_silent, ..need })
     };
-    types_of(lookup, item, words, names.clone()).into_iter().filter_map(need).collect()
+    values_of(lookup, item, &spelled).types.into_iter().filter_map(need).collect()
 }
 
 /// Whether a pointer to a class could become another without the compiler insisting on a base: by a cast, or as
@@ -310,7 +327,7 @@ impl Operands {
             .iter()
             .flat_map(|part| &part.references)
             .any(|used| used.first() == "std" || library::cpp_headers_of(used.last()).next().is_some());
-        let types = types_of(lookup, item, &spelled.words, spelled.names.clone());
+        let types = values_of(lookup, item, &spelled).types;
         let may_pick = |(overload, operands): &&Overload| {
             let is_spelled = match overload.word().strip_prefix("operator") {
                 Some(suffix) if suffix.starts_with('_') => {

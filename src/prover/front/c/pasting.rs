@@ -1,6 +1,6 @@
 //! How the headers look from each source file that includes them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
@@ -15,9 +15,11 @@ use super::linkage::{
     type_tokens,
 };
 use super::lookup::Lookup;
+use super::placement::is_defined_once;
 use super::{macros, pragmas, supplies};
 use crate::prover::model::{Copying, File, ItemRef, Kind, Name, Namespace, Role};
 use crate::prover::paths::TreePath;
+use crate::prover::project::build_targets::Builds;
 use crate::prover::project::compiler_flags::{self, Flag};
 use crate::prover::resolve::{Loan, Pasting, Shortage, Supplier};
 
@@ -42,6 +44,7 @@ pub struct Views<'a> {
     /// The headers above that use each word.
     wanted_by: RefCell<FxHashMap<String, Vec<TreePath>>>,
     pub outside: supplies::Wants,
+    builds: OnceCell<Builds>,
     flags: RefCell<FxHashMap<TreePath, BTreeSet<Flag>>>,
     /// The names in each source whose addresses it may take or compare.
     addressed: RefCell<FxHashMap<TreePath, FxHashSet<Vec<u8>>>>,
@@ -73,8 +76,12 @@ fn addressed_in(file: &Rc<File>) -> FxHashSet<Vec<u8>> {
 
 impl<'a> Views<'a> {
     pub fn new(lookup: Lookup<'a>) -> Self {
-        let (wants, wanted_by, outside, flags, addressed) = Default::default();
-        Self { lookup, wants, wanted_by, outside, flags, addressed }
+        let (wants, wanted_by, outside, builds, flags, addressed) = Default::default();
+        Self { lookup, wants, wanted_by, outside, builds, flags, addressed }
+    }
+
+    fn builds(&self) -> &Builds {
+        self.builds.get_or_init(|| Builds::of(self.lookup.side))
     }
 
     fn wants(&self, header: &Rc<File>) -> Rc<Wants> {
@@ -160,6 +167,28 @@ impl Pasting for Views<'_> {
             && self.lookup.classes(source, class, usize::MAX).next().is_some()
             && (word.starts_with("operator")
                 || self.files(source).iter().flat_map(File::all_items).any(calls))
+    }
+
+    fn may_be_linked_without(&self, source: &Rc<File>, definition: &ItemRef) -> bool {
+        let calls = |item: ItemRef| !item.has_word(definition.word()) && item.mentions(definition.word());
+        self.files(source).iter().flat_map(File::all_items).any(calls)
+            && !self.builds().targets(&source.path).is_subset(&self.builds().targets(&definition.file.path))
+    }
+
+    fn links(&self, source: &Rc<File>, other: &Rc<File>) -> bool {
+        let used: FxHashSet<&str> =
+            source.items.iter().flat_map(|item| &item.references).map(|used| used.last()).collect();
+        // The name of a class does not show that a constructor is called.
+        let is_used = |item: ItemRef| {
+            let class = item.binds.first().and_then(class_of);
+            is_defined_once(&item, false)
+                && item.word() != "main"
+                && used.contains(item.word())
+                && class.is_none_or(|class| {
+                    class != item.word() && self.lookup.classes(source, class, usize::MAX).next().is_some()
+                })
+        };
+        other.all_items().any(is_used)
     }
 
     fn loans(&self, source: &Rc<File>) -> Vec<Loan> {
@@ -316,7 +345,7 @@ impl Pasting for Views<'_> {
         let mut known = self.flags.borrow_mut();
         let flags = known
             .entry(source.path.clone())
-            .or_insert_with(|| compiler_flags::of(self.lookup.side, &source.path));
+            .or_insert_with(|| compiler_flags::of(self.builds(), &source.path));
         let words: FxHashSet<&str> = (items.iter().filter(|_| !flags.is_empty()))
             .flat_map(|item| {
                 item.references.iter().map(|used| used.last()).chain(tested_words(&item.conditions))

@@ -24,6 +24,7 @@ use crate::prover::model::{
     Reference, Resolution, Role,
 };
 use crate::prover::paths;
+use crate::prover::words::words;
 
 pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
     let (in_a_header, linkage) = (is_header(&item.file.path), linkage_of(item));
@@ -79,6 +80,7 @@ pub fn uniqueness(item: &ItemRef, involves_c: bool) -> Meaning {
 pub struct Needs {
     switches: OnceCell<Vec<String>>,
     unnamed: Unnamed,
+    unused: OnceCell<Vec<ItemRef>>,
 }
 
 impl Needs {
@@ -104,6 +106,36 @@ impl Needs {
         meaning.extend(earlier_members(item));
         meaning.extend(literal_suffixes(lookup, item));
         meaning
+    }
+
+    /// A library's macro may expand to a name of its caller's. One that no code spells can have no other use.
+    pub fn for_libraries(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
+        let find = || {
+            let items = || lookup.changed().values().flatten();
+            let files = items().map(|own| &own.file).unique_by(|file| &file.path);
+            let counts = files.flat_map(|file| words(&file.source)).counts();
+            let definitions = items().map(|own| own.word()).counts();
+            let is_unused = |own: &&ItemRef| {
+                (own.kind == Kind::Macro
+                    || (linkage_of(own) == Linkage::Static && own.activity < Activity::Registers))
+                    && !is_undefinition(own)
+                    && !library::asks_for_definitions(own.word())
+                    && counts.get(own.word().as_bytes()) == definitions.get(own.word())
+            };
+            items().filter(is_unused).cloned().collect()
+        };
+        let closure = lookup.includes.closure(&item.file);
+        let is_in_view = |own: &&ItemRef| {
+            lookup.includes.position(&item.file, own).is_some_and(|position| position < vec![item.span.start])
+        };
+        let need = |own: &ItemRef| {
+            let is_needed = !is_header(&own.file.path)
+                && closure.outside.keys().any(|header| !library::is_the_systems(header))
+                && !closure.headers.keys().any(|path| lookup.side.spells(path, own.word()));
+            let need = Binding::within_reach(CFact::ForALibrary(own.word().to_owned()), is_needed);
+            Binding { is_checked_by_a_build: true, ..need }
+        };
+        self.unused.get_or_init(find).iter().filter(is_in_view).map(need).collect()
     }
 
     /// The switches that are set before the first system header. A header leaves that to others.

@@ -201,7 +201,15 @@ impl Resolver for CResolver<'_> {
     }
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
-        [self.needs.of(&self.views.lookup, item), placement::uniqueness(item, self.involves_c)].concat()
+        let lookup = &self.views.lookup;
+        let mut needs = self.needs.for_libraries(lookup, item);
+        let is_code = item.role.is_code() && item.role != Role::Prototype && item.kind != Kind::Macro;
+        if needs.iter().any(|need| !need.is_optional)
+            && !(is_code && self.views.outside.may_use_a_library(lookup, item))
+        {
+            needs.iter_mut().for_each(|need| need.is_optional = true);
+        }
+        [self.needs.of(lookup, item), placement::uniqueness(item, self.involves_c), needs].concat()
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

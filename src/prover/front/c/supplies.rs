@@ -13,6 +13,7 @@ use super::lexer::is_capitals;
 use super::library::{self, is_tag, starts_a_statement};
 use super::linkage::{branches, inner_names, tested_words, texts};
 use super::lookup::{Lookup, Place};
+use super::operands::{Values, declared_type, handled_values};
 use super::{macros, system};
 use crate::prover::model::{Fact, File, Handling, ItemRef, Kind, Mention, Name, Namespace, Reference};
 use crate::prover::resolve::{Shortage, Supplier};
@@ -259,14 +260,60 @@ impl Want {
 
 /// What each item wants where only its own file's headers are in view, by whether it is compiled as C.
 #[derive(Default)]
-pub struct Wants(RefCell<WantsByItem>);
+pub struct Wants {
+    named: RefCell<WantsByItem>,
+    unnamed: RefCell<WantsByItem>,
+}
 
 type WantsByItem = FxHashMap<(ItemRef, bool), Rc<[Want]>>;
 
 impl Wants {
     fn of(&self, lookup: &Lookup, item: &ItemRef, is_c: bool) -> Rc<[Want]> {
         let find = || wants(lookup, &item.file, item, is_c).into();
-        Rc::clone(self.0.borrow_mut().entry((item.clone(), is_c)).or_insert_with(find))
+        Rc::clone(self.named.borrow_mut().entry((item.clone(), is_c)).or_insert_with(find))
+    }
+
+    /// The outside types of its values. Where those are declared, the name of the type may have been enough.
+    fn behind(&self, lookup: &Lookup, item: &ItemRef, is_c: bool) -> Rc<[Want]> {
+        let find = || {
+            let Values { types, holders } = handled_values(lookup, item, is_c);
+            let is_defined = |word: &str| {
+                let name = Name::any(word);
+                let changed = lookup.changed().get(&name).into_iter().flatten().cloned();
+                changed
+                    .chain(lookup.includes.in_any_header(&name))
+                    .any(|found| found.kind != Kind::ForwardDeclaration)
+            };
+            let want = |path| Want {
+                path,
+                is_called: false,
+                is_conditional: has_conditions(item),
+                conditions: item.conditions.clone(),
+            };
+            let mut paths = Vec::new();
+            for forward in types.iter().filter(|found| found.kind == Kind::ForwardDeclaration) {
+                let qualifier = forward.module.split("::").take(1).filter(|name| !name.is_empty());
+                paths.push(qualifier.chain([forward.word()]).map(str::to_owned).collect_vec());
+            }
+            let may_be_incomplete = |holder: &&ItemRef| {
+                matches!(holder.kind, Kind::Alias | Kind::Prototype)
+                    || ["*", "&", "("].iter().any(|sign| holder.has_token(sign))
+            };
+            for holder in holders
+                .iter()
+                .filter(|holder| *holder != item && holder.kind != Kind::Macro)
+                .filter(may_be_incomplete)
+            {
+                let is_its_type = |want: &&Want| declared_type(holder).any(|word| word == want.word());
+                paths.extend(
+                    self.of(lookup, holder, is_c).iter().filter(is_its_type).map(|want| want.path.clone()),
+                );
+            }
+            let is_outside = |want: &Want| want.is_standard() || !is_defined(want.word());
+            let wants = paths.into_iter().unique().map(want);
+            wants.filter(|want| !library::is_built_in_type(want.word())).filter(is_outside).collect()
+        };
+        Rc::clone(self.unnamed.borrow_mut().entry((item.clone(), is_c)).or_insert_with(find))
     }
 
     /// Whether the item has a name that is neither the repository's nor standard.
@@ -287,15 +334,18 @@ pub fn shortage(
         return None;
     }
     let is_met = |want: &Want| {
+        let declares = |own: &&Supplier| library::declares(&own.header, &want.path);
+        let is_firm = |own: &&Supplier| !system::only_happens_to_declare(&own.header, want.word());
+        let was_firm = || had.iter().filter(declares).any(|own| is_firm(&own));
         (matches!(want.word(), "NULL" | "size_t") && !has.is_empty())
-            || always_has(lookup, has.iter().filter(|own| library::declares(&own.header, &want.path)), item)
+            || always_has(lookup, has.iter().filter(declares).filter(|own| is_firm(own) || !was_firm()), item)
     };
-    // A source file can only supply more, so most items of a header are settled once for all of them.
-    if known.of(lookup, item, is_c).iter().all(is_met) {
-        return None;
-    }
     let lost = Some(lost(item, views)).filter(|lost| !lost.is_empty())?;
-    wants(lookup, source, item, is_c).into_iter().filter(|want| !is_met(want)).find_map(|want| {
+    let behind = known.behind(lookup, item, is_c);
+    // A source file can only supply more, so most items of a header are settled once for all of them.
+    let is_settled = known.of(lookup, item, is_c).iter().all(is_met);
+    let named = if is_settled { Vec::new() } else { wants(lookup, source, item, is_c) };
+    named.iter().chain(&*behind).filter(|want| !is_met(want)).find_map(|want| {
         let declares = |supplier: &Supplier| library::declares(&supplier.header, &want.path);
         let declarers = had.iter().filter(|supplier| declares(supplier)).collect_vec();
         // Where only some platforms have a known header for it, the others have one of their own.

@@ -43,3 +43,24 @@ pub fn declares(header: &str, name: &str) -> bool {
     let Some((homes, header)) = TABLE.homes.get(name).zip(listed(header)) else { return false };
     homes.contains(header) || TABLE.parts.get(header).into_iter().flatten().any(|part| declares(part, name))
 }
+
+/// Of a name that several headers have, these have it because C or POSIX says so.
+const OWNERS: &str = "fcntl.h limits.h poll.h pthread.h stdarg.h stddef.h stdint.h stdio.h stdlib.h string.h sys/select.h \
+    sys/socket.h sys/stat.h sys/types.h sys/wait.h termios.h time.h unistd.h wchar.h";
+/// These must have the names of their parts.
+const WHOLES: [&str; 3] = ["inttypes.h", "pthread.h", "sys/time.h"];
+
+fn promises(header: &str, name: &str) -> bool {
+    let Some(homes) = TABLE.homes.get(name) else { return false };
+    let is_exact_width = name.starts_with("int") && header == "sys/types.h";
+    let mut parts = TABLE.parts.get(header).into_iter().flatten();
+    (homes.contains(header)
+        && !is_exact_width
+        && (homes.len() == 1 || OWNERS.split(' ').any(|own| own == header)))
+        || (WHOLES.contains(&header) && parts.any(|part| promises(part, name)))
+}
+
+/// Whether glibc's header has the name, and that of another C library may not.
+pub fn only_happens_to_declare(header: &str, name: &str) -> bool {
+    declares(header, name) && listed(header).is_some_and(|header| !promises(header, name))
+}

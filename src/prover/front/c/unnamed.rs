@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 use super::bindings::class_of;
 use super::linkage::{Linkage, linkage_of, linked_name, texts};
 use super::lookup::{Lookup, Place, measures};
-use super::macros::{self, known, with_its_macros};
+use super::macros::{self, known};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{Binding, File, ItemRef, Kind, Meaning, Name, Reference, Role, TokenKind};
 use crate::prover::paths::TreePath;
-use crate::prover::words::words;
+use crate::prover::words::{is_word_byte, words};
 
 /// Beyond this many pieces, only names that two of them make are sought.
 const MOST_PIECES_FOR_THREE: usize = 12;
@@ -32,7 +32,7 @@ fn for_a_build(fact: CFact) -> Binding {
 }
 
 fn is_a_word(text: &[u8]) -> bool {
-    !text.is_empty() && text.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+    !text.is_empty() && text.iter().copied().all(is_word_byte)
 }
 
 fn is_within_a_type(method: &ItemRef) -> bool {
@@ -121,7 +121,7 @@ fn values(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
 
 impl Unnamed {
     pub fn needs(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
-        let parts = with_its_macros(lookup, item);
+        let parts = lookup.with_its_macros(item);
         [
             pasted(lookup, item, &parts),
             in_assembly(lookup, item, &parts),

@@ -71,6 +71,8 @@ pub enum CFact {
     CompleteType(String),
     #[display("the body of `{_0}`")]
     Body(String),
+    #[display("{_0}, which only a library's macro can use")]
+    ForALibrary(String),
     #[display("the value of `{_0}`")]
     Value(String),
     #[display("the earlier declaration of the member {_0}")]
@@ -104,6 +106,8 @@ pub enum CFact {
     RepeatedDefaults(String),
     #[display("a `{_0}` of its own, which a header declares for all files")]
     HiddenButDeclared(String),
+    #[display("a plain declaration of `{_0}` before the one that gives its linkage")]
+    LateLinkage(String),
     #[display("an alias of `{_0}`, which it does not define")]
     AliasOfNothing(String),
     #[display("<windows.h> before <winsock2.h>")]
