@@ -190,6 +190,9 @@ impl Members {
                 silent.extend(candidates.iter().map(|owner| definition(owner, word)));
             }
         }
+        facts.extend(
+            self.convertible(names, item).iter().map(|twin| GoFact::SameFields(twin.word().to_lowercase())),
+        );
         // An assertion to an interface compiles whether or not a type has the method.
         for word in required.iter().filter(|word| !is_exported(word)) {
             let has_it = |owner: &&ItemRef| {
@@ -200,6 +203,17 @@ impl Members {
         }
         let checked = |fact| Binding { is_checked_by_a_build: true, ..Binding::within_reach(fact, true) };
         facts.into_iter().map(checked).chain(silent).collect()
+    }
+
+    /// The other structs of its package with the same fields, if one of those is unexported. Any code can convert
+    /// between the two only while they share the package.
+    fn convertible(&self, names: &Names, item: &ItemRef) -> Vec<ItemRef> {
+        let fields = |of: &ItemRef| declared_in(of).map(|own| own.name.word.clone()).collect_vec();
+        let own = if matches!(shapes::of(item), Shape::Struct) { fields(item) } else { Vec::new() };
+        let Some(hidden) = own.iter().find(|word| !is_exported(word)) else { return Vec::new() };
+        let owners = self.owners(names, &item.file.path, hidden);
+        let is_a_twin = |other: &&ItemRef| *other != item && other.kind == Kind::Type && fields(other) == own;
+        owners.iter().filter(is_a_twin).cloned().collect()
     }
 
     fn owners(&self, names: &Names, path: &str, member: &str) -> Rc<[ItemRef]> {

@@ -266,7 +266,7 @@ impl<'a> Names<'a> {
             match shapes::of(&item) {
                 Shape::Like(other) => pending.extend(items(&item, other)?),
                 Shape::Struct | Shape::Collection => found.push(item.clone()),
-                Shape::Other => return None,
+                Shape::Interface | Shape::Other => return None,
             }
         }
         None

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::prover::model::ItemRef;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::{Package, Project, is_ignored, is_test, name_conditions};
 use crate::prover::resolve::ChangedPaths;
@@ -27,6 +28,10 @@ pub struct Folder {
     unread: Vec<TreePath>,
     /// Every word in its test files.
     tested: OnceCell<FxHashSet<Vec<u8>>>,
+    /// The methods that its test files give to types that ship.
+    pub lent_methods: OnceCell<Vec<ItemRef>>,
+    /// Whether any of its code that ships puts the name of a type into a value.
+    pub spells_types: OnceCell<bool>,
     /// Each file that imports a package with a dot, and the import path.
     pub dot_imports: Vec<(TreePath, String)>,
 }

@@ -3,14 +3,16 @@
 use std::cell::OnceCell;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::flow::spelled_members;
 use super::names::Names;
 use super::shapes::{self, Shape};
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{ItemRef, Kind, TokenKind};
-use crate::prover::paths;
-use crate::prover::project::go::vendoring;
+use crate::prover::paths::{self, TreePath};
+use crate::prover::project::go::{is_test, vendoring};
 
 #[derive(Default)]
 pub struct Reflection {
@@ -57,6 +59,44 @@ fn spells_a_type(item: &ItemRef) -> bool {
         || ((uses("reflect", "TypeOf") || uses("reflect", "TypeFor")) && asks_for_a_name())
 }
 
+fn package_spells_types(names: &Names, path: &str) -> bool {
+    let (folder, side) = (names.packages.folder(paths::folder(path)), names.packages.side);
+    let may_do_so = |path: &&TreePath| {
+        let has_a_sign =
+            |text: &[u8]| ["%T", "%#v", "gob.", "reflect."].iter().any(|sign| text.contains_str(sign));
+        !is_test(path) && side.bytes(path).is_some_and(|text| has_a_sign(&text))
+    };
+    let mut files = folder.files.iter().filter(may_do_so).filter_map(|path| side.file(path).ok());
+    *folder.spells_types.get_or_init(|| files.any(|file| file.all_items().any(|item| spells_a_type(&item))))
+}
+
+/// Whether a declaration can be given a value of any type, to use or to keep.
+fn takes_any_value(item: &ItemRef) -> bool {
+    let is_a_function = matches!(item.kind, Kind::Function | Kind::Method);
+    let head = item.tokens.iter().take(if is_a_function { shapes::last_part(item) } else { usize::MAX });
+    let texts = head.filter(|token| token.start < token.end).map(|token| item.file.text(token.span()));
+    texts
+        .chain([&b""[..]; 2])
+        .tuple_windows::<(_, _, _)>()
+        .any(|texts| matches!(texts, (b"any", ..) | (b"interface", b"{", b"}")))
+}
+
+/// Whether the item's values can get to a package that spells types, through any chain of such declarations.
+fn hands_a_value_on(names: &Names, item: &ItemRef) -> bool {
+    let (mut pending, mut seen) = (vec![item.clone()], FxHashSet::from_iter([item.clone()]));
+    while let Some(holder) = pending.pop() {
+        let reached = names.flowing_into(&holder).unwrap_or_default();
+        for taker in reached.into_iter().filter(|other| takes_any_value(other) && seen.insert(other.clone()))
+        {
+            if spells_a_type(&taker) || package_spells_types(names, &taker.file.path) {
+                return true;
+            }
+            pending.push(taker);
+        }
+    }
+    false
+}
+
 impl Reflection {
     /// `used` is what the item names.
     pub fn needs(&self, names: &Names, item: &ItemRef, used: &[ItemRef]) -> Vec<GoFact> {
@@ -65,9 +105,14 @@ impl Reflection {
             && !item.has_token("XMLName")
             && *self.uses_xml.get_or_init(|| uses_xml(names));
         let mut facts = Vec::from_iter(is_an_element.then(|| GoFact::Element(item.word().to_owned())));
-        if [item].into_iter().chain(used).any(spells_a_type) {
+        let is_near = [item].into_iter().chain(used).any(spells_a_type);
+        if is_near || hands_a_value_on(names, item) {
+            // No value has an interface for its own type.
+            let is_seen = |other: &&ItemRef| {
+                other.kind == Kind::Type && (is_near || !matches!(shapes::of(other), Shape::Interface))
+            };
             let reached = names.flowing_into(item).unwrap_or_else(|| used.to_vec());
-            facts.extend(reached.iter().filter(|other| other.kind == Kind::Type).map(|other| {
+            facts.extend(reached.iter().filter(is_seen).map(|other| {
                 let folder = packages.folder(paths::folder(&other.file.path));
                 GoFact::KnownAs(format!("{}.{}", folder.package_of(&other.file.path), other.word()))
             }));

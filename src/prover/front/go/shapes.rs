@@ -4,6 +4,7 @@ use crate::prover::model::{ItemRef, Kind, Reference, TokenKind};
 
 pub enum Shape<'a> {
     Struct,
+    Interface,
     /// A map, a slice or an array.
     Collection,
     /// That of another type.
@@ -38,6 +39,7 @@ pub fn of(item: &ItemRef) -> Shape<'_> {
             item.references.get(index as usize).map_or(Shape::Other, Shape::Like)
         }
         Some((_, b"struct")) => Shape::Struct,
+        Some((_, b"interface")) => Shape::Interface,
         Some((_, b"map" | b"[")) => Shape::Collection,
         _ => Shape::Other,
     }

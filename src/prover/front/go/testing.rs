@@ -7,7 +7,7 @@ use super::flow::spelled_members;
 use super::names::Names;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{Activity, Binding, ItemRef, Kind, Meaning, Name, Resolution, TokenKind};
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::{has_sources, is_test};
 
 const DATA: &str = "testdata";
@@ -72,24 +72,32 @@ impl Names<'_> {
             .collect()
     }
 
-    /// A test file may give a method to a type that ships, and only the tests of its folder have that.
+    /// A test file may give a method to a type that ships, and only the tests of its folder have that. They may
+    /// call it, or hand a value of the type to an interface.
     fn methods_for_tests(&self, item: &ItemRef) -> Meaning {
-        let (folder, mut needs) = (self.packages.folder(paths::folder(&item.file.path)), Meaning::new());
-        for word in spelled_members(item).unique() {
-            let files = folder.declaring(folder.name.as_deref().unwrap_or_default(), &word);
-            for file in
-                files.filter(|path| is_test(path)).filter_map(|path| self.packages.side.file(path).ok())
-            {
-                let methods = file.items_named(&word).map(|id| file.item(id));
-                let lent =
-                    methods.filter(|method| method.kind == Kind::Method && self.shows_its_test_file(method));
-                needs.extend(lent.map(|method| Binding {
-                    may_be_gained: true,
-                    ..Binding::to(Resolution::Definition(method), &[])
-                }));
-            }
+        let (folder, side) = (self.packages.folder(paths::folder(&item.file.path)), self.packages.side);
+        let may_have_one = |path: &&TreePath| {
+            is_test(path) && side.bytes(path).is_some_and(|text| text.contains_str("func ("))
+        };
+        let lent = folder.lent_methods.get_or_init(|| {
+            let files = folder.files.iter().filter(may_have_one).filter_map(|path| side.file(path).ok());
+            let items = files.flat_map(|file| file.all_items().collect_vec());
+            items.filter(|method| method.kind == Kind::Method && self.shows_its_test_file(method)).collect()
+        });
+        if lent.is_empty() {
+            return Meaning::new();
         }
-        needs
+        let (spelled, reached) = (spelled_members(item).collect_vec(), self.flowing_into(item));
+        let need = |method: &ItemRef| {
+            let owner = method.binds.first()?.owner.as_ref()?;
+            let has_a_value = reached.as_ref().is_none_or(|reached| {
+                reached.iter().any(|other| other.has_word(owner) && self.share_a_package(other, method))
+            });
+            let need = Binding::to(Resolution::Definition(method.clone()), &[]);
+            (has_a_value || spelled.iter().any(|word| method.has_word(word)))
+                .then_some(Binding { may_be_gained: !has_a_value, ..need })
+        };
+        lent.iter().filter_map(need).collect()
     }
 
     /// A fuzzer's corpus and a golden file are found by the name of their test.

@@ -43,6 +43,9 @@ pub enum GoFact {
     /// The owner is in lower case, since a move may export it.
     #[display("`{owner}.{member}`")]
     MemberOf { owner: String, member: String },
+    /// Its name is in lower case too.
+    #[display("a conversion to or from the struct {_0}")]
+    SameFields(String),
     #[display("the field `{_0}`")]
     Field(String),
     #[display("the import of {_0}")]
