@@ -97,6 +97,8 @@ pub enum RustFact {
     Member { owner: String, name: String, is_field: bool },
     #[display("{_0}")]
     OutsideTrait(String),
+    #[display("the private type {_0}")]
+    HiddenType(String),
     #[display("the methods that `std` adds")]
     StandardMethods,
 

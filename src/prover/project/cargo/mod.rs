@@ -1,6 +1,7 @@
 //! Cargo's packages and workspaces.
 
 mod dependencies;
+mod lints;
 mod manifest;
 mod package;
 mod targets;
@@ -13,6 +14,7 @@ use toml::Table;
 use crate::prover::model::facts::RustFact;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
+pub use lints::denied_by_flags;
 use manifest::{Manifests, Workspace, package_table, text};
 use package::MANIFEST;
 pub use package::{Dependency, Package, Purpose, Source, Target, TargetKind, crate_name};
@@ -23,6 +25,14 @@ pub struct Project {
     pub packages: BTreeMap<String, Rc<Package>>,
     /// What Cargo would refuse, each with its manifest.
     pub faults: Vec<(TreePath, RustFact)>,
+}
+
+/// What a package may take from its workspace.
+struct Settings {
+    edition: u16,
+    dependencies: Vec<Dependency>,
+    is_default_member: bool,
+    denied_lints: Vec<String>,
 }
 
 fn manifest_in(folder: &str) -> TreePath {
@@ -56,7 +66,12 @@ impl Project {
                 let read = || {
                     let year = workspace.setting(package, "edition")?.unwrap_or("2015");
                     let edition = year.parse().map_err(|_| format!("`{year}` is no edition"))?;
-                    Ok((edition, context.dependencies(folder, manifest)?, workspace.has_by_default(folder)))
+                    Ok(Settings {
+                        edition,
+                        dependencies: context.dependencies(folder, manifest)?,
+                        is_default_member: workspace.has_by_default(folder),
+                        denied_lints: lints::denied_by(manifest, workspace),
+                    })
                 };
                 read().map_err(|why: String| (manifest_in(folder), why))
             });
@@ -66,16 +81,21 @@ impl Project {
         project
     }
 
-    /// `settings` are its edition, its dependencies, and whether it is a default member.
     fn add(
         &mut self,
         side: &Snapshot,
         folder: &str,
         manifest: &Table,
-        settings: Result<(u16, Vec<Dependency>, bool), (TreePath, String)>,
+        settings: Result<Settings, (TreePath, String)>,
     ) {
         let unreadable = settings.as_ref().err().cloned();
-        let (edition, dependencies, is_default_member) = settings.unwrap_or((2021, Vec::new(), true));
+        let assumed = Settings {
+            edition: 2021,
+            dependencies: Vec::new(),
+            is_default_member: true,
+            denied_lints: Vec::new(),
+        };
+        let Settings { edition, dependencies, is_default_member, denied_lints } = settings.unwrap_or(assumed);
         let name = package_table(manifest)
             .and_then(|package| text(package, &["name"]))
             .unwrap_or(paths::name(folder));
@@ -88,6 +108,7 @@ impl Project {
             is_default_member,
             targets,
             dependencies,
+            denied_lints,
             unreadable,
         };
         self.packages.insert(folder.to_owned(), Rc::new(package));

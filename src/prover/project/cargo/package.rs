@@ -74,6 +74,7 @@ pub struct Package {
     pub is_default_member: bool,
     pub targets: Vec<Target>,
     pub dependencies: Vec<Dependency>,
+    pub denied_lints: Vec<String>,
     /// The manifest, its own or its workspace's, that cannot be read, and why not.
     pub unreadable: Option<(TreePath, String)>,
 }

@@ -9,15 +9,19 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
+use super::code::{Code, before};
 use super::macros::is_opaque;
 use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
-use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Namespace, Resolution};
+use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Namespace, Resolution, TokenKind};
 use crate::prover::resolve::Reach;
 use crate::prover::words::words;
 use crate::text;
+
+/// Macros whose text only goes into a panic or a log.
+const COMPLAINTS: &str = "debug error info panic todo trace unimplemented unreachable warn";
 
 impl Program<'_> {
     /// Being inside a module, which is known by its file and its name there so that it can be renamed.
@@ -88,6 +92,44 @@ impl Program<'_> {
         needs
     }
 
+    /// Code that asks for the name of a type parameter, or of a value's type, can be handed any type.
+    fn name_as_data(&self, item: &ItemRef, homes: &[SiteId]) -> Meaning {
+        let asks = |item: ItemRef| {
+            let code = Code::of(&item);
+            let is_open = |at: &usize| match code.reference(*at).map(|used| used.last()) {
+                Some("type_name") if code.text(at + 1) == "::" => {
+                    let mut arguments = code.onwards(at + 3).take_while(|at| code.text(*at) != "(");
+                    arguments.any(|at| {
+                        matches!(code.kind(at), TokenKind::Local(_)) || matches!(code.text(at), "Self" | "$")
+                    })
+                }
+                word => word == Some("type_name_of_val"),
+            };
+            let is_a_complaint = |at: usize| {
+                let mut calls = std::iter::successors(code.holder(at), |inner| code.holder(*inner));
+                calls.any(|open| {
+                    code.text(before(open)) == "!"
+                        && code
+                            .reference(before(before(open)))
+                            .is_some_and(|used| library::lists(COMPLAINTS, used.last()))
+                })
+            };
+            item.is_unparsed && item.mentions("type_name")
+                || code.places().filter(is_open).any(|at| !is_a_complaint(at))
+        };
+        let is_asked = || {
+            let paths = ["type_name", "type_name_of_val"].map(|word| self.files_spelling(word));
+            let mut files =
+                paths.iter().flat_map(|paths| paths.iter()).filter_map(|path| self.side.file(path).ok());
+            files.any(|file| file.all_items().any(asks))
+        };
+        let is_data = (item.kind == Kind::Trait || (item.kind == Kind::Type && !item.has_token("type")))
+            && *self.known.names_types.get_or_init(is_asked);
+        let place =
+            |site: &SiteId| RustFact::PathOf(item.word().to_owned(), self.site(*site).full_name.clone());
+        homes.iter().filter(|_| is_data).map(|site| Binding::within_reach(place(site), true)).collect()
+    }
+
     pub fn unnamed_needs(&self, item: &ItemRef) -> Meaning {
         let (homes, uses) = (self.homes(item), self.uses_of(item));
         let is_a_call = item.kind == Kind::MacroCall && is_opaque(item);
@@ -98,12 +140,13 @@ impl Program<'_> {
         });
         needs.extend(quieted.map(|(lint, _)| Binding::within_reach(lint, true)));
         needs.extend(homes.first().into_iter().flat_map(|home| self.places_that_show(item, *home)));
+        needs.extend(self.name_as_data(item, &homes));
+        needs.extend(self.modules_around(&homes).into_iter().map(|module| self.inside(module)));
         if uses.is_empty() {
             return needs;
         }
         needs.extend(self.traits_within_reach(item, &homes, &uses));
         needs.extend(self.members_within_reach(&homes, &uses));
-        needs.extend(self.modules_around(&homes).into_iter().map(|module| self.inside(module)));
         // Without `std`, the primitive types have fewer methods and the prelude fewer traits.
         let has_them = uses.iter().any(|used| !used.is_of_a_field() && library::is_added_by_std(&used.word))
             && !homes.iter().any(|site| self.is_without_std(*site));
@@ -116,8 +159,9 @@ impl Program<'_> {
         let is_it = |other: Binding| other.target == need.target && other.rest == need.rest;
         let member = match &need.target {
             // Only a build that denies warnings needs it.
-            Resolution::Need(Fact::Rust(RustFact::Lint { .. })) => {
-                return Some(Binding { is_optional: true, ..need.clone() });
+            Resolution::Need(Fact::Rust(RustFact::Lint { name, .. })) => {
+                let is_optional = !homes.iter().any(|home| self.is_denied_by_the_build(*home, name));
+                return Some(Binding { is_optional, is_checked_by_a_build: true, ..need.clone() });
             }
             Resolution::Need(_) => return Some(need.clone()),
             Resolution::Module { .. }
@@ -129,8 +173,10 @@ impl Program<'_> {
             Resolution::Module { .. } => {
                 let modules =
                     self.modules_around(&homes).into_iter().filter(|module| is_it(self.inside(*module)));
+                let hidden =
+                    |module| (reach == Reach::Lost).then(|| self.weigh_hidden_types(item, module))?;
                 modules
-                    .filter_map(|module| self.weigh_module(item, module))
+                    .filter_map(|module| self.weigh_module(item, module).or_else(|| hidden(module)))
                     .min_by_key(|it| it.is_checked_by_a_build)
             }
             Resolution::Definition(owner) if need.route.is_empty() && owner.kind != Kind::Trait => {

@@ -7,11 +7,13 @@ use itertools::Itertools;
 use ra_ap_parser::{Edition, SyntaxKind as K, T};
 use rustc_hash::FxHashMap;
 
+use super::lookup::Reached;
+use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::front::rust::lexer::{Lexed, readable};
 use crate::prover::front::rust::{library, use_trees};
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{File, ItemRef, TokenKind};
+use crate::prover::model::{File, ItemRef, Kind, TokenKind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::words::qualified_words;
 
@@ -103,7 +105,30 @@ impl Program<'_> {
             globs.iter().any(|it| !self.seen_from_outside(*it, std::slice::from_ref(word)).is_empty())
         };
         dead.extend(words.filter(|word| !is_brought(word)));
+        let members = tokens
+            .iter()
+            .tuple_windows()
+            .filter(|(previous, token)| token.kind == K::IDENT && matches!(previous.kind, T![.] | T![::]));
+        dead.extend(
+            members.map(|(_, token)| token.word()).unique().flat_map(|word| self.out_of_reach(word, &globs)),
+        );
         dead
+    }
+
+    /// The members of this name, in the traits of the changed files that an example's globs do not bring.
+    fn out_of_reach(&self, word: &str, globs: &[SiteId]) -> Vec<String> {
+        let paths = self.changed.iter().filter(|path| !globs.is_empty() && path.ends_with(".rs"));
+        let items = paths
+            .filter_map(|path| self.side.file(path).ok())
+            .flat_map(|file| file.all_items().collect_vec());
+        let has_it = |item: &ItemRef| {
+            item.kind == Kind::Trait && item.visibilities.iter().skip(1).any(|own| own.name.word == word)
+        };
+        let is_brought = |of_trait: &ItemRef| {
+            let start = globs.iter().map(|module| Reached { source: self.as_module(*module), viewer: None });
+            self.traits_from(start.collect()).iter().any(|it| it.binding.item() == Some(of_trait))
+        };
+        items.filter(has_it).filter(|it| !is_brought(it)).map(|it| format!("{}::{word}", it.word())).collect()
     }
 
     fn stale_paths(&self, examples: Vec<(usize, String)>) -> Vec<(usize, RustFact)> {

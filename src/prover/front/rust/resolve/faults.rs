@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::found::{Certainty, Found, needs_test, rust_facts};
 use super::lookup::visibility_of;
+use super::members::shown_types;
 use super::modules::{Link, SiteId};
 use super::program::Program;
 use crate::prover::model::facts::RustFact;
@@ -83,31 +84,13 @@ impl Program<'_> {
 
     /// A caller that cannot see a type cannot be handed a value of it, even unnamed.
     fn private_in_signature(item: &ItemRef) -> Option<(usize, RustFact)> {
-        (item.access() > Access::Private).then_some(())?;
-        let position = |text: &[u8]| {
-            item.tokens.iter().find(|it| item.file.text(it.span()) == text).map(|it| it.start as usize)
-        };
-        let signature = match item.kind {
-            Kind::Function | Kind::Method => position(b"fn")?..position(b"{")?,
-            Kind::Constant => item.visibilities.first()?.offset..position(b"=")?,
-            Kind::Type => item.visibilities.get(1)?.offset..item.span.end,
-            _ => return None,
-        };
-        // Of a type, only the fields and variants that others can see count.
-        let is_shown = |offset: usize| {
-            let part = item.visibilities.partition_point(|own| own.offset <= offset).saturating_sub(1);
-            signature.contains(&offset)
-                && item.visibilities.get(part).is_some_and(|own| own.access > Access::Private)
-        };
         let is_private = |used: &&Reference| {
             let mut named = item.file.members_named(None, used.first()).map(|id| item.file.item(id));
             // An alias is no type of its own.
             let is_a_type = |it: &ItemRef| it.kind == Kind::Type && !it.has_token("type");
-            is_shown(used.offset)
-                && named
-                    .any(|it| it.module == item.module && it.access() == Access::Private && is_a_type(&it))
+            named.any(|it| it.module == item.module && it.access() == Access::Private && is_a_type(&it))
         };
-        let used = item.references.iter().find(is_private)?;
+        let used = shown_types(item).into_iter().map(|(_, used)| used).find(is_private)?;
         Some((
             used.offset,
             RustFact::PrivateInSignature {

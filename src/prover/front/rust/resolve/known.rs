@@ -85,6 +85,8 @@ pub struct Known {
     pub collecting_libraries: OnceCell<Vec<SiteId>>,
     pub registered: Cache<SiteId, Rc<Vec<ItemId>>>,
     pub lints: Cache<SiteId, Rc<Levels>>,
+    pub denied_by_flags: OnceCell<FxHashSet<String>>,
+    pub names_types: OnceCell<bool>,
     pub changed_crates: OnceCell<FxHashSet<SiteId>>,
     pub read_as_text: OnceCell<FxHashMap<TreePath, TreePath>>,
     pub declared_words: OnceCell<FxHashSet<String>>,

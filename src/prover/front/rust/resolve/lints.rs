@@ -12,6 +12,7 @@ use crate::prover::front::rust::lexer::{Lexed, parts, spelled};
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
 use crate::prover::model::{Access, Form, ItemRef, Kind, TokenKind};
+use crate::prover::project::cargo;
 
 /// The lints that stop a build unless they are allowed, as far as code allows them.
 const DENIED_BY_DEFAULT: &str = "arithmetic_overflow invalid_reference_casting let_underscore_lock mutable_transmutes \
@@ -26,7 +27,21 @@ fn concerns(lint: &str, item: &ItemRef) -> bool {
         ["struct", "enum", "union", "type", "trait"].into_iter().any(|word| item.has_token(word))
             || item.kind == Kind::MacroCall
     };
+    let is_documented = || {
+        let is_its_own =
+            |start: u32| item.visibilities.first().is_some_and(|own| (start as usize) < own.offset);
+        let mut comments = item
+            .tokens
+            .iter()
+            .filter(|token| matches!(token.kind, TokenKind::Prose(_)) && is_its_own(token.start));
+        comments.any(|comment| item.file.text(comment.span()).starts_with(b"/// "))
+    };
     match lint {
+        "missing_docs"
+            if matches!(item.kind, Kind::Function | Kind::Method | Kind::Constant) && is_documented() =>
+        {
+            false
+        }
         "unsafe_code" | "unsafe_op_in_unsafe_fn" | "unused_unsafe" => may_have("unsafe"),
         "trivial_casts" | "trivial_numeric_casts" => may_have("as"),
         "missing_docs" | "unreachable_pub" => {
@@ -54,8 +69,15 @@ impl Program<'_> {
     fn lint_levels(&self, id: SiteId) -> Rc<Levels> {
         self.known.lints.get(id, || {
             let site = self.site(id);
+            let by_the_manifest = || {
+                let denied = site.of_crate.package.iter().flat_map(|package| &package.denied_lints);
+                denied
+                    .filter(|lint| !lint.contains("::"))
+                    .map(|lint| (lint.clone(), (LintLevel::Denied, true)))
+                    .collect()
+            };
             let mut levels =
-                site.parent.map(|parent| Levels::clone(&self.lint_levels(parent))).unwrap_or_default();
+                site.parent.map_or_else(by_the_manifest, |parent| Levels::clone(&self.lint_levels(parent)));
             let outer = self.declaration(id).into_iter().flat_map(|declaration| {
                 let beside = declaration.file.imports.iter().as_slice();
                 let start = beside.partition_point(|it| it.span.start < declaration.span.start);
@@ -91,6 +113,15 @@ impl Program<'_> {
             }
             Rc::new(levels)
         })
+    }
+
+    /// Whether `[lints]`, or a `-D` in any script or setting, may make an error of the lint.
+    pub fn is_denied_by_the_build(&self, site: SiteId, lint: &str) -> bool {
+        let by_flags = self.known.denied_by_flags.get_or_init(|| cargo::denied_by_flags(self.side));
+        let by_the_manifest =
+            self.site(site).of_crate.package.iter().flat_map(|package| &package.denied_lints);
+        let is_a_group = |name: &str| library::lists(GROUPS, name);
+        by_the_manifest.chain(by_flags).any(|denied| denied == lint || is_a_group(denied) || is_a_group(lint))
     }
 
     /// Each with whether it can decide more than a warning.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Code, before};
 use super::found::{Receiver, needs_test};
@@ -15,7 +15,7 @@ use super::uses::{Manner, Use};
 use crate::prover::front::rust::methods;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{
-    Access, Binding, ItemRef, Kind, Name, Namespace, Resolution, TokenKind, Visibility,
+    Access, Binding, ItemRef, Kind, Name, Namespace, Reference, Resolution, TokenKind, Visibility,
 };
 use crate::prover::paths::TreePath;
 
@@ -62,6 +62,27 @@ fn members_among_tokens(code: &Code) -> impl Iterator<Item = Name> {
         };
         (!is_public).then(|| Name::new(word.trim_start_matches('$'), namespace))
     })
+}
+
+/// The names in the signatures that an item shows outside its module, each with the function, field or variant.
+pub fn shown_types(item: &ItemRef) -> Vec<(&Visibility, &Reference)> {
+    let position = |text: &[u8]| {
+        item.tokens.iter().find(|it| item.file.text(it.span()) == text).map(|it| it.start as usize)
+    };
+    let signature = || match item.kind {
+        _ if item.access() == Access::Private => None,
+        Kind::Function | Kind::Method => Some(position(b"fn")?..position(b"{")?),
+        Kind::Constant => Some(item.visibilities.first()?.offset..position(b"=")?),
+        Kind::Type => Some(item.visibilities.get(1)?.offset..item.span.end),
+        _ => None,
+    };
+    let signature = signature().unwrap_or_default();
+    let with_its_part = |used: &'_ Reference| {
+        let part = item.visibilities.partition_point(|own| own.offset <= used.offset).saturating_sub(1);
+        item.visibilities.get(part).filter(|own| own.access > Access::Private)
+    };
+    let inside = item.references.iter().filter(|used| signature.contains(&used.offset));
+    inside.filter_map(|used| Some((with_its_part(used)?, used))).collect()
 }
 
 impl Program<'_> {
@@ -171,6 +192,48 @@ impl Program<'_> {
         let named =
             all.iter().flat_map(|members| words.iter().filter_map(|word| members.get(word))).flatten();
         self.heaviest(user, named.filter(|member| self.limits_of(member).contains(&Some(module))))
+    }
+
+    /// For a module that the user leaves. It may be handed a value whose type is kept to that module, and never
+    /// name the type.
+    pub fn weigh_hidden_types(&self, user: &ItemRef, module: SiteId) -> Option<Binding> {
+        let named = user.references.iter().map(|used| used.last().to_owned());
+        let words: FxHashSet<String> =
+            self.uses_of(user).into_iter().map(|used| used.word).chain(named).collect();
+        let is_kept = |item: &ItemRef, own: &Visibility| {
+            let mut limits = self.homes(item).into_iter().map(|home| self.limit(home, own.access, &own.text));
+            limits.any(|limit| limit.is_some_and(|limit| self.tree().is_within(limit, module)))
+        };
+        let is_hidden =
+            |of_type: &ItemRef| of_type.visibilities.first().is_some_and(|own| is_kept(of_type, own));
+        let leaked = |item: ItemRef| {
+            let shown = shown_types(&item).into_iter();
+            let is_used = |own: &Visibility| {
+                let owner = || self.owner_of(&Member { item: item.clone(), visibility: own.clone() });
+                words.contains(&own.name.word)
+                    && !is_kept(&item, own)
+                    && !owner().is_some_and(|it| is_hidden(&it))
+            };
+            let meant = shown.filter(|(own, _)| is_used(own)).flat_map(|(_, used)| self.meaning(&item, used));
+            meant.filter_map(|it| it.item().cloned()).find(|it| {
+                it.kind == Kind::Type && !it.has_token("type") && is_hidden(it) && !user.mentions(it.word())
+            })
+        };
+        // No other crate can be shown a type that is kept to this one.
+        let sites = if self.site(module).root == module { Vec::new() } else { self.tree().subtree(module) };
+        let files = sites
+            .iter()
+            .map(|site| &self.site(*site).file)
+            .unique()
+            .filter_map(|path| self.side.file(path).ok());
+        let hidden = files
+            .flat_map(|file| file.all_items().collect_vec())
+            .filter(|item| item != user)
+            .find_map(leaked)?;
+        Some(Binding {
+            is_checked_by_a_build: true,
+            ..Binding::within_reach(RustFact::HiddenType(hidden.word().to_owned()), true)
+        })
     }
 
     /// One that the user may use: if there is one, one that something else could silently stand in for.

@@ -6,19 +6,22 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::doctests::has_a_doctest;
-use super::found::{has_fact, rust_facts};
+use super::found::{Found, has_fact, rust_facts};
 use super::macros::is_opaque;
 use super::modules::{Link, SiteId};
 use super::program::Program;
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{Fact, Form, ItemRef, Kind, Mention, Name, Namespace, Reference, TokenKind};
+use crate::prover::paths::TreePath;
 use crate::prover::project::cargo::TargetKind;
 
 /// Attributes whose effect depends on the crate: it must be linked, or it is the one that may match in full.
 const TIED_TO_A_CRATE: &str = "alloc_error_handler export_name global_allocator link no_mangle non_exhaustive panic_handler used wasm_bindgen";
 /// Attributes and crates that have the linker collect items, in an order that follows from where they stand.
 const REGISTERS: &str = "ctor distributed_slice dtor inventory link_section linkme submit typetag";
+/// Attributes that leave an item to its callers.
+const ONLY_WRAPS: &str = "async_recursion instrument";
 /// Macros that read Cargo's variables, or what a build script made.
 const TIED_TO_A_PACKAGE: &str = "cargo_bin clap command crate_authors crate_description crate_name crate_version embed_migrations env \
     include_dir include_proto migrate option_env structopt";
@@ -217,17 +220,49 @@ impl Program<'_> {
             macros().filter(|word| word.starts_with("assert_") && word.ends_with("_snapshot")).count();
         let inline =
             sources.iter().flat_map(|source| source.texts(TokenKind::Leaf)).filter(|text| *text == b"@");
-        let is_registered = item.kind != Kind::Macro && sources.iter().any(registers);
+        let is_registered =
+            item.kind != Kind::Macro && (sources.iter().any(registers) || self.is_only_for_a_macro(item, id));
         if is_registered || (item.kind != Kind::Macro && snapshots > 0 && snapshots > inline.count()) {
             facts.extend([of_crate(), RustFact::Module(site.full_name.clone())]);
         }
         if is_registered {
             let all = self.known.registered.get(id, || {
-                Rc::new(self.items_in(id).iter().filter(|it| registers(it)).map(|it| it.id).collect())
+                Rc::new(
+                    self.items_in(id)
+                        .iter()
+                        .filter(|it| registers(it) || self.is_only_for_a_macro(it, id))
+                        .map(|it| it.id)
+                        .collect(),
+                )
             });
             facts.push(RustFact::Registration(all.partition_point(|other| *other < item.id) + 1));
         }
         facts
+    }
+
+    /// Whether it has an attribute from outside and nothing names it, so that it is there to be registered.
+    fn is_only_for_a_macro(&self, item: &ItemRef, site: SiteId) -> bool {
+        let start = item.visibilities.first().map_or(0, |own| own.offset);
+        let is_from_outside = |used: &Reference| {
+            used.namespace == Namespace::Macro
+                && !library::is_inert_attribute(used.last())
+                && !library::lists(TIED_TO_A_CRATE, used.last())
+                && !library::lists(ONLY_WRAPS, used.last())
+                && self.reference_at(item, site, used).iter().any(Found::is_outside)
+        };
+        let is_named = || {
+            let is_in_one = |path: &TreePath| {
+                self.side.file(path).map_or(true, |file| {
+                    file.all_items().any(|other| other != *item && other.mentions(item.word()))
+                })
+            };
+            self.files_spelling(item.word()).iter().any(is_in_one)
+        };
+        matches!(item.kind, Kind::Function | Kind::Constant)
+            && item.word() != "main"
+            && !self.is_test_code(item, site)
+            && item.references.iter().take_while(|used| used.offset < start).any(is_from_outside)
+            && !is_named()
     }
 
     fn other_crates_named_by(&self, item: &ItemRef, site: SiteId) -> Vec<SiteId> {

@@ -130,7 +130,7 @@ impl Program<'_> {
         self.imported(import, home).types.iter().filter_map(as_trait).collect()
     }
 
-    fn traits_from(&self, start: Vec<Reached>) -> Vec<Found> {
+    pub fn traits_from(&self, start: Vec<Reached>) -> Vec<Found> {
         let mut found = Vec::new();
         self.walk_globs(start, |Reached { source, viewer }| {
             let mut own = Vec::new();
