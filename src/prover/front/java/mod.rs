@@ -2,7 +2,6 @@
 
 mod access;
 mod annotations;
-
 mod classes;
 mod effects;
 mod faults;
@@ -12,6 +11,7 @@ mod grammar;
 mod handling;
 mod imports;
 mod instances;
+mod introspection;
 mod items;
 mod jdk;
 mod links;

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 
 use super::classes::{direct_members, home, is_class_literal, package_of};
-use super::world::World;
+use super::world::{Question, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Role};
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::text;
 
 /// These check at run time that their caller has access.
@@ -85,7 +85,8 @@ impl World<'_> {
             .listed
             .get_or_init(find)
             .iter()
-            .any(|(name, kind)| name == class.word() && *kind == item.kind);
+            .any(|(name, kind)| name == class.word() && *kind == item.kind)
+            || self.is_asked(&class, Question::Members(item.kind));
         // Without an id of its own, a serialisable class gets one from its members.
         let is_hashed = item.access() != Access::Private
             && item.kind != Kind::Type
@@ -113,8 +114,10 @@ impl World<'_> {
             })
         };
         let mut classes = Vec::from_iter(
-            (is_a_class && self.changed.contains(&item.file.path) && inherits_a_request())
-                .then(|| item.clone()),
+            (is_a_class
+                && self.changed.contains(&item.file.path)
+                && (inherits_a_request() || self.is_serialised(item) || self.is_asked(item, Question::Name)))
+            .then(|| item.clone()),
         );
         let code = if is_a_class { &[] } else { item.bytes() };
         let subjects = name_requests(code).collect_vec();
@@ -141,6 +144,25 @@ impl World<'_> {
         classes.into_iter().map(|class| Binding::within_reach(JavaFact::KnownAs(name(class)), true)).collect()
     }
 
+    /// Reflection from the class's own package may use what is package-private in it.
+    pub fn as_a_subject(&self, class: &ItemRef) -> Meaning {
+        if class.kind != Kind::Type || !self.changed.contains(&class.file.path) {
+            return Meaning::new();
+        }
+        let is_beside = |asker: &TreePath| {
+            self.side.summary(asker).is_some_and(|it| it.package == package_of(&class.file))
+        };
+        let requests = self.requests_about(class);
+        let askers = requests
+            .iter()
+            .filter(|request| request.question == Question::Access)
+            .map(|request| &request.asker);
+        let need = |asker: &TreePath| {
+            Binding::within_reach(JavaFact::ReflectedBy(paths::stem(asker).to_owned()), true)
+        };
+        askers.unique().filter(|asker| is_beside(asker)).map(need).collect()
+    }
+
     /// `meanings` are those of the item's references.
     pub fn as_a_caller(&self, item: &ItemRef, meanings: &[Meaning]) -> Meaning {
         let own = item.container().filter(|_| item.references.iter().any(asks_for_its_caller));
@@ -150,6 +172,21 @@ impl World<'_> {
         if called.contains(&"setAccessible") || !called.iter().any(|word| REFLECTIVE.contains(word)) {
             return needs;
         }
+        // A class that is no literal may be any of the caller's package.
+        let is_checked = |used: &Reference| match (used.mention, used.first()) {
+            (Mention::Called(count), "newInstance") => {
+                count == Some(0) || called.contains(&"getDeclaredConstructor")
+            }
+            (Mention::Called(_), "get" | "set") => called.contains(&"getDeclaredField"),
+            (Mention::Called(_), word) => word == "invoke",
+            _ => false,
+        };
+        let is_open = item.references.iter().any(is_checked)
+            && !item.references.iter().any(|used| is_class_literal(item, used));
+        needs.extend(
+            is_open
+                .then(|| Binding::within_reach(JavaFact::Package(package_of(&item.file).to_owned()), true)),
+        );
         let literals = item.references.iter().zip(meanings).filter(|(used, _)| is_class_literal(item, used));
         for class in literals.flat_map(|(_, meaning)| meaning).filter_map(Binding::item) {
             let is_a_nestmate = class.file.path == item.file.path

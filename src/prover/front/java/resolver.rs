@@ -176,6 +176,7 @@ impl Resolver for World<'_> {
             self.unlisted(item),
             self.as_a_caller(item, &meanings),
             self.as_a_listed_member(item),
+            self.as_a_subject(item),
             self.class_names(item, &meanings),
             self.silenced_warnings(item),
             self.versions(item),

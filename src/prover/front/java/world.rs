@@ -18,6 +18,32 @@ use crate::prover::words::words;
 /// The body of a local or anonymous class, and where one of its supertypes is named.
 pub type LocalClass = (Span, usize);
 
+/// What reflection asks of a class.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Question {
+    Name,
+    Members(Kind),
+    /// To call or read a member, which the asker's place must allow.
+    Access,
+}
+
+/// A question about a class that is not written as a literal.
+#[derive(Clone)]
+pub struct Request {
+    pub question: Question,
+    pub asker: TreePath,
+    pub subject: Source,
+}
+
+/// Where the subject of a request comes from.
+#[derive(Clone)]
+pub enum Source {
+    /// It is declared as this class, or as a `Class<…>` of it.
+    Bound(String),
+    /// It can be of any class, and the method or constructor of this name asks.
+    ArgumentOf(String),
+}
+
 pub struct World<'a> {
     pub side: &'a Snapshot<'a>,
     pub changed: ChangedPaths,
@@ -40,6 +66,9 @@ pub struct Known {
     /// The classes whose members of a kind are listed by reflection, by name.
     pub listed: OnceCell<Vec<(String, Kind)>>,
     pub resources: OnceCell<BTreeMap<String, Vec<TreePath>>>,
+    pub requests: OnceCell<Vec<Request>>,
+    pub subjects: RefCell<FxHashMap<ItemRef, Rc<[Request]>>>,
+    pub has_object_streams: OnceCell<bool>,
     changed_classes: OnceCell<Vec<ItemRef>>,
     spellers: OnceCell<FxHashMap<Vec<u8>, usize>>,
 }

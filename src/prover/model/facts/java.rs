@@ -39,6 +39,8 @@ pub enum JavaFact {
     Choice { class: String, name: String, count: usize },
     #[display("reflection on what is {level} in {class}")]
     Reflection { class: String, level: &'static str },
+    #[display("reflection by {_0} from its own package")]
+    ReflectedBy(String),
     #[display("being seen by a runner in {_0}")]
     Listed(&'static str),
     #[display("the package {_0}")]

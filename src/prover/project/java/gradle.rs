@@ -12,8 +12,22 @@ use crate::prover::tree::Snapshot;
 const SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const SOURCE_CALLS: [&str; 3] = ["srcDir", "srcDirs", "setSrcDirs"];
-/// Nothing that is read here lies deeper than `sourceSets { main { java { … } } }`.
-const DEEPEST_BLOCK: usize = 3;
+/// Real scripts are shallower, and each statement has a copy of the blocks around it.
+const DEEPEST_BLOCK: usize = 8;
+const LEVEL_SETTINGS: [&str; 3] = ["sourceCompatibility", "languageVersion", "release"];
+/// Gradle's own plugins that leave the compiler alone.
+const PLAIN_PLUGINS: [&str; 10] = [
+    "application",
+    "base",
+    "eclipse",
+    "idea",
+    "jacoco",
+    "java",
+    "java-library",
+    "maven",
+    "maven-publish",
+    "signing",
+];
 
 pub struct Dependency {
     /// `implementation`, `testImplementation`, …
@@ -127,8 +141,7 @@ pub fn filters(side: &Snapshot, folder: &str) -> Vec<Filter> {
 
 /// The numbers in whatever sets the version of the language, under any condition.
 pub fn level(side: &Snapshot, folder: &str) -> Option<String> {
-    let sets_it =
-        |word: &String| matches!(word.as_str(), "sourceCompatibility" | "languageVersion" | "release");
+    let sets_it = |word: &String| LEVEL_SETTINGS.contains(&word.as_str());
     let settings = statements(side, folder).into_iter().filter(|(_, words)| words.iter().any(sets_it));
     let numbers = settings.filter_map(|(_, words)| {
         let number = words.last()?.rsplit(['.', '_']).next()?;
@@ -158,31 +171,56 @@ fn dependency(words: &[String], root: &str) -> Option<Dependency> {
     })
 }
 
-/// What a project's script may set up for the compiler, in the form of Maven's settings. Logic that it takes from
-/// the tree is not read, and stands for itself.
-pub fn compiler(side: &Snapshot, folder: &str) -> Vec<String> {
-    let is_in_the_tree = |plugin: &str| {
-        let mut files = side.listing().unwrap_or_default().iter();
-        files.any(|(path, _)| {
-            paths::name(path).strip_prefix(plugin).is_some_and(|rest| rest.starts_with(".gradle"))
-        })
+/// Whether a statement sets the compiler up with a value or under a condition that only running it would show.
+fn is_computed(words: &[&str]) -> bool {
+    let after = |names: &[&str]| {
+        words.iter().rposition(|word| names.contains(word)).and_then(|at| words.get(at + 1..))
     };
+    let is_a_number = |word: &&str| word.ends_with(|c: char| c.is_ascii_digit());
+    let is_a_flag = |word: &&str| {
+        (word.starts_with('-') && !word.contains('$')) || matches!(*word, "add" | "addAll" | "listOf")
+    };
+    let (level, arguments) = (after(&LEVEL_SETTINGS), after(&["compilerArgs", "compilerArgumentProviders"]));
+    level.and_then(<[_]>::last).is_some_and(|value| !is_a_number(value))
+        || arguments.is_some_and(|values| !values.iter().all(is_a_flag))
+        || (level.or(arguments).is_some() && is_conditional(words))
+}
+
+fn is_conditional(words: &[&str]) -> bool {
+    words.iter().any(|word| matches!(*word, "if" | "else" | "when" | "switch" | "configure"))
+}
+
+/// What a project's script may set up for the compiler, in the form of Maven's settings. Logic that is not read,
+/// such as a plugin's, stands for itself.
+pub fn compiler(side: &Snapshot, folder: &str) -> Vec<String> {
     let setting = |words: Vec<String>| match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["dependencies", "annotationProcessor", rest @ ..] => Some(format!("processor={}", rest.join("."))),
-        ["plugins", "id", plugin, ..] | ["apply", "plugin", plugin] if is_in_the_tree(plugin) => {
-            Some(format!("logic={plugin}"))
+        ["plugins", "alias", path @ ..] => Some(format!("logic={}", path.join("."))),
+        ["plugins", "id" | "kotlin", plugin, ..] | [.., "apply", "plugin", plugin] => {
+            (!PLAIN_PLUGINS.contains(plugin)).then(|| format!("logic={plugin}"))
         }
         ["apply", "from", .., path] => Some(format!("logic={}", paths::name(path))),
+        all if is_computed(all) => Some(format!("logic={}", all.join(" "))),
         all if all.contains(&"compilerArgs") => Some(format!("arg={}", all.join(" "))),
         _ => None,
     };
     let own = statements(side, folder).into_iter().map(|(blocks, words)| [blocks, words].concat());
-    // A script above may set one project up by its name.
-    let given =
-        paths::ancestors(folder).flat_map(|outer| statements(side, outer)).filter_map(|(blocks, words)| {
-            let [call, path, inner @ ..] = blocks.as_slice() else { return None };
-            (call == "project" && path.rsplit(':').next() == Some(paths::name(folder)))
-                .then(|| [inner, &words].concat())
+    let mut settings: Vec<String> = own.filter_map(setting).collect();
+    for (blocks, words) in
+        paths::ancestors(folder).filter(|outer| *outer != folder).flat_map(|outer| statements(side, outer))
+    {
+        let heads: Vec<&str> = blocks.iter().map(String::as_str).collect();
+        let whole = [&*blocks, &words].concat();
+        // A script above may set one project up by its name, or pick some in a way that only running it shows.
+        settings.extend(match heads.as_slice() {
+            ["project", path, ..] if path.rsplit(':').next() == Some(paths::name(folder)) => {
+                setting(whole.into_iter().skip(2).collect())
+            }
+            ["allprojects" | "subprojects" | "configure", ..] if is_conditional(&heads) => setting(whole)
+                .filter(|it| it.starts_with("logic="))
+                .map(|_| format!("logic=what a script above computes for {folder}")),
+            _ => None,
         });
-    own.chain(given).filter_map(setting).collect()
+    }
+    settings
 }
