@@ -171,7 +171,8 @@ impl Pasting for Views<'_> {
 
     fn may_be_linked_without(&self, source: &Rc<File>, definition: &ItemRef) -> bool {
         let calls = |item: ItemRef| !item.has_word(definition.word()) && item.mentions(definition.word());
-        self.files(source).iter().flat_map(File::all_items).any(calls)
+        is_defined_once(definition, true)
+            && self.files(source).iter().flat_map(File::all_items).any(calls)
             && !self.builds().targets(&source.path).is_subset(&self.builds().targets(&definition.file.path))
     }
 

@@ -304,7 +304,16 @@ impl Wants {
                 .filter(|holder| *holder != item && holder.kind != Kind::Macro)
                 .filter(may_be_incomplete)
             {
-                let is_its_type = |want: &&Want| declared_type(holder).any(|word| word == want.word());
+                let is_a_parameter = |word: &str| {
+                    let head = texts(holder)
+                        .skip_while(|text| *text != b"template")
+                        .take_while(|text| *text != b">");
+                    head.tuple_windows()
+                        .any(|(previous, text)| previous.ends_with(b".") && text == word.as_bytes())
+                };
+                let is_its_type = |want: &&Want| {
+                    declared_type(holder).any(|word| word == want.word() && !is_a_parameter(word))
+                };
                 paths.extend(
                     self.of(lookup, holder, is_c).iter().filter(is_its_type).map(|want| want.path.clone()),
                 );
