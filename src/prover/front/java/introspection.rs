@@ -15,6 +15,10 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::words::{has_word, words};
 use crate::text;
 
+/// How the names of the JDK's serialisable types end.
+const SERIALISABLE: &str =
+    "Date Enum Error Exception Externalizable List Map Number Serializable Set Throwable";
+
 /// The classes that the variable `name` is declared with in `text`. For a `Class<…>`, that is its bound.
 fn declarations<'t>(text: &'t [u8], name: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
     static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -155,22 +159,23 @@ impl World<'_> {
         self.project.packages().all_files().filter(|path| self.side.spells(path, word)).collect()
     }
 
-    /// Whether the class is made to be serialised, or can be in a tree that does so. That form has its name.
+    /// Whether the class ships, can be serialised, and code that ships opens an object stream. That has its name.
     pub fn is_serialised(&self, class: &ItemRef) -> bool {
-        let ancestry = self.ancestry(class);
-        let has = |names: &[&str]| ancestry.iter().any(|base| names.iter().any(|name| base.ends_with(name)));
+        let ships = |path: &TreePath| !self.project.is_among_tests(path);
+        let opens_one = |path: &&TreePath| {
+            let text = self.side.bytes(path).unwrap_or_default();
+            ["ObjectOutputStream(", "ObjectInputStream("].iter().any(|call| text.contains_str(call))
+        };
+        let find = || self.project.packages().all_files().filter(opens_one).any(ships);
+        let is_a_sign = |base: &String| SERIALISABLE.split(' ').any(|name| base.ends_with(name));
         let has_an_id = || {
             self.hierarchy(class)
                 .iter()
                 .flat_map(direct_members)
                 .any(|member| member.has_word("serialVersionUID"))
         };
-        let find =
-            || ["ObjectOutputStream", "ObjectInputStream"].iter().any(|word| !self.users_of(word).is_empty());
-        let has_a_stream = || *self.known.has_object_streams.get_or_init(find);
-        has(&["Serializable", "Externalizable"])
-            || has_an_id()
-            || (has(&["Enum", "Exception", "Error", "Throwable", "Number", "List", "Map", "Set", "Date"])
-                && has_a_stream())
+        ships(&class.file.path)
+            && *self.known.has_object_streams.get_or_init(find)
+            && (self.ancestry(class).iter().any(is_a_sign) || has_an_id())
     }
 }
