@@ -17,7 +17,10 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 fn statements(text: &[u8]) -> Vec<String> {
     let (mut statements, mut depth) = (Vec::<String>::new(), 0_usize);
     for line in text.replace("\\\r\n", " ").replace("\\\n", " ").to_str_lossy().lines() {
-        let code = line.split('#').next().unwrap_or_default();
+        let is_unquoted =
+            |code: &&str| ['\'', '"'].iter().all(|quote| code.matches(*quote).count().is_multiple_of(2));
+        let code =
+            line.match_indices('#').filter_map(|(at, _)| line.get(..at)).find(is_unquoted).unwrap_or(line);
         let is_recipe = |last: &str| code.starts_with('\t') && targets_of(last).is_some();
         match statements.last_mut() {
             Some(last) if depth > 0 || is_recipe(last) => last.extend([" ", code]),
@@ -64,7 +67,7 @@ pub fn variable_of(statement: &str) -> Option<&str> {
 }
 
 /// The variable that a statement sets or, if it sets none, the target that it is about.
-fn subject_of(statement: &str) -> Option<&str> {
+pub fn subject_of(statement: &str) -> Option<&str> {
     let call =
         statement.split_once('(').filter(|(head, _)| !head.contains([':', '$']) && !head.trim().is_empty());
     let Some((head, arguments)) = call.filter(|(head, _)| !head.contains('=')) else {
@@ -131,7 +134,7 @@ impl Builds {
     }
 }
 
-fn makes_a_target(statement: &str) -> bool {
+pub fn makes_a_target(statement: &str) -> bool {
     let head = statement.split('(').next().unwrap_or_default();
     targets_of(statement).is_some()
         || ["executable", "library", "binary", "cc_test", "target_sources"]

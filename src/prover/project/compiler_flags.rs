@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::build_lists::is_build_file;
-use super::build_targets::{Builds, may_mean, targets_of, variable_of, words};
+use super::build_targets::{Builds, makes_a_target, may_mean, subject_of, targets_of, variable_of, words};
 use crate::prover::paths;
 use crate::prover::tree::Snapshot;
 
@@ -104,10 +104,27 @@ fn is_for_a_target(statement: &str) -> bool {
 }
 
 pub fn of(builds: &Builds, source: &str) -> BTreeSet<Flag> {
-    let (mut flags, targets) = (BTreeSet::new(), builds.targets(source).into_iter().join(", "));
+    let (mut flags, targets) = (BTreeSet::new(), builds.targets(source));
+    // Automake names a target's variables after it.
+    let stem = |name: &'_ str| name.trim_end_matches(|c: char| c.is_ascii_uppercase()).to_owned();
     for (path, statements) in builds.above(source) {
         for statement in statements.iter().filter(|statement| is_for_a_target(statement)) {
-            let own = |flag: Flag| Flag { text: format!("{} as a part of {targets}", flag.text), ..flag };
+            let subject = subject_of(statement).unwrap_or_default();
+            let is_named = |other: &String| subject_of(other) == Some(subject) && makes_a_target(other);
+            // Flags for a target that is not known by name, or that passes them on, may be for any.
+            let is_known =
+                !["PUBLIC", "INTERFACE", "declare_dependency"].iter().any(|word| statement.contains(word))
+                    && match targets_of(statement) {
+                        // Make hands a rule's variables down to all that it needs, and an object needs no other.
+                        Some(head) => head.contains(".o"),
+                        None => statements.iter().any(is_named) || subject.ends_with("FLAGS"),
+                    };
+            let holders =
+                targets.iter().filter(|target| !is_known || stem(target) == stem(subject)).join(", ");
+            if is_known && holders.is_empty() {
+                continue;
+            }
+            let own = |flag: Flag| Flag { text: format!("{} as a part of {holders}", flag.text), ..flag };
             flags.extend(flags_in(statement).chain(computed_in(statement)).map(own));
         }
         let relative = source.strip_prefix(paths::folder(path)).unwrap_or(source).trim_start_matches('/');

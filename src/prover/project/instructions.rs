@@ -20,7 +20,7 @@ pub fn is_instruction(line: &str) -> bool {
 pub fn may_instruct(line: &str) -> bool {
     static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
-            r"(?x) ^\s* (//+|\#+|/\*+) ( [a-z][\w.-]*[:=]\S | \s*[a-z][\w.]*(-[a-z]+)+(:|\s*$|\s*\*/) | \s*[a-z]\w*[-:\ ](ignore|disable|enable|off|on|skip)\b | [+@\#!$%][A-Za-z_]{2} )
+            r"(?x) ^\s* (//+|\#+|/\*+) ( [a-z][\w.-]*[:=]\S | \s*[a-z][\w.]*(-[a-z]+)+(:|\s*$|\s*\*/) | \s*[a-z]\w*([-:\ ](ignore|disable|enable)|[-:]\s*(off|on|skip)|\ (off|on)\s*($|\*/)) | [+@\#!$%][A-Za-z_]{2} )
             | coding[:=] | -\*- | \b(vim?|ex):\s*\w+(=|\s\w+=) | >>>\s | \\\s*$ | \?\?/
             | \b(NO(SONAR|PMD|LINT\w*|SEC)|nosec|noqa|noinspection|nosemgrep|[LG]COV\w*|IWYU|CHECKSTYLE\w*|SPDX-\w+|LINT\.\w+|SAFETY:)
             | (?i:falls?[\ -]?thr(u|ough)\W*$) | \$NON-NLS | (?i:translators):",
