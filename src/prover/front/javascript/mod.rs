@@ -17,6 +17,7 @@ mod module;
 mod needs;
 mod outliner;
 mod parsing;
+mod renaming;
 mod resolver;
 mod respelling;
 mod rough;

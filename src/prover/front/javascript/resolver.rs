@@ -10,6 +10,7 @@ use super::ambient::Ambient;
 use super::linkage::{DEFAULT, EVERYTHING, WHOLE};
 use super::lookup::{Lookup, is_a_type, is_missing, request};
 use super::module::is_linking;
+use super::renaming::JavaScriptRenaming;
 use super::{conditions, faults};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
@@ -18,7 +19,9 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::node::{Found, Request};
-use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Promise, Region, Resolver};
+use crate::prover::resolve::{
+    ChangedPaths, Export, ModuleFacts, Promise, Region, Renaming, Resolver, Spellers,
+};
 use crate::prover::tree::Snapshot;
 
 /// Common modules whose functions do not use `this`.
@@ -343,6 +346,10 @@ impl Resolver for JavaScriptResolver<'_> {
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
         self.ambient.of(&self.lookup, item, |used| self.reference(item, used))
+    }
+
+    fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
+        Box::new(JavaScriptRenaming::new(self, &self.lookup, &self.ambient, spellers))
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

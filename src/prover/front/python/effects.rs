@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::prover::model::{Conduct, Handling, Item, Kind, Nature, Reference, Schedule, StartUp, Trigger};
 use crate::prover::project::python::{first_name, is_standard};
 use crate::prover::words::has_word;
+pub use crate::prover::words::is_among;
 use crate::text;
 
 pub const START_UP: StartUp = StartUp {
@@ -366,10 +367,6 @@ static KNOWN: LazyLock<FxHashMap<(&str, &str), Conduct>> = LazyLock::new(|| {
     };
     tables.into_iter().flat_map(entries).collect()
 });
-
-pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
 
 pub fn is_built_in(name: &str) -> bool {
     is_python_builtin(name, u8::MAX, false) || name.starts_with("__")

@@ -25,6 +25,7 @@ mod planned;
 mod recovery;
 mod references;
 mod reflection;
+mod renaming;
 mod resolver;
 mod respelling;
 mod scopes;

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::directives;
 use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
 use super::reflection::OWN_VALUES;
+use super::renaming::PythonRenaming;
 use super::testing::{Testing, bases_of};
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
@@ -20,7 +21,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::python::{Found, Modules};
-use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Resolver};
+use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Renaming, Resolver, Spellers};
 use crate::prover::tree::Snapshot;
 use crate::text;
 
@@ -268,6 +269,10 @@ impl Resolver for PythonResolver<'_> {
             }
         }
         meaning
+    }
+
+    fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
+        Box::new(PythonRenaming::new(self, &self.lookup.modules, spellers))
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

@@ -16,3 +16,4 @@ pub use layout::{Module, first_name, is_test};
 pub use modules::{Found, Modules, is_standard};
 pub use parsing::{as_text, parse_module, span_of, too_deep};
 pub use selection::Selection;
+pub use trust::is_among_tests;

@@ -25,6 +25,8 @@ pub struct Selection {
     pub module_names: Vec<String>,
     /// Tests may be called anything.
     pub has_other_names: bool,
+    /// The prefixes and patterns that the names of tests and their classes are given.
+    name_patterns: Vec<String>,
 }
 
 fn words_in(pattern: &Regex, text: &[u8]) -> Vec<String> {
@@ -37,6 +39,9 @@ impl Selection {
         static IGNORED: LazyLock<Regex> = LazyLock::new(|| {
             text::byte_pattern(r#"(?-u)--(?:ignore(?:-glob)?|deselect)[= ]["']?([^\s"',]+)"#)
         });
+        static NAMES: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(r"(?-u)python_(?:functions|classes)\s*=(.*(?:\n[ \t]+[^=\n]*)*)")
+        });
         static KEYWORDS: LazyLock<Regex> =
             LazyLock::new(|| text::byte_pattern(r#"(?-u)[\s"']-k\s*(?:\\?["']([^"'\n]+)|(\w+))"#));
         static FIXTURES: LazyLock<Regex> =
@@ -46,6 +51,14 @@ impl Selection {
         self.filters.extend(keywords.filter(|word| !matches!(&**word, "and" | "not" | "or")));
         self.fixtures.extend(words_in(&FIXTURES, text));
         self.has_other_names |= text.contains_str("python_functions");
+        let patterns = captured(&NAMES, text).join(" ");
+        let patterns = patterns.split(|c: char| c.is_whitespace() || "\"',[]".contains(c));
+        self.name_patterns.extend(patterns.filter(|it| !it.is_empty()).map(str::to_owned));
+    }
+
+    /// The first of the configured patterns that makes a test of this name.
+    pub fn pattern_for(&self, name: &str) -> Option<&String> {
+        self.name_patterns.iter().find(|pattern| name.starts_with(*pattern) || matches(pattern, name))
     }
 
     fn read_conftest(&mut self, text: &[u8]) {

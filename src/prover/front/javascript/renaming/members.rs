@@ -1,0 +1,129 @@
+//! Why the name of a member, a class or a function is not free to change.
+
+use crate::prover::front::objects::{ClassRef, FunctionRef, Make, Member, Objects, Sight, Target};
+use crate::prover::model::{Kind, Tie};
+use crate::prover::resolve::Likelihood::{Perhaps, Surely};
+use crate::prover::words::is_among;
+
+/// The language, or its hosts, ask any object for these.
+const PROTOCOLS: &str = "asymmetricMatch catch constructor done finally handleEvent hasOwnProperty inspect length message \
+    name next prototype return stack then throw toJSON toLocaleString toString valueOf";
+/// Frameworks ask a class for these, whatever it extends.
+const LIFECYCLE: &str = "adoptedCallback attributeChangedCallback connectedCallback contextType defaultProps \
+    disconnectedCallback displayName forceUpdate getDerivedStateFromError getDerivedStateFromProps getInitialProps \
+    getSnapshotBeforeUpdate observedAttributes propTypes props render setState shouldComponentUpdate state";
+const LIFECYCLE_PREFIXES: [&str; 5] = ["__", "$", "component", "UNSAFE_", "ng"];
+
+/// Whether an outside base has only the standard members and those of a lifecycle, and ignores its heirs' names.
+fn is_plain(base: &str) -> bool {
+    const BASES: &str = "Array Error EventTarget Map RangeError Set TypeError events events.EventEmitter events.default \
+        react.Component react.PureComponent react.default.Component react.default.PureComponent";
+    is_among(BASES, base.trim_start_matches("node:"))
+}
+
+fn is_for_a_framework(word: &str) -> bool {
+    let has = |prefix: &&str| {
+        word.strip_prefix(prefix)
+            .is_some_and(|rest| !prefix.starts_with(['n', 'c']) || rest.starts_with(char::is_uppercase))
+    };
+    LIFECYCLE_PREFIXES.iter().any(has)
+}
+
+fn by_decorators(objects: &Objects, classes: &[ClassRef]) -> Option<Tie> {
+    classes
+        .iter()
+        .find_map(|class| objects.opaque_decorator(&class.file, &class.decorators))
+        .map(Tie::Registered)
+}
+
+pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie> {
+    let (word, kin) = (&member.word, objects.kin(class));
+    let decorated = objects.opaque_decorator(&class.file, &member.decorators).map(Tie::Registered);
+    if word.starts_with('#') {
+        return decorated;
+    }
+    if is_among(PROTOCOLS, word) || is_for_a_framework(word) {
+        return Some(Tie::Protocol("JavaScript or a framework".to_owned()));
+    }
+    let is_standard = is_among(objects.dialect.standard_members, word) || is_among(LIFECYCLE, word);
+    let base = kin
+        .outside
+        .iter()
+        .find(|base| is_standard || word.starts_with('_') && base.contains("events") || !is_plain(base));
+    let base = base.map(|it| format!("`{it}`")).or_else(|| kin.is_open.then(|| "a computed base".to_owned()));
+    let (itself, instances) = (Target::Classes(kin.classes.clone()), Target::Objects(kin.classes.clone()));
+    let both = || [&instances, &itself].into_iter();
+    let by_make = || match (class.make, member.kind) {
+        (Make::Enum, _) => objects.loose(&itself).map(Tie::Reflected),
+        (Make::Literal | Make::Interface, Kind::Field) => {
+            Some(Tie::Shown("whatever gets its object".to_owned()))
+        }
+        (Make::Literal, _)
+            if !kin.classes.iter().any(|it| it != class && it.members.iter().any(|it| it.word == *word)) =>
+        {
+            Some(Tie::Shown("whatever gets its object".to_owned()))
+        }
+        (Make::Literal, _) => objects.probed(&instances, &[Sight::Fields], Perhaps).map(Tie::Reflected),
+        (Make::Interface, _) => {
+            (!is_implemented(objects, word)).then(|| Tie::Inherited("what implements it".to_owned()))
+        }
+        (Make::Class, Kind::Field) => {
+            let probed = objects.probed(&instances, &[Sight::Fields, Sight::Stored], Perhaps);
+            probed
+                .or_else(|| objects.leaves_sight(&instances))
+                .or_else(|| objects.loose(&itself))
+                .map(Tie::Shown)
+        }
+        (Make::Class, _) => None,
+    };
+    let reflected = || {
+        (both().find_map(|it| objects.probed(it, &[Sight::Lookup], Surely))).or_else(|| {
+            objects.probed(&instances, &[Sight::Members], Perhaps).filter(|_| class.make != Make::Enum)
+        })
+    };
+    let handed_out = || {
+        let least = if is_standard { Perhaps } else { Surely };
+        objects.handed_out(&instances, least).or_else(|| objects.handed_out(&itself, Surely))
+    };
+    (base.map(Tie::Inherited).or(decorated))
+        .or_else(|| by_decorators(objects, &kin.classes))
+        .or_else(by_make)
+        .or_else(|| reflected().map(Tie::Reflected))
+        .or_else(|| handed_out().map(Tie::Registered))
+}
+
+/// A type only describes a value, which may be made elsewhere.
+fn is_implemented(objects: &Objects, word: &str) -> bool {
+    let mut classes = objects.spelling(word).into_iter().flat_map(|file| objects.classes_in(&file));
+    classes.any(|class| class.make != Make::Interface && class.members.iter().any(|it| it.word == word))
+}
+
+pub fn tie_of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
+    if class.make != Make::Class {
+        return None;
+    }
+    let lineage = objects.lineage(class);
+    let base = lineage.outside.iter().find(|base| !is_plain(base)).map(|base| format!("`{base}`"));
+    let (itself, own) = (Target::Classes(lineage.classes.clone()), vec![class.clone()]);
+    (base.or_else(|| lineage.is_open.then(|| "a computed base".to_owned())).map(Tie::Registered))
+        .or_else(|| by_decorators(objects, &lineage.classes))
+        .or_else(|| objects.probed_itself(&itself, &[Sight::Name]).map(Tie::Reflected))
+        .or_else(|| objects.probed(&itself, &[Sight::Source], Surely).map(Tie::Stringified))
+        .or_else(|| objects.handed_out(&Target::Classes(own.clone()), Surely).map(Tie::Registered))
+        .or_else(|| objects.probed(&Target::Objects(own), &[Sight::Printed], Surely).map(Tie::Shown))
+}
+
+pub fn tie_of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie> {
+    let target = Target::Function(function.clone());
+    let is_loose = objects.loose(&target).is_some();
+    // Each object that it constructs has it.
+    let is_a_constructor = function.word.starts_with(char::is_uppercase)
+        && objects.containing(&format!("new {}", function.word)).next().is_some()
+        && objects.containing("constructor.name").next().is_some();
+    (objects
+        .probed_itself(&target, &[Sight::Name])
+        .or_else(|| is_a_constructor.then(|| "`constructor.name`".to_owned()))
+        .map(Tie::Reflected))
+    .or_else(|| objects.probed(&target, &[Sight::Source], Surely).map(Tie::Stringified))
+    .or_else(|| is_loose.then(|| objects.handed_out(&target, Surely))?.map(Tie::Registered))
+}

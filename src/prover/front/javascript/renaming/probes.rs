@@ -1,0 +1,99 @@
+//! JavaScript's reflection, what becomes of a name's value, and the strings that are only messages.
+
+use oxc_ast::AstKind;
+
+use super::values::{around, bound_to, value, word_of};
+use crate::prover::front::javascript::handling::callee_of;
+use crate::prover::front::javascript::linkage::assigned_export;
+use crate::prover::front::javascript::syntax::Node;
+use crate::prover::front::objects::{Sight, Value};
+use crate::prover::words::is_among;
+
+/// What a node sees, and of what.
+pub fn sight(node: Node) -> Option<(Sight, Value)> {
+    let child = |index: usize| node.children().nth(index);
+    let (sight, subject) = match node.kind() {
+        AstKind::IdentifierReference(name) if name.name == "eval" => {
+            return Some((Sight::Scope, Value::Unknown));
+        }
+        AstKind::WithStatement(_) => return Some((Sight::Scope, Value::Unknown)),
+        AstKind::StaticMemberExpression(own) => match own.property.name.as_str() {
+            "name" if !node.is_assigned() => (Sight::Name, child(0)?),
+            "toString" => (Sight::Source, child(0)?),
+            _ => return None,
+        },
+        AstKind::BindingProperty(_) if child(0).and_then(word_of)? == "name" => {
+            return Some((Sight::Name, Value::Either(bound_to(node.parent()))));
+        }
+        AstKind::ComputedMemberExpression(_) => match child(1)?.kind() {
+            AstKind::StringLiteral(key) if key.value == "name" => (Sight::Name, child(0)?),
+            AstKind::StringLiteral(_) | AstKind::NumericLiteral(_) => return None,
+            _ => (Sight::Lookup, child(0)?),
+        },
+        AstKind::ForInStatement(_) => (Sight::Fields, child(1)?),
+        AstKind::SpreadElement(_) if matches!(node.parent().kind(), AstKind::ObjectExpression(_)) => {
+            (Sight::Stored, child(0)?)
+        }
+        AstKind::JSXSpreadAttribute(_) => (Sight::Stored, child(0)?),
+        AstKind::CallExpression(call) if !call.arguments.is_empty() => match value(child(0)?).word() {
+            "keys" | "entries" | "assign" => (Sight::Fields, child(1)?),
+            "getOwnPropertyNames" | "getOwnPropertyDescriptors" | "ownKeys" => {
+                return Some((Sight::Members, Value::Either(vec![value(child(1)?), Value::Unknown])));
+            }
+            "log" | "dir" | "error" | "warn" | "info" | "inspect" => {
+                return Some((Sight::Printed, Value::Either(node.children().skip(1).map(value).collect())));
+            }
+            "String" => (Sight::Source, child(1)?),
+            _ => return None,
+        },
+        AstKind::IdentifierReference(_)
+            if matches!(node.parent().kind(), AstKind::TemplateLiteral(_) | AstKind::BinaryExpression(_)) =>
+        {
+            let is_a_test = matches!(node.parent().kind(), AstKind::BinaryExpression(own) if !own.operator.is_arithmetic());
+            (Sight::Source, Some(node).filter(|_| !is_a_test)?)
+        }
+        _ => return None,
+    };
+    Some((sight, value(subject)))
+}
+
+/// The last name of the callee that gets a value, which is empty if it is kept. `None` if it is only looked at or
+/// exported.
+pub fn taker_of(node: Node) -> Option<String> {
+    let (node, outer) = (node.with_wrappers(), node.with_wrappers().parent());
+    let is_exported = |statement: Node| assigned_export(statement).is_some();
+    match outer.kind() {
+        _ if callee_of(outer) == Some(node) || node.is_assigned() || around(node).any(Node::is_erased) => {
+            None
+        }
+        AstKind::CallExpression(_) | AstKind::NewExpression(_) => {
+            Some(value(callee_of(outer)?).word().to_owned())
+        }
+        AstKind::AssignmentExpression(_) if is_exported(outer.parent()) => None,
+        AstKind::ObjectProperty(_) if is_exported(outer.parent().parent().parent()) => None,
+        AstKind::StaticMemberExpression(_)
+        | AstKind::PrivateFieldExpression(_)
+        | AstKind::BinaryExpression(_)
+        | AstKind::UnaryExpression(_)
+        | AstKind::IfStatement(_)
+        | AstKind::Class(_)
+        | AstKind::JSXOpeningElement(_)
+        | AstKind::JSXClosingElement(_)
+        | AstKind::JSXMemberExpression(_)
+        | AstKind::ExportSpecifier(_)
+        | AstKind::ExportDefaultDeclaration(_)
+        | AstKind::TSExportAssignment(_) => None,
+        _ => Some(String::new()),
+    }
+}
+
+/// Whether a string goes, as it is, to a log, an error or the title of a test.
+pub fn is_a_message(string: Node) -> bool {
+    const SINKS: &str = "context debug describe error info it log suite test trace warn";
+    let is_a_sum = |it: &Node| match it.kind() {
+        AstKind::BinaryExpression(own) => own.operator.is_arithmetic(),
+        kind => matches!(kind, AstKind::TemplateLiteral(_)),
+    };
+    let callee = around(string).find(|it| !is_a_sum(it)).and_then(callee_of).map(value).unwrap_or_default();
+    is_among(SINKS, callee.word()) || callee.word().ends_with("Error")
+}

@@ -1,0 +1,127 @@
+//! Which uses and other declarations go with a member.
+
+use itertools::Itertools;
+
+use super::sketch::{Access, Make};
+use super::tree::{ClassRef, Objects};
+use super::types::Type;
+use crate::prover::model::Resolution;
+use crate::prover::paths;
+use crate::prover::resolve::{Likelihood, Occurrence};
+use crate::prover::words::{is_among, joints};
+
+/// What holds of a value that may be any of several things.
+pub fn agreed(each: impl IntoIterator<Item = Likelihood>) -> Likelihood {
+    each.into_iter().all_equal_value().unwrap_or(Likelihood::Perhaps)
+}
+
+impl Objects<'_> {
+    pub fn with_access<T>(&self, usage: &Occurrence, ask: impl FnOnce(&Access) -> T) -> Option<T> {
+        self.sketch(&usage.file).accesses.get(&usage.span.start).map(ask)
+    }
+
+    /// Whether a value that is asked for `word` gives the member of `class`, or one that goes with it.
+    pub fn gives(&self, receiver: &Type, word: &str, class: &ClassRef) -> Likelihood {
+        let own = match receiver {
+            Type::Class(own) | Type::Instance(own) => own,
+            other if other.is_unknown() || *other == Type::AnyClass => return Likelihood::Perhaps,
+            _ => return Likelihood::Never,
+        };
+        let lineage = self.lineage(own);
+        let is_kin = || self.kin(class).classes.contains(own);
+        let has_its_own = lineage.declares(word);
+        let is_structural = own.make == Make::Interface || class.make == Make::Interface;
+        if lineage.classes.contains(class) || (has_its_own && is_kin()) {
+            Likelihood::Surely
+        } else if has_its_own && !is_structural && !lineage.is_open {
+            Likelihood::Never
+        } else {
+            Likelihood::Perhaps
+        }
+    }
+
+    pub fn means_member(&self, usage: &Occurrence, class: &ClassRef) -> Option<Likelihood> {
+        self.with_access(usage, |access| {
+            agreed(
+                self.types(&usage.file, &access.receiver)
+                    .iter()
+                    .map(|it| self.gives(it, &access.word, class)),
+            )
+        })
+    }
+
+    /// A use that the member's objects could not have answered is no use of them.
+    pub fn may_capture_member(&self, usage: &Occurrence, class: &ClassRef) -> bool {
+        self.with_access(usage, |access| access.is_written || !access.is_required).unwrap_or(true)
+            || self.kin(class).declares_one_of(self.dialect.catch_alls)
+    }
+
+    /// Whether an object of one may be used as an object of the other. A test's may stand in for any.
+    pub fn go_together(&self, one: &ClassRef, other: &ClassRef) -> bool {
+        let is_for_tests = |class: &ClassRef| (self.dialect.is_for_tests)(&class.file.path);
+        let is_free = |class: &ClassRef| class.make == Make::Interface || self.lineage(class).is_open;
+        let are_twins = one.word == other.word
+            && one.file.path != other.file.path
+            && (paths::folder(&one.file.path), paths::stem(&one.file.path))
+                == (paths::folder(&other.file.path), paths::stem(&other.file.path));
+        are_twins
+            || is_for_tests(one) != is_for_tests(other)
+            || is_free(one)
+            || is_free(other)
+            || self.kin(one).classes.contains(other)
+            || self.stands_in(one, other)
+            || self.stands_in(other, one)
+    }
+
+    /// Whether a call passes an object of `one` to a function that has a parameter declared as `other`.
+    fn stands_in(&self, one: &ClassRef, other: &ClassRef) -> bool {
+        let is_one = |it: &Type| match it {
+            Type::Collection(held) => held.contains(&Type::Instance(one.clone())),
+            it => *it == Type::Instance(one.clone()),
+        };
+        let expects_the_other = |callee: &Type| {
+            let (file, span) = match callee {
+                Type::Function(own) => (&own.file, &own.span),
+                Type::Class(own) => (&own.file, &own.span),
+                _ => return false,
+            };
+            let sketch = self.sketch(file);
+            let mut values =
+                sketch.variables.iter().filter(|(at, _)| span.contains(*at)).flat_map(|(_, it)| it);
+            values.any(|it| it.is_declared() && self.types(file, it).contains(&Type::Instance(other.clone())))
+        };
+        self.holders(&one.file, one.span.start).files.iter().any(|file| {
+            self.sketch(file).calls.iter().any(|call| {
+                call.arguments.iter().any(|(_, value)| self.types(file, value).iter().any(is_one))
+                    && self.types(file, &call.callee).iter().any(expects_the_other)
+            })
+        })
+    }
+
+    /// Whether outside code is likely to have a member of this name: one word is anyone's.
+    pub fn is_common(&self, word: &str) -> bool {
+        let is_plain = !word.starts_with('_') && joints(word).next().is_none();
+        is_among(self.dialect.standard_members, word) || (is_plain && self.has_dependencies())
+    }
+
+    pub fn may_be_foreign(&self, usage: &Occurrence) -> bool {
+        let is_foreign = |access: &Access| {
+            self.is_common(&access.word)
+                || self.types(&usage.file, &access.receiver).iter().any(Type::is_outside)
+        };
+        self.with_access(usage, is_foreign).unwrap_or(true)
+    }
+
+    fn has_dependencies(&self) -> bool {
+        *self.has_dependencies.get_or_init(|| {
+            self.sources().iter().any(|(path, _)| {
+                let summary = self.spellers.side.summary(path).unwrap_or_default();
+                let is_plain =
+                    |source: &str| is_among(self.dialect.plain_modules, source.trim_start_matches("node:"));
+                let loads = summary.loads.iter().filter(|load| !is_plain(&load.source));
+                let mut found = loads.flat_map(|load| self.resolver.load(path, load));
+                found.any(|it| matches!(it.target, Resolution::Dependency(_) | Resolution::Unknown(_)))
+            })
+        })
+    }
+}

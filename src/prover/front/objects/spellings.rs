@@ -1,0 +1,96 @@
+//! Tells text that may look a name up from text that is for people.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::sketch::Sight;
+use super::tree::Objects;
+use crate::prover::paths;
+use crate::prover::project::texts::Medium;
+use crate::prover::resolve::Spelling;
+use crate::prover::words::is_word_byte;
+use crate::text;
+
+impl Spelling<'_> {
+    pub fn is_a_file_name(&self) -> bool {
+        self.source == paths::name(self.path).as_bytes()
+    }
+
+    /// What comes before it on its line, or in its string if that starts later.
+    pub fn lead(&self) -> &[u8] {
+        let start = self.occurrence.map_or(0, |at| at.extent().start);
+        let before = self.source.get(start..self.span.start).unwrap_or_default();
+        before.rsplit_str("\n").next().unwrap_or_default()
+    }
+
+    pub fn tail(&self) -> &[u8] {
+        let end = self.occurrence.map_or(self.source.len(), |at| at.extent().end);
+        self.source.get(self.span.end..end).unwrap_or_default().lines().next().unwrap_or_default()
+    }
+
+    /// Whether it stands among words, with nothing around it that code or a template has.
+    fn is_in_a_sentence(&self) -> bool {
+        static CODE_BEFORE: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r#"(?-u)([.{$@:<(\[=,#'"]|[{(\[=,+*/|&] +|::)$|\b(import|export|new|class|def|function|return|await)\b|\{[{%][^}]*$|>>>"#,
+            )
+        });
+        static CODE_AFTER: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?-u)^([(\[]|\.\w| *[=+*|&}])"));
+        static WORDS: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)^\w?\W*[\w, ]+\W*$"));
+        let (lead, tail) = (self.lead(), self.tail());
+        let is_opening = lead.iter().all(|byte| b"\"'`".contains(byte)) && self.occurrence.is_some();
+        let has_a_neighbour = (lead.ends_with(b" ") && lead.iter().any(|byte| is_word_byte(*byte)))
+            || (tail.contains(&b' ') && tail.iter().any(|byte| is_word_byte(*byte)));
+        let may_be_split = || {
+            WORDS.is_match(&[lead, tail].concat())
+                && ["split(", "namedtuple", "Enum("].iter().any(|it| self.source.contains_str(it))
+        };
+        has_a_neighbour
+            && (is_opening || !CODE_BEFORE.is_match(lead))
+            && !CODE_AFTER.is_match(tail)
+            && !may_be_split()
+    }
+}
+
+impl Objects<'_> {
+    fn is_in_a_message(&self, spelling: &Spelling) -> bool {
+        let side = self.spellers.side;
+        let own = || side.file(spelling.path).ok().filter(|file| *file.source == *spelling.source);
+        let file = spelling.occurrence.map(|at| at.file.clone()).or_else(own);
+        let file = file.filter(|file| file.profile.family == self.dialect.family);
+        file.is_some_and(|file| {
+            self.sketch(&file).messages.iter().any(|it| it.contains(&spelling.span.start))
+        })
+    }
+
+    /// For a name that code outside its scope can ask for. `is_a_member` if any value may be the one to ask.
+    pub fn may_look_up(&self, spelling: &Spelling, is_a_member: bool) -> bool {
+        let has_a_lookup = || {
+            let file = self.spellers.side.file(spelling.path);
+            file.is_ok_and(|file| {
+                file.profile.family == self.dialect.family
+                    && self
+                        .sketch(&file)
+                        .probes
+                        .iter()
+                        .any(|it| matches!(it.sight, Sight::Lookup | Sight::Scope))
+            })
+        };
+        match spelling.medium {
+            _ if spelling.is_a_file_name() || self.is_in_a_message(spelling) => false,
+            Medium::Code if spelling.is_partial => is_a_member || has_a_lookup(),
+            _ if spelling.is_partial => is_a_member,
+            Medium::Script => true,
+            Medium::Config
+                if spelling.lead().trim_end().ends_with_str(":")
+                    || spelling.lead().trim_end().ends_with_str("-") =>
+            {
+                true
+            }
+            _ => !spelling.is_in_a_sentence(),
+        }
+    }
+}

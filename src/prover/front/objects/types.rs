@@ -1,0 +1,282 @@
+//! What a value may be, by declarations alone. A base is such a value, and a member is sought in bases.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::sketch::{Make, Member, Value};
+use super::tree::{ClassRef, FunctionRef, Lineage, Objects, item_at};
+use crate::prover::model::{Binding, File, Meaning, Reference, Resolution, Unknown};
+use crate::prover::paths::TreePath;
+use crate::prover::words::is_among;
+
+/// The steps that one question may take. Assignments can lead in a circle.
+const MOST_STEPS: usize = 120;
+
+#[derive(Clone, PartialEq)]
+pub enum Type {
+    Unknown,
+    /// Whatever a caller passes.
+    Given,
+    Scalar,
+    Collection(Vec<Type>),
+    /// Something outside the repository, by its dotted name.
+    Outside(String),
+    /// What such a thing gives, which may be what it was given.
+    FromOutside,
+    /// An object of an outside class.
+    Foreign,
+    AnyModule,
+    Module(TreePath),
+    AnyClass,
+    /// It, or an heir.
+    Class(ClassRef),
+    Instance(ClassRef),
+    Function(FunctionRef),
+}
+
+impl Type {
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown | Self::Given | Self::FromOutside)
+    }
+
+    pub fn is_outside(&self) -> bool {
+        matches!(self, Self::Outside(_) | Self::FromOutside | Self::Foreign)
+    }
+}
+
+pub(super) struct Inference<'o, 'r> {
+    objects: &'o Objects<'r>,
+    steps: Cell<usize>,
+}
+
+impl Objects<'_> {
+    /// Never empty.
+    pub fn types(&self, file: &Rc<File>, value: &Value) -> Vec<Type> {
+        let found = Inference { objects: self, steps: Cell::new(0) }.of(file, value);
+        if found.is_empty() { vec![Type::Unknown] } else { found }
+    }
+
+    /// What `path` means in the place of the reference at `offset`.
+    pub(super) fn meaning(&self, file: &Rc<File>, offset: usize, path: &[String]) -> Meaning {
+        let Some(item) = item_at(file, offset) else { return Vec::new() };
+        let there = item
+            .references
+            .iter()
+            .find(|used| used.offset == offset && Some(&*used.first()) == path.first().map(String::as_str));
+        let reference =
+            Reference { path: path.to_vec(), is_write: false, ..there.cloned().unwrap_or_default() };
+        self.resolver.reference(&item, &reference)
+    }
+
+    /// The first of the decorators that may go by a name, or change what a call does.
+    pub fn opaque_decorator(&self, file: &Rc<File>, decorators: &[Value]) -> Option<String> {
+        let is_transparent =
+            |own: &Type| matches!(own, Type::Outside(name) if (self.dialect.is_transparent)(name));
+        let opaque = decorators.iter().find(|it| !self.types(file, it).iter().all(is_transparent))?;
+        Some(if opaque.word().is_empty() { "a decorator".to_owned() } else { format!("`{}`", opaque.word()) })
+    }
+}
+
+impl Inference<'_, '_> {
+    fn of(&self, file: &Rc<File>, value: &Value) -> Vec<Type> {
+        if self.steps.replace(self.steps.get() + 1) > MOST_STEPS {
+            return vec![Type::Unknown];
+        }
+        let objects = self.objects;
+        let one = |found: Option<Type>| vec![found.unwrap_or(Type::Unknown)];
+        let each = |inner: &Value, step: &dyn Fn(Type) -> Vec<Type>| {
+            self.of(file, inner).into_iter().flat_map(step).collect_vec()
+        };
+        let all = |values: &[Value]| values.iter().flat_map(|value| self.of(file, value)).collect_vec();
+        match value {
+            Value::Unknown => vec![Type::Unknown],
+            Value::Given => vec![Type::Given],
+            Value::Nothing => Vec::new(),
+            Value::Scalar => vec![Type::Scalar],
+            Value::AnyModule => vec![Type::AnyModule],
+            Value::Collection(values) => vec![Type::Collection(all(values))],
+            Value::Either(values) => all(values),
+            Value::Computed(values) => {
+                one(all(values).iter().all(|it| *it == Type::Scalar).then_some(Type::Scalar))
+            }
+            Value::Class(start) => one(objects.class(file, *start).map(Type::Class)),
+            Value::Instance(start) => one(objects.class(file, *start).map(Type::Instance)),
+            Value::Function(start) => one(objects.function(file, *start).map(Type::Function)),
+            Value::Super(start) => objects.class(file, *start).map_or(vec![Type::Unknown], |class| {
+                class.bases.iter().flat_map(|base| each(base, &|it| vec![self.instance_of(it)])).collect()
+            }),
+            Value::Variable(at) => self.assigned(file, objects.sketch(file).variables.get(at)),
+            Value::Named(offset, path) => {
+                let meaning = objects.meaning(file, *offset, path);
+                let found = meaning.iter().flat_map(|binding| self.bound(binding, path)).collect_vec();
+                if meaning.is_empty() { vec![Type::Unknown] } else { found }
+            }
+            Value::Member(owner, word) => each(owner, &|owner| self.member(owner, word)),
+            Value::Result(callee) => each(callee, &|callee| self.result(callee)),
+            Value::Declared(name) => each(name, &|name| vec![self.instance_of(name)]),
+            Value::ClassOf(object) => each(object, &|object| match object {
+                Type::Instance(class) => vec![Type::Class(class)],
+                Type::Scalar | Type::Collection(_) | Type::Foreign => vec![Type::Foreign],
+                _ => vec![Type::AnyClass],
+            }),
+        }
+    }
+
+    /// A declared type stands for whatever else is unknown.
+    fn assigned(&self, file: &Rc<File>, values: Option<&Vec<Value>>) -> Vec<Type> {
+        let Some(values) = values else { return vec![Type::Unknown] };
+        let is_declared = values.iter().any(Value::is_declared);
+        let of = |value: &Value| {
+            let mut found = self.of(file, value);
+            found.retain(|it| {
+                !is_declared || value.is_declared() || !matches!(it, Type::Unknown | Type::Given)
+            });
+            found
+        };
+        values.iter().flat_map(of).collect()
+    }
+
+    fn bound(&self, binding: &Binding, path: &[String]) -> Vec<Type> {
+        let outside = |name: &str| {
+            let parts = name.split('\t').chain(binding.rest.iter().map(String::as_str));
+            vec![Type::Outside(parts.filter(|part| !part.is_empty()).join("."))]
+        };
+        match &binding.target {
+            Resolution::Definition(item) => {
+                let file = &item.file;
+                let word_of = |id| match file.items[id].binds.as_slice() {
+                    [only] => Some(only.word.clone()),
+                    _ => path.iter().find(|word| file.items[id].has_word(word)).cloned(),
+                };
+                let words: Option<Vec<String>> = file.lineage(item.id).map(word_of).collect();
+                let Some((top, inner)) = words.as_deref().and_then(<[String]>::split_last) else {
+                    return vec![Type::Unknown];
+                };
+                let start = self.assigned(file, self.objects.sketch(file).globals.get(top));
+                inner.iter().rev().chain(&binding.rest).fold(start, |owners, word| {
+                    owners.into_iter().flat_map(|owner| self.member(owner, word)).collect()
+                })
+            }
+            Resolution::Module { path, .. } if binding.rest.is_empty() => vec![Type::Module(path.clone())],
+            Resolution::Dependency(name) | Resolution::Builtin(name) => outside(name),
+            Resolution::Unknown(Unknown::Import { specifier, .. }) => outside(specifier),
+            Resolution::Need(_) => Vec::new(),
+            _ => vec![Type::Unknown],
+        }
+    }
+
+    fn instance_of(&self, class: Type) -> Type {
+        let dialect = self.objects.dialect;
+        match class {
+            Type::Class(class) if class.make != Make::Enum => Type::Instance(class),
+            Type::Outside(name) if is_among(dialect.scalars, &name) => Type::Scalar,
+            Type::Outside(name) if is_among(dialect.collections, &name) => {
+                Type::Collection(vec![Type::Unknown])
+            }
+            Type::Outside(name) if (dialect.is_concrete)(&name) => Type::Foreign,
+            class if class.is_outside() => Type::FromOutside,
+            _ => Type::Unknown,
+        }
+    }
+
+    fn result(&self, callee: Type) -> Vec<Type> {
+        match callee {
+            Type::Function(own) if self.objects.opaque_decorator(&own.file, &own.decorators).is_none() => {
+                let found = self.of(&own.file, &own.result).into_iter();
+                found.map(|it| if it == Type::Given { Type::Unknown } else { it }).collect()
+            }
+            Type::Class(class) if class.members.iter().any(|member| member.word == "__new__") => {
+                vec![Type::Unknown]
+            }
+            callee => vec![self.instance_of(callee)],
+        }
+    }
+
+    fn member(&self, owner: Type, word: &str) -> Vec<Type> {
+        let class = match owner {
+            Type::Class(class) if class.make == Make::Enum => return vec![Type::Scalar],
+            Type::Class(class) | Type::Instance(class) => class,
+            Type::Outside(name) => return vec![Type::Outside(format!("{name}.{word}"))],
+            owner => return vec![if owner.is_outside() { Type::FromOutside } else { Type::Unknown }],
+        };
+        let (lineage, mut found) = (self.objects.lineage(&class), Vec::new());
+        let own = |class: &ClassRef| class.members.iter().filter(|it| it.word == word).cloned().collect_vec();
+        let nearest = lineage.classes.iter().find(|class| !own(class).is_empty());
+        let is_a_method = |member: &Member| matches!(member.value, Value::Function(_)) && !member.is_assigned;
+        let Some(nearest) = nearest else {
+            return vec![if lineage.outside.is_empty() { Type::Unknown } else { Type::FromOutside }];
+        };
+        // A method hides those of its bases, and a field is one with theirs.
+        let is_method = own(nearest).iter().all(is_a_method);
+        let inherited = if is_method { std::slice::from_ref(nearest) } else { &lineage.classes };
+        let mut is_declared = is_method;
+        for class in inherited.iter().chain(self.objects.heirs(&class).iter()) {
+            let values = own(class).into_iter().map(|member| member.value).collect_vec();
+            is_declared |= values.iter().any(Value::is_declared);
+            found.extend(self.assigned(&class.file, Some(&values)));
+        }
+        if !is_declared && self.is_assigned_from_outside(word) {
+            found.push(Type::Unknown);
+        }
+        found.into_iter().map(|it| if it == Type::Given { Type::Unknown } else { it }).collect()
+    }
+
+    fn is_assigned_from_outside(&self, word: &str) -> bool {
+        let (objects, spaced, tight) = (self.objects, format!(".{word} = "), format!(".{word}="));
+        let paths = objects.containing(&spaced).chain(objects.containing(&tight));
+        paths.filter_map(|path| objects.spellers.side.file(path).ok()).any(|file| {
+            let sketch = objects.sketch(&file);
+            let is_a_member =
+                |at: usize| sketch.classes.values().flat_map(|it| &it.members).any(|it| it.at == at);
+            sketch
+                .accesses
+                .iter()
+                .any(|(at, access)| access.is_written && access.word == word && !is_a_member(*at))
+        })
+    }
+}
+
+impl Objects<'_> {
+    pub fn lineage(&self, class: &ClassRef) -> Rc<Lineage> {
+        self.lineages.get(&class.file, class.span.start, || self.lineage_of_all(vec![class.clone()]))
+    }
+
+    fn lineage_of_all(&self, classes: Vec<ClassRef>) -> Lineage {
+        let (mut lineage, mut next) = (Lineage { classes, ..Lineage::default() }, 0);
+        while let Some(heir) = lineage.classes.get(next).cloned() {
+            for base in heir.bases.iter().flat_map(|base| self.types(&heir.file, base)) {
+                match base {
+                    Type::Class(base) if lineage.classes.contains(&base) => {}
+                    Type::Class(base) => lineage.classes.push(base),
+                    Type::Outside(name) => lineage.outside.push(name),
+                    _ => lineage.is_open = true,
+                }
+            }
+            next += 1;
+        }
+        lineage
+    }
+
+    /// At any depth.
+    pub fn heirs(&self, class: &ClassRef) -> Rc<Vec<ClassRef>> {
+        self.heirs.get(&class.file, class.span.start, || {
+            let (mut found, mut next) = (vec![class.clone()], 0);
+            while let Some(base) = found.get(next).cloned() {
+                let (holders, it) = (self.holders(&base.file, base.span.start), Type::Class(base));
+                for other in holders.files.iter().flat_map(|file| self.classes_in(file)) {
+                    let extends_it = other.bases.iter().any(|own| self.types(&other.file, own).contains(&it));
+                    found.extend((extends_it && !found.contains(&other)).then_some(other));
+                }
+                next += 1;
+            }
+            found.split_off(1)
+        })
+    }
+
+    /// Each class that can have an object in common with it: its heirs, and the bases of it and of those.
+    pub fn kin(&self, class: &ClassRef) -> Lineage {
+        self.lineage_of_all([std::slice::from_ref(class), &self.heirs(class)].concat())
+    }
+}

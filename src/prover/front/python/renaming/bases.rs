@@ -1,0 +1,113 @@
+//! What the outside bases and the decorators of a class do with its names.
+
+use crate::prover::front::objects::{ClassRef, Objects, Type};
+use crate::prover::front::python::effects::is_built_in;
+use crate::prover::model::Tie;
+use crate::prover::words::is_among;
+
+/// What an outside class is to its heirs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Base {
+    /// It has no members but the language's own.
+    Bare,
+    /// A built-in collection or scalar.
+    Standard,
+    /// Its text has the name of its class.
+    Error,
+    /// Its text has the names of its class and fields.
+    Record,
+    /// The same, by a decorator that adds no members.
+    Dataclass,
+    TestCase,
+    Other,
+}
+
+const TEST_CASE_MEMBERS: [&str; 17] = [
+    "_", "add", "assert", "async", "count", "debug", "default", "do", "enter", "fail", "id", "long", "max",
+    "run", "short", "skip", "sub",
+];
+
+impl Base {
+    pub fn of(name: &str) -> Self {
+        match &*name.replace("typing_extensions.", "typing.") {
+            "object" | "abc.ABC" | "typing.Generic" => Self::Bare,
+            "enum.Enum" | "enum.IntEnum" | "enum.StrEnum" | "enum.Flag" | "enum.IntFlag" => Self::Record,
+            "typing.NamedTuple" | "typing.TypedDict" => Self::Record,
+            "unittest.TestCase" | "unittest.IsolatedAsyncioTestCase" => Self::TestCase,
+            "dict" | "list" | "tuple" | "str" | "int" => Self::Standard,
+            name if is_built_in(name)
+                && ["Error", "Exception", "Warning"].iter().any(|it| name.ends_with(it)) =>
+            {
+                Self::Error
+            }
+            _ => Self::Other,
+        }
+    }
+
+    fn may_have(self, word: &str, standard_members: &str) -> bool {
+        match self {
+            Self::Bare | Self::Dataclass => false,
+            Self::Standard => is_among(standard_members, word),
+            Self::Error => {
+                is_among(standard_members, word)
+                    || is_among("code lineno message msg name obj path value", word)
+            }
+            Self::Record => {
+                word.starts_with('_') || is_among("name value", word) || is_among(standard_members, word)
+            }
+            Self::TestCase => TEST_CASE_MEMBERS.iter().any(|start| word.starts_with(start)),
+            Self::Other => true,
+        }
+    }
+}
+
+/// What the classes that share objects with one have from outside.
+pub struct Descent {
+    pub kin: Vec<ClassRef>,
+    bases: Vec<(Base, String)>,
+    /// A decorator or a metaclass that may go by names.
+    decorator: Option<String>,
+}
+
+impl Descent {
+    /// With its heirs, since their bases meet its members.
+    pub fn of_members(objects: &Objects, class: &ClassRef) -> Self {
+        let kin = objects.kin(class);
+        Self::new(objects, &kin.classes, &kin.outside, kin.is_open)
+    }
+
+    pub fn of_class(objects: &Objects, class: &ClassRef) -> Self {
+        let lineage = objects.lineage(class);
+        Self::new(objects, &lineage.classes, &lineage.outside, lineage.is_open)
+    }
+
+    fn new(objects: &Objects, kin: &[ClassRef], outside: &[String], is_open: bool) -> Self {
+        let mut bases: Vec<_> = outside.iter().map(|name| (Base::of(name), format!("`{name}`"))).collect();
+        bases.extend(is_open.then(|| (Base::Other, "a computed base".to_owned())));
+        let dataclass = Type::Outside("dataclasses.dataclass".to_owned());
+        let is_one = |class: &ClassRef| {
+            class.decorators.iter().any(|it| objects.types(&class.file, it).contains(&dataclass))
+        };
+        bases.extend(kin.iter().any(is_one).then(|| (Base::Dataclass, "`dataclass`".to_owned())));
+        let decorator = kin.iter().find_map(|class| objects.opaque_decorator(&class.file, &class.decorators));
+        Self { kin: kin.to_vec(), bases, decorator }
+    }
+
+    pub fn base(&self, kind: Base) -> Option<String> {
+        self.bases.iter().find(|(own, _)| *own == kind).map(|(_, name)| name.clone())
+    }
+
+    pub fn record(&self) -> Option<String> {
+        self.base(Base::Record).or_else(|| self.base(Base::Dataclass))
+    }
+
+    /// Why outside code may go by any of its names.
+    pub fn tie(&self) -> Option<Tie> {
+        self.decorator.clone().or_else(|| self.base(Base::Other)).map(Tie::Registered)
+    }
+
+    pub fn tie_of_member(&self, objects: &Objects, word: &str) -> Option<Tie> {
+        let owner = self.bases.iter().find(|(base, _)| base.may_have(word, objects.dialect.standard_members));
+        owner.map(|(_, name)| Tie::Inherited(name.clone())).or_else(|| self.tie())
+    }
+}

@@ -1,0 +1,78 @@
+//! The comments and docstrings that more than people read.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::bases::Descent;
+use crate::prover::front::objects::{Objects, Sight, Target};
+use crate::prover::front::python::directives::governs_its_line;
+use crate::prover::model::{ItemRef, Span};
+use crate::prover::resolve::Likelihood;
+use crate::prover::words::has_word;
+use crate::text;
+
+pub fn reader_of(objects: &Objects, item: &ItemRef, span: &Span) -> Option<String> {
+    static FOR_A_TOOL: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r"(?-u)^#\s*(type:|%%|In\[|doctest:|///|\[(START|END) )|coding[:=]|\\\r?$")
+    });
+    static EXAMPLE: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?m-u)>>>|\.\. (test\w+|doctest|plot)::"));
+    let (file, text) = (&item.file, item.file.text(span.clone()));
+    if !text.starts_with(b"#") {
+        return EXAMPLE
+            .is_match(text)
+            .then(|| "doctest".to_owned())
+            .or_else(|| reader_of_docstring(objects, item, span));
+    }
+    let is_in_a_script_block = || {
+        let before = file.text(0..span.start);
+        before
+            .rfind("# /// ")
+            .is_some_and(|start| !before.get(start..).unwrap_or_default().lines().any(|it| it == b"# ///"))
+    };
+    (FOR_A_TOOL.is_match(text) || governs_its_line(text) || is_in_a_script_block())
+        .then(|| "a tool".to_owned())
+}
+
+fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option<String> {
+    let (file, sketch) = (&item.file, objects.sketch(&item.file));
+    let function = sketch
+        .functions
+        .range(..span.start)
+        .rfind(|(_, it)| it.span.contains(&span.start))
+        .map(|(at, _)| *at);
+    let class =
+        sketch.classes.range(..span.start).rfind(|(_, it)| it.span.contains(&span.start)).map(|(at, _)| *at);
+    let can_be_read = || ["__doc__", "getdoc"].iter().any(|sign| objects.containing(sign).next().is_some());
+    let by_code = |target: Target| {
+        let probed = can_be_read().then(|| objects.probed_itself(&target, &[Sight::Docstring])).flatten();
+        probed
+            .map(|place| format!("the code at {place}"))
+            .or_else(|| objects.handed_out(&target, Likelihood::Surely))
+    };
+    let by_class = || {
+        let class = objects.class(file, class?)?;
+        let descent = Descent::of_class(objects, &class);
+        let instances = Target::Objects(descent.kin.clone());
+        (descent.tie().map(|_| format!("a base or a decorator of `{}`", class.word)))
+            .or_else(|| {
+                can_be_read().then(|| objects.probed(&instances, &[Sight::Docstring], Likelihood::Perhaps))?
+            })
+            .or_else(|| by_code(Target::Classes(descent.kin)))
+    };
+    match function.filter(|_| function > class).and_then(|start| objects.function(file, start)) {
+        Some(function) => (objects.opaque_decorator(file, &function.decorators))
+            .or_else(|| has_word(&file.source, "ply").then(|| "PLY".to_owned()))
+            .or_else(|| function.owner.and_then(|_| by_class()))
+            .or_else(|| by_code(Target::Function(function))),
+        None if class.is_some() => by_class(),
+        None => {
+            let name = objects.resolver.module(&file.path).name;
+            let asked = format!("{}.__doc__", name.rsplit('.').next().unwrap_or_default());
+            let is_read = file.source.contains_str("__doc__") || objects.containing(&asked).next().is_some();
+            is_read.then(|| "`__doc__`".to_owned())
+        }
+    }
+}

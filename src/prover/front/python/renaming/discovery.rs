@@ -1,0 +1,112 @@
+//! The names that test runners, frameworks and the language look for.
+
+use bstr::ByteSlice;
+
+use super::bases::{Base, Descent};
+use crate::prover::front::objects::{ClassRef, Objects};
+use crate::prover::front::python::testing::HOOKS;
+use crate::prover::model::{File, Kind, Tie};
+use crate::prover::paths;
+use crate::prover::project::python::is_among_tests;
+use crate::prover::words::{has_word, is_among};
+
+/// A tool reads these from whichever module it is pointed at.
+const MODULE_NAMES: &str = "Command Migration app app_name application branch_labels celery collect_ignore \
+    collect_ignore_glob create_app default_app_config depends_on down_revision downgrade handler handler400 handler403 \
+    handler404 handler500 lambda_handler load_ipython_extension make_app register revision unregister upgrade urlpatterns";
+/// A tool reads all the names of these.
+const MODULES: &str = "asgi conanfile conf dodo fabfile gunicorn locustfile noxfile pavement settings sitecustomize \
+    tasks wsgi";
+const FOLDERS: &str = "migrations settings";
+/// The library asks any object for these, and frameworks any class.
+const MEMBER_NAMES: &str =
+    "Config Meta Media _asdict _fields _fields_ fileno keys runTest setUp setUpClass tearDown tearDownClass";
+const PREFIXES: [&str; 4] = ["pytest_", "_repr_", "_ipython_", "_pytest"];
+
+pub fn is_special(word: &str) -> bool {
+    word.starts_with("__") && word.ends_with("__")
+}
+
+pub fn is_mangled(word: &str) -> bool {
+    word.starts_with("__") && !is_special(word)
+}
+
+fn by_runners(word: &str) -> Option<Tie> {
+    (is_among(HOOKS, word) || PREFIXES.iter().any(|start| word.starts_with(start)))
+        .then(|| Tie::Protocol("a test runner or a shell".to_owned()))
+}
+
+pub fn tie_of_member(word: &str) -> Option<Tie> {
+    by_runners(word).or_else(|| is_among(MEMBER_NAMES, word).then(|| Tie::Protocol("the library".to_owned())))
+}
+
+pub fn tie_of_definition(file: &File, word: &str) -> Option<Tie> {
+    let (stem, folder) = (paths::stem(&file.path), paths::name(paths::folder(&file.path)));
+    let is_read_whole = is_among(MODULES, stem)
+        || is_among(FOLDERS, folder)
+        || stem.ends_with("_settings")
+        || (["t_", "p_"].iter().any(|start| word.starts_with(start)) && has_word(&file.source, "ply"));
+    let is_read = is_among(MODULE_NAMES, word) || (is_read_whole && !word.starts_with('_'));
+    by_runners(word).or_else(|| is_read.then(|| Tie::Discovered("a tool that reads this module".to_owned())))
+}
+
+/// Whether pytest calls it with the fixtures and values that its parameters name.
+pub fn is_called_by_name(file: &File, function: &str) -> bool {
+    function.starts_with("pytest_") || (function.starts_with("test") && is_among_tests(&file.path))
+}
+
+/// Where a test's own name may be read, to find a snapshot or a file.
+pub fn tie_of_test(file: &File) -> Option<Tie> {
+    const SIGNS: [&str; 9] = [
+        "_testMethodName",
+        ".id()",
+        "node.name",
+        "nodeid",
+        "snapshot",
+        "_regression",
+        "vcr",
+        "PYTEST_CURRENT_TEST",
+        "image_compare",
+    ];
+    let sign = SIGNS.iter().find(|sign| file.source.contains_str(sign))?;
+    Some(Tie::Reflected(format!("`{sign}` of {}", file.path)))
+}
+
+/// unittest runs tests in the order of their names, which matters if they have something to share.
+pub fn role(objects: &Objects, file: &File, word: &str, kind: Kind, class: Option<&ClassRef>) -> Option<Tie> {
+    let is_a_case = |class: &ClassRef| Descent::of_members(objects, class).base(Base::TestCase).is_some();
+    let has_state = || {
+        ["setUpClass", "setUpModule", "global "].iter().any(|sign| file.source.contains_str(sign))
+            || file
+                .items
+                .iter()
+                .any(|item| item.is_variable && matches!(item.kind, Kind::Variable | Kind::Field))
+    };
+    let in_order = |siblings: Vec<&String>| {
+        let earlier = siblings.into_iter().filter(|other| other.as_str() < word).count();
+        Some(Tie::Discovered(if has_state() {
+            format!("unittest as test {}", earlier + 1)
+        } else {
+            "unittest".to_owned()
+        }))
+    };
+    match class {
+        Some(class) if kind == Kind::Class && class.word == word && is_a_case(class) => {
+            let sketch = objects.sketch(file);
+            in_order(sketch.classes.values().map(|class| &class.word).collect())
+        }
+        _ if kind == Kind::Class => (word.starts_with("Test") && is_among_tests(&file.path))
+            .then(|| Tie::Discovered("pytest".to_owned())),
+        _ if !word.starts_with("test") => None,
+        Some(class) if is_a_case(class) => {
+            in_order(class.members.iter().map(|it| &it.word).filter(|it| it.starts_with("test")).collect())
+        }
+        // Some settings ask for the underscore.
+        _ => is_among_tests(&file.path).then(|| {
+            Tie::Discovered(format!(
+                "pytest as `{}`",
+                if word.starts_with("test_") { "test_*" } else { "test*" }
+            ))
+        }),
+    }
+}

@@ -1,0 +1,208 @@
+//! A parameter is a local that its function's callers can name.
+
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+
+use super::bases::Descent;
+use crate::prover::front::objects::{
+    Call, ClassRef, Function, FunctionRef, Objects, Target, Type, Value, agreed, place,
+};
+use crate::prover::model::{File, Origin, Tie};
+use crate::prover::resolve::{Likelihood, Occurrence};
+
+/// A function with a parameter that an argument can name.
+pub struct Callable<'o, 'r> {
+    objects: &'o Objects<'r>,
+    pub function: FunctionRef,
+    class: Option<ClassRef>,
+}
+
+impl<'o, 'r> Callable<'o, 'r> {
+    /// `at` is any occurrence of the parameter.
+    pub fn of(objects: &'o Objects<'r>, at: &Occurrence) -> Option<Self> {
+        let Origin::Local(declared) = at.file.symbols[at.local?].origin else { return None };
+        let sketch = objects.sketch(&at.file);
+        let has_it = |own: &&Rc<Function>| own.parameters.contains(&declared);
+        let function = objects.function(&at.file, sketch.functions.values().find(has_it)?.span.start)?;
+        let is_the_receiver = matches!(
+            sketch.variables.get(&declared).and_then(|values| values.first()),
+            Some(Value::Instance(_) | Value::Class(_))
+        );
+        let class = function.owner.and_then(|start| objects.class(&at.file, start));
+        (!is_the_receiver).then_some(Self { objects, function, class })
+    }
+
+    fn is_a_constructor(&self) -> bool {
+        self.class.is_some() && matches!(&*self.function.word, "__init__" | "__new__")
+    }
+
+    /// The class, and the heirs that have its constructor.
+    fn constructed(&self) -> Vec<ClassRef> {
+        let class = self.class.iter().filter(|_| self.is_a_constructor());
+        let all = class.flat_map(|class| [std::slice::from_ref(class), &self.objects.heirs(class)].concat());
+        all.filter(|class| self.constructs(class)).collect()
+    }
+
+    fn constructs(&self, class: &ClassRef) -> bool {
+        let lineage = self.objects.lineage(class);
+        let has_one =
+            |class: &&ClassRef| class.members.iter().any(|member| member.word == self.function.word);
+        lineage.classes.iter().find(has_one) == self.class.as_ref()
+    }
+
+    /// Whether one may be called in the other's place.
+    pub fn goes_with(&self, other: &Self) -> bool {
+        let (own, their) = (&self.function, &other.function);
+        let stem = |file: &File| file.path.trim_end_matches('i').to_owned();
+        match self.class.as_ref().zip(other.class.as_ref()) {
+            _ if own == their => false,
+            Some((one, two)) if self.is_a_constructor() && other.is_a_constructor() => {
+                one.word == two.word && stem(&one.file) == stem(&two.file)
+            }
+            Some((one, two)) => own.word == their.word && self.objects.go_together(one, two),
+            None => {
+                let home = |function: &FunctionRef| {
+                    let sketch = self.objects.sketch(&function.file);
+                    let outer = sketch
+                        .functions
+                        .range(..function.span.start)
+                        .rfind(|(_, it)| it.span.end >= function.span.end);
+                    (stem(&function.file), function.owner, outer.map(|(start, _)| *start))
+                };
+                !own.word.is_empty() && own.word == their.word && home(own) == home(their)
+            }
+        }
+    }
+
+    pub fn is_called_by(&self, file: &Rc<File>, call: &Call) -> Likelihood {
+        let (objects, word) = (self.objects, &self.function.word);
+        let never_or = |is_it: bool| if is_it { Likelihood::Surely } else { Likelihood::Never };
+        let by_type = |callee: &Type| match callee {
+            Type::Function(own) => never_or(*own == self.function),
+            Type::Class(class) if self.is_a_constructor() => {
+                // The class of a receiver may be any heir.
+                let is_exact = matches!(call.callee, Value::Named(..));
+                match self.constructs(class) {
+                    false if !is_exact && objects.heirs(class).iter().any(|it| self.constructs(it)) => {
+                        Likelihood::Perhaps
+                    }
+                    constructs => never_or(constructs),
+                }
+            }
+            Type::AnyClass if self.is_a_constructor() => Likelihood::Perhaps,
+            callee if callee.is_unknown() && call.callee.word() == word && !word.is_empty() => {
+                Likelihood::Perhaps
+            }
+            _ => Likelihood::Never,
+        };
+        if let (Some(class), Value::Member(owner, name)) = (&self.class, &call.callee)
+            && name == word
+        {
+            let by_receiver = |receiver: &Type| match receiver {
+                Type::Instance(own) | Type::Class(own) if self.is_a_constructor() => {
+                    never_or(self.constructs(own))
+                }
+                Type::Unknown | Type::Given if self.is_the_only_one(class) => Likelihood::Surely,
+                receiver => objects.gives(receiver, word, class),
+            };
+            return agreed(objects.types(file, owner).iter().map(by_receiver));
+        }
+        let types = objects.types(file, &call.callee);
+        // An heir's method of the same name goes with it.
+        let is_a_method = self.class.is_some() && !self.is_a_constructor();
+        if is_a_method && types.contains(&Type::Function(self.function.clone())) {
+            return Likelihood::Surely;
+        }
+        agreed(types.iter().map(by_type))
+    }
+
+    /// Whether nothing but the method and its overrides has its name.
+    fn is_the_only_one(&self, class: &ClassRef) -> bool {
+        let (objects, word) = (self.objects, &self.function.word);
+        let kin = objects.kin(class).classes;
+        let is_a_rival =
+            |other: &ClassRef| other.members.iter().any(|it| it.word == *word) && !kin.contains(other);
+        !objects.is_common(word)
+            && !objects.spelling(word).iter().any(|file| {
+                file.members_named(None, word).next().is_some()
+                    || objects.classes_in(file).iter().any(is_a_rival)
+            })
+    }
+
+    pub fn is_named_by(&self, argument: &Occurrence) -> Likelihood {
+        let sketch = self.objects.sketch(&argument.file);
+        let has_it = |call: &&Call| call.arguments.iter().any(|(name, _)| *name == Some(argument.span.start));
+        match sketch.calls.iter().find(has_it) {
+            Some(call) => self.is_called_by(&argument.file, call),
+            // It is a keyword of a class.
+            None if self.function.word == "__init_subclass__" => Likelihood::Perhaps,
+            None => Likelihood::Never,
+        }
+    }
+
+    /// The word by which code calls it.
+    pub fn name(&self) -> &str {
+        self.class
+            .as_ref()
+            .filter(|_| self.is_a_constructor())
+            .map_or(&self.function.word, |class| &class.word)
+    }
+
+    /// Why a caller that is not in sight may name its parameters.
+    pub fn tie(&self) -> Option<Tie> {
+        let (objects, function) = (self.objects, &self.function);
+        let target = match self.is_a_constructor() {
+            true => Target::Classes(self.constructed()),
+            false => Target::Function(function.clone()),
+        };
+        let by_descent = || {
+            let descent = Descent::of_members(objects, self.class.as_ref()?);
+            if self.is_a_constructor() {
+                descent.tie()
+            } else {
+                descent.tie_of_member(objects, &function.word)
+            }
+        };
+        (function.word == "__call__")
+            .then(|| Tie::Spread("any call of its objects".to_owned()))
+            .or_else(|| objects.opaque_decorator(&function.file, &function.decorators).map(Tie::Registered))
+            .or_else(by_descent)
+            .or_else(|| {
+                objects.loose(&target).map(|it| Tie::Spread(format!("a call of the value taken at {it}")))
+            })
+            .or_else(|| self.spread().map(Tie::Spread))
+    }
+
+    /// Where a mapping may give it arguments, or a string may find it.
+    fn spread(&self) -> Option<String> {
+        let (objects, function) = (self.objects, &self.function);
+        let by_class = self
+            .constructed()
+            .into_iter()
+            .flat_map(|it| objects.holders(&it.file, it.span.start).files.clone());
+        let mut files =
+            by_class.chain(objects.holders(&function.file, function.span.start).files.clone()).collect_vec();
+        if self.class.is_some() && !self.is_a_constructor() {
+            files.extend(objects.spelling(&function.word));
+        }
+        files.iter().unique_by(|file| &file.path).find_map(|file| {
+            let is_one = |call: &&Call| call.is_spread && self.is_called_by(file, call) > Likelihood::Never;
+            let by_a_string = || {
+                let found = ['"', '\'']
+                    .into_iter()
+                    .find_map(|quote| file.source.find(format!(", {quote}{}{quote}", self.name())));
+                found.filter(|at| file.line_text(*at).contains_str("getattr("))
+            };
+            objects
+                .sketch(file)
+                .calls
+                .iter()
+                .find(is_one)
+                .map(|call| call.at)
+                .or_else(by_a_string)
+                .map(|at| place(file, at))
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! Why a name is not free to change.
+
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+
+use super::bases::{Base, Descent};
+use super::discovery;
+use super::parameters::Callable;
+use crate::prover::front::objects::{
+    ClassRef, FunctionRef, Member, Objects, Sight, Target, Type, Value, place,
+};
+use crate::prover::model::{File, Handling, ItemRef, Kind, Mention, Origin, Reference, Tie};
+use crate::prover::resolve::Likelihood::{Perhaps, Surely};
+use crate::prover::resolve::{Declaration, Occurrence, Sort, Standing};
+use crate::prover::words::{is_among, word_spans};
+
+pub fn of(objects: &Objects, Declaration { at, sort, .. }: &Declaration) -> Option<Tie> {
+    let word = at.word();
+    // The parser normalises other letters, so one name has several spellings.
+    if discovery::is_special(&word) || !word.is_ascii() || word == "super" {
+        return Some(Tie::Protocol("Python".to_owned()));
+    }
+    let own = match sort {
+        Sort::Local => of_local(objects, at),
+        Sort::Alias | Sort::Definition => of_definition(objects, at),
+        Sort::Member => objects.member_at(at).and_then(|(class, member)| of_member(objects, &class, &member)),
+    };
+    own.or_else(|| by_mangling(objects, at, *sort)).or_else(|| match declared(objects, at)? {
+        Type::Function(function) => of_function(objects, &function),
+        Type::Class(class) => of_class(objects, &class),
+        _ => None,
+    })
+}
+
+/// The class or function whose name this is.
+pub fn declared(objects: &Objects, at: &Occurrence) -> Option<Type> {
+    let sketch = objects.sketch(&at.file);
+    let value = match at.local.map(|id| at.file.symbols[id].origin) {
+        Some(Origin::Local(start)) => sketch
+            .variables
+            .get(&start)?
+            .iter()
+            .find(|it| matches!(it, Value::Function(_) | Value::Class(_)))?,
+        _ => sketch.declared.get(&at.span.start)?,
+    };
+    let found = objects.types(&at.file, value).pop();
+    found.filter(|it| match it {
+        Type::Function(own) => own.word == at.word(),
+        Type::Class(own) => own.word == at.word(),
+        _ => false,
+    })
+}
+
+/// In a class `C`, `__x` is `_C__x`, which code may also spell out.
+fn by_mangling(objects: &Objects, at: &Occurrence, sort: Sort) -> Option<Tie> {
+    let (word, tie) = (at.word(), || Tie::Protocol("name mangling".to_owned()));
+    let bare = |class: &str| format!("_{}", class.trim_start_matches('_'));
+    let is_spelled_out = |text: String| objects.containing(&text).next().is_some();
+    let is_tied = match objects.member_at(at) {
+        Some((class, _)) if discovery::is_mangled(&word) => is_spelled_out(bare(&class.word) + &word),
+        _ if discovery::is_mangled(&word) => sort != Sort::Local || Callable::of(objects, at).is_some(),
+        _ if word.starts_with('_') && word.contains("__") => true,
+        _ => matches!(declared(objects, at), Some(Type::Class(_))) && is_spelled_out(bare(&word) + "__"),
+    };
+    is_tied.then(tie)
+}
+
+fn of_local(objects: &Objects, at: &Occurrence) -> Option<Tie> {
+    let (file, sketch) = (&at.file, objects.sketch(&at.file));
+    let scope = &file.scopes[file.symbols[at.local?].scope];
+    let mut around =
+        sketch.functions.values().filter(|it| it.span.start <= scope.start && scope.end <= it.span.end);
+    let by_source = |start: usize| {
+        let can_be = ["getsource", "__code__", "signature", "argspec"]
+            .iter()
+            .any(|it| objects.containing(it).next().is_some());
+        let target = Target::Function(objects.function(file, start).filter(|_| can_be)?);
+        objects.probed(&target, &[Sight::Source], Surely)
+    };
+    let by_callers = || {
+        let callable = Callable::of(objects, at)?;
+        discovery::is_called_by_name(file, &callable.function.word)
+            .then(|| Tie::Discovered("pytest as a fixture".to_owned()))
+            .or_else(|| callable.tie())
+    };
+    let seen = objects.scope_is_seen(file, scope).or_else(|| around.find_map(|it| by_source(it.span.start)));
+    seen.map(Tie::Reflected).or_else(by_callers)
+}
+
+/// A module that is asked for one name, which is written out, shows no others.
+fn may_list(item: &ItemRef, used: &Reference) -> bool {
+    let after = item.file.text_from(used.offset + used.to_string().len());
+    let name = after.strip_prefix(b",").map(<[u8]>::trim_ascii_start).and_then(|rest| {
+        let (quote, rest) = rest.split_first().filter(|(quote, _)| b"\"'".contains(quote))?;
+        let (name, rest) = rest.split_once_str(&[*quote])?;
+        matches!(rest.first(), Some(b',' | b')')).then_some(name)
+    });
+    let asks_for_one = name.is_some_and(|name| !name.starts_with(b"__")) && used.mention == Mention::Name;
+    !asks_for_one && !matches!(used.handling, Handling::Annotates | Handling::Inspected | Handling::Called)
+}
+
+fn of_definition(objects: &Objects, at: &Occurrence) -> Option<Tie> {
+    let (file, word, sketch) = (&at.file, at.word(), objects.sketch(&at.file));
+    // Only something outside can have a use for it.
+    let is_unread = || {
+        sketch.definitions.get(&at.span.start) == Some(&Kind::Variable)
+            && !word.starts_with('_')
+            && word.contains(char::is_alphabetic)
+            && at.item().is_some_and(|item| item.binds.len() == 1 && item.kind != Kind::Statement)
+            && objects.spelling(&word).iter().flat_map(|it| word_spans(&it.source, &word)).nth(1).is_none()
+    };
+    discovery::tie_of_definition(file, &word)
+        .or_else(|| {
+            objects
+                .scope_is_seen(file, &(0..file.source.len()))
+                .filter(|_| sees_globals(at))
+                .map(Tie::Reflected)
+        })
+        .or_else(|| objects.listed(at, may_list).map(Tie::Reflected))
+        .or_else(|| {
+            is_unread().then(|| Tie::Discovered("whatever reads this module, since no code does".to_owned()))
+        })
+}
+
+/// `locals()` in a function does not.
+fn sees_globals(at: &Occurrence) -> bool {
+    let evaluates = at
+        .file
+        .all_items()
+        .any(|item| item.references.iter().any(|it| is_among("eval exec execfile", it.first())));
+    evaluates || at.file.source.contains_str("f_globals") || at.standing == Standing::Import
+}
+
+fn of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie> {
+    let (target, file) = (Target::Function(function.clone()), &function.file);
+    let by_its_frame = || {
+        let sketch = objects.sketch(file);
+        let mut probes =
+            sketch.probes.iter().filter(|it| it.sight == Sight::Name && function.span.contains(&it.at));
+        probes.find(|it| file.line_text(it.at).contains_str("co_name")).map(|it| place(file, it.at))
+    };
+    let is_a_test = discovery::is_called_by_name(file, &function.word);
+    (objects.opaque_decorator(file, &function.decorators).map(Tie::Registered))
+        .or_else(|| is_a_test.then(|| discovery::tie_of_test(file))?)
+        .or_else(|| {
+            by_its_frame().or_else(|| objects.probed_itself(&target, &[Sight::Name])).map(Tie::Reflected)
+        })
+        .or_else(|| {
+            objects.loose(&target).and_then(|_| objects.handed_out(&target, Surely)).map(Tie::Registered)
+        })
+}
+
+fn of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
+    let descent = Descent::of_class(objects, class);
+    let (itself, instances) = (Target::Classes(descent.kin.clone()), Target::Objects(descent.kin.clone()));
+    let shown = || {
+        let by_its_text =
+            descent.record().and_then(|_| objects.probed(&instances, &[Sight::Printed], Perhaps));
+        let by_its_repr = || {
+            let has_one =
+                |it: &Rc<File>| ["repr(", "!r", "%r"].iter().any(|sign| it.source.contains_str(sign));
+            descent
+                .base(Base::Error)
+                .filter(|_| objects.holders(&class.file, class.span.start).files.iter().any(has_one))
+        };
+        by_its_text
+            .or_else(by_its_repr)
+            .or_else(|| objects.probed(&itself, &[Sight::Printed, Sight::Stored], Surely))
+            .or_else(|| objects.probed(&instances, &[Sight::Stored], Perhaps))
+    };
+    (descent.tie())
+        .or_else(|| objects.probed(&itself, &[Sight::Name], Perhaps).map(Tie::Reflected))
+        .or_else(|| shown().map(Tie::Shown))
+        .or_else(|| objects.handed_out(&Target::Classes(vec![class.clone()]), Surely).map(Tie::Registered))
+}
+
+fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie> {
+    let (descent, word, is_a_field) =
+        (Descent::of_members(objects, class), &member.word, member.kind == Kind::Field);
+    let (itself, instances) = (Target::Classes(descent.kin.clone()), Target::Objects(descent.kin.clone()));
+    let is_in_the_body = !member.is_assigned;
+    let as_a_field = || {
+        let hook = objects.kin(class).declares_one_of(objects.dialect.catch_alls);
+        (descent
+            .record()
+            .or_else(|| objects.probed(&instances, &[Sight::Fields, Sight::Stored], Perhaps))
+            .map(Tie::Shown))
+        .or_else(|| hook.then(|| Tie::Registered("`__getattr__` or `__setattr__`".to_owned())))
+        .or_else(|| is_in_the_body.then(|| by_a_descriptor(objects, class, member))?)
+    };
+    let reflected = || {
+        let listed =
+            || objects.probed_itself(&itself, &[Sight::Fields, Sight::Members]).filter(|_| is_in_the_body);
+        let in_the_body = || {
+            let sketch = objects.sketch(&class.file);
+            let probe = sketch.probe_in(&class.span, Sight::Scope).filter(|_| is_in_the_body)?;
+            Some(place(&class.file, probe.at))
+        };
+        (objects.probed(&instances, &[Sight::Members], Perhaps))
+            .or_else(|| {
+                [&instances, &itself].into_iter().find_map(|it| objects.probed(it, &[Sight::Lookup], Surely))
+            })
+            .or_else(listed)
+            .or_else(in_the_body)
+    };
+    let handed_out = || {
+        let least = if is_among(objects.dialect.standard_members, word) { Perhaps } else { Surely };
+        objects.handed_out(&instances, least).or_else(|| objects.handed_out(&itself, Surely))
+    };
+    discovery::tie_of_member(word)
+        .or_else(|| descent.tie_of_member(objects, word))
+        .or_else(|| objects.opaque_decorator(&class.file, &member.decorators).map(Tie::Registered))
+        .or_else(|| is_a_field.then(as_a_field)?)
+        .or_else(|| reflected().map(Tie::Reflected))
+        .or_else(|| (!word.starts_with('_')).then(handed_out)?.map(Tie::Registered))
+}
+
+/// An object in the body of a class is told its name there.
+fn by_a_descriptor(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie> {
+    let may_ask = |value: &Type| match value {
+        Type::Instance(own) => {
+            objects.lineage(own).declares("__set_name__") || Descent::of_class(objects, own).tie().is_some()
+        }
+        value => value.is_unknown(),
+    };
+    let values = class.members.iter().filter(|it| it.at == member.at && matches!(it.value, Value::Result(_)));
+    let mut types = values.flat_map(|it| objects.types(&class.file, &it.value));
+    types.any(|it| may_ask(&it)).then(|| Tie::Registered("its value's `__set_name__`".to_owned()))
+}
