@@ -136,6 +136,18 @@ impl Occurrence {
             .filter_map(|(index, place)| Some((self.item()?.references.get(*index)?, *place)))
     }
 
+    /// Whether it is part of the name of a file that its item loads.
+    pub fn is_in_a_specifier(&self) -> bool {
+        self.token.as_ref().is_some_and(|(item, index)| {
+            match item.tokens.get(*index).map(|token| token.kind) {
+                Some(TokenKind::Reference(used)) => {
+                    item.references.get(used as usize).is_some_and(Reference::has_specifier)
+                }
+                _ => false,
+            }
+        })
+    }
+
     /// Whether it is code that the outline calls no local, member, argument or reference.
     pub fn is_bare(&self) -> bool {
         self.standing == Standing::Code

@@ -150,7 +150,7 @@ impl<'r, 'a> Chooser<'r, 'a> {
                 Standing::Comment => sort.is_some() || self.of_locals.contains(&[old.clone(), new.clone()]),
                 // A parameter's name is in its callers' arguments and nowhere else.
                 _ if !at.is_argument && sort == Some(&Sort::Local) => false,
-                Standing::Code => sort.is_some(),
+                Standing::Code => sort.is_some() && !at.is_in_a_specifier(),
                 Standing::String => sort.is_some() && !at.references.is_empty(),
                 Standing::Import | Standing::Unparsed => false,
             }
