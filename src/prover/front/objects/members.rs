@@ -25,6 +25,10 @@ impl Objects<'_> {
         let own = match receiver {
             Type::Class(own) | Type::Instance(own) => own,
             other if other.is_unknown() || *other == Type::AnyClass => return Likelihood::Perhaps,
+            // It must be more than it seems, to have such a member.
+            Type::Scalar | Type::Collection(_) if !is_among(self.dialect.standard_members, word) => {
+                return Likelihood::Perhaps;
+            }
             _ => return Likelihood::Never,
         };
         let lineage = self.lineage(own);
@@ -59,15 +63,21 @@ impl Objects<'_> {
     /// Whether an object of one may be used as an object of the other. A test's may stand in for any.
     pub fn go_together(&self, one: &ClassRef, other: &ClassRef) -> bool {
         let is_for_tests = |class: &ClassRef| (self.dialect.is_for_tests)(&class.file.path);
-        let is_free = |class: &ClassRef| class.make == Make::Interface || self.lineage(class).is_open;
+        // An import that does not resolve may still lead into the tree.
+        let may_extend = |heir: &ClassRef, base: &ClassRef| {
+            let lineage = self.lineage(heir);
+            heir.make == Make::Interface
+                || lineage.is_open
+                || lineage.outside.iter().any(|it| it.rsplit('.').next() == Some(&base.word))
+        };
         let are_twins = one.word == other.word
             && one.file.path != other.file.path
             && (paths::folder(&one.file.path), paths::stem(&one.file.path))
                 == (paths::folder(&other.file.path), paths::stem(&other.file.path));
         are_twins
             || is_for_tests(one) != is_for_tests(other)
-            || is_free(one)
-            || is_free(other)
+            || may_extend(one, other)
+            || may_extend(other, one)
             || self.kin(one).classes.contains(other)
             || self.stands_in(one, other)
             || self.stands_in(other, one)

@@ -7,6 +7,7 @@ mod exposure;
 mod holders;
 mod members;
 mod modules;
+mod reach;
 mod sketch;
 mod spellings;
 mod tree;

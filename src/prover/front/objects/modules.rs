@@ -43,8 +43,8 @@ impl Objects<'_> {
     }
 
     fn loaders(&self) -> impl Iterator<Item = Rc<File>> {
-        let paths = self.dialect.loaders.iter().flat_map(|sign| self.containing(sign));
-        paths.unique().filter_map(|path| self.spellers.side.file(path).ok())
+        let paths = self.dialect.loaders.iter().flat_map(|sign| self.containing(sign).to_vec());
+        paths.unique().filter_map(|path| self.spellers.side.file(&path).ok())
     }
 
     /// Where code may go through all the names of a module that has the one declared `at`.
@@ -72,10 +72,8 @@ impl Objects<'_> {
             // A module that nothing imports is there to be found.
             let by_chance = || {
                 let sketch = self.sketch(&file);
-                let mut probes = sketch
-                    .probes
-                    .iter()
-                    .filter(|it| matches!(it.sight, Sight::Fields | Sight::Members | Sight::Lookup));
+                let mut probes =
+                    sketch.probes.iter().filter(|it| matches!(it.sight, Sight::Fields | Sight::Members));
                 probes.find(|it| self.types(&file, &it.subject).contains(&Type::AnyModule)).map(|it| it.at)
             };
             by_name.or_else(|| (!is_imported).then(by_chance)?).map(|offset| place(&file, offset))

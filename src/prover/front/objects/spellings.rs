@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::sketch::Sight;
-use super::tree::Objects;
+use super::tree::{ClassRef, Objects};
 use crate::prover::paths;
 use crate::prover::project::texts::Medium;
 use crate::prover::resolve::Spelling;
@@ -66,30 +65,23 @@ impl Objects<'_> {
         })
     }
 
-    /// For a name that code outside its scope can ask for. `is_a_member` if any value may be the one to ask.
-    pub fn may_look_up(&self, spelling: &Spelling, is_a_member: bool) -> bool {
-        let has_a_lookup = || {
-            let file = self.spellers.side.file(spelling.path);
-            file.is_ok_and(|file| {
-                file.profile.family == self.dialect.family
-                    && self
-                        .sketch(&file)
-                        .probes
-                        .iter()
-                        .any(|it| matches!(it.sight, Sight::Lookup | Sight::Scope))
-            })
+    /// For a name that code outside its scope can ask for. `class` has it, if it is a member.
+    pub fn may_look_up(&self, spelling: &Spelling, class: Option<&ClassRef>) -> bool {
+        let is_own_code =
+            || self.spellers.side.profile(spelling.path).is_some_and(|it| it.family == self.dialect.family);
+        // A module that is a value ties all its names, unless it was loaded by a computed one.
+        let may_have_it = || match class {
+            Some(class) => !is_own_code() || self.reaches(class, spelling.path),
+            None => {
+                is_own_code() && self.dialect.loaders.iter().any(|sign| spelling.source.contains_str(sign))
+            }
         };
+        let is_a_setting = || [":", "-"].iter().any(|sign| spelling.lead().trim_end().ends_with_str(sign));
         match spelling.medium {
             _ if spelling.is_a_file_name() || self.is_in_a_message(spelling) => false,
-            Medium::Code if spelling.is_partial => is_a_member || has_a_lookup(),
-            _ if spelling.is_partial => is_a_member,
+            _ if spelling.is_partial => may_have_it(),
             Medium::Script => true,
-            Medium::Config
-                if spelling.lead().trim_end().ends_with_str(":")
-                    || spelling.lead().trim_end().ends_with_str("-") =>
-            {
-                true
-            }
+            Medium::Config if is_a_setting() => true,
             _ => !spelling.is_in_a_sentence(),
         }
     }

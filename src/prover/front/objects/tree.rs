@@ -6,14 +6,13 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::sketch::{Class, Function, Member, Sketch};
-use crate::prover::model::{Family, File, ItemRef};
+use crate::prover::model::{Family, File, ItemRef, Meaning, Span};
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::{Occurrence, Resolver, Spellers};
-use crate::prover::words::{has_word, is_among};
+use crate::prover::words::is_among;
 
 /// Each list is parted by spaces.
 pub struct Dialect {
@@ -112,10 +111,14 @@ impl Lineage {
     }
 }
 
-/// The files that can have something in their hands, and the words by which they call it.
+/// A part of a file.
+pub type Stretch = (Rc<File>, Span);
+
+/// The items that name a definition, their files with its own, and the words by which they call it.
 #[derive(Default)]
 pub struct Holders {
     pub files: Vec<Rc<File>>,
+    pub items: Vec<ItemRef>,
     pub words: BTreeSet<String>,
 }
 
@@ -124,7 +127,11 @@ pub struct Objects<'r> {
     pub resolver: &'r dyn Resolver,
     pub spellers: &'r Spellers<'r>,
     sources: OnceCell<Vec<(TreePath, Arc<[u8]>)>>,
-    spelled: RefCell<FxHashMap<String, Rc<[TreePath]>>>,
+    containing: RefCell<FxHashMap<String, Rc<[TreePath]>>>,
+    spelling: RefCell<FxHashMap<String, Vec<Rc<File>>>>,
+    pub(super) meanings: RefCell<FxHashMap<(TreePath, usize, Vec<String>), Rc<Meaning>>>,
+    pub(super) near: Memo<Vec<Stretch>>,
+    pub(super) reach: Memo<Vec<Stretch>>,
     sketches: Memo<Sketch>,
     pub(super) lineages: Memo<Lineage>,
     pub(super) heirs: Memo<Vec<ClassRef>>,
@@ -144,13 +151,18 @@ pub(super) fn item_at(file: &Rc<File>, offset: usize) -> Option<ItemRef> {
 
 impl<'r> Objects<'r> {
     pub fn new(dialect: &'static Dialect, resolver: &'r dyn Resolver, spellers: &'r Spellers<'r>) -> Self {
-        let (sources, spelled, sketches, lineages, heirs, holders, has_dependencies) = Default::default();
+        let (sources, containing, spelling, meanings, near, reach) = Default::default();
+        let (sketches, lineages, heirs, holders, has_dependencies) = Default::default();
         Self {
             dialect,
             resolver,
             spellers,
             sources,
-            spelled,
+            containing,
+            spelling,
+            meanings,
+            near,
+            reach,
             sketches,
             lineages,
             heirs,
@@ -195,17 +207,26 @@ impl<'r> Objects<'r> {
     }
 
     /// The source files that have `text`, even as part of a word.
-    pub fn containing(&self, text: &str) -> impl Iterator<Item = &TreePath> {
-        self.sources().iter().filter(move |(_, source)| source.contains_str(text)).map(|(path, _)| path)
+    pub fn containing(&self, text: &str) -> Rc<[TreePath]> {
+        let search = |text: &String| {
+            let finder = bstr::Finder::new(text);
+            let found = self.sources().iter().filter(|(_, source)| finder.find(source).is_some());
+            found.map(|(path, _)| path.clone()).collect()
+        };
+        Rc::clone(self.containing.borrow_mut().entry(text.to_owned()).or_insert_with_key(search))
+    }
+
+    pub fn is_anywhere(&self, text: &str) -> bool {
+        !self.containing(text).is_empty()
     }
 
     /// The source files that spell `word`.
     pub fn spelling(&self, word: &str) -> Vec<Rc<File>> {
-        let search = |word: &String| {
-            let found = self.sources().iter().filter(|(_, source)| has_word(source, word));
-            found.map(|(path, _)| path.clone()).collect()
+        let (side, paths) = (self.spellers.side, self.containing(word));
+        let search = || {
+            let spelled = paths.iter().filter(|path| side.spells(path, word));
+            spelled.filter_map(|path| side.file(path).ok()).collect()
         };
-        let paths = Rc::clone(self.spelled.borrow_mut().entry(word.to_owned()).or_insert_with_key(search));
-        paths.iter().filter_map(|path| self.spellers.side.file(path).ok()).collect()
+        self.spelling.borrow_mut().entry(word.to_owned()).or_insert_with(search).clone()
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::sketch::{Make, Member, Value};
 use super::tree::{ClassRef, FunctionRef, Lineage, Objects, item_at};
-use crate::prover::model::{Binding, File, Meaning, Reference, Resolution, Unknown};
+use crate::prover::model::{Binding, File, Kind, Meaning, Reference, Resolution, Unknown};
 use crate::prover::paths::TreePath;
 use crate::prover::words::is_among;
 
@@ -59,15 +59,19 @@ impl Objects<'_> {
     }
 
     /// What `path` means in the place of the reference at `offset`.
-    pub(super) fn meaning(&self, file: &Rc<File>, offset: usize, path: &[String]) -> Meaning {
-        let Some(item) = item_at(file, offset) else { return Vec::new() };
-        let there = item
-            .references
-            .iter()
-            .find(|used| used.offset == offset && Some(&*used.first()) == path.first().map(String::as_str));
-        let reference =
-            Reference { path: path.to_vec(), is_write: false, ..there.cloned().unwrap_or_default() };
-        self.resolver.reference(&item, &reference)
+    pub(super) fn meaning(&self, file: &Rc<File>, offset: usize, path: &[String]) -> Rc<Meaning> {
+        let resolve = || {
+            let item = item_at(file, offset)?;
+            let there = item
+                .references
+                .iter()
+                .find(|used| used.offset == offset && used.path.first() == path.first());
+            let reference =
+                Reference { path: path.to_vec(), is_write: false, ..there.cloned().unwrap_or_default() };
+            Some(self.resolver.reference(&item, &reference))
+        };
+        let (key, mut known) = ((file.path.clone(), offset, path.to_vec()), self.meanings.borrow_mut());
+        Rc::clone(known.entry(key).or_insert_with(|| Rc::new(resolve().unwrap_or_default())))
     }
 
     /// The first of the decorators that may go by a name, or change what a call does.
@@ -217,24 +221,38 @@ impl Inference<'_, '_> {
             is_declared |= values.iter().any(Value::is_declared);
             found.extend(self.assigned(&class.file, Some(&values)));
         }
-        if !is_declared && self.is_assigned_from_outside(word) {
+        // An outside base or a metaclass may make anything of what the body of a class assigns.
+        let is_remade = || {
+            lineage.is_open
+                || !lineage.outside.is_empty()
+                || lineage.classes.iter().any(|it| !it.decorators.is_empty())
+        };
+        if !is_declared
+            && own(nearest).iter().any(|it| it.kind == Kind::Field && !it.is_assigned)
+            && is_remade()
+        {
+            found.push(Type::Unknown);
+        }
+        if !is_declared && !found.contains(&Type::Unknown) && self.is_assigned_from_outside(word) {
             found.push(Type::Unknown);
         }
         found.into_iter().map(|it| if it == Type::Given { Type::Unknown } else { it }).collect()
     }
 
     fn is_assigned_from_outside(&self, word: &str) -> bool {
-        let (objects, spaced, tight) = (self.objects, format!(".{word} = "), format!(".{word}="));
-        let paths = objects.containing(&spaced).chain(objects.containing(&tight));
-        paths.filter_map(|path| objects.spellers.side.file(path).ok()).any(|file| {
-            let sketch = objects.sketch(&file);
-            let is_a_member =
-                |at: usize| sketch.classes.values().flat_map(|it| &it.members).any(|it| it.at == at);
-            sketch
-                .accesses
-                .iter()
-                .any(|(at, access)| access.is_written && access.word == word && !is_a_member(*at))
-        })
+        let objects = self.objects;
+        let paths = [format!(".{word} = "), format!(".{word}=")].map(|text| objects.containing(&text));
+        paths.iter().flat_map(|it| it.iter()).filter_map(|path| objects.spellers.side.file(path).ok()).any(
+            |file| {
+                let sketch = objects.sketch(&file);
+                let is_a_member =
+                    |at: usize| sketch.classes.values().flat_map(|it| &it.members).any(|it| it.at == at);
+                sketch
+                    .accesses
+                    .iter()
+                    .any(|(at, access)| access.is_written && access.word == word && !is_a_member(*at))
+            },
+        )
     }
 }
 

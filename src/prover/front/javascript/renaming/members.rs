@@ -3,7 +3,7 @@
 use crate::prover::front::objects::{ClassRef, FunctionRef, Make, Member, Objects, Sight, Target};
 use crate::prover::model::{Kind, Tie};
 use crate::prover::resolve::Likelihood::{Perhaps, Surely};
-use crate::prover::words::is_among;
+use crate::prover::words::{is_among, word_spans};
 
 /// The language, or its hosts, ask any object for these.
 const PROTOCOLS: &str = "asymmetricMatch catch constructor done finally handleEvent hasOwnProperty inspect length message \
@@ -118,8 +118,10 @@ pub fn tie_of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie>
     let is_loose = objects.loose(&target).is_some();
     // Each object that it constructs has it.
     let is_a_constructor = function.word.starts_with(char::is_uppercase)
-        && objects.containing(&format!("new {}", function.word)).next().is_some()
-        && objects.containing("constructor.name").next().is_some();
+        && (objects.holders(&function.file, function.span.start).files.iter()).any(|file| {
+            word_spans(&file.source, &function.word).any(|at| file.text(0..at.start).ends_with(b"new "))
+        })
+        && objects.is_anywhere("constructor.name");
     (objects
         .probed_itself(&target, &[Sight::Name])
         .or_else(|| is_a_constructor.then(|| "`constructor.name`".to_owned()))

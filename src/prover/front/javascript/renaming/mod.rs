@@ -70,6 +70,12 @@ impl<'r, 'a> JavaScriptRenaming<'r, 'a> {
         self.objects.classes_in(&at.file).into_iter().rfind(declares_it)
     }
 
+    /// In `const { a } = b` at the top of a file, one word declares a name and asks for a member.
+    fn is_a_key_too(&self, at: &Occurrence) -> bool {
+        let sketch = self.objects.sketch(&at.file);
+        at.file.shorthands.contains(&at.span.start) && sketch.definitions.contains_key(&at.span.start)
+    }
+
     fn is_seen_outside(&self, at: &Occurrence) -> bool {
         is_exported(at) || self.is_global(at)
     }
@@ -122,12 +128,12 @@ impl Renaming for JavaScriptRenaming<'_, '_> {
         let is_a_hook =
             at.word().strip_prefix("use").is_some_and(|rest| rest.starts_with(char::is_uppercase));
         let is_called = || at.file.source.contains_str(format!("{}(", at.word())) || *sort != Sort::Local;
-        (is_a_hook && is_called() && self.objects.containing("react").next().is_some())
+        (is_a_hook && is_called() && self.objects.is_anywhere("react"))
             .then(|| Tie::Discovered("React as a hook".to_owned()))
     }
 
-    fn tie_at(&self, _: &Occurrence) -> Option<Tie> {
-        None
+    fn tie_at(&self, at: &Occurrence) -> Option<Tie> {
+        self.is_a_key_too(at).then(|| Tie::Reflected("the pattern that takes a member by it".to_owned()))
     }
 
     fn may_mean(
@@ -180,6 +186,7 @@ impl Renaming for JavaScriptRenaming<'_, '_> {
         };
         match (other.sort, declaration.sort) {
             (Sort::Local, _) | (_, Sort::Local) => false,
+            _ if self.is_a_key_too(one) && self.may_mean(one, declaration) > Likelihood::Never => true,
             (Sort::Member, Sort::Member) => self.share_members(other, declaration),
             (Sort::Member, _) => is_exported(two) && has_mocks(&one.file),
             (_, Sort::Member) => false,
@@ -199,7 +206,11 @@ impl Renaming for JavaScriptRenaming<'_, '_> {
         false
     }
 
-    fn is_named_by(&self, spelling: &Spelling, Declaration { at, sort, .. }: &Declaration) -> bool {
+    fn is_named_by(
+        &self,
+        spelling: &Spelling,
+        declaration @ Declaration { at, sort, .. }: &Declaration,
+    ) -> bool {
         let is_in_reach = match sort {
             Sort::Member => !is_private(at),
             // Rewire reaches any top-level name.
@@ -209,7 +220,8 @@ impl Renaming for JavaScriptRenaming<'_, '_> {
             }
         };
         let is_its_own_comment = spelling.path == &*at.file.path && spelling.medium == Medium::Comment;
-        (is_in_reach || is_its_own_comment) && self.objects.may_look_up(spelling, *sort == Sort::Member)
+        (is_in_reach || is_its_own_comment)
+            && self.objects.may_look_up(spelling, self.member(declaration).map(|(class, _)| class).as_ref())
     }
 
     fn reader_of(&self, item: &ItemRef, span: Span) -> Option<String> {

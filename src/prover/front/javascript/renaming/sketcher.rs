@@ -304,7 +304,8 @@ impl Sketcher {
         let owner = outer.children().next().filter(|it| *it != name);
         let receiver = match outer.kind() {
             AstKind::BindingProperty(_) => Value::Either(bound_to(outer.parent())),
-            AstKind::JSXAttribute(_) => Value::Unknown,
+            // Its element may be of any maker.
+            AstKind::JSXAttribute(_) => return,
             _ => owner.map(value).unwrap_or_default(),
         };
         let is_written = owner.is_some() && outer.is_assigned();

@@ -1,11 +1,13 @@
 //! Why a name is not free to change.
 
+use std::rc::Rc;
+
 use bstr::ByteSlice;
 
 use super::{JavaScriptRenaming, members, scopes};
 use crate::prover::front::javascript::conditions::is_jsx;
-use crate::prover::front::objects::{Sight, Target, Type};
-use crate::prover::model::{File, Form, Kind, Origin, Span, Tie};
+use crate::prover::front::objects::{Sight, Target, Type, place};
+use crate::prover::model::{File, Form, ImportRef, Kind, Origin, Span, Tie};
 use crate::prover::paths;
 use crate::prover::project::node::{is_declaration_file, is_route_export};
 use crate::prover::resolve::{Declaration, Likelihood, Occurrence, Sort};
@@ -73,10 +75,21 @@ impl JavaScriptRenaming<'_, '_> {
             Some(role) => Some(Tie::Discovered(format!("what loads {role}"))),
             None => is_declared_only(at).then(|| Tie::Linked("code that is defined elsewhere".to_owned())),
         };
+        // An import has no receiver to settle.
+        let by_an_import = |file: &Rc<File>| {
+            let takes_it = |import: &ImportRef| {
+                import.is_legacy
+                    && self.objects.resolver.import(import).iter().any(|it| it.rest.contains(&member.word))
+            };
+            file.all_imports()
+                .find(takes_it)
+                .map(|import| Tie::Captured(format!("the import at {}", place(file, import.span.start))))
+        };
         let is_shared = || self.is_global(at) && self.objects.spelling(&member.word).len() > 1;
         (self.is_in_text(at, &class.span))
             .or_else(|| (!is_private).then(by_its_file)?)
             .or_else(|| members::tie_of_member(&self.objects, &class, &member))
+            .or_else(|| self.objects.spelling(&member.word).iter().find_map(by_an_import))
             .or_else(|| (!is_private && is_shared()).then(|| Tie::Captured("another script".to_owned())))
     }
 
@@ -111,7 +124,7 @@ impl JavaScriptRenaming<'_, '_> {
         let as_a_global = || {
             let is_asked_for = [format!(".{word}"), "window[".into(), "globalThis[".into()]
                 .iter()
-                .any(|it| objects.containing(it).next().is_some());
+                .any(|it| objects.is_anywhere(it));
             let is_in_a_page = self.is_global(at);
             let has_the_object =
                 self.lookup.module(file).is_isolated && file.source.contains_str("globalThis");

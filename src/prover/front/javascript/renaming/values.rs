@@ -96,6 +96,7 @@ pub fn value(node: Node) -> Value {
             member_around(node).map_or(Value::Unknown, |(it, _)| Value::Super(container_of(it).start()))
         }
         AstKind::StaticMemberExpression(own) if own.property.name == "constructor" => first().class_of(),
+        AstKind::StaticMemberExpression(own) if own.property.name == "prototype" => first().declared(),
         AstKind::StaticMemberExpression(own) if own.property.name == "length" => Value::Scalar,
         AstKind::StaticMemberExpression(_)
         | AstKind::PrivateFieldExpression(_)
@@ -104,7 +105,7 @@ pub fn value(node: Node) -> Value {
             first().member(&node.children().next_back().and_then(word_of).unwrap_or_default())
         }
         AstKind::CallExpression(call) if call.callee.is_specific_id("require") => module(node),
-        AstKind::CallExpression(_) if matches!(first().word(), "join" | "toFixed") => Value::Scalar,
+        AstKind::CallExpression(_) if first().word() == "toFixed" => Value::Scalar,
         AstKind::CallExpression(_) | AstKind::NewExpression(_) => first().result(),
         AstKind::AwaitExpression(_) => match node.children().next() {
             Some(load) if matches!(load.kind(), AstKind::ImportExpression(_)) => module(load),

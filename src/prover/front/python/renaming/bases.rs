@@ -3,6 +3,7 @@
 use crate::prover::front::objects::{ClassRef, Objects, Type};
 use crate::prover::front::python::effects::is_built_in;
 use crate::prover::model::Tie;
+use crate::prover::project::python::{first_name, is_standard};
 use crate::prover::words::is_among;
 
 /// What an outside class is to its heirs.
@@ -19,6 +20,11 @@ pub enum Base {
     /// The same, by a decorator that adds no members.
     Dataclass,
     TestCase,
+    /// A framework's kind of that, which may have any member but a test.
+    OtherTestCase,
+
+    /// Any other class of the standard library. Its text may have the name of its class.
+    Library,
     Other,
 }
 
@@ -40,6 +46,10 @@ impl Base {
             {
                 Self::Error
             }
+            name if name.ends_with("TestCase") => Self::OtherTestCase,
+            name if is_standard(first_name(name)) && !is_among("ast ctypes enum", first_name(name)) => {
+                Self::Library
+            }
             _ => Self::Other,
         }
     }
@@ -56,7 +66,8 @@ impl Base {
                 word.starts_with('_') || is_among("name value", word) || is_among(standard_members, word)
             }
             Self::TestCase => TEST_CASE_MEMBERS.iter().any(|start| word.starts_with(start)),
-            Self::Other => true,
+            Self::OtherTestCase => !word.starts_with("test"),
+            Self::Library | Self::Other => true,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::bases::Descent;
+use super::bases::{Base, Descent};
 use crate::prover::front::objects::{Objects, Sight, Target};
 use crate::prover::front::python::directives::governs_its_line;
 use crate::prover::model::{ItemRef, Span};
@@ -45,7 +45,7 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
         .map(|(at, _)| *at);
     let class =
         sketch.classes.range(..span.start).rfind(|(_, it)| it.span.contains(&span.start)).map(|(at, _)| *at);
-    let can_be_read = || ["__doc__", "getdoc"].iter().any(|sign| objects.containing(sign).next().is_some());
+    let can_be_read = || ["__doc__", "getdoc"].iter().any(|sign| objects.is_anywhere(sign));
     let by_code = |target: Target| {
         let probed = can_be_read().then(|| objects.probed_itself(&target, &[Sight::Docstring])).flatten();
         probed
@@ -56,11 +56,15 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
         let class = objects.class(file, class?)?;
         let descent = Descent::of_class(objects, &class);
         let instances = Target::Objects(descent.kin.clone());
-        (descent.tie().map(|_| format!("a base or a decorator of `{}`", class.word)))
-            .or_else(|| {
-                can_be_read().then(|| objects.probed(&instances, &[Sight::Docstring], Likelihood::Perhaps))?
-            })
-            .or_else(|| by_code(Target::Classes(descent.kin)))
+        (descent
+            .tie()
+            .map(drop)
+            .or(descent.base(Base::Library).map(drop))
+            .map(|()| format!("a base or a decorator of `{}`", class.word)))
+        .or_else(|| {
+            can_be_read().then(|| objects.probed(&instances, &[Sight::Docstring], Likelihood::Perhaps))?
+        })
+        .or_else(|| by_code(Target::Classes(descent.kin)))
     };
     match function.filter(|_| function > class).and_then(|start| objects.function(file, start)) {
         Some(function) => (objects.opaque_decorator(file, &function.decorators))
@@ -71,7 +75,7 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
         None => {
             let name = objects.resolver.module(&file.path).name;
             let asked = format!("{}.__doc__", name.rsplit('.').next().unwrap_or_default());
-            let is_read = file.source.contains_str("__doc__") || objects.containing(&asked).next().is_some();
+            let is_read = file.source.contains_str("__doc__") || objects.is_anywhere(&asked);
             is_read.then(|| "`__doc__`".to_owned())
         }
     }

@@ -74,7 +74,10 @@ pub fn tie_of_test(file: &File) -> Option<Tie> {
 
 /// unittest runs tests in the order of their names, which matters if they have something to share.
 pub fn role(objects: &Objects, file: &File, word: &str, kind: Kind, class: Option<&ClassRef>) -> Option<Tie> {
-    let is_a_case = |class: &ClassRef| Descent::of_members(objects, class).base(Base::TestCase).is_some();
+    let is_a_case = |class: &ClassRef| {
+        let descent = Descent::of_members(objects, class);
+        descent.base(Base::TestCase).or_else(|| descent.base(Base::OtherTestCase)).is_some()
+    };
     let has_state = || {
         ["setUpClass", "setUpModule", "global "].iter().any(|sign| file.source.contains_str(sign))
             || file
@@ -102,11 +105,13 @@ pub fn role(objects: &Objects, file: &File, word: &str, kind: Kind, class: Optio
             in_order(class.members.iter().map(|it| &it.word).filter(|it| it.starts_with("test")).collect())
         }
         // Some settings ask for the underscore.
-        _ => is_among_tests(&file.path).then(|| {
-            Tie::Discovered(format!(
-                "pytest as `{}`",
-                if word.starts_with("test_") { "test_*" } else { "test*" }
-            ))
-        }),
+        _ => {
+            (is_among_tests(&file.path) || class.is_some_and(|it| !objects.heirs(it).is_empty())).then(|| {
+                Tie::Discovered(format!(
+                    "pytest as `{}`",
+                    if word.starts_with("test_") { "test_*" } else { "test*" }
+                ))
+            })
+        }
     }
 }

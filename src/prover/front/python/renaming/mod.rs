@@ -13,7 +13,7 @@ mod values;
 use bstr::ByteSlice;
 use parameters::Callable;
 
-use crate::prover::front::objects::{Call, ClassRef, Objects, Type};
+use crate::prover::front::objects::{Call, ClassRef, Objects, Sketch, Type};
 use crate::prover::model::{File, ItemRef, Kind, Span, Tie};
 use crate::prover::project::python::{Modules, is_among_tests};
 use crate::prover::resolve::{
@@ -56,7 +56,12 @@ impl<'r, 'a> PythonRenaming<'r, 'a> {
                     _ => false,
                 })
         };
-        let is_in_its_body = usage.file.path == class.file.path && class.span.contains(&usage.span.start);
+        let is_in_a_method = |sketch: &Sketch| {
+            sketch.functions.range(class.span.clone()).any(|(_, it)| it.span.contains(&usage.span.start))
+        };
+        let is_in_its_body = usage.file.path == class.file.path
+            && class.span.contains(&usage.span.start)
+            && !is_in_a_method(&objects.sketch(&class.file));
         objects.means_member(usage, class).unwrap_or_else(|| match usage.is_argument {
             true if objects.sketch(&usage.file).calls.iter().any(may_make_it) => Likelihood::Perhaps,
             false if is_in_its_body && usage.local.is_none() => Likelihood::Perhaps,
@@ -168,18 +173,18 @@ impl Renaming for PythonRenaming<'_, '_> {
         false
     }
 
-    fn is_named_by(&self, spelling: &Spelling, Declaration { at, sort, .. }: &Declaration) -> bool {
+    fn is_named_by(&self, spelling: &Spelling, declaration @ Declaration { at, .. }: &Declaration) -> bool {
         match Callable::of(&self.objects, at) {
             // A string reaches a parameter through a mapping, which ties it, or else as code.
             Some(callable) => {
                 spelling.tail().trim_ascii_start().starts_with(b"=")
                     && has_word(spelling.source, callable.name())
                     && !spelling.is_partial
-                    && self.objects.may_look_up(spelling, false)
+                    && self.objects.may_look_up(spelling, None)
                     && (spelling.occurrence.is_none() || spelling.lead().iter().any(|it| b"(.".contains(it)))
             }
             None if spelling.is_a_file_name() => discovery::is_called_by_name(&at.file, &at.word()),
-            None => self.objects.may_look_up(spelling, *sort == Sort::Member),
+            None => self.objects.may_look_up(spelling, self.class_of(declaration).as_ref()),
         }
     }
 

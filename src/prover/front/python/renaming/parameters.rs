@@ -5,7 +5,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::bases::Descent;
+use super::bases::{Base, Descent};
 use crate::prover::front::objects::{
     Call, ClassRef, Function, FunctionRef, Objects, Target, Type, Value, agreed, place,
 };
@@ -160,7 +160,7 @@ impl<'o, 'r> Callable<'o, 'r> {
         let by_descent = || {
             let descent = Descent::of_members(objects, self.class.as_ref()?);
             if self.is_a_constructor() {
-                descent.tie()
+                descent.tie().or_else(|| descent.base(Base::Library).map(Tie::Registered))
             } else {
                 descent.tie_of_member(objects, &function.word)
             }

@@ -11,7 +11,7 @@ const LOGGERS: &str = "critical debug error exception fail info log print skip w
 
 fn of_attribute(name: &str) -> &'static [Sight] {
     match name {
-        "__name__" | "__qualname__" => &[Sight::Name],
+        "__name__" | "__qualname__" | "__subclasses__" => &[Sight::Name],
         "__dict__"
         | "__slots__"
         | "__static_attributes__"

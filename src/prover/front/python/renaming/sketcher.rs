@@ -43,6 +43,13 @@ fn taker_of(node: Node) -> Option<String> {
     let outer = node.parent()?;
     match outer.kind()? {
         _ if is_annotation(node) => None,
+        Is::ExprCall | Is::ExprAttribute
+            if node.is_any(&[Is::ExprSubscript, Is::ExprTuple, Is::ExprList]) =>
+        {
+            Some(String::new())
+        }
+        // It is then used by that name, as a `def` is.
+        Is::StmtAssign if node.is(Is::ExprLambda) && is_given_a_name(node) => None,
         Is::ExprCall | Is::ExprAttribute | Is::Decorator | Is::StmtRaise | Is::StmtExpr | Is::ExprCompare => {
             None
         }
@@ -51,6 +58,11 @@ fn taker_of(node: Node) -> Option<String> {
         Is::Arguments => Some(last_name(callee(outer.parent()?)?).into_owned()),
         _ => Some(String::new()),
     }
+}
+
+fn is_given_a_name(value: Node) -> bool {
+    let targets = value.parent().and_then(assignment).map(|(targets, _)| targets).unwrap_or_default();
+    targets.iter().all(|it| it.is(Is::ExprName)) && !owner_of(value).is_some_and(|it| it.is(Is::StmtClassDef))
 }
 
 impl Sketcher {

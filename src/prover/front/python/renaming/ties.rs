@@ -56,7 +56,7 @@ pub fn declared(objects: &Objects, at: &Occurrence) -> Option<Type> {
 fn by_mangling(objects: &Objects, at: &Occurrence, sort: Sort) -> Option<Tie> {
     let (word, tie) = (at.word(), || Tie::Protocol("name mangling".to_owned()));
     let bare = |class: &str| format!("_{}", class.trim_start_matches('_'));
-    let is_spelled_out = |text: String| objects.containing(&text).next().is_some();
+    let is_spelled_out = |text: String| objects.is_anywhere(&text);
     let is_tied = match objects.member_at(at) {
         Some((class, _)) if discovery::is_mangled(&word) => is_spelled_out(bare(&class.word) + &word),
         _ if discovery::is_mangled(&word) => sort != Sort::Local || Callable::of(objects, at).is_some(),
@@ -72,9 +72,8 @@ fn of_local(objects: &Objects, at: &Occurrence) -> Option<Tie> {
     let mut around =
         sketch.functions.values().filter(|it| it.span.start <= scope.start && scope.end <= it.span.end);
     let by_source = |start: usize| {
-        let can_be = ["getsource", "__code__", "signature", "argspec"]
-            .iter()
-            .any(|it| objects.containing(it).next().is_some());
+        let can_be =
+            ["getsource", "__code__", "signature", "argspec"].iter().any(|it| objects.is_anywhere(it));
         let target = Target::Function(objects.function(file, start).filter(|_| can_be)?);
         objects.probed(&target, &[Sight::Source], Surely)
     };
@@ -166,6 +165,11 @@ fn of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
         };
         by_its_text
             .or_else(by_its_repr)
+            .or_else(|| {
+                descent
+                    .base(Base::Library)
+                    .and_then(|_| objects.probed(&instances, &[Sight::Printed], Surely))
+            })
             .or_else(|| objects.probed(&itself, &[Sight::Printed, Sight::Stored], Surely))
             .or_else(|| objects.probed(&instances, &[Sight::Stored], Perhaps))
     };
