@@ -56,10 +56,12 @@ impl<'r, 'a> Chooser<'r, 'a> {
         for at in
             changed.iter().filter(|at| at.standing == Standing::Code && (at.local.is_none() || at.is_member))
         {
-            let (old, new) = (at.word().into_owned(), alignment.at(at.span.start).first());
-            let Some(((sort, _), new)) = language.declares(at).zip(new.filter(|new| new.word != old)) else {
-                continue;
-            };
+            let (old, successors) = (at.word().into_owned(), alignment.at(at.span.start));
+            let Some((sort, _)) = language.declares(at) else { continue };
+            // A shorthand is a member first, and then a variable.
+            let is_the_variable = sort != Sort::Member && file.shorthands.contains(&at.span.start);
+            let new = if is_the_variable { successors.last() } else { successors.first() };
+            let Some(new) = new.filter(|new| new.word != old) else { continue };
             self.shared.entry(old.clone()).or_default().insert(new.word.clone(), sort);
             self.definitions.extend(at.item().map(|item| ((item.clone(), old), new.word.clone())));
         }
