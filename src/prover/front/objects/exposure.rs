@@ -39,6 +39,15 @@ impl Target {
         }
     }
 
+    /// The name by which code has it, unless it is objects.
+    fn word(&self) -> Option<&str> {
+        match self {
+            Self::Classes(all) => all.first().map(|class| &*class.word),
+            Self::Objects(_) => None,
+            Self::Function(own) => Some(&own.word),
+        }
+    }
+
     fn places(&self) -> Vec<(&Rc<File>, usize)> {
         match self {
             Self::Classes(all) | Self::Objects(all) => {
@@ -50,8 +59,20 @@ impl Target {
 }
 
 impl Objects<'_> {
-    fn fit(&self, file: &Rc<File>, value: &Value, target: &Target, is_deep: bool) -> Likelihood {
-        self.types(file, value).iter().map(|it| target.fit(it, is_deep)).max().unwrap_or(Likelihood::Never)
+    /// What a value may be, as closely as it takes to tell whether it is the target at least so likely.
+    fn types_for(&self, file: &Rc<File>, value: &Value, target: &Target, least: Likelihood) -> Vec<Type> {
+        self.infer(file, value, target.word().filter(|_| least == Likelihood::Surely))
+    }
+
+    fn fits(
+        &self,
+        file: &Rc<File>,
+        value: &Value,
+        target: &Target,
+        is_deep: bool,
+        least: Likelihood,
+    ) -> bool {
+        self.types_for(file, value, target, least).iter().any(|it| target.fit(it, is_deep) >= least)
     }
 
     fn is_incurious(&self, call: &Call) -> bool {
@@ -68,7 +89,7 @@ impl Objects<'_> {
         let places = target.places();
         let (home, start) = *places.first()?;
         let holders = places.iter().flat_map(|(file, start)| self.holders(file, *start).files.clone());
-        let near = self.near(home, start);
+        let near = if target.word().is_none() { self.near(home, start) } else { Rc::default() };
         let mut files =
             holders.chain(near.iter().map(|(file, _)| Rc::clone(file))).unique_by(|it| it.path.clone());
         let surely = files
@@ -103,7 +124,7 @@ impl Objects<'_> {
         self.search(target, least, |file, span, least| {
             let is_deep = |sight| matches!(sight, Sight::Stored | Sight::Printed);
             self.probe_in(file, span, sights, |it| {
-                self.fit(file, &it.subject, target, is_deep(it.sight)) >= least
+                self.fits(file, &it.subject, target, is_deep(it.sight), least)
             })
         })
     }
@@ -115,7 +136,9 @@ impl Objects<'_> {
         let least = if is_loose || has_objects { Likelihood::Perhaps } else { Likelihood::Surely };
         self.search(target, least, |file, span, least| {
             let is_it = |found: &Type| target.fit(found, false) >= least && (is_loose || !found.is_unknown());
-            self.probe_in(file, span, sights, |it| self.types(file, &it.subject).iter().any(is_it))
+            self.probe_in(file, span, sights, |it| {
+                self.types_for(file, &it.subject, target, least).iter().any(is_it)
+            })
         })
     }
 
@@ -130,7 +153,7 @@ impl Objects<'_> {
         };
         self.search(target, Likelihood::Surely, |file, span, least| {
             self.call_in(file, span, |call| {
-                call.arguments.iter().any(|(_, it)| self.fit(file, it, target, false) >= least)
+                call.arguments.iter().any(|(_, it)| self.fits(file, it, target, false, least))
                     && self.types(file, &call.callee).iter().any(probes_one)
             })
         })
@@ -142,7 +165,7 @@ impl Objects<'_> {
             self.call_in(file, span, |call| {
                 let is_incurious = self.is_incurious(call);
                 let mut given = call.arguments.iter().filter(|(name, _)| !is_incurious || name.is_some());
-                given.any(|(_, value)| self.fit(file, value, target, least == Likelihood::Surely) >= least)
+                given.any(|(_, value)| self.fits(file, value, target, least == Likelihood::Surely, least))
                     && self.types(file, &call.callee).iter().any(Type::is_outside)
             })
         });
@@ -156,7 +179,7 @@ impl Objects<'_> {
         self.search(target, Likelihood::Perhaps, |file, span, least| {
             self.call_in(file, span, |call| {
                 !self.is_incurious(call)
-                    && call.arguments.iter().any(|(_, it)| self.fit(file, it, target, true) >= least)
+                    && call.arguments.iter().any(|(_, it)| self.fits(file, it, target, true, least))
                     && !self.types(file, &call.callee).iter().all(is_in_sight)
             })
         })
@@ -189,11 +212,11 @@ impl Objects<'_> {
                                 .any(|it| self.gives(it, word, class) > Likelihood::Never)
                     }
                     (Some((_, word)), _) => {
-                        value.word() == *word && self.fit(file, value, target, false) > Likelihood::Never
+                        value.word() == *word && self.fits(file, value, target, false, Likelihood::Perhaps)
                     }
                     (None, _) => {
                         (value.word().is_empty() || holders.words.contains(value.word()))
-                            && self.fit(file, value, target, false) == Likelihood::Surely
+                            && self.fits(file, value, target, false, Likelihood::Surely)
                     }
                 };
                 let is_loose =

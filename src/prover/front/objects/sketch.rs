@@ -162,6 +162,8 @@ pub struct Loose {
 pub enum Sight {
     /// Of a class or a function.
     Name,
+    /// The same, of something that has other members than a function does.
+    ClassName,
     /// The names that it has itself.
     Fields,
     /// Those, and the ones that it inherits.

@@ -29,6 +29,12 @@ impl Spelling<'_> {
         self.source.get(self.span.end..end).unwrap_or_default().lines().next().unwrap_or_default()
     }
 
+    /// Whether its string is all of the name that something is asked for.
+    fn is_a_whole_name(&self) -> bool {
+        static ASKS: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r#"(?-u)attr\([\w.]+, *["']$"#));
+        ASKS.is_match(self.lead()) && matches!(self.tail(), [b'"' | b'\'', b',' | b')', ..])
+    }
+
     /// Whether it stands among words, with nothing around it that code or a template has.
     fn is_in_a_sentence(&self) -> bool {
         static CODE_BEFORE: LazyLock<Regex> = LazyLock::new(|| {
@@ -79,7 +85,7 @@ impl Objects<'_> {
         let is_a_setting = || [":", "-"].iter().any(|sign| spelling.lead().trim_end().ends_with_str(sign));
         match spelling.medium {
             _ if spelling.is_a_file_name() || self.is_in_a_message(spelling) => false,
-            _ if spelling.is_partial => may_have_it(),
+            _ if spelling.is_partial => !spelling.is_a_whole_name() && may_have_it(),
             Medium::Script => true,
             Medium::Config if is_a_setting() => true,
             _ => !spelling.is_in_a_sentence(),

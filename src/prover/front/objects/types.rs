@@ -49,12 +49,19 @@ impl Type {
 pub(super) struct Inference<'o, 'r> {
     objects: &'o Objects<'r>,
     steps: Cell<usize>,
+    /// No result is followed, and no member but this.
+    only: Option<&'o str>,
 }
 
 impl Objects<'_> {
     /// Never empty.
     pub fn types(&self, file: &Rc<File>, value: &Value) -> Vec<Type> {
-        let found = Inference { objects: self, steps: Cell::new(0) }.of(file, value);
+        self.infer(file, value, None)
+    }
+
+    /// `only` is for finding a class or function of that name where it is written out, which needs far less.
+    pub(super) fn infer(&self, file: &Rc<File>, value: &Value, only: Option<&str>) -> Vec<Type> {
+        let found = Inference { objects: self, steps: Cell::new(0), only }.of(file, value);
         if found.is_empty() { vec![Type::Unknown] } else { found }
     }
 
@@ -117,6 +124,8 @@ impl Inference<'_, '_> {
                 let found = meaning.iter().flat_map(|binding| self.bound(binding, path)).collect_vec();
                 if meaning.is_empty() { vec![Type::Unknown] } else { found }
             }
+            Value::Result(_) if self.only.is_some() => vec![Type::Unknown],
+            Value::Member(_, word) if self.only.is_some_and(|only| only != word) => vec![Type::Unknown],
             Value::Member(owner, word) => each(owner, &|owner| self.member(owner, word)),
             Value::Result(callee) => each(callee, &|callee| self.result(callee)),
             Value::Declared(name) => each(name, &|name| vec![self.instance_of(name)]),
@@ -200,6 +209,7 @@ impl Inference<'_, '_> {
 
     fn member(&self, owner: Type, word: &str) -> Vec<Type> {
         let class = match owner {
+            _ if self.only.is_some_and(|only| only != word) => return vec![Type::Unknown],
             Type::Class(class) if class.make == Make::Enum => return vec![Type::Scalar],
             Type::Class(class) | Type::Instance(class) => class,
             Type::Outside(name) => return vec![Type::Outside(format!("{name}.{word}"))],

@@ -107,7 +107,7 @@ pub fn tie_of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
     let (itself, own) = (Target::Classes(lineage.classes.clone()), vec![class.clone()]);
     (base.or_else(|| lineage.is_open.then(|| "a computed base".to_owned())).map(Tie::Registered))
         .or_else(|| by_decorators(objects, &lineage.classes))
-        .or_else(|| objects.probed_itself(&itself, &[Sight::Name]).map(Tie::Reflected))
+        .or_else(|| objects.probed_itself(&itself, &[Sight::Name, Sight::ClassName]).map(Tie::Reflected))
         .or_else(|| objects.probed(&itself, &[Sight::Source], Surely).map(Tie::Stringified))
         .or_else(|| objects.handed_out(&Target::Classes(own.clone()), Surely).map(Tie::Registered))
         .or_else(|| objects.probed(&Target::Objects(own), &[Sight::Printed], Surely).map(Tie::Shown))

@@ -1,13 +1,25 @@
 //! JavaScript's reflection, what becomes of a name's value, and the strings that are only messages.
 
+use itertools::Itertools;
 use oxc_ast::AstKind;
 
 use super::values::{around, bound_to, value, word_of};
-use crate::prover::front::javascript::handling::callee_of;
+use crate::prover::front::javascript::handling::{callee_of, method_of};
 use crate::prover::front::javascript::linkage::assigned_export;
 use crate::prover::front::javascript::syntax::Node;
 use crate::prover::front::objects::{Sight, Value};
 use crate::prover::words::is_among;
+
+/// Whether a variable is read for two members or more that no function has.
+fn is_more_than_a_function(variable: Node) -> bool {
+    let uses = variable.local().into_iter().flat_map(|symbol| variable.uses_of(symbol));
+    let asked = uses.filter(|it| !it.parent().is_assigned()).filter_map(|it| method_of(it.parent()));
+    asked
+        .filter(|word| !is_among("apply bind call displayName length name prototype toString", word))
+        .unique()
+        .nth(1)
+        .is_some()
+}
 
 /// What a node sees, and of what.
 pub fn sight(node: Node) -> Option<(Sight, Value)> {
@@ -18,6 +30,7 @@ pub fn sight(node: Node) -> Option<(Sight, Value)> {
         }
         AstKind::WithStatement(_) => return Some((Sight::Scope, Value::Unknown)),
         AstKind::StaticMemberExpression(own) => match own.property.name.as_str() {
+            "name" if is_more_than_a_function(child(0)?) => (Sight::ClassName, child(0)?),
             "name" if !node.is_assigned() => (Sight::Name, child(0)?),
             "toString" => (Sight::Source, child(0)?),
             _ => return None,

@@ -317,7 +317,7 @@ impl Sketcher {
                 self.add_member(*class, name, Kind::Field, bound_to(outer), Vec::new());
             }
             _ if assigned_export(statement).is_some() => {
-                drop(self.sketch.definitions.insert(name.start(), Kind::Export))
+                self.sketch.definitions.extend([(name.start(), Kind::Export)])
             }
             // To assign to something outside hands the value to it.
             Value::Named(..) => {

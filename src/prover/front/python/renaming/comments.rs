@@ -50,7 +50,7 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
         let probed = can_be_read().then(|| objects.probed_itself(&target, &[Sight::Docstring])).flatten();
         probed
             .map(|place| format!("the code at {place}"))
-            .or_else(|| objects.handed_out(&target, Likelihood::Surely))
+            .or_else(|| objects.loose(&target).and_then(|_| objects.handed_out(&target, Likelihood::Surely)))
     };
     let by_class = || {
         let class = objects.class(file, class?)?;

@@ -18,7 +18,7 @@ pub static DIALECT: Dialect = Dialect {
         assertRaises assertRaisesRegex assertTrue assertFalse bool callable cast filter groupby hash id isinstance issubclass \
         len map max min raises reduce sort sorted sub sum super type",
     keepers: "add append appendleft copy critical debug deepcopy deque dict discard enumerate error exception extend \
-        format frozenset get getattr hasattr index info insert iter list log next partial pop print put ref remove repr reversed set \
+        format frozenset get getattr hasattr index info insert iter list log next object param parametrize partial pop print put ref remove repr reversed set \
         setattr setdefault str tuple update warn warning zip",
     standard_members: STANDARD_MEMBERS,
     catch_alls: "__getattr__ __getattribute__ __setattr__ __delattr__",

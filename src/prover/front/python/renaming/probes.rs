@@ -60,10 +60,21 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
     }
 }
 
+/// Whether a mapping is only read or written at keys that come from elsewhere.
+fn is_asked_for_keys(mapping: Node) -> bool {
+    mapping.parent().is_some_and(|outer| match outer.kind() {
+        Some(Is::ExprAttribute) => is_among("get pop setdefault update", &name_of(outer)),
+        kind => kind == Some(Is::ExprSubscript) && mapping.is_first(),
+    })
+}
+
 /// What a node sees, and of which expressions. With none, it may be of anything.
 pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
     let is_called = || node.parent().and_then(callee) == Some(node);
     match node.ast() {
+        Some(Ast::ExprAttribute(_)) if name_of(node) == "__dict__" && is_asked_for_keys(node) => {
+            (&[Sight::Lookup], node.first().into_iter().collect())
+        }
         Some(Ast::ExprAttribute(_)) if name_of(node) == "co_name" => (&[Sight::Name], Vec::new()),
         Some(Ast::ExprAttribute(_)) => (of_attribute(&name_of(node)), node.first().into_iter().collect()),
         Some(Ast::ExprName(_)) => match &*node.word() {
