@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::sketch::{Call, Loose, Probe, Sight, Value};
+use super::sketch::{Call, Function, Loose, Probe, Sight, Value};
 use super::tree::{ClassRef, FunctionRef, Objects, Stretch, place};
 use super::types::Type;
 use crate::prover::model::{File, Span};
@@ -182,6 +182,17 @@ impl Objects<'_> {
                     && call.arguments.iter().any(|(_, it)| self.fits(file, it, target, true, least))
                     && !self.types(file, &call.callee).iter().all(is_in_sight)
             })
+        })
+    }
+
+    /// Where a function gives the target to a decorator that may look at it, as a route's does.
+    pub fn returned_to_a_decorator(&self, target: &Target) -> Option<String> {
+        self.search(target, Likelihood::Surely, |file, _, least| {
+            let gives_it = |own: &Function| {
+                self.opaque_decorator(file, &own.decorators).is_some()
+                    && self.fits(file, &own.result, target, true, least)
+            };
+            self.sketch(file).functions.values().find(|own| gives_it(own)).map(|own| own.span.start)
         })
     }
 

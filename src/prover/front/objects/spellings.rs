@@ -31,7 +31,8 @@ impl Spelling<'_> {
 
     /// Whether its string is all of the name that something is asked for.
     fn is_a_whole_name(&self) -> bool {
-        static ASKS: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r#"(?-u)attr\([\w.]+, *["']$"#));
+        static ASKS: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r#"(?-u)(attr\([\w.]+, *|__dict__\.\w+\()["']$"#));
         ASKS.is_match(self.lead()) && matches!(self.tail(), [b'"' | b'\'', b',' | b')', ..])
     }
 

@@ -111,6 +111,9 @@ impl Lineage {
     }
 }
 
+/// A file, an offset in it, and a qualified name.
+type PlacedPath = (TreePath, usize, Vec<String>);
+
 /// A part of a file.
 pub type Stretch = (Rc<File>, Span);
 
@@ -129,7 +132,7 @@ pub struct Objects<'r> {
     sources: OnceCell<Vec<(TreePath, Arc<[u8]>)>>,
     containing: RefCell<FxHashMap<String, Rc<[TreePath]>>>,
     spelling: RefCell<FxHashMap<String, Vec<Rc<File>>>>,
-    pub(super) meanings: RefCell<FxHashMap<(TreePath, usize, Vec<String>), Rc<Meaning>>>,
+    pub(super) meanings: RefCell<FxHashMap<PlacedPath, Rc<Meaning>>>,
     pub(super) near: Memo<Vec<Stretch>>,
     pub(super) reach: Memo<Vec<Stretch>>,
     sketches: Memo<Sketch>,

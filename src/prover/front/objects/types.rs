@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::sketch::{Make, Member, Value};
@@ -249,20 +250,16 @@ impl Inference<'_, '_> {
         found.into_iter().map(|it| if it == Type::Given { Type::Unknown } else { it }).collect()
     }
 
+    /// By the text alone, which errs toward yes.
     fn is_assigned_from_outside(&self, word: &str) -> bool {
-        let objects = self.objects;
-        let paths = [format!(".{word} = "), format!(".{word}=")].map(|text| objects.containing(&text));
-        paths.iter().flat_map(|it| it.iter()).filter_map(|path| objects.spellers.side.file(path).ok()).any(
-            |file| {
-                let sketch = objects.sketch(&file);
-                let is_a_member =
-                    |at: usize| sketch.classes.values().flat_map(|it| &it.members).any(|it| it.at == at);
-                sketch
-                    .accesses
-                    .iter()
-                    .any(|(at, access)| access.is_written && access.word == word && !is_a_member(*at))
-            },
-        )
+        [format!(".{word} = "), format!(".{word}=")].iter().any(|text| {
+            let has_one = |source: &[u8]| {
+                let mut leads = source.find_iter(text).filter_map(|at| source.get(..at));
+                leads.any(|lead| !lead.ends_with(b" self") && !lead.ends_with(b" this"))
+            };
+            let side = self.objects.spellers.side;
+            self.objects.containing(text).iter().any(|path| side.bytes(path).is_none_or(|it| has_one(&it)))
+        })
     }
 }
 

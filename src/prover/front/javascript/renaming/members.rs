@@ -77,9 +77,11 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
         (Make::Class, _) => None,
     };
     let reflected = || {
-        (both().find_map(|it| objects.probed(it, &[Sight::Lookup], Surely))).or_else(|| {
-            objects.probed(&instances, &[Sight::Members], Perhaps).filter(|_| class.make != Make::Enum)
-        })
+        (both().find_map(|it| objects.probed(it, &[Sight::Lookup], Surely)))
+            .or_else(|| objects.probed_where_given(&instances, Sight::Lookup))
+            .or_else(|| {
+                objects.probed(&instances, &[Sight::Members], Perhaps).filter(|_| class.make != Make::Enum)
+            })
     };
     let handed_out = || {
         let least = if is_standard { Perhaps } else { Surely };

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::{JavaScriptRenaming, members, scopes};
 use crate::prover::front::javascript::conditions::is_jsx;
 use crate::prover::front::objects::{Sight, Target, Type, place};
-use crate::prover::model::{File, Form, ImportRef, Kind, Origin, Span, Tie};
+use crate::prover::model::{File, Form, ImportRef, ItemRef, Kind, Origin, Span, Tie};
 use crate::prover::paths;
 use crate::prover::project::node::{is_declaration_file, is_route_export};
 use crate::prover::resolve::{Declaration, Likelihood, Occurrence, Sort};
@@ -85,11 +85,27 @@ impl JavaScriptRenaming<'_, '_> {
                 .find(takes_it)
                 .map(|import| Tie::Captured(format!("the import at {}", place(file, import.span.start))))
         };
+        // A framework may serialise what a route or a handler returns.
+        let by_a_framework = || {
+            let is_called_by_one = |item: &&ItemRef| {
+                item.has_token("@")
+                    || is_among(EXPORTS, item.word())
+                    || self.lookup.project().role(&item.file.path).is_some()
+            };
+            let holders = self.objects.holders(&class.file, class.span.start);
+            let caller = holders
+                .items
+                .iter()
+                .find(is_called_by_one)
+                .filter(|_| member.kind == Kind::Field && !is_private)?;
+            Some(Tie::Shown(format!("what calls {}", caller.describe())))
+        };
         let is_shared = || self.is_global(at) && self.objects.spelling(&member.word).len() > 1;
         (self.is_in_text(at, &class.span))
             .or_else(|| (!is_private).then(by_its_file)?)
             .or_else(|| members::tie_of_member(&self.objects, &class, &member))
             .or_else(|| self.objects.spelling(&member.word).iter().find_map(by_an_import))
+            .or_else(by_a_framework)
             .or_else(|| (!is_private && is_shared()).then(|| Tie::Captured("another script".to_owned())))
     }
 

@@ -56,15 +56,21 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
         let class = objects.class(file, class?)?;
         let descent = Descent::of_class(objects, &class);
         let instances = Target::Objects(descent.kin.clone());
-        (descent
-            .tie()
-            .map(drop)
-            .or(descent.base(Base::Library).map(drop))
-            .map(|()| format!("a base or a decorator of `{}`", class.word)))
-        .or_else(|| {
-            can_be_read().then(|| objects.probed(&instances, &[Sight::Docstring], Likelihood::Perhaps))?
-        })
-        .or_else(|| by_code(Target::Classes(descent.kin)))
+        let is_derived = descent.tie().is_some() || descent.base(Base::Library).is_some();
+        let classes = Target::Classes(descent.kin);
+        if is_derived {
+            Some(format!("a base or a decorator of `{}`", class.word))
+        } else if function > Some(class.span.start) {
+            // A method that is not named is found through its object or its class.
+            let finders = [Sight::Fields, Sight::Members, Sight::Lookup];
+            [instances, classes].iter().filter(|_| can_be_read()).find_map(|target| {
+                let by_a_helper = || finders.iter().find_map(|it| objects.probed_where_given(target, *it));
+                objects.probed(target, &finders, Likelihood::Surely).or_else(by_a_helper)
+            })
+        } else {
+            let by_an_object = || objects.probed(&instances, &[Sight::Docstring], Likelihood::Perhaps);
+            can_be_read().then(by_an_object).flatten().or_else(|| by_code(classes))
+        }
     };
     match function.filter(|_| function > class).and_then(|start| objects.function(file, start)) {
         Some(function) => (objects.opaque_decorator(file, &function.decorators))

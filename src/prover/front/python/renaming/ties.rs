@@ -190,6 +190,7 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
             .record()
             .or_else(|| objects.probed(&instances, &[Sight::Fields, Sight::Stored], Perhaps))
             .map(Tie::Shown))
+        .or_else(|| objects.returned_to_a_decorator(&instances).map(Tie::Shown))
         .or_else(|| hook.then(|| Tie::Registered("`__getattr__` or `__setattr__`".to_owned())))
         .or_else(|| is_in_the_body.then(|| by_a_descriptor(objects, class, member))?)
     };
@@ -205,6 +206,7 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
             .or_else(|| {
                 [&instances, &itself].into_iter().find_map(|it| objects.probed(it, &[Sight::Lookup], Surely))
             })
+            .or_else(|| objects.probed_where_given(&instances, Sight::Lookup))
             .or_else(listed)
             .or_else(in_the_body)
     };
