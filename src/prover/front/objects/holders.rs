@@ -10,7 +10,7 @@ use crate::prover::model::{Binding, File, Form, ImportRef, ItemRef, Kind, Refere
 use crate::prover::paths;
 
 /// The word that a specifier or an import of the file has.
-pub(super) fn module_word(file: &File) -> &str {
+pub fn module_word(file: &File) -> &str {
     match paths::name(paths::folder(&file.path)) {
         folder if (file.profile.is_index)(&file.path) && !folder.is_empty() => folder,
         _ => paths::stem(&file.path),

@@ -51,7 +51,8 @@ impl Spelling<'_> {
         let has_a_neighbour = (lead.ends_with(b" ") && lead.iter().any(|byte| is_word_byte(*byte)))
             || (tail.contains(&b' ') && tail.iter().any(|byte| is_word_byte(*byte)));
         let may_be_split = || {
-            WORDS.is_match(&[lead, tail].concat())
+            self.medium != Medium::Comment
+                && WORDS.is_match(&[lead, tail].concat())
                 && ["split(", "namedtuple", "Enum("].iter().any(|it| self.source.contains_str(it))
         };
         has_a_neighbour

@@ -11,26 +11,31 @@ mod values;
 
 use bstr::ByteSlice;
 
+pub use self::ties::JavaScriptRenaming;
 use self::ties::is_exported;
 use super::ambient::Ambient;
 use super::lookup::Lookup;
-use crate::prover::front::objects::{ClassRef, Make, Member, Memo, Objects, Value};
+use crate::prover::front::objects::{ClassRef, Make, Member, Memo, Objects, Value, module_word};
 use crate::prover::model::{File, ItemRef, Kind, Mention, Span, Tie};
 use crate::prover::paths;
 use crate::prover::project::texts::Medium;
 use crate::prover::resolve::{
     Audience, Declaration, Likelihood, Occurrence, Region, Renaming, Resolver, Sort, Spellers, Spelling,
 };
-
-pub struct JavaScriptRenaming<'r, 'a> {
-    objects: Objects<'r>,
-    lookup: &'r Lookup<'a>,
-    ambient: &'r Ambient,
-    scopes: Memo<Vec<(usize, Tie)>>,
-}
+use crate::prover::words::has_word;
 
 fn is_private(at: &Occurrence) -> bool {
     at.file.text(0..at.span.start).ends_with(b"#")
+}
+
+/// An export is found through its module. Text names that, unless it is a component, which may take any route,
+/// or a string of one word, which code may ask of any module that it has.
+fn may_have_the_module(spelling: &Spelling, module: &File) -> bool {
+    let is_one_word = || ![spelling.lead(), spelling.tail()].iter().any(|it| it.contains(&b' '));
+    paths::has_ending(spelling.path, module.profile.kin)
+        || paths::has_ending(spelling.path, &["html", "json", "yaml", "yml", "toml"])
+        || (spelling.occurrence.is_some() && (spelling.medium == Medium::Comment || is_one_word()))
+        || has_word(spelling.source, module_word(module))
 }
 
 /// Whether the file makes something to put in a module's place.
@@ -215,7 +220,8 @@ impl Renaming for JavaScriptRenaming<'_, '_> {
             Sort::Member => !is_private(at),
             // Rewire reaches any top-level name.
             _ => {
-                self.is_seen_outside(at)
+                self.is_global(at)
+                    || (is_exported(at) && may_have_the_module(spelling, &at.file))
                     || ["__get__", "__set__", "__with__"].iter().any(|it| spelling.source.contains_str(it))
             }
         };

@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use super::{JavaScriptRenaming, members, scopes};
+use super::{members, scopes};
+use crate::prover::front::javascript::ambient::Ambient;
 use crate::prover::front::javascript::conditions::is_jsx;
-use crate::prover::front::objects::{Sight, Target, Type, place};
+use crate::prover::front::javascript::lookup::Lookup;
+use crate::prover::front::objects::{Memo, Objects, Sight, Target, Type, place};
 use crate::prover::model::{File, Form, ImportRef, ItemRef, Kind, Origin, Span, Tie};
 use crate::prover::paths;
 use crate::prover::project::node::{is_declaration_file, is_route_export};
@@ -19,6 +21,13 @@ const PREDEFINED: &str =
 /// A tool asks whichever module it is pointed at for these.
 const EXPORTS: &str = "__esModule activate deactivate decorators default down getServerSideProps getStaticPaths \
     getStaticProps handler mochaGlobalSetup mochaGlobalTeardown mochaHooks register seed setup teardown then up";
+
+pub struct JavaScriptRenaming<'r, 'a> {
+    pub(super) objects: Objects<'r>,
+    pub(super) lookup: &'r Lookup<'a>,
+    pub(super) ambient: &'r Ambient,
+    pub(super) scopes: Memo<Vec<(usize, Tie)>>,
+}
 
 impl JavaScriptRenaming<'_, '_> {
     pub(super) fn tie_of(&self, Declaration { at, sort, .. }: &Declaration) -> Option<Tie> {
