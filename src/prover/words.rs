@@ -26,6 +26,11 @@ pub fn has_word(text: &[u8], word: &str) -> bool {
     word_spans(text, word).next().is_some()
 }
 
+/// White space parts the words of `list`.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
 /// Each run of words joined by `separator` within `span`, and its words.
 pub fn qualified_words(
     source: &[u8],

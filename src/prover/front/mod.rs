@@ -9,6 +9,7 @@ mod objects;
 mod python;
 mod rust;
 mod syntax;
+mod trees;
 mod walker;
 mod writer;
 

@@ -70,7 +70,12 @@ impl Grammar {
             Some(options),
         ))
         .ok_or_else(|| format!("parsing it takes more than {} s", limits::PARSE_TIME.as_secs()))?;
-        Ok(Syntax { grammar: self, source, nodes: flatten(&tree)? })
+        Ok(Syntax { grammar: self, source: source.into(), nodes: flatten(&tree)? })
+    }
+
+    /// For a tree that outlives its source.
+    pub fn parse_copy(&'static self, source: &[u8]) -> Result<Syntax<'static>, String> {
+        Ok(Syntax { grammar: self, source: source.to_vec().into(), nodes: self.parse(source)?.nodes })
     }
 }
 
@@ -141,13 +146,20 @@ struct Stored {
 
 pub struct Syntax<'a> {
     grammar: &'a Grammar,
-    pub source: &'a [u8],
+    pub source: Cow<'a, [u8]>,
     nodes: Vec<Stored>,
 }
 
 impl Syntax<'_> {
     pub fn root(&self) -> Node<'_> {
         Node { syntax: self, index: 0 }
+    }
+
+    /// The innermost node that has the byte at `offset`.
+    pub fn node_at(&self, offset: usize) -> Option<Node<'_>> {
+        let index = self.nodes.partition_point(|node| node.start as usize <= offset).checked_sub(1)?;
+        let last = self.root().at(index as u32);
+        [last].into_iter().chain(last.ancestors()).find(|node| node.span().contains(&offset))
     }
 }
 

@@ -47,8 +47,13 @@ fn face<'i>(item: &'i ItemRef, spelled: &BTreeSet<String>) -> Vec<&'i Reference>
 
 impl Names<'_> {
     pub fn method(&self, of_type: &ItemRef, word: &str) -> impl Iterator<Item = ItemRef> + use<> {
-        let name = Name::new(word, Namespace::Member).owned_by(of_type.word());
-        self.beside(&of_type.file.path, &name, &[], true)
+        self.method_of(&of_type.file.path, of_type.word(), word)
+    }
+
+    /// For the type that the file at `path` declares as `owner`.
+    pub fn method_of(&self, path: &str, owner: &str, word: &str) -> impl Iterator<Item = ItemRef> + use<> {
+        let name = Name::new(word, Namespace::Member).owned_by(owner);
+        self.beside(path, &name, &[], true)
             .into_iter()
             .filter_map(|binding| binding.item().cloned())
     }

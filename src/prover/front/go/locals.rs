@@ -8,7 +8,7 @@ use crate::prover::front::walker::{child, enclosing, fields};
 use crate::prover::front::writer::Writer;
 use crate::prover::model::{Kind, Name, Namespace, Span, SymbolId};
 
-const BLOCKS: [&str; 9] = [
+pub const BLOCKS: [&str; 9] = [
     kind::block,
     kind::if_statement,
     kind::for_statement,
@@ -19,7 +19,7 @@ const BLOCKS: [&str; 9] = [
     kind::default_case,
     kind::communication_case,
 ];
-const FUNCTIONS: [&str; 3] = [kind::function_declaration, kind::method_declaration, kind::func_literal];
+pub const FUNCTIONS: [&str; 3] = [kind::function_declaration, kind::method_declaration, kind::func_literal];
 
 /// What a scope, being one stretch of text, cannot say.
 #[derive(Default)]

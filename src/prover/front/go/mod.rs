@@ -19,6 +19,7 @@ mod outliner;
 mod packages;
 mod recovery;
 mod reflection;
+mod renaming;
 mod resolver;
 mod respelling;
 mod shapes;

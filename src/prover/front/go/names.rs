@@ -284,6 +284,7 @@ impl<'a> Names<'a> {
             _ => true,
         };
         match (structs, types.len() - structs) {
+            (0, _) | (_, 1..) if key.may_be_local => field,
             (0, 1..) => self.name(user, key),
             (1.., 0)
                 if !is_exported(key.first())

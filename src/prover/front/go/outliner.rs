@@ -352,12 +352,8 @@ impl<'a> Outliner<'a> {
             _ if may_be_a_field && matches!(keys, Keys::Fields) => {
                 self.writer.token(TokenKind::Member, node.span())
             }
-            Some(_) if may_be_a_field => {
-                self.writer.mark("a field or a local");
-                self.writer.token(TokenKind::Member, node.span());
-            }
-            Some(id) => self.writer.token(TokenKind::Local(id), node.span()),
-            None => {
+            Some(id) if !may_be_a_field => self.writer.token(TokenKind::Local(id), node.span()),
+            _ => {
                 // An embedded field is named after its type, so here the first letter may not change.
                 if enclosing(first, &[kind::field_declaration])
                     .is_some_and(|field| field.field(field::name).is_none())
@@ -380,6 +376,7 @@ impl<'a> Outliner<'a> {
                         timing,
                         depth,
                         handling,
+                        may_be_local: local.is_some(),
                         ..Reference::default()
                     },
                 );

@@ -19,12 +19,14 @@ pub struct Reflection {
     uses_xml: OnceCell<bool>,
 }
 
+/// Whether a function of this name makes an error or a line of a log.
+pub fn is_a_complaint(name: &[u8]) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["err", "panic", "fatal", "log", "warn", "debug", "info"].iter().any(|part| name.contains_str(part))
+}
+
 /// Whether it puts the name of a type into a value. A complaint is no value.
 fn spells_a_type(item: &ItemRef) -> bool {
-    let is_a_complaint = |name: &[u8]| {
-        let name = name.to_ascii_lowercase();
-        ["err", "panic", "fatal", "log", "warn", "debug", "info"].iter().any(|part| name.contains_str(part))
-    };
     let texts = item
         .tokens
         .iter()

@@ -10,13 +10,14 @@ use super::faults::Faults;
 use super::names::Names;
 use super::needs::Needs;
 use super::packages::Packages;
+use super::renaming::GoRenaming;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{
     Access, Fact, File, Form, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Reference,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::name_conditions;
-use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Resolver};
+use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Renaming, Resolver, Spellers};
 use crate::prover::tree::Snapshot;
 
 pub struct GoResolver<'a> {
@@ -118,6 +119,10 @@ impl Resolver for GoResolver<'_> {
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
         self.needs.of(&self.names, item)
+    }
+
+    fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
+        Box::new(GoRenaming::new(&self.names, spellers))
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

@@ -101,7 +101,7 @@ impl Names<'_> {
     }
 
     /// A fuzzer's corpus and a golden file are found by the name of their test.
-    fn data_named_after(&self, test: &ItemRef) -> Vec<String> {
+    pub fn data_named_after(&self, test: &ItemRef) -> Vec<String> {
         let entries = |folder: &str| {
             let tree = self.packages.side.folder(folder).unwrap_or_default();
             tree.entries().map(|(name, _)| paths::join(folder, name)).collect_vec()

@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use crate::prover::project::java::lexer::{code, dotted};
+use crate::prover::words::is_among;
 
 /// They say something about what they stand on, and nothing looks for it by them.
 const INERT: &str = "Beta CanIgnoreReturnValue CheckForNull Contract Deprecated NonNull Nonnull NotNull Nullable \
@@ -20,10 +21,6 @@ pub struct Annotation {
     pub name: String,
     /// With its arguments.
     pub text: String,
-}
-
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
 }
 
 pub fn is_inert(name: &str) -> bool {

@@ -3,15 +3,12 @@
 use crate::prover::model::facts::GoFact;
 use crate::prover::paths;
 use crate::prover::tree::Snapshot;
+use crate::prover::words::is_among;
 
 const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris \
     wasip1 windows zos";
 const PROCESSORS: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le mips64p32 \
     mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
-
-fn is_among(known: &str, word: &str) -> bool {
-    known.split_whitespace().any(|name| name == word)
-}
 
 /// A constraint to one platform says the same as a file name that ends in it.
 pub fn constraint(line: &str) -> GoFact {

@@ -1,0 +1,210 @@
+//! Whether a Go program can see a name while it runs: which types get to which sinks.
+
+use bstr::ByteSlice;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::GoRenaming;
+use super::leaks::{Leak, Sink};
+use super::selection::{Selected, embedded_in, fields_of};
+use super::types::{Type, parameters};
+use crate::prover::front::go::declarations::is_exported;
+use crate::prover::front::go::grammar::{field, kind};
+use crate::prover::front::go::reflection::is_a_complaint;
+use crate::prover::front::trees::{Bookmark, Site};
+use crate::prover::model::Tie;
+use crate::prover::paths;
+
+/// Which of a type's names is asked about.
+#[derive(Clone, Copy)]
+pub enum Aspect<'t> {
+    Name,
+    Method,
+    Field { is_exported: bool, tag: &'t [u8] },
+}
+
+/// The name that a tag gives its field for one encoder. It is empty if it gives none.
+pub fn stored_name<'t>(tag: &'t [u8], key: &str) -> &'t [u8] {
+    let value = tag.split_once_str(&format!("{key}:\"")).map(|(_, value)| value).unwrap_or_default();
+    value.split(|byte| b",\"".contains(byte)).next().unwrap_or_default()
+}
+
+impl Sink {
+    fn sees(self, aspect: Aspect) -> bool {
+        match (self, aspect) {
+            (Self::Kept | Self::Wrapped, _) => false,
+            (Self::Reflection, _)
+            | (Self::TypeVerb | Self::SyntaxVerb | Self::Library, Aspect::Name)
+            | (Self::FieldVerb | Self::SyntaxVerb, Aspect::Field { .. })
+            | (Self::Library, Aspect::Method) => true,
+            (Self::Library, Aspect::Field { is_exported, .. }) => is_exported,
+            (Self::Encoder(key), Aspect::Field { is_exported, tag }) => is_exported && stored_name(tag, key).is_empty(),
+            _ => false,
+        }
+    }
+
+    fn tie(self, place: String) -> Tie {
+        match self {
+            Self::TypeVerb => Tie::Shown(format!("`%T` at {place}")),
+            Self::FieldVerb => Tie::Shown(format!("`%+v` at {place}")),
+            Self::SyntaxVerb => Tie::Shown(format!("a format at {place}")),
+            Self::Encoder(key) => Tie::Shown(format!("the {key} encoder at {place}")),
+            Self::Reflection => Tie::Reflected(place),
+            Self::Library | Self::Kept | Self::Wrapped => Tie::Registered(format!("a library at {place}")),
+        }
+    }
+}
+
+/// The types that one sort of sink has come to, each with where it did.
+#[derive(Default)]
+pub struct Reached {
+    types: FxHashMap<Bookmark, Bookmark>,
+    /// The sinks that take a value of a type that nothing declares, and whether that may be any at all.
+    open: Vec<(Bookmark, bool)>,
+}
+
+/// The walk through what one sink can see.
+struct Walk<'t, 'r> {
+    sink: Sink,
+    end: &'r Bookmark,
+    reached: &'r mut Reached,
+    pending: Vec<(Option<Type<'t>>, bool)>,
+}
+
+impl GoRenaming<'_> {
+    /// What can see this aspect of a type. A heir has the same fields and methods.
+    pub fn exposure<'t>(&'t self, holder: Site<'t>, aspect: Aspect) -> Option<Tie> {
+        let name = holder.field(field::name);
+        if let Some(path) = name.and_then(|name| self.trees.hiding(&name.text())) {
+            return Some(Tie::Reflected(format!("{path}, which does not parse")));
+        }
+        let holders = if let Aspect::Name = aspect { vec![holder] } else { self.heirs(holder) };
+        let mut sinks = Vec::new();
+        for leak in self.leaks().iter().filter(|leak| leak.sink.sees(aspect)) {
+            sinks.extend((!sinks.contains(&leak.sink)).then_some(leak.sink));
+        }
+        let ends_in = |source: Sink, sink: Sink| {
+            let reached = self.reached(source, sink);
+            self.trees.find(holders.iter().find_map(|holder| reached.types.get(&holder.bookmark()))?)
+        };
+        let by_way_of = |source: Sink, sink: Sink| {
+            let (kept, reached) = (ends_in(source, sink)?, self.reached(sink, sink));
+            let takes_it = |is_any: bool| if sink == Sink::Library { is_any && source == Sink::Kept } else { true };
+            let is_near = |end: Site| [kept, holder].iter().any(|it| paths::folder(it.path()) == paths::folder(end.path()));
+            let ends = reached.open.iter().filter(|(_, is_any)| takes_it(*is_any));
+            let end = ends.filter_map(|(end, _)| self.trees.find(end)).find(|end| is_near(*end) || !complains(*end))?;
+            Some(sink.tie(format!("{}, by way of {}", end.place(), kept.place())))
+        };
+        sinks.iter().find_map(|sink| Some(sink.tie(ends_in(*sink, *sink)?.place()))).or_else(|| {
+            sinks.iter().find_map(|sink| by_way_of(Sink::Kept, *sink).or_else(|| by_way_of(Sink::Wrapped, *sink)))
+        })
+    }
+
+    /// What `sink` would see of the values that go to `source`.
+    fn reached(&self, source: Sink, sink: Sink) -> std::rc::Rc<Reached> {
+        if let Some(known) = self.reached.borrow().get(&(source, sink)) {
+            return known.clone();
+        }
+        let mut reached = Reached::default();
+        for Leak { value, end, .. } in self.leaks().iter().filter(|leak| leak.sink == source) {
+            let mut walk = Walk { sink, end, reached: &mut reached, pending: Vec::new() };
+            self.trees.find(value).into_iter().for_each(|value| self.start(value, &mut walk));
+            while let Some((next, is_whole)) = walk.pending.pop() {
+                self.visit(next, is_whole, &mut walk);
+            }
+        }
+        self.reached.borrow_mut().entry((source, sink)).or_insert(reached.into()).clone()
+    }
+
+    /// A value whose type is unknown may be made of anything that its text is.
+    fn start<'t>(&'t self, value: Site<'t>, walk: &mut Walk<'t, '_>) {
+        let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+        while let Some(part) = pending.pop() {
+            let is_a_type = part.kind().contains("type") && !part.kind().ends_with("expression");
+            let known = if is_a_type { self.written_plainly(part) } else { self.type_of(part) };
+            if matches!(known, None | Some(Type::Outside { is_generic: true, .. })) {
+                let source = part.origin().and_then(|name| name.lineage().skip(1).find(|it| !it.is(kind::expression_list)));
+                let source = source.filter(|source| seen.insert(source.start()));
+                pending.extend(source.unwrap_or(part).parts().filter(|it| !it.kind().ends_with("_case")));
+            }
+            let results = known.as_ref().and_then(Type::site).filter(|_| part != value).map(|it| it.field(field::result));
+            walk.pending.extend(parameters(results.flatten()).into_iter().map(|it| (self.written_plainly(it), false)));
+            if part == value || known.is_some() {
+                walk.pending.push((known, part == value && !value.is(kind::type_elem)));
+            }
+        }
+    }
+
+    /// `is_whole` says that it is the type of the value itself.
+    fn visit<'t>(&'t self, of: Option<Type<'t>>, is_whole: bool, walk: &mut Walk<'t, '_>) {
+        let (site, arguments) = match of {
+            Some(Type::Written(site, arguments)) => (site, arguments),
+            Some(Type::SliceOf(element)) => return walk.pending.push((element.as_deref().cloned(), false)),
+            Some(Type::Basic) => return,
+            Some(Type::Outside { .. }) if !is_whole => return,
+            other => return walk.reached.open.push((walk.end.clone(), matches!(other, Some(Type::Any)))),
+        };
+        walk.pending.extend(arguments.iter().map(|(_, argument)| (Some(argument.clone()), false)));
+        let own = Type::Written(site, arguments);
+        let prints_itself = || {
+            ["String", "Error"].iter().any(|word| {
+                matches!(self.select(&own, word, site.path()), Some(Selected::Members(found)) if found.iter().all(|(name, _)| has_a_value_receiver(*name)))
+            })
+        };
+        let literal = self.underlying(&own);
+        // What a value shows is the type that it holds, and not its interface.
+        let is_an_interface = literal.as_ref().and_then(Type::site).is_some_and(|it| it.is(kind::interface_type));
+        let key = if is_an_interface && is_whole { site.parts().last().unwrap_or(site) } else { site }.bookmark();
+        if walk.reached.types.contains_key(&key) || (walk.sink == Sink::FieldVerb && is_whole && prints_itself()) {
+            return;
+        }
+        walk.reached.types.insert(key, walk.end.clone());
+        let Some(Type::Written(literal, arguments)) = literal else { return walk.pending.push((literal, false)) };
+        let parts: Vec<Site> = match literal.kind() {
+            kind::interface_type => {
+                walk.pending.extend(self.implementers(site, literal).into_iter().map(|it| (self.type_at(it), false)));
+                let is_only_others = self.members_in(literal).next().is_none();
+                let others = embedded_in(literal).filter(|_| is_only_others);
+                return walk.pending.extend(others.map(|other| (self.written(other, &arguments), true)));
+            }
+            _ if walk.sink == Sink::TypeVerb && site.is(kind::type_spec) => Vec::new(),
+            kind::struct_type => {
+                let seen = fields_of(literal).filter(|own| is_entered(walk.sink, own));
+                seen.filter_map(|own| own.declaration.field(field::of_type)).collect()
+            }
+            // A library may call a function, and so get its results.
+            _ if literal.field(field::parameters).is_some() => parameters(literal.field(field::result)),
+            _ => literal.parts().filter(|part| [field::key, field::value, field::element].contains(&part.role())).collect(),
+        };
+        walk.pending.extend(parts.into_iter().map(|part| (self.written(part, &arguments), false)));
+    }
+
+    fn implementers<'t>(&'t self, interface: Site<'t>, literal: Site<'t>) -> Vec<Site<'t>> {
+        let rarest = self.members_in(literal).min_by_key(|name| self.trees.files_with(&name.text()).len());
+        let methods = rarest.into_iter().flat_map(|name| self.trees.spelled(&name.text()));
+        let holders = methods.filter(|name| name.is_in(kind::method_declaration)).filter_map(|name| self.holder(name));
+        holders.flat_map(|holder| self.heirs(holder)).filter(|heir| self.may_satisfy(*heir, interface)).collect()
+    }
+}
+
+fn has_a_value_receiver(method: Site) -> bool {
+    method.parent().and_then(|it| it.field(field::receiver)).is_some_and(|receiver| !receiver.spells("*"))
+}
+
+/// Whether a sink goes on into the value of a field.
+fn is_entered(sink: Sink, own: &super::selection::Field) -> bool {
+    let is_open = own.is_embedded || is_exported(&own.name.text());
+    let tag = own.declaration.field(field::tag).map(|tag| tag.bytes()).unwrap_or_default();
+    match sink {
+        Sink::Encoder(key) => is_open && stored_name(tag, key) != b"-",
+        Sink::Library => is_open,
+        // It prints the address.
+        Sink::FieldVerb => !own.declaration.field(field::of_type).is_some_and(|it| it.is(kind::pointer_type)),
+        _ => true,
+    }
+}
+
+/// Whether a call makes an error or a line of a log.
+fn complains(call: Site) -> bool {
+    let callees = call.lineage().filter_map(|outer| outer.field(field::function));
+    callees.take(2).any(|callee| is_a_complaint(callee.bytes()))
+}

@@ -1,0 +1,295 @@
+//! Where Go code hands a value to something that can read the names in its type.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::GoRenaming;
+use super::types::{Named, Type, parameters};
+use super::values::{arguments_of, is_standard};
+use crate::prover::front::go::grammar::{field, kind};
+use crate::prover::front::go::locals::FUNCTIONS;
+use crate::prover::front::trees::{Bookmark, Site};
+use crate::prover::words::is_among;
+use crate::text;
+
+/// Libraries that compare or pass on what they are given, and show it only when a test fails.
+const INCURIOUS: [&str; 9] = [
+    "github.com/go-errors/errors",
+    "github.com/google/go-cmp/",
+    "github.com/pkg/errors",
+    "github.com/samber/lo",
+    "github.com/stretchr/testify/assert",
+    "github.com/stretchr/testify/require",
+    "golang.org/x/exp/maps",
+    "golang.org/x/exp/slices",
+    "golang.org/x/sync/",
+];
+/// Encoders that name a field by a tag, with a word of their path and the tag's key.
+const ENCODERS: [(&str, &str); 5] =
+    [("sigs.k8s.io/yaml", "json"), ("json", "json"), ("yaml", "yaml"), ("toml", "toml"), ("mapstructure", "mapstructure")];
+const CURIOUS: &str = "encoding/gob encoding/xml expvar html/template net/rpc net/rpc/jsonrpc text/template";
+const KEEPERS: &str = "container/heap container/list container/ring context runtime/cgo sync sync/atomic";
+/// How many functions and locals one value is followed through.
+const MOST_HOPS: usize = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Sink {
+    /// `%T`.
+    TypeVerb,
+    /// `%+v`.
+    FieldVerb,
+    /// `%#v`.
+    SyntaxVerb,
+    /// With the key of the tags that it obeys.
+    Encoder(&'static str),
+    /// It may do anything with what is exported.
+    Library,
+    Reflection,
+    /// The value is kept as an `any`, and may get to a sink that takes one.
+    Kept,
+    /// The same, as an interface of the standard library.
+    Wrapped,
+}
+
+pub struct Leak {
+    pub value: Bookmark,
+    pub sink: Sink,
+    /// The call or statement that the value ends in.
+    pub end: Bookmark,
+}
+
+/// The search for where one value goes.
+struct Trail<'t> {
+    ends: Vec<(Sink, Site<'t>)>,
+    followed: Vec<Site<'t>>,
+}
+
+/// Whether it stands where it may be converted to an interface.
+fn is_handed_on(value: Site) -> bool {
+    let Some(outer) = value.parent().filter(|_| value.is_named()) else { return false };
+    match outer.kind() {
+        kind::argument_list | kind::type_arguments => true,
+        kind::literal_element => outer.role() != field::key,
+        kind::send_statement => value.role() == field::value,
+        kind::type_conversion_expression => value.role() == field::operand,
+        kind::expression_list => {
+            outer.is_in(kind::return_statement)
+                || (outer.is_in(kind::assignment_statement) && outer.role() == field::right)
+                || outer.parent().is_some_and(|spec| spec.is(kind::var_spec) && spec.field(field::of_type).is_some())
+        }
+        _ => false,
+    }
+}
+
+fn sink_in(package: &str, function: &str) -> Option<Sink> {
+    let encoder = ENCODERS.iter().find(|(word, _)| package.contains(word) && !package.contains("schema"));
+    match package {
+        _ if is_among(CURIOUS, package) => Some(Sink::Library),
+        _ if encoder.is_some() => encoder.map(|(_, key)| Sink::Encoder(key)),
+        "reflect" => (function != "DeepEqual").then_some(Sink::Reflection),
+        "log/slog" => Some(Sink::SyntaxVerb),
+        _ if is_standard(package) => (is_among(KEEPERS, package) || function == "Push").then_some(Sink::Kept),
+        _ => (!INCURIOUS.iter().any(|start| package.starts_with(start))).then_some(Sink::Library),
+    }
+}
+
+impl GoRenaming<'_> {
+    pub fn leaks(&self) -> &[Leak] {
+        self.leaks.get_or_init(|| {
+            let roots = self.trees.texts().iter().filter_map(|(path, _)| self.trees.root(path));
+            let mut leaks = Vec::new();
+            for value in roots.flat_map(Site::descendants).filter(|value| is_handed_on(*value)) {
+                let is_plain = value.is(kind::func_literal) || value.is(kind::comment);
+                if is_plain || matches!(self.type_of(value), Some(Type::Basic)) {
+                    continue;
+                }
+                let mut trail = Trail { ends: Vec::new(), followed: Vec::new() };
+                self.hand_on(value, &mut trail);
+                let leak = |(sink, end): (Sink, Site)| Leak { value: value.bookmark(), sink, end: end.bookmark() };
+                leaks.extend(trail.ends.into_iter().map(leak));
+            }
+            leaks
+        })
+    }
+
+    fn hand_on<'t>(&'t self, value: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
+        let (outer, statement) = (value.parent()?, value.parent()?.parent()?);
+        let target = match (outer.kind(), statement.kind()) {
+            (kind::argument_list, _) => return self.pass(value, statement, trail),
+            (kind::type_arguments, _) => return self.instantiate(statement, trail),
+            (kind::literal_element, _) => self.type_of_element(outer),
+            (kind::send_statement, _) => self.type_of(outer.parts().next()?).and_then(|it| self.part_of(&it, false)),
+            (kind::type_conversion_expression, _) => self.type_of(outer),
+            (_, kind::return_statement) => {
+                let results = parameters(value.enclosing(&FUNCTIONS)?.field(field::result));
+                self.written_plainly(*results.get(value.position())?)
+            }
+            _ => {
+                let name = statement.field(field::left).unwrap_or(statement).parts().nth(value.position())?;
+                let target = match statement.field(field::of_type) {
+                    Some(of_type) => self.written_plainly(of_type),
+                    None if name.bytes() == b"_" => return None,
+                    None => self.type_of(name),
+                };
+                if let Some(local) = name.origin().filter(|_| matches!(target, Some(Type::Any))) {
+                    return self.follow(local, trail);
+                }
+                target
+            }
+        };
+        self.keep(target, statement, trail)
+    }
+
+    /// A value that is kept as one of the tree's own types is found by way of that type.
+    fn keep<'t>(&'t self, target: Option<Type<'t>>, end: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
+        let sink = match target.and_then(|target| self.underlying(&target)) {
+            None | Some(Type::Any) => Sink::Kept,
+            Some(Type::Outside { package, .. }) if is_standard(&package) => Sink::Wrapped,
+            Some(Type::Outside { package, .. }) => sink_in(&package, "")?,
+            Some(_) => return None,
+        };
+        trail.ends.push((sink, end));
+        Some(())
+    }
+
+    /// Generic code can make a value of a type that it is given.
+    fn instantiate<'t>(&'t self, generic: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
+        let name = generic.parts().next()?;
+        let sink = match self.named(name)? {
+            Named::Outside(package) => sink_in(&package, "").filter(|sink| *sink != Sink::Kept)?,
+            Named::Declared(names) => self.may_read_its_parameters(*names.first()?).then_some(Sink::Kept)?,
+            _ => Sink::Kept,
+        };
+        trail.ends.push((sink, generic));
+        Some(())
+    }
+
+    fn may_read_its_parameters(&self, name: Site<'_>) -> bool {
+        static READING: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"%[T+#]|reflect\.|arshal|code\("));
+        name.parent().is_some_and(|declaration| declaration.field(field::type_parameters).is_some())
+            && READING.is_match(&name.file().source)
+    }
+
+    fn pass<'t>(&'t self, value: Site<'t>, call: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
+        let callee = call.field(field::function)?;
+        let (named, word) = (self.named(callee), callee.parts().last().unwrap_or(callee).text());
+        if let Some(Named::Predeclared) = named {
+            let target = match &*word {
+                "append" if value.position() > 0 && !value.is(kind::variadic_argument) => {
+                    self.type_of(call).and_then(|list| self.part_of(&list, false))
+                }
+                "panic" | "any" => Some(Type::Any),
+                "error" => self.written_plainly(callee),
+                _ => return None,
+            };
+            return self.keep(target, call, trail);
+        }
+        if let Some(target) = self.conversion(callee) {
+            return self.keep(Some(target), call, trail);
+        }
+        let function = self.type_of(callee).and_then(|own| self.underlying(&own)).or_else(|| {
+            // A method of a generic type from outside.
+            self.type_of(callee.field(field::operand)?).filter(|own| matches!(own, Type::Outside { .. }))
+        });
+        let is_of_tests = matches!(&function, Some(Type::Outside { package, .. }) if &**package == "testing" || package.contains("/testify/"));
+        let sink = match (self.verbs(value, call), function) {
+            _ if is_of_tests && !word.starts_with("JSON") => return None,
+            (Some(verbs), _) => {
+                trail.ends.extend(verbs.into_iter().map(|verb| (verb, call)));
+                return None;
+            }
+            (_, Some(Type::Outside { package, .. })) if is_among("fmt log", &package) => {
+                (word.ends_with('f') && !value.is(kind::variadic_argument) && value.position() > usize::from(word.starts_with('F')))
+                    .then_some(Sink::SyntaxVerb)?
+            }
+            (_, Some(Type::Outside { package, .. })) => sink_in(&package, &word)?,
+            (_, Some(Type::Written(function, _))) => return self.receive(value, function, trail),
+            _ => Sink::Library,
+        };
+        trail.ends.push((sink, call));
+        Some(())
+    }
+
+    /// For a function of the tree.
+    fn receive<'t>(&'t self, value: Site<'t>, function: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
+        let all = parameters(function.field(field::parameters));
+        let place = value.position().min(all.len().checked_sub(1)?);
+        let parameter = *all.get(place)?;
+        let name = parameter.fields(field::name).nth(all.iter().take(place).filter(|it| **it == parameter).count());
+        let target = self.written_plainly(parameter.field(field::of_type)?);
+        if function.field(field::name).is_some_and(|name| self.may_read_its_parameters(name)) {
+            trail.ends.push((Sink::Kept, function));
+        }
+        match (target.and_then(|own| self.underlying(&own)), function.field(field::body)) {
+            (None | Some(Type::Any), Some(_)) => self.follow(name?, trail),
+            (target, _) => self.keep(target, value, trail),
+        }
+    }
+
+    /// Each use of a local whose type no longer says what it holds.
+    fn follow<'t>(&'t self, local: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
+        if trail.followed.contains(&local) {
+            return None;
+        }
+        let is_a_result = local.lineage().nth(2).is_some_and(|list| list.role() == field::result);
+        if trail.followed.len() >= MOST_HOPS || is_a_result {
+            return self.keep(None, local, trail);
+        }
+        trail.followed.push(local);
+        let uses = local.enclosing(&FUNCTIONS)?.spelled(&local.text());
+        for used in uses.into_iter().filter(|used| *used != local && used.origin() == Some(local)) {
+            self.follow_use(used, trail);
+        }
+        Some(())
+    }
+
+    fn follow_use<'t>(&'t self, used: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
+        let outer = used.parent()?;
+        let declaring = if outer.is(kind::expression_list) { outer.parent()? } else { outer };
+        match declaring.kind() {
+            _ if outer.role() == field::left => None,
+            kind::parenthesized_expression
+            | kind::unary_expression
+            | kind::variadic_argument
+            | kind::index_expression
+            | kind::slice_expression => self.follow_use(outer, trail),
+            kind::short_var_declaration | kind::range_clause | kind::type_switch_statement => {
+                let names = declaring.field(field::left).or(declaring.field(field::alias))?.parts();
+                names.filter_map(Site::origin).for_each(|name| _ = self.follow(name, trail));
+                None
+            }
+            kind::binary_expression | kind::type_assertion_expression | kind::selector_expression => None,
+            _ if is_handed_on(used) => self.hand_on(used, trail),
+            _ => self.keep(None, outer, trail),
+        }
+    }
+
+    /// What an earlier argument, if it is a format, does with this one.
+    fn verbs<'t>(&'t self, value: Site<'t>, call: Site<'t>) -> Option<Vec<Sink>> {
+        static VERB: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)%[-+# \d.*\[\]]*[a-zA-Z%]"));
+        let text_of = |argument: Site<'t>| {
+            let constant = |part: Site<'t>| match self.named(part)? {
+                Named::Declared(names) => names.first()?.parent().filter(|spec| spec.is(kind::const_spec)),
+                _ => None,
+            };
+            let is_text = argument.kind().ends_with("string_literal") || argument.is(kind::binary_expression);
+            if is_text { Some(argument) } else { constant(argument) }.map(|text| text.bytes())
+        };
+        let earlier = arguments_of(call).take(value.position()).enumerate();
+        let (start, format) = earlier.filter_map(|(at, it)| Some((at, text_of(it)?))).find(|(_, it)| VERB.is_match(it))?;
+        let mut verbs: Vec<&[u8]> = VERB.find_iter(format).map(|verb| verb.as_bytes()).filter(|verb| *verb != b"%%").collect();
+        let is_in_order = !value.is(kind::variadic_argument) && !verbs.iter().any(|verb| verb.find_byteset("*[").is_some());
+        if is_in_order {
+            verbs = vec![*verbs.get(value.position() - start - 1)?];
+        }
+        let sink = |verb: &[u8]| match verb.last()? {
+            b'T' => Some(Sink::TypeVerb),
+            b'v' if verb.contains(&b'#') => Some(Sink::SyntaxVerb),
+            b'v' => verb.contains(&b'+').then_some(Sink::FieldVerb),
+            _ => None,
+        };
+        Some(verbs.into_iter().filter_map(sink).collect())
+    }
+}

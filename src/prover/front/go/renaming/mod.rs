@@ -1,0 +1,151 @@
+//! What Go says about names that change.
+
+mod discovery;
+mod exposure;
+mod kinship;
+mod leaks;
+mod selection;
+mod standard;
+mod texts;
+mod ties;
+mod types;
+mod values;
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::declarations::is_exported;
+use super::grammar::{GRAMMAR, field, kind};
+use super::names::Names;
+use super::native::Native;
+use super::recovery::masked;
+use crate::prover::front::syntax::Syntax;
+use crate::prover::front::trees::{Bookmark, Sources, Trees};
+use crate::prover::model::{ItemRef, Kind, Span, Tie};
+use crate::prover::paths;
+use crate::prover::project::go::{Package, is_test, vendoring};
+use crate::prover::resolve::{
+    Audience, Declaration, Likelihood, Occurrence, Region, Renaming, Sort, Spellers, Spelling, Standing,
+};
+
+/// Each other file adds the methods for one question.
+pub struct GoRenaming<'r> {
+    names: &'r Names<'r>,
+    spellers: &'r Spellers<'r>,
+    trees: Trees<'r>,
+    native: Native,
+    heirs: RefCell<FxHashMap<Bookmark, Vec<Bookmark>>>,
+    leaks: OnceCell<Vec<leaks::Leak>>,
+    reached: RefCell<FxHashMap<(leaks::Sink, leaks::Sink), Rc<exposure::Reached>>>,
+}
+
+fn parse(source: &[u8]) -> Result<Syntax<'static>, String> {
+    let syntax = GRAMMAR.parse_copy(source)?;
+    if syntax.root().has_error() { GRAMMAR.parse_copy(&masked(source, syntax.root())?.0) } else { Ok(syntax) }
+}
+
+fn is_own(path: &str) -> bool {
+    vendoring(paths::folder(path)).is_none()
+}
+
+impl<'r> GoRenaming<'r> {
+    pub fn new(names: &'r Names<'r>, spellers: &'r Spellers<'r>) -> Self {
+        let (native, heirs, leaks, reached) = Default::default();
+        let trees = Trees::new(spellers.side, Sources { ending: ".go", parse, is_own });
+        Self { names, spellers, trees, native, heirs, leaks, reached }
+    }
+
+    fn is_third_party(&self, importer: &str, source: &str) -> bool {
+        let package = self.names.packages.project.locate(paths::folder(importer), source);
+        !values::is_standard(source) && !matches!(package, Package::Folder(folder, _) if vendoring(&folder).is_none())
+    }
+}
+
+impl Renaming for GoRenaming<'_> {
+    fn declares(&self, occurrence: &Occurrence) -> Option<(Sort, Kind)> {
+        let name = self.trees.of(occurrence).filter(|name| name.role() == field::name)?;
+        Some(match name.parent()?.kind() {
+            kind::function_declaration => (Sort::Definition, Kind::Function),
+            kind::var_spec => (Sort::Definition, Kind::Variable),
+            kind::const_spec => (Sort::Definition, Kind::Constant),
+            kind::type_spec => (Sort::Definition, Kind::Type),
+            kind::type_alias => (Sort::Definition, Kind::TypeAlias),
+            kind::method_declaration | kind::method_elem => (Sort::Member, Kind::Method),
+            kind::field_declaration => (Sort::Member, Kind::Field),
+            _ => return None,
+        })
+    }
+
+    fn audience(&self, declaration: &Declaration) -> Audience {
+        let (path, is_exported) = (&declaration.at.file.path, is_exported(&declaration.at.word()));
+        let folder = self.names.packages.folder(paths::folder(path));
+        let region = match declaration.sort {
+            Sort::Local => Region::Nowhere,
+            Sort::Alias => Region::Files([path.clone()].into()),
+            _ if is_exported => Region::Everywhere,
+            _ => Region::Files(folder.files.iter().cloned().collect()),
+        };
+        let is_imported = !is_test(path) && folder.package_of(path) != "main" && !path.split('/').any(|it| it == "internal");
+        Audience { is_public: region == Region::Everywhere && is_imported, region }
+    }
+
+    fn tie(&self, declaration: &Declaration) -> Option<Tie> {
+        match is_own(&declaration.at.file.path) {
+            true => self.tie_of(declaration),
+            false => Some(Tie::Inherited("a vendored module".to_owned())),
+        }
+    }
+
+    fn role(&self, declaration: &Declaration) -> Option<Tie> {
+        self.test_role(declaration).or_else(|| {
+            let member = self.trees.of(&declaration.at).filter(|_| declaration.sort == Sort::Member)?;
+            self.needs_exporting(member).then(|| Tie::Protocol("another package".to_owned()))
+        })
+    }
+
+    fn tie_at(&self, _: &Occurrence) -> Option<Tie> {
+        None
+    }
+
+    fn may_mean(&self, usage: &Occurrence, declaration: &Declaration) -> Likelihood {
+        let is_a_name = usage.standing == Standing::Code && usage.item().is_some_and(|item| item.kind != Kind::CgoImport);
+        match self.trees.of(usage).zip(self.trees.of(&declaration.at)) {
+            _ if !is_a_name || matches!(declaration.sort, Sort::Local | Sort::Alias) => Likelihood::Never,
+            Some((usage, declared)) => self.likelihood(usage, declared),
+            None if usage.is_leaf => Likelihood::Never,
+            None => Likelihood::Perhaps,
+        }
+    }
+
+    /// A value that had a member of the name, and now gets this one, has two that go together.
+    fn may_capture(&self, _: &Occurrence, _: &Declaration) -> bool {
+        false
+    }
+
+    fn may_share(&self, other: &Declaration, declaration: &Declaration) -> bool {
+        let Some((other, declared)) = self.trees.of(&other.at).zip(self.trees.of(&declaration.at)) else {
+            return declaration.sort != Sort::Alias;
+        };
+        let (others, members) = (self.members_named_by(other), self.members_named_by(declared));
+        others.iter().any(|other| members.iter().any(|member| self.go_together(*member, *other)))
+    }
+
+    fn may_be_foreign(&self, usage: &Occurrence) -> bool {
+        is_exported(&usage.word())
+    }
+
+    /// No value has two members of the name that do not go together, and all that do are renamed.
+    fn is_checked_by_a_build(&self, declaration: &Declaration) -> bool {
+        declaration.sort == Sort::Member
+    }
+
+    fn is_named_by(&self, spelling: &Spelling, declaration: &Declaration) -> bool {
+        self.is_found_by(spelling, declaration)
+    }
+
+    fn reader_of(&self, item: &ItemRef, span: Span) -> Option<String> {
+        texts::reader_of(item, span).map(str::to_owned)
+    }
+}
