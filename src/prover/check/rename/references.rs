@@ -11,7 +11,7 @@ use crate::prover::check::meanings::Usage;
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::model::{
-    Binding, Form, ImportRef, ItemId, ItemRef, Meaning, Mention, Name, Reference, Resolution,
+    Binding, Form, ImportRef, ItemId, ItemRef, Meaning, Mention, Name, Reference, Resolution, Unknown,
 };
 use crate::prover::resolve::{Occurrence, Sort};
 use crate::prover::words::words;
@@ -93,6 +93,19 @@ impl Renamer<'_, '_> {
         let mut now = is.clone();
         for (new, old) in now.iter_mut().zip(was).filter(|(new, old)| new.rest.len() == old.rest.len()) {
             new.rest.clone_from(&old.rest);
+        }
+        // Whether a supertype from outside may have a namesake of a member is asked of its declaration.
+        let beyond = now.iter_mut().zip(was).skip_while(|(new, _)| new.item().is_none());
+        for (new, old) in beyond.filter(|(new, _)| new.route.is_empty()) {
+            if let [
+                Resolution::Unknown(Unknown::Glob { glob, name }),
+                Resolution::Unknown(Unknown::Glob { glob: own, name: word }),
+            ] = [&old.target, &new.target]
+                && glob == own
+                && [spelled[0].last(), spelled[1].last()] == [Some(name), Some(word)]
+            {
+                new.target = old.target.clone();
+            }
         }
         let is_same_name = |(old, new): (&Binding, &Binding)| {
             places_named(old, spelled[0].iter()) == places_named(new, spelled[1].iter())

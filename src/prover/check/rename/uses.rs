@@ -150,7 +150,8 @@ impl Renamer<'_, '_> {
         let Some([was, is]) = self.language(&old.file) else { return };
         let is_a_bare_name = |at: &Occurrence| {
             at.is_in_a_reference
-                && at.uses().all(|(used, place)| place == 0 && !matches!(used.mention, Mention::Key(_)))
+                && at.uses().all(|(used, place)| place == 0 && !is_settled_by_a_type(used.mention))
+                && !is_in_its_own_place(at)
         };
         let candidates = self.making(&site.change).filter(|(_, own)| {
             own.family() == old.file.profile.family && own.reaches(&old.file.path) && !is_a_bare_name(old)
@@ -321,6 +322,17 @@ fn resolve(at: &Occurrence, meanings: &Meanings, earlier: &Occurrence, settled: 
         }
         _ => resolved_at(at, meanings),
     }
+}
+
+/// A key is a member of its literal's type, and the constant in a pattern may be one of what is matched.
+fn is_settled_by_a_type(mention: Mention) -> bool {
+    matches!(mention, Mention::Key(_) | Mention::Pattern)
+}
+
+/// Whether it is how code names the place that it is in, which only its language can tell from another.
+fn is_in_its_own_place(at: &Occurrence) -> bool {
+    let mut references = at.item().into_iter().flat_map(|item| &item.references);
+    references.any(|used| used.mention == Mention::OwnPlace && used.offset == at.span.start)
 }
 
 fn is_a_guard_of(renamed: &Renamed, at: &Occurrence) -> bool {
