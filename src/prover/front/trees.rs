@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::syntax::{Node, Syntax};
-use crate::prover::model::{File, ItemRef, Origin, Symbol, SymbolId, TokenKind};
+use crate::prover::model::{File, Id, ItemId, ItemRef, Origin, Symbol, SymbolId, TokenKind};
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::Occurrence;
 use crate::prover::tree::Snapshot;
@@ -93,7 +93,7 @@ impl<'a> Trees<'a> {
         self.root(&at.file.path)?.at(at.span.start).filter(|site| site.span() == at.span)
     }
 
-    /// The outermost node with the bookmark's text.
+    /// The innermost node with the bookmark's text.
     pub fn find(&self, bookmark: &Bookmark) -> Option<Site<'_>> {
         let first = self.root(&bookmark.path)?.at(bookmark.start)?;
         first.lineage().find(|site| site.end() >= bookmark.end)
@@ -243,7 +243,7 @@ impl<'t> Site<'t> {
     pub fn item(self) -> Option<ItemRef> {
         let file = self.file();
         let started = file.items.iter().as_slice().partition_point(|item| item.span.start <= self.start());
-        let last = file.items.ids().nth(started.checked_sub(1)?)?;
+        let last = ItemId::at(started.checked_sub(1)?);
         file.lineage(last).map(|id| file.item(id)).find(|item| item.span.contains(&self.start()))
     }
 

@@ -53,9 +53,7 @@ impl Names<'_> {
     /// For the type that the file at `path` declares as `owner`.
     pub fn method_of(&self, path: &str, owner: &str, word: &str) -> impl Iterator<Item = ItemRef> + use<> {
         let name = Name::new(word, Namespace::Member).owned_by(owner);
-        self.beside(path, &name, &[], true)
-            .into_iter()
-            .filter_map(|binding| binding.item().cloned())
+        self.beside(path, &name, &[], true).into_iter().filter_map(|binding| binding.item().cloned())
     }
 
     /// The item, and each declaration through which it can get a value. `None` if that may be any.

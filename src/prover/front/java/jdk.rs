@@ -49,6 +49,11 @@ pub fn members(owner: &str, word: &str, namespace: Namespace) -> Option<Vec<Stri
     Some(inherited.unique().collect())
 }
 
+/// Whether the table shows a type to be another, or a subtype of it.
+pub fn extends(name: &str, base: &str) -> bool {
+    name == base || ROWS.get(name).is_some_and(|row| row.supertypes.iter().any(|next| extends(next, base)))
+}
+
 /// Whether a name is certainly in `java.base`, which every module reads, as all of the table is.
 pub fn is_in_the_base_module(dotted: &str) -> bool {
     let package = dotted.split('.').take_while(|word| word.starts_with(char::is_lowercase)).join(".");

@@ -41,7 +41,7 @@ impl Search {
 }
 
 /// Where nothing in the tree declares a name, only the convention on capitals says what it is.
-fn looks_like_a_type(word: &str) -> bool {
+pub fn looks_like_a_type(word: &str) -> bool {
     word.starts_with(char::is_uppercase) && (word.len() == 1 || word.contains(char::is_lowercase))
 }
 

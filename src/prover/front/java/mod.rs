@@ -21,6 +21,7 @@ mod outliner;
 mod patterns;
 mod recovery;
 mod reflection;
+mod renaming;
 mod resolver;
 mod resources;
 mod respelling;

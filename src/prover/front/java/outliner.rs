@@ -15,7 +15,9 @@ use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{Kinds, Unit, Walker, child, texts};
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Copying, Form, Import, Item, Kind, Namespace, Outline, Role, Span, Timing};
+use crate::prover::model::{
+    Copying, Form, Handling, Import, Item, Kind, Mention, Namespace, Outline, Reference, Role, Span, Timing,
+};
 
 struct Outliner<'a> {
     writer: Writer,
@@ -79,8 +81,15 @@ impl<'a> Walker<'a> for Outliner<'a> {
             kind::class_literal
                 if self.writer.current().is_some_and(|item| item.copying == Copying::PerFile) =>
             {
-                self.writer.mark("its own class");
-                self.writer.skip(node.span());
+                let own = Reference {
+                    mention: Mention::OwnPlace,
+                    path: vec!["class".to_owned()],
+                    offset: node.start(),
+                    timing: Timing::Never,
+                    handling: Handling::Inspected,
+                    ..Reference::default()
+                };
+                self.writer.reference(own, node.span());
                 true
             }
             kind::modifiers if node.parent() == Some(self.item) => {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 use super::imports::split;
+use super::renaming::JavaRenaming;
 use super::uses::applicable;
 use super::world::{Viewer, World};
 use crate::prover::model::facts::JavaFact;
@@ -14,7 +15,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::java::Sighting;
-use crate::prover::resolve::{Export, ModuleFacts, Region, Resolver};
+use crate::prover::resolve::{Export, ModuleFacts, Region, Renaming, Resolver, Spellers};
 
 impl World<'_> {
     fn package_at(&self, path: &str) -> String {
@@ -30,7 +31,7 @@ impl Resolver for World<'_> {
     fn reference(&self, user: &ItemRef, reference: &Reference) -> Meaning {
         let word = reference.first();
         match reference.mention {
-            Mention::Called(_) => Vec::new(),
+            Mention::Called(_) | Mention::OwnPlace => Vec::new(),
             // A package that a module exports or opens.
             Mention::Required => match self.project.own_folders(word, &user.file.path).first() {
                 Some(folder) => {
@@ -182,6 +183,10 @@ impl Resolver for World<'_> {
             self.versions(item),
         ];
         needs.concat()
+    }
+
+    fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
+        Box::new(JavaRenaming::new(self, spellers.side))
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

@@ -13,7 +13,7 @@ use crate::prover::front::writer::Writer;
 use crate::prover::model::{Handling, Mention, Namespace, Reference, Span, Timing, TokenKind};
 use crate::prover::project::java::lexer::{code, dotted};
 
-const KEYWORDS: &str = "abstract assert boolean break byte case catch char class continue default do double else \
+pub const KEYWORDS: &str = "abstract assert boolean break byte case catch char class continue default do double else \
     enum extends false final finally float for if implements import instanceof int interface long native new null \
     package private protected public return short static strictfp super switch synchronized this throw throws \
     transient true try var void volatile when while yield _";

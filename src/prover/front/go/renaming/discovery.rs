@@ -19,7 +19,8 @@ const EXAMPLE: &str = "Example";
 
 /// The start of a name that makes its function something to run.
 pub fn prefix_of(word: &str, path: &str) -> Option<&'static str> {
-    let fits = |prefix: &&str| word.strip_prefix(prefix).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
+    let fits =
+        |prefix: &&str| word.strip_prefix(prefix).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
     ["Test", "Benchmark", "Fuzz", EXAMPLE].into_iter().find(fits).filter(|_| is_test(path))
 }
 
@@ -41,10 +42,16 @@ impl GoRenaming<'_> {
     pub fn test_role(&self, declaration: &Declaration) -> Option<Tie> {
         let (word, path) = (declaration.at.word(), &*declaration.at.file.path);
         let role = match (declaration.kind, prefix_of(&word, path)) {
-            (Kind::Function, Some(EXAMPLE)) if !self.has_a_subject(&word, path) => "`go vet`, as an example of nothing".to_owned(),
-            (Kind::Function, Some(prefix)) => format!("`go test`, for its `{prefix}`{}", self.filters_that_pick(&word)),
+            (Kind::Function, Some(EXAMPLE)) if !self.has_a_subject(&word, path) => {
+                "`go vet`, as an example of nothing".to_owned()
+            }
+            (Kind::Function, Some(prefix)) => {
+                format!("`go test`, for its `{prefix}`{}", self.filters_that_pick(&word))
+            }
             (Kind::Method, _) if is_test(path) && is_of_a_suite(&word) => "a runner of suites".to_owned(),
-            _ if declaration.sort != Sort::Local && self.has_an_example(&word, path) => "an example that is named after it".to_owned(),
+            _ if declaration.sort != Sort::Local && self.has_an_example(&word, path) => {
+                "an example that is named after it".to_owned()
+            }
             _ => return None,
         };
         Some(Tie::Discovered(role))
@@ -53,7 +60,9 @@ impl GoRenaming<'_> {
     fn has_a_subject(&self, example: &str, path: &str) -> bool {
         let folder = self.names.packages.folder(paths::folder(path));
         let package = folder.name.as_deref().unwrap_or_default();
-        let is_declared = |word: &str| !self.names.in_package(paths::folder(path), package, &Name::any(word), &[], true).is_empty();
+        let is_declared = |word: &str| {
+            !self.names.in_package(paths::folder(path), package, &Name::any(word), &[], true).is_empty()
+        };
         subjects(example).enumerate().all(|(place, word)| match place {
             0 => is_declared(word),
             _ => folder.declaring(package, word).next().is_some(),
@@ -62,14 +71,20 @@ impl GoRenaming<'_> {
 
     fn has_an_example(&self, word: &str, path: &str) -> bool {
         let folder = self.names.packages.folder(paths::folder(path));
-        let mut texts = folder.files.iter().filter(|file| is_test(file)).filter_map(|file| self.names.packages.side.bytes(file));
-        texts.any(|text| words(&text).filter_map(|it| it.to_str().ok()).any(|it| subjects(it).contains(&word)))
+        let mut texts = folder
+            .files
+            .iter()
+            .filter(|file| is_test(file))
+            .filter_map(|file| self.names.packages.side.bytes(file));
+        texts
+            .any(|text| words(&text).filter_map(|it| it.to_str().ok()).any(|it| subjects(it).contains(&word)))
     }
 
     /// The patterns of scripts that choose tests, and that match this one.
     fn filters_that_pick(&self, test: &str) -> String {
-        static FILTER: LazyLock<Regex> =
-            LazyLock::new(|| text::byte_pattern(r#"(?-u)\s--?(?:test\.)?(?:run|bench|fuzz|skip)[= ]+['"]?([^\s'"/]+)"#));
+        static FILTER: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(r#"(?-u)\s--?(?:test\.)?(?:run|bench|fuzz|skip)[= ]+['"]?([^\s'"/]+)"#)
+        });
         let survey = self.spellers.survey(["run", "bench", "fuzz", "skip"].map(str::to_owned).into());
         let mut picking = Vec::new();
         for hits in survey.files.iter().filter(|hits| hits.profile.is_none()) {
@@ -78,12 +93,18 @@ impl GoRenaming<'_> {
                 Medium::of(&hits.path, &source) != Medium::Prose
                     && Regex::new(&pattern.replace("$$", "$")).is_ok_and(|it| it.is_match(test.as_bytes()))
             };
-            picking.extend(text::captured(&FILTER, &source).filter(picks).map(|it| format!(" and `{it}` in {}", hits.path)));
+            picking.extend(
+                text::captured(&FILTER, &source)
+                    .filter(picks)
+                    .map(|it| format!(" and `{it}` in {}", hits.path)),
+            );
         }
         picking.concat()
     }
 }
 
 fn is_of_a_suite(method: &str) -> bool {
-    ["Test", "Benchmark", "Setup", "SetUp", "TearDown", "BeforeTest", "AfterTest"].iter().any(|start| method.starts_with(start))
+    ["Test", "Benchmark", "Setup", "SetUp", "TearDown", "BeforeTest", "AfterTest"]
+        .iter()
+        .any(|start| method.starts_with(start))
 }

@@ -17,7 +17,7 @@ use crate::prover::paths;
 /// Which of a type's names is asked about.
 #[derive(Clone, Copy)]
 pub enum Aspect<'t> {
-    Name,
+    Name { is_of_a_struct: bool },
     Method,
     Field { is_exported: bool, tag: &'t [u8] },
 }
@@ -33,11 +33,14 @@ impl Sink {
         match (self, aspect) {
             (Self::Kept | Self::Wrapped, _) => false,
             (Self::Reflection, _)
-            | (Self::TypeVerb | Self::SyntaxVerb | Self::Library, Aspect::Name)
+            | (Self::TypeVerb | Self::SyntaxVerb | Self::Binder, Aspect::Name { .. })
+            | (Self::Library, Aspect::Name { is_of_a_struct: true })
             | (Self::FieldVerb | Self::SyntaxVerb, Aspect::Field { .. })
-            | (Self::Library, Aspect::Method) => true,
-            (Self::Library, Aspect::Field { is_exported, .. }) => is_exported,
-            (Self::Encoder(key), Aspect::Field { is_exported, tag }) => is_exported && stored_name(tag, key).is_empty(),
+            | (Self::Library | Self::Binder, Aspect::Method) => true,
+            (Self::Library | Self::Binder, Aspect::Field { is_exported, .. }) => is_exported,
+            (Self::Encoder(key), Aspect::Field { is_exported, tag }) => {
+                is_exported && stored_name(tag, key).is_empty()
+            }
             _ => false,
         }
     }
@@ -49,7 +52,9 @@ impl Sink {
             Self::SyntaxVerb => Tie::Shown(format!("a format at {place}")),
             Self::Encoder(key) => Tie::Shown(format!("the {key} encoder at {place}")),
             Self::Reflection => Tie::Reflected(place),
-            Self::Library | Self::Kept | Self::Wrapped => Tie::Registered(format!("a library at {place}")),
+            Self::Library | Self::Binder | Self::Kept | Self::Wrapped => {
+                Tie::Registered(format!("a library at {place}"))
+            }
         }
     }
 }
@@ -77,7 +82,7 @@ impl GoRenaming<'_> {
         if let Some(path) = name.and_then(|name| self.trees.hiding(&name.text())) {
             return Some(Tie::Reflected(format!("{path}, which does not parse")));
         }
-        let holders = if let Aspect::Name = aspect { vec![holder] } else { self.heirs(holder) };
+        let holders = if let Aspect::Name { .. } = aspect { vec![holder] } else { self.heirs(holder) };
         let mut sinks = Vec::new();
         for leak in self.leaks().iter().filter(|leak| leak.sink.sees(aspect)) {
             sinks.extend((!sinks.contains(&leak.sink)).then_some(leak.sink));
@@ -88,14 +93,26 @@ impl GoRenaming<'_> {
         };
         let by_way_of = |source: Sink, sink: Sink| {
             let (kept, reached) = (ends_in(source, sink)?, self.reached(sink, sink));
-            let takes_it = |is_any: bool| if sink == Sink::Library { is_any && source == Sink::Kept } else { true };
-            let is_near = |end: Site| [kept, holder].iter().any(|it| paths::folder(it.path()) == paths::folder(end.path()));
+            let takes_it = |is_any: bool| {
+                if matches!(sink, Sink::Library | Sink::Binder) {
+                    is_any && source == Sink::Kept
+                } else {
+                    true
+                }
+            };
+            let is_near = |end: Site| {
+                [kept, holder].iter().any(|it| paths::folder(it.path()) == paths::folder(end.path()))
+            };
             let ends = reached.open.iter().filter(|(_, is_any)| takes_it(*is_any));
-            let end = ends.filter_map(|(end, _)| self.trees.find(end)).find(|end| is_near(*end) || !complains(*end))?;
+            let end = ends
+                .filter_map(|(end, _)| self.trees.find(end))
+                .find(|end| is_near(*end) || !complains(*end))?;
             Some(sink.tie(format!("{}, by way of {}", end.place(), kept.place())))
         };
         sinks.iter().find_map(|sink| Some(sink.tie(ends_in(*sink, *sink)?.place()))).or_else(|| {
-            sinks.iter().find_map(|sink| by_way_of(Sink::Kept, *sink).or_else(|| by_way_of(Sink::Wrapped, *sink)))
+            sinks
+                .iter()
+                .find_map(|sink| by_way_of(Sink::Kept, *sink).or_else(|| by_way_of(Sink::Wrapped, *sink)))
         })
     }
 
@@ -122,14 +139,22 @@ impl GoRenaming<'_> {
             let is_a_type = part.kind().contains("type") && !part.kind().ends_with("expression");
             let known = if is_a_type { self.written_plainly(part) } else { self.type_of(part) };
             if matches!(known, None | Some(Type::Outside { is_generic: true, .. })) {
-                let source = part.origin().and_then(|name| name.lineage().skip(1).find(|it| !it.is(kind::expression_list)));
+                let source = part
+                    .origin()
+                    .and_then(|name| name.lineage().skip(1).find(|it| !it.is(kind::expression_list)));
                 let source = source.filter(|source| seen.insert(source.start()));
                 pending.extend(source.unwrap_or(part).parts().filter(|it| !it.kind().ends_with("_case")));
             }
-            let results = known.as_ref().and_then(Type::site).filter(|_| part != value).map(|it| it.field(field::result));
-            walk.pending.extend(parameters(results.flatten()).into_iter().map(|it| (self.written_plainly(it), false)));
+            let results = known
+                .as_ref()
+                .and_then(Type::site)
+                .filter(|_| part != value)
+                .map(|it| it.field(field::result));
+            walk.pending.extend(
+                parameters(results.flatten()).into_iter().map(|it| (self.written_plainly(it), false)),
+            );
             if part == value || known.is_some() {
-                walk.pending.push((known, part == value && !value.is(kind::type_elem)));
+                walk.pending.push((known, part == value));
             }
         }
     }
@@ -152,16 +177,23 @@ impl GoRenaming<'_> {
         };
         let literal = self.underlying(&own);
         // What a value shows is the type that it holds, and not its interface.
-        let is_an_interface = literal.as_ref().and_then(Type::site).is_some_and(|it| it.is(kind::interface_type));
-        let key = if is_an_interface && is_whole { site.parts().last().unwrap_or(site) } else { site }.bookmark();
-        if walk.reached.types.contains_key(&key) || (walk.sink == Sink::FieldVerb && is_whole && prints_itself()) {
+        let is_an_interface =
+            literal.as_ref().and_then(Type::site).is_some_and(|it| it.is(kind::interface_type));
+        let key =
+            if is_an_interface && is_whole { site.parts().last().unwrap_or(site) } else { site }.bookmark();
+        if walk.reached.types.contains_key(&key)
+            || (walk.sink == Sink::FieldVerb && is_whole && prints_itself())
+        {
             return;
         }
         walk.reached.types.insert(key, walk.end.clone());
-        let Some(Type::Written(literal, arguments)) = literal else { return walk.pending.push((literal, false)) };
+        let Some(Type::Written(literal, arguments)) = literal else {
+            return walk.pending.push((literal, false));
+        };
         let parts: Vec<Site> = match literal.kind() {
             kind::interface_type => {
-                walk.pending.extend(self.implementers(site, literal).into_iter().map(|it| (self.type_at(it), false)));
+                walk.pending
+                    .extend(self.implementers(site, literal).into_iter().map(|it| (self.type_at(it), false)));
                 let is_only_others = self.members_in(literal).next().is_none();
                 let others = embedded_in(literal).filter(|_| is_only_others);
                 return walk.pending.extend(others.map(|other| (self.written(other, &arguments), true)));
@@ -173,7 +205,10 @@ impl GoRenaming<'_> {
             }
             // A library may call a function, and so get its results.
             _ if literal.field(field::parameters).is_some() => parameters(literal.field(field::result)),
-            _ => literal.parts().filter(|part| [field::key, field::value, field::element].contains(&part.role())).collect(),
+            _ => literal
+                .parts()
+                .filter(|part| [field::key, field::value, field::element].contains(&part.role()))
+                .collect(),
         };
         walk.pending.extend(parts.into_iter().map(|part| (self.written(part, &arguments), false)));
     }
@@ -181,8 +216,10 @@ impl GoRenaming<'_> {
     fn implementers<'t>(&'t self, interface: Site<'t>, literal: Site<'t>) -> Vec<Site<'t>> {
         let rarest = self.members_in(literal).min_by_key(|name| self.trees.files_with(&name.text()).len());
         let methods = rarest.into_iter().flat_map(|name| self.trees.spelled(&name.text()));
-        let holders = methods.filter(|name| name.is_in(kind::method_declaration)).filter_map(|name| self.holder(name));
-        holders.flat_map(|holder| self.heirs(holder)).filter(|heir| self.may_satisfy(*heir, interface)).collect()
+        let holders =
+            methods.filter(|name| name.is_in(kind::method_declaration)).filter_map(|name| self.holder(name));
+        let heirs = holders.chain([interface]).flat_map(|holder| self.heirs(holder));
+        heirs.filter(|heir| *heir != interface && self.may_satisfy(*heir, interface)).collect()
     }
 }
 
@@ -196,7 +233,7 @@ fn is_entered(sink: Sink, own: &super::selection::Field) -> bool {
     let tag = own.declaration.field(field::tag).map(|tag| tag.bytes()).unwrap_or_default();
     match sink {
         Sink::Encoder(key) => is_open && stored_name(tag, key) != b"-",
-        Sink::Library => is_open,
+        Sink::Library | Sink::Binder => is_open,
         // It prints the address.
         Sink::FieldVerb => !own.declaration.field(field::of_type).is_some_and(|it| it.is(kind::pointer_type)),
         _ => true,

@@ -36,10 +36,13 @@ impl GoRenaming<'_> {
         let members = self.members_named_by(declared);
         let braces = braces_around_key(usage.node).map(|braces| usage.to(braces));
         let selector = usage.parent().filter(|outer| {
-            matches!(outer.kind(), kind::selector_expression | kind::qualified_type) && outer.end() == usage.end()
+            matches!(outer.kind(), kind::selector_expression | kind::qualified_type)
+                && outer.end() == usage.end()
         });
         let receiver = match (braces, selector) {
-            _ if !members.iter().any(|member| is_seen_from(*member, usage.path())) => return Likelihood::Never,
+            _ if !members.iter().any(|member| is_seen_from(*member, usage.path())) => {
+                return Likelihood::Never;
+            }
             (Some(braces), _) if is_a_method(declared) || self.has_fields_for_keys(braces) == Some(false) => {
                 return Likelihood::Never;
             }
@@ -75,17 +78,21 @@ impl GoRenaming<'_> {
     }
 
     fn may_have_one_signature<'t>(&'t self, one: Site<'t>, other: Site<'t>) -> bool {
-        let may_be_one = |(one, other): (&Site<'t>, &Site<'t>)| {
-            match (self.written_plainly(*one), self.written_plainly(*other)) {
-                (Some(Type::Written(one, _)), Some(Type::Written(other, _))) => {
-                    one == other || !(one.is(kind::type_spec) || other.is(kind::type_spec))
-                }
-                (Some(Type::Written(..)), Some(Type::Basic)) | (Some(Type::Basic), Some(Type::Written(..))) => false,
-                _ => true,
+        let may_be_one = |(one, other): (&Site<'t>, &Site<'t>)| match (
+            self.written_plainly(*one),
+            self.written_plainly(*other),
+        ) {
+            (Some(Type::Written(one, _)), Some(Type::Written(other, _))) => {
+                one == other || !(one.is(kind::type_spec) || other.is(kind::type_spec))
             }
+            (Some(Type::Written(..)), Some(Type::Basic)) | (Some(Type::Basic), Some(Type::Written(..))) => {
+                false
+            }
+            _ => true,
         };
         [field::parameters, field::result].into_iter().all(|part| {
-            let [one, other] = [one, other].map(|name| parameters(name.parent().and_then(|it| it.field(part))));
+            let [one, other] =
+                [one, other].map(|name| parameters(name.parent().and_then(|it| it.field(part))));
             one.len() == other.len() && one.iter().zip(&other).all(may_be_one)
         })
     }
@@ -97,7 +104,9 @@ impl GoRenaming<'_> {
             Some(fields_of(literal).map(|own| own.name.bytes()).collect::<Vec<_>>())
         };
         let is_called = |used: Site<'t>| {
-            let outer = used.lineage().find(|outer| outer.is(kind::call_expression) || outer.is(kind::type_conversion_expression));
+            let outer = used
+                .lineage()
+                .find(|outer| outer.is(kind::call_expression) || outer.is(kind::type_conversion_expression));
             let callee = outer.and_then(|call| call.parts().next());
             callee.is_some_and(|callee| callee.contains(used.node) && !callee.spells("{"))
         };
@@ -105,7 +114,8 @@ impl GoRenaming<'_> {
             let mut uses = self.heirs(holder).into_iter().flat_map(|heir| self.uses_of(heir));
             !holder.is(kind::type_spec) || uses.any(is_called)
         };
-        names(one).is_some_and(|fields| Some(fields) == names(other)) && (is_a_target(one) || is_a_target(other))
+        names(one).is_some_and(|fields| Some(fields) == names(other))
+            && (is_a_target(one) || is_a_target(other))
     }
 
     /// Something outside the tree, or unknown, from which a type that has the member may also get one of its name.
@@ -114,13 +124,18 @@ impl GoRenaming<'_> {
         let literals = self.heirs(self.holder(member)?).into_iter().filter_map(|heir| self.literal_of(heir));
         let may_have_it = |embedded: &Site<'t>| match self.written_plainly(*embedded) {
             Some(Type::Outside { package, .. }) if super::values::is_standard(&package) => {
-                super::standard::has_method(&word) || (is_exported(&word) && !is_a_method(member) && &*package != "sync")
+                super::standard::has_method(&word)
+                    || (is_exported(&word) && !is_a_method(member) && &*package != "sync")
             }
             Some(own @ (Type::Outside { .. } | Type::Written(..))) => {
-                is_exported(&word) && matches!(self.select(&own, &word, member.path()), Some(Selected::Outside { .. }))
+                is_exported(&word)
+                    && matches!(self.select(&own, &word, member.path()), Some(Selected::Outside { .. }))
             }
             Some(_) => false,
-            None => !embedded.is(kind::type_elem) || matches!(self.named(whole_type(*embedded)), Some(Named::Unknown)),
+            None => {
+                !embedded.is(kind::type_elem)
+                    || matches!(self.named(whole_type(*embedded)), Some(Named::Unknown))
+            }
         };
         literals.flat_map(embedded_in).find(may_have_it).map(|embedded| format!("`{}`", embedded.text()))
     }

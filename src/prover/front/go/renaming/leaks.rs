@@ -27,9 +27,14 @@ const INCURIOUS: [&str; 9] = [
     "golang.org/x/sync/",
 ];
 /// Encoders that name a field by a tag, with a word of their path and the tag's key.
-const ENCODERS: [(&str, &str); 5] =
-    [("sigs.k8s.io/yaml", "json"), ("json", "json"), ("yaml", "yaml"), ("toml", "toml"), ("mapstructure", "mapstructure")];
-const CURIOUS: &str = "encoding/gob encoding/xml expvar html/template net/rpc net/rpc/jsonrpc text/template";
+const ENCODERS: [(&str, &str); 5] = [
+    ("sigs.k8s.io/yaml", "json"),
+    ("json", "json"),
+    ("yaml", "yaml"),
+    ("toml", "toml"),
+    ("mapstructure", "mapstructure"),
+];
+const BINDERS: &str = "encoding/gob encoding/xml expvar html/template net/rpc net/rpc/jsonrpc text/template";
 const KEEPERS: &str = "container/heap container/list container/ring context runtime/cgo sync sync/atomic";
 /// How many functions and locals one value is followed through.
 const MOST_HOPS: usize = 24;
@@ -46,6 +51,8 @@ pub enum Sink {
     Encoder(&'static str),
     /// It may do anything with what is exported.
     Library,
+    /// A package of the standard library that is known to, and to go by the name of any type.
+    Binder,
     Reflection,
     /// The value is kept as an `any`, and may get to a sink that takes one.
     Kept,
@@ -72,12 +79,15 @@ fn is_handed_on(value: Site) -> bool {
     match outer.kind() {
         kind::argument_list | kind::type_arguments => true,
         kind::literal_element => outer.role() != field::key,
+        kind::index_expression => value.role() == field::index && outer.role() == field::function,
         kind::send_statement => value.role() == field::value,
         kind::type_conversion_expression => value.role() == field::operand,
         kind::expression_list => {
             outer.is_in(kind::return_statement)
                 || (outer.is_in(kind::assignment_statement) && outer.role() == field::right)
-                || outer.parent().is_some_and(|spec| spec.is(kind::var_spec) && spec.field(field::of_type).is_some())
+                || outer
+                    .parent()
+                    .is_some_and(|spec| spec.is(kind::var_spec) && spec.field(field::of_type).is_some())
         }
         _ => false,
     }
@@ -86,9 +96,10 @@ fn is_handed_on(value: Site) -> bool {
 fn sink_in(package: &str, function: &str) -> Option<Sink> {
     let encoder = ENCODERS.iter().find(|(word, _)| package.contains(word) && !package.contains("schema"));
     match package {
-        _ if is_among(CURIOUS, package) => Some(Sink::Library),
+        _ if is_among(BINDERS, package) => Some(Sink::Binder),
         _ if encoder.is_some() => encoder.map(|(_, key)| Sink::Encoder(key)),
         "reflect" => (function != "DeepEqual").then_some(Sink::Reflection),
+        "errors" => (function == "Join").then_some(Sink::Wrapped),
         "log/slog" => Some(Sink::SyntaxVerb),
         _ if is_standard(package) => (is_among(KEEPERS, package) || function == "Push").then_some(Sink::Kept),
         _ => (!INCURIOUS.iter().any(|start| package.starts_with(start))).then_some(Sink::Library),
@@ -102,12 +113,18 @@ impl GoRenaming<'_> {
             let mut leaks = Vec::new();
             for value in roots.flat_map(Site::descendants).filter(|value| is_handed_on(*value)) {
                 let is_plain = value.is(kind::func_literal) || value.is(kind::comment);
-                if is_plain || matches!(self.type_of(value), Some(Type::Basic)) {
+                // Only as an argument does a value that is not of the tree's types tell something.
+                let is_of_no_interest = || match self.type_of(value) {
+                    Some(Type::Outside { is_generic: false, .. }) => !value.is_in(kind::argument_list),
+                    known => matches!(known, Some(Type::Basic)),
+                };
+                if is_plain || is_of_no_interest() {
                     continue;
                 }
                 let mut trail = Trail { ends: Vec::new(), followed: Vec::new() };
                 self.hand_on(value, &mut trail);
-                let leak = |(sink, end): (Sink, Site)| Leak { value: value.bookmark(), sink, end: end.bookmark() };
+                let leak =
+                    |(sink, end): (Sink, Site)| Leak { value: value.bookmark(), sink, end: end.bookmark() };
                 leaks.extend(trail.ends.into_iter().map(leak));
             }
             leaks
@@ -119,9 +136,12 @@ impl GoRenaming<'_> {
         let target = match (outer.kind(), statement.kind()) {
             (kind::argument_list, _) => return self.pass(value, statement, trail),
             (kind::type_arguments, _) => return self.instantiate(statement, trail),
+            (kind::index_expression, _) => return self.instantiate(outer, trail),
             (kind::literal_element, _) => self.type_of_element(outer),
-            (kind::send_statement, _) => self.type_of(outer.parts().next()?).and_then(|it| self.part_of(&it, false)),
-            (kind::type_conversion_expression, _) => self.type_of(outer),
+            (kind::send_statement, _) => {
+                self.type_of(outer.parts().next()?).and_then(|it| self.part_of(&it, false))
+            }
+            (kind::type_conversion_expression, _) => self.written_plainly(outer.field(field::of_type)?),
             (_, kind::return_statement) => {
                 let results = parameters(value.enclosing(&FUNCTIONS)?.field(field::result));
                 self.written_plainly(*results.get(value.position())?)
@@ -148,6 +168,10 @@ impl GoRenaming<'_> {
             None | Some(Type::Any) => Sink::Kept,
             Some(Type::Outside { package, .. }) if is_standard(&package) => Sink::Wrapped,
             Some(Type::Outside { package, .. }) => sink_in(&package, "")?,
+            // With no method of its own, it does not say which types it may hold.
+            Some(Type::Written(literal, _)) if literal.is(kind::interface_type) => {
+                self.members_in(literal).next().is_none().then_some(Sink::Wrapped)?
+            }
             Some(_) => return None,
         };
         trail.ends.push((sink, end));
@@ -167,13 +191,18 @@ impl GoRenaming<'_> {
     }
 
     fn may_read_its_parameters(&self, name: Site<'_>) -> bool {
-        static READING: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"%[T+#]|reflect\.|arshal|code\("));
+        static READING: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"%[T+#]|reflect\.|arshal|code\("));
         name.parent().is_some_and(|declaration| declaration.field(field::type_parameters).is_some())
             && READING.is_match(&name.file().source)
     }
 
     fn pass<'t>(&'t self, value: Site<'t>, call: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
         let callee = call.field(field::function)?;
+        let is_instantiated = |name: &Site<'t>| {
+            callee.is(kind::index_expression) && matches!(self.named(*name), Some(Named::Outside(_)))
+        };
+        let callee = callee.parts().next().filter(is_instantiated).unwrap_or(callee);
         let (named, word) = (self.named(callee), callee.parts().last().unwrap_or(callee).text());
         if let Some(Named::Predeclared) = named {
             let target = match &*word {
@@ -200,10 +229,11 @@ impl GoRenaming<'_> {
                 trail.ends.extend(verbs.into_iter().map(|verb| (verb, call)));
                 return None;
             }
-            (_, Some(Type::Outside { package, .. })) if is_among("fmt log", &package) => {
-                (word.ends_with('f') && !value.is(kind::variadic_argument) && value.position() > usize::from(word.starts_with('F')))
-                    .then_some(Sink::SyntaxVerb)?
-            }
+            (_, Some(Type::Outside { package, .. })) if is_among("fmt log", &package) => (word
+                .ends_with('f')
+                && !value.is(kind::variadic_argument)
+                && value.position() > usize::from(word.starts_with('F')))
+            .then_some(Sink::SyntaxVerb)?,
             (_, Some(Type::Outside { package, .. })) => sink_in(&package, &word)?,
             (_, Some(Type::Written(function, _))) => return self.receive(value, function, trail),
             _ => Sink::Library,
@@ -217,7 +247,8 @@ impl GoRenaming<'_> {
         let all = parameters(function.field(field::parameters));
         let place = value.position().min(all.len().checked_sub(1)?);
         let parameter = *all.get(place)?;
-        let name = parameter.fields(field::name).nth(all.iter().take(place).filter(|it| **it == parameter).count());
+        let name =
+            parameter.fields(field::name).nth(all.iter().take(place).filter(|it| **it == parameter).count());
         let target = self.written_plainly(parameter.field(field::of_type)?);
         if function.field(field::name).is_some_and(|name| self.may_read_its_parameters(name)) {
             trail.ends.push((Sink::Kept, function));
@@ -268,7 +299,8 @@ impl GoRenaming<'_> {
 
     /// What an earlier argument, if it is a format, does with this one.
     fn verbs<'t>(&'t self, value: Site<'t>, call: Site<'t>) -> Option<Vec<Sink>> {
-        static VERB: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)%[-+# \d.*\[\]]*[a-zA-Z%]"));
+        static VERB: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?-u)%[-+# \d.*\[\]]*[a-zA-Z%]"));
         let text_of = |argument: Site<'t>| {
             let constant = |part: Site<'t>| match self.named(part)? {
                 Named::Declared(names) => names.first()?.parent().filter(|spec| spec.is(kind::const_spec)),
@@ -278,14 +310,18 @@ impl GoRenaming<'_> {
             if is_text { Some(argument) } else { constant(argument) }.map(|text| text.bytes())
         };
         let earlier = arguments_of(call).take(value.position()).enumerate();
-        let (start, format) = earlier.filter_map(|(at, it)| Some((at, text_of(it)?))).find(|(_, it)| VERB.is_match(it))?;
-        let mut verbs: Vec<&[u8]> = VERB.find_iter(format).map(|verb| verb.as_bytes()).filter(|verb| *verb != b"%%").collect();
-        let is_in_order = !value.is(kind::variadic_argument) && !verbs.iter().any(|verb| verb.find_byteset("*[").is_some());
+        let (start, format) =
+            earlier.filter_map(|(at, it)| Some((at, text_of(it)?))).find(|(_, it)| VERB.is_match(it))?;
+        let mut verbs: Vec<&[u8]> =
+            VERB.find_iter(format).map(|verb| verb.as_bytes()).filter(|verb| *verb != b"%%").collect();
+        let is_in_order =
+            !value.is(kind::variadic_argument) && !verbs.iter().any(|verb| verb.find_byteset("*[").is_some());
         if is_in_order {
             verbs = vec![*verbs.get(value.position() - start - 1)?];
         }
         let sink = |verb: &[u8]| match verb.last()? {
             b'T' => Some(Sink::TypeVerb),
+            b'w' => Some(Sink::Wrapped),
             b'v' if verb.contains(&b'#') => Some(Sink::SyntaxVerb),
             b'v' => verb.contains(&b'+').then_some(Sink::FieldVerb),
             _ => None,

@@ -59,7 +59,8 @@ impl<'r> GoRenaming<'r> {
 
     fn is_third_party(&self, importer: &str, source: &str) -> bool {
         let package = self.names.packages.project.locate(paths::folder(importer), source);
-        !values::is_standard(source) && !matches!(package, Package::Folder(folder, _) if vendoring(&folder).is_none())
+        !values::is_standard(source)
+            && !matches!(package, Package::Folder(folder, _) if vendoring(&folder).is_none())
     }
 }
 
@@ -87,7 +88,9 @@ impl Renaming for GoRenaming<'_> {
             _ if is_exported => Region::Everywhere,
             _ => Region::Files(folder.files.iter().cloned().collect()),
         };
-        let is_imported = !is_test(path) && folder.package_of(path) != "main" && !path.split('/').any(|it| it == "internal");
+        let is_imported = !is_test(path)
+            && folder.package_of(path) != "main"
+            && !path.split('/').any(|it| it == "internal");
         Audience { is_public: region == Region::Everywhere && is_imported, region }
     }
 
@@ -110,7 +113,9 @@ impl Renaming for GoRenaming<'_> {
     }
 
     fn may_mean(&self, usage: &Occurrence, declaration: &Declaration) -> Likelihood {
-        let is_a_name = usage.standing == Standing::Code && usage.item().is_some_and(|item| item.kind != Kind::CgoImport);
+        let is_a_name = usage.standing == Standing::Code
+            && is_own(&usage.file.path)
+            && usage.item().is_some_and(|item| item.kind != Kind::CgoImport);
         match self.trees.of(usage).zip(self.trees.of(&declaration.at)) {
             _ if !is_a_name || matches!(declaration.sort, Sort::Local | Sort::Alias) => Likelihood::Never,
             Some((usage, declared)) => self.likelihood(usage, declared),
@@ -125,6 +130,9 @@ impl Renaming for GoRenaming<'_> {
     }
 
     fn may_share(&self, other: &Declaration, declaration: &Declaration) -> bool {
+        if !is_own(&other.at.file.path) {
+            return false;
+        }
         let Some((other, declared)) = self.trees.of(&other.at).zip(self.trees.of(&declaration.at)) else {
             return declaration.sort != Sort::Alias;
         };

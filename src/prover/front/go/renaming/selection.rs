@@ -22,7 +22,10 @@ pub struct Field<'t> {
 pub enum Selected<'t> {
     /// The name in each declaration. Several are for several platforms, or ambiguous.
     Members(Vec<(Site<'t>, Arguments<'t>)>),
-    Outside { package: Rc<str>, is_generic: bool },
+    Outside {
+        package: Rc<str>,
+        is_generic: bool,
+    },
     Nothing,
 }
 
@@ -77,7 +80,9 @@ impl GoRenaming<'_> {
                         found.extend(own.map(|name| (name, Rc::clone(&arguments))));
                         next.extend(embedded_in(literal).map(|embedded| self.written(embedded, &arguments)));
                     }
-                    Some(Type::Outside { package, is_generic }) if may_have(&package, word, seen.is_empty()) => {
+                    Some(Type::Outside { package, is_generic })
+                        if may_have(&package, word, seen.is_empty()) =>
+                    {
                         outside = Some(Selected::Outside { package, is_generic });
                     }
                     Some(_) => {}
@@ -111,7 +116,10 @@ impl GoRenaming<'_> {
         let with_arguments = |method: Site<'t>| {
             let receiver = method.parent().and_then(|declaration| declaration.field(field::receiver));
             let list = receiver.and_then(|it| it.descendants().find(|part| part.is(kind::type_arguments)));
-            let pairs = list.into_iter().flat_map(Site::parts).zip(parameter_names(spec.field(field::type_parameters)));
+            let pairs = list
+                .into_iter()
+                .flat_map(Site::parts)
+                .zip(parameter_names(spec.field(field::type_parameters)));
             let known = pairs.filter_map(|(own, declared)| {
                 let (_, argument) = given.iter().find(|(word, _)| *word == declared.text())?;
                 Some((own.text().into_owned(), argument.clone()))
@@ -136,7 +144,8 @@ impl GoRenaming<'_> {
         let leads_there = |used: &Site<'t>| {
             let is_qualified = used.is_in(kind::qualified_type) || used.is_in(kind::selector_expression);
             let whole = used.parent().filter(|_| is_qualified).unwrap_or(*used);
-            *used != name && matches!(self.named(whole), Some(Named::Declared(names)) if names.contains(&name))
+            *used != name
+                && matches!(self.named(whole), Some(Named::Declared(names)) if names.contains(&name))
         };
         self.trees.spelled(&name.text()).into_iter().filter(leads_there).collect()
     }
@@ -191,7 +200,8 @@ impl GoRenaming<'_> {
 /// The types that a struct or an interface embeds.
 pub fn embedded_in(literal: Site<'_>) -> impl Iterator<Item = Site<'_>> {
     let fields = literal.is(kind::struct_type).then(|| fields_of(literal)).into_iter().flatten();
-    let embedded = fields.filter(|own| own.is_embedded).filter_map(|own| own.declaration.field(field::of_type));
+    let embedded =
+        fields.filter(|own| own.is_embedded).filter_map(|own| own.declaration.field(field::of_type));
     embedded.chain(literal.parts().filter(|part| part.is(kind::type_elem)))
 }
 

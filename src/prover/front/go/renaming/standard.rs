@@ -6,9 +6,11 @@ fn rows() -> impl Iterator<Item = &'static str> {
     include_str!("methods.txt").lines().skip(1)
 }
 
-/// Whether it may ask a value for this method, by an interface or by an assertion.
+/// Whether it may ask a value for this method, by an interface or by an assertion. Other encoders
+/// follow its pattern.
 pub fn asks_for(word: &str) -> bool {
     rows().take(1).any(|row| is_among(row, word))
+        || ["Marshal", "Unmarshal"].iter().any(|start| word.starts_with(start))
 }
 
 pub fn has_method(word: &str) -> bool {

@@ -16,17 +16,26 @@ use crate::text;
 
 impl GoRenaming<'_> {
     pub fn is_found_by(&self, spelling: &Spelling, declaration: &Declaration) -> bool {
-        static LOOKUP: LazyLock<Regex> =
-            LazyLock::new(|| text::byte_pattern(r#"(?-u)ByName|"(reflect|plugin|go/ast|go/types|net/rpc)"|cmpopts|mock|gorm"#));
-        static TOOL: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)-type\b|mock|gen\b|generate|stringer|\bgo (run|tool)\b"));
+        static LOOKUP: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r#"(?-u)(Field|Method)ByName|"(plugin|go/ast|go/types|net/rpc|gorm\.io/\w+)"|/(cmpopts|mock|gomock)""#,
+            )
+        });
+        static TOOL: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(r"(?-u)-type\b|mock|gen\b|generate|stringer|\bgo (run|tool)\b")
+        });
         let Spelling { source, span, medium, is_partial, .. } = spelling;
         let (word, path) = (declaration.at.word(), &declaration.at.file.path);
-        let (before, after) = (source.get(..span.start).unwrap_or_default(), source.get(span.end..).unwrap_or_default());
+        let (before, after) =
+            (source.get(..span.start).unwrap_or_default(), source.get(span.end..).unwrap_or_default());
         let lead = before.rsplit_str("\n").next().unwrap_or_default();
         let is_go = paths::extension(spelling.path) == "go";
         let is_a_member = declaration.sort == Sort::Member;
         let is_in_reach = is_exported(&word) || paths::folder(spelling.path) == paths::folder(path);
-        let is_a_whole_string = lead.last().zip(after.first()).is_some_and(|(open, close)| b"\"`.".contains(open) && b"\"`".contains(close));
+        let is_a_whole_string = lead
+            .last()
+            .zip(after.first())
+            .is_some_and(|(open, close)| b"\"`.".contains(open) && b"\"`".contains(close));
         let folder = self.names.packages.folder(paths::folder(path));
         let is_qualified = [folder.package_of(path), paths::name(paths::folder(path))]
             .iter()
@@ -39,15 +48,29 @@ impl GoRenaming<'_> {
             _ if is_go && is_a_whole_string && is_in_reach && LOOKUP.is_match(source) => true,
             // A template that code puts together may have its braces elsewhere.
             _ if is_a_member => {
-                is_exported(&word) && (is_in_an_action || (lead.ends_with(b".") && (source.contains_str("{{") && !is_go || lead.ends_with(b"\"."))))
+                is_exported(&word)
+                    && (is_in_an_action
+                        || (lead.ends_with(b".")
+                            && (source.contains_str("{{") && !is_go || lead.ends_with(b"\"."))))
                     || (!is_go && is_exported(&word) && lead.ends_with(b".") && is_a_template(spelling.path))
             }
             Kind::Function if prefix_of(&word, path).is_some() => !is_go || lead.contains_str("run"),
-            Kind::Variable if lead.ends_with(b".") && (source.contains_str("-X") || source.contains_str("ldflags")) => true,
+            Kind::Variable
+                if lead.ends_with(b".") && (source.contains_str("-X") || source.contains_str("ldflags")) =>
+            {
+                true
+            }
             // A message may name the function that it is from.
-            Kind::Function if is_go => is_qualified && (lead.contains(&b'/') || after.starts_with(b"(") || is_a_whole_string),
+            Kind::Function if is_go => {
+                is_qualified && (lead.contains(&b'/') || after.starts_with(b"(") || is_a_whole_string)
+            }
             _ if is_go => is_qualified,
-            _ => is_qualified || TOOL.is_match(lead) || paths::name(spelling.path).contains("mock") || (is_in_reach && is_a_template(spelling.path) && source.contains_str("package ")),
+            _ => {
+                is_qualified
+                    || TOOL.is_match(lead)
+                    || paths::name(spelling.path).contains("mock")
+                    || (is_in_reach && is_a_template(spelling.path) && source.contains_str("package "))
+            }
         }
     }
 }
@@ -58,13 +81,20 @@ fn is_a_template(path: &str) -> bool {
 
 pub fn reader_of(item: &ItemRef, span: Span) -> Option<&'static str> {
     static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-        text::byte_pattern(r#"(?-u)^(//|/\*)([a-z0-9]+:[a-z0-9]|(line|export|extern|sys|sysnb)\s|\s*(import|want) ["`]|\s*Code generated )|#nosec"#)
+        text::byte_pattern(
+            r#"(?-u)^(//|/\*)([a-z0-9]+:[a-z0-9]|(line|export|extern|sys|sysnb)\s|\s*(import|want) ["`]|\s*Code generated )|#nosec"#,
+        )
     });
-    static MARKER: LazyLock<Regex> =
-        LazyLock::new(|| text::byte_pattern(r"(?m-u)^\s*(//|/\*)?\s*(\+[a-z][\w.-]+(:|=|\s*$)|@[A-Za-z]+\s|swagger:)"));
-    static OUTPUT: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?i-u)^(//|/\*)\s*(unordered )?output:"));
-    let comments = || item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Prose(_))).map(|token| token.span());
-    let is_an_example = item.kind == Kind::Function && prefix_of(item.word(), &item.file.path) == Some("Example");
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r"(?m-u)^\s*(//|/\*)?\s*(\+[a-z][\w.-]+(:|=|\s*$)|@[A-Za-z]+\s|swagger:)")
+    });
+    static OUTPUT: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?i-u)^(//|/\*)\s*(unordered )?output:"));
+    let comments = || {
+        item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Prose(_))).map(|token| token.span())
+    };
+    let is_an_example =
+        item.kind == Kind::Function && prefix_of(item.word(), &item.file.path) == Some("Example");
     if item.kind == Kind::CgoImport {
         Some("cgo")
     } else if DIRECTIVE.is_match(item.file.text(span.clone())) {

@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::exposure::Aspect;
@@ -42,8 +41,13 @@ fn block_of(local: Site<'_>) -> Option<Site<'_>> {
 impl GoRenaming<'_> {
     pub fn tie_of(&self, declaration: &Declaration) -> Option<Tie> {
         let (word, path) = (declaration.at.word(), &declaration.at.file.path);
-        let is_an_entry = declaration.sort != Sort::Local && declaration.sort != Sort::Member && is_among(ENTRIES, &word);
-        if is_among(KEYWORDS, &word) || word.contains('$') || is_an_entry || word == "C" && declaration.sort == Sort::Alias {
+        let is_an_entry =
+            declaration.sort != Sort::Local && declaration.sort != Sort::Member && is_among(ENTRIES, &word);
+        if is_among(KEYWORDS, &word)
+            || word.contains('$')
+            || is_an_entry
+            || word == "C" && declaration.sort == Sort::Alias
+        {
             return Some(Tie::Protocol("Go".to_owned()));
         }
         if path.split('/').any(|folder| folder == "testdata") {
@@ -78,15 +82,24 @@ impl GoRenaming<'_> {
             other.lineage().nth(2).is_some_and(|list| list.role() == field::result)
                 && other.enclosing(&FUNCTIONS) == name.enclosing(&FUNCTIONS)
                 && name.enclosing(&BLOCKS).is_some_and(|block| {
-                    block.descendants().any(|it| it.bytes() == b"return" && it.is_named() && scope.contains(&it.start()))
+                    block
+                        .descendants()
+                        .any(|it| it.bytes() == b"return" && it.is_named() && scope.contains(&it.start()))
                 })
         };
-        let mut others = self.trees.spelled_in(item, &word).filter(|other| *other != name && other.origin() == Some(*other));
-        if let Some(other) = others.find(|other| block_of(*other) == block_of(name) || hides_a_result(*other)) {
+        let mut others = self
+            .trees
+            .spelled_in(item, &word)
+            .filter(|other| *other != name && other.origin() == Some(*other));
+        if let Some(other) = others.find(|other| block_of(*other) == block_of(name) || hides_a_result(*other))
+        {
             return Some(Tie::Captured(format!("the declaration at {}", other.place())));
         }
         if name.parent().is_some_and(is_a_type_declaration) {
-            let is_embedded = self.members_named_by(name).first().map(|it| Tie::Captured(format!("the field at {}", it.place())));
+            let is_embedded = self
+                .members_named_by(name)
+                .first()
+                .map(|it| Tie::Captured(format!("the field at {}", it.place())));
             return is_embedded.or_else(|| self.named_tie(name, item));
         }
         let is_of_assembly = item.kind == Kind::Function && !item.bytes().contains(&b'{');
@@ -103,15 +116,20 @@ impl GoRenaming<'_> {
     fn named_tie<'t>(&'t self, name: Site<'t>, item: &ItemRef) -> Option<Tie> {
         let declaration = name.parent()?;
         let own = match declaration.kind() {
-            kind::type_spec => self.exposure(declaration, Aspect::Name),
+            kind::type_spec => {
+                let is_of_a_struct = self.literal_of(declaration).is_some_and(|it| it.is(kind::struct_type));
+                self.exposure(declaration, Aspect::Name { is_of_a_struct })
+            }
             kind::function_declaration => self.test_tie(item).or_else(|| self.traced(name)),
             kind::method_declaration => self.traced(name),
             _ => None,
         };
-        own.or_else(|| self.members_named_by(name).into_iter().find_map(|member| self.member_tie(member)))
+        let members = self.members_named_by(name);
+        own.or_else(|| members.iter().find_map(|member| self.member_tie(*member, &members)))
     }
 
-    fn member_tie<'t>(&'t self, member: Site<'t>) -> Option<Tie> {
+    /// `alike` are all that change with it.
+    fn member_tie<'t>(&'t self, member: Site<'t>, alike: &[Site<'t>]) -> Option<Tie> {
         let word = member.text();
         let Some(holder) = self.holder(member) else {
             return Some(Tie::Captured("a type that is declared more than once, or not at all".to_owned()));
@@ -123,8 +141,9 @@ impl GoRenaming<'_> {
             return Some(Tie::Inherited(kin));
         }
         // An embedded field is a use of its type, so nothing else compares it with a member.
-        let mut embedded = self.trees.spelled(&word).into_iter().filter(|it| *it != member && is_embedded_field(*it));
-        if let Some(other) = embedded.find(|other| !is_embedded_field(member) && self.go_together(member, *other)) {
+        let mut embedded =
+            self.trees.spelled(&word).into_iter().filter(|it| !alike.contains(it) && is_embedded_field(*it));
+        if let Some(other) = embedded.find(|other| self.go_together(member, *other)) {
             return Some(Tie::Captured(format!("the field at {}", other.place())));
         }
         match member.parent()?.kind() {
@@ -142,7 +161,8 @@ impl GoRenaming<'_> {
             outer.is_some_and(|outer| outer.is(kind::type_assertion_expression) || outer.is(kind::type_case))
                 && used.file().imports.iter().any(|import| self.is_third_party(used.path(), &import.source))
         };
-        let uses = || self.heirs(interface).into_iter().flat_map(|heir| self.uses_of(heir)).chain([interface]);
+        let uses =
+            || self.heirs(interface).into_iter().flat_map(|heir| self.uses_of(heir)).chain([interface]);
         let may_be_foreign = is_exported(&word)
             && (standard::has_method(&word)
                 || !self.trees.spelled(&word).iter().any(|name| name.is_in(kind::method_declaration))
@@ -151,8 +171,11 @@ impl GoRenaming<'_> {
     }
 
     fn field_tie<'t>(&'t self, name: Site<'t>, holder: Site<'t>) -> Option<Tie> {
-        static NAMING: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r#"(?-u)\b(json|yaml|xml|toml|bson|mapstructure):\\?"[^,"]"#));
-        let tag_of = |name: Site<'t>| Some(name.enclosing(&[kind::field_declaration])?.field(field::tag)?.bytes());
+        static NAMING: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(r#"(?-u)\b(json|yaml|xml|toml|bson|mapstructure):\\?"[^,"]"#)
+        });
+        let tag_of =
+            |name: Site<'t>| Some(name.enclosing(&[kind::field_declaration])?.field(field::tag)?.bytes());
         let (tag, is_exported) = (tag_of(name).unwrap_or_default(), is_exported(&name.text()));
         // Tags show that something reads the struct, wherever that is.
         let mut fields = fields_of(name.enclosing(&[kind::struct_type])?);
@@ -176,7 +199,11 @@ impl GoRenaming<'_> {
             (paths::folder(path) == paths::folder(name.path()) && (is_test(name.path()) || !is_test(path)))
                 || (has_word(&text, "reflect") && is_a_value())
         };
-        askers.iter().flat_map(|paths| paths.iter()).find(sees_it).map(|path| Tie::Reflected(path.to_string()))
+        askers
+            .iter()
+            .flat_map(|paths| paths.iter())
+            .find(sees_it)
+            .map(|path| Tie::Reflected(path.to_string()))
     }
 
     /// What ties an exported member to other packages, which could not name it if it were not.
@@ -187,17 +214,22 @@ impl GoRenaming<'_> {
             is_elsewhere(path) && folder.package_of(path) != folder.package_of(member.path())
         };
         let goes_with = |other: &Site<'t>| {
-            is_abroad(other.path()) && !self.members_named_by(*other).is_empty() && other.role() == field::name && self.go_together(member, *other)
+            is_abroad(other.path())
+                && !self.members_named_by(*other).is_empty()
+                && other.role() == field::name
+                && self.go_together(member, *other)
         };
         let is_set_without_keys = || {
             let owner = self.holder(member).and_then(|holder| holder.field(field::name));
             let owner = owner.map(|name| name.text()).unwrap_or_default();
             let files = self.trees.files_with(&owner);
             let abroad = files.iter().filter(|path| is_abroad(path)).filter_map(|path| self.trees.root(path));
-            let mut references = abroad.flat_map(|root| root.file().items.iter()).flat_map(|item| &item.references);
+            let mut references =
+                abroad.flat_map(|root| root.file().items.iter()).flat_map(|item| &item.references);
             references.any(|used| used.mention == Mention::Implicit && used.last() == owner)
         };
         is_exported(&member.text())
-            && (self.trees.spelled(&member.text()).iter().any(goes_with) || (!is_a_method(member) && is_set_without_keys()))
+            && (self.trees.spelled(&member.text()).iter().any(goes_with)
+                || (!is_a_method(member) && is_set_without_keys()))
     }
 }

@@ -20,7 +20,10 @@ pub enum Type<'t> {
     Basic,
     Any,
     /// Of this package, or got from it. If it is generic, it may hand out values of any type.
-    Outside { package: Rc<str>, is_generic: bool },
+    Outside {
+        package: Rc<str>,
+        is_generic: bool,
+    },
     /// A `type_spec`, a type literal, or the declaration of a function or a method.
     Written(Site<'t>, Arguments<'t>),
     SliceOf(Option<Rc<Self>>),
@@ -104,9 +107,10 @@ impl GoRenaming<'_> {
             Some((Resolution::Definition(_), _)) => {
                 meaning.iter().map(declared).collect::<Option<_>>().map_or(Named::Unknown, Named::Declared)
             }
-            Some((Resolution::Dependency(path) | Resolution::Unknown(Unknown::Import { specifier: path, .. }), _)) => {
-                Named::Outside(path.as_str().into())
-            }
+            Some((
+                Resolution::Dependency(path) | Resolution::Unknown(Unknown::Import { specifier: path, .. }),
+                _,
+            )) => Named::Outside(path.as_str().into()),
             Some((Resolution::Builtin(_), true)) => Named::Predeclared,
             _ => Named::Unknown,
         })
@@ -117,7 +121,7 @@ impl GoRenaming<'_> {
             kind::pointer_type | kind::parenthesized_type | kind::parenthesized_expression => {
                 self.written(site.parts().next()?, arguments)
             }
-            kind::type_elem | kind::unary_expression => {
+            kind::type_elem | kind::type_constraint | kind::unary_expression => {
                 self.written(site.parts().exactly_one().ok()?, arguments)
             }
             kind::parameter_declaration => self.written(site.field(field::of_type)?, arguments),
@@ -157,8 +161,10 @@ impl GoRenaming<'_> {
         match self.named(name)? {
             Named::Declared(names) => {
                 let declaration = names.into_iter().exactly_one().ok()?.parent()?;
-                let pairs = parameter_names(declaration.field(field::type_parameters)).zip(given.into_iter().flatten());
-                let arguments = pairs.filter_map(|(name, one)| Some((name.text().into_owned(), one?))).collect();
+                let pairs = parameter_names(declaration.field(field::type_parameters))
+                    .zip(given.into_iter().flatten());
+                let arguments =
+                    pairs.filter_map(|(name, one)| Some((name.text().into_owned(), one?))).collect();
                 match declaration.kind() {
                     kind::type_spec => Some(Type::Written(declaration, arguments)),
                     kind::type_alias => self.written(declaration.field(field::of_type)?, &arguments),

@@ -28,19 +28,27 @@ impl GoRenaming<'_> {
     pub fn type_of<'t>(&'t self, value: Site<'t>) -> Option<Type<'t>> {
         let operand = || self.type_of(value.field(field::operand)?);
         self.trees.step(|| match value.kind() {
-            kind::identifier | kind::selector_expression => match self.named(value) {
-                Some(Named::Declared(names)) => self.type_of_each(&names, value),
-                Some(Named::Outside(package)) => Some(Type::Outside { package, is_generic: false }),
-                Some(Named::Predeclared | Named::Unknown) => None,
-                None => self.type_of_member(&operand()?, value.field(field::field)?),
-            },
+            kind::identifier | kind::type_identifier | kind::selector_expression | kind::qualified_type => {
+                match self.named(value) {
+                    Some(Named::Declared(names)) => self.type_of_each(&names, value),
+                    Some(Named::Outside(package)) => Some(Type::Outside { package, is_generic: false }),
+                    Some(Named::Predeclared | Named::Unknown) => None,
+                    None => self.type_of_member(&operand()?, value.field(field::field)?),
+                }
+            }
             kind::parenthesized_expression | kind::literal_element | kind::variadic_argument => {
                 self.type_of(value.parts().next()?)
             }
             kind::unary_expression if value.bytes().starts_with(b"<-") => self.part_of(&operand()?, false),
             kind::unary_expression | kind::slice_expression => operand(),
-            kind::index_expression => self.part_of(&operand()?, false),
-            kind::binary_expression if is_among("== != < <= > >= && ||", &value.field(field::operator)?.text()) => {
+            kind::index_expression | kind::generic_type | kind::type_instantiation_expression => {
+                let indexed = self.type_of(value.parts().next()?)?;
+                let is_a_function = indexed.site().is_some_and(|it| it.is(kind::function_declaration));
+                if is_a_function { Some(indexed) } else { self.part_of(&indexed, false) }
+            }
+            kind::binary_expression
+                if is_among("== != < <= > >= && ||", &value.field(field::operator)?.text()) =>
+            {
                 Some(Type::Basic)
             }
             // A constant takes the type of the other side.
@@ -48,7 +56,13 @@ impl GoRenaming<'_> {
                 Type::Basic | Type::Outside { .. } => self.type_of(value.field(field::right)?),
                 left => Some(left),
             },
-            kind::composite_literal | kind::type_assertion_expression | kind::type_conversion_expression => {
+            // The grammar takes a call of a generic function for a conversion.
+            kind::type_conversion_expression => {
+                let named = value.field(field::of_type)?;
+                self.written_plainly(named)
+                    .or_else(|| self.written_plainly(self.type_of(named)?.site()?.field(field::result)?))
+            }
+            kind::composite_literal | kind::type_assertion_expression => {
                 self.written_plainly(value.field(field::of_type)?)
             }
             kind::literal_value if value.is_in(kind::composite_literal) => self.type_of(value.parent()?),
@@ -63,9 +77,14 @@ impl GoRenaming<'_> {
     /// The type that a literal wants of one of its elements or keys.
     pub fn type_of_element<'t>(&'t self, element: Site<'t>) -> Option<Type<'t>> {
         let literal = self.type_of(element.enclosing(&[kind::literal_value])?)?;
-        let key = element.parent()?.field(field::key).and_then(|key| key.parts().next());
+        let key = element
+            .parent()
+            .filter(|pair| pair.is(kind::keyed_element))
+            .and_then(|pair| pair.parts().next()?.parts().next());
         match (self.underlying(&literal)?, key) {
-            (Type::Written(site, _), Some(key)) if site.is(kind::struct_type) => self.type_of_member(&literal, key),
+            (Type::Written(site, _), Some(key)) if site.is(kind::struct_type) => {
+                self.type_of_member(&literal, key)
+            }
             (Type::Written(site, arguments), None) if site.is(kind::struct_type) => {
                 let declaration = fields_of(site).nth(element.position())?.declaration;
                 self.written(declaration.field(field::of_type)?, &arguments)
@@ -76,10 +95,16 @@ impl GoRenaming<'_> {
 
     fn type_of_member<'t>(&'t self, of: &Type<'t>, name: Site<'t>) -> Option<Type<'t>> {
         match self.select(of, &name.text(), name.path())? {
-            Selected::Outside { package, is_generic } => (!is_generic).then_some(Type::Outside { package, is_generic }),
+            Selected::Outside { package, is_generic } => {
+                (!is_generic).then_some(Type::Outside { package, is_generic })
+            }
             Selected::Members(members) => {
                 let (member, arguments) = members.into_iter().next()?;
-                let declaration = member.enclosing(&[kind::field_declaration, kind::method_elem, kind::method_declaration])?;
+                let declaration = member.enclosing(&[
+                    kind::field_declaration,
+                    kind::method_elem,
+                    kind::method_declaration,
+                ])?;
                 match declaration.kind() {
                     kind::field_declaration => self.written(declaration.field(field::of_type)?, &arguments),
                     _ => Some(Type::Written(declaration, arguments)),
@@ -97,7 +122,8 @@ impl GoRenaming<'_> {
         };
         let (first, others) = names.split_first()?;
         let is_a_function = first.is_in(kind::function_declaration);
-        let agrees = |other: &Site<'t>| said(other) == said(first) && (is_a_function || said(first).is_some());
+        let agrees =
+            |other: &Site<'t>| said(other) == said(first) && (is_a_function || said(first).is_some());
         others.iter().all(agrees).then(|| self.type_of_declared(*first, usage))?
     }
 
@@ -106,10 +132,18 @@ impl GoRenaming<'_> {
         match declaration.kind() {
             kind::function_declaration => Some(Type::plain(declaration)),
             kind::type_spec | kind::type_alias => self.written_plainly(usage),
-            kind::parameter_declaration | kind::variadic_parameter_declaration => self.written_plainly(declaration),
+            kind::parameter_declaration | kind::variadic_parameter_declaration => {
+                // A value of a type parameter has the methods of its constraint.
+                let constraint =
+                    || declaration.field(field::of_type)?.origin()?.parent()?.field(field::of_type);
+                let is_one = declaration.is(kind::parameter_declaration);
+                self.written_plainly(declaration)
+                    .or_else(|| self.written_plainly(constraint().filter(|_| is_one)?))
+            }
             kind::var_spec | kind::const_spec => {
                 // A constant with no value repeats the last that has one.
-                let specs = declaration.parent()?.parts().take_while(|spec| spec.start() <= declaration.start());
+                let specs =
+                    declaration.parent()?.parts().take_while(|spec| spec.start() <= declaration.start());
                 let spec = match declaration.kind() {
                     kind::const_spec => specs.filter(|spec| spec.field(field::value).is_some()).last()?,
                     _ => declaration,
@@ -124,7 +158,12 @@ impl GoRenaming<'_> {
         }
     }
 
-    fn type_of_listed<'t>(&'t self, name: Site<'t>, statement: Site<'t>, usage: Site<'t>) -> Option<Type<'t>> {
+    fn type_of_listed<'t>(
+        &'t self,
+        name: Site<'t>,
+        statement: Site<'t>,
+        usage: Site<'t>,
+    ) -> Option<Type<'t>> {
         match statement.kind() {
             kind::range_clause => {
                 let collection = self.type_of(statement.field(field::right)?)?;
@@ -185,7 +224,8 @@ impl GoRenaming<'_> {
     /// A function from outside can give a value of the tree's types only if it is generic.
     fn outside_result<'t>(&'t self, call: Site<'t>, package: Rc<str>) -> Option<Type<'t>> {
         let name = call.field(field::function)?.parts().last()?.text();
-        let is_plain = is_standard(&package) && !is_among(GENERIC, &package) && !is_among(GENERIC_FUNCTIONS, &name);
+        let is_plain =
+            is_standard(&package) && !is_among(GENERIC, &package) && !is_among(GENERIC_FUNCTIONS, &name);
         let is_foreign = |argument: Site<'t>| {
             matches!(self.type_of(argument), Some(Type::Basic | Type::Outside { is_generic: false, .. }))
         };

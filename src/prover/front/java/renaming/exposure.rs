@@ -1,0 +1,224 @@
+//! Whether a Java program can see a name while it runs: what asks for names, and which classes get to it.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::JavaRenaming;
+use super::fates::Fate;
+use super::types::{Type, body_of};
+use super::values::{CLASS, arguments_of};
+use crate::prover::front::java::classes::package_of;
+use crate::prover::front::java::grammar::{field, kind};
+use crate::prover::front::trees::{Bookmark, Site};
+use crate::prover::model::{Namespace, Tie};
+use crate::prover::words::is_among;
+use crate::text;
+
+/// Which of a class's names is asked about.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Aspect {
+    Name,
+    Field { is_public: bool, is_static: bool },
+    Method { is_public: bool, is_a_property: bool },
+    Parameter,
+    TypeParameter,
+}
+
+impl Aspect {
+    /// The methods of reflection that tell it.
+    fn askers(self) -> &'static str {
+        match self {
+            Self::Name => "getCanonicalName getName getSimpleName getTypeName toGenericString",
+            Self::Field { is_public: true, .. } => "getDeclaredField getDeclaredFields getField getFields",
+            Self::Field { .. } => "getDeclaredField getDeclaredFields",
+            Self::Method { is_public: true, .. } => {
+                "getDeclaredMethod getDeclaredMethods getMethod getMethods newProxyInstance"
+            }
+            Self::Method { .. } => "getDeclaredMethod getDeclaredMethods",
+            Self::Parameter => "getParameters",
+            Self::TypeParameter => "getTypeParameters toGenericString",
+        }
+    }
+
+    /// Whether a serialiser or a template would go by it.
+    fn is_data(self) -> bool {
+        matches!(self, Self::Field { is_static: false, .. } | Self::Method { is_a_property: true, .. })
+    }
+}
+
+/// Whether it only goes into an exception or a log.
+fn complains(call: Site) -> bool {
+    call.lineage().any(|outer| {
+        outer.is(kind::throw_statement)
+            || outer.field(field::name).is_some_and(|name| {
+                outer.is(kind::method_invocation)
+                    && is_among("debug error fail info log trace warn warning", &name.text())
+            })
+    })
+}
+
+impl JavaRenaming<'_> {
+    /// The calls that ask for an aspect of some class.
+    fn requests(&self, aspect: Aspect) -> Vec<Site<'_>> {
+        static REFLECTIVE: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?-u)getClass\b|\.class\b|\bClass\b|lang\.reflect\."));
+        let is_a_request = |call: &Site| {
+            let word = call
+                .field(field::name)
+                .or_else(|| call.parts().last())
+                .map(|name| name.text())
+                .unwrap_or_default();
+            let is_for_a_logger =
+                call.enclosing(&[kind::method_invocation]).and_then(|outer| outer.field(field::name));
+            // A name that is spelled is found as a string.
+            !arguments_of(*call).next().is_some_and(|first| first.is(kind::string_literal))
+                && !is_for_a_logger.is_some_and(|name| name.spells("getLog"))
+                && match self.receiver(*call) {
+                    Some(Type::Outside(owner, _)) if matches!(aspect, Aspect::Name) => {
+                        owner.starts_with(CLASS)
+                    }
+                    Some(Type::Outside(owner, _)) => owner.starts_with("java.lang."),
+                    Some(_) => false,
+                    None => word != "getName" || call.spells("Class") || call.spells("class"),
+                }
+        };
+        let list = || -> Vec<Bookmark> {
+            let names = aspect.askers().split(' ').flat_map(|word| {
+                let files = self.trees.files_with(word);
+                let texts = files
+                    .iter()
+                    .filter(|path| self.world.side.bytes(path).is_some_and(|it| REFLECTIVE.is_match(&it)));
+                texts
+                    .filter_map(|path| self.trees.root(path))
+                    .flat_map(|root| root.spelled(word))
+                    .collect::<Vec<_>>()
+            });
+            let calls = names.filter(|name| name.position() > 0).filter_map(Site::parent);
+            let calls =
+                calls.filter(|call| call.is(kind::method_invocation) || call.is(kind::method_reference));
+            calls.filter(is_a_request).map(Site::bookmark).collect()
+        };
+        let mut known = self.requests.borrow_mut();
+        known
+            .entry(aspect.askers())
+            .or_insert_with(list)
+            .iter()
+            .filter_map(|call| self.trees.find(call))
+            .collect()
+    }
+
+    /// A file that uses a library which goes by the names of fields and properties.
+    fn binder(&self) -> Option<&str> {
+        static BINDER: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r"(?m-u)^import [\w.]*(java\.beans|jackson|\.gson\.|yaml|xstream|\.bind\.|json\b|freemarker|velocity|thymeleaf|mustache|springframework|beanutils|moshi|\.el\.|\.management\.|ReflectionToString)",
+            )
+        });
+        let imports_one = |text: &[u8]| {
+            BINDER.find_iter(text).any(|found| {
+                let line = text
+                    .get(found.start()..)
+                    .unwrap_or_default()
+                    .split(|byte| *byte == b';')
+                    .next()
+                    .unwrap_or_default();
+                let name = String::from_utf8_lossy(line);
+                !name
+                    .trim_start_matches("import ")
+                    .rsplit_once('.')
+                    .is_some_and(|(package, _)| self.world.has_package(package))
+            })
+        };
+        self.trees.texts().iter().find(|(_, text)| imports_one(text)).map(|(path, _)| &**path)
+    }
+
+    pub fn exposure<'t>(&'t self, class: Site<'t>, aspect: Aspect) -> Option<Tie> {
+        let key = (class.bookmark(), aspect);
+        if let Some(known) = self.exposures.borrow().get(&key) {
+            return known.clone();
+        }
+        let tie = self.find_exposure(class, aspect);
+        self.exposures.borrow_mut().insert(key, tie.clone());
+        tie
+    }
+
+    fn find_exposure<'t>(&'t self, class: Site<'t>, aspect: Aspect) -> Option<Tie> {
+        let requests = self.requests(aspect);
+        if requests.is_empty() && matches!(aspect, Aspect::Parameter | Aspect::TypeParameter) {
+            return None;
+        }
+        // The name of a class is part of that of each class inside it.
+        let classes = match aspect {
+            Aspect::Name => class.descendants().filter(|inner| body_of(*inner).is_some()).collect(),
+            _ => self.descendants(class),
+        };
+        let kin = self.carriers(classes.clone(), false);
+        let subject = |call: Site<'t>| match self.receiver(call)? {
+            Type::Outside(owner, arguments) if *owner == *CLASS => arguments.first()?.as_ref()?.site(),
+            _ => None,
+        };
+        // No object has an interface for its class.
+        let is_abstract =
+            aspect == Aspect::Name && classes.iter().all(|it| it.is(kind::interface_declaration));
+        let is_about_it = |call: &&Site<'t>| match (subject(**call), call.parts().next()) {
+            (Some(named), Some(object)) if object.is(kind::class_literal) => classes.contains(&named),
+            (_, Some(object)) if is_abstract && object.spells("getClass") => false,
+            (named, _) => named.is_some_and(|named| kin.0.contains(&named)),
+        };
+        if let Some(call) = requests.iter().find(is_about_it) {
+            return Some(Tie::Reflected(call.place()));
+        }
+        let open: Vec<Site> = requests.into_iter().filter(|call| subject(*call).is_none()).collect();
+        let taker = |value: Site| {
+            let is_near = |call: &Site| {
+                [class, value].iter().any(|it| package_of(it.file()) == package_of(call.file()))
+            };
+            open.iter().find(|call| is_near(call) || !complains(**call)).map(|call| call.place())
+        };
+        let binder = self.binder().filter(|_| aspect.is_data());
+        if open.is_empty() && !aspect.is_data() && aspect != Aspect::Name {
+            return None;
+        }
+        if let Some(path) = class.field(field::name).and_then(|name| self.trees.hiding(&name.text())) {
+            return Some(Tie::Reflected(format!("{path}, which does not parse")));
+        }
+        let carriers = if aspect.is_data() { self.carriers(classes, true) } else { kin };
+        let prints_its_name = || {
+            let ancestry = self.ancestry(&Type::class(class));
+            class.is(kind::class_declaration)
+                && self.members(&ancestry, "toString", Namespace::Method).is_empty()
+        };
+        let value = self.first_fate(&carriers, |fate, value| match fate {
+            _ if is_abstract && !self.type_of(value).is_some_and(|own| own.is(CLASS)) => false,
+            Fate::Printed => aspect == Aspect::Name && prints_its_name(),
+            Fate::Opened => matches!(aspect, Aspect::Parameter | Aspect::TypeParameter),
+            Fate::Named => aspect == Aspect::Name,
+            Fate::Lent if aspect == Aspect::Name => true,
+            Fate::Lent | Fate::Lost if aspect.is_data() => true,
+            Fate::Lent | Fate::Lost | Fate::Loose => binder.is_some() || taker(value).is_some(),
+        })?;
+        Some(match taker(value).or(binder.map(str::to_owned)) {
+            Some(taker) => Tie::Reflected(format!("{taker}, by way of {}", value.place())),
+            None => Tie::Shown(format!("what gets it at {}", value.place())),
+        })
+    }
+
+    /// For an enum's constants and a record, whose names are their text.
+    pub fn printing<'t>(&'t self, class: Site<'t>) -> Option<Tie> {
+        let is_in_a_record = |it: &Site| {
+            it.is(kind::formal_parameter)
+                && it.lineage().nth(2).is_some_and(|it| it.is(kind::record_declaration))
+        };
+        let uses = self.trees.spelled(&class.field(field::name)?.text());
+        let is_parsed = |used: &&Site| {
+            used.parent().is_some_and(|call| call.parts().any(|name| name.bytes() == b"valueOf"))
+        };
+        let is_a_component = |used: &&Site| used.lineage().any(|outer| is_in_a_record(&outer));
+        let mut own = ["name", "toString", "valueOf"].into_iter().flat_map(|word| class.spelled(word));
+        let place = (own.find(|name| name.is_in(kind::method_invocation) && name.role() == field::name))
+            .or_else(|| uses.iter().find(|used| is_parsed(used) || is_a_component(used)).copied())
+            .or_else(|| self.first_fate(&self.carriers(self.descendants(class), false), |_, _| true))?;
+        Some(Tie::Shown(format!("the code at {}", place.place())))
+    }
+}

@@ -1,0 +1,241 @@
+//! Where the objects of some Java classes go, once no type says what they are.
+
+use std::collections::BTreeSet;
+
+use super::JavaRenaming;
+use super::kinship::holder;
+use super::types::{Type, body_of, declaration_of};
+use super::values::{CLASS, Callee, arguments_of, parameters_of, takes};
+use crate::prover::front::java::grammar::{declared_name, field, has_modifier, kind, members};
+use crate::prover::front::trees::Site;
+use crate::prover::words::is_among;
+
+/// Libraries that compare, hold or stand in for what they are given, and show it only when a test fails.
+const INCURIOUS: [&str; 8] = [
+    "com.google.common.",
+    "junit.",
+    "org.assertj.",
+    "org.easymock.",
+    "org.hamcrest.",
+    "org.junit.",
+    "org.mockito.",
+    "org.testng.",
+];
+const PRINTERS: &str = "append debug deepToString error format formatted info join log print printf println toString \
+    trace valueOf warn warning";
+/// What may be asked of a `Class` without its getting anywhere. Its names and members are asked for in sight.
+const OF_A_CLASS: &str = "cast desiredAssertionStatus equals getCanonicalName getClassLoader getDeclaredField \
+    getDeclaredFields getField getFields getModule getName \
+    getPackage getPackageName getResource getResourceAsStream getSimpleName getTypeName hashCode isAssignableFrom \
+    isInstance";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    /// It is turned into text.
+    Printed,
+    /// The same, for its `Class`.
+    Named,
+    /// Its `Class` is asked for methods.
+    Opened,
+    /// It is kept as an `Object`, a `Class` or the like, and may get to any code that takes one.
+    Loose,
+    /// A library gets it.
+    Lent,
+    /// Nothing says what gets it.
+    Lost,
+}
+
+/// The classes that a value's declared type may be, if it is or holds one of the objects.
+pub struct Carriers<'t>(pub Vec<Site<'t>>);
+
+impl Carriers<'_> {
+    pub fn include(&self, of: &Type) -> bool {
+        match of {
+            Type::Primitive => false,
+            Type::Array(element) => element.as_deref().is_some_and(|element| self.include(element)),
+            Type::Class(_, arguments) | Type::Outside(_, arguments) => {
+                self.0.iter().any(|class| of.site() == Some(*class))
+                    || arguments.iter().flatten().any(|it| self.include(it))
+            }
+        }
+    }
+}
+
+fn is_a_value(site: Site) -> bool {
+    let is_an_expression = is_among(
+        "this identifier field_access method_invocation object_creation_expression class_literal array_access cast_expression",
+        site.kind(),
+    );
+    is_an_expression && !matches!(site.role(), field::name | field::field | field::key)
+}
+
+impl JavaRenaming<'_> {
+    /// With `has_holders`, also each class with a field that is one of them.
+    pub fn carriers<'t>(&'t self, classes: Vec<Site<'t>>, has_holders: bool) -> Carriers<'t> {
+        let (mut all, mut at) = (classes, 0);
+        while let Some(next) = all.get(at).copied() {
+            at += 1;
+            let bases = self.ancestry(&Type::class(next)).types.into_iter().filter_map(|base| base.site());
+            let fields =
+                self.typed_by(next).into_iter().filter(|it| has_holders && it.is(kind::field_declaration));
+            let holders =
+                fields.filter(|it| !has_modifier(it.node, "static") && !has_modifier(it.node, "transient"));
+            for other in bases.chain(holders.filter_map(holder)) {
+                all.extend((!all.contains(&other)).then_some(other));
+            }
+        }
+        Carriers(all)
+    }
+
+    /// The fields and methods whose type spells a class.
+    fn typed_by<'t>(&'t self, class: Site<'t>) -> Vec<Site<'t>> {
+        let uses = class.field(field::name).map(|name| self.trees.spelled(&name.text())).unwrap_or_default();
+        let declaration = |used: Site<'t>| {
+            let outer = used
+                .lineage()
+                .find(|part| part.role() == field::of_type && !part.is_in(kind::generic_type))?
+                .parent()?;
+            is_among("field_declaration constant_declaration method_declaration", outer.kind())
+                .then_some(outer)
+        };
+        uses.into_iter().filter_map(declaration).collect()
+    }
+
+    /// The first place where one of them meets a fate that is `wanted`.
+    pub fn first_fate<'t>(
+        &'t self,
+        carriers: &Carriers<'t>,
+        wanted: impl Fn(Fate, Site<'t>) -> bool,
+    ) -> Option<Site<'t>> {
+        let givers = carriers
+            .0
+            .iter()
+            .flat_map(|class| self.typed_by(*class))
+            .filter(|it| !has_modifier(it.node, "private"));
+        let names = givers.chain(carriers.0.iter().copied()).filter_map(|it| declared_name(it.node));
+        let spellers = names.flat_map(|name| self.trees.files_with(&name.text()).to_vec());
+        let files: BTreeSet<_> =
+            carriers.0.iter().map(|class| class.file().path.clone()).chain(spellers).collect();
+        let values = files.iter().filter_map(|path| self.trees.root(path)).flat_map(Site::descendants);
+        values
+            .filter(|value| is_a_value(*value) && value.enclosing(&[kind::import_declaration]).is_none())
+            .find(|value| {
+                let own = self
+                    .type_of(*value)
+                    .filter(|own| carriers.include(own) && self.as_a_type(*value).is_none());
+                own.and_then(|own| self.fate(*value, &own, carriers)).is_some_and(|fate| wanted(fate, *value))
+            })
+    }
+
+    fn fate<'t>(&'t self, value: Site<'t>, own: &Type<'t>, carriers: &Carriers<'t>) -> Option<Fate> {
+        let outer = value.parent()?;
+        let kept_as = |target: Option<Type<'t>>| {
+            (!target.is_some_and(|it| carriers.include(&it))).then_some(Fate::Loose)
+        };
+        let printed = Some(if own.is(CLASS) { Fate::Named } else { Fate::Printed });
+        match outer.kind() {
+            kind::parenthesized_expression | kind::array_initializer | kind::array_creation_expression => {
+                self.fate(outer, own, carriers)
+            }
+            kind::ternary_expression | kind::cast_expression => self.fate(outer, own, carriers),
+            kind::binary_expression | kind::assignment_expression
+                if outer.field(field::operator)?.spells("+") =>
+            {
+                printed
+            }
+            kind::assignment_expression if value.role() == field::right => kept_as(self.type_of(outer)),
+            kind::variable_declarator | kind::enhanced_for_statement | kind::resource => {
+                kept_as(self.type_of_declared(outer.field(field::name)?, None))
+            }
+            kind::return_statement => {
+                let function = outer.enclosing(&[kind::method_declaration, kind::lambda_expression])?;
+                kept_as(function.field(field::name).and_then(|name| self.type_of_declared(name, None)))
+            }
+            kind::lambda_expression
+            | kind::yield_statement
+            | kind::element_value_pair
+            | "annotation_argument_list" => Some(Fate::Loose),
+            "expression_statement" if outer.is_in("switch_rule") => Some(Fate::Loose),
+            kind::argument_list => self.passed(value, own, carriers),
+            kind::method_invocation | kind::method_reference => {
+                let word = outer.field(field::name).or_else(|| outer.parts().last())?.text();
+                let has_a_function = arguments_of(outer)
+                    .any(|it| it.is(kind::lambda_expression) || it.is(kind::method_reference));
+                match own {
+                    _ if is_among("name toString", &word) => printed,
+                    _ if own.is(CLASS) && word.contains("Method") => Some(Fate::Opened),
+                    _ if own.is(CLASS) => (!is_among(OF_A_CLASS, &word)).then_some(Fate::Loose),
+                    Type::Outside(..) if has_a_function => Some(Fate::Loose),
+                    Type::Outside(..) if self.type_of(outer).is_none() => self.fate(outer, own, carriers),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    fn passed<'t>(&'t self, value: Site<'t>, own: &Type<'t>, carriers: &Carriers<'t>) -> Option<Fate> {
+        let call = value.parent()?.parent()?;
+        let word = call.field(field::name).map(|name| name.text()).unwrap_or_default();
+        let callee = match call.kind() {
+            kind::method_invocation if is_among("equals getLog getLogger", &word) => return None,
+            kind::method_invocation => self.callee(call),
+            _ => self.constructors(call),
+        };
+        match callee {
+            None if is_among(PRINTERS, &word) && !own.is(CLASS) => Some(Fate::Printed),
+            None => Some(Fate::Lost),
+            Some(Callee::Methods(methods)) => {
+                // Of several overloads, one that names the type is chosen over one that takes anything.
+                let keeps_its_type = |(method, _): &(Site<'t>, Type<'t>)| {
+                    let parameters = parameters_of(*method);
+                    let parameter = parameters.get(value.position()).or(parameters.last());
+                    let name = parameter.and_then(|it| declared_name(it.node)).map(|name| method.to(name));
+                    name.and_then(|name| self.type_of_declared(name, Some(&Type::Primitive)))
+                        .is_some_and(|it| carriers.include(&it))
+                };
+                (!methods.iter().any(keeps_its_type)).then_some(Fate::Loose)
+            }
+            Some(Callee::Outside(..)) if is_among(PRINTERS, &word) => {
+                Some(if own.is(CLASS) { Fate::Named } else { Fate::Printed })
+            }
+            Some(Callee::Outside(..)) if word == "toStringHelper" => Some(Fate::Named),
+            Some(Callee::Outside(owner, _)) if owner.starts_with("java.lang.reflect.") => Some(Fate::Loose),
+            Some(Callee::Outside(owner, arguments)) => {
+                let is_standard = owner.starts_with("java.") && !owner.starts_with("java.beans.");
+                if !is_standard && !INCURIOUS.iter().any(|start| owner.starts_with(start)) {
+                    return Some(Fate::Lent);
+                }
+                let is_static =
+                    call.field(field::object).is_none_or(|object| self.as_a_type(object).is_some());
+                match is_standard && !is_static {
+                    true => (!carriers.include(&Type::Outside(owner, arguments))).then_some(Fate::Loose),
+                    // What it makes may hold the value.
+                    false if self.type_of(call).is_some_and(|made| carriers.include(&made)) => None,
+                    false => self.fate(call, &Type::outside("", []), carriers),
+                }
+            }
+        }
+    }
+
+    fn constructors<'t>(&'t self, call: Site<'t>) -> Option<Callee<'t>> {
+        let made = match call.kind() {
+            kind::object_creation_expression => self.written(call.field(field::of_type)?, None)?,
+            kind::enum_constant => Type::class(holder(call)?),
+            _ => self.type_of(call.field("constructor")?)?,
+        };
+        let class = match &made {
+            Type::Outside(owner, arguments) => {
+                return Some(Callee::Outside(owner.clone(), arguments.clone()));
+            }
+            own => own.site()?,
+        };
+        let declared =
+            members(body_of(class)?.node).filter(|member| member.is(kind::constructor_declaration));
+        let names =
+            declared.chain([class.node]).filter_map(|it| it.field(field::name)).map(|name| class.to(name));
+        let fitting =
+            names.filter(|name| declaration_of(*name).is_some() && takes(*name, arguments_of(call).count()));
+        Some(Callee::Methods(fitting.map(|name| (name, made.clone())).collect()))
+    }
+}

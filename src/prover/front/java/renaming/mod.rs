@@ -1,0 +1,175 @@
+//! What Java says about names that change.
+
+mod exposure;
+mod fates;
+mod kinship;
+mod texts;
+mod ties;
+mod types;
+mod values;
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::grammar::{GRAMMAR, TYPES, field, kind};
+use super::recovery::{blanked, spoiled_blocks};
+use super::world::World;
+use crate::prover::front::syntax::Syntax;
+use crate::prover::front::trees::{Bookmark, Site, Sources, Trees};
+use crate::prover::model::{Access, ItemRef, Kind, Mention, Namespace, Span, Tie};
+use crate::prover::resolve::{
+    Audience, Declaration, Likelihood, Occurrence, Region, Renaming, Resolver, Sort, Spelling, Standing,
+};
+use crate::prover::tree::Snapshot;
+
+/// Each other file adds the methods for one question.
+pub struct JavaRenaming<'r> {
+    world: &'r World<'r>,
+    trees: Trees<'r>,
+    /// The calls of each list of methods of reflection.
+    requests: RefCell<FxHashMap<&'static str, Vec<Bookmark>>>,
+    exposures: RefCell<FxHashMap<(Bookmark, exposure::Aspect), Option<Tie>>>,
+}
+
+fn parse(source: &[u8]) -> Result<Syntax<'static>, String> {
+    let syntax = GRAMMAR.parse_copy(source)?;
+    if syntax.root().has_error() {
+        GRAMMAR.parse_copy(&blanked(source, &spoiled_blocks(source)?))
+    } else {
+        Ok(syntax)
+    }
+}
+
+/// For a type or a member. A constructor only repeats the name of its class.
+fn kind_declared_by(name: Site) -> Option<Kind> {
+    let declaration = types::declaration_of(name).filter(|_| name.role() == field::name)?;
+    Some(match declaration.kind() {
+        kind::method_declaration | kind::annotation_type_element_declaration => Kind::Method,
+        kind::field_declaration | kind::constant_declaration => Kind::Field,
+        kind::enum_constant => Kind::EnumConstant,
+        kind::formal_parameter if declaration.lineage().nth(2)?.is(kind::record_declaration) => Kind::Field,
+        declared => TYPES.contains(&declared).then_some(Kind::Type)?,
+    })
+}
+
+fn namespace_of(declared: Site) -> Namespace {
+    match kind_declared_by(declared) {
+        Some(Kind::Method) => Namespace::Method,
+        Some(Kind::Type) => Namespace::Type,
+        _ => Namespace::Value,
+    }
+}
+
+impl<'r> JavaRenaming<'r> {
+    pub fn new(world: &'r World<'r>, side: &'r Snapshot<'r>) -> Self {
+        let (requests, exposures) = Default::default();
+        Self {
+            world,
+            trees: Trees::new(side, Sources { ending: ".java", parse, is_own: |_| true }),
+            requests,
+            exposures,
+        }
+    }
+
+    /// The name in a declaration. A local may be used before it is declared.
+    fn name_of(&self, declaration: &Declaration) -> Option<Site<'_>> {
+        self.trees.of(&declaration.at).map(|name| name.origin().unwrap_or(name))
+    }
+}
+
+impl Renaming for JavaRenaming<'_> {
+    fn declares(&self, occurrence: &Occurrence) -> Option<(Sort, Kind)> {
+        let what = kind_declared_by(self.trees.of(occurrence)?)?;
+        Some((if what == Kind::Type { Sort::Definition } else { Sort::Member }, what))
+    }
+
+    fn audience(&self, declaration: &Declaration) -> Audience {
+        let (path, item) = (&declaration.at.file.path, declaration.at.item());
+        let access = item.map_or(Access::Public, |item| item.access());
+        let is_in_a_class =
+            matches!(declaration.kind, Kind::Type | Kind::Method | Kind::Field | Kind::EnumConstant);
+        let region = match declaration.sort {
+            Sort::Local if !is_in_a_class => Region::Nowhere,
+            Sort::Local | Sort::Alias => Region::Files([path.clone()].into()),
+            _ if self.name_of(declaration).is_none_or(|name| self.may_hide_another(name)) => {
+                Region::Everywhere
+            }
+            _ if access == Access::Private => Region::Files([path.clone()].into()),
+            _ => Resolver::audience(self.world, path, access),
+        };
+        Audience {
+            is_public: region == Region::Everywhere
+                && access > Access::Package
+                && !self.world.project.is_among_tests(path),
+            region,
+        }
+    }
+
+    fn tie(&self, declaration: &Declaration) -> Option<Tie> {
+        match self.name_of(declaration) {
+            _ if declaration.sort == Sort::Alias => {
+                Some(Tie::Protocol("Java, which has no aliases".to_owned()))
+            }
+            Some(name) => self.tie_of(name, declaration.kind),
+            None => Some(Tie::Captured("code that does not parse".to_owned())),
+        }
+    }
+
+    fn role(&self, declaration: &Declaration) -> Option<Tie> {
+        let has_one =
+            matches!(declaration.kind, Kind::Type | Kind::Method) && declaration.sort != Sort::Local;
+        self.test_role(self.name_of(declaration).filter(|_| has_one)?, declaration.kind)
+    }
+
+    fn tie_at(&self, _: &Occurrence) -> Option<Tie> {
+        None
+    }
+
+    fn may_mean(&self, usage: &Occurrence, declaration: &Declaration) -> Likelihood {
+        let is_a_link = usage.uses().any(|(used, _)| used.mention == Mention::Linked);
+        if usage.standing != Standing::Code || is_a_link {
+            return Likelihood::Never;
+        }
+        let sites = self.trees.of(usage).zip(self.name_of(declaration));
+        sites.and_then(|(usage, declared)| self.likelihood(usage, declared)).unwrap_or(Likelihood::Perhaps)
+    }
+
+    /// The value had a member of the name. If that is the tree's, the two go together.
+    fn may_capture(&self, _: &Occurrence, declaration: &Declaration) -> bool {
+        self.name_of(declaration)
+            .is_none_or(|name| declaration.sort == Sort::Local || self.foreign_kin(name, true).is_some())
+    }
+
+    fn may_share(&self, other: &Declaration, declaration: &Declaration) -> bool {
+        let is_a_member = |name: &Site| kind_declared_by(*name).is_some();
+        match self.name_of(other).zip(self.name_of(declaration)) {
+            // The methods of anonymous classes are compared by what they override.
+            Some((other, own)) if declaration.sort == Sort::Local => {
+                is_a_member(&other)
+                    && kinship::holder(other) == kinship::holder(own)
+                    && self.go_together(own, other)
+            }
+            Some((other, own)) => self.go_together(own, other),
+            None => true,
+        }
+    }
+
+    fn may_be_foreign(&self, _: &Occurrence) -> bool {
+        true
+    }
+
+    /// A use that is left may find an overload, or a member that the renamed one hid.
+    fn is_checked_by_a_build(&self, declaration: &Declaration) -> bool {
+        declaration.sort == Sort::Member
+            && self.name_of(declaration).is_some_and(|name| self.foreign_kin(name, true).is_none())
+    }
+
+    fn is_named_by(&self, spelling: &Spelling, declaration: &Declaration) -> bool {
+        self.is_found_by(spelling, declaration)
+    }
+
+    fn reader_of(&self, item: &ItemRef, span: Span) -> Option<String> {
+        texts::reader_of(item, span).map(str::to_owned)
+    }
+}
