@@ -11,7 +11,7 @@ use crate::prover::check::meanings::Usage;
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::model::{
-    Binding, Form, ImportRef, ItemId, ItemRef, Meaning, Mention, Name, Reference, Resolution, Unknown,
+    Binding, Form, ImportRef, ItemId, ItemRef, Kind, Meaning, Mention, Name, Reference, Resolution, Unknown,
 };
 use crate::prover::resolve::{Occurrence, Sort};
 use crate::prover::words::words;
@@ -94,8 +94,10 @@ impl Renamer<'_, '_> {
         for (new, old) in now.iter_mut().zip(was).filter(|(new, old)| new.rest.len() == old.rest.len()) {
             new.rest.clone_from(&old.rest);
         }
-        // Whether a supertype from outside may have a namesake of a member is asked of its declaration.
-        let beyond = now.iter_mut().zip(was).skip_while(|(new, _)| new.item().is_none());
+        // Whether a supertype from outside may have a namesake of a member is asked of its declaration. To take
+        // one of its types for the tree's is an error that only types could tell.
+        let is_a_type = is.iter().filter_map(Binding::item).any(|item| item.kind == Kind::Type);
+        let beyond = now.iter_mut().zip(was).skip_while(|(new, _)| new.item().is_none() && !is_a_type);
         for (new, old) in beyond.filter(|(new, _)| new.route.is_empty()) {
             if let [
                 Resolution::Unknown(Unknown::Glob { glob, name }),

@@ -78,13 +78,18 @@ impl<'r, 'a> Chooser<'r, 'a> {
             if seen.insert(id) && new.word != at.word() {
                 self.locals.insert((file.path.clone(), id), new.word.clone());
                 self.of_locals.insert([at.word().into_owned(), new.word.clone()]);
-                if file.symbols[id].kind == Kind::Parameter {
-                    self.shared
-                        .entry(at.word().into_owned())
-                        .or_default()
-                        .entry(new.word.clone())
-                        .or_insert(Sort::Local);
-                }
+                let sort = match file.symbols[id].kind {
+                    Kind::Parameter => Sort::Local,
+                    // A local class has constructors, and values that are asked for its members.
+                    Kind::Type => Sort::Definition,
+                    Kind::Field | Kind::Method => Sort::Member,
+                    _ => continue,
+                };
+                self.shared
+                    .entry(at.word().into_owned())
+                    .or_default()
+                    .entry(new.word.clone())
+                    .or_insert(sort);
             }
         }
     }
