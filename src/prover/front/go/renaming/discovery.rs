@@ -33,7 +33,11 @@ fn subjects(example: &str) -> impl Iterator<Item = &str> {
 impl GoRenaming<'_> {
     pub fn test_tie(&self, function: &ItemRef) -> Option<Tie> {
         prefix_of(function.word(), &function.file.path)?;
-        let asks = ["t.Name()", "b.Name()"].iter().any(|call| function.file.source.contains_str(call));
+        static HANDLE: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)(\w+) \*?testing\."));
+        let source = &function.file.source;
+        let asks = text::captured(&HANDLE, source)
+            .unique()
+            .any(|handle| source.contains_str(format!("{handle}.Name()")));
         let data = self.names.data_named_after(function).into_iter().next();
         let own = asks.then(|| "its own `Name()`".to_owned());
         data.map(|path| format!("the search for {path}")).or(own).map(Tie::Stringified)

@@ -83,10 +83,17 @@ impl GoRenaming<'_> {
             return Some(Tie::Reflected(format!("{path}, which does not parse")));
         }
         let holders = if let Aspect::Name { .. } = aspect { vec![holder] } else { self.heirs(holder) };
+        let lists_methods = || {
+            let mut files =
+                ["Method", "MethodByName"].into_iter().flat_map(|word| self.trees.files_with(word).to_vec());
+            files.any(|path| self.spellers.side.spells(&path, "reflect"))
+        };
         let mut sinks = Vec::new();
         for leak in self.leaks().iter().filter(|leak| leak.sink.sees(aspect)) {
             sinks.extend((!sinks.contains(&leak.sink)).then_some(leak.sink));
         }
+        sinks
+            .retain(|sink| *sink != Sink::Reflection || !matches!(aspect, Aspect::Method) || lists_methods());
         let ends_in = |source: Sink, sink: Sink| {
             let reached = self.reached(source, sink);
             self.trees.find(holders.iter().find_map(|holder| reached.types.get(&holder.bookmark()))?)
@@ -135,7 +142,12 @@ impl GoRenaming<'_> {
     /// A value whose type is unknown may be made of anything that its text is.
     fn start<'t>(&'t self, value: Site<'t>, walk: &mut Walk<'t, '_>) {
         let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+        let later = self.results_of(value).into_iter().skip(1).filter(|_| value.is_in(kind::argument_list));
+        walk.pending.extend(later.map(|result| (self.written_plainly(result), true)));
         while let Some(part) = pending.pop() {
+            if self.is_followed_from_its_callers(part) {
+                continue;
+            }
             let is_a_type = part.kind().contains("type") && !part.kind().ends_with("expression");
             let known = if is_a_type { self.written_plainly(part) } else { self.type_of(part) };
             if matches!(known, None | Some(Type::Outside { is_generic: true, .. })) {
@@ -159,13 +171,28 @@ impl GoRenaming<'_> {
         }
     }
 
+    /// Whether it is a parameter of any type, of a function whose calls are all in sight.
+    fn is_followed_from_its_callers<'t>(&'t self, value: Site<'t>) -> bool {
+        let Some(name) = value.origin() else { return false };
+        let function = name.lineage().nth(3).filter(|it| it.is(kind::function_declaration));
+        let is_assigned = |used: &Site| {
+            used.parent().is_some_and(|list| list.role() == field::left || list.bytes().starts_with(b"&"))
+        };
+        name.lineage().nth(2).is_some_and(|list| list.role() == field::parameters)
+            && matches!(self.type_of(value), Some(Type::Any))
+            && function.is_some_and(|function| {
+                !function.spelled(&name.text()).iter().any(is_assigned)
+                    && function.field(field::name).is_some_and(|own| !self.is_a_value(own))
+            })
+    }
+
     /// `is_whole` says that it is the type of the value itself.
     fn visit<'t>(&'t self, of: Option<Type<'t>>, is_whole: bool, walk: &mut Walk<'t, '_>) {
         let (site, arguments) = match of {
             Some(Type::Written(site, arguments)) => (site, arguments),
             Some(Type::SliceOf(element)) => return walk.pending.push((element.as_deref().cloned(), false)),
             Some(Type::Basic) => return,
-            Some(Type::Outside { .. }) if !is_whole => return,
+            Some(Type::Outside { package, .. }) if !is_whole || &*package == "reflect" => return,
             other => return walk.reached.open.push((walk.end.clone(), matches!(other, Some(Type::Any)))),
         };
         walk.pending.extend(arguments.iter().map(|(_, argument)| (Some(argument.clone()), false)));

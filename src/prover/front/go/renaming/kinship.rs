@@ -1,8 +1,9 @@
 //! Which Go members of one name go together, and which of them a use means.
 
-use super::GoRenaming;
 use super::selection::{Selected, embedded_in, fields_of, is_embedded_field, is_seen_from, whole_type};
 use super::types::{Named, Type, is_a_type_declaration, parameters};
+use super::values::is_standard;
+use super::{GoRenaming, standard};
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::go::literals::braces_around_key;
@@ -123,9 +124,8 @@ impl GoRenaming<'_> {
         let word = member.text();
         let literals = self.heirs(self.holder(member)?).into_iter().filter_map(|heir| self.literal_of(heir));
         let may_have_it = |embedded: &Site<'t>| match self.written_plainly(*embedded) {
-            Some(Type::Outside { package, .. }) if super::values::is_standard(&package) => {
-                super::standard::has_method(&word)
-                    || (is_exported(&word) && !is_a_method(member) && &*package != "sync")
+            Some(Type::Outside { package, .. }) if is_standard(&package) => {
+                standard::has_member(&word) && (&*package != "sync" || standard::has_method(&word))
             }
             Some(own @ (Type::Outside { .. } | Type::Written(..))) => {
                 is_exported(&word)

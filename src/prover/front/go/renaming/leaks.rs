@@ -2,12 +2,11 @@
 
 use std::sync::LazyLock;
 
-use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::GoRenaming;
 use super::types::{Named, Type, parameters};
-use super::values::{arguments_of, is_standard};
+use super::values::is_standard;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::go::locals::FUNCTIONS;
 use crate::prover::front::trees::{Bookmark, Site};
@@ -69,6 +68,7 @@ pub struct Leak {
 
 /// The search for where one value goes.
 struct Trail<'t> {
+    start: Site<'t>,
     ends: Vec<(Sink, Site<'t>)>,
     followed: Vec<Site<'t>>,
 }
@@ -118,10 +118,12 @@ impl GoRenaming<'_> {
                     Some(Type::Outside { is_generic: false, .. }) => !value.is_in(kind::argument_list),
                     known => matches!(known, Some(Type::Basic)),
                 };
-                if is_plain || is_of_no_interest() {
+                if value.is_in(kind::argument_list) && self.results_of(value).len() > 1 {
+                    leaks.push(Leak { value: value.bookmark(), sink: Sink::Kept, end: value.bookmark() });
+                } else if is_plain || is_of_no_interest() {
                     continue;
                 }
-                let mut trail = Trail { ends: Vec::new(), followed: Vec::new() };
+                let mut trail = Trail { start: value, ends: Vec::new(), followed: Vec::new() };
                 self.hand_on(value, &mut trail);
                 let leak =
                     |(sink, end): (Sink, Site)| Leak { value: value.bookmark(), sink, end: end.bookmark() };
@@ -229,11 +231,14 @@ impl GoRenaming<'_> {
                 trail.ends.extend(verbs.into_iter().map(|verb| (verb, call)));
                 return None;
             }
-            (_, Some(Type::Outside { package, .. })) if is_among("fmt log", &package) => (word
-                .ends_with('f')
-                && !value.is(kind::variadic_argument)
-                && value.position() > usize::from(word.starts_with('F')))
-            .then_some(Sink::SyntaxVerb)?,
+            (_, Some(Type::Outside { package, .. })) if is_among("fmt log", &package) => {
+                // Each caller of a function that passes its arguments on has its own format.
+                let is_formatted = word.ends_with('f') && !trail.start.is(kind::variadic_argument);
+                trail
+                    .ends
+                    .extend(self.loose_verbs().iter().filter(|_| is_formatted).map(|verb| (*verb, call)));
+                return None;
+            }
             (_, Some(Type::Outside { package, .. })) => sink_in(&package, &word)?,
             (_, Some(Type::Written(function, _))) => return self.receive(value, function, trail),
             _ => Sink::Library,
@@ -295,37 +300,5 @@ impl GoRenaming<'_> {
             _ if is_handed_on(used) => self.hand_on(used, trail),
             _ => self.keep(None, outer, trail),
         }
-    }
-
-    /// What an earlier argument, if it is a format, does with this one.
-    fn verbs<'t>(&'t self, value: Site<'t>, call: Site<'t>) -> Option<Vec<Sink>> {
-        static VERB: LazyLock<Regex> =
-            LazyLock::new(|| text::byte_pattern(r"(?-u)%[-+# \d.*\[\]]*[a-zA-Z%]"));
-        let text_of = |argument: Site<'t>| {
-            let constant = |part: Site<'t>| match self.named(part)? {
-                Named::Declared(names) => names.first()?.parent().filter(|spec| spec.is(kind::const_spec)),
-                _ => None,
-            };
-            let is_text = argument.kind().ends_with("string_literal") || argument.is(kind::binary_expression);
-            if is_text { Some(argument) } else { constant(argument) }.map(|text| text.bytes())
-        };
-        let earlier = arguments_of(call).take(value.position()).enumerate();
-        let (start, format) =
-            earlier.filter_map(|(at, it)| Some((at, text_of(it)?))).find(|(_, it)| VERB.is_match(it))?;
-        let mut verbs: Vec<&[u8]> =
-            VERB.find_iter(format).map(|verb| verb.as_bytes()).filter(|verb| *verb != b"%%").collect();
-        let is_in_order =
-            !value.is(kind::variadic_argument) && !verbs.iter().any(|verb| verb.find_byteset("*[").is_some());
-        if is_in_order {
-            verbs = vec![*verbs.get(value.position() - start - 1)?];
-        }
-        let sink = |verb: &[u8]| match verb.last()? {
-            b'T' => Some(Sink::TypeVerb),
-            b'w' => Some(Sink::Wrapped),
-            b'v' if verb.contains(&b'#') => Some(Sink::SyntaxVerb),
-            b'v' => verb.contains(&b'+').then_some(Sink::FieldVerb),
-            _ => None,
-        };
-        Some(verbs.into_iter().filter_map(sink).collect())
     }
 }

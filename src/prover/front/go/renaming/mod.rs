@@ -2,6 +2,7 @@
 
 mod discovery;
 mod exposure;
+mod formats;
 mod kinship;
 mod leaks;
 mod selection;
@@ -36,8 +37,10 @@ pub struct GoRenaming<'r> {
     spellers: &'r Spellers<'r>,
     trees: Trees<'r>,
     native: Native,
+    aliases: RefCell<FxHashMap<String, Rc<[Bookmark]>>>,
     heirs: RefCell<FxHashMap<Bookmark, Vec<Bookmark>>>,
     leaks: OnceCell<Vec<leaks::Leak>>,
+    loose_verbs: OnceCell<Vec<leaks::Sink>>,
     reached: RefCell<FxHashMap<(leaks::Sink, leaks::Sink), Rc<exposure::Reached>>>,
 }
 
@@ -52,9 +55,9 @@ fn is_own(path: &str) -> bool {
 
 impl<'r> GoRenaming<'r> {
     pub fn new(names: &'r Names<'r>, spellers: &'r Spellers<'r>) -> Self {
-        let (native, heirs, leaks, reached) = Default::default();
+        let (native, aliases, heirs, leaks, loose_verbs, reached) = Default::default();
         let trees = Trees::new(spellers.side, Sources { ending: ".go", parse, is_own });
-        Self { names, spellers, trees, native, heirs, leaks, reached }
+        Self { names, spellers, trees, native, aliases, heirs, leaks, loose_verbs, reached }
     }
 
     fn is_third_party(&self, importer: &str, source: &str) -> bool {
@@ -141,7 +144,15 @@ impl Renaming for GoRenaming<'_> {
     }
 
     fn may_be_foreign(&self, usage: &Occurrence) -> bool {
+        let uses_a_module = |path: &str| {
+            let summary = self.spellers.side.summary(path);
+            summary.is_none_or(|file| {
+                file.loads.iter().any(|load| !load.is_embedded && self.is_third_party(path, &load.source))
+            })
+        };
         is_exported(&usage.word())
+            && (standard::has_member(&usage.word())
+                || self.trees.texts().iter().any(|(path, _)| uses_a_module(path)))
     }
 
     /// No value has two members of the name that do not go together, and all that do are renamed.

@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
-use super::GoRenaming;
+use itertools::Itertools;
+
 use super::types::{Arguments, Named, Type, is_a_type_declaration, parameter_names};
+use super::{GoRenaming, standard};
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::grammar::{field, kind};
-use crate::prover::front::trees::Site;
+use crate::prover::front::trees::{Bookmark, Site};
+use crate::prover::model::Kind;
 use crate::prover::paths;
 
 /// Real types embed others three or four deep.
@@ -126,8 +129,29 @@ impl GoRenaming<'_> {
             });
             (method, known.collect())
         };
-        let items = self.names.method_of(owner.path(), &owner.text(), word);
+        let aliases = self.aliases_beside(owner.path());
+        let is_its_own =
+            |alias: &Site<'t>| alias.parent().and_then(|it| self.type_at(it)?.site()) == Some(*spec);
+        let owners =
+            aliases.iter().filter_map(|alias| self.trees.find(alias)).filter(is_its_own).chain([owner]);
+        let items = owners.flat_map(|name| self.names.method_of(owner.path(), &name.text(), word));
         items.filter_map(|item| self.name_in(&item, word)).map(with_arguments).collect()
+    }
+
+    /// The names of the aliases in a file's folder that have methods.
+    fn aliases_beside(&self, path: &str) -> Rc<[Bookmark]> {
+        let list = |folder: &String| {
+            let folder = self.names.packages.folder(folder);
+            let files = folder.files.iter().filter_map(|path| self.names.packages.side.file(path).ok());
+            let items = files.flat_map(|file| file.all_items().collect_vec()).collect_vec();
+            let is_an_owner = |word: &str| {
+                items.iter().flat_map(|it| &it.binds).any(|it| it.owner.as_deref() == Some(word))
+            };
+            let aliases =
+                items.iter().filter(|item| item.kind == Kind::TypeAlias && is_an_owner(item.word()));
+            aliases.filter_map(|alias| self.name_in(alias, alias.word())).map(Site::bookmark).collect()
+        };
+        Rc::clone(self.aliases.borrow_mut().entry(paths::folder(path).to_owned()).or_insert_with_key(list))
     }
 
     /// The type that declares a member.
@@ -209,7 +233,7 @@ fn may_have(package: &str, word: &str, is_asked_directly: bool) -> bool {
     is_asked_directly
         || match package {
             "errors" => word == "Error",
-            "sync" => super::standard::has_method(word),
+            "sync" => standard::has_method(word),
             _ => is_exported(word),
         }
 }

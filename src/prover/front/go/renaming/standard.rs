@@ -1,9 +1,9 @@
-//! The names of methods in Go's standard library.
+//! The names of members in Go's standard library.
 
 use crate::prover::words::is_among;
 
 fn rows() -> impl Iterator<Item = &'static str> {
-    include_str!("methods.txt").lines().skip(1)
+    include_str!("members.txt").lines().skip(1)
 }
 
 /// Whether it may ask a value for this method, by an interface or by an assertion. Other encoders
@@ -14,5 +14,9 @@ pub fn asks_for(word: &str) -> bool {
 }
 
 pub fn has_method(word: &str) -> bool {
+    rows().take(2).any(|row| is_among(row, word))
+}
+
+pub fn has_member(word: &str) -> bool {
     rows().any(|row| is_among(row, word))
 }

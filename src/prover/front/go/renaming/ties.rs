@@ -6,15 +6,16 @@ use regex::bytes::Regex;
 
 use super::exposure::Aspect;
 use super::kinship::is_a_method;
-use super::selection::{fields_of, is_embedded_field};
+use super::selection::{fields_of, is_embedded_field, whole_type};
 use super::types::is_a_type_declaration;
 use super::{GoRenaming, standard};
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::go::locals::{BLOCKS, FUNCTIONS};
+use crate::prover::front::go::reflection::is_a_complaint;
 use crate::prover::front::trees::Site;
 use crate::prover::model::{ItemRef, Kind, Mention, Reference, Tie};
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::is_test;
 use crate::prover::resolve::{Declaration, Sort};
 use crate::prover::words::{has_word, is_among};
@@ -157,7 +158,7 @@ impl GoRenaming<'_> {
     fn interface_tie<'t>(&'t self, method: Site<'t>, interface: Site<'t>) -> Option<Tie> {
         let word = method.text();
         let is_asserted = |used: Site<'t>| {
-            let outer = super::selection::whole_type(used).parent();
+            let outer = whole_type(used).parent();
             outer.is_some_and(|outer| outer.is(kind::type_assertion_expression) || outer.is(kind::type_case))
                 && used.file().imports.iter().any(|import| self.is_third_party(used.path(), &import.source))
         };
@@ -189,15 +190,16 @@ impl GoRenaming<'_> {
 
     /// Code can ask for the name of a function that it is handed, or of its caller.
     fn traced(&self, name: Site<'_>) -> Option<Tie> {
-        let is_a_value = || {
-            let is_called = |used: &Site| used.lineage().take(2).any(|it| it.role() == field::function);
-            self.trees.spelled(&name.text()).iter().any(|used| used.role() != field::name && !is_called(used))
+        let calls_into = |package: &str| {
+            !is_a_complaint(package.as_bytes())
+                && name.parent().is_some_and(|it| it.spells(&format!("{package}.")))
         };
         let askers = ["FuncForPC", "CallersFrames"].map(|word| self.trees.files_with(word));
-        let sees_it = |path: &&crate::prover::paths::TreePath| {
+        let sees_it = |path: &&TreePath| {
             let text = self.names.packages.side.bytes(path).unwrap_or_default();
             (paths::folder(path) == paths::folder(name.path()) && (is_test(name.path()) || !is_test(path)))
-                || (has_word(&text, "reflect") && is_a_value())
+                || calls_into(paths::name(paths::folder(path)))
+                || (has_word(&text, "reflect") && self.is_a_value(name))
         };
         askers
             .iter()

@@ -202,6 +202,19 @@ impl GoRenaming<'_> {
         self.written_plainly(callee)
     }
 
+    /// Those that the function which a call runs declares, if it is the tree's.
+    pub fn results_of<'t>(&'t self, call: Site<'t>) -> Vec<Site<'t>> {
+        let function =
+            call.field(field::function).and_then(|callee| self.underlying(&self.type_of(callee)?)?.site());
+        parameters(function.and_then(|function| function.field(field::result)))
+    }
+
+    /// Whether a function or a method of this name is ever more than called.
+    pub fn is_a_value(&self, name: Site<'_>) -> bool {
+        let is_called = |used: &Site| used.lineage().take(2).any(|it| it.role() == field::function);
+        self.trees.spelled(&name.text()).iter().any(|used| used.role() != field::name && !is_called(used))
+    }
+
     fn result<'t>(&'t self, call: Site<'t>, place: usize) -> Option<Type<'t>> {
         let (callee, first) = (call.field(field::function)?, arguments_of(call).next());
         match (self.named(callee), callee.bytes()) {

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::JavaRenaming;
-use super::fates::Fate;
+use super::fates::{Fate, PRINTERS};
 use super::types::{Type, body_of};
-use super::values::{CLASS, arguments_of};
+use super::values::CLASS;
 use crate::prover::front::java::classes::package_of;
 use crate::prover::front::java::grammar::{field, kind};
 use crate::prover::front::trees::{Bookmark, Site};
@@ -26,16 +26,14 @@ pub enum Aspect {
 }
 
 impl Aspect {
-    /// The methods of reflection that tell it.
+    /// The methods of reflection that tell it. One that takes a name needs a string, which is sought apart.
     fn askers(self) -> &'static str {
         match self {
-            Self::Name => "getCanonicalName getName getSimpleName getTypeName toGenericString",
-            Self::Field { is_public: true, .. } => "getDeclaredField getDeclaredFields getField getFields",
-            Self::Field { .. } => "getDeclaredField getDeclaredFields",
-            Self::Method { is_public: true, .. } => {
-                "getDeclaredMethod getDeclaredMethods getMethod getMethods newProxyInstance"
-            }
-            Self::Method { .. } => "getDeclaredMethod getDeclaredMethods",
+            Self::Name => "getCanonicalName getClass getName getSimpleName getTypeName toGenericString",
+            Self::Field { is_public: true, .. } => "getDeclaredFields getFields",
+            Self::Field { .. } => "getDeclaredFields",
+            Self::Method { is_public: true, .. } => "getDeclaredMethods getMethods newProxyInstance",
+            Self::Method { .. } => "getDeclaredMethods",
             Self::Parameter => "getParameters",
             Self::TypeParameter => "getTypeParameters toGenericString",
         }
@@ -58,6 +56,18 @@ fn complains(call: Site) -> bool {
     })
 }
 
+fn is_printed(value: Site) -> bool {
+    let word = value.lineage().nth(2).and_then(|call| call.field(field::name)).map(|name| name.text());
+    match value.parent() {
+        Some(outer) if outer.is(kind::argument_list) => word.is_some_and(|word| is_among(PRINTERS, &word)),
+        Some(outer) => outer
+            .field(field::operator)
+            .or(outer.field(field::name))
+            .is_some_and(|it| is_among("+ += toString", &it.text())),
+        None => false,
+    }
+}
+
 impl JavaRenaming<'_> {
     /// The calls that ask for an aspect of some class.
     fn requests(&self, aspect: Aspect) -> Vec<Site<'_>> {
@@ -71,10 +81,9 @@ impl JavaRenaming<'_> {
                 .unwrap_or_default();
             let is_for_a_logger =
                 call.enclosing(&[kind::method_invocation]).and_then(|outer| outer.field(field::name));
-            // A name that is spelled is found as a string.
-            !arguments_of(*call).next().is_some_and(|first| first.is(kind::string_literal))
-                && !is_for_a_logger.is_some_and(|name| name.spells("getLog"))
+            !is_for_a_logger.is_some_and(|name| name.spells("getLog"))
                 && match self.receiver(*call) {
+                    _ if word == "getClass" => is_printed(*call),
                     Some(Type::Outside(owner, _)) if matches!(aspect, Aspect::Name) => {
                         owner.starts_with(CLASS)
                     }
@@ -112,7 +121,7 @@ impl JavaRenaming<'_> {
     fn binder(&self) -> Option<&str> {
         static BINDER: LazyLock<Regex> = LazyLock::new(|| {
             text::byte_pattern(
-                r"(?m-u)^import [\w.]*(java\.beans|jackson|\.gson\.|yaml|xstream|\.bind\.|json\b|freemarker|velocity|thymeleaf|mustache|springframework|beanutils|moshi|\.el\.|\.management\.|ReflectionToString)",
+                r"(?m-u)^import [\w.]*(java\.beans|jackson|\.gson\.|yaml|xstream|\.bind\.|json\b|freemarker|velocity|thymeleaf|mustache|springframework|beanutils|moshi|\.el\.|javax\.management|ReflectionToString)",
             )
         });
         let imports_one = |text: &[u8]| {
@@ -154,7 +163,9 @@ impl JavaRenaming<'_> {
             _ => self.descendants(class),
         };
         let kin = self.carriers(classes.clone(), false);
-        let subject = |call: Site<'t>| match self.receiver(call)? {
+        let asked =
+            |call: Site<'t>| self.type_of(call).filter(|own| own.is(CLASS)).or_else(|| self.receiver(call));
+        let subject = |call: Site<'t>| match asked(call)? {
             Type::Outside(owner, arguments) if *owner == *CLASS => arguments.first()?.as_ref()?.site(),
             _ => None,
         };
@@ -163,7 +174,7 @@ impl JavaRenaming<'_> {
             aspect == Aspect::Name && classes.iter().all(|it| it.is(kind::interface_declaration));
         let is_about_it = |call: &&Site<'t>| match (subject(**call), call.parts().next()) {
             (Some(named), Some(object)) if object.is(kind::class_literal) => classes.contains(&named),
-            (_, Some(object)) if is_abstract && object.spells("getClass") => false,
+            _ if is_abstract && call.spells("getClass") => false,
             (named, _) => named.is_some_and(|named| kin.0.contains(&named)),
         };
         if let Some(call) = requests.iter().find(is_about_it) {

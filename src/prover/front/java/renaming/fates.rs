@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::JavaRenaming;
 use super::kinship::holder;
 use super::types::{Type, body_of, declaration_of};
-use super::values::{CLASS, Callee, arguments_of, parameters_of, takes};
+use super::values::{CLASS, Callee, arguments_of, takes};
 use crate::prover::front::java::grammar::{declared_name, field, has_modifier, kind, members};
 use crate::prover::front::trees::Site;
 use crate::prover::words::is_among;
@@ -21,7 +21,7 @@ const INCURIOUS: [&str; 8] = [
     "org.mockito.",
     "org.testng.",
 ];
-const PRINTERS: &str = "append debug deepToString error format formatted info join log print printf println toString \
+pub const PRINTERS: &str = "append debug deepToString error format formatted info join log print printf println toString \
     trace valueOf warn warning";
 /// What may be asked of a `Class` without its getting anywhere. Its names and members are asked for in sight.
 const OF_A_CLASS: &str = "cast desiredAssertionStatus equals getCanonicalName getClassLoader getDeclaredField \
@@ -186,12 +186,10 @@ impl JavaRenaming<'_> {
             None if is_among(PRINTERS, &word) && !own.is(CLASS) => Some(Fate::Printed),
             None => Some(Fate::Lost),
             Some(Callee::Methods(methods)) => {
-                // Of several overloads, one that names the type is chosen over one that takes anything.
+                // No type argument is given, since generic code may do anything with its values. Of several
+                // overloads, one that names the type is chosen over one that takes anything.
                 let keeps_its_type = |(method, _): &(Site<'t>, Type<'t>)| {
-                    let parameters = parameters_of(*method);
-                    let parameter = parameters.get(value.position()).or(parameters.last());
-                    let name = parameter.and_then(|it| declared_name(it.node)).map(|name| method.to(name));
-                    name.and_then(|name| self.type_of_declared(name, Some(&Type::Primitive)))
+                    self.type_of_parameter(*method, value.position(), &Type::Primitive)
                         .is_some_and(|it| carriers.include(&it))
                 };
                 (!methods.iter().any(keeps_its_type)).then_some(Fate::Loose)

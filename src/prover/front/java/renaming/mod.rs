@@ -1,5 +1,6 @@
 //! What Java says about names that change.
 
+mod containers;
 mod exposure;
 mod fates;
 mod kinship;

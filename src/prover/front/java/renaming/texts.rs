@@ -6,9 +6,11 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::JavaRenaming;
+use super::values::arguments_of;
 use crate::prover::front::java::annotations::{annotations, is_inert};
 use crate::prover::front::java::classes::package_of;
 use crate::prover::front::java::grammar::{field, kind};
+use crate::prover::front::trees::Site;
 use crate::prover::model::{Access, ItemRef, Kind, Span};
 use crate::prover::paths;
 use crate::prover::project::texts::Medium;
@@ -45,11 +47,15 @@ impl JavaRenaming<'_> {
         }
         if !is_java {
             let is_a_file_name = *source == paths::name(spelling.path).as_bytes();
+            let line = before.rsplit_str("\n").next().unwrap_or_default();
+            let names_its_class = has_word(line, class.word())
+                || (has_word(source, class.word()) && source.contains_str(package_of(&item.file)))
+                || paths::stem(spelling.path).contains(class.word());
             let is_a_property =
                 item.access() > Access::Private && paths::has_ending(spelling.path, TEMPLATES);
             return is_a_type
                 || is_a_property
-                || has_word(source, class.word())
+                || names_its_class
                 || (is_a_file_name && spelling.path.contains(class.word()));
         }
         let string = spelling.occurrence.and_then(|at| self.trees.root(spelling.path)?.at(at.span.start));
@@ -81,8 +87,8 @@ impl JavaRenaming<'_> {
             Kind::Method => "getDeclaredMethod getMethod",
             _ => "getDeclaredField getField",
         };
-        let is_computed = |name: crate::prover::front::trees::Site| {
-            let first = name.parent().and_then(|call| super::values::arguments_of(call).next());
+        let is_computed = |name: Site| {
+            let first = name.parent().and_then(|call| arguments_of(call).next());
             first.is_some_and(|first| !first.is(kind::string_literal))
         };
         words.split(' ').any(|word| self.trees.spelled(word).into_iter().any(is_computed))

@@ -5,12 +5,14 @@ use super::exposure::Aspect;
 use super::kinship::{holder, may_override};
 use super::types::{Type, body_of, classes_around, declaration_of, is_private, names_in};
 use crate::prover::front::java::annotations::{annotations, is_inert};
+use crate::prover::front::java::classes::package_of;
 use crate::prover::front::java::grammar::{TYPES, field, has_modifier, is_in_an_interface, kind};
 use crate::prover::front::java::jdk;
 use crate::prover::front::java::tokens::KEYWORDS;
 use crate::prover::front::trees::Site;
 use crate::prover::model::{Kind, Namespace, Origin, Symbol, Tie};
 use crate::prover::paths;
+use crate::prover::project::texts::Medium;
 use crate::prover::words::{has_word, is_among};
 
 const CONTEXTUAL: &str = "const goto permits record sealed";
@@ -90,6 +92,9 @@ impl JavaRenaming<'_> {
         if is_top_level && has_modifier(class.node, "public") && name.text() != paths::stem(name.path()) {
             return Some(Tie::Protocol("the compiler, which wants a file of that name".to_owned()));
         }
+        if let Some(path) = self.file_named_after(name) {
+            return Some(Tie::Stringified(format!("the search for {path}")));
+        }
         if class.is(kind::annotation_type_declaration) || has_a_main {
             return Some(Tie::Discovered(
                 if has_a_main { "the launcher" } else { "annotation processors" }.to_owned(),
@@ -135,7 +140,7 @@ impl JavaRenaming<'_> {
             _ => (self.foreign_kin(name, may_override(name)).map(Tie::Inherited))
                 .or_else(serialised)
                 .or_else(|| self.management(class))
-                .or_else(|| self.traced(name, "getMethodName getEnclosingMethod StackWalker"))
+                .or_else(|| self.traced(name, "getMethodName getEnclosingMethod getStackTrace StackWalker"))
                 .or_else(|| self.implied_in_a_heir(name, is_a_property(&name.text())))
                 .or_else(|| twin_of_a_test(name, class))
                 .or_else(|| {
@@ -163,6 +168,22 @@ impl JavaRenaming<'_> {
             captured.or_else(|| annotation_on(heir).filter(|_| is_data))
         };
         self.descendants(holder(member)?).into_iter().find_map(of_one)
+    }
+
+    /// A list of services has the full name of its type, and a bundle or a test's data starts with the short one.
+    fn file_named_after(&self, class: Site) -> Option<&str> {
+        let (word, package) = (class.text(), package_of(class.file()));
+        let (full, folder) = (format!("{package}.{word}"), package.replace('.', "/"));
+        let is_its_own = |path: &&str| {
+            let rest =
+                paths::name(path).strip_prefix(&*word).filter(|_| paths::folder(path).ends_with(&folder));
+            has_word(path.as_bytes(), &full)
+                || rest.is_some_and(|rest| rest.starts_with(['_', '-', '.', '$']))
+        };
+        let files = self.world.side.listing().unwrap_or_default().iter().map(|(path, _)| &**path);
+        files
+            .filter(is_its_own)
+            .find(|path| !path.ends_with(".java") && Medium::of(path, b"") != Medium::Prose)
     }
 
     fn serialisation<'t>(&'t self, class: Site<'t>) -> Option<Tie> {

@@ -11,9 +11,6 @@ use crate::prover::model::{Kind, Namespace, Resolution};
 use crate::prover::words::is_among;
 
 pub const CLASS: &str = "java.lang.Class";
-/// What gives the last type argument of a container of `java.util`.
-const TAKERS: &str = "computeIfAbsent element get getFirst getLast getOrDefault getValue next orElse orElseThrow \
-    peek poll pop removeFirst removeLast";
 
 /// What a call may run.
 pub enum Callee<'t> {
@@ -164,7 +161,7 @@ impl JavaRenaming<'_> {
             kind::enum_constant => return declaration.enclosing(&TYPES).map(Type::class),
             declared if TYPES.contains(&declared) => return Some(Type::class(declaration)),
             kind::instanceof_expression => declaration.field(field::right)?,
-            kind::lambda_expression | kind::inferred_parameters => return None,
+            kind::lambda_expression | kind::inferred_parameters => return self.lambda_parameter(name),
             _ => declaration.field(field::of_type).or_else(|| declaration.parts().find(is_a_type))?,
         };
         match (of_type.bytes(), declaration.kind()) {
@@ -251,38 +248,6 @@ impl JavaRenaming<'_> {
                     .then(|| self.type_of_declared(*first, Some(owner)))?
             }
             Callee::Outside(owner, arguments) => self.outside_result(call, &owner, &arguments),
-        }
-    }
-
-    /// A method from outside can give a value of the tree's types only by way of a type argument.
-    fn outside_result<'t>(
-        &'t self,
-        call: Site<'t>,
-        owner: &str,
-        arguments: &Arguments<'t>,
-    ) -> Option<Type<'t>> {
-        let word = call.field(field::name)?.text();
-        let is_foreign = |known: &Option<Type>| match known {
-            Some(Type::Outside(_, arguments)) => arguments.is_empty(),
-            other => matches!(other, Some(Type::Primitive)),
-        };
-        let is_a_container =
-            owner.starts_with("java.util.") && !arguments.is_empty() && !owner.contains(".stream.");
-        match &*word {
-            _ if is_a_container && is_among(TAKERS, &word) => arguments.last()?.clone(),
-            "getKey" if is_a_container => arguments.first()?.clone(),
-            "iterator" | "values" if is_a_container => {
-                Some(Type::outside("java.util.Collection", [arguments.last()?.clone()]))
-            }
-            _ if owner == CLASS
-                || owner == "java.lang.Enum"
-                || call.parts().any(|part| part.is(kind::type_arguments)) =>
-            {
-                None
-            }
-            _ => (arguments.iter().all(is_foreign)
-                && arguments_of(call).all(|it| is_foreign(&self.type_of(it))))
-            .then(|| Type::outside(&format!("{}()", owner.trim_end_matches("()")), [])),
         }
     }
 }
