@@ -99,6 +99,8 @@ impl GoRenaming<'_> {
             self.trees.find(holders.iter().find_map(|holder| reached.types.get(&holder.bookmark()))?)
         };
         let by_way_of = |source: Sink, sink: Sink| {
+            // No value has an interface for its own type.
+            self.literal_of(holder).is_none_or(|literal| !literal.is(kind::interface_type)).then_some(())?;
             let (kept, reached) = (ends_in(source, sink)?, self.reached(sink, sink));
             let takes_it = |is_any: bool| {
                 if matches!(sink, Sink::Library | Sink::Binder) {

@@ -118,9 +118,7 @@ impl GoRenaming<'_> {
                     Some(Type::Outside { is_generic: false, .. }) => !value.is_in(kind::argument_list),
                     known => matches!(known, Some(Type::Basic)),
                 };
-                if value.is_in(kind::argument_list) && self.results_of(value).len() > 1 {
-                    leaks.push(Leak { value: value.bookmark(), sink: Sink::Kept, end: value.bookmark() });
-                } else if is_plain || is_of_no_interest() {
+                if is_plain || (is_of_no_interest() && self.results_of(value).len() < 2) {
                     continue;
                 }
                 let mut trail = Trail { start: value, ends: Vec::new(), followed: Vec::new() };
@@ -240,7 +238,13 @@ impl GoRenaming<'_> {
                 return None;
             }
             (_, Some(Type::Outside { package, .. })) => sink_in(&package, &word)?,
-            (_, Some(Type::Written(function, _))) => return self.receive(value, function, trail),
+            (_, Some(Type::Written(function, _))) => {
+                // The results of one call may be all the arguments of another.
+                for later in 0..self.results_of(value).len().max(1) {
+                    self.receive(value, value.position() + later, function, trail);
+                }
+                return None;
+            }
             _ => Sink::Library,
         };
         trail.ends.push((sink, call));
@@ -248,9 +252,15 @@ impl GoRenaming<'_> {
     }
 
     /// For a function of the tree.
-    fn receive<'t>(&'t self, value: Site<'t>, function: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
+    fn receive<'t>(
+        &'t self,
+        value: Site<'t>,
+        place: usize,
+        function: Site<'t>,
+        trail: &mut Trail<'t>,
+    ) -> Option<()> {
         let all = parameters(function.field(field::parameters));
-        let place = value.position().min(all.len().checked_sub(1)?);
+        let place = place.min(all.len().checked_sub(1)?);
         let parameter = *all.get(place)?;
         let name =
             parameter.fields(field::name).nth(all.iter().take(place).filter(|it| **it == parameter).count());

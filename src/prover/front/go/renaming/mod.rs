@@ -15,7 +15,7 @@ mod values;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::is_exported;
 use super::grammar::{GRAMMAR, field, kind};
@@ -31,12 +31,16 @@ use crate::prover::resolve::{
     Audience, Declaration, Likelihood, Occurrence, Region, Renaming, Sort, Spellers, Spelling, Standing,
 };
 
+/// Where dependencies were kept before there were vendor folders.
+const WORKSPACE: &str = "_workspace/src/";
+
 /// Each other file adds the methods for one question.
 pub struct GoRenaming<'r> {
     names: &'r Names<'r>,
     spellers: &'r Spellers<'r>,
     trees: Trees<'r>,
     native: Native,
+    package_names: OnceCell<FxHashSet<String>>,
     aliases: RefCell<FxHashMap<String, Rc<[Bookmark]>>>,
     heirs: RefCell<FxHashMap<Bookmark, Vec<Bookmark>>>,
     leaks: OnceCell<Vec<leaks::Leak>>,
@@ -50,20 +54,30 @@ fn parse(source: &[u8]) -> Result<Syntax<'static>, String> {
 }
 
 fn is_own(path: &str) -> bool {
-    vendoring(paths::folder(path)).is_none()
+    vendoring(paths::folder(path)).is_none() && !path.contains(WORKSPACE)
 }
 
 impl<'r> GoRenaming<'r> {
     pub fn new(names: &'r Names<'r>, spellers: &'r Spellers<'r>) -> Self {
-        let (native, aliases, heirs, leaks, loose_verbs, reached) = Default::default();
+        let (native, package_names, aliases, heirs, leaks, loose_verbs, reached) = Default::default();
         let trees = Trees::new(spellers.side, Sources { ending: ".go", parse, is_own });
-        Self { names, spellers, trees, native, aliases, heirs, leaks, loose_verbs, reached }
+        Self { names, spellers, trees, native, package_names, aliases, heirs, leaks, loose_verbs, reached }
+    }
+
+    /// Whether an import that no manifest explains ends as one of the tree's packages is called.
+    fn may_be_own(&self, source: &str) -> bool {
+        let list = || {
+            let summaries =
+                self.trees.texts().iter().filter_map(|(path, _)| self.spellers.side.summary(path));
+            summaries.map(|file| file.package.clone()).collect()
+        };
+        self.package_names.get_or_init(list).contains(paths::name(source))
     }
 
     fn is_third_party(&self, importer: &str, source: &str) -> bool {
         let package = self.names.packages.project.locate(paths::folder(importer), source);
         !values::is_standard(source)
-            && !matches!(package, Package::Folder(folder, _) if vendoring(&folder).is_none())
+            && !matches!(package, Package::Folder(folder, _) if is_own(&format!("{folder}/")))
     }
 }
 
@@ -161,7 +175,7 @@ impl Renaming for GoRenaming<'_> {
     }
 
     fn is_named_by(&self, spelling: &Spelling, declaration: &Declaration) -> bool {
-        self.is_found_by(spelling, declaration)
+        is_own(spelling.path) && self.is_found_by(spelling, declaration)
     }
 
     fn reader_of(&self, item: &ItemRef, span: Span) -> Option<String> {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::GoRenaming;
+use super::{GoRenaming, WORKSPACE, is_own};
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::trees::Site;
 use crate::prover::model::{Binding, ItemRef, Kind, Reference, Resolution, Unknown};
@@ -101,8 +101,13 @@ impl GoRenaming<'_> {
         let meaning = self.names.reference(&name.item()?, &reference);
         let declared = |binding: &Binding| self.name_in(binding.item()?, reference.last());
         Some(match meaning.first().map(|binding| (&binding.target, binding.assumption.is_none())) {
-            Some((Resolution::Definition(item), _)) if !super::is_own(&item.file.path) => {
-                Named::Outside(paths::folder(&item.file.path).rsplit("vendor/").next()?.into())
+            Some((Resolution::Definition(item), _)) if !is_own(&item.file.path) => Named::Outside(
+                paths::folder(&item.file.path).rsplit("vendor/").next()?.rsplit(WORKSPACE).next()?.into(),
+            ),
+            Some((Resolution::Unknown(Unknown::Import { specifier, .. }), _))
+                if self.may_be_own(specifier) =>
+            {
+                Named::Unknown
             }
             Some((Resolution::Definition(_), _)) => {
                 meaning.iter().map(declared).collect::<Option<_>>().map_or(Named::Unknown, Named::Declared)

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use super::JavaRenaming;
 use super::fates::{Fate, PRINTERS};
 use super::types::{Type, body_of};
-use super::values::CLASS;
+use super::values::{CLASS, arguments_of};
 use crate::prover::front::java::classes::package_of;
 use crate::prover::front::java::grammar::{field, kind};
 use crate::prover::front::trees::{Bookmark, Site};
@@ -26,14 +26,16 @@ pub enum Aspect {
 }
 
 impl Aspect {
-    /// The methods of reflection that tell it. One that takes a name needs a string, which is sought apart.
+    /// The methods of reflection that tell it.
     fn askers(self) -> &'static str {
         match self {
             Self::Name => "getCanonicalName getClass getName getSimpleName getTypeName toGenericString",
-            Self::Field { is_public: true, .. } => "getDeclaredFields getFields",
-            Self::Field { .. } => "getDeclaredFields",
-            Self::Method { is_public: true, .. } => "getDeclaredMethods getMethods newProxyInstance",
-            Self::Method { .. } => "getDeclaredMethods",
+            Self::Field { is_public: true, .. } => "getDeclaredField getDeclaredFields getField getFields",
+            Self::Field { .. } => "getDeclaredField getDeclaredFields",
+            Self::Method { is_public: true, .. } => {
+                "getDeclaredMethod getDeclaredMethods getMethod getMethods newProxyInstance"
+            }
+            Self::Method { .. } => "getDeclaredMethod getDeclaredMethods",
             Self::Parameter => "getParameters",
             Self::TypeParameter => "getTypeParameters toGenericString",
         }
@@ -81,7 +83,9 @@ impl JavaRenaming<'_> {
                 .unwrap_or_default();
             let is_for_a_logger =
                 call.enclosing(&[kind::method_invocation]).and_then(|outer| outer.field(field::name));
-            !is_for_a_logger.is_some_and(|name| name.spells("getLog"))
+            // A name that is spelled is sought as a string.
+            !arguments_of(*call).next().is_some_and(|first| first.is(kind::string_literal))
+                && !is_for_a_logger.is_some_and(|name| name.spells("getLog"))
                 && match self.receiver(*call) {
                     _ if word == "getClass" => is_printed(*call),
                     Some(Type::Outside(owner, _)) if matches!(aspect, Aspect::Name) => {
@@ -180,7 +184,14 @@ impl JavaRenaming<'_> {
         if let Some(call) = requests.iter().find(is_about_it) {
             return Some(Tie::Reflected(call.place()));
         }
-        let open: Vec<Site> = requests.into_iter().filter(|call| subject(*call).is_none()).collect();
+        // To ask any class for one member takes a string that spells it.
+        let is_open = |call: &Site<'t>| {
+            subject(*call).is_none()
+                && !call
+                    .field(field::name)
+                    .is_some_and(|name| name.bytes().ends_with(b"Field") || name.bytes().ends_with(b"Method"))
+        };
+        let open: Vec<Site> = requests.into_iter().filter(is_open).collect();
         let taker = |value: Site| {
             let is_near = |call: &Site| {
                 [class, value].iter().any(|it| package_of(it.file()) == package_of(call.file()))
