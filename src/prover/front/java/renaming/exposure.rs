@@ -205,13 +205,13 @@ impl JavaRenaming<'_> {
         if let Some(path) = class.field(field::name).and_then(|name| self.trees.hiding(&name.text())) {
             return Some(Tie::Reflected(format!("{path}, which does not parse")));
         }
-        let carriers = if aspect.is_data() { self.carriers(classes, true) } else { kin };
+
         let prints_its_name = || {
             let ancestry = self.ancestry(&Type::class(class));
             class.is(kind::class_declaration)
                 && self.members(&ancestry, "toString", Namespace::Method).is_empty()
         };
-        let value = self.first_fate(&carriers, |fate, value| match fate {
+        let is_wanted = |fate: Fate, value: Site<'t>| match fate {
             _ if is_abstract && !self.type_of(value).is_some_and(|own| own.is(CLASS)) => false,
             Fate::Printed => aspect == Aspect::Name && prints_its_name(),
             Fate::Opened => matches!(aspect, Aspect::Parameter | Aspect::TypeParameter),
@@ -219,7 +219,16 @@ impl JavaRenaming<'_> {
             Fate::Lent if aspect == Aspect::Name => true,
             Fate::Lent | Fate::Lost if aspect.is_data() => true,
             Fate::Lent | Fate::Lost | Fate::Loose => binder.is_some() || taker(value).is_some(),
-        })?;
+        };
+        // A serialiser goes on into the fields of what it is given.
+        let may_serialise =
+            |path: &str| binder.is_some() || !open.is_empty() || self.imports_a_curious_library(path);
+        let inside_another = || {
+            aspect
+                .is_data()
+                .then(|| self.first_fate(&self.carriers(classes.clone(), true), may_serialise, is_wanted))?
+        };
+        let value = self.first_fate(&kin, |_| true, is_wanted).or_else(inside_another)?;
         Some(match taker(value).or(binder.map(str::to_owned)) {
             Some(taker) => Tie::Reflected(format!("{taker}, by way of {}", value.place())),
             None => Tie::Shown(format!("what gets it at {}", value.place())),
@@ -240,7 +249,9 @@ impl JavaRenaming<'_> {
         let mut own = ["name", "toString", "valueOf"].into_iter().flat_map(|word| class.spelled(word));
         let place = (own.find(|name| name.is_in(kind::method_invocation) && name.role() == field::name))
             .or_else(|| uses.iter().find(|used| is_parsed(used) || is_a_component(used)).copied())
-            .or_else(|| self.first_fate(&self.carriers(self.descendants(class), false), |_, _| true))?;
+            .or_else(|| {
+                self.first_fate(&self.carriers(self.descendants(class), false), |_| true, |_, _| true)
+            })?;
         Some(Tie::Shown(format!("the code at {}", place.place())))
     }
 }

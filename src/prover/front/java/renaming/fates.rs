@@ -61,6 +61,14 @@ impl Carriers<'_> {
     }
 }
 
+fn is_standard(name: &str) -> bool {
+    name.starts_with("java.") && !name.starts_with("java.beans.")
+}
+
+fn is_incurious(name: &str) -> bool {
+    INCURIOUS.iter().any(|start| name.starts_with(start))
+}
+
 fn is_a_value(site: Site) -> bool {
     let is_an_expression = is_among(
         "this identifier field_access method_invocation object_creation_expression class_literal array_access cast_expression",
@@ -87,6 +95,19 @@ impl JavaRenaming<'_> {
         Carriers(all)
     }
 
+    pub fn imports_a_curious_library(&self, path: &str) -> bool {
+        let is_curious = |source: &str| {
+            let mut packages = source.match_indices('.').filter_map(|(end, _)| source.get(..end));
+            !is_standard(source)
+                && !is_incurious(source)
+                && !packages.any(|package| self.world.has_package(package))
+        };
+        self.world
+            .side
+            .summary(path)
+            .is_none_or(|file| file.loads.iter().any(|load| !load.is_embedded && is_curious(&load.source)))
+    }
+
     /// The fields and methods whose type spells a class.
     fn typed_by<'t>(&'t self, class: Site<'t>) -> Vec<Site<'t>> {
         let uses = class.field(field::name).map(|name| self.trees.spelled(&name.text())).unwrap_or_default();
@@ -101,10 +122,11 @@ impl JavaRenaming<'_> {
         uses.into_iter().filter_map(declaration).collect()
     }
 
-    /// The first place where one of them meets a fate that is `wanted`.
+    /// The first place where one of them meets a fate that is `wanted`, in the files that `is_searched` picks.
     pub fn first_fate<'t>(
         &'t self,
         carriers: &Carriers<'t>,
+        is_searched: impl Fn(&str) -> bool,
         wanted: impl Fn(Fate, Site<'t>) -> bool,
     ) -> Option<Site<'t>> {
         let givers = carriers
@@ -116,7 +138,11 @@ impl JavaRenaming<'_> {
         let spellers = names.flat_map(|name| self.trees.files_with(&name.text()).to_vec());
         let files: BTreeSet<_> =
             carriers.0.iter().map(|class| class.file().path.clone()).chain(spellers).collect();
-        let values = files.iter().filter_map(|path| self.trees.root(path)).flat_map(Site::descendants);
+        let values = files
+            .iter()
+            .filter(|path| is_searched(path))
+            .filter_map(|path| self.trees.root(path))
+            .flat_map(Site::descendants);
         values
             .filter(|value| is_a_value(*value) && value.enclosing(&[kind::import_declaration]).is_none())
             .find(|value| {
@@ -200,13 +226,12 @@ impl JavaRenaming<'_> {
             Some(Callee::Outside(..)) if word == "toStringHelper" => Some(Fate::Named),
             Some(Callee::Outside(owner, _)) if owner.starts_with("java.lang.reflect.") => Some(Fate::Loose),
             Some(Callee::Outside(owner, arguments)) => {
-                let is_standard = owner.starts_with("java.") && !owner.starts_with("java.beans.");
-                if !is_standard && !INCURIOUS.iter().any(|start| owner.starts_with(start)) {
+                if !is_standard(&owner) && !is_incurious(&owner) {
                     return Some(Fate::Lent);
                 }
                 let is_static =
                     call.field(field::object).is_none_or(|object| self.as_a_type(object).is_some());
-                match is_standard && !is_static {
+                match is_standard(&owner) && !is_static {
                     true => (!carriers.include(&Type::Outside(owner, arguments))).then_some(Fate::Loose),
                     // What it makes may hold the value.
                     false if self.type_of(call).is_some_and(|made| carriers.include(&made)) => None,
