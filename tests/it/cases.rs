@@ -119,5 +119,5 @@ macro_rules! case_files {
     )*};
 }
 case_files!("move": c files go java javascript python rust startup);
+case_files!("rename": renames);
 case_files!("all": tidy);
-case_files!("rename": renames renames_go renames_java);

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
-use super::GoRenaming;
+use super::state::GoRenaming;
 use crate::prover::model::{ItemRef, Kind, Name, Tie};
 use crate::prover::paths;
 use crate::prover::project::go::is_test;

@@ -1,11 +1,13 @@
 //! Whether a Go program can see a name while it runs: which types get to which sinks.
 
-use bstr::ByteSlice;
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
 
-use super::GoRenaming;
-use super::leaks::{Leak, Sink};
-use super::selection::{Selected, embedded_in, fields_of};
+use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
+
+use super::selection::{Field, Selected, embedded_in, fields_of};
+use super::sinks::{Leak, Reached, Sink};
+use super::state::GoRenaming;
 use super::types::{Type, parameters};
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::grammar::{field, kind};
@@ -57,14 +59,6 @@ impl Sink {
             }
         }
     }
-}
-
-/// The types that one sort of sink has come to, each with where it did.
-#[derive(Default)]
-pub struct Reached {
-    types: FxHashMap<Bookmark, Bookmark>,
-    /// The sinks that take a value of a type that nothing declares, and whether that may be any at all.
-    open: Vec<(Bookmark, bool)>,
 }
 
 /// The walk through what one sink can see.
@@ -126,7 +120,7 @@ impl GoRenaming<'_> {
     }
 
     /// What `sink` would see of the values that go to `source`.
-    fn reached(&self, source: Sink, sink: Sink) -> std::rc::Rc<Reached> {
+    fn reached(&self, source: Sink, sink: Sink) -> Rc<Reached> {
         if let Some(known) = self.reached.borrow().get(&(source, sink)) {
             return known.clone();
         }
@@ -257,7 +251,7 @@ fn has_a_value_receiver(method: Site) -> bool {
 }
 
 /// Whether a sink goes on into the value of a field.
-fn is_entered(sink: Sink, own: &super::selection::Field) -> bool {
+fn is_entered(sink: Sink, own: &Field) -> bool {
     let is_open = own.is_embedded || is_exported(&own.name.text());
     let tag = own.declaration.field(field::tag).map(|tag| tag.bytes()).unwrap_or_default();
     match sink {

@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
-use super::GoRenaming;
-use super::leaks::Sink;
+use super::sinks::Sink;
+use super::state::GoRenaming;
 use super::types::Named;
 use super::values::arguments_of;
 use crate::prover::front::go::grammar::{field, kind};

@@ -1,9 +1,10 @@
 //! Which Go members of one name go together, and which of them a use means.
 
 use super::selection::{Selected, embedded_in, fields_of, is_embedded_field, is_seen_from, whole_type};
+use super::standard;
+use super::standard::is_standard;
+use super::state::GoRenaming;
 use super::types::{Named, Type, is_a_type_declaration, parameters};
-use super::values::is_standard;
-use super::{GoRenaming, standard};
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::go::literals::braces_around_key;

@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::GoRenaming;
+use super::sinks::{Leak, Sink};
+use super::standard::is_standard;
+use super::state::GoRenaming;
 use super::types::{Named, Type, parameters};
-use super::values::is_standard;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::go::locals::FUNCTIONS;
-use crate::prover::front::trees::{Bookmark, Site};
+use crate::prover::front::trees::Site;
 use crate::prover::words::is_among;
 use crate::text;
 
@@ -37,34 +38,6 @@ const BINDERS: &str = "encoding/gob encoding/xml expvar html/template net/rpc ne
 const KEEPERS: &str = "container/heap container/list container/ring context runtime/cgo sync sync/atomic";
 /// How many functions and locals one value is followed through.
 const MOST_HOPS: usize = 24;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Sink {
-    /// `%T`.
-    TypeVerb,
-    /// `%+v`.
-    FieldVerb,
-    /// `%#v`.
-    SyntaxVerb,
-    /// With the key of the tags that it obeys.
-    Encoder(&'static str),
-    /// It may do anything with what is exported.
-    Library,
-    /// A package of the standard library that is known to, and to go by the name of any type.
-    Binder,
-    Reflection,
-    /// The value is kept as an `any`, and may get to a sink that takes one.
-    Kept,
-    /// The same, as an interface of the standard library.
-    Wrapped,
-}
-
-pub struct Leak {
-    pub value: Bookmark,
-    pub sink: Sink,
-    /// The call or statement that the value ends in.
-    pub end: Bookmark,
-}
 
 /// The search for where one value goes.
 struct Trail<'t> {

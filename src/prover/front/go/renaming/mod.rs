@@ -6,80 +6,25 @@ mod formats;
 mod kinship;
 mod leaks;
 mod selection;
+mod sinks;
 mod standard;
+mod state;
 mod texts;
 mod ties;
 mod types;
 mod values;
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+pub use state::GoRenaming;
+use state::is_own;
 
 use super::declarations::is_exported;
-use super::grammar::{GRAMMAR, field, kind};
-use super::names::Names;
-use super::native::Native;
-use super::recovery::masked;
-use crate::prover::front::syntax::Syntax;
-use crate::prover::front::trees::{Bookmark, Sources, Trees};
+use super::grammar::{field, kind};
 use crate::prover::model::{ItemRef, Kind, Span, Tie};
 use crate::prover::paths;
-use crate::prover::project::go::{Package, is_test, vendoring};
+use crate::prover::project::go::is_test;
 use crate::prover::resolve::{
-    Audience, Declaration, Likelihood, Occurrence, Region, Renaming, Sort, Spellers, Spelling, Standing,
+    Audience, Declaration, Likelihood, Occurrence, Region, Renaming, Sort, Spelling, Standing,
 };
-
-/// Where dependencies were kept before there were vendor folders.
-const WORKSPACE: &str = "_workspace/src/";
-
-/// Each other file adds the methods for one question.
-pub struct GoRenaming<'r> {
-    names: &'r Names<'r>,
-    spellers: &'r Spellers<'r>,
-    trees: Trees<'r>,
-    native: Native,
-    package_names: OnceCell<FxHashSet<String>>,
-    aliases: RefCell<FxHashMap<String, Rc<[Bookmark]>>>,
-    heirs: RefCell<FxHashMap<Bookmark, Vec<Bookmark>>>,
-    leaks: OnceCell<Vec<leaks::Leak>>,
-    loose_verbs: OnceCell<Vec<leaks::Sink>>,
-    reached: RefCell<FxHashMap<(leaks::Sink, leaks::Sink), Rc<exposure::Reached>>>,
-}
-
-fn parse(source: &[u8]) -> Result<Syntax<'static>, String> {
-    let syntax = GRAMMAR.parse_copy(source)?;
-    if syntax.root().has_error() { GRAMMAR.parse_copy(&masked(source, syntax.root())?.0) } else { Ok(syntax) }
-}
-
-fn is_own(path: &str) -> bool {
-    vendoring(paths::folder(path)).is_none() && !path.contains(WORKSPACE)
-}
-
-impl<'r> GoRenaming<'r> {
-    pub fn new(names: &'r Names<'r>, spellers: &'r Spellers<'r>) -> Self {
-        let (native, package_names, aliases, heirs, leaks, loose_verbs, reached) = Default::default();
-        let trees = Trees::new(spellers.side, Sources { ending: ".go", parse, is_own });
-        Self { names, spellers, trees, native, package_names, aliases, heirs, leaks, loose_verbs, reached }
-    }
-
-    /// Whether an import that no manifest explains ends as one of the tree's packages is called.
-    fn may_be_own(&self, source: &str) -> bool {
-        let list = || {
-            let summaries =
-                self.trees.texts().iter().filter_map(|(path, _)| self.spellers.side.summary(path));
-            summaries.map(|file| file.package.clone()).collect()
-        };
-        self.package_names.get_or_init(list).contains(paths::name(source))
-    }
-
-    fn is_third_party(&self, importer: &str, source: &str) -> bool {
-        let package = self.names.packages.project.locate(paths::folder(importer), source);
-        !values::is_standard(source)
-            && !matches!(package, Package::Folder(folder, _) if is_own(&format!("{folder}/")))
-    }
-}
 
 impl Renaming for GoRenaming<'_> {
     fn declares(&self, occurrence: &Occurrence) -> Option<(Sort, Kind)> {

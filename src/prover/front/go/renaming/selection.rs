@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::standard;
+use super::state::GoRenaming;
 use super::types::{Arguments, Named, Type, is_a_type_declaration, parameter_names};
-use super::{GoRenaming, standard};
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::trees::{Bookmark, Site};

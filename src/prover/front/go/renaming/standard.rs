@@ -1,6 +1,11 @@
-//! The names of members in Go's standard library.
+//! Go's standard library, and the names of its members.
 
 use crate::prover::words::is_among;
+
+/// Only the standard library has paths that do not start with a host.
+pub fn is_standard(package: &str) -> bool {
+    package.split('/').next().is_some_and(|top| !top.contains('.'))
+}
 
 fn rows() -> impl Iterator<Item = &'static str> {
     include_str!("members.txt").lines().skip(1)

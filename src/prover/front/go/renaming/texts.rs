@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::GoRenaming;
 use super::discovery::prefix_of;
+use super::state::GoRenaming;
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::model::{ItemRef, Kind, Span, TokenKind};
 use crate::prover::paths;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::{GoRenaming, WORKSPACE, is_own};
+use super::state::{GoRenaming, WORKSPACE, is_own};
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::trees::Site;
 use crate::prover::model::{Binding, ItemRef, Kind, Reference, Resolution, Unknown};

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::GoRenaming;
 use super::selection::{Selected, fields_of};
+use super::standard::is_standard;
+use super::state::GoRenaming;
 use super::types::{Named, Type, is_a_type_declaration, parameters};
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::trees::Site;
@@ -14,11 +15,6 @@ use crate::prover::words::is_among;
 /// The standard packages with generic functions, whose results may be of the caller's types.
 const GENERIC: &str = "cmp iter maps slices unique unsafe weak";
 const GENERIC_FUNCTIONS: &str = "AsType OnceValue OnceValues TypeAssert";
-
-/// Only the standard library has paths that do not start with a host.
-pub fn is_standard(package: &str) -> bool {
-    package.split('/').next().is_some_and(|top| !top.contains('.'))
-}
 
 pub fn arguments_of(call: Site<'_>) -> impl Iterator<Item = Site<'_>> {
     call.field(field::arguments).into_iter().flat_map(Site::parts)

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::JavaRenaming;
+use super::state::JavaRenaming;
 use super::types::{Arguments, Type, names_in};
 use super::values::{CLASS, Callee, arguments_of, parameters_of};
 use crate::prover::front::java::grammar::{declared_name, field, kind};

@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::JavaRenaming;
+use super::aspects::Aspect;
 use super::fates::{Fate, PRINTERS};
+use super::state::JavaRenaming;
 use super::types::{Type, body_of};
 use super::values::{CLASS, arguments_of};
 use crate::prover::front::java::classes::package_of;
@@ -14,38 +15,6 @@ use crate::prover::front::trees::{Bookmark, Site};
 use crate::prover::model::{Namespace, Tie};
 use crate::prover::words::is_among;
 use crate::text;
-
-/// Which of a class's names is asked about.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Aspect {
-    Name,
-    Field { is_public: bool, is_static: bool },
-    Method { is_public: bool, is_a_property: bool },
-    Parameter,
-    TypeParameter,
-}
-
-impl Aspect {
-    /// The methods of reflection that tell it.
-    fn askers(self) -> &'static str {
-        match self {
-            Self::Name => "getCanonicalName getClass getName getSimpleName getTypeName toGenericString",
-            Self::Field { is_public: true, .. } => "getDeclaredField getDeclaredFields getField getFields",
-            Self::Field { .. } => "getDeclaredField getDeclaredFields",
-            Self::Method { is_public: true, .. } => {
-                "getDeclaredMethod getDeclaredMethods getMethod getMethods newProxyInstance"
-            }
-            Self::Method { .. } => "getDeclaredMethod getDeclaredMethods",
-            Self::Parameter => "getParameters",
-            Self::TypeParameter => "getTypeParameters toGenericString",
-        }
-    }
-
-    /// Whether a serialiser or a template would go by it.
-    fn is_data(self) -> bool {
-        matches!(self, Self::Field { is_static: false, .. } | Self::Method { is_a_property: true, .. })
-    }
-}
 
 /// Whether it only goes into an exception or a log.
 fn complains(call: Site) -> bool {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::JavaRenaming;
 use super::kinship::holder;
+use super::state::JavaRenaming;
 use super::types::{Type, body_of, declaration_of};
 use super::values::{CLASS, Callee, arguments_of, takes};
 use crate::prover::front::java::grammar::{declared_name, field, has_modifier, kind, members};

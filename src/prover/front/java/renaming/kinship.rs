@@ -1,8 +1,8 @@
 //! Which Java members of one name go together, and which of them a use means.
 
-use super::types::{Type, classes_around, declaration_of, is_private, names_in};
+use super::state::JavaRenaming;
+use super::types::{Type, classes_around, declaration_of, is_private, names_in, namespace_of};
 use super::values::{arguments_of, parameters_of, takes};
-use super::{JavaRenaming, namespace_of};
 use crate::prover::front::java::grammar::{TYPES, field, has_modifier, kind};
 use crate::prover::front::java::jdk;
 use crate::prover::front::java::members::outside_members;

@@ -1,83 +1,24 @@
 //! What Java says about names that change.
 
+mod aspects;
 mod containers;
 mod exposure;
 mod fates;
 mod kinship;
+mod state;
 mod texts;
 mod ties;
 mod types;
 mod values;
 
-use std::cell::RefCell;
+pub use state::JavaRenaming;
+use types::kind_declared_by;
 
-use rustc_hash::FxHashMap;
-
-use super::grammar::{GRAMMAR, TYPES, field, kind};
-use super::recovery::{blanked, spoiled_blocks};
-use super::world::World;
-use crate::prover::front::syntax::Syntax;
-use crate::prover::front::trees::{Bookmark, Site, Sources, Trees};
-use crate::prover::model::{Access, ItemRef, Kind, Mention, Namespace, Span, Tie};
+use crate::prover::front::trees::Site;
+use crate::prover::model::{Access, ItemRef, Kind, Mention, Span, Tie};
 use crate::prover::resolve::{
     Audience, Declaration, Likelihood, Occurrence, Region, Renaming, Resolver, Sort, Spelling, Standing,
 };
-use crate::prover::tree::Snapshot;
-
-/// Each other file adds the methods for one question.
-pub struct JavaRenaming<'r> {
-    world: &'r World<'r>,
-    trees: Trees<'r>,
-    /// The calls of each list of methods of reflection.
-    requests: RefCell<FxHashMap<&'static str, Vec<Bookmark>>>,
-    exposures: RefCell<FxHashMap<(Bookmark, exposure::Aspect), Option<Tie>>>,
-}
-
-fn parse(source: &[u8]) -> Result<Syntax<'static>, String> {
-    let syntax = GRAMMAR.parse_copy(source)?;
-    if syntax.root().has_error() {
-        GRAMMAR.parse_copy(&blanked(source, &spoiled_blocks(source)?))
-    } else {
-        Ok(syntax)
-    }
-}
-
-/// For a type or a member. A constructor only repeats the name of its class.
-fn kind_declared_by(name: Site) -> Option<Kind> {
-    let declaration = types::declaration_of(name).filter(|_| name.role() == field::name)?;
-    Some(match declaration.kind() {
-        kind::method_declaration | kind::annotation_type_element_declaration => Kind::Method,
-        kind::field_declaration | kind::constant_declaration => Kind::Field,
-        kind::enum_constant => Kind::EnumConstant,
-        kind::formal_parameter if declaration.lineage().nth(2)?.is(kind::record_declaration) => Kind::Field,
-        declared => TYPES.contains(&declared).then_some(Kind::Type)?,
-    })
-}
-
-fn namespace_of(declared: Site) -> Namespace {
-    match kind_declared_by(declared) {
-        Some(Kind::Method) => Namespace::Method,
-        Some(Kind::Type) => Namespace::Type,
-        _ => Namespace::Value,
-    }
-}
-
-impl<'r> JavaRenaming<'r> {
-    pub fn new(world: &'r World<'r>, side: &'r Snapshot<'r>) -> Self {
-        let (requests, exposures) = Default::default();
-        Self {
-            world,
-            trees: Trees::new(side, Sources { ending: ".java", parse, is_own: |_| true }),
-            requests,
-            exposures,
-        }
-    }
-
-    /// The name in a declaration. A local may be used before it is declared.
-    fn name_of(&self, declaration: &Declaration) -> Option<Site<'_>> {
-        self.trees.of(&declaration.at).map(|name| name.origin().unwrap_or(name))
-    }
-}
 
 impl Renaming for JavaRenaming<'_> {
     fn declares(&self, occurrence: &Occurrence) -> Option<(Sort, Kind)> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::JavaRenaming;
+use super::state::JavaRenaming;
 use super::values::arguments_of;
 use crate::prover::front::java::annotations::{annotations, is_inert};
 use crate::prover::front::java::classes::package_of;

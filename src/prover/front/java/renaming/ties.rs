@@ -1,8 +1,8 @@
 //! Why a Java name is not free to change.
 
-use super::JavaRenaming;
-use super::exposure::Aspect;
+use super::aspects::Aspect;
 use super::kinship::{holder, may_override};
+use super::state::JavaRenaming;
 use super::types::{Type, body_of, classes_around, declaration_of, is_private, names_in};
 use crate::prover::front::java::annotations::{annotations, is_inert};
 use crate::prover::front::java::classes::package_of;

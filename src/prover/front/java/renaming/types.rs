@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::JavaRenaming;
+use super::state::JavaRenaming;
 use crate::prover::front::java::grammar::{
     TYPES, declared_name, field, has_modifier, kind, members, supertypes, type_path,
 };
@@ -73,6 +73,26 @@ pub fn declaration_of(name: Site<'_>) -> Option<Site<'_>> {
     if outer.is(kind::variable_declarator) { outer.parent() } else { Some(outer) }
 }
 
+/// For a type or a member. A constructor only repeats the name of its class.
+pub fn kind_declared_by(name: Site) -> Option<Kind> {
+    let declaration = declaration_of(name).filter(|_| name.role() == field::name)?;
+    Some(match declaration.kind() {
+        kind::method_declaration | kind::annotation_type_element_declaration => Kind::Method,
+        kind::field_declaration | kind::constant_declaration => Kind::Field,
+        kind::enum_constant => Kind::EnumConstant,
+        kind::formal_parameter if declaration.lineage().nth(2)?.is(kind::record_declaration) => Kind::Field,
+        declared => TYPES.contains(&declared).then_some(Kind::Type)?,
+    })
+}
+
+pub fn namespace_of(declared: Site) -> Namespace {
+    match kind_declared_by(declared) {
+        Some(Kind::Method) => Namespace::Method,
+        Some(Kind::Type) => Namespace::Type,
+        _ => Namespace::Value,
+    }
+}
+
 pub fn is_private(member: Site) -> bool {
     declaration_of(member).is_some_and(|declaration| has_modifier(declaration.node, "private"))
 }
@@ -119,7 +139,7 @@ impl JavaRenaming<'_> {
 
     /// The name in the declaration that an item is.
     pub fn name_in(&self, item: &ItemRef, word: &str) -> Option<Site<'_>> {
-        let is_its_own = |name: &Site| name.local().is_none() && super::kind_declared_by(*name).is_some();
+        let is_its_own = |name: &Site| name.local().is_none() && kind_declared_by(*name).is_some();
         self.trees.spelled_in(item, word).find(is_its_own).filter(|_| !item.is_unparsed)
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::JavaRenaming;
+use super::state::JavaRenaming;
 use super::types::{Arguments, Type, classes_around, declaration_of, with_dimensions};
 use crate::prover::front::java::grammar::{TYPES, chain, field, kind};
 use crate::prover::front::java::lookup::looks_like_a_type;
