@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::prover::model::{ItemRef, Kind, Reference, Token, TokenKind};
+use crate::prover::model::{ItemRef, Kind, Reference, Span, Token, TokenKind};
 
 /// No signature is longer. The limit keeps the work linear.
 pub const MOST_STEPS: usize = 400;
@@ -59,6 +59,10 @@ impl Code {
     pub fn text(&self, at: usize) -> &str {
         let bytes = self.pieces.get(at).map(|piece| self.item.file.text(piece.token.span()));
         str::from_utf8(bytes.unwrap_or_default()).unwrap_or_default().trim_start_matches("r#")
+    }
+
+    pub fn span(&self, at: usize) -> Span {
+        self.pieces.get(at).map_or(0..0, |piece| piece.token.span())
     }
 
     pub fn kind(&self, at: usize) -> TokenKind {

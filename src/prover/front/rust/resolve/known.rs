@@ -89,6 +89,8 @@ pub struct Known {
     pub names_types: OnceCell<bool>,
     pub changed_crates: OnceCell<FxHashSet<SiteId>>,
     pub read_as_text: OnceCell<FxHashMap<TreePath, TreePath>>,
+    /// A file that asks for the name of a type.
+    pub reflector: OnceCell<Option<TreePath>>,
     pub declared_words: OnceCell<FxHashSet<String>>,
 }
 

@@ -21,10 +21,10 @@ mod placement;
 mod program;
 mod receivers;
 mod references;
+mod renaming;
 mod traits;
 mod uses;
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -35,7 +35,7 @@ use crate::prover::model::{
     Reference, Resolution,
 };
 use crate::prover::paths::TreePath;
-use crate::prover::resolve::{Export, ModuleFacts, Reach, Region, Resolver};
+use crate::prover::resolve::{Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers};
 use found::{distinct, surest};
 use modules::SiteId;
 use paths::Origin;
@@ -177,11 +177,7 @@ impl Resolver for Program<'_> {
     }
 
     fn audience(&self, path: &str, access: Access) -> Region {
-        let sites = self.tree().sites_at(path, "", 0);
-        let limits: Option<Vec<SiteId>> = sites.iter().map(|site| self.limit(*site, access, "")).collect();
-        let Some(limits) = limits.filter(|limits| !limits.is_empty()) else { return Region::Everywhere };
-        let below = limits.into_iter().unique().flat_map(|limit| self.tree().subtree(limit));
-        Region::Files(below.map(|site| self.site(site).file.clone()).collect::<BTreeSet<_>>())
+        self.region(path, access)
     }
 
     /// A path in a doc link or a doctest.
@@ -213,6 +209,10 @@ impl Resolver for Program<'_> {
 
     fn weigh(&self, item: &ItemRef, need: &Binding, reach: Reach) -> Option<Binding> {
         self.weigh_need(item, need, reach)
+    }
+
+    fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
+        Box::new(renaming::Names { program: self, spellers })
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

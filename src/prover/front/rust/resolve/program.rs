@@ -3,13 +3,14 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::found::{Found, Viewer};
 use super::known::{Contents, Grouped, Known};
 use super::modules::{ModuleTree, Site, SiteId};
 use crate::prover::model::{Access, File, Form, ImportRef, ItemRef, Kind, Resolution};
-use crate::prover::resolve::ChangedPaths;
+use crate::prover::resolve::{ChangedPaths, Region};
 use crate::prover::tree::Snapshot;
 
 pub struct Program<'a> {
@@ -122,6 +123,15 @@ impl<'a> Program<'a> {
             Access::Package => self.named_limit(home, written).or(Some(root)),
             _ => None,
         }
+    }
+
+    /// The files that can name something of the file at `path` which has this access.
+    pub fn region(&self, path: &str, access: Access) -> Region {
+        let sites = self.tree().sites_at(path, "", 0);
+        let limits: Option<Vec<SiteId>> = sites.iter().map(|site| self.limit(*site, access, "")).collect();
+        let Some(limits) = limits.filter(|limits| !limits.is_empty()) else { return Region::Everywhere };
+        let below = limits.into_iter().unique().flat_map(|limit| self.tree().subtree(limit));
+        Region::Files(below.map(|site| self.site(site).file.clone()).collect())
     }
 
     /// The module around `home` that `pub(in …)` names, if it names one.

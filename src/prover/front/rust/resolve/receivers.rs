@@ -86,7 +86,7 @@ impl Program<'_> {
         }
     }
 
-    fn self_at(&self, code: &Rc<Code>, at: usize, hops: usize) -> Typed {
+    pub fn self_at(&self, code: &Rc<Code>, at: usize, hops: usize) -> Typed {
         // A member of an inherent `impl` starts with that block's head.
         let start = code.place_of(code.item.span.start);
         let is_a_block = |brace: &usize| {

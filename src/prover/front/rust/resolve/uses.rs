@@ -55,7 +55,7 @@ pub fn is_camel_case(word: &str) -> bool {
 }
 
 /// The type before the braces that directly hold `at`.
-fn literal_around(code: &Code, at: usize) -> Option<usize> {
+pub fn literal_around(code: &Code, at: usize) -> Option<usize> {
     let mut name = before(code.holder(at).filter(|brace| code.text(*brace) == "{")?);
     if code.text(name) == ">" {
         name = before(code.backwards(name).find(|at| code.text(*at) == "::" && code.text(at + 1) == "<")?);
