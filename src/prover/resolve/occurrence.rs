@@ -173,7 +173,9 @@ fn overlapping<'o>(found: &'o mut [Occurrence], token: &Token) -> impl Iterator<
 fn place_references(item: &ItemRef, found: &mut [Occurrence]) {
     let mut place = |start: usize, index: usize, place: usize| {
         let at = found.binary_search_by_key(&start, |occurrence| occurrence.span.start).ok();
-        let occurrence = at.and_then(|at| found.get_mut(at));
+        // Text may be in two items, and the indices are those of the first.
+        let occurrence =
+            at.and_then(|at| found.get_mut(at)).filter(|it| it.item().is_none_or(|own| own == item));
         occurrence.into_iter().for_each(|occurrence| occurrence.references.push((index, place)));
     };
     let names_in = |span: Span| {

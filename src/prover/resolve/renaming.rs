@@ -58,6 +58,12 @@ pub struct Spelling<'t> {
 
 /// When unsure, each answers so that the rename is refused.
 pub trait Renaming {
+    /// Whether [`Self::may_mean`] answers for every word that is no local, in a token or not. References are
+    /// then not resolved.
+    fn judges_every_name(&self) -> bool {
+        false
+    }
+
     /// What an occurrence in code declares, if it is no local and no more than a use.
     fn declares(&self, occurrence: &Occurrence) -> Option<(Sort, Kind)>;
 

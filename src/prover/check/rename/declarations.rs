@@ -13,6 +13,7 @@ use crate::prover::findings::Side;
 use crate::prover::model::{Binding, Form, ImportRef, Kind, Name, SymbolId};
 use crate::prover::paths;
 use crate::prover::resolve::{Declaration, Export, Occurrence, Sort, Standing};
+use crate::prover::words::names;
 use crate::text;
 
 impl Renamer<'_, '_> {
@@ -98,7 +99,12 @@ impl Renamer<'_, '_> {
         let [old, new] = &parallel.files;
         let is_declared = |change: &Change| self.making(change).any(|(_, own)| own.sort() != Sort::Local);
         for [was, is] in parallel.items() {
-            let words = |name: &Name| [name.word.clone(), name.owner.clone().unwrap_or_default()];
+            // A destructor's name, or an owner's with its qualifiers, has other names in it.
+            let words = |name: &Name| {
+                let texts = [&name.word].into_iter().chain(&name.owner);
+                let parts = texts.flat_map(|text| names(text.as_bytes()).filter_map(|span| text.get(span)));
+                parts.map(str::to_owned).collect_vec()
+            };
             let changes =
                 was.binds.iter().zip(&is.binds).flat_map(|(old, new)| words(old).into_iter().zip(words(new)));
             for change in

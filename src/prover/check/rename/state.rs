@@ -115,6 +115,10 @@ impl<'r, 'a> Renamer<'r, 'a> {
         self.languages.get(&file.profile.family)
     }
 
+    pub fn judges_every_name(&self, file: &File) -> bool {
+        self.language(file).is_some_and(|[language, _]| language.judges_every_name())
+    }
+
     pub fn world(&self, side: Side) -> &World<'a> {
         if side == Side::Before { &self.checker.before } else { &self.checker.after }
     }

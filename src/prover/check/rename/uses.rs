@@ -61,7 +61,9 @@ impl Renamer<'_, '_> {
     }
 
     pub fn check_file(&self, parallel: &Parallel) {
-        let (meanings, imports) = (self.check_references(parallel), self.check_imports(parallel));
+        let is_judged = self.judges_every_name(&parallel.files[0]);
+        let meanings = if is_judged { Both::default() } else { self.check_references(parallel) };
+        let imports = self.check_imports(parallel);
         self.check_uses_of_removals(parallel, &meanings[0]);
         let is_wanted = |name: &[u8]| {
             let name = name.to_str_lossy();
@@ -131,6 +133,7 @@ impl Renamer<'_, '_> {
             _ if old.local.is_some() => {}
             // A guard is spelled more than once.
             Standing::Import if self.making(&site.change).any(|(_, own)| is_a_guard_of(own, old)) => {}
+            Standing::Import if self.judges_every_name(&old.file) && !is_bound => self.check_open_use(site),
             _ if is_bound => self.count_use(site),
             Standing::String => refuse(" in a string"),
             _ => refuse(", which is no use of what was renamed"),

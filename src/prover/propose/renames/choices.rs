@@ -10,7 +10,9 @@ use super::alignment::{Alignment, Successor};
 use super::rewriting::{Change, Edit, Replacement};
 use crate::prover::model::{File, ItemRef, Kind, Meaning, SymbolId};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::resolve::{Occurrence, Resolvers, Sort, Spellers, Standing};
+use crate::prover::resolve::{
+    Declaration, Likelihood, Occurrence, Renaming, Resolvers, Sort, Spellers, Standing,
+};
 
 pub struct Chooser<'r, 'a> {
     pub resolvers: &'r Resolvers<'a>,
@@ -25,13 +27,25 @@ pub struct Chooser<'r, 'a> {
     kept: FxHashSet<String>,
     pub import_edits: FxHashMap<TreePath, BTreeMap<usize, Edit>>,
     of_locals: BTreeSet<Change>,
+    /// By the old name, each with the new.
+    declarations: FxHashMap<String, Vec<(Declaration, String)>>,
 }
 
 impl<'r, 'a> Chooser<'r, 'a> {
     pub fn new(resolvers: &'r Resolvers<'a>, alignments: &[Alignment], spellers: &Spellers) -> Self {
-        let (locals, definitions, aliases, shared, kept, import_edits, of_locals) = Default::default();
-        let mut chooser =
-            Self { resolvers, locals, definitions, aliases, shared, kept, import_edits, of_locals };
+        let (locals, definitions, aliases, shared, kept, import_edits, of_locals, declarations) =
+            Default::default();
+        let mut chooser = Self {
+            resolvers,
+            locals,
+            definitions,
+            aliases,
+            shared,
+            kept,
+            import_edits,
+            of_locals,
+            declarations,
+        };
         alignments.iter().for_each(|alignment| chooser.find_declarations(alignment, spellers));
         for alignment in alignments {
             let found = Occurrence::of_words(&alignment.file, |word| chooser.is_shared(word));
@@ -57,12 +71,14 @@ impl<'r, 'a> Chooser<'r, 'a> {
             changed.iter().filter(|at| at.standing == Standing::Code && (at.local.is_none() || at.is_member))
         {
             let (old, successors) = (at.word().into_owned(), alignment.at(at.span.start));
-            let Some((sort, _)) = language.declares(at) else { continue };
+            let Some((sort, kind)) = language.declares(at) else { continue };
             // A shorthand is a member first, and then a variable.
             let is_the_variable = sort != Sort::Member && file.shorthands.contains(&at.span.start);
             let new = if is_the_variable { successors.last() } else { successors.first() };
             let Some(new) = new.filter(|new| new.word != old) else { continue };
             self.shared.entry(old.clone()).or_default().insert(new.word.clone(), sort);
+            let declaration = Declaration { at: at.clone(), sort, kind };
+            self.declarations.entry(old.clone()).or_default().push((declaration, new.word.clone()));
             self.definitions.extend(at.item().map(|item| ((item.clone(), old), new.word.clone())));
         }
         // A local goes by the first of its tokens that is still a local.
@@ -116,7 +132,7 @@ impl<'r, 'a> Chooser<'r, 'a> {
         }
     }
 
-    pub fn edits(&self, alignment: &Alignment) -> Vec<Edit> {
+    pub fn edits(&self, alignment: &Alignment, language: &dyn Renaming) -> Vec<Edit> {
         let file = &alignment.file;
         let mut edits = self.import_edits.get(&file.path).cloned().unwrap_or_default();
         let of_locals: FxHashSet<&[u8]> = self.of_locals.iter().map(|[old, _]| old.as_bytes()).collect();
@@ -125,6 +141,7 @@ impl<'r, 'a> Chooser<'r, 'a> {
             let local = at.local.and_then(|id| self.locals.get(&(file.path.clone(), id)));
             let value = || match at.local {
                 Some(_) => local.cloned(),
+                None if language.judges_every_name() && successors.is_empty() => self.judged(&at, language),
                 None => self.choice(&at, successors.last(), false),
             };
             let replacement = match file.shorthands.contains(&at.span.start) {
@@ -145,6 +162,12 @@ impl<'r, 'a> Chooser<'r, 'a> {
             );
         }
         edits.into_values().collect()
+    }
+
+    /// For a word that nothing is aligned with, as one in no token is not.
+    fn judged(&self, at: &Occurrence, language: &dyn Renaming) -> Option<String> {
+        let mut renamed = self.declarations.get(&*at.word())?.iter();
+        renamed.find(|(own, _)| language.may_mean(at, own) == Likelihood::Surely).map(|(_, new)| new.clone())
     }
 
     /// For anything but a local.

@@ -46,7 +46,7 @@ pub fn propose_renames(
             Rewrite {
                 paths: [file.path.clone(), path],
                 sources: [file.source.clone(), later],
-                edits: chooser.edits(alignment),
+                edits: chooser.edits(alignment, &*resolvers.of(file.profile).renaming(spellers)),
             }
         })
         .collect();
