@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Lexeme, Sort, part};
 use super::library::{is_tag, starts_a_statement};
-use crate::prover::model::{Kind, Namespace, Span};
+use crate::prover::model::{Kind, Namespace};
 
 /// How many lexemes a type or the head of a block is taken to have at most.
 const LOOK_BACK: usize = 40;
@@ -14,8 +14,6 @@ const LOOK_BACK: usize = 40;
 pub struct Local<'a> {
     pub word: &'a str,
     pub kind: Kind,
-    /// It starts at the name.
-    pub scope: Span,
     /// How many braces, and how many conditionals, are around it.
     depths: (usize, usize),
 }
@@ -77,7 +75,6 @@ fn opens_a_type(code: &[Lexeme], index: usize) -> bool {
 impl<'a> Locals<'a> {
     /// `given` has the offset and kind of each parameter.
     pub fn of(code: &[Lexeme<'a>], given: &FxHashMap<usize, Kind>) -> Self {
-        let end = code.iter().map(|lexeme| lexeme.end).max().unwrap_or_default();
         let mut locals = Self::default();
         // Those in scope, from the outermost, and the same by word.
         let (mut open, mut by_word) = (Vec::<usize>::new(), FxHashMap::<&str, Vec<usize>>::default());
@@ -87,12 +84,9 @@ impl<'a> Locals<'a> {
         for (index, word) in code.iter().enumerate() {
             let (previous, next) = (text(code, index.wrapping_sub(1)), text(code, index + 1));
             let mut close = |has_ended: &dyn Fn((usize, usize)) -> bool| {
-                while let Some(local) = open
-                    .last()
-                    .and_then(|last| locals.all.get_mut(*last))
-                    .filter(|local| has_ended(local.depths))
+                while let Some(local) =
+                    open.last().and_then(|last| locals.all.get(*last)).filter(|local| has_ended(local.depths))
                 {
-                    local.scope.end = word.start;
                     by_word.get_mut(local.word).and_then(Vec::pop);
                     open.pop();
                 }
@@ -127,12 +121,7 @@ impl<'a> Locals<'a> {
             if let Some(kind) = kind {
                 open.push(locals.all.len());
                 by_word.entry(word.text).or_default().push(locals.all.len());
-                locals.all.push(Local {
-                    word: word.text,
-                    kind,
-                    scope: word.start..end,
-                    depths: (braces.len(), conditionals),
-                });
+                locals.all.push(Local { word: word.text, kind, depths: (braces.len(), conditionals) });
             }
             let wanted = if is_tag(previous) || next == "::" { Namespace::Type } else { Namespace::Any };
             let initialises_a_member = braces.is_empty()
@@ -147,12 +136,12 @@ impl<'a> Locals<'a> {
                 _ => locals.doubtful.extend(declared.contains(word.text).then_some(word.start)),
             }
         }
-        locals.add_labels(code, end);
+        locals.add_labels(code);
         locals
     }
 
     /// A word is a label if it starts a statement with a colon, and a `goto` names it.
-    fn add_labels(&mut self, code: &[Lexeme<'a>], end: usize) {
+    fn add_labels(&mut self, code: &[Lexeme<'a>]) {
         let mut jumps: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         let names = || code.iter().enumerate().filter(|(_, word)| word.is_name());
         for (_, word) in names().filter(|(index, _)| text(code, index.wrapping_sub(1)) == "goto") {
@@ -163,12 +152,7 @@ impl<'a> Locals<'a> {
                 && let Some(uses) = jumps.remove(word.text)
             {
                 self.at.extend(uses.into_iter().chain([word.start]).map(|offset| (offset, self.all.len())));
-                self.all.push(Local {
-                    word: word.text,
-                    kind: Kind::Label,
-                    scope: word.start..end,
-                    depths: (0, 0),
-                });
+                self.all.push(Local { word: word.text, kind: Kind::Label, depths: (0, 0) });
             }
         }
     }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::context::{Block, Class, Context, Definition, Dialect};
 use super::declaration::{Declaration, Function, closer};
 use super::lexer::{self, Lexeme, Sort, code_of, part, span_of, within};
-use super::tokens::{Offsets, Parameters};
+use super::tokens::{Offsets, Parameters, Symbols};
 use super::{bindings, directives, effects, extent};
 use crate::prover::front::syntax::check_line_structure;
 use crate::prover::front::writer::Writer;
@@ -304,8 +304,8 @@ impl<'a> Context<'a> {
             return self.writer.end();
         };
         let (head, tail) = (within(lexemes, 0..open.end), within(lexemes, end..usize::MAX));
-        let symbols = self.mentions(&[head, tail].concat(), &Parameters::default());
-        self.tokens(head, &omitted, &symbols);
+        self.mentions(&[head, tail].concat(), &Parameters::default());
+        self.tokens(head, &omitted, &Symbols::default());
         let access = if declaration.text(keyword) == "class" { "private :" } else { "public :" }.to_owned();
         let outer = self.class.take();
         self.class = Some(Class {
@@ -318,7 +318,7 @@ impl<'a> Context<'a> {
         let modes = self.modes.len();
         self.sequence(within(lexemes, open.end..end));
         self.leave_modes(modes);
-        self.tokens(tail, &omitted, &symbols);
+        self.tokens(tail, &omitted, &Symbols::default());
         self.writer.end();
         let definitions =
             std::mem::replace(&mut self.class, outer).into_iter().flat_map(|class| class.definitions);

@@ -18,13 +18,16 @@ use super::operands::Operands;
 use super::outside::resolve;
 use super::pasting::Views;
 use super::placement::{self, Needs, Setting};
+use super::renaming::Names;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
     Namespace, Reference, Resolution, Role,
 };
 use crate::prover::paths::TreePath;
-use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Pasting, Region, Resolver};
+use crate::prover::resolve::{
+    ChangedPaths, Export, ModuleFacts, Pasting, Region, Renaming, Resolver, Spellers,
+};
 use crate::prover::tree::Snapshot;
 use crate::prover::words::words;
 
@@ -214,6 +217,10 @@ impl Resolver for CResolver<'_> {
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
         faults::of(&self.views.lookup, file)
+    }
+
+    fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
+        Box::new(Names::new(&self.views.lookup, spellers))
     }
 
     fn pasting(&self) -> Option<&dyn Pasting> {

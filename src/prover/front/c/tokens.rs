@@ -7,9 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
 use super::effects;
-use super::lexer::{self, Lexeme, Sort};
+use super::lexer::{self, Lexeme, Sort, code_of, span_of};
 use super::library::is_a_standard_type;
 use super::locals::Locals;
+use super::scopes::{self, Home, Scopes};
 use crate::prover::model::{Handling, Kind, Mention, Name, Namespace, Reference, SymbolId, TokenKind};
 
 /// Offsets at which lexemes start.
@@ -42,7 +43,9 @@ impl<'a> Context<'a> {
         let kept: Vec<Lexeme> =
             lexemes.iter().copied().filter(|part| !omitted.contains(&part.start)).collect();
         let optional = optional_qualifiers(&kept);
-        let symbols = self.mentions_without(&kept, parameters, &optional);
+        self.mentions_without(&kept, parameters, &optional);
+        let home = if self.class.is_some() { Home::Class(None) } else { Home::File };
+        let symbols = self.declare(&kept, &scopes::read(&kept, home));
         self.tokens(lexemes, &(omitted | &optional), &symbols);
     }
 
@@ -81,6 +84,8 @@ impl<'a> Context<'a> {
     /// Two definitions of a macro are the same if they have white space, however much, in the same places.
     fn directive_parts(&mut self, directive: &Lexeme) {
         let parts = lexer::arguments(self.source, directive);
+        let joined: Vec<Lexeme> = parts.iter().copied().filter(|part| !lexer::is_a_splice(part)).collect();
+        let symbols = self.declare(&joined, &scopes::read_macro(&joined, directive.text == "#define"));
         let (mut end, mut is_spaced) = (directive.start, false);
         self.writer.leaf(directive.start..directive.start + 1);
         self.writer.mark(directive.text);
@@ -96,7 +101,10 @@ impl<'a> Context<'a> {
             if std::mem::take(&mut is_spaced) {
                 self.writer.mark("space");
             }
-            self.writer.leaf(part.span());
+            self.writer.token(
+                symbols.get(&part.start).map_or(TokenKind::Leaf, |id| TokenKind::Local(*id)),
+                part.span(),
+            );
         }
         self.writer.skip(end..directive.end);
         self.writer.mark("line end");
@@ -132,18 +140,12 @@ impl<'a> Context<'a> {
         code
     }
 
-    /// Mentions the names in `lexemes`, and declares their locals.
-    pub fn mentions(&mut self, lexemes: &[Lexeme<'a>], parameters: &Parameters) -> Symbols {
-        self.mentions_without(lexemes, parameters, &Offsets::default())
+    pub fn mentions(&mut self, lexemes: &[Lexeme<'a>], parameters: &Parameters) {
+        self.mentions_without(lexemes, parameters, &Offsets::default());
     }
 
     /// The `qualifiers` count only as a part of the names that follow them.
-    fn mentions_without(
-        &mut self,
-        lexemes: &[Lexeme<'a>],
-        parameters: &Parameters,
-        qualifiers: &Offsets,
-    ) -> Symbols {
+    fn mentions_without(&mut self, lexemes: &[Lexeme<'a>], parameters: &Parameters, qualifiers: &Offsets) {
         let code = self.with_directives_opened(lexemes);
         let locals = Locals::of(&code, parameters);
         let is_class_head = self.writer.current().is_some_and(|item| item.kind == Kind::Type);
@@ -212,20 +214,33 @@ impl<'a> Context<'a> {
             // Any local may be a reference to something else.
             item.assigns_through_locals |= code.iter().any(|part| effects::assigns(part.text));
         }
-        self.declare(&locals, code.first().map_or(0, |first| first.start))
     }
 
-    /// A field is no symbol of its item, since other code can name it.
-    fn declare(&mut self, locals: &Locals, start: usize) -> Symbols {
-        let ids: Vec<Option<SymbolId>> = (locals.all.iter())
-            .map(|local| {
-                let scope =
-                    if local.kind == Kind::Label { start..local.scope.end } else { local.scope.clone() };
-                let name = Name::new(local.word, local.namespace());
-                (local.kind != Kind::Field)
-                    .then(|| self.writer.declare(name, local.kind, local.scope.start, scope))
-            })
-            .collect();
-        locals.at.iter().filter_map(|(offset, index)| Some((*offset, (*ids.get(*index)?)?))).collect()
+    /// Declares the locals of a declaration or a macro.
+    fn declare(&mut self, lexemes: &[Lexeme], scopes: &Scopes) -> Symbols {
+        let code = code_of(lexemes);
+        let offset = |at: usize| code.get(at).map_or(span_of(&code).end, |lexeme| lexeme.start);
+        let (mut ids, mut symbols) = (FxHashMap::default(), Symbols::default());
+        for (at, index) in scopes.meanings.iter().sorted() {
+            let Some(own) = scopes.declared.get(*index).filter(|own| own.home == Home::Local) else {
+                continue;
+            };
+            let id = ids.entry(index).or_insert_with(|| {
+                let namespace = match own.kind {
+                    Kind::Label => Namespace::Label,
+                    Kind::Type | Kind::TypeAlias | Kind::TypeParameter => Namespace::Type,
+                    _ => Namespace::Value,
+                };
+                let name = Name::new(code.get(own.name).map_or("", |name| name.text), namespace);
+                self.writer.declare(
+                    name,
+                    own.kind,
+                    offset(own.name),
+                    offset(own.scope.start)..offset(own.scope.end),
+                )
+            });
+            symbols.insert(offset(*at), *id);
+        }
+        symbols
     }
 }
