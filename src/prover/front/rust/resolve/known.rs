@@ -13,6 +13,7 @@ use super::modules::SiteId;
 use crate::prover::model::facts::LintLevel;
 use crate::prover::model::{Fact, ImportRef, ItemId, ItemRef, Name, Visibility};
 use crate::prover::paths::TreePath;
+use crate::prover::resolve::Occurrence;
 
 /// The ways in which code can come by a value of some types.
 #[derive(Default)]
@@ -75,6 +76,7 @@ pub struct Known {
     pub changed_members: OnceCell<FxHashMap<String, Vec<Rc<Members>>>>,
     pub code: Cache<ItemRef, Rc<Code>>,
     pub spellers: Cache<String, Rc<Vec<TreePath>>>,
+    pub occurrences: Cache<String, Vec<Occurrence>>,
     pub carriers: Cache<ItemRef, Option<Rc<Carriers>>>,
     pub implementors: Cache<ItemRef, Option<Rc<Vec<ItemRef>>>>,
     pub dereferences: Cache<ItemRef, bool>,
@@ -91,6 +93,8 @@ pub struct Known {
     pub read_as_text: OnceCell<FxHashMap<TreePath, TreePath>>,
     /// A file that asks for the name of a type.
     pub reflector: OnceCell<Option<TreePath>>,
+    /// `None` if some file has no outline.
+    pub printers: OnceCell<Option<Rc<[ItemRef]>>>,
     pub declared_words: OnceCell<FxHashSet<String>>,
 }
 

@@ -66,7 +66,7 @@ fn is_spared(derive: &str, kind: Kind, own: &[Applied]) -> bool {
 }
 
 /// For the name of a declaration of this kind, by its attributes and by those of all that it is in.
-pub fn tie_of(name: &Place, kind: Kind) -> Option<Tie> {
+pub fn tie_of(name: &Place, kind: Kind, debug_tie: impl Fn() -> Option<Tie>) -> Option<Tie> {
     let is_an_entry = matches!(kind, Kind::Field | Kind::EnumConstant | Kind::Parameter);
     let own = name.attributes(is_an_entry);
     let has = |word: &str| own.iter().any(|applied| applied.name == word);
@@ -84,8 +84,9 @@ pub fn tie_of(name: &Place, kind: Kind) -> Option<Tie> {
     let outer: Vec<Applied> = name.holders().flat_map(|holder| holder.attributes(false)).collect();
     let tie = |applied: &Applied| match (applied.name.as_str(), kind) {
         ("derive", Kind::Type | Kind::Field | Kind::EnumConstant) => derives(applied)
-            .find(|derive| !is_spared(derive, kind, &own))
-            .map(|derive| Tie::Shown(format!("`#[derive({derive})]`"))),
+            .find(|derive| *derive != "Debug" && !is_spared(derive, kind, &own))
+            .map(|derive| Tie::Shown(format!("`#[derive({derive})]`")))
+            .or_else(|| applied.has("Debug").then(&debug_tie)?),
         ("derive", _) | ("rstest", Kind::Function | Kind::Variable) => None,
         ("instrument", _) => {
             let is_shown = match kind {

@@ -29,11 +29,18 @@ impl Names<'_, '_> {
         Place { at: code.place_of(offset), code }
     }
 
+    pub fn tokens(&self, item: &ItemRef) -> impl Iterator<Item = Place> + use<> {
+        let start = self.place_in(item, 0);
+        start.code.places().map(move |at| start.to(at))
+    }
+
     /// Each occurrence in the crates of the tree.
     pub fn occurrences(&self, word: &str) -> Vec<Occurrence> {
-        let paths = self.program.files_spelling(word);
-        let files = paths.iter().filter_map(|path| self.program.side.file(path).ok());
-        files.flat_map(|file| Occurrence::of_words(&file, |own| own == word.as_bytes())).collect()
+        self.program.known.occurrences.get(word.to_owned(), || {
+            let paths = self.program.files_spelling(word);
+            let files = paths.iter().filter_map(|path| self.program.side.file(path).ok());
+            files.flat_map(|file| Occurrence::of_words(&file, |own| own == word.as_bytes())).collect()
+        })
     }
 }
 

@@ -63,7 +63,7 @@ fn is_misused(sign: &Place) -> bool {
 
 impl Names<'_, '_> {
     /// The items that have the rules of the macro, if they are in the tree.
-    fn rules_of(&self, callee: &Place) -> Vec<ItemRef> {
+    pub fn rules_of(&self, callee: &Place) -> Vec<ItemRef> {
         let item = &callee.code.item;
         match callee.code.reference(callee.at) {
             Some(used) => {
@@ -93,8 +93,7 @@ impl Names<'_, '_> {
 
     /// Which variable gets the name is not worked out, so each one counts.
     fn ties_of_rules(&self, item: &ItemRef, shown: &str, word: &str, seen: &mut Seen) -> Vec<Tie> {
-        let start = self.place_in(item, 0);
-        let all = || start.code.places().map(|at| start.to(at));
+        let all = || self.tokens(item);
         let is_matched = |sign: &Place| sign.step(2).text() == ":" && lists(FRAGMENTS, sign.step(3).text());
         let (matched, used): (Vec<Place>, Vec<Place>) =
             all().filter(|it| it.text() == "$" && it.next() != "(").partition(is_matched);
@@ -150,8 +149,9 @@ impl Names<'_, '_> {
             .filter_map(|path| self.program.side.file(path).ok())
             .flat_map(|it| it.all_items().collect_vec());
         let callee = items.find_map(|call| {
-            let start = (call.kind == Kind::MacroCall).then(|| self.place_in(&call, 0))?;
-            start.code.places().map(|at| start.to(at)).find(|it| it.word() == called && it.next() == "!")
+            (call.kind == Kind::MacroCall)
+                .then(|| self.tokens(&call))?
+                .find(|it| it.word() == called && it.next() == "!")
         });
         match callee {
             Some(callee) => self.ties_of_call(&callee, &callee, word, seen),
@@ -178,13 +178,15 @@ impl Names<'_, '_> {
         let earlier = bracket.inside().take_while(|it| it.at < string.at).collect_vec();
         let has = |sign: &str| earlier.iter().any(|it| it.text().starts_with(sign));
         let position = earlier.iter().filter(|it| it.text() == ",").count();
+        // The names that it captures come after it.
+        let next = string.to(string.code.place_of(string.code.span(string.at).end));
         let is_old = |site| self.program.site(site).of_crate.edition < 2021;
         let is_verbatim = lists("assert debug_assert panic unreachable", callee.word())
-            && string.next() != ","
+            && next.text() != ","
             && self.program.homes(&string.code.item).into_iter().any(is_old);
         let is_the_message = || earlier.iter().all(|it| it.kind() != TokenKind::Text || it.previous() == "=");
         lists("( [ { ,", string.previous())
-            && lists(") ] } ,", string.next())
+            && lists(") ] } ,", next.text())
             && !is_verbatim
             && match lists(LOGGERS, callee.word()) {
                 true => is_the_message(),
@@ -198,10 +200,12 @@ impl Names<'_, '_> {
         let body = code.onwards(function.at).find(|at| matches!(code.text(*at), "{" | ";"))?;
         let own = (body..code.partner(body)?).map(|at| function.to(at));
         let site = *self.program.homes(&code.item).first()?;
-        let expanded = self.program.with_its_macros(&code.item, site).into_iter().skip(1).flat_map(|item| {
-            let start = self.place_in(&item, 0);
-            start.code.places().map(move |at| start.to(at))
-        });
+        let expanded = self
+            .program
+            .with_its_macros(&code.item, site)
+            .into_iter()
+            .skip(1)
+            .flat_map(|item| self.tokens(&item));
         let may_read = |callee: &Place| match callee.word() {
             word if word.contains("snapshot") => callee.step(2).inside().all(|it| it.text() != "@"),
             word => {

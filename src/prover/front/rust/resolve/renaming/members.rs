@@ -144,7 +144,7 @@ impl Names<'_, '_> {
     }
 
     /// Whether the item can come by a value of the type. A macro is given its values.
-    fn may_hold(&self, user: &ItemRef, of_type: &ItemRef) -> bool {
+    pub fn may_hold(&self, user: &ItemRef, of_type: &ItemRef) -> bool {
         let sources =
             self.program.homes(user).into_iter().flat_map(|site| self.program.with_its_macros(user, site));
         let codes = sources.map(|source| self.program.code(&source)).collect_vec();
@@ -152,6 +152,33 @@ impl Names<'_, '_> {
             || user.has_token("#") && user.mentions("quote")
             || codes.is_empty()
             || self.program.may_have_one(&codes, of_type)
+    }
+
+    /// Whether the type that a path or a literal names, which does not resolve, is surely not `owner`.
+    fn is_another_name(&self, member: &Place, owner: &ItemRef) -> bool {
+        let written = match (member.code.reference(member.at), member.previous()) {
+            (Some(used), _) if used.path.len() > 1 => used.path.iter().nth_back(1).cloned(),
+            (_, ":") => Some(member.step(-3).word().to_owned()).filter(|_| member.step(-4).text() != "$"),
+            _ => member
+                .literal()
+                .filter(|it| self.is_an_inner_type(it) && !it.code.item.has_token("type"))
+                .map(|it| it.word().to_owned()),
+        };
+        written.is_some_and(|word| {
+            let aliases = [format!("type {word}"), format!("as {word}")];
+            // A macro may make an alias of any name, if it or its call names the type.
+            let is_made = || {
+                self.occurrences(owner.word())
+                    .iter()
+                    .filter_map(Occurrence::item)
+                    .any(|it| matches!(it.kind, Kind::Macro | Kind::MacroCall))
+            };
+            word.starts_with(char::is_uppercase)
+                && word != owner.word()
+                && word != "Self"
+                && aliases.iter().all(|text| self.program.files_spelling(text).is_empty())
+                && !is_made()
+        })
     }
 
     fn may_mean_inherent(
@@ -181,6 +208,8 @@ impl Names<'_, '_> {
                 Likelihood::Never
             }
             Receiver::Outside(_) => Likelihood::Never,
+            Receiver::Bounded(_) if is_exact => Likelihood::Never,
+            Receiver::Unknown if is_exact && self.is_another_name(name, owner) => Likelihood::Never,
             Receiver::Bounded(bounds)
                 if manner != Manner::Field && bounds.iter().any(|it| traits::declares(it, name.text())) =>
             {
@@ -258,12 +287,16 @@ impl Names<'_, '_> {
         let is_in_a_module = name.kind() == TokenKind::Member
             && matches!(name.previous(), ":" | "::")
             && matches!(self.qualifier(&name), Receiver::Unknown)
-            && !name.step(-2).text().starts_with('>');
+            && !name
+                .step(if name.previous() == ":" { -3 } else { -2 })
+                .text()
+                .starts_with(|first: char| first == '>' || first.is_uppercase());
         perhaps_if(
             is_in_a_module
                 || paths.any(|(used, _)| is_unresolved(self.program.meaning(&name.code.item, used)))
                 || (usage.is_leaf && name.code.backwards(name.at).any(|at| name.code.text(at) == "use"))
                 || (name.previous() != "."
+                    && usage.uses().all(|(_, place)| place == 0)
                     && name.is_among_tokens()
                     && self.may_be_remade(&name, &usage.word())),
         )

@@ -6,6 +6,7 @@ mod declarations;
 mod library;
 mod macros;
 mod members;
+mod printing;
 mod texts;
 mod ties;
 mod traits;

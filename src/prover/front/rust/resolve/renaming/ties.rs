@@ -57,7 +57,7 @@ impl Names<'_, '_> {
         let own = || {
             let name = self.origin(declaration)?;
             let is_a_function = matches!(kind, Kind::Function | Kind::Method);
-            attributes::tie_of(&name, *kind)
+            attributes::tie_of(&name, *kind, || self.debug_tie(&name))
                 .or_else(|| self.reflection().filter(|_| is_a_function || is_a_type || *kind == Kind::Item))
                 .or_else(|| is_a_function.then(|| self.reader_of_caller(&name))?)
                 .or_else(|| match (sort, at.local) {
