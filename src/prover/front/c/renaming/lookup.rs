@@ -329,7 +329,7 @@ impl Names<'_, '_> {
     }
 
     /// Of a variable, of what a function returns, or of what an alias stands for.
-    fn declared_type(&self, name: &Place, hops: usize) -> Typed {
+    pub fn declared_type(&self, name: &Place, hops: usize) -> Typed {
         let Some(own) = name.declared() else { return Typed::default() };
         let typed = match (own.of_type.body, own.of_type.name) {
             (Some(brace), _) => Typed { base: Type::Class(name.to(brace)), pointers: 0 },

@@ -2,7 +2,7 @@
 
 use super::index::Names;
 use super::library::{is_one_word, may_be_an_outside_member};
-use super::lookup::Meant;
+use super::lookup::{Meant, Type};
 use super::macros::Fate;
 use super::source::Place;
 use crate::prover::front::c::files::{is_header, is_plain_c};
@@ -136,6 +136,44 @@ impl Names<'_, '_> {
             || self.places(member.text()).iter().any(|it| it.is_qualified() && it.step(-3).text() == "using")
     }
 
+    /// A macro has the access of the code that expands it.
+    fn can_use(&self, usage: &Place, member: &Place, class: &Place, seen: &mut Vec<Place>) -> bool {
+        let name = usage.to(0);
+        if !usage.source.is_a_macro() || access(member, class) == Access::Public {
+            return self.can_reach(usage, member, class);
+        } else if seen.contains(&name) {
+            return false;
+        }
+        seen.push(name.clone());
+        self.places(name.text()).iter().any(|call| self.can_use(call, member, class, seen))
+    }
+
+    /// Whether the use does to the name what cannot be done to the declaration.
+    fn is_misfit(&self, usage: &Place, name: &Place) -> bool {
+        let is_plain_data = kind_of(name) == Kind::Field
+            && name.next() != ")"
+            && match self.declared_type(name, 0).base {
+                Type::Outside(None) => {
+                    !name.declared().is_some_and(|own| own.pointers > 0 && name.next() != "[")
+                }
+                Type::Class(class) => self.lineage(&class, 0).classes.iter().all(|it| {
+                    it.class().is_some_and(|own| own.bases.is_empty())
+                        && it.inside().all(|it| it.text() != "operator")
+                }),
+                _ => false,
+            };
+        (usage.next() == "::" && !matches!(kind_of(name), Kind::Type | Kind::TypeAlias | Kind::TypeParameter))
+            || (usage.next() == "(" && usage.follows_a_dot() && is_plain_data)
+    }
+
+    /// Whether a bare word stands where no class that has the member can be around it.
+    fn is_outside_of(&self, usage: &Place, class: &Place) -> bool {
+        let around = self.classes_around(usage, 0);
+        let is_read =
+            usage.source.item.as_ref().is_some_and(|item| item.kind == Kind::Function || !around.is_empty());
+        is_read && around.iter().all(|own| own.as_ref().is_some_and(|own| !self.are_kin(own, class)))
+    }
+
     fn may_mean_macro(&self, usage: &Place, name: &Place) -> Likelihood {
         let is_left_alone =
             name.source.parameters().is_some() && usage.next() != "(" && usage.source.directive.is_none();
@@ -177,11 +215,14 @@ impl Names<'_, '_> {
             .directive
             .as_deref()
             .is_some_and(|it| it.starts_with("#if") || it.starts_with("#el") || it == "#undef")
+            || self.is_misfit(usage, name)
         {
             return Likelihood::Never;
         }
         let as_a_member = || {
-            name.owner().map_or(Likelihood::Never, |class| perhaps_if(self.can_reach(usage, name, &class)))
+            name.owner().map_or(Likelihood::Never, |class| {
+                perhaps_if(self.can_use(usage, name, &class, &mut Vec::new()))
+            })
         };
         let fates = self.fates(usage);
         let may_be_a_member = fates.iter().any(|fate| !matches!(fate, Fate::Tied(Tie::Stringified(_))));
@@ -213,6 +254,19 @@ impl Names<'_, '_> {
                     && is_seen() =>
             {
                 Likelihood::Surely
+            }
+            Meant::Unbound
+                if matches!(kind_of(name), Kind::Field | Kind::Method)
+                    && name.owner().is_some_and(|class| self.is_outside_of(usage, &class)) =>
+            {
+                Likelihood::Never
+            }
+            Meant::Unknown
+                if usage.source.is_a_macro()
+                    && name.owner().is_some()
+                    && as_a_member() == Likelihood::Never =>
+            {
+                Likelihood::Never
             }
             Meant::Unknown if usage.source.is_a_macro() => self.may_mean_in_a_macro(usage, name),
             Meant::Unbound | Meant::Unknown

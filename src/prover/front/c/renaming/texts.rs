@@ -89,7 +89,9 @@ impl Names<'_, '_> {
                     || source.contains_str("#include")
                     || kind_of(name) == Kind::Macro && source.contains_str("#define")
             }
-            None if *medium == Medium::Script || is_build_file(path) => name.owner().is_none(),
+            None if *medium == Medium::Script || is_build_file(path) || lists("ac m4", extension) => {
+                name.owner().is_none()
+            }
             None => true,
         }
     }

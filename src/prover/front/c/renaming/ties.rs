@@ -213,7 +213,15 @@ impl Names<'_, '_> {
             })
             .collect_vec();
         let is_defined = |it: &&Place| match kind {
-            Kind::Function => body_of(it).is_some(),
+            Kind::Function => {
+                body_of(it).is_some()
+                    || it.holder().is_none()
+                        && it
+                            .source
+                            .item
+                            .as_ref()
+                            .is_some_and(|item| matches!(item.kind, Kind::Variable | Kind::Constant))
+            }
             Kind::Type => {
                 it.declared().is_some_and(|own| own.of_type.body.is_some() || own.kind == Kind::TypeAlias)
             }

@@ -211,7 +211,7 @@ impl Reader<'_, '_> {
             || (is_built_in_type(first) && !matches!(self.text(open + 2), "(" | "{"));
         let is_a_value = |at: usize| {
             self.code.get(at).is_some_and(|it| matches!(it.sort, Sort::Number | Sort::Text))
-                || matches!(self.text(at), "." | "->" | "+" | "new")
+                || matches!(self.text(at), "." | "->" | "+" | "new" | "true" | "false" | "nullptr")
         };
         match home {
             _ if first == ")" || is_a_keyword => true,
