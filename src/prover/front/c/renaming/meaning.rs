@@ -6,11 +6,11 @@ use super::lookup::{Meant, Type};
 use super::macros::Fate;
 use super::source::Place;
 use crate::prover::front::c::files::{is_header, is_plain_c};
-use crate::prover::front::c::library::{is_tag, is_the_systems};
+use crate::prover::front::c::library::{is_built_in_type, is_tag, is_the_systems};
 use crate::prover::front::c::linkage::{Linkage, is_c_linkage, linkage_of};
 use crate::prover::front::c::scopes::Home;
 use crate::prover::front::c::system;
-use crate::prover::model::{Access, Kind, Tie};
+use crate::prover::model::{Kind, Tie};
 use crate::prover::resolve::Likelihood;
 
 /// Whether it is the name in a `#define`, or in the test of an include guard.
@@ -45,23 +45,6 @@ pub fn is_a_plain_symbol(name: &Place) -> bool {
             Kind::Function => is_c || is_plain_c(&name.file().path),
             kind => kind == Kind::Variable && (is_c || name.namespace().is_empty()),
         }
-}
-
-fn access(member: &Place, class: &Place) -> Access {
-    let labels =
-        class.inside().filter(|it| it.at < member.at).filter_map(|it| match (it.text(), it.next()) {
-            ("private", ":") => Some(Access::Private),
-            ("protected", ":") => Some(Access::Protected),
-            // A macro or a conditional may change it.
-            ("public" | "signals" | "Q_SIGNALS" | "private" | "protected", _)
-                if matches!(it.previous(), ";" | "{" | "}" | ":" | ")") || it.next() == ":" =>
-            {
-                Some(Access::Public)
-            }
-            _ => None,
-        });
-    let is_a_class = class.class().is_some_and(|own| class.to(own.keyword).text() == "class");
-    labels.last().unwrap_or(if is_a_class { Access::Private } else { Access::Public })
 }
 
 fn perhaps_if(condition: bool) -> Likelihood {
@@ -118,41 +101,12 @@ impl Names<'_, '_> {
         matches!(kind_of(member), Kind::Type | Kind::EnumConstant) && is_plain_c(&member.file().path)
     }
 
-    /// Whether privacy lets the code use the member.
-    fn can_reach(&self, usage: &Place, member: &Place, class: &Place) -> bool {
-        let is_plain = |it: Place| it.text() != "friend" && !(it.is_a_word() && it.text().contains("FRIEND"));
-        let is_inside = |around: Option<Place>| {
-            around.is_none_or(|around| {
-                around == *class
-                    || (access(member, class) == Access::Protected && self.are_kin(&around, class))
-            })
-        };
-        access(member, class) == Access::Public
-            || usage.source.directive.is_some()
-            || !usage.source.scopes.is_balanced
-            || usage.source.item.as_ref().is_none_or(|item| matches!(item.kind, Kind::MacroCall | Kind::Text))
-            || !class.inside().all(is_plain)
-            || self.classes_around(usage, 0).into_iter().any(is_inside)
-            || self.places(member.text()).iter().any(|it| it.is_qualified() && it.step(-3).text() == "using")
-    }
-
-    /// A macro has the access of the code that expands it.
-    fn can_use(&self, usage: &Place, member: &Place, class: &Place, seen: &mut Vec<Place>) -> bool {
-        let name = usage.to(0);
-        if !usage.source.is_a_macro() || access(member, class) == Access::Public {
-            return self.can_reach(usage, member, class);
-        } else if seen.contains(&name) {
-            return false;
-        }
-        seen.push(name.clone());
-        self.places(name.text()).iter().any(|call| self.can_use(call, member, class, seen))
-    }
-
     /// Whether the use does to the name what cannot be done to the declaration.
     fn is_misfit(&self, usage: &Place, name: &Place) -> bool {
         let is_plain_data = kind_of(name) == Kind::Field
             && name.next() != ")"
             && match self.declared_type(name, 0).base {
+                _ if name.next() == "[" || is_built_in_type(name.previous()) => true,
                 Type::Outside(None) => {
                     !name.declared().is_some_and(|own| own.pointers > 0 && name.next() != "[")
                 }
@@ -162,7 +116,9 @@ impl Names<'_, '_> {
                 }),
                 _ => false,
             };
-        (usage.next() == "::" && !matches!(kind_of(name), Kind::Type | Kind::TypeAlias | Kind::TypeParameter))
+        (usage.previous() == "namespace" && name.owner().is_some())
+            || (usage.next() == "::"
+                && !matches!(kind_of(name), Kind::Type | Kind::TypeAlias | Kind::TypeParameter))
             || (usage.next() == "(" && usage.follows_a_dot() && is_plain_data)
     }
 

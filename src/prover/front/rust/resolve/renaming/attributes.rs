@@ -38,7 +38,7 @@ pub fn reader_of_docs(applied: &Applied) -> Option<String> {
     match applied.name.as_str() {
         "derive" => derives(applied).find(reads).map(|name| format!("`#[derive({name})]`")),
         "instrument" | "rstest" => None,
-        name => (!is_plain(applied)).then(|| format!("`#[{name}]`")),
+        name => (!is_plain(applied) || lists(CLAP_HELPERS, name)).then(|| format!("`#[{name}]`")),
     }
 }
 
@@ -82,7 +82,9 @@ pub fn tie_of(name: &Place, kind: Kind, debug_tie: impl Fn() -> Option<Tie>) -> 
         return Some(Tie::Linked("the linker".to_owned()));
     }
     let outer: Vec<Applied> = name.holders().flat_map(|holder| holder.attributes(false)).collect();
+    let has_a_derive = own.iter().chain(&outer).any(|applied| applied.name == "derive");
     let tie = |applied: &Applied| match (applied.name.as_str(), kind) {
+        (name, _) if is_a_helper(applied) && !has_a_derive => Some(Tie::Registered(format!("`#[{name}]`"))),
         ("derive", Kind::Type | Kind::Field | Kind::EnumConstant) => derives(applied)
             .find(|derive| *derive != "Debug" && !is_spared(derive, kind, &own))
             .map(|derive| Tie::Shown(format!("`#[derive({derive})]`")))

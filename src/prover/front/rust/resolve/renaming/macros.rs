@@ -101,8 +101,12 @@ impl Names<'_, '_> {
         for sign in &matched {
             *holds_a_name.entry(sign.next()).or_default() |= lists("ident tt", sign.step(3).text());
         }
-        let is_a_keyword =
-            |it: Place| it.text() == word && it.kind() == TokenKind::Leaf && it.previous() != "$";
+        let is_a_keyword = |it: Place| {
+            it.text() == word
+                && it.kind() == TokenKind::Leaf
+                && it.previous() != "$"
+                && (word, it.next()) != ("doc", "(")
+        };
         let is_captured = all().filter(Place::is_in_a_macro_definition).any(is_a_keyword)
             || used.iter().any(|sign| holds_a_name.get(sign.next()) == Some(&true) && is_misused(sign));
         let mut ties = Vec::from_iter(is_captured.then(|| Tie::Captured(shown.to_owned())));
@@ -219,7 +223,7 @@ impl Names<'_, '_> {
     }
 
     /// The items that expand a macro, directly or by way of others.
-    fn callers_of(&self, definition: &ItemRef) -> Vec<ItemRef> {
+    pub fn callers_of(&self, definition: &ItemRef) -> Vec<ItemRef> {
         let (mut pending, mut found) = (vec![definition.clone()], Vec::new());
         let mut seen = Seen::default();
         while let Some(called) = pending.pop() {

@@ -7,6 +7,7 @@ mod library;
 mod macros;
 mod members;
 mod printing;
+mod requests;
 mod texts;
 mod ties;
 mod traits;

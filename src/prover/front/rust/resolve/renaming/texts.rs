@@ -15,9 +15,8 @@ use crate::prover::resolve::{Declaration, Sort, Spelling};
 const DATA: &str =
     "cfg conf csv css ini json jsonl ldj lock log nix patch po proto snap sql svg toml tsv txt xml yaml yml";
 
-/// The keys of attributes whose strings are only text.
-const TEXT_KEYS: &str = "about after_help after_long_help alias content env feature help help_heading long long_about \
-    long_help name rename short tag value_name visible_alias";
+/// How the keys of attributes end whose strings are only text.
+const TEXT_KEYS: &str = "about alias content env feature heading help long name rename short tag";
 
 /// What follows the marker of a doc comment's line.
 fn doc_text(line: &[u8]) -> Option<&[u8]> {
@@ -106,11 +105,18 @@ impl Names<'_, '_> {
 
     fn is_named_in_a_string(&self, string: &Place, word: &str) -> bool {
         match string.holders().find(Place::opens_an_attribute) {
-            Some(_) if string.previous() == "=" && lists(TEXT_KEYS, string.step(-2).text()) => false,
+            Some(_)
+                if string.previous() == "="
+                    && TEXT_KEYS
+                        .split(' ')
+                        .any(|key| string.step(-2).text().rsplit('_').next() == Some(key)) =>
+            {
+                false
+            }
             Some(bracket) => bracket.applied().iter().any(|applied| match applied.name.as_str() {
                 "doc" => true,
                 "error" => string.text().contains(&format!("{{{word}")),
-                name => !library::is_inert_attribute(name),
+                name => !library::is_inert_attribute(name) && !lists("test_case test_matrix", name),
             }),
             None => string.is_among_tokens() && self.may_be_remade(string, word),
         }
@@ -134,10 +140,14 @@ impl Names<'_, '_> {
             _ if *source == paths::name(path).as_bytes() => false,
             Some(at) => {
                 let text = at.file.text(at.extent());
+                let is_a_sentence = lead.ends_with(b" ")
+                    && rest.starts_with(b" ")
+                    && text.find_byteset(";({=:").is_none()
+                    && !text.contains_str("fn ");
                 let is_code = (is_in_a_path || rest.starts_with(b"("))
                     && (text.contains_str("fn ") || text.contains_str(");"));
                 is_code
-                    || self.writes_code(path)
+                    || (self.writes_code(path) && !is_a_sentence)
                     || self.place(at).is_none_or(|string| self.is_named_in_a_string(&string, &at.word()))
             }
             // A binding in another language repeats the layout.

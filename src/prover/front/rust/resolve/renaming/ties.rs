@@ -58,7 +58,11 @@ impl Names<'_, '_> {
             let name = self.origin(declaration)?;
             let is_a_function = matches!(kind, Kind::Function | Kind::Method);
             attributes::tie_of(&name, *kind, || self.debug_tie(&name))
-                .or_else(|| self.reflection().filter(|_| is_a_function || is_a_type || *kind == Kind::Item))
+                .or_else(|| {
+                    self.reflection().filter(|_| {
+                        is_a_type || *kind == Kind::Item || (is_a_function && self.may_name_a_type(&name))
+                    })
+                })
                 .or_else(|| is_a_function.then(|| self.reader_of_caller(&name))?)
                 .or_else(|| match (sort, at.local) {
                     (Sort::Local, Some(id)) => self.local_tie(&name, id),
@@ -69,6 +73,24 @@ impl Names<'_, '_> {
                 })
         };
         own().or_else(shared).or_else(|| self.included_page(declaration))
+    }
+
+    /// A function's name is in that of its own type, and of each closure, future and item inside it.
+    fn may_name_a_type(&self, function: &Place) -> bool {
+        let item = &function.code.item;
+        let sources =
+            self.program.homes(item).into_iter().flat_map(|site| self.program.with_its_macros(item, site));
+        let makes_one = |it: Place| match it.text() {
+            "fn" => it.code.item != *item || it.at + 1 != function.at,
+            text => lists("async enum struct union | ||", text),
+        };
+        let is_a_value = |at: &Occurrence| {
+            self.place(at).is_some_and(|it| {
+                at.standing == Standing::Code && it.next() != "(" && !lists("fn .", it.previous())
+            })
+        };
+        sources.flat_map(|source| self.tokens(&source)).any(makes_one)
+            || self.occurrences(function.text()).iter().any(is_a_value)
     }
 
     /// The type's name may be that of any type, function or closure. A failure's message may have it.

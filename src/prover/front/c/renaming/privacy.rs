@@ -1,0 +1,80 @@
+//! Which code can use a private or protected member.
+
+use super::index::Names;
+use super::source::Place;
+use crate::prover::model::{Access, Kind};
+use crate::prover::words::has_word;
+
+fn access(member: &Place, class: &Place) -> Access {
+    let labels =
+        class.inside().filter(|it| it.at < member.at).filter_map(|it| match (it.text(), it.next()) {
+            ("private", ":") => Some(Access::Private),
+            ("protected", ":") => Some(Access::Protected),
+            // A macro or a conditional may change it.
+            ("public" | "signals" | "Q_SIGNALS" | "private" | "protected", _)
+                if matches!(it.previous(), ";" | "{" | "}" | ":" | ")") || it.next() == ":" =>
+            {
+                Some(Access::Public)
+            }
+            _ => None,
+        });
+    let is_a_class = class.class().is_some_and(|own| class.to(own.keyword).text() == "class");
+    labels.last().unwrap_or(if is_a_class { Access::Private } else { Access::Public })
+}
+
+/// Whether the class may name the usage's function or class as a friend.
+fn is_a_friend(usage: &Place, class: &Place) -> bool {
+    let head = || usage.source.places().take_while(|it| it.text() != "{");
+    let names_it = |keyword: Place| {
+        let words = (keyword.at + 1..).map(|at| keyword.to(at));
+        let mut words = words.take_while(|it| !matches!(it.text(), "" | "(" | ";")).filter(Place::is_a_word);
+        words.any(|word| {
+            let is_a_parameter = word.binder().is_some_and(|own| own.owner().is_none()) && word.next() == ";";
+            let is_its_name = matches!(word.next(), "(" | ";" | "<") || word.text() == "operator";
+            is_a_parameter
+                || (is_its_name
+                    && (head().any(|it| it.text() == word.text())
+                        || usage
+                            .holders()
+                            .filter_map(|it| it.class_name())
+                            .any(|it| it.text() == word.text())))
+        })
+    };
+    class.inside().any(|it| it.text().contains("FRIEND") || (it.text() == "friend" && names_it(it)))
+}
+
+impl Names<'_, '_> {
+    fn can_reach(&self, usage: &Place, member: &Place, class: &Place) -> bool {
+        let (access, source) = (access(member, class), &usage.source);
+        let is_inside = |around: Option<Place>| {
+            around.is_none_or(|around| {
+                around == *class || (access == Access::Protected && self.are_kin(&around, class))
+            })
+        };
+        // Code that was not read, or whose head is a macro, may be a method.
+        let is_unread = !source.scopes.is_balanced
+            || source.item.as_ref().is_none_or(|item| matches!(item.kind, Kind::MacroCall | Kind::Text));
+        let may_be_its = || {
+            access == Access::Protected
+                || class.class_name().is_none_or(|name| has_word(&source.file.source, name.text()))
+        };
+        access == Access::Public
+            || source.directive.as_deref().is_some_and(|it| it != "#undef" && !it.starts_with("#if"))
+            || (is_unread && may_be_its())
+            || is_a_friend(usage, class)
+            || self.classes_around(usage, 0).into_iter().any(is_inside)
+            || self.places(member.text()).iter().any(|it| it.is_qualified() && it.step(-3).text() == "using")
+    }
+
+    /// A macro has the access of the code that expands it.
+    pub fn can_use(&self, usage: &Place, member: &Place, class: &Place, seen: &mut Vec<Place>) -> bool {
+        let name = usage.to(0);
+        if !usage.source.is_a_macro() || access(member, class) == Access::Public {
+            return self.can_reach(usage, member, class);
+        } else if seen.contains(&name) {
+            return false;
+        }
+        seen.push(name.clone());
+        self.places(name.text()).iter().any(|call| self.can_use(call, member, class, seen))
+    }
+}
