@@ -93,13 +93,18 @@ impl Names<'_, '_> {
 
     /// `auto f() -> Type`, outside any body.
     fn is_a_result_type(&self, usage: &Place) -> bool {
+        let earlier = (0..usage.at).rev().map(|at| usage.to(at));
+        let is_in_a_value =
+            || earlier.take_while(|it| !matches!(it.text(), ";" | "{")).any(|it| it.text() == "=");
         let is_in_a_head =
             usage.source.directive.is_none() && usage.holder().is_none_or(|brace| brace.class().is_some());
         let follows_a_lambda = usage.step(-2).partner().is_some_and(|open| open.previous() == "]")
             && matches!(usage.next(), "{" | "*" | "&" | "<" | "::");
         usage.previous() == "->"
             && lists(") const noexcept mutable", usage.step(-2).text())
-            && (follows_a_lambda || usage.step(-2).text() != ")" || (is_in_a_head && usage.next() != "("))
+            && (follows_a_lambda
+                || usage.step(-2).text() != ")"
+                || (is_in_a_head && usage.next() != "(" && !is_in_a_value()))
     }
 
     pub fn lineage(&self, class: &Place, hops: usize) -> Lineage {

@@ -6,7 +6,7 @@ use crate::prover::model::{Access, Kind};
 use crate::prover::words::has_word;
 
 fn access(member: &Place, class: &Place) -> Access {
-    let labels =
+    let mut labels =
         class.inside().filter(|it| it.at < member.at).filter_map(|it| match (it.text(), it.next()) {
             ("private", ":") => Some(Access::Private),
             ("protected", ":") => Some(Access::Protected),
@@ -19,7 +19,7 @@ fn access(member: &Place, class: &Place) -> Access {
             _ => None,
         });
     let is_a_class = class.class().is_some_and(|own| class.to(own.keyword).text() == "class");
-    labels.last().unwrap_or(if is_a_class { Access::Private } else { Access::Public })
+    labels.next_back().unwrap_or(if is_a_class { Access::Private } else { Access::Public })
 }
 
 /// Whether the class may name the usage's function or class as a friend.

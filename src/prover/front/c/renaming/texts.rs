@@ -19,6 +19,8 @@ use crate::prover::resolve::Spelling;
 const DATA: &str = "conf csv desktop hex html json lock plist png qrc raw svg ts xlf";
 /// Those of the files that list symbols for the linker.
 const LINKER_SCRIPTS: &str = "def exp exports ld lds map sym symbols syms ver vers version";
+/// Those of the files that a build may turn into C, or paste into it.
+const FRAGMENTS: &str = "def gperf i l list pxd pyx sip tbl x xs y";
 const LOADERS: [&str; 5] = ["dlsym", "dlvsym", "GetProcAddress", "ctypes", "LoadFunction"];
 
 /// What a comment starts with or has, if a compiler or a checker reads it.
@@ -91,6 +93,13 @@ impl Names<'_, '_> {
             }
             None if *medium == Medium::Script || is_build_file(path) || lists("ac m4", extension) => {
                 name.owner().is_none()
+            }
+            // Only code names a member: a fragment, a grammar, a template or a binding.
+            None if name.owner().is_some() => {
+                lists(FRAGMENTS, extension)
+                    || source.contains_str("#include")
+                    || [".", "->", "::"].iter().any(|sign| lead.ends_with_str(sign))
+                    || [".h.", ".c.", ".cpp.", ".hpp."].iter().any(|ending| path.contains(ending))
             }
             None => true,
         }

@@ -135,7 +135,7 @@ impl Names<'_, '_> {
         let mut region = program.region(path, access);
         if let Region::Files(files) = &mut region {
             let makers = ["macro_rules", "quote"].map(|word| program.files_spelling(word));
-            files.extend(makers.iter().map(Rc::as_ref).flatten().cloned());
+            files.extend(makers.iter().flat_map(Rc::as_ref).cloned());
         }
         let is_in_a_library = |site| program.site(site).of_crate.kind() == Some(TargetKind::Library);
         let is_public = access == Access::Public

@@ -6,7 +6,7 @@ pub const LOGGERS: &str = "debug error info trace warn";
 pub const QUOTERS: &str = "parse_quote parse_quote_spanned quote quote_spanned";
 
 /// They evaluate what they are given, and keep none of its text.
-const EVALUATING: &str = "addr_of addr_of_mut btreemap btreeset cfg_if cfg_select chain eprintdoc eyre format_err formatdoc \
+const EVALUATING: &str = "addr_of addr_of_mut allow_duplicates btreemap btreeset cfg_if cfg_select chain eprintdoc eyre format_err formatdoc \
     hashmap hashset indexmap indexset indoc iproduct izip join json lazy_static matches parse_macro_input pin pin_mut \
     printdoc ready select smallvec thread_local try try_join vec writedoc";
 
