@@ -51,19 +51,24 @@ fn unmatched(own: &Prose, other: &Prose) -> BTreeMap<TreePath, Vec<Span>> {
 }
 
 impl Steps<'_> {
-    fn prose_of(&self, changed: &Changed, paths: &ChangedPaths) -> Prose {
+    fn prose_of(&self, changed: &Changed, other: &Changed, paths: &ChangedPaths) -> Prose {
+        let unchanged = other
+            .files
+            .iter()
+            .flat_map(|file| file.items.iter().map(|item| file.text(item.span.clone())))
+            .collect();
         let (resolvers, spellers) = (
             Resolvers::new(changed.side, paths, super::front::language),
             Spellers::new(changed.side, self.threads),
         );
-        let resolver_of = changed.files.iter().map(|file| file.profile).unique_by(|profile| profile.family);
+        let profiles = changed.files.iter().map(|file| file.profile).unique_by(|profile| profile.family);
         let mut prose = Prose::new();
-        for profile in resolver_of {
+        for profile in profiles {
             let resolver = resolvers.of(profile);
             let language = resolver.renaming(&spellers);
             for file in changed.files.iter().filter(|file| file.profile.family == profile.family) {
                 prose.extend(
-                    check::without_prose(file, &*language)
+                    check::without_prose(file, &*language, &unchanged)
                         .map(|it| (file.path.clone(), file.source.clone(), it)),
                 );
             }
@@ -76,10 +81,10 @@ impl Steps<'_> {
         if !kinds.has(RefactoringKind::Comments) && !kinds.has(RefactoringKind::Format) {
             return Ok(None);
         }
-        let found = self.with_outlines(trees, |changes, sides| {
+        let found = self.with_outlines(trees, |changes, [old, new]| {
             let paths = Rc::new(changes.paths().cloned().collect());
             let modes = [&changes.before, &changes.after].map(Clone::clone);
-            (sides.map(|side| self.prose_of(&side, &paths)), modes)
+            ([self.prose_of(&old, &new, &paths), self.prose_of(&new, &old, &paths)], modes)
         })?;
         let Some(([old, new], [was, is])) = found else { return Ok(None) };
         // A formatter of Javadoc also adds the tag for a paragraph.

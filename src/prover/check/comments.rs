@@ -5,10 +5,12 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::prover::model::{File, Form, Item, ItemRef, Kind, Mention, Outline, Span, Token, TokenKind};
 use crate::prover::project::instructions::may_instruct;
 use crate::prover::resolve::Renaming;
+use crate::text;
 
 /// A file without its prose.
 pub struct Blanked {
@@ -81,8 +83,13 @@ fn comments_of(file: &Rc<File>) -> Vec<(Span, Option<ItemRef>)> {
     found.into_iter().sorted_by_key(|(span, _)| span.start).dedup_by(|one, other| one.0 == other.0).collect()
 }
 
-/// `None` if the file has no prose, or is read differently without it.
-pub fn without_prose(file: &Rc<File>, language: &dyn Renaming) -> Option<Blanked> {
+/// `None` if the file has no prose, or is read differently without it. An item whose text is among `unchanged`
+/// keeps its own.
+pub fn without_prose(
+    file: &Rc<File>,
+    language: &dyn Renaming,
+    unchanged: &FxHashSet<&[u8]>,
+) -> Option<Blanked> {
     let (mut source, mut comments) = (file.source.to_vec(), Vec::new());
     // A directive may be about the next line, so the comments that follow one stay with it.
     let mut kept_until = None;
@@ -92,14 +99,17 @@ pub fn without_prose(file: &Rc<File>, language: &dyn Renaming) -> Option<Blanked
             let gap = file.text(end..span.start);
             gap.trim_ascii().is_empty() && gap.find_iter("\n").count() < 2
         });
+        let is_unchanged = item.as_ref().is_some_and(|item| unchanged.contains(item.bytes()));
+        let has_a_reader =
+            |item: &ItemRef| item.is_pinned || language.reader_of(item, span.clone()).is_some();
         let is_read = !text.is_utf8()
-            || text.to_str_lossy().chars().any(|c| c != '\n' && c != '\r' && crate::text::is_hazardous(c))
+            || text.chars().any(|c| c != '\n' && c != '\r' && text::is_hazardous(c))
             || text.lines().any(|line| may_instruct(&line.to_str_lossy()))
-            || item
-                .as_ref()
-                .is_some_and(|item| item.is_pinned || language.reader_of(item, span.clone()).is_some());
+            || (!is_unchanged && item.as_ref().is_some_and(has_a_reader));
         if follows_one || is_read {
             kept_until = Some(span.end);
+            continue;
+        } else if is_unchanged {
             continue;
         }
         let bytes = source.get_mut(span.clone())?;

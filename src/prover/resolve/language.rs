@@ -128,9 +128,7 @@ pub trait Resolver {
     }
 
     /// What it knows about names that change. `spellers` is of the same side.
-    fn renaming<'r>(&'r self, _spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
-        Box::new(super::renaming::Unknowing)
-    }
+    fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r>;
 
     /// Only for a language with headers.
     fn pasting(&self) -> Option<&dyn Pasting> {

@@ -136,6 +136,11 @@ impl Occurrence {
             .filter_map(|(index, place)| Some((self.item()?.references.get(*index)?, *place)))
     }
 
+    /// Whether it is a key and a variable at once.
+    pub fn is_a_shorthand(&self) -> bool {
+        self.is_member && self.file.shorthands.contains(&self.span.start)
+    }
+
     /// Whether it is part of the name of a file that its item loads.
     pub fn is_in_a_specifier(&self) -> bool {
         self.token.as_ref().is_some_and(|(item, index)| {

@@ -6,13 +6,14 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::state::{Both, Change, Renamer};
+use super::state::{Both, Change, Renamer, on};
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::model::{File, Form, Import, Item, ItemRef, Span, Token, TokenKind};
 use crate::prover::paths;
 use crate::prover::resolve::Occurrence;
 use crate::prover::words::names;
+use crate::text;
 
 /// A source file on both sides, with the place of each name in it.
 pub struct Parallel {
@@ -96,7 +97,7 @@ impl Parallel {
 
     /// How many names end before an offset. It is the same for corresponding offsets.
     pub fn ordinal(&self, side: Side, offset: usize) -> usize {
-        self.names.partition_point(|spans| super::state::on(side, spans).end <= offset)
+        self.names.partition_point(|spans| on(side, spans).end <= offset)
     }
 
     pub fn items(&self) -> impl Iterator<Item = Both<ItemRef>> {
@@ -154,7 +155,7 @@ impl Renamer<'_, '_> {
                 }
                 None => {
                     let changes = changes.iter().map(|[from, to]| format!("`{from}` renamed to `{to}`"));
-                    format!("with {}, this is read in another way", crate::text::some_of(changes))
+                    format!("with {}, this is read in another way", text::some_of(changes))
                 }
             };
             self.checker.refuse(self.checker.after.at(new, offset), reason);
@@ -184,7 +185,7 @@ impl Renamer<'_, '_> {
     }
 
     /// A fault may spell a name, so only their number is compared.
-    pub fn has_no_new_fault(&self, parallel: &Parallel) -> bool {
+    fn has_no_new_fault(&self, parallel: &Parallel) -> bool {
         let [old, new] = &parallel.files;
         let faults = |side: Side, file: &Rc<File>| {
             [file.faults.clone(), self.world(side).resolver(file.profile).faults(file)].concat()

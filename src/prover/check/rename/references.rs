@@ -6,7 +6,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::parallel::Parallel;
-use super::state::{Both, Renamer, SIDES, on};
+use super::state::{Both, Renamed, Renamer, SIDES, on};
+use crate::prover::check::claim::Thoroughness;
 use crate::prover::check::meanings::Usage;
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
@@ -187,7 +188,7 @@ impl Renamer<'_, '_> {
     fn is_concerned(&self, old: &[String], new: &[String]) -> bool {
         let spelled = || old.iter().flat_map(|text| words(text.as_bytes()).map(String::from_utf8_lossy));
         old != new
-            || self.thoroughness == crate::prover::check::claim::Thoroughness::EveryFile
+            || self.thoroughness == Thoroughness::EveryFile
             || old.iter().any(|word| self.concerns(word))
             || spelled().any(|word| self.concerns(&word))
     }
@@ -241,7 +242,7 @@ impl Renamer<'_, '_> {
             if was.form.is_trimming() || !self.is_concerned(&texts[0], &texts[1]) {
                 continue;
             }
-            let is_a_guard = |(_, own): (usize, &super::state::Renamed)| {
+            let is_a_guard = |(_, own): (usize, &Renamed)| {
                 own.sort() == Sort::Alias && was.span.contains(&own.sides[0].at.span.start)
             };
             if matches!(was.form, Form::Identity | Form::Directive) {
@@ -283,7 +284,7 @@ impl Renamer<'_, '_> {
     /// An import that ends in a member, as of an enum, has no occurrence for the rule for members to judge.
     fn check_members_taken(&self, import: &ImportRef, [was, is]: Both<&Meaning>, spot: impl Fn() -> Spot) {
         for (old, new) in was.iter().zip(is) {
-            let is_of_it = |own: &&super::state::Renamed| {
+            let is_of_it = |own: &&Renamed| {
                 let declarer = own.sides[0].at.item();
                 old.item().zip(declarer).is_some_and(|(item, declarer)| {
                     item.file.path == declarer.file.path && item.span.contains(&own.sides[0].at.span.start)

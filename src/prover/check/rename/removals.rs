@@ -7,7 +7,7 @@ use super::parallel::Parallel;
 use super::references::Meanings;
 use super::state::{Renamed, Renamer};
 use crate::prover::findings::Side;
-use crate::prover::model::{Binding, ItemRef};
+use crate::prover::model::{Binding, ItemRef, Mention};
 use crate::prover::resolve::{Audience, Occurrence, Region};
 
 impl Renamer<'_, '_> {
@@ -40,12 +40,12 @@ impl Renamer<'_, '_> {
         }
     }
 
-    /// What goes with a definition may use it. A member that something discovers is reason enough to keep its
-    /// container.
+    /// What goes with a definition may use it.
     pub fn is_removed(&self, item: &ItemRef) -> bool {
         item.file.lineage(item.id).any(|id| self.removed.contains(&item.file.item(id)))
     }
 
+    /// A member that something discovers is reason enough to keep its container.
     pub fn check_removed_members(&self) {
         for container in &self.removed {
             let Some([language, _]) = self.language(&container.file) else { continue };
@@ -77,7 +77,7 @@ impl Renamer<'_, '_> {
             else {
                 continue;
             };
-            if used.mention != crate::prover::model::Mention::Linked {
+            if used.mention != Mention::Linked {
                 let reason = format!("{} was removed, and this may use it", target.describe());
                 self.refuse(
                     &[target.word().to_owned(), String::new()],

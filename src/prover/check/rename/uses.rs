@@ -1,5 +1,7 @@
 //! Each occurrence of a name that changes, and of an old or a new name that does not.
 
+use std::cell::LazyCell;
+
 use bstr::ByteSlice;
 
 use super::parallel::Parallel;
@@ -7,9 +9,11 @@ use super::references::{Meanings, Resolved, resolved_at};
 use super::state::{Both, Change, Renamed, Renamer, SIDES, change_at, on};
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::model::{ImportRef, Mention, Origin};
+use crate::prover::model::{ImportRef, ItemRef, Kind, Mention, Origin};
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::{Declaration, Likelihood, Occurrence, Sort, Standing};
+use crate::prover::tree::searchable;
+use crate::prover::words::has_word;
 
 /// One occurrence on both sides, with what resolving made of it.
 struct Site<'s> {
@@ -26,7 +30,7 @@ impl Site<'_> {
         match on(side, &self.resolved) {
             Resolved::Member => true,
             // A shorthand is a member beside whatever else it is.
-            Resolved::Bound => at.is_member && at.file.shorthands.contains(&at.span.start),
+            Resolved::Bound => at.is_a_shorthand(),
             Resolved::Outside => false,
             Resolved::Free if at.standing == Standing::Import => true,
             Resolved::Free => {
@@ -46,10 +50,8 @@ impl Renamer<'_, '_> {
             Ok(parallel) => parallel.iter().for_each(|parallel| self.check_file(parallel)),
             Err(why) => {
                 let text = self.checker.before.side.bytes(path);
-                let text = text.as_deref().map(crate::prover::tree::searchable);
-                let is_spelled = |word: &String| {
-                    text.as_ref().is_none_or(|text| crate::prover::words::has_word(text, word))
-                };
+                let text = text.as_deref().map(searchable);
+                let is_spelled = |word: &String| text.as_ref().is_none_or(|text| has_word(text, word));
                 let concerned =
                     self.renamed.iter().filter(|own| own.reaches(path) && own.change.iter().any(is_spelled));
                 for renamed in concerned {
@@ -82,7 +84,7 @@ impl Renamer<'_, '_> {
     }
 
     /// For an item whose references are not where they were.
-    pub fn refuse_item(&self, parallel: &Parallel, [before, after]: &Both<crate::prover::model::ItemRef>) {
+    pub fn refuse_item(&self, parallel: &Parallel, [before, after]: &Both<ItemRef>) {
         let inside = parallel
             .occurrences(|_| false)
             .into_iter()
@@ -124,8 +126,11 @@ impl Renamer<'_, '_> {
             own.sort() != Sort::Local && at.span == old.span && at.file.path == old.file.path
         };
         let is_declared = self.making(&site.change).any(|(_, own)| is_here(own));
+        // A shorthand that declares a variable also asks for a member.
+        let is_a_member = |(_, own): (usize, &Renamed)| is_here(own) && own.sort() == Sort::Member;
+        let is_also_a_key = old.is_a_shorthand() && !self.making(&site.change).any(is_a_member);
         match old.standing {
-            _ if is_declared => {}
+            _ if is_declared && !is_also_a_key => {}
             Standing::Unparsed => refuse(" in text that has a parse error"),
             _ if SIDES.into_iter().any(|side| site.is_open(side)) && old.standing != Standing::Import => {
                 self.check_open_use(site)
@@ -223,7 +228,7 @@ impl Renamer<'_, '_> {
         let is_text = matches!(at.standing, Standing::String | Standing::Comment | Standing::Unparsed);
         let parts = word.split('$').filter(|part| is_text && part != word);
         let namesakes = [&**word].into_iter().chain(parts).flat_map(|word| self.named(side, word));
-        let declared = std::cell::LazyCell::new(|| self.declaration_at(side, at));
+        let declared = LazyCell::new(|| self.declaration_at(side, at));
         for renamed in
             namesakes.filter(|own| own.change != site.change && own.family() == at.file.profile.family)
         {
@@ -240,7 +245,12 @@ impl Renamer<'_, '_> {
                     self.doubt(&renamed.change, self.at(side, at), reason);
                 }
                 _ => match &*declared {
-                    Some(other) => self.check_other_declaration(side, other, renamed),
+                    Some(other) => {
+                        self.check_other_declaration(side, other, renamed);
+                        if at.is_a_shorthand() && other.sort != Sort::Member {
+                            self.check_other_use(side, site, renamed);
+                        }
+                    }
                     None if site.is_open(side) => self.check_other_use(side, site, renamed),
                     None if *on(side, &site.resolved) == Resolved::Outside => {
                         self.record_stray(side, at, renamed)
@@ -340,5 +350,5 @@ fn is_in_its_own_place(at: &Occurrence) -> bool {
 
 fn is_a_guard_of(renamed: &Renamed, at: &Occurrence) -> bool {
     let Declaration { at: own, sort, kind } = &renamed.sides[0];
-    (*sort, *kind) == (Sort::Alias, crate::prover::model::Kind::Macro) && own.file.path == at.file.path
+    (*sort, *kind) == (Sort::Alias, Kind::Macro) && own.file.path == at.file.path
 }

@@ -10,7 +10,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependency;
 use super::export_list::EXPORT_LIST;
-use super::stored::Stored;
 use crate::prover::limits;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
@@ -29,7 +28,8 @@ pub const MEMBERS: &str = "__dict__";
 pub struct Lookup<'a> {
     pub side: &'a Snapshot<'a>,
     pub modules: Modules<'a>,
-    pub stored: Stored,
+    /// By the last name of a module, whether some code stores it.
+    pub stored: RefCell<FxHashMap<String, bool>>,
     /// The look-ups under way, since modules may re-export each other's names.
     visiting: RefCell<Vec<(TreePath, String)>>,
     visits: Cell<usize>,
@@ -96,7 +96,7 @@ fn assuming(assumption: Option<PythonFact>, mut meaning: Meaning) -> Meaning {
 impl<'a> Lookup<'a> {
     pub fn new(side: &'a Snapshot<'a>, modules: Modules<'a>) -> Self {
         let (visiting, visits, export_lists, loaded, closures) = Default::default();
-        Self { side, modules, stored: Stored::default(), visiting, visits, export_lists, loaded, closures }
+        Self { side, modules, stored: RefCell::default(), visiting, visits, export_lists, loaded, closures }
     }
 
     pub fn module(&self, module: &Module, rest: &[String]) -> Meaning {

@@ -1,18 +1,11 @@
 //! A module that code stores can be assigned to through any value, and nothing resolves that.
 
-use std::cell::RefCell;
-
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
 
 use super::lookup::Lookup;
 use crate::prover::model::{
     Binding, File, Handling, Import, Item, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Timing,
 };
-
-/// By the last name of a module, whether some code stores it.
-#[derive(Default)]
-pub struct Stored(RefCell<FxHashMap<String, bool>>);
 
 /// As in `getattr(module, "name")`.
 pub fn asks_for_one_name(file: &File, item: &Item, used: &Reference) -> bool {
@@ -59,7 +52,7 @@ impl Lookup<'_> {
             users.filter_map(|path| self.side.file(path).ok()).any(|file| stores(&file, module))
         };
         self.modules.habits.assigns_on_any(name)
-            && *self.stored.0.borrow_mut().entry(module.to_owned()).or_insert_with(find)
+            && *self.stored.borrow_mut().entry(module.to_owned()).or_insert_with(find)
     }
 
     /// Code must go on reading such a name in that module.

@@ -12,8 +12,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use super::rewriting::{Change, Edit};
 use crate::prover::model::{File, ItemRef, Span, TokenKind};
 use crate::prover::project::texts::Medium;
-use crate::prover::propose::Pairs;
 use crate::prover::propose::lexemes::{Lexeme, lexemes};
+use crate::prover::propose::pairs::Pairs;
 use crate::prover::words::names;
 
 /// Past this, fewer words are aligned.

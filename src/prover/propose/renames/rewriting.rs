@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 
 use crate::prover::model::Span;
 use crate::prover::paths::{self, TreePath};
+use crate::prover::words::is_word_byte;
 
 /// The old name and the new.
 pub type Change = [String; 2];
@@ -118,7 +119,7 @@ fn contracted(text: &[u8], replaced: &[Span], later: &[u8]) -> Vec<u8> {
     let (mut result, mut read) = (Vec::new(), 0);
     for span in replaced {
         let word = text.get(span.clone()).unwrap_or_default();
-        let is_edge = |at: usize| !text.get(at).is_some_and(|byte| crate::prover::words::is_word_byte(*byte));
+        let is_edge = |at: usize| !text.get(at).is_some_and(|byte| is_word_byte(*byte));
         let repeat = |joint: &str| {
             let (twice, extra) = ([word, joint.as_bytes(), word].concat(), joint.len() + word.len());
             let mut starts = [Some(span.start), span.start.checked_sub(extra)].into_iter().flatten();
