@@ -233,7 +233,7 @@ pub static ACCEPT: Flag = Flag::new("accept", Value::List("kinds", Kinds::WORDS)
     .config("verifychain.accept")
     .doc(
         "The kinds of refactoring that the built-in prover passes, with commas between them: `move`, which is \
-         always among them, `rename`, `comments`, `imports`, `dead-code`, `format`, or `all`. This replaces what each commit claims, so it can widen or narrow \
+         always among them, `rename`, `comments`, `imports`, `dead-code`, `format`, `extract`, or `all`. This replaces what each commit claims, so it can widen or narrow \
          that. Without it, a commit claims moves and what its `Verify-Chain-Refactorings` trailer lists. `label` \
          writes that trailer, for any kind unless this is set.",
     );

@@ -122,6 +122,10 @@ impl Refactoring {
             RefactoringKind::Imports => format!("tidied imports: {location} ({places})"),
             RefactoringKind::DeadCode => format!("removed unused {subject} {from}: {location}"),
             RefactoringKind::Format => format!("reformatted: {location} ({places})"),
+            RefactoringKind::Extract if from.is_empty() => {
+                format!("extracted {subject} {to}: {location} ({places})")
+            }
+            RefactoringKind::Extract => format!("inlined {subject} {from}: {location} ({places})"),
         })
     }
 }

@@ -14,11 +14,19 @@ pub enum RefactoringKind {
     Imports,
     DeadCode,
     Format,
+    Extract,
 }
 
 impl RefactoringKind {
-    pub const ALL: [Self; 6] =
-        [Self::Move, Self::Rename, Self::Comments, Self::Imports, Self::DeadCode, Self::Format];
+    pub const ALL: [Self; 7] = [
+        Self::Move,
+        Self::Rename,
+        Self::Comments,
+        Self::Imports,
+        Self::DeadCode,
+        Self::Format,
+        Self::Extract,
+    ];
 
     /// As options, trailers and JSON spell it.
     pub const fn name(self) -> &'static str {
@@ -29,6 +37,7 @@ impl RefactoringKind {
             Self::Imports => "imports",
             Self::DeadCode => "dead-code",
             Self::Format => "format",
+            Self::Extract => "extract",
         }
     }
 
@@ -40,6 +49,7 @@ impl RefactoringKind {
             Self::Imports => "import change",
             Self::DeadCode => "removal",
             Self::Format => "format change",
+            Self::Extract => "extraction",
         }
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::claim::{Claim, Leftovers};
 use super::correspondence::Correspondence;
+use super::extract::ledger::Ledger;
 use super::spelling::memory::Memory;
 use super::world::{Spot, World};
 use crate::prover::findings::{Findings, Refactoring, Residue, Side};
@@ -25,6 +26,7 @@ pub struct Checker<'a> {
     pub suspects: Suspects,
     /// What is taken for dead code, until it is known what can reach it.
     pub removed: RefCell<Vec<ItemRef>>,
+    pub extractions: Ledger,
     pub findings: RefCell<Findings>,
     pub leftovers: RefCell<Leftovers>,
     /// The copies whose comparison is under way.
@@ -44,6 +46,7 @@ impl<'a> Checker<'a> {
             languages: claim.languages,
             suspects: Suspects::default(),
             removed: RefCell::default(),
+            extractions: Ledger::default(),
             findings: RefCell::new(Findings { notes: claim.notes.clone(), ..Findings::default() }),
             leftovers: RefCell::default(),
             comparing: RefCell::default(),

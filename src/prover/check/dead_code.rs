@@ -5,8 +5,9 @@
 use super::checker::Checker;
 use super::claim::Thoroughness;
 use super::names::Use;
+use super::rename::Removals;
 use super::{rename, startup};
-use crate::prover::findings::{Refactoring, Residue};
+use crate::prover::findings::{Refactoring, Residue, Side};
 use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{Access, Activity, Copying, Handling, ItemRef, Kind, Naming, Role};
 
@@ -84,7 +85,9 @@ impl Checker<'_> {
         if removed.is_empty() {
             return;
         }
-        let (found, spoiled) = rename::reach_of(self, &removed, thoroughness, threads);
+        let removals =
+            Removals { side: Side::Before, items: removed.clone(), members: Vec::new(), users: Vec::new() };
+        let (found, spoiled) = rename::reach_of(self, &removals, thoroughness, threads);
         let is_attributed = spoiled.keys().any(|[word, _]| removed.iter().any(|item| item.has_word(word)));
         for item in removed.iter() {
             let own = spoiled.iter().filter(|([word, _], _)| item.has_word(word));

@@ -267,6 +267,7 @@ impl Checker<'_> {
         let folder_gave_code =
             || self.changes.deleted_under(paths::folder(path)).any(|other| **other != *path);
         if self.map.receivers(path).next().is_some()
+            || self.extractions.is_home(Side::Before, path)
             || (self.profile(path).is_some_and(|profile| profile.is_index(path))
                 && !folder_has_code
                 && folder_gave_code())
@@ -295,6 +296,7 @@ impl Checker<'_> {
             && self.before.side.folder(paths::folder(path)).is_none();
         let is_explained = is_empty_package
             || self.holds_only_prototypes(path)
+            || self.extractions.is_home(Side::After, path)
             || self.map.givers(path).next().is_some()
             || self.after.side.file(path).is_ok_and(|file| {
                 file.profile.is_index(path) && landing_folders.contains(paths::folder(path))

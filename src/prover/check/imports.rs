@@ -116,7 +116,7 @@ impl Checker<'_> {
                 }
             }
             let uses = served_before.get(old).map_or(&[][..], Vec::as_slice);
-            if self.may_go(old, uses, &added) {
+            if self.may_go(old, uses, &added) || self.exports_a_helper(Side::Before, old) {
                 accept(&mut edited[0], old);
             } else if let Some(new) = added.iter().find(|new| self.bypasses_a_relay(old, new)) {
                 self.check_import_position(old, new);
@@ -145,7 +145,10 @@ impl Checker<'_> {
                     describe(new)
                 );
                 self.refuse_import(&self.after, new, reason);
-            } else if self.may_come(new, uses) || self.may_add(new, idle) {
+            } else if self.may_come(new, uses)
+                || self.may_add(new, idle)
+                || self.exports_a_helper(Side::After, new)
+            {
                 accept(&mut edited[1], new);
                 let earlier = uses
                     .iter()

@@ -9,6 +9,7 @@ use super::checker::Checker;
 use super::meanings::Usage;
 use super::names::Use;
 use super::world::World;
+use crate::prover::findings::Side;
 use crate::prover::model::{Copying, ItemRef, Kind, Overrides, Reference, Rehoming, Role, Timing, TokenKind};
 use crate::prover::paths::TreePath;
 use crate::prover::project::instructions::is_instruction;
@@ -34,6 +35,8 @@ impl Checker<'_> {
         let mut account = |before: Option<&ItemRef>, after: Option<&ItemRef>| {
             let check = || match (before, after) {
                 (Some(before), Some(after)) => self.check_pair(before, after, &mut uses),
+                (Some(before), None) if self.is_taken_for_a_helper(Side::Before, before) => {}
+                (None, Some(after)) if self.is_taken_for_a_helper(Side::After, after) => {}
                 (Some(before), None) => self.check_vanished(before, &mut uses),
                 (None, after) => after.into_iter().for_each(|after| self.check_appeared(after, &mut uses)),
             };
@@ -89,7 +92,8 @@ impl Checker<'_> {
                 .iter()
                 .zip(&after.binds)
                 .all(|(old, new)| after.file.profile.is_same_name(old, new));
-        let is_same = self.check_tokens(before, after);
+        let is_same =
+            self.judge_as_an_extraction(before, after).unwrap_or_else(|| self.check_tokens(before, after));
         self.check_conditions(before, after);
         if !is_same {
             return self.check_surviving_references(before, after, uses);
@@ -121,7 +125,9 @@ impl Checker<'_> {
         if before.copying == Copying::PerFile && self.map.moved(before) {
             self.note_place(after);
         }
-        self.check_references(before, after, uses);
+        if !self.check_extracted_names(before, uses) {
+            self.check_references(before, after, uses);
+        }
         self.check_own_names(before, after);
     }
 

@@ -15,6 +15,7 @@ mod declarations;
 mod deferral;
 mod escapes;
 mod exports;
+mod extract;
 mod files;
 mod format;
 mod headers;
@@ -138,6 +139,7 @@ pub(super) fn run(
     }
     let mut checker = Checker::new(claim);
     checker.suspects = checker.find_suspects();
+    checker.find_extractions();
     checker.check_files();
     checker.check_manifests();
     checker.check_faults();
@@ -147,6 +149,7 @@ pub(super) fn run(
 
     if effort == Effort::Everything || checker.is_clean() {
         checker.check_dead_code(thoroughness, threads);
+        checker.check_helpers(thoroughness, threads);
         checker.check_changed_sources();
         checker.check_bystanders(thoroughness, threads);
     }
@@ -155,6 +158,7 @@ pub(super) fn run(
     }
     checker.check_exports();
     checker.list_moves();
+    checker.list_extractions();
 
     (Judgement::tidied(checker.findings.into_inner()), checker.leftovers.into_inner())
 }

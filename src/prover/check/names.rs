@@ -173,6 +173,15 @@ impl Checker<'_> {
             self.before.resolver(before.file.profile).ambient(before),
             self.after.resolver(after.file.profile).ambient(after),
         );
+        self.compare_ambient((before, was), (after, is), uses);
+    }
+
+    pub(super) fn compare_ambient(
+        &self,
+        (before, was): (&ItemRef, Meaning),
+        (after, is): (&ItemRef, Meaning),
+        uses: &mut Vec<Use>,
+    ) {
         let is_same =
             |old: &Binding, new: &Binding| old.rest == new.rest && self.same_target(&old.target, &new.target);
         let name = |world: &World, binding: &Binding| match &binding.target {

@@ -5,6 +5,7 @@ mod format;
 mod go;
 mod java;
 mod javascript;
+mod lowering;
 mod objects;
 mod python;
 mod rust;

@@ -14,6 +14,7 @@ mod signature;
 mod startup;
 mod summary;
 mod symbol;
+mod syntax;
 mod tie;
 
 pub use facts::Fact;
@@ -23,10 +24,13 @@ pub use import::{Exposure, Form, Import};
 pub use item::{Activity, Copying, Item, Piece, Role, Token, TokenKind, Visibility};
 pub use meaning::{Binding, Meaning, Resolution, Unknown, through};
 pub use outline::{Body, Outline};
-pub use profile::{Family, Headers, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit, Written};
+pub use profile::{
+    Extraction, Family, Headers, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit, Written,
+};
 pub use reference::{BlindCall, Handling, Mention, Reference, Timing};
 pub use signature::{Declared, Signature};
 pub use startup::{Conduct, Nature, Schedule, StartUp, Trigger};
 pub use summary::{Load, Summary};
 pub use symbol::{Access, Kind, Name, Namespace, Origin, Symbol};
+pub use syntax::{Construct, Hazard, Literal, Operator, Slot, Storage, Syntax, Typing, Usage};
 pub use tie::Tie;

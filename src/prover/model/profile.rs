@@ -9,6 +9,7 @@ use super::reference::Reference;
 use super::startup::StartUp;
 use super::summary::Summary;
 use super::symbol::Name;
+use super::syntax::{Syntax, Typing};
 use crate::prover::paths;
 
 /// Languages of one family differ only in their syntax, and share a resolver.
@@ -84,6 +85,22 @@ pub struct Headers {
     pub declares: fn(&str, &Reference) -> bool,
 }
 
+/// What the check of extractions needs of a language.
+pub struct Extraction {
+    pub syntax: fn(Written) -> Syntax,
+    /// The words of a signature or a declaration that change nothing.
+    pub plain_words: &'static [&'static str],
+    /// What makes a function one that is awaited, if to await it at once is to run its body.
+    pub awaited: Option<&'static str>,
+    pub typing: Option<Typing>,
+    /// The built-in names that a signature can evaluate.
+    pub builtin_types: &'static [&'static str],
+    /// A method that runs when the last variable that holds an object goes.
+    pub finaliser: Option<&'static str>,
+    /// Whether one block that becomes a function counts as moved.
+    pub is_a_move: bool,
+}
+
 pub struct Profile {
     /// No two profiles share one.
     pub name: &'static str,
@@ -98,6 +115,8 @@ pub struct Profile {
     pub outline: fn(Arc<[u8]>) -> Result<Outline, String>,
     /// An item's tokens without what formatters add, drop or respell.
     pub formatted: fn(Written) -> Vec<Piece>,
+    /// `None` if nothing can be extracted or inlined.
+    pub extraction: Option<&'static Extraction>,
     /// It is also given kin, scripts and text that does not parse.
     pub summarise: fn(&[u8]) -> Summary,
     /// Whether code from a file of its family at the first path is read in the same way at the second.

@@ -16,14 +16,15 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use parallel::Parallel;
+pub use removals::Removals;
 pub use shorthand::only_expands;
 pub use state::Change;
 use state::Renamer;
 
 use super::checker::Checker;
 use super::claim::{Claim, Thoroughness};
-use crate::prover::findings::Findings;
-use crate::prover::model::{ItemRef, Profile};
+use crate::prover::findings::{Findings, Side};
+use crate::prover::model::Profile;
 use crate::prover::propose::{Pairing, Pairs};
 use crate::prover::resolve::{Changed, Spellers};
 use crate::prover::tree::Changes;
@@ -70,22 +71,23 @@ pub fn run(claim: &Claim, thoroughness: Thoroughness, threads: usize) -> Outcome
     })
 }
 
-/// What can reach the items, in the tree before the commit that `of_commit` checks.
+/// What can reach the definitions, on their side of the commit that `of_commit` checks.
 pub fn reach_of(
     of_commit: &Checker,
-    removed: &[ItemRef],
+    removals: &Removals,
     thoroughness: Thoroughness,
     threads: usize,
 ) -> Outcome {
     let (changes, pairing) =
         (&Changes::default(), &Pairing { files: Pairs::default(), items: Pairs::default() });
-    let [before, after] = [(); 2].map(|()| Changed { side: of_commit.before.side, files: &[] });
+    let side = if removals.side == Side::Before { of_commit.before.side } else { of_commit.after.side };
+    let [before, after] = [(); 2].map(|()| Changed { side, files: &[] });
     let (languages, kinds) = (of_commit.languages, of_commit.kinds);
     let checker =
         Checker::new(&Claim { changes, pairing, before, after, languages, notes: Vec::new(), kinds });
-    let profiles = removed.iter().map(|item| item.file.profile);
+    let profiles = removals.items.iter().chain(&removals.users).map(|item| item.file.profile);
     let (mut findings, mut spoiled) = judge(&checker, profiles, thoroughness, threads, |renamer| {
-        renamer.declare_removals(removed);
+        renamer.declare_removals(removals);
         renamer.check_removed_members();
         Some(Vec::new())
     });

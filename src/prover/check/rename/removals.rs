@@ -7,13 +7,23 @@ use super::parallel::Parallel;
 use super::references::Meanings;
 use super::state::{Renamed, Renamer};
 use crate::prover::findings::Side;
-use crate::prover::model::{Binding, ItemRef, Mention};
-use crate::prover::resolve::{Audience, Occurrence, Region};
+use crate::prover::model::{Binding, ItemRef, Mention, Span};
+use crate::prover::resolve::{Audience, Declaration, Occurrence, Region, Standing};
+
+/// Definitions that only one side of a commit has.
+pub struct Removals {
+    pub side: Side,
+    pub items: Vec<ItemRef>,
+    /// Those that are only part of an item, each by where its name is.
+    pub members: Vec<(ItemRef, Span)>,
+    /// The items whose uses of them are accounted for.
+    pub users: Vec<ItemRef>,
+}
 
 impl Renamer<'_, '_> {
-    pub fn declare_removals(&mut self, items: &[ItemRef]) {
-        self.removed = items.to_vec();
-        for item in items {
+    pub fn declare_removals(&mut self, removals: &Removals) {
+        (self.removed, self.excused) = (removals.items.clone(), removals.users.clone());
+        for item in &removals.items {
             let found = Occurrence::of_words(&item.file, |word| {
                 item.binds.iter().any(|name| name.word.as_bytes() == word)
             });
@@ -25,24 +35,44 @@ impl Renamer<'_, '_> {
                 let reason = format!("{} was removed, and it is not known what can name it", item.describe());
                 self.doubt(&[name.word.clone(), String::new()], self.checker.before.at_item(item), reason);
             }
-            for declaration in declarations {
-                let Some([language, _]) = self.language(&item.file) else { continue };
-                let audiences =
-                    [language.audience(&declaration), Audience { region: Region::Nowhere, is_public: false }];
-                let change = [declaration.at.word().into_owned(), String::new()];
-                self.add(Renamed {
-                    change,
-                    sides: [declaration.clone(), declaration],
-                    audiences,
-                    uses: Cell::new(0),
-                });
+            declarations.into_iter().for_each(|declaration| self.declare_removal(declaration));
+        }
+        for (item, name) in &removals.members {
+            let at = Occurrence::of_words(&item.file, |word| item.file.text(name.clone()).ends_with(word));
+            let own = at.iter().find(|at| at.span.end == name.end);
+            match own.and_then(|at| self.declared_at(Side::Before, at)) {
+                Some(declaration) => self.declare_removal(declaration),
+                None => self.checker.doubt(
+                    self.checker.before.at(&item.file, name.start),
+                    "this member was removed, and it is not known what can name it",
+                ),
             }
         }
     }
 
+    fn declare_removal(&mut self, declaration: Declaration) {
+        let Some([language, _]) = self.language(&declaration.at.file) else { return };
+        let audiences =
+            [language.audience(&declaration), Audience { region: Region::Nowhere, is_public: false }];
+        let change = [declaration.at.word().into_owned(), String::new()];
+        self.add(Renamed {
+            change,
+            sides: [declaration.clone(), declaration],
+            audiences,
+            uses: Cell::new(0),
+        });
+    }
+
     /// What goes with a definition may use it.
     pub fn is_removed(&self, item: &ItemRef) -> bool {
-        item.file.lineage(item.id).any(|id| self.removed.contains(&item.file.item(id)))
+        self.excused.contains(item)
+            || item.file.lineage(item.id).any(|id| self.removed.contains(&item.file.item(id)))
+    }
+
+    /// Whether a name is in code that goes, or that is accounted for. A string in a helper or its caller stays.
+    pub fn is_passed_over(&self, at: &Occurrence) -> bool {
+        at.item().is_some_and(|item| self.is_removed(item))
+            && (self.excused.is_empty() || at.standing != Standing::String)
     }
 
     /// A member that something discovers is reason enough to keep its container.

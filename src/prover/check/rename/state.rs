@@ -78,6 +78,8 @@ pub struct Renamer<'r, 'a> {
     pub renamed: Vec<Renamed>,
     /// The items that are renamed to nothing.
     pub removed: Vec<ItemRef>,
+    /// Those whose uses of them are accounted for.
+    pub excused: Vec<ItemRef>,
     /// Indices into `renamed`: by the change, and, for those that are not enclosed, by the name on each side.
     by_change: FxHashMap<Change, Vec<usize>>,
     by_word: Both<FxHashMap<String, Vec<usize>>>,
@@ -102,6 +104,7 @@ impl<'r, 'a> Renamer<'r, 'a> {
             thoroughness,
             renamed,
             removed,
+            excused: Vec::new(),
             by_change,
             by_word,
             unsettled,

@@ -71,7 +71,7 @@ impl Renamer<'_, '_> {
             let name = name.to_str_lossy();
             self.concerns(&name) || name.split('$').any(|part| self.concerns(part))
         };
-        let stays = |[at, _]: &&Both<Occurrence>| !at.item().is_some_and(|item| self.is_removed(item));
+        let stays = |[at, _]: &&Both<Occurrence>| !self.is_passed_over(at);
         for sides in parallel.occurrences(is_wanted).iter().filter(stays) {
             let resolved =
                 SIDES.map(|side| resolve(on(side, sides), on(side, &meanings), &sides[0], &imports));

@@ -62,6 +62,7 @@ const CPP: Profile = Profile {
     interpreter: None,
     outline: |source| outliner::outline(&source, Dialect::Cpp),
     formatted: respelling::pieces,
+    extraction: None,
     summarise: summary::summarise,
     // A header may be read as either language, and a source file as only one.
     reads_alike: |from, to| is_header(from) || is_header(to) || is_plain_c(from) == is_plain_c(to),

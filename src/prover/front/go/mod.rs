@@ -1,5 +1,6 @@
 //! Go.
 
+mod constructs;
 mod declarations;
 mod effects;
 mod embeds;
@@ -46,6 +47,7 @@ const GO: Profile = Profile {
     interpreter: None,
     outline: outliner::outline,
     formatted: respelling::pieces,
+    extraction: Some(&constructs::EXTRACTION),
     summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |_| false,

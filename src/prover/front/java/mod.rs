@@ -3,6 +3,7 @@
 mod access;
 mod annotations;
 mod classes;
+mod constructs;
 mod effects;
 mod faults;
 mod fixtures;
@@ -51,6 +52,7 @@ static PROFILE: Profile = Profile {
     interpreter: None,
     outline: outliner::outline,
     formatted: respelling::pieces,
+    extraction: Some(&constructs::EXTRACTION),
     summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |_| false,

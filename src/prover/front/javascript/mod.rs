@@ -3,6 +3,7 @@
 mod ambient;
 mod checking;
 mod conditions;
+mod constructs;
 mod declarations;
 mod effects;
 mod faults;
@@ -55,6 +56,7 @@ const JAVASCRIPT: Profile = Profile {
     interpreter: Some("node"),
     outline: |source| outline(source, SourceType::jsx()),
     formatted: respelling::pieces,
+    extraction: Some(&constructs::EXTRACTION),
     summarise: |source| summarise(source, SourceType::jsx()),
     reads_alike: |_, _| true,
     is_index: |path| paths::stem(path) == "index",

@@ -1,29 +1,23 @@
-//! Finds Python's special forms of move: a function that joins its receiver's class or leaves another function,
-//! and an extracted block.
+//! Finds Python's special forms of move: a function that joins its receiver's class or leaves another function.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::extraction::{self, Extraction};
 use super::plan::{Lowering, Method, Plan};
 use super::{annotations, hoisting, outliner};
 use crate::prover::model::{File, ItemRef, Kind, Role};
 use crate::prover::resolve::Changed;
 
 pub fn apply(before: &Changed, after: &Changed) -> Vec<String> {
-    let (lowerings, extractions) = (find_lowerings(before, after), extraction::find(before, after));
+    let lowerings = find_lowerings(before, after);
     let (hoistings, requoted) = (hoisting::find(before, after), annotations::requoted_names(before, after));
     for (changed, is_before) in [(before, true), (after, false)] {
         for file in changed.files {
             let own = hoistings.iter().filter(|found| is_before && found.path == file.path);
             let hoisted = own.map(|found| (found.name.clone(), found.span.clone())).collect();
-            let plan = Plan {
-                hoisted,
-                requoted: requoted.clone(),
-                ..plan_for(file, is_before, &lowerings, &extractions)
-            };
+            let plan = Plan { hoisted, requoted: requoted.clone(), ..plan_for(file, is_before, &lowerings) };
             if !plan.is_empty()
                 && let Ok(outline) = outliner::outline(&file.source, &plan)
             {
@@ -38,10 +32,8 @@ pub fn apply(before: &Changed, after: &Changed) -> Vec<String> {
             method.full_name()
         )
     });
-    let extracted = (extractions.iter())
-        .map(|found| format!("`{}` is a block extracted into a function; its signature is new", found.name));
     let hoisted = hoistings.iter().map(|found| format!("`{}` is no longer nested in a function", found.name));
-    lowered.chain(extracted).chain(hoisted).collect()
+    lowered.chain(hoisted).collect()
 }
 
 fn find_lowerings(before: &Changed, after: &Changed) -> Vec<(ItemRef, ItemRef)> {
@@ -65,13 +57,8 @@ fn find_lowerings(before: &Changed, after: &Changed) -> Vec<(ItemRef, ItemRef)> 
     functions.filter(takes_self).filter_map(lowered).collect()
 }
 
-fn plan_for(
-    file: &File,
-    is_before: bool,
-    lowerings: &[(ItemRef, ItemRef)],
-    extractions: &[Extraction],
-) -> Plan {
-    let mut plan = Plan { is_before, ..Plan::default() };
+fn plan_for(file: &File, is_before: bool, lowerings: &[(ItemRef, ItemRef)]) -> Plan {
+    let mut plan = Plan::default();
     for (function, method) in lowerings {
         let (definition, Some(class)) = (if is_before { function } else { method }, method.container())
         else {
@@ -87,14 +74,6 @@ fn plan_for(
             }),
         };
         plan.lowered.insert(method.word().to_owned(), lowering);
-    }
-    for found in extractions {
-        if found.caller_path == file.path {
-            plan.sites.push((found.name.clone(), if is_before { &found.block } else { &found.call }.clone()));
-        }
-        if !is_before && found.function.file.path == file.path {
-            plan.functions.push((found.function.span.clone(), found.body.clone()));
-        }
     }
     plan
 }

@@ -2,13 +2,13 @@
 
 mod annotations;
 mod classify;
+mod constructs;
 mod context;
 mod dependency;
 mod directives;
 mod doctests;
 mod effects;
 mod export_list;
-mod extraction;
 mod forms;
 mod handling;
 mod hoisting;
@@ -16,7 +16,6 @@ mod import_statements;
 mod imports;
 mod layout;
 mod legacy;
-mod liveness;
 mod lookup;
 mod module_name;
 mod outliner;
@@ -59,6 +58,7 @@ const PYTHON: Profile = Profile {
     interpreter: Some("python"),
     outline: |source| outliner::outline(&source, &plan::Plan::default()),
     formatted: respelling::pieces,
+    extraction: Some(&constructs::EXTRACTION),
     summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |path| paths::stem(path) == "__init__",

@@ -28,14 +28,6 @@ use crate::prover::words::qualified_words;
 /// Python asks the module itself for these.
 const MODULE_HOOKS: [&str; 4] = ["__getattr__", "__dir__", EXPORT_LIST, "__path__"];
 
-/// A block that was left out to become an item of its own.
-pub struct Extracted<'a> {
-    pub name: String,
-    pub span: Span,
-    pub block: Node<'a>,
-    pub scopes: Vec<Scope<'a>>,
-}
-
 /// A function that was left out of the one around it.
 pub struct Hoisted<'a> {
     pub function: Node<'a>,
@@ -66,8 +58,6 @@ pub struct Outliner<'a> {
     /// Local imports, by statement and name, that some use can be reached without.
     pub uncertain_imports: FxHashSet<(usize, String)>,
     pub export_list: FxHashMap<usize, Vec<String>>,
-    pub extracted: Vec<Extracted<'a>>,
-    pub is_in_extracted_block: bool,
     pub hoisted: Vec<Hoisted<'a>>,
     /// Neither an import nor code has been seen yet.
     pub in_header: bool,
@@ -95,8 +85,6 @@ pub fn outline(source: &Arc<[u8]>, plan: &Plan) -> Result<Outline, String> {
             receiver: None,
             uncertain_imports: FxHashSet::default(),
             export_list: export_list::read(module),
-            extracted: Vec::new(),
-            is_in_extracted_block: false,
             hoisted: Vec::new(),
             in_header: true,
             has_docstring: false,
@@ -115,7 +103,6 @@ impl<'a> Outliner<'a> {
         }
         self.body(&layout::entries(module));
         self.write_hoisted_functions();
-        self.write_extracted_blocks();
         for offset in layout::mixed_indentation(self.syntax) {
             self.writer.fault(offset, PythonFact::MixedIndentation);
         }
@@ -230,8 +217,6 @@ impl<'a> Outliner<'a> {
             self.unparsed(statement);
         } else if is_docstring {
             self.docstring(statement);
-        } else if let Some(part) = self.plan.extracted_part_of(&span) {
-            self.extracted_function(statement, part);
         } else if statement.is(Is::StmtClassDef) {
             self.container(statement);
         } else if statement.is(Is::StmtFunctionDef) {

@@ -25,11 +25,6 @@ pub struct Method {
 #[derive(Default)]
 pub struct Plan {
     pub lowered: BTreeMap<String, Lowering>,
-    /// Statements that stand for a call of the named function: a block before, a call after.
-    pub sites: Vec<(String, Span)>,
-    pub is_before: bool,
-    /// The item of each extracted function, and the part of it that was the block.
-    pub functions: Vec<(Span, Span)>,
     /// The nested functions that the commit makes top-level ones.
     pub hoisted: Vec<(String, Span)>,
     /// The moved definitions for whose sake an annotation may gain or lose its quotes.
@@ -38,18 +33,10 @@ pub struct Plan {
 
 impl Plan {
     pub fn is_empty(&self) -> bool {
-        self.lowered.is_empty()
-            && self.sites.is_empty()
-            && self.functions.is_empty()
-            && self.hoisted.is_empty()
-            && self.requoted.is_empty()
+        self.lowered.is_empty() && self.hoisted.is_empty() && self.requoted.is_empty()
     }
 
     pub fn lowering_of(&self, item: &Span, name: &str) -> Option<&Lowering> {
         self.lowered.get(name).filter(|lowering| lowering.definition.as_ref() == Some(item))
-    }
-
-    pub fn extracted_part_of(&self, item: &Span) -> Option<&Span> {
-        self.functions.iter().find(|(whole, _)| whole == item).map(|(_, part)| part)
     }
 }

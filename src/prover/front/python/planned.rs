@@ -4,18 +4,13 @@ use ruff_python_ast::NodeKind as Is;
 use ruff_python_ast::token::TokenKind as Lexeme;
 
 use super::classify;
-use super::outliner::{Extracted, Outliner};
+use super::outliner::Outliner;
 use super::plan::Lowering;
-use super::scopes::Scope;
 use super::shapes::{annotation_of, arguments, assignment, callee, decorators, dotted, last_name};
 use super::syntax::Node;
-use crate::prover::model::{Handling, Item, Kind, Name, Reference, Role, Span, Timing};
+use crate::prover::model::{Handling, Item, Reference, Role, Timing};
 use crate::prover::project::python::span_of;
 use crate::prover::words::qualified_words;
-
-fn extracted_item(binds: Vec<Name>, span: Span) -> Item {
-    Item { role: Role::Definition, kind: Kind::ExtractedBlock, binds, span, ..Item::default() }
-}
 
 /// Whether the text shows that a receiver may be no instance of `class`, whatever its annotation says.
 fn may_be_no(class: &str, receiver: Node) -> bool {
@@ -40,7 +35,6 @@ impl<'a> Outliner<'a> {
         let is_plain = || decorators(statement).next().is_none() && classify::ignores_its_class(statement);
         match self.plan.lowering_of(&item.span, item.word()) {
             Some(Lowering { method: Some(_), .. }) if is_plain() => Item { role: Role::Standalone, ..item },
-            _ if self.plan.extracted_part_of(&item.span).is_some() => extracted_item(item.binds, item.span),
             _ => item,
         }
     }
@@ -126,62 +120,5 @@ impl<'a> Outliner<'a> {
         self.write_up_to(call.end());
         self.writer.close();
         true
-    }
-
-    /// If an extracted block or its call starts with `first`, writes a reference to the function in its
-    /// place, and returns where it ends.
-    pub fn extraction_site(&mut self, first: Node<'a>) -> Option<usize> {
-        let plan = self.plan;
-        let mut sites = plan.sites.iter().filter(|_| !self.is_in_extracted_block);
-        let (name, span) = sites.find(|(_, span)| span.contains(&first.start()))?;
-        let reference = if plan.is_before {
-            let (block, scopes) = (first.parent()?, self.scopes.clone());
-            self.extracted.push(Extracted { name: name.clone(), span: span.clone(), block, scopes });
-            let (handling, depth) = (Handling::Called, self.depth);
-            Reference {
-                path: vec![name.clone()],
-                offset: span.start,
-                handling,
-                depth,
-                ..Reference::default()
-            }
-        } else {
-            let function = first.descendants().find_map(callee)?;
-            self.reference_for(function, &dotted(function)?)?
-        };
-        self.write_up_to(span.start);
-        self.pass_over(span.clone());
-        self.writer.mark("extraction");
-        self.writer.reference(reference, span.clone());
-        Some(span.end)
-    }
-
-    /// Writes only the part of an extracted function that was the block.
-    pub fn extracted_function(&mut self, function: Node<'a>, part: &Span) {
-        let Some(block) = function.body() else { return };
-        self.pass_over(function.start()..part.start);
-        let scope = self.declare(Scope::of_function(function), block.span());
-        self.extracted_part(block, part, vec![scope]);
-        self.pass_over(part.end..function.end().max(part.end));
-    }
-
-    fn extracted_part(&mut self, block: Node<'a>, part: &Span, scopes: Vec<Scope<'a>>) {
-        (self.scopes, self.timing, self.depth) = (scopes, Timing::Call, 1);
-        self.statements(block, part);
-        self.write_up_to(part.end);
-        (self.scopes, self.timing, self.depth) = (Vec::new(), Timing::Load, 0);
-    }
-
-    pub fn write_extracted_blocks(&mut self) {
-        self.is_in_extracted_block = true;
-        for Extracted { name, span, block, scopes } in std::mem::take(&mut self.extracted) {
-            let resume_at = self.writer.seek(span.start);
-            self.next_token = self.syntax.token_index(span.start);
-            self.writer
-                .begin(Item { is_hoisted: true, ..extracted_item(vec![Name::any(name)], span.clone()) });
-            self.extracted_part(block, &span, scopes);
-            self.writer.end();
-            self.writer.seek(resume_at);
-        }
     }
 }

@@ -83,7 +83,7 @@ impl<'a> Outliner<'a> {
         }
         let Some(ast) = node.ast() else {
             self.writer.open("block");
-            self.statements(node, &layout::extent(node));
+            self.statements(node);
             return self.writer.close();
         };
         self.mention_own_value(node);
@@ -128,13 +128,9 @@ impl<'a> Outliner<'a> {
         self.writer.close();
     }
 
-    /// Writes the statements of `block` that are within `span`.
-    pub fn statements(&mut self, block: Node<'a>, span: &Span) {
-        let mut written = span.start;
-        for statement in block.children().filter(|statement| statement.end() <= span.end) {
-            if statement.start() < written || self.leave_out_if_hoisted(statement) {
-            } else if let Some(end) = self.extraction_site(statement) {
-                written = end;
+    fn statements(&mut self, block: Node<'a>) {
+        for statement in block.children() {
+            if self.leave_out_if_hoisted(statement) {
             } else if shapes::is_docstring_of_a_definition(statement) {
                 self.docstring(statement);
             } else {

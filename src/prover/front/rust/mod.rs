@@ -1,6 +1,7 @@
 //! Rust.
 
 mod attributes;
+mod constructs;
 mod includes;
 mod lexer;
 mod library;
@@ -34,6 +35,7 @@ const RUST: Profile = Profile {
     interpreter: None,
     outline: outline::outline,
     formatted: respelling::pieces,
+    extraction: Some(&constructs::EXTRACTION),
     summarise: summary::summarise,
     reads_alike: |_, _| true,
     is_index: |path| matches!(paths::name(path), "mod.rs" | "lib.rs" | "main.rs"),

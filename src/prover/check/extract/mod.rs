@@ -1,0 +1,22 @@
+//! `extract`: a block or an expression becomes a function, a constant or a variable, or the reverse.
+//!
+//! Both directions are one check. One side has a helper, and the other is flat. With each use of the helper
+//! replaced by what it stands for, the two items must be equal ([`matching`]), each replacement must keep the
+//! meaning ([`rules`]), each name must lead where it led ([`context`]), and nothing else may reach the helper.
+
+mod context;
+mod edge;
+mod flow;
+mod helper;
+pub(super) mod ledger;
+mod matching;
+mod order;
+mod prose;
+mod rules;
+mod search;
+mod settling;
+mod sites;
+mod tree;
+mod types;
+mod values;
+mod variables;

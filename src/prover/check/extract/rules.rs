@@ -1,0 +1,322 @@
+//! Whether each site keeps the meaning of the code that it stands for.
+
+use itertools::Itertools;
+
+use super::edge;
+use super::flow::Flow;
+use super::order::{self, Order};
+use super::sites::{Call, Form, Obstacle, Sites, Substitution, require};
+use super::tree::{Lookup, Node};
+use super::types::{Types, are_one};
+use super::values::{self, is_quiet};
+use super::variables::Variable;
+use crate::prover::model::{Binding, Construct, Hazard, Slot, Storage, TokenKind, Usage};
+use crate::prover::words::has_word;
+
+pub struct Rules<'r, 't> {
+    /// The side that has the helpers.
+    pub lookup: Lookup<'r>,
+    pub types: Option<Types<'r>>,
+    pub sites: &'r Sites<'t>,
+    /// Whether exactly one definition of the language has this name.
+    pub is_declared_once: &'r dyn Fn(&str) -> bool,
+}
+
+impl<'r, 't> Rules<'r, 't> {
+    fn order(&self, declaration: Option<Node<'t>>, is_quiet: bool) -> Order<'r, 't> {
+        Order { lookup: self.lookup, types: self.types, sites: self.sites, declaration, is_quiet }
+    }
+
+    fn typed(&self, check: impl FnOnce(Types) -> Result<(), Obstacle>) -> Result<(), Obstacle> {
+        self.types.map_or(Ok(()), check)
+    }
+
+    pub fn check_literal(&self, own: &Substitution) -> Result<(), Obstacle> {
+        own.uses.iter().try_for_each(|(place, flat)| {
+            let Construct::Literal(literal) = flat.construct() else {
+                return Err("it is no literal".to_owned());
+            };
+            require(!place.usage().may_write(), || format!("`{}` is assigned to", place.source()))?;
+            values::check_place(*flat, *place)?;
+            self.typed(|types| types.check_literal(own, literal, (*place, *flat)))
+        })
+    }
+
+    pub fn check_variable(&self, own: &Substitution<'t>) -> Result<(), Obstacle> {
+        check_no_taboo(own.binding)?;
+        let (name, id) = own.name.zip(own.variable()).ok_or("it has no name")?;
+        let mut uses = own.binding.tree.occurrences(id).filter(|other| *other != name).peekable();
+        if own.value.is_literal() {
+            let is_hoisted = |place: Node| place.ancestors().any(|outer| outer.has(Hazard::Hoisted));
+            let is_bound = |place: Node| Flow::of(id).is_bound_at(place) && !is_hoisted(place);
+            require(self.types.is_some() || uses.all(is_bound), || {
+                "it may be used before it has its value".to_owned()
+            })?;
+            return self.check_literal(own);
+        }
+        require(uses.count() == 1, || {
+            "it is used more than once, and its value is computed once".to_owned()
+        })?;
+        let (place, _) = self.check_computed(own, Some(own.binding))?;
+        // Only other such variables, which the same statement uses up, may come between.
+        let statement = place.statement().filter(|statement| statement.parent() == own.binding.parent());
+        let statement = statement.ok_or("it is not used by the next statement, or only under a condition")?;
+        let is_used_up = |between: Node| {
+            let other = self.sites.variables.iter().find(|other| other.binding == between);
+            other.is_some_and(|other| {
+                other.value.is_literal() || other.uses.iter().all(|(used, _)| !statement.precedes(*used))
+            })
+        };
+        let between = own
+            .binding
+            .later_siblings()
+            .take_while(|next| *next != statement)
+            .find(|next| !is_used_up(*next));
+        between.map_or(Ok(()), |between| {
+            Err(format!("`{}` runs between it and its use", edge::excerpt(between)))
+        })
+    }
+
+    /// For a value that one side computes just before the statement that uses it.
+    fn check_computed(
+        &self,
+        own: &Substitution<'t>,
+        declaration: Option<Node<'t>>,
+    ) -> Result<(Node<'t>, Node<'t>), Obstacle> {
+        let [(place, flat)] = *own.uses.as_slice() else {
+            return Err(format!("`{}` is evaluated once on one side only", own.value.source()));
+        };
+        order::check_movable(flat)?;
+        require(!self.has_a_finaliser(own.value), || {
+            format!("`{}` would live for another time", own.value.source())
+        })?;
+        values::check_place(own.value, place)?;
+        require(!flat.is_literal(), || {
+            format!("`{}` is a literal by way of another name", own.value.source())
+        })?;
+        let is_quiet = is_quiet(flat)
+            && self.sites.variables.iter().filter(|other| !other.value.is_literal()).count() <= 1;
+        self.order(declaration, is_quiet).check(place)?;
+        self.typed(|types| {
+            types.check_value(own.value, own.declared_type(), place)?;
+            if types.typing.is_order_loose { order::check_loose_order(flat) } else { Ok(()) }
+        })?;
+        Ok((place, flat))
+    }
+
+    /// Whether it makes an object that does something when its last variable goes.
+    fn has_a_finaliser(&self, value: Node) -> bool {
+        let finaliser = value.tree.facts.finaliser;
+        let has_it = |callee: Node| {
+            let meaning = callee.meaning(self.lookup).unwrap_or_default();
+            meaning
+                .iter()
+                .filter_map(Binding::item)
+                .any(|made| finaliser.is_some_and(|word| has_word(&made.file.source, word)))
+        };
+        finaliser.is_some()
+            && value
+                .descendants()
+                .any(|node| node.has(Hazard::Resource) || node.child(Slot::Callee).is_some_and(has_it))
+    }
+
+    pub fn check_call(&self, call: &Call<'t>) -> Result<(), Obstacle> {
+        call.block.first().map_or(Ok(()), |flat| check_no_taboo(*flat))?;
+        check_no_taboo(call.node)?;
+        edge::check(call)?;
+        for (own, flat) in &call.locals {
+            Variable::of(call, *flat).ok_or("it has no body")?.check_as_a_local()?;
+            self.check_lifetime(call, *own)?;
+        }
+        call.arguments.iter().try_for_each(|argument| self.check_argument(call, argument))?;
+        self.check_results(call)?;
+        match (call.form, call.helper.returned()) {
+            (Form::Value, Some(value)) => self.check_value(call, value),
+            (Form::Tail, value) => self.typed(|types| {
+                let [own, asked] =
+                    [Some(call.helper.definition), call.node.frame()].map(|it| types.result_of(it?));
+                require(are_one(own.as_ref(), asked.as_ref()), || {
+                    "it returns another type than its caller".to_owned()
+                })?;
+                value.map_or(Ok(()), |value| types.check_temporaries(value, call.node))
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_value(&self, call: &Call<'t>, value: Node<'t>) -> Result<(), Obstacle> {
+        values::check_place(value, call.node)?;
+        if !call.statements().is_empty() {
+            self.order(None, false).check(call.node)?;
+        }
+        self.typed(|types| {
+            let result = call.helper.definition.child(Slot::Result).ok_or("it declares no result")?;
+            types.check_value(value, Some(result), call.node)?;
+            let flat = call.block.last().filter(|_| types.typing.is_order_loose);
+            flat.map_or(Ok(()), |flat| order::check_loose_order(*flat))
+        })
+    }
+
+    /// A variable of the helper's ends with the helper, and no longer with the caller or its block.
+    fn check_lifetime(&self, call: &Call, name: Node) -> Result<(), Obstacle> {
+        let is_returned =
+            call.results.iter().any(|own| own.target.is_some() && own.returned.variable() == name.variable());
+        let is_last = call.form == Form::Tail
+            || (call.form == Form::Statement
+                && call
+                    .block
+                    .last()
+                    .is_some_and(|last| last.later_siblings().all(|next| next.is(Construct::Word))));
+        let occurrences = name.variable().into_iter().flat_map(|id| name.tree.occurrences(id));
+        let assignments = occurrences.filter(|own| own.usage().may_write()).filter_map(Node::statement);
+        let mut values = assignments
+            .filter(|own| own.is(Construct::Binding))
+            .filter_map(|own| Some((own, own.child(Slot::Value))));
+        let may_matter = values.any(|(binding, value)| match self.types {
+            Some(types) => {
+                let is_a_number = |node: Node| node.is_literal() || types.is_scalar(types.of(node).as_ref());
+                types.typing.has_destructors
+                    && !is_last
+                    && binding.parent() == call.helper.body()
+                    && name.statement() == Some(binding)
+                    && !is_a_number(name)
+                    && !value.is_some_and(is_a_number)
+            }
+            None => call.form != Form::Tail && value.is_some_and(|value| self.has_a_finaliser(value)),
+        });
+        require(is_returned || !may_matter, || {
+            format!("`{}` would be dropped when the function returns", name.source())
+        })
+    }
+
+    fn check_argument(&self, call: &Call<'t>, own: &Substitution<'t>) -> Result<(), Obstacle> {
+        let (value, name) = (own.value.source(), own.name.ok_or("a parameter has no name")?);
+        let declared = self.types.and_then(|types| types.written(own.declared_type()?));
+        let storage = self.types.zip(declared.as_ref()).map(|(types, declared)| types.storage(declared));
+        let is_moved = self.types.is_some_and(|types| types.typing.has_destructors)
+            && storage.is_none_or(|it| it == Storage::Value);
+        require(!is_moved, || format!("`{value}` is moved or copied into the function"))?;
+        let flat = own.uses.first().map(|(_, flat)| *flat);
+        if flat.is_some_and(Node::is_literal) {
+            return self.check_literal(own);
+        }
+        if own.value.variable().is_none() {
+            return self.check_computed_argument(call, own);
+        }
+        require(self.sites.computed(own.value).is_none(), || format!("`{value}` is itself extracted"))?;
+        self.typed(|types| {
+            let is_settled = are_one(declared.as_ref(), types.of(own.value).as_ref())
+                || self.only_has_fields_read(types, own);
+            require(is_settled, || {
+                format!("declarations do not give `{value}` the type of the parameter `{}`", name.source())
+            })
+        })?;
+        let Some(variable) = flat.and_then(|flat| Variable::of(call, flat)) else { return Ok(()) };
+        let is_copied =
+            self.types.is_some_and(|types| types.typing.has_values) && storage == Some(Storage::Value);
+        let is_reached_into = variable.all().any(|own| own.usage() == Usage::Part);
+        require(!(is_copied && is_reached_into), || format!("the function gets a copy of `{value}`"))?;
+        let is_constant = self.types.is_some() && variable.all().any(|own| own.usage() == Usage::Fix);
+        let is_chosen =
+            own.uses.iter().any(|(place, _)| place.lineage().any(|outer| outer.is(Construct::Choice)));
+        require(!(is_constant && is_chosen && storage == Some(Storage::Scalar)), || {
+            format!("`{value}` may be a constant, which a parameter is not")
+        })?;
+        if name.text() != own.value.text() {
+            let is_quoted = |place: Node| place.ancestors().any(|outer| outer.has(Hazard::Quotes));
+            let may_matter = variable.is_assigned()
+                || own.uses.iter().any(|(place, _)| is_quoted(*place))
+                || call.nodes().any(|node| node.has(Hazard::Unsure));
+            require(!may_matter, || {
+                format!("`{value}` is called `{}` in the function, which may matter", name.source())
+            })?;
+        }
+        let is_repeated =
+            call.arguments.iter().filter(|other| other.value.variable() == own.value.variable()).count() > 1;
+        require(!(is_repeated && variable.is_assigned()), || {
+            format!("`{value}` is passed twice, and assigned to")
+        })?;
+        variable.check_as_an_argument()
+    }
+
+    /// Through any subclass, the name of a field means the same, unless a second field has that name.
+    fn only_has_fields_read(&self, types: Types, own: &Substitution) -> bool {
+        let is_a_sole_field = |place: Node| {
+            let member =
+                place.parent().filter(|outer| outer.is(Construct::Member) && outer.slot() != Slot::Callee);
+            let name = member.and_then(|member| member.children().last());
+            name.is_some_and(|name| {
+                name.token().kind == TokenKind::Member && (self.is_declared_once)(&name.source())
+            })
+        };
+        let class = own.declared_type().and_then(|name| name.meaning(self.lookup));
+        !types.typing.has_values
+            && class.is_some_and(|class| matches!(class.as_slice(), [only] if only.item().is_some()))
+            && !own.uses.is_empty()
+            && own.uses.iter().all(|(place, _)| is_a_sole_field(*place))
+    }
+
+    /// One argument may be computed, if it is the first thing that the helper evaluates.
+    fn check_computed_argument(&self, call: &Call<'t>, own: &Substitution<'t>) -> Result<(), Obstacle> {
+        let value = own.value.source();
+        let is_computed =
+            |other: &&Substitution| other.value.variable().is_none() && !other.value.is_literal();
+        let is_alone = call.arguments.iter().filter(is_computed).count() == 1
+            && !own
+                .value
+                .descendants()
+                .any(|node| self.sites.computed(node).is_some() || node.is(Construct::Function))
+            && !self.sites.calls.iter().any(|other| own.value.contains(other.node));
+        require(is_alone, || format!("the argument `{value}` is computed before the function starts"))?;
+        // The other arguments are copied before it or after it, so it must leave them alone.
+        let is_shared =
+            |node: Node| call.arguments.iter().any(|other| other.value.variable() == node.variable());
+        let may_change = own
+            .value
+            .descendants()
+            .any(|node| node.usage() != Usage::Read && is_shared(node) && !is_quiet(own.value));
+        require(!may_change, || format!("the argument `{value}` may change another"))?;
+        let (place, _) = self.check_computed(own, None)?;
+        let is_first =
+            place.statement() == call.helper.statements().first().copied() && !place.usage().may_write();
+        require(is_first, || {
+            format!("the argument `{value}` is not the first thing that the function evaluates")
+        })
+    }
+
+    fn check_results(&self, call: &Call<'t>) -> Result<(), Obstacle> {
+        let are_distinct = call.results.iter().map(|own| own.flat.variable()).all_unique();
+        require(are_distinct, || "it returns a variable twice".to_owned())?;
+        let declared = call.helper.definition.child(Slot::Result).map(Node::listed).unwrap_or_default();
+        for (place, own) in call.results.iter().enumerate() {
+            let (Some(target), Some(variable)) = (own.target, Variable::of(call, own.flat)) else { continue };
+            variable.check_target(target)?;
+            self.typed(|types| {
+                let (name, result) =
+                    (target.source(), declared.get(place).and_then(|result| types.written(*result)));
+                let is_settled = [own.returned, target]
+                    .iter()
+                    .all(|own| are_one(types.of(*own).as_ref(), result.as_ref()));
+                require(is_settled, || {
+                    format!("declarations do not give `{name}` the type of the function's result")
+                })?;
+                let is_copied = types.typing.has_values
+                    && !types.typing.has_destructors
+                    && result.is_none_or(|result| types.storage(&result) == Storage::Value);
+                let is_reached_into =
+                    variable.all().any(|own| own.usage() == Usage::Part && call.contains(own));
+                require(!(is_copied && is_reached_into), || {
+                    format!("the function returns a copy of `{name}`")
+                })
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn check_no_taboo(node: Node) -> Result<(), Obstacle> {
+    let taboo = node.tree.root().descendants().find(|own| own.has(Hazard::Taboo));
+    taboo.map_or(Ok(()), |own| {
+        Err(format!("`{}` can get at variables in ways that are not followed", edge::excerpt(own)))
+    })
+}
