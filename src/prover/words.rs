@@ -74,8 +74,3 @@ pub fn joints(name: &str) -> impl Iterator<Item = usize> {
         ((last == '_') != (next == '_') || (!last.is_uppercase() && next.is_uppercase())).then_some(at)
     })
 }
-
-/// Whether `word` is in a list that is parted by spaces.
-pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}

@@ -128,3 +128,21 @@ fn a_split_takes_each_kind_out_of_an_edit() {
         assert_eq!(repo.git(&["diff", "--numstat", "HEAD^", "HEAD"]), "1\t1\ttill.py");
     }
 }
+
+#[test]
+fn an_extraction_shows_its_signature_and_call_and_leaves_the_rest_to_read() {
+    let repo = Repo::new();
+    let flat = "export function f(a) {\n  a.go();\n  a.stop();\n  return 1;\n}\n\nexport const n = 1;\n";
+    repo.commit("root", &[("a.mjs", flat)]);
+    repo.git(&["switch", "-qc", "topic"]);
+    let folded = flat.replace("a.go();\n  a.stop();", "runOnce(a);").replace("n = 1", "n = 2");
+    repo.commit(
+        "Mixed",
+        &[("a.mjs", &format!("{folded}\nfunction runOnce(b) {{\n  b.go();\n  b.stop();\n}}\n"))],
+    );
+    let review =
+        repo.tool(&["review"]).prints("extracted function `function runOnce(b)`, called as `runOnce(a)`");
+    assert_eq!(changed(&review.stdout), ["-export const n = 1;", "+export const n = 2;"]);
+    repo.tool(&["label", "--split", "--accept", "extract"]).exits(0);
+    repo.tool(&["--base", "main"]).gives(&["PASS", "HUMAN_REVIEW"]).prints("1 extraction");
+}

@@ -93,6 +93,8 @@ pub struct Extraction {
     /// What makes a function one that is awaited, if to await it at once is to run its body.
     pub awaited: Option<&'static str>,
     pub typing: Option<Typing>,
+    /// Whether a comment above a function only gives its types, and so is part of its signature.
+    pub gives_types: fn(&[u8]) -> bool,
     /// The built-in names that a signature can evaluate.
     pub builtin_types: &'static [&'static str],
     /// A method that runs when the last variable that holds an object goes.

@@ -1,5 +1,7 @@
 //! Whether the names in extracted code mean what they meant, under the same conditions.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 
 use super::helper::Helper;
@@ -8,7 +10,10 @@ use super::tree::Tree;
 use crate::prover::check::checker::Checker;
 use crate::prover::check::names::Use;
 use crate::prover::findings::Side;
-use crate::prover::model::{Binding, ItemRef, Meaning, Mention, Namespace, Reference, Resolution, Timing};
+use crate::prover::model::{
+    Binding, File, Handling, ItemRef, Kind, Meaning, Mention, Namespace, Origin, Reference, Resolution,
+    Symbol, Timing,
+};
 use crate::prover::resolve::Spellers;
 use crate::prover::words::{has_word, word_spans};
 
@@ -101,6 +106,26 @@ impl Checker<'_> {
             let users = Spellers::new(side, 1).code_with(file.profile.family, &[module]);
             users.iter().any(|path| side.bytes(path).is_none_or(|text| replaces(&text)))
         }
+    }
+
+    /// Whether some class that may be derived from `class` has a field of this name.
+    pub(super) fn may_be_hidden(&self, side: Side, class: &ItemRef, word: &str) -> bool {
+        let (world, profile) = (self.world(side), class.file.profile);
+        let may_be_derived = |other: ItemRef| {
+            let bases = other.references.iter().filter(|base| base.handling == Handling::Extended);
+            let mut meanings = bases.flat_map(|base| world.resolver(profile).reference(&other, base));
+            other != *class && meanings.any(|base| !matches!(base.target, Resolution::Dependency(_)))
+        };
+        let hides_it = |file: Rc<File>| {
+            let is_a_local_field = |own: &Symbol| {
+                own.name.word == word && own.kind == Kind::Field && matches!(own.origin, Origin::Local(_))
+            };
+            file.items.iter().any(|item| item.is_unparsed)
+                || file.symbols.iter().any(is_a_local_field)
+                || file.items_named(word).filter_map(|id| file.item(id).container()).any(may_be_derived)
+        };
+        let spellers = Spellers::new(world.side, 1).code_with(profile.family, &[word]);
+        spellers.iter().any(|path| world.side.file(path).map_or(true, hides_it))
     }
 
     /// For a name that only a helper's signature has.

@@ -106,6 +106,9 @@ impl<'t> Matcher<'t, '_> {
                 return self.value_of(call, flat);
             }
         }
+        // References are compared later, so this one would otherwise pass for any.
+        let name = folded.reference().map(|used| used.last().as_bytes());
+        holds(self.helpers.iter().all(|helper| Some(helper.word) != name))?;
         match (folded.token().kind, flat.token().kind) {
             (TokenKind::Reference(_), TokenKind::Reference(_)) => self.sites.references.push((folded, flat)),
             (TokenKind::Local(_), TokenKind::Local(_)) => {

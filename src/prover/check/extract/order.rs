@@ -3,6 +3,7 @@
 use super::sites::{Obstacle, Sites, require};
 use super::tree::{Lookup, Node};
 use super::types::Types;
+use super::values::is_quiet;
 use crate::prover::model::{Construct, Hazard, Kind, Operator, Resolution, Slot, Storage, Usage};
 
 pub struct Order<'o, 't> {
@@ -11,8 +12,31 @@ pub struct Order<'o, 't> {
     pub sites: &'o Sites<'t>,
     /// The declaration that computes the value. `None` if a helper or its caller does.
     pub declaration: Option<Node<'t>>,
-    /// It only reads.
-    pub is_quiet: bool,
+    pub conduct: Conduct,
+}
+
+/// What to compute the value may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Conduct {
+    Reads,
+    /// It reads members too, in a language where that can run code.
+    Asks,
+    Acts,
+}
+
+impl Conduct {
+    pub fn of(value: Node) -> Self {
+        match is_quiet(value) {
+            true if value.descendants().any(may_run_a_getter) => Self::Asks,
+            true => Self::Reads,
+            false => Self::Acts,
+        }
+    }
+}
+
+fn may_run_a_getter(node: Node) -> bool {
+    node.tree.facts.typing.is_none()
+        && (node.is(Construct::Member) || node.reference().is_some_and(|used| !used.rest().is_empty()))
 }
 
 /// Whether its parent evaluates it exactly once, before doing anything itself.
@@ -63,22 +87,23 @@ impl Order<'_, '_> {
                 && node.later_siblings().any(|next| next.slot() == Slot::Argument) =>
             {
                 let mut bindings = node.descendants().filter_map(|name| name.meaning(self.lookup)).flatten();
-                self.is_quiet || bindings.all(|binding| binding.path().is_none())
+                self.conduct != Conduct::Acts || bindings.all(|binding| binding.path().is_none())
             }
             _ if matches!(node.slot(), Slot::Type | Slot::Remark) || node.is_text() => true,
             Construct::Word | Construct::Literal(_) => true,
             Construct::Local(_, usage) if usage.declares() || usage == Usage::Write => true,
             Construct::Local(..) => self.is_steady(node),
-            Construct::Reference => {
-                self.is_quiet || (node.slot() == Slot::Callee && self.is_a_fixed_function(node))
+            Construct::Reference if node.slot() == Slot::Callee => {
+                self.conduct != Conduct::Acts || self.is_a_fixed_function(node)
             }
+            Construct::Reference => self.conduct == Conduct::Reads && !may_run_a_getter(node),
             // It is stored to afterwards.
             Construct::Member | Construct::List | Construct::Binding if node.slot() == Slot::Target => {
                 parts_are()
             }
             // Where there are types, to find a method runs nothing and depends on no variable.
             Construct::Member if node.slot() == Slot::Callee => {
-                (self.is_quiet || self.types.is_some()) && parts_are()
+                (self.conduct != Conduct::Acts || self.types.is_some()) && parts_are()
             }
             // A named argument, or a field with its value.
             Construct::Eager
@@ -107,7 +132,7 @@ impl Order<'_, '_> {
             own.usage() == Usage::Escape || is_computed_here || is_elsewhere
         };
         let occurrences = name.variable().into_iter().flat_map(|id| name.tree.occurrences(id));
-        self.is_quiet || !occurrences.filter(|own| !is_harmless(own)).any(may_change_it)
+        self.conduct == Conduct::Reads || !occurrences.filter(|own| !is_harmless(own)).any(may_change_it)
     }
 
     fn is_a_fixed_function(&self, name: Node) -> bool {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::helper::Helper;
 use super::sites::Sites;
-use super::tree::Tree;
+use super::tree::{Node, Tree};
 use crate::prover::model::Token;
 use crate::prover::project::instructions::is_instruction;
 
@@ -23,9 +23,14 @@ fn wording(tree: &Tree, comment: Token) -> Vec<&[u8]> {
     file.text(if is_read { about } else { span }).fields().collect()
 }
 
-fn of_the_body<'t>(helper: Helper<'t>) -> impl Iterator<Item = Token> {
-    let within = helper.member.map_or(0..usize::MAX, |member| member.span());
-    helper.definition.tree.comments().filter(move |comment| within.contains(&comment.span().start))
+fn of_the_body(helper: Helper<'_>) -> impl Iterator<Item = Token> {
+    let (tree, within) = (helper.definition.tree, helper.member.map_or(0..usize::MAX, Node::span));
+    let is_of_the_signature = move |comment: &Token| {
+        comment.span().start == tree.item.span.start
+            && (tree.facts.gives_types)(tree.item.file.text(comment.span()))
+    };
+    tree.comments()
+        .filter(move |comment| within.contains(&comment.span().start) && !is_of_the_signature(comment))
 }
 
 pub fn check_comments(sites: &Sites, [folded, flat]: [&Tree; 2]) -> bool {

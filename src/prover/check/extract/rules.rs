@@ -4,13 +4,15 @@ use itertools::Itertools;
 
 use super::edge;
 use super::flow::Flow;
-use super::order::{self, Order};
+use super::order::{self, Conduct, Order};
 use super::sites::{Call, Form, Obstacle, Sites, Substitution, require};
 use super::tree::{Lookup, Node};
 use super::types::{Types, are_one};
 use super::values::{self, is_quiet};
 use super::variables::Variable;
-use crate::prover::model::{Binding, Construct, Hazard, Slot, Storage, TokenKind, Usage};
+use crate::prover::model::{
+    Binding, Construct, Hazard, ItemRef, Resolution, Slot, Storage, TokenKind, Usage,
+};
 use crate::prover::words::has_word;
 
 pub struct Rules<'r, 't> {
@@ -18,13 +20,13 @@ pub struct Rules<'r, 't> {
     pub lookup: Lookup<'r>,
     pub types: Option<Types<'r>>,
     pub sites: &'r Sites<'t>,
-    /// Whether exactly one definition of the language has this name.
-    pub is_declared_once: &'r dyn Fn(&str) -> bool,
+    /// Whether a subclass of a class may have a field of some name.
+    pub may_be_hidden: &'r dyn Fn(&ItemRef, &str) -> bool,
 }
 
 impl<'r, 't> Rules<'r, 't> {
-    fn order(&self, declaration: Option<Node<'t>>, is_quiet: bool) -> Order<'r, 't> {
-        Order { lookup: self.lookup, types: self.types, sites: self.sites, declaration, is_quiet }
+    fn order(&self, declaration: Option<Node<'t>>, conduct: Conduct) -> Order<'r, 't> {
+        Order { lookup: self.lookup, types: self.types, sites: self.sites, declaration, conduct }
     }
 
     fn typed(&self, check: impl FnOnce(Types) -> Result<(), Obstacle>) -> Result<(), Obstacle> {
@@ -94,9 +96,8 @@ impl<'r, 't> Rules<'r, 't> {
         require(!flat.is_literal(), || {
             format!("`{}` is a literal by way of another name", own.value.source())
         })?;
-        let is_quiet = is_quiet(flat)
-            && self.sites.variables.iter().filter(|other| !other.value.is_literal()).count() <= 1;
-        self.order(declaration, is_quiet).check(place)?;
+        let is_alone = self.sites.variables.iter().filter(|other| !other.value.is_literal()).count() <= 1;
+        self.order(declaration, if is_alone { Conduct::of(flat) } else { Conduct::Acts }).check(place)?;
         self.typed(|types| {
             types.check_value(own.value, own.declared_type(), place)?;
             if types.typing.is_order_loose { order::check_loose_order(flat) } else { Ok(()) }
@@ -147,7 +148,7 @@ impl<'r, 't> Rules<'r, 't> {
     fn check_value(&self, call: &Call<'t>, value: Node<'t>) -> Result<(), Obstacle> {
         values::check_place(value, call.node)?;
         if !call.statements().is_empty() {
-            self.order(None, false).check(call.node)?;
+            self.order(None, Conduct::Acts).check(call.node)?;
         }
         self.typed(|types| {
             let result = call.helper.definition.child(Slot::Result).ok_or("it declares no result")?;
@@ -239,21 +240,23 @@ impl<'r, 't> Rules<'r, 't> {
         variable.check_as_an_argument()
     }
 
-    /// Through any subclass, the name of a field means the same, unless a second field has that name.
+    /// Through any subclass, the name of a field means the same, unless another field hides it.
     fn only_has_fields_read(&self, types: Types, own: &Substitution) -> bool {
-        let is_a_sole_field = |place: Node| {
+        let meaning = own.declared_type().and_then(|name| name.meaning(self.lookup)).unwrap_or_default();
+        let [Binding { target: Resolution::Definition(class), .. }] = meaning.as_slice() else {
+            return false;
+        };
+        let is_a_plain_field = |place: Node| {
             let member =
                 place.parent().filter(|outer| outer.is(Construct::Member) && outer.slot() != Slot::Callee);
             let name = member.and_then(|member| member.children().last());
             name.is_some_and(|name| {
-                name.token().kind == TokenKind::Member && (self.is_declared_once)(&name.source())
+                name.token().kind == TokenKind::Member && !(self.may_be_hidden)(class, &name.source())
             })
         };
-        let class = own.declared_type().and_then(|name| name.meaning(self.lookup));
         !types.typing.has_values
-            && class.is_some_and(|class| matches!(class.as_slice(), [only] if only.item().is_some()))
             && !own.uses.is_empty()
-            && own.uses.iter().all(|(place, _)| is_a_sole_field(*place))
+            && own.uses.iter().all(|(place, _)| is_a_plain_field(*place))
     }
 
     /// One argument may be computed, if it is the first thing that the helper evaluates.

@@ -1,7 +1,5 @@
 //! Finds the pairs of items that differ only by extractions.
 
-use std::rc::Rc;
-
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -19,8 +17,7 @@ use crate::prover::check::files::line_ends_differ;
 use crate::prover::check::world::{World, excerpt};
 use crate::prover::findings::Side;
 use crate::prover::kinds::RefactoringKind;
-use crate::prover::model::{Construct, Family, File, ItemRef, Kind, Reference, Role, TokenKind};
-use crate::prover::resolve::Spellers;
+use crate::prover::model::{Construct, ItemRef, Kind, Reference, Role, TokenKind};
 use crate::prover::words::has_word;
 
 /// Each is sought in each edited item, and a commit with more new definitions than this is no extraction.
@@ -130,9 +127,8 @@ impl<'a> Checker<'a> {
             Ok(sites) => (sites, true),
             Err(calls) => (Sites { calls, ..Sites::default() }, false),
         };
-        let is_declared_once =
-            &|word: &str| self.count_definitions(side, folded.item.file.profile.family, word) == Some(1);
-        let outcome = self.judge_sites(&Rules { lookup, types, sites: &sites, is_declared_once });
+        let may_be_hidden = &|class: &ItemRef, word: &str| self.may_be_hidden(side, class, word);
+        let outcome = self.judge_sites(&Rules { lookup, types, sites: &sites, may_be_hidden });
         if let Err((name, helper, [own, other], obstacle)) = outcome {
             let verb = if side == Side::After { "extracted" } else { "inlined" };
             let place = if side == Side::After { own } else { other };
@@ -163,24 +159,6 @@ impl<'a> Checker<'a> {
             let entries = self.entries(side, &sites);
             ledger.explained.push(Explained { items: items.clone(), side, entries, references });
         }
-    }
-
-    /// `None` if a file that spells the word cannot be read.
-    fn count_definitions(&self, side: Side, family: Family, word: &str) -> Option<usize> {
-        let tree = self.world(side).side;
-        let count = |file: Rc<File>| {
-            let is_read = file.items.iter().all(|item| !item.is_unparsed);
-            let inner = file
-                .symbols
-                .iter()
-                .filter(|own| own.name.word == word && matches!(own.kind, Kind::Field | Kind::Member));
-            is_read.then(|| file.items_named(word).count().max(inner.count()))
-        };
-        Spellers::new(tree, 1)
-            .code_with(family, &[word])
-            .iter()
-            .map(|path| count(tree.file(path).ok()?))
-            .sum()
     }
 
     fn judge_sites<'t>(&self, rules: &Rules<'_, 't>) -> Result<(), Refusal<'t>> {

@@ -18,6 +18,7 @@ pub const EXTRACTION: Extraction = Extraction {
         has_destructors: false,
         is_order_loose: true,
     }),
+    gives_types: |_| false,
     builtin_types: &[],
     finaliser: None,
     is_a_move: false,

@@ -13,6 +13,7 @@ pub const EXTRACTION: Extraction = Extraction {
     plain_words: &["function", "=>", ",", "=", "const", "let", "var", "private", "protected", "public"],
     awaited: None,
     typing: None,
+    gives_types,
     builtin_types: &[],
     finaliser: None,
     is_a_move: false,
@@ -29,6 +30,15 @@ const KINDS: &str = "ArrayExpression ArrowFunctionExpression AssignmentExpressio
 /// They send the text of a function elsewhere, or are moved to the top of their file.
 const QUOTING: &str = "$eval $$eval addInitScript evaluate evaluateHandle evaluateOnNewDocument execute \
     executeAsync executeScript hoisted mock waitForFunction";
+
+fn gives_types(comment: &[u8]) -> bool {
+    let mut tags = comment.split(|byte| *byte == b'@').skip(1).peekable();
+    comment.starts_with(b"/**")
+        && tags.peek().is_some()
+        && tags.all(|tag| {
+            ["param {", "returns {", "return {"].iter().any(|known| tag.starts_with(known.as_bytes()))
+        })
+}
 
 fn describe_leaf(code: Written, leaf: &mut Syntax) {
     if leaf.piece.token.kind == TokenKind::Text && leaf.piece.value.is_some() {

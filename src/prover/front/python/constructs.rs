@@ -15,6 +15,7 @@ pub const EXTRACTION: Extraction = Extraction {
     plain_words: &["def", "->", ":", ",", "*", "="],
     awaited: Some("async"),
     typing: None,
+    gives_types: |_| false,
     builtin_types: &[
         "bool",
         "bytearray",

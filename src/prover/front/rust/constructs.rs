@@ -17,6 +17,7 @@ pub const EXTRACTION: Extraction = Extraction {
         has_destructors: true,
         is_order_loose: false,
     }),
+    gives_types: |_| false,
     builtin_types: &[],
     finaliser: None,
     is_a_move: false,
