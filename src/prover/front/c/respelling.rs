@@ -30,8 +30,8 @@ fn rewrite(code: Written, _: &Part, parts: Vec<Part>) -> Vec<Part> {
         if !is_an_argument && !written.last().is_some_and(|last| is_marked(last, "no space")) {
             respell_strings(code, std::slice::from_mut(&mut part));
         }
-        if !(is_marked(&part, "space") && code.item.kind == Kind::Macro && !is_in_the_head && !is_an_argument)
-        {
+        let are_spaces_free = code.item.kind == Kind::Macro && !is_in_the_head && !is_an_argument;
+        if !(are_spaces_free && is_marked(&part, "space")) {
             written.push(part);
         }
     }

@@ -34,9 +34,8 @@ fn rewrite(code: Written, node: &Part, mut parts: Vec<Part>) -> Vec<Part> {
             || (part.is("EmptyStatement") && is_a_block))
     });
     // In these two, brackets decide what `this` is, and what a function is called.
-    if !node.is("Decorator")
-        && !(node.is("AssignmentExpression") && parts.first().is_some_and(|it| it.is_any(&BRACKETS)))
-    {
+    let is_assigned = node.is("AssignmentExpression") && parts.first().is_some_and(|it| it.is_any(&BRACKETS));
+    if !(node.is("Decorator") || is_assigned) {
         parts = dissolve(parts, |part| part.is_any(&BRACKETS) && part.children().len() == 1);
     }
     if node.is("NumericLiteral") || node.is("BigIntLiteral") {
