@@ -87,7 +87,15 @@ impl<'t> Helper<'t> {
     pub fn signature(self) -> String {
         let item = self.item();
         let start = self.member.map_or(item.span.start, |member| member.span().start);
-        let text = squeezed(item.file.text(start..self.end_of_the_head()));
+        // The brackets around parameters may be no tokens.
+        let end = self.end_of_the_head();
+        let brackets = item.file.text_from(end).iter().take_while(|byte| b"(), \t\r\n".contains(byte));
+        let rest = if self.literal().is_some() || item.file.text(start..end).ends_with(b"=>") {
+            0
+        } else {
+            brackets.count()
+        };
+        let text = squeezed(item.file.text(start..end + rest));
         text.trim_end_matches([':', ';']).to_owned()
     }
 
