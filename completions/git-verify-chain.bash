@@ -26,6 +26,7 @@ _git_verify_chain() {
         --base= | --base) __git_complete_refs --cur="$value"; return ;;
         --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
         --method= | --method) __gitcomp "script builtin either both" "" "$value"; return ;;
+        --accept= | --accept) __gitcomp "move rename comments imports dead-code format extract all" "" "$value"; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
         --python= | --python) __git_verify_chain_paths -c; return ;;
         --jobs= | --jobs | -j) :; return ;;
@@ -40,7 +41,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
         *) ((index < cword)) || __gitcomp "prove review label reconcile land study clean hook setup" ;;
       esac
       ;;
@@ -74,6 +75,7 @@ _git_verify_chain() {
       case "$option" in
         --require= | --require) :; return ;;
         --method= | --method) __gitcomp "script builtin either both" "" "$value"; return ;;
+        --accept= | --accept) __gitcomp "move rename comments imports dead-code format extract all" "" "$value"; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
         --python= | --python) __git_verify_chain_paths -c; return ;;
         --jobs= | --jobs | -j) :; return ;;
@@ -85,7 +87,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--require\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--require\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -102,6 +104,7 @@ _git_verify_chain() {
       case "$option" in
         --base= | --base) __git_complete_refs --cur="$value"; return ;;
         --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
+        --accept= | --accept) __gitcomp "move rename comments imports dead-code format extract all" "" "$value"; return ;;
         --build= | --build) :; return ;;
         --timeout= | --timeout) :; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
@@ -109,7 +112,7 @@ _git_verify_chain() {
         --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--split\n--no-split\n--dry-run\n--no-dry-run\n--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--proof\n--jobs\n--repo-root\n--help' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--split\n--no-split\n--accept\n--dry-run\n--no-dry-run\n--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--proof\n--jobs\n--repo-root\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -120,6 +123,7 @@ _git_verify_chain() {
         --excluded= | --excluded) __git_complete_refs --cur="$value"; return ;;
         --base= | --base) __git_complete_refs --cur="$value"; return ;;
         --method= | --method) __gitcomp "script builtin either both" "" "$value"; return ;;
+        --accept= | --accept) __gitcomp "move rename comments imports dead-code format extract all" "" "$value"; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
         --python= | --python) __git_verify_chain_paths -c; return ;;
         --jobs= | --jobs | -j) :; return ;;
@@ -134,12 +138,13 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--target\n--branch\n--excluded\n--delete-branch\n--no-delete-branch\n--resume\n--abort\n--base\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--target\n--branch\n--excluded\n--delete-branch\n--no-delete-branch\n--resume\n--abort\n--base\n--merge-base\n--no-merge-base\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;
     "prove")
       case "$option" in
+        --accept= | --accept) __gitcomp "move rename comments imports dead-code format extract all" "" "$value"; return ;;
         --build= | --build) :; return ;;
         --timeout= | --timeout) :; return ;;
         --jobs= | --jobs | -j) :; return ;;
@@ -148,7 +153,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--accept\n--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) __git_complete_refs --cur="$value" ;;
       esac
       ;;
@@ -172,12 +177,13 @@ _git_verify_chain() {
         --base= | --base) __git_complete_refs --cur="$value"; return ;;
         --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
         --html= | --html) __git_verify_chain_paths -f; return ;;
+        --accept= | --accept) __gitcomp "move rename comments imports dead-code format extract all" "" "$value"; return ;;
         --jobs= | --jobs | -j) :; return ;;
         --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--html\n--scripted-diff\n--no-scripted-diff\n--jobs\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--html\n--accept\n--scripted-diff\n--no-scripted-diff\n--jobs\n--repo-root\n--color\n--no-color\n--help' ;;
         *) __git_complete_refs --cur="$value" ;;
       esac
       ;;
@@ -198,6 +204,7 @@ _git_verify_chain() {
         --base= | --base) __git_complete_refs --cur="$value"; return ;;
         --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
         --method= | --method) __gitcomp "script builtin either both" "" "$value"; return ;;
+        --accept= | --accept) __gitcomp "move rename comments imports dead-code format extract all" "" "$value"; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
         --python= | --python) __git_verify_chain_paths -c; return ;;
         --jobs= | --jobs | -j) :; return ;;
@@ -209,7 +216,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--runs\n--commit\n--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--runs\n--commit\n--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;

@@ -18,7 +18,7 @@ function __git_verify_chain_refs
 end
 
 complete -c git -n '__git_verify_chain_at ""' -f
-complete -c git -n '__git_verify_chain_at ""' -a prove -d 'Judge whether commits are pure moves, labelled or not'
+complete -c git -n '__git_verify_chain_at ""' -a prove -d 'Judge whether commits are pure refactorings, labelled or not'
 complete -c git -n '__git_verify_chain_at ""' -a review -d 'Show only what a person must still read'
 complete -c git -n '__git_verify_chain_at ""' -a label -d 'Give each commit of a branch its word'
 complete -c git -n '__git_verify_chain_at ""' -a reconcile -d 'Check that what was approved is what landed'
@@ -32,6 +32,7 @@ complete -c git -n '__git_verify_chain_at ""' -l branch -r -f -a '(__git_verify_
 complete -c git -n '__git_verify_chain_at ""' -l merge-base -f -d 'start where the base and the branch diverged'
 complete -c git -n '__git_verify_chain_at ""' -l no-merge-base -d 'the opposite of --merge-base'
 complete -c git -n '__git_verify_chain_at ""' -l method -r -f -a 'script builtin either both' -d 'how to prove: script, builtin, either or both'
+complete -c git -n '__git_verify_chain_at ""' -l accept -r -f -a 'move rename comments imports dead-code format extract all' -d 'the kinds of refactoring that may pass'
 complete -c git -n '__git_verify_chain_at ""' -l proof -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'the folder of proof scripts'
 complete -c git -n '__git_verify_chain_at ""' -l python -r -F -a '(__fish_complete_command)' -d 'the interpreter for scripts (default: python3)'
 complete -c git -n '__git_verify_chain_at ""' -l jobs -s j -r -f -d 'how many proofs run at once'
@@ -74,6 +75,7 @@ complete -c git -n '__git_verify_chain_at "hook install"' -l help -s h -f -d 'pr
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -f
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l require -r -f -d 'remote branches that must be chains (repeatable)'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l method -r -f -a 'script builtin either both' -d 'how to prove: script, builtin, either or both'
+complete -c git -n '__git_verify_chain_at "hook pre-push"' -l accept -r -f -a 'move rename comments imports dead-code format extract all' -d 'the kinds of refactoring that may pass'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l proof -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'the folder of proof scripts'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l python -r -F -a '(__fish_complete_command)' -d 'the interpreter for scripts (default: python3)'
 complete -c git -n '__git_verify_chain_at "hook pre-push"' -l jobs -s j -r -f -d 'how many proofs run at once'
@@ -105,8 +107,9 @@ complete -c git -n '__git_verify_chain_at "label"' -l base -r -f -a '(__git_veri
 complete -c git -n '__git_verify_chain_at "label"' -l branch -r -f -a '(__git_verify_chain_refs)' -d 'the tip of the chain (default: HEAD)'
 complete -c git -n '__git_verify_chain_at "label"' -l merge-base -f -d 'start where the base and the branch diverged'
 complete -c git -n '__git_verify_chain_at "label"' -l no-merge-base -d 'the opposite of --merge-base'
-complete -c git -n '__git_verify_chain_at "label"' -l split -f -d 'part moves from edits'
+complete -c git -n '__git_verify_chain_at "label"' -l split -f -d 'part renames and moves from edits'
 complete -c git -n '__git_verify_chain_at "label"' -l no-split -d 'the opposite of --split'
+complete -c git -n '__git_verify_chain_at "label"' -l accept -r -f -a 'move rename comments imports dead-code format extract all' -d 'the kinds of refactoring that may pass'
 complete -c git -n '__git_verify_chain_at "label"' -l dry-run -s n -f -d 'say what would change'
 complete -c git -n '__git_verify_chain_at "label"' -l no-dry-run -d 'the opposite of --dry-run'
 complete -c git -n '__git_verify_chain_at "label"' -l scripted-diff -f -d 'run the script in a commit\'s message'
@@ -133,6 +136,7 @@ complete -c git -n '__git_verify_chain_at "land"' -l base -r -f -a '(__git_verif
 complete -c git -n '__git_verify_chain_at "land"' -l merge-base -f -d 'start where the base and the branch diverged'
 complete -c git -n '__git_verify_chain_at "land"' -l no-merge-base -d 'the opposite of --merge-base'
 complete -c git -n '__git_verify_chain_at "land"' -l method -r -f -a 'script builtin either both' -d 'how to prove: script, builtin, either or both'
+complete -c git -n '__git_verify_chain_at "land"' -l accept -r -f -a 'move rename comments imports dead-code format extract all' -d 'the kinds of refactoring that may pass'
 complete -c git -n '__git_verify_chain_at "land"' -l proof -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'the folder of proof scripts'
 complete -c git -n '__git_verify_chain_at "land"' -l python -r -F -a '(__fish_complete_command)' -d 'the interpreter for scripts (default: python3)'
 complete -c git -n '__git_verify_chain_at "land"' -l jobs -s j -r -f -d 'how many proofs run at once'
@@ -159,6 +163,7 @@ complete -c git -n '__git_verify_chain_at "land"' -l no-color -d 'the opposite o
 complete -c git -n '__git_verify_chain_at "land"' -l help -s h -f -d 'print a summary of the options'
 
 complete -c git -n '__git_verify_chain_at "prove"' -f -a '(__git_verify_chain_refs)'
+complete -c git -n '__git_verify_chain_at "prove"' -l accept -r -f -a 'move rename comments imports dead-code format extract all' -d 'the kinds of refactoring that may pass'
 complete -c git -n '__git_verify_chain_at "prove"' -l scripted-diff -f -d 'run the script in a commit\'s message'
 complete -c git -n '__git_verify_chain_at "prove"' -l no-scripted-diff -d 'the opposite of --scripted-diff'
 complete -c git -n '__git_verify_chain_at "prove"' -l build -r -f -d 'a shell command that shows that a commit compiles'
@@ -194,6 +199,7 @@ complete -c git -n '__git_verify_chain_at "review"' -l branch -r -f -a '(__git_v
 complete -c git -n '__git_verify_chain_at "review"' -l merge-base -f -d 'start where the base and the branch diverged'
 complete -c git -n '__git_verify_chain_at "review"' -l no-merge-base -d 'the opposite of --merge-base'
 complete -c git -n '__git_verify_chain_at "review"' -l html -r -F -d 'write the review as one page'
+complete -c git -n '__git_verify_chain_at "review"' -l accept -r -f -a 'move rename comments imports dead-code format extract all' -d 'the kinds of refactoring that may pass'
 complete -c git -n '__git_verify_chain_at "review"' -l scripted-diff -f -d 'run the script in a commit\'s message'
 complete -c git -n '__git_verify_chain_at "review"' -l no-scripted-diff -d 'the opposite of --scripted-diff'
 complete -c git -n '__git_verify_chain_at "review"' -l jobs -s j -r -f -d 'how many proofs run at once'
@@ -216,6 +222,7 @@ complete -c git -n '__git_verify_chain_at "study"' -l branch -r -f -a '(__git_ve
 complete -c git -n '__git_verify_chain_at "study"' -l merge-base -f -d 'start where the base and the branch diverged'
 complete -c git -n '__git_verify_chain_at "study"' -l no-merge-base -d 'the opposite of --merge-base'
 complete -c git -n '__git_verify_chain_at "study"' -l method -r -f -a 'script builtin either both' -d 'how to prove: script, builtin, either or both'
+complete -c git -n '__git_verify_chain_at "study"' -l accept -r -f -a 'move rename comments imports dead-code format extract all' -d 'the kinds of refactoring that may pass'
 complete -c git -n '__git_verify_chain_at "study"' -l proof -r -f -a '(__fish_complete_directories (commandline -ct | string replace -r -- "^--[^=]*=" ""))' -d 'the folder of proof scripts'
 complete -c git -n '__git_verify_chain_at "study"' -l python -r -F -a '(__fish_complete_command)' -d 'the interpreter for scripts (default: python3)'
 complete -c git -n '__git_verify_chain_at "study"' -l jobs -s j -r -f -d 'how many proofs run at once'
