@@ -170,9 +170,8 @@ impl<'r, 't> Rules<'r, 't> {
                     .is_some_and(|last| last.later_siblings().all(|next| next.is(Construct::Word))));
         let occurrences = name.variable().into_iter().flat_map(|id| name.tree.occurrences(id));
         let assignments = occurrences.filter(|own| own.usage().may_write()).filter_map(Node::statement);
-        let mut values = assignments
-            .filter(|own| own.is(Construct::Binding))
-            .filter_map(|own| Some((own, own.child(Slot::Value))));
+        let mut values =
+            assignments.filter(|own| own.is(Construct::Binding)).map(|own| (own, own.child(Slot::Value)));
         let may_matter = values.any(|(binding, value)| match self.types {
             Some(types) => {
                 let is_a_number = |node: Node| node.is_literal() || types.is_scalar(types.of(node).as_ref());

@@ -129,7 +129,7 @@ impl<'a> Checker<'a> {
         };
         let may_be_hidden = &|class: &ItemRef, word: &str| self.may_be_hidden(side, class, word);
         let outcome = self.judge_sites(&Rules { lookup, types, sites: &sites, may_be_hidden });
-        if let Err((name, helper, [own, other], obstacle)) = outcome {
+        if let Err((name, helper, [own, other], obstacle)) = outcome.map_err(|refusal| *refusal) {
             let verb = if side == Side::After { "extracted" } else { "inlined" };
             let place = if side == Side::After { own } else { other };
             return ledger.misses.push(Miss {
@@ -161,7 +161,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn judge_sites<'t>(&self, rules: &Rules<'_, 't>) -> Result<(), Refusal<'t>> {
+    fn judge_sites<'t>(&self, rules: &Rules<'_, 't>) -> Result<(), Box<Refusal<'t>>> {
         for call in &rules.sites.calls {
             let places = [Some(call.node), call.block.first().copied()];
             let outcome = rules.check_call(call).and_then(|()| check_imports(call));
