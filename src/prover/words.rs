@@ -31,6 +31,11 @@ pub fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
+/// For a file of words whose first line says what they are.
+pub fn is_listed(table: &str, word: &str) -> bool {
+    table.lines().skip(1).any(|row| is_among(row, word))
+}
+
 /// Each run of words joined by `separator` within `span`, and its words.
 pub fn qualified_words(
     source: &[u8],

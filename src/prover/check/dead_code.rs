@@ -2,6 +2,8 @@
 //!
 //! Nothing reaches one whose name is free to change and has no use, so the rules for renames answer that.
 
+use bstr::ByteSlice;
+
 use super::checker::Checker;
 use super::claim::Thoroughness;
 use super::names::Use;
@@ -10,11 +12,20 @@ use super::{rename, startup};
 use crate::prover::findings::{Refactoring, Residue, Side};
 use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{Access, Activity, Copying, Handling, ItemRef, Kind, Naming, Role};
+use crate::prover::words::has_word;
 
 /// The item, and the code inside it.
 fn with_members(item: &ItemRef) -> impl Iterator<Item = ItemRef> {
     let inside = item.file.inside(item.id).map(|id| item.file.item(id));
     [item.clone()].into_iter().chain(inside).filter(|part| part.role.is_code())
+}
+
+/// Whether it is abstract, or a member of a type that a lambda or any object can fit.
+fn is_asked_of_others(item: &ItemRef) -> bool {
+    let has =
+        |item: &ItemRef, word: &str| item.tokens.iter().any(|it| has_word(item.file.text(it.span()), word));
+    let is_of = |word: &str| item.container().is_some_and(|outer| has(&outer, word));
+    has(item, "abstractmethod") || is_of("Protocol") || (is_of("interface") && !item.bytes().contains(&b'{'))
 }
 
 impl Checker<'_> {
@@ -73,6 +84,10 @@ impl Checker<'_> {
             && item.kind != Kind::TypeParameter
         {
             Some("it sets up its file")
+        } else if is_asked_of_others(item) {
+            Some("it says what other classes must have")
+        } else if item.bytes().contains_str(">>> ") {
+            Some("a test may run its example")
         } else if is_a_setting {
             Some("a tool may read it as a setting")
         } else {

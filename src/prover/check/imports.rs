@@ -116,7 +116,11 @@ impl Checker<'_> {
                 }
             }
             let uses = served_before.get(old).map_or(&[][..], Vec::as_slice);
-            if self.may_go(old, uses, &added) || self.exports_a_helper(Side::Before, old) {
+            let has_moved = added.iter().any(|new| new.source == old.source);
+            if let Some(path) = (!has_moved).then(|| self.borrower_of(old)).flatten() {
+                let reason = format!("{} was removed, and {path} may rely on it", describe(old));
+                self.refuse_import(&self.before, old, reason);
+            } else if self.may_go(old, uses, &added) || self.exports_a_helper(Side::Before, old) {
                 accept(&mut edited[0], old);
             } else if let Some(new) = added.iter().find(|new| self.bypasses_a_relay(old, new)) {
                 self.check_import_position(old, new);

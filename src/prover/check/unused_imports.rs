@@ -1,12 +1,20 @@
 //! `imports`: an unused import goes, or a name is reached in another way. Each reference is compared as ever,
 //! and start-up sees what is no longer loaded, so these rules cover only what neither shows.
 
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+
 use super::checker::Checker;
 use super::names::Use;
 use crate::prover::kinds::RefactoringKind;
-use crate::prover::model::{Access, Activity, Binding, Form, ImportRef, ItemRef, Kind, Resolution, Role};
+use crate::prover::model::{
+    Access, Activity, Binding, File, Form, Handling, ImportRef, ItemRef, Kind, Reference, Resolution, Role,
+};
+use crate::prover::paths::TreePath;
 use crate::prover::project::instructions::may_instruct;
-use crate::prover::resolve::{Occurrence, Standing};
+use crate::prover::resolve::{Occurrence, Spellers, Standing};
 
 /// Whether a header has the item in every source file that includes it, and does nothing by having it.
 fn is_only_declared(item: &ItemRef) -> bool {
@@ -55,8 +63,61 @@ impl Checker<'_> {
         let holds = self.kinds.has(RefactoringKind::Imports)
             && new.exposure.is_none()
             && matches!(new.form, Form::Named | Form::Module | Form::Glob)
+            && !self.takes_a_member_early(new)
             && uses.iter().any(|used| self.needs(used, new, &origin));
         self.record_imports(new, holds)
+    }
+
+    /// An import copies a member once, on loading and without its object. That is the same as asking for it at each
+    /// use only for a definition of the tree, or for an outside function that is always there.
+    fn takes_a_member_early(&self, new: &ImportRef) -> bool {
+        let old = self.map.earlier_path(&new.file.path).and_then(|path| self.before.side.file(&path).ok());
+        let uses_of = |file: &Rc<File>, is_it: &dyn Fn(&Reference) -> bool| {
+            file.items
+                .iter()
+                .flat_map(|item| &item.references)
+                .filter(|used| is_it(used))
+                .cloned()
+                .collect_vec()
+        };
+        let was_qualified =
+            old.is_none_or(|old| !uses_of(&old, &|used| used.rest().contains(&new.member)).is_empty());
+        let is_a_function = || {
+            let uses = uses_of(&new.file, &|used| used.first() == new.name);
+            let is_called = |used: &Reference| used.handling == Handling::Called && used.rest().is_empty();
+            let is_a_class =
+                new.member.starts_with(char::is_uppercase) && new.member.contains(char::is_lowercase);
+            let may_be_absent = ["platform", "hasattr", "AttributeError", "os.name", "mock", "patch"];
+            (is_a_class || uses.iter().all(is_called))
+                && !may_be_absent.iter().any(|sign| new.file.source.contains_str(sign))
+        };
+        let is_steady = |binding: &Binding| match &binding.target {
+            Resolution::Dependency(_) => binding.rest.len() <= 1 && is_a_function(),
+            _ => binding.rest.is_empty(),
+        };
+        new.file.profile.lets_others_assign
+            && new.form == Form::Named
+            && !new.is_type_only
+            && was_qualified
+            && !self.after.meaning(new).iter().all(is_steady)
+    }
+
+    /// To load an outside submodule makes it a member of its package, for any file that has that.
+    pub(super) fn borrower_of(&self, old: &ImportRef) -> Option<TreePath> {
+        let (profile, side) = (old.file.profile, self.after.side);
+        let (_, last) =
+            old.source.rsplit_once('.').filter(|_| profile.lets_others_assign && profile.has_dotted_names)?;
+        let origin = self.before.origin(old);
+        origin.iter().any(|it| matches!(it.target, Resolution::Dependency(_))).then_some(())?;
+        let borrows = |path: &TreePath| {
+            side.bytes(path).is_some_and(|text| text.contains_str(format!("{}.", old.source)))
+                && side
+                    .file(path)
+                    .map_or(true, |file| file.imports.iter().all(|own| !own.source.starts_with(&old.source)))
+        };
+        // The library loads this one itself.
+        (old.source != "os.path")
+            .then(|| Spellers::new(side, 1).code_with(profile.family, &[last]).into_iter().find(borrows))?
     }
 
     /// A string can be evaluated, and a derive or a macro's argument is no reference.

@@ -11,8 +11,8 @@ use crate::prover::check::checker::Checker;
 use crate::prover::check::names::Use;
 use crate::prover::findings::Side;
 use crate::prover::model::{
-    Binding, File, Handling, ItemRef, Kind, Meaning, Mention, Namespace, Origin, Reference, Resolution,
-    Symbol, Timing,
+    Activity, Binding, File, Handling, Item, ItemRef, Kind, Meaning, Mention, Namespace, Origin, Reference,
+    Resolution, Symbol, Timing,
 };
 use crate::prover::resolve::Spellers;
 use crate::prover::words::{has_word, word_spans};
@@ -165,7 +165,16 @@ impl Checker<'_> {
             .find(|fact| !needed.contains(fact) && helper.file.path != folded.file.path && !is_a_constant);
         let reads_alike =
             (helper.file.profile.reads_alike)(&helper.file.path, &folded.file.path) || is_a_constant;
-        if let Some(fact) = missing.or(extra) {
+        // A program that is started above a definition runs without it.
+        let starts_sooner =
+            |other: &Item| other.activity == Activity::Starts && other.span.start < helper.span.start;
+        let is_late = helper.file.profile.lets_others_assign && helper.file.items.iter().any(starts_sooner);
+        if is_late {
+            self.refuse(
+                world.at_item(helper),
+                format!("the program starts before {} is defined", helper.describe()),
+            );
+        } else if let Some(fact) = missing.or(extra) {
             self.refuse(
                 world.at_item(helper),
                 format!("only one of {} and its user has {fact}", helper.describe()),

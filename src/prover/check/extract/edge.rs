@@ -4,12 +4,15 @@ use super::flow::never_ends;
 use super::sites::{Call, Form, Obstacle, require};
 use super::tree::Node;
 use crate::prover::check::world;
-use crate::prover::model::{Construct, Hazard, ItemRef, Slot, TokenKind, Unit};
+use crate::prover::model::{Construct, Hazard, ItemRef, Kind, Operator, Slot, TokenKind, Unit};
 use crate::prover::paths;
 
 pub fn check(call: &Call) -> Result<(), Obstacle> {
     check_head(call)?;
     let has_the_receiver = check_receiver(call)?;
+    if call.node.tree.facts.typing.is_some() {
+        check_what_compilers_ask(call)?;
+    }
     for node in call.nodes() {
         let is_in_its_frame = node.frame().is_none_or(|frame| !call.contains(frame));
         let may_leave = call.form == Form::Tail || !is_in_its_frame;
@@ -31,6 +34,35 @@ pub fn check(call: &Call) -> Result<(), Obstacle> {
     require(!is_quoted, || "the text around the call may matter".to_owned())?;
     let may_fall_off = call.form == Form::Tail && !call.block.last().is_some_and(|last| never_ends(*last));
     require(!may_fall_off, || "the block may end without returning".to_owned())
+}
+
+/// A compiler knows things of code in place that it does not know of a call.
+fn check_what_compilers_ask(call: &Call) -> Result<(), Obstacle> {
+    const ENDS: [&str; 6] = ["abort", "exit", "panic", "todo", "unimplemented", "unreachable"];
+    let (caller, helper) = (&call.node.tree.item, call.helper.definition);
+    let ends_the_program = |last: Node| {
+        last.source()
+            .split(['(', '!'])
+            .next()
+            .is_some_and(|callee| ENDS.iter().any(|it| callee.ends_with(it)))
+    };
+    let never_returns = call.block.last().is_some_and(|last| never_ends(*last) || ends_the_program(*last));
+    require(call.form != Form::Statement || !never_returns, || {
+        "the block never ends, which a compiler does not know of a call".to_owned()
+    })?;
+    let is_guarded = call.node.lineage().any(|outer| matches!(outer.construct(), Construct::Guard { .. }));
+    let [own, callers] =
+        [Some(helper), call.node.frame()].map(|it| it?.child(Slot::Remark).map(Node::source));
+    require(own.is_none() || is_guarded || own == callers, || {
+        "it throws other exceptions than its caller".to_owned()
+    })?;
+    let is_constant = |function: Node| function.children().any(|word| word.source() == "const");
+    let may_be_constant = call.node.frame().is_none_or(is_constant) && caller.kind != Kind::Variable;
+    require(!may_be_constant, || "its caller may have to be a constant".to_owned())?;
+    let needs_an_object = caller.kind == Kind::StaticMethod && call.helper.item().kind == Kind::Method;
+    require(!needs_an_object || call.object.is_some(), || "its caller has no object".to_owned())?;
+    let sets_a_field = call.nodes().any(|node| node.slot() == Slot::Target && node.variable().is_none());
+    require(caller.kind != Kind::Constructor || !sets_a_field, || "it may assign a final field".to_owned())
 }
 
 /// The start of a node, which names it well enough.
@@ -158,7 +190,13 @@ fn has_the_same_receiver(call: &Call, own: Option<Node>, callers: Option<Node>) 
     match (own.map(Node::source), callers.map(Node::source)) {
         (None, None) => true,
         (Some(own), Some(callers)) => {
+            let assigns = || {
+                call.nodes().any(|node| {
+                    node.text().ends_with(b"=") && !node.is_in(Construct::Operator(Operator::Comparison))
+                })
+            };
             own.starts_with('&')
+                && (own == callers || own.contains("mut") || !assigns())
                 && (own == callers || call.nodes().filter(|node| node.has(Hazard::Receiver)).all(is_a_field))
         }
         _ => false,

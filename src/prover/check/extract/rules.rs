@@ -47,6 +47,10 @@ impl<'r, 't> Rules<'r, 't> {
     pub fn check_variable(&self, own: &Substitution<'t>) -> Result<(), Obstacle> {
         check_no_taboo(own.binding)?;
         let (name, id) = own.name.zip(own.variable()).ok_or("it has no name")?;
+        let mut around = own.binding.parent().into_iter().flat_map(Node::descendants);
+        let is_taken =
+            around.any(|other| other.variable().is_some_and(|it| it != id) && other.text() == name.text());
+        require(!is_taken, || "another variable of its block has its name".to_owned())?;
         let mut uses = own.binding.tree.occurrences(id).filter(|other| *other != name).peekable();
         if own.value.is_literal() {
             let is_hoisted = |place: Node| place.ancestors().any(|outer| outer.has(Hazard::Hoisted));
@@ -110,10 +114,12 @@ impl<'r, 't> Rules<'r, 't> {
         let finaliser = value.tree.facts.finaliser;
         let has_it = |callee: Node| {
             let meaning = callee.meaning(self.lookup).unwrap_or_default();
-            meaning
-                .iter()
-                .filter_map(Binding::item)
-                .any(|made| finaliser.is_some_and(|word| has_word(&made.file.source, word)))
+            meaning.iter().filter_map(Binding::item).any(|made| {
+                // A generator is closed when it goes.
+                let has = |word: &str| has_word(made.bytes(), word);
+                finaliser.is_some_and(|word| has_word(&made.file.source, word))
+                    || (has("yield") && (has("finally") || has("with")))
+            })
         };
         finaliser.is_some()
             && value

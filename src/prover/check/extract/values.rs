@@ -65,15 +65,39 @@ impl Types<'_> {
         require(is_settled, || {
             format!("declarations do not settle that `{shown}` has the type of `{}`", value.source())
         })?;
-        let may_be_constant = !value
-            .descendants()
-            .any(|node| node.variable().is_some() || node.is(Construct::Call) || node.has(Hazard::Receiver))
-            && !value.is(Construct::Eager);
+        let may_be_constant = !self.has_a_type_of_its_own(value) && !value.is(Construct::Eager);
         require(!may_be_constant || is_converted, || {
             format!("`{}` may be a constant, which `{shown}` is not", value.source())
         })?;
+        let takers = place.parent().filter(|_| place.slot() == Slot::Value).map_or(1, |outer| {
+            match outer.construct() {
+                Construct::Return => {
+                    place.frame().and_then(|it| it.child(Slot::Result)).map_or(1, |it| it.listed().len())
+                }
+                _ => outer.in_slot(Slot::Target).flat_map(Node::listed).count(),
+            }
+        });
+        require(takers <= 1 || self.typing.has_destructors, || {
+            format!("`{shown}` stands for several values")
+        })?;
         self.check_copy(value, of_type.as_ref(), place)?;
         self.check_temporaries(value, place)
+    }
+
+    /// A constant takes its type from its place, and so does a shift of one.
+    fn has_a_type_of_its_own(self, value: Node) -> bool {
+        let is_a_constant = |id| {
+            self.typing.has_values
+                && !self.typing.has_destructors
+                && value.tree.occurrences(id).any(|own| own.usage() == Usage::Fix)
+        };
+        let is_a_shift =
+            self.typing.has_values && value.children().any(|word| matches!(word.text(), b"<<" | b">>"));
+        let mut deciding = value.children().take(if is_a_shift { 1 } else { usize::MAX });
+        value.variable().is_some_and(|id| !is_a_constant(id))
+            || value.is(Construct::Call)
+            || value.has(Hazard::Receiver)
+            || deciding.any(|part| self.has_a_type_of_its_own(part))
     }
 
     /// A name or a call gives a value of its own. What stands in its place may be part of another.
@@ -153,7 +177,19 @@ impl Types<'_> {
         let adapts = self.typing.has_values && literal.is_number;
         // Where a variable's type is inferred from its uses, one use infers the literal's in the same way.
         let is_inferred = self.typing.has_destructors && own.uses.len() == 1;
-        let holds = if self.typing.has_values && place.usage() == Usage::Part {
+        let is_a_format = self.typing.has_destructors
+            && !literal.is_number
+            && place.parent().is_some_and(|outer| outer.source().contains("!("));
+        let is_another_type_asked =
+            self.asked_for(place).is_some_and(|it| !are_one(Some(&it), of_type.as_ref()));
+        // Such a place, as a label or the length of an array, may take only a constant.
+        let is_odd = place.is_in(Construct::Other)
+            || place.earlier_siblings().any(|it| matches!(it.text(), b";" | b"case"));
+        let is_a_variable = !is_constant || (self.typing.has_destructors && own.name.is_some());
+        let holds = if (self.typing.has_values && place.usage() == Usage::Part)
+            || is_a_format
+            || (is_a_variable && (is_odd || (is_another_type_asked && !self.typing.has_destructors)))
+        {
             false
         } else if own.declared_type().is_none() && (is_constant || is_inferred) {
             true

@@ -53,7 +53,11 @@ fn describe_leaf(code: Written, leaf: &mut Syntax) {
     match leaf.keyword(code).as_bytes() {
         _ if leaf.piece.token.kind == TokenKind::Text => leaf.construct = literal(Some("string"), false),
         _ if is_a_name && matches!(text, "true" | "false") => leaf.construct = literal(Some("bool"), false),
-        _ if is_a_name && matches!(text, "recover" | "iota") => leaf.hazard = Some(Hazard::Barrier),
+        _ if is_a_name
+            && matches!(text, "recover" | "iota" | "log.Output" | "runtime.Caller" | "runtime.Callers") =>
+        {
+            leaf.hazard = Some(Hazard::Barrier)
+        }
         [b'\'', ..] => leaf.construct = literal(Some("rune"), true),
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
             let is_whole = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');

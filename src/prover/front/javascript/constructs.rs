@@ -1,11 +1,13 @@
 //! What the nodes of JavaScript and TypeScript do, for the check of extractions. Types are erased, so they
 //! change nothing.
 
+use bstr::ByteSlice;
+
 use super::linkage::STRICT;
 use super::respelling;
 use crate::prover::front::lowering::{self, literal};
 use crate::prover::model::{
-    Construct, Extraction, Form, Hazard, Operator, Slot, Syntax, TokenKind, Usage, Written,
+    Construct, Extraction, Form, Hazard, Operator, Outline, Slot, Syntax, TokenKind, Usage, Written,
 };
 
 pub const EXTRACTION: Extraction = Extraction {
@@ -40,6 +42,12 @@ fn gives_types(comment: &[u8]) -> bool {
         })
 }
 
+/// Whether the file may turn its function of this name into text.
+pub(super) fn is_made_text(file: &Outline, word: &str) -> bool {
+    let forms = [format!("${{{word}}}"), format!("{word}.toString()"), format!("String({word})")];
+    !word.is_empty() && forms.iter().any(|form| file.source.contains_str(form))
+}
+
 fn describe_leaf(code: Written, leaf: &mut Syntax) {
     if leaf.piece.token.kind == TokenKind::Text && leaf.piece.value.is_some() {
         leaf.construct = literal(None, false);
@@ -47,6 +55,8 @@ fn describe_leaf(code: Written, leaf: &mut Syntax) {
     let first = leaf.text(code).split('.').next().filter(|_| leaf.construct == Construct::Reference);
     leaf.hazard = match (leaf.keyword(code), first) {
         (_, Some("eval" | "arguments")) => Some(Hazard::Taboo),
+        ("function" | "=>", _) if is_made_text(code.file, code.item.word()) => Some(Hazard::Taboo),
+        _ if matches!(leaf.last_name(code), "stack" | "captureStackTrace") => Some(Hazard::Barrier),
         ("yield" | "using" | "super" | "debugger", _) => Some(Hazard::Barrier),
         ("await", _) => Some(Hazard::Suspends),
         ("this", _) => Some(Hazard::Receiver),

@@ -142,6 +142,21 @@ impl Objects<'_> {
         })
     }
 
+    /// Where a computed name may be `word`: some string has it in capitals, or `is_at_home` and its own file asks.
+    pub fn looked_up(&self, target: &Target, word: &str, is_at_home: bool) -> Option<String> {
+        let capitals = word.to_uppercase();
+        let is_folded =
+            capitals != word && ['"', '\''].iter().any(|it| self.is_anywhere(&format!("{it}{capitals}{it}")));
+        let home = target.places().first().map(|(file, _)| file.path.clone()).filter(|_| is_at_home);
+        (is_folded || is_at_home).then_some(())?;
+        self.search(target, Likelihood::Perhaps, |file, span, least| {
+            (is_folded || home.as_ref() == Some(&file.path)).then_some(())?;
+            self.probe_in(file, span, &[Sight::Lookup], |it| {
+                self.fits(file, &it.subject, target, false, least)
+            })
+        })
+    }
+
     /// Where the target is surely given to a function that probes a parameter.
     pub fn probed_where_given(&self, target: &Target, sight: Sight) -> Option<String> {
         let probes_one = |callee: &Type| {

@@ -1,5 +1,6 @@
 //! Which uses and other declarations go with a member.
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::sketch::{Access, Make};
@@ -8,11 +9,24 @@ use super::types::Type;
 use crate::prover::model::Resolution;
 use crate::prover::paths;
 use crate::prover::resolve::{Likelihood, Occurrence};
-use crate::prover::words::{is_among, joints};
+use crate::prover::words::{is_among, is_listed, joints};
 
 /// What holds of a value that may be any of several things.
 pub fn agreed(each: impl IntoIterator<Item = Likelihood>) -> Likelihood {
     each.into_iter().all_equal_value().unwrap_or(Likelihood::Perhaps)
+}
+
+fn dashed(word: &str) -> String {
+    let bounds = [0].into_iter().chain(joints(word)).chain([word.len()]).tuple_windows();
+    let parts = bounds.filter_map(|(start, end)| word.get(start..end)).map(|part| part.trim_matches('_'));
+    parts.filter(|part| !part.is_empty()).join("-").to_lowercase()
+}
+
+/// A wrapper often has the names of what it wraps: `self.size = raw.size`.
+fn is_forwarded(usage: &Occurrence) -> bool {
+    let (word, line) = (usage.word(), usage.line());
+    ["self", "this"].iter().any(|own| line.contains_str(format!("{own}.{word} = ")))
+        && line.find_iter(&format!(".{word}")).nth(1).is_some()
 }
 
 impl Objects<'_> {
@@ -116,7 +130,11 @@ impl Objects<'_> {
 
     pub fn may_be_foreign(&self, usage: &Occurrence) -> bool {
         let is_foreign = |access: &Access| {
+            // A parser of options makes a member of each.
             self.is_common(&access.word)
+                || is_listed(self.dialect.library_members, &access.word)
+                || self.is_anywhere(&format!("--{}", dashed(&access.word)))
+                || is_forwarded(usage)
                 || self.types(&usage.file, &access.receiver).iter().any(Type::is_outside)
         };
         self.with_access(usage, is_foreign).unwrap_or(true)

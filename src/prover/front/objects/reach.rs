@@ -1,18 +1,24 @@
 //! The code in which a value of unknown type may be a given class or function, or an object of that class.
 //!
 //! That is the definition itself with its bases and heirs, each item that names it, each item that names one of
-//! those, and each function that any of them passes a value to, however often that passes it on.
+//! those, and each function that any of them passes a value to, however often that passes it on. It is also
+//! the class or the users of a global whose collection one of them adds to.
 
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::holders::outermost_at;
 use super::sketch::{Call, Value};
-use super::tree::{Objects, Stretch};
+use super::tree::{Objects, Stretch, place};
 use super::types::Type;
-use crate::prover::model::{File, ItemRef, Kind};
+use crate::prover::model::{Binding, File, ItemRef, Kind};
+use crate::prover::words::is_among;
+
+/// The methods that put a value in a collection.
+const STORES: &str = "add append extend insert push set setdefault unshift";
 
 fn is_given(found: &Type) -> bool {
     match found {
@@ -37,6 +43,38 @@ impl Objects<'_> {
             _ => Vec::new(),
         };
         values.flat_map(|value| self.types(file, value)).flat_map(code).collect()
+    }
+
+    /// The code that shares the object or the global in which a call may store its arguments.
+    fn kept_by(&self, file: &Rc<File>, call: &Call) -> Vec<Stretch> {
+        let class_of = |callee: Type| {
+            let Type::Function(own) = callee else { return None };
+            let class = self.class(&own.file, own.owner?)?;
+            let stores = |it: &Call| own.span.contains(&it.at) && is_among(STORES, it.callee.word());
+            self.sketch(&own.file)
+                .calls
+                .iter()
+                .any(stores)
+                .then(|| (Rc::clone(&class.file), class.span.clone()))
+        };
+        let mut found = self.types(file, &call.callee).into_iter().filter_map(class_of).collect_vec();
+        if let Value::Named(offset, path) = &call.callee
+            && is_among(STORES, call.callee.word())
+        {
+            let meaning = self.meaning(file, *offset, path);
+            let globals = meaning.iter().filter(|it| !it.rest.is_empty()).filter_map(Binding::item);
+            let users = globals.flat_map(|it| self.holders(&it.file, it.span.start).items.clone());
+            found.extend(users.map(|it| stretch_of(&it)));
+        }
+        found
+    }
+
+    /// Where the code that names a definition, or names that code, has one of these texts.
+    pub fn text_near(&self, file: &Rc<File>, start: usize, signs: &[&str]) -> Option<String> {
+        self.near(file, start).iter().find_map(|(file, span)| {
+            let offset = signs.iter().find_map(|sign| file.text(span.clone()).find(sign))?;
+            Some(place(file, span.start + offset))
+        })
     }
 
     /// Without the functions that are passed a value. `start` is that of a class or a function.
@@ -79,7 +117,8 @@ impl Objects<'_> {
                 let sketch = self.sketch(&file);
                 let calls = sketch.calls.iter().filter(|call| span.contains(&call.at));
                 let calls = calls.filter(|call| call.arguments.iter().any(|(_, value)| may_pass_it(value)));
-                let run = calls.flat_map(|call| self.run_by(&file, call));
+                let run =
+                    calls.flat_map(|call| [self.run_by(&file, call), self.kept_by(&file, call)].concat());
                 found.extend(
                     run.filter(|(file, span)| seen.insert((file.path.clone(), span.clone()))).collect_vec(),
                 );

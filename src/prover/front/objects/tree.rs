@@ -33,6 +33,8 @@ pub struct Dialect {
     pub keepers: &'static str,
     /// The members that built-in values have.
     pub standard_members: &'static str,
+    /// A table of the members of the whole library.
+    pub library_members: &'static str,
     /// The methods that give an object any member.
     pub catch_alls: &'static str,
     /// The outside modules that make no objects with other members than the standard ones.

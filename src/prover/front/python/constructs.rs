@@ -9,6 +9,7 @@ use crate::prover::front::lowering::{self, literal};
 use crate::prover::model::{
     Construct, Extraction, Hazard, Kind, Operator, Slot, Syntax, TokenKind, Usage, Written,
 };
+use crate::prover::words::has_word;
 
 pub const EXTRACTION: Extraction = Extraction {
     syntax: |code| lowering::lower(code, respelling::pieces(code), describe),
@@ -44,7 +45,8 @@ const FRAME_FINDERS: &str = "_getframe currentframe f_locals";
 /// These have finished with a generator when they return.
 const CONSUMERS: &str = "sum any all min max list set tuple dict sorted";
 /// In the names of functions whose results do something when they are collected.
-const RESOURCES: &str = "open temp socket mmap lock connect pool executor task future sharedmemory";
+const RESOURCES: &str = "zipfile tarfile gzipfile wrapper buffered \
+    open temp socket mmap lock connect pool executor task future sharedmemory";
 /// They give a way to an object that does not keep it alive.
 const WEAK_HOLDS: &str = "addressof data_ptr fileno finalize id proxy ref";
 const COMPILERS: &str = "cfunc guvectorize jit kernel njit script vectorize";
@@ -81,6 +83,9 @@ fn describe_leaf(code: Written, leaf: &mut Syntax) {
         "global" | "nonlocal" => Some(Hazard::Taboo),
         "yield" => Some(Hazard::Barrier),
         "await" | "async" => Some(Hazard::Suspends),
+        _ if text == "inspect.stack" || name.ends_with("_stack") && text.starts_with("traceback.") => {
+            Some(Hazard::Taboo)
+        }
         _ if text == "stacklevel" => Some(Hazard::Barrier),
         _ if is_among(FRAME_FINDERS, name) => Some(Hazard::Taboo),
         _ if leaf.construct == Construct::Reference && is_among(FRAME_READERS, name) => Some(Hazard::Taboo),
@@ -229,7 +234,8 @@ fn describe_call(code: Written, call: &mut Syntax) {
     {
         only.construct = Construct::Other;
     }
-    if is_among(WEAK_HOLDS, name) {
+    // The third argument of a warning counts frames.
+    if is_among(WEAK_HOLDS, name) || (name == "warn" && call.parts().count() > 3) {
         call.hazard = Some(Hazard::Barrier);
     } else if RESOURCES.split(' ').any(|part| name.to_lowercase().contains(part)) {
         call.hazard = Some(Hazard::Resource);
@@ -276,7 +282,10 @@ fn describe_statement(code: Written, node: &mut Syntax, kind: Is) {
         Is::StmtWhile => node.describe_as(Construct::Loop, &[Slot::Condition, Slot::Body, Slot::None]),
         Is::StmtTry => node.construct = Construct::Guard { is_transparent: false },
         Is::StmtWith => {
-            node.describe_as(Construct::Guard { is_transparent: true }, &[Slot::Target]);
+            let catches = ["suppress", "raises", "assertRaises", "assertRaisesRegex"];
+            let is_transparent =
+                !catches.iter().any(|word| has_word(code.file.text(code.item.span.clone()), word));
+            node.describe_as(Construct::Guard { is_transparent }, &[Slot::Target]);
             node.fill_last(Slot::Body);
         }
         Is::WithItem => {

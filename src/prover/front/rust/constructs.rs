@@ -52,6 +52,7 @@ fn describe(code: Written, node: &mut Syntax) {
         "await" | "async" | "yield" | "become" | "try" | "gen" => Some(Hazard::Barrier),
         // A raw pointer lets a variable change unseen, and outlive its frame.
         "unsafe" => Some(Hazard::Taboo),
+        _ if node.text(code).ends_with("Location::caller") => Some(Hazard::Barrier),
         _ => None,
     };
     let kind = node.kind_among(KINDS);

@@ -2,7 +2,7 @@
 
 use crate::prover::front::c::library::{is_a_standard_function, is_keyword, is_the_languages};
 use crate::prover::front::c::system;
-use crate::prover::words::joints;
+use crate::prover::words::{is_listed, joints};
 
 pub const OUTSIDE_NAMESPACES: &str = "std boost absl fmt";
 
@@ -29,13 +29,7 @@ const CALLED_FROM_OUTSIDE: &str = "AbslHashValue AbslStringify DllMain PrintTo W
     intrusive_ptr_add_ref intrusive_ptr_release iter_swap load main make_error_code make_error_condition qHash rbegin save \
     serialize tag_invoke to_json wWinMain wmain yyerror yylex yywrap";
 
-/// The members of standard types whose names are of several words.
-const STANDARD_MEMBERS: &str = "bucket_count ends_with equal_range fetch_add fetch_sub find_first_not_of find_first_of \
-    find_last_not_of find_last_of get_future get_id has_value is_open load_factor lower_bound notify_all notify_one \
-    owns_lock parent_path set_value shrink_to_fit starts_with time_since_epoch try_emplace upper_bound use_count value_or \
-    wait_for wait_until";
-
-/// How the fields of the system's structures start.
+/// How the system's structures start the fields that are macros, or differ from one system to another.
 const SYSTEM_FIELDS: &str = "ai d f gr h ifa ifr iov it l msg pw rlim ru s sa si sin sin6 ss st sun tm tv";
 
 /// They have no members that a class could override or hide by chance.
@@ -69,9 +63,14 @@ pub fn is_called_from_outside(word: &str) -> bool {
     lists(CALLED_FROM_OUTSIDE, word) || is_a_standard_function(word)
 }
 
+pub fn is_in_the_standard_namespace(word: &str) -> bool {
+    is_listed(include_str!("standard.txt"), word)
+}
+
 pub fn may_be_an_outside_member(word: &str) -> bool {
     lists(PROTOCOL, word)
-        || lists(STANDARD_MEMBERS, word)
+        || (!is_one_word(word) && is_in_the_standard_namespace(word))
+        || is_listed(include_str!("fields.txt"), word)
         || word.split_once('_').is_some_and(|(start, _)| lists(SYSTEM_FIELDS, start))
 }
 

@@ -178,7 +178,9 @@ impl Names<'_, '_> {
         let is_global = name.namespace().is_empty();
         if system::has_name(word) && (is_global || kind == Kind::Function)
             || (kind == Kind::Function && library::is_called_from_outside(word))
-            || (is_global && is_a_standard_type(word) && self.uses_the_standard_namespace(name))
+            || (is_global
+                && (is_a_standard_type(word) || library::is_in_the_standard_namespace(word))
+                && self.uses_the_standard_namespace(name))
             || lists(OUTSIDE_NAMESPACES, word)
         {
             return protocol("the linker or a library");
@@ -236,7 +238,9 @@ impl Names<'_, '_> {
     }
 
     fn uses_the_standard_namespace(&self, name: &Place) -> bool {
-        self.places(name.text()).iter().any(|it| has_word(&it.file().source, "using"))
+        self.places(name.text())
+            .iter()
+            .any(|it| has_word(&it.file().source, "using") && has_word(&it.file().source, "std"))
     }
 
     fn member_tie(&self, name: &Place, class: &Place) -> Option<Tie> {

@@ -66,7 +66,10 @@ impl Renaming for GoRenaming<'_> {
     fn role(&self, declaration: &Declaration) -> Option<Tie> {
         self.test_role(declaration).or_else(|| {
             let member = self.trees.of(&declaration.at).filter(|_| declaration.sort == Sort::Member)?;
-            self.needs_exporting(member).then(|| Tie::Protocol("another package".to_owned()))
+            let is_an_open_field = declaration.kind == Kind::Field && is_exported(&member.text());
+            (self.needs_exporting(member).then_some("another package"))
+                .or(is_an_open_field.then_some("encoders and `fmt`"))
+                .map(|reader| Tie::Protocol(reader.to_owned()))
         })
     }
 

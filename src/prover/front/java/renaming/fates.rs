@@ -135,7 +135,23 @@ impl JavaRenaming<'_> {
             .flat_map(|class| self.typed_by(*class))
             .filter(|it| !has_modifier(it.node, "private"));
         let names = givers.chain(carriers.0.iter().copied()).filter_map(|it| declared_name(it.node));
-        let spellers = names.flat_map(|name| self.trees.files_with(&name.text()).to_vec());
+        let names: BTreeSet<String> = names.map(|name| name.text().to_string()).collect();
+        let spellers = names.iter().flat_map(|name| self.trees.files_with(name).to_vec());
+        // No type is known for what a method reference gives, or for a member of a lambda's parameter.
+        let is_lost = |value: Site<'t>| {
+            let name = match value.kind() {
+                kind::method_reference if value.bytes().ends_with(b"::new") => value.parts().next(),
+                kind::method_reference => value.parts().last(),
+                kind::method_invocation | "field_access" => {
+                    value.field(field::name).or(value.field(field::field))
+                }
+                _ => None,
+            };
+            name.is_some_and(|name| names.contains(&*name.text()))
+                && (value.is(kind::method_reference)
+                    || (value.enclosing(&[kind::lambda_expression]).is_some()
+                        && self.type_of(value).is_none()))
+        };
         let files: BTreeSet<_> =
             carriers.0.iter().map(|class| class.file().path.clone()).chain(spellers).collect();
         let values = files
@@ -144,8 +160,12 @@ impl JavaRenaming<'_> {
             .filter_map(|path| self.trees.root(path))
             .flat_map(Site::descendants);
         values
-            .filter(|value| is_a_value(*value) && value.enclosing(&[kind::import_declaration]).is_none())
+            .filter(|value| is_a_value(*value) || value.is(kind::method_reference))
+            .filter(|value| value.enclosing(&[kind::import_declaration]).is_none())
             .find(|value| {
+                if is_lost(*value) {
+                    return wanted(Fate::Lost, *value) || wanted(Fate::Printed, *value);
+                }
                 let own = self
                     .type_of(*value)
                     .filter(|own| carriers.include(own) && self.as_a_type(*value).is_none());

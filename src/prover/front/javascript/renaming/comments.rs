@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
+use crate::prover::front::javascript::constructs::is_made_text;
 use crate::prover::front::javascript::lookup::Lookup;
-use crate::prover::model::{File, Span};
+use crate::prover::model::{File, Kind, Span};
 use crate::prover::project::node::is_typescript;
 use crate::text;
 
@@ -33,7 +34,11 @@ pub fn reader_of(lookup: &Lookup, file: &File, span: &Span) -> Option<String> {
     };
     let has_types = comment.starts_with(b"/**") && !is_typescript(&file.path) && TYPES.is_match(comment);
     let is_run = comment.contains_str("@import.meta.vitest");
+    let mut around = file.items.iter().filter(|item| item.span.contains(&span.start));
+    let is_text = ["Sync(__filename", "File(__filename"].iter().any(|it| file.source.contains_str(it))
+        || around.any(|item| item.kind == Kind::Function && is_made_text(file, item.word()));
     (FOR_A_TOOL.is_match(comment) || is_run)
         .then(|| "a tool".to_owned())
+        .or_else(|| is_text.then(|| "its own file".to_owned()))
         .or_else(|| (has_types && is_checked()).then(|| "the type checker".to_owned()))
 }

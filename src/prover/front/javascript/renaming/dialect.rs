@@ -24,6 +24,7 @@ pub static DIALECT: Dialect = Dialect {
     keepers: "Boolean Map Promise Set add concat createContext createElement delete freeze has includes indexOf push \
         render resolve set unshift useRef useState",
     standard_members: STANDARD_MEMBERS,
+    library_members: include_str!("members.txt"),
     catch_alls: "",
     plain_modules: "assert assert/strict path test util",
     loaders: &[

@@ -1,7 +1,13 @@
 //! Why the name of a member, a class or a function is not free to change.
 
-use crate::prover::front::objects::{ClassRef, FunctionRef, Make, Member, Objects, Sight, Target};
-use crate::prover::model::{Kind, Tie};
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+
+use crate::prover::front::objects::{
+    ClassRef, FunctionRef, Make, Member, Objects, Sight, Target, Type, place,
+};
+use crate::prover::model::{File, Kind, Tie};
 use crate::prover::resolve::Likelihood::{Perhaps, Surely};
 use crate::prover::words::{is_among, word_spans};
 
@@ -13,6 +19,9 @@ const LIFECYCLE: &str = "adoptedCallback attributeChangedCallback connectedCallb
     disconnectedCallback displayName forceUpdate getDerivedStateFromError getDerivedStateFromProps getInitialProps \
     getSnapshotBeforeUpdate observedAttributes propTypes props render setState shouldComponentUpdate state";
 const LIFECYCLE_PREFIXES: [&str; 5] = ["__", "$", "component", "UNSAFE_", "ng"];
+const PRINTS_ANYTHING: &[&str] = &["(console.log)", "(console.error)", "= console.", "= console;"];
+const PRINTS_AN_ERROR: &[&str] =
+    &["log(e)", "log(err)", "log(error)", "error(e)", "error(err)", "error(error)"];
 
 /// Whether an outside base has only the standard members and those of a lifecycle, and ignores its heirs' names.
 fn is_plain(base: &str) -> bool {
@@ -71,14 +80,19 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
             let probed = objects.probed(&instances, &[Sight::Fields, Sight::Stored], Perhaps);
             probed
                 .or_else(|| objects.leaves_sight(&instances))
+                .or_else(|| objects.text_near(&class.file, class.span.start, PRINTS_ANYTHING))
                 .or_else(|| objects.loose(&itself))
                 .map(Tie::Shown)
         }
-        (Make::Class, _) => None,
+        (Make::Class, _) => objects.types(&class.file, &member.value).into_iter().find_map(|found| {
+            let Type::Function(method) = found else { return None };
+            objects.probed_itself(&Target::Function(method), &[Sight::Name]).map(Tie::Reflected)
+        }),
     };
     let reflected = || {
         (both().find_map(|it| objects.probed(it, &[Sight::Lookup], Surely)))
             .or_else(|| objects.probed_where_given(&instances, Sight::Lookup))
+            .or_else(|| objects.looked_up(&instances, word, false))
             .or_else(|| {
                 objects.probed(&instances, &[Sight::Members], Perhaps).filter(|_| class.make != Make::Enum)
             })
@@ -112,7 +126,33 @@ pub fn tie_of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
         .or_else(|| objects.probed_itself(&itself, &[Sight::Name, Sight::ClassName]).map(Tie::Reflected))
         .or_else(|| objects.probed(&itself, &[Sight::Source], Surely).map(Tie::Stringified))
         .or_else(|| objects.handed_out(&Target::Classes(own.clone()), Surely).map(Tie::Registered))
-        .or_else(|| objects.probed(&Target::Objects(own), &[Sight::Printed], Surely).map(Tie::Shown))
+        .or_else(|| {
+            let instances = Target::Objects(own);
+            let is_an_error = lineage.outside.iter().any(|base| base.ends_with("Error"));
+            let near = |signs| objects.text_near(&class.file, class.span.start, signs);
+            (objects.probed(&instances, &[Sight::Printed], Surely))
+                .or_else(|| objects.probed_where_given(&instances, Sight::Printed))
+                .or_else(|| printed_when_made(objects, &class.file, class.span.start, &class.word))
+                .or_else(|| is_an_error.then(|| near(PRINTS_AN_ERROR))?)
+                .or_else(|| near(&[".default.name"]))
+                .map(Tie::Shown)
+        })
+}
+
+/// Where a line that prints has `new` for this constructor, or the console is handed anything.
+fn printed_when_made(objects: &Objects, home: &Rc<File>, start: usize, word: &str) -> Option<String> {
+    let made = format!("new {word}(");
+    let holders = objects.holders(home, start);
+    let on_a_line = holders.files.iter().find_map(|file| {
+        let sketch = objects.sketch(file);
+        let mut probes = sketch.probes.iter().filter(|it| it.sight == Sight::Printed);
+        let is_whole = |line: &[u8]| {
+            line.split_once_str(&made)
+                .is_some_and(|(_, rest)| !rest.contains_str(").") && !line.contains_str("JSON."))
+        };
+        probes.find(|it| is_whole(file.line_text(it.at))).map(|it| place(file, it.at))
+    });
+    on_a_line.or_else(|| objects.text_near(home, start, PRINTS_ANYTHING))
 }
 
 pub fn tie_of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie> {
@@ -129,5 +169,12 @@ pub fn tie_of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie>
         .or_else(|| is_a_constructor.then(|| "`constructor.name`".to_owned()))
         .map(Tie::Reflected))
     .or_else(|| objects.probed(&target, &[Sight::Source], Surely).map(Tie::Stringified))
+    .or_else(|| objects.probed(&target, &[Sight::Printed], Surely).map(Tie::Shown))
+    .or_else(|| {
+        let may_construct = function.word.starts_with(char::is_uppercase);
+        may_construct
+            .then(|| printed_when_made(objects, &function.file, function.span.start, &function.word))?
+            .map(Tie::Shown)
+    })
     .or_else(|| is_loose.then(|| objects.handed_out(&target, Surely))?.map(Tie::Registered))
 }

@@ -53,7 +53,8 @@ pub fn sight(node: Node) -> Option<(Sight, Value)> {
             "getOwnPropertyNames" | "getOwnPropertyDescriptors" | "ownKeys" => {
                 return Some((Sight::Members, Value::Either(vec![value(child(1)?), Value::Unknown])));
             }
-            "log" | "dir" | "error" | "warn" | "info" | "inspect" => {
+            "log" | "debug" | "trace" | "table" | "format" | "dir" | "error" | "warn" | "info"
+            | "inspect" => {
                 return Some((Sight::Printed, Value::Either(node.children().skip(1).map(value).collect())));
             }
             "String" => (Sight::Source, child(1)?),

@@ -9,6 +9,7 @@ use super::bases::{Base, Descent};
 use crate::prover::front::objects::{Objects, Sight, Target};
 use crate::prover::front::python::directives::governs_its_line;
 use crate::prover::model::{ItemRef, Span};
+use crate::prover::paths::TreePath;
 use crate::prover::resolve::Likelihood;
 use crate::prover::words::has_word;
 use crate::text;
@@ -20,6 +21,10 @@ pub fn reader_of(objects: &Objects, item: &ItemRef, span: &Span) -> Option<Strin
     static EXAMPLE: LazyLock<Regex> =
         LazyLock::new(|| text::byte_pattern(r"(?m-u)>>>|\.\. (test\w+|doctest|plot)::"));
     let (file, text) = (&item.file, item.file.text(span.clone()));
+    if ["open(__file__", "(__file__).read_", "(__file__).open("].iter().any(|it| file.source.contains_str(it))
+    {
+        return Some("its own file".to_owned());
+    }
     if !text.starts_with(b"#") {
         return EXAMPLE
             .is_match(text)
@@ -75,13 +80,22 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
     match function.filter(|_| function > class).and_then(|start| objects.function(file, start)) {
         Some(function) => (objects.opaque_decorator(file, &function.decorators))
             .or_else(|| has_word(&file.source, "ply").then(|| "PLY".to_owned()))
+            .or_else(|| {
+                let is_shown = function.word.starts_with("test") && objects.is_anywhere("shortDescription");
+                is_shown.then(|| "`shortDescription`".to_owned())
+            })
             .or_else(|| function.owner.and_then(|_| by_class()))
             .or_else(|| by_code(Target::Function(function))),
         None if class.is_some() => by_class(),
         None => {
             let name = objects.resolver.module(&file.path).name;
-            let asked = format!("{}.__doc__", name.rsplit('.').next().unwrap_or_default());
-            let is_read = file.source.contains_str("__doc__") || objects.is_anywhere(&asked);
+            let side = objects.spellers.side;
+            let may_have_it = |path: &TreePath| {
+                side.spells(path, name.rsplit('.').next().unwrap_or_default())
+                    || objects.dialect.loaders.iter().any(|sign| objects.containing(sign).contains(path))
+            };
+            let is_read = file.source.contains_str("__doc__")
+                || ["__doc__", "getdoc"].iter().any(|sign| objects.containing(sign).iter().any(may_have_it));
             is_read.then(|| "`__doc__`".to_owned())
         }
     }

@@ -21,6 +21,7 @@ pub static DIALECT: Dialect = Dialect {
         format frozenset get getattr hasattr index info insert iter list log next object param parametrize partial pop print put ref remove repr reversed set \
         setattr setdefault str tuple update warn warning zip",
     standard_members: STANDARD_MEMBERS,
+    library_members: include_str!("members.txt"),
     catch_alls: "__getattr__ __getattribute__ __setattr__ __delattr__",
     plain_modules: "__future__ abc collections contextlib copy dataclasses enum functools itertools json math operator \
         re sys time typing unittest pytest",

@@ -33,6 +33,8 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
     match &*last_name(function) {
         "vars" | "dir" if is_bare && count == 0 => &[Sight::Scope],
         "vars" | "asdict" => &[Sight::Fields],
+        // An archive has such a method.
+        "getmembers" if count == 0 => &[],
         "dir" | "getmembers" | "getmembers_static" | "classify_class_attrs" => &[Sight::Members],
         "getattr" | "setattr" | "hasattr" | "delattr" | "getattr_static" => {
             match arguments(call).nth(1).and_then(Node::ast) {

@@ -1,7 +1,5 @@
 //! Why a name is not free to change.
 
-use std::rc::Rc;
-
 use bstr::ByteSlice;
 
 use super::bases::{Base, Descent};
@@ -10,10 +8,16 @@ use super::parameters::Callable;
 use crate::prover::front::objects::{
     ClassRef, FunctionRef, Member, Objects, Sight, Target, Type, Value, place,
 };
-use crate::prover::model::{File, Handling, ItemRef, Kind, Mention, Origin, Reference, Tie};
+use crate::prover::model::{Handling, ItemRef, Kind, Mention, Origin, Reference, Tie};
 use crate::prover::resolve::Likelihood::{Perhaps, Surely};
 use crate::prover::resolve::{Declaration, Occurrence, Sort, Standing};
 use crate::prover::words::{is_among, word_spans};
+
+const SHOWS_AN_ERROR: &[&str] =
+    &["repr(", "!r", "%r", "traceback.", ".exception(", "exc_info", "append(e)", "append(err", "append(exc"];
+const SHOWS_A_TYPE: &[&str] = &["print(type(", "str(type(", "repr(type(", "{type(", "% type("];
+/// They give the names of the functions that are running.
+const SHOWS_THE_STACK: &[&str] = &["inspect.stack(", "extract_stack(", "f_back"];
 
 pub fn of(objects: &Objects, Declaration { at, sort, .. }: &Declaration) -> Option<Tie> {
     let word = at.word();
@@ -139,12 +143,22 @@ fn of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie> {
             sketch.probes.iter().filter(|it| it.sight == Sight::Name && function.span.contains(&it.at));
         probes.find(|it| file.line_text(it.at).contains_str("co_name")).map(|it| place(file, it.at))
     };
+    let by_the_stack = || {
+        let is_logged =
+            file.text(function.span.clone()).contains_str("log") && objects.is_anywhere("funcName");
+        let offset = SHOWS_THE_STACK.iter().find_map(|sign| file.source.find(sign));
+        offset.map(|offset| place(file, offset)).or_else(|| is_logged.then(|| "`%(funcName)s`".to_owned()))
+    };
     let is_a_test = discovery::is_called_by_name(file, &function.word);
     (objects.opaque_decorator(file, &function.decorators).map(Tie::Registered))
         .or_else(|| is_a_test.then(|| discovery::tie_of_test(file))?)
         .or_else(|| {
-            by_its_frame().or_else(|| objects.probed_itself(&target, &[Sight::Name])).map(Tie::Reflected)
+            by_its_frame()
+                .or_else(by_the_stack)
+                .or_else(|| objects.probed_itself(&target, &[Sight::Name]))
+                .map(Tie::Reflected)
         })
+        .or_else(|| objects.probed(&target, &[Sight::Printed], Surely).map(Tie::Shown))
         .or_else(|| {
             objects.loose(&target).and_then(|_| objects.handed_out(&target, Surely)).map(Tie::Registered)
         })
@@ -156,20 +170,16 @@ fn of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
     let shown = || {
         let by_its_text =
             descent.record().and_then(|_| objects.probed(&instances, &[Sight::Printed], Perhaps));
-        let by_its_repr = || {
-            let has_one =
-                |it: &Rc<File>| ["repr(", "!r", "%r"].iter().any(|sign| it.source.contains_str(sign));
-            descent
-                .base(Base::Error)
-                .filter(|_| objects.holders(&class.file, class.span.start).files.iter().any(has_one))
-        };
+        let near = |signs| objects.text_near(&class.file, class.span.start, signs);
+        let by_its_repr = || descent.base(Base::Error).and_then(|_| near(SHOWS_AN_ERROR));
+        let has_its_own_text = descent.base(Base::Library).is_none()
+            && (descent.base(Base::Error).is_some()
+                || objects.lineage(class).declares_one_of("__repr__ __str__"));
         by_its_text
             .or_else(by_its_repr)
-            .or_else(|| {
-                descent
-                    .base(Base::Library)
-                    .and_then(|_| objects.probed(&instances, &[Sight::Printed], Surely))
-            })
+            .or_else(|| near(SHOWS_A_TYPE))
+            .or_else(|| (!has_its_own_text).then(|| objects.probed(&instances, &[Sight::Printed], Surely))?)
+            .or_else(|| descent.record().and_then(|_| objects.handed_out(&instances, Surely)))
             .or_else(|| objects.probed(&itself, &[Sight::Printed, Sight::Stored], Surely))
             .or_else(|| objects.probed(&instances, &[Sight::Stored], Perhaps))
     };
@@ -207,6 +217,7 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
                 [&instances, &itself].into_iter().find_map(|it| objects.probed(it, &[Sight::Lookup], Surely))
             })
             .or_else(|| objects.probed_where_given(&instances, Sight::Lookup))
+            .or_else(|| objects.looked_up(&instances, word, true))
             .or_else(listed)
             .or_else(in_the_body)
     };

@@ -88,6 +88,7 @@ impl Names<'_, '_> {
         (self.quoter_of(&item.file.path))
             .or_else(|| is_a_directive.then(|| "a tool".to_owned()))
             .or_else(|| is_in_an_example(&item.file, span.clone()).then(|| "`cargo test`".to_owned()))
+            .or_else(|| (is_a_doc && may_be_refused(item, span.clone())).then(|| "the compiler".to_owned()))
             .or_else(|| is_a_doc.then(by_a_macro)?)
     }
 
@@ -168,4 +169,22 @@ impl Names<'_, '_> {
             None => true,
         }
     }
+}
+
+/// Whether a doc comment may stand before nothing that can have one, or a lint may miss it if it goes.
+fn may_be_refused(item: &ItemRef, span: Span) -> bool {
+    let is_code = |line: &&[u8]| !line.is_empty() && !line.starts_with(b"//");
+    let (file, comment) = (&item.file, item.file.text(span.clone()));
+    let previous = file.text(0..span.start).lines().rev().map(<[u8]>::trim_ascii).find(is_code);
+    let next = file.text_from(span.end).lines().map(<[u8]>::trim_ascii).find(is_code);
+    let is_inner = comment.starts_with(b"//!") || comment.starts_with(b"/*!");
+    let head =
+        file.text(item.span.start..span.start).lines().filter(|line| is_code(&line.trim_ascii())).flatten();
+    let depth: isize = head.map(|byte| isize::from(*byte == b'(') - isize::from(*byte == b')')).sum();
+    let is_misplaced = match is_inner {
+        true => previous.is_some_and(|line| line.ends_with(b";") || line.ends_with(b"}")),
+        false => next.is_none_or(|line| line.starts_with(b"}")) || (item.has_token("fn") && depth > 0),
+    };
+    is_misplaced
+        || ["deny(missing_docs", "forbid(missing_docs"].iter().any(|lint| file.source.contains_str(lint))
 }
