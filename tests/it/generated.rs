@@ -177,7 +177,14 @@ fn check_reviews(
         // An import that leads elsewhere is remarked on where it is used.
         let is_explained = line.contains("m9")
             && edited.lines().any(|shown| shown.starts_with("remark") && shown.contains("m9"));
-        prop_assert!(is_shown || is_explained, "{path}:{}: {line}\n{edited}", index + 1);
+        // A new name has a line of its own.
+        let words =
+            |text: &str| text.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect::<Vec<_>>();
+        let (old, new) = (words(moved[path].lines().nth(*index).unwrap()), words(line));
+        let is_listed =
+            |(old, new): (&String, &String)| old == new || edited.contains(&format!(" -> {new}: "));
+        let is_renamed = old != new && old.len() == new.len() && old.iter().zip(&new).all(is_listed);
+        prop_assert!(is_shown || is_explained || is_renamed, "{path}:{}: {line}\n{edited}", index + 1);
     }
     Ok(())
 }

@@ -25,6 +25,7 @@ fn prove_prints_moves_and_residue() {
         "{moved:.9} PASS {MOVE}
   moved function f: a.py:3 -> b.py:3 (verbatim)
   1 move, 3 forced edits
+  note: it is assumed that no outside package imports another module by the new top-level name `b`
 
 {edited:.9} FAIL {MOVE}
   0 moves, 0 forced edits

@@ -34,10 +34,7 @@ fn only_the_edit_is_shown() {
 #[test]
 fn a_renamed_definition_is_compared_with_its_origin() {
     let ran = moved_as(EDIT, &MOVED.replace("def clamp", "def bound")).tool(&["review"]);
-    assert_eq!(
-        changed(&ran.stdout)[changed(&ran.stdout).len() - 2..],
-        ["-def clamp(value):", "+def bound(value):"]
-    );
+    ran.prints("renamed function clamp -> bound").prints("+from b import clamp");
 }
 
 #[test]
@@ -120,7 +117,7 @@ fn the_page_in_a_browser() {
         let as_root = rustix::process::geteuid().is_root().then_some("--no-sandbox");
         let args: Vec<&str> = flags.split(' ').chain(as_root).chain([&*profile, &scheme, &url]).collect();
         repo.run("chromium", &args).exits(0).prints(&format!(
-            r#"{{"beside":true,"open":["movesfalse","residuetrue"],"foreign":0,"flows":1,"title":"Review: read 2 of 20 changed lines","background":"{background}"}}"#
+            r#"{{"beside":true,"open":["movesfalse","residuetrue","notestrue"],"foreign":0,"flows":1,"title":"Review: read 2 of 20 changed lines","background":"{background}"}}"#
         ));
     }
 }

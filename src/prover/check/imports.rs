@@ -37,6 +37,12 @@ fn served<'a>(uses: impl IntoIterator<Item = &'a Use>, side: impl Fn(&'a Use) ->
     served
 }
 
+/// An unused import that comes back in another form was edited, and did not go.
+fn is_edited_into(old: &ImportRef, new: &ImportRef) -> bool {
+    let is_the_same = if old.form == Form::Include { new.source == old.source } else { new.name == old.name };
+    new.file.path == old.file.path && new.form == old.form && is_the_same
+}
+
 pub(super) fn describe(import: &ImportRef) -> String {
     let qualities = import
         .exposure
@@ -127,7 +133,10 @@ impl Checker<'_> {
                 explained.insert(new);
                 accept(&mut edited[0], old);
                 accept(&mut edited[1], new);
-            } else if self.may_drop(old, idle_before.get(old).map_or(&[], Vec::as_slice)) {
+            } else if let idle = idle_before.get(old).map_or(&[][..], Vec::as_slice)
+                && !(idle.is_empty() && added.iter().any(|new| is_edited_into(old, new)))
+                && self.may_drop(old, idle)
+            {
                 accept(&mut edited[0], old);
             } else {
                 let reason = format!(

@@ -88,7 +88,17 @@ impl Checker<'_> {
             let is_a_class =
                 new.member.starts_with(char::is_uppercase) && new.member.contains(char::is_lowercase);
             let may_be_absent = ["platform", "hasattr", "AttributeError", "os.name", "mock", "patch"];
+            let is_patched = |path: &TreePath| {
+                let text = self.after.side.bytes(path);
+                text.is_none_or(|text| {
+                    ['"', '\''].iter().any(|quote| text.contains_str(format!("{}{quote},", new.member)))
+                })
+            };
+            let spellers =
+                || Spellers::new(self.after.side, 1).code_with(new.file.profile.family, &[&new.member]);
             (is_a_class || uses.iter().all(is_called))
+                && !new.file.text(new.span.clone()).contains_str(").")
+                && !spellers().iter().any(is_patched)
                 && !may_be_absent.iter().any(|sign| new.file.source.contains_str(sign))
         };
         let is_steady = |binding: &Binding| match &binding.target {

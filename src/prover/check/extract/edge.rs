@@ -59,7 +59,9 @@ fn check_what_compilers_ask(call: &Call) -> Result<(), Obstacle> {
     let is_constant = |function: Node| function.children().any(|word| word.source() == "const");
     let may_be_constant = call.node.frame().is_none_or(is_constant) && caller.kind != Kind::Variable;
     require(!may_be_constant, || "its caller may have to be a constant".to_owned())?;
-    let needs_an_object = caller.kind == Kind::StaticMethod && call.helper.item().kind == Kind::Method;
+    let needs_an_object = caller.has_token("static")
+        && call.helper.item().kind == Kind::Method
+        && !call.helper.item().has_token("static");
     require(!needs_an_object || call.object.is_some(), || "its caller has no object".to_owned())?;
     let sets_a_field = call.nodes().any(|node| node.slot() == Slot::Target && node.variable().is_none());
     require(caller.kind != Kind::Constructor || !sets_a_field, || "it may assign a final field".to_owned())

@@ -39,6 +39,7 @@ impl<'r, 't> Rules<'r, 't> {
                 return Err("it is no literal".to_owned());
             };
             require(!place.usage().may_write(), || format!("`{}` is assigned to", place.source()))?;
+            check_no_taboo(*place)?;
             values::check_place(*flat, *place)?;
             self.typed(|types| types.check_literal(own, literal, (*place, *flat)))
         })
@@ -121,10 +122,13 @@ impl<'r, 't> Rules<'r, 't> {
                     || (has("yield") && (has("finally") || has("with")))
             })
         };
-        finaliser.is_some()
-            && value
-                .descendants()
-                .any(|node| node.has(Hazard::Resource) || node.child(Slot::Callee).is_some_and(has_it))
+        // A weak reference sees any object go.
+        let is_watched = value.is(Construct::Call) && has_word(&value.tree.item.file.source, "weakref");
+        is_watched
+            || finaliser.is_some()
+                && value
+                    .descendants()
+                    .any(|node| node.has(Hazard::Resource) || node.child(Slot::Callee).is_some_and(has_it))
     }
 
     pub fn check_call(&self, call: &Call<'t>) -> Result<(), Obstacle> {
@@ -237,6 +241,11 @@ impl<'r, 't> Rules<'r, 't> {
                 format!("`{value}` is called `{}` in the function, which may matter", name.source())
             })?;
         }
+        let is_fixed = self.types.is_some_and(|types| types.typing.has_destructors)
+            && !own.binding.source().starts_with("mut ");
+        require(!(is_fixed && variable.is_assigned()), || {
+            format!("the parameter `{}` is assigned to", name.source())
+        })?;
         let is_repeated =
             call.arguments.iter().filter(|other| other.value.variable() == own.value.variable()).count() > 1;
         require(!(is_repeated && variable.is_assigned()), || {

@@ -1,5 +1,7 @@
 //! Whether a value can stand in the place of a name or a call: it is the same thing there, of the same type.
 
+use bstr::ByteSlice;
+
 use super::sites::{Obstacle, Substitution, require};
 use super::tree::Node;
 use super::types::{Type, Types, are_one};
@@ -177,9 +179,17 @@ impl Types<'_> {
         let adapts = self.typing.has_values && literal.is_number;
         // Where a variable's type is inferred from its uses, one use infers the literal's in the same way.
         let is_inferred = self.typing.has_destructors && own.uses.len() == 1;
-        let is_a_format = self.typing.has_destructors
-            && !literal.is_number
-            && place.parent().is_some_and(|outer| outer.source().contains("!("));
+        let lead = place.tree.item.file.text(place.tree.item.span.start..place.span().start);
+        let is_a_format = !literal.is_number
+            && lead.rsplit_once_str("!(").is_some_and(|(_, rest)| rest.find_byteset("\");").is_none());
+        // A constant takes the type of the parameter that it is given for, and a variable does not.
+        let may_be_converted = !is_constant
+            && self.typing.has_values
+            && !self.typing.has_destructors
+            && place.slot() == Slot::Argument
+            && !place
+                .parent()
+                .is_some_and(|call| ["fmt.", "log."].iter().any(|it| call.source().starts_with(it)));
         let is_another_type_asked =
             self.asked_for(place).is_some_and(|it| !are_one(Some(&it), of_type.as_ref()));
         // Such a place, as a label or the length of an array, may take only a constant.
@@ -188,6 +198,7 @@ impl Types<'_> {
         let is_a_variable = !is_constant || (self.typing.has_destructors && own.name.is_some());
         let holds = if (self.typing.has_values && place.usage() == Usage::Part)
             || is_a_format
+            || may_be_converted
             || (is_a_variable && (is_odd || (is_another_type_asked && !self.typing.has_destructors)))
         {
             false

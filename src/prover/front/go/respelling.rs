@@ -14,7 +14,8 @@ fn rewrite(code: Written, node: &Part, mut parts: Vec<Part>) -> Vec<Part> {
     parts.retain(|part| !(node.is_any(&BRACKETS) && part.is_leaf(code, &["(", ")"])));
     respell_numbers(code, &mut parts);
     let (mut written, mut follows_parameters) = (Vec::new(), false);
-    for part in dissolve(parts, |part| part.is_any(&BRACKETS)) {
+    let needs_a_bare_call = node.is_any(&["defer_statement", "go_statement"]);
+    for part in dissolve(parts, |part| part.is_any(&BRACKETS) && !needs_a_bare_call) {
         let is_a_result = part.is(kind::parameter_list) && follows_parameters;
         follows_parameters = part.is(kind::parameter_list);
         match part.children() {

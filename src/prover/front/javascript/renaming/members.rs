@@ -134,7 +134,7 @@ pub fn tie_of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
                 .or_else(|| objects.probed_where_given(&instances, Sight::Printed))
                 .or_else(|| printed_when_made(objects, &class.file, class.span.start, &class.word))
                 .or_else(|| is_an_error.then(|| near(PRINTS_AN_ERROR))?)
-                .or_else(|| near(&[".default.name"]))
+                .or_else(|| objects.is_anywhere(".default.name").then(|| "`.default.name`".to_owned()))
                 .map(Tie::Shown)
         })
 }
@@ -170,6 +170,14 @@ pub fn tie_of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie>
         .map(Tie::Reflected))
     .or_else(|| objects.probed(&target, &[Sight::Source], Surely).map(Tie::Stringified))
     .or_else(|| objects.probed(&target, &[Sight::Printed], Surely).map(Tie::Shown))
+    .or_else(|| {
+        let (file, sketch) = (&function.file, objects.sketch(&function.file));
+        let printers = || sketch.probes.iter().filter(|it| it.sight == Sight::Printed);
+        let is_printed = |at: usize| printers().any(|it| file.line_of(it.at) == file.line_of(at));
+        let mut kept =
+            sketch.loose.iter().filter(|it| it.taker.is_empty() && it.value.word() == function.word);
+        kept.find(|it| is_printed(it.at)).map(|it| Tie::Shown(place(file, it.at)))
+    })
     .or_else(|| {
         let may_construct = function.word.starts_with(char::is_uppercase);
         may_construct
