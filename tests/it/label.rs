@@ -7,7 +7,7 @@ use crate::support::*;
 fn it_adds_trailers_and_changes_nothing_else() {
     let repo = moved_as("Move clamp", MOVED);
     write(&repo.outside("message"), b"Caf\xe9\n\nSigned-off-by: Test <test@example.invalid>\n");
-    write(&repo.path.join("a.py"), "print(1)\n");
+    write(&repo.path.join("a.py"), read(repo.path.join("a.py")) + "print(1)\n");
     repo.git(&[
         "-c",
         "i18n.commitEncoding=latin1",
