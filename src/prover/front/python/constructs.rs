@@ -45,8 +45,8 @@ const FRAME_FINDERS: &str = "_getframe currentframe f_locals";
 /// These have finished with a generator when they return.
 const CONSUMERS: &str = "sum any all min max list set tuple dict sorted";
 /// In the names of functions whose results do something when they are collected.
-const RESOURCES: &str = "zipfile tarfile gzipfile wrapper buffered \
-    open temp socket mmap lock connect pool executor task future sharedmemory";
+const RESOURCES: &str = "buffered connect executor future gzipfile lock mmap open pool sharedmemory socket tarfile \
+    task temp wrapper zipfile";
 /// They give a way to an object that does not keep it alive.
 const WEAK_HOLDS: &str = "addressof data_ptr fileno finalize id proxy ref";
 const COMPILERS: &str = "cfunc guvectorize jit kernel njit script vectorize";

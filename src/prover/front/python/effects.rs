@@ -337,11 +337,10 @@ const METHODS: [(Conduct, &str); 6] = [
 ];
 
 /// They patch other modules, register with them, or fix a setting of the process when they load.
-const OFFENDERS: &str = "readline rlcompleter \
-    _distutils_hack ale_py antigravity comet_ml ddtrace.auto eventlet gevent.monkey hdf5plugin \
+const OFFENDERS: &str = "_distutils_hack ale_py antigravity comet_ml ddtrace.auto eventlet gevent.monkey hdf5plugin \
     hvplot intel_extension_for_pytorch isaacgym janitor kivy matplotlib.pyplot mpi4py mpl_toolkits.mplot3d \
-    pillow_avif pint_pandas pretty_errors pylab rioxarray setuptools sitecustomize \
-    sklearn.experimental swifter this torch_npu torch_xla twisted.internet.reactor unsloth";
+    pillow_avif pint_pandas pretty_errors pylab rioxarray rlcompleter setuptools sitecustomize sklearn.experimental \
+    swifter this torch_npu torch_xla twisted.internet.reactor unsloth";
 
 /// Some platforms or installations lack these.
 const PLATFORM_MODULES: &str =

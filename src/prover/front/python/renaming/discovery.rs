@@ -19,8 +19,8 @@ const MODULES: &str = "asgi conanfile conf dodo fabfile gunicorn locustfile noxf
     tasks wsgi";
 const FOLDERS: &str = "migrations settings";
 /// The library asks any object for these, and frameworks any class.
-const MEMBER_NAMES: &str = "create_module exec_module find_spec invalidate_caches \
-    Config Meta Media _asdict _fields _fields_ fileno keys runTest setUp setUpClass tearDown tearDownClass";
+const MEMBER_NAMES: &str = "Config Media Meta _asdict _fields _fields_ create_module exec_module fileno find_spec \
+    invalidate_caches keys runTest setUp setUpClass tearDown tearDownClass";
 const PREFIXES: [&str; 4] = ["pytest_", "_repr_", "_ipython_", "_pytest"];
 
 pub fn is_special(word: &str) -> bool {
