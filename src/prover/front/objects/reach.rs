@@ -49,7 +49,8 @@ impl Objects<'_> {
     fn kept_by(&self, file: &Rc<File>, call: &Call) -> Vec<Stretch> {
         let class_of = |callee: Type| {
             let Type::Function(own) = callee else { return None };
-            let class = self.class(&own.file, own.owner?)?;
+            let class =
+                self.classes_in(&own.file).into_iter().rfind(|it| it.span.contains(&own.span.start))?;
             let stores = |it: &Call| own.span.contains(&it.at) && is_among(STORES, it.callee.word());
             self.sketch(&own.file)
                 .calls

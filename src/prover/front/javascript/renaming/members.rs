@@ -5,7 +5,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 use crate::prover::front::objects::{
-    ClassRef, FunctionRef, Make, Member, Objects, Sight, Target, Type, place,
+    ClassRef, FunctionRef, Loose, Make, Member, Objects, Sight, Target, place,
 };
 use crate::prover::model::{File, Kind, Tie};
 use crate::prover::resolve::Likelihood::{Perhaps, Surely};
@@ -84,10 +84,12 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
                 .or_else(|| objects.loose(&itself))
                 .map(Tie::Shown)
         }
-        (Make::Class, _) => objects.types(&class.file, &member.value).into_iter().find_map(|found| {
-            let Type::Function(method) = found else { return None };
-            objects.probed_itself(&Target::Function(method), &[Sight::Name]).map(Tie::Reflected)
-        }),
+        (Make::Class, _) => {
+            let is_it = |it: &Loose| it.value.word() == word && !is_among(objects.dialect.callers, &it.taker);
+            let is_loose =
+                objects.spelling(word).iter().any(|file| objects.sketch(file).loose.iter().any(is_it));
+            is_loose.then(|| objects.probed(&instances, &[Sight::Name], Perhaps))?.map(Tie::Reflected)
+        }
     };
     let reflected = || {
         (both().find_map(|it| objects.probed(it, &[Sight::Lookup], Surely)))
