@@ -44,6 +44,14 @@ serde::Deserializer deserialize_* is_human_readable
 serde::Error custom duplicate_field invalid_* missing_field source unknown_*
 serde::IntoDeserializer into_deserializer
 serde::Serialize serialize
+serde::EnumAccess variant*
+serde::MapAccess next_entry* next_key* next_value* size_hint
+serde::SeqAccess next_element* size_hint
+serde::SerializeMap end serialize_entry serialize_key serialize_value
+serde::SerializeSeq end serialize_element
+serde::SerializeStruct end serialize_field skip_field
+serde::SerializeTuple end serialize_element
+serde::VariantAccess newtype_variant* struct_variant tuple_variant unit_variant
 serde::Serializer collect_* is_human_readable serialize_*
 serde::Visitor expecting visit_*
 syn::Spanned span

@@ -9,19 +9,16 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
-use super::code::{Code, before};
 use super::macros::is_opaque;
 use super::modules::SiteId;
 use super::program::Program;
+use super::type_names::named_outright;
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
-use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Namespace, Resolution, TokenKind};
+use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Namespace, Resolution};
 use crate::prover::resolve::Reach;
 use crate::prover::words::words;
 use crate::text;
-
-/// Macros whose text only goes into a panic or a log.
-const COMPLAINTS: &str = "debug error info panic todo trace unimplemented unreachable warn";
 
 impl Program<'_> {
     /// Being inside a module, which is known by its file and its name there so that it can be renamed.
@@ -67,12 +64,7 @@ impl Program<'_> {
             );
             sought.extend(words(item.bytes()).filter(|_| IN_A_MODULE.is_match(source.bytes())));
         }
-        if item.mentions("type_name") && item.bytes().contains_str("type_name::<")
-            || item.mentions("type_name_of_val")
-        {
-            sought
-                .extend(words(item.bytes()).filter(|word| word.first().is_some_and(u8::is_ascii_uppercase)));
-        }
+        sought.extend(named_outright(item));
         let files = self.changed.iter().filter(|path| !sought.is_empty() && path.ends_with(".rs"));
         let mut needs = Meaning::new();
         for file in files.filter_map(|path| self.side.file(path).ok()) {
@@ -90,44 +82,6 @@ impl Program<'_> {
             }
         }
         needs
-    }
-
-    /// Code that asks for the name of a type parameter, or of a value's type, can be handed any type.
-    fn name_as_data(&self, item: &ItemRef, homes: &[SiteId]) -> Meaning {
-        let asks = |item: ItemRef| {
-            let code = Code::of(&item);
-            let is_open = |at: &usize| match code.reference(*at).map(|used| used.last()) {
-                Some("type_name") if code.text(at + 1) == "::" => {
-                    let mut arguments = code.onwards(at + 3).take_while(|at| code.text(*at) != "(");
-                    arguments.any(|at| {
-                        matches!(code.kind(at), TokenKind::Local(_)) || matches!(code.text(at), "Self" | "$")
-                    })
-                }
-                word => word == Some("type_name_of_val"),
-            };
-            let is_a_complaint = |at: usize| {
-                let mut calls = std::iter::successors(code.holder(at), |inner| code.holder(*inner));
-                calls.any(|open| {
-                    code.text(before(open)) == "!"
-                        && code
-                            .reference(before(before(open)))
-                            .is_some_and(|used| library::lists(COMPLAINTS, used.last()))
-                })
-            };
-            item.is_unparsed && item.mentions("type_name")
-                || code.places().filter(is_open).any(|at| !is_a_complaint(at))
-        };
-        let is_asked = || {
-            let paths = ["type_name", "type_name_of_val"].map(|word| self.files_spelling(word));
-            let mut files =
-                paths.iter().flat_map(|paths| paths.iter()).filter_map(|path| self.side.file(path).ok());
-            files.any(|file| file.all_items().any(asks))
-        };
-        let is_data = (item.kind == Kind::Trait || (item.kind == Kind::Type && !item.has_token("type")))
-            && *self.known.names_types.get_or_init(is_asked);
-        let place =
-            |site: &SiteId| RustFact::PathOf(item.word().to_owned(), self.site(*site).full_name.clone());
-        homes.iter().filter(|_| is_data).map(|site| Binding::within_reach(place(site), true)).collect()
     }
 
     pub fn unnamed_needs(&self, item: &ItemRef) -> Meaning {

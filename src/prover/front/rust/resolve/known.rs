@@ -24,6 +24,14 @@ pub struct Carriers {
     pub words: FxHashSet<String>,
 }
 
+/// What may be given to code that makes data of a type's path.
+#[derive(Default)]
+pub struct Named {
+    pub types: Vec<ItemRef>,
+    /// It may hand over any type that it can have a value of.
+    pub givers: Vec<Rc<Code>>,
+}
+
 pub struct Member {
     pub item: ItemRef,
     pub visibility: Visibility,
@@ -88,7 +96,8 @@ pub struct Known {
     pub registered: Cache<SiteId, Rc<Vec<ItemId>>>,
     pub lints: Cache<SiteId, Rc<Levels>>,
     pub denied_by_flags: OnceCell<FxHashSet<String>>,
-    pub names_types: OnceCell<bool>,
+    /// `None` if `type_name` may be given any type.
+    pub named: OnceCell<Option<Named>>,
     pub changed_crates: OnceCell<FxHashSet<SiteId>>,
     pub read_as_text: OnceCell<FxHashMap<TreePath, TreePath>>,
     /// A file that asks for the name of a type.

@@ -23,6 +23,7 @@ mod receivers;
 mod references;
 mod renaming;
 mod traits;
+mod type_names;
 mod uses;
 
 use std::rc::Rc;

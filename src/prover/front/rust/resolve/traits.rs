@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::code::{Code, before};
@@ -86,6 +87,16 @@ fn is_awaited(used: &Use) -> bool {
     used.code.partner(end + 3).is_some_and(|close| used.code.text(close + 2) == "await")
         && (methods::is_standard_method(&used.word)
             || methods::known_traits_with(&used.word).next().is_some())
+}
+
+/// Whether the trait is named after what it extends, as `StreamExt` is, and only other code of its file has that.
+fn extends_what_others_handle(used: &Use, need: &Binding) -> bool {
+    let (path, import) = (outside_path(&need.target, &need.rest), need.route.last());
+    let subject = path.as_deref().and_then(|path| path.rsplit("::").next()?.strip_suffix("Ext"));
+    subject.zip(import).is_some_and(|(subject, import)| {
+        !used.code.item.bytes().to_ascii_lowercase().contains_str(subject.to_ascii_lowercase())
+            && import.file.all_items().any(|item| item.role.is_code() && item.mentions(subject))
+    })
 }
 
 /// How a function takes `self`, if it does.
@@ -261,7 +272,7 @@ impl Program<'_> {
         (is_an_extension || !self.is_used_as_a_type(need))
             && (may_be_its
                 || (is_an_extension && !is_standard && is_awaited(used))
-                || !self.is_explained(need, &Trait::Unknown))
+                || !(self.is_explained(need, &Trait::Unknown) || extends_what_others_handle(used, need)))
     }
 
     /// An inherent function comes first, unless the trait's takes `self` more directly.

@@ -1,0 +1,156 @@
+//! The types whose paths `type_name` may make data of, when it is given a type parameter or a value.
+
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+
+use super::code::{Code, before};
+use super::known::Named;
+use super::modules::SiteId;
+use super::program::Program;
+use crate::prover::model::facts::RustFact;
+use crate::prover::model::{Binding, ItemRef, Kind, Meaning, TokenKind};
+use crate::prover::words::{is_among, words};
+
+/// Macros whose text only goes into a panic, an error or a log.
+const COMPLAINTS: &str = "anyhow assert assert_eq assert_ne bail debug debug_assert ensure error event eyre info panic \
+    todo trace unimplemented unreachable warn";
+/// Beyond this many generic definitions that pass a type on, any type may be named.
+const MOST_RELAYS: usize = 32;
+
+/// Whether the call at `at` names a type that its own text does not.
+fn is_open(code: &Code, at: usize) -> bool {
+    match code.reference(at).map(|used| used.last()) {
+        Some("type_name") if code.text(at + 1) == "::" => {
+            let mut arguments = code.onwards(at + 3).take_while(|at| code.text(*at) != "(");
+            arguments
+                .any(|at| matches!(code.kind(at), TokenKind::Local(_)) || is_among("Self $", code.text(at)))
+        }
+        word => word == Some("type_name_of_val"),
+    }
+}
+
+/// Whether the text at `at` is for whoever debugs the program, or is only compared with another.
+fn is_no_data(code: &Code, at: usize) -> bool {
+    let mut calls = std::iter::successors(code.holder(at), |inner| code.holder(*inner));
+    let is_a_complaint = |open: usize| {
+        let name = code.reference(before(before(open))).filter(|_| code.text(before(open)) == "!");
+        name.is_some_and(|used| is_among(COMPLAINTS, used.last()))
+    };
+    let earlier = code.item.file.text(code.item.span.start..code.span(at).start);
+    calls.any(is_a_complaint)
+        || [before(at), at + 1].iter().any(|beside| is_among("== !=", code.text(*beside)))
+        || earlier.lines().rev().nth(1).is_some_and(|line| line.trim() == b"#[cfg(debug_assertions)]")
+}
+
+fn makes_data(code: &Code) -> bool {
+    let is_debug = |at: usize| code.reference(at).is_some_and(|used| used.last() == "Debug");
+    let is_data = |at: usize| {
+        let is_bound = code.text(before(at)) == "=" && code.text(before(before(before(at)))) == "let";
+        let mut later = (at + 1..code.places().end).filter(|other| {
+            let name = code.text(before(before(at)));
+            code.kind(*other) == code.kind(before(before(at)))
+                || code.text(*other).contains(&format!("{{{name}"))
+        });
+        if is_bound { later.any(|at| !is_no_data(code, at)) } else { !is_no_data(code, at) }
+    };
+    !code.head().and_then(|head| head.of_trait).is_some_and(is_debug)
+        && code.places().any(|at| is_open(code, at) && is_data(at))
+}
+
+/// The types that an item itself gives to `type_name`.
+pub fn named_outright(item: &ItemRef) -> impl Iterator<Item = &[u8]> {
+    let calls = item.bytes().split_str("type_name::<").skip(1);
+    calls.filter_map(|rest| rest.split_str(">()").next()).flat_map(words)
+}
+
+fn is_generic(code: &Code) -> bool {
+    let declares_types = |at: usize| {
+        let end = code.after_generics(at);
+        (at..end).any(|at| is_among("< ,", code.text(at)) && !code.text(at + 1).starts_with('\''))
+    };
+    matches!(code.item.kind, Kind::Macro | Kind::MacroCall | Kind::Trait)
+        || code.places().any(|at| match code.text(at) {
+            "fn" => declares_types(at + 2),
+            "impl" => !code.starts_an_impl(at) || declares_types(at + 1),
+            _ => false,
+        })
+}
+
+impl Program<'_> {
+    /// `None` if a file has no outline, or such an item does not parse.
+    fn code_mentioning(&self, word: &str) -> Option<Vec<Rc<Code>>> {
+        let files: Vec<_> =
+            self.files_spelling(word).iter().map(|path| self.side.file(path).ok()).collect::<Option<_>>()?;
+        let items = files.iter().flat_map(|file| file.all_items()).filter(|item| item.mentions(word));
+        items.map(|item| (!item.is_unparsed).then(|| Code::of(&item))).collect()
+    }
+
+    /// The words by which other code gives types to a generic item. `None` if it needs none.
+    fn handles_of(&self, code: &Code, named: &mut Named) -> Option<Vec<String>> {
+        let item = &code.item;
+        if item.kind == Kind::Trait {
+            let implementors = self.implementors(item)?;
+            named.types.extend(implementors.iter().cloned());
+            let has_arguments = |it: &&ItemRef| {
+                let code = Code::of(it);
+                code.places().any(|at| code.text(at) == it.word() && code.text(at + 1) == "<")
+            };
+            let generic_methods =
+                code.places().filter(|at| code.text(*at) == "fn" && code.text(at + 2) == "<");
+            let words = implementors.iter().filter(has_arguments).map(|it| it.word());
+            return Some(
+                words.chain(generic_methods.map(|at| code.text(at + 1))).map(str::to_owned).collect(),
+            );
+        }
+        let own_type = code.head().map(|head| code.reference(head.of_type).map(|used| used.last()));
+        let own_name = (item.kind != Kind::Impl).then(|| item.word());
+        let words = own_type.map_or(Some(None), |word| word.map(Some))?.into_iter().chain(own_name);
+        words.map(|word| (!word.is_empty()).then(|| word.to_owned())).collect()
+    }
+
+    /// `None` if any type may be.
+    fn find_what_is_named(&self) -> Option<Named> {
+        let mut pending =
+            [self.code_mentioning("type_name")?, self.code_mentioning("type_name_of_val")?].concat();
+        pending.retain(|code| makes_data(code));
+        let (mut named, mut handles) = (Named::default(), Vec::new());
+        while let Some(relay) = pending.pop() {
+            for word in self.handles_of(&relay, &mut named)? {
+                if handles.contains(&word) {
+                    continue;
+                }
+                let users = self.code_mentioning(&word).filter(|_| handles.len() < MOST_RELAYS)?;
+                pending.extend(users.iter().filter(|code| is_generic(code)).cloned());
+                named.givers.extend(users);
+                handles.push(word);
+            }
+            // It may name the type of a value of its own.
+            named.givers.extend((relay.item.kind != Kind::Trait).then_some(relay));
+        }
+        Some(named)
+    }
+
+    pub fn name_as_data(&self, item: &ItemRef, homes: &[SiteId]) -> Meaning {
+        let is_named = || {
+            let Some(named) = self.known.named.get_or_init(|| self.find_what_is_named()) else { return true };
+            named.types.contains(item) || (!named.givers.is_empty() && self.may_have_one(&named.givers, item))
+        };
+        if item.kind != Kind::Trait && (item.kind != Kind::Type || item.has_token("type")) {
+            return Meaning::new();
+        }
+        // A name that is only compared may be compared with a string.
+        let is_spelled = || {
+            let texts = ["\"", ">\""].map(|end| format!("::{}{end}", item.word()));
+            !self.files_spelling("type_name").is_empty()
+                && self.tree().sites.iter().map(|site| &site.file).unique().any(|path| {
+                    self.side.bytes(path).is_some_and(|code| texts.iter().any(|text| code.contains_str(text)))
+                })
+        };
+        let is_needed = is_named() || is_spelled();
+        let place =
+            |site: &SiteId| RustFact::PathOf(item.word().to_owned(), self.site(*site).full_name.clone());
+        homes.iter().map(place).unique().map(|fact| Binding::within_reach(fact, is_needed)).collect()
+    }
+}
