@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::annotations::{annotations, is_inert};
-use super::classes::{direct_members, has_keyword, home, is_static, is_test};
+use super::classes::{arity, direct_members, has_keyword, home, is_static, is_test};
 use super::effects::START_UP;
 use super::jdk::TEST_CASE;
 use super::world::World;
@@ -36,6 +36,15 @@ fn header(class: &ItemRef) -> String {
     let rest = leaves.skip_while(|text| text != class.word()).skip(1).take_while(|text| text != "{");
     let keyword = if has_keyword(class, "abstract") { "abstract class" } else { "class" };
     annotations.chain([keyword.to_owned()]).chain(rest.map(String::from)).join(" ")
+}
+
+/// Whether it is the constructor that JUnit 3 calls, and does what the runner would do without it.
+fn only_passes_a_name_on(constructor: &ItemRef) -> bool {
+    let body = code(constructor.bytes()).skip_while(|lexeme| !lexeme.is("{")).collect_vec();
+    arity(constructor) == 1
+        && constructor.access() == Access::Public
+        && constructor.mentions("String")
+        && matches!(body.as_slice(), [_, call, _, name, _, _, _] if call.is("super") && name.word().is_some())
 }
 
 impl World<'_> {
@@ -69,6 +78,15 @@ impl World<'_> {
         fixture
     }
 
+    /// As JUnit 3 finds them.
+    pub fn is_a_test_by_name(&self, class: &ItemRef, method: &ItemRef) -> bool {
+        let is_the_base = |base: Binding| base.target == Resolution::Dependency(TEST_CASE.to_owned());
+        method.word().starts_with("test")
+            && method.access() == Access::Public
+            && arity(method) == 0
+            && self.hierarchy(class).iter().flat_map(|class| self.supertypes(class)).any(is_the_base)
+    }
+
     fn is_set_up(&self, class: &ItemRef, member: &ItemRef) -> bool {
         let is_annotated = || annotations(member.bytes()).iter().any(|it| !is_inert(&it.name));
         let overrides = || {
@@ -76,9 +94,10 @@ impl World<'_> {
             bases.iter().any(|base| !self.members_of(base, member.word(), Namespace::Method).is_empty())
         };
         match member.kind {
-            Kind::Constructor | Kind::Initialiser => true,
+            Kind::Constructor => !only_passes_a_name_on(member),
+            Kind::Initialiser => true,
             Kind::Field => is_annotated() || (!is_static(member) && !self.only_builds_a_value(member)),
-            Kind::Method if is_test(member) => false,
+            Kind::Method if is_test(member) || self.is_a_test_by_name(class, member) => false,
             Kind::Method => {
                 (member.role != Role::Standalone && is_annotated())
                     || (member.access() > Access::Private && !is_static(member) && overrides())
@@ -124,7 +143,9 @@ impl World<'_> {
                     [.., last] if last == word && (previous == ["extends"] || !path.ends_with(".java")) => {
                         return None;
                     }
-                    [.., name, last] if name == word && last == "class" => suites.push(path),
+                    [.., name, last] if name == word && matches!(last.as_str(), "class" | "suite") => {
+                        suites.push(path)
+                    }
                     _ => {}
                 }
                 previous = words;

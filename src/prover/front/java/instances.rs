@@ -64,7 +64,7 @@ impl World<'_> {
             _ => false,
         });
         let mut ties = vec![home(&class, "generic", has_outer_type_parameter)];
-        if is_test(item) {
+        if is_test(item) || self.is_a_test_by_name(&class, item) {
             ties.extend(self.fixture(&class).iter().cloned());
             return ties;
         }

@@ -8,16 +8,11 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
-use super::classes::direct_members;
-use super::world::{Question, Request, Source, World};
-use crate::prover::model::{ItemRef, Kind, Resolution};
+use super::world::{Question, Request, Source, Taker, World};
+use crate::prover::model::{Access, ItemRef, Kind, Resolution};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::words::{has_word, words};
+use crate::prover::words::{has_word, is_among, word_spans, words};
 use crate::text;
-
-/// How the names of the JDK's serialisable types end.
-const SERIALISABLE: &str =
-    "Date Enum Error Exception Externalizable List Map Number Serializable Set Throwable";
 
 /// The classes that the variable `name` is declared with in `text`. For a `Class<…>`, that is its bound.
 fn declarations<'t>(text: &'t [u8], name: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
@@ -34,19 +29,19 @@ fn declarations<'t>(text: &'t [u8], name: &'t [u8]) -> impl Iterator<Item = &'t 
 
 /// `None` if the variable can be of any class, as one of a type parameter can.
 fn declared_bound(text: &[u8], name: &[u8]) -> Option<String> {
-    let bound = declarations(text, name).dedup().exactly_one().ok()?;
-    (bound.len() > 2 && !matches!(bound, b"Object" | b"Class" | b"var"))
-        .then(|| bound.to_str_lossy().into_owned())
+    const OF_ANY_KIND: &str = "Class Enum Exception Object RuntimeException Serializable Throwable var";
+    let bound = declarations(text, name).dedup().exactly_one().ok()?.to_str_lossy();
+    (bound.len() > 2 && !is_among(OF_ANY_KIND, &bound)).then(|| bound.into_owned())
 }
 
-/// Whether the name goes into an exception or a log, or finds a bundle, which must go with its class.
-fn is_no_data(before: &[u8]) -> bool {
+/// Whether the statement that `before` starts makes a complaint or a log, or finds a bundle, which must go with its class.
+pub fn is_no_data(before: &[u8]) -> bool {
+    const WORDS: &str = "throw log logger getlog getlogger fail getbundle warn warning errors msg";
     let statement = before.rsplit(|byte| matches!(byte, b';' | b'{' | b'}')).next().unwrap_or_default();
     let is_one = |word: &[u8]| {
-        matches!(
-            &*word.to_ascii_lowercase(),
-            b"throw" | b"log" | b"logger" | b"getlog" | b"getlogger" | b"fail" | b"getbundle"
-        ) || word.ends_with(b"Exception")
+        is_among(WORDS, &word.to_ascii_lowercase().to_str_lossy())
+            || word.starts_with(b"report")
+            || ["Exception", "Error"].iter().any(|end| word.ends_with_str(end))
     };
     words(statement).any(is_one)
 }
@@ -81,17 +76,41 @@ fn questions_in(text: &[u8]) -> Vec<(Question, &[u8], usize)> {
     questions.collect()
 }
 
-/// Whether a statement of `text` calls `method` with the class, with a variable of it, or with `this` in its file.
-fn hands_over(text: &[u8], class: &str, method: &str, is_its_file: bool) -> bool {
-    let call = format!("{method}(");
+/// Whether a statement of `text` calls `taker` with the class, with a variable of it, or with `this` in its file.
+fn hands_over(text: &[u8], class: &str, taker: &Taker, is_its_file: bool) -> bool {
     let is_of_it = |word: &[u8]| {
         word == class.as_bytes()
             || (is_its_file && matches!(word, b"this" | b"getClass"))
-            || text.contains_str([class.as_bytes(), b" ", word].concat())
+            || declarations(text, word).any(|declared| declared == class.as_bytes())
     };
-    let statements = text.split(|byte| matches!(byte, b';' | b'{' | b'}'));
-    let calls = statements.filter_map(|statement| statement.split_once_str(&call));
-    text.contains_str(&call) && calls.flat_map(|(_, arguments)| words(arguments)).unique().any(is_of_it)
+    let gives_it = |arguments: &[u8]| match taker.takes_a_class {
+        true => {
+            let mut pairs = words(arguments).tuple_windows();
+            pairs.any(|(owner, member)| matches!(member, b"class" | b"getClass") && is_of_it(owner))
+                || (is_its_file && has_word(arguments, "getClass"))
+        }
+        false => words(arguments).unique().any(is_of_it),
+    };
+    let rests = word_spans(text, &taker.name).filter_map(|name| text.get(name.end..)?.strip_prefix(b"("));
+    let statements = rests.filter_map(|rest| rest.split(|byte| matches!(byte, b';' | b'{' | b'}')).next());
+    statements.map(arguments_in).any(gives_it)
+}
+
+/// What follows the opening bracket of a call, up to the one that closes it. A string may hold either.
+fn arguments_in(rest: &[u8]) -> &[u8] {
+    let mut depth = 1;
+    let end = rest.iter().take_while(|byte| !matches!(byte, b'"' | b'\'')).position(|byte| {
+        depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
+        depth == 0
+    });
+    end.and_then(|end| rest.get(..end)).unwrap_or(rest)
+}
+
+/// Whether the class in this file is a logger or hands them out, so that a name which it asks for is a logger's.
+pub fn makes_loggers(path: &str) -> bool {
+    let class = paths::stem(path);
+    let bare = ["Factory", "Manager", "s"].iter().find_map(|end| class.strip_suffix(end)).unwrap_or(class);
+    bare.ends_with("Logger") || bare == "Log"
 }
 
 fn class_variables(text: &[u8]) -> Vec<&[u8]> {
@@ -102,7 +121,7 @@ fn class_variables(text: &[u8]) -> Vec<&[u8]> {
 
 impl World<'_> {
     /// The simple names of a class and of all that it is known to extend.
-    fn ancestry(&self, class: &ItemRef) -> Vec<String> {
+    pub fn ancestry(&self, class: &ItemRef) -> Vec<String> {
         let classes = self.hierarchy(class);
         let bases =
             classes.iter().flat_map(|class| self.supertypes(class)).filter_map(|base| match base.target {
@@ -119,12 +138,20 @@ impl World<'_> {
             let asker = file.all_items().filter(|item| item.span.contains(&offset)).last()?;
             let is_its_own = asker.bytes().contains_str([variable, b" = getClass()"].concat());
             let own = asker.container().filter(|_| is_its_own).map(|class| class.word().to_owned());
-            let scope =
-                if declarations(asker.bytes(), variable).next().is_some() { asker.bytes() } else { &text };
+            let is_local = declarations(asker.bytes(), variable).next().is_some();
+            let scope = if is_local { asker.bytes() } else { &text };
+            // A field has what a constructor was given.
+            let is_a_field = !is_local && declarations(&text, variable).next().is_some();
+            let taker = asker.container().filter(|_| is_a_field).unwrap_or_else(|| asker.clone());
+            let taker = Taker {
+                name: taker.word().to_owned(),
+                takes_a_class: class_variables(scope).contains(&variable),
+            };
             let subject = own
                 .or_else(|| declared_bound(scope, variable))
-                .map_or_else(|| Source::ArgumentOf(asker.word().to_owned()), Source::Bound);
-            (asker.word() != "toString").then(|| Request { question, asker: path.clone(), subject })
+                .map_or_else(|| Source::ArgumentOf(taker), Source::Bound);
+            let is_data = asker.word() != "toString" && !(question == Question::Name && makes_loggers(path));
+            is_data.then(|| Request { question, asker: path.clone(), subject })
         };
         questions_in(&text).into_iter().filter_map(request).collect()
     }
@@ -136,13 +163,23 @@ impl World<'_> {
         let find = || {
             let (all, ancestry) = (self.known.requests.get_or_init(find_all), self.ancestry(class));
             let users = OnceCell::new();
+            // A nested class has many namesakes, and other files reach it through the class around it.
+            let can_mean_it = |asker: &TreePath, bound: &str| {
+                let own =
+                    self.hierarchy(class).into_iter().find(|it| it.word() == bound && it.parent.is_some());
+                own.is_none_or(|own| {
+                    let around = own.file.item(own.file.outermost(own.id));
+                    around.access() == Access::Public && !self.project.is_among_tests(&own.file.path)
+                        || self.side.spells(asker, around.word())
+                })
+            };
             let may_be_it = |request: &&Request| match &request.subject {
-                Source::Bound(bound) => ancestry.contains(bound),
-                Source::ArgumentOf(method) => {
+                Source::Bound(bound) => ancestry.contains(bound) && can_mean_it(&request.asker, bound),
+                Source::ArgumentOf(taker) => {
                     users.get_or_init(|| self.users_of(class.word())).iter().any(|path| {
                         let text = self.side.bytes(path).unwrap_or_default();
                         has_word(&text, paths::stem(&request.asker))
-                            && hands_over(&text, class.word(), method, **path == class.file.path)
+                            && hands_over(&text, class.word(), taker, **path == class.file.path)
                     })
                 }
             };
@@ -157,25 +194,5 @@ impl World<'_> {
 
     fn users_of(&self, word: &str) -> Vec<&TreePath> {
         self.project.packages().all_files().filter(|path| self.side.spells(path, word)).collect()
-    }
-
-    /// Whether the class ships, can be serialised, and code that ships opens an object stream. That has its name.
-    pub fn is_serialised(&self, class: &ItemRef) -> bool {
-        let ships = |path: &TreePath| !self.project.is_among_tests(path);
-        let opens_one = |path: &&TreePath| {
-            let text = self.side.bytes(path).unwrap_or_default();
-            ["ObjectOutputStream(", "ObjectInputStream("].iter().any(|call| text.contains_str(call))
-        };
-        let find = || self.project.packages().all_files().filter(opens_one).any(ships);
-        let is_a_sign = |base: &String| SERIALISABLE.split(' ').any(|name| base.ends_with(name));
-        let has_an_id = || {
-            self.hierarchy(class)
-                .iter()
-                .flat_map(direct_members)
-                .any(|member| member.has_word("serialVersionUID"))
-        };
-        ships(&class.file.path)
-            && *self.known.has_object_streams.get_or_init(find)
-            && (self.ancestry(class).iter().any(is_a_sign) || has_an_id())
     }
 }

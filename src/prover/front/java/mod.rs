@@ -27,6 +27,7 @@ mod resolver;
 mod resources;
 mod respelling;
 mod scopes;
+mod serialisation;
 mod summary;
 mod surroundings;
 mod tokens;

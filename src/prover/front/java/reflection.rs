@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 
 use super::classes::{direct_members, home, is_class_literal, package_of};
+use super::introspection::{is_no_data, makes_loggers};
 use super::world::{Question, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Role};
@@ -45,12 +46,14 @@ fn name_requests(code: &[u8]) -> impl Iterator<Item = Subject<'_>> {
         )
     });
     let requests = ASKING.captures_iter(if code.contains_str("Name()") { code } else { &[] });
-    requests.filter(|found| found.name("logger").or(found.name("other")).is_none()).map(|found| {
-        match (found.name("literal"), found.name("own")) {
-            (Some(class), _) => Subject::Literal(class.as_bytes()),
-            (_, Some(_)) => Subject::Itself,
-            _ => Subject::Value,
-        }
+    let is_data = move |found: &Captures| {
+        found.name("logger").or(found.name("other")).is_none()
+            && !is_no_data(code.get(..found.get_match().start()).unwrap_or_default())
+    };
+    requests.filter(is_data).map(|found| match (found.name("literal"), found.name("own")) {
+        (Some(class), _) => Subject::Literal(class.as_bytes()),
+        (_, Some(_)) => Subject::Itself,
+        _ => Subject::Value,
     })
 }
 
@@ -126,6 +129,7 @@ impl World<'_> {
         let is_handed_on = |used: &Reference| {
             let asks = |helper: ItemRef| {
                 helper.bytes().contains_str("Class<")
+                    && !makes_loggers(&helper.file.path)
                     && name_requests(helper.bytes()).any(|it| it == Subject::Value)
             };
             let callees = meanings
@@ -141,7 +145,12 @@ impl World<'_> {
         let named = item.references.iter().zip(meanings).filter(|(used, _)| is_asked(used));
         classes.extend(named.flat_map(|(_, meaning)| meaning).filter_map(Binding::item).cloned());
         let name = |class: ItemRef| format!("{}.{}", package_of(&class.file), class.full_name());
-        classes.into_iter().map(|class| Binding::within_reach(JavaFact::KnownAs(name(class)), true)).collect()
+        let needs =
+            classes.into_iter().map(|class| Binding::within_reach(JavaFact::KnownAs(name(class)), true));
+        // A class has its name whether or not anything asks for it on this side.
+        needs
+            .chain(is_a_class.then(|| Binding::within_reach(JavaFact::KnownAs(name(item.clone())), false)))
+            .collect()
     }
 
     /// Reflection from the class's own package may use what is package-private in it.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::annotations::Annotation;
 use crate::prover::model::{Binding, File, ItemId, ItemRef, Kind, Meaning, Namespace, Span};
@@ -40,8 +40,16 @@ pub struct Request {
 pub enum Source {
     /// It is declared as this class, or as a `Class<…>` of it.
     Bound(String),
-    /// It can be of any class, and the method or constructor of this name asks.
-    ArgumentOf(String),
+    /// It can be of any class.
+    ArgumentOf(Taker),
+}
+
+/// A method or a constructor that asks about what it is given.
+#[derive(Clone)]
+pub struct Taker {
+    pub name: String,
+    /// As opposed to a value of the class.
+    pub takes_a_class: bool,
 }
 
 pub struct World<'a> {
@@ -68,7 +76,7 @@ pub struct Known {
     pub resources: OnceCell<BTreeMap<String, Vec<TreePath>>>,
     pub requests: OnceCell<Vec<Request>>,
     pub subjects: RefCell<FxHashMap<ItemRef, Rc<[Request]>>>,
-    pub has_object_streams: OnceCell<bool>,
+    pub near_streams: OnceCell<FxHashSet<Vec<u8>>>,
     changed_classes: OnceCell<Vec<ItemRef>>,
     spellers: OnceCell<FxHashMap<Vec<u8>, usize>>,
 }
