@@ -11,8 +11,8 @@ use crate::prover::findings::Side;
 use crate::prover::model::{
     Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Meaning, PassingOn, Resolution,
 };
-
 use crate::prover::paths::TreePath;
+use crate::prover::project::texts::{Medium, Passage};
 
 /// An import that a file or moved code had, and the one that it has now.
 pub(super) type Carried = (ImportRef, ImportRef);
@@ -76,6 +76,7 @@ impl Checker<'_> {
             removed.retain(|other| *other != old);
             added.retain(|other| *other != new);
         }
+        self.drop_repathed_comments(&mut removed, &mut added);
         self.check_respellings(&carried);
         let (served_before, served_after) =
             (served(uses, |used| &used.before), served(uses, |used| &used.after));
@@ -122,7 +123,12 @@ impl Checker<'_> {
                 }
             }
             let uses = served_before.get(old).map_or(&[][..], Vec::as_slice);
-            let has_moved = added.iter().any(|new| new.source == old.source);
+            let is_beside_moved_code = || {
+                let mut heirs =
+                    self.map.receivers(&old.file.path).filter_map(|path| self.after.side.file(path).ok());
+                heirs.any(|heir| heir.imports.iter().any(|own| own.source == old.source && own.is_certain))
+            };
+            let has_moved = added.iter().any(|new| new.source == old.source) || is_beside_moved_code();
             if let Some(path) = (!has_moved).then(|| self.borrower_of(old)).flatten() {
                 let reason = format!("{} was removed, and {path} may rely on it", describe(old));
                 self.refuse_import(&self.before, old, reason);
@@ -199,6 +205,23 @@ impl Checker<'_> {
         self.check_import_comments(&removed, &added);
 
         carried
+    }
+
+    /// A comment among the imports may follow a move, as any other may.
+    fn drop_repathed_comments(&self, removed: &mut Vec<ImportRef>, added: &mut Vec<ImportRef>) {
+        fn passage(comment: &ImportRef) -> Passage<'_> {
+            Passage::whole(&comment.file.path, comment.source.as_bytes(), Medium::Comment)
+        }
+        removed.retain(|old| {
+            let path = self.map.path(&old.file.path).filter(|_| old.form == Form::Comment);
+            let is_it = |new: &ImportRef| {
+                new.form == Form::Comment
+                    && Some(&new.file.path) == path.as_ref()
+                    && new.source != old.source
+                    && self.is_respelled(&passage(old), &passage(new))
+            };
+            added.iter().position(is_it).map(|place| added.remove(place)).is_none()
+        });
     }
 
     /// An import that leads where it led may be spelled anew, but only beside a move.

@@ -1,6 +1,7 @@
 //! The names of types that a Go program can see while it runs.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
@@ -10,7 +11,7 @@ use super::flow::spelled_members;
 use super::names::Names;
 use super::shapes::{self, Shape};
 use crate::prover::model::facts::GoFact;
-use crate::prover::model::{ItemRef, Kind, TokenKind};
+use crate::prover::model::{File, ItemRef, Kind, TokenKind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::{is_test, vendoring};
 
@@ -61,6 +62,7 @@ fn spells_a_type(item: &ItemRef) -> bool {
         || ((uses("reflect", "TypeOf") || uses("reflect", "TypeFor")) && asks_for_a_name())
 }
 
+/// Whether code of the package spells the type of a value that it may take out of some store.
 fn package_spells_types(names: &Names, path: &str) -> bool {
     let (folder, side) = (names.packages.folder(paths::folder(path)), names.packages.side);
     let may_do_so = |path: &&TreePath| {
@@ -69,7 +71,10 @@ fn package_spells_types(names: &Names, path: &str) -> bool {
         !is_test(path) && side.bytes(path).is_some_and(|text| has_a_sign(&text))
     };
     let mut files = folder.files.iter().filter(may_do_so).filter_map(|path| side.file(path).ok());
-    *folder.spells_types.get_or_init(|| files.any(|file| file.all_items().any(|item| spells_a_type(&item))))
+    let is_open =
+        |item: &ItemRef| names.flowing_into(item).is_none_or(|sources| sources.iter().any(takes_any_value));
+    let has_one = |file: Rc<File>| file.all_items().any(|item| spells_a_type(&item) && is_open(&item));
+    *folder.spells_types.get_or_init(|| files.any(has_one))
 }
 
 /// Whether a declaration can be given a value of any type, to use or to keep.
@@ -90,7 +95,8 @@ fn hands_a_value_on(names: &Names, item: &ItemRef) -> bool {
         let reached = names.flowing_into(&holder).unwrap_or_default();
         for taker in reached.into_iter().filter(|other| takes_any_value(other) && seen.insert(other.clone()))
         {
-            if spells_a_type(&taker) || package_spells_types(names, &taker.file.path) {
+            let is_a_store = !matches!(taker.kind, Kind::Function | Kind::Method);
+            if spells_a_type(&taker) || (is_a_store && package_spells_types(names, &taker.file.path)) {
                 return true;
             }
             pending.push(taker);
