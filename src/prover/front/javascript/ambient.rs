@@ -39,7 +39,8 @@ impl Ambient {
     }
 
     pub fn of(&self, lookup: &Lookup, item: &ItemRef, resolve: impl Fn(&Reference) -> Meaning) -> Meaning {
-        let mut needs = [by_its_place(lookup, item), self.testing.needs_of(lookup, item)].concat();
+        let mut needs =
+            [by_its_place(lookup, item), self.testing.needs_of(lookup, &self.changed, item)].concat();
         // A page that loads one script does not load another.
         needs.extend(
             self.is_global(lookup, item).then(|| place_as(&item.file.path, "a script with global names")),

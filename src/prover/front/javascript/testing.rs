@@ -16,6 +16,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::node::{Request, test_mark};
+use crate::prover::resolve::ChangedPaths;
 use crate::prover::words::has_word;
 
 /// What is the same for each test of a file, by its path.
@@ -45,7 +46,7 @@ impl Testing {
     }
 
     /// A test needs to be found, to have the same set-up, and to follow the tests that change what it uses.
-    pub fn needs_of(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
+    pub fn needs_of(&self, lookup: &Lookup, changed: &ChangedPaths, item: &ItemRef) -> Meaning {
         let (file, module) = (&item.file, lookup.module(&item.file));
         let earlier = module.tests.get(&item.id);
         if earlier.is_none() && !module.hooks.contains(&item.id) {
@@ -59,7 +60,7 @@ impl Testing {
             .runners
             .borrow_mut()
             .entry(file.path.clone())
-            .or_insert_with(|| runners(lookup, file))
+            .or_insert_with(|| runners(lookup, changed, file))
             .clone();
         let Some(earlier) = earlier else { return needs };
         needs.extend(module.set_up.iter().chain(earlier).map(|id| definition(file.item(*id))));
@@ -89,27 +90,51 @@ fn of_its_suites(lookup: &Lookup, test: &ItemRef, suites: &[ItemRef]) -> Meaning
     let (file, module) = (&test.file, lookup.module(&test.file));
     let levels = suites.iter().filter_map(|suite| module.set_up_of.get(&suite.id));
     // Only a plain test evaluates nothing where it stands.
-    let shape = |id: &ItemId| (file.shape(&file.items[*id], true), !test.is_hoisted && *id > test.id);
+    let shape = |id: &ItemId| (file.shape(&file.items[*id], false), !test.is_hoisted && *id > test.id);
     let order = levels.clone().map(|level| level.iter().map(shape).collect()).collect();
     let callees = suites.iter().filter_map(|suite| suite.references.first());
     let declarers =
         callees.flat_map(|callee| lookup.query(Namespace::Value).in_file(file, &callee.path, usize::MAX));
-    let set_up = levels.flatten().map(|id| definition(file.item(*id)));
+    let placed = |(place, id): (usize, &ItemId)| Binding {
+        rest: vec![place.to_string()],
+        ..definition(file.item(*id))
+    };
+    let set_up = levels.flatten().enumerate().map(placed);
     set_up.chain(declarers).chain([need(JavaScriptFact::SetUpOrder(order))]).collect()
 }
 
-fn runners(lookup: &Lookup, file: &File) -> Meaning {
+fn runners(lookup: &Lookup, changed: &ChangedPaths, file: &File) -> Meaning {
     let selection = lookup.project().selection(&file.path);
     let mut needs: Meaning =
         selection.configurations.iter().map(|path| place_as(path, "a runner's settings")).collect();
     needs.extend(selection.goes_by_titles.then(|| need(JavaScriptFact::PickedByTitle)));
     let mark = test_mark(&file.path).filter(|_| !lookup.module(file).tests.is_empty());
     needs.extend(mark.is_none().then(|| place_as(&file.path, "a file that a runner is told of")));
+    let (by_its_folder, mark): (Vec<String>, Vec<String>) =
+        mark.into_iter().partition(|it| it.ends_with("/*"));
     // A pattern that goes through folders says better than its own folder why it is found.
-    let mark =
-        mark.filter(|mark| !(mark.ends_with("/*") && selection.marks.iter().any(|own| own.contains("**"))));
+    if !by_its_folder.is_empty() && !selection.marks.iter().any(|own| own.contains("**")) {
+        needs.extend(by_its_neighbours(lookup, changed, &file.path));
+    }
     needs.push(need(JavaScriptFact::FoundAs(mark.into_iter().chain(selection.marks).join(" and "))));
     needs
+}
+
+/// A test that only its folder marks may go to another folder of the same tests, if that has some already.
+fn by_its_neighbours(lookup: &Lookup, changed: &ChangedPaths, test: &str) -> [Binding; 2] {
+    let folder = paths::folder(test);
+    let is_a_settled_test = |path: &String| {
+        !changed.contains(path.as_str())
+            && lookup.side.file(path).is_ok_and(|file| !lookup.module(&file).tests.is_empty())
+    };
+    let top = paths::ancestors(test).filter(|outer| test_mark(&paths::join(outer, "")).is_some()).last();
+    let own = Binding {
+        rest: vec![folder.to_owned()],
+        is_optional: true,
+        may_be_gained: lookup.side.files_in(folder, paths::extension(test)).iter().any(is_a_settled_test),
+        ..place_as(folder, "a folder with no tests yet, which a runner may pass over")
+    };
+    [need(JavaScriptFact::FoundAs(paths::join(top.unwrap_or(folder), "**"))), own]
 }
 
 fn compares_with_a_file(test: &ItemRef) -> bool {

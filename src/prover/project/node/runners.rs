@@ -67,7 +67,9 @@ fn marks(name: &str, settings: &str, within: &str) -> Vec<String> {
     };
     let folders = others.iter().flat_map(named_by);
     // Mocha alone does not look below the folders that it is given.
-    let is_shallow = (name.contains("mocha") || settings.contains("mocha"))
+    let is_given = place == "/test/" || folders.clone().any(|folder| place.ends_with(&format!("/{folder}")));
+    let is_shallow = is_given
+        && (name.contains("mocha") || settings.contains("mocha"))
         && !["recursive", "*"].iter().any(|sign| settings.contains(sign));
     let own_folder = is_shallow.then(|| paths::join(paths::folder(within), "*"));
     let below = (settings.contains("recursive") && folders.clone().next().is_some()).then(|| "**".to_owned());
