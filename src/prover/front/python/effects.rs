@@ -378,8 +378,9 @@ fn conduct(path: &str) -> Conduct {
     let (owner, name) = path.rsplit_once('.').unwrap_or(("", path));
     let around = path.rmatch_indices('.').filter_map(|(dot, _)| Some((path.get(..dot)?, "*")));
     let listed = [(owner, name)].into_iter().chain(around).find_map(|key| KNOWN.get(&key).copied());
-    let is_an_exception =
-        name.starts_with(char::is_uppercase) && (name.ends_with("Error") || name.ends_with("Warning"));
+    let class = if name == "__init__" { owner } else { name };
+    let is_an_exception = class.starts_with(char::is_uppercase)
+        && ["Error", "Exception", "Warning"].iter().any(|end| class.ends_with(end));
     let is_a_constant = !owner.contains('.') && name.len() > 2 && !name.contains(char::is_lowercase);
     let top = first_name(path);
     match listed {

@@ -41,6 +41,29 @@ fn edits(text: &str, code: &[&Token]) -> Vec<(usize, u8)> {
         });
         match own {
             "print" | "exec" if starts_one && has_an_operand => edits.push((span.end, b',')),
+            "ur" | "UR"
+                if next.is_some_and(|next| {
+                    span_of(*next).start == span.end && next.kind() == TokenKind::String
+                }) =>
+            {
+                edits.push((span.start, b' '))
+            }
+            _ if token.kind() == TokenKind::Int
+                && let Some(suffix) = next.filter(|next| matches!(word(next), "L" | "l")) =>
+            {
+                edits.push((span_of(*suffix).start, b' '))
+            }
+            "<" if text.get(span.start..=span.end) == Some("<>") => {
+                edits.extend([(span.start, b'!'), (span.end, b'=')])
+            }
+            // A lambda that unpacks its argument binds the same names without the brackets.
+            "lambda"
+                if let Some(open) =
+                    next.filter(|next| word(next) == "(").map(|open| span_of(*open).start) =>
+            {
+                let close = text.get(open..).and_then(|rest| rest.find(')'));
+                edits.extend(close.into_iter().flat_map(|close| [(open, b' '), (open + close, b' ')]))
+            }
             "raise" => is_raising = true,
             "," if is_raising && depth == 0 => edits.push((span.start, b'|')),
             "(" | "[" | "{" => depth += 1,

@@ -25,6 +25,11 @@ type Words = FxHashSet<Vec<u8>>;
 
 pub struct Habits<'a> {
     side: &'a Snapshot<'a>,
+    known: Known,
+}
+
+#[derive(Default)]
+struct Known {
     path_editors: OnceCell<Vec<TreePath>>,
     /// By member, the last names of the values whose member is assigned to or patched.
     assigned: OnceCell<FxHashMap<Vec<u8>, Words>>,
@@ -100,25 +105,7 @@ fn assignments(code: &[u8]) -> Vec<(&[u8], &[u8])> {
 
 impl<'a> Habits<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
-        let (
-            path_editors,
-            assigned,
-            introspected,
-            origin_readers,
-            asked_for_origins,
-            test_classes,
-            modules_run,
-        ) = Default::default();
-        Self {
-            side,
-            path_editors,
-            assigned,
-            introspected,
-            origin_readers,
-            asked_for_origins,
-            test_classes,
-            modules_run,
-        }
+        Self { side, known: Known::default() }
     }
 
     fn sources(&self) -> impl Iterator<Item = (&'a TreePath, Arc<[u8]>)> {
@@ -129,7 +116,7 @@ impl<'a> Habits<'a> {
 
     /// Whether code that may run before `importer` puts `root` at the front of the search path.
     pub fn may_prefer(&self, root: &str, importer: &str) -> bool {
-        let editors = self.path_editors.get_or_init(|| {
+        let editors = self.known.path_editors.get_or_init(|| {
             let editing =
                 self.sources().filter(|(_, code)| PATH_EDITS.iter().any(|edit| code.contains_str(edit)));
             editing.map(|(path, _)| path.clone()).collect()
@@ -161,7 +148,7 @@ impl<'a> Habits<'a> {
     }
 
     fn assigned(&self) -> &FxHashMap<Vec<u8>, Words> {
-        self.assigned.get_or_init(|| {
+        self.known.assigned.get_or_init(|| {
             let mut assigned: FxHashMap<Vec<u8>, Words> = FxHashMap::default();
             for (_, code) in self.sources() {
                 let renamings = code.find_iter(" as ").filter_map(|at| {
@@ -189,13 +176,14 @@ impl<'a> Habits<'a> {
                 readers.push(b"__annotations__".to_vec());
             }
             found.extend(self.words_beside(&readers));
+            found.extend(readers);
             found
         };
-        self.introspected.get_or_init(find).contains(name.as_bytes())
+        self.known.introspected.get_or_init(find).contains(name.as_bytes())
     }
 
     fn origin_readers(&self) -> &Words {
-        self.origin_readers.get_or_init(|| {
+        self.known.origin_readers.get_or_init(|| {
             let reading = self.own_sources().filter(|code| reads_an_origin(code));
             reading.flat_map(|code| definitions_that(&code, reads_an_origin)).collect()
         })
@@ -212,7 +200,7 @@ impl<'a> Habits<'a> {
             let readers = self.origin_readers().iter().cloned().chain([b"__module__".to_vec()]);
             self.words_beside(&readers.collect_vec())
         };
-        self.asked_for_origins.get_or_init(find).contains(name.as_bytes())
+        self.known.asked_for_origins.get_or_init(find).contains(name.as_bytes())
     }
 
     fn own_sources(&self) -> impl Iterator<Item = Arc<[u8]>> {
@@ -220,7 +208,7 @@ impl<'a> Habits<'a> {
         self.sources().filter(move |(path, _)| !is_vendored(path)).map(|(_, code)| code)
     }
 
-    /// The words of each line that has one of `names`, and is no import.
+    /// The other words of each line that has one of `names`, and is no import.
     fn words_beside(&self, names: &[Vec<u8>]) -> Words {
         let mut found = Words::default();
         let Some(searcher) = AhoCorasick::new(names).ok().filter(|_| !names.is_empty()) else { return found };
@@ -230,9 +218,12 @@ impl<'a> Habits<'a> {
                 !edges.any(|at| code.get(at).is_some_and(|byte| is_word_byte(*byte)))
             };
             let hits = searcher.find_overlapping_iter(&*code).filter(is_whole);
-            let lines = hits.map(|hit| line_around(&code, hit.start()));
-            let uses = lines.filter(|[before, _]| !before.contains_str("import "));
-            found.extend(uses.flatten().flat_map(words).map(<[u8]>::to_vec));
+            for hit in hits {
+                let [before, after] = line_around(&code, hit.start());
+                // The first word after the start is the name itself.
+                let others = words(before).chain(words(after).skip(1));
+                found.extend(others.filter(|_| !before.contains_str("import ")).map(<[u8]>::to_vec));
+            }
         }
         found
     }
@@ -250,7 +241,7 @@ impl<'a> Habits<'a> {
             }
             found
         };
-        self.test_classes.get_or_init(find).contains(name.as_bytes())
+        self.known.test_classes.get_or_init(find).contains(name.as_bytes())
     }
 
     /// Whether a command runs the module of this name with `-m`, so that its own folder is not searched.
@@ -264,7 +255,7 @@ impl<'a> Habits<'a> {
             }
             found
         };
-        self.modules_run.get_or_init(find).contains(name.as_bytes())
+        self.known.modules_run.get_or_init(find).contains(name.as_bytes())
     }
 
     fn code_and_scripts(&self) -> impl Iterator<Item = Arc<[u8]>> {
