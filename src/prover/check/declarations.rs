@@ -320,9 +320,9 @@ impl Checker<'_> {
         let file = header.path().and_then(|path| self.after.side.file(path).ok());
         let is_from_it = |used: &Reference| match (&header.target, &file) {
             (Resolution::Dependency(name), _) => (headers.declares)(name, used),
-            (_, Some(file)) => {
-                used.namespace != Namespace::Macro && file.members_named(None, used.last()).next().is_some()
-            }
+            (_, Some(file)) => file
+                .members_named(None, used.last())
+                .any(|id| used.namespace != Namespace::Macro || file.items[id].kind == Kind::Macro),
             _ => false,
         };
         let mut users = new.file.all_items().filter(|item| {

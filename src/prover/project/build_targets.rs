@@ -13,6 +13,15 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c.is_whitespace() || "\"',;()[]{}".contains(c)).filter(|word| !word.is_empty())
 }
 
+/// CMake takes a command in either case.
+fn with_a_plain_command(code: &str) -> String {
+    let is_a_command = |head: &str| head.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    match code.split_once('(').filter(|(head, _)| is_a_command(head)) {
+        Some((head, rest)) => format!("{}({rest}", head.to_ascii_lowercase()),
+        None => code.to_owned(),
+    }
+}
+
 /// Each assignment, call or rule with its recipe, on one line and without comments.
 fn statements(text: &[u8]) -> Vec<String> {
     let (mut statements, mut depth) = (Vec::<String>::new(), 0_usize);
@@ -24,7 +33,7 @@ fn statements(text: &[u8]) -> Vec<String> {
         let is_recipe = |last: &str| code.starts_with('\t') && targets_of(last).is_some();
         match statements.last_mut() {
             Some(last) if depth > 0 || is_recipe(last) => last.extend([" ", code]),
-            _ => statements.push(code.to_owned()),
+            _ => statements.push(with_a_plain_command(code)),
         }
         if depth > 0 || !code.starts_with('\t') {
             depth = (depth + code.matches('(').count()).saturating_sub(code.matches(')').count());

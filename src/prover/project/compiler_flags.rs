@@ -86,6 +86,7 @@ fn computed_in(statement: &str) -> Option<Flag> {
     };
     // A macro whose name is spelled matters only to code that uses it.
     let is_computed = |word: &&str| {
+        let word = word.trim_start_matches(['"', '\'']);
         let name = if word.starts_with("-D") { word.split('=').next().unwrap_or(word) } else { word };
         name.contains(['$', '`']) && !name.starts_with("-I")
     };
@@ -95,7 +96,7 @@ fn computed_in(statement: &str) -> Option<Flag> {
 
 /// Whether its flags are for some of the targets only.
 fn is_for_a_target(statement: &str) -> bool {
-    let head = statement.split(['(', '=']).next().unwrap_or_default().trim();
+    let head = statement.trim_start().split(['(', '=', '\t']).next().unwrap_or_default().trim();
     let is_a_variable = head.ends_with("FLAGS") || head.ends_with("FLAGS +");
     ["target_", "set_target_properties", "set_property", "cc_"].iter().any(|start| head.starts_with(start))
         || ["c_args", "cpp_args"].iter().any(|word| statement.contains(word))

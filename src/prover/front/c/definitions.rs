@@ -60,8 +60,12 @@ impl<'a> Context<'a> {
         let name = Name::any(self.writer.current().map_or("", |item| item.word()));
         let offset = declaration.offset(0).unwrap_or_default();
         self.writer.visibility(Visibility { name, access, is_inline, text: text.to_owned(), offset });
-        let keywords = if is_in_its_class {
-            SPECIFIERS.as_slice()
+        let is_a_prototype =
+            self.writer.current().is_some_and(|item| item.kind == Kind::Prototype) && declaration.has("(");
+        let keywords: &[&str] = if is_in_its_class {
+            &SPECIFIERS
+        } else if is_a_prototype && !is_inline && !is_static {
+            &["extern"]
         } else {
             &["static", "inline", "__inline", "__inline__"]
         };

@@ -15,7 +15,7 @@ use super::lookup::{Lookup, Place};
 use super::placement::is_defined_once;
 use super::{library, system};
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Activity, Fact, File, ItemRef, Kind, Name, Namespace, Reference};
+use crate::prover::model::{Activity, Fact, File, ImportRef, ItemRef, Kind, Name, Namespace, Reference};
 use crate::prover::paths;
 
 pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
@@ -108,7 +108,14 @@ fn late_linkages(lookup: &Lookup, file: &Rc<File>) -> Vec<CFact> {
                 && (other.file.path != item.file.path
                     || branches(&other.conditions).eq(branches(&item.conditions)))
         };
-        let all = lookup.includes.visible(file, name, usize::MAX).into_iter().map(|(other, _)| other);
+        let is_an_alternative = |gate: &ImportRef| {
+            gate.file.path == item.file.path
+                && branches(&item.conditions).next().is_some()
+                && branches(&gate.conditions).ne(branches(&item.conditions))
+        };
+        let all = lookup.includes.visible(file, name, usize::MAX).into_iter();
+        let all =
+            all.filter(|(_, gate)| !gate.as_ref().is_some_and(is_an_alternative)).map(|(other, _)| other);
         let others = all.filter(|other| other != item && is_the_same(other));
         let position = |of: &ItemRef| lookup.includes.position(file, of);
         let first = others.min_by_key(position).filter(|first| position(first) < position(item));

@@ -23,7 +23,7 @@ use crate::prover::tree::Snapshot;
 const BUILD_FILES: [&str; 4] = ["Makefile", "Makefile.am", "CMakeLists.txt", "meson.build"];
 
 fn adds_to_the_path(text: &[u8]) -> bool {
-    text.contains_str("-I") || text.contains_str("include_directories")
+    text.contains_str("-I") || text.to_ascii_lowercase().contains_str("include_directories")
 }
 
 /// How a header comes to be included.

@@ -72,8 +72,15 @@ const CPP_HEADERS: &[(&str, &str)] = &[
     ("thread", "this_thread"),
     (
         "type_traits memory utility",
-        "conditional decay enable_if enable_if_t false_type is_same is_same_v true_type",
+        "conditional conditional_t decay decay_t enable_if enable_if_t false_type integral_constant is_arithmetic \
+      is_base_of is_const is_convertible is_enum is_integral is_pointer is_same is_same_v is_signed is_unsigned \
+      remove_const remove_cv remove_pointer remove_reference remove_reference_t true_type underlying_type",
     ),
+    ("functional map set string", "equal_to greater hash less"),
+    ("functional", "cref mem_fn placeholders ref reference_wrapper"),
+    ("memory", "addressof allocator dynamic_pointer_cast enable_shared_from_this static_pointer_cast"),
+    ("utility", "declval exchange index_sequence"),
+    ("atomic", "memory_order_acq_rel memory_order_acquire memory_order_relaxed memory_order_release"),
     ("atomic", "atomic_bool atomic_flag atomic_int"),
     ("cstddef cstdio cstdlib cstring string vector map iostream memory", "size_t ptrdiff_t nullptr_t"),
     ("fstream", "ifstream ofstream"),
@@ -185,8 +192,8 @@ pub fn declares(header: &str, path: &[String]) -> bool {
     }
     LIBRARIES.iter().any(|(start, own)| first.starts_with(start) && stem == *own)
         || match (path, header.split_once('/')) {
-            ([qualifier, name], Some((library, _))) if qualifier == library => {
-                name.split('_').any(|part| part == stem)
+            ([qualifier, name], Some((library, below))) if qualifier == library => {
+                name.split('_').any(|part| part == stem) || below.split('/').any(|folder| folder == name)
             }
             ([qualifier, _], _) => qualifier.trim_start_matches("this_") == stem,
             (_, _) => word == header && word.starts_with(char::is_uppercase),

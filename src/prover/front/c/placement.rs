@@ -23,10 +23,18 @@ use crate::prover::model::{
     Activity, Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Mention, Name, Namespace,
     Reference, Resolution, Role,
 };
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::words::words;
 
-pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
+/// How many sources include a header, if each does so once and itself, and nothing else does.
+fn readers_of(lookup: &Lookup, header: &File) -> Option<usize> {
+    let includers = lookup.includes.includers(&header.path);
+    let mut paths = includers.iter().map(|(path, _)| path);
+    let is_pasted = |path: &TreePath| is_header(path) || !lookup.includes.includers(path).is_empty();
+    (paths.clone().all_unique() && !paths.any(is_pasted)).then_some(includers.len())
+}
+
+pub fn conditions(lookup: &Lookup, item: &ItemRef, involves_c: bool) -> Vec<Fact> {
     let (in_a_header, linkage) = (is_header(&item.file.path), linkage_of(item));
     let is_function = matches!(item.kind, Kind::Function | Kind::Method);
     let has_state = item.is_variable || (is_function && item.has_token("static"));
@@ -42,7 +50,11 @@ pub fn conditions(item: &ItemRef, involves_c: bool) -> Vec<Fact> {
     let is_only_cpp = ["template", "friend", "operator"].iter().any(|word| item.has_token(word));
     let facts = [
         (
-            in_a_header && linkage == Linkage::Static && has_state && item.kind != Kind::Prototype,
+            in_a_header
+                && linkage == Linkage::Static
+                && has_state
+                && item.kind != Kind::Prototype
+                && readers_of(lookup, &item.file) != Some(1),
             CFact::StateInEachIncluder,
         ),
         (item.kind == Kind::Method && is_hidden && is_apart_from_its_class(), CFact::HiddenDefinition),
@@ -64,12 +76,16 @@ pub fn is_defined_once(item: &ItemRef, involves_c: bool) -> bool {
 }
 
 /// What keeps the item from being defined twice.
-pub fn uniqueness(item: &ItemRef, involves_c: bool) -> Meaning {
+pub fn uniqueness(lookup: &Lookup, item: &ItemRef, involves_c: bool) -> Meaning {
     let in_a_header = is_header(&item.file.path);
     let has_a_guard = || item.file.imports.iter().any(|import| import.form == Form::Identity);
     let facts = [
         (!(in_a_header && is_defined_once(item, involves_c)), CFact::OneDefinition),
-        (item.kind == Kind::Type && (!in_a_header || has_a_guard()), CFact::Guard),
+        (
+            item.kind == Kind::Type
+                && (!in_a_header || has_a_guard() || readers_of(lookup, &item.file).is_some()),
+            CFact::Guard,
+        ),
     ];
     let need = |(_, fact)| Binding { is_checked_by_a_build: true, ..Binding::within_reach(fact, true) };
     facts.into_iter().filter(|(holds, _)| *holds && item.parent.is_none()).map(need).collect()

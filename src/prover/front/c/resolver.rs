@@ -200,7 +200,11 @@ impl Resolver for CResolver<'_> {
             let left = pragmas.iter().filter(|pragma| pragma.file.path != item.file.path);
             facts.extend(left.map(|pragma| CFact::Modes(texts(pragma).map(<[u8]>::escape_ascii).join(" "))));
         }
-        facts.into_iter().map(Fact::from).chain(placement::conditions(item, self.involves_c)).collect()
+        facts
+            .into_iter()
+            .map(Fact::from)
+            .chain(placement::conditions(lookup, item, self.involves_c))
+            .collect()
     }
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
@@ -212,7 +216,7 @@ impl Resolver for CResolver<'_> {
         {
             needs.iter_mut().for_each(|need| need.is_optional = true);
         }
-        [self.needs.of(lookup, item), placement::uniqueness(item, self.involves_c), needs].concat()
+        [self.needs.of(lookup, item), placement::uniqueness(lookup, item, self.involves_c), needs].concat()
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

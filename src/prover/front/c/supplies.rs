@@ -193,6 +193,8 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
                 continue;
             }
             let is_called = used.handling == Handling::Called;
+            let is_given_arguments = is_called
+                && user.file.text_from(used.offset + word.len()).trim_ascii_start().starts_with(b"(");
             // Its arguments may lead there too.
             let is_an_algorithm =
                 !is_c && is_called && !is_standard && library::cpp_headers_of(word).eq(["algorithm"]);
@@ -210,7 +212,7 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
             let path = qualifier.into_iter().chain(used.path.iter().filter(|part| !part.is_empty()).cloned());
             wants.push(Want {
                 path: path.collect(),
-                is_called,
+                is_called: is_given_arguments,
                 is_conditional,
                 conditions: user.conditions.clone(),
             });
@@ -331,6 +333,32 @@ impl Wants {
     }
 }
 
+/// Whether changed code comes after an untouched header that has a standard name in every build, and so proves
+/// that it is there. That header's own supply is checked like any other.
+fn is_used_earlier(
+    (lookup, known): (&Lookup, &Wants),
+    source: &Rc<File>,
+    item: &ItemRef,
+    want: &Want,
+) -> bool {
+    let closure = lookup.includes.closure(source);
+    let position = |of: &ItemRef| lookup.includes.position(source, of);
+    let is_a_witness = |other: ItemRef| {
+        matches!(other.kind, Kind::Function | Kind::Prototype)
+            && other.mentions(want.word())
+            && !has_conditions(&other)
+            && position(&other) < position(item)
+            && known.of(lookup, &other, is_plain_c(&source.path)).iter().any(|own| own.path == want.path)
+    };
+    let certain = closure.headers.iter().filter(|(path, how)| how.gate.is_none() && !lookup.is_changed(path));
+    let mut headers = certain.filter_map(|(path, _)| lookup.side.file(path).ok());
+    // C calls a function that nothing declares, and a macro may test for any name.
+    want.is_standard()
+        && !want.is_called
+        && lookup.is_changed(&item.file.path)
+        && headers.any(|header| header.all_items().any(is_a_witness))
+}
+
 /// A name of the item that may have come from a header which it no longer has.
 pub fn shortage(
     (lookup, known): (&Lookup, &Wants),
@@ -354,7 +382,8 @@ pub fn shortage(
     // A source file can only supply more, so most items of a header are settled once for all of them.
     let is_settled = known.of(lookup, item, is_c).iter().all(is_met);
     let named = if is_settled { Vec::new() } else { wants(lookup, source, item, is_c) };
-    named.iter().chain(&*behind).filter(|want| !is_met(want)).find_map(|want| {
+    let is_open = |want: &&Want| !is_met(want) && !is_used_earlier((lookup, known), source, item, want);
+    named.iter().chain(&*behind).filter(is_open).find_map(|want| {
         let declares = |supplier: &Supplier| library::declares(&supplier.header, &want.path);
         let declarers = had.iter().filter(|supplier| declares(supplier)).collect_vec();
         // Where only some platforms have a known header for it, the others have one of their own.
@@ -389,8 +418,13 @@ pub fn flipped_test(lookup: &Lookup, item: &ItemRef, views: [&[Supplier]; 2]) ->
         if definers.iter().all(|own| always_has(lookup, own.iter().copied(), item)) {
             return None;
         }
-        let [was, is] =
-            definers.each_ref().map(|own| own.iter().map(|own| gates(own, item)).collect::<BTreeSet<_>>());
+        // An include under more conditions than another adds no build.
+        let [was, is] = definers.each_ref().map(|own| {
+            let all = own.iter().map(|own| gates(own, item)).collect::<BTreeSet<_>>();
+            let is_needless =
+                |one: &&BTreeSet<String>| all.iter().any(|other| other != *one && other.is_subset(one));
+            all.iter().filter(|one| !is_needless(one)).cloned().collect_vec()
+        });
         let mut unlisted = lost(item, views).into_iter().filter(|own| !system::has_header(&own.header));
         let supplier = match was == is {
             true => unlisted.next().filter(|_| lookup.is_changed(&item.file.path))?,

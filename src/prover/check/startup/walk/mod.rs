@@ -104,7 +104,10 @@ pub fn stored_by(values: &Values, step: &ItemRef) -> Footprint {
     let mut walk = Walk::new(values, step, step, WHOLE, Footprint::default());
     walk.calls_back = true;
     walk.call(step, WHOLE);
-    walk.run()
+    let mut found = walk.run();
+    // The step has had these before anything that it stored can be called.
+    found.needs.values_mut().for_each(|needs| needs.retain(|need| !need.is_direct));
+    found
 }
 
 /// What a test does when its runner calls it.
