@@ -106,6 +106,10 @@ impl Checker<'_> {
             let found = self.after.resolver(profile).project_faults();
             let known =
                 if found.is_empty() { Vec::new() } else { self.before.resolver(profile).project_faults() };
+            let known = known
+                .into_iter()
+                .map(|(path, what)| (self.map.path(&path).unwrap_or(path), what))
+                .collect_vec();
             for (manifest, what) in found.iter().filter(|fault| !known.contains(fault)) {
                 self.refuse(Spot::file(Side::After, manifest), format!("the project now has {what}"));
             }
@@ -188,7 +192,7 @@ impl Checker<'_> {
         };
         let holds = match (follow(from, &old), follow(to, &new)) {
             (Some(before), Some(after)) => {
-                let expected = self.new_place_of(&before);
+                let expected = self.destination(&before).filter(|now| *now != before);
                 let is_forced = old == new || from != to || expected.is_some();
                 let is_lost = expected.is_none() && self.changes.is_deleted(&before);
                 is_forced && !is_lost && after == expected.unwrap_or(before)

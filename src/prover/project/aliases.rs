@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::Regex;
 
+use super::texts::is_a_lock_file;
 use crate::prover::paths;
 use crate::prover::words::is_word_byte;
 
@@ -90,7 +91,9 @@ pub fn may_set_alias(path: &str, text: &[u8], specifier: &str, name: &str) -> bo
         };
         let value = value.get(..VALUE_BYTES).unwrap_or(value);
         let is_another_member = before.ends_with(b".") && !before.ends_with(b"alias.");
+        let is_a_short_flag = before.trim_end_with(|c| "\"' ".contains(c)).ends_with(b"alias:");
         !before.last().is_some_and(|byte| is_word_byte(*byte))
+            && !is_a_short_flag
             && !is_another_member
             && !before.rsplit_str("\n").next().is_some_and(|line| line.trim_ascii_start().starts_with(b"// "))
             && value.first().is_some_and(|sign| signs.as_bytes().contains(sign))
@@ -100,7 +103,7 @@ pub fn may_set_alias(path: &str, text: &[u8], specifier: &str, name: &str) -> bo
 
 /// Whether a file could set an alias. Prose, lock files and installed code cannot.
 pub fn is_configuration(path: &str) -> bool {
-    !matches!(paths::extension(path), "md" | "rst" | "txt" | "lock" | "snap")
-        && !paths::name(path).contains("-lock.")
+    !matches!(paths::extension(path), "md" | "rst" | "txt" | "snap")
+        && !is_a_lock_file(path)
         && !path.split('/').any(|part| matches!(part, ".yarn" | "node_modules"))
 }

@@ -15,7 +15,8 @@ use super::search::{Hits, Survey};
 use super::suspects::Suspects;
 use crate::prover::model::{Family, Naming, Profile, Unit};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::aliases::{is_configuration, may_set_alias};
+use crate::prover::project::aliases::{is_configuration, may_set_alias, sets_up_a_tool};
+use crate::prover::project::texts::is_a_sample;
 use crate::prover::words::has_word;
 
 /// How much of a file is concerned.
@@ -151,17 +152,25 @@ impl<'s> Search<'s, '_> {
             let can_be_aliased = edges.iter().any(|edge| edge.profile.naming == Naming::ByImport);
             let sets_it = |file: &Hits, name: &str| {
                 is_configuration(&file.path)
+                    && (!is_a_sample(&file.path) || sets_up_a_tool(&file.path))
                     && !edges.iter().any(|edge| edge.from == file.path)
                     && side
                         .bytes(&file.path)
                         .is_some_and(|text| may_set_alias(&file.path, &text, specifier, name))
             };
             for ((family, name), modules) in &by_name {
+                // To name `a.config.js`, a text needs more than `a`.
+                let is_named = |(module, _): &&(&TreePath, _)| {
+                    let inner = paths::name(module).rsplit_once('.').map_or("", |(bare, _)| bare);
+                    !inner.contains('.') || inner.ends_with(".d") || specifier.contains(inner) || {
+                        can_be_aliased && self.spelling(name).iter().any(|file| sets_it(file, inner))
+                    }
+                };
                 if !name.is_empty()
                     && edges.iter().any(|edge| edge.profile.family == *family)
                     && (has_word(specifier.as_bytes(), name)
                         || (can_be_aliased && self.spelling(name).iter().any(|file| sets_it(file, name))))
-                    && let Some((module, _)) = modules.first()
+                    && let Some((module, _)) = modules.iter().find(is_named)
                 {
                     self.found.strays.extend(edges.iter().map(|edge| Stray {
                         importer: edge.from.clone(),

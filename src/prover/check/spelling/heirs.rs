@@ -160,7 +160,13 @@ impl Checker<'_> {
                 && !holds(&now, new)
                 && (is_scanned || (is_taken() && !self.is_listed(phrase, new)))
         };
-        self.map.renames().chain(self.flows()).find(has_left).map(|(_, new)| &**new)
+        // A name that is completed leads to a module, which may go on offering what left it.
+        let has_lost = |giver: &TreePath| {
+            let mut left = self.moved_items().values().flatten().filter(|old| old.file.path == *giver);
+            left.any(|old| self.map.items.after(old).is_some_and(|new| self.is_lost_to(giver, old, new)))
+        };
+        let flows = self.flows().filter(|(giver, _)| !phrase.is_a_prefix() || has_lost(giver));
+        self.map.renames().chain(flows).find(has_left).map(|(_, new)| &**new)
     }
 
     /// Whether new lines do for a created file what those of the `model` do for a file that gave it code.

@@ -176,10 +176,17 @@ impl Checker<'_> {
         if let Some((old, new)) = self.map.renames().find(is_parted).filter(|_| phrase.loads_a_member()) {
             return Some(format!("held {old}, which is now {new}"));
         }
+        let has_tests = |path: &str| {
+            self.before.side.file(path).is_ok_and(|file| file.items.iter().any(|it| it.declares_tests))
+        };
         self.unimported().iter().find_map(|(old, new)| {
             match (paths::is_under(old, folder), paths::is_under(new, &now)) {
                 (true, false) => Some(format!("held {old}, which is now {new}")),
-                (false, true) => Some(format!("now holds {new}, which was {old}")),
+                (false, true) if !phrase.is_only_entered() => {
+                    Some(format!("now holds {new}, which was {old}"))
+                }
+                // Where a runner looks for tests is part of their context.
+                (true, true) if phrase.at.medium == Medium::Code && has_tests(old) => None,
                 (true, true) if phrase.at.medium == Medium::Code && paths::folder(old) == folder => {
                     let is_renamed = paths::join(&now, paths::name(old)) != **new;
                     let is_spelled = self.spelling.followed.borrow().contains(&**old);

@@ -75,7 +75,7 @@ impl Checker<'_> {
     }
 
     /// What a place is called afterwards, or `None` if it is gone. One that the tree never had goes with its folder.
-    pub(super) fn destination(&self, path: &str) -> Option<String> {
+    pub(in super::super) fn destination(&self, path: &str) -> Option<String> {
         if let Some(known) = self.spelling.destinations.borrow().get(path) {
             return known.clone();
         }

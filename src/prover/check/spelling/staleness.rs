@@ -7,8 +7,9 @@ use super::places::Reading;
 use crate::prover::model::{Naming, Unit};
 use crate::prover::paths;
 use crate::prover::project;
-use crate::prover::project::texts::{Base, Evidence, Medium, Phrase};
+use crate::prover::project::texts::{Base, Evidence, Medium, Phrase, is_a_lock_file};
 use crate::prover::resolve::Hits;
+use crate::prover::tree::Snapshot;
 
 #[derive(Clone, Copy)]
 pub(super) struct Judge<'s, 'a> {
@@ -40,13 +41,14 @@ impl Judge<'_, '_> {
             && !(is_code && phrase.sources().iter().any(|source| source.word.starts_with('.')));
         if phrase.is_bare() && (phrase.is_prose() || is_a_key) && !phrase.is_built
             || phrase.is_a_media_range()
+            || (phrase.is_a_pattern() && phrase.is_only_matched())
         {
             return None;
         } else if phrase.is_a_pattern() {
             let as_a_package = || {
                 let old = checker.old_module_in(phrase).filter(|_| !phrase.word.contains('/'));
                 old.map(|old| format!("may mean {old}, which is no longer there"))
-                    .or_else(|| self.stale_path(from, &checker.as_a_package(phrase)?))
+                    .or_else(|| self.stale_package(from, phrase))
             };
             return checker.change_of_members(from, phrase).or_else(as_a_package);
         }
@@ -104,7 +106,7 @@ impl Judge<'_, '_> {
             let is_stale = may_be_a_name && !phrase.is_bare() && checker.fits_only_the_past(phrase);
             is_stale.then(|| "names something by where it was".to_owned())
         };
-        let as_a_package = || self.stale_path(from, &checker.as_a_package(phrase)?);
+        let as_a_package = || self.stale_package(from, phrase);
         let as_a_start = || {
             let old = checker
                 .old_module_in(phrase)
@@ -148,6 +150,31 @@ impl Judge<'_, '_> {
                     .is_some_and(|text| text.contains_str(format!("\"name\": {name}")))
         };
         project::is_vendored(&phrase.word) || self.hits.iter().any(has_it)
+    }
+
+    /// A package that declares its own name keeps it under another root.
+    fn stale_package(&self, from: &str, phrase: &Phrase) -> Option<String> {
+        let (checker, path) = (self.checker, self.checker.as_a_package(phrase)?);
+        let keeps_its_name = |reading: &Reading| {
+            let now = checker.new_place_of(&reading.target);
+            let package = |side: &Snapshot, file: &str| Some(side.summary(file)?.package.clone());
+            let renames = checker.map.renames().filter(|(old, _)| paths::is_under(old, &reading.target));
+            let packages = renames
+                .map(|(old, new)| [package(checker.before.side, old), package(checker.after.side, new)]);
+            let declared: Vec<_> =
+                packages.filter(|[was, _]| was.as_ref().is_some_and(|it| it.contains('.'))).collect();
+            now.is_some_and(|now| now.ends_with(&format!("/{}", path.word)))
+                && !declared.is_empty()
+                && declared.iter().all(|[was, is]| was == is)
+        };
+        let mut readings = checker.readings(from, phrase.at.file, &path);
+        match readings.iter().any(keeps_its_name) {
+            true => {
+                readings.retain(|reading| !keeps_its_name(reading));
+                self.stale_place(&path, readings)
+            }
+            false => self.stale_path(from, &path),
+        }
     }
 
     fn stale_path(&self, from: &str, phrase: &Phrase) -> Option<String> {
@@ -217,7 +244,8 @@ impl Judge<'_, '_> {
             };
             let is_a_product =
                 reading.is_a_guess && phrase.is_bare() && phrase.goes_among_programs() && is_a_program();
-            let leaver = || checker.unlisted_leaver(target, phrase).filter(|_| !is_a_product);
+            let is_elsewhere = is_a_product || (reading.is_a_guess && phrase.starts_outside_the_tree());
+            let leaver = || checker.unlisted_leaver(target, phrase).filter(|_| !is_elsewhere);
             let heir = checker.unlisted_heir(target, phrase).or_else(leaver)?;
             Some(format!("is listed, and {heir}, which got its code, is not"))
         };
@@ -251,7 +279,7 @@ impl Judge<'_, '_> {
             return (!is_as_deep).then(|| {
                 "leads out of the tree from this file's place, which is in another folder".to_owned()
             });
-        } else if phrase.is_prose() {
+        } else if phrase.is_prose() || is_a_lock_file(phrase.at.file) {
             return None;
         }
         // A machine or an image has the tree, or a part of it, in some folder.
@@ -295,6 +323,17 @@ impl Judge<'_, '_> {
         let (checker, evidence) = (self.checker, phrase.evidence());
         let has_an_ending = !checker.is_a_folder(&reading.target) && paths::name(&phrase.word).contains('.');
         let held_data = || checker.unimported().iter().any(|(old, _)| paths::is_under(old, &reading.target));
+        // A program has no use for the folder of sources that it was built from.
+        let is_compiled_in = || {
+            let own = checker
+                .profile(phrase.at.file)
+                .filter(|own| own.naming == Naming::Freely && own.headers.is_none());
+            let mut contents = checker.changes.deleted_under(&reading.target);
+            own.is_some_and(|own| {
+                contents.all(|path| checker.profile(path).is_some_and(|it| it.family == own.family))
+            }) && checker.after.side.folder(&reading.target).is_none()
+                && !phrase.is_enumerated()
+        };
         let is_only_signs = !phrase.word.contains(char::is_alphanumeric);
         match phrase.at.medium {
             _ if has_an_ending || phrase.base == Base::OwnFolder => true,
@@ -304,6 +343,8 @@ impl Judge<'_, '_> {
             _ if phrase.is_bare() && evidence == Evidence::Against => false,
             // A script may have gone into any folder before it copies something.
             _ if phrase.is_bare() && reading.is_a_guess => evidence == Evidence::Sure || phrase.is_copied(),
+            _ if phrase.is_bare() && evidence <= Evidence::Hint && phrase.is_in_a_sentence() => false,
+            Medium::Code if phrase.is_bare() && evidence <= Evidence::Hint && is_compiled_in() => false,
             Medium::Code => evidence >= Evidence::Hint || (evidence == Evidence::None && held_data()),
             _ => evidence != Evidence::Against || held_data(),
         }

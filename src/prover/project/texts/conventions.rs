@@ -100,6 +100,11 @@ pub fn is_read_for_its_names(path: &str) -> bool {
     says!(path.as_bytes(), r"(?-u)(\.conf|(^|/)(docs?/(source/)?conf|noxfile|fabfile|dodo|locustfile))\.py$")
 }
 
+/// Most of its paths are inside other projects.
+pub fn is_a_lock_file(path: &str) -> bool {
+    paths::extension(path) == "lock" || paths::name(path).contains("-lock.")
+}
+
 /// Whether each line of the file is about the files that a pattern matches.
 pub fn lists_patterns(path: &str) -> bool {
     says!(paths::name(path).as_bytes(), r"(?-u)^(\.\w+ignore|\.gitattributes|CODEOWNERS|MANIFEST\.in)$")

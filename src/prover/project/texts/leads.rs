@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::conventions::{lists_patterns, may_list_a_folder, may_patch};
 use super::media::Medium;
 use super::phrases::{Base, Phrase};
 use crate::prover::paths;
 use crate::prover::project::governs_its_folder;
-use crate::prover::words::{is_word_byte, words};
+use crate::prover::words::{is_among, is_word_byte, words};
 
 /// That a phrase is a path. A stale one is refused on a hint, and an edit is accepted on more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,7 +90,7 @@ impl<'t> Phrase<'t> {
             && says!(
                 lead,
                 r#"(?x-u) (^|[^\w-]) ( cd | pushd | COPY | add_subdirectory | pytest | testpaths | pythonpath
-                    | packages | members | workspaces | SUBDIRS ) [^\w-] [^;&|]* $ | \s-C\s*["']?$ | <module>$ | ^\s*path\s*=\s*$"#
+                    | packages | members | workspaces | SUBDIRS ) [^\w-] [^;&|]* $ | \s-C\s*["']?$ | <module>$ | (^|[{,])\s*path\s*=\s*["']?$"#
             );
         let is_an_address = says!(
             lead,
@@ -123,7 +124,7 @@ impl<'t> Phrase<'t> {
             Evidence::None
         } else if says!(
             lead,
-            r"(?i-u)dir|path|folder|file|root|open|glob|walk|join|load|copytree|(cp|copy)sync"
+            r"(?i-u)dir([^et]|ector|ent|$)|path|folder|file|root|open|glob([^a]|$)|walk|join|load|copytree|(cp|copy)sync"
         ) || (!self.is_bare() && says!(lead, r"(?i-u)exec|command|run|spawn"))
         {
             Evidence::Hint
@@ -203,6 +204,36 @@ impl<'t> Phrase<'t> {
         says!(earlier, r#"(?-u)(^|[\s;(&])(cd|pushd)\s+["']?\w|chdir\("#)
     }
 
+    /// Whether a command only goes into the folder, and so minds no more files being there.
+    pub fn is_only_entered(&self) -> bool {
+        says!(self.at.before(), r#"(?-u)(^|[\s;(&])(cd|pushd)\s+["']?$"#)
+            && says!(self.at.after(), r#"(?-u)^["']?[ \t]*($|[\r\n])"#)
+    }
+
+    /// Whether it follows a variable that the system sets.
+    pub fn starts_outside_the_tree(&self) -> bool {
+        let through_it = self.at.source.get(self.at.span.start - self.at.before().len()..self.at.span.end);
+        says!(through_it.unwrap_or_default(), r"(?-u)\$[{(]?(HOME|TMPDIR|GOPATH)[})]?/[^\s/]*$")
+    }
+
+    /// Whether the words around it make a sentence, and so no list of places.
+    pub fn is_in_a_sentence(&self) -> bool {
+        const JOINERS: &str =
+            "a an and are as be does from has have is it not of that the this to was will with";
+        let is_a_sign = |byte: &u8| b";|&=$`<>".contains(byte);
+        let (before, after) = (self.at.before(), self.at.after().lines().next().unwrap_or_default());
+        let near = [before.rsplit(is_a_sign).next(), after.split(is_a_sign).next()].into_iter().flatten();
+        let joiners = near.flat_map(ByteSlice::fields).filter(|word| is_among(JOINERS, &word.to_str_lossy()));
+        joiners.unique().count() > 1 || says!(before, r"(?-u)[a-z]'$") && says!(after, r"(?-u)^ [a-z]")
+    }
+
+    /// Whether a script only compares a text with it, as a branch of `case` or as a key.
+    pub fn is_only_matched(&self) -> bool {
+        self.at.medium == Medium::Script
+            && says!(self.at.before(), r#"(?-u)^\s*[^\s(=$]*$"#)
+            && says!(self.at.after(), r#"(?-u)^(["']\s*:\s|[^\s(]*\)(\s|$))"#)
+    }
+
     /// Whether its file may build a library and ask that for a symbol.
     pub fn may_be_opened_as_a_library(&self) -> bool {
         says!(self.at.source, r"(?-u)CDLL|LoadLibrary|cffi|dlopen|-shared")
@@ -264,6 +295,7 @@ impl<'t> Phrase<'t> {
     /// Whether a test or a bundler puts another module in the place of the one that it names.
     pub fn is_replaced(&self) -> bool {
         says!(self.at.after(), r#"(?-u)^\$?["']\s*:"#)
+            && !says!(self.at.line_text(), r#"(?-u)node_modules/.*["']\s*:|:\s*["'][\^~]?\d+\.\d"#)
             && says!(self.at.source, r#"(?-u)proxyquire|esmock|rewiremock|NameMapper|alias"#)
     }
 
