@@ -48,7 +48,8 @@ impl Accepted {
             }
         };
         let judgement = prover.judge(commit, kinds)?;
-        let wider = if judgement.is_settled() { None } else { prover.kinds_that_mend(commit, kinds)? };
+        let wider =
+            if judgement.is_settled() { None } else { prover.kinds_that_mend(commit, kinds, &judgement)? };
         Ok(Decision { judgement, advice: wider.map(|wider| self.advice(wider)) })
     }
 

@@ -80,6 +80,9 @@ pub struct Findings {
     pub moves: Vec<Move>,
     pub refactorings: Vec<Refactoring>,
     pub forced_edits: usize,
+    /// Every edit is accounted for, so any residue is about what the edits do.
+    #[serde(skip)]
+    pub are_edits_explained: bool,
     /// What a person may still want to glance at.
     pub notes: Vec<String>,
     pub residue: Vec<Residue>,

@@ -101,8 +101,13 @@ impl<'a> Prover<'a> {
     }
 
     /// For a commit that fails under `claimed`: the kinds that it would pass under, if there are any.
-    pub fn kinds_that_mend(&self, commit: &Commit, claimed: Kinds) -> Result<Option<Kinds>> {
-        if claimed == Kinds::all() || commit.parents.len() != 1 {
+    pub fn kinds_that_mend(
+        &self,
+        commit: &Commit,
+        claimed: Kinds,
+        failed: &Judgement,
+    ) -> Result<Option<Kinds>> {
+        if claimed == Kinds::all() || failed.findings().are_edits_explained || commit.parents.len() != 1 {
             return Ok(None);
         }
         // Most failures are plain from the text alone, which is quicker to compare than renames are to check.

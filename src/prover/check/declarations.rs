@@ -159,12 +159,17 @@ impl Checker<'_> {
             .listing()
             .filter(|_| profile.headers.is_some() || (profile.has_dotted_names && after.kind == Kind::Type))
             .unwrap_or_default();
+        // A class is named with its package, or imported from that.
+        let summary = side.summary(&after.file.path).filter(|_| profile.has_dotted_names);
+        let package =
+            summary.as_ref().and_then(|own| own.package.rsplit('.').next()).filter(|it| !it.is_empty());
         let is_a_user = |(path, entry): &&(TreePath, Entry)| {
             entry.is_regular()
                 && side.profile(path).is_none_or(|own| own.family != profile.family)
                 && Medium::of(path, b"") != Medium::Prose
                 && side.store.repository.has_locally(entry.id)
                 && side.spells(path, word)
+                && package.is_none_or(|package| side.spells(path, package))
         };
         if let Some((path, _)) = listing.iter().find(is_a_user) {
             self.doubt(self.after.at_item(after), format!("`{word}` is now hidden, and {path} may need it"));

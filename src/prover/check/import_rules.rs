@@ -151,14 +151,15 @@ impl Checker<'_> {
     pub(super) fn may_come(&self, new: &ImportRef, uses: &[&Use]) -> bool {
         let path = &new.file.path;
         let (meaning, origin) = (self.after.meaning(new), self.after.origin(new));
-        if meaning.iter().chain(&origin).any(|binding| matches!(binding.target, Resolution::Missing(_)))
-            && uses.is_empty()
-        {
-            return false;
-        }
         let givers = || self.map.givers(path).filter_map(|giver| self.before.side.file(giver).ok());
         let came_along =
             || givers().any(|file| file.all_imports().any(|old| self.is_equal_elsewhere(&old, new)));
+        if meaning.iter().chain(&origin).any(|binding| matches!(binding.target, Resolution::Missing(_)))
+            && uses.is_empty()
+        {
+            // It is missing only from the builds that leave it out, or the giver did not compile.
+            return !new.conditions.is_empty() && self.changes.is_created(path) && came_along();
+        }
         let earlier = self.map.earlier_path(path);
         let points_at_a_move = |binding: &Binding| match &binding.target {
             Resolution::Definition(item) => {

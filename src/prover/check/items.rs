@@ -10,7 +10,9 @@ use super::meanings::Usage;
 use super::names::Use;
 use super::world::World;
 use crate::prover::findings::Side;
-use crate::prover::model::{Copying, ItemRef, Kind, Overrides, Reference, Rehoming, Role, Timing, TokenKind};
+use crate::prover::model::{
+    Copying, File, Item, ItemRef, Kind, Overrides, Reference, Rehoming, Role, Timing, TokenKind,
+};
 use crate::prover::paths::TreePath;
 use crate::prover::project::instructions::is_instruction;
 use crate::text;
@@ -20,6 +22,12 @@ fn is_a_divider(comment: &ItemRef) -> bool {
     static DIVIDER: LazyLock<Regex> =
         LazyLock::new(|| text::byte_pattern(r"(?-u)^(#|//) ?[-=]{4,}( \w+){0,4} ?[-=]{4,}\s*$"));
     DIVIDER.is_match(comment.bytes())
+}
+
+/// Whether the file has the same comment, and that tells no tool anything.
+fn has_this_remark(file: &File, comment: &ItemRef) -> bool {
+    let is_it = |own: &Item| own.role == Role::Comment && file.text(own.span.clone()) == comment.bytes();
+    file.items.iter().any(is_it) && !comment.bytes().lines().any(|line| is_instruction(&line.to_str_lossy()))
 }
 
 impl Checker<'_> {
@@ -251,6 +259,11 @@ impl Checker<'_> {
             || after.bytes().lines().all(|line| !is_instruction(&line.to_str_lossy()) || is_known(line));
         if after.role == Role::Header && is_new_file && is_prose() {
             self.note(format!("{path} has a new header"));
+        } else if after.role == Role::Comment
+            && is_created
+            && givers().any(|giver| has_this_remark(&giver, after))
+        {
+            self.note(format!("{path} repeats a comment of a file that gave it code"));
         } else if may_be_a_copy && let Some(origin) = origin() {
             self.note_place(after);
             self.check_logger_is_left_alone(&origin, after);

@@ -146,6 +146,8 @@ pub(super) fn run(
     let uses = checker.check_items();
     let carried = checker.check_imports(uses);
     checker.check_field_order();
+    let are_edits_explained = checker.is_clean();
+    checker.findings.get_mut().are_edits_explained = are_edits_explained;
 
     if effort == Effort::Everything || checker.is_clean() {
         checker.check_dead_code(thoroughness, threads);

@@ -16,6 +16,7 @@ use super::suspects::Suspects;
 use crate::prover::model::{Family, Naming, Profile, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::aliases::{is_configuration, may_set_alias, sets_up_a_tool};
+use crate::prover::project::is_vendored;
 use crate::prover::project::texts::is_a_sample;
 use crate::prover::words::has_word;
 
@@ -211,17 +212,25 @@ impl<'s> Search<'s, '_> {
         for (module, provided) in &suspects.modules {
             let profile = provided.profile;
             let is_free = profile.naming == Naming::Freely;
-            for word in provided.names.iter().filter(|word| is_free && seen.insert((profile.family, *word))) {
-                self.code_spelling(profile.family, word)
-                    .iter()
-                    .for_each(|file| self.found.add_word(&file.path, word));
+            // A vendored package gets at another only by an import, which is an edge.
+            let has_vendored_users = profile.unit != Unit::Folder
+                || is_vendored(module)
+                || self.graph.edges_to(paths::folder(module)).iter().any(|edge| is_vendored(&edge.from));
+            let is_within_reach = |file: &&&Hits| has_vendored_users || !is_vendored(&file.path);
+            for word in provided
+                .names
+                .iter()
+                .filter(|word| is_free && seen.insert((profile.family, *word, has_vendored_users)))
+            {
+                let files = self.code_spelling(profile.family, word);
+                files.iter().filter(is_within_reach).for_each(|file| self.found.add_word(&file.path, word));
             }
             for (access, words) in provided.guarded.iter().into_group_map_by(|(_, access)| **access) {
                 let sides = self.resolvers.iter().filter(|resolvers| resolvers.side.has_file(module));
                 let audiences: Vec<_> =
                     sides.map(|resolvers| resolvers.of(profile).audience(module, access)).collect();
                 for (word, _) in
-                    words.into_iter().filter(|(word, _)| !seen.contains(&(profile.family, *word)))
+                    words.into_iter().filter(|(word, _)| !seen.contains(&(profile.family, *word, true)))
                 {
                     for file in self.code_spelling(profile.family, word) {
                         if audiences.iter().any(|audience| audience.contains(&file.path)) {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::super::checker::Checker;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
+use crate::prover::model::Naming;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{globs_from_its_folder, is_build_file, is_compiled};
 use crate::prover::project::governs_its_folder;
@@ -73,10 +74,16 @@ impl Checker<'_> {
         let is_unimported =
             |path: &TreePath| self.unimported().binary_search_by_key(&path, |(from, _)| from).is_ok();
         // A string like this is seldom about sources, unless it says where they are.
-        let renames = self
-            .map
-            .renames()
-            .filter(|(old, _)| phrase.at.medium != Medium::Code || !cover.is_of_names || is_unimported(old));
+        let is_its_own_source = |path: &str| {
+            let own = self.profile(to).filter(|own| own.naming == Naming::Freely && own.headers.is_none());
+            own.zip(self.profile(path)).is_some_and(|(own, other)| own.family == other.family)
+                && !phrase.word.contains(&format!(".{}", paths::extension(path)))
+        };
+        let renames = self.map.renames().filter(|(old, _)| {
+            phrase.at.medium != Medium::Code
+                || (!cover.is_of_names && !is_its_own_source(old))
+                || is_unimported(old)
+        });
         // Only a pattern of sources builds code, and not one in a file that lists both of them by name.
         let picks_sources = |giver: &str| {
             phrase.word.contains('/')

@@ -5,9 +5,9 @@ use bstr::ByteSlice;
 use super::super::checker::Checker;
 use super::places::Reading;
 use crate::prover::model::{Naming, Unit};
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project;
-use crate::prover::project::texts::{Base, Evidence, Medium, Phrase, is_a_lock_file};
+use crate::prover::project::texts::{Base, Evidence, Medium, Phrase, is_a_lock_file, is_a_sample};
 use crate::prover::resolve::Hits;
 use crate::prover::tree::Snapshot;
 
@@ -318,22 +318,49 @@ impl Judge<'_, '_> {
             .or_else(in_a_lost_folder)
     }
 
+    /// Whether a word can hardly mean a folder that only a compiler reads, and that is imported by a longer name.
+    fn is_only_its_packages_name(&self, phrase: &Phrase, folder: &str) -> bool {
+        let (checker, is_code) = (self.checker, phrase.at.medium == Medium::Code);
+        let own = checker
+            .profile(phrase.at.file)
+            .filter(|own| own.naming == Naming::Freely && own.headers.is_none());
+        let is_only_compiled = |path: &TreePath| match checker.profile(path) {
+            Some(profile) => {
+                (if is_code {
+                    own.is_some_and(|own| own.family == profile.family)
+                } else {
+                    profile.unit == Unit::Folder
+                }) && !checker.before.side.bytes(path).is_some_and(|code| code.contains_str("DO NOT EDIT"))
+            }
+            None => Medium::of(path, b"") == Medium::Prose || is_a_sample(path),
+        };
+        let is_a_place = |other: &Phrase| {
+            let path = paths::join(paths::folder(folder), other.word.trim_start_matches("./"));
+            other.word != phrase.word && checker.is_a_folder(&path)
+        };
+        let is_a_word =
+            !phrase.word.trim_end_matches('/').contains(['/', '.']) && phrase.base != Base::OwnFolder;
+        let may_be_meant = || match is_code {
+            true => phrase.is_enumerated() || phrase.may_start_a_command(),
+            false => {
+                phrase.base != Base::Unsaid
+                    || phrase.evidence() >= Evidence::Hint
+                    || phrase.is_a_value_or_an_operand()
+                    || phrase.company().iter().any(is_a_place)
+            }
+        };
+        is_a_word
+            && checker.after.side.folder(folder).is_none()
+            && checker.is_a_folder(folder)
+            && checker.changes.deleted_under(folder).all(is_only_compiled)
+            && (project::is_vendored(phrase.at.file) || !may_be_meant())
+    }
+
     /// A word can be spelled as a folder is by chance, and so can a route.
     fn may_be_a_path(&self, phrase: &Phrase, reading: &Reading) -> bool {
         let (checker, evidence) = (self.checker, phrase.evidence());
         let has_an_ending = !checker.is_a_folder(&reading.target) && paths::name(&phrase.word).contains('.');
         let held_data = || checker.unimported().iter().any(|(old, _)| paths::is_under(old, &reading.target));
-        // A program has no use for the folder of sources that it was built from.
-        let is_compiled_in = || {
-            let own = checker
-                .profile(phrase.at.file)
-                .filter(|own| own.naming == Naming::Freely && own.headers.is_none());
-            let mut contents = checker.changes.deleted_under(&reading.target);
-            own.is_some_and(|own| {
-                contents.all(|path| checker.profile(path).is_some_and(|it| it.family == own.family))
-            }) && checker.after.side.folder(&reading.target).is_none()
-                && !phrase.is_enumerated()
-        };
         let is_only_signs = !phrase.word.contains(char::is_alphanumeric);
         match phrase.at.medium {
             _ if has_an_ending || phrase.base == Base::OwnFolder => true,
@@ -344,7 +371,7 @@ impl Judge<'_, '_> {
             // A script may have gone into any folder before it copies something.
             _ if phrase.is_bare() && reading.is_a_guess => evidence == Evidence::Sure || phrase.is_copied(),
             _ if phrase.is_bare() && evidence <= Evidence::Hint && phrase.is_in_a_sentence() => false,
-            Medium::Code if phrase.is_bare() && evidence <= Evidence::Hint && is_compiled_in() => false,
+            _ if self.is_only_its_packages_name(phrase, &reading.target) => false,
             Medium::Code => evidence >= Evidence::Hint || (evidence == Evidence::None && held_data()),
             _ => evidence != Evidence::Against || held_data(),
         }

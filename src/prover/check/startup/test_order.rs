@@ -12,6 +12,7 @@ use super::results::changes;
 use super::sides::{Event, Part, Sides};
 use super::walk;
 use crate::prover::model::{Binding, ItemRef, Kind, Schedule, Timing};
+use crate::prover::paths;
 
 fn is_a_test(item: &ItemRef) -> bool {
     let profile = item.file.profile;
@@ -22,9 +23,14 @@ fn is_a_test(item: &ItemRef) -> bool {
         && (is_found_by_name || (item.declares_tests && !item.is_plain_container))
 }
 
-/// Whether two tests share a file, and which comes first.
-fn relation(one: &ItemRef, other: &ItemRef) -> (bool, Ordering) {
-    (one.file.path == other.file.path, (&one.file.path, one.id).cmp(&(&other.file.path, other.id)))
+/// Whether two tests share a file, and which comes first. `None` if they are linked into different programs.
+fn relation(one: &ItemRef, other: &ItemRef) -> Option<(bool, Ordering)> {
+    let is_linked = one.file.profile.start_up.schedule == Schedule::WhenLinked;
+    let order = (&one.file.path, one.id).cmp(&(&other.file.path, other.id));
+    match is_linked {
+        true => (paths::folder(&one.file.path) == paths::folder(&other.file.path)).then_some((true, order)),
+        false => Some((one.file.path == other.file.path, order)),
+    }
 }
 
 struct Test<'t> {

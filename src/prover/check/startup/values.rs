@@ -104,13 +104,14 @@ pub struct Values<'w, 'a> {
     origins: Memo<ItemRef, [ItemRef]>,
     natures: Memo<ItemRef, Nature>,
     methods: Memo<(ItemRef, String), [ItemRef]>,
+    all_methods: Memo<ItemRef, [ItemRef]>,
     listers: OnceCell<Vec<TreePath>>,
 }
 
 impl<'w, 'a> Values<'w, 'a> {
     pub fn new(world: &'w World<'a>) -> Self {
-        let (meanings, makeups, origins, natures, methods, listers) = Default::default();
-        Self { world, meanings, makeups, origins, natures, methods, listers }
+        let (meanings, makeups, origins, natures, methods, all_methods, listers) = Default::default();
+        Self { world, meanings, makeups, origins, natures, methods, all_methods, listers }
     }
 
     /// One for each of the item's references.
@@ -254,17 +255,23 @@ impl<'w, 'a> Values<'w, 'a> {
         remembered(&self.methods, &(owner.clone(), word.to_owned()), || self.find_members(owner, word).into())
     }
 
+    fn methods_in_its_folder(&self, owner: &ItemRef) -> Rc<[ItemRef]> {
+        remembered(&self.all_methods, owner, || {
+            let (side, path) = (self.world.side, &owner.file.path);
+            let beside = side.files_in(paths::folder(path), &format!(".{}", paths::extension(path)));
+            let files = beside.iter().filter(|path| side.spells(path, owner.word()));
+            let is_its =
+                |item: &ItemRef| item.binds.iter().any(|name| name.owner.as_deref() == Some(owner.word()));
+            let files = files.filter_map(|path| side.file(path).ok());
+            files.flat_map(|file| file.all_items().filter(is_its).collect::<Vec<_>>()).collect()
+        })
+    }
+
     fn find_members(&self, owner: &ItemRef, word: &str) -> Vec<ItemRef> {
         let mut members: Vec<ItemRef> =
             owner.file.members_named(Some(owner.id), word).map(|id| owner.file.item(id)).collect();
         if owner.file.profile.start_up.schedule == Schedule::WhenLinked && owner.kind == Kind::Type {
-            let (side, folder) = (self.world.side, paths::folder(&owner.file.path));
-            let ending = format!(".{}", paths::extension(&owner.file.path));
-            let paths = side.files_in(folder, &ending).into_iter().filter(|path| side.spells(path, word));
-            let is_it = |name: &Name| name.word == word && name.owner.as_deref() == Some(owner.word());
-            for file in paths.filter_map(|path| side.file(&path).ok()) {
-                members.extend(file.all_items().filter(|item| item.binds.iter().any(is_it)));
-            }
+            members.extend(self.methods_in_its_folder(owner).iter().filter(|it| it.has_word(word)).cloned());
         } else if owner.binds.first().is_some_and(|name| name.namespace == Namespace::Type)
             || owner.kind == Kind::Type
         {

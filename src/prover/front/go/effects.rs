@@ -42,7 +42,11 @@ const CONDUCTS: &[(Conduct, &str, &str)] = &[
     (Conduct::Pure, "slices maps", "Clone Concat Contains Equal Index Max Min"),
     (Conduct::Mutates, "sort slices", "Float64s Ints Reverse Sort Stable Strings"),
     (Conduct::Mutates, "sync/atomic", "Add* Load* Store* Swap* CompareAndSwap*"),
-    (Conduct::Pure, "time", "Duration Month Weekday Nanosecond Microsecond Millisecond Second Minute Hour"),
+    (
+        Conduct::Pure,
+        "time",
+        "Duration Time Month Weekday Nanosecond Microsecond Millisecond Second Minute Hour",
+    ),
     (Conduct::Pure, "time", "UTC RFC* Date* Unix* FixedZone ParseDuration"),
     (Conduct::Reads, "time", "Now Since Until Local Parse LoadLocation"),
     (

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 
 use super::world::{Question, Request, Source, Taker, World};
-use crate::prover::model::{Access, ItemRef, Kind, Resolution};
+use crate::prover::model::{ItemRef, Kind, Resolution};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::words::{has_word, is_among, word_spans, words};
 use crate::text;
@@ -163,18 +163,8 @@ impl World<'_> {
         let find = || {
             let (all, ancestry) = (self.known.requests.get_or_init(find_all), self.ancestry(class));
             let users = OnceCell::new();
-            // A nested class has many namesakes, and other files reach it through the class around it.
-            let can_mean_it = |asker: &TreePath, bound: &str| {
-                let own =
-                    self.hierarchy(class).into_iter().find(|it| it.word() == bound && it.parent.is_some());
-                own.is_none_or(|own| {
-                    let around = own.file.item(own.file.outermost(own.id));
-                    around.access() == Access::Public && !self.project.is_among_tests(&own.file.path)
-                        || self.side.spells(asker, around.word())
-                })
-            };
             let may_be_it = |request: &&Request| match &request.subject {
-                Source::Bound(bound) => ancestry.contains(bound) && can_mean_it(&request.asker, bound),
+                Source::Bound(bound) => ancestry.contains(bound),
                 Source::ArgumentOf(taker) => {
                     users.get_or_init(|| self.users_of(class.word())).iter().any(|path| {
                         let text = self.side.bytes(path).unwrap_or_default();

@@ -119,6 +119,8 @@ impl World<'_> {
         let mut classes = Vec::from_iter(
             (is_a_class
                 && self.changed.contains(&item.file.path)
+                // A test can tell its classes' names only by spelling them.
+                && !self.project.is_among_tests(&item.file.path)
                 && (inherits_a_request() || self.is_serialised(item) || self.is_asked(item, Question::Name)))
             .then(|| item.clone()),
         );

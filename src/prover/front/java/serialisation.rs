@@ -64,8 +64,7 @@ impl World<'_> {
         let is_a_sign = |base: &String| SERIALISABLE.split(' ').any(|name| base.ends_with(name));
         let has_an_id = || classes.iter().flat_map(direct_members).any(|it| it.has_word("serialVersionUID"));
         let near = || self.known.near_streams.get_or_init(|| self.words_near_a_stream());
-        !self.project.is_among_tests(&class.file.path)
-            && (self.ancestry(class).iter().any(is_a_sign) || has_an_id())
+        (self.ancestry(class).iter().any(is_a_sign) || has_an_id())
             && classes.iter().any(|class| near().contains(class.word().as_bytes()))
     }
 }

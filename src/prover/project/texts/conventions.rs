@@ -102,7 +102,9 @@ pub fn is_read_for_its_names(path: &str) -> bool {
 
 /// Most of its paths are inside other projects.
 pub fn is_a_lock_file(path: &str) -> bool {
-    paths::extension(path) == "lock" || paths::name(path).contains("-lock.")
+    paths::extension(path) == "lock"
+        || paths::name(path).contains("-lock.")
+        || paths::name(path).contains("shrinkwrap.") && !paths::has_ending(path, &["js", "ts"])
 }
 
 /// Whether each line of the file is about the files that a pattern matches.
@@ -113,7 +115,7 @@ pub fn lists_patterns(path: &str) -> bool {
 pub fn may_list_a_folder(source: &[u8]) -> bool {
     says!(
         source,
-        r"(?-u)iter_modules|walk_packages|listdir|iterdir|scandir|readdir|\.r?glob\(\W*[\w\[\]-]*\*(\.py)?\W"
+        r"(?-u)iter_modules|walk_packages|listdir|iterdir|scandir|readdir|ReadDir|read_dir|ParseDir|Walk(Dir)?\(|listFiles|\.r?glob\(\W*[\w\[\]-]*\*(\.py)?\W"
     )
 }
 

@@ -227,6 +227,23 @@ impl<'t> Phrase<'t> {
         joiners.unique().count() > 1 || says!(before, r"(?-u)[a-z]'$") && says!(after, r"(?-u)^ [a-z]")
     }
 
+    /// Whether it is all of a line, an entry or a value, or is given to a command that takes folders.
+    pub fn is_a_value_or_an_operand(&self) -> bool {
+        let is_alone = says!(self.at.before(), r#"(?-u)(^|[=:,\[(>-])\s*["']?$"#)
+            && says!(self.at.after(), r#"(?-u)^["']?[ \t]*($|[\r\n,\])<\\#])"#);
+        is_alone
+            || self.is_copied()
+            || says!(
+                &self.lead(),
+                r"(?-u)(^|\W)(find|ls|du|e?grep|rg|mv|ln|go[a-z]+|protoc|for\s+\w+\s+in)\s[^;&|]*$"
+            )
+    }
+
+    /// Whether its line sets up another program, which may be given any folder.
+    pub fn may_start_a_command(&self) -> bool {
+        says!(self.at.line_text(), r"(?-u)Command|\.Dir\b|current_dir|\.args?\(|ProcessBuilder|[cC]hdir")
+    }
+
     /// Whether a script only compares a text with it, as a branch of `case` or as a key.
     pub fn is_only_matched(&self) -> bool {
         self.at.medium == Medium::Script

@@ -36,7 +36,7 @@ fn is_prose(path: &str) -> bool {
             r"(?x-u) (^|/) (
                 ((?i:readme|change(log|s)|news|history|release.?notes|licen[cs]e|copying|copyright|notice|authors)
                     | CONTRIBUT|THANKS|TODO|(CODE)?OWNERS|MAINTAINERS|CREDITS|HACKING|INSTALL) [^/.]* (\.txt|\.html|\.xml)? $
-                | (docs?|Documentation|changelog|news|man)/ (.*/)? [^/]* \.(txt|html|svg|[1-9]) $
+                | ((?i:docs?)|Documentation|changelog|news|man)/ (.*/)? [^/]* \.(txt|html|svg|[1-9]) $
                 | (changelog(\.d)?|news(fragments)?|changes)/ [^/]*
                     \.(bug(fix)?|deprecation|doc|feature|improvement|misc|removal|trivial|vendor) $
                 | \.(gitignore|mailmap|git-blame-ignore-revs) $

@@ -12,12 +12,12 @@ use regex::bytes::Regex;
 use super::macros::is_opaque;
 use super::modules::SiteId;
 use super::program::Program;
-use super::type_names::named_outright;
+use super::type_names::{has_a_path, named_outright};
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
 use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Namespace, Resolution};
 use crate::prover::resolve::Reach;
-use crate::prover::words::words;
+use crate::prover::words::{is_among, words};
 use crate::text;
 
 impl Program<'_> {
@@ -46,7 +46,8 @@ impl Program<'_> {
     /// The modules of what a macro may join to a path that it is handed, and of types whose names become data.
     fn places_that_show(&self, item: &ItemRef, home: SiteId) -> Meaning {
         static JOINED: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\$(\w+)\s*::\s*(\w+)"));
-        static IN_A_MODULE: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\b[a-z_]\w*::\$"));
+        static IN_A_MODULE: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?-u)(\$)?\b[a-z_]\w*::\$"));
         let mut sought: Vec<&[u8]> = Vec::new();
         let calls_a_macro = item.references.iter().any(|used| used.namespace == Namespace::Macro);
         let sources = if calls_a_macro && item.kind != Kind::Macro {
@@ -62,7 +63,21 @@ impl Program<'_> {
                     .filter(|(start, _)| start.as_bytes() != b"crate")
                     .map(|(_, name)| name.as_bytes()),
             );
-            sought.extend(words(item.bytes()).filter(|_| IN_A_MODULE.is_match(source.bytes())));
+            // In `$a::$b`, the call must give a module.
+            let gives_a_module = || {
+                item.references.iter().any(|used| {
+                    let is_declared = |word: &str| !self.files_spelling(&format!("mod {word}")).is_empty();
+                    used.path.iter().any(|word| {
+                        is_among("crate self super", word)
+                            || word.starts_with(char::is_lowercase)
+                                && (is_declared(word) || item.file.imports_named(word).next().is_some())
+                    })
+                })
+            };
+            let is_in_a_module = IN_A_MODULE.captures_iter(source.bytes()).any(|found| {
+                found.get(1).is_none() || found.get_match().as_bytes() == b"$crate::$" || gives_a_module()
+            });
+            sought.extend(words(item.bytes()).filter(|_| is_in_a_module));
         }
         sought.extend(named_outright(item));
         let files = self.changed.iter().filter(|path| !sought.is_empty() && path.ends_with(".rs"));
@@ -94,7 +109,7 @@ impl Program<'_> {
         });
         needs.extend(quieted.map(|(lint, _)| Binding::within_reach(lint, true)));
         needs.extend(homes.first().into_iter().flat_map(|home| self.places_that_show(item, *home)));
-        needs.extend(self.name_as_data(item, &homes));
+        needs.extend(self.own_paths(item, &homes));
         needs.extend(self.modules_around(&homes).into_iter().map(|module| self.inside(module)));
         if uses.is_empty() {
             return needs;
@@ -116,6 +131,11 @@ impl Program<'_> {
             Resolution::Need(Fact::Rust(RustFact::Lint { name, .. })) => {
                 let is_optional = !homes.iter().any(|home| self.is_denied_by_the_build(*home, name));
                 return Some(Binding { is_optional, is_checked_by_a_build: true, ..need.clone() });
+            }
+            Resolution::Need(Fact::Rust(RustFact::PathOf(word, _)))
+                if has_a_path(item) && item.has_word(word) =>
+            {
+                return self.is_named_at_run_time(item).then(|| need.clone());
             }
             Resolution::Need(_) => return Some(need.clone()),
             Resolution::Module { .. }

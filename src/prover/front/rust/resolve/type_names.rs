@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use itertools::Itertools;
 
 use super::code::{Code, before};
 use super::known::Named;
@@ -11,6 +10,7 @@ use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{Binding, ItemRef, Kind, Meaning, TokenKind};
+use crate::prover::paths::TreePath;
 use crate::prover::words::{is_among, words};
 
 /// Macros whose text only goes into a panic, an error or a log.
@@ -132,25 +132,31 @@ impl Program<'_> {
         Some(named)
     }
 
-    pub fn name_as_data(&self, item: &ItemRef, homes: &[SiteId]) -> Meaning {
-        let is_named = || {
-            let Some(named) = self.known.named.get_or_init(|| self.find_what_is_named()) else { return true };
-            named.types.contains(item) || (!named.givers.is_empty() && self.may_have_one(&named.givers, item))
+    /// Whether the path of a type or a trait may become data, or be compared with a string that spells it.
+    pub fn is_named_at_run_time(&self, item: &ItemRef) -> bool {
+        let Some(named) = self.known.named.get_or_init(|| self.find_what_is_named()) else { return true };
+        let texts = ["\"", ">\""].map(|end| format!("::{}{end}", item.word()));
+        let spells_it = |path: &TreePath| {
+            self.side.bytes(path).is_some_and(|code| texts.iter().any(|text| code.contains_str(text)))
         };
-        if item.kind != Kind::Trait && (item.kind != Kind::Type || item.has_token("type")) {
-            return Meaning::new();
-        }
-        // A name that is only compared may be compared with a string.
-        let is_spelled = || {
-            let texts = ["\"", ">\""].map(|end| format!("::{}{end}", item.word()));
-            !self.files_spelling("type_name").is_empty()
-                && self.tree().sites.iter().map(|site| &site.file).unique().any(|path| {
-                    self.side.bytes(path).is_some_and(|code| texts.iter().any(|text| code.contains_str(text)))
-                })
-        };
-        let is_needed = is_named() || is_spelled();
+        named.types.contains(item)
+            || (!named.givers.is_empty() && self.may_have_one(&named.givers, item))
+            || (!self.files_spelling("type_name").is_empty()
+                && self.files_spelling(item.word()).iter().any(spells_it))
+    }
+
+    /// The paths of a type or a trait, which are weighed if a commit changes them.
+    pub fn own_paths(&self, item: &ItemRef, homes: &[SiteId]) -> Meaning {
         let place =
             |site: &SiteId| RustFact::PathOf(item.word().to_owned(), self.site(*site).full_name.clone());
-        homes.iter().map(place).unique().map(|fact| Binding::within_reach(fact, is_needed)).collect()
+        homes
+            .iter()
+            .filter(|_| has_a_path(item))
+            .map(|site| Binding::within_reach(place(site), true))
+            .collect()
     }
+}
+
+pub fn has_a_path(item: &ItemRef) -> bool {
+    item.kind == Kind::Trait || (item.kind == Kind::Type && !item.has_token("type"))
 }
