@@ -19,7 +19,7 @@ grammar_names!(kind:
     binary_expression dec_statement expression_list inc_statement index_expression parenthesized_expression parenthesized_type
     send_statement slice_expression type_assertion_expression type_conversion_expression type_instantiation_expression
     unary_expression variadic_argument
-    assignment_statement channel_type function_type interface_type return_statement type_elem type_constraint
+    assignment_statement channel_type expression_statement function_type interface_type return_statement type_elem type_constraint
 );
 grammar_names!(field: alias body channel element field function key label left name operand package path receiver result arguments parameters right tag type_parameters operator index of_type = "type" value);
 

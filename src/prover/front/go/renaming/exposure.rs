@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::selection::{Field, Selected, embedded_in, fields_of};
@@ -19,9 +20,16 @@ use crate::prover::paths;
 /// Which of a type's names is asked about.
 #[derive(Clone, Copy)]
 pub enum Aspect<'t> {
-    Name { is_of_a_struct: bool },
+    Name {
+        is_of_a_struct: bool,
+    },
     Method,
-    Field { is_exported: bool, tag: &'t [u8] },
+    /// A method of an interface.
+    Requirement,
+    Field {
+        is_exported: bool,
+        tag: &'t [u8],
+    },
 }
 
 /// The name that a tag gives its field for one encoder. It is empty if it gives none.
@@ -34,7 +42,9 @@ impl Sink {
     fn sees(self, aspect: Aspect) -> bool {
         match (self, aspect) {
             (Self::Kept | Self::Wrapped, _) => false,
+            (sink, Aspect::Requirement) => sink == Self::Failure,
             (Self::Reflection, _)
+            | (Self::Misfit(_) | Self::Failure | Self::Encoder(_), Aspect::Name { .. })
             | (Self::TypeVerb | Self::SyntaxVerb | Self::Binder, Aspect::Name { .. })
             | (Self::Library, Aspect::Name { is_of_a_struct: true })
             | (Self::FieldVerb | Self::SyntaxVerb, Aspect::Field { .. })
@@ -47,11 +57,18 @@ impl Sink {
         }
     }
 
+    /// Whether it names the type of a value, and none that the value's declaration has.
+    fn sees_only_the_whole(self) -> bool {
+        matches!(self, Self::TypeVerb | Self::Failure | Self::Misfit(None | Some(b'p' | b'w')))
+    }
+
     fn tie(self, place: String) -> Tie {
         match self {
             Self::TypeVerb => Tie::Shown(format!("`%T` at {place}")),
             Self::FieldVerb => Tie::Shown(format!("`%+v` at {place}")),
             Self::SyntaxVerb => Tie::Shown(format!("a format at {place}")),
+            Self::Misfit(_) => Tie::Shown(format!("a verb that may not fit it at {place}")),
+            Self::Failure => Tie::Shown(format!("an error or a panic at {place}")),
             Self::Encoder(key) => Tie::Shown(format!("the {key} encoder at {place}")),
             Self::Reflection => Tie::Reflected(place),
             Self::Library | Self::Binder | Self::Kept | Self::Wrapped => {
@@ -77,17 +94,13 @@ impl GoRenaming<'_> {
             return Some(Tie::Reflected(format!("{path}, which does not parse")));
         }
         let holders = if let Aspect::Name { .. } = aspect { vec![holder] } else { self.heirs(holder) };
-        let lists_methods = || {
-            let mut files =
-                ["Method", "MethodByName"].into_iter().flat_map(|word| self.trees.files_with(word).to_vec());
-            files.any(|path| self.spellers.side.spells(&path, "reflect"))
-        };
         let mut sinks = Vec::new();
         for leak in self.leaks().iter().filter(|leak| leak.sink.sees(aspect)) {
             sinks.extend((!sinks.contains(&leak.sink)).then_some(leak.sink));
         }
-        sinks
-            .retain(|sink| *sink != Sink::Reflection || !matches!(aspect, Aspect::Method) || lists_methods());
+        sinks.retain(|sink| {
+            *sink != Sink::Reflection || !matches!(aspect, Aspect::Method) || self.lists_methods()
+        });
         let ends_in = |source: Sink, sink: Sink| {
             let reached = self.reached(source, sink);
             self.trees.find(holders.iter().find_map(|holder| reached.types.get(&holder.bookmark()))?)
@@ -96,12 +109,10 @@ impl GoRenaming<'_> {
             // No value has an interface for its own type.
             self.literal_of(holder).is_none_or(|literal| !literal.is(kind::interface_type)).then_some(())?;
             let (kept, reached) = (ends_in(source, sink)?, self.reached(sink, sink));
-            let takes_it = |is_any: bool| {
-                if matches!(sink, Sink::Library | Sink::Binder) {
-                    is_any && source == Sink::Kept
-                } else {
-                    true
-                }
+            let takes_it = |is_any: bool| match (sink, aspect) {
+                (Sink::Library | Sink::Binder | Sink::Misfit(_), _)
+                | (Sink::Encoder(_), Aspect::Name { .. }) => is_any && source == Sink::Kept,
+                _ => true,
             };
             let is_near = |end: Site| {
                 [kept, holder].iter().any(|it| paths::folder(it.path()) == paths::folder(end.path()))
@@ -117,6 +128,19 @@ impl GoRenaming<'_> {
                 .iter()
                 .find_map(|sink| by_way_of(Sink::Kept, *sink).or_else(|| by_way_of(Sink::Wrapped, *sink)))
         })
+    }
+
+    /// Whether code may ask `reflect` for a method.
+    fn lists_methods(&self) -> bool {
+        let is_asked = |name: Site<'_>| {
+            let selector = name.parent().filter(|_| name.role() == field::field);
+            selector.is_some_and(|it| matches!(self.type_of(it), None | Some(Type::Outside { .. })))
+                && self.spellers.side.spells(name.path(), "reflect")
+        };
+        ["Method", "MethodByName", "Methods"]
+            .into_iter()
+            .flat_map(|word| self.trees.spelled(word))
+            .any(is_asked)
     }
 
     /// What `sink` would see of the values that go to `source`.
@@ -162,7 +186,9 @@ impl GoRenaming<'_> {
                 parameters(results.flatten()).into_iter().map(|it| (self.written_plainly(it), false)),
             );
             if part == value || known.is_some() {
-                walk.pending.push((known, part == value));
+                let is_closed =
+                    matches!(known, Some(Type::Outside { is_generic: false, .. })) && is_concrete(part);
+                walk.pending.push((known, part == value && !is_closed));
             }
         }
     }
@@ -193,20 +219,23 @@ impl GoRenaming<'_> {
         };
         walk.pending.extend(arguments.iter().map(|(_, argument)| (Some(argument.clone()), false)));
         let own = Type::Written(site, arguments);
-        let prints_itself = || {
-            ["String", "Error"].iter().any(|word| {
-                matches!(self.select(&own, word, site.path()), Some(Selected::Members(found)) if found.iter().all(|(name, _)| has_a_value_receiver(*name)))
-            })
+        let has = |word: &str| matches!(self.select(&own, word, site.path()), Some(Selected::Members(found)) if found.iter().all(|(name, _)| has_a_value_receiver(*name)));
+        let is_printed_namelessly = match walk.sink {
+            Sink::FieldVerb => is_whole && (has("String") || has("Error")),
+            Sink::Misfit(Some(b'w')) => is_whole && has("Error"),
+            Sink::Misfit(Some(verb)) => {
+                self.fits(verb, &own)
+                    || (is_whole && b"sqxX".contains(&verb) && (has("String") || has("Error")))
+            }
+            _ => false,
         };
         let literal = self.underlying(&own);
         // What a value shows is the type that it holds, and not its interface.
         let is_an_interface =
             literal.as_ref().and_then(Type::site).is_some_and(|it| it.is(kind::interface_type));
-        let key =
-            if is_an_interface && is_whole { site.parts().last().unwrap_or(site) } else { site }.bookmark();
-        if walk.reached.types.contains_key(&key)
-            || (walk.sink == Sink::FieldVerb && is_whole && prints_itself())
-        {
+        let is_hidden = is_an_interface && is_whole && walk.sink != Sink::Failure;
+        let key = if is_hidden { site.parts().last().unwrap_or(site) } else { site }.bookmark();
+        if walk.reached.types.contains_key(&key) || is_printed_namelessly {
             return;
         }
         walk.reached.types.insert(key, walk.end.clone());
@@ -221,7 +250,7 @@ impl GoRenaming<'_> {
                 let others = embedded_in(literal).filter(|_| is_only_others);
                 return walk.pending.extend(others.map(|other| (self.written(other, &arguments), true)));
             }
-            _ if walk.sink == Sink::TypeVerb && site.is(kind::type_spec) => Vec::new(),
+            _ if walk.sink.sees_only_the_whole() && site.is(kind::type_spec) => Vec::new(),
             kind::struct_type => {
                 let seen = fields_of(literal).filter(|own| is_entered(walk.sink, own));
                 seen.filter_map(|own| own.declaration.field(field::of_type)).collect()
@@ -243,6 +272,24 @@ impl GoRenaming<'_> {
             methods.filter(|name| name.is_in(kind::method_declaration)).filter_map(|name| self.holder(name));
         let heirs = holders.chain([interface]).flat_map(|holder| self.heirs(holder));
         heirs.filter(|heir| *heir != interface && self.may_satisfy(*heir, interface)).collect()
+    }
+}
+
+/// Whether a value is declared as a pointer or by a composite literal, so that it is no interface.
+fn is_concrete(value: Site) -> bool {
+    let by_its_declaration = |name: Site| {
+        let statement = name.lineage().nth(2).filter(|it| it.is(kind::short_var_declaration));
+        let given = statement.and_then(|it| it.field(field::right)?.parts().exactly_one().ok());
+        given.is_some_and(|it| it.end() <= value.start() && is_concrete(it))
+            || name
+                .parent()
+                .and_then(|it| it.field(field::of_type))
+                .is_some_and(|it| it.is(kind::pointer_type))
+    };
+    match value.kind() {
+        kind::unary_expression if value.bytes().starts_with(b"&") => value.parts().all(is_concrete),
+        kind::identifier => value.origin().is_some_and(by_its_declaration),
+        other => other == kind::composite_literal,
     }
 }
 

@@ -8,10 +8,11 @@ use regex::bytes::Regex;
 
 use super::sinks::Sink;
 use super::state::GoRenaming;
-use super::types::Named;
+use super::types::{Named, Type};
 use super::values::arguments_of;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::trees::Site;
+use crate::prover::words::is_among;
 use crate::text;
 
 static VERB: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)%[-+# \d.*\[\]]*[a-zA-Z%]"));
@@ -20,13 +21,24 @@ fn verbs_in(format: &[u8]) -> Vec<&[u8]> {
     VERB.find_iter(format).map(|verb| verb.as_bytes()).filter(|verb| *verb != b"%%").collect()
 }
 
-fn sink_of(verb: &[u8]) -> Option<Sink> {
-    match verb.last()? {
-        b'T' => Some(Sink::TypeVerb),
-        b'w' => Some(Sink::Wrapped),
-        b'v' if verb.contains(&b'#') => Some(Sink::SyntaxVerb),
-        b'v' => verb.contains(&b'+').then_some(Sink::FieldVerb),
-        _ => None,
+fn sinks_of(verb: &[u8]) -> Vec<Sink> {
+    match verb.last().copied() {
+        Some(b'T') => vec![Sink::TypeVerb],
+        Some(b'w') => vec![Sink::Wrapped, Sink::Misfit(Some(b'w'))],
+        Some(b'v') if verb.contains(&b'#') => vec![Sink::SyntaxVerb],
+        Some(b'v') => Vec::from_iter(verb.contains(&b'+').then_some(Sink::FieldVerb)),
+        letter => vec![Sink::Misfit(letter)],
+    }
+}
+
+/// The verbs that print a value of a predeclared type.
+fn verbs_for(basic: &str) -> &'static [u8] {
+    match basic {
+        "string" => b"sqxX",
+        "bool" => b"t",
+        _ if basic.starts_with("float") || basic.starts_with("complex") => b"beEfFgGxX",
+        _ if basic.contains("int") || is_among("byte rune", basic) => b"bcdoOqxXU",
+        _ => b"",
     }
 }
 
@@ -51,10 +63,20 @@ impl GoRenaming<'_> {
             && !value.is(kind::variadic_argument)
             && !verbs.iter().any(|it| it.find_byteset("*[").is_some())
         {
-            verbs = vec![*verbs.get(value.position() - start - 1)?];
+            let Some(own) = verbs.get(value.position() - start - 1) else {
+                return Some(vec![Sink::Misfit(None)]);
+            };
+            verbs = vec![*own];
         }
         let others = if is_whole { &[] } else { self.loose_verbs() };
-        Some(verbs.into_iter().filter_map(sink_of).chain(others.iter().copied()).collect())
+        Some(verbs.into_iter().flat_map(sinks_of).chain(others.iter().copied()).collect())
+    }
+
+    /// Whether a verb prints a type that is declared as a predeclared one.
+    pub fn fits<'t>(&'t self, verb: u8, of: &Type<'t>) -> bool {
+        let basic = of.site().and_then(|spec| spec.field(field::of_type));
+        let basic = basic.filter(|name| matches!(self.named(*name), Some(Named::Predeclared)));
+        basic.is_some_and(|name| verbs_for(&name.text()).contains(&verb))
     }
 
     /// Those of the strings that do not stand before their arguments, any of which an unknown format may be.
@@ -69,7 +91,7 @@ impl GoRenaming<'_> {
             let formats = roots
                 .flat_map(Site::descendants)
                 .filter(|it| is_a_string(*it) && it.spells("%") && !has_arguments(it));
-            formats.flat_map(|format| verbs_in(format.bytes())).filter_map(sink_of).unique().collect()
+            formats.flat_map(|format| verbs_in(format.bytes())).flat_map(sinks_of).unique().collect()
         })
     }
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::panics::may_panic;
 use super::sinks::{Leak, Sink};
 use super::standard::is_standard;
 use super::state::GoRenaming;
@@ -35,6 +36,10 @@ const ENCODERS: [(&str, &str); 5] = [
     ("mapstructure", "mapstructure"),
 ];
 const BINDERS: &str = "encoding/gob encoding/xml expvar html/template net/rpc net/rpc/jsonrpc text/template";
+/// Their errors name a type that they cannot handle.
+const REFUSERS: &str = "database/sql database/sql/driver encoding/asn1 encoding/binary";
+/// What `reflect` has that takes only a name, a number or its own values, or that only compares.
+const INCURIOUS_REFLECTION: &str = "DeepEqual Field FieldByName Index Lookup";
 const KEEPERS: &str = "container/heap container/list container/ring context runtime/cgo sync sync/atomic";
 /// How many functions and locals one value is followed through.
 const MOST_HOPS: usize = 24;
@@ -70,8 +75,9 @@ fn sink_in(package: &str, function: &str) -> Option<Sink> {
     let encoder = ENCODERS.iter().find(|(word, _)| package.contains(word) && !package.contains("schema"));
     match package {
         _ if is_among(BINDERS, package) => Some(Sink::Binder),
+        _ if is_among(REFUSERS, package) => Some(Sink::Failure),
         _ if encoder.is_some() => encoder.map(|(_, key)| Sink::Encoder(key)),
-        "reflect" => (function != "DeepEqual").then_some(Sink::Reflection),
+        "reflect" => (!is_among(INCURIOUS_REFLECTION, function)).then_some(Sink::Reflection),
         "errors" => (function == "Join").then_some(Sink::Wrapped),
         "log/slog" => Some(Sink::SyntaxVerb),
         _ if is_standard(package) => (is_among(KEEPERS, package) || function == "Push").then_some(Sink::Kept),
@@ -83,7 +89,7 @@ impl GoRenaming<'_> {
     pub fn leaks(&self) -> &[Leak] {
         self.leaks.get_or_init(|| {
             let roots = self.trees.texts().iter().filter_map(|(path, _)| self.trees.root(path));
-            let mut leaks = Vec::new();
+            let mut leaks = self.panics();
             for value in roots.flat_map(Site::descendants).filter(|value| is_handed_on(*value)) {
                 let is_plain = value.is(kind::func_literal) || value.is(kind::comment);
                 // Only as an argument does a value that is not of the tree's types tell something.
@@ -205,9 +211,17 @@ impl GoRenaming<'_> {
             (_, Some(Type::Outside { package, .. })) if is_among("fmt log", &package) => {
                 // Each caller of a function that passes its arguments on has its own format.
                 let is_formatted = word.ends_with('f') && !trail.start.is(kind::variadic_argument);
-                trail
-                    .ends
-                    .extend(self.loose_verbs().iter().filter(|_| is_formatted).map(|verb| (*verb, call)));
+                let is_an_operand = value.position() > usize::from(is_among("Appendf Fprintf", &word));
+                let verbs = self.loose_verbs().iter().copied().chain([Sink::Misfit(None)]);
+                trail.ends.extend(verbs.filter(|_| is_formatted && is_an_operand).map(|verb| (verb, call)));
+                return None;
+            }
+            // It is the text that is decoded.
+            (_, Some(Type::Outside { package, .. }))
+                if is_among("NewDecoder Unmarshal", &word)
+                    && value.position() == 0
+                    && is_standard(&package) =>
+            {
                 return None;
             }
             (_, Some(Type::Outside { package, .. })) => sink_in(&package, &word)?,
@@ -279,7 +293,13 @@ impl GoRenaming<'_> {
                 names.filter_map(Site::origin).for_each(|name| _ = self.follow(name, trail));
                 None
             }
-            kind::binary_expression | kind::type_assertion_expression | kind::selector_expression => None,
+            kind::binary_expression | kind::type_assertion_expression => {
+                trail
+                    .ends
+                    .extend(may_panic(declaring).then(|| Some((Sink::Failure, self.recovery()?))).flatten());
+                None
+            }
+            kind::selector_expression => None,
             _ if is_handed_on(used) => self.hand_on(used, trail),
             _ => self.keep(None, outer, trail),
         }

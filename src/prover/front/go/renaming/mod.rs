@@ -5,6 +5,7 @@ mod exposure;
 mod formats;
 mod kinship;
 mod leaks;
+mod panics;
 mod selection;
 mod sinks;
 mod standard;

@@ -12,6 +12,10 @@ pub enum Sink {
     FieldVerb,
     /// `%#v`.
     SyntaxVerb,
+    /// Another verb, which prints the type of a value that it does not fit. With none, nothing fits.
+    Misfit(Option<u8>),
+    /// The text of an error or of a recovered panic, which names the type of the value itself.
+    Failure,
     /// With the key of the tags that it obeys.
     Encoder(&'static str),
     /// It may do anything with what is exported.

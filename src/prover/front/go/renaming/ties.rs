@@ -149,7 +149,9 @@ impl GoRenaming<'_> {
             return Some(Tie::Captured(format!("the field at {}", other.place())));
         }
         match member.parent()?.kind() {
-            kind::method_elem => self.interface_tie(member, holder),
+            kind::method_elem => {
+                self.interface_tie(member, holder).or_else(|| self.exposure(holder, Aspect::Requirement))
+            }
             kind::method_declaration => is_exported(&word).then(|| self.exposure(holder, Aspect::Method))?,
             _ => self.field_tie(member, holder),
         }
