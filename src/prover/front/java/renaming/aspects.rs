@@ -4,10 +4,18 @@
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Aspect {
     Name,
-    Field { is_public: bool, is_static: bool },
-    Method { is_public: bool, is_a_property: bool },
+    Field {
+        is_public: bool,
+        is_static: bool,
+    },
+    Method {
+        is_public: bool,
+        is_a_property: bool,
+    },
     Parameter,
     TypeParameter,
+    /// The classes that are declared in it, or that it permits.
+    Relative,
 }
 
 impl Aspect {
@@ -23,6 +31,7 @@ impl Aspect {
             Self::Method { .. } => "getDeclaredMethod getDeclaredMethods",
             Self::Parameter => "getParameters",
             Self::TypeParameter => "getTypeParameters toGenericString",
+            Self::Relative => "getClasses getDeclaredClasses getNestMembers getPermittedSubclasses",
         }
     }
 

@@ -127,7 +127,9 @@ impl JavaRenaming<'_> {
 
     fn find_exposure<'t>(&'t self, class: Site<'t>, aspect: Aspect) -> Option<Tie> {
         let requests = self.requests(aspect);
-        if requests.is_empty() && matches!(aspect, Aspect::Parameter | Aspect::TypeParameter) {
+        if requests.is_empty()
+            && matches!(aspect, Aspect::Parameter | Aspect::TypeParameter | Aspect::Relative)
+        {
             return None;
         }
         // The name of a class is part of that of each class inside it.

@@ -12,6 +12,7 @@ use crate::prover::model::Namespace;
 use crate::prover::resolve::Likelihood;
 use crate::prover::words::is_among;
 
+const RUN_LISTENER: &str = "org.junit.runner.notification.RunListener";
 const OF_A_TEST_CASE: &str =
     "countTestCases createResult format getName run runBare runTest setName setUp tearDown";
 
@@ -126,6 +127,7 @@ impl JavaRenaming<'_> {
             jdk::TEST_CASE => {
                 word.starts_with("assert") || word.starts_with("fail") || is_among(OF_A_TEST_CASE, &word)
             }
+            RUN_LISTENER => word.starts_with("test"),
             _ => outside_members(name, &word, namespace).iter().any(|it| or_may || is_certain(it)),
         };
         let of_one = |class: Site<'t>| {

@@ -5,6 +5,7 @@ mod containers;
 mod exposure;
 mod fates;
 mod kinship;
+mod logging;
 mod state;
 mod texts;
 mod ties;

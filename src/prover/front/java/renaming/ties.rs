@@ -107,6 +107,11 @@ impl JavaRenaming<'_> {
         .or_else(|| self.management(class))
         .or_else(|| class.is(kind::record_declaration).then(|| self.printing(class))?)
         .or_else(|| self.exposure(class, Aspect::Name))
+        .or_else(|| self.logging(class))
+        .or_else(|| {
+            let bases = self.ancestry(&Type::class(class)).types.into_iter().filter_map(|base| base.site());
+            classes_around(class).chain(bases).find_map(|other| self.exposure(other, Aspect::Relative))
+        })
     }
 
     fn member_tie<'t>(&'t self, name: Site<'t>, declaration: Site<'t>, what: Kind) -> Option<Tie> {
@@ -142,6 +147,7 @@ impl JavaRenaming<'_> {
                 .or_else(|| self.management(class))
                 .or_else(|| self.traced(name, "getMethodName getEnclosingMethod getStackTrace StackWalker"))
                 .or_else(|| self.implied_in_a_heir(name, is_a_property(&name.text())))
+                .or_else(|| self.logging(declaration))
                 .or_else(|| twin_of_a_test(name, class))
                 .or_else(|| {
                     let is_a_property = is_public && !is_static && is_a_property(&name.text());
