@@ -76,6 +76,8 @@ pub enum Operator {
     Identity,
     /// Of booleans. Only its first operand is sure to be evaluated.
     Logical,
+    /// It makes a reference to its operand.
+    Borrow,
     Other,
 }
 
@@ -145,6 +147,8 @@ pub enum Slot {
     Result,
     /// It only concerns the compiler, as a list of exceptions does.
     Remark,
+    /// A type that a function declares or a handler catches, and that a compiler may keep track of.
+    Exception,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -197,4 +201,6 @@ pub struct Typing {
     pub has_destructors: bool,
     /// A statement may make its calls before it reads what stands to their left.
     pub is_order_loose: bool,
+    /// Where a function must declare what it may throw: whether a callee, as it is written, may throw such a thing.
+    pub may_throw: Option<fn(&str) -> bool>,
 }

@@ -47,6 +47,10 @@ impl Checker<'_> {
                 uses.push(Use { user: before.clone(), before: was, after: is, is_forced: true });
             }
         }
+        if let Some(obstacle) = &own.unbuilt {
+            let reason = format!("code was extracted from {}, but {obstacle}", after.describe());
+            self.doubt_until_built(self.after.at_item(after), reason);
+        }
         helpers.iter().for_each(|helper| self.check_home(own, helper));
         let (was, is) = self.ambient_of(own, &helpers);
         self.compare_ambient((before, was), (after, is), uses);

@@ -39,7 +39,7 @@ pub fn check(call: &Call) -> Result<(), Obstacle> {
 /// A compiler knows things of code in place that it does not know of a call.
 fn check_what_compilers_ask(call: &Call) -> Result<(), Obstacle> {
     const ENDS: [&str; 6] = ["abort", "exit", "panic", "todo", "unimplemented", "unreachable"];
-    let (caller, helper) = (&call.node.tree.item, call.helper.definition);
+    let caller = &call.node.tree.item;
     let ends_the_program = |last: Node| {
         last.source()
             .split(['(', '!'])
@@ -49,12 +49,6 @@ fn check_what_compilers_ask(call: &Call) -> Result<(), Obstacle> {
     let never_returns = call.block.last().is_some_and(|last| never_ends(*last) || ends_the_program(*last));
     require(call.form != Form::Statement || !never_returns, || {
         "the block never ends, which a compiler does not know of a call".to_owned()
-    })?;
-    let is_guarded = call.node.lineage().any(|outer| matches!(outer.construct(), Construct::Guard { .. }));
-    let [own, callers] =
-        [Some(helper), call.node.frame()].map(|it| it?.child(Slot::Remark).map(Node::source));
-    require(own.is_none() || is_guarded || own == callers, || {
-        "it throws other exceptions than its caller".to_owned()
     })?;
     let is_constant = |function: Node| function.children().any(|word| word.source() == "const");
     let may_be_constant = call.node.frame().is_none_or(is_constant) && caller.kind != Kind::Variable;

@@ -41,6 +41,8 @@ pub struct Explained {
     pub entries: Vec<Entry>,
     /// The references that correspond: each item on that side with an index, and the index in the flat item.
     pub references: Vec<(ItemRef, usize, usize)>,
+    /// Why a compiler may refuse it.
+    pub unbuilt: Option<String>,
 }
 
 /// Two items that nearly do.

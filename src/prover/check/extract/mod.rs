@@ -4,8 +4,10 @@
 //! replaced by what it stands for, the two items must be equal ([`matching`]), each replacement must keep the
 //! meaning ([`rules`]), each name must lead where it led ([`context`]), and nothing else may reach the helper.
 
+mod borrows;
 mod context;
 mod edge;
+mod exceptions;
 mod flow;
 mod helper;
 pub(super) mod ledger;

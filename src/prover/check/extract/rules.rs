@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use super::edge;
 use super::flow::Flow;
 use super::order::{self, Conduct, Order};
 use super::sites::{Call, Form, Obstacle, Sites, Substitution, require};
@@ -10,6 +9,7 @@ use super::tree::{Lookup, Node};
 use super::types::{Types, are_one};
 use super::values::{self, is_quiet};
 use super::variables::Variable;
+use super::{borrows, edge, exceptions};
 use crate::prover::model::{
     Binding, Construct, Hazard, ItemRef, Resolution, Slot, Storage, TokenKind, Usage,
 };
@@ -31,6 +31,23 @@ impl<'r, 't> Rules<'r, 't> {
 
     fn typed(&self, check: impl FnOnce(Types) -> Result<(), Obstacle>) -> Result<(), Obstacle> {
         self.types.map_or(Ok(()), check)
+    }
+
+    /// What can only be wrong in code that does not compile.
+    pub fn check_build(&self) -> Result<(), Obstacle> {
+        let (Some(types), Sites { calls, variables, .. }) = (self.types, self.sites) else { return Ok(()) };
+        if let Some(may_throw) = types.typing.may_throw {
+            calls.iter().try_for_each(|call| exceptions::check(call, may_throw))?;
+        }
+        if types.typing.has_destructors {
+            let names = variables.iter().chain(calls.iter().flat_map(|call| &call.arguments));
+            let results =
+                calls.iter().filter(|call| call.form == Form::Value).filter_map(|call| call.block.last());
+            let values = names.flat_map(|own| &own.uses).map(|(_, flat)| flat).chain(results);
+            values.copied().try_for_each(borrows::check_promotion)?;
+            calls.iter().try_for_each(|call| borrows::check_call(types, call))?;
+        }
+        Ok(())
     }
 
     pub fn check_literal(&self, own: &Substitution) -> Result<(), Obstacle> {

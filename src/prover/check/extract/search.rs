@@ -128,8 +128,10 @@ impl<'a> Checker<'a> {
             Err(calls) => (Sites { calls, ..Sites::default() }, false),
         };
         let may_be_hidden = &|class: &ItemRef, word: &str| self.may_be_hidden(side, class, word);
-        let outcome = self.judge_sites(&Rules { lookup, types, sites: &sites, may_be_hidden });
-        if let Err((name, helper, [own, other], obstacle)) = outcome.map_err(|refusal| *refusal) {
+        let rules = Rules { lookup, types, sites: &sites, may_be_hidden };
+        if let Err((name, helper, [own, other], obstacle)) =
+            self.judge_sites(&rules).map_err(|refusal| *refusal)
+        {
             let verb = if side == Side::After { "extracted" } else { "inlined" };
             let place = if side == Side::After { own } else { other };
             return ledger.misses.push(Miss {
@@ -157,7 +159,9 @@ impl<'a> Checker<'a> {
             && let Some(references) = paired_references(&sites, [&folded, &flat])
         {
             let entries = self.entries(side, &sites);
-            ledger.explained.push(Explained { items: items.clone(), side, entries, references });
+            // The side before is taken to compile.
+            let unbuilt = (side == Side::After).then(|| rules.check_build().err()).flatten();
+            ledger.explained.push(Explained { items: items.clone(), side, entries, references, unbuilt });
         }
     }
 

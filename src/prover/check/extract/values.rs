@@ -173,7 +173,7 @@ impl Types<'_> {
                     && are_one(self.of(other).as_ref(), of_type.as_ref())
             };
             let mut others = outer.parts().zip(flat.parent().into_iter().flat_map(Node::parts));
-            operator != Operator::Other
+            !matches!(operator, Operator::Other | Operator::Borrow)
                 && others.any(|(other, flat)| flat.variable().is_some() && leads(other))
         });
         let adapts = self.typing.has_values && literal.is_number;

@@ -17,6 +17,7 @@ pub const EXTRACTION: Extraction = Extraction {
         has_values: true,
         has_destructors: false,
         is_order_loose: true,
+        may_throw: None,
     }),
     gives_types: |_| false,
     builtin_types: &[],

@@ -1,7 +1,7 @@
 //! What Java's nodes do, for the check of extractions.
 
 use super::grammar::kind;
-use super::respelling;
+use super::{jdk, respelling};
 use crate::prover::front::lowering::{self, literal};
 use crate::prover::front::writer::name_hash;
 use crate::prover::model::{
@@ -22,6 +22,9 @@ pub const EXTRACTION: Extraction = Extraction {
         has_values: false,
         has_destructors: false,
         is_order_loose: false,
+        may_throw: Some(|callee| {
+            !NEVER_THROWING.iter().any(|start| callee.starts_with(start) && !callee.contains('('))
+        }),
     }),
     gives_types: |_| false,
     builtin_types: &[],
@@ -29,8 +32,11 @@ pub const EXTRACTION: Extraction = Extraction {
     is_a_move: false,
 };
 
+/// How the callees start that are known to throw no checked exception.
+const NEVER_THROWING: [&str; 4] = ["Math.", "String.", "System.err.print", "System.out.print"];
+
 const KINDS: &str = "array_access assignment_expression binary_expression block break_statement cast_expression \
-    class_body constructor_body continue_statement do_statement enhanced_for_statement enum_body \
+    catch_type class_body constructor_body continue_statement do_statement enhanced_for_statement enum_body \
     explicit_constructor_invocation expression_statement field_access for_statement formal_parameter \
     formal_parameters if_statement instanceof_expression interface_body lambda_expression \
     local_variable_declaration method_invocation object_creation_expression parenthesized_expression \
@@ -92,7 +98,10 @@ fn describe_member(code: Written, member: &mut Syntax) {
         for part in member.parts() {
             match part.construct {
                 Construct::Block => part.slot = Slot::Body,
-                _ if part.is("throws") => part.slot = Slot::Remark,
+                _ if part.is("throws") => {
+                    part.slot = Slot::Remark;
+                    part.fill(&[Slot::Exception]);
+                }
                 _ => {}
             }
         }
@@ -200,6 +209,13 @@ fn describe_statement(code: Written, node: &mut Syntax, kind: &str) {
         "do_statement" => node.describe_as(Construct::Loop, &[Slot::Body, Slot::Condition]),
         "try_statement" | "try_with_resources_statement" => {
             node.construct = Construct::Guard { is_transparent: false }
+        }
+        "catch_type" => {
+            let is_unchecked =
+                |name: &str| jdk::extends(&format!("{}.{name}", jdk::LANG), "java.lang.RuntimeException");
+            node.parts()
+                .filter(|name| !is_unchecked(name.text(code)))
+                .for_each(|name| name.slot = Slot::Exception)
         }
         "explicit_constructor_invocation" => node.hazard = Some(Hazard::Apart),
         "yield_statement" => node.hazard = Some(Hazard::Barrier),

@@ -16,6 +16,7 @@ pub const EXTRACTION: Extraction = Extraction {
         has_values: true,
         has_destructors: true,
         is_order_loose: false,
+        may_throw: None,
     }),
     gives_types: |_| false,
     builtin_types: &[],
@@ -106,7 +107,7 @@ fn describe_expression(code: Written, node: &mut Syntax, kind: &str) {
         "RECORD_EXPR_FIELD_LIST" => describe_fields(code, node),
         "CAST_EXPR" => node.describe_as(Construct::Operator(Operator::Other), &[Slot::None, Slot::Type]),
         "REF_EXPR" if node.has(code, &["mut", "raw"]) => node.assign_first(Usage::Escape),
-        "REF_EXPR" => node.construct = Construct::Operator(Operator::Other),
+        "REF_EXPR" => node.construct = Construct::Operator(Operator::Borrow),
         "PREFIX_EXPR" if node.make_a_negative(code) => {}
         "PREFIX_EXPR" if node.has(code, &["*"]) => node.make_a_part(),
         "BIN_EXPR" if node.has(code, &["="]) => node.make_an_assignment(),

@@ -1,0 +1,99 @@
+//! Whether a compiler that checks borrows takes a new helper. In place it sees which parts of a value the code
+//! uses, and which values are constant. Across a call or a variable it does not.
+
+use itertools::Itertools;
+
+use super::sites::{Call, Obstacle, require};
+use super::tree::Node;
+use super::types::Types;
+use crate::prover::model::{Construct, Hazard, Operator, Slot, Usage};
+
+fn is_a_value(node: Node) -> bool {
+    node.variable().is_some() || node.has(Hazard::Receiver)
+}
+
+/// Whether a type or a receiver, as it is written, only lets its value be read.
+fn is_shared(written: &str) -> bool {
+    written.starts_with('&') && !written.contains("mut")
+}
+
+/// A reference to a constant lasts for ever, and one to a variable does not. `flat` is what a name stands for.
+pub fn check_promotion(flat: Node) -> Result<(), Obstacle> {
+    let may_borrow = |outer: &Node| {
+        outer.is(Construct::Operator(Operator::Borrow))
+            || (outer.is(Construct::Member) && !outer.children().any(|owner| owner.is(Construct::Call)))
+    };
+    let promoted =
+        flat.lineage().skip(1).filter(may_borrow).find(|outer| !outer.descendants().any(is_a_value));
+    promoted.map_or(Ok(()), |outer| Err(format!("`{}` may have to last for ever", outer.source())))
+}
+
+pub fn check_call(types: Types, call: &Call) -> Result<(), Obstacle> {
+    let receiver_of = |function: Node| function.child(Slot::Receiver).map(Node::source);
+    let own = receiver_of(call.helper.definition);
+    let callers = call.node.tree.definition().and_then(receiver_of);
+    let may_change_a_part = || {
+        call.nodes()
+            .any(|node| node.slot() == Slot::Callee && node.is(Construct::Member) || node.text() == b"mut")
+    };
+    let is_lent_rightly = match own.as_deref().zip(callers.as_deref()) {
+        Some((own, callers)) if is_shared(own) => is_shared(callers) || !may_change_a_part(),
+        Some((_, callers)) => callers.contains("mut"),
+        None => true,
+    };
+    require(is_lent_rightly, || "it may need another borrow of its object than it gets".to_owned())?;
+    let is_lent = |value: &Node| is_a_value(*value) && !types.is_scalar(types.of(*value).as_ref());
+    let lent = call.arguments.iter().map(|own| own.value).chain(call.object).filter(is_lent).collect_vec();
+    let is_exclusive = |value: &Node| {
+        let written =
+            if value.variable().is_some() { types.of(*value).map(|it| it.text) } else { callers.clone() };
+        !written.is_some_and(|written| is_shared(&written))
+    };
+    let result = types.result_of(call.helper.definition).filter(|result| result.text.contains(['&', '\'']));
+    let is_static =
+        || call.helper.definition.child(Slot::Result).is_some_and(|it| it.source().starts_with("&'static"));
+    require(
+        result.is_none() || is_static() || matches!(lent.as_slice(), [only] if !is_exclusive(only)),
+        || "its result may borrow something else than the block's did".to_owned(),
+    )?;
+    let uses = |whole: Node<'_>| {
+        let whole = whole.variable();
+        call.node.tree.root().descendants().filter(move |used| is_a_value(*used) && used.variable() == whole)
+    };
+    let rival = lent
+        .iter()
+        .copied()
+        .filter(is_exclusive)
+        .flat_map(uses)
+        .find(|used| may_be_held(types, *used, call.node));
+    rival.map_or(Ok(()), |used| {
+        Err(format!("part of `{}` may be borrowed or moved while all of it is lent", used.source()))
+    })
+}
+
+/// Whether what one use takes of a value may still be held at the call.
+fn may_be_held(types: Types, used: Node, call: Node) -> bool {
+    let beside = [used].into_iter().chain(used.ancestors()).take_while(|outer| !outer.contains(call)).last();
+    let Some(beside) = beside.filter(|_| !call.contains(used) && !used.usage().declares()) else {
+        return false;
+    };
+    let is_repeated = beside.ancestors().any(|outer| outer.is(Construct::Loop));
+    let may_keep_it = |other: Node| {
+        let is_inner = |id| {
+            let file = &other.tree.item.file;
+            !file.scopes[file.symbols[id].scope].contains(&call.span().start)
+        };
+        other.variable().is_some_and(|id| Some(id) != used.variable() && !is_inner(id))
+            && types.of(other).is_none_or(|it| {
+                !types.is_scalar(Some(&it))
+                    && !(is_shared(&it.text) && matches!(other.usage(), Usage::Read | Usage::Part))
+            })
+    };
+    match beside.slot() {
+        Slot::Receiver | Slot::Parameter | Slot::Target | Slot::Branch => false,
+        slot if slot == Slot::Condition || beside.is_in(Construct::Block) => {
+            (beside.precedes(call) || is_repeated) && beside.descendants().any(may_keep_it)
+        }
+        _ => true,
+    }
+}
