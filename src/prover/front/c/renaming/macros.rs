@@ -185,8 +185,30 @@ impl Names<'_, '_> {
             _ if is_a_parameter(name) => Vec::new(),
             _ if is_pasted => vec![Fate::Tied(Tie::Captured("`##`".to_owned()))],
             Some("#pragma" | "#" | "#include") => vec![Fate::Tied(Tie::Registered("a directive".to_owned()))],
-            _ => self.fates_around(name, true, &mut Seen::new()),
+            _ => {
+                let mut fates = self.fates_around(name, true, &mut Seen::new());
+                fates.extend(self.tie_once_expanded(name, &mut Seen::new()).map(Fate::Tied));
+                fates
+            }
         }
+    }
+
+    /// A name in the body of a macro is part of each argument in which that is expanded.
+    fn tie_once_expanded(&self, name: &Place, seen: &mut Seen) -> Option<Tie> {
+        let own = name.to(0);
+        if !name.source.is_a_macro() || name.at == 0 || seen.contains(&own) {
+            return None;
+        }
+        seen.push(own.clone());
+        let uses = self.places(own.text());
+        uses.iter().filter(|it| it.at > 0 || it.source.directive.is_none()).find_map(|used| {
+            let tie =
+                self.fates_around(used, false, &mut Seen::new()).into_iter().find_map(|fate| match fate {
+                    Fate::Tied(tie) => Some(tie),
+                    Fate::Member => None,
+                });
+            tie.or_else(|| self.tie_once_expanded(used, seen))
+        })
     }
 
     /// Whether a call of a macro that joins its arguments, or of one that passes them on to that, may make `word`.

@@ -1,8 +1,11 @@
 //! Which code can use a private or protected member.
 
+use bstr::ByteSlice;
+
 use super::index::Names;
 use super::source::Place;
-use crate::prover::model::{Access, Kind};
+use crate::prover::model::{Access, Family, Kind};
+use crate::prover::paths;
 use crate::prover::words::has_word;
 
 fn access(member: &Place, class: &Place) -> Access {
@@ -64,6 +67,23 @@ impl Names<'_, '_> {
             || is_a_friend(usage, class)
             || self.classes_around(usage, 0).into_iter().any(is_inside)
             || self.places(member.text()).iter().any(|it| it.is_qualified() && it.step(-3).text() == "using")
+    }
+
+    /// Whether a member is private to a class that a file of another kind neither names nor is pasted into.
+    pub fn is_hidden_from(&self, member: &Place, path: &str, text: &[u8]) -> bool {
+        let Some(class) = member.owner().filter(|class| access(member, class) == Access::Private) else {
+            return false;
+        };
+        let may_be_pasted = || {
+            let stem = format!("{}.", paths::stem(path));
+            let includes_it = |line: &[u8]| line.contains_str("include") && line.contains_str(&stem);
+            let class_name = class.class_name();
+            let homes = self.spellers.code_with(Family::C, &[class_name.as_ref().map_or("", Place::text)]);
+            homes.iter().any(|home| self.lookup.side.bytes(home).is_none_or(|it| it.lines().any(includes_it)))
+        };
+        class.class_name().is_some_and(|name| !has_word(text, name.text()))
+            && !class.inside().any(|it| it.text() == "friend" || it.text().contains("FRIEND"))
+            && !may_be_pasted()
     }
 
     /// A macro has the access of the code that expands it.

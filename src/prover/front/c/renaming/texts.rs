@@ -84,6 +84,7 @@ impl Names<'_, '_> {
             Some(_) if *medium == Medium::Comment => false,
             Some(at) => self.place(at).is_none_or(|string| self.is_named_in(&string, name)),
             None if *source == paths::name(path).as_bytes() || lists(DATA, extension) => false,
+            None if !lists(FRAGMENTS, extension) && self.is_hidden_from(name, path, source) => false,
             // Another language sees plain symbols, unless it includes the header.
             None if *medium == Medium::Code => {
                 is_a_plain_symbol(name)
