@@ -85,8 +85,8 @@ pub struct Renamer<'r, 'a> {
     by_word: Both<FxHashMap<String, Vec<usize>>>,
     /// Uses that changed, and that only perhaps mean what was renamed, with the index of that.
     pub unsettled: RefCell<Vec<(Both<Occurrence>, usize)>>,
-    /// For a change of members, one place that has the old name or had the new, and is no part of it.
-    pub strays: RefCell<FxHashMap<Change, (Side, Location)>>,
+    /// For a change of members, one place that has the old name and one that had the new, which are no part of it.
+    pub strays: Both<RefCell<FxHashMap<Change, Location>>>,
     /// Each with the index of its first residue.
     spoiled: RefCell<BTreeMap<Change, usize>>,
 }

@@ -185,14 +185,18 @@ impl Renamer<'_, '_> {
         self.renamed.get(best.1).into_iter().for_each(|own| own.uses.set(own.uses.get() + 1));
     }
 
-    /// A use whose receiver is unknown may change only if every member of its name does, to a fresh one.
+    /// A use whose receiver is unknown may change only if every member of its name does, to one that no rival has.
     pub fn check_unsettled_uses(&self) {
         for ([old, new], index) in self.unsettled.take() {
             let Some((renamed, [was, is])) = self.renamed.get(index).zip(self.language(&old.file)) else {
                 continue;
             };
             let [from, to] = &renamed.change;
-            let stray = self.strays.borrow().get(&renamed.change).cloned();
+            let stray_on = |side| Some((side, on(side, &self.strays).borrow().get(&renamed.change)?.clone()));
+            // Where types choose the member, a namesake matters only if one value can have both.
+            let is_apart =
+                || is.is_checked_by_a_build(&renamed.sides[1]) && !is.may_capture(&new, &renamed.sides[1]);
+            let stray = stray_on(Side::After).filter(|_| !is_apart()).or_else(|| stray_on(Side::Before));
             let why = match &stray {
                 _ if renamed.sort() != Sort::Member => "nothing says that it is that one".to_owned(),
                 Some((Side::Before, place)) => format!("it may be another `{from}`, like the one at {place}"),
@@ -203,7 +207,7 @@ impl Renamer<'_, '_> {
                 None => continue,
             };
             let reason = format!("this follows the rename of {}, but {why}", renamed.describe(Side::Before));
-            let is_fresh = stray.is_some_and(|(side, _)| side == Side::Before) && !is.may_be_foreign(&new);
+            let is_fresh = stray.is_some() && stray_on(Side::After).is_none() && !is.may_be_foreign(&new);
             self.spoil(&renamed.change);
             self.doubt_use(renamed, self.at(Side::After, &new), reason, is_fresh);
         }
@@ -268,14 +272,9 @@ impl Renamer<'_, '_> {
         local.map(|symbol| declaration(symbol.kind)).or_else(|| self.declared_at(side, at))
     }
 
-    /// An old name that stays is known before a new one that was there.
     fn record_stray(&self, side: Side, at: &Occurrence, renamed: &Renamed) {
-        let stray = || (side, self.at(side, at).location);
-        let mut strays = self.strays.borrow_mut();
-        let known = strays.entry(renamed.change.clone()).or_insert_with(stray);
-        if side == Side::After && known.0 == Side::Before {
-            *known = stray();
-        }
+        let mut strays = on(side, &self.strays).borrow_mut();
+        strays.entry(renamed.change.clone()).or_insert_with(|| self.at(side, at).location);
     }
 
     fn check_other_declaration(&self, side: Side, other: &Declaration, renamed: &Renamed) {

@@ -13,7 +13,7 @@ use crate::prover::front::rust::resolve::found::Receiver;
 use crate::prover::front::rust::resolve::uses::Manner;
 use crate::prover::model::{Access, Form, Import, ItemRef, Kind, Meaning, Resolution, TokenKind};
 use crate::prover::resolve::{Declaration, Likelihood, Occurrence, Sort, Standing};
-use crate::prover::words::joints;
+use crate::prover::words::{has_word, joints};
 
 /// Two conditions may each have a type of one name.
 pub fn is_same_type(one: &ItemRef, other: &ItemRef) -> bool {
@@ -30,7 +30,10 @@ impl Names<'_, '_> {
         let sources =
             self.program.homes(user).into_iter().flat_map(|site| self.program.with_its_macros(user, site));
         let codes = sources.map(|source| self.program.code(&source)).collect_vec();
-        user.has_token("$")
+        // A macro that a function defines for itself is given only that function's values.
+        let is_enclosed =
+            matches!(user.kind, Kind::Function | Kind::Method) && !has_word(user.bytes(), "macro_export");
+        user.has_token("$") && !is_enclosed
             || user.has_token("#") && user.mentions("quote")
             || codes.is_empty()
             || self.program.may_have_one(&codes, of_type)
@@ -194,6 +197,21 @@ impl Names<'_, '_> {
             }
             _ => true,
         }
+    }
+
+    /// Whether a value that has the method can have no other of its name: each of those is inherent in a type
+    /// that stands for no other.
+    pub fn is_unrivalled(&self, usage: &Occurrence, declaration: &Declaration) -> bool {
+        let is_apart = |name: Place| matches!(self.owner(&name), Owner::Type(of_type) if !self.program.may_dereference(&of_type));
+        let may_rival = |at: &Occurrence| match self.place(at).filter(|_| at.standing == Standing::Code) {
+            Some(name) if name.previous() == "fn" => name.is_among_tokens() || !is_apart(name),
+            Some(name) => name.is_among_tokens() && name.previous() != ".",
+            None => at.standing == Standing::Unparsed,
+        };
+        declaration.kind == Kind::Method
+            && self.place(usage).is_some_and(|name| name.previous() == ".")
+            && !self.may_be_of_outsiders(usage)
+            && !self.occurrences(&declaration.at.word()).iter().any(may_rival)
     }
 
     pub fn may_share_members(&self, one: &Declaration, other: &Declaration) -> bool {

@@ -64,8 +64,8 @@ impl Renaming for Names<'_, '_> {
         self.may_mean_any(usage, declaration)
     }
 
-    fn may_capture(&self, _: &Occurrence, _: &Declaration) -> bool {
-        true
+    fn may_capture(&self, usage: &Occurrence, declaration: &Declaration) -> bool {
+        !self.is_unrivalled(usage, declaration)
     }
 
     fn may_share(&self, other: &Declaration, declaration: &Declaration) -> bool {

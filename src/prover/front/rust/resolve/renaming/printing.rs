@@ -11,7 +11,9 @@ use rustc_hash::FxHashSet;
 
 use super::attributes;
 use super::context::{Names, Place};
+use super::declarations::declared_at;
 use super::library;
+use super::members::is_same_type;
 use crate::prover::front::rust::library::lists;
 use crate::prover::front::rust::methods;
 use crate::prover::model::{ItemRef, Kind, Resolution, Tie, TokenKind};
@@ -144,6 +146,17 @@ impl Names<'_, '_> {
         }
     }
 
+    /// Whether a word that is spelled as the type declares a variant, or leads to another type.
+    fn is_a_namesake(&self, name: &Place, of_type: &ItemRef) -> bool {
+        let meant = self.program.meant_at(&name.code, name.at);
+        let is_another = |other: &ItemRef| {
+            other.kind == Kind::Type && !other.has_token("type") && !is_same_type(other, of_type)
+        };
+        !name.is_among_tokens()
+            && (declared_at(name).is_some_and(|(_, kind)| kind == Kind::EnumConstant)
+                || meant.is_some_and(|it| it.item().is_some_and(is_another)))
+    }
+
     /// The type, and each whose own `Debug` shows it. The error is an item that may hide one from sight.
     fn holders_of(&self, of_type: &ItemRef) -> Result<Vec<ItemRef>, ItemRef> {
         let (mut found, mut done) = (vec![of_type.clone()], 0);
@@ -156,6 +169,7 @@ impl Names<'_, '_> {
                     at.standing == Standing::Import && at.file.text_from(at.span.end).starts_with(b" as ");
                 match at.item().filter(|_| at.standing == Standing::Code) {
                     _ if is_aliased => return Err(held),
+                    Some(_) if self.place(&at).is_some_and(|name| self.is_a_namesake(&name, &held)) => {}
                     Some(item)
                         if item.kind == Kind::Type
                             && !found.contains(item)
