@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::prover::model::{File, Form, Item, ItemRef, Kind, Mention, Outline, Span, Token, TokenKind};
-use crate::prover::project::instructions::may_instruct;
+use crate::prover::project::instructions::{is_about_what_precedes, may_instruct};
 use crate::prover::resolve::Renaming;
 use crate::text;
 
@@ -107,7 +107,7 @@ pub fn without_prose(
             || text.lines().any(|line| may_instruct(&line.to_str_lossy()))
             || (!is_unchanged && item.as_ref().is_some_and(has_a_reader));
         if follows_one || is_read {
-            kept_until = Some(span.end);
+            kept_until = (!is_about_what_precedes(text)).then_some(span.end);
             continue;
         } else if is_unchanged {
             continue;

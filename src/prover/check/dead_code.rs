@@ -11,7 +11,9 @@ use super::rename::Removals;
 use super::{rename, startup};
 use crate::prover::findings::{Refactoring, Residue, Side};
 use crate::prover::kinds::RefactoringKind;
-use crate::prover::model::{Access, Activity, Copying, Handling, ItemRef, Kind, Naming, Role};
+use crate::prover::model::{
+    Access, Activity, Binding, Copying, Handling, ImportRef, ItemRef, Kind, Naming, Resolution, Role,
+};
 use crate::prover::words::has_word;
 
 /// The item, and the code inside it.
@@ -88,11 +90,30 @@ impl Checker<'_> {
             Some("it says what other classes must have")
         } else if item.bytes().contains_str(">>> ") {
             Some("a test may run its example")
+        } else if self.takes_a_package_along(item) {
+            Some("an outside package that goes with it may be there for its effect")
         } else if is_a_setting {
             Some("a tool may read it as a setting")
         } else {
             None
         }
+    }
+
+    /// Code that never ran does not show that a package was imported for its names.
+    fn takes_a_package_along(&self, item: &ItemRef) -> bool {
+        let resolver = self.before.resolver(item.file.profile);
+        let is_lost = |import: &ImportRef| {
+            let is_outside =
+                |it: &Binding| matches!(it.target, Resolution::Dependency(_) | Resolution::Unknown(_));
+            !import.is_local
+                && self.before.origin(import).iter().any(is_outside)
+                && self.may_be_for_effect(import)
+        };
+        item.file.profile.lets_others_assign
+            && with_members(item).any(|part| {
+                let mut bindings = part.references.iter().flat_map(|used| resolver.reference(&part, used));
+                bindings.any(|binding| binding.route.first().is_some_and(is_lost))
+            })
     }
 
     pub(super) fn check_dead_code(&self, thoroughness: Thoroughness, threads: usize) {

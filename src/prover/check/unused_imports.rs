@@ -24,6 +24,10 @@ fn is_only_declared(item: &ItemRef) -> bool {
     item.activity <= Activity::Reads && !(is_shared && is_defined)
 }
 
+fn package_of(dependency: &str) -> &str {
+    dependency.split(['.', '\t']).next().unwrap_or(dependency)
+}
+
 impl Checker<'_> {
     fn record_imports(&self, import: &ImportRef, holds: bool) -> bool {
         if holds {
@@ -80,13 +84,13 @@ impl Checker<'_> {
                 .cloned()
                 .collect_vec()
         };
-        let was_qualified =
-            old.is_none_or(|old| !uses_of(&old, &|used| used.rest().contains(&new.member)).is_empty());
+        let member = new.member.rsplit('.').next().unwrap_or_default();
+        let was_qualified = old
+            .is_none_or(|old| !uses_of(&old, &|used| used.rest().iter().any(|it| it == member)).is_empty());
+        let is_a_class = member.starts_with(char::is_uppercase) && member.contains(char::is_lowercase);
         let is_a_function = || {
             let uses = uses_of(&new.file, &|used| used.first() == new.name);
             let is_called = |used: &Reference| used.handling == Handling::Called && used.rest().is_empty();
-            let is_a_class =
-                new.member.starts_with(char::is_uppercase) && new.member.contains(char::is_lowercase);
             let may_be_absent = ["platform", "hasattr", "AttributeError", "os.name", "mock", "patch"];
             let is_patched = |path: &TreePath| {
                 let text = self.after.side.bytes(path);
@@ -102,7 +106,13 @@ impl Checker<'_> {
                 && !may_be_absent.iter().any(|sign| new.file.source.contains_str(sign))
         };
         let is_steady = |binding: &Binding| match &binding.target {
-            Resolution::Dependency(_) => binding.rest.len() <= 1 && is_a_function(),
+            Resolution::Dependency(name) => {
+                // Only a standard module's own functions are known to do without their object.
+                let may_need_its_object = new.file.profile.has_detachable_methods
+                    && !is_a_class
+                    && ((new.file.profile.may_be_absent)(package_of(name)) || *member != new.member);
+                binding.rest.len() <= 1 && !may_need_its_object && is_a_function()
+            }
             _ => binding.rest.is_empty(),
         };
         new.file.profile.lets_others_assign
@@ -160,12 +170,10 @@ impl Checker<'_> {
 
     /// What nothing uses was not imported for its names. Only what the tree or the standard library does on
     /// loading is known, unless the file loads the module anyway.
-    fn may_be_for_effect(&self, old: &ImportRef) -> bool {
+    pub(super) fn may_be_for_effect(&self, old: &ImportRef) -> bool {
         let origin = self.before.origin(old);
         let is_unknown = |module: &Binding| match &module.target {
-            Resolution::Dependency(name) => {
-                (old.file.profile.may_be_absent)(name.split(['.', '\t']).next().unwrap_or(name))
-            }
+            Resolution::Dependency(name) => (old.file.profile.may_be_absent)(package_of(name)),
             Resolution::Module { path, .. } => {
                 self.profile(path).is_none() && self.before.side.has_file(path)
             }

@@ -149,6 +149,8 @@ pub struct Profile {
     pub embeds_files: bool,
     /// Whether `module.name = …` elsewhere changes what a name means in the module, and only there.
     pub lets_others_assign: bool,
+    /// Whether `a.b()` gives `b` an object that it does not get once it has been taken from `a`.
+    pub has_detachable_methods: bool,
     /// Whether a program may start without the outside package of this name, until something loads it.
     pub may_be_absent: fn(&str) -> bool,
 }

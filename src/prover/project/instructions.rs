@@ -28,3 +28,8 @@ pub fn may_instruct(line: &str) -> bool {
     });
     is_instruction(line) || SHAPED.is_match(line)
 }
+
+/// Whether a comment gives the types of the signature above it.
+pub fn is_about_what_precedes(comment: &[u8]) -> bool {
+    comment.starts_with(b"# type: (")
+}

@@ -73,5 +73,6 @@ static PROFILE: Profile = Profile {
     embeds_files: true,
     start_up: effects::START_UP,
     lets_others_assign: false,
+    has_detachable_methods: false,
     may_be_absent: |_| false,
 };

@@ -76,6 +76,7 @@ const JAVASCRIPT: Profile = Profile {
     embeds_files: true,
     start_up: effects::START_UP,
     lets_others_assign: true,
+    has_detachable_methods: true,
     may_be_absent: |package| (effects::START_UP.conduct)(package) == Conduct::Foreign,
 };
 

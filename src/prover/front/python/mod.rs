@@ -91,5 +91,6 @@ const PYTHON: Profile = Profile {
     embeds_files: false,
     start_up: effects::START_UP,
     lets_others_assign: true,
+    has_detachable_methods: false,
     may_be_absent: dependency::may_be_absent,
 };

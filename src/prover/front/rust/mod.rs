@@ -57,5 +57,6 @@ const RUST: Profile = Profile {
     embeds_files: true,
     start_up: StartUp::NOTHING,
     lets_others_assign: false,
+    has_detachable_methods: false,
     may_be_absent: |_| false,
 };
