@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::reach::STORES;
 use super::sketch::{Call, Function, Loose, Probe, Sight, Value};
 use super::tree::{ClassRef, FunctionRef, Objects, Stretch, place};
 use super::types::Type;
@@ -178,7 +179,10 @@ impl Objects<'_> {
     pub fn handed_out(&self, target: &Target, least: Likelihood) -> Option<String> {
         let found = self.search(target, least, |file, span, least| {
             self.call_in(file, span, |call| {
-                let is_incurious = self.is_incurious(call);
+                // The owner of an outside collection may use what is put into it.
+                let is_bare = matches!(&call.callee, Value::Named(_, path) if path.len() == 1);
+                let is_incurious =
+                    self.is_incurious(call) && (is_bare || !is_among(STORES, call.callee.word()));
                 let mut given = call.arguments.iter().filter(|(name, _)| !is_incurious || name.is_some());
                 given.any(|(_, value)| self.fits(file, value, target, least == Likelihood::Surely, least))
                     && self.types(file, &call.callee).iter().any(Type::is_outside)

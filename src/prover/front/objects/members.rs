@@ -3,13 +3,13 @@
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::sketch::{Access, Make};
-use super::tree::{ClassRef, Objects};
+use super::sketch::{Access, Make, Member, Value};
+use super::tree::{ClassRef, Objects, place};
 use super::types::Type;
-use crate::prover::model::Resolution;
+use crate::prover::model::{Resolution, Tie};
 use crate::prover::paths;
 use crate::prover::resolve::{Likelihood, Occurrence};
-use crate::prover::words::{is_among, is_listed, joints};
+use crate::prover::words::{has_word, is_among, is_listed, joints};
 
 /// What holds of a value that may be any of several things.
 pub fn agreed(each: impl IntoIterator<Item = Likelihood>) -> Likelihood {
@@ -119,6 +119,53 @@ impl Objects<'_> {
                 call.arguments.iter().any(|(_, value)| self.types(file, value).iter().any(is_one))
                     && self.types(file, &call.callee).iter().any(expects_the_other)
             })
+        })
+    }
+
+    /// Where code outside the class takes a method that uses `word`, in a way that may give it another receiver.
+    /// `is_detached` is given the text after the method's name.
+    pub fn borrowed(
+        &self,
+        class: &ClassRef,
+        word: &str,
+        is_detached: impl Fn(&Type, &[u8]) -> bool,
+    ) -> Option<Tie> {
+        let kin = self.kin(class).classes;
+        let uses_it = |owner: &ClassRef, method: &Member| {
+            let Value::Function(start) = method.value else { return false };
+            method.word != word
+                && !method.decorators.iter().any(|it| is_among("classmethod staticmethod", it.word()))
+                && self
+                    .function(&owner.file, start)
+                    .is_some_and(|it| has_word(it.file.text(it.span.clone()), word))
+        };
+        let taken = |owner: &ClassRef, method: &Member| {
+            self.spelling(&method.word).iter().find_map(|file| {
+                let takes_it = |(at, access): &(&usize, &Access)| {
+                    let rest = file.text_from(**at + access.word.len());
+                    let may_be_its =
+                        |receiver: &Type| match (self.gives(receiver, &access.word, owner), receiver) {
+                            (Likelihood::Surely, _) => true,
+                            (Likelihood::Never, _) | (_, Type::Class(_)) => false,
+                            _ => self
+                                .reach(&class.file, class.span.start)
+                                .iter()
+                                .any(|(own, span)| own.path == file.path && span.contains(*at)),
+                        };
+                    access.word == method.word
+                        && !kin.iter().any(|it| it.file.path == file.path && it.span.contains(*at))
+                        && self
+                            .types(file, &access.receiver)
+                            .iter()
+                            .any(|it| is_detached(it, rest) && may_be_its(it))
+                };
+                let sketch = self.sketch(file);
+                let (at, _) = sketch.accesses.iter().find(takes_it)?;
+                Some(Tie::Captured(format!("whatever borrows `{}` at {}", method.word, place(file, *at))))
+            })
+        };
+        kin.iter().find_map(|owner| {
+            owner.members.iter().filter(|it| uses_it(owner, it)).find_map(|it| taken(owner, it))
         })
     }
 

@@ -18,7 +18,7 @@ use crate::prover::model::{Binding, File, ItemRef, Kind};
 use crate::prover::words::is_among;
 
 /// The methods that put a value in a collection.
-const STORES: &str = "add append extend insert push set setdefault unshift";
+pub(super) const STORES: &str = "add append appendleft extend insert push put set setdefault unshift update";
 
 fn is_given(found: &Type) -> bool {
     match found {

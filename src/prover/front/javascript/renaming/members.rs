@@ -48,8 +48,10 @@ fn by_decorators(objects: &Objects, classes: &[ClassRef]) -> Option<Tie> {
 pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie> {
     let (word, kin) = (&member.word, objects.kin(class));
     let decorated = objects.opaque_decorator(&class.file, &member.decorators).map(Tie::Registered);
+    // A method that is not called at once loses its receiver.
+    let borrowed = || objects.borrowed(class, word, |_, rest| !rest.starts_with(b"("));
     if word.starts_with('#') {
-        return decorated;
+        return decorated.or_else(borrowed);
     }
     if is_among(PROTOCOLS, word) || is_for_a_framework(word) {
         return Some(Tie::Protocol("JavaScript or a framework".to_owned()));
@@ -108,6 +110,7 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
         .or_else(by_make)
         .or_else(|| reflected().map(Tie::Reflected))
         .or_else(|| handed_out().map(Tie::Registered))
+        .or_else(borrowed)
 }
 
 /// A type only describes a value, which may be made elsewhere.

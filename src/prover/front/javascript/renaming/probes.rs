@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use oxc_ast::AstKind;
+use oxc_ast::ast::{Argument, BindingPattern, FormalParameter};
 
 use super::values::{around, bound_to, value, word_of};
 use crate::prover::front::javascript::handling::{callee_of, method_of};
@@ -71,6 +72,25 @@ pub fn sight(node: Node) -> Option<(Sight, Value)> {
     Some((sight, value(subject)))
 }
 
+/// Whether a list is only there for each of its elements to be called, as in `[a, b].some((f) => f(x))`.
+fn is_only_run(list: Node) -> bool {
+    let method = list.with_wrappers().parent();
+    let AstKind::CallExpression(call) = method.parent().kind() else { return false };
+    let Some(Argument::ArrowFunctionExpression(callback)) = call.arguments.first() else { return false };
+    let [FormalParameter { pattern: BindingPattern::BindingIdentifier(name), .. }] =
+        callback.params.items.as_slice()
+    else {
+        return false;
+    };
+    let is_called = |used: Node| {
+        matches!(used.parent().kind(), AstKind::CallExpression(_)) && callee_of(used.parent()) == Some(used)
+    };
+    callee_of(method.parent()) == Some(method)
+        && method_of(method).is_some_and(|word| is_among("every flatMap forEach map some", &word))
+        && callback.params.rest.is_none()
+        && list.at(name.node_id.get()).symbol().is_some_and(|symbol| list.uses_of(symbol).all(is_called))
+}
+
 /// The last name of the callee that gets a value, which is empty if it is kept. `None` if it is only looked at or
 /// exported.
 pub fn taker_of(node: Node) -> Option<String> {
@@ -83,6 +103,7 @@ pub fn taker_of(node: Node) -> Option<String> {
         AstKind::CallExpression(_) | AstKind::NewExpression(_) => {
             Some(value(callee_of(outer)?).word().to_owned())
         }
+        AstKind::ArrayExpression(_) if is_only_run(outer) => None,
         AstKind::AssignmentExpression(_) if is_exported(outer.parent()) => None,
         AstKind::ObjectProperty(_) if is_exported(outer.parent().parent().parent()) => None,
         AstKind::StaticMemberExpression(_)

@@ -103,6 +103,7 @@ impl Sketcher {
                 self.call(node)
             }
             AstKind::BindingIdentifier(_) => self.binding(node),
+            AstKind::ComputedMemberExpression(_) if node.is_assigned() => self.store(node),
             AstKind::IdentifierReference(_) if node.is_assigned() => self.assign(node, bound_to(node)),
             AstKind::IdentifierName(_) | AstKind::PrivateIdentifier(_) | AstKind::JSXIdentifier(_) => {
                 self.name(node)
@@ -196,6 +197,13 @@ impl Sketcher {
         };
         let arguments = parts.filter_map(given).map(|value| (None, value)).collect();
         self.sketch.calls.push(Call { at: node.start(), callee, arguments, is_spread: false });
+    }
+
+    /// To assign to a member or an element of something outside hands the value to it.
+    fn store(&mut self, target: Node) {
+        let (at, callee) = (target.start(), target.children().next().map(value).unwrap_or_default());
+        let arguments = bound_to(target).into_iter().map(|value| (Some(at), value)).collect();
+        self.sketch.calls.push(Call { at, callee, arguments, is_spread: false });
     }
 
     fn assign(&mut self, name: Node, values: Vec<Value>) {
@@ -319,18 +327,7 @@ impl Sketcher {
             _ if assigned_export(statement).is_some() => {
                 self.sketch.definitions.extend([(name.start(), Kind::Export)])
             }
-            // To assign to something outside hands the value to it.
-            Value::Named(..) => {
-                let arguments =
-                    bound_to(outer).into_iter().map(|value| (Some(name.start()), value)).collect();
-                self.sketch.calls.push(Call {
-                    at: outer.start(),
-                    callee: receiver.clone(),
-                    arguments,
-                    is_spread: false,
-                });
-            }
-            _ => {}
+            _ => self.store(outer),
         }
         let is_required = matches!(outer.parent().kind(), AstKind::CallExpression(call) if outer.is(&call.callee) && !call.optional);
         let receiver = match receiver {

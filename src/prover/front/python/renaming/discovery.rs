@@ -1,6 +1,10 @@
 //! The names that test runners, frameworks and the language look for.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
+use itertools::Itertools;
+use regex::bytes::Regex;
 
 use super::bases::{Base, Descent};
 use crate::prover::front::objects::{ClassRef, Objects};
@@ -8,7 +12,9 @@ use crate::prover::front::python::testing::HOOKS;
 use crate::prover::model::{File, Kind, Tie};
 use crate::prover::paths;
 use crate::prover::project::python::is_among_tests;
-use crate::prover::words::{has_word, is_among};
+use crate::prover::project::texts::Medium;
+use crate::prover::words::{has_word, is_among, words};
+use crate::text;
 
 /// A tool reads these from whichever module it is pointed at.
 const MODULE_NAMES: &str = "Command Migration app app_name application branch_labels celery collect_ignore \
@@ -70,6 +76,28 @@ pub fn tie_of_test(file: &File) -> Option<Tie> {
     ];
     let sign = SIGNS.iter().find(|sign| file.source.contains_str(sign))?;
     Some(Tie::Reflected(format!("`{sign}` of {}", file.path)))
+}
+
+/// The words of each `pytest -k` that are part of a test's name.
+pub fn filters_that_pick(objects: &Objects, name: &str) -> Vec<String> {
+    static FILTER: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r#"(?-u)[\s"']-k(?:["'],)?[\s=]*(?:\\?["']([^"'\n]+)|(\w+))"#));
+    let (name, mut found) = (name.to_lowercase(), Vec::new());
+    let survey = objects.spellers.survey(["pytest", "PYTEST_ADDOPTS"].map(str::to_owned).into());
+    for hits in survey.files.iter().filter(|hits| !hits.words.is_empty()) {
+        let source = objects.spellers.side.bytes(&hits.path).unwrap_or_default();
+        // A test of pytest itself runs tests of its own making.
+        if Medium::of(&hits.path, &source) == Medium::Prose
+            || hits.profile.is_some() && is_among_tests(&hits.path)
+        {
+            continue;
+        }
+        let filters = text::captured(&FILTER, &source).join(" ").to_lowercase();
+        let parts = words(filters.as_bytes()).map(|part| part.to_str_lossy());
+        let picking = parts.filter(|part| !is_among("and not or", part) && name.contains(&**part));
+        found.extend(picking.map(|part| format!("`-k {part}` in {}", hits.path)));
+    }
+    found
 }
 
 /// unittest runs tests in the order of their names, which matters if they have something to share.

@@ -110,7 +110,10 @@ impl Renaming for PythonRenaming<'_, '_> {
         let may_be_found =
             *sort != Sort::Local && !self.objects.member_at(at).is_some_and(|(_, it)| it.is_assigned);
         let usual = || discovery::role(&self.objects, &at.file, &at.word(), *kind, class.as_ref());
-        may_be_found.then(|| self.as_a_configured_test(&at.file, &at.word()).or_else(usual))?
+        let role = may_be_found.then(|| self.as_a_configured_test(&at.file, &at.word()).or_else(usual))??;
+        let Tie::Discovered(runner) = role else { return Some(role) };
+        let pickers = [vec![runner], discovery::filters_that_pick(&self.objects, &at.word())].concat();
+        Some(Tie::Discovered(pickers.join(" and ")))
     }
 
     fn tie_at(&self, _: &Occurrence) -> Option<Tie> {

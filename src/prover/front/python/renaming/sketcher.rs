@@ -84,6 +84,7 @@ impl Sketcher {
             Some(Is::StmtFunctionDef | Is::ExprLambda) => self.function(node),
             Some(Is::ExprCall) => self.call(node),
             Some(Is::ExprAttribute) => self.attribute(node),
+            Some(Is::ExprSubscript) => self.store(node),
             Some(Is::PatternKeyword) => {
                 let class = node.ancestors().nth(1).and_then(Node::first).map(|it| self.locals.value(it));
                 let (word, receiver) = (name_of(node).into_owned(), class.unwrap_or_default().declared());
@@ -199,19 +200,24 @@ impl Sketcher {
                 decorators: Vec::new(),
             };
             class.members.extend(self.locals.bound_to(node).into_iter().map(member));
-        } else if let Some((_, Some(value))) = node.parent().and_then(assignment).filter(|_| is_written) {
-            // To assign to something outside hands the value to it.
-            let (callee, arguments) =
-                (receiver.clone(), vec![(Some(node.start()), self.locals.value(value))]);
-            self.sketch.calls.extend(matches!(callee, Value::Named(..)).then(|| Call {
-                at: node.start(),
-                callee,
-                arguments,
-                is_spread: false,
-            }));
+        } else {
+            self.store(node);
         }
         let is_required = !node.ancestors().any(|outer| outer.is(Is::StmtTry));
         self.sketch.accesses.insert(name.start(), Access { word, receiver, is_written, is_required });
+    }
+
+    /// To assign to a member or an element of something outside hands the value to it.
+    fn store(&mut self, target: Node) {
+        let value = target.parent().and_then(|it| match it.is(Is::StmtAugAssign) {
+            true => it.children().last().filter(|_| target.is_first()),
+            false => assignment(it).filter(|(targets, _)| targets.contains(&target))?.1,
+        });
+        if let Some((owner, value)) = target.first().zip(value) {
+            let (at, callee) = (target.start(), self.locals.value(owner));
+            let arguments = vec![(Some(at), self.locals.value(value))];
+            self.sketch.calls.push(Call { at, callee, arguments, is_spread: false });
+        }
     }
 
     fn binding(&mut self, name: Node) {

@@ -6,7 +6,7 @@ use super::bases::{Base, Descent};
 use super::discovery;
 use super::parameters::Callable;
 use crate::prover::front::objects::{
-    ClassRef, FunctionRef, Member, Objects, Sight, Target, Type, Value, place,
+    Access, ClassRef, FunctionRef, Member, Objects, Sight, Target, Type, Value, place,
 };
 use crate::prover::model::{Handling, ItemRef, Kind, Mention, Origin, Reference, Tie};
 use crate::prover::resolve::Likelihood::{Perhaps, Surely};
@@ -135,6 +135,18 @@ fn sees_globals(at: &Occurrence) -> bool {
     evaluates || at.file.source.contains_str("f_globals") || at.standing == Standing::Import
 }
 
+/// Where code may get the function of a property. To ask an object for one gives only its result.
+fn taken_from_a_class(objects: &Objects, word: &str) -> Option<String> {
+    objects.spelling(word).iter().find_map(|file| {
+        let is_a_class = |found: &Type| matches!(found, Type::Class(_) | Type::AnyClass);
+        let takes_it = |it: &Access| {
+            (it.word == word && objects.types(file, &it.receiver).iter().any(is_a_class))
+                || (it.receiver.word() == word && is_among("fdel fget fset", &it.word))
+        };
+        objects.sketch(file).accesses.iter().find(|(_, it)| takes_it(it)).map(|(at, _)| place(file, *at))
+    })
+}
+
 fn of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie> {
     let (target, file) = (Target::Function(function.clone()), &function.file);
     let by_its_frame = || {
@@ -149,15 +161,14 @@ fn of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie> {
         let offset = SHOWS_THE_STACK.iter().find_map(|sign| file.source.find(sign));
         offset.map(|offset| place(file, offset)).or_else(|| is_logged.then(|| "`%(funcName)s`".to_owned()))
     };
+    let by_its_value = || match function.decorators.iter().any(|it| it.word() == "property") {
+        true => taken_from_a_class(objects, &function.word),
+        false => objects.probed_itself(&target, &[Sight::Name]),
+    };
     let is_a_test = discovery::is_called_by_name(file, &function.word);
     (objects.opaque_decorator(file, &function.decorators).map(Tie::Registered))
         .or_else(|| is_a_test.then(|| discovery::tie_of_test(file))?)
-        .or_else(|| {
-            by_its_frame()
-                .or_else(by_the_stack)
-                .or_else(|| objects.probed_itself(&target, &[Sight::Name]))
-                .map(Tie::Reflected)
-        })
+        .or_else(|| by_its_frame().or_else(by_the_stack).or_else(by_its_value).map(Tie::Reflected))
         .or_else(|| objects.probed(&target, &[Sight::Printed], Surely).map(Tie::Shown))
         .or_else(|| {
             objects.loose(&target).and_then(|_| objects.handed_out(&target, Surely)).map(Tie::Registered)
@@ -231,6 +242,11 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
         .or_else(|| is_a_field.then(as_a_field)?)
         .or_else(|| reflected().map(Tie::Reflected))
         .or_else(|| (!word.starts_with('_')).then(handed_out)?.map(Tie::Registered))
+        .or_else(|| {
+            objects.borrowed(class, word, |owner, rest| {
+                matches!(owner, Type::Class(_) | Type::AnyClass) || rest.starts_with(b".__func__")
+            })
+        })
 }
 
 /// An object in the body of a class is told its name there.
