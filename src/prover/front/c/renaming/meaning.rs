@@ -239,13 +239,14 @@ impl Names<'_, '_> {
         }
     }
 
-    /// A header from outside may have any member of one word. The system's own have few.
+    /// A third party's header may have any member, and one of C++ any of one word. The system's own have few.
     pub fn may_be_of_outsiders(&self, usage: &Place) -> bool {
         let (word, closure) = (usage.text(), self.lookup.includes.closure(usage.file()));
         let is_of_c = |header: &String| is_the_systems(header) && header.ends_with(".h");
         let is_bare = !usage.follows_a_dot() && !usage.is_qualified();
         let is_something_else = |it: &Place| it.declared().is_some() && it.owner().is_none();
         may_be_an_outside_member(word)
+            || !closure.outside.keys().all(|header| is_the_systems(header))
             || (is_one_word(word)
                 && (!closure.outside.keys().all(is_of_c) || ["fd", "events", "quot", "rem"].contains(&word)))
             || (is_bare

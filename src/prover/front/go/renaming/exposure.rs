@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::leaks::sink_in;
 use super::selection::{Field, Selected, embedded_in, fields_of};
 use super::sinks::{Leak, Reached, Sink};
 use super::state::GoRenaming;
@@ -186,8 +187,10 @@ impl GoRenaming<'_> {
                 parameters(results.flatten()).into_iter().map(|it| (self.written_plainly(it), false)),
             );
             if part == value || known.is_some() {
-                let is_closed =
-                    matches!(known, Some(Type::Outside { is_generic: false, .. })) && is_concrete(part);
+                // All that a library's own type holds was handed to that library, which sees what an encoder does.
+                let is_closed = matches!(walk.sink, Sink::Encoder(_))
+                    && matches!(&known, Some(Type::Outside { package, is_generic: false }) if sink_in(package, "") == Some(Sink::Library))
+                    && is_concrete(part);
                 walk.pending.push((known, part == value && !is_closed));
             }
         }

@@ -71,7 +71,7 @@ fn is_handed_on(value: Site) -> bool {
     }
 }
 
-fn sink_in(package: &str, function: &str) -> Option<Sink> {
+pub fn sink_in(package: &str, function: &str) -> Option<Sink> {
     let encoder = ENCODERS.iter().find(|(word, _)| package.contains(word) && !package.contains("schema"));
     match package {
         _ if is_among(BINDERS, package) => Some(Sink::Binder),

@@ -208,10 +208,17 @@ impl Names<'_, '_> {
             Some(name) => name.is_among_tokens() && name.previous() != ".",
             None => at.standing == Standing::Unparsed,
         };
+        // Otherwise the earlier uses of the name were of something outside.
+        let was_declared = |at: &Occurrence| {
+            !self.program.changed.contains(&at.file.path)
+                && self.place(at).is_some_and(|name| name.previous() == "fn")
+        };
+        let namesakes = self.occurrences(&declaration.at.word());
         declaration.kind == Kind::Method
             && self.place(usage).is_some_and(|name| name.previous() == ".")
             && !self.may_be_of_outsiders(usage)
-            && !self.occurrences(&declaration.at.word()).iter().any(may_rival)
+            && namesakes.iter().any(was_declared)
+            && !namesakes.iter().any(may_rival)
     }
 
     pub fn may_share_members(&self, one: &Declaration, other: &Declaration) -> bool {
