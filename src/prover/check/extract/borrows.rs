@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::sites::{Call, Obstacle, require};
 use super::tree::Node;
 use super::types::Types;
-use crate::prover::model::{Construct, Hazard, Operator, Slot, Usage};
+use crate::prover::model::{Construct, Hazard, Operator, Slot};
 
 fn is_a_value(node: Node) -> bool {
     node.variable().is_some() || node.has(Hazard::Receiver)
@@ -85,8 +85,7 @@ fn may_be_held(types: Types, used: Node, call: Node) -> bool {
         };
         other.variable().is_some_and(|id| Some(id) != used.variable() && !is_inner(id))
             && types.of(other).is_none_or(|it| {
-                !types.is_scalar(Some(&it))
-                    && !(is_shared(&it.text) && matches!(other.usage(), Usage::Read | Usage::Part))
+                !types.is_scalar(Some(&it)) && (!is_shared(&it.text) || other.usage().may_write())
             })
     };
     match beside.slot() {

@@ -9,7 +9,7 @@ use crate::prover::front::trees::Site;
 pub fn may_panic(test: Site) -> bool {
     let statement = test.parent().filter(|list| list.parts().count() == 1).and_then(Site::parent);
     let names = statement.and_then(|it| it.field(field::left));
-    !names.is_some_and(|names| names.parts().count() == 2) && !test.parts().any(|part| part.is(kind::nil))
+    names.is_none_or(|names| names.parts().count() != 2) && !test.parts().any(|part| part.is(kind::nil))
 }
 
 impl GoRenaming<'_> {
