@@ -56,6 +56,8 @@ pub struct Footprint {
     pub may_need_a_patch: bool,
     pub patches_the_language: bool,
     pub waits: bool,
+    /// It calls too much to be followed, so it may read and write more than is listed.
+    pub is_cut_short: bool,
     pub needs: FxHashMap<TreePath, Vec<Need>>,
     /// The files that an import inside a function of it loads.
     pub late_loads: FxHashSet<TreePath>,
@@ -73,6 +75,7 @@ impl Footprint {
     /// Takes in what a function that it may call does.
     pub fn include(&mut self, other: &Self) {
         self.reads.extend(other.reads.iter().cloned());
+        self.is_cut_short |= other.is_cut_short;
         self.writes.extend(other.writes.iter().cloned());
         other.contacts.iter().for_each(|(contact, cause)| self.touch(*contact, cause));
         for (path, needs) in &other.needs {

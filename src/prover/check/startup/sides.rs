@@ -165,8 +165,9 @@ impl<'w, 'a> Sides<'w, 'a> {
         {
             accesses.push((State::Package(None), footprint.patches_the_language));
         }
+        let lets_anything_run = footprint.waits || footprint.is_cut_short;
         accesses.extend(
-            (footprint.waits || !footprint.reads.is_empty()).then_some((State::Time, footprint.waits)),
+            (lets_anything_run || !footprint.reads.is_empty()).then_some((State::Time, lets_anything_run)),
         );
         if footprint.has(Contact::Asks)
             && let Some(earlier) = self.earlier(step)

@@ -67,7 +67,9 @@ impl Sides<'_, '_> {
         let shared = |writer: &Test, user: &Test| {
             let [writer, user] = [writer, user]
                 .map(|test| test.footprint.get_or_init(|| self.footprint_of_a_test(test.after)));
-            writer.writes.intersection(&user.reads).map(ItemRef::full_name).min()
+            let is_unknown = writer.is_cut_short || user.is_cut_short;
+            let name = writer.writes.intersection(&user.reads).map(ItemRef::full_name).min();
+            name.map(|name| format!("`{name}`")).or_else(|| is_unknown.then(|| "a variable".to_owned()))
         };
         for [one, other] in tests.iter().array_combinations() {
             if relation(&one.before, &other.before) != relation(one.after, other.after)
@@ -78,7 +80,7 @@ impl Sides<'_, '_> {
                 self.refuse(&Event::Step(moved.after.clone(), Part::End), &moved.after.file.path, || {
                     let place = checker.after.at_item(passed.after).location;
                     format!(
-                        "this test no longer runs as it did beside the one at {place}, and one may change `{name}`, \
+                        "this test no longer runs as it did beside the one at {place}, and one may change {name}, \
                          which the other uses"
                     )
                 });

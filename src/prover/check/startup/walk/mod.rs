@@ -14,9 +14,10 @@ use super::results::{
     Fate, fate, is_a_literal, is_given_only_constants, is_indexed, only_stores_result, unpacks,
 };
 use super::values::{Values, members, outside};
+use crate::prover::limits;
 use crate::prover::model::{
-    Activity, Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, StartUp, Timing,
-    Trigger,
+    Activity, Binding, Conduct, Handling, ItemRef, Kind, Mention, Reference, Resolution, Role, Schedule,
+    StartUp, Timing, Trigger,
 };
 
 /// A depth that takes in every function that is nested in an item.
@@ -157,6 +158,13 @@ impl<'v, 'a> Walk<'v, 'a> {
             while let Some((item, depth)) = self.pending.pop() {
                 self.evaluate(&item, depth);
             }
+            // Where files load one by one, what a step needs of them must be known in full.
+            if self.entered.len() > limits::CALLED_DEFINITIONS && self.facts.schedule == Schedule::WhenLinked
+            {
+                self.found.touch(Contact::Changes, "");
+                self.found.is_cut_short = true;
+                break;
+            }
             let held: Vec<ItemRef> = self.held.iter().cloned().collect();
             let blind: Vec<String> = self.blind_methods.iter().cloned().collect();
             let makeups: Vec<_> = (held.iter().filter(|_| !blind.is_empty() || self.calls_back))
@@ -281,8 +289,13 @@ impl<'v, 'a> Walk<'v, 'a> {
             // A name that is bound here is no unknown global as well.
             let is_bound = meaning.iter().any(|binding| binding.item().is_some());
             let is_a_mistake = |binding: &&Binding| matches!(&binding.target, Resolution::Builtin(name) if (self.facts.conduct)(name) == Conduct::Foreign);
-            let bindings: Vec<&Binding> =
-                meaning.iter().filter(|binding| !(is_bound && is_a_mistake(binding))).collect();
+            let is_a_field = |binding: &Binding| {
+                matches!(used.mention, Mention::Key(_)) && matches!(binding.target, Resolution::Builtin(_))
+            };
+            let bindings: Vec<&Binding> = meaning
+                .iter()
+                .filter(|binding| !(is_bound && is_a_mistake(binding) || is_a_field(binding)))
+                .collect();
             bindings.iter().for_each(|binding| self.follow(item, used, binding, handling, depth));
         }
     }
