@@ -177,8 +177,9 @@ impl Objects<'_> {
 
     pub fn may_be_foreign(&self, usage: &Occurrence) -> bool {
         let is_foreign = |access: &Access| {
-            // A parser of options makes a member of each.
             self.is_common(&access.word)
+                || (!access.word.starts_with('_') && self.has_dependencies())
+                // A parser of options makes a member of each.
                 || is_listed(self.dialect.library_members, &access.word)
                 || self.is_anywhere(&format!("--{}", dashed(&access.word)))
                 || is_forwarded(usage)
