@@ -7,7 +7,7 @@ use super::library::{self, is_built_in_type};
 use crate::prover::model::{
     BlindCall, Conduct, Handling, Item, Kind, Nature, Schedule, StartUp, Timing, Trigger,
 };
-use crate::prover::words::has_word;
+use crate::prover::words::{has_word, is_among};
 
 pub const START_UP: StartUp = StartUp {
     schedule: Schedule::Unordered,
@@ -33,20 +33,16 @@ const PURE_METHODS: &str = "at back begin c_str compare contains count data empt
 const MUTATING_METHODS: &str = "append assign clear emplace emplace_back erase insert pop_back push_back \
     reserve resize";
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
 fn conduct(path: &str) -> Conduct {
     let name = ["std::", "chrono::"].iter().find_map(|outer| path.strip_prefix(outer)).unwrap_or(path);
     // A macro with arguments also counts as a blind call.
-    let is_pure = is_in(PURE, name)
+    let is_pure = is_among(PURE, name)
         || is_capitals(name)
         || is_built_in_type(name)
         || matches!(library::header_of(name), Some("math" | "ctype" | "stdint"));
     match name {
         _ if is_pure => Conduct::Pure,
-        _ if is_in(MUTATING, name) => Conduct::Mutates,
+        _ if is_among(MUTATING, name) => Conduct::Mutates,
         "getenv" | "getpid" | "time" | "clock" => Conduct::Reads,
         _ => Conduct::Unknown,
     }
@@ -54,8 +50,8 @@ fn conduct(path: &str) -> Conduct {
 
 fn method(name: &str) -> Conduct {
     match name {
-        _ if is_in(PURE_METHODS, name) => Conduct::Pure,
-        _ if is_in(MUTATING_METHODS, name) => Conduct::Mutates,
+        _ if is_among(PURE_METHODS, name) => Conduct::Pure,
+        _ if is_among(MUTATING_METHODS, name) => Conduct::Mutates,
         _ => Conduct::Unknown,
     }
 }
@@ -110,7 +106,7 @@ pub fn handling(code: &[Lexeme], index: usize, is_in_brackets: bool) -> Handling
         "::" => Handling::Inspected,
         // These start out empty.
         ">" if previous == "<"
-            && is_in(HOLDERS, text(code, index.wrapping_sub(2)))
+            && is_among(HOLDERS, text(code, index.wrapping_sub(2)))
             && text(code, end + 2) == ";" =>
         {
             Handling::Inspected

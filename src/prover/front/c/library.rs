@@ -2,6 +2,7 @@
 
 use super::system;
 use crate::prover::paths;
+use crate::prover::words::is_among;
 
 const BUILT_IN_TYPES: [&str; 14] = [
     "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "bool", "_Bool", "auto",
@@ -105,7 +106,7 @@ const CPP_HEADERS: &[(&str, &str)] = &[
 
 /// The headers that declare `std::name`, apart from one of that name.
 pub fn cpp_headers_of(name: &str) -> impl Iterator<Item = &'static str> {
-    let rows = CPP_HEADERS.iter().filter(move |(_, names)| names.split(' ').any(|listed| listed == name));
+    let rows = CPP_HEADERS.iter().filter(move |(_, names)| is_among(names, name));
     rows.flat_map(|(headers, _)| headers.split(' '))
 }
 
@@ -134,7 +135,7 @@ pub fn is_the_languages(word: &str, is_c: bool) -> bool {
             word,
             "_Alignof" | "_Generic" | "_Noreturn" | "_Pragma" | "_Static_assert" | "_Thread_local"
         );
-    is_reserved || (!is_c && (word.ends_with("_cast") || IN_CPP.split(' ').any(|own| own == word)))
+    is_reserved || (!is_c && (word.ends_with("_cast") || is_among(IN_CPP, word)))
 }
 
 /// Whether a macro of this name makes a library's header define what a program may have only once.

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::prover::words::is_among;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
@@ -54,9 +55,7 @@ fn promises(header: &str, name: &str) -> bool {
     let Some(homes) = TABLE.homes.get(name) else { return false };
     let is_exact_width = name.starts_with("int") && header == "sys/types.h";
     let mut parts = TABLE.parts.get(header).into_iter().flatten();
-    (homes.contains(header)
-        && !is_exact_width
-        && (homes.len() == 1 || OWNERS.split(' ').any(|own| own == header)))
+    (homes.contains(header) && !is_exact_width && (homes.len() == 1 || is_among(OWNERS, header)))
         || (WHOLES.contains(&header) && parts.any(|part| promises(part, name)))
 }
 

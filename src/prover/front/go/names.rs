@@ -17,6 +17,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::{Link, Package, is_test, name_conditions};
+use crate::prover::words::is_among;
 
 /// With `C`, which means what the file's cgo import says.
 const PREDECLARED: &str = "any append bool byte cap clear close comparable complex complex64 complex128 copy delete error \
@@ -182,7 +183,7 @@ impl<'a> Names<'a> {
             return vec![*id];
         }
         if qualifiers.misnamed.is_empty()
-            || PREDECLARED.split(' ').any(|name| name == word)
+            || is_among(PREDECLARED, word)
             || !self.beside(&file.path, &Name::any(word), &[], is_test(&file.path)).is_empty()
         {
             return Vec::new();
@@ -250,7 +251,7 @@ impl<'a> Names<'a> {
         if !meaning.is_empty() {
             return meaning;
         }
-        let is_explained = user.is_unparsed || PREDECLARED.split(' ').any(|name| name == word);
+        let is_explained = user.is_unparsed || is_among(PREDECLARED, word);
         let assumption = (!is_explained).then(|| GoFact::Generated(paths::folder(&file.path).to_owned()));
         assuming(assumption, Resolution::Builtin(word.to_owned()).with(rest))
     }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::prover::model::Namespace;
+use crate::prover::words::is_among;
 
 pub const LANG: &str = "java.lang";
 pub const OBJECT: &str = "java.lang.Object";
@@ -71,7 +72,7 @@ pub fn lacks_member_type(owner: &str, word: &str) -> bool {
 /// A type of `java.lang` whose name no library would give to a member type. `Double` and `Error` are not such.
 pub fn is_never_hidden(word: &str) -> bool {
     const EVERYDAY: &str = "Class Deprecated Integer Math Object Override String StringBuilder SuppressWarnings System Throwable";
-    EVERYDAY.split(' ').any(|everyday| everyday == word)
+    is_among(EVERYDAY, word)
         || (word.ends_with("Exception")
             && members(LANG, word, Namespace::Type).is_some_and(|found| !found.is_empty()))
 }

@@ -45,9 +45,8 @@ pub fn leaves_built_in(module: &str, name: &str) -> bool {
 /// The module that was imported is kept apart from `names`, since `xml.dom` is not there after `import xml`.
 /// `from … import` loads the first name if that is a submodule.
 pub fn named(module: &str, names: &[String], loads_the_first: bool) -> Resolution {
-    let is_separate = |name: &str| {
-        SEPARATE.iter().any(|(package, inner)| *package == module && inner.split(' ').any(|one| one == name))
-    };
+    let is_separate =
+        |name: &str| SEPARATE.iter().any(|(package, inner)| *package == module && is_among(inner, name));
     match names.split_first() {
         _ if module == "os.path" => named("os", &[&["path".to_owned()], names].concat(), false),
         Some((first, rest)) if loads_the_first && is_separate(first) => {

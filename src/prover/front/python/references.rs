@@ -8,6 +8,7 @@ use super::scopes::{Level, Scope, Usage, usage};
 use super::shapes::name_of;
 use super::syntax::Node;
 use crate::prover::model::{Handling, Kind, Name, Reference, Span, SymbolId, Timing, TokenKind};
+use crate::prover::words::is_among;
 
 /// Types that take parameters at run time, in every Python that has them.
 const SUBSCRIPTABLE: &str = "list dict set frozenset tuple type List Dict Set FrozenSet Tuple Type Optional Union \
@@ -15,7 +16,7 @@ const SUBSCRIPTABLE: &str = "list dict set frozenset tuple type List Dict Set Fr
     Literal Annotated ClassVar Final";
 
 pub fn is_subscriptable(name: &str) -> bool {
-    SUBSCRIPTABLE.split(' ').any(|known| known == name)
+    is_among(SUBSCRIPTABLE, name)
 }
 
 enum Home<'s, 'a> {

@@ -5,6 +5,7 @@ use crate::prover::front::lowering::{self, literal};
 use crate::prover::model::{
     Construct, Extraction, Hazard, Operator, Slot, Storage, Syntax, TokenKind, Typing, Usage, Written,
 };
+use crate::prover::words::is_among;
 
 pub const EXTRACTION: Extraction = Extraction {
     syntax: |code| lowering::lower(code, respelling::pieces(code), describe),
@@ -37,7 +38,7 @@ const HARMLESS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq 
     unimplemented unreachable vec write writeln";
 
 fn storage(of_type: &str) -> Storage {
-    if matches!(of_type, "bool" | "char") || NUMBERS.split(' ').any(|number| number == of_type) {
+    if matches!(of_type, "bool" | "char") || is_among(NUMBERS, of_type) {
         Storage::Scalar
     } else if of_type.starts_with('&') {
         Storage::Pointer

@@ -1,6 +1,7 @@
 //! What is known of the standard library and of common crates.
 
 use crate::prover::model::{Name, Namespace};
+use crate::prover::words::is_among;
 
 /// It has nothing but its traits.
 pub const IO_PRELUDE: &str = "std::io::prelude";
@@ -37,16 +38,12 @@ const MACROS_OF_CRATES: &[(&str, &str)] = &[
     ("serde_json", "json json_internal"),
 ];
 
-pub fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
-
 pub fn is_standard_crate(word: &str) -> bool {
     matches!(word, "std" | "core" | "alloc")
 }
 
 pub fn is_primitive(word: &str) -> bool {
-    lists(PRIMITIVES, word)
+    is_among(PRIMITIVES, word)
 }
 
 /// Whether every module has the name, unless its crate does without `std`.
@@ -54,19 +51,19 @@ pub fn is_in_the_prelude(name: &Name, edition: u16) -> bool {
     let word = name.word.as_str();
     needs_std(name)
         || match name.namespace {
-            Namespace::Macro => lists(CORE_MACROS, word),
-            _ => is_primitive(word) || lists(CORE_PRELUDE, word) || joined_the_prelude(word, edition),
+            Namespace::Macro => is_among(CORE_MACROS, word),
+            _ => is_primitive(word) || is_among(CORE_PRELUDE, word) || joined_the_prelude(word, edition),
         }
 }
 
 /// Whether a later edition added the name, so that older code imports it.
 pub fn joined_the_prelude(word: &str, edition: u16) -> bool {
-    (edition >= 2021 && lists("FromIterator TryFrom TryInto", word))
-        || (edition >= 2024 && lists("Future IntoFuture", word))
+    (edition >= 2021 && is_among("FromIterator TryFrom TryInto", word))
+        || (edition >= 2024 && is_among("Future IntoFuture", word))
 }
 
 pub fn needs_std(name: &Name) -> bool {
-    lists(if name.namespace == Namespace::Macro { STD_MACROS } else { STD_PRELUDE }, &name.word)
+    is_among(if name.namespace == Namespace::Macro { STD_MACROS } else { STD_PRELUDE }, &name.word)
 }
 
 /// Whether any edition defines the word everywhere, in any namespace.
@@ -79,22 +76,22 @@ pub fn is_predefined(word: &str) -> bool {
 }
 
 pub fn is_standard_macro(word: &str) -> bool {
-    lists(CORE_MACROS, word) || lists(STD_MACROS, word)
+    is_among(CORE_MACROS, word) || is_among(STD_MACROS, word)
 }
 
 pub fn is_inert_attribute(word: &str) -> bool {
-    lists(INERT_ATTRIBUTES, word)
+    is_among(INERT_ATTRIBUTES, word)
 }
 
 pub fn is_shared_option(word: &str) -> bool {
-    word.starts_with("target_") || lists(SHARED_OPTIONS, word)
+    word.starts_with("target_") || is_among(SHARED_OPTIONS, word)
 }
 
 /// Whether a macro takes a format string, so that `name = value` names an argument.
 pub fn formats(word: &str) -> bool {
     let names = "anyhow assert assert_eq assert_ne bail debug_assert debug_assert_eq debug_assert_ne eprint eprintln format \
         format_args panic print println todo unimplemented unreachable write writeln";
-    lists(names, word)
+    is_among(names, word)
 }
 
 /// Whether a macro expands each item that it is given on its own account, wherever it is called.
@@ -104,18 +101,19 @@ pub fn only_declares(word: &str) -> bool {
 
 /// Whether a macro from outside defines only what its call spells, and does so wherever it is called.
 pub fn defines_what_it_is_given(word: &str) -> bool {
-    only_declares(word) || lists("bitflags cfg_if cfg_select pin_project proptest quick_error", word)
+    only_declares(word) || is_among("bitflags cfg_if cfg_select pin_project proptest quick_error", word)
 }
 
 /// Whether the crate is known to have no macro of this name.
 pub fn lacks_macro(name: &str, word: &str) -> bool {
-    MACROS_OF_CRATES.iter().any(|(known, macros)| *known == name && !lists(macros, word))
+    MACROS_OF_CRATES.iter().any(|(known, macros)| *known == name && !is_among(macros, word))
 }
 
 /// Whether a glob of this module from outside is known to hide nothing of the standard prelude.
 pub fn leaves_the_prelude(module: &str) -> bool {
     let crates = "assert_cmd assert_fs chrono futures predicates proptest rand rayon tracing_subscriber";
-    module.ends_with("::prelude") && module.split([':', ' ']).next().is_some_and(|name| lists(crates, name))
+    module.ends_with("::prelude")
+        && module.split([':', ' ']).next().is_some_and(|name| is_among(crates, name))
 }
 
 /// Whether a method is among those that the primitive types and the prelude have only with `std`.
@@ -123,5 +121,5 @@ pub fn is_added_by_std(method: &str) -> bool {
     let methods = "acos asin atan atan2 cbrt ceil clone_into concat cos cosh exp exp2 floor fract hypot into_boxed_slice into_vec \
         join ln log log10 log2 mul_add powf powi repeat replace replacen round sin sin_cos sinh sort sort_by sort_by_cached_key \
         sort_by_key sqrt tan tanh to_ascii_lowercase to_ascii_uppercase to_lowercase to_owned to_string to_uppercase to_vec trunc";
-    lists(methods, method)
+    is_among(methods, method)
 }

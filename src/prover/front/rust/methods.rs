@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::library::{is_standard_crate, lists};
+use super::library::is_standard_crate;
+use crate::prover::words::is_among;
 
 pub const FMT_WRITE: &str = "std::fmt::Write";
 pub const IO_READ: &str = "std::io::Read";
@@ -142,7 +143,7 @@ pub fn does_without(of_type: &str, known: KnownTrait, member: &str) -> bool {
     match (is_standard(of_type), name) {
         (true, "Formatter") => known.is_write(),
         (true, "str" | "String") => {
-            known.path == IO_WRITE || lists("lines split bytes chars as_bytes", member)
+            known.path == IO_WRITE || is_among("lines split bytes chars as_bytes", member)
         }
         (true, _) => known.path == FMT_WRITE && name != "OsString",
         (false, _) => crate_in(of_type) == "anyhow" && member == "context",
@@ -151,7 +152,7 @@ pub fn does_without(of_type: &str, known: KnownTrait, member: &str) -> bool {
 
 /// These come before any trait's.
 pub fn is_a_method_of_str(of_type: &str, member: &str) -> bool {
-    of_type == "std::str" && lists("as_bytes bytes chars is_empty len lines split trim", member)
+    of_type == "std::str" && is_among("as_bytes bytes chars is_empty len lines split trim", member)
 }
 
 /// Their names.
@@ -161,19 +162,19 @@ pub fn known_traits_with(member: &str) -> impl Iterator<Item = &'static str> {
 
 /// Whether a standard type with type arguments has none of their members.
 pub fn is_a_container(name: &str) -> bool {
-    lists(
+    is_among(
         "BTreeMap BTreeSet BinaryHeap Cell HashMap HashSet Mutex Option RefCell Result RwLock Vec VecDeque",
         name,
     )
 }
 
 pub fn is_a_pointer(name: &str) -> bool {
-    lists("Arc Box Rc", name)
+    is_among("Arc Box Rc", name)
 }
 
 /// Whether a standard method of this name gives an iterator, whichever type it is called on.
 pub fn gives_an_iterator(method: &str) -> bool {
-    lists(
+    is_among(
         "chain chars cloned copied filter filter_map flat_map into_iter iter keys lines map rev skip take values",
         method,
     )

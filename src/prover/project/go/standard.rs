@@ -1,5 +1,7 @@
 //! The packages of the standard library, as of Go 1.26.
 
+use crate::prover::words::is_among;
+
 const PACKAGES: &str = "\
     C archive/tar archive/zip bufio bytes cmp compress/bzip2 compress/flate compress/gzip compress/lzw \
     compress/zlib container/heap container/list container/ring context crypto crypto/aes crypto/cipher \
@@ -25,7 +27,7 @@ const PACKAGES: &str = "\
 
 /// No module can provide one of these.
 pub fn has(import: &str) -> bool {
-    PACKAGES.split(' ').any(|package| package == import)
+    is_among(PACKAGES, import)
 }
 
 /// Whether a later release could have it, as it is below one of the library's folders.

@@ -10,6 +10,7 @@ use super::modules::{Found, Modules, is_standard};
 use super::settings::normalised;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::paths;
+use crate::prover::words::is_among;
 use crate::text;
 
 /// Modules that come with other packages, or under another name, so that no manifest need spell them.
@@ -83,7 +84,7 @@ impl Modules<'_> {
         let module = path.strip_suffix("/__init__.py").or(path.strip_suffix(".py"))?;
         let (root, name) = (paths::folder(module), paths::name(module));
         let is_installed = || {
-            let is_widespread = WIDESPREAD.split(' ').any(|known| known == name);
+            let is_widespread = is_among(WIDESPREAD, name);
             let is_locked = |folder: &str| {
                 let mut locks = LOCKS.iter().filter_map(|lock| layout.side.bytes(&paths::join(folder, lock)));
                 locks.any(|lock| lists_a_package(&lock, name))

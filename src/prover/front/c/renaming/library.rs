@@ -2,7 +2,7 @@
 
 use crate::prover::front::c::library::{is_a_standard_function, is_keyword, is_the_languages};
 use crate::prover::front::c::system;
-use crate::prover::words::{is_listed, joints};
+use crate::prover::words::{is_among, is_listed, joints};
 
 pub const OUTSIDE_NAMESPACES: &str = "std boost absl fmt";
 
@@ -36,10 +36,6 @@ const SYSTEM_FIELDS: &str = "ai d f gr h ifa ifr iov it l msg pw rlim ru s sa si
 const PLAIN_BASES: &str = "binary_function enable_shared_from_this exception false_type invalid_argument logic_error \
     noncopyable out_of_range runtime_error true_type unary_function";
 
-pub fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
-
 /// No table has the names of other libraries. Those are taken to have any name of one word, and no other.
 pub fn is_one_word(word: &str) -> bool {
     joints(word).next().is_none()
@@ -49,18 +45,18 @@ pub fn is_one_word(word: &str) -> bool {
 pub fn is_reserved(word: &str) -> bool {
     is_keyword(word)
         || is_the_languages(word, false)
-        || lists(RESERVED, word)
+        || is_among(RESERVED, word)
         || !word.is_ascii()
         || word.contains('$')
         || (system::has_name(word) && (word.contains(char::is_uppercase) || word.ends_with("_t")))
 }
 
 pub fn is_a_protocol(word: &str, is_data: bool) -> bool {
-    lists(if is_data { PROTOCOL_DATA } else { PROTOCOL }, word)
+    is_among(if is_data { PROTOCOL_DATA } else { PROTOCOL }, word)
 }
 
 pub fn is_called_from_outside(word: &str) -> bool {
-    lists(CALLED_FROM_OUTSIDE, word) || is_a_standard_function(word)
+    is_among(CALLED_FROM_OUTSIDE, word) || is_a_standard_function(word)
 }
 
 pub fn is_in_the_standard_namespace(word: &str) -> bool {
@@ -68,14 +64,14 @@ pub fn is_in_the_standard_namespace(word: &str) -> bool {
 }
 
 pub fn may_be_an_outside_member(word: &str) -> bool {
-    lists(PROTOCOL, word)
+    is_among(PROTOCOL, word)
         || (!is_one_word(word) && is_in_the_standard_namespace(word))
         || is_listed(include_str!("fields.txt"), word)
-        || word.split_once('_').is_some_and(|(start, _)| lists(SYSTEM_FIELDS, start))
+        || word.split_once('_').is_some_and(|(start, _)| is_among(SYSTEM_FIELDS, start))
 }
 
 pub fn is_a_plain_base(word: &str) -> bool {
-    lists(PLAIN_BASES, word)
+    is_among(PLAIN_BASES, word)
 }
 
 /// Whether a macro from outside evaluates its arguments, and keeps their text at most for a failure's message.
@@ -93,6 +89,9 @@ pub fn only_evaluates(word: &str) -> bool {
         "TEST_ASSERT",
     ];
     (starts.iter().any(|start| word.starts_with(start)) && !word.contains("DEATH"))
-        || lists("BOOST_ERROR BOOST_FOREACH BOOST_REVERSE_FOREACH MAX MIN Q_ASSERT Q_FOREACH Q_UNUSED", word)
+        || is_among(
+            "BOOST_ERROR BOOST_FOREACH BOOST_REVERSE_FOREACH MAX MIN Q_ASSERT Q_FOREACH Q_UNUSED",
+            word,
+        )
         || system::has_name(word)
 }

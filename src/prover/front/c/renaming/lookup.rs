@@ -1,13 +1,14 @@
 //! What a word means: by scopes, classes and their bases, and namespaces.
 
 use super::index::Names;
-use super::library::{OUTSIDE_NAMESPACES, is_one_word, lists};
+use super::library::{OUTSIDE_NAMESPACES, is_one_word};
 use super::source::Place;
 use crate::prover::front::c::files::is_header;
 use crate::prover::front::c::library::{is_keyword, is_tag, starts_a_statement};
 use crate::prover::front::c::lookup;
 use crate::prover::front::c::scopes::Home;
 use crate::prover::model::{Kind, Name};
+use crate::prover::words::is_among;
 
 /// Of aliases, bases and links of a chain that are followed for one answer. Each that can branch counts for several.
 pub const MOST_HOPS: usize = 24;
@@ -101,7 +102,7 @@ impl Names<'_, '_> {
         let follows_a_lambda = usage.step(-2).partner().is_some_and(|open| open.previous() == "]")
             && matches!(usage.next(), "{" | "*" | "&" | "<" | "::");
         usage.previous() == "->"
-            && lists(") const noexcept mutable", usage.step(-2).text())
+            && is_among(") const noexcept mutable", usage.step(-2).text())
             && (follows_a_lambda
                 || usage.step(-2).text() != ")"
                 || (is_in_a_head && usage.next() != "(" && !is_in_a_value()))
@@ -228,7 +229,7 @@ impl Names<'_, '_> {
         let first =
             std::iter::successors(qualifier.clone(), |it| it.qualifier().filter(|_| it.is_qualified()))
                 .last();
-        if first.is_some_and(|first| lists(OUTSIDE_NAMESPACES, first.text())) {
+        if first.is_some_and(|first| is_among(OUTSIDE_NAMESPACES, first.text())) {
             return Meant::Outside;
         }
         let namespace = match &qualifier {

@@ -1,11 +1,11 @@
 //! The types of names and of what members are asked of, as far as declarations spell them out.
 
 use super::index::Names;
-use super::library::lists;
 use super::lookup::{MOST_HOPS, Meant, Type, Typed, is_a_type};
 use super::source::Place;
 use crate::prover::front::c::library::is_tag;
 use crate::prover::model::{Kind, Name};
+use crate::prover::words::is_among;
 
 impl Names<'_, '_> {
     /// The type of what the member is asked of.
@@ -25,7 +25,7 @@ impl Names<'_, '_> {
         match (member.previous(), typed) {
             (".", Typed { base, pointers: 0 }) | ("->", Typed { base, pointers: 1 }) => base,
             ("->", Typed { base: Type::Outside(Some(name)), pointers: 0 })
-                if lists("optional shared_ptr unique_ptr", name.text()) =>
+                if is_among("optional shared_ptr unique_ptr", name.text()) =>
             {
                 let mut argument = (name.at + 2..name.at + 12)
                     .map(|at| name.to(at))

@@ -4,11 +4,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::index::Names;
-use super::library::lists;
 use super::lookup::Type;
 use super::source::{Place, Source};
 use crate::prover::model::{Kind, Tie};
 use crate::prover::resolve::Likelihood;
+use crate::prover::words::is_among;
 
 /// What has the name of the function that it is in, and what also has the names of its types.
 const OWN_NAME: &str = "__func__ __FUNCTION__ __FUNCDNAME__";
@@ -100,7 +100,7 @@ impl Names<'_, '_> {
                     })
                     .filter_map(body_of);
                 bodies.find_map(|body| {
-                    self.finds_in(&body, |word| lists(OWN_NAME, word) || OWN_SIGNATURE.contains(&word))
+                    self.finds_in(&body, |word| is_among(OWN_NAME, word) || OWN_SIGNATURE.contains(&word))
                 })
             }
             Kind::Type | Kind::TypeAlias | Kind::EnumConstant => {

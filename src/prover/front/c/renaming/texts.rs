@@ -6,7 +6,6 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::index::Names;
-use super::library::lists;
 use super::meaning::{is_a_plain_symbol, is_external, kind_of};
 use super::source::Place;
 use crate::prover::model::{Kind, Tie};
@@ -14,6 +13,7 @@ use crate::prover::paths;
 use crate::prover::project::build_lists::is_build_file;
 use crate::prover::project::texts::Medium;
 use crate::prover::resolve::Spelling;
+use crate::prover::words::is_among;
 
 /// The endings of files that are never compiled, and name no symbol.
 const DATA: &str = "conf csv desktop hex html json lock plist png qrc raw svg ts xlf";
@@ -64,7 +64,7 @@ impl Names<'_, '_> {
         let is_for_the_compiler = |open: Place| {
             [open.previous(), open.step(-2).text()]
                 .iter()
-                .any(|word| word.contains("asm") || lists("__attribute__ _Pragma __pragma", word))
+                .any(|word| word.contains("asm") || is_among("__attribute__ _Pragma __pragma", word))
         };
         let is_all_of_it =
             string.text().trim_start_matches(['L', 'u', 'U', '8']).trim_matches('"').trim_start_matches('_')
@@ -83,8 +83,8 @@ impl Names<'_, '_> {
             }
             Some(_) if *medium == Medium::Comment => false,
             Some(at) => self.place(at).is_none_or(|string| self.is_named_in(&string, name)),
-            None if *source == paths::name(path).as_bytes() || lists(DATA, extension) => false,
-            None if !lists(FRAGMENTS, extension) && self.is_hidden_from(name, path, source) => false,
+            None if *source == paths::name(path).as_bytes() || is_among(DATA, extension) => false,
+            None if !is_among(FRAGMENTS, extension) && self.is_hidden_from(name, path, source) => false,
             // Another language sees plain symbols, unless it includes the header.
             None if *medium == Medium::Code => {
                 is_a_plain_symbol(name)
@@ -92,12 +92,12 @@ impl Names<'_, '_> {
                     || source.contains_str("#include")
                     || kind_of(name) == Kind::Macro && source.contains_str("#define")
             }
-            None if *medium == Medium::Script || is_build_file(path) || lists("ac m4", extension) => {
+            None if *medium == Medium::Script || is_build_file(path) || is_among("ac m4", extension) => {
                 name.owner().is_none()
             }
             // Only code names a member: a fragment, a grammar, a template or a binding.
             None if name.owner().is_some() => {
-                lists(FRAGMENTS, extension)
+                is_among(FRAGMENTS, extension)
                     || source.contains_str("#include")
                     || [".", "->", "::"].iter().any(|sign| lead.ends_with_str(sign))
                     || [".h.", ".c.", ".cpp.", ".hpp."].iter().any(|ending| path.contains(ending))
@@ -109,7 +109,7 @@ impl Names<'_, '_> {
     /// The patterns and mangled names in the linker's scripts that a symbol of this name may match.
     pub fn exports_of(&self, word: &str) -> Option<Tie> {
         let (side, mangled, mut found) = (self.lookup.side, format!("{}{word}", word.len()), BTreeSet::new());
-        let is_a_script = |path: &str| path.split('.').skip(1).any(|ending| lists(LINKER_SCRIPTS, ending));
+        let is_a_script = |path: &str| path.split('.').skip(1).any(|ending| is_among(LINKER_SCRIPTS, ending));
         for (path, _) in side
             .listing()
             .unwrap_or_default()

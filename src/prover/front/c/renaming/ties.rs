@@ -5,7 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::index::Names;
-use super::library::{self, OUTSIDE_NAMESPACES, lists};
+use super::library::{self, OUTSIDE_NAMESPACES};
 use super::lookup::Meant;
 use super::macros::Fate;
 use super::meaning::{is_external, kind_of, names_a_macro};
@@ -20,7 +20,7 @@ use crate::prover::front::c::scopes::Home;
 use crate::prover::front::c::system;
 use crate::prover::model::{Kind, Name, Namespace, Tie};
 use crate::prover::resolve::Likelihood;
-use crate::prover::words::has_word;
+use crate::prover::words::{has_word, is_among};
 
 fn protocol(what: &str) -> Option<Tie> {
     Some(Tie::Protocol(what.to_owned()))
@@ -43,7 +43,7 @@ impl Names<'_, '_> {
         } else if library::is_reserved(word)
             || (name.next() == "("
                 && name.owner().is_some()
-                && lists("assert major minor offsetof setjmp", word))
+                && is_among("assert major minor offsetof setjmp", word))
         {
             return protocol("the compiler or its library");
         } else if name.declared().is_some_and(|own| own.home == Home::Local) {
@@ -181,11 +181,11 @@ impl Names<'_, '_> {
             || (is_global
                 && (is_a_standard_type(word) || library::is_in_the_standard_namespace(word))
                 && self.uses_the_standard_namespace(name))
-            || lists(OUTSIDE_NAMESPACES, word)
+            || is_among(OUTSIDE_NAMESPACES, word)
         {
             return protocol("the linker or a library");
         } else if is_a_macro
-            || name.namespace().split("::").next().is_some_and(|outer| lists(OUTSIDE_NAMESPACES, outer))
+            || name.namespace().split("::").next().is_some_and(|outer| is_among(OUTSIDE_NAMESPACES, outer))
         {
             return Some(Tie::Inherited(if is_a_macro {
                 "a macro".to_owned()

@@ -7,6 +7,7 @@ use crate::prover::front::c::declaration::closer;
 use crate::prover::front::c::lexer::{Sort, is_capitals};
 use crate::prover::front::c::library::{is_built_in_type, is_tag, starts_a_statement, takes_an_operand};
 use crate::prover::model::Kind;
+use crate::prover::words::is_among;
 
 const SPECIFIERS: &str = "_Noreturn _Thread_local const consteval constexpr constinit explicit export extern friend inline \
     mutable register restrict static thread_local typedef typename virtual volatile";
@@ -47,7 +48,7 @@ impl Reader<'_, '_> {
 
     fn is_a_specifier(&self, at: usize) -> bool {
         let text = self.text(at);
-        text.starts_with("__inline") || (text.len() > 4 && SPECIFIERS.split(' ').any(|own| own == text))
+        text.starts_with("__inline") || (text.len() > 4 && is_among(SPECIFIERS, text))
     }
 
     fn after_attribute(&self, at: usize) -> Option<usize> {

@@ -12,7 +12,7 @@ use super::program::Program;
 use crate::prover::front::rust::library;
 use crate::prover::model::{File, ItemRef, Kind, Namespace, TokenKind};
 use crate::prover::paths::TreePath;
-use crate::prover::words::has_word;
+use crate::prover::words::{has_word, is_among};
 
 /// Beyond this many files that spell a name, or types that pass one on, anything may have a value of it.
 const MOST_FOLLOWED: usize = 64;
@@ -44,7 +44,7 @@ impl Carriers {
             let of_trait = head.of_trait.and_then(|at| code.reference(at)).map_or("", |used| used.last());
             // These take a value and give none. `Vec<Type>` cannot be had without a carrier of its own.
             if at < head.of_type
-                && !library::lists("From TryFrom PartialEq PartialOrd Extend FromIterator", of_trait)
+                && !is_among("From TryFrom PartialEq PartialOrd Extend FromIterator", of_trait)
             {
                 self.add_type(own_type().filter(|own| !library::is_predefined(own))?);
             }

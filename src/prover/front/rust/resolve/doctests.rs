@@ -11,19 +11,18 @@ use super::lookup::Reached;
 use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::front::rust::lexer::{Lexed, readable};
-use crate::prover::front::rust::{library, use_trees};
+use crate::prover::front::rust::use_trees;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{File, ItemRef, Kind, TokenKind};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::words::qualified_words;
+use crate::prover::words::{is_among, qualified_words};
 
 /// The code of each example that is built, with the offset of its fence. `lines` have theirs.
 fn examples<'t>(lines: impl Iterator<Item = (usize, &'t str)>) -> Vec<(usize, String)> {
     let (mut found, mut open) = (Vec::new(), None::<(usize, bool, String)>);
     for (offset, line) in lines.map(|(offset, line)| (offset, line.trim())) {
-        let is_built = |tag: &str| {
-            tag.starts_with("edition") || library::lists(" rust no_run should_panic test_harness", tag)
-        };
+        let is_built =
+            |tag: &str| tag.starts_with("edition") || is_among(" rust no_run should_panic test_harness", tag);
         match (line.strip_prefix("```").or_else(|| line.strip_prefix("~~~")), &mut open) {
             (Some(tags), None) => {
                 open = Some((

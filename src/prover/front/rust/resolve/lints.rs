@@ -9,10 +9,10 @@ use super::modules::{Link, SiteId};
 use super::program::Program;
 use crate::prover::front::rust::attributes::Attribute;
 use crate::prover::front::rust::lexer::{Lexed, parts, spelled};
-use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
 use crate::prover::model::{Access, Form, ItemRef, Kind, TokenKind};
 use crate::prover::project::cargo;
+use crate::prover::words::is_among;
 
 /// The lints that stop a build unless they are allowed, as far as code allows them.
 const DENIED_BY_DEFAULT: &str = "arithmetic_overflow invalid_reference_casting let_underscore_lock mutable_transmutes \
@@ -105,7 +105,7 @@ impl Program<'_> {
                     let lints = parts(meta.arguments).map(spelled).filter(|lint| !lint.contains('='));
                     for lint in lints.filter(counts) {
                         let is_strict = level > LintLevel::Warned
-                            || library::lists(DENIED_BY_DEFAULT, &lint)
+                            || is_among(DENIED_BY_DEFAULT, &lint)
                             || levels.get(&lint).is_some_and(|(_, outer)| *outer);
                         levels.insert(lint, (level, is_strict));
                     }
@@ -120,7 +120,7 @@ impl Program<'_> {
         let by_flags = self.known.denied_by_flags.get_or_init(|| cargo::denied_by_flags(self.side));
         let by_the_manifest =
             self.site(site).of_crate.package.iter().flat_map(|package| &package.denied_lints);
-        let is_a_group = |name: &str| library::lists(GROUPS, name);
+        let is_a_group = |name: &str| is_among(GROUPS, name);
         by_the_manifest.chain(by_flags).any(|denied| denied == lint || is_a_group(denied) || is_a_group(lint))
     }
 

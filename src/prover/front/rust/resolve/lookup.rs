@@ -13,6 +13,7 @@ use crate::prover::model::facts::RustFact;
 use crate::prover::model::{
     Binding, File, Form, ImportRef, ItemRef, Kind, Name, Namespace, Resolution, Unknown, Visibility,
 };
+use crate::prover::words::is_among;
 
 /// What a chain of glob imports leads to.
 pub struct Reached {
@@ -136,8 +137,8 @@ impl Program<'_> {
                 variants.any(|variant| variant.overlaps(name)).then(|| source.clone().with(word))
             }
             Binding { target: Resolution::Dependency(glob), .. } if glob == library::IO_PRELUDE => {
-                let has_it = name.namespace == Namespace::Type
-                    && library::lists("BufRead Read Seek Write", &name.word);
+                let has_it =
+                    name.namespace == Namespace::Type && is_among("BufRead Read Seek Write", &name.word);
                 has_it.then(|| {
                     Found::new(Resolution::Dependency(format!("std::io::{name}"))).inside(&source.binding)
                 })

@@ -14,7 +14,7 @@ use super::program::Program;
 use crate::prover::front::rust::{includes, library};
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{ItemRef, Kind, Mention, Namespace, TokenKind};
-use crate::prover::words::words;
+use crate::prover::words::{is_among, words};
 
 /// Of the calls in one module that may each define a name. The limit keeps the work linear.
 const MOST_MAKERS: usize = 32;
@@ -48,9 +48,8 @@ fn defined_by(definition: &ItemRef, call: &ItemRef) -> Vec<String> {
         let holders = std::iter::successors(code.holder(*at), |inner| code.holder(*inner));
         holders.filter(|at| code.text(*at) == "{").nth(2).is_none()
     };
-    let keywords = code
-        .places()
-        .filter(|at| library::lists("const enum fn mod static struct trait type", code.text(*at)));
+    let keywords =
+        code.places().filter(|at| is_among("const enum fn mod static struct trait type", code.text(*at)));
     let names = keywords.filter(is_at_the_top).map(|at| code.text(at + 1)).unique();
     names
         .flat_map(|name| if name == "$" { words_of(call).collect() } else { vec![name.to_owned()] })

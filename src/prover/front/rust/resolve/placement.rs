@@ -15,6 +15,7 @@ use crate::prover::model::facts::RustFact;
 use crate::prover::model::{Fact, Form, ItemRef, Kind, Mention, Name, Namespace, Reference, TokenKind};
 use crate::prover::paths::TreePath;
 use crate::prover::project::cargo::TargetKind;
+use crate::prover::words::is_among;
 
 /// Attributes whose effect depends on the crate: it must be linked, or it is the one that may match in full.
 const TIED_TO_A_CRATE: &str = "alloc_error_handler export_name global_allocator link no_mangle non_exhaustive panic_handler used wasm_bindgen";
@@ -31,7 +32,7 @@ const CRATE_VARIABLES: [&str; 4] =
 
 fn registers(item: &ItemRef) -> bool {
     let mut macros = item.references.iter().filter(|used| used.namespace == Namespace::Macro);
-    macros.any(|used| library::lists(REGISTERS, used.first()) || library::lists(REGISTERS, used.last()))
+    macros.any(|used| is_among(REGISTERS, used.first()) || is_among(REGISTERS, used.last()))
 }
 
 /// The references before the body of an `impl`, or of the one around a member.
@@ -190,14 +191,13 @@ impl Program<'_> {
             .chain(rust_facts(&item.conditions))
             .any(|it| matches!(it, RustFact::InMacro(_)));
         let macros = || references().filter(|used| used.namespace == Namespace::Macro).map(Reference::last);
-        let reads_variables = macros().any(|word| library::lists(TIED_TO_A_PACKAGE, word));
+        let reads_variables = macros().any(|word| is_among(TIED_TO_A_PACKAGE, word));
         facts.extend((is_in_a_macro || reads_variables).then(|| RustFact::Package(package())));
         let mut strings =
             sources.iter().filter(|_| reads_variables).flat_map(|source| source.texts(TokenKind::Text));
         let names_its_crate = strings.any(|text| CRATE_VARIABLES.iter().any(|name| text.contains_str(name)));
-        facts.extend(
-            (names_its_crate || macros().any(|word| library::lists(TIED_TO_A_CRATE, word))).then(of_crate),
-        );
+        facts
+            .extend((names_its_crate || macros().any(|word| is_among(TIED_TO_A_CRATE, word))).then(of_crate));
         // What links a library brings in all that it has the linker collect.
         let others = || self.other_crates_named_by(item, id);
         let collecting = self.collecting_libraries();
@@ -246,8 +246,8 @@ impl Program<'_> {
         let is_from_outside = |used: &Reference| {
             used.namespace == Namespace::Macro
                 && !library::is_inert_attribute(used.last())
-                && !library::lists(TIED_TO_A_CRATE, used.last())
-                && !library::lists(ONLY_WRAPS, used.last())
+                && !is_among(TIED_TO_A_CRATE, used.last())
+                && !is_among(ONLY_WRAPS, used.last())
                 && self.reference_at(item, site, used).iter().any(Found::is_outside)
         };
         let is_named = || {

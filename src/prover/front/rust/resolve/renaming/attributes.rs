@@ -1,8 +1,9 @@
 //! What derives and attribute macros make of a name.
 
 use super::context::{Applied, Place};
-use crate::prover::front::rust::library::{self, lists};
+use crate::prover::front::rust::library::{self};
 use crate::prover::model::{Kind, Tie, TokenKind};
+use crate::prover::words::is_among;
 
 /// They do the same whatever the names are.
 const PLAIN_DERIVES: &str = "Clone Copy Default Eq Hash Ord PartialEq PartialOrd";
@@ -15,30 +16,30 @@ const PLAIN_MACROS: &str =
     "async_trait bench global_allocator main quickcheck serial test test_case test_matrix";
 
 fn is_a_helper(applied: &Applied) -> bool {
-    lists(CLAP_HELPERS, &applied.root) || lists(OTHER_HELPERS, &applied.root)
+    is_among(CLAP_HELPERS, &applied.root) || is_among(OTHER_HELPERS, &applied.root)
 }
 
 fn derives(applied: &Applied) -> impl Iterator<Item = &String> {
     let paths = applied.arguments.split(|token| token == ",").filter(|_| applied.name == "derive");
-    paths.filter_map(<[String]>::last).filter(|name| !lists(PLAIN_DERIVES, name))
+    paths.filter_map(<[String]>::last).filter(|name| !is_among(PLAIN_DERIVES, name))
 }
 
 /// Whether it does nothing with the names and the comments of what it is on.
 pub fn is_plain(applied: &Applied) -> bool {
     library::is_inert_attribute(&applied.root)
-        || lists("clippy diagnostic rustfmt", &applied.root)
-        || lists(PLAIN_MACROS, &applied.name)
+        || is_among("clippy diagnostic rustfmt", &applied.root)
+        || is_among(PLAIN_MACROS, &applied.name)
         || is_a_helper(applied)
         || (applied.name == "derive" && derives(applied).next().is_none())
 }
 
 /// The macro, if it may read doc comments.
 pub fn reader_of_docs(applied: &Applied) -> Option<String> {
-    let reads = |name: &&String| !lists("Debug Deserialize Error Serialize", name);
+    let reads = |name: &&String| !is_among("Debug Deserialize Error Serialize", name);
     match applied.name.as_str() {
         "derive" => derives(applied).find(reads).map(|name| format!("`#[derive({name})]`")),
         "instrument" | "rstest" => None,
-        name => (!is_plain(applied) || lists(CLAP_HELPERS, name)).then(|| format!("`#[{name}]`")),
+        name => (!is_plain(applied) || is_among(CLAP_HELPERS, name)).then(|| format!("`#[{name}]`")),
     }
 }
 
@@ -54,10 +55,10 @@ fn is_spared(derive: &str, kind: Kind, own: &[Applied]) -> bool {
         ("Serialize" | "Deserialize", _) => certain()
             .filter(|it| it.name == "serde")
             .any(|it| it.sets("rename") || has_one(it, "flatten skip transparent")),
-        (_, _) if !lists(CLAP_DERIVES, derive) => false,
+        (_, _) if !is_among(CLAP_DERIVES, derive) => false,
         // The name of its group is found only by a string.
         (_, Kind::Type) => true,
-        (_, _) => certain().filter(|it| lists(CLAP_HELPERS, &it.name)).any(|it| {
+        (_, _) => certain().filter(|it| is_among(CLAP_HELPERS, &it.name)).any(|it| {
             it.sets(if kind == Kind::Field { "id" } else { "name" })
                 || has_one(it, "flatten skip")
                 || (kind == Kind::Field && it.has("subcommand"))
@@ -107,9 +108,9 @@ pub fn tie_of(name: &Place, kind: Kind, debug_tie: impl Fn() -> Option<Tie>) -> 
 pub fn tie_inside(bracket: &Place, name: &Place) -> Option<Tie> {
     let is_code = |applied: &Applied| match name.kind() {
         TokenKind::Text => {
-            lists("error serde", &applied.name) && !lists("alias rename", name.step(-2).text())
+            is_among("error serde", &applied.name) && !is_among("alias rename", name.step(-2).text())
         }
-        _ => is_a_helper(applied) || lists("derive doc", &applied.name),
+        _ => is_a_helper(applied) || is_among("derive doc", &applied.name),
     };
     let names_the_macro = name.at == bracket.at + 1;
     let applied = bracket.applied().into_iter().find(|applied| !names_the_macro && !is_code(applied))?;

@@ -6,12 +6,12 @@ use ra_ap_parser::{Edition, SyntaxKind as K, T};
 
 use crate::prover::front::rust::attributes::{Attribute, Meta};
 use crate::prover::front::rust::lexer::Lexed;
-use crate::prover::front::rust::library::lists;
 use crate::prover::front::rust::resolve::code::{Code, before};
 use crate::prover::front::rust::resolve::program::Program;
 use crate::prover::front::rust::resolve::uses::literal_around;
 use crate::prover::model::{ItemRef, TokenKind};
 use crate::prover::resolve::{Occurrence, Spellers};
+use crate::prover::words::is_among;
 
 pub struct Names<'r, 'a> {
     pub program: &'r Program<'a>,
@@ -142,13 +142,13 @@ impl Place {
     /// The keyword of the declaration that this brace is the body of.
     pub fn keyword(&self) -> Option<Self> {
         let declares = |it: &Self| {
-            it.kind() == TokenKind::Leaf && lists("enum fn impl mod struct trait union", it.text())
+            it.kind() == TokenKind::Leaf && is_among("enum fn impl mod struct trait union", it.text())
         };
         self.earlier().filter(declares).last().filter(|_| self.text() == "{")
     }
 
     pub fn is_the_body_of(&self, keywords: &str) -> bool {
-        self.keyword().is_some_and(|keyword| lists(keywords, keyword.text()))
+        self.keyword().is_some_and(|keyword| is_among(keywords, keyword.text()))
     }
 
     /// The name of the macro that this bracket holds the arguments of.

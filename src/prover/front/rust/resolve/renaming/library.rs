@@ -1,6 +1,7 @@
 //! What well-known macros, traits and types do with names.
 
-use crate::prover::front::rust::library::{self, lists};
+use crate::prover::front::rust::library::{self};
+use crate::prover::words::is_among;
 
 pub const LOGGERS: &str = "debug error info trace warn";
 pub const QUOTERS: &str = "parse_quote parse_quote_spanned quote quote_spanned";
@@ -25,11 +26,11 @@ pub const LATER_KEYWORDS: &str = "async await dyn gen try";
 /// Whether any text that it makes is the message of a failure.
 pub fn is_an_assertion(name: &str) -> bool {
     ["assert", "debug_assert", "prop_assert"].iter().any(|start| name.starts_with(start))
-        || lists("panic todo unimplemented unreachable", name)
+        || is_among("panic todo unimplemented unreachable", name)
 }
 
 pub fn only_evaluates(name: &str) -> bool {
-    is_an_assertion(name) || library::formats(name) || lists(EVALUATING, name)
+    is_an_assertion(name) || library::formats(name) || is_among(EVALUATING, name)
 }
 
 /// Whether a macro from outside is known not to look for the name of the function that calls it.
@@ -38,7 +39,7 @@ pub fn ignores_its_caller(name: &str) -> bool {
         || library::is_standard_macro(name)
         || [LOGGERS, QUOTERS, "Token arg ensure event format_ident log log_enabled span value_parser"]
             .iter()
-            .any(|list| lists(list, name))
+            .any(|list| is_among(list, name))
         || name.ends_with("_span")
 }
 
@@ -48,6 +49,6 @@ pub fn format_position(name: &str) -> Option<usize> {
         "assert_eq" | "assert_ne" => Some(2),
         "assert" | "ensure" | "write" | "writedoc" | "writeln" => Some(1),
         "eprintdoc" | "eyre" | "format_err" | "formatdoc" | "printdoc" => Some(0),
-        _ => (library::formats(name) || lists(LOGGERS, name)).then_some(0),
+        _ => (library::formats(name) || is_among(LOGGERS, name)).then_some(0),
     }
 }

@@ -8,14 +8,13 @@ use super::attributes;
 use super::context::{Applied, Names, Place};
 use super::declarations::kind_after_a_keyword;
 use super::library::{self, LOGGERS, QUOTERS};
-use crate::prover::front::rust::library::lists;
 use crate::prover::front::rust::resolve::found::{distinct, rust_facts};
 use crate::prover::front::rust::use_trees::MACRO_CRATE;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{ItemRef, Kind, Mention, Origin, Reference, Resolution, Tie, TokenKind};
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::Declaration;
-use crate::prover::words::words;
+use crate::prover::words::{is_among, words};
 
 const FRAGMENTS: &str =
     "block expr expr_2021 ident item lifetime literal meta pat pat_param path stmt tt ty vis";
@@ -30,11 +29,11 @@ fn tie_from_outside(callee: &Place, name: &Place) -> Option<Tie> {
     let has_a_message =
         || arguments.inside().any(|it| it.text() == "," && it.step(1).kind() == TokenKind::Text);
     match word {
-        _ if library::only_evaluates(word) || (lists(QUOTERS, word) && name.previous() == "#") => None,
+        _ if library::only_evaluates(word) || (is_among(QUOTERS, word) && name.previous() == "#") => None,
         "ensure" => (!has_a_message()).then_some(Tie::Stringified(shown)),
         "dbg" | "stringify" => Some(Tie::Stringified(shown)),
         // Before the message, a name with no `=` before it is also a key.
-        _ if lists(LOGGERS, word) => {
+        _ if is_among(LOGGERS, word) => {
             let earlier = arguments.inside().take_while(|it| it.at <= name.at).collect_vec();
             let is_the_message =
                 |it: &Place| it.kind() == TokenKind::Text && matches!(it.previous(), "(" | ",");
@@ -55,10 +54,10 @@ fn is_misused(sign: &Place) -> bool {
     let is_in_braces = start.holder().is_some_and(|brace| {
         brace.text() == "{" && (brace.step(-2).text() == "$" || start.literal().is_some())
     });
-    lists(". :: const mod static", start.previous())
+    is_among(". :: const mod static", start.previous())
         || kind_after_a_keyword(&start).is_some()
         || sign.step(2).text() == ":"
-        || (is_in_braces && lists("{ , ] ref mut", start.previous()))
+        || (is_in_braces && is_among("{ , ] ref mut", start.previous()))
 }
 
 impl Names<'_, '_> {
@@ -94,12 +93,13 @@ impl Names<'_, '_> {
     /// Which variable gets the name is not worked out, so each one counts.
     fn ties_of_rules(&self, item: &ItemRef, shown: &str, word: &str, seen: &mut Seen) -> Vec<Tie> {
         let all = || self.tokens(item);
-        let is_matched = |sign: &Place| sign.step(2).text() == ":" && lists(FRAGMENTS, sign.step(3).text());
+        let is_matched =
+            |sign: &Place| sign.step(2).text() == ":" && is_among(FRAGMENTS, sign.step(3).text());
         let (matched, used): (Vec<Place>, Vec<Place>) =
             all().filter(|it| it.text() == "$" && it.next() != "(").partition(is_matched);
         let mut holds_a_name: FxHashMap<&str, bool> = FxHashMap::default();
         for sign in &matched {
-            *holds_a_name.entry(sign.next()).or_default() |= lists("ident tt", sign.step(3).text());
+            *holds_a_name.entry(sign.next()).or_default() |= is_among("ident tt", sign.step(3).text());
         }
         let is_a_keyword = |it: Place| {
             it.text() == word
@@ -185,14 +185,14 @@ impl Names<'_, '_> {
         // The names that it captures come after it.
         let next = string.to(string.code.place_of(string.code.span(string.at).end));
         let is_old = |site| self.program.site(site).of_crate.edition < 2021;
-        let is_verbatim = lists("assert debug_assert panic unreachable", callee.word())
+        let is_verbatim = is_among("assert debug_assert panic unreachable", callee.word())
             && next.text() != ","
             && self.program.homes(&string.code.item).into_iter().any(is_old);
         let is_the_message = || earlier.iter().all(|it| it.kind() != TokenKind::Text || it.previous() == "=");
-        lists("( [ { ,", string.previous())
-            && lists(") ] } ,", next.text())
+        is_among("( [ { ,", string.previous())
+            && is_among(") ] } ,", next.text())
             && !is_verbatim
-            && match lists(LOGGERS, callee.word()) {
+            && match is_among(LOGGERS, callee.word()) {
                 true => is_the_message(),
                 false => library::format_position(callee.word()) == Some(position) && !(has("<") && has(">")),
             }
@@ -218,7 +218,7 @@ impl Names<'_, '_> {
             }
         };
         let mut callees =
-            own.chain(expanded).filter(|it| lists("( [ {", it.text())).filter_map(|it| it.callee());
+            own.chain(expanded).filter(|it| is_among("( [ {", it.text())).filter_map(|it| it.callee());
         callees.find(may_read).map(|callee| Tie::Registered(format!("`{}!`", callee.word())))
     }
 

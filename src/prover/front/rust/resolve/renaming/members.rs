@@ -7,13 +7,13 @@ use super::declarations::{Owner, takes_self};
 use super::library::STANDARD_FIELDS;
 use super::requests::Request;
 use super::traits;
-use crate::prover::front::rust::library::{self, lists};
+use crate::prover::front::rust::library::{self};
 use crate::prover::front::rust::methods;
 use crate::prover::front::rust::resolve::found::Receiver;
 use crate::prover::front::rust::resolve::uses::Manner;
 use crate::prover::model::{Access, Form, Import, ItemRef, Kind, Meaning, Resolution, TokenKind};
 use crate::prover::resolve::{Declaration, Likelihood, Occurrence, Sort, Standing};
-use crate::prover::words::{has_word, joints};
+use crate::prover::words::{has_word, is_among, joints};
 
 /// Two conditions may each have a type of one name.
 pub fn is_same_type(one: &ItemRef, other: &ItemRef) -> bool {
@@ -188,7 +188,7 @@ impl Names<'_, '_> {
                 && project.package_of(&usage.file.path).is_none_or(|package| !package.dependencies.is_empty())
         };
         match self.request(usage, &name) {
-            Request::Of(Manner::Field | Manner::Key, ..) => lists(STANDARD_FIELDS, &word) || is_common(),
+            Request::Of(Manner::Field | Manner::Key, ..) => is_among(STANDARD_FIELDS, &word) || is_common(),
             Request::Of(_, Receiver::Outside(path), _) if !methods::is_standard(&path) => true,
             Request::Of(..) => {
                 methods::is_standard_method(&word)

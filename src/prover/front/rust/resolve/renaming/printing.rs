@@ -14,12 +14,11 @@ use super::context::{Names, Place};
 use super::declarations::declared_at;
 use super::library;
 use super::members::is_same_type;
-use crate::prover::front::rust::library::lists;
 use crate::prover::front::rust::methods;
 use crate::prover::model::{ItemRef, Kind, Resolution, Tie, TokenKind};
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::Standing;
-use crate::prover::words::has_word;
+use crate::prover::words::{has_word, is_among};
 
 /// Beyond this many types that hold one, anything may.
 const MOST_HOLDERS: usize = 32;
@@ -44,7 +43,7 @@ impl Names<'_, '_> {
                 };
                 (text.contains("?}") || text.contains("? }") || text == "\"?\"") && !is_a_failure()
             }
-            (_, "?") => lists("( , =", token.previous()),
+            (_, "?") => is_among("( , =", token.previous()),
             (_, "[") if token.opens_an_attribute() => {
                 token.applied().iter().any(|applied| match applied.name.as_str() {
                     "instrument" => !applied.has("skip_all") || applied.has("ret") || applied.has("err"),
@@ -61,7 +60,9 @@ impl Names<'_, '_> {
             (_, "main") => token.previous() == "fn" && token.step(3).text() == "->",
             _ => {
                 asks_for_debug(token)
-                    || (lists("debug fmt", token.word()) && token.next() == "(" && token.previous() != "fn")
+                    || (is_among("debug fmt", token.word())
+                        && token.next() == "("
+                        && token.previous() != "fn")
             }
         }
     }
@@ -136,7 +137,7 @@ impl Names<'_, '_> {
                     || self.tokens(&own).any(|it| {
                         it.text() == ":"
                             && it.holder().is_none()
-                            && !lists("Send Sync Sized Clone", it.step(1).word())
+                            && !is_among("Send Sync Sized Clone", it.step(1).word())
                     })
             }
             Some(Resolution::Dependency(path)) => {

@@ -4,12 +4,13 @@ use bstr::ByteSlice;
 
 use super::attributes;
 use super::context::{Names, Place};
-use crate::prover::front::rust::library::{self, lists};
+use crate::prover::front::rust::library::{self};
 use crate::prover::model::{Access, File, ItemRef, Kind, Span};
 use crate::prover::paths;
 use crate::prover::project::cargo::TargetKind;
 use crate::prover::project::texts::Medium;
 use crate::prover::resolve::{Declaration, Sort, Spelling};
+use crate::prover::words::is_among;
 
 /// The endings of files that no build turns into Rust.
 const DATA: &str =
@@ -59,7 +60,7 @@ fn is_in_an_example(file: &File, span: Span) -> bool {
         );
     let is_left_out = |tags: &[u8]| {
         let mut tags = tags.split(|byte| b"`~, ".contains(byte)).filter_map(|tag| tag.to_str().ok());
-        tags.any(|tag| lists("bash console ignore json none plain sh shell text toml txt yaml", tag))
+        tags.any(|tag| is_among("bash console ignore json none plain sh shell text toml txt yaml", tag))
     };
     let starts_a_block = || {
         earlier
@@ -78,8 +79,11 @@ impl Names<'_, '_> {
             || comment.contains_str("cbindgen:");
         let by_a_macro = || {
             let next = self.place_in(item, span.end);
-            let mut head =
-                next.code.onwards(next.at).map(|at| next.to(at)).take_while(|it| !lists("{ ; ,", it.text()));
+            let mut head = next
+                .code
+                .onwards(next.at)
+                .map(|at| next.to(at))
+                .take_while(|it| !is_among("{ ; ,", it.text()));
             let own = head.by_ref().filter(Place::opens_an_attribute).flat_map(|bracket| bracket.applied());
             let outer = [next.clone()].into_iter().chain(next.holders()).flat_map(|it| it.attributes(false));
             let by_an_attribute = own.chain(outer).find_map(|applied| attributes::reader_of_docs(&applied));
@@ -117,7 +121,7 @@ impl Names<'_, '_> {
             Some(bracket) => bracket.applied().iter().any(|applied| match applied.name.as_str() {
                 "doc" => true,
                 "error" => string.text().contains(&format!("{{{word}")),
-                name => !library::is_inert_attribute(name) && !lists("test_case test_matrix", name),
+                name => !library::is_inert_attribute(name) && !is_among("test_case test_matrix", name),
             }),
             None => string.is_among_tokens() && self.may_be_remade(string, word),
         }
@@ -159,7 +163,7 @@ impl Names<'_, '_> {
             }
             None if *medium == Medium::Script
                 || paths::extension(path).is_empty()
-                || lists(DATA, paths::extension(path)) =>
+                || is_among(DATA, paths::extension(path)) =>
             {
                 is_in_a_path
                     || [".rs", "{{ ", "{%"].iter().any(|sign| line.contains_str(sign))

@@ -8,14 +8,14 @@ use itertools::Itertools;
 use super::attributes;
 use super::context::{Applied, Names, Place};
 use super::library::{LATER_KEYWORDS, is_an_assertion};
-use crate::prover::front::rust::library::{self, lists};
+use crate::prover::front::rust::library::{self};
 use crate::prover::front::rust::methods;
 use crate::prover::model::facts::{LintLevel, RustFact};
 use crate::prover::model::{Form, Kind, Origin, Span, Symbol, SymbolId, Tie, TokenKind};
 use crate::prover::paths;
 use crate::prover::project::texts::Medium;
 use crate::prover::resolve::{Declaration, Likelihood, Occurrence, Sort, Standing};
-use crate::prover::words::{has_word, names};
+use crate::prover::words::{has_word, is_among, names};
 
 fn is_in_an_assertion(name: &Place) -> bool {
     name.holders().filter_map(|bracket| bracket.callee()).any(|callee| is_an_assertion(callee.word()))
@@ -35,7 +35,7 @@ impl Names<'_, '_> {
         let Declaration { at, sort, kind } = declaration;
         let word = at.word();
         let is_a_type = matches!(kind, Kind::Type | Kind::Trait | Kind::Alias);
-        let is_reserved = lists(LATER_KEYWORDS, &word)
+        let is_reserved = is_among(LATER_KEYWORDS, &word)
             || !word.is_ascii()
             || word.contains('$')
             || (*sort == Sort::Definition && *kind == Kind::Function && word == "main")
@@ -82,11 +82,11 @@ impl Names<'_, '_> {
             self.program.homes(item).into_iter().flat_map(|site| self.program.with_its_macros(item, site));
         let makes_one = |it: Place| match it.text() {
             "fn" => it.code.item != *item || it.at + 1 != function.at,
-            text => lists("async enum struct union | ||", text),
+            text => is_among("async enum struct union | ||", text),
         };
         let is_a_value = |at: &Occurrence| {
             self.place(at).is_some_and(|it| {
-                at.standing == Standing::Code && it.next() != "(" && !lists("fn .", it.previous())
+                at.standing == Standing::Code && it.next() != "(" && !is_among("fn .", it.previous())
             })
         };
         sources.flat_map(|source| self.tokens(&source)).any(makes_one)
@@ -223,7 +223,7 @@ impl Names<'_, '_> {
 
     pub fn is_a_test(&self, declaration: &Declaration) -> bool {
         let is_one =
-            |applied: &Applied| applied.name.contains("test") || lists("bench quickcheck", &applied.name);
+            |applied: &Applied| applied.name.contains("test") || is_among("bench quickcheck", &applied.name);
         declaration.kind == Kind::Function
             && self.origin(declaration).is_some_and(|name| name.attributes(false).iter().any(is_one))
     }
@@ -279,7 +279,7 @@ impl Names<'_, '_> {
             self.program.homes(item).into_iter().flat_map(|site| self.program.lints_of(item, site));
         levels.find_map(|(fact, _)| match &fact {
             RustFact::Lint { level: LintLevel::Denied | LintLevel::Forbidden, name }
-                if lists(lints, name) =>
+                if is_among(lints, name) =>
             {
                 Some(Tie::Protocol(format!("`{fact}`")))
             }

@@ -3,12 +3,12 @@
 use super::context::{Names, Place};
 use super::declarations::{Owner, takes_self};
 use super::library::{AMBIENT_TRAITS, POINTER_METHODS};
-use crate::prover::front::rust::library::lists;
 use crate::prover::front::rust::methods;
 use crate::prover::front::rust::resolve::found::Receiver;
 use crate::prover::front::rust::resolve::receivers::Typed;
 use crate::prover::model::{ItemRef, Kind, Namespace, Resolution, Tie};
 use crate::prover::resolve::{Declaration, Likelihood, Standing};
+use crate::prover::words::is_among;
 
 #[derive(Default)]
 pub struct Implementers {
@@ -81,7 +81,7 @@ impl Names<'_, '_> {
     fn outside_rival(&self, of_type: &ItemRef, word: &str) -> Option<String> {
         let has = |name: &str| self.program.possible_impls(of_type, name).is_none_or(|all| !all.is_empty());
         let may_have = |name: &&str| {
-            lists(AMBIENT_TRAITS, name) || has(if *name == "Itertools" { "Iterator" } else { name })
+            is_among(AMBIENT_TRAITS, name) || has(if *name == "Itertools" { "Iterator" } else { name })
         };
         let unlisted = || {
             let items = self.occurrences(of_type.word()).into_iter().filter_map(|at| at.item().cloned());
@@ -108,7 +108,7 @@ impl Names<'_, '_> {
         let rival = match &owner {
             Owner::Foreign(of_trait) => Some(format!("`{of_trait}`")),
             _ if is_called_on_values
-                && lists(POINTER_METHODS, word)
+                && is_among(POINTER_METHODS, word)
                 && !self.program.files_spelling("Pin").is_empty() =>
             {
                 standard()
@@ -123,7 +123,9 @@ impl Names<'_, '_> {
                 let is_shared = all.is_open || all.has_outsiders;
                 let of_a_type = all.types.iter().find_map(|of_type| self.outside_rival(of_type, word));
                 let ambient = || {
-                    methods::known_traits_with(word).find(|it| lists(AMBIENT_TRAITS, it)).map(str::to_owned)
+                    methods::known_traits_with(word)
+                        .find(|it| is_among(AMBIENT_TRAITS, it))
+                        .map(str::to_owned)
                 };
                 let by_a_path = || self.owner_from_outside(word).filter(|_| is_shared);
                 of_a_type
