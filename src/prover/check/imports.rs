@@ -123,13 +123,7 @@ impl Checker<'_> {
                 }
             }
             let uses = served_before.get(old).map_or(&[][..], Vec::as_slice);
-            let is_beside_moved_code = || {
-                let mut heirs =
-                    self.map.receivers(&old.file.path).filter_map(|path| self.after.side.file(path).ok());
-                heirs.any(|heir| heir.imports.iter().any(|own| own.source == old.source && own.is_certain))
-            };
-            let has_moved = added.iter().any(|new| new.source == old.source) || is_beside_moved_code();
-            if let Some(path) = (!has_moved).then(|| self.borrower_of(old)).flatten() {
+            if let Some(path) = (!self.is_still_loaded(old)).then(|| self.borrower_of(old)).flatten() {
                 let reason = format!("{} was removed, and {path} may rely on it", describe(old));
                 self.refuse_import(&self.before, old, reason);
             } else if self.may_go(old, uses, &added) || self.exports_a_helper(Side::Before, old) {
@@ -205,6 +199,21 @@ impl Checker<'_> {
         self.check_import_comments(&removed, &added);
 
         carried
+    }
+
+    /// Whether the file that had the import still has it, or imports one that got its code and has it.
+    fn is_still_loaded(&self, old: &ImportRef) -> bool {
+        let has_it = |file: &File| file.imports.iter().any(|own| own.source == old.source);
+        let heirs = self.map.receivers(&old.file.path).filter_map(|path| self.after.side.file(path).ok());
+        let heirs: Vec<_> = heirs.filter(|heir| has_it(heir)).collect();
+        let loads_one = |import: ImportRef| {
+            let loaded = [self.after.origin(&import), self.after.meaning(&import)].concat();
+            !import.is_local && heirs.iter().any(|heir| loaded.iter().any(|it| it.path() == Some(&heir.path)))
+        };
+        match self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok()) {
+            Some(now) => has_it(&now) || (!heirs.is_empty() && now.all_imports().any(loads_one)),
+            None => !heirs.is_empty(),
+        }
     }
 
     /// A comment among the imports may follow a move, as any other may.

@@ -258,10 +258,6 @@ impl Checker<'_> {
                 Resolution::Unknown(Unknown::Unreadable(old)),
                 Resolution::Unknown(Unknown::Unreadable(new)),
             ) => old == new && !self.changes.contains(old),
-            // Whatever would make the file makes it in its folder, wherever that is.
-            (Resolution::Missing(old), Resolution::Missing(new)) if old != new && old.contains('/') => {
-                self.destination(old).as_ref() == Some(new)
-            }
             (
                 Resolution::Definition(_)
                 | Resolution::Module { .. }

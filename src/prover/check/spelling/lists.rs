@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::super::checker::Checker;
-use super::super::startup::{meets_other_files, starts_in_link_order};
+use super::super::startup::starts_in_link_order;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::paths::{self, TreePath};
@@ -179,14 +179,11 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether the source at `path` had initialisers, which run in the order of the linker's inputs. Only a
-    /// renamed file's are looked into, since it is the one that takes another place.
+    /// Whether the source at `path` had initialisers, which run in the order of the linker's inputs.
     pub(super) fn starts_in_link_order(&self, path: &str) -> bool {
-        let renamed = || self.after.side.file(&self.new_place_of(path)?).ok();
         is_compiled(path)
             && self.before.side.has_file(path)
             && self.before.side.file(path).ok().is_none_or(|file| starts_in_link_order(&file))
-            && renamed().is_none_or(|file| meets_other_files(self, &file))
     }
 
     fn is_same_list(&self, old: &[Listed], new: &[Listed]) -> bool {

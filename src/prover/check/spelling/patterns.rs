@@ -12,7 +12,7 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{globs_from_its_folder, is_build_file, is_compiled};
 use crate::prover::project::governs_its_folder;
 use crate::prover::project::texts::{
-    Base, Medium, Phrase, is_order_free, is_read_by_a_resolver, may_list_a_folder, may_stop_at,
+    Base, Evidence, Medium, Phrase, is_order_free, is_read_by_a_resolver, may_list_a_folder, may_stop_at,
     places_of_a_package,
 };
 
@@ -78,6 +78,8 @@ impl Checker<'_> {
             let own = self.profile(to).filter(|own| own.naming == Naming::Freely && own.headers.is_none());
             own.zip(self.profile(path)).is_some_and(|(own, other)| own.family == other.family)
                 && !phrase.word.contains(&format!(".{}", paths::extension(path)))
+                && phrase.evidence() < Evidence::Hint
+                && !["Glob", "glob", "PathMatcher"].iter().any(|word| phrase.at.source.contains_str(word))
         };
         let renames = self.map.renames().filter(|(old, _)| {
             phrase.at.medium != Medium::Code
@@ -189,9 +191,7 @@ impl Checker<'_> {
         self.unimported().iter().find_map(|(old, new)| {
             match (paths::is_under(old, folder), paths::is_under(new, &now)) {
                 (true, false) => Some(format!("held {old}, which is now {new}")),
-                (false, true) if !phrase.is_only_entered() => {
-                    Some(format!("now holds {new}, which was {old}"))
-                }
+                (false, true) => Some(format!("now holds {new}, which was {old}")),
                 // Where a runner looks for tests is part of their context.
                 (true, true) if phrase.at.medium == Medium::Code && has_tests(old) => None,
                 (true, true) if phrase.at.medium == Medium::Code && paths::folder(old) == folder => {

@@ -7,6 +7,7 @@ use super::places::Reading;
 use crate::prover::model::{Naming, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project;
+use crate::prover::project::build_lists::is_build_file;
 use crate::prover::project::texts::{Base, Evidence, Medium, Phrase, is_a_lock_file, is_a_sample};
 use crate::prover::resolve::Hits;
 use crate::prover::tree::Snapshot;
@@ -318,42 +319,31 @@ impl Judge<'_, '_> {
             .or_else(in_a_lost_folder)
     }
 
-    /// Whether a word can hardly mean a folder that only a compiler reads, and that is imported by a longer name.
+    /// Whether a word amid others, in text that runs nothing, can hardly mean a folder that only a compiler reads
+    /// and that is imported by a longer name.
     fn is_only_its_packages_name(&self, phrase: &Phrase, folder: &str) -> bool {
-        let (checker, is_code) = (self.checker, phrase.at.medium == Medium::Code);
-        let own = checker
-            .profile(phrase.at.file)
-            .filter(|own| own.naming == Naming::Freely && own.headers.is_none());
+        let (checker, file) = (self.checker, phrase.at.file);
         let is_only_compiled = |path: &TreePath| match checker.profile(path) {
-            Some(profile) => {
-                (if is_code {
-                    own.is_some_and(|own| own.family == profile.family)
-                } else {
-                    profile.unit == Unit::Folder
-                }) && !checker.before.side.bytes(path).is_some_and(|code| code.contains_str("DO NOT EDIT"))
-            }
+            Some(profile) => profile.unit == Unit::Folder,
             None => Medium::of(path, b"") == Medium::Prose || is_a_sample(path),
         };
         let is_a_place = |other: &Phrase| {
             let path = paths::join(paths::folder(folder), other.word.trim_start_matches("./"));
-            other.word != phrase.word && checker.is_a_folder(&path)
+            other.word != phrase.word && checker.before.side.entry(&path).is_some()
         };
-        let is_a_word =
-            !phrase.word.trim_end_matches('/').contains(['/', '.']) && phrase.base != Base::OwnFolder;
-        let may_be_meant = || match is_code {
-            true => phrase.is_enumerated() || phrase.may_start_a_command(),
-            false => {
-                phrase.base != Base::Unsaid
-                    || phrase.evidence() >= Evidence::Hint
-                    || phrase.is_a_value_or_an_operand()
-                    || phrase.company().iter().any(is_a_place)
-            }
+        let may_be_meant = || {
+            phrase.at.medium != Medium::Config
+                || is_build_file(file)
+                || paths::has_ending(file, &["yml", "yaml"])
+                || phrase.evidence() >= Evidence::Hint
+                || phrase.is_a_value_or_an_operand()
+                || phrase.company().iter().any(is_a_place)
         };
-        is_a_word
-            && checker.after.side.folder(folder).is_none()
+        phrase.is_bare()
             && checker.is_a_folder(folder)
+            && checker.after.side.folder(folder).is_none()
             && checker.changes.deleted_under(folder).all(is_only_compiled)
-            && (project::is_vendored(phrase.at.file) || !may_be_meant())
+            && (project::is_vendored(file) || !may_be_meant())
     }
 
     /// A word can be spelled as a folder is by chance, and so can a route.

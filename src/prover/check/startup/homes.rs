@@ -80,13 +80,6 @@ fn is_linked_anyway(item: &ItemRef, elsewhere: &ItemRef, stays: impl Fn(&ItemRef
 }
 
 impl Sides<'_, '_> {
-    /// Whether a step of the file meets what starts elsewhere, as it may not if it is to change its place.
-    pub fn meets_other_files(&self, file: &Rc<File>) -> bool {
-        steps(file).any(|step| {
-            self.reach_of(Side::After, &step, true).is_some() || self.early_reader(&step).is_some()
-        })
-    }
-
     pub fn check_homes(&self) {
         let checker = self.checker;
         let mut groups: BTreeMap<[Home; 2], Vec<(Event, usize)>> = BTreeMap::new();

@@ -16,14 +16,12 @@ mod unimported;
 mod values;
 mod walk;
 
-use std::rc::Rc;
-
 pub(super) use homes::starts_in_link_order;
 use itertools::Itertools;
 
 use super::checker::Checker;
 use super::imports::Carried;
-use crate::prover::model::{File, ItemRef, Schedule, Timing};
+use crate::prover::model::{ItemRef, Schedule, Timing};
 
 pub(super) fn check(checker: &Checker, carried: &[Carried], threads: usize) {
     let sides = sides::Sides::new(checker);
@@ -37,11 +35,6 @@ pub(super) fn check(checker: &Checker, carried: &[Carried], threads: usize) {
             programs::Programs::new(&sides, profile, threads).check();
         }
     }
-}
-
-/// Whether the initialisers of a file can tell, or show, when they run among those of others.
-pub(super) fn meets_other_files(checker: &Checker, file: &Rc<File>) -> bool {
-    sides::Sides::new(checker).meets_other_files(file)
 }
 
 /// Whether to define the item, as it was, can be seen other than by naming it.

@@ -333,7 +333,7 @@ impl Wants {
     }
 }
 
-/// Whether changed code comes after an untouched header that has a standard name in every build, and so proves
+/// Whether changed code comes after an untouched header that has a standard constant in every build, and so proves
 /// that it is there. That header's own supply is checked like any other.
 fn is_used_earlier(
     (lookup, known): (&Lookup, &Wants),
@@ -352,8 +352,9 @@ fn is_used_earlier(
     };
     let certain = closure.headers.iter().filter(|(path, how)| how.gate.is_none() && !lookup.is_changed(path));
     let mut headers = certain.filter_map(|(path, _)| lookup.side.file(path).ok());
-    // C calls a function that nothing declares, and a macro may test for any name.
+    // A function may be called undeclared, and a type be named while it is incomplete.
     want.is_standard()
+        && is_capitals(want.word())
         && !want.is_called
         && lookup.is_changed(&item.file.path)
         && headers.any(|header| header.all_items().any(is_a_witness))

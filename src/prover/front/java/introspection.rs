@@ -29,21 +29,20 @@ fn declarations<'t>(text: &'t [u8], name: &'t [u8]) -> impl Iterator<Item = &'t 
 
 /// `None` if the variable can be of any class, as one of a type parameter can.
 fn declared_bound(text: &[u8], name: &[u8]) -> Option<String> {
-    const OF_ANY_KIND: &str = "Class Enum Exception Object RuntimeException Serializable Throwable var";
+    const OF_ANY_KIND: &str = "Class Object var";
     let bound = declarations(text, name).dedup().exactly_one().ok()?.to_str_lossy();
     (bound.len() > 2 && !is_among(OF_ANY_KIND, &bound)).then(|| bound.into_owned())
 }
 
 /// Whether the statement that `before` starts makes a complaint or a log, or finds a bundle, which must go with its class.
 pub fn is_no_data(before: &[u8]) -> bool {
-    const WORDS: &str = "throw log logger getlog getlogger fail getbundle warn warning errors msg";
-    let statement = before.rsplit(|byte| matches!(byte, b';' | b'{' | b'}')).next().unwrap_or_default();
-    let is_one = |word: &[u8]| {
-        is_among(WORDS, &word.to_ascii_lowercase().to_str_lossy())
-            || word.starts_with(b"report")
-            || ["Exception", "Error"].iter().any(|end| word.ends_with_str(end))
-    };
-    words(statement).any(is_one)
+    static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?x-u) \b ( (?i: throw | log | logger | getlog | getlogger | fail | getbundle ) | \w*Exception ) \b
+                | \b ( new \s+ \w*Error | warn(ing)? ) \(",
+        )
+    });
+    COMPLAINT.is_match(before.rsplit(|byte| matches!(byte, b';' | b'{' | b'}')).next().unwrap_or_default())
 }
 
 /// Each with the variable that is asked, which is empty for a result, and its offset.
@@ -88,6 +87,7 @@ fn hands_over(text: &[u8], class: &str, taker: &Taker, is_its_file: bool) -> boo
             let mut pairs = words(arguments).tuple_windows();
             pairs.any(|(owner, member)| matches!(member, b"class" | b"getClass") && is_of_it(owner))
                 || (is_its_file && has_word(arguments, "getClass"))
+                || class_variables(text).into_iter().any(|it| words(arguments).contains(&it) && is_of_it(it))
         }
         false => words(arguments).unique().any(is_of_it),
     };
@@ -110,7 +110,7 @@ fn arguments_in(rest: &[u8]) -> &[u8] {
 pub fn makes_loggers(path: &str) -> bool {
     let class = paths::stem(path);
     let bare = ["Factory", "Manager", "s"].iter().find_map(|end| class.strip_suffix(end)).unwrap_or(class);
-    bare.ends_with("Logger") || bare == "Log"
+    bare.ends_with("Logger") || (bare == "Log" && bare != class)
 }
 
 fn class_variables(text: &[u8]) -> Vec<&[u8]> {

@@ -116,12 +116,15 @@ impl World<'_> {
                     && asks_for_its_own(&member)
             })
         };
+        // A test can tell what is made of its classes' names only by spelling them.
+        let is_given_away = || {
+            !self.project.is_among_tests(&item.file.path)
+                && (self.is_serialised(item) || self.is_asked(item, Question::Name))
+        };
         let mut classes = Vec::from_iter(
             (is_a_class
                 && self.changed.contains(&item.file.path)
-                // A test can tell its classes' names only by spelling them.
-                && !self.project.is_among_tests(&item.file.path)
-                && (inherits_a_request() || self.is_serialised(item) || self.is_asked(item, Question::Name)))
+                && (inherits_a_request() || is_given_away()))
             .then(|| item.clone()),
         );
         let code = if is_a_class { &[] } else { item.bytes() };

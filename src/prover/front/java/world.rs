@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::annotations::Annotation;
 use crate::prover::model::{Binding, File, ItemId, ItemRef, Kind, Meaning, Namespace, Span};
@@ -76,7 +76,7 @@ pub struct Known {
     pub resources: OnceCell<BTreeMap<String, Vec<TreePath>>>,
     pub requests: OnceCell<Vec<Request>>,
     pub subjects: RefCell<FxHashMap<ItemRef, Rc<[Request]>>>,
-    pub near_streams: OnceCell<FxHashSet<Vec<u8>>>,
+    pub has_object_streams: OnceCell<bool>,
     changed_classes: OnceCell<Vec<ItemRef>>,
     spellers: OnceCell<FxHashMap<Vec<u8>, usize>>,
 }

@@ -128,13 +128,20 @@ fn by_its_neighbours(lookup: &Lookup, changed: &ChangedPaths, test: &str) -> [Bi
             && lookup.side.file(path).is_ok_and(|file| !lookup.module(&file).tests.is_empty())
     };
     let top = paths::ancestors(test).filter(|outer| test_mark(&paths::join(outer, "")).is_some()).last();
+    let is_set_aside = folder.split('/').any(|name| {
+        name.starts_with('_') || ["fixture", "helper", "support"].iter().any(|word| name.contains(word))
+    });
+    // Several runners read the top folder alone unless they are told otherwise.
+    let pattern =
+        top.filter(|top| *top != folder).map_or(paths::join(folder, "*"), |top| paths::join(top, "**"));
     let own = Binding {
         rest: vec![folder.to_owned()],
         is_optional: true,
-        may_be_gained: lookup.side.files_in(folder, paths::extension(test)).iter().any(is_a_settled_test),
+        may_be_gained: !is_set_aside
+            && lookup.side.files_in(folder, paths::extension(test)).iter().any(is_a_settled_test),
         ..place_as(folder, "a folder with no tests yet, which a runner may pass over")
     };
-    [need(JavaScriptFact::FoundAs(paths::join(top.unwrap_or(folder), "**"))), own]
+    [need(JavaScriptFact::FoundAs(pattern)), own]
 }
 
 fn compares_with_a_file(test: &ItemRef) -> bool {

@@ -124,7 +124,7 @@ impl<'t> Phrase<'t> {
             Evidence::None
         } else if says!(
             lead,
-            r"(?i-u)dir([^et]|ector|ent|$)|path|folder|file|root|open|glob([^a]|$)|walk|join|load|copytree|(cp|copy)sync"
+            r"(?i-u)dir([^et]|e[^c]|ector|t[^y]|$)|path|folder|file|root|open|glob([^a]|$)|walk|join|load|copytree|(cp|copy)sync"
         ) || (!self.is_bare() && says!(lead, r"(?i-u)exec|command|run|spawn"))
         {
             Evidence::Hint
@@ -204,12 +204,6 @@ impl<'t> Phrase<'t> {
         says!(earlier, r#"(?-u)(^|[\s;(&])(cd|pushd)\s+["']?\w|chdir\("#)
     }
 
-    /// Whether a command only goes into the folder, and so minds no more files being there.
-    pub fn is_only_entered(&self) -> bool {
-        says!(self.at.before(), r#"(?-u)(^|[\s;(&])(cd|pushd)\s+["']?$"#)
-            && says!(self.at.after(), r#"(?-u)^["']?[ \t]*($|[\r\n])"#)
-    }
-
     /// Whether it follows a variable that the system sets.
     pub fn starts_outside_the_tree(&self) -> bool {
         let through_it = self.at.source.get(self.at.span.start - self.at.before().len()..self.at.span.end);
@@ -220,7 +214,7 @@ impl<'t> Phrase<'t> {
     pub fn is_in_a_sentence(&self) -> bool {
         const JOINERS: &str =
             "a an and are as be does from has have is it not of that the this to was will with";
-        let is_a_sign = |byte: &u8| b";|&=$`<>".contains(byte);
+        let is_a_sign = |byte: &u8| b";|&=$`<>#/\"'".contains(byte);
         let (before, after) = (self.at.before(), self.at.after().lines().next().unwrap_or_default());
         let near = [before.rsplit(is_a_sign).next(), after.split(is_a_sign).next()].into_iter().flatten();
         let joiners = near.flat_map(ByteSlice::fields).filter(|word| is_among(JOINERS, &word.to_str_lossy()));
@@ -239,16 +233,16 @@ impl<'t> Phrase<'t> {
             )
     }
 
-    /// Whether its line sets up another program, which may be given any folder.
-    pub fn may_start_a_command(&self) -> bool {
-        says!(self.at.line_text(), r"(?-u)Command|\.Dir\b|current_dir|\.args?\(|ProcessBuilder|[cC]hdir")
-    }
-
-    /// Whether a script only compares a text with it, as a branch of `case` or as a key.
+    /// Whether it is a pattern of no folder that a script only compares with, as a branch of `case` or as a key.
     pub fn is_only_matched(&self) -> bool {
+        let earlier = self.at.source.get(..self.at.span.start - self.at.before().len()).unwrap_or_default();
+        let starts_a_branch = [&b" in"[..], b";;"].iter().any(|end| earlier.trim_ascii_end().ends_with(end));
         self.at.medium == Medium::Script
+            && self.word.starts_with('*')
+            && !says!(self.word.as_bytes(), r"(?-u)\w/")
             && says!(self.at.before(), r#"(?-u)^\s*[^\s(=$]*$"#)
-            && says!(self.at.after(), r#"(?-u)^(["']\s*:\s|[^\s(]*\)(\s|$))"#)
+            && (says!(self.at.after(), r#"(?-u)^["']\s*:\s"#)
+                || (starts_a_branch && says!(self.at.after(), r"(?-u)^[^\s(]*\)(\s|$)")))
     }
 
     /// Whether its file may build a library and ask that for a symbol.

@@ -45,7 +45,8 @@ fn is_prose(path: &str) -> bool {
             )",
         )
     });
-    DOCUMENTS.contains(&paths::extension(path)) || NAME.is_match(path.as_bytes())
+    let lists_packages = ["requirements", "constraints"].iter().any(|word| paths::name(path).contains(word));
+    DOCUMENTS.contains(&paths::extension(path)) || (NAME.is_match(path.as_bytes()) && !lists_packages)
 }
 
 impl Medium {

@@ -21,8 +21,11 @@ use crate::prover::words::{is_among, qualified_words};
 fn examples<'t>(lines: impl Iterator<Item = (usize, &'t str)>) -> Vec<(usize, String)> {
     let (mut found, mut open) = (Vec::new(), None::<(usize, bool, String)>);
     for (offset, line) in lines.map(|(offset, line)| (offset, line.trim())) {
-        let is_built =
-            |tag: &str| tag.starts_with("edition") || is_among(" rust no_run should_panic test_harness", tag);
+        let is_built = |tag: &str| {
+            tag.is_empty()
+                || tag.starts_with("edition")
+                || is_among("rust no_run should_panic test_harness", tag)
+        };
         match (line.strip_prefix("```").or_else(|| line.strip_prefix("~~~")), &mut open) {
             (Some(tags), None) => {
                 open = Some((

@@ -9,13 +9,12 @@ use super::known::Named;
 use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{Binding, ItemRef, Kind, Meaning, TokenKind};
-use crate::prover::paths::TreePath;
+use crate::prover::model::{Binding, Import, ItemRef, Kind, Meaning, TokenKind};
 use crate::prover::words::{is_among, words};
 
 /// Macros whose text only goes into a panic, an error or a log.
-const COMPLAINTS: &str = "anyhow assert assert_eq assert_ne bail debug debug_assert ensure error event eyre info panic \
-    todo trace unimplemented unreachable warn";
+const COMPLAINTS: &str =
+    "anyhow bail debug error event eyre info panic todo trace unimplemented unreachable warn";
 /// Beyond this many generic definitions that pass a type on, any type may be named.
 const MOST_RELAYS: usize = 32;
 
@@ -31,7 +30,7 @@ fn is_open(code: &Code, at: usize) -> bool {
     }
 }
 
-/// Whether the text at `at` is for whoever debugs the program, or is only compared with another.
+/// Whether the text at `at` is for whoever debugs the program.
 fn is_no_data(code: &Code, at: usize) -> bool {
     let mut calls = std::iter::successors(code.holder(at), |inner| code.holder(*inner));
     let is_a_complaint = |open: usize| {
@@ -40,12 +39,10 @@ fn is_no_data(code: &Code, at: usize) -> bool {
     };
     let earlier = code.item.file.text(code.item.span.start..code.span(at).start);
     calls.any(is_a_complaint)
-        || [before(at), at + 1].iter().any(|beside| is_among("== !=", code.text(*beside)))
         || earlier.lines().rev().nth(1).is_some_and(|line| line.trim() == b"#[cfg(debug_assertions)]")
 }
 
 fn makes_data(code: &Code) -> bool {
-    let is_debug = |at: usize| code.reference(at).is_some_and(|used| used.last() == "Debug");
     let is_data = |at: usize| {
         let is_bound = code.text(before(at)) == "=" && code.text(before(before(before(at)))) == "let";
         let mut later = (at + 1..code.places().end).filter(|other| {
@@ -55,8 +52,7 @@ fn makes_data(code: &Code) -> bool {
         });
         if is_bound { later.any(|at| !is_no_data(code, at)) } else { !is_no_data(code, at) }
     };
-    !code.head().and_then(|head| head.of_trait).is_some_and(is_debug)
-        && code.places().any(|at| is_open(code, at) && is_data(at))
+    code.places().any(|at| is_open(code, at) && is_data(at))
 }
 
 /// The types that an item itself gives to `type_name`.
@@ -79,10 +75,14 @@ fn is_generic(code: &Code) -> bool {
 }
 
 impl Program<'_> {
-    /// `None` if a file has no outline, or such an item does not parse.
+    /// `None` if a file has no outline or gives it another name, or such an item does not parse.
     fn code_mentioning(&self, word: &str) -> Option<Vec<Rc<Code>>> {
         let files: Vec<_> =
             self.files_spelling(word).iter().map(|path| self.side.file(path).ok()).collect::<Option<_>>()?;
+        let is_renamed = |import: &Import| {
+            import.source.rsplit("::").next() == Some(word) && import.name != word && import.name != "_"
+        };
+        files.iter().all(|file| !file.imports.iter().any(is_renamed)).then_some(())?;
         let items = files.iter().flat_map(|file| file.all_items()).filter(|item| item.mentions(word));
         items.map(|item| (!item.is_unparsed).then(|| Code::of(&item))).collect()
     }
@@ -132,17 +132,10 @@ impl Program<'_> {
         Some(named)
     }
 
-    /// Whether the path of a type or a trait may become data, or be compared with a string that spells it.
+    /// Whether the path of a type or a trait may become data.
     pub fn is_named_at_run_time(&self, item: &ItemRef) -> bool {
         let Some(named) = self.known.named.get_or_init(|| self.find_what_is_named()) else { return true };
-        let texts = ["\"", ">\""].map(|end| format!("::{}{end}", item.word()));
-        let spells_it = |path: &TreePath| {
-            self.side.bytes(path).is_some_and(|code| texts.iter().any(|text| code.contains_str(text)))
-        };
-        named.types.contains(item)
-            || (!named.givers.is_empty() && self.may_have_one(&named.givers, item))
-            || (!self.files_spelling("type_name").is_empty()
-                && self.files_spelling(item.word()).iter().any(spells_it))
+        named.types.contains(item) || (!named.givers.is_empty() && self.may_have_one(&named.givers, item))
     }
 
     /// The paths of a type or a trait, which are weighed if a commit changes them.
