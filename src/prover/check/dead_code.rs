@@ -123,41 +123,24 @@ impl Checker<'_> {
         }
         let removals =
             Removals { side: Side::Before, items: removed.clone(), members: Vec::new(), users: Vec::new() };
-        let (found, spoiled) = rename::reach_of(self, &removals, thoroughness, threads);
-        let is_attributed = spoiled.keys().any(|[word, _]| removed.iter().any(|item| item.has_word(word)));
+        let obstacles = rename::reach_of(self, &removals, thoroughness, threads);
+        let is_removed = |word: &str| removed.iter().any(|item| item.has_word(word));
         for item in removed.iter() {
-            let own = spoiled.iter().filter(|([word, _], _)| item.has_word(word));
-            // Residue that names no removal stands against each.
-            let first = own.map(|(_, index)| *index).min().or((!is_attributed).then_some(0));
-            let spot = self.before.at_item(item);
-            let Some(residue) = first.and_then(|index| found.residue.get(index)) else {
+            let spot = || self.before.at_item(item);
+            if let Some(residue) = obstacles.first(|word| item.has_word(word), is_removed, spot()) {
+                self.findings.borrow_mut().residue.push(Residue { is_plain_in_a_diff: true, ..residue });
+                self.leftovers.borrow_mut().items.push([Some(item.clone()), None]);
+            } else {
                 self.findings.borrow_mut().refactorings.push(Refactoring {
                     kind: RefactoringKind::DeadCode,
-                    location: spot.location,
+                    location: spot().location,
                     subject: item.kind.label(),
                     from: item.full_name(),
                     to: String::new(),
                     uses: 0,
                 });
-                continue;
-            };
-            let place = if residue.location == spot.location {
-                String::new()
-            } else {
-                format!("at {}: ", residue.location)
-            };
-            let reason = format!("{place}{}", residue.reason);
-            let own = spot.residue(&reason, false);
-            let (undecided, needs_build) =
-                (residue.undecided, found.residue.iter().all(|other| other.needs_build));
-            self.findings.borrow_mut().residue.push(Residue {
-                undecided,
-                needs_build,
-                is_plain_in_a_diff: true,
-                ..own
-            });
-            self.leftovers.borrow_mut().items.push([Some(item.clone()), None]);
+            }
         }
-        found.notes.into_iter().filter(|_| found.residue.is_empty()).for_each(|note| self.note(note));
+        obstacles.notes().into_iter().for_each(|note| self.note(note));
     }
 }

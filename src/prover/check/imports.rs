@@ -201,7 +201,8 @@ impl Checker<'_> {
         carried
     }
 
-    /// Whether the file that had the import still has it, or imports one that got its code and has it.
+    /// Whether the file that had the import still has it, or imports one that got its code and has it. If the file
+    /// is gone, its users may have gone to any that got code.
     fn is_still_loaded(&self, old: &ImportRef) -> bool {
         let has_it = |file: &File| file.imports.iter().any(|own| own.source == old.source);
         let heirs = self.map.receivers(&old.file.path).filter_map(|path| self.after.side.file(path).ok());
@@ -212,7 +213,7 @@ impl Checker<'_> {
         };
         match self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok()) {
             Some(now) => has_it(&now) || (!heirs.is_empty() && now.all_imports().any(loads_one)),
-            None => !heirs.is_empty(),
+            None => heirs.len() == self.map.receivers(&old.file.path).count(),
         }
     }
 

@@ -160,18 +160,11 @@ impl<'s> Search<'s, '_> {
                         .is_some_and(|text| may_set_alias(&file.path, &text, specifier, name))
             };
             for ((family, name), modules) in &by_name {
-                // To name `a.config.js`, a text needs more than `a`.
-                let is_named = |(module, _): &&(&TreePath, _)| {
-                    let inner = paths::name(module).rsplit_once('.').map_or("", |(bare, _)| bare);
-                    !inner.contains('.') || inner.ends_with(".d") || specifier.contains(inner) || {
-                        can_be_aliased && self.spelling(name).iter().any(|file| sets_it(file, inner))
-                    }
-                };
                 if !name.is_empty()
                     && edges.iter().any(|edge| edge.profile.family == *family)
                     && (has_word(specifier.as_bytes(), name)
                         || (can_be_aliased && self.spelling(name).iter().any(|file| sets_it(file, name))))
-                    && let Some((module, _)) = modules.iter().find(is_named)
+                    && let Some((module, _)) = modules.first()
                 {
                     self.found.strays.extend(edges.iter().map(|edge| Stray {
                         importer: edge.from.clone(),

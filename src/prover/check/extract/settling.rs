@@ -84,22 +84,20 @@ impl Checker<'_> {
                     .collect(),
                 users: of_the_side().map(|own| own.folded_and_flat()[0].clone()).collect(),
             };
-            let (found, spoiled) = rename::reach_of(self, &removals, thoroughness, threads);
+            let obstacles = rename::reach_of(self, &removals, thoroughness, threads);
             let is_about = |word: &str, subject: &Subject| {
                 word.trim_start_matches('#') == subject.word.trim_start_matches('#')
             };
-            let is_attributed =
-                spoiled.keys().any(|[word, _]| subjects.iter().any(|own| is_about(word, own)));
-            for subject in subjects {
-                let own = spoiled.iter().filter(|([word, _], _)| is_about(word, subject));
-                let first = own.map(|(_, index)| *index).min().or((!is_attributed).then_some(0));
-                let first = first.and_then(|index| found.residue.get(index));
-                let needs_build = found.residue.iter().all(|other| other.needs_build);
-                first.into_iter().for_each(|residue| self.refuse_name(subject, residue, needs_build));
+            let is_a_subject = |word: &str| subjects.iter().any(|own| is_about(word, own));
+            for subject in &subjects {
+                let offset = subject.member.as_ref().map_or(subject.item.span.start, |name| name.start);
+                let spot = self.world(side).at(&subject.item.file, offset);
+                let obstacle = obstacles.first(|word| is_about(word, subject), is_a_subject, spot);
+                obstacle.into_iter().for_each(|residue| self.refuse_name(subject, residue));
                 self.check_other_callers(subject);
             }
-            if side == Side::Before && found.residue.is_empty() {
-                found.notes.into_iter().for_each(|note| self.note(note));
+            if side == Side::Before {
+                obstacles.notes().into_iter().for_each(|note| self.note(note));
             }
         }
     }
@@ -115,18 +113,10 @@ impl Checker<'_> {
         }
     }
 
-    fn refuse_name(&self, subject: &Subject, residue: &Residue, needs_build: bool) {
-        let offset = subject.member.as_ref().map_or(subject.item.span.start, |name| name.start);
-        let spot = self.world(subject.side).at(&subject.item.file, offset);
-        let place = if residue.location == spot.location {
-            String::new()
-        } else {
-            format!("at {}: ", residue.location)
-        };
+    fn refuse_name(&self, subject: &Subject, residue: Residue) {
         let fate = if subject.side == Side::After { " was extracted" } else { " was inlined" };
-        let reason = format!("{place}{}", residue.reason.replace(" was removed", fate));
-        let own = Residue { undecided: residue.undecided, needs_build, ..spot.residue(&reason, false) };
-        self.findings.borrow_mut().residue.push(own);
+        let reason = residue.reason.replace(" was removed", fate);
+        self.findings.borrow_mut().residue.push(Residue { reason, ..residue });
         self.leave_subject(subject);
     }
 

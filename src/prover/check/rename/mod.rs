@@ -4,6 +4,7 @@
 //! explained, and each that does not must be shown not to have been left behind or captured.
 
 mod declarations;
+mod obstacles;
 mod parallel;
 mod references;
 mod removals;
@@ -15,6 +16,7 @@ mod uses;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use obstacles::Obstacles;
 use parallel::Parallel;
 pub use removals::Removals;
 pub use shorthand::only_expands;
@@ -77,7 +79,7 @@ pub fn reach_of(
     removals: &Removals,
     thoroughness: Thoroughness,
     threads: usize,
-) -> Outcome {
+) -> Obstacles {
     let (changes, pairing) =
         (&Changes::default(), &Pairing { files: Pairs::default(), items: Pairs::default() });
     let side = if removals.side == Side::Before { of_commit.before.side } else { of_commit.after.side };
@@ -94,5 +96,5 @@ pub fn reach_of(
     for (index, residue) in findings.residue.iter_mut().enumerate() {
         spoiled.extend(residue.missed_by.take().map(|change| (change, index)));
     }
-    (findings, spoiled)
+    Obstacles { findings, firsts: spoiled }
 }

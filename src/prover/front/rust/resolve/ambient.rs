@@ -12,7 +12,7 @@ use regex::bytes::Regex;
 use super::macros::is_opaque;
 use super::modules::SiteId;
 use super::program::Program;
-use super::type_names::{has_a_path, named_outright};
+use super::type_names::has_a_path;
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
 use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Namespace, Resolution};
@@ -43,7 +43,7 @@ impl Program<'_> {
             .collect()
     }
 
-    /// The modules of what a macro may join to a path that it is handed, and of types whose names become data.
+    /// The modules of what a macro may join to a path that it is handed.
     fn places_that_show(&self, item: &ItemRef, home: SiteId) -> Meaning {
         static JOINED: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\$(\w+)\s*::\s*(\w+)"));
         static IN_A_MODULE: LazyLock<Regex> =
@@ -79,7 +79,6 @@ impl Program<'_> {
             });
             sought.extend(words(item.bytes()).filter(|_| is_in_a_module));
         }
-        sought.extend(named_outright(item));
         let files = self.changed.iter().filter(|path| !sought.is_empty() && path.ends_with(".rs"));
         let mut needs = Meaning::new();
         for file in files.filter_map(|path| self.side.file(path).ok()) {

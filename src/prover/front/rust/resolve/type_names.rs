@@ -1,4 +1,4 @@
-//! The types whose paths `type_name` may make data of, when it is given a type parameter or a value.
+//! The types whose paths `type_name` may make data of.
 
 use std::rc::Rc;
 
@@ -9,26 +9,15 @@ use super::known::Named;
 use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{Binding, Import, ItemRef, Kind, Meaning, TokenKind};
-use crate::prover::words::{is_among, words};
+use crate::prover::model::{Binding, Import, ItemRef, Kind, Meaning};
+use crate::prover::words::is_among;
 
+const ASKERS: [&str; 2] = ["type_name", "type_name_of_val"];
 /// Macros whose text only goes into a panic, an error or a log.
 const COMPLAINTS: &str =
     "anyhow bail debug error event eyre info panic todo trace unimplemented unreachable warn";
 /// Beyond this many generic definitions that pass a type on, any type may be named.
 const MOST_RELAYS: usize = 32;
-
-/// Whether the call at `at` names a type that its own text does not.
-fn is_open(code: &Code, at: usize) -> bool {
-    match code.reference(at).map(|used| used.last()) {
-        Some("type_name") if code.text(at + 1) == "::" => {
-            let mut arguments = code.onwards(at + 3).take_while(|at| code.text(*at) != "(");
-            arguments
-                .any(|at| matches!(code.kind(at), TokenKind::Local(_)) || is_among("Self $", code.text(at)))
-        }
-        word => word == Some("type_name_of_val"),
-    }
-}
 
 /// Whether the text at `at` is for whoever debugs the program.
 fn is_no_data(code: &Code, at: usize) -> bool {
@@ -52,13 +41,8 @@ fn makes_data(code: &Code) -> bool {
         });
         if is_bound { later.any(|at| !is_no_data(code, at)) } else { !is_no_data(code, at) }
     };
-    code.places().any(|at| is_open(code, at) && is_data(at))
-}
-
-/// The types that an item itself gives to `type_name`.
-pub fn named_outright(item: &ItemRef) -> impl Iterator<Item = &[u8]> {
-    let calls = item.bytes().split_str("type_name::<").skip(1);
-    calls.filter_map(|rest| rest.split_str(">()").next()).flat_map(words)
+    let asks = |at: usize| code.reference(at).is_some_and(|used| ASKERS.contains(&used.last()));
+    code.places().any(|at| asks(at) && is_data(at))
 }
 
 fn is_generic(code: &Code) -> bool {
@@ -87,10 +71,12 @@ impl Program<'_> {
         items.map(|item| (!item.is_unparsed).then(|| Code::of(&item))).collect()
     }
 
-    /// The words by which other code gives types to a generic item. `None` if it needs none.
+    /// The words by which other code gives types to an item. `None` if that can be done with no word.
     fn handles_of(&self, code: &Code, named: &mut Named) -> Option<Vec<String>> {
         let item = &code.item;
-        if item.kind == Kind::Trait {
+        if !is_generic(code) {
+            return Some(Vec::new());
+        } else if item.kind == Kind::Trait {
             let implementors = self.implementors(item)?;
             named.types.extend(implementors.iter().cloned());
             let has_arguments = |it: &&ItemRef| {
@@ -112,8 +98,8 @@ impl Program<'_> {
 
     /// `None` if any type may be.
     fn find_what_is_named(&self) -> Option<Named> {
-        let mut pending =
-            [self.code_mentioning("type_name")?, self.code_mentioning("type_name_of_val")?].concat();
+        let askers: Option<Vec<_>> = ASKERS.iter().map(|word| self.code_mentioning(word)).collect();
+        let mut pending = askers?.concat();
         pending.retain(|code| makes_data(code));
         let (mut named, mut handles) = (Named::default(), Vec::new());
         while let Some(relay) = pending.pop() {
@@ -126,8 +112,7 @@ impl Program<'_> {
                 named.givers.extend(users);
                 handles.push(word);
             }
-            // It may name the type of a value of its own.
-            named.givers.extend((relay.item.kind != Kind::Trait).then_some(relay));
+            named.givers.push(relay);
         }
         Some(named)
     }
