@@ -333,7 +333,7 @@ impl Wants {
     }
 }
 
-/// Whether changed code comes after an untouched header that has a standard constant in every build, and so proves
+/// Whether changed code comes after an untouched header that has a standard constant or integer in every build, and so proves
 /// that it is there. That header's own supply is checked like any other.
 fn is_used_earlier(
     (lookup, known): (&Lookup, &Wants),
@@ -354,7 +354,7 @@ fn is_used_earlier(
     let mut headers = certain.filter_map(|(path, _)| lookup.side.file(path).ok());
     // A function may be called undeclared, and a type be named while it is incomplete.
     want.is_standard()
-        && is_capitals(want.word())
+        && (is_capitals(want.word()) || library::is_built_in_type(want.word()))
         && !want.is_called
         && lookup.is_changed(&item.file.path)
         && headers.any(|header| header.all_items().any(is_a_witness))

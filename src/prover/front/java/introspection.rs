@@ -82,12 +82,17 @@ fn hands_over(text: &[u8], class: &str, taker: &Taker, is_its_file: bool) -> boo
             || (is_its_file && matches!(word, b"this" | b"getClass"))
             || declarations(text, word).any(|declared| declared == class.as_bytes())
     };
+    let holds_its_class = |word: &[u8]| {
+        ["Class<", "extends "]
+            .iter()
+            .any(|start| text.contains_str([format!("{start}{class}> ").as_bytes(), word].concat()))
+    };
     let gives_it = |arguments: &[u8]| match taker.takes_a_class {
         true => {
             let mut pairs = words(arguments).tuple_windows();
             pairs.any(|(owner, member)| matches!(member, b"class" | b"getClass") && is_of_it(owner))
                 || (is_its_file && has_word(arguments, "getClass"))
-                || class_variables(text).into_iter().any(|it| words(arguments).contains(&it) && is_of_it(it))
+                || words(arguments).any(holds_its_class)
         }
         false => words(arguments).unique().any(is_of_it),
     };
