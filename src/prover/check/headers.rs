@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::checker::Checker;
 use super::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::model::{File, ItemRef, Kind, Role};
+use crate::prover::model::{File, Form, Import, ImportRef, ItemRef, Kind, Role};
 use crate::prover::resolve::{Loan, Pasting, Shortage};
 use crate::text;
 
@@ -104,6 +104,29 @@ impl Checker<'_> {
         for group in by_homes.values() {
             let Some(([from, to], _)) = group.first() else { continue };
             self.check_transfer([was, is], [from, to], group.iter().map(|(_, items)| items));
+        }
+    }
+
+    /// Any header may set the macro that an include is conditional on, so the two keep their order.
+    pub(super) fn check_conditional_include(&self, old: &ImportRef, new: &ImportRef) {
+        if old.form != Form::Include || old.conditions.is_empty() {
+            return;
+        }
+        let has_crossed = |other: &&Import| {
+            let now =
+                new.file.imports.iter().find(|now| now.form == other.form && now.source == other.source);
+            now.is_some_and(|now| (other.span.start < old.span.start) != (now.span.start < new.span.start))
+        };
+        let includes = old.file.imports.iter().filter(|other| other.form == Form::Include);
+        let others = includes.unique_by(|other| &other.source);
+        let mut others =
+            others.filter(|other| other.conditions != old.conditions && other.source != old.source);
+        if let Some(other) = others.find(has_crossed) {
+            let reason = format!(
+                "the include of {} changed places with {}, which may set the macro that it depends on",
+                new.source, other.source
+            );
+            self.doubt(self.after.at(&new.file, new.span.start), reason);
         }
     }
 

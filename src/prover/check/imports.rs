@@ -404,6 +404,7 @@ impl Checker<'_> {
 
     /// Sorting imports is free, but not across what binds the same name, or an import for effects.
     fn check_import_position(&self, old: &ImportRef, new: &ImportRef) {
+        self.check_conditional_include(old, new);
         if old.owner.is_some()
             || new.owner.is_some()
             || old.is_type_only

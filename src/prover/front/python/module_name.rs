@@ -1,11 +1,11 @@
-//! Code that has the name of its module as data, and so must keep that name.
+//! Code that has the name of its module as data, or is its docstring, and so must keep that module.
 
 use bstr::ByteSlice;
 
 use super::lookup::Lookup;
 use super::testing::bases_of;
 use crate::prover::model::facts::PythonFact;
-use crate::prover::model::{Binding, Handling, ItemRef, Kind, Mention, Reference};
+use crate::prover::model::{Binding, Handling, ItemRef, Kind, Mention, Reference, Resolution};
 
 /// Whether it is the module's name, other than to find the module itself or to tell that it is the script.
 fn is_data(item: &ItemRef, used: &Reference) -> bool {
@@ -36,6 +36,18 @@ impl Lookup<'_> {
             && (habits.asks_the_origin_of(item.word())
                 || is_given_to_one(item)
                 || bases_of(self, item).iter().any(is_given_to_one))
+    }
+
+    /// A docstring that code reads may neither leave its module nor come to it.
+    pub fn module_that_it_documents(&self, item: &ItemRef) -> Option<Binding> {
+        let path = &item.file.path;
+        let is_read = || {
+            item.is_pinned || self.modules.habits.reads_the_docstring_of(item.file.profile.short_name(path))
+        };
+        (item.kind == Kind::Docstring && item.parent.is_none() && is_read()).then(|| {
+            let name = format!("{path} (a module whose docstring is read)");
+            Binding::to(Resolution::Module { path: path.clone(), name }, &[])
+        })
     }
 
     pub fn name_of_its_module(&self, item: &ItemRef) -> Option<Binding> {

@@ -255,6 +255,9 @@ impl Resolver for PythonResolver<'_> {
                 meaning.extend(self.meaning_of(&class, base).into_iter().map(placed));
             }
         }
+        if self.changed.contains(&file.path) {
+            meaning.extend(self.lookup.module_that_it_documents(item));
+        }
         if self.changed.contains(&file.path) && item.role.is_code() && item.copying != Copying::PerFile {
             meaning.extend(self.lookup.form_of_annotations(item).into_iter().chain(Testing::runner_of(item)));
             meaning.extend(Testing::finders_of(&self.lookup, item));

@@ -36,6 +36,7 @@ struct Known {
     introspected: OnceCell<Words>,
     origin_readers: OnceCell<Words>,
     asked_for_origins: OnceCell<Words>,
+    documented: OnceCell<Words>,
     test_classes: OnceCell<Words>,
     modules_run: OnceCell<Words>,
 }
@@ -201,6 +202,12 @@ impl<'a> Habits<'a> {
             self.words_beside(&readers.collect_vec())
         };
         self.known.asked_for_origins.get_or_init(find).contains(name.as_bytes())
+    }
+
+    /// Whether code may read the docstring of a module whose last name is `module`.
+    pub fn reads_the_docstring_of(&self, module: &str) -> bool {
+        let find = || self.words_beside(&[b"__doc__".to_vec(), b"getdoc".to_vec()]);
+        self.known.documented.get_or_init(find).contains(module.as_bytes())
     }
 
     fn own_sources(&self) -> impl Iterator<Item = Arc<[u8]>> {
