@@ -31,6 +31,18 @@ pub fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
+/// Spaces part the patterns, and one that ends in `*` stands for every word that starts so.
+pub fn fits_any(patterns: &str, word: &str) -> bool {
+    patterns
+        .split(' ')
+        .any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
+}
+
+/// The first part of the path by which a dependency is resolved.
+pub fn top_package(dependency: &str) -> &str {
+    dependency.split(['.', '\t']).next().unwrap_or(dependency)
+}
+
 /// For a file of words whose first line says what they are.
 pub fn is_listed(table: &str, word: &str) -> bool {
     table.lines().skip(1).any(|row| is_among(row, word))

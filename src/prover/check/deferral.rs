@@ -7,6 +7,7 @@ use super::names::Use;
 use super::world::World;
 use crate::prover::model::{ImportRef, Resolution, Timing, Unknown};
 use crate::prover::paths::TreePath;
+use crate::prover::words::top_package;
 
 impl World<'_> {
     /// The packages that may be absent, and that loading some files loads without the imports in `except`.
@@ -29,7 +30,7 @@ impl World<'_> {
                 pending.extend(binding.path().cloned());
                 match binding.target {
                     Resolution::Dependency(name) => {
-                        let package = name.split(['.', '\t']).next().unwrap_or_default();
+                        let package = top_package(&name);
                         packages.extend((profile.may_be_absent)(package).then(|| package.to_owned()));
                     }
                     // Such as a compiled or a generated module.

@@ -209,10 +209,14 @@ impl Checker<'_> {
         let heirs: Vec<_> = heirs.filter(|heir| has_it(heir)).collect();
         let loads_one = |import: ImportRef| {
             let loaded = [self.after.origin(&import), self.after.meaning(&import)].concat();
-            !import.is_local && heirs.iter().any(|heir| loaded.iter().any(|it| it.path() == Some(&heir.path)))
+            heirs.iter().any(|heir| loaded.iter().any(|it| it.path() == Some(&heir.path)))
         };
         match self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok()) {
-            Some(now) => has_it(&now) || (!heirs.is_empty() && now.all_imports().any(loads_one)),
+            Some(now) => {
+                has_it(&now)
+                    || (!heirs.is_empty()
+                        && now.all_imports().filter(|import| !import.is_local).any(loads_one))
+            }
             None => heirs.len() == self.map.receivers(&old.file.path).count(),
         }
     }

@@ -15,6 +15,7 @@ use crate::prover::model::{
 use crate::prover::paths::TreePath;
 use crate::prover::project::instructions::may_instruct;
 use crate::prover::resolve::{Occurrence, Spellers, Standing};
+use crate::prover::words::top_package;
 
 /// Whether a header has the item in every source file that includes it, and does nothing by having it.
 fn is_only_declared(item: &ItemRef) -> bool {
@@ -22,10 +23,6 @@ fn is_only_declared(item: &ItemRef) -> bool {
         item.visibilities.first().is_some_and(|own| own.access > Access::Private && !own.is_inline);
     let is_defined = item.role != Role::Prototype && matches!(item.kind, Kind::Function | Kind::Variable);
     item.activity <= Activity::Reads && !(is_shared && is_defined)
-}
-
-fn package_of(dependency: &str) -> &str {
-    dependency.split(['.', '\t']).next().unwrap_or(dependency)
 }
 
 impl Checker<'_> {
@@ -110,7 +107,7 @@ impl Checker<'_> {
                 // Only a standard module's own functions are known to do without their object.
                 let may_need_its_object = new.file.profile.has_detachable_methods
                     && !is_a_class
-                    && ((new.file.profile.may_be_absent)(package_of(name)) || *member != new.member);
+                    && ((new.file.profile.may_be_absent)(top_package(name)) || *member != new.member);
                 binding.rest.len() <= 1 && !may_need_its_object && is_a_function()
             }
             _ => binding.rest.is_empty(),
@@ -173,7 +170,7 @@ impl Checker<'_> {
     pub(super) fn may_be_for_effect(&self, old: &ImportRef) -> bool {
         let origin = self.before.origin(old);
         let is_unknown = |module: &Binding| match &module.target {
-            Resolution::Dependency(name) => (old.file.profile.may_be_absent)(package_of(name)),
+            Resolution::Dependency(name) => (old.file.profile.may_be_absent)(top_package(name)),
             Resolution::Module { path, .. } => {
                 self.profile(path).is_none() && self.before.side.has_file(path)
             }

@@ -1,6 +1,7 @@
 //! What Go's built-ins and best-known packages do when start-up code uses them.
 
 use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Trigger};
+use crate::prover::words::fits_any;
 
 pub const START_UP: StartUp =
     StartUp { schedule: Schedule::WhenLinked, conduct, method, on_load, trigger, ..StartUp::NOTHING };
@@ -105,16 +106,10 @@ const OFFENDERS: &str = "expvar net/http/pprof time/tzdata image/gif image/jpeg 
     github.com/jackc/pgx/v4/stdlib github.com/jackc/pgx/v5/stdlib \
     google.golang.org/grpc/encoding/gzip k8s.io/client-go/plugin";
 
-fn is_among(patterns: &str, word: &str) -> bool {
-    patterns
-        .split(' ')
-        .any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
-}
-
 pub fn conduct(path: &str) -> Conduct {
     let fits = |(_, packages, names): &&(_, &str, &str)| {
         let (package, name) = path.rsplit_once('.').unwrap_or(("", path));
-        is_among(packages, package) && is_among(names, name)
+        fits_any(packages, package) && fits_any(names, name)
     };
     // Only a path from outside the standard library starts with a host.
     let is_foreign = path.split_once('/').is_some_and(|(host, _)| host.contains('.'));
@@ -126,7 +121,7 @@ fn method(name: &str) -> Conduct {
     const PURE: &str = "Cmp Elem Error Err FindAllString* FindString* Hours Kind MatchString Milliseconds Minutes \
         Nanoseconds ReplaceAllString Seconds String UTC Unix*";
     match name {
-        _ if is_among(PURE, name) => Conduct::Pure,
+        _ if fits_any(PURE, name) => Conduct::Pure,
         "Fd" | "Stat" => Conduct::Reads,
         "Lock" | "Unlock" | "RLock" | "RUnlock" | "Longest" | "SetString" | "Lsh" | "Exp" => Conduct::Mutates,
         _ => Conduct::Unknown,

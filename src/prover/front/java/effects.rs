@@ -1,6 +1,7 @@
 //! What the JDK and the best-known libraries do when a class's initialisers use them.
 
 use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Timing, Trigger};
+use crate::prover::words::fits_any;
 
 pub const START_UP: StartUp =
     StartUp { schedule: Schedule::OnFirstUse, conduct, method, trigger, ..StartUp::NOTHING };
@@ -87,12 +88,6 @@ const CONDUCTS: &[(Conduct, &str, &str, &str)] = &[
     (Conduct::Pure, "com.google.common.base", "Joiner Splitter", "on"),
 ];
 
-fn is_among(patterns: &str, word: &str) -> bool {
-    patterns
-        .split(' ')
-        .any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
-}
-
 fn conduct(path: &str) -> Conduct {
     let words: Vec<&str> = path.split('.').collect();
     let (package, rest) =
@@ -103,12 +98,12 @@ fn conduct(path: &str) -> Conduct {
         [class, member, onwards @ ..] => (package.join("."), (*class, *member, onwards.last())),
     };
     let fits = |(_, known, classes, members): &&(_, &str, &str, &str)| {
-        *known == package && is_among(classes, class) && is_among(members, member)
+        *known == package && fits_any(classes, class) && fits_any(members, member)
     };
     match (CONDUCTS.iter().find(fits), onwards) {
         (Some((conduct, ..)), None) => *conduct,
         (Some((Conduct::Pure, ..)), Some(last)) => method(last),
-        _ if is_among("java javax jdk sun", words.first().unwrap_or(&"")) || package.is_empty() => {
+        _ if fits_any("java javax jdk sun", words.first().unwrap_or(&"")) || package.is_empty() => {
             Conduct::Unknown
         }
         _ => Conduct::Foreign,
@@ -122,8 +117,8 @@ fn method(name: &str) -> Conduct {
     const MUTATING: &str =
         "add addAll clear decrementAndGet getAndIncrement incrementAndGet put putAll putIfAbsent";
     match name {
-        _ if is_among(PURE, name) => Conduct::Pure,
-        _ if is_among(MUTATING, name) => Conduct::Mutates,
+        _ if fits_any(PURE, name) => Conduct::Pure,
+        _ if fits_any(MUTATING, name) => Conduct::Mutates,
         _ => Conduct::Unknown,
     }
 }
@@ -140,7 +135,7 @@ fn trigger(item: &Item) -> Option<Trigger> {
         Kind::Constructor => Some(Trigger::Construction),
         Kind::Field | Kind::Initialiser if is_of_an_instance() => Some(Trigger::Construction),
         // Joining strings, loops, `try` and the collections call these.
-        Kind::Method if is_among("toString hashCode equals compareTo iterator close", item.word()) => {
+        Kind::Method if fits_any("toString hashCode equals compareTo iterator close", item.word()) => {
             Some(Trigger::Use)
         }
         _ => None,

@@ -11,7 +11,7 @@ use crate::prover::model::{
     Binding, Fact, Form, Handling, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Timing,
 };
 use crate::prover::project::python::is_standard;
-use crate::prover::words::has_word;
+use crate::prover::words::{has_word, top_package};
 
 /// The library itself replaces these while a program runs.
 const REPLACED_IN_SYS: &str = "argv displayhook excepthook meta_path path path_hooks stderr stdin stdout";
@@ -192,7 +192,7 @@ impl Lookup<'_> {
         let bearer = Self::bearer(item);
         let may_read = |used: &Reference, binding: &Binding| match &binding.target {
             Resolution::Dependency(path) => {
-                let package = path.split(['\t', '.']).next().unwrap_or_default();
+                let package = top_package(path);
                 !is_standard(package) && !is_among(INDIFFERENT, package)
             }
             Resolution::Definition(base) if used.handling == Handling::Extended => {
