@@ -165,6 +165,12 @@ pub enum Hazard {
     Rebinds,
     /// It may return from its function.
     Exit,
+    /// A `return` that surely reports a failure.
+    Fails,
+    /// A `return` that surely reports success, with at most an argument that it wraps.
+    Succeeds,
+    /// A statement that makes a call, and does no more than return that call's failure.
+    Forwards,
     /// It may suspend its function.
     Suspends,
     /// The object that a method was called on.
@@ -201,6 +207,10 @@ pub struct Typing {
     pub has_destructors: bool,
     /// A statement may make its calls before it reads what stands to their left.
     pub is_order_loose: bool,
-    /// Where a function must declare what it may throw: whether a callee, as it is written, may throw such a thing.
-    pub may_throw: Option<fn(&str) -> bool>,
+    /// A function must declare what it may throw.
+    pub has_checked_exceptions: bool,
+    /// Where failures are returned: the type that a result has on success, and the rest of its text.
+    pub outcomes: fn(&str) -> Option<(&str, String)>,
+    /// Whether an outside type, by its path, is known to hold no borrow that it does not spell.
+    pub owns_its_value: fn(&str) -> bool,
 }

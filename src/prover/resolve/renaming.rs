@@ -97,6 +97,11 @@ pub trait Renaming {
     /// Whether something may find the declaration by this spelling.
     fn is_named_by(&self, spelling: &Spelling, declaration: &Declaration) -> bool;
 
+    /// The checked exceptions that the code at `span` may throw, as they are written. `None` if that is not known.
+    fn thrown_by(&self, _: &ItemRef, _: Span) -> Option<Vec<String>> {
+        None
+    }
+
     /// What reads the comment or docstring at `span`, if a tool or the program does and
     /// [`is_instruction`](crate::prover::project::instructions::is_instruction) may not know it.
     fn reader_of(&self, item: &ItemRef, span: Span) -> Option<String>;

@@ -31,7 +31,14 @@ pub fn check_promotion(flat: Node) -> Result<(), Obstacle> {
 pub fn check_call(types: Types, call: &Call) -> Result<(), Obstacle> {
     let receiver_of = |function: Node| function.child(Slot::Receiver).map(Node::source);
     let own = receiver_of(call.helper.definition);
-    let callers = call.node.tree.definition().and_then(receiver_of);
+    let callers = match call.local_receiver() {
+        Some(object) => {
+            object.variable().and_then(|id| object.tree.occurrences(id).next()?.parent()).map(|declared| {
+                declared.children().find(|word| word.text() == b"mut").map(Node::source).unwrap_or_default()
+            })
+        }
+        None => call.node.tree.definition().and_then(receiver_of),
+    };
     let may_change_a_part = || {
         call.nodes()
             .any(|node| node.slot() == Slot::Callee && node.is(Construct::Member) || node.text() == b"mut")
@@ -49,7 +56,10 @@ pub fn check_call(types: Types, call: &Call) -> Result<(), Obstacle> {
             if value.variable().is_some() { types.of(*value).map(|it| it.text) } else { callers.clone() };
         !written.is_some_and(|written| is_shared(&written))
     };
-    let result = types.result_of(call.helper.definition).filter(|result| result.text.contains(['&', '\'']));
+    let result = types.result_of(call.helper.definition).filter(|result| {
+        result.text.contains(['&', '\''])
+            || (!lent.is_empty() && types.may_borrow(result, call.helper.item()))
+    });
     let is_static =
         || call.helper.definition.child(Slot::Result).is_some_and(|it| it.source().starts_with("&'static"));
     require(
@@ -85,7 +95,7 @@ fn may_be_held(types: Types, used: Node, call: Node) -> bool {
         };
         other.variable().is_some_and(|id| Some(id) != used.variable() && !is_inner(id))
             && types.of(other).is_none_or(|it| {
-                !types.is_scalar(Some(&it)) && (!is_shared(&it.text) || other.usage().may_write())
+                types.may_borrow(&it, &other.tree.item) && (!is_shared(&it.text) || other.usage().may_write())
             })
     };
     match beside.slot() {

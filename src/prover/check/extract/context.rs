@@ -132,6 +132,13 @@ impl Checker<'_> {
         spellers.iter().any(|path| world.side.file(path).map_or(true, hides_it))
     }
 
+    pub(super) fn is_declared_once(&self, side: Side, user: &ItemRef, word: &str) -> bool {
+        let side = self.world(side).side;
+        let spellers = Spellers::new(side, 1).code_with(user.file.profile.family, &[word]);
+        let counts = spellers.iter().map(|path| Some(side.file(path).ok()?.items_named(word).count()));
+        counts.sum::<Option<usize>>() == Some(1)
+    }
+
     /// For a name that only a helper's signature has.
     fn is_harmless_to_evaluate(&self, own: &Explained, used: &Reference, meaning: &Meaning) -> bool {
         let [_, flat] = own.folded_and_flat();

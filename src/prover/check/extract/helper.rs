@@ -61,15 +61,20 @@ impl<'t> Helper<'t> {
     }
 
     pub fn statements(self) -> Vec<Node<'t>> {
-        let children = self.body().into_iter().flat_map(Node::children);
-        children
-            .filter(|child| !matches!(child.text(), b"{" | b"}") && Some(*child) != self.docstring())
+        self.body()
+            .into_iter()
+            .flat_map(Node::statements)
+            .filter(|own| Some(*own) != self.docstring())
             .collect()
     }
 
     /// The value of the `return` that it ends in.
     pub fn returned(self) -> Option<Node<'t>> {
         self.statements().last().filter(|last| last.is(Construct::Return))?.child(Slot::Value)
+    }
+
+    pub fn ends_in_success(self) -> bool {
+        self.statements().last().is_some_and(|last| last.has(Hazard::Succeeds))
     }
 
     pub fn is_awaited(self) -> bool {

@@ -5,13 +5,13 @@ use itertools::Itertools;
 use super::flow::Flow;
 use super::order::{self, Conduct, Order};
 use super::sites::{Call, Form, Obstacle, Sites, Substitution, require};
-use super::tree::{Lookup, Node};
+use super::tree::{Lookup, Node, excerpt};
 use super::types::{Types, are_one};
 use super::values::{self, is_quiet};
 use super::variables::Variable;
-use super::{borrows, edge, exceptions};
+use super::{borrows, edge, exceptions, exits, receivers};
 use crate::prover::model::{
-    Binding, Construct, Hazard, ItemRef, Resolution, Slot, Storage, TokenKind, Usage,
+    Binding, Construct, Hazard, ItemRef, Resolution, Slot, Span, Storage, TokenKind, Usage,
 };
 use crate::prover::words::has_word;
 
@@ -22,6 +22,10 @@ pub struct Rules<'r, 't> {
     pub sites: &'r Sites<'t>,
     /// Whether a subclass of a class may have a field of some name.
     pub may_be_hidden: &'r dyn Fn(&ItemRef, &str) -> bool,
+    /// Whether the tree has one definition of some name, in the language of an item.
+    pub is_declared_once: &'r dyn Fn(&ItemRef, &str) -> bool,
+    /// The checked exceptions that some code of an item may throw. `None` if they are not known.
+    pub thrown_by: &'r dyn Fn(&ItemRef, Span) -> Option<Vec<String>>,
 }
 
 impl<'r, 't> Rules<'r, 't> {
@@ -36,9 +40,13 @@ impl<'r, 't> Rules<'r, 't> {
     /// What can only be wrong in code that does not compile.
     pub fn check_build(&self) -> Result<(), Obstacle> {
         let (Some(types), Sites { calls, variables, .. }) = (self.types, self.sites) else { return Ok(()) };
-        if let Some(may_throw) = types.typing.may_throw {
-            calls.iter().try_for_each(|call| exceptions::check(call, may_throw))?;
+        if types.typing.has_checked_exceptions {
+            calls.iter().try_for_each(|call| exceptions::check(call, self.thrown_by))?;
         }
+        let arguments = calls.iter().flat_map(|call| &call.arguments);
+        arguments
+            .filter(|own| must_have_its_type(types, own))
+            .try_for_each(|own| self.check_type(types, own))?;
         if types.typing.has_destructors {
             let names = variables.iter().chain(calls.iter().flat_map(|call| &call.arguments));
             let results =
@@ -66,8 +74,13 @@ impl<'r, 't> Rules<'r, 't> {
         check_no_taboo(own.binding)?;
         let (name, id) = own.name.zip(own.variable()).ok_or("it has no name")?;
         let mut around = own.binding.parent().into_iter().flat_map(Node::descendants);
-        let is_taken =
-            around.any(|other| other.variable().is_some_and(|it| it != id) && other.text() == name.text());
+        // Where a declaration hides an earlier one from its own end on, that one is no rival.
+        let may_hide = self.types.is_some_and(|types| types.typing.has_destructors);
+        let is_taken = around.any(|other| {
+            other.variable().is_some_and(|it| it != id)
+                && other.text() == name.text()
+                && (!may_hide || own.binding.precedes(other))
+        });
         require(!is_taken, || "another variable of its block has its name".to_owned())?;
         let mut uses = own.binding.tree.occurrences(id).filter(|other| *other != name).peekable();
         if own.value.is_literal() {
@@ -96,9 +109,7 @@ impl<'r, 't> Rules<'r, 't> {
             .later_siblings()
             .take_while(|next| *next != statement)
             .find(|next| !is_used_up(*next));
-        between.map_or(Ok(()), |between| {
-            Err(format!("`{}` runs between it and its use", edge::excerpt(between)))
-        })
+        between.map_or(Ok(()), |between| Err(format!("`{}` runs between it and its use", excerpt(between))))
     }
 
     /// For a value that one side computes just before the statement that uses it.
@@ -158,7 +169,12 @@ impl<'r, 't> Rules<'r, 't> {
         }
         call.arguments.iter().try_for_each(|argument| self.check_argument(call, argument))?;
         self.check_results(call)?;
-        match (call.form, call.helper.returned()) {
+        call.assignment.as_ref().map_or(Ok(()), |own| exits::check_assignment(self.types, call, own))?;
+        self.typed(|types| {
+            exits::check_failures(types, call)?;
+            receivers::check_local_receiver(types, call, self.is_declared_once)
+        })?;
+        match (call.form, call.value()) {
             (Form::Value, Some(value)) => self.check_value(call, value),
             (Form::Tail, value) => self.typed(|types| {
                 let [own, asked] =
@@ -172,13 +188,19 @@ impl<'r, 't> Rules<'r, 't> {
         }
     }
 
+    /// Where the helper declares the type of what the call gives.
+    fn result_of(&self, call: &Call<'t>) -> Option<Node<'t>> {
+        let result = call.helper.definition.child(Slot::Result)?;
+        if call.is_unwrapped() { self.types?.success_in(result) } else { Some(result) }
+    }
+
     fn check_value(&self, call: &Call<'t>, value: Node<'t>) -> Result<(), Obstacle> {
         values::check_place(value, call.node)?;
         if !call.statements().is_empty() {
             self.order(None, Conduct::Acts).check(call.node)?;
         }
         self.typed(|types| {
-            let result = call.helper.definition.child(Slot::Result).ok_or("it declares no result")?;
+            let result = self.result_of(call).ok_or("it declares no result")?;
             types.check_value(value, Some(result), call.node)?;
             let flat = call.block.last().filter(|_| types.typing.is_order_loose);
             flat.map_or(Ok(()), |flat| order::check_loose_order(*flat))
@@ -231,13 +253,9 @@ impl<'r, 't> Rules<'r, 't> {
             return self.check_computed_argument(call, own);
         }
         require(self.sites.computed(own.value).is_none(), || format!("`{value}` is itself extracted"))?;
-        self.typed(|types| {
-            let is_settled = are_one(declared.as_ref(), types.of(own.value).as_ref())
-                || self.only_has_fields_read(types, own);
-            require(is_settled, || {
-                format!("declarations do not give `{value}` the type of the parameter `{}`", name.source())
-            })
-        })?;
+        self.typed(
+            |types| if must_have_its_type(types, own) { Ok(()) } else { self.check_type(types, own) },
+        )?;
         let Some(variable) = flat.and_then(|flat| Variable::of(call, flat)) else { return Ok(()) };
         let is_copied =
             self.types.is_some_and(|types| types.typing.has_values) && storage == Some(Storage::Value);
@@ -269,6 +287,16 @@ impl<'r, 't> Rules<'r, 't> {
             format!("`{value}` is passed twice, and assigned to")
         })?;
         variable.check_as_an_argument()
+    }
+
+    fn check_type(&self, types: Types, own: &Substitution) -> Result<(), Obstacle> {
+        let declared = own.declared_type().and_then(|declared| types.written(declared));
+        let is_settled =
+            are_one(declared.as_ref(), types.of(own.value).as_ref()) || self.only_has_fields_read(types, own);
+        require(is_settled, || {
+            let name = own.name.map(Node::source).unwrap_or_default();
+            format!("declarations do not give `{}` the type of the parameter `{name}`", own.value.source())
+        })
     }
 
     /// Through any subclass, the name of a field means the same, unless another field hides it.
@@ -321,7 +349,7 @@ impl<'r, 't> Rules<'r, 't> {
     fn check_results(&self, call: &Call<'t>) -> Result<(), Obstacle> {
         let are_distinct = call.results.iter().map(|own| own.flat.variable()).all_unique();
         require(are_distinct, || "it returns a variable twice".to_owned())?;
-        let declared = call.helper.definition.child(Slot::Result).map(Node::listed).unwrap_or_default();
+        let declared = self.result_of(call).map(Node::listed).unwrap_or_default();
         for (place, own) in call.results.iter().enumerate() {
             let (Some(target), Some(variable)) = (own.target, Variable::of(call, own.flat)) else { continue };
             variable.check_target(target)?;
@@ -348,9 +376,20 @@ impl<'r, 't> Rules<'r, 't> {
     }
 }
 
+/// Whether an argument of unknown type compiles only with its parameter's. No variable converts to a scalar
+/// where variables hold whole values.
+fn must_have_its_type(types: Types, own: &Substitution) -> bool {
+    let is_a_variable = |id| own.value.tree.occurrences(id).all(|name| name.usage() != Usage::Fix);
+    types.typing.has_values
+        && own.value.variable().is_some_and(is_a_variable)
+        && own.uses.iter().all(|(_, flat)| flat.variable().is_some())
+        && types.of(own.value).is_none()
+        && types.is_scalar(own.declared_type().and_then(|declared| types.written(declared)).as_ref())
+}
+
 fn check_no_taboo(node: Node) -> Result<(), Obstacle> {
     let taboo = node.tree.root().descendants().find(|own| own.has(Hazard::Taboo));
     taboo.map_or(Ok(()), |own| {
-        Err(format!("`{}` can get at variables in ways that are not followed", edge::excerpt(own)))
+        Err(format!("`{}` can get at variables in ways that are not followed", excerpt(own)))
     })
 }

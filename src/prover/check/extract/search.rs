@@ -3,21 +3,21 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::edge;
 use super::helper::Helper;
 use super::ledger::{Entry, Explained, Ledger, Miss, Subject};
 use super::matching::align;
 use super::prose::check_comments;
 use super::rules::Rules;
 use super::sites::{Call, Form, Obstacle, Sites, require};
-use super::tree::{Node, Tree, squeezed};
+use super::tree::{Node, Tree, excerpt, squeezed};
 use super::types::Types;
 use crate::prover::check::checker::Checker;
 use crate::prover::check::files::line_ends_differ;
-use crate::prover::check::world::{World, excerpt};
+use crate::prover::check::world::World;
 use crate::prover::findings::Side;
 use crate::prover::kinds::RefactoringKind;
-use crate::prover::model::{Construct, ItemRef, Kind, Reference, Role, TokenKind};
+use crate::prover::model::{Construct, ItemRef, Kind, Reference, Role, Span, TokenKind};
+use crate::prover::resolve::Spellers;
 use crate::prover::words::has_word;
 
 /// Each is sought in each edited item, and a commit with more new definitions than this is no extraction.
@@ -128,7 +128,12 @@ impl<'a> Checker<'a> {
             Err(calls) => (Sites { calls, ..Sites::default() }, false),
         };
         let may_be_hidden = &|class: &ItemRef, word: &str| self.may_be_hidden(side, class, word);
-        let rules = Rules { lookup, types, sites: &sites, may_be_hidden };
+        let is_declared_once = &|user: &ItemRef, word: &str| self.is_declared_once(side, user, word);
+        let thrown_by = &|item: &ItemRef, span: Span| {
+            let (world, spellers) = (self.world(side), Spellers::new(self.world(side).side, 1));
+            world.resolver(item.file.profile).renaming(&spellers).thrown_by(item, span)
+        };
+        let rules = Rules { lookup, types, sites: &sites, may_be_hidden, is_declared_once, thrown_by };
         if let Err((name, helper, [own, other], obstacle)) =
             self.judge_sites(&rules).map_err(|refusal| *refusal)
         {
@@ -205,7 +210,10 @@ impl<'a> Checker<'a> {
         };
         let calls = sites.calls.iter().map(|call| Entry {
             call: Some(shown(call)),
-            may_be_a_move: side == Side::After && call.node.tree.facts.is_a_move && call.form != Form::Value,
+            may_be_a_move: side == Side::After
+                && call.node.tree.facts.is_a_move
+                && call.form != Form::Value
+                && call.assignment.is_none(),
             ..of_helper(
                 call.helper,
                 if call.object.is_some() { "method" } else { "function" },
@@ -231,11 +239,12 @@ fn lines_of(node: Node) -> String {
     let (file, span) = (&node.tree.item.file, node.span());
     let end = file.line_span(file.line_of(span.end)).end;
     let text = squeezed(file.text(span.start..end));
-    excerpt(text.trim_end_matches([';', '{', ':', ' ']).as_bytes())
+    text.trim_end_matches([';', '{', ':', ' ']).to_owned()
 }
 
 fn shown(call: &Call) -> String {
-    lines_of(call.node.statement().unwrap_or(call.node))
+    let is_simple = |statement: &Node| !statement.descendants().any(|part| part.is(Construct::Block));
+    lines_of(call.forwarder.or(call.node.statement().filter(is_simple)).unwrap_or(call.node))
 }
 
 /// An import inside a function is no token, so it has no place in the trees.
@@ -250,7 +259,7 @@ fn check_imports(call: &Call) -> Result<(), Obstacle> {
         |node: &Node| owned(&node.tree.item).is_some_and(|last| is_typed || last >= node.span().start);
     let holds = (call.helper.member.is_some() || owned(call.helper.item()).is_none())
         && !call.block.first().into_iter().chain([&call.node]).any(is_in_the_way);
-    require(holds, || format!("an import inside a function is near `{}`", edge::excerpt(call.node)))
+    require(holds, || format!("an import inside a function is near `{}`", excerpt(call.node)))
 }
 
 /// With those that no token stands for, which are paired by what they say. `None` if one has no counterpart.

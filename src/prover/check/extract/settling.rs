@@ -168,14 +168,17 @@ impl Checker<'_> {
         });
         for group in groups.values() {
             if let [(side, first), ..] = group.as_slice() {
-                self.list(*side, first, group.iter().map(|(_, entry)| entry.uses).sum());
+                let calls =
+                    group.iter().filter_map(|(_, entry)| entry.call.as_deref()).unique().collect_vec();
+                self.list(*side, first, &calls, group.iter().map(|(_, entry)| entry.uses).sum());
             }
         }
         self.findings.borrow_mut().moves.sort_by(|one, other| one.from.cmp(&other.from));
     }
 
-    fn list(&self, side: Side, entry: &Entry, uses: usize) {
-        let call = entry.call.as_ref().map(|call| format!(", called as `{call}`")).unwrap_or_default();
+    fn list(&self, side: Side, entry: &Entry, calls: &[&str], uses: usize) {
+        let call =
+            if calls.is_empty() { String::new() } else { format!(", called as `{}`", calls.join("` and `")) };
         let text = format!("`{}`{call}", entry.definition);
         if let Some(subject) = entry.subject.as_ref().filter(|_| self.extractions.is_a_move(entry)) {
             self.note(format!(

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::helper::Helper;
 use super::tree::Node;
-use crate::prover::model::{Slot, SymbolId, TokenKind};
+use crate::prover::model::{Hazard, Slot, SymbolId, TokenKind};
 
 /// How a call stands in its statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,7 +56,7 @@ pub fn arguments_for<'t>(
     let mut filled = Vec::new();
     match (names(Slot::Receiver).as_slice(), object) {
         ([(binding, name)], Some(object)) => filled.push(Substitution::new(*binding, Some(*name), object)),
-        ([], Some(object)) if object.variable().is_none() => {}
+        ([], Some(object)) if object.variable().is_none() || function.child(Slot::Receiver).is_some() => {}
         ([], None) if function.child(Slot::Receiver).is_none() => {}
         _ => return None,
     }
@@ -84,7 +84,7 @@ pub fn arguments_for<'t>(
 #[derive(Clone)]
 pub struct Call<'t> {
     pub helper: Helper<'t>,
-    /// With its `await`.
+    /// With its `await`, or with what takes the value out of a successful result.
     pub node: Node<'t>,
     /// What a method is called on.
     pub object: Option<Node<'t>>,
@@ -95,6 +95,17 @@ pub struct Call<'t> {
     /// What the flat side has for the body: statements, and for [`Form::Value`] then an expression.
     pub block: Vec<Node<'t>>,
     pub results: Vec<Outcome<'t>>,
+    /// The statement that only passes the call's failure on.
+    pub forwarder: Option<Node<'t>>,
+    pub assignment: Option<Assignment<'t>>,
+}
+
+/// The caller binds what the helper returns in several places, and the flat side assigns in each.
+#[derive(Clone)]
+pub struct Assignment<'t> {
+    pub target: Node<'t>,
+    /// Each `return`, with the flat side's name that is assigned to in its place.
+    pub exits: Vec<(Node<'t>, Node<'t>)>,
 }
 
 /// A variable that a helper returns.
@@ -107,6 +118,29 @@ pub struct Outcome<'t> {
 }
 
 impl<'t> Call<'t> {
+    /// Whether the caller goes on only if the helper reaches the `return` that it ends in.
+    pub fn is_unwrapped(&self) -> bool {
+        self.node.has(Hazard::Exit) || self.forwarder.is_some()
+    }
+
+    /// Whether the caller returns at once if the helper fails.
+    pub fn passes_failures_on(&self) -> bool {
+        self.is_unwrapped() || self.node.parent().is_some_and(|outer| outer.has(Hazard::Exit))
+    }
+
+    /// What [`Self::node`] gives when the helper reaches its end.
+    pub fn value(&self) -> Option<Node<'t>> {
+        let returned = self.helper.returned()?;
+        if self.is_unwrapped() { returned.child(Slot::Argument) } else { Some(returned) }
+    }
+
+    /// The caller's variable that a receiver stands for, where a keyword names that.
+    pub fn local_receiver(&self) -> Option<Node<'t>> {
+        let is_a_keyword = |receiver: Node| receiver.child(Slot::Target).is_none();
+        let has_one = self.helper.definition.child(Slot::Receiver).is_some_and(is_a_keyword);
+        self.object.filter(|object| has_one && object.variable().is_some())
+    }
+
     pub fn contains(&self, flat: Node) -> bool {
         self.block.iter().any(|part| part.contains(flat))
     }

@@ -1,5 +1,6 @@
 //! An item's syntax in a form that can be walked in any direction.
 
+use crate::prover::check::world;
 use crate::prover::model::{
     Construct, Extraction, Hazard, ItemRef, Meaning, Piece, Reference, Slot, Span, SymbolId, Syntax, Token,
     TokenKind, Usage, Written,
@@ -207,6 +208,11 @@ impl<'t> Node<'t> {
         self.children().filter(|child| !child.is(Construct::Word) || child.has(Hazard::Receiver))
     }
 
+    /// Those of a block.
+    pub fn statements(self) -> impl Iterator<Item = Self> {
+        self.children().filter(|child| !matches!(child.text(), b"{" | b"}"))
+    }
+
     pub fn earlier_siblings(self) -> impl Iterator<Item = Self> {
         self.parent().into_iter().flat_map(Self::children).take_while(move |sibling| *sibling != self)
     }
@@ -257,4 +263,9 @@ impl<'t> Node<'t> {
 
 pub fn squeezed(text: &[u8]) -> String {
     String::from_utf8_lossy(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The start of a node, which names it well enough.
+pub fn excerpt(node: Node) -> String {
+    world::excerpt(node.tree.item.file.text(node.span()))
 }

@@ -4,12 +4,15 @@ use itertools::Itertools;
 
 use super::tree::{Lookup, Node, Tree};
 use crate::prover::model::{
-    Binding, Construct, Hazard, Kind, Literal, Meaning, Operator, Origin, Resolution, Slot, Storage,
+    Binding, Construct, Hazard, ItemRef, Kind, Literal, Meaning, Operator, Origin, Resolution, Slot, Storage,
     TokenKind, Typing, Usage,
 };
+use crate::prover::words::has_word;
 
 /// Of a chain of variables that each take their type from the last.
 const MOST_HOPS: usize = 8;
+/// What a member calls the type that it belongs to.
+const RELATIVE: &str = "Self";
 
 #[derive(Clone)]
 pub struct Type {
@@ -17,11 +20,13 @@ pub struct Type {
     pub text: String,
     /// Of each name in it. `None` for a type that no code writes.
     meanings: Option<Vec<Meaning>>,
+    /// It has a type parameter, which may stand for anything.
+    is_generic: bool,
 }
 
 impl Type {
     pub fn built_in(text: &str) -> Self {
-        Self { text: text.to_owned(), meanings: None }
+        Self { text: text.to_owned(), meanings: None, is_generic: false }
     }
 
     fn is_built_in(&self) -> bool {
@@ -67,11 +72,45 @@ impl Types<'_> {
         let text: String = node.descendants().map(|leaf| String::from_utf8_lossy(leaf.text())).collect();
         let meanings = node.descendants().filter_map(|name| name.meaning(self.lookup)).collect();
         let is_local = node.descendants().any(|name| name.variable().is_some());
-        (!is_local).then(|| Type { text: text.replace("'static", ""), meanings: Some(meanings) })
+        let is_generic = node.descendants().any(|name| matches!(name.token().kind, TokenKind::Local(_)));
+        (!is_local).then(|| Type { text: text.replace("'static", ""), meanings: Some(meanings), is_generic })
     }
 
     pub fn result_of(self, function: Node) -> Option<Type> {
         self.written(function.child(Slot::Result)?)
+    }
+
+    /// The part of a result's type that a success carries.
+    pub fn success_in(self, result: Node<'_>) -> Option<Node<'_>> {
+        let whole = self.written(result)?;
+        let (success, _) = (self.typing.outcomes)(&whole.text)?;
+        result.descendants().skip(1).find(|part| self.written(*part).is_some_and(|it| it.text == success))
+    }
+
+    /// Whether it is the type that `member` belongs to.
+    pub fn is_the_owner(self, of_type: &Type, member: &ItemRef) -> bool {
+        let owner = member.binds.first().and_then(|name| name.owner.as_deref());
+        of_type.text == RELATIVE || Some(&*of_type.text) == owner
+    }
+
+    /// Whether a value of it, in code of `user`, may hold a borrow. A type's name may leave its lifetimes out.
+    pub fn may_borrow(self, of_type: &Type, user: &ItemRef) -> bool {
+        let has_parameters =
+            |item: &ItemRef| item.tokens.iter().any(|it| item.file.text(it.span()).starts_with(b"'"));
+        let may_hide_one = |binding: &Binding| match &binding.target {
+            Resolution::Definition(item) => has_parameters(item),
+            Resolution::Builtin(_) => false,
+            Resolution::Dependency(path) => {
+                !(self.typing.owns_its_value)(binding.rest.last().unwrap_or(path))
+            }
+            _ => true,
+        };
+        let is_relative = has_word(of_type.text.as_bytes(), RELATIVE);
+        of_type.is_generic
+            || of_type.text.contains(['&', '\''])
+            || of_type.text.starts_with("impl")
+            || (is_relative && user.container().is_none_or(|outer| outer.has_token("<")))
+            || of_type.meanings.iter().flatten().flatten().any(may_hide_one)
     }
 
     pub fn of(self, node: Node) -> Option<Type> {
@@ -82,8 +121,12 @@ impl Types<'_> {
         match node.construct() {
             Construct::Literal(Literal { of_type, .. }) => of_type.map(Type::built_in),
             Construct::Local(..) => self.of_variable(node, hops.checked_sub(1)?),
-            Construct::Reference => self.declared(node, Slot::Type, None),
-            Construct::Call => self.declared(node.child(Slot::Callee)?, Slot::Result, None),
+            Construct::Reference => self.declared(node, |it| it.child(Slot::Type)),
+            Construct::Call => self.declared(node.child(Slot::Callee)?, |it| it.child(Slot::Result)),
+            Construct::Eager if node.has(Hazard::Exit) => {
+                let callee = node.child(Slot::Value)?.child(Slot::Callee)?;
+                self.declared(callee, |it| self.success_in(it.child(Slot::Result)?))
+            }
             Construct::Eager | Construct::Operator(_) if let Some(own) = node.child(Slot::Type) => {
                 self.written(own)
             }
@@ -122,29 +165,40 @@ impl Types<'_> {
             return self.within(value, hops);
         }
         let place = target.listed().iter().position(|member| *member == own)?;
-        self.declared(
-            value.child(Slot::Callee).filter(|_| value.is(Construct::Call))?,
-            Slot::Result,
-            Some(place),
-        )
+        let callee = value.child(Slot::Callee).filter(|_| value.is(Construct::Call))?;
+        self.declared(callee, |it| it.child(Slot::Result)?.listed().get(place).copied())
     }
 
-    /// The type in a slot of the one definition that a name leads to, or one of a list of types there.
-    fn declared(self, name: Node, slot: Slot, place: Option<usize>) -> Option<Type> {
-        let meaning = name.meaning(self.lookup)?;
-        let [Binding { target: Resolution::Definition(item), rest, .. }] = meaning.as_slice() else {
-            return None;
-        };
-        let tree = Tree::of(item).filter(|_| rest.is_empty() && item.kind != Kind::Type)?;
+    fn definition_of(self, name: Node) -> Option<ItemRef> {
+        let user = &name.tree.item;
+        if let Some([owner, _, member]) = name.children().collect_array()
+            && owner.has(Hazard::OfItsClass)
+        {
+            let word = member.source();
+            return user
+                .file
+                .members_named(user.parent, &word)
+                .exactly_one()
+                .ok()
+                .map(|id| user.file.item(id));
+        }
+        match name.meaning(self.lookup)?.as_slice() {
+            [Binding { target: Resolution::Definition(item), rest, .. }] if rest.is_empty() => {
+                Some(item.clone())
+            }
+            _ => None,
+        }
+    }
+
+    /// The type that `pick` finds in the one definition that a name leads to.
+    fn declared(self, name: Node, pick: impl Fn(Node<'_>) -> Option<Node<'_>>) -> Option<Type> {
+        let item = self.definition_of(name)?;
+        let tree = Tree::of(&item).filter(|_| item.kind != Kind::Type)?;
         let definition = tree.definition().filter(|own| own.oddity(item.word().as_bytes()).is_none())?;
-        let whole = definition.child(slot)?;
-        let own = place.map_or(Some(whole), |place| whole.listed().get(place).copied())?;
-        let is_relative = |part: Node| {
-            matches!(part.token().kind, TokenKind::Local(_))
-                || part.has(Hazard::OfItsClass)
-                || part.text() == b"Self"
-        };
-        self.written(own).filter(|_| !own.descendants().any(is_relative))
+        let is_beside = item.container() == name.tree.item.container();
+        let is_in_force =
+            |own: &Type| !own.is_generic && (is_beside || !has_word(own.text.as_bytes(), RELATIVE));
+        self.written(pick(definition)?).filter(is_in_force)
     }
 
     /// The type that its place turns any value into.

@@ -1,6 +1,6 @@
 //! What Go's nodes do, for the check of extractions.
 
-use super::respelling;
+use super::{failures, respelling};
 use crate::prover::front::lowering::{self, literal};
 use crate::prover::front::writer::name_hash;
 use crate::prover::model::{
@@ -17,7 +17,9 @@ pub const EXTRACTION: Extraction = Extraction {
         has_values: true,
         has_destructors: false,
         is_order_loose: true,
-        may_throw: None,
+        has_checked_exceptions: false,
+        outcomes: failures::outcomes,
+        owns_its_value: |_| true,
     }),
     gives_types: |_| false,
     builtin_types: &[],
@@ -86,6 +88,7 @@ fn describe(code: Written, node: &mut Syntax) {
     let kind = node.kind_among(KINDS);
     describe_expression(code, node, kind);
     describe_statement(code, node, kind);
+    failures::describe(code, node);
 }
 
 fn describe_expression(code: Written, node: &mut Syntax, kind: &str) {

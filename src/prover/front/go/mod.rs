@@ -4,6 +4,7 @@ mod constructs;
 mod declarations;
 mod effects;
 mod embeds;
+mod failures;
 mod faults;
 mod flow;
 mod generators;

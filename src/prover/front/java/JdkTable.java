@@ -21,18 +21,17 @@ class JdkTable {
       util.Map$Entry util.Objects util.Properties util.Random util.TimerTask util.TreeMap util.TreeSet
       util.concurrent.Callable util.concurrent.ConcurrentHashMap util.concurrent.Executor util.concurrent.Future
       util.concurrent.ThreadFactory util.concurrent.TimeUnit util.stream.Collectors""";
+  /** The packages whose checked exceptions are listed. */
+  static final String THROWING = """
+      lang math nio text time util util.concurrent util.concurrent.atomic util.concurrent.locks util.function
+      util.regex util.stream util.zip""";
   static final Map<String, String> ROWS = new TreeMap<>();
 
   public static void main(String[] arguments) throws Exception {
     System.out.println("# Made by JdkTable.java from JDK " + Runtime.version().feature() + ".");
     for (String name : PACKAGES.split("\\s+")) {
-      var folder = Path.of(URI.create("jrt:/java.base/java/" + name.replace('.', '/')));
       var names = new TreeSet<String>();
-      for (Path file : Files.list(folder).toList()) {
-        String simple = file.getFileName().toString();
-        if (!simple.matches("\\w+\\.class")) continue;
-        Class<?> type = Class.forName("java." + name + "." + simple.replace(".class", ""), false, null);
-        if (!Modifier.isPublic(type.getModifiers())) continue;
+      for (Class<?> type : publicTypes(name)) {
         names.add(type.getSimpleName());
         boolean isCommon = name.equals("lang") || name.equals("io");
         if (name.equals("util.function") || isCommon && Exception.class.isAssignableFrom(type)) add(type);
@@ -42,6 +41,34 @@ class JdkTable {
     for (String name : TYPES.split("\\s+")) add(Class.forName("java." + name, false, null));
     ROWS.put("*", memberTypes());
     ROWS.forEach((name, row) -> System.out.println(("type " + name + " " + row).strip()));
+    for (String name : THROWING.split("\\s+")) {
+      System.out.println("throws java." + name);
+      for (Class<?> type : publicTypes(name)) {
+        var names = new TreeSet<String>();
+        for (Method method : type.getMethods()) {
+          if (method.getDeclaringClass() != Object.class && isThrowing(method)) names.add(method.getName());
+        }
+        if (Stream.of(type.getConstructors()).anyMatch(JdkTable::isThrowing)) names.add("new");
+        if (!names.isEmpty()) System.out.println("throws " + type.getName() + " " + String.join(" ", names));
+      }
+    }
+  }
+
+  static List<Class<?>> publicTypes(String name) throws Exception {
+    var types = new ArrayList<Class<?>>();
+    var folder = Path.of(URI.create("jrt:/java.base/java/" + name.replace('.', '/')));
+    for (Path file : Files.list(folder).sorted().toList()) {
+      String simple = file.getFileName().toString();
+      if (!simple.matches("\\w+\\.class")) continue;
+      Class<?> type = Class.forName("java." + name + "." + simple.replace(".class", ""), false, null);
+      if (Modifier.isPublic(type.getModifiers())) types.add(type);
+    }
+    return types;
+  }
+
+  static boolean isThrowing(Executable member) {
+    return Stream.of(member.getExceptionTypes())
+        .anyMatch(type -> !RuntimeException.class.isAssignableFrom(type) && !Error.class.isAssignableFrom(type));
   }
 
   /** The name of every member type that a class in a {@code java} package passes on, its supertypes' included. */

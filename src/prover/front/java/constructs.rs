@@ -22,18 +22,15 @@ pub const EXTRACTION: Extraction = Extraction {
         has_values: false,
         has_destructors: false,
         is_order_loose: false,
-        may_throw: Some(|callee| {
-            !NEVER_THROWING.iter().any(|start| callee.starts_with(start) && !callee.contains('('))
-        }),
+        has_checked_exceptions: true,
+        outcomes: |_| None,
+        owns_its_value: |_| true,
     }),
     gives_types: |_| false,
     builtin_types: &[],
     finaliser: None,
     is_a_move: false,
 };
-
-/// How the callees start that are known to throw no checked exception.
-const NEVER_THROWING: [&str; 4] = ["Math.", "String.", "System.err.print", "System.out.print"];
 
 const KINDS: &str = "array_access assignment_expression binary_expression block break_statement cast_expression \
     catch_type class_body constructor_body continue_statement do_statement enhanced_for_statement enum_body \

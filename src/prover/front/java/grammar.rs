@@ -26,7 +26,7 @@ grammar_names!(kind:
     variable_declarator while_statement yield_statement module_declaration
     argument_list array_access array_creation_expression cast_expression dimensions_expr boolean_type
     floating_point_type integral_type class_literal null_literal
-    array_type wildcard type_bound catch_type void_type element_value_pair
+    throws array_type wildcard type_bound catch_type void_type element_value_pair
 );
 grammar_names!(field:
     alternative arguments body condition consequence declarator dimensions element field index key left module modules name

@@ -15,6 +15,10 @@ pub const TEST_CASE: &str = "junit.framework.TestCase";
 /// The row of every member type that any class of the JDK passes on.
 const ANY_TYPE: &str = "*";
 
+const TABLE: &str = include_str!("jdk.txt");
+/// Starts a row of a package whose types are all covered, or of a type's members that have checked exceptions.
+const THROWS: &str = "throws ";
+
 /// By package or type.
 static ROWS: LazyLock<FxHashMap<&str, Row>> = LazyLock::new(|| {
     let row = |line: &'static str| {
@@ -31,7 +35,7 @@ static ROWS: LazyLock<FxHashMap<&str, Row>> = LazyLock::new(|| {
         }
         Some((name, row))
     };
-    include_str!("jdk.txt").lines().filter(|line| !line.starts_with('#')).filter_map(row).collect()
+    TABLE.lines().filter(|line| !line.starts_with('#') && !line.starts_with(THROWS)).filter_map(row).collect()
 });
 
 #[derive(Default)]
@@ -53,6 +57,22 @@ pub fn members(owner: &str, word: &str, namespace: Namespace) -> Option<Vec<Stri
 /// Whether the table shows a type to be another, or a subtype of it.
 pub fn extends(name: &str, base: &str) -> bool {
     name == base || ROWS.get(name).is_some_and(|row| row.supertypes.iter().any(|next| extends(next, base)))
+}
+
+/// Whether the table shows that a method, or the constructor `new`, declares no checked exception.
+pub fn never_throws(owner: &str, word: &str) -> bool {
+    // What the fields of `System` hold.
+    let owner = if owner == "java.lang.System()" && word.starts_with("print") { OBJECT } else { owner };
+    let row = |name: &str| {
+        let mut rows = TABLE.lines().filter_map(|line| line.strip_prefix(THROWS)?.strip_prefix(name));
+        rows.find(|rest| rest.is_empty() || rest.starts_with(' '))
+    };
+    let is_covered = owner
+        .rsplit_once('.')
+        .is_some_and(|(package, name)| row(package).is_some() && name.chars().all(char::is_alphanumeric));
+    is_covered
+        && !is_among("clone finalize wait", word)
+        && row(owner).is_none_or(|members| !is_among(members, word))
 }
 
 /// Whether a name is certainly in `java.base`, which every module reads, as all of the table is.

@@ -116,6 +116,9 @@ fn describe_expression(code: Written, node: &mut Syntax, kind: &str) {
         "FormalParameter" => {
             node.describe_as(Construct::Binding, &[Slot::Target, Slot::Type]);
             node.fill_after(code, "=", Slot::Default);
+            // Only the type checker reads the mark of an optional parameter.
+            let marks = node.children.iter_mut().filter(|child| child.keyword(code) == "?");
+            marks.for_each(|mark| mark.slot = Slot::Remark);
         }
         "FormalParameters" => node.fill(&[Slot::Parameter]),
         "Function" | "ArrowFunctionExpression" => describe_function(node, kind),

@@ -17,7 +17,9 @@ pub const EXTRACTION: Extraction = Extraction {
         has_values: true,
         has_destructors: true,
         is_order_loose: false,
-        may_throw: None,
+        has_checked_exceptions: false,
+        outcomes,
+        owns_its_value: |path| path.rsplit([':', '.']).next().is_some_and(|name| is_among(OWNERS, name)),
     }),
     gives_types: |_| false,
     builtin_types: &[],
@@ -36,6 +38,33 @@ const PRINTING: &[&str] = &["eprint", "eprintln", "format", "print", "println"];
 /// None of these can return or jump unless its arguments do.
 const HARMLESS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic todo \
     unimplemented unreachable vec write writeln";
+
+const OWNERS: &str = "Arc BTreeMap BTreeSet Box Duration Error HashMap HashSet Instant Option OsString Path \
+    PathBuf Rc Result String Vec VecDeque";
+
+/// `Result<T, E>` has `T` on success. So has an alias that is called `Result` too.
+fn outcomes(result: &str) -> Option<(&str, String)> {
+    let (name, arguments) = result.split_once('<').filter(|(name, _)| name.ends_with("Result"))?;
+    let mut depth = 0;
+    let ends_the_first = |(_, sign): &(usize, char)| {
+        depth += i32::from("<([".contains(*sign)) - i32::from(">)]".contains(*sign));
+        depth < 0 || (depth == 0 && *sign == ',')
+    };
+    let (end, _) = arguments.char_indices().find(ends_the_first).filter(|_| !result.contains("->"))?;
+    let (success, rest) = arguments.split_at(end);
+    Some((success, format!("{name}<{rest}")))
+}
+
+fn describe_outcome(code: Written, exit: &mut Syntax) {
+    let call = exit.children.last().filter(|value| value.construct == Construct::Call);
+    let callee =
+        call.and_then(|call| call.children.first()).filter(|it| it.construct == Construct::Reference);
+    exit.hazard = match callee.map(|callee| callee.text(code)) {
+        Some("Ok") => Some(Hazard::Succeeds),
+        Some("Err") => Some(Hazard::Fails),
+        _ => None,
+    };
+}
 
 fn storage(of_type: &str) -> Storage {
     if matches!(of_type, "bool" | "char") || is_among(NUMBERS, of_type) {
@@ -184,6 +213,7 @@ fn describe_function(code: Written, function: &mut Syntax) {
     body.slot = Slot::Body;
     if let Some(last) = body.parts().next_back().filter(|last| has_a_result && last.slot == Slot::Value) {
         last.make_it_returned();
+        describe_outcome(code, last);
     }
 }
 
@@ -215,7 +245,10 @@ fn describe_statement(code: Written, node: &mut Syntax, kind: &str) {
             node.fill_after(code, ":", Slot::Type);
             node.fill_after(code, "=", Slot::Value);
         }
-        "RETURN_EXPR" => node.describe_as(Construct::Return, &[Slot::Value]),
+        "RETURN_EXPR" => {
+            node.describe_as(Construct::Return, &[Slot::Value]);
+            describe_outcome(code, node);
+        }
         "BREAK_EXPR" => node.make_a_jump(Construct::Break),
         "CONTINUE_EXPR" => node.make_a_jump(Construct::Continue),
         "IF_EXPR" => node.make_an_if(code),

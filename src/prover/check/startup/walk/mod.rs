@@ -159,8 +159,10 @@ impl<'v, 'a> Walk<'v, 'a> {
                 self.evaluate(&item, depth);
             }
             // Where files load one by one, what a step needs of them must be known in full.
-            if self.entered.len() > limits::CALLED_DEFINITIONS && self.facts.schedule == Schedule::WhenLinked
-            {
+            if self.entered.len() > limits::CALLED_DEFINITIONS && self.facts.schedule != Schedule::OnImport {
+                let neighbours: Vec<ItemRef> = self.step.container().iter().flat_map(members).collect();
+                self.found.reads.extend(neighbours.iter().filter(|other| *other != self.step).cloned());
+                self.found.writes.extend(neighbours);
                 self.found.touch(Contact::Changes, "");
                 self.found.is_cut_short = true;
                 break;

@@ -2,6 +2,7 @@
 
 mod aspects;
 mod containers;
+mod exceptions;
 mod exposure;
 mod fates;
 mod kinship;
@@ -110,6 +111,12 @@ impl Renaming for JavaRenaming<'_> {
 
     fn is_named_by(&self, spelling: &Spelling, declaration: &Declaration) -> bool {
         self.is_found_by(spelling, declaration)
+    }
+
+    fn thrown_by(&self, item: &ItemRef, span: Span) -> Option<Vec<String>> {
+        let code =
+            self.trees.root(&item.file.path)?.at(span.start)?.lineage().find(|it| it.end() >= span.end)?;
+        Some(code.descendants().map(|node| self.thrown_at(node)).collect::<Option<Vec<_>>>()?.concat())
     }
 
     fn reader_of(&self, item: &ItemRef, span: Span) -> Option<String> {

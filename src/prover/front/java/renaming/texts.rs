@@ -61,7 +61,9 @@ impl JavaRenaming<'_> {
         let string = spelling.occurrence.and_then(|at| self.trees.root(spelling.path)?.at(at.span.start));
         let annotation = string.and_then(|string| string.enclosing(&[kind::annotation])?.field(field::name));
         let is_whole = before.last().is_some_and(|it| b"\".$/#".contains(it))
-            && after.first().is_some_and(|it| b"\".$;#".contains(it));
+            && after
+                .first()
+                .is_some_and(|it| b"\"$;#".contains(it) || (*it == b'.' && declaration.kind != Kind::Method));
         let package = package_of(&item.file);
         let is_qualified =
             [format!("{package}."), format!("{}/", package.replace('.', "/")), format!("{}$", class.word())]
@@ -75,7 +77,12 @@ impl JavaRenaming<'_> {
             let is_handed_on = string.is_some_and(|it| it.enclosing(&[kind::argument_list]).is_some());
             (is_a_type || is_a_constant || is_handed_on) && self.has_a_lookup(declaration.kind)
         };
-        annotation.is_some_and(|name| !is_inert(&name.text()) && !is_among(DESCRIPTIVE, &name.text()))
+        // An annotation of another class can get at a private method only by way of its class's name.
+        let is_out_of_reach = declaration.kind == Kind::Method
+            && item.access() == Access::Private
+            && !has_word(source, class.word());
+        (annotation.is_some_and(|name| !is_inert(&name.text()) && !is_among(DESCRIPTIVE, &name.text()))
+            && !is_out_of_reach)
             || (is_a_type && (is_qualified || after.starts_with(b".class") || after.starts_with(b".java")))
             || (is_whole && (LOOKUP.is_match(source) || may_travel()))
     }

@@ -3,12 +3,14 @@
 //! This settles only that the trees and leaves are equal and that variables correspond. Whether each
 //! replacement keeps the meaning is for the rules.
 
+mod exits;
+
 use itertools::Itertools;
 
 use super::helper::Helper;
 use super::sites::{Call, Form, Outcome, Sites, Substitution, arguments_for};
 use super::tree::{Lookup, Node};
-use crate::prover::model::{Construct, Slot, SymbolId, TokenKind};
+use crate::prover::model::{Construct, Hazard, Slot, SymbolId, TokenKind};
 
 /// Each failed guess is undone, so hostile input could make the search long or deep.
 const STEPS_PER_NODE: usize = 50;
@@ -89,6 +91,17 @@ impl<'t> Matcher<'t, '_> {
         self.steps = self.steps.checked_sub(1)?;
         if folded.variable().is_some() {
             return self.variable(folded, flat, frame);
+        }
+        if let Some(call) = frame.as_deref_mut().filter(|call| folded.frame() == Some(call.helper.definition))
+            && folded.is(Construct::Return)
+            && (call.assignment.is_some() || call.forwarder.is_some())
+        {
+            return self.exit(folded, flat, call);
+        }
+        if let Some(object) = frame.as_ref().and_then(|call| call.local_receiver())
+            && folded.has(Hazard::Receiver)
+        {
+            return self.node(object, flat, None);
         }
         if let Some((helper, value)) = self.constant(folded) {
             let own = Substitution {
@@ -204,16 +217,17 @@ impl<'t> Matcher<'t, '_> {
 
     /// If `node` calls a helper, with one argument for each parameter.
     fn call(&self, node: Node<'t>) -> Option<Call<'t>> {
-        let is_awaited = node.is(Construct::Await);
-        let call = if is_awaited { node.child(Slot::Value)? } else { node };
+        let (is_awaited, is_unwrapped) = (node.is(Construct::Await), node.has(Hazard::Exit));
+        let call = if is_awaited || is_unwrapped { node.child(Slot::Value)? } else { node };
         let callee = call.child(Slot::Callee).filter(|_| call.is(Construct::Call))?;
         let mut helpers =
             self.helpers.iter().filter(|helper| helper.body().is_some() && helper.is_awaited() == is_awaited);
         let helper = *helpers.find(|helper| helper.is_named_by(callee, self.lookup))?;
+        holds(!is_unwrapped || helper.ends_in_success())?;
         let object = callee.children().next();
         let arguments = arguments_for(helper.definition, object, call)?;
-        let (locals, block, results) = Default::default();
-        Some(Call { helper, node, object, form: Form::Value, arguments, locals, block, results })
+        let ((locals, block, results, forwarder, assignment), form) = (Default::default(), Form::Value);
+        Some(Call { helper, node, object, form, arguments, locals, block, results, forwarder, assignment })
     }
 
     fn finish(&mut self, call: Call<'t>) -> Option<()> {
@@ -224,7 +238,7 @@ impl<'t> Matcher<'t, '_> {
     }
 
     fn value_of(&mut self, mut call: Call<'t>, flat: Node<'t>) -> Option<()> {
-        self.node(call.helper.returned()?, flat, Some(&mut call))?;
+        self.node(call.value()?, flat, Some(&mut call))?;
         call.block.push(flat);
         self.finish(call)
     }
@@ -254,18 +268,21 @@ impl<'t> Matcher<'t, '_> {
     /// How many of the flat side's statements one that calls a helper stands for.
     fn expand(&mut self, statement: Node<'t>, flat: &[Node<'t>]) -> Option<usize> {
         let is_its_own = |node: &Node| {
-            node.is_any(&[Construct::Call, Construct::Await]) && node.statement() == Some(statement)
+            (node.is_any(&[Construct::Call, Construct::Await]) || node.has(Hazard::Exit))
+                && node.statement() == Some(statement)
         };
         let mut calls = statement.descendants().filter(is_its_own).filter_map(|node| self.call(node));
         let call = calls.next().filter(|_| !self.helpers.is_empty())?;
         let body = call.helper.statements();
         let is_whole = call.node.parent() == Some(statement) && call.node.slot() == Slot::Value;
         let as_a_whole = |this: &mut Self| match statement.construct() {
-            Construct::Return if is_whole => this.tail(call.clone(), &body, flat),
+            _ if statement.has(Hazard::Forwards) => this.forwarded(call.clone(), statement, &body, flat),
+            Construct::Return if is_whole && !call.is_unwrapped() => this.tail(call.clone(), &body, flat),
             Construct::Statement if is_whole => this.returning(call.clone(), None, &body, flat),
             Construct::Binding if is_whole && statement.oddity(b"").is_none() => {
                 let target = statement.in_slot(Slot::Target).exactly_one().ok()?;
-                this.returning(call.clone(), Some(target), &body, flat)
+                this.attempt(|this| this.returning(call.clone(), Some(target), &body, flat))
+                    .or_else(|| this.assigning(call.clone(), target, &body, flat))
             }
             _ => None,
         };
@@ -319,7 +336,7 @@ impl<'t> Matcher<'t, '_> {
         call.form = Form::Statement;
         let count = body.len() - usize::from(body.last()?.is(Construct::Return));
         self.statements(&mut call, body.get(..count)?, flat)?;
-        let value = call.helper.returned();
+        let value = call.value();
         let (names, targets) = (value.map(Node::listed).unwrap_or_default(), target.map(Node::listed));
         let is_a_list = |node: Option<Node>| node.map(|node| node.is(Construct::List));
         holds(

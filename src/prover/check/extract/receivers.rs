@@ -1,0 +1,143 @@
+//! Whether a call reaches a helper that is a member, and gives it the object that the flat side's code had.
+
+use super::sites::{Call, Obstacle, require};
+use super::tree::Node;
+use super::types::Types;
+use crate::prover::model::{Construct, Hazard, ItemRef, Operator, Slot, TokenKind, Unit};
+use crate::prover::paths;
+use crate::prover::words::joints;
+
+/// Whether the helper and its caller are members of one type.
+pub fn is_beside(call: &Call) -> bool {
+    let (caller, helper) = (&call.node.tree.item, call.helper.item());
+    let owner = |item: &ItemRef| item.binds.first().and_then(|name| name.owner.clone());
+    match call.helper.member {
+        Some(member) => {
+            let method =
+                call.node.ancestors().find(|outer| outer.has(Hazard::Rebinds) || outer.has(Hazard::Hoisted));
+            let class =
+                |node: Node| node.ancestors().find(|outer| outer.is(Construct::Function)).map(Node::span);
+            let is_in_a_class = |outer: Node| {
+                outer.is(Construct::Function) && (outer.has(Hazard::Barrier) || outer.has(Hazard::Apart))
+            };
+            let nearest = call.node.ancestors().find(|outer| is_in_a_class(*outer)).map(Node::span);
+            nearest == class(member)
+                && method
+                    .and_then(Node::parent)
+                    .is_some_and(|own| own.is(Construct::Method) && own.parent() == member.parent())
+        }
+        None => {
+            (helper.parent.is_some() || owner(helper).is_some())
+                && (helper.container(), owner(helper)) == (caller.container(), owner(caller))
+                && share_a_unit(helper, caller)
+        }
+    }
+}
+
+pub fn share_a_unit(one: &ItemRef, other: &ItemRef) -> bool {
+    let [own, others] = [one, other].map(|item| &*item.file.path);
+    one.module == other.module
+        && (own == others
+            || (one.file.profile.unit == Unit::Folder && paths::folder(own) == paths::folder(others)))
+}
+
+/// That the call reaches the helper. Returns whether its body has the caller's receiver.
+pub fn check_receiver(call: &Call) -> Result<bool, Obstacle> {
+    let (helper, caller) = (call.helper, call.node.tree);
+    let (own, callers) = (
+        helper.definition.child(Slot::Receiver),
+        caller.definition().and_then(|it| it.child(Slot::Receiver)),
+    );
+    let is_typed = caller.facts.typing.is_some();
+    let holds = match call.object {
+        // To call a member of another class may start that class.
+        None => {
+            !is_typed
+                || (helper.item().container() == caller.item.container()
+                    && share_a_unit(helper.item(), &caller.item))
+        }
+        // The type of the argument says whose method it is.
+        Some(object) if object.variable().is_some() && is_typed => share_a_unit(helper.item(), &caller.item),
+        Some(object) if let Some(id) = object.variable() => {
+            let receiver = callers.and_then(|own| own.child(Slot::Target));
+            is_beside(call)
+                && receiver.is_some_and(|name| name.variable() == Some(id))
+                && caller.occurrences(id).all(|own| Some(own) == receiver || !own.usage().may_write())
+        }
+        Some(object) => {
+            is_beside(call) && object.text() != b"super" && has_the_same_receiver(call, own, callers)
+        }
+    };
+    require(holds, || {
+        "it is not sure to be a member of the caller's own type, on the same object".to_owned()
+    })?;
+    // A member can be detached from its object, and then only code that does not use that runs.
+    let mut flat =
+        call.block.iter().flat_map(|part| part.ancestors().find(|outer| outer.is(Construct::Method)));
+    let needs_an_object = flat.all(|method| method.descendants().any(|node| node.has(Hazard::Receiver)));
+    require(helper.member.is_none() || needs_an_object, || {
+        "the method could be called without an object".to_owned()
+    })?;
+    Ok(is_beside(call) && (is_typed || helper.member.is_some()))
+}
+
+/// Where a receiver is declared, it must be borrowed, and in one way unless only its fields are used.
+fn has_the_same_receiver(call: &Call, own: Option<Node>, callers: Option<Node>) -> bool {
+    let is_a_field = |node: Node| {
+        node.parent().is_some_and(|member| {
+            member.is(Construct::Member)
+                && member.slot() != Slot::Callee
+                && member.children().last().is_some_and(|name| name.token().kind == TokenKind::Member)
+        })
+    };
+    match (own.map(Node::source), callers.map(Node::source)) {
+        (None, None) => true,
+        (Some(own), Some(callers)) => {
+            let assigns = || {
+                call.nodes().any(|node| {
+                    node.text().ends_with(b"=") && !node.is_in(Construct::Operator(Operator::Comparison))
+                })
+            };
+            own.starts_with('&')
+                && (own == callers || own.contains("mut") || !assigns())
+                && (own == callers || call.nodes().filter(|node| node.has(Hazard::Receiver)).all(is_a_field))
+        }
+        _ => false,
+    }
+}
+
+/// For a helper that borrows a variable of its caller. A value and a borrow of it have the same fields, and the
+/// same methods too if nothing else has their names.
+pub fn check_local_receiver(
+    types: Types,
+    call: &Call,
+    is_declared_once: &dyn Fn(&ItemRef, &str) -> bool,
+) -> Result<(), Obstacle> {
+    let Some(object) = call.local_receiver() else { return Ok(()) };
+    let (helper, name) = (call.helper.item(), object.source());
+    let is_borrowed =
+        call.helper.definition.child(Slot::Receiver).is_some_and(|it| it.source().starts_with('&'));
+    let is_of_its_type = types.of(object).is_some_and(|of_type| types.is_the_owner(&of_type, helper));
+    require(is_borrowed && is_of_its_type && is_beside(call), || {
+        format!("declarations do not settle that `{name}` is of the type that has the method")
+    })?;
+    let is_its_method = |word: &str| {
+        joints(word).next().is_some()
+            && helper.file.items_named(word).any(|id| helper.file.item(id).container() == helper.container())
+            && is_declared_once(helper, word)
+    };
+    let is_alike = |used: Node| {
+        let member = used.parent().filter(|outer| outer.is(Construct::Member));
+        let last =
+            member.and_then(|it| it.children().last()).filter(|it| it.token().kind == TokenKind::Member);
+        member
+            .zip(last)
+            .is_some_and(|(member, last)| member.slot() != Slot::Callee || is_its_method(&last.source()))
+    };
+    let mut uses =
+        call.helper.body().into_iter().flat_map(Node::descendants).filter(|it| it.has(Hazard::Receiver));
+    let is_passed = call.arguments.iter().any(|own| own.value.variable() == object.variable());
+    require(!is_passed && uses.all(is_alike), || {
+        format!("a borrow of `{name}` may do other things than `{name}` does")
+    })
+}
