@@ -11,6 +11,12 @@ pub fn is_hazardous(c: char) -> bool {
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// As git decides it: by a NUL near the start.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    const SEARCHED: usize = 8000;
+    bytes.iter().take(SEARCHED).any(|byte| *byte == 0)
+}
+
 /// One inert line: each hazardous character is spelled out, as in `\x1b`.
 pub fn line(text: impl Display) -> String {
     let mut inert = String::new();
@@ -22,6 +28,18 @@ pub fn line(text: impl Display) -> String {
         };
     }
     inert
+}
+
+/// Like [`line`], for code: bytes that are not UTF-8 and characters that leave no mark are spelled out too, so
+/// that two different lines never look alike.
+pub fn visible(bytes: &[u8]) -> String {
+    static UNSEEN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"[\p{Cf}\p{Default_Ignorable_Code_Point}\p{Zs}\x{2800}--[ ]]"));
+    let spelled = |found: &regex::Captures| found[0].escape_unicode().to_string();
+    let chunks = bytes.utf8_chunks().map(|chunk| {
+        format!("{}{}", UNSEEN.replace_all(chunk.valid(), spelled), chunk.invalid().escape_ascii())
+    });
+    line(chunks.collect::<String>())
 }
 
 /// Like [`line`], but line ends are kept.
@@ -64,9 +82,13 @@ pub fn code(text: impl Display) -> String {
 /// Scripts read reports with `grep`, so a line shaped like a report's own is indented.
 pub fn fenced(text: &str) -> String {
     static REPORT_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(- [a-z][a-z ()-]*: |\||#+ )"));
-    let text = lines(text);
-    let fence = "`".repeat(longest_backtick_run(&text).max(2) + 1);
-    format!("{fence}\n{}\n{fence}", REPORT_LINE.replace_all(&text, " $1"))
+    code_block("", &REPORT_LINE.replace_all(&lines(text), " $1"))
+}
+
+/// A Markdown code block of inert lines.
+pub fn code_block(language: &str, text: &str) -> String {
+    let fence = "`".repeat(longest_backtick_run(text).max(2) + 1);
+    format!("{fence}{language}\n{text}\n{fence}")
 }
 
 /// Compiles a pattern that is written in this program, never one that a user supplies.

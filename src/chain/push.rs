@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use globset::GlobSet;
 
 use super::base::{self, Base};
-use super::range::{Endpoint, Range};
+use super::range::{Endpoint, Merges, Range};
 use super::word::{self, Declaration};
 use crate::error::{Error, Result};
 use crate::git::{Commit, ObjectId, Repository};
@@ -115,8 +115,13 @@ impl<'a> Push<'a> {
                 format!("push the chain's base first: git push <remote> <base>:{}", update.remote_ref),
             ));
         };
-        Range::from_merge_base(self.repository, start, Endpoint { name: branch.to_owned(), id: tip })
-            .map(Some)
+        Range::from_merge_base(
+            self.repository,
+            start,
+            Endpoint { name: branch.to_owned(), id: tip },
+            Merges::None,
+        )
+        .map(Some)
     }
 
     /// The start that leaves the fewest commits. With none, whatever the remote is not known to have.

@@ -20,7 +20,15 @@ impl Endpoint {
     }
 }
 
-/// A linear, non-empty run of commits, oldest first, that starts on `base`.
+/// Which merges a range may have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Merges {
+    None,
+    /// With all that they bring in, for a reader.
+    Any,
+}
+
+/// A non-empty run of commits, oldest first, that starts on `base`.
 pub struct Range {
     pub base: Endpoint,
     pub branch: Endpoint,
@@ -29,7 +37,12 @@ pub struct Range {
 
 impl Range {
     /// The commits from `base`, which must be an ancestor of `branch`.
-    pub fn from_ancestor(repository: &Repository, base: Endpoint, branch: Endpoint) -> Result<Self> {
+    pub fn from_ancestor(
+        repository: &Repository,
+        base: Endpoint,
+        branch: Endpoint,
+        merges: Merges,
+    ) -> Result<Self> {
         let commits = repository.commits_between(&[base.id], branch.id)?;
         let reaches_base = commits.iter().any(|commit| commit.parents.contains(&base.id));
         if !reaches_base && base.id != branch.id {
@@ -40,23 +53,27 @@ impl Range {
             let error = error.hint("pass --merge-base to verify from where the two diverged, or rebase");
             return Err(with_shallow_hint(repository, error));
         }
-        Self::linear(repository, base, branch, commits)
+        Self::checked(repository, Self { base, branch, commits }, merges)
     }
 
     /// The commits from where `branch` left `base`.
-    pub fn from_merge_base(repository: &Repository, base: Endpoint, branch: Endpoint) -> Result<Self> {
+    pub fn from_merge_base(
+        repository: &Repository,
+        base: Endpoint,
+        branch: Endpoint,
+        merges: Merges,
+    ) -> Result<Self> {
         let Some(id) = repository.merge_base(base.id, branch.id)? else {
             let error = Error::new(format!("{} and {} have no common ancestor", base.name, branch.name));
             return Err(with_shallow_hint(repository, error.hint("name the chain's base with --base")));
         };
-        Self::from_ancestor(repository, Endpoint { id, ..base }, branch)
+        Self::from_ancestor(repository, Endpoint { id, ..base }, branch, merges)
     }
 
-    fn linear(
+    fn checked(
         repository: &Repository,
-        base: Endpoint,
-        branch: Endpoint,
-        commits: Vec<Commit>,
+        Self { base, branch, commits }: Self,
+        merges: Merges,
     ) -> Result<Self> {
         let Some(tip) = commits.last() else {
             return Err(Error::new(format!(
@@ -65,6 +82,9 @@ impl Range {
             ))
             .hint("switch to the branch to verify, or name it with --branch and its base with --base"));
         };
+        if merges == Merges::Any {
+            return Ok(Self { base, branch, commits });
+        }
         let mut merges = commits.iter().filter(|commit| commit.parents.len() > 1).peekable();
         if merges.peek().is_some() {
             let listing = text::some_of(merges.map(|merge| merge.id.short()));

@@ -285,7 +285,26 @@ pub static STUDY_REPORT: Flag = Flag::new("report", Value::File, "where to save 
     .doc("Save the JSON report here, and not under `verify-chain/studies` in the git common dir. Only its owner can read it.");
 
 pub static HTML: Flag = Flag::new("html", Value::File, "write the review as one page")
-    .doc("Write the review to this file as one self-contained page, and print only the saving.");
+    .doc("Write the review to this file as one self-contained page, and print only the saving, unless `--format` is given.");
+
+pub static SQUASH: Flag = Flag::new("squash", Value::Boolean, "review the range as one change")
+    .doc("Review the whole range as one change, from the merge base to the tip.");
+
+pub static PREVIOUS: Flag = Flag::new("previous", Value::Revision, "show what is new since this tip").doc(
+    "Review only what is new since this commit, the tip that was last reviewed. It is first merged with the \
+     base, so a rebase or a force-push brings in nothing of its own.",
+);
+
+pub static FORCED: Flag = Flag::new("forced", Value::Boolean, "list the edits that moves force").doc(
+    "Also list each edit that a move forces, such as an import. The page and the JSON always have them.",
+);
+
+pub static REVIEW_FORMAT: Flag = Flag::new(
+    "format",
+    Value::Choice("format", &["text", "markdown", "json"]),
+    "what to print: text, markdown or json",
+)
+.doc("What `review` prints: `text` (the default), `markdown` for a comment or a job summary, or `json`.");
 
 pub static SPLIT: Flag = Flag::new("split", Value::Boolean, "part renames and moves from edits").doc(
     "Turn a commit that mixes renames or moves with edits into those and then the rest, where the prover \

@@ -13,13 +13,15 @@ pub struct Invocation {
     /// Booleans hold `true` or `false`, as in git config.
     given: Vec<(&'static Flag, OsString)>,
     pub operands: Vec<OsString>,
+    /// What follows `--`, for a command that takes paths.
+    pub paths: Vec<OsString>,
 }
 
 impl Invocation {
     pub fn parse(args: impl IntoIterator<Item = OsString>) -> Result<Self> {
         let args: Vec<OsString> = args.into_iter().collect();
         let (command, rest) = find_command(&args)?;
-        let mut invocation = Self { command, given: Vec::new(), operands: Vec::new() };
+        let mut invocation = Self { command, given: Vec::new(), operands: Vec::new(), paths: Vec::new() };
         let listing = format!("`{} -h` lists the options", command.name());
         invocation.read(&mut Parser::from_args(rest)).map_err(|error| error.hint(listing))?;
         Ok(invocation)
@@ -35,8 +37,17 @@ impl Invocation {
         self.values(flag).last()
     }
 
+    /// Returns whether paths came next, and so ended the command line.
+    fn read_paths(&mut self, parser: &mut Parser) -> bool {
+        let takes_paths = self.command.operands.as_ref().is_some_and(|operands| operands.takes_paths);
+        let rest = parser.try_raw_args().filter(|rest| takes_paths && rest.peek() == Some("--".as_ref()));
+        rest.map(|rest| self.paths.extend(rest.skip(1))).is_some()
+    }
+
     fn read(&mut self, parser: &mut Parser) -> Result<()> {
-        while let Some(arg) = parser.next().map_err(|error| Error::new(error.to_string()))? {
+        while !self.read_paths(parser)
+            && let Some(arg) = parser.next().map_err(|error| Error::new(error.to_string()))?
+        {
             let mut flags = self.command.flags();
             let (flag, negated) = match arg {
                 Arg::Long(name) => match flags.find(|flag| flag.spellings().any(|known| known == name)) {

@@ -21,6 +21,8 @@ pub enum Action {
 pub struct Operands {
     pub usage: &'static str,
     pub value: Value,
+    /// Whether what follows `--` is paths.
+    pub takes_paths: bool,
 }
 
 pub struct Command {
@@ -97,7 +99,11 @@ pub static COMMANDS: &[&Command] = &[
     &Command {
         action: Action::Prove,
         words: &["prove"],
-        operands: Some(Operands { usage: "[<rev> | <range>]...", value: Value::Revision }),
+        operands: Some(Operands {
+            usage: "[<rev> | <range>]...",
+            value: Value::Revision,
+            takes_paths: false,
+        }),
         summary: "Judge whether commits are pure refactorings, labelled or not",
         doc: "Run the built-in prover on each commit, by default `HEAD`. It prints what moved or was renamed, how many \
               edits that forced, notes, and the residue: each change that none of those explains, with its \
@@ -119,15 +125,25 @@ pub static COMMANDS: &[&Command] = &[
     &Command {
         action: Action::Review,
         words: &["review"],
-        operands: Some(Operands { usage: "[<rev> | <range>]...", value: Value::Revision }),
+        operands: Some(Operands {
+            usage: "[<rev> | <range>]... [-- <path>...]",
+            value: Value::Revision,
+            takes_paths: true,
+        }),
         summary: "Show only what a person must still read",
         doc: "Name what each commit moved or renamed, whatever it claims, and show the rest as a diff. Code that moved and was also \
-              edited is compared with its origin. Without revisions it takes the main command's range. \
+              edited is compared with its origin. A change that repeats is shown once, and marked as not proved. Of a merge, \
+              only what differs from git's own is shown. Without revisions it takes the main command's range, and paths \
+              narrow what is shown. \
               It runs nothing unless `--scripted-diff` is given, and exits 0 whatever the verdicts.",
         flags: &[&[
             &BASE,
             &BRANCH,
             &MERGE_BASE,
+            &SQUASH,
+            &PREVIOUS,
+            &FORCED,
+            &REVIEW_FORMAT,
             &HTML,
             &ACCEPT,
             &SCRIPTED_DIFF,
@@ -257,7 +273,11 @@ pub static COMMANDS: &[&Command] = &[
     &Command {
         action: Action::PrePush,
         words: &["hook", "pre-push"],
-        operands: Some(Operands { usage: "[<remote> [<url>]]", value: Value::Text("remote") }),
+        operands: Some(Operands {
+            usage: "[<remote> [<url>]]",
+            value: Value::Text("remote"),
+            takes_paths: false,
+        }),
         summary: "Verify what a push would send",
         doc: "Verify the branches of a push, read from git's input to a pre-push hook or from the \
               `PRE_COMMIT_*` variables. A branch is a chain if one of its commits carries either word, \

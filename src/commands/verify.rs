@@ -8,7 +8,7 @@ use super::Outcome;
 use crate::chain::accepted::Accepted;
 use crate::chain::base;
 use crate::chain::build::Builder;
-use crate::chain::range::{Endpoint, Range};
+use crate::chain::range::{Endpoint, Merges, Range};
 use crate::chain::scripted;
 use crate::chain::trial::{self, Pace, Trial};
 use crate::chain::verdict::{ChainResult, Method};
@@ -115,6 +115,10 @@ pub(super) fn replays_on_request(settings: &Settings, commits: &[Commit]) -> Res
 }
 
 pub(super) fn range(settings: &Settings) -> Result<Range> {
+    range_to(settings, settings.text(&BRANCH)?.unwrap_or("HEAD".as_ref()), Merges::None)
+}
+
+pub(super) fn range_to(settings: &Settings, branch: &OsStr, merges: Merges) -> Result<Range> {
     let repository = settings.repository;
     let is_explicit = settings.invocation.value(&BASE).is_some();
     let base = match settings.text(&BASE)? {
@@ -122,10 +126,10 @@ pub(super) fn range(settings: &Settings) -> Result<Range> {
         Some(name) => base::configured(repository, name)?,
         None => base::default(repository)?,
     };
-    let branch = Endpoint::resolve(repository, settings.text(&BRANCH)?.unwrap_or("HEAD".as_ref()))?;
+    let branch = Endpoint::resolve(repository, branch)?;
     if settings.boolean(&MERGE_BASE)?.unwrap_or(!is_explicit) {
-        Range::from_merge_base(repository, base, branch)
+        Range::from_merge_base(repository, base, branch, merges)
     } else {
-        Range::from_ancestor(repository, base, branch)
+        Range::from_ancestor(repository, base, branch, merges)
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::process::Command;
 
 use bstr::ByteSlice;
 use git2::ObjectType;
@@ -36,6 +37,14 @@ fn fields(header: &[u8]) -> Vec<Vec<u8>> {
     fields
 }
 
+fn c_escaped(byte: &u8) -> String {
+    if byte.is_ascii_alphanumeric() || *byte == b'/' {
+        char::from(*byte).to_string()
+    } else {
+        format!("\\{byte:03o}")
+    }
+}
+
 impl Repository {
     pub fn empty_tree(&self) -> Result<ObjectId> {
         self.objects.draft(ObjectType::Tree, Vec::new())
@@ -43,6 +52,30 @@ impl Repository {
 
     pub fn forget_drafts(&self) {
         self.objects.forget_drafts();
+    }
+
+    /// Gives `work` a way to start git such that the objects which that writes become drafts.
+    pub(super) fn drafting<R>(
+        &self,
+        work: impl FnOnce(&dyn Fn(&[&str]) -> Command) -> Result<R>,
+    ) -> Result<R> {
+        let folder = tempfile::tempdir().context(|| "cannot make a temporary folder".into())?;
+        let alternates = folder.path().join("info/alternates");
+        // git reads a path in quotes as C does.
+        let listing = format!(
+            "\"{}\"\n",
+            self.object_dir.as_os_str().as_bytes().iter().map(c_escaped).collect::<String>()
+        );
+        fs::create_dir(folder.path().join("info"))
+            .and_then(|()| fs::write(&alternates, listing))
+            .context(|| format!("cannot write {}", alternates.display()))?;
+        let outcome = work(&|args| {
+            let mut command = self.git.command(args);
+            command.env("GIT_OBJECT_DIRECTORY", folder.path());
+            command
+        })?;
+        fs::remove_file(&alternates).context(|| format!("cannot remove {}", alternates.display()))?;
+        self.objects.draft_all_in(folder.path()).map(|()| outcome)
     }
 
     /// `base` with each path set or deleted.

@@ -104,6 +104,27 @@ impl Objects {
         Ok(id)
     }
 
+    /// Makes a draft of each object in another object folder.
+    pub fn draft_all_in(&self, folder: &Path) -> Result<()> {
+        let read_all = || {
+            let (database, mut ids) = (Odb::new_ext(self.format)?, Vec::new());
+            database.add_disk_alternate(&folder.to_string_lossy())?;
+            database.foreach(|id| {
+                ids.push(*id);
+                true
+            })?;
+            let read = |id| {
+                database
+                    .read(id)
+                    .map(|own| (ObjectId(id), Object { kind: own.kind(), data: own.data().to_vec() }))
+            };
+            ids.into_iter().map(read).collect::<std::result::Result<Vec<_>, git2::Error>>()
+        };
+        let objects = read_all().context(|| format!("cannot read the objects in {}", folder.display()))?;
+        self.drafts.write().unwrap_or_else(PoisonError::into_inner).extend(objects);
+        Ok(())
+    }
+
     pub fn forget_drafts(&self) {
         self.drafts.write().unwrap_or_else(PoisonError::into_inner).clear();
     }

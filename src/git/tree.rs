@@ -95,7 +95,7 @@ impl Tree {
 }
 
 /// Bytes that are not UTF-8 become U+FFFD and their hex, so different names stay different.
-fn decode_name(name: &[u8]) -> String {
+pub(super) fn decode_name(name: &[u8]) -> String {
     if let Some(plain) = str::from_utf8(name).ok().filter(|name| name.is_ascii()) {
         return plain.to_owned();
     }

@@ -56,6 +56,31 @@ pub struct Refactoring {
     pub uses: usize,
 }
 
+/// An edit that a move makes necessary.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct ForcedEdit {
+    #[serde(flatten)]
+    pub location: Location,
+    pub side: Side,
+    /// Its line, or else what became of the file.
+    pub text: String,
+}
+
+/// What residue may break, in the order in which that deserves a reader's attention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    MissedUse,
+    Names,
+    StartUp,
+    Spelling,
+    Context,
+    /// What can see a name that changed or went.
+    Rename,
+    Build,
+    Other,
+}
+
 /// Something that no refactoring explains.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Residue {
@@ -70,6 +95,8 @@ pub struct Residue {
     pub needs_build: bool,
     #[serde(skip)]
     pub is_plain_in_a_diff: bool,
+    #[serde(skip)]
+    pub cause: Cause,
     /// For a use that a rename left behind, or may have: the old name and the new.
     #[serde(skip)]
     pub missed_by: Option<[String; 2]>,
@@ -79,13 +106,32 @@ pub struct Residue {
 pub struct Findings {
     pub moves: Vec<Move>,
     pub refactorings: Vec<Refactoring>,
-    pub forced_edits: usize,
+    #[serde(serialize_with = "as_a_count")]
+    pub forced_edits: Vec<ForcedEdit>,
     /// Every edit is accounted for, so any residue is about what the edits do.
     #[serde(skip)]
     pub are_edits_explained: bool,
     /// What a person may still want to glance at.
     pub notes: Vec<String>,
     pub residue: Vec<Residue>,
+}
+
+fn as_a_count<S: serde::Serializer>(edits: &[ForcedEdit], serializer: S) -> Result<S::Ok, S::Error> {
+    edits.len().serialize(serializer)
+}
+
+impl ForcedEdit {
+    /// Inert plain text.
+    pub fn line(&self) -> String {
+        text::line(format!("{}{}: {}", self.location, self.side.mark(), self.text))
+    }
+}
+
+impl Side {
+    /// What follows a place. Most are in the commit itself.
+    fn mark(self) -> &'static str {
+        if self == Self::Before { " (before)" } else { "" }
+    }
 }
 
 impl Move {
@@ -141,7 +187,7 @@ impl Findings {
         };
         let counts =
             [text::count(self.moves.len(), "move")].into_iter().chain(self.kinds().beyond_moves().map(count));
-        counts.chain([text::count(self.forced_edits, "forced edit")]).collect::<Vec<_>>().join(", ")
+        counts.chain([text::count(self.forced_edits.len(), "forced edit")]).collect::<Vec<_>>().join(", ")
     }
 
     /// What a commit must claim in order to have these.
@@ -166,13 +212,14 @@ impl Residue {
             undecided: false,
             needs_build: false,
             is_plain_in_a_diff: false,
+            cause: Cause::Other,
             missed_by: None,
         }
     }
 
     /// Inert plain text: the place and the reason, then the offending line.
     pub fn lines(&self) -> Vec<String> {
-        let side = if self.side == Side::Before { " (before)" } else { "" };
+        let side = self.side.mark();
         let place =
             if self.location.path.is_empty() { String::new() } else { format!("{}{side}: ", self.location) };
         let quoted = (!self.text.is_empty()).then(|| format!("    {}", text::line(&self.text)));

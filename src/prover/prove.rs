@@ -160,11 +160,15 @@ impl<'a> Prover<'a> {
         self.trees_of(commit).map(|trees| trees.map(read)).unwrap_or_default()
     }
 
-    /// What a person must still read of a commit. A merge is read against its first parent.
-    pub fn read(&self, commit: &Commit) -> Result<Readings> {
-        self.read_trees(self.trees_of(commit)?)
+    /// Each changed file whole, with nothing proved. Its residue is what no diff of lines can show.
+    pub fn read_whole(&self, trees: [ObjectId; 2]) -> Result<Readings> {
+        let whole = self.everything(trees, Judgement::of_nothing());
+        let unseen = reading::beyond_lines(&whole.files, &self.changed_entries(trees)?);
+        let plain = Reading { judgement: whole.judgement.with_residue(unseen), ..whole };
+        self.steps.store.soundness().map(|()| Readings { plain, renamed: None })
     }
 
+    /// What a person must still read.
     pub fn read_trees(&self, trees: [ObjectId; 2]) -> Result<Readings> {
         let Readings { plain, renamed } = self.steps.contained(
             || self.readings(trees),

@@ -1,15 +1,19 @@
 //! The text that holds a commit's residue: what a person must still read.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
 
 use super::check::{Case, Correspondence, Judgement};
-use super::findings::Residue;
+use super::findings::{Location, Residue};
 use super::paths::TreePath;
-use crate::prover::model::{File, Form, ImportRef, ItemRef, Span, TokenKind};
+use crate::git::Entry;
+use crate::prover::model::{File, Form, ImportRef, ItemRef, Span, Token, TokenKind};
 use crate::prover::tree::{Changes, Snapshot};
+use crate::text;
 
 /// The title of a passage of import statements.
 pub const IMPORTS: &str = "imports";
@@ -35,7 +39,7 @@ pub struct Reading {
 
 impl Reading {
     /// For a step that changes nothing.
-    pub(super) fn of_nothing() -> Self {
+    pub fn of_nothing() -> Self {
         Self {
             judgement: Judgement::of_nothing(),
             files: Vec::new(),
@@ -70,6 +74,20 @@ pub struct Line {
     pub margin: usize,
 }
 
+impl Passage {
+    /// As in git, no lines are shown if either side is binary.
+    fn of_files(sides: [&Snapshot; 2], [before, after]: [Option<&TreePath>; 2]) -> Self {
+        let [old, new] = sides;
+        let files =
+            [(old, before), (new, after)].map(|(side, path)| path.map(|path| (path, side.bytes(path))));
+        let is_text = files.iter().flatten().all(|(_, bytes)| !bytes.as_deref().is_some_and(text::is_binary));
+        let excerpt = |(path, bytes): (_, Option<_>)| {
+            Excerpt::of_file(path, bytes.filter(|_| is_text).unwrap_or_default())
+        };
+        Self { title: String::new(), sides: files.map(|file| file.map(excerpt)) }
+    }
+}
+
 impl Excerpt {
     pub fn text(&self, line: &Line) -> &[u8] {
         self.source.get(line.span.clone()).unwrap_or_default()
@@ -80,8 +98,7 @@ impl Excerpt {
         self.lines.iter().map(|line| self.text(line).get(line.margin..).unwrap_or_default()).collect()
     }
 
-    fn of_file(side: &Snapshot, path: &TreePath) -> Self {
-        let source = side.bytes(path).filter(|bytes| !bytes.contains(&0)).unwrap_or_default();
+    fn of_file(path: &TreePath, source: Arc<[u8]>) -> Self {
         let mut end = 0;
         let line = |(text, number): (&[u8], usize)| {
             end += text.len();
@@ -198,26 +215,74 @@ fn import_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
     by_file.into_iter().map(passage).collect()
 }
 
+/// What someone wrote in the items that a move may bring: a header, a container's head, a helper's docstring.
+fn written_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
+    let left: FxHashSet<&ItemRef> =
+        case.leftovers.items.iter().filter_map(|[_, after]| after.as_ref()).collect();
+    let is_brought = |item: &ItemRef| {
+        map.items.before(item).is_none()
+            && !item.file.lineage(item.id).any(|id| left.contains(&item.file.item(id)))
+    };
+    let known = LazyCell::new(|| {
+        let lines = case.claim.before.files.iter().flat_map(|file| file.source.lines());
+        lines.map(|line| line.trim()).collect::<FxHashSet<_>>()
+    });
+    let passage = |item: ItemRef| {
+        let file = &item.file;
+        let is_written = |token: &&Token| {
+            token.start < token.end
+                && (item.is_plain_container
+                    || !item.role.is_code()
+                    || matches!(token.kind, TokenKind::Prose(_)))
+        };
+        let lines = item.tokens.iter().filter(is_written).flat_map(|token| file.lines_of(&token.span()));
+        let new: BTreeSet<usize> =
+            lines.filter(|number| !known.contains(file.line(*number).trim())).collect();
+        let title = if item.is_plain_container { item.describe() } else { COMMENTS.to_owned() };
+        (!new.is_empty()).then(|| Passage { title, sides: [None, Some(Excerpt::of_lines(file, new))] })
+    };
+    case.claim.after.files.iter().flat_map(File::all_items).filter(is_brought).filter_map(passage).collect()
+}
+
 /// Every changed file, all of which must be read.
 pub(super) fn whole_files(changes: &Changes, sides: &[Snapshot; 2]) -> (Vec<Passage>, Vec<Passage>) {
-    let whole = |path: &TreePath| Passage {
-        title: String::new(),
-        sides: sides.each_ref().map(|side| side.has_file(path).then(|| Excerpt::of_file(side, path))),
+    let whole = |path: &TreePath| {
+        Passage::of_files(sides.each_ref(), sides.each_ref().map(|side| side.has_file(path).then_some(path)))
     };
     let files: Vec<Passage> = changes.paths().collect::<BTreeSet<_>>().into_iter().map(whole).collect();
     (files.clone(), files)
 }
 
+/// The changes of whole files that their lines do not show.
+pub(super) fn beyond_lines(
+    files: &[Passage],
+    entries: &BTreeMap<TreePath, [Option<Entry>; 2]>,
+) -> Vec<Residue> {
+    let residue = |file: &Passage| {
+        let path = &file.sides.iter().flatten().next()?.path;
+        let lacks_lines = |side: &Option<Excerpt>| side.as_ref().is_none_or(|own| own.lines.is_empty());
+        let reason = match entries.get(path)? {
+            [Some(old), Some(new)] if old.mode != new.mode => "its mode changed",
+            [Some(_), Some(_)] if file.sides.iter().any(lacks_lines) => {
+                "it changed, and has no lines to show on a side"
+            }
+            [None, _] if file.sides.iter().all(lacks_lines) => "it is new, and has no lines to show",
+            [_, None] if file.sides.iter().all(lacks_lines) => "it was deleted, and had no lines to show",
+            _ => return None,
+        };
+        Some(Residue {
+            location: Location { path: path.to_string(), line: None },
+            ..Residue::of_the_commit(reason)
+        })
+    };
+    files.iter().filter_map(residue).collect()
+}
+
 /// Every changed file, and the passages with residue.
 pub(super) fn passages(case: &Case) -> (Vec<Passage>, Vec<Passage>) {
     let (claim, map) = (case.claim, Correspondence::new(case.claim));
-    let whole = |[before, after]: &[Option<TreePath>; 2]| {
-        let excerpt =
-            |side: &Snapshot, path: &Option<TreePath>| path.as_ref().map(|path| Excerpt::of_file(side, path));
-        Passage {
-            title: String::new(),
-            sides: [excerpt(claim.before.side, before), excerpt(claim.after.side, after)],
-        }
+    let whole = |paths: &[Option<TreePath>; 2]| {
+        Passage::of_files([claim.before.side, claim.after.side], paths.each_ref().map(Option::as_ref))
     };
     let kept = claim.changes.before.keys().map(|path| [Some(path.clone()), map.path(path)]);
     let created = claim.changes.after.keys().filter(|path| map.earlier_path(path).is_none());
@@ -240,7 +305,7 @@ pub(super) fn passages(case: &Case) -> (Vec<Passage>, Vec<Passage>) {
                 .is_some_and(|excerpt| !excerpt.lines.is_empty() && !shown.contains(&excerpt.path))
         })
     };
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let items = case.leftovers.items.iter().filter(|pair| seen.insert(*pair)).map(|[before, after]| {
         // The members of a container that stands alone are part of it, unless they moved.
         let speaks_for_itself =
@@ -254,7 +319,11 @@ pub(super) fn passages(case: &Case) -> (Vec<Passage>, Vec<Passage>) {
         let title = after.as_ref().or(before.as_ref()).map(ItemRef::describe).unwrap_or_default();
         Passage { title: title.trim_start_matches("this ").to_owned(), sides: [old, new] }
     });
-    let parts = import_passages(case, &map).into_iter().chain(items).filter(is_unseen);
+    let parts = import_passages(case, &map)
+        .into_iter()
+        .chain(items)
+        .chain(written_passages(case, &map))
+        .filter(is_unseen);
     (files, opaque.iter().copied().map(whole).chain(parts).collect())
 }
 

@@ -3,7 +3,6 @@
 pub mod console;
 pub mod destination;
 pub mod github;
-pub mod html;
 pub mod json;
 pub mod junit;
 pub mod label;

@@ -1,170 +1,231 @@
-//! The lines of a passage that differ, and the words in them that do.
+//! A comparison as it is shown: hunks of rows, in which the words that changed are marked.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline, group_diff_ops};
+use itertools::Itertools;
 
-use crate::prover::reading::{Excerpt, Passage};
+use super::comparison::{Comparison, Fold, NEW, OLD, Run, SIDES, changes, words};
 use crate::text;
 
 const CONTEXT_LINES: usize = 3;
-/// Past this a diff gets longer than it need be, and stays correct.
-const PATIENCE: Duration = Duration::from_secs(2);
 /// A longer change is a rewrite, in which marked words do not help.
 const MOST_LINES_WITH_MARKS: usize = 60;
 
-#[derive(Clone)]
 pub struct Diff {
     pub title: String,
     pub paths: [Option<String>; 2],
+    /// The whole of each file.
+    pub sources: [Arc<[u8]>; 2],
     pub hunks: Vec<Vec<Row>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Same,
+    Removed,
+    Added,
+    /// It changed as an example that is shown did, and is here only as context.
+    Repeated,
+    /// It stands for all of this block.
+    Block(usize),
+}
+
 pub struct Row {
-    /// Before and after. A row with both is unchanged.
+    pub fate: Fate,
+    /// Before and after.
     pub numbers: [Option<usize>; 2],
-    /// Inert text, and whether each piece is a word that changed.
-    pub pieces: Vec<(String, bool)>,
+    pub words: Vec<Word>,
+}
+
+pub struct Word {
+    /// Inert.
+    pub text: String,
+    /// In its file: the old one if the row is only there.
+    pub offset: usize,
+    pub has_changed: bool,
 }
 
 impl Row {
     pub fn sign(&self) -> char {
-        match self.numbers {
-            [Some(_), Some(_)] => ' ',
-            [Some(_), None] => '-',
-            _ => '+',
+        match self.fate {
+            Fate::Same => ' ',
+            Fate::Removed => '-',
+            Fate::Added => '+',
+            Fate::Repeated | Fate::Block(_) => '~',
         }
     }
-}
 
-fn changes<T: Eq + std::hash::Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + PATIENCE))
-}
+    pub fn is_to_be_read(&self) -> bool {
+        matches!(self.fate, Fate::Removed | Fate::Added)
+    }
 
-/// Bytes that are not UTF-8 are spelled out, so that two different lines never look alike.
-fn shown(bytes: &[u8]) -> String {
-    let chunks = <[u8]>::utf8_chunks(bytes)
-        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()));
-    text::line(chunks.collect::<String>())
+    pub fn side(&self) -> usize {
+        if self.numbers[NEW].is_some() { NEW } else { OLD }
+    }
+
+    pub fn text(&self) -> String {
+        self.words.iter().map(|word| &*word.text).collect()
+    }
 }
 
 fn without_end(line: &[u8]) -> &[u8] {
     line.trim_end_with(|c| c == '\r' || c == '\n')
 }
 
-fn words(line: &[u8]) -> Vec<&[u8]> {
-    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    line.chunk_by(|one, other| (is_letter(one) && is_letter(other)) || (*one == b' ' && *other == b' '))
-        .collect()
+fn end_of(line: &[u8]) -> &[u8] {
+    &line[without_end(line).len()..]
 }
 
-/// For each word of each side's lines in turn, whether it changed.
-fn marks(lines: &[Vec<&[u8]>; 2]) -> [Vec<bool>; 2] {
-    let [old, new] =
-        lines.each_ref().map(|lines| lines.iter().flat_map(|line| words(line)).collect::<Vec<_>>());
-    let mut marks = [vec![false; old.len()], vec![false; new.len()]];
-    if lines.iter().all(|lines| (1..=MOST_LINES_WITH_MARKS).contains(&lines.len())) {
-        for change in changes(&old, &new).iter().filter(|change| change.tag() != DiffTag::Equal) {
-            marks[0][change.old_range()].fill(true);
-            marks[1][change.new_range()].fill(true);
-        }
-    }
-    let marked = marks.iter().flatten().filter(|mark| **mark).count();
-    if marked * 4 > (old.len() + new.len()) * 3 { marks.map(|marks| vec![false; marks.len()]) } else { marks }
-}
-
-fn rows(sides: [Option<&Excerpt>; 2], ranges: [Range<usize>; 2], is_same: bool) -> Vec<Row> {
-    let lines =
-        [0, 1].map(|side| sides[side].map_or(&[][..], |excerpt| &excerpt.lines[ranges[side].clone()]));
-    let whole = [0, 1].map(|side| {
-        sides[side]
-            .into_iter()
-            .flat_map(|excerpt| lines[side].iter().map(|line| excerpt.text(line)))
-            .collect::<Vec<_>>()
-    });
-    // A line's end is shown only where the two sides' differ.
-    let ends = whole
-        .each_ref()
-        .map(|lines| lines.iter().map(|line| &line[without_end(line).len()..]).collect::<BTreeSet<_>>());
-    let shows_ends = !is_same && ends[0] != ends[1] && ends.iter().all(|ends| !ends.is_empty());
-    let text = |line: &&[u8]| match line.strip_suffix(b"\n") {
-        _ if !shows_ends => without_end(line).to_vec(),
-        Some(text) => text.to_vec(),
-        None => [line, &b" (no line end)"[..]].concat(),
+/// The words of a line that starts at `offset`, without its end.
+pub fn plain_words(line: &[u8], mut offset: usize) -> Vec<Word> {
+    let word = |text: &[u8]| {
+        offset += text.len();
+        Word { text: text::visible(text), offset: offset - text.len(), has_changed: false }
     };
-    let owned = whole.each_ref().map(|lines| lines.iter().map(text).collect::<Vec<_>>());
-    let texts = owned.each_ref().map(|lines| lines.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    if is_same {
-        let row = |index: usize| Row {
-            numbers: lines.map(|lines| Some(lines[index].number)),
-            pieces: vec![(shown(texts[1][index]), false)],
-        };
-        return (0..lines[1].len()).map(row).collect();
+    words(without_end(line)).into_iter().map(word).collect()
+}
+
+/// A row without its words: its fate, and its index on each side.
+type Sketch = (Fate, [Option<usize>; 2]);
+
+fn sketch_run(comparison: &Comparison, run: &Run, rows: &mut Vec<Sketch>) {
+    for side in SIDES {
+        let folds = &comparison.folds[side];
+        rows.extend(run[side].clone().filter_map(|index| {
+            let fate = match folds[index] {
+                None => [Fate::Removed, Fate::Added][side],
+                Some(Fold::Repeat) => (side == NEW).then_some(Fate::Repeated)?,
+                Some(Fold::Block(block)) => (index == run[side].start || folds[index - 1] != folds[index])
+                    .then_some(Fate::Block(block))?,
+            };
+            Some((fate, SIDES.map(|own| (own == side).then_some(index))))
+        }));
     }
-    let mut rows = Vec::new();
-    for (side, marks) in marks(&texts).into_iter().enumerate() {
-        let mut marks = marks.into_iter();
-        for (line, text) in lines[side].iter().zip(&texts[side]) {
-            let mut pieces: Vec<(String, bool)> = Vec::new();
-            for (place, (word, is_marked)) in words(text).into_iter().zip(marks.by_ref()).enumerate() {
-                let is_marked = is_marked && (place > 0 || !word.trim().is_empty());
-                match pieces.last_mut().filter(|(_, last)| *last == is_marked) {
-                    Some((text, _)) => *text += &shown(word),
-                    None => pieces.push((shown(word), is_marked)),
-                }
-            }
-            rows.push(Row { numbers: [0, 1].map(|own| (own == side).then_some(line.number)), pieces });
+}
+
+/// The rows of each hunk.
+fn sketch(comparison: &Comparison) -> Vec<Vec<Sketch>> {
+    let (mut rows, mut next) = (Vec::new(), [0; 2]);
+    let ends = SIDES.map(|side| comparison.lines(side).len()..comparison.lines(side).len());
+    for run in comparison.runs.iter().chain([&ends]) {
+        let same = (next[OLD]..run[OLD].start).zip(next[NEW]..run[NEW].start);
+        rows.extend(same.map(|(old, new)| (Fate::Same, [Some(old), Some(new)])));
+        sketch_run(comparison, run, &mut rows);
+        next = SIDES.map(|side| run[side].end);
+    }
+    let needs_context = |(fate, _): &Sketch| !matches!(fate, Fate::Same | Fate::Repeated);
+    let is_near = |at: usize| {
+        rows[at.saturating_sub(CONTEXT_LINES)..rows.len().min(at + CONTEXT_LINES + 1)]
+            .iter()
+            .any(needs_context)
+    };
+    // An excerpt may skip lines, and a hunk may not.
+    let follows_a_gap = |indices: &[Option<usize>; 2]| {
+        SIDES.into_iter().any(|side| {
+            let lines = comparison.lines(side);
+            indices[side].is_some_and(|index| index > 0 && lines[index].number != lines[index - 1].number + 1)
+        })
+    };
+    let mut hunks: Vec<Vec<Sketch>> = Vec::new();
+    for (at, row) in rows.iter().enumerate().filter(|(at, _)| is_near(*at)) {
+        match hunks.last_mut().filter(|_| is_near(at - 1) && !follows_a_gap(&row.1)) {
+            Some(hunk) => hunk.push(*row),
+            None => hunks.push(vec![*row]),
         }
+    }
+    hunks.retain(|hunk| hunk.iter().any(needs_context));
+    hunks
+}
+
+/// Spells out the line ends and the last spaces of changed rows, wherever they may be what changed.
+fn spell_ends(comparison: &Comparison, rows: &mut [Row], lines: &[&[u8]]) {
+    let first = SIDES.into_iter().find_map(|side| comparison.source(side).lines_with_terminator().next());
+    let has_both_sides = !rows.iter().map(|row| row.fate).all_equal();
+    let ends = lines.iter().copied().chain(first).map(end_of).filter(|end| has_both_sides || !end.is_empty());
+    let shows_ends = !ends.into_iter().all_equal();
+    let trimmed = SIDES.map(|side| {
+        let own = rows.iter().zip(lines).filter(|(row, _)| row.side() == side);
+        own.map(|(_, line)| line.trim_ascii_end()).collect::<HashSet<_>>()
+    });
+    for (row, line) in rows.iter_mut().zip(lines) {
+        if trimmed[1 - row.side()].contains(line.trim_ascii_end()) {
+            let spaces = row.words.iter_mut().rev().take_while(|word| word.text.trim().is_empty());
+            spaces.for_each(|word| word.text = word.text.replace(' ', "\\x20").replace('\t', "\\t"));
+        }
+        let end = end_of(line)
+            .strip_suffix(b"\n")
+            .map_or(format!("{} (no line end)", text::visible(end_of(line))), text::visible);
+        let offset = row.words.last().map_or(0, |word| word.offset);
+        row.words.extend((shows_ends && !end.is_empty()).then_some(Word {
+            text: end,
+            offset,
+            has_changed: false,
+        }));
+    }
+}
+
+fn mark_words(rows: &mut [Row]) {
+    let (old, new): (Vec<&mut Row>, Vec<&mut Row>) = rows.iter_mut().partition(|row| row.side() == OLD);
+    if ![old.len(), new.len()].iter().all(|count| (1..=MOST_LINES_WITH_MARKS).contains(count)) {
+        return;
+    }
+    let is_indentation = |(place, word): &(usize, &mut Word)| *place == 0 && word.text.trim().is_empty();
+    let mut words = [old, new].map(|rows| {
+        let placed = rows.into_iter().flat_map(|row| row.words.iter_mut().enumerate());
+        placed.filter(|word| !is_indentation(word)).map(|(_, word)| word).collect_vec()
+    });
+    let [old, new] = words.each_ref().map(|words| words.iter().map(|word| word.text.as_str()).collect_vec());
+    let found = changes(&old, &new).collect_vec();
+    let marked: usize = found.iter().flatten().map(|range| range.len()).sum();
+    if marked * 4 <= (old.len() + new.len()) * 3 {
+        for (side, run) in SIDES.into_iter().cartesian_product(&found) {
+            words[side][run[side].clone()].iter_mut().for_each(|word| word.has_changed = true);
+        }
+    }
+}
+
+fn rows(comparison: &Comparison, sketches: &[Sketch]) -> Vec<Row> {
+    let mut lines = Vec::new();
+    let row = |(fate, indices): &Sketch| {
+        let (side, index) =
+            indices[NEW].map(|index| (NEW, index)).or(indices[OLD].map(|index| (OLD, index)))?;
+        let line = if matches!(fate, Fate::Block(_)) { &[] } else { comparison.text(side, index) };
+        lines.push(line);
+        Some(Row {
+            fate: *fate,
+            numbers: SIDES.map(|side| indices[side].map(|index| comparison.lines(side)[index].number)),
+            words: plain_words(line, comparison.lines(side)[index].span.start),
+        })
+    };
+    let (mut rows, mut start) = (sketches.iter().filter_map(row).collect_vec(), 0);
+    for run in rows.chunk_by_mut(|one, next| one.is_to_be_read() && next.is_to_be_read()) {
+        if run.iter().all(Row::is_to_be_read) {
+            spell_ends(comparison, run, &lines[start..start + run.len()]);
+            mark_words(run);
+        }
+        start += run.len();
     }
     rows
 }
 
 impl Diff {
-    /// `None` if no line differs.
-    pub fn of(passage: &Passage) -> Option<Self> {
-        let sides = passage.sides.each_ref().map(Option::as_ref);
-        let [old, new] = sides.map(|side| side.map(Excerpt::keys).unwrap_or_default());
-        let mut hunks: Vec<Vec<Row>> = Vec::new();
-        for group in group_diff_ops(changes(&old, &new), CONTEXT_LINES) {
-            let rows = group.iter().flat_map(|change| {
-                rows(sides, [change.old_range(), change.new_range()], change.tag() == DiffTag::Equal)
-            });
-            // An excerpt may skip lines, and a hunk may not.
-            let mut last: [Option<usize>; 2] = [None; 2];
-            hunks.push(Vec::new());
-            for row in rows {
-                if (0..2).any(|side| {
-                    last[side].zip(row.numbers[side]).is_some_and(|(last, next)| next != last + 1)
-                }) {
-                    hunks.push(Vec::new());
-                    last = [None; 2];
-                }
-                last = [0, 1].map(|side| row.numbers[side].or(last[side]));
-                hunks.last_mut()?.push(row);
-            }
-        }
-        hunks.retain(|hunk| hunk.iter().any(|row| row.sign() != ' '));
-        let paths = sides.map(|side| side.map(|excerpt| excerpt.path.to_string()));
-        (!hunks.is_empty()).then(|| Self { title: passage.title.clone(), paths, hunks })
+    /// `None` if nothing of it is left to show.
+    pub fn of(comparison: &Comparison) -> Option<Self> {
+        let hunks = sketch(comparison).iter().map(|sketches| rows(comparison, sketches)).collect_vec();
+        (!hunks.is_empty()).then(|| Self {
+            title: comparison.title.clone(),
+            paths: comparison.paths.clone(),
+            sources: comparison
+                .sides
+                .clone()
+                .map(|side| side.map(|excerpt| excerpt.source).unwrap_or_default()),
+            hunks,
+        })
     }
 
-    fn changed_rows(&self) -> impl Iterator<Item = &Row> {
-        self.hunks.iter().flatten().filter(|row| row.sign() != ' ')
-    }
-
-    pub fn changed_lines(&self) -> usize {
-        self.changed_rows().count()
-    }
-
-    pub fn lines_with_text(&self) -> usize {
-        self.changed_rows().filter(|row| row.pieces.iter().any(|(text, _)| !text.trim().is_empty())).count()
-    }
-
-    pub fn first_line(&self) -> Option<usize> {
-        self.changed_rows().next().and_then(|row| row.numbers[1].or(row.numbers[0]))
+    pub fn lines_to_read(&self) -> usize {
+        self.hunks.iter().flatten().filter(|row| row.is_to_be_read()).count()
     }
 }

@@ -1,211 +1,216 @@
-//! What a person must still read of each commit, as diffs.
+//! What a person must still read of each change: everything that someone wrote, once.
 
+mod alignment;
+pub mod blocks;
+pub mod change;
+pub mod comparison;
 pub mod diff;
+pub mod remarks;
+pub mod repeats;
+mod selection;
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use regex::Regex;
+use itertools::Itertools;
+use serde::Serialize;
 
 use crate::chain::accepted::Accepted;
 use crate::chain::scripted;
-use crate::chain::trial::Trial;
 use crate::chain::verdict::Verdict;
 use crate::chain::verify::classify;
 use crate::chain::word::Kind;
 use crate::error::Result;
-use crate::git::{Commit, Repository};
+use crate::git::{Entry, Mode, Pathspec, Repository, Statistics};
 use crate::prover::Prover;
-use crate::prover::findings::{Findings, Residue, Side};
-use crate::prover::reading::{COMMENTS, IMPORTS, Passage, Reading, Readings};
+use crate::prover::findings::{Findings, Location, Residue};
+use crate::prover::reading::{Reading, Readings};
 use crate::run::pool;
 use crate::text;
+use blocks::Block;
+use change::{Change, Extent};
+use comparison::Comparison;
 use diff::Diff;
+use remarks::Remark;
+use repeats::Substitution;
+use selection::Selection;
+
+pub struct Options {
+    pub accepted: Accepted,
+    pub paths: Pathspec,
+    pub jobs: usize,
+}
 
 pub struct Review {
-    pub commit: Commit,
-    /// By its word and the built-in prover.
-    pub verdict: Verdict,
+    pub change: Change,
+    /// By its word and the built-in prover. Several commits taken as one have none.
+    pub verdict: Option<Verdict>,
     pub is_pure: bool,
-    /// The script in its message, and whether that was seen to make the commit.
-    pub script: Option<(String, bool)>,
+    /// The script in its message.
+    pub script: Option<String>,
     pub findings: Findings,
-    /// The uses that a rename left behind, or may have.
-    pub missed: Vec<Residue>,
-    /// The residue that no diff shows.
-    pub remarks: Vec<Residue>,
+    /// Inert text: each file that is new, or has a new mode, and is no plain file.
+    pub modes: Vec<String>,
+    pub substitutions: Vec<Substitution>,
+    pub blocks: Vec<Block>,
+    pub remarks: Vec<Remark>,
     pub diffs: Vec<Diff>,
-    /// Lines added and removed in the commit's ordinary diff.
+    /// Lines added and removed in the ordinary diff.
     pub changed_lines: usize,
+    /// Those that a substitution's example or a block stands for.
+    pub folded_lines: usize,
+    pub left_out: LeftOut,
+}
+
+/// What is outside the paths that were asked for.
+#[derive(Default, Serialize)]
+pub struct LeftOut {
+    pub files: usize,
+    /// Of those that are not proved.
+    pub lines: usize,
+    pub residue: usize,
 }
 
 impl Review {
     pub fn lines_to_read(&self) -> usize {
-        self.diffs.iter().map(Diff::changed_lines).sum()
+        self.diffs.iter().map(Diff::lines_to_read).sum()
+    }
+
+    /// The diffs of each file, or of each pair of files.
+    pub fn files(&self) -> impl Iterator<Item = &[Diff]> {
+        self.diffs.chunk_by(|one, next| one.paths == next.paths)
     }
 }
 
-pub fn of(
-    repository: &Repository,
-    commits: &[Commit],
-    replays: &[Option<Trial>],
-    accepted: Accepted,
-    jobs: usize,
-) -> Result<Vec<Review>> {
-    let prover = Prover::new(repository, commits.len(), jobs);
-    let read = pool::map(commits, jobs, |commit| {
-        prover.read(commit).map(|readings| shortest(commit, accepted, readings))
-    })?;
-    let with_script = |(review, replayed): (Result<Review>, &Option<Trial>)| {
-        let (review, is_proved) = (review?, replayed.as_ref().is_some_and(|trial| trial.failure.is_none()));
-        let script = scripted::text_of(&review.commit).map(|text| (text, is_proved));
-        let verdict =
-            if is_proved && review.verdict == Verdict::Fail { Verdict::Pass } else { review.verdict };
-        Ok(match is_proved {
-            true => Review {
-                script,
-                verdict,
-                findings: Findings::default(),
-                missed: Vec::new(),
-                remarks: Vec::new(),
-                diffs: Vec::new(),
-                ..review
-            },
-            false => Review { script, ..review },
-        })
-    };
-    read.into_iter().zip(replays).map(with_script).collect()
+pub fn of(repository: &Repository, changes: &[Change], options: &Options) -> Result<Vec<Review>> {
+    let prover = Prover::new(repository, changes.len(), options.jobs);
+    let statistics = repository.statistics(&changes.iter().map(|change| change.trees).collect_vec())?;
+    let tasks = changes.iter().zip(&statistics).collect_vec();
+    let reviewer = Reviewer { repository, prover: &prover, options };
+    pool::map(&tasks, options.jobs, |(change, statistics)| reviewer.review(change, statistics.as_ref()))?
+        .into_iter()
+        .collect()
 }
 
-/// One cause can leave the same residue in hundreds of places. It is said once, with the others.
-fn grouped<'a>(residue: impl Iterator<Item = &'a Residue>) -> Vec<Residue> {
-    static SUBJECT: LazyLock<Regex> =
-        LazyLock::new(|| text::pattern(r"^(this [a-z ]+?|[a-z ]+ `[^`]*`) (may|had) "));
-    let mut groups: BTreeMap<String, Vec<&Residue>> = BTreeMap::new();
-    residue.for_each(|residue| {
-        groups.entry(SUBJECT.replace(&residue.reason, "").into_owned()).or_default().push(residue)
-    });
-    let summary = |group: Vec<&Residue>| {
-        let (first, others) = group.split_first()?;
-        let places = text::some_of(others.iter().map(|other| other.location.to_string()));
-        let reason = if others.is_empty() {
-            first.reason.clone()
-        } else {
-            format!("{}; likewise at {places}", first.reason)
+struct Reviewer<'a> {
+    repository: &'a Repository,
+    prover: &'a Prover<'a>,
+    options: &'a Options,
+}
+
+impl Reviewer<'_> {
+    fn review(&self, change: &Change, statistics: Option<&Statistics>) -> Result<Review> {
+        let is_replayed = change.extent == Extent::Commit { is_replayed: true };
+        let Readings { plain, renamed } = match change.is_provable() && !is_replayed {
+            true => self.prover.read_trees(change.trees)?,
+            false => self.prover.read_whole(change.trees)?,
         };
-        Some(Residue { reason, ..(*first).clone() })
-    };
-    let mut remarks: Vec<Residue> = groups.into_values().filter_map(summary).collect();
-    remarks.sort();
-    remarks
-}
-
-fn paths(passage: &Passage) -> [Option<&str>; 2] {
-    passage.sides.each_ref().map(|side| side.as_ref().map(|excerpt| &*excerpt.path))
-}
-
-/// What only looks like a rename can make a diff longer.
-fn shortest(commit: &Commit, accepted: Accepted, Readings { plain, renamed }: Readings) -> Review {
-    let plain = review(commit, accepted, plain);
-    match renamed.map(|reading| review(commit, accepted, reading)) {
-        Some(renamed) if renamed.is_pure || renamed.lines_to_read() <= plain.lines_to_read() => {
-            Review { changed_lines: plain.changed_lines, ..renamed }
-        }
-        _ => plain,
+        let plain = if is_replayed { Reading { files: plain.files, ..Reading::of_nothing() } } else { plain };
+        let entries = self.prover.changed_entries(change.trees)?;
+        let entries = entries.iter().map(|(path, entries)| (&**path, *entries)).collect_vec();
+        let of_reading = |reading| self.of_reading(change, reading, statistics, &entries);
+        let plain = of_reading(plain);
+        let changed_lines = plain.changed_lines;
+        // What only looks like a rename can make a diff longer.
+        let length =
+            |review: &Review| if review.is_pure { 0 } else { review.lines_to_read() + review.folded_lines };
+        let shortest = renamed.map(of_reading).filter(|own| length(own) <= length(&plain)).unwrap_or(plain);
+        let modes = entries.iter().filter(|(path, _)| self.options.paths.matches(path) && !is_replayed);
+        let modes =
+            modes.filter_map(|(path, entries)| self.new_mode(path, *entries, &shortest.findings)).collect();
+        Ok(Review { changed_lines, modes, ..shortest })
     }
-}
 
-fn review(
-    commit: &Commit,
-    accepted: Accepted,
-    Reading { judgement, files, passages, refusals }: Reading,
-) -> Review {
-    let homes = [0, 1].map(|side| {
-        files
-            .iter()
-            .enumerate()
-            .filter_map(|(index, file)| Some((paths(file)[side]?, index)))
-            .collect::<BTreeMap<_, _>>()
-    });
-    // For each file, the diffs of the passages that lie within it; then those between files.
-    let (mut within, mut diffs) = (vec![Vec::new(); files.len()], Vec::new());
-    let mut plain = [0, 1].map(|_| BTreeMap::<&str, Vec<std::ops::RangeInclusive<usize>>>::new());
-    for passage in &passages {
-        let Some(diff) = Diff::of(passage) else { continue };
-        for (excerpt, plain) in
-            passage.sides.iter().zip(&mut plain).filter_map(|(side, plain)| Some((side.as_ref()?, plain)))
-        {
-            let lines = excerpt
-                .lines
-                .first()
-                .zip(excerpt.lines.last())
-                .map_or(0..=0, |(first, last)| first.number..=last.number);
-            // An import's residue is placed at the start of its statement, which need not be shown.
-            plain.entry(&excerpt.path).or_default().push(if passage.title == IMPORTS {
-                0..=*lines.end() + 3
-            } else {
-                lines
-            });
-        }
-        match [0, 1].map(|side| paths(passage)[side].and_then(|path| homes[side].get(path))) {
-            [Some(one), Some(other)] if one != other => diffs.push(diff),
-            [Some(home), _] | [_, Some(home)] => within[*home].push(diff),
-            _ => diffs.push(diff),
-        }
-    }
-    let mut changed_lines = 0;
-    for (file, mut parts) in files.iter().zip(within) {
-        let whole = Diff::of(file);
-        let length = whole.as_ref().map_or(0, Diff::changed_lines);
-        changed_lines += length;
-        // An ordinary diff is easier to read, if it is no longer.
-        let hidden = parts.iter().map(Diff::changed_lines).sum::<usize>();
-        let is_no_longer = |whole: &Diff| !parts.is_empty() && whole.lines_with_text() <= hidden;
-        let is_prose = parts.iter().all(|part| part.title == COMMENTS);
-        match whole.filter(is_no_longer) {
-            Some(whole) if is_prose => diffs.push(Diff { title: COMMENTS.to_owned(), ..whole }),
-            Some(whole) => diffs.push(whole),
-            None => {
-                parts
-                    .iter_mut()
-                    .for_each(|part| part.paths = paths(file).map(|path| path.map(str::to_owned)));
-                diffs.extend(parts);
+    fn new_mode(
+        &self,
+        path: &str,
+        [before, after]: [Option<Entry>; 2],
+        findings: &Findings,
+    ) -> Option<String> {
+        let was_moved =
+            findings.moves.iter().any(|own| own.to.line.is_none() && own.to.path == path && own.verbatim);
+        let after = after.filter(|_| before.is_none() && !was_moved)?;
+        Some(text::line(match after.mode {
+            Mode::Executable => format!("new executable (100755): {path}"),
+            Mode::Symlink => {
+                let target = self.repository.blob(after.id, usize::MAX).ok().flatten().unwrap_or_default();
+                format!("new symbolic link: {path} -> {}", text::visible(&target))
             }
+            Mode::Submodule => format!("new submodule: {path} at {}", after.id),
+            Mode::File | Mode::Folder => return None,
+        }))
+    }
+
+    fn of_reading(
+        &self,
+        change: &Change,
+        Reading { judgement, files, passages, refusals }: Reading,
+        statistics: Option<&Statistics>,
+        entries: &[(&str, [Option<Entry>; 2])],
+    ) -> Review {
+        let paths = &self.options.paths;
+        let Selection { comparisons, changed_lines } = selection::select(files, &passages, statistics);
+        let (mut comparisons, omitted): (Vec<_>, Vec<_>) = comparisons
+            .into_iter()
+            .partition(|own| own.paths.iter().flatten().any(|path| paths.matches(path)));
+        let unproved: usize = comparisons.iter().map(Comparison::lines_to_read).sum();
+        let blocks = blocks::fold(&mut comparisons);
+        let substitutions = repeats::fold(&mut comparisons);
+        let diffs = comparisons.iter().filter_map(Diff::of).collect_vec();
+
+        let is_plain = selection::is_plain_in(&passages);
+        let unshown =
+            judgement.findings().residue.iter().filter(|own| own.missed_by.is_some() || !is_plain(own));
+        let (residue, omitted_residue): (Vec<Residue>, Vec<Residue>) =
+            unshown.cloned().chain(refusals).partition(|own| is_within(paths, &own.location));
+        let is_a_commit = matches!(change.extent, Extent::Commit { .. });
+        Review {
+            change: change.clone(),
+            verdict: self.verdict(change, judgement.findings()),
+            is_pure: change.is_provable()
+                && judgement.is_pure()
+                && change.extent != Extent::Commit { is_replayed: true },
+            script: scripted::text_of(&change.tip).filter(|_| is_a_commit),
+            findings: narrowed(judgement.findings().clone(), paths),
+            modes: Vec::new(),
+            substitutions,
+            blocks,
+            remarks: remarks::of(residue.into_iter()),
+            changed_lines,
+            folded_lines: unproved - diffs.iter().map(Diff::lines_to_read).sum::<usize>(),
+            diffs,
+            left_out: LeftOut {
+                files: entries.iter().filter(|(path, _)| !paths.matches(path)).count(),
+                lines: omitted.iter().map(Comparison::lines_to_read).sum(),
+                residue: omitted_residue.len(),
+            },
         }
     }
-    // Edits in place come first, since nothing announces them as a move or a new file does. Prose comes last.
-    diffs.sort_by_cached_key(|diff| {
-        (
-            diff.title == COMMENTS,
-            diff.paths[0] != diff.paths[1],
-            diff.paths.iter().rev().flatten().cloned().collect::<Vec<_>>(),
-            diff.first_line(),
-        )
-    });
-    let is_shown = |residue: &Residue| {
-        let ranges = plain[usize::from(residue.side == Side::After)].get(residue.location.path.as_str());
-        residue.is_plain_in_a_diff
-            && ranges.is_some_and(|ranges| {
-                residue.location.line.is_none_or(|line| ranges.iter().any(|range| range.contains(&line)))
-            })
-    };
-    let (declared, findings) = (classify(commit), judgement.findings().clone());
-    let is_claimed = accepted.kinds_for(commit).is_ok_and(|kinds| kinds.union(findings.kinds()) == kinds);
-    let (missed, others): (Vec<&Residue>, Vec<&Residue>) =
-        findings.residue.iter().partition(|residue| residue.missed_by.is_some());
-    Review {
-        commit: commit.clone(),
-        verdict: if declared.kind == Some(Kind::Mechanical) {
-            Verdict::of(judgement.is_pure() && is_claimed)
-        } else {
-            declared.verdict
-        },
-        is_pure: judgement.is_pure(),
-        script: None,
-        missed: grouped(missed.into_iter()),
-        remarks: grouped(others.into_iter().filter(|residue| !is_shown(residue)).chain(&refusals)),
-        findings,
-        changed_lines: changed_lines.max(diffs.iter().map(Diff::changed_lines).sum()),
-        diffs,
+
+    fn verdict(&self, change: &Change, findings: &Findings) -> Option<Verdict> {
+        let (commit, declared) = (&change.tip, classify(&change.tip));
+        let is_claimed =
+            || self.options.accepted.kinds_for(commit).is_ok_and(|own| own.union(findings.kinds()) == own);
+        Some(match change.extent {
+            Extent::Squash(_) | Extent::Since(_) => return None,
+            Extent::Merge if change.trees[0] == change.trees[1] && !change.has_conflicts => Verdict::Pass,
+            Extent::Merge => Verdict::HumanReview,
+            Extent::Commit { .. } if declared.kind != Some(Kind::Mechanical) => declared.verdict,
+            Extent::Commit { is_replayed } => Verdict::of(
+                is_replayed || (findings.residue.is_empty() && is_claimed() && commit.parents.len() == 1),
+            ),
+        })
     }
+}
+
+fn is_within(paths: &Pathspec, location: &Location) -> bool {
+    location.path.is_empty() || paths.matches(&location.path)
+}
+
+fn narrowed(mut findings: Findings, paths: &Pathspec) -> Findings {
+    findings
+        .moves
+        .retain(|own| own.from != own.to && (is_within(paths, &own.from) || is_within(paths, &own.to)));
+    // A rename explains lines in any file.
+    findings.refactorings.retain(|own| !own.to.is_empty() || is_within(paths, &own.location));
+    findings.forced_edits.retain(|own| is_within(paths, &own.location));
+    findings.forced_edits.sort();
+    findings
 }

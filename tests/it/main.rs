@@ -18,6 +18,8 @@ mod manual;
 mod policy;
 mod processes;
 mod prover;
+mod pull_requests;
+mod reading;
 mod reconcile;
 mod refactorings;
 mod repositories;

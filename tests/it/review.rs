@@ -14,7 +14,7 @@ pub fn moved_as(message: &str, new: &str) -> Repo {
     repo
 }
 
-fn changed(output: &str) -> Vec<&str> {
+pub fn changed(output: &str) -> Vec<&str> {
     let is_header = |line: &&str| line.starts_with("--- ") || line.starts_with("+++ ");
     output.lines().filter(|line| line.starts_with(['+', '-']) && !is_header(line)).collect()
 }
@@ -50,7 +50,7 @@ fn what_no_diff_shows_is_said() {
     repo.git(&["commit", "-q", "--amend", "--no-edit"]);
     repo.tool(&["review"])
         .prints("remark: user.py:1: `clamp`")
-        .prints("remark: logo.png")
+        .prints("remark: logo.png").prints("so a name may now lead to something else")
         .prints("+caf\\xe9 \\x1b[2J");
 }
 
@@ -101,23 +101,29 @@ fn the_page_in_a_browser() {
     // The page forbids scripts, so the probe goes into a copy that does not.
     let probe = "<script>const all = (what) => [...document.querySelectorAll(what)];
         const [old, now] = ['del', 'ins'].map((tag) => all(tag)[0].getBoundingClientRect());
+        const colour = (what) => getComputedStyle(all(what)[0]).color, unseen = colour('nav > a');
+        const coloured = colour('.new .s') != colour('.new code');
+        all('input')[0].click();
         document.body.textContent = JSON.stringify({
-          beside: old.top == now.top && old.right < now.left, open: all('details').map((part) => part.className + part.open),
+          beside: old.top == now.top && old.right < now.left, open: all('details[open]').length, coloured,
+          seen: all('.lines')[0].offsetHeight == 0 && colour('nav > a') != unseen,
+          broken: all('a').filter((link) => !document.getElementById(link.hash.slice(1))).length,
           foreign: all('img, script, [src]').length - 1, flows: all('svg path').length, title: document.title,
           background: getComputedStyle(document.body).backgroundColor});</script>";
     let page =
         read(repo.outside("page.html")).replace("Content-Security-Policy", "x").replace("</body>", probe);
     let url = format!("file://{}", write(&repo.outside("probed.html"), page).display());
-    for (scheme, background) in [(1, "rgb(255, 255, 255)"), (0, "rgb(18, 22, 27)")] {
+    for (scheme, background, width) in [(1, "rgb(255, 255, 255)", 1400), (0, "rgb(18, 22, 27)", 600)] {
+        let (size, beside) = (format!("--window-size={width},800"), width > 1000);
         let (profile, scheme) = (
             format!("--user-data-dir={}", repo.outside("profile").display()),
             format!("--blink-settings=preferredColorScheme={scheme}"),
         );
         let flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --dump-dom";
         let as_root = rustix::process::geteuid().is_root().then_some("--no-sandbox");
-        let args: Vec<&str> = flags.split(' ').chain(as_root).chain([&*profile, &scheme, &url]).collect();
+        let args: Vec<&str> = flags.split(' ').chain(as_root).chain([&*profile, &scheme, &size, &url]).collect();
         repo.run("chromium", &args).exits(0).prints(&format!(
-            r#"{{"beside":true,"open":["movesfalse","residuetrue","notestrue"],"foreign":0,"flows":1,"title":"Review: read 2 of 20 changed lines","background":"{background}"}}"#
+            r#"{{"beside":{beside},"open":0,"coloured":true,"seen":true,"broken":0,"foreign":0,"flows":1,"title":"Review: read 2 of 20 changed lines","background":"{background}"}}"#
         ));
     }
 }

@@ -13,7 +13,7 @@ use super::claim::Thoroughness;
 use super::escapes::Escapes;
 use super::world::Spot;
 use crate::git::Mode;
-use crate::prover::findings::Side;
+use crate::prover::findings::{Cause, Side};
 use crate::prover::model::{Binding, File, Form, Import, ImportRef, Item, ItemRef, Kind, Naming, Resolution};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::resolve::{Finding, Graph, Hits, Provisions, Survey, Suspects, User, survey};
@@ -90,7 +90,7 @@ impl Checker<'_> {
             self.doubt(Spot::file(Side::After, path), format!("it may use what moved, but {}", too_large()));
         }
         let hits: Vec<&Hits> = survey.files.iter().filter(|file| !file.words.is_empty()).collect();
-        self.check_spellings(&hits);
+        self.protecting(Cause::Spelling, || self.check_spellings(&hits));
         self.check_naming_files(&hits);
     }
 

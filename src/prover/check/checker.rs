@@ -10,7 +10,7 @@ use super::correspondence::Correspondence;
 use super::extract::ledger::Ledger;
 use super::spelling::memory::Memory;
 use super::world::{Spot, World};
-use crate::prover::findings::{Findings, Refactoring, Residue, Side};
+use crate::prover::findings::{Cause, Findings, Refactoring, Residue, Side};
 use crate::prover::kinds::{Kinds, RefactoringKind};
 use crate::prover::model::{ItemRef, Profile};
 use crate::prover::resolve::{ChangedPaths, Languages, Suspects};
@@ -80,6 +80,19 @@ impl<'a> Checker<'a> {
         count() > earlier
     }
 
+    /// Gives a cause to the residue that `check` leaves, unless that has one.
+    pub fn protecting<R>(&self, cause: Cause, check: impl FnOnce() -> R) -> R {
+        let earlier = self.findings.borrow().residue.len();
+        let outcome = check();
+        let residue = &mut self.findings.borrow_mut().residue;
+        residue
+            .iter_mut()
+            .skip(earlier)
+            .filter(|own| own.cause == Cause::Other)
+            .for_each(|own| own.cause = cause);
+        outcome
+    }
+
     pub fn doubt(&self, spot: Spot, reason: impl AsRef<str>) {
         self.findings.borrow_mut().residue.push(spot.residue(reason.as_ref(), true));
     }
@@ -103,7 +116,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn count_forced_edit(&self) {
-        self.findings.borrow_mut().forced_edits += 1;
+    pub fn record_forced_edit(&self, spot: Spot) {
+        self.findings.borrow_mut().forced_edits.push(spot.forced_edit());
     }
 }

@@ -139,7 +139,7 @@ impl Checker<'_> {
                     && !stays_in_its_unit
                     && (new.access >= old.access || may_narrow || is_with_its_class())
                 {
-                    self.count_forced_edit();
+                    self.record_forced_edit(self.after.at_item(after).saying(&change));
                     self.note(format!("in {}, {change}", after.file.path));
                     if new.access < old.access {
                         self.check_linked_users(after, &new.name.word);

@@ -15,6 +15,7 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::project;
 use crate::prover::project::texts::{Medium, Passage};
 use crate::prover::tree::too_large;
+use crate::text;
 
 /// Which of CRLF and a bare LF occur.
 pub(super) fn line_ends(text: &[u8]) -> (bool, bool) {
@@ -202,7 +203,7 @@ impl Checker<'_> {
         if !holds {
             self.refuse(Spot::line(Side::After, to, 1, &new), "the link no longer leads to what it led to");
         } else if old != new {
-            self.count_forced_edit();
+            self.record_forced_edit(Spot::line(Side::After, to, 1, &new));
         }
     }
 
@@ -211,8 +212,11 @@ impl Checker<'_> {
         let (Some(before), Some(after)) = (self.before.side.bytes(from), self.after.side.bytes(to)) else {
             return self.doubt(Spot::file(Side::After, to), too_large());
         };
-        if before.contains(&0) || after.contains(&0) {
+        if text::is_binary(&before) || text::is_binary(&after) {
             return self.refuse(Spot::file(Side::After, to), "a binary file changed");
+        }
+        if before.contains(&0) || after.contains(&0) {
+            return self.refuse_edit(Spot::file(Side::After, to), "the text changed, and it has a NUL byte");
         }
         if line_ends_differ(&before, &after) {
             return self.refuse(Spot::file(Side::After, to), "its line ends changed");
@@ -276,7 +280,7 @@ impl Checker<'_> {
                 && !folder_has_code
                 && folder_gave_code())
         {
-            self.count_forced_edit();
+            self.record_forced_edit(Spot::file(Side::Before, path).saying("the file is deleted"));
         } else {
             self.refuse_edit(Spot::file(Side::Before, path), "it was deleted, but no move emptied it");
         }
@@ -306,7 +310,7 @@ impl Checker<'_> {
                 file.profile.is_index(path) && landing_folders.contains(paths::folder(path))
             });
         if is_explained {
-            self.count_forced_edit()
+            self.record_forced_edit(spot().saying("the file is new"))
         } else {
             self.refuse_edit(spot(), "it is new, and no code moved into it")
         }

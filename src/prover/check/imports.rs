@@ -82,12 +82,13 @@ impl Checker<'_> {
             (served(uses, |used| &used.before), served(uses, |used| &used.after));
         let is_trimming = |import: &&ImportRef| import.form.is_trimming() || import.is_scaffolding;
         let mut edited: [FxHashSet<(TreePath, Option<usize>)>; 2] = Default::default();
-        let accept = |edited: &mut FxHashSet<(TreePath, Option<usize>)>, import: &ImportRef| {
-            self.count_forced_edit();
-            edited.extend(
-                [None, Some(import.span.start)].map(|statement| (import.file.path.clone(), statement)),
-            );
-        };
+        let accept =
+            |edited: &mut FxHashSet<(TreePath, Option<usize>)>, world: &World, import: &ImportRef| {
+                self.record_forced_edit(world.at(&import.file, import.span.start));
+                edited.extend(
+                    [None, Some(import.span.start)].map(|statement| (import.file.path.clone(), statement)),
+                );
+            };
 
         let mut replacements: FxHashMap<(&TreePath, &str), &ImportRef> = FxHashMap::default();
         replacements.extend(
@@ -127,17 +128,17 @@ impl Checker<'_> {
                 let reason = format!("{} was removed, and {path} may rely on it", describe(old));
                 self.refuse_import(&self.before, old, reason);
             } else if self.may_go(old, uses, &added) || self.exports_a_helper(Side::Before, old) {
-                accept(&mut edited[0], old);
+                accept(&mut edited[0], &self.before, old);
             } else if let Some(new) = added.iter().find(|new| self.bypasses_a_relay(old, new)) {
                 self.check_import_position(old, new);
                 explained.insert(new);
-                accept(&mut edited[0], old);
-                accept(&mut edited[1], new);
+                accept(&mut edited[0], &self.before, old);
+                accept(&mut edited[1], &self.after, new);
             } else if let idle = idle_before.get(old).map_or(&[][..], Vec::as_slice)
                 && !(idle.is_empty() && added.iter().any(|new| is_edited_into(old, new)))
                 && self.may_drop(old, idle)
             {
-                accept(&mut edited[0], old);
+                accept(&mut edited[0], &self.before, old);
             } else {
                 let reason = format!(
                     "{} was removed, but no moved code took it along and it did not point at moved code",
@@ -162,7 +163,7 @@ impl Checker<'_> {
                 || self.may_add(new, idle)
                 || self.exports_a_helper(Side::After, new)
             {
-                accept(&mut edited[1], new);
+                accept(&mut edited[1], &self.after, new);
                 let earlier = uses
                     .iter()
                     .chain(idle)
@@ -245,7 +246,7 @@ impl Checker<'_> {
         let respelled = kept.iter().filter(|(old, new)| new.source != old.source || new.member != old.member);
         for (old, new) in respelled {
             if has_moves {
-                self.count_forced_edit();
+                self.record_forced_edit(self.after.at(&new.file, new.span.start));
                 continue;
             } else if self.may_respell(new) {
                 continue;

@@ -9,7 +9,7 @@ use super::checker::Checker;
 use super::meanings::Usage;
 use super::names::Use;
 use super::world::World;
-use crate::prover::findings::Side;
+use crate::prover::findings::{Cause, Side};
 use crate::prover::model::{
     Copying, File, Item, ItemRef, Kind, Overrides, Reference, Rehoming, Role, Timing, TokenKind,
 };
@@ -102,7 +102,7 @@ impl Checker<'_> {
                 .all(|(old, new)| after.file.profile.is_same_name(old, new));
         let is_same =
             self.judge_as_an_extraction(before, after).unwrap_or_else(|| self.check_tokens(before, after));
-        self.check_conditions(before, after);
+        self.protecting(Cause::Context, || self.check_conditions(before, after));
         if !is_same {
             return self.check_surviving_references(before, after, uses);
         }
@@ -235,7 +235,7 @@ impl Checker<'_> {
                 format!("{} was removed, and is nowhere else", before.describe()),
             );
         }
-        self.count_forced_edit();
+        self.record_forced_edit(self.before.at_item(before));
     }
 
     fn check_appeared(&self, after: &ItemRef, uses: &mut Vec<Use>) {
@@ -288,7 +288,7 @@ impl Checker<'_> {
                 format!("{} is new, or a copy of something that stayed", after.describe()),
             );
         }
-        self.count_forced_edit();
+        self.record_forced_edit(self.after.at_item(after));
     }
 
     /// A copy of a logger does not get what another file does to the first.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::checker::Checker;
 use super::world::{Spot, World};
+use crate::prover::findings::Cause;
 use crate::prover::model::{
     Binding, Copying, Fact, ImportRef, ItemRef, Kind, Meaning, Namespace, Naming, Reference, Resolution,
     Timing, Unit, Unknown,
@@ -116,7 +117,8 @@ impl Checker<'_> {
 
     pub(super) fn report(&self, spot: Spot, name: &str, difference: &Difference) {
         let reason = format!("`{name}` {}", difference.predicate);
-        if difference.is_undecided { self.doubt(spot, reason) } else { self.refuse(spot, reason) }
+        let record = if difference.is_undecided { Self::doubt } else { Self::refuse };
+        self.protecting(Cause::Names, || record(self, spot, reason));
     }
 
     pub(super) fn same_targets(&self, before: &Meaning, after: &Meaning) -> bool {
@@ -357,6 +359,9 @@ pub(super) fn describe(world: &World, meaning: &Meaning, come: &str) -> String {
             format!("{be} possibly from the glob import of {glob}")
         }
     };
+    if meaning.is_empty() {
+        return format!("{be} not defined");
+    }
     let mut descriptions: Vec<String> = distinct(meaning).iter().map(one).collect();
     let count = descriptions.len();
     descriptions.dedup();

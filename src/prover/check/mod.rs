@@ -50,7 +50,7 @@ pub(super) use rename::{Change, only_expands};
 use world::Spot;
 pub(super) use world::excerpt;
 
-use super::findings::{Findings, Refactoring, Residue, Side};
+use super::findings::{Cause, Findings, Refactoring, Residue, Side};
 
 #[derive(Clone, Debug)]
 pub struct Judgement(Findings);
@@ -91,7 +91,7 @@ impl Judgement {
         findings.moves.extend(next.moves);
         findings.refactorings.extend(next.refactorings);
         findings.notes.extend(next.notes);
-        findings.forced_edits += next.forced_edits;
+        findings.forced_edits.extend(next.forced_edits);
         Self::tidied(findings)
     }
 
@@ -141,24 +141,28 @@ pub(super) fn run(
     checker.suspects = checker.find_suspects();
     checker.find_extractions();
     checker.check_files();
-    checker.check_manifests();
-    checker.check_faults();
+    checker.protecting(Cause::Context, || {
+        checker.check_manifests();
+        checker.check_faults();
+    });
     let uses = checker.check_items();
-    let carried = checker.check_imports(uses);
+    let carried = checker.protecting(Cause::Names, || checker.check_imports(uses));
     checker.check_field_order();
     let are_edits_explained = checker.is_clean();
     checker.findings.get_mut().are_edits_explained = are_edits_explained;
 
     if effort == Effort::Everything || checker.is_clean() {
-        checker.check_dead_code(thoroughness, threads);
-        checker.check_helpers(thoroughness, threads);
-        checker.check_changed_sources();
-        checker.check_bystanders(thoroughness, threads);
+        checker.protecting(Cause::Rename, || {
+            checker.check_dead_code(thoroughness, threads);
+            checker.check_helpers(thoroughness, threads);
+        });
+        checker.protecting(Cause::Context, || checker.check_changed_sources());
+        checker.protecting(Cause::Names, || checker.check_bystanders(thoroughness, threads));
     }
     if effort == Effort::Everything || checker.is_clean() {
-        startup::check(&checker, &carried, threads);
+        checker.protecting(Cause::StartUp, || startup::check(&checker, &carried, threads));
     }
-    checker.check_exports();
+    checker.protecting(Cause::Names, || checker.check_exports());
     checker.list_moves();
     checker.list_extractions();
 
@@ -172,6 +176,7 @@ pub(super) fn run_renames(
     thoroughness: Thoroughness,
     threads: usize,
 ) -> (Judgement, BTreeSet<Change>) {
-    let (findings, spoiled) = rename::run(claim, thoroughness, threads);
+    let (mut findings, spoiled) = rename::run(claim, thoroughness, threads);
+    findings.residue.iter_mut().for_each(|residue| residue.cause = Cause::Rename);
     (Judgement::tidied(findings), spoiled.into_keys().collect())
 }

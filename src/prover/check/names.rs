@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checker::Checker;
 use super::meanings::describe;
 use super::world::World;
+use crate::prover::findings::Cause;
 use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{
     Binding, Copying, ItemRef, Meaning, Mention, PassingOn, Reference, Resolution, Timing,
@@ -70,7 +71,7 @@ impl Checker<'_> {
                 None if follows_a_move
                     && (keeps_its_name || names_a_module || is_only_repathed || new.fixed.is_some()) =>
                 {
-                    self.count_forced_edit()
+                    self.record_forced_edit(spot())
                 }
                 None if may_be_tidied && keeps_its_name => {
                     self.record_in_file(RefactoringKind::Imports, &after.file.path)
@@ -123,7 +124,10 @@ impl Checker<'_> {
             .filter(|new| new.mention != Mention::Linked)
             .filter(|new| seen.insert((&new.path, new.namespace, new.timing, &new.local_imports)))
         {
+            // A pattern of some name is not a use of it.
+            let is_a_pattern = |used: &Reference| used.mention == Mention::Pattern;
             let alike = earlier.get(&new.path.last()).into_iter().flatten();
+            let alike = alike.filter(|old| is_a_pattern(old) == is_a_pattern(new));
             let Some(old) = alike.max_by_key(|old| {
                 (old.path == new.path, old.namespace == new.namespace, old.timing == new.timing)
             }) else {
@@ -173,7 +177,7 @@ impl Checker<'_> {
             self.before.resolver(before.file.profile).ambient(before),
             self.after.resolver(after.file.profile).ambient(after),
         );
-        self.compare_ambient((before, was), (after, is), uses);
+        self.protecting(Cause::Context, || self.compare_ambient((before, was), (after, is), uses));
     }
 
     pub(super) fn compare_ambient(

@@ -32,7 +32,7 @@ impl Checker<'_> {
             })?;
             (new.access() > old.access() && self.is_same_import(old, new) && is_spelled(&new.name))
                 .then_some(())?;
-            self.count_forced_edit();
+            self.record_forced_edit(self.after.at(&new.file, new.span.start));
             self.note(format!("in {path}, module `{}` is now {}", new.name, new.exposure.as_ref()?.text));
             Some((old.clone(), new.clone()))
         };

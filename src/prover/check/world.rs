@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use crate::prover::findings::{Location, Residue, Side};
+use crate::prover::findings::{Cause, ForcedEdit, Location, Residue, Side};
 use crate::prover::model::{Fact, File, ImportRef, ItemRef, Meaning, Profile};
 
 use crate::prover::resolve::{Changed, ChangedPaths, Languages, Resolver, Resolvers};
@@ -92,8 +92,18 @@ impl Spot {
             undecided,
             needs_build: false,
             is_plain_in_a_diff: false,
+            cause: Cause::Other,
             missed_by: None,
         }
+    }
+
+    /// For a place that has no line to quote.
+    pub fn saying(self, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..self }
+    }
+
+    pub fn forced_edit(self) -> ForcedEdit {
+        ForcedEdit { location: self.location, side: self.side, text: self.text }
     }
 }
 

@@ -6,6 +6,8 @@ use itertools::Itertools;
 use super::super::checker::Checker;
 use super::names::likeness;
 use super::places::Reading;
+use crate::prover::check::world::Spot;
+use crate::prover::findings::Side;
 use crate::prover::paths;
 use crate::prover::project::texts::{Base, Evidence, Medium, Passage, Phrase};
 
@@ -38,7 +40,8 @@ impl Checker<'_> {
         let [old_text, new_text] =
             [old, new].map(|phrase| phrase.at.text().to_str_lossy().split_whitespace().join(" "));
         if old_text != new_text {
-            self.count_forced_edit();
+            let line = new.at.source.get(..new.at.span.start).unwrap_or_default().find_iter("\n").count() + 1;
+            self.record_forced_edit(Spot::line(Side::After, new.at.file, line, new.at.text()));
             self.note(format!("in {}, the text `{old_text}` became `{new_text}`", new.at.file));
         }
     }

@@ -52,7 +52,9 @@ impl Checker<'_> {
         let holds =
             is_build_file(before.file) && is_build_file(after.file) && as_a_build_file() || as_any_text();
         if holds {
-            self.count_forced_edit();
+            self.record_forced_edit(
+                Spot::file(Side::After, after.file).saying("its lists of files follow the move"),
+            );
             self.note(format!("the file lists in {} follow the move", after.file));
         }
         holds

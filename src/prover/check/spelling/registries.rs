@@ -5,6 +5,8 @@ use itertools::Itertools;
 
 use super::super::checker::Checker;
 use super::super::world::World;
+use crate::prover::check::world::Spot;
+use crate::prover::findings::Side;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::registries;
 use crate::prover::project::texts::{Passage, run_of_entries};
@@ -52,7 +54,7 @@ impl Checker<'_> {
                 && removed.iter().all(|line| lists_a_package(line, &left, &self.after, before))
         };
         if holds {
-            self.count_forced_edit();
+            self.record_forced_edit(Spot::file(Side::After, to).saying("its entries follow the move"));
             self.note(format!("the entries of {to} follow the move"));
         }
         holds
