@@ -18,6 +18,7 @@ mod layout;
 mod legacy;
 mod lookup;
 mod module_name;
+mod origins;
 mod outliner;
 mod plan;
 mod planned;

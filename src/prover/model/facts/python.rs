@@ -47,6 +47,8 @@ pub enum PythonFact {
     LiveRead,
     #[display("the module name {_0}")]
     ModuleName(String),
+    #[display("the module name {_0}, which code that reads `__module__` may be given")]
+    Origin(String),
 
     // Assumptions.
     #[display("{} is on the module search path", if _0.is_empty() { "the top folder" } else { _0 })]

@@ -35,10 +35,15 @@ struct Known {
     assigned: OnceCell<FxHashMap<Vec<u8>, Words>>,
     introspected: OnceCell<Words>,
     origin_readers: OnceCell<Words>,
+    origin_requests: OnceCell<Vec<(TreePath, usize)>>,
     asked_for_origins: OnceCell<Words>,
     documented: OnceCell<Words>,
     test_classes: OnceCell<Words>,
     modules_run: OnceCell<Words>,
+}
+
+fn is_vendored(path: &str) -> bool {
+    path.split('/').any(|part| part.ends_with("vendor"))
 }
 
 fn reads_annotations(code: &[u8]) -> bool {
@@ -190,6 +195,29 @@ impl<'a> Habits<'a> {
         })
     }
 
+    /// Where code asks for the module of a value, other than for a logger or an error.
+    pub fn origin_requests(&self) -> &[(TreePath, usize)] {
+        static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r#"(?-u)\.(__module__)\b|(?:getattr|attrgetter)\(.*["'](__module__)|\b(getmodule)\("#,
+            )
+        });
+        self.known.origin_requests.get_or_init(|| {
+            let mut found = Vec::new();
+            for (path, code) in self.sources().filter(|(path, _)| !is_vendored(path)) {
+                let is_data = |at: &usize| {
+                    let [before, after] = line_around(&code, *at);
+                    !before.contains_str("ogger")
+                        && !before.trim_ascii_start().starts_with(b"raise ")
+                        && !after.starts_with(b"__module__ = ")
+                };
+                let names = REQUEST.captures_iter(&code).filter_map(|it| it.iter().flatten().last());
+                found.extend(names.map(|name| name.start()).filter(is_data).map(|at| (path.clone(), at)));
+            }
+            found
+        })
+    }
+
     /// Whether a definition of this name reads `__module__` from a value.
     pub fn reads_origins(&self, name: &str) -> bool {
         self.origin_readers().contains(name.as_bytes())
@@ -211,8 +239,7 @@ impl<'a> Habits<'a> {
     }
 
     fn own_sources(&self) -> impl Iterator<Item = Arc<[u8]>> {
-        let is_vendored = |path: &str| path.split('/').any(|part| part.ends_with("vendor"));
-        self.sources().filter(move |(path, _)| !is_vendored(path)).map(|(_, code)| code)
+        self.sources().filter(|(path, _)| !is_vendored(path)).map(|(_, code)| code)
     }
 
     /// The other words of each line that has one of `names`, and is no import.

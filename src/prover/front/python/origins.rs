@@ -1,0 +1,84 @@
+//! Code that asks a value which module defined it, where that value may be any definition.
+
+use bstr::ByteSlice;
+
+use super::lookup::{Lookup, Query};
+use crate::prover::model::{Binding, Handling, ItemRef, Kind, Reference, Role};
+use crate::prover::words::{is_among, is_word_byte};
+
+/// What these make has the module of their caller.
+const MAKERS: &str = "Enum Flag IntEnum NamedTuple NewType StrEnum TypedDict make_dataclass namedtuple type";
+
+/// Whether the item is or makes something that has a `__module__`, and can change its module.
+pub fn has_an_origin(item: &ItemRef) -> bool {
+    let is_made = |used: &Reference| used.handling == Handling::Called && is_among(MAKERS, used.last());
+    let is_one = match item.kind {
+        Kind::Class => item.file.members_named(Some(item.id), "__module__").next().is_none(),
+        Kind::Function | Kind::Method | Kind::StaticMethod => true,
+        _ => item.has_token("lambda") || item.references.iter().any(is_made),
+    };
+    is_one && (item.parent.is_none() || item.role == Role::Standalone)
+}
+
+impl Lookup<'_> {
+    /// Whether the text at `offset` asks something other than a definition that it names, or its own class.
+    fn asks_an_unknown_value(&self, item: &ItemRef, offset: usize) -> bool {
+        let before = item.file.text(item.span.start..offset);
+        let is_its_own =
+            ["self.", "cls.", "type(self).", "self.__class__."].iter().any(|it| before.ends_with_str(it));
+        let names_it = |used: &Reference| {
+            (used.offset..used.offset + used.to_string().len()).contains(&offset)
+                && !self.global(&used.path, usize::MAX, Query::by(&item.file)).iter().any(is_a_value)
+        };
+        !(is_its_own && item.parent.is_some() || item.references.iter().any(names_it))
+    }
+
+    fn has_a_reader_of_any_origin(&self) -> bool {
+        self.modules.habits.origin_requests().iter().any(|(path, offset)| {
+            let Ok(file) = self.side.file(path) else { return true };
+            let asker = file.all_items().filter(|item| item.span.contains(offset)).last();
+            asker.is_some_and(|item| item.role.is_code() && self.asks_an_unknown_value(&item, *offset))
+        })
+    }
+
+    /// Whether code does nothing with a function but call it by its name, and it defines nothing itself.
+    fn is_only_called(&self, function: &ItemRef) -> bool {
+        let word = function.word();
+        let is_decorated = function
+            .references
+            .iter()
+            .any(|used| matches!(used.handling, Handling::Decorates { .. }) && used.last() != "staticmethod");
+        let defines_more = function.bytes().find_iter("def ").nth(1).is_some()
+            || ["class", "lambda"].iter().any(|keyword| function.has_token(keyword));
+        let only_calls = |path: &str| {
+            let Ok(file) = self.side.file(path) else { return false };
+            let takes_it = |item: &ItemRef| {
+                let is_taken = |used: &Reference| used.last() == word && used.handling != Handling::Called;
+                item.references.iter().any(is_taken)
+                    || item.bytes().split_str(&format!(".{word}")).skip(1).any(ends_a_value)
+            };
+            !file.imports.iter().any(|import| import.member == word && import.name != word)
+                && !file.all_items().any(|item| takes_it(&item))
+        };
+        let paths = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+        let mut spellers = paths.filter(|path| path.ends_with(".py") && self.side.spells(path, word));
+        // A runner takes a test as a value.
+        !is_decorated && !defines_more && !word.starts_with("test") && spellers.all(|path| only_calls(path))
+    }
+
+    /// Values are not followed: one that code can hold may get to any such reader. An object has its class's module.
+    pub fn may_be_asked_for_its_origin(&self, item: &ItemRef) -> bool {
+        let is_a_function = matches!(item.kind, Kind::Function | Kind::Method | Kind::StaticMethod);
+        self.has_a_reader_of_any_origin() && !(is_a_function && self.is_only_called(item))
+    }
+}
+
+/// As opposed to a class, a function, a module or something from outside.
+fn is_a_value(binding: &Binding) -> bool {
+    binding.item().is_some_and(|item| item.is_variable || binding.rest.len() > 1)
+}
+
+/// Whether the name before `rest` is whole, and is not called.
+fn ends_a_value(rest: &[u8]) -> bool {
+    rest.first().is_none_or(|next| *next != b'(' && !is_word_byte(*next))
+}
