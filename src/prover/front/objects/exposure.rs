@@ -9,6 +9,7 @@ use super::sketch::{Call, Function, Loose, Probe, Sight, Value};
 use super::tree::{ClassRef, FunctionRef, Objects, Stretch, place};
 use super::types::Type;
 use crate::prover::model::{File, Span};
+use crate::prover::project::is_vendored;
 use crate::prover::resolve::Likelihood;
 use crate::prover::words::is_among;
 
@@ -116,18 +117,40 @@ impl Objects<'_> {
             .map(|it| it.at)
     }
 
+    /// Values are followed only so far, so a probe anywhere in the tree counts unless it is for a message.
+    fn distant_probe(&self, sights: &[Sight], fits: impl Fn(&Rc<File>, &Probe) -> bool) -> Option<String> {
+        let paths = self.sources().iter().map(|(path, _)| path).filter(|path| !is_vendored(path));
+        paths.filter_map(|path| self.spellers.side.file(path).ok()).find_map(|file| {
+            let counts = |it: &Probe| !it.is_for_a_message && fits(&file, it);
+            Some(place(&file, self.probe_in(&file, &(0..file.source.len()), sights, counts)?))
+        })
+    }
+
+    fn search_probes(
+        &self,
+        target: &Target,
+        sights: &[Sight],
+        least: Likelihood,
+        sees_it: impl Fn(&Rc<File>, &Probe, Likelihood) -> bool,
+    ) -> Option<String> {
+        let near = self.search(target, least, |file, span, least| {
+            self.probe_in(file, span, sights, |it| sees_it(file, it, least))
+        });
+        let distant = || self.distant_probe(sights, |file, it| sees_it(file, it, least));
+        near.or_else(|| (least < Likelihood::Surely).then(distant)?)
+    }
+
     fn call_in(&self, file: &File, span: &Span, fits: impl Fn(&Call) -> bool) -> Option<usize> {
         self.sketch(file).calls.iter().find(|call| span.contains(&call.at) && fits(call)).map(|call| call.at)
     }
 
     /// Where reflection of one of these kinds has a subject that is the target, at least so likely.
     pub fn probed(&self, target: &Target, sights: &[Sight], least: Likelihood) -> Option<String> {
-        self.search(target, least, |file, span, least| {
-            let is_deep = |sight| matches!(sight, Sight::Stored | Sight::Printed);
-            self.probe_in(file, span, sights, |it| {
-                self.fits(file, &it.subject, target, is_deep(it.sight), least)
-            })
-        })
+        let sees_it = |file: &Rc<File>, probe: &Probe, least| {
+            let is_deep = matches!(probe.sight, Sight::Stored | Sight::Printed);
+            self.fits(file, &probe.subject, target, is_deep, least)
+        };
+        self.search_probes(target, sights, least, sees_it)
     }
 
     /// The same for a class or a function. One that is never used as a value is only where it is named.
@@ -135,11 +158,9 @@ impl Objects<'_> {
         let is_loose = self.loose(target).is_some();
         let has_objects = matches!(target, Target::Classes(_));
         let least = if is_loose || has_objects { Likelihood::Perhaps } else { Likelihood::Surely };
-        self.search(target, least, |file, span, least| {
+        self.search_probes(target, sights, least, |file, probe, least| {
             let is_it = |found: &Type| target.fit(found, false) >= least && (is_loose || !found.is_unknown());
-            self.probe_in(file, span, sights, |it| {
-                self.types_for(file, &it.subject, target, least).iter().any(is_it)
-            })
+            self.types_for(file, &probe.subject, target, least).iter().any(is_it)
         })
     }
 
@@ -149,12 +170,15 @@ impl Objects<'_> {
         let is_folded =
             capitals != word && ['"', '\''].iter().any(|it| self.is_anywhere(&format!("{it}{capitals}{it}")));
         let home = target.places().first().map(|(file, _)| file.path.clone()).filter(|_| is_at_home);
-        (is_folded || is_at_home).then_some(())?;
+        let sees_it =
+            |file: &Rc<File>, probe: &Probe, least| self.fits(file, &probe.subject, target, false, least);
+        if is_folded {
+            return self.search_probes(target, &[Sight::Lookup], Likelihood::Perhaps, sees_it);
+        }
+        let home = home?;
         self.search(target, Likelihood::Perhaps, |file, span, least| {
-            (is_folded || home.as_ref() == Some(&file.path)).then_some(())?;
-            self.probe_in(file, span, &[Sight::Lookup], |it| {
-                self.fits(file, &it.subject, target, false, least)
-            })
+            (home == file.path).then_some(())?;
+            self.probe_in(file, span, &[Sight::Lookup], |it| sees_it(file, it, least))
         })
     }
 

@@ -187,6 +187,8 @@ pub struct Probe {
     pub at: usize,
     pub sight: Sight,
     pub subject: Value,
+    /// What it sees only goes into a log or an error.
+    pub is_for_a_message: bool,
 }
 
 #[derive(Default)]

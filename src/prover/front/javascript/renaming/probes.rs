@@ -51,6 +51,7 @@ pub fn sight(node: Node) -> Option<(Sight, Value)> {
         AstKind::JSXSpreadAttribute(_) => (Sight::Stored, child(0)?),
         AstKind::CallExpression(call) if !call.arguments.is_empty() => match value(child(0)?).word() {
             "keys" | "entries" | "assign" => (Sight::Fields, child(1)?),
+            "stringify" => (Sight::Stored, child(1)?),
             "getOwnPropertyNames" | "getOwnPropertyDescriptors" | "ownKeys" => {
                 return Some((Sight::Members, Value::Either(vec![value(child(1)?), Value::Unknown])));
             }
@@ -131,4 +132,16 @@ pub fn is_a_message(string: Node) -> bool {
     };
     let callee = around(string).find(|it| !is_a_sum(it)).and_then(callee_of).map(value).unwrap_or_default();
     is_among(SINKS, callee.word()) || callee.word().ends_with("Error")
+}
+
+/// Whether a node is, or is part of, what is logged or what an error is made of.
+pub fn is_in_a_message(node: Node) -> bool {
+    let is_a_body = |it: &Node| matches!(it.kind(), AstKind::FunctionBody(_));
+    let mut callees = [node]
+        .into_iter()
+        .chain(around(node))
+        .take_while(|it| !is_a_body(it))
+        .filter_map(callee_of)
+        .map(value);
+    callees.any(|it| is_among("debug error info trace warn", it.word()) || it.word().ends_with("Error"))
 }

@@ -90,7 +90,12 @@ fn start_of(name: Node) -> usize {
 impl Sketcher {
     fn node(&mut self, node: Node) {
         let (at, probe) = (node.start(), probes::sight(node));
-        self.sketch.probes.extend(probe.map(|(sight, subject)| Probe { at, sight, subject }));
+        self.sketch.probes.extend(probe.map(|(sight, subject)| Probe {
+            at,
+            sight,
+            subject,
+            is_for_a_message: probes::is_in_a_message(node),
+        }));
         match node.kind() {
             AstKind::Class(_) => self.class(node, Make::Class),
             AstKind::TSInterfaceDeclaration(_) | AstKind::TSTypeLiteral(_) => {
@@ -119,6 +124,7 @@ impl Sketcher {
                 self.sketch.probes.push(Probe {
                     at,
                     sight: Sight::Stored,
+                    is_for_a_message: false,
                     subject: Value::Either(bound_to(node)),
                 });
             }

@@ -118,3 +118,12 @@ pub fn is_a_message(string: Node) -> bool {
         _ => false,
     }
 }
+
+/// Whether a node is, or is part of, what is logged or raised.
+pub fn is_in_a_message(node: Node) -> bool {
+    let logs =
+        |it: Node| callee(it).is_some_and(|it| it.is(Is::ExprAttribute) && is_among(LOGGERS, &last_name(it)));
+    let explains = |it: Node| it.is(Is::StmtAssert) && !it.first().is_some_and(|test| test.contains(node));
+    let mut around = [node].into_iter().chain(node.ancestors()).take_while(|it| !it.is_block());
+    around.any(|it| it.is(Is::StmtRaise) || explains(it) || logs(it))
+}

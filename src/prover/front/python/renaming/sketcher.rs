@@ -76,6 +76,7 @@ impl Sketcher {
             self.sketch.probes.extend(values.map(|subject| Probe {
                 at: node.start(),
                 sight: *sight,
+                is_for_a_message: probes::is_in_a_message(node),
                 subject,
             }));
         }
