@@ -52,7 +52,7 @@ fn type_name(owner: &ItemRef) -> &str {
 }
 
 /// The types that a struct embeds.
-fn embedded_in(item: &ItemRef) -> impl Iterator<Item = &str> {
+pub fn embedded_in(item: &ItemRef) -> impl Iterator<Item = &str> {
     let last_names =
         item.references.iter().map(|used| used.offset + used.path.join(".").len() - used.last().len());
     let last_names: FxHashSet<usize> = last_names.collect();

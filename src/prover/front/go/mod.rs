@@ -1,5 +1,6 @@
 //! Go.
 
+mod acquaintance;
 mod constructs;
 mod declarations;
 mod effects;

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::acquaintance::Acquaintance;
 use super::flow::spelled_members;
 use super::names::Names;
 use super::shapes::{self, Shape};
@@ -18,6 +19,7 @@ use crate::prover::project::go::{is_test, vendoring};
 #[derive(Default)]
 pub struct Reflection {
     uses_xml: OnceCell<bool>,
+    spelled: OnceCell<Acquaintance>,
 }
 
 /// Whether a function of this name makes an error or a line of a log.
@@ -62,14 +64,31 @@ fn spells_a_type(item: &ItemRef) -> bool {
         || ((uses("reflect", "TypeOf") || uses("reflect", "TypeFor")) && asks_for_a_name())
 }
 
+fn may_spell_types(names: &Names, path: &str) -> bool {
+    let has_a_sign =
+        |text: &[u8]| ["%T", "%#v", "gob.", "reflect."].iter().any(|sign| text.contains_str(sign));
+    names.packages.side.bytes(path).is_some_and(|text| has_a_sign(&text))
+}
+
+fn own_files<'a>(names: &Names<'a>) -> impl Iterator<Item = &'a TreePath> + use<'a> {
+    let files = names.packages.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+    files.filter(|path| path.ends_with(".go") && vendoring(paths::folder(path)).is_none())
+}
+
+/// The types that any code which ships may spell. A test can tell such a name only by spelling it too.
+fn types_that_are_spelled(names: &Names) -> Acquaintance {
+    let mut found = Acquaintance::default();
+    for path in own_files(names).filter(|path| !is_test(path) && may_spell_types(names, path)) {
+        let Ok(file) = names.packages.side.file(path) else { return Acquaintance::with_all() };
+        file.all_items().filter(spells_a_type).for_each(|item| found.add(names, &item));
+    }
+    found
+}
+
 /// Whether code of the package spells the type of a value that it may take out of some store.
 fn package_spells_types(names: &Names, path: &str) -> bool {
     let (folder, side) = (names.packages.folder(paths::folder(path)), names.packages.side);
-    let may_do_so = |path: &&TreePath| {
-        let has_a_sign =
-            |text: &[u8]| ["%T", "%#v", "gob.", "reflect."].iter().any(|sign| text.contains_str(sign));
-        !is_test(path) && side.bytes(path).is_some_and(|text| has_a_sign(&text))
-    };
+    let may_do_so = |path: &&TreePath| !is_test(path) && may_spell_types(names, path);
     let mut files = folder.files.iter().filter(may_do_so).filter_map(|path| side.file(path).ok());
     let is_open =
         |item: &ItemRef| names.flowing_into(item).is_none_or(|sources| sources.iter().any(takes_any_value));
@@ -105,6 +124,10 @@ fn hands_a_value_on(names: &Names, item: &ItemRef) -> bool {
     false
 }
 
+fn declares_a_local_type(item: &ItemRef) -> bool {
+    item.bytes().lines().skip(1).any(|line| line.trim_ascii_start().starts_with(b"type "))
+}
+
 impl Reflection {
     /// `used` is what the item names.
     pub fn needs(&self, names: &Names, item: &ItemRef, used: &[ItemRef]) -> Vec<GoFact> {
@@ -113,6 +136,10 @@ impl Reflection {
             && !item.has_token("XMLName")
             && *self.uses_xml.get_or_init(|| uses_xml(names));
         let mut facts = Vec::from_iter(is_an_element.then(|| GoFact::Element(item.word().to_owned())));
+        let known_as = |other: &ItemRef| {
+            let folder = packages.folder(paths::folder(&other.file.path));
+            GoFact::KnownAs(format!("{}.{}", folder.package_of(&other.file.path), other.word()))
+        };
         let is_near = [item].into_iter().chain(used).any(spells_a_type);
         if is_near || hands_a_value_on(names, item) {
             // No value has an interface for its own type.
@@ -120,10 +147,17 @@ impl Reflection {
                 other.kind == Kind::Type && (is_near || !matches!(shapes::of(other), Shape::Interface))
             };
             let reached = names.flowing_into(item).unwrap_or_else(|| used.to_vec());
-            facts.extend(reached.iter().filter(is_seen).map(|other| {
-                let folder = packages.folder(paths::folder(&other.file.path));
-                GoFact::KnownAs(format!("{}.{}", folder.package_of(&other.file.path), other.word()))
-            }));
+            facts.extend(reached.iter().filter(is_seen).map(known_as));
+        }
+        let has_values = match item.kind {
+            Kind::Type => !matches!(shapes::of(item), Shape::Interface),
+            kind => kind != Kind::TypeAlias && declares_a_local_type(item),
+        };
+        if has_values
+            && packages.changed.contains(&item.file.path)
+            && self.spelled.get_or_init(|| types_that_are_spelled(names)).includes(names, item)
+        {
+            facts.push(known_as(item));
         }
         facts
     }
@@ -132,8 +166,7 @@ impl Reflection {
 /// A value can get to the encoder from anywhere.
 fn uses_xml(names: &Names) -> bool {
     let side = names.packages.side;
-    let files = side.listing().unwrap_or_default().iter().map(|(path, _)| path);
-    let own = files.filter(|path| path.ends_with(".go") && vendoring(paths::folder(path)).is_none());
-    own.filter_map(|path| side.summary(path))
+    own_files(names)
+        .filter_map(|path| side.summary(path))
         .any(|file| file.loads.iter().any(|load| load.source == "encoding/xml"))
 }
