@@ -8,10 +8,10 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
-use super::world::{Question, Request, Source, Taker, World};
+use super::world::{Question, Request, World};
 use crate::prover::model::{ItemRef, Kind, Resolution};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::words::{has_word, is_among, word_spans, words};
+use crate::prover::words::{has_word, is_among};
 use crate::text;
 
 /// The classes that the variable `name` is declared with in `text`. For a `Class<…>`, that is its bound.
@@ -27,11 +27,35 @@ fn declarations<'t>(text: &'t [u8], name: &'t [u8]) -> impl Iterator<Item = &'t 
     own.filter_map(|found| Some(found.get(1).or(found.get(2))?.as_bytes()))
 }
 
-/// `None` if the variable can be of any class, as one of a type parameter can.
-fn declared_bound(text: &[u8], name: &[u8]) -> Option<String> {
+/// What each type parameter of this name in `file` extends.
+fn bound_of_parameter<'t>(file: &'t [u8], name: &[u8]) -> Option<&'t [u8]> {
+    static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r"(?-u)(?:\s|\b(?:class|interface)\s+\w+)<(\w+)(?:\s+extends\s+(\w+))?[<>,]")
+    });
+    let own =
+        PARAMETER.captures_iter(file).filter(|found| found.get(1).is_some_and(|it| it.as_bytes() == name));
+    own.map(|found| found.get(2).map(|it| it.as_bytes())).dedup().exactly_one().ok()?
+}
+
+/// Empty if the variable can be of any class. `file` is the text around `scope`.
+fn declared_bounds(scope: &[u8], name: &[u8], file: &[u8]) -> Vec<String> {
     const OF_ANY_KIND: &str = "Class Object var";
-    let bound = declarations(text, name).dedup().exactly_one().ok()?.to_str_lossy();
-    (bound.len() > 2 && !is_among(OF_ANY_KIND, &bound)).then(|| bound.into_owned())
+    let bound = |declared| {
+        let bound = bound_of_parameter(file, declared).unwrap_or(declared).to_str_lossy();
+        (bound.len() > 2 && !is_among(OF_ANY_KIND, &bound)).then(|| bound.into_owned())
+    };
+    declarations(scope, name).map(bound).collect::<Option<_>>().unwrap_or_default()
+}
+
+/// Whether the statement at `offset` only makes the message of an exception: as the constructor of one does, or
+/// as a local that nothing but other such locals part from a `throw`.
+fn prepares_an_exception(path: &str, text: &[u8], offset: usize) -> bool {
+    static LOCALS: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?-u)^(\s*(final\s+)?String\s+\w+\s*=[^;{}]*;)+\s*throw\b"));
+    let start = text.get(..offset).and_then(|before| before.rfind_byteset(b";{}")).map_or(0, |at| at + 1);
+    let statement = text.get(start..).unwrap_or_default();
+    LOCALS.is_match(statement)
+        || (paths::stem(path).ends_with("Exception") && statement.trim_ascii_start().starts_with(b"super("))
 }
 
 /// Whether the statement that `before` starts makes a complaint or a log, or finds a bundle, which must go with its class.
@@ -75,42 +99,6 @@ fn questions_in(text: &[u8]) -> Vec<(Question, &[u8], usize)> {
     questions.collect()
 }
 
-/// Whether a statement of `text` calls `taker` with the class, with a variable of it, or with `this` in its file.
-fn hands_over(text: &[u8], class: &str, taker: &Taker, is_its_file: bool) -> bool {
-    let is_of_it = |word: &[u8]| {
-        word == class.as_bytes()
-            || (is_its_file && matches!(word, b"this" | b"getClass"))
-            || declarations(text, word).any(|declared| declared == class.as_bytes())
-    };
-    let holds_its_class = |word: &[u8]| {
-        ["Class<", "extends "]
-            .iter()
-            .any(|start| text.contains_str([format!("{start}{class}> ").as_bytes(), word].concat()))
-    };
-    let gives_it = |arguments: &[u8]| match taker.takes_a_class {
-        true => {
-            let mut pairs = words(arguments).tuple_windows();
-            pairs.any(|(owner, member)| matches!(member, b"class" | b"getClass") && is_of_it(owner))
-                || (is_its_file && has_word(arguments, "getClass"))
-                || words(arguments).any(holds_its_class)
-        }
-        false => words(arguments).unique().any(is_of_it),
-    };
-    let rests = word_spans(text, &taker.name).filter_map(|name| text.get(name.end..)?.strip_prefix(b"("));
-    let statements = rests.filter_map(|rest| rest.split(|byte| matches!(byte, b';' | b'{' | b'}')).next());
-    statements.map(arguments_in).any(gives_it)
-}
-
-/// What follows the opening bracket of a call, up to the one that closes it. A string may hold either.
-fn arguments_in(rest: &[u8]) -> &[u8] {
-    let mut depth = 1;
-    let end = rest.iter().take_while(|byte| !matches!(byte, b'"' | b'\'')).position(|byte| {
-        depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
-        depth == 0
-    });
-    end.and_then(|end| rest.get(..end)).unwrap_or(rest)
-}
-
 /// Whether the class in this file is a logger or hands them out, so that a name which it asks for is a logger's.
 pub fn makes_loggers(path: &str) -> bool {
     let class = paths::stem(path);
@@ -145,40 +133,25 @@ impl World<'_> {
             let own = asker.container().filter(|_| is_its_own).map(|class| class.word().to_owned());
             let is_local = declarations(asker.bytes(), variable).next().is_some();
             let scope = if is_local { asker.bytes() } else { &text };
-            // A field has what a constructor was given.
-            let is_a_field = !is_local && declarations(&text, variable).next().is_some();
-            let taker = asker.container().filter(|_| is_a_field).unwrap_or_else(|| asker.clone());
-            let taker = Taker {
-                name: taker.word().to_owned(),
-                takes_a_class: class_variables(scope).contains(&variable),
-            };
-            let subject = own
-                .or_else(|| declared_bound(scope, variable))
-                .map_or_else(|| Source::ArgumentOf(taker), Source::Bound);
-            let is_data = asker.word() != "toString" && !(question == Question::Name && makes_loggers(path));
-            is_data.then(|| Request { question, asker: path.clone(), subject })
+            let bounds = own.map_or_else(|| declared_bounds(scope, variable, &text), |class| vec![class]);
+            let is_a_message = makes_loggers(path) || prepares_an_exception(path, &text, offset);
+            let is_data = asker.word() != "toString" && !(question == Question::Name && is_a_message);
+            is_data.then(|| Request { question, asker: path.clone(), bounds })
         };
         questions_in(&text).into_iter().filter_map(request).collect()
     }
 
-    /// The requests that the class may be the subject of.
+    fn requests(&self) -> &[Request] {
+        let find = || self.project.packages().all_files().flat_map(|path| self.requests_in(path)).collect();
+        self.known.requests.get_or_init(find)
+    }
+
+    /// The requests about a type that the class has.
     pub fn requests_about(&self, class: &ItemRef) -> Rc<[Request]> {
-        let find_all =
-            || self.project.packages().all_files().flat_map(|path| self.requests_in(path)).collect();
         let find = || {
-            let (all, ancestry) = (self.known.requests.get_or_init(find_all), self.ancestry(class));
-            let users = OnceCell::new();
-            let may_be_it = |request: &&Request| match &request.subject {
-                Source::Bound(bound) => ancestry.contains(bound),
-                Source::ArgumentOf(taker) => {
-                    users.get_or_init(|| self.users_of(class.word())).iter().any(|path| {
-                        let text = self.side.bytes(path).unwrap_or_default();
-                        has_word(&text, paths::stem(&request.asker))
-                            && hands_over(&text, class.word(), taker, **path == class.file.path)
-                    })
-                }
-            };
-            all.iter().filter(may_be_it).cloned().collect()
+            let ancestry = self.ancestry(class);
+            let is_about_it = |it: &&Request| it.bounds.iter().any(|bound| ancestry.contains(bound));
+            self.requests().iter().filter(is_about_it).cloned().collect()
         };
         Rc::clone(self.known.subjects.borrow_mut().entry(class.clone()).or_insert_with(find))
     }
@@ -187,7 +160,9 @@ impl World<'_> {
         self.requests_about(class).iter().any(|request| request.question == question)
     }
 
-    fn users_of(&self, word: &str) -> Vec<&TreePath> {
-        self.project.packages().all_files().filter(|path| self.side.spells(path, word)).collect()
+    /// The files that ask this of any object or class that gets there.
+    pub fn askers_of_any(&self, question: Question) -> impl Iterator<Item = &TreePath> {
+        let open = self.requests().iter().filter(move |it| it.question == question && it.bounds.is_empty());
+        open.map(|request| &request.asker)
     }
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod annotations;
+mod at_large;
 mod classes;
 mod constructs;
 mod effects;

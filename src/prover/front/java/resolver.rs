@@ -10,12 +10,12 @@ use super::uses::applicable;
 use super::world::{Viewer, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
-    Access, Binding, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Mention, Name, Namespace,
+    Access, Binding, Fact, File, ImportRef, Item, ItemId, ItemRef, Load, Meaning, Mention, Name, Namespace,
     Reference, Resolution, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::java::Sighting;
-use crate::prover::resolve::{Export, ModuleFacts, Region, Renaming, Resolver, Spellers};
+use crate::prover::resolve::{Export, ModuleFacts, Promise, Reach, Region, Renaming, Resolver, Spellers};
 
 impl World<'_> {
     fn package_at(&self, path: &str) -> String {
@@ -110,7 +110,13 @@ impl Resolver for World<'_> {
 
     fn exports(&self, file: &Rc<File>) -> Vec<Export> {
         let types = file.items.iter().filter(|item| item.parent.is_none());
-        types.flat_map(|item| item.binds.iter().cloned().map(Export::of)).collect()
+        let export = |item: &Item, name: &Name| {
+            let is_published = item.access() == Access::Public && !self.project.is_among_tests(&file.path);
+            let role = || JavaFact::Artifact(self.project.module_folder(&file.path)).into();
+            let promise = is_published.then(|| Promise { role: role(), is_binding: false });
+            Export { promise, ..Export::of(name.clone()) }
+        };
+        types.flat_map(|item| item.binds.iter().map(move |name| export(item, name))).collect()
     }
 
     fn module(&self, path: &str) -> ModuleFacts {
@@ -179,10 +185,15 @@ impl Resolver for World<'_> {
             self.as_a_listed_member(item),
             self.as_a_subject(item),
             self.class_names(item, &meanings),
+            self.needs_at_large(item),
             self.silenced_warnings(item),
             self.versions(item),
         ];
         needs.concat()
+    }
+
+    fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
+        (!self.is_spared(item, need)).then(|| need.clone())
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

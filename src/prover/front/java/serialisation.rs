@@ -1,34 +1,59 @@
-//! The classes that code may write to an object stream, which then holds their names.
+//! The classes that code may write to a stream, which then holds their names.
 
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
 use super::classes::direct_members;
-use super::world::World;
+use super::world::{Serialisers, World};
 use crate::prover::model::ItemRef;
 use crate::text;
 
-/// How the names of the JDK's serialisable types end.
-const SERIALISABLE: &str =
-    "Date Enum Error Exception Externalizable List Map Number Serializable Set Throwable";
+/// How the names of the JDK's types end that are serialisable, whether or not an heir is meant to be.
+const SERIALISABLE: &str = "Date Enum Error Exception List Map Number Set Throwable";
 
 impl World<'_> {
-    /// Whether the class can be serialised, and code that ships opens an object stream.
-    pub fn is_serialised(&self, class: &ItemRef) -> bool {
-        static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-            text::byte_pattern(r"(?-u)\b(Object(In|Out)putStream\(|extends\s+Object(In|Out)putStream\b)")
+    pub fn serialisers(&self) -> &Serialisers {
+        static OF_ANY_CLASS: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r"(?x-u) \b ( Id\.(MINIMAL_)?CLASS | (activate|enable)DefaultTyping\w* | WriteClassName
+                    | new \s+ (XStream|Kryo|XMLEncoder|Hessian2?Output|GenericJackson2JsonRedisSerializer) ) \b",
+            )
         });
-        let find = || {
-            let mut shipped =
-                self.project.packages().all_files().filter(|path| !self.project.is_among_tests(path));
-            shipped.any(|path| OPENING.is_match(&self.side.bytes(path).unwrap_or_default()))
+        // The libraries that write objects for the code which hands them over.
+        static STREAM: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r"(?x-u) \b ( Object(In|Out)putStream\( | extends \s+ Object(In|Out)putStream\b
+                    | Serializ(ationUtils|ableTester) | HttpSession | ObjectMessage
+                    | import \s+ ( java\.rmi | (javax|jakarta)\.(cache|ejb|jms) | com\.hazelcast | (net\.sf|org)\.ehcache
+                        | org\.(infinispan|quartz|redisson) | org\.apache\.(beam|flink|ignite|spark|storm|wicket)
+                        | org\.springframework\.(cache|data\.redis|session) ) \b )",
+            )
+        });
+        let has = |sign: &Regex| {
+            self.project
+                .packages()
+                .all_files()
+                .filter_map(|path| self.side.bytes(path))
+                .any(|it| sign.is_match(&it))
         };
-        let is_a_sign = |base: &String| SERIALISABLE.split(' ').any(|name| base.ends_with(name));
-        let has_an_id = || {
-            self.hierarchy(class).iter().flat_map(direct_members).any(|it| it.has_word("serialVersionUID"))
-        };
-        *self.known.has_object_streams.get_or_init(find)
-            && (self.ancestry(class).iter().any(is_a_sign) || has_an_id())
+        let find = || Serialisers { of_any_class: has(&OF_ANY_CLASS), of_serialisable_ones: has(&STREAM) };
+        self.known.serialisers.get_or_init(find)
+    }
+
+    fn extends_one_of(&self, class: &ItemRef, endings: &str) -> bool {
+        self.ancestry(class).iter().any(|base| endings.split(' ').any(|ending| base.ends_with(ending)))
+    }
+
+    /// Whether it can be serialised, although it may not be meant to be.
+    pub fn is_serialisable(&self, class: &ItemRef) -> bool {
+        self.extends_one_of(class, SERIALISABLE)
+            || self.hierarchy(class).iter().flat_map(direct_members).any(|it| it.has_word("serialVersionUID"))
+    }
+
+    /// A class that asks to be serialisable is, by whatever library. Any other needs something that writes it.
+    pub fn is_serialised(&self, class: &ItemRef) -> bool {
+        self.extends_one_of(class, "Externalizable Serializable")
+            || (self.is_serialisable(class) && self.serialisers().of_serialisable_ones)
     }
 }

@@ -32,24 +32,14 @@ pub enum Question {
 pub struct Request {
     pub question: Question,
     pub asker: TreePath,
-    pub subject: Source,
+    /// The classes that the subject is declared as, or as a `Class<…>` of. With none, it can be any.
+    pub bounds: Vec<String>,
 }
 
-/// Where the subject of a request comes from.
-#[derive(Clone)]
-pub enum Source {
-    /// It is declared as this class, or as a `Class<…>` of it.
-    Bound(String),
-    /// It can be of any class.
-    ArgumentOf(Taker),
-}
-
-/// A method or a constructor that asks about what it is given.
-#[derive(Clone)]
-pub struct Taker {
-    pub name: String,
-    /// As opposed to a value of the class.
-    pub takes_a_class: bool,
+/// What the tree has that writes the names of classes beside their objects.
+pub struct Serialisers {
+    pub of_any_class: bool,
+    pub of_serialisable_ones: bool,
 }
 
 pub struct World<'a> {
@@ -76,7 +66,8 @@ pub struct Known {
     pub resources: OnceCell<BTreeMap<String, Vec<TreePath>>>,
     pub requests: OnceCell<Vec<Request>>,
     pub subjects: RefCell<FxHashMap<ItemRef, Rc<[Request]>>>,
-    pub has_object_streams: OnceCell<bool>,
+    pub serialisers: OnceCell<Serialisers>,
+    pub at_large: RefCell<FxHashMap<ItemRef, bool>>,
     changed_classes: OnceCell<Vec<ItemRef>>,
     spellers: OnceCell<FxHashMap<Vec<u8>, usize>>,
 }

@@ -72,6 +72,10 @@ pub enum JavaFact {
     #[display("a public class")]
     PublicTest,
 
+    // Promises.
+    #[display("the module in {}", if _0.is_empty() { "the top folder" } else { _0 })]
+    Artifact(String),
+
     // Assumptions.
     #[display("the build lets {user} use {used}")]
     Sees { user: String, used: String },

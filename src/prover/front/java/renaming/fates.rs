@@ -8,6 +8,7 @@ use super::types::{Type, body_of, declaration_of};
 use super::values::{CLASS, Callee, arguments_of, takes};
 use crate::prover::front::java::grammar::{declared_name, field, has_modifier, kind, members};
 use crate::prover::front::trees::Site;
+use crate::prover::model::ItemRef;
 use crate::prover::words::is_among;
 
 /// Libraries that compare, hold or stand in for what they are given, and show it only when a test fails.
@@ -93,6 +94,27 @@ impl JavaRenaming<'_> {
             }
         }
         Carriers(all)
+    }
+
+    /// `None` if the class, or a file that spells it, does not parse.
+    fn declaration_of_class(&self, class: &ItemRef) -> Option<Site<'_>> {
+        let mut names =
+            self.trees.spelled_in(class, class.word()).filter(|_| self.trees.hiding(class.word()).is_none());
+        names.find_map(|name| name.parent().filter(|it| name.role() == field::name && body_of(*it).is_some()))
+    }
+
+    /// Whether an object of the class, or its `Class`, is kept or passed on as something of any type.
+    pub fn is_at_large(&self, class: &ItemRef) -> bool {
+        let Some(site) = self.declaration_of_class(class) else { return true };
+        let is_loose = |fate, _| matches!(fate, Fate::Loose | Fate::Lent | Fate::Lost);
+        self.first_fate(&self.carriers(self.descendants(site), false), |_| true, is_loose).is_some()
+    }
+
+    /// Whether a library may get an object of the class, by itself or inside another.
+    pub fn is_lent(&self, class: &ItemRef) -> bool {
+        let Some(site) = self.declaration_of_class(class) else { return true };
+        let is_searched = |path: &str| self.imports_a_curious_library(path);
+        self.first_fate(&self.carriers(vec![site], true), is_searched, |fate, _| fate == Fate::Lent).is_some()
     }
 
     pub fn imports_a_curious_library(&self, path: &str) -> bool {
