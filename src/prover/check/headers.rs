@@ -161,6 +161,12 @@ impl Checker<'_> {
             let mut reported = FxHashSet::default();
             for after in code() {
                 let Some((before, [had, has], is_used)) = views(&after) else { continue };
+                if let Some([header, other]) = is_used.then(|| is.crossing(&after, [&had, &has])).flatten()
+                    && reported.insert(header.clone())
+                {
+                    let reason = format!("<{header}> changed places with <{other}>, whose macros it may use");
+                    self.doubt(self.after.at_item(&after), reason);
+                }
                 let flipped = is_used.then(|| is.flipped_test(&after, [&had, &has])).flatten();
                 let found = flipped.or_else(|| {
                     let mut had = Cow::from(&*had);

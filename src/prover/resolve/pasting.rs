@@ -47,6 +47,9 @@ pub trait Pasting {
     /// What the item tests for, and may find with only one of the two.
     fn flipped_test(&self, item: &ItemRef, views: [&[Supplier]; 2]) -> Option<Shortage>;
 
+    /// Two headers from outside that the views have in different orders, where that may matter to the item.
+    fn crossing(&self, item: &ItemRef, views: [&[Supplier]; 2]) -> Option<[String; 2]>;
+
     /// Whether `source` must see this definition, to which no name of it is known to lead.
     fn may_need(&self, source: &Rc<File>, definition: &ItemRef) -> bool;
 

@@ -397,3 +397,13 @@ pub fn is_a_build_option(name: &str) -> bool {
         || name.starts_with("HAVE_")
         || name.split('_').any(|part| matches!(part, "DEBUG" | "NDEBUG" | "TEST" | "WIN32"))
 }
+
+/// Libraries whose headers include what they need, and whose macros spell only their own names. Each is the
+/// start of a header's name.
+const SELF_CONTAINED: &str = "absl/ boost/ catch2/ curl/ db_cxx.h event2/ expat.h fmt/ gmock/ google/protobuf/ gtest/ leveldb/ \
+    memenv.h miniupnpc/ openssl/ qrencode.h sqlite3.h zlib.h zmq.h";
+
+/// Whether nothing is known of what a header from outside takes from the code around it.
+pub fn is_an_unknown_library(header: &str) -> bool {
+    !is_the_systems(header) && !SELF_CONTAINED.split(' ').any(|start| header.starts_with(start))
+}

@@ -140,6 +140,10 @@ impl Pasting for Views<'_> {
         supplies::shortage((&self.lookup, &self.outside), source, item, views)
     }
 
+    fn crossing(&self, item: &ItemRef, views: [&[Supplier]; 2]) -> Option<[String; 2]> {
+        supplies::crossing(views).filter(|_| self.outside.may_use_a_library(&self.lookup, item))
+    }
+
     fn does_without(&self, item: &ItemRef, header: &str) -> bool {
         let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([item.file.path.clone()]));
         let includers = std::iter::from_fn(|| {

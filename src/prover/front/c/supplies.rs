@@ -438,3 +438,18 @@ pub fn flipped_test(lookup: &Lookup, item: &ItemRef, views: [&[Supplier]; 2]) ->
         })
     })
 }
+
+/// A library's header, and another header whose macros it sees in only one of the views.
+pub fn crossing([had, has]: [&[Supplier]; 2]) -> Option<[String; 2]> {
+    let place = |view: &[Supplier], header: &str| view.iter().position(|own| own.header == header);
+    let mut libraries =
+        had.iter().filter(|own| own.conditions.is_empty() && library::is_an_unknown_library(&own.header));
+    libraries.find_map(|Supplier { header, .. }| {
+        let (was, is) = (place(had, header)?, place(has, header)?);
+        let has_crossed = |other: &&Supplier| {
+            let places = place(had, &other.header).zip(place(has, &other.header));
+            places.is_some_and(|(old, new)| (old < was) != (new < is))
+        };
+        Some([header.clone(), had.iter().find(has_crossed)?.header.clone()])
+    })
+}

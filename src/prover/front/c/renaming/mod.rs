@@ -3,6 +3,7 @@
 //! The resolver says what a name may need, and errs toward too much. A rename needs what each word means, so
 //! that is worked out here.
 
+mod captures;
 mod index;
 mod library;
 mod lookup;

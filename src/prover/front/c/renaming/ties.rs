@@ -47,14 +47,18 @@ impl Names<'_, '_> {
         {
             return protocol("the compiler or its library");
         } else if name.declared().is_some_and(|own| own.home == Home::Local) {
-            return self.local_tie(name);
+            return self
+                .local_tie(name)
+                .or_else(|| (!name.source.is_a_macro()).then(|| self.outside_capture(name, true))?);
         }
         let own = match name.owner() {
             _ if names_a_macro(name) => self.macro_tie(name),
             Some(class) => self.member_tie(name, &class),
             None => self.global_tie(name),
         };
-        own.or_else(|| self.paster_of(word)).or_else(|| self.reflection(name, kind))
+        own.or_else(|| self.paster_of(word))
+            .or_else(|| self.reflection(name, kind))
+            .or_else(|| self.outside_capture(name, false))
     }
 
     /// Whether something other than a declaration of it, or the head of a definition, may use it.
