@@ -104,6 +104,7 @@ pub struct Known {
     pub reflector: OnceCell<Option<TreePath>>,
     /// `None` if some file has no outline.
     pub printers: OnceCell<Option<Rc<[ItemRef]>>>,
+    pub handovers: OnceCell<Rc<[ItemRef]>>,
     pub declared_words: OnceCell<FxHashSet<String>>,
 }
 

@@ -45,7 +45,7 @@ fn makes_data(code: &Code) -> bool {
     code.places().any(|at| asks(at) && is_data(at))
 }
 
-fn is_generic(code: &Code) -> bool {
+pub fn is_generic(code: &Code) -> bool {
     let declares_types = |at: usize| {
         let end = code.after_generics(at);
         (at..end).any(|at| is_among("< ,", code.text(at)) && !code.text(at + 1).starts_with('\''))

@@ -3,6 +3,7 @@
 mod attributes;
 mod context;
 mod declarations;
+mod handovers;
 mod library;
 mod macros;
 mod members;

@@ -207,7 +207,7 @@ impl Names<'_, '_> {
         let shown = match self.printers().filter(|_| item.kind == Kind::Type) {
             Some(printers) if !self.program.files_spelling("should_panic").iter().any(is_expected) => {
                 match self.holders_of(item) {
-                    Ok(holders) => by(printers.iter().find(|user| {
+                    Ok(holders) => by(printers.iter().chain(self.handovers().iter()).find(|user| {
                         user.kind != Kind::Macro && holders.iter().any(|held| self.may_hold(user, held))
                     })?),
                     Err(hider) => by(&hider),

@@ -63,6 +63,10 @@ impl Names<'_, '_> {
                         is_a_type || *kind == Kind::Item || (is_a_function && self.may_name_a_type(&name))
                     })
                 })
+                .or_else(|| {
+                    let has_a_path = is_a_function || matches!(kind, Kind::Type | Kind::Trait);
+                    has_a_path.then(|| self.handover_tie(&name, is_a_function))?
+                })
                 .or_else(|| is_a_function.then(|| self.reader_of_caller(&name))?)
                 .or_else(|| match (sort, at.local) {
                     (Sort::Local, Some(id)) => self.local_tie(&name, id),

@@ -1,0 +1,108 @@
+//! The items that may give a value or a type to another crate, which can make text of its names.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::context::{Names, Place};
+use crate::prover::front::rust::methods;
+use crate::prover::front::rust::resolve::type_names::is_generic;
+use crate::prover::model::{ItemRef, Kind, Namespace, Resolution, Tie, TokenKind, Unknown};
+use crate::prover::words::is_among;
+
+/// Their functions use `Debug` and `type_name` for nothing but a panic, an error or a log.
+const INCURIOUS_CRATES: &str = "anyhow assert_cmd base64 bitflags blake2 bstr byteorder bytes chrono clap clap_complete \
+    color_eyre config console criterion crossbeam crossterm digest dirs either eyre flate2 futures git2 gix glob hex indexmap indicatif \
+    itertools lazy_static libc log memchr nix num_cpus once_cell parking_lot pest pollster prost protobuf rand rand_chacha rayon regex \
+    rusqlite rustix semver serde serde_json sha1 sha2 smallvec tempfile textwrap thiserror tokio toml toml_edit tracing \
+    unicode_width url uuid walkdir whoami zstd";
+
+impl Names<'_, '_> {
+    fn is_of_a_curious_crate(&self, name: &Place) -> bool {
+        let is_code = name.code.reference(name.at).is_some_and(|used| used.namespace != Namespace::Macro)
+            && !name.holders().any(|bracket| bracket.opens_an_attribute());
+        let homes = self.program.homes(&name.code.item);
+        let used = name.code.reference(name.at).filter(|_| is_code);
+        let mut found = used.into_iter().flat_map(|used| {
+            homes
+                .iter()
+                .flat_map(|site| self.program.reference_at(&name.code.item, *site, used))
+                .collect_vec()
+        });
+        found.any(|it| match &it.binding.target {
+            Resolution::Dependency(path)
+            | Resolution::Unknown(
+                Unknown::Import { specifier: path, .. } | Unknown::Glob { glob: path, .. },
+            ) => !methods::is_standard(path) && !is_among(INCURIOUS_CRATES, methods::crate_in(path)),
+            _ => false,
+        })
+    }
+
+    fn functions_in(&self, item: &ItemRef) -> Vec<String> {
+        self.tokens(item).filter(|it| it.previous() == "fn").map(|it| it.text().to_owned()).collect()
+    }
+
+    /// The names by which other code can get a value whose type the item spells.
+    fn outlets_of(&self, item: &ItemRef) -> Vec<String> {
+        let fields = self.tokens(item).filter(|it| item.kind == Kind::Type && it.kind() == TokenKind::Member);
+        let names = fields.map(|it| it.text().to_owned()).chain([item.word().to_owned()]);
+        names.chain(self.functions_in(item)).filter(|word| !word.is_empty()).collect()
+    }
+
+    /// Each that names such a crate, calls an unknown method on what it gets from one that does, or calls a
+    /// generic one of those.
+    fn find_handovers(&self) -> Rc<[ItemRef]> {
+        let paths = self.program.tree().sites.iter().map(|site| &site.file).unique();
+        let files = paths.filter_map(|path| self.program.side.file(path).ok()).collect_vec();
+        let all = files.iter().flat_map(|file| file.all_items()).filter(|item| item.role.is_code());
+        let (mut found, mut others): (Vec<ItemRef>, Vec<ItemRef>) =
+            all.partition(|item| self.tokens(item).any(|it| self.is_of_a_curious_crate(&it)));
+        let outlets: FxHashSet<String> = found.iter().flat_map(|item| self.outlets_of(item)).collect();
+        let own: FxHashSet<String> =
+            found.iter().chain(&others).flat_map(|it| self.functions_in(it)).collect();
+        let is_called = |name: &Place| matches!(name.next(), "(" | "::");
+        let is_an_unknown_method = |name: Place| {
+            name.previous() == "."
+                && is_called(&name)
+                && !own.contains(name.text())
+                && !methods::is_standard_method(name.text())
+                && methods::known_traits_with(name.text()).next().is_none()
+        };
+        found.retain(|item| item.kind != Kind::Type);
+        found.extend(others.extract_if(.., |item| {
+            self.tokens(item).any(|it| outlets.contains(it.word()))
+                && self.tokens(item).any(is_an_unknown_method)
+        }));
+        let mut done = 0;
+        while let Some(fresh) = found.get(done..).filter(|fresh| !fresh.is_empty()) {
+            let generic = fresh.iter().filter(|item| is_generic(&self.program.code(item)));
+            let relays: FxHashSet<String> = generic.flat_map(|item| self.functions_in(item)).collect();
+            done = found.len();
+            found.extend(others.extract_if(.., |item| {
+                self.tokens(item)
+                    .any(|it| relays.contains(it.word()) && is_called(&it) && it.previous() != "fn")
+            }));
+        }
+        found.into()
+    }
+
+    pub fn handovers(&self) -> Rc<[ItemRef]> {
+        Rc::clone(self.program.known.handovers.get_or_init(|| self.find_handovers()))
+    }
+
+    /// For the name of a type or a function, which `type_name` gives of any value.
+    pub fn handover_tie(&self, name: &Place, is_a_function: bool) -> Option<Tie> {
+        let gives_it = |user: &&ItemRef| match is_a_function {
+            true => self.tokens(user).any(|it| {
+                it.word() == name.text()
+                    && it.code.reference(it.at).is_some()
+                    && !matches!(it.next(), "(" | "::")
+            }),
+            false => user.kind != Kind::Macro && self.may_hold(user, &name.code.item),
+        };
+        let handovers = self.handovers();
+        let user = handovers.iter().find(gives_it)?;
+        Some(Tie::Registered(format!("another crate by {} in {}", user.describe(), user.file.path)))
+    }
+}
