@@ -17,5 +17,7 @@ pub const TREE_ENTRIES: usize = 3_000_000;
 pub const IMPORT_HOPS: usize = 200;
 /// Of one step of a linked program. Past this it is taken to use and change everything.
 pub const CALLED_DEFINITIONS: usize = 1000;
+/// Of the untouched tests that a moved one passes, and may share state with. Each is followed on its own.
+pub const PASSED_TESTS: usize = 500;
 /// What commits share: contents and outlines get this much each, and trees and loads a quarter of it.
 pub const CACHE_BYTES: usize = 48 << 20;

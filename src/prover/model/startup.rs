@@ -60,6 +60,29 @@ pub struct StartUp {
     pub subclass_list: Option<&'static str>,
     /// Whether nothing in a file runs at start-up unless an attribute says so.
     pub needs_an_attribute: fn(&str) -> bool,
+    /// What one test can leave changed for the next, other than by assigning to a name.
+    pub shared_state: &'static [SharedState],
+}
+
+/// Something that the process or the machine keeps for all code.
+pub struct SharedState {
+    /// For a sentence.
+    pub name: &'static str,
+    /// A pattern for the calls that change it.
+    pub changers: &'static str,
+    /// The words by which code uses it, parted by spaces.
+    pub users: &'static str,
+    pub parts: Parts,
+}
+
+/// How code says which part of some state it means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Parts {
+    None,
+    /// By the first argument, which may be any if it is computed.
+    Keys,
+    /// By a path, which is another's only if both spell it.
+    Paths,
 }
 
 /// What an item does that none of its references shows.
@@ -103,5 +126,6 @@ impl StartUp {
         nature: |_, _| Nature::NONE,
         subclass_list: None,
         needs_an_attribute: |_| false,
+        shared_state: &[],
     };
 }

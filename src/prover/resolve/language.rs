@@ -127,6 +127,11 @@ pub trait Resolver {
         Some(need.clone())
     }
 
+    /// Whether the runner of the tests in the file is known to give each file a process of its own.
+    fn isolates_tests(&self, _path: &str) -> bool {
+        false
+    }
+
     /// What it knows about names that change. `spellers` is of the same side.
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r>;
 

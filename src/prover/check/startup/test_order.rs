@@ -1,18 +1,16 @@
-//! Tests are steps of the program that their runner makes of them. One that may change a variable keeps its
-//! order with each that uses the variable, and shares a file, and so a process, with the same ones.
+//! Tests are steps of the program that their runner makes of them. One that may change some state keeps its
+//! order with each that uses the state, and shares a file, and so a process, with the same ones.
 
-use std::cell::OnceCell;
 use std::cmp::Ordering;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
-use super::footprint::{Footprint, holder, parts};
-use super::results::changes;
+use super::lasting::Finder;
 use super::sides::{Event, Part, Sides};
-use super::walk;
-use crate::prover::model::{Binding, ItemRef, Kind, Schedule, Timing};
-use crate::prover::paths;
+use super::test_state::TestStates;
+use crate::prover::limits;
+use crate::prover::model::{ItemRef, Kind, Profile, Schedule};
+use crate::prover::paths::{self, TreePath};
 
 fn is_a_test(item: &ItemRef) -> bool {
     let profile = item.file.profile;
@@ -23,68 +21,101 @@ fn is_a_test(item: &ItemRef) -> bool {
         && (is_found_by_name || (item.declares_tests && !item.is_plain_container))
 }
 
-/// Whether two tests share a file, and which comes first. `None` if they are linked into different programs.
+/// How the tests of two files are ordered. `None` if they are linked into different programs.
+fn order_of_files(profile: &Profile, one: &str, other: &str) -> Option<Ordering> {
+    let is_apart =
+        profile.start_up.schedule == Schedule::WhenLinked && paths::folder(one) != paths::folder(other);
+    (!is_apart).then(|| one.cmp(other))
+}
+
+/// Whether two tests share a file, and which comes first.
 fn relation(one: &ItemRef, other: &ItemRef) -> Option<(bool, Ordering)> {
-    let is_linked = one.file.profile.start_up.schedule == Schedule::WhenLinked;
-    let order = (&one.file.path, one.id).cmp(&(&other.file.path, other.id));
-    match is_linked {
-        true => (paths::folder(&one.file.path) == paths::folder(&other.file.path)).then_some((true, order)),
-        false => Some((one.file.path == other.file.path, order)),
-    }
+    let profile = one.file.profile;
+    let files = order_of_files(profile, &one.file.path, &other.file.path)?;
+    Some((
+        files.is_eq() || profile.start_up.schedule == Schedule::WhenLinked,
+        files.then(one.id.cmp(&other.id)),
+    ))
 }
 
 struct Test<'t> {
     before: ItemRef,
     after: &'t ItemRef,
-    footprint: OnceCell<Footprint>,
 }
 
 impl Sides<'_, '_> {
-    /// Nearly any test may change some value that it is handed, so only variables that are changed by name count.
-    fn footprint_of_a_test(&self, test: &ItemRef) -> Footprint {
-        let values = &self.after.values;
-        let mut footprint = walk::run_of(values, test);
-        let mut named = FxHashSet::default();
-        for item in footprint.reads.iter().chain([test]).flat_map(parts) {
-            for (used, meaning) in item.references.iter().zip(values.meanings(&item).iter()) {
-                if used.timing == Timing::Call && changes(&item.file, used) {
-                    named.extend(
-                        meaning.iter().filter_map(Binding::item).filter(|it| it.is_variable).map(holder),
-                    );
-                }
+    fn refuse_passing(&self, moved: &ItemRef, passed: &ItemRef, state: &str) {
+        self.refuse(&Event::Step(moved.clone(), Part::End), &moved.file.path, || {
+            let place = self.checker.after.at_item(passed).location;
+            format!(
+                "this test no longer runs as it did beside the one at {place}, and one may change {state}, \
+                 which the other uses"
+            )
+        });
+    }
+
+    /// The tests of the untouched files that a test passes, joins or leaves on its way between two paths.
+    fn tests_passed(&self, profile: &Profile, [from, to]: [&TreePath; 2]) -> Vec<ItemRef> {
+        let (checker, side) = (self.checker, self.checker.after.side);
+        if checker.after.resolver(profile).isolates_tests(to) {
+            return Vec::new();
+        }
+        let is_passed = |path: &&TreePath| {
+            side.profile(path).is_some_and(|own| own.family == profile.family && (own.is_entry_point)(path))
+                && !checker.changes.contains(path)
+                && order_of_files(profile, from, path) != order_of_files(profile, to, path)
+        };
+        let paths = side.listing().unwrap_or_default().iter().map(|(path, _)| path).filter(is_passed);
+        let files = paths.filter_map(|path| side.file(path).ok());
+        files.flat_map(|file| file.all_items().filter(is_a_test).collect_vec()).collect()
+    }
+
+    fn check_against_untouched_tests(&self, states: &TestStates, tests: &[Test]) {
+        let moved = tests.iter().filter(|test| test.before.file.path != test.after.file.path);
+        let by_way = moved.map(|test| ([&test.before.file.path, &test.after.file.path], test.after.clone()));
+        for (way, moved) in by_way.into_group_map().into_iter().sorted_by_key(|(way, _)| *way) {
+            let Some(first) = moved.first() else { continue };
+            let mut passed = self.tests_passed(first.file.profile, way);
+            if passed.is_empty() {
+                continue;
+            }
+            let all = states.of_all(&passed);
+            if states.of_all(&moved).shared_with(&all).is_none() {
+                continue;
+            }
+            let rest = passed.split_off(passed.len().min(limits::PASSED_TESTS));
+            let mut exposed = moved.iter().filter(|test| states.of(test).shared_with(&all).is_some());
+            let found = exposed.find_map(|test| {
+                let own = states.of(test);
+                let followed =
+                    passed.iter().find_map(|other| Some((other, own.shared_with(&states.of(other))?)));
+                let unfollowed = || Some((rest.first()?, own.shared_with(&all)?));
+                Some((test, followed.or_else(unfollowed)?))
+            });
+            if let Some((test, (other, state))) = found {
+                self.refuse_passing(test, other, &state);
             }
         }
-        footprint.writes.retain(|written| named.contains(written));
-        footprint
     }
 
     pub fn check_test_order(&self) {
         let checker = self.checker;
-        let tests = checker.before.items().filter(is_a_test).filter_map(|before| {
-            Some(Test { after: checker.map.items.after(&before)?, before, footprint: OnceCell::new() })
-        });
-        let tests = tests.collect_vec();
-        let shared = |writer: &Test, user: &Test| {
-            let [writer, user] = [writer, user]
-                .map(|test| test.footprint.get_or_init(|| self.footprint_of_a_test(test.after)));
-            let is_unknown = writer.is_cut_short || user.is_cut_short;
-            let name = writer.writes.intersection(&user.reads).map(ItemRef::full_name).min();
-            name.map(|name| format!("`{name}`")).or_else(|| is_unknown.then(|| "a variable".to_owned()))
-        };
-        for [one, other] in tests.iter().array_combinations() {
-            if relation(&one.before, &other.before) != relation(one.after, other.after)
-                && let Some(name) = shared(one, other).or_else(|| shared(other, one))
-            {
-                let (moved, passed) =
-                    if checker.map.moved(&one.before) { (one, other) } else { (other, one) };
-                self.refuse(&Event::Step(moved.after.clone(), Part::End), &moved.after.file.path, || {
-                    let place = checker.after.at_item(passed.after).location;
-                    format!(
-                        "this test no longer runs as it did beside the one at {place}, and one may change {name}, \
-                         which the other uses"
-                    )
-                });
+        let tests = checker.before.items().filter(is_a_test);
+        let tests =
+            tests.filter_map(|before| Some(Test { after: checker.map.items.after(&before)?, before }));
+        for tests in tests.into_group_map_by(|test| test.after.file.profile.family).into_values() {
+            let Some(facts) = tests.first().map(|test| &test.after.file.profile.start_up) else { continue };
+            let states = TestStates::new(&self.after.values, Finder::new(facts.shared_state));
+            for [one, other] in tests.iter().array_combinations() {
+                if relation(&one.before, &other.before) != relation(one.after, other.after)
+                    && let Some(state) = states.of(one.after).shared_with(&states.of(other.after))
+                {
+                    let (moved, passed) =
+                        if checker.map.moved(&one.before) { (one, other) } else { (other, one) };
+                    self.refuse_passing(moved.after, passed.after, &state);
+                }
             }
+            self.check_against_untouched_tests(&states, &tests);
         }
     }
 }

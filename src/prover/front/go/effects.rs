@@ -1,10 +1,45 @@
 //! What Go's built-ins and best-known packages do when start-up code uses them.
 
-use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Trigger};
+use crate::prover::model::{Conduct, Item, Kind, Parts, Schedule, SharedState, StartUp, Trigger};
 use crate::prover::words::fits_any;
 
-pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::WhenLinked, conduct, method, on_load, trigger, ..StartUp::NOTHING };
+pub const START_UP: StartUp = StartUp {
+    schedule: Schedule::WhenLinked,
+    conduct,
+    method,
+    on_load,
+    trigger,
+    shared_state: SHARED_STATE,
+    ..StartUp::NOTHING
+};
+
+const SHARED_STATE: &[SharedState] = &[
+    SharedState {
+        name: "the environment",
+        changers: r"\bos\.(Setenv|Unsetenv|Clearenv)\(",
+        users: "Environ ExpandEnv Getenv LookupEnv",
+        parts: Parts::Keys,
+    },
+    SharedState {
+        name: "the working folder",
+        changers: r"\bos\.Chdir\(",
+        users: "Abs Getwd Open ReadDir ReadFile Stat",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "the seed of random numbers",
+        changers: r"\brand\.Seed\(",
+        users: "rand",
+        parts: Parts::None,
+    },
+    SharedState { name: "a flag", changers: r"\bflag\.Set\(", users: "flag", parts: Parts::Keys },
+    SharedState {
+        name: "a file",
+        changers: r"\b(os|ioutil)\.(Create|Mkdir|MkdirAll|OpenFile|Remove|RemoveAll|Rename|WriteFile)\(",
+        users: "",
+        parts: Parts::Paths,
+    },
+];
 
 /// A package and a name, which may end in `*`. The first row that fits decides. Built-ins have no package.
 const CONDUCTS: &[(Conduct, &str, &str)] = &[

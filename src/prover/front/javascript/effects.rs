@@ -4,12 +4,46 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::prover::model::{Conduct, Item, Kind, Nature, Schedule, StartUp};
+use crate::prover::model::{Conduct, Item, Kind, Nature, Parts, Schedule, SharedState, StartUp};
 use crate::prover::words::has_word;
 use crate::text;
 
-pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::OnImport, conduct, method, on_load, nature, ..StartUp::NOTHING };
+pub const START_UP: StartUp = StartUp {
+    schedule: Schedule::OnImport,
+    conduct,
+    method,
+    on_load,
+    nature,
+    shared_state: SHARED_STATE,
+    ..StartUp::NOTHING
+};
+
+const SHARED_STATE: &[SharedState] = &[
+    SharedState {
+        name: "the environment",
+        changers: r"\bassign\(process\.env\b",
+        users: "env",
+        parts: Parts::Keys,
+    },
+    SharedState {
+        name: "the working folder",
+        changers: r"\bchdir\(",
+        users: "cwd fs resolve",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "the page's storage",
+        changers: r"Storage\.(setItem|removeItem|clear)\(",
+        users: "localStorage sessionStorage",
+        parts: Parts::Keys,
+    },
+    SharedState {
+        name: "a file",
+        changers: r"\b(writeFile|appendFile|copyFile|mkdir|rename|rm|unlink)(Sync)?\(",
+        users: "",
+        parts: Parts::Paths,
+    },
+];
 
 /// Each entry stands for all that is below it too, and the longest one decides.
 #[rustfmt::skip]

@@ -23,6 +23,7 @@ use crate::prover::resolve::{
     ChangedPaths, Export, ModuleFacts, Promise, Region, Renaming, Resolver, Spellers,
 };
 use crate::prover::tree::Snapshot;
+use crate::prover::words::has_word;
 
 /// Common modules whose functions do not use `this`.
 const UNBOUND: [&str; 10] =
@@ -346,6 +347,15 @@ impl Resolver for JavaScriptResolver<'_> {
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
         self.ambient.of(&self.lookup, item, |used| self.reference(item, used))
+    }
+
+    fn isolates_tests(&self, path: &str) -> bool {
+        let manifests = paths::ancestors(path)
+            .filter_map(|folder| self.lookup.side.bytes(&paths::join(folder, "package.json")));
+        let manifests: Vec<_> = manifests.collect();
+        let has =
+            |runners: &str| runners.split(' ').any(|it| manifests.iter().any(|text| has_word(text, it)));
+        has("ava jest tap vitest") && !has("jasmine karma mocha qunit tape uvu")
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

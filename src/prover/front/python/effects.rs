@@ -7,7 +7,9 @@ use regex::bytes::Regex;
 use ruff_python_stdlib::builtins::is_python_builtin;
 use rustc_hash::FxHashMap;
 
-use crate::prover::model::{Conduct, Handling, Item, Kind, Nature, Reference, Schedule, StartUp, Trigger};
+use crate::prover::model::{
+    Conduct, Handling, Item, Kind, Nature, Parts, Reference, Schedule, SharedState, StartUp, Trigger,
+};
 use crate::prover::project::python::{first_name, is_standard};
 use crate::prover::words::has_word;
 pub use crate::prover::words::is_among;
@@ -22,7 +24,41 @@ pub const START_UP: StartUp = StartUp {
     nature,
     subclass_list: Some("__subclasses__"),
     needs_an_attribute: |_| false,
+    shared_state: SHARED_STATE,
 };
+
+const SHARED_STATE: &[SharedState] = &[
+    SharedState {
+        name: "the environment",
+        changers: r"\b(putenv|unsetenv)\(",
+        users: "environ getenv",
+        parts: Parts::Keys,
+    },
+    SharedState {
+        name: "the working folder",
+        changers: r"\bchdir\(",
+        users: "Path abspath exists getcwd glob listdir open",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "the seed of random numbers",
+        changers: r"\b(random\.|manual_)seed\(",
+        users: "rand randint randn random",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "the locale",
+        changers: r"\bsetlocale\(",
+        users: "locale strftime",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "a file",
+        changers: r#"\bopen\(.*["'][wax][bt+]*["']|\b(write_(text|bytes)|touch|unlink|mkdir|makedirs|rmtree|os\.(remove|rename))\("#,
+        users: "",
+        parts: Parts::Paths,
+    },
+];
 
 /// A module or class, and names in it. `*` is whatever else it has, at any depth. Built-ins have no module.
 type Names = &'static [(&'static str, &'static str)];

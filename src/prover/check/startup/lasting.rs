@@ -1,0 +1,129 @@
+//! What an item leaves changed outside the repository's variables: the environment, a file, a library's name.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use regex::bytes::Regex;
+
+use super::results::changes;
+use super::values::{Values, outside};
+use crate::prover::model::{
+    Binding, Conduct, Handling, ItemRef, Kind, Parts, Reference, SharedState, Timing, TokenKind,
+};
+use crate::prover::words::is_among;
+use crate::text;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct LastingChange {
+    /// For a sentence.
+    pub what: String,
+    /// Code can tell only if it has one of these as a word or a string.
+    pub signs: Vec<Vec<u8>>,
+}
+
+pub fn strings(item: &ItemRef) -> impl Iterator<Item = &[u8]> {
+    item.texts(TokenKind::Text).map(|text| text.trim_with(|c| "\"'`".contains(c)))
+}
+
+fn paths_in(item: &ItemRef) -> impl Iterator<Item = Vec<u8>> {
+    static PATH: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?-u)^[\w./~-]*\w[./][\w./-]*[A-Za-z][\w./-]*$"));
+    strings(item).filter(|text| PATH.is_match(text)).map(<[u8]>::to_vec)
+}
+
+/// The string that `rest` starts with, after any bracket.
+fn key_in(rest: &[u8]) -> Option<Vec<u8>> {
+    static KEY: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r#"(?-u)^[\[(]?\s*["']([\w.-]+)["']\s*[\]),]"#));
+    Some(KEY.captures(rest)?.get(1)?.as_bytes().to_vec())
+}
+
+fn listed(words: &str) -> Vec<Vec<u8>> {
+    words.split(' ').map(Vec::from).collect()
+}
+
+/// Finds such changes in one language.
+pub struct Finder {
+    states: Vec<(&'static SharedState, Regex)>,
+}
+
+impl Finder {
+    pub fn new(states: &'static [SharedState]) -> Self {
+        Self { states: states.iter().map(|state| (state, text::byte_pattern(state.changers))).collect() }
+    }
+
+    fn writes_a_file(&self, item: &ItemRef) -> bool {
+        self.states.iter().any(|(state, calls)| state.parts == Parts::Paths && calls.is_match(item.bytes()))
+    }
+
+    /// The paths that the item may write to: its own and its constants', unless it works in a folder of its own.
+    fn written_paths(&self, values: &Values, item: &ItemRef) -> Vec<Vec<u8>> {
+        static OWN_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(r"(?i-u)te?mp_?(dir|file|path)|temporary|mk[ds]temp|(create|mkdir)temp")
+        });
+        let meanings = values.meanings(item);
+        let named = || meanings.iter().flatten().filter_map(Binding::item);
+        let writes =
+            self.writes_a_file(item) || named().any(|it| it.kind == Kind::Function && self.writes_a_file(it));
+        if !writes || OWN_FOLDER.is_match(item.bytes()) {
+            return Vec::new();
+        }
+        let constants = named().filter(|it| matches!(it.kind, Kind::Constant | Kind::Variable));
+        constants.chain([item]).flat_map(paths_in).collect()
+    }
+
+    /// An assignment to something of a library or of the language, or into it.
+    fn assignment(&self, item: &ItemRef, used: &Reference, binding: &Binding) -> Option<LastingChange> {
+        let (path, _) = outside(item.file.profile, binding)?;
+        let target = match used.handling {
+            Handling::Mutated => &path,
+            _ => path
+                .rsplit_once('.')
+                .map(|(owner, _)| owner)
+                .filter(|it| (item.file.profile.start_up.conduct)(it) == Conduct::Opens)?,
+        };
+        let word = target.rsplit('.').next()?;
+        let state = self.states.iter().find(|(state, _)| is_among(state.users, word));
+        let key = key_in(item.file.text_from(used.offset + used.to_string().len()));
+        let signs = key.map_or_else(|| listed(state.map_or(word, |(state, _)| state.users)), |key| vec![key]);
+        Some(LastingChange { what: format!("`{target}`"), signs })
+    }
+
+    /// Each change with its offset, whether or not it lasts.
+    pub fn all_in(&self, values: &Values, item: &ItemRef) -> Vec<(usize, LastingChange)> {
+        let mut found = Vec::new();
+        for (used, meaning) in item.references.iter().zip(values.meanings(item).iter()) {
+            if used.timing == Timing::Call && changes(&item.file, used) {
+                found.extend(
+                    meaning.iter().filter_map(|it| Some((used.offset, self.assignment(item, used, it)?))),
+                );
+            }
+        }
+        for (state, calls) in self.states.iter().filter(|(state, _)| state.parts != Parts::Paths) {
+            for call in calls.find_iter(item.bytes()) {
+                let end = item.span.start + call.end();
+                let key = key_in(item.file.text_from(end)).filter(|_| state.parts == Parts::Keys);
+                let signs = key.map_or_else(|| listed(state.users), |key| vec![key]);
+                found.push((end, LastingChange { what: state.name.to_owned(), signs }));
+            }
+        }
+        found
+    }
+
+    /// Without those that the item makes again on its way out, and so takes back.
+    pub fn lasting_in(&self, values: &Values, item: &ItemRef) -> Vec<LastingChange> {
+        static WAY_OUT: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?-u)\b(defer|finally|yield)\b|Cleanup\("));
+        let way_out = WAY_OUT.find(item.bytes()).map_or(usize::MAX, |it| item.span.start + it.start());
+        let all = self.all_in(values, item);
+        let is_undone =
+            |change: &LastingChange| all.iter().any(|(at, other)| *at > way_out && other == change);
+        let lasting = all.iter().map(|(_, change)| change).filter(|change| !is_undone(change)).cloned();
+        let file = |path: Vec<u8>| LastingChange {
+            what: format!("the file `{}`", path.as_bstr()),
+            signs: vec![path],
+        };
+        lasting.chain(self.written_paths(values, item).into_iter().map(file)).unique().collect()
+    }
+}

@@ -1,0 +1,135 @@
+//! What tests may leave behind for each other, and what they use.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::footprint::{holder, parts};
+use super::lasting::{Finder, LastingChange, strings};
+use super::results::changes;
+use super::values::{Memo, Values, remembered};
+use super::walk;
+use crate::prover::model::{Binding, ItemRef, Kind, Schedule, Timing};
+use crate::prover::words::words;
+
+pub struct TestState {
+    /// With the tests themselves.
+    reads: FxHashSet<ItemRef>,
+    writes: FxHashSet<ItemRef>,
+    changes: Vec<LastingChange>,
+    is_cut_short: bool,
+    spelled: OnceCell<FxHashSet<Vec<u8>>>,
+}
+
+impl TestState {
+    fn spells(&self, sign: &[u8]) -> bool {
+        let find = || {
+            let of = |part: ItemRef| {
+                let code = part.tokens.iter().flat_map(|token| words(part.file.text(token.span())));
+                code.chain(strings(&part)).map(<[u8]>::to_vec).collect_vec()
+            };
+            self.reads.iter().flat_map(parts).flat_map(of).collect()
+        };
+        self.spelled.get_or_init(find).contains(sign)
+    }
+
+    fn changed_for(&self, user: &Self) -> Option<String> {
+        let variable = self.writes.intersection(&user.reads).map(ItemRef::full_name).min();
+        let felt = || self.changes.iter().filter(|change| change.signs.iter().any(|sign| user.spells(sign)));
+        (variable.map(|name| format!("`{name}`")))
+            .or_else(|| felt().map(|change| change.what.clone()).min())
+            .or_else(|| self.is_cut_short.then(|| "a variable".to_owned()))
+    }
+
+    /// Something that one may change and the other uses.
+    pub fn shared_with(&self, other: &Self) -> Option<String> {
+        self.changed_for(other).or_else(|| other.changed_for(self))
+    }
+}
+
+/// For the tests of one language.
+pub struct TestStates<'v, 'a> {
+    values: &'v Values<'v, 'a>,
+    finder: Finder,
+    known: Memo<ItemRef, TestState>,
+    lasting: Memo<ItemRef, [LastingChange]>,
+}
+
+impl<'v, 'a> TestStates<'v, 'a> {
+    pub fn new(values: &'v Values<'v, 'a>, finder: Finder) -> Self {
+        Self { values, finder, known: Memo::default(), lasting: Memo::default() }
+    }
+
+    /// Nearly any test may change some value that it is handed, so only variables that are changed by name count.
+    fn of_code(&self, reads: FxHashSet<ItemRef>) -> TestState {
+        let (mut writes, mut lasting) = (FxHashSet::default(), Vec::new());
+        for item in reads.iter().flat_map(parts) {
+            for (used, meaning) in item.references.iter().zip(self.values.meanings(&item).iter()) {
+                if used.timing == Timing::Call && changes(&item.file, used) {
+                    writes.extend(
+                        meaning.iter().filter_map(Binding::item).filter(|it| it.is_variable).map(holder),
+                    );
+                }
+            }
+            let own = remembered(&self.lasting, &item, || self.finder.lasting_in(self.values, &item).into());
+            lasting.extend(own.iter().cloned());
+        }
+        TestState { reads, writes, changes: lasting, is_cut_short: false, spelled: OnceCell::new() }
+    }
+
+    /// What the hooks and fixtures of a test set afresh for it.
+    fn reset_for(&self, test: &ItemRef) -> Vec<LastingChange> {
+        let needs = self.values.world.resolver(test.file.profile).ambient(test);
+        let hooks =
+            needs.iter().filter_map(Binding::item).filter(|it| !it.declares_tests || it.is_plain_container);
+        let hooks = hooks.filter(|it| !it.span.contains(&test.span.start) || it.file.path != test.file.path);
+        hooks.flat_map(|hook| self.finder.all_in(self.values, hook)).map(|(_, change)| change).collect()
+    }
+
+    pub fn of(&self, test: &ItemRef) -> Rc<TestState> {
+        remembered(&self.known, test, || {
+            let mut footprint = walk::run_of(self.values, test);
+            footprint.reads.insert(test.clone());
+            let mut state = self.of_code(footprint.reads);
+            state.writes.retain(|written| footprint.writes.contains(written));
+            if !state.changes.is_empty() {
+                let reset = self.reset_for(test);
+                state.changes.retain(|change| !reset.contains(change));
+            }
+            Rc::new(TestState { is_cut_short: footprint.is_cut_short, ..state })
+        })
+    }
+
+    /// Of all that the tests name at any remove. It errs toward more than each of them has, and is far quicker.
+    pub fn of_all(&self, tests: &[ItemRef]) -> TestState {
+        let (mut reads, mut pending) = (FxHashSet::default(), tests.to_vec());
+        // Where a method is no part of its type's item, it is sought by each name that is asked of any value.
+        let (mut types, mut methods) = (Vec::<ItemRef>::new(), FxHashSet::<String>::default());
+        while let Some(item) = pending.pop() {
+            if !reads.insert(item.clone()) {
+                continue;
+            }
+            for part in parts(&item) {
+                pending.extend(
+                    self.values.meanings(&part).iter().flatten().filter_map(Binding::item).map(holder),
+                );
+            }
+            if item.file.profile.start_up.schedule == Schedule::WhenLinked {
+                let blind = item.blind_calls.iter().filter_map(|call| call.method.as_ref());
+                let asked = blind.chain(item.references.iter().flat_map(|used| used.rest()));
+                for word in asked.filter(|word| methods.insert((*word).clone())) {
+                    pending.extend(types.iter().flat_map(|it| self.values.members_named(it, word).to_vec()));
+                }
+                if item.kind == Kind::Type {
+                    pending.extend(
+                        methods.iter().flat_map(|word| self.values.members_named(&item, word).to_vec()),
+                    );
+                    types.push(item);
+                }
+            }
+        }
+        self.of_code(reads)
+    }
+}
