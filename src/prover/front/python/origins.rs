@@ -1,10 +1,14 @@
 //! Code that asks a value which module defined it, where that value may be any definition.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use super::lookup::{Lookup, Query};
-use crate::prover::model::{Binding, Handling, ItemRef, Kind, Reference, Role};
+use crate::prover::model::{Binding, Handling, ItemRef, Kind, Reference, Role, TokenKind};
 use crate::prover::words::{is_among, is_word_byte};
+use crate::text;
 
 /// What these make has the module of their caller.
 const MAKERS: &str = "Enum Flag IntEnum NamedTuple NewType StrEnum TypedDict make_dataclass namedtuple type";
@@ -48,8 +52,6 @@ impl Lookup<'_> {
             .references
             .iter()
             .any(|used| matches!(used.handling, Handling::Decorates { .. }) && used.last() != "staticmethod");
-        let defines_more = function.bytes().find_iter("def ").nth(1).is_some()
-            || ["class", "lambda"].iter().any(|keyword| function.has_token(keyword));
         let only_calls = |path: &str| {
             let Ok(file) = self.side.file(path) else { return false };
             let takes_it = |item: &ItemRef| {
@@ -63,7 +65,10 @@ impl Lookup<'_> {
         let paths = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
         let mut spellers = paths.filter(|path| path.ends_with(".py") && self.side.spells(path, word));
         // A runner takes a test as a value.
-        !is_decorated && !defines_more && !word.starts_with("test") && spellers.all(|path| only_calls(path))
+        !is_decorated
+            && !defines_more(function)
+            && !word.starts_with("test")
+            && spellers.all(|path| only_calls(path))
     }
 
     /// Values are not followed: one that code can hold may get to any such reader. An object has its class's module.
@@ -81,4 +86,14 @@ fn is_a_value(binding: &Binding) -> bool {
 /// Whether the name before `rest` is whole, and is not called.
 fn ends_a_value(rest: &[u8]) -> bool {
     rest.first().is_none_or(|next| *next != b'(' && !is_word_byte(*next))
+}
+
+/// Whether a function defines another, or a class. The key of a sort gets nowhere.
+fn defines_more(function: &ItemRef) -> bool {
+    static SORT_KEY: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?-u)\b(max|min|sort|sorted)\([^()]*\bkey=lambda\b"));
+    let count = |keyword: &[u8]| function.texts(TokenKind::Leaf).filter(|text| *text == keyword).count();
+    count(b"def") > 1
+        || count(b"class") > 0
+        || count(b"lambda") > SORT_KEY.find_iter(function.bytes()).count()
 }
