@@ -18,7 +18,7 @@ use crate::text;
 pub struct LastingChange {
     /// For a sentence.
     pub what: String,
-    /// Code can tell only if it has one of these as a word or a string.
+    /// Code can tell only if it has one of these as a word, a string or the name of something from outside.
     pub signs: Vec<Vec<u8>>,
 }
 
@@ -76,17 +76,21 @@ impl Finder {
     /// An assignment to something of a library or of the language, or into it.
     fn assignment(&self, item: &ItemRef, used: &Reference, binding: &Binding) -> Option<LastingChange> {
         let (path, _) = outside(item.file.profile, binding)?;
+        let conduct = item.file.profile.start_up.conduct;
         let target = match used.handling {
             Handling::Mutated => &path,
-            _ => path
-                .rsplit_once('.')
-                .map(|(owner, _)| owner)
-                .filter(|it| (item.file.profile.start_up.conduct)(it) == Conduct::Opens)?,
+            _ => path.rsplit_once('.').map(|(owner, _)| owner).filter(|it| conduct(it) == Conduct::Opens)?,
         };
         let word = target.rsplit('.').next()?;
         let state = self.states.iter().find(|(state, _)| is_among(state.users, word));
         let key = key_in(item.file.text_from(used.offset + used.to_string().len()));
-        let signs = key.map_or_else(|| listed(state.map_or(word, |(state, _)| state.users)), |key| vec![key]);
+        let signs = match (key, state) {
+            (Some(key), _) => vec![key],
+            (_, Some((state, _))) => listed(state.users),
+            // A library's handle is had by its whole name, whereas a patch may also be reached as a global.
+            _ if conduct(target) == Conduct::Opens => vec![target.into()],
+            _ => vec![word.into()],
+        };
         Some(LastingChange { what: format!("`{target}`"), signs })
     }
 

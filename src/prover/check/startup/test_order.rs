@@ -80,16 +80,16 @@ impl Sides<'_, '_> {
                 continue;
             }
             let all = states.of_all(&passed);
-            if states.of_all(&moved).shared_with(&all).is_none() {
+            if states.shared(&states.of_all(&moved), &all).is_none() {
                 continue;
             }
             let rest = passed.split_off(passed.len().min(limits::PASSED_TESTS));
-            let mut exposed = moved.iter().filter(|test| states.of(test).shared_with(&all).is_some());
+            let mut exposed = moved.iter().filter(|test| states.shared(&states.of(test), &all).is_some());
             let found = exposed.find_map(|test| {
                 let own = states.of(test);
                 let followed =
-                    passed.iter().find_map(|other| Some((other, own.shared_with(&states.of(other))?)));
-                let unfollowed = || Some((rest.first()?, own.shared_with(&all)?));
+                    passed.iter().find_map(|other| Some((other, states.shared(&own, &states.of(other))?)));
+                let unfollowed = || Some((rest.first()?, states.shared(&own, &all)?));
                 Some((test, followed.or_else(unfollowed)?))
             });
             if let Some((test, (other, state))) = found {
@@ -108,7 +108,7 @@ impl Sides<'_, '_> {
             let states = TestStates::new(&self.after.values, Finder::new(facts.shared_state));
             for [one, other] in tests.iter().array_combinations() {
                 if relation(&one.before, &other.before) != relation(one.after, other.after)
-                    && let Some(state) = states.of(one.after).shared_with(&states.of(other.after))
+                    && let Some(state) = states.shared(&states.of(one.after), &states.of(other.after))
                 {
                     let (moved, passed) =
                         if checker.map.moved(&one.before) { (one, other) } else { (other, one) };

@@ -9,9 +9,10 @@ use rustc_hash::FxHashSet;
 use super::footprint::{holder, parts};
 use super::lasting::{Finder, LastingChange, strings};
 use super::results::changes;
-use super::values::{Memo, Values, remembered};
+use super::values::{Memo, Values, outside, remembered};
 use super::walk;
 use crate::prover::model::{Binding, ItemRef, Kind, Schedule, Timing};
+use crate::prover::project::is_vendored;
 use crate::prover::words::words;
 
 pub struct TestState {
@@ -20,33 +21,7 @@ pub struct TestState {
     writes: FxHashSet<ItemRef>,
     changes: Vec<LastingChange>,
     is_cut_short: bool,
-    spelled: OnceCell<FxHashSet<Vec<u8>>>,
-}
-
-impl TestState {
-    fn spells(&self, sign: &[u8]) -> bool {
-        let find = || {
-            let of = |part: ItemRef| {
-                let code = part.tokens.iter().flat_map(|token| words(part.file.text(token.span())));
-                code.chain(strings(&part)).map(<[u8]>::to_vec).collect_vec()
-            };
-            self.reads.iter().flat_map(parts).flat_map(of).collect()
-        };
-        self.spelled.get_or_init(find).contains(sign)
-    }
-
-    fn changed_for(&self, user: &Self) -> Option<String> {
-        let variable = self.writes.intersection(&user.reads).map(ItemRef::full_name).min();
-        let felt = || self.changes.iter().filter(|change| change.signs.iter().any(|sign| user.spells(sign)));
-        (variable.map(|name| format!("`{name}`")))
-            .or_else(|| felt().map(|change| change.what.clone()).min())
-            .or_else(|| self.is_cut_short.then(|| "a variable".to_owned()))
-    }
-
-    /// Something that one may change and the other uses.
-    pub fn shared_with(&self, other: &Self) -> Option<String> {
-        self.changed_for(other).or_else(|| other.changed_for(self))
-    }
+    signs: OnceCell<FxHashSet<Vec<u8>>>,
 }
 
 /// For the tests of one language.
@@ -55,17 +30,18 @@ pub struct TestStates<'v, 'a> {
     finder: Finder,
     known: Memo<ItemRef, TestState>,
     lasting: Memo<ItemRef, [LastingChange]>,
+    signs: Memo<ItemRef, [Vec<u8>]>,
 }
 
 impl<'v, 'a> TestStates<'v, 'a> {
     pub fn new(values: &'v Values<'v, 'a>, finder: Finder) -> Self {
-        Self { values, finder, known: Memo::default(), lasting: Memo::default() }
+        Self { values, finder, known: Memo::default(), lasting: Memo::default(), signs: Memo::default() }
     }
 
     /// Nearly any test may change some value that it is handed, so only variables that are changed by name count.
     fn of_code(&self, reads: FxHashSet<ItemRef>) -> TestState {
         let (mut writes, mut lasting) = (FxHashSet::default(), Vec::new());
-        for item in reads.iter().flat_map(parts) {
+        for item in reads.iter().filter(|it| !is_vendored(&it.file.path)).flat_map(parts) {
             for (used, meaning) in item.references.iter().zip(self.values.meanings(&item).iter()) {
                 if used.timing == Timing::Call && changes(&item.file, used) {
                     writes.extend(
@@ -76,7 +52,34 @@ impl<'v, 'a> TestStates<'v, 'a> {
             let own = remembered(&self.lasting, &item, || self.finder.lasting_in(self.values, &item).into());
             lasting.extend(own.iter().cloned());
         }
-        TestState { reads, writes, changes: lasting, is_cut_short: false, spelled: OnceCell::new() }
+        TestState { reads, writes, changes: lasting, is_cut_short: false, signs: OnceCell::new() }
+    }
+
+    fn signs_in(&self, item: &ItemRef) -> Rc<[Vec<u8>]> {
+        remembered(&self.signs, item, || {
+            let (code, meanings) =
+                (item.tokens.iter().map(|it| item.file.text(it.span())), self.values.meanings(item));
+            let paths = meanings.iter().flatten().filter_map(|binding| outside(item.file.profile, binding));
+            let owners = paths.map(|(path, _)| path.split('.').take(2).join(".").into_bytes());
+            code.flat_map(words).chain(strings(item)).map(<[u8]>::to_vec).chain(owners).unique().collect()
+        })
+    }
+
+    fn changed_for(&self, writer: &TestState, user: &TestState) -> Option<String> {
+        let variable = writer.writes.intersection(&user.reads).map(ItemRef::full_name).min();
+        let signs =
+            || user.reads.iter().flat_map(parts).flat_map(|part| self.signs_in(&part).to_vec()).collect();
+        let is_felt = |change: &&LastingChange| {
+            change.signs.iter().any(|it| user.signs.get_or_init(signs).contains(it))
+        };
+        (variable.map(|name| format!("`{name}`")))
+            .or_else(|| writer.changes.iter().filter(is_felt).map(|change| change.what.clone()).min())
+            .or_else(|| writer.is_cut_short.then(|| "a variable".to_owned()))
+    }
+
+    /// Something that one may change and the other uses.
+    pub fn shared(&self, one: &TestState, other: &TestState) -> Option<String> {
+        self.changed_for(one, other).or_else(|| self.changed_for(other, one))
     }
 
     /// What the hooks and fixtures of a test set afresh for it.
