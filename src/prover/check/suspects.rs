@@ -9,7 +9,7 @@ use super::checker::Checker;
 use super::meanings::Usage;
 use super::world::World;
 use crate::prover::model::{
-    Access, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Name, Namespace, Unit,
+    Access, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Name, Namespace, Naming, Unit,
 };
 use crate::prover::resolve::{Provisions, Suspects};
 use crate::prover::{paths, project};
@@ -226,6 +226,14 @@ impl Checker<'_> {
                 guard_members_of(&item, provided);
             }
             if has_moved && (item.parent.is_none() || self.map.changed_container(&item)) {
+                provided.names.extend(words_of(&item));
+            }
+            // A member that is gone may still be imported, although nothing uses it.
+            if profile.naming == Naming::Freely
+                && item.parent.is_some()
+                && item.access() != Access::Private
+                && self.map.items.after(&item).is_none()
+            {
                 provided.names.extend(words_of(&item));
             }
             // What more code can see may be inherited, overridden or chosen where it was not.
