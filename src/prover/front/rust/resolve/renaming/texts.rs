@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::attributes;
 use super::context::{Names, Place};
 use crate::prover::front::rust::library::{self};
-use crate::prover::model::{Access, File, ItemRef, Kind, Span};
+use crate::prover::model::{Access, File, Form, Item, ItemRef, Kind, Span, TokenKind};
 use crate::prover::paths;
 use crate::prover::project::cargo::TargetKind;
 use crate::prover::project::texts::Medium;
@@ -175,6 +175,18 @@ impl Names<'_, '_> {
     }
 }
 
+/// Whether anything but comments and inner attributes comes before `offset`.
+fn follows_code(file: &File, offset: usize) -> bool {
+    let first_code = |item: &Item| {
+        let mut tokens = item.tokens.iter().filter(|token| !matches!(token.kind, TokenKind::Prose(_)));
+        tokens.find(|token| !token.span().is_empty()).map(|token| token.span().start)
+    };
+    let items = file.items.iter().filter(|item| item.role.is_code()).filter_map(first_code);
+    let imports =
+        file.imports.iter().filter(|import| import.form != Form::Comment).map(|import| import.span.start);
+    items.chain(imports).any(|start| start < offset && !file.text_from(start).starts_with(b"#!["))
+}
+
 /// Whether a doc comment may stand before nothing that can have one, or a lint may miss it if it goes.
 fn may_be_refused(item: &ItemRef, span: Span) -> bool {
     let is_code = |line: &&[u8]| !line.is_empty() && !line.starts_with(b"//");
@@ -185,9 +197,13 @@ fn may_be_refused(item: &ItemRef, span: Span) -> bool {
     let head =
         file.text(item.span.start..span.start).lines().filter(|line| is_code(&line.trim_ascii())).flatten();
     let depth: isize = head.map(|byte| isize::from(*byte == b'(') - isize::from(*byte == b')')).sum();
+    let opens_a_module = |line: &[u8]| matches!(*line.fields().collect::<Vec<_>>(), [.., b"mod", _, b"{"]);
+    let may_start_a_declaration = |line: &[u8]| {
+        line.first().is_some_and(|first| first.is_ascii_alphanumeric() || b"#_$".contains(first))
+    };
     let is_misplaced = match is_inner {
-        true => previous.is_some_and(|line| line.ends_with(b";") || line.ends_with(b"}")),
-        false => next.is_none_or(|line| line.starts_with(b"}")) || (item.has_token("fn") && depth > 0),
+        true => follows_code(file, span.start) && !previous.is_some_and(opens_a_module),
+        false => !next.is_some_and(may_start_a_declaration) || (item.has_token("fn") && depth > 0),
     };
     is_misplaced
         || ["deny(missing_docs", "forbid(missing_docs"].iter().any(|lint| file.source.contains_str(lint))
