@@ -52,10 +52,17 @@ fn unmatched(own: &Prose, other: &Prose) -> BTreeMap<TreePath, Vec<Span>> {
 
 impl Steps<'_> {
     fn prose_of(&self, changed: &Changed, other: &Changed, paths: &ChangedPaths) -> Prose {
-        let unchanged = other
-            .files
+        // An item with more copies on one side is blanked on both, since one of the copies may have changed.
+        let [own, others] = [changed, other].map(|side| {
+            side.files
+                .iter()
+                .flat_map(|file| file.items.iter().map(|item| file.text(item.span.clone())))
+                .counts()
+        });
+        let unchanged = own
             .iter()
-            .flat_map(|file| file.items.iter().map(|item| file.text(item.span.clone())))
+            .filter(|(text, count)| others.get(*text) == Some(count))
+            .map(|(text, _)| *text)
             .collect();
         let (resolvers, spellers) = (
             Resolvers::new(changed.side, paths, super::front::language),

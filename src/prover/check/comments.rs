@@ -107,7 +107,8 @@ pub fn without_prose(
             || text.lines().any(|line| may_instruct(&line.to_str_lossy()))
             || (!is_unchanged && item.as_ref().is_some_and(has_a_reader));
         if follows_one || is_read {
-            kept_until = (!is_about_what_precedes(text)).then_some(span.end);
+            let is_a_docstring = is_a_string(text) && matches!(text, [.., b'"' | b'\'']);
+            kept_until = (!is_a_docstring && !is_about_what_precedes(text)).then_some(span.end);
             continue;
         } else if is_unchanged {
             continue;
@@ -123,10 +124,13 @@ pub fn without_prose(
     (code_of(&outline) == code_of(file)).then_some(Blanked { source, comments })
 }
 
+/// Whether prose is a docstring, and no comment.
+fn is_a_string(prose: &[u8]) -> bool {
+    !prose.starts_with(b"#") && !prose.starts_with(b"/")
+}
+
 /// Whether it is a docstring without which its block would be empty.
 fn is_a_whole_body(item: &ItemRef, span: &Span) -> bool {
-    let is_a_string =
-        !item.file.text(span.clone()).starts_with(b"#") && !item.file.text(span.clone()).starts_with(b"/");
     let later = item.tokens.iter().skip_while(|token| token.span() != *span);
     let ends_its_block = || {
         later.map(|token| token.kind).find(|kind| !matches!(kind, TokenKind::Prose(_)))
@@ -135,7 +139,7 @@ fn is_a_whole_body(item: &ItemRef, span: &Span) -> bool {
     let is_alone = |class: ItemRef| {
         class.file.inside(class.id).filter(|id| class.file.items[*id].role.is_code()).count() == 1
     };
-    is_a_string
+    is_a_string(item.file.text(span.clone()))
         && if item.kind == Kind::Docstring {
             item.container().is_some_and(is_alone)
         } else {

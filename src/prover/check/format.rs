@@ -1,25 +1,32 @@
 //! `format`: an item that a formatter respelled has the same tree and the same values.
 
-use regex::bytes::Regex;
-
 use super::checker::Checker;
 use crate::prover::kinds::RefactoringKind;
-use crate::prover::model::{ItemRef, Kind, Piece, Token};
-use crate::prover::resolve::Spellers;
+use crate::prover::model::{ItemRef, Piece, Token};
 
 impl Checker<'_> {
-    pub(super) fn is_reformatted(&self, before: &ItemRef, after: &ItemRef) -> bool {
+    /// What is left of both items as any formatter would spell them, from their first difference on.
+    /// `None` if formatting may not change.
+    pub(super) fn beyond_formatting(&self, before: &ItemRef, after: &ItemRef) -> Option<[Vec<Piece>; 2]> {
         if !self.kinds.has(RefactoringKind::Format) || before.is_unparsed || after.is_unparsed {
-            return false;
+            return None;
         }
-        let [was, is] = [before, after].map(ItemRef::formatted);
-        let plain = |pieces: &[Piece]| -> Vec<Token> {
-            pieces.iter().filter(|piece| piece.value.is_none()).map(|piece| piece.token).collect()
+        let [mut was, mut is] = [(&self.before, before), (&self.after, after)]
+            .map(|(world, item)| world.resolver(item.file.profile).formatted(item));
+        let alike = was.iter().zip(&is).take_while(|(old, new)| old.value == new.value).count();
+        let plain = |pieces: &[Piece]| -> (Vec<usize>, Vec<Token>) {
+            let plain = pieces.iter().take(alike).enumerate().filter(|(_, piece)| piece.value.is_none());
+            plain.map(|(place, piece)| (place, piece.token)).unzip()
         };
-        let holds = was.iter().map(|piece| &piece.value).eq(is.iter().map(|piece| &piece.value))
-            && before.references.len() == after.references.len()
-            && self.difference_among((before, &plain(&was)), (after, &plain(&is)), false).is_none()
-            && !self.may_be_quoted(after);
+        let ((places, old), (_, new)) = (plain(&was), plain(&is));
+        let difference = self.difference_among((before, &old), (after, &new), false);
+        let first = difference.map_or(alike, |index| places.get(index).copied().unwrap_or(0));
+        Some([was.split_off(first), is.split_off(first)])
+    }
+
+    pub(super) fn is_reformatted(&self, before: &ItemRef, after: &ItemRef) -> bool {
+        let holds = before.references.len() == after.references.len()
+            && self.beyond_formatting(before, after).is_some_and(|rests| rests.iter().all(Vec::is_empty));
         if holds {
             self.record_in_file(RefactoringKind::Format, &after.file.path);
         }
@@ -36,20 +43,5 @@ impl Checker<'_> {
             self.record_in_file(RefactoringKind::Format, &item.file.path);
         }
         holds
-    }
-
-    /// A macro that is an argument of another may be expanded and then made a string, spaces and all.
-    fn may_be_quoted(&self, item: &ItemRef) -> bool {
-        if item.kind != Kind::Macro || item.file.profile.headers.is_none() {
-            return false;
-        }
-        let name = regex::escape(item.word());
-        let Ok(nested) = Regex::new(&format!(
-            r"(?-u)\b([A-Z_][A-Z\d_]+|\w*(?i:str|quote|text)\w*)\s*\(([^;()]|\()*\b{name}\b"
-        )) else {
-            return true;
-        };
-        let users = Spellers::new(self.after.side, 1).code_with(item.file.profile.family, &[item.word()]);
-        users.iter().any(|path| self.after.side.bytes(path).is_none_or(|text| nested.is_match(&text)))
     }
 }

@@ -5,8 +5,9 @@ use bstr::ByteSlice;
 use super::checker::Checker;
 use super::files::{line_ends, line_ends_differ};
 use super::world::{Spot, excerpt};
-use crate::prover::model::{Fact, ItemRef, Token, TokenKind};
+use crate::prover::model::{Fact, ItemRef, Piece, Token, TokenKind};
 use crate::prover::project;
+use crate::prover::project::instructions::may_instruct;
 use crate::prover::project::texts::{Medium, Passage, is_a_project};
 use crate::prover::propose::Pairs;
 
@@ -43,6 +44,10 @@ fn is_same_prose(old: &[u8], new: &[u8]) -> bool {
             && trimmed(old).eq(trimmed(new))
             && !trimmed(old).any(|line| line.ends_with(b"\\"))
             && !old.contains_str("Output:"))
+}
+
+fn is_respaced(old: &[u8], new: &[u8]) -> bool {
+    old.fields().flatten().eq(new.fields().flatten())
 }
 
 impl Checker<'_> {
@@ -163,28 +168,53 @@ impl Checker<'_> {
         {
             return self.doubt(world.at_item(&item), "this text changed, and it has a parse error");
         }
+        let as_written = [before, after].map(|item| {
+            item.tokens.iter().skip(index).map(|token| Piece { token: *token, value: None }).collect()
+        });
+        let respelled =
+            self.beyond_formatting(before, after).filter(|rests| !rests.iter().all(Vec::is_empty));
+        let [mut old, mut new]: [Vec<Piece>; 2] = respelled.unwrap_or(as_written);
+        let starts_with_a_mark = [&old, &new]
+            .iter()
+            .any(|rest| rest.first().is_some_and(|first| matches!(first.token.kind, TokenKind::Mark(_))));
         // The first text that differs says more than the first node that does.
-        let texts = |item: &ItemRef| -> Vec<Token> {
-            item.tokens.iter().skip(index).copied().filter(|token| token.start < token.end).collect()
+        [&mut old, &mut new].into_iter().for_each(|rest| rest.retain(|it| !it.token.span().is_empty()));
+        let text = |item: &ItemRef, piece: &Piece| item.file.text(piece.token.span()).to_vec();
+        let is_alike = |old: &Piece, new: &Piece| match (old.token.kind, new.token.kind) {
+            (TokenKind::Reference(_), TokenKind::Reference(_)) => true,
+            _ if old.value.is_some() && new.value.is_some() => old.value == new.value,
+            _ => text(before, old) == text(after, new),
         };
-        let (old, new) = (texts(before), texts(after));
-        let text = |item: &ItemRef, token: &Token| item.file.text(token.span()).to_vec();
-        let is_alike = |old: &Token, new: &Token| {
-            matches!((old.kind, new.kind), (TokenKind::Reference(_), TokenKind::Reference(_)))
-                || text(before, old) == text(after, new)
+        let directive = |item: &ItemRef, rest: &[Piece]| {
+            let comment = rest.first().filter(|first| matches!(first.token.kind, TokenKind::Prose(_)));
+            comment
+                .map(|it| text(item, it))
+                .filter(|it| starts_with_a_mark && may_instruct(&it.to_str_lossy()))
         };
+        let displaced = directive(before, &old)
+            .filter(|comment| after.bytes().contains_str(comment))
+            .or_else(|| directive(after, &new).filter(|comment| before.bytes().contains_str(comment)));
         let skipped = old.iter().zip(&new).take(8).take_while(|(old, new)| is_alike(old, new)).count();
         let is_structural = skipped == 8 || (skipped == old.len() && skipped == new.len());
-        let shown = if is_structural { 0 } else { skipped };
-        let offset = |item: &ItemRef, tokens: &[Token]| {
-            tokens.get(shown).map_or(item.span.end.saturating_sub(1), |token| token.start as usize)
+        let shown = if is_structural || displaced.is_some() { 0 } else { skipped };
+        let offset = |item: &ItemRef, rest: &[Piece]| {
+            rest.get(shown).map_or(item.span.end.saturating_sub(1), |piece| piece.token.span().start)
         };
         let (mut old_offset, mut new_offset) = (offset(before, &old), offset(after, &new));
         let change = match (
-            old.get(shown).map(|token| text(before, token)),
-            new.get(shown).map(|token| text(after, token)),
+            old.get(shown).map(|piece| text(before, piece)),
+            new.get(shown).map(|piece| text(after, piece)),
         ) {
+            _ if let Some(comment) = displaced => {
+                format!("`{}` is about the code on its line, which is now other code", excerpt(&comment))
+            }
             _ if is_structural => "its structure or indentation differs".to_owned(),
+            (Some(old), Some(new)) if old == new => format!("what follows `{}` differs", excerpt(&old)),
+            (Some(old), Some(new))
+                if old.contains(&b'\n') != new.contains(&b'\n') && is_respaced(&old, &new) =>
+            {
+                format!("the white space in `{}` differs", excerpt(&new))
+            }
             (Some(old), Some(new)) if old.contains(&b'\n') && new.contains(&b'\n') => {
                 let shared = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
                 (old_offset, new_offset) = (old_offset + shared, new_offset + shared);

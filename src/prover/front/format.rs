@@ -48,10 +48,8 @@ impl Part {
     }
 }
 
-/// Rewrites the children of a node, whose own are done. The node is given with none; at the top it is a piece.
-pub type Rewrite = fn(Written, &Part, Vec<Part>) -> Vec<Part>;
-
-pub fn pieces(code: Written, rewrite: Rewrite) -> Vec<Piece> {
+/// `rewrite` is given the children of a node, whose own are done. The node is given with none; at the top it is a piece.
+pub fn pieces(code: Written, rewrite: impl Fn(Written, &Part, Vec<Part>) -> Vec<Part>) -> Vec<Piece> {
     let plain = |token: Token| Piece { token, value: None };
     let (mut open, mut current) = (Vec::new(), Vec::new());
     for token in &code.item.tokens {

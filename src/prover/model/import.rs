@@ -61,7 +61,7 @@ pub struct Import {
     pub member: String,
     /// The whole statement.
     pub span: Span,
-    /// The item that it stands in, and how many of that item's tokens come before it.
+    /// The item that it stands in, and a count of that item's tokens before it, which is only for comparing places.
     pub owner: Option<(ItemId, usize)>,
     /// Only its owner sees it.
     pub is_local: bool,

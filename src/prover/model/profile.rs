@@ -115,7 +115,7 @@ pub struct Profile {
     pub interpreter: Option<&'static str>,
     /// The error says why the file cannot be decided.
     pub outline: fn(Arc<[u8]>) -> Result<Outline, String>,
-    /// An item's tokens without what formatters add, drop or respell.
+    /// An item's tokens without what formatters add, drop or respell. Where macros matter, the resolver has the last word.
     pub formatted: fn(Written) -> Vec<Piece>,
     /// `None` if nothing can be extracted or inlined.
     pub extraction: Option<&'static Extraction>,

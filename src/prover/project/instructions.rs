@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use regex::Regex;
 
 use crate::text;
@@ -29,7 +30,8 @@ pub fn may_instruct(line: &str) -> bool {
     is_instruction(line) || SHAPED.is_match(line)
 }
 
-/// Whether a comment gives the types of the signature above it.
+/// Whether a comment is about no later line: it is about its own, or gives the types of the signature above it.
 pub fn is_about_what_precedes(comment: &[u8]) -> bool {
-    comment.starts_with(b"# type: (")
+    let starts = ["# type: (", "# type: ignore", "# pyright: ignore", "# noqa", "# nosec", "# pragma: no "];
+    starts.iter().any(|start| comment.starts_with(start.as_bytes())) && !comment.contains_str("next")
 }

@@ -8,7 +8,7 @@ use super::region::Region;
 use super::renaming::Renaming;
 use super::spellers::Spellers;
 use crate::prover::model::{
-    Access, Binding, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Profile, Reference,
+    Access, Binding, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Piece, Profile, Reference,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::tree::Snapshot;
@@ -125,6 +125,11 @@ pub trait Resolver {
     /// `None` if it cannot matter, and optional if only types could show that it does.
     fn weigh(&self, _item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
         Some(need.clone())
+    }
+
+    /// An item's tokens without what formatters add, drop or respell, given what the macros of the tree can tell.
+    fn formatted(&self, item: &ItemRef) -> Vec<Piece> {
+        item.formatted()
     }
 
     /// What it knows about names that change. `spellers` is of the same side.

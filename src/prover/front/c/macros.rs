@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::linkage::{names, texts};
 use super::lookup::{Lookup, Place, need};
+use super::quoting;
 use crate::prover::limits;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{Binding, File, ItemRef, Kind, Meaning, Name, Namespace, Reference, Resolution};
@@ -23,6 +24,9 @@ struct Expansion<'e, 'a> {
 pub fn known(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
     let mut expansion = Expansion { lookup, place, seen: FxHashSet::default(), meaning: Meaning::new() };
     expansion.name(reference, 0);
+    if expansion.seen.contains(reference.last()) {
+        expansion.spacing(reference.last());
+    }
     expansion.meaning
 }
 
@@ -117,7 +121,6 @@ impl Expansion<'_, '_> {
         };
         for (definition, gate) in definitions.into_iter().dedup_by(is_a_repeat) {
             self.meaning.push(place.bind(Resolution::Definition(definition.clone()), gate));
-            self.spacing(&definition, word);
             for inner in definition
                 .references
                 .iter()
@@ -129,20 +132,17 @@ impl Expansion<'_, '_> {
         }
     }
 
-    /// How the user spaces its calls of a macro that turns an argument into a string.
-    fn spacing(&mut self, definition: &ItemRef, word: &str) {
-        let body = definition
-            .bytes()
-            .split_once_str("define")
-            .map_or(Vec::new(), |(_, body)| body.replace("##", ""));
-        let Some(user) = self.place.user.filter(|_| body.contains(&b'#')) else { return };
-        let calls = user
-            .bytes()
-            .split_str(word)
-            .skip(1)
-            .filter_map(|rest| rest.strip_prefix(b"(")?.split_str(";").next());
-        let spaced = calls.map(|call| bstr::join(" ", call.fields()).to_str_lossy().into_owned());
-        self.meaning.extend(spaced.map(|call| Binding::to(need(CFact::Spacing(call)), &[])));
+    /// How the user spaces its calls of a macro that may turn an argument into a string.
+    fn spacing(&mut self, word: &str) {
+        let defined = |word: &str| {
+            let visible = self.lookup.visible(self.place, &Name::new(word, Namespace::Macro));
+            visible.iter().flat_map(|(item, _)| quoting::definitions(item.bytes())).map(Rc::new).collect()
+        };
+        let Some(user) = self.place.user.filter(|_| quoting::may_quote(word, &defined, |_| false)) else {
+            return;
+        };
+        let calls = quoting::spaced_arguments(user.bytes(), word).into_iter();
+        self.meaning.extend(calls.map(|call| Binding::to(need(CFact::Spacing(call)), &[])));
     }
 
     /// The changed names that a macro could make by pasting something to `part`.

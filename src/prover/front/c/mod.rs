@@ -26,6 +26,7 @@ mod outside;
 mod pasting;
 mod placement;
 mod pragmas;
+mod quoting;
 mod renaming;
 mod resolver;
 mod respelling;

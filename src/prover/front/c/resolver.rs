@@ -1,6 +1,6 @@
 //! Answers the checker's questions about C and C++ code.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use bstr::ByteSlice;
@@ -18,11 +18,13 @@ use super::operands::Operands;
 use super::outside::resolve;
 use super::pasting::Views;
 use super::placement::{self, Needs, Setting};
+use super::quoting::Quoting;
 use super::renaming::Names;
+use super::respelling;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
-    Namespace, Reference, Resolution, Role,
+    Namespace, Piece, Reference, Resolution, Role, Written,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::{
@@ -37,6 +39,7 @@ pub struct CResolver<'a> {
     operands: Operands,
     generators: Generators,
     settings: RefCell<FxHashMap<TreePath, Vec<Setting>>>,
+    quoting: OnceCell<Quoting>,
     involves_c: bool,
 }
 
@@ -47,13 +50,14 @@ fn bare(word: &str) -> Reference {
 impl<'a> CResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
         let involves_c = changed.iter().any(|path| is_plain_c(path));
-        let (needs, operands, generators, settings) = Default::default();
+        let (needs, operands, generators, settings, quoting) = Default::default();
         Self {
             views: Views::new(Lookup::new(side, changed)),
             needs,
             operands,
             generators,
             settings,
+            quoting,
             involves_c,
         }
     }
@@ -221,6 +225,11 @@ impl Resolver for CResolver<'_> {
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {
         faults::of(&self.views.lookup, file)
+    }
+
+    fn formatted(&self, item: &ItemRef) -> Vec<Piece> {
+        let macros = self.quoting.get_or_init(|| Quoting::of(self.views.lookup.side));
+        respelling::pieces_among(Written { item, file: &item.file }, macros)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

@@ -89,15 +89,24 @@ impl<'a> Context<'a> {
         let (mut end, mut is_spaced) = (directive.start, false);
         self.writer.leaf(directive.start..directive.start + 1);
         self.writer.mark(directive.text);
+        let mut ends_a_token = false;
         for part in parts {
             self.writer.skip(end..part.start);
             is_spaced |= end < part.start;
             end = part.end;
             // Between two touching parts, a joined line may be inside a token.
-            if is_spaced && lexer::is_a_splice(&part) {
+            let is_apart = is_spaced || ends_a_token || matches!(self.source.get(end), Some(b' ' | b'\t'));
+            if is_apart && lexer::is_a_splice(&part) {
                 self.writer.skip(part.span());
                 continue;
             }
+            // To blank a comment of several lines would end the directive.
+            if part.sort == Sort::Comment && !self.text(&part).contains(&b'\n') {
+                self.writer.comment(part.span());
+                is_spaced = true;
+                continue;
+            }
+            ends_a_token = matches!(part.text, "(" | ")" | "{" | "}" | "," | ";");
             if std::mem::take(&mut is_spaced) {
                 self.writer.mark("space");
             }

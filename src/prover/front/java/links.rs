@@ -13,7 +13,7 @@ use crate::text;
 pub fn write_doc_comment(writer: &mut Writer, comment: Node) -> bool {
     static LINK: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
-            r"(?:\{@(?:link|linkplain|value)|@see|@throws)[ \t]+((?:\w+(?:\.\w+)*)?#\w+|\w+(?:\.\w+)*)(\()?",
+            r"(?:\{@(?:link|linkplain|value)|@see|@throws)(?:[ \t]*\r?\n[ \t]*\*[ \t]*|[ \t]+)((?:\w+(?:\.\w+)*)?#\w+|\w+(?:\.\w+)*)(\()?",
         )
     });
     let Some(text) = str::from_utf8(comment.bytes()).ok().filter(|text| text.starts_with("/**")) else {

@@ -21,7 +21,16 @@ pub fn pieces(code: Written) -> Vec<Piece> {
     format::pieces(code, rewrite)
 }
 
-fn rewrite(code: Written, node: &Part, mut parts: Vec<Part>) -> Vec<Part> {
+/// A comment is written with the leaf after it, which is deeper in the tree if there are no brackets before that.
+fn with_comments_first(mut part: Part) -> Vec<Part> {
+    let Part::Node(_, children) = &mut part else { return vec![part] };
+    let count = children.iter().take_while(|it| matches!(it.kind(), Some(TokenKind::Prose(_)))).count();
+    let comments: Vec<Part> = children.drain(..count).collect();
+    comments.into_iter().chain([part]).collect()
+}
+
+fn rewrite(code: Written, node: &Part, parts: Vec<Part>) -> Vec<Part> {
+    let mut parts: Vec<Part> = parts.into_iter().flat_map(with_comments_first).collect();
     // After a comment, brackets may be a cast.
     let is_a_cast =
         node.is_any(&BRACKETS) && parts.iter().any(|part| matches!(part.kind(), Some(TokenKind::Prose(_))));

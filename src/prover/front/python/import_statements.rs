@@ -9,7 +9,7 @@ use super::outliner::Outliner;
 use super::shapes::{IMPORTS, annotation_of, dotted_text};
 use super::syntax::Node;
 use crate::prover::model::facts::PythonFact;
-use crate::prover::model::{Form, Import, Item, Kind, Role, Span};
+use crate::prover::model::{Form, Import, Item, ItemId, Kind, Role, Span, Token, TokenKind};
 
 impl<'a> Outliner<'a> {
     pub fn is_import_like(&self, statement: Node<'a>) -> bool {
@@ -98,11 +98,18 @@ impl<'a> Outliner<'a> {
         self.add_imports(statement, imports);
     }
 
+    /// The open item, and how many tokens it has so far, apart from the strings and semicolons that a formatter changes.
+    fn place(&self) -> Option<(ItemId, usize)> {
+        let (item, _) = self.writer.position()?;
+        let counts = |token: &&Token| token.kind != TokenKind::Text && self.writer.text(token.span()) != b";";
+        Some((item, self.writer.items[item].tokens.iter().filter(counts).count()))
+    }
+
     fn add_imports(&mut self, statement: Node<'a>, mut imports: Vec<Import>) {
         let comments = self.syntax.comments(statement.span());
         imports.extend(comments.map(|comment| trimming(self.syntax.text(comment), statement.span())));
         self.pass_over(statement.span());
-        let (owner, is_local) = (self.writer.position(), !self.scopes.is_empty());
+        let (owner, is_local) = (self.place(), !self.scopes.is_empty());
         for import in imports {
             // A function can import on behalf of the module, or of a function around it.
             let is_global = self.scopes.last().is_some_and(|scope| scope.globals.contains(&*import.name));

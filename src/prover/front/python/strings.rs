@@ -1,10 +1,12 @@
 //! Writes strings and comments, in which text can name something.
 
 use bstr::ByteSlice;
+use ruff_python_ast::token::TokenKind as Lexeme;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
 use super::directives;
 use super::outliner::Outliner;
+use super::recovery::is_code;
 use super::references::is_subscriptable;
 use super::shapes::{arguments, last_name};
 use super::syntax::Node;
@@ -39,7 +41,16 @@ fn fields<'a>(outer: Node<'a>, found: &mut Vec<Node<'a>>) {
 
 impl<'a> Outliner<'a> {
     pub fn comment(&mut self, span: Span) {
-        if directives::governs_its_line(self.syntax.text(span.clone())) {
+        if directives::governs_its_statement(self.syntax.text(span.clone())) {
+            let earlier = self.syntax.tokens.get(..self.syntax.token_index(span.start)).unwrap_or_default();
+            let own =
+                earlier.iter().rev().map(|token| token.kind()).take_while(|kind| *kind != Lexeme::Newline);
+            // A formatter adds and drops strings and punctuation, and no words.
+            let words =
+                own.filter(|kind| is_code(*kind)).map(|kind| kind == Lexeme::Name || kind.is_keyword());
+            let count = words.map(usize::from).reduce(|sum, one| sum + one);
+            self.writer.mark(&format!("after {count:?} words of its statement"));
+        } else if directives::governs_its_line(self.syntax.text(span.clone())) {
             let line_start = span.start - self.writer.line_before(span.start).len();
             let tokens = self.writer.current().map_or(&[][..], |item| &item.tokens);
             let written = tokens.iter().rev().filter(|token| token.start < token.end);

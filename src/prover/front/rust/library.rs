@@ -94,6 +94,11 @@ pub fn formats(word: &str) -> bool {
     is_among(names, word)
 }
 
+/// Whether a macro's arguments are ordinary expressions and patterns.
+pub fn takes_values(word: &str) -> bool {
+    formats(word) || matches!(word, "vec" | "matches")
+}
+
 /// Whether a macro expands each item that it is given on its own account, wherever it is called.
 pub fn only_declares(word: &str) -> bool {
     matches!(word, "thread_local" | "lazy_static")

@@ -2,6 +2,7 @@
 //! attribute is one node over its tokens.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use ra_ap_parser::{Edition, Input, Step, SyntaxKind, SyntaxKind as K, T, TopEntryPoint};
 
@@ -177,6 +178,16 @@ impl<'a> Node<'a> {
 
     pub fn kind(self) -> SyntaxKind {
         self.stored().kind
+    }
+
+    pub fn kind_name(self) -> &'static str {
+        static NAMES: LazyLock<Vec<String>> =
+            LazyLock::new(|| (0..K::__LAST as u16).map(|kind| format!("{:?}", K::from(kind))).collect());
+        NAMES.get(self.kind() as usize).map_or("", String::as_str)
+    }
+
+    pub fn is_an_expression(self) -> bool {
+        self.is(K::LITERAL) || (!self.is_token() && self.kind_name().ends_with("_EXPR"))
     }
 
     pub fn is(self, kind: SyntaxKind) -> bool {

@@ -80,6 +80,20 @@ fn line_around(text: &[u8], at: usize) -> [&[u8]; 2] {
     [before.rsplit_str("\n").next(), after.split_str("\n").next()].map(Option::unwrap_or_default)
 }
 
+/// With the lines that a formatter may have cut it into, which break after a comma or inside a bracket.
+fn statement_around(text: &[u8], at: usize) -> [&[u8]; 2] {
+    let is_its_end = |at: &usize| {
+        let (before, after) = text.split_at_checked(*at).unwrap_or_default();
+        after.starts_with(b"\n")
+            && !before.trim_ascii_end().last().is_some_and(|last| b",([{\\".contains(last))
+            && !after.trim_ascii_start().first().is_some_and(|next| b")]}".contains(next))
+    };
+    let (first, last) = (at.saturating_sub(REACH), text.len().min(at + REACH));
+    let (start, end) =
+        ((first..at).rfind(is_its_end).unwrap_or(first), (at..last).find(is_its_end).unwrap_or(last));
+    [start..at, at..end].map(|span| text.get(span).unwrap_or_default())
+}
+
 /// Each `owner.member = …`, `setattr(owner, "member", …)` and `patch("owner.member")`.
 fn assignments(code: &[u8]) -> Vec<(&[u8], &[u8])> {
     let mut found = Vec::new();
@@ -195,7 +209,7 @@ impl<'a> Habits<'a> {
         self.origin_readers().contains(name.as_bytes())
     }
 
-    /// Whether the name stands on a line that uses such a definition, or `__module__` itself.
+    /// Whether the name stands in a statement that uses such a definition, or `__module__` itself.
     pub fn asks_the_origin_of(&self, name: &str) -> bool {
         let find = || {
             let readers = self.origin_readers().iter().cloned().chain([b"__module__".to_vec()]);
@@ -215,7 +229,7 @@ impl<'a> Habits<'a> {
         self.sources().filter(move |(path, _)| !is_vendored(path)).map(|(_, code)| code)
     }
 
-    /// The other words of each line that has one of `names`, and is no import.
+    /// The other words of each statement that has one of `names`, and is no import.
     fn words_beside(&self, names: &[Vec<u8>]) -> Words {
         let mut found = Words::default();
         let Some(searcher) = AhoCorasick::new(names).ok().filter(|_| !names.is_empty()) else { return found };
@@ -226,7 +240,7 @@ impl<'a> Habits<'a> {
             };
             let hits = searcher.find_overlapping_iter(&*code).filter(is_whole);
             for hit in hits {
-                let [before, after] = line_around(&code, hit.start());
+                let [before, after] = statement_around(&code, hit.start());
                 // The first word after the start is the name itself.
                 let others = words(before).chain(words(after).skip(1));
                 found.extend(others.filter(|_| !before.contains_str("import ")).map(<[u8]>::to_vec));

@@ -1,8 +1,6 @@
 //! Writes the syntax inside an item, without what rustfmt adds or drops when it reflows a line.
 
-use std::sync::LazyLock;
-
-use ra_ap_parser::{SyntaxKind, SyntaxKind as K, T, TopEntryPoint};
+use ra_ap_parser::{SyntaxKind as K, T, TopEntryPoint};
 use rustc_hash::FxHashSet;
 
 use super::item_macros::called;
@@ -10,50 +8,9 @@ use super::outliner::Outliner;
 use super::units::Unit;
 use super::visibility::is_recorded;
 use crate::prover::front::rust::library;
+use crate::prover::front::rust::optional::{ignores_a_last_comma, wrapped};
 use crate::prover::front::rust::syntax::Node;
 use crate::prover::model::{Mention, Namespace, Origin, Reference, TokenKind};
-
-static KIND_NAMES: LazyLock<Vec<String>> =
-    LazyLock::new(|| (0..K::__LAST as u16).map(|kind| format!("{:?}", SyntaxKind::from(kind))).collect());
-
-/// Whether a comma at the end of the node's list means nothing.
-fn ignores_a_last_comma(list: Node) -> bool {
-    match list.kind() {
-        K::TUPLE_EXPR | K::TUPLE_TYPE | K::TUPLE_PAT => {
-            list.parts().filter(|part| !part.is(K::ATTR)).nth(1).is_some()
-        }
-        kind => matches!(
-            kind,
-            K::ARG_LIST
-                | K::ARRAY_EXPR
-                | K::GENERIC_ARG_LIST
-                | K::GENERIC_PARAM_LIST
-                | K::MATCH_ARM
-                | K::PARAM_LIST
-                | K::PARENTHESIZED_ARG_LIST
-                | K::RECORD_EXPR_FIELD_LIST
-                | K::RECORD_FIELD_LIST
-                | K::RECORD_PAT_FIELD_LIST
-                | K::SLICE_PAT
-                | K::TUPLE_FIELD_LIST
-                | K::TUPLE_STRUCT_PAT
-                | K::VARIANT_LIST
-                | K::WHERE_CLAUSE
-        ),
-    }
-}
-
-/// The one value in the braces that rustfmt puts around an arm or a closure's body that does not fit its line.
-fn wrapped_value(block: Node) -> Option<Node> {
-    let outer = block.parent()?;
-    let is_a_value =
-        outer.is(K::MATCH_ARM) || (outer.is(K::CLOSURE_EXPR) && outer.child(K::RET_TYPE).is_none());
-    let list = block.children().next().filter(|first| is_a_value && first.is(K::STMT_LIST))?;
-    let mut inside = list.children().skip(1);
-    let (value, brace) = inside.next().zip(inside.next())?;
-    let is_an_expression = !value.is_token() && KIND_NAMES.get(value.kind() as usize)?.ends_with("_EXPR");
-    ((is_an_expression || value.is(K::LITERAL)) && brace.is(T!['}'])).then_some(value)
-}
 
 /// The name in `name = value`.
 fn argument_name(argument: Node) -> Option<Node> {
@@ -80,7 +37,7 @@ impl Outliner<'_> {
             K::USE => self.use_declaration(&Unit { node, code: node.span(), span: node.span() }),
             // A constant is one kind of pattern or the other, as it is qualified or not.
             K::IDENT_PAT | K::PATH_PAT => self.children(node),
-            K::BLOCK_EXPR if let Some(value) = wrapped_value(node) => {
+            K::BLOCK_EXPR if let Some(value) = wrapped(node).filter(|value| value.is_an_expression()) => {
                 self.skip(node.start()..node.start() + 1);
                 self.node(value);
                 self.skip(node.end().saturating_sub(1)..node.end());
@@ -101,7 +58,7 @@ impl Outliner<'_> {
                 self.record_visibility(node);
                 self.inner_modules += usize::from(kind == K::ITEM_LIST);
                 self.declare_in(node);
-                self.writer.open(KIND_NAMES.get(kind as usize).map_or("", String::as_str));
+                self.writer.open(node.kind_name());
                 self.children(node);
                 self.writer.close();
                 self.inner_modules -= usize::from(kind == K::ITEM_LIST);

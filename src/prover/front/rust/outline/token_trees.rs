@@ -43,7 +43,7 @@ impl Content {
             "macro_rules" => Self::Rules,
             "stringify" => Self::Stringified,
             "cfg" => Self::Predicate,
-            _ if library::formats(name) || matches!(name, "vec" | "matches") => Self::Values,
+            _ if library::takes_values(name) => Self::Values,
             _ => Self::Code,
         }
     }

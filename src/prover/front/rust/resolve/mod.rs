@@ -1,6 +1,7 @@
 //! Resolves Rust's names: through crates, modules, imports, globs, macros and privacy.
 
 mod ambient;
+mod blindness;
 mod carriers;
 mod code;
 mod crates;
@@ -30,10 +31,11 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::macro_code::without_optional_tokens;
 use super::use_trees::split;
 use crate::prover::model::{
     Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Name, Namespace,
-    Reference, Resolution,
+    Piece, Reference, Resolution, Written,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::{Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers};
@@ -210,6 +212,11 @@ impl Resolver for Program<'_> {
 
     fn weigh(&self, item: &ItemRef, need: &Binding, reach: Reach) -> Option<Binding> {
         self.weigh_need(item, need, reach)
+    }
+
+    fn formatted(&self, item: &ItemRef) -> Vec<Piece> {
+        let is_blind = |offset: usize, word: &str| self.is_blind(item, offset, word);
+        without_optional_tokens(Written { item, file: &item.file }, item.formatted(), &is_blind)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
