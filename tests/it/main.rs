@@ -7,6 +7,7 @@ mod ci;
 mod command_line;
 mod contract;
 mod faults;
+mod formatters;
 mod generated;
 mod history;
 mod hook;
