@@ -8,38 +8,70 @@ use regex::Regex;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::extraction::{self, Extraction};
 use crate::languages::{self, Behaviour, Files, Language, execute};
-use crate::model::Program;
+use crate::model::{DISCARDED, Program};
 use crate::renames::Rename;
+use crate::tidying::Rewrite;
 use crate::{moves, renames};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Slip {
     Move(moves::Slip),
     Rename(renames::Slip),
+    Tidying(&'static str),
+    Extraction(extraction::Slip),
+}
+
+/// What is done to the text of the second program.
+#[derive(Clone)]
+pub enum Edit {
+    None,
+    Rename(Rename),
+    Rewrite(Rewrite),
+    /// The files of the module [`DISCARDED`] go.
+    Discard,
+}
+
+/// What the trees are written from.
+pub enum Source {
+    /// Before and after.
+    Programs([Program; 2], Edit),
+    Extraction(Extraction),
 }
 
 pub struct Commit {
     pub seed: u64,
+    /// The kind of refactoring that it is meant to be.
+    pub kind: &'static str,
     pub slip: Option<Slip>,
-    /// It is made in the text of the second program.
-    pub rename: Option<Rename>,
-    /// Before and after.
-    pub programs: [Program; 2],
+    pub source: Source,
     pub trees: [Files; 2],
 }
 
 impl Commit {
     pub fn new(
         language: &dyn Language,
-        seed: u64,
+        (seed, kind): (u64, &'static str),
         slip: Option<Slip>,
-        rename: Option<Rename>,
+        edit: Edit,
         programs: [Program; 2],
     ) -> Self {
         let [before, after] = programs.each_ref().map(|program| language.render(program));
-        let trees = [before, rename.as_ref().map(|rename| rename.apply(&after)).unwrap_or(after)];
-        Self { seed, slip, rename, programs, trees }
+        let after = match &edit {
+            Edit::None => after,
+            Edit::Rename(rename) => rename.apply(&after),
+            Edit::Rewrite(rewrite) => rewrite.apply(after),
+            Edit::Discard => {
+                after.into_iter().filter(|(path, _)| !path.to_lowercase().contains(DISCARDED)).collect()
+            }
+        };
+        Self { seed, kind, slip, source: Source::Programs(programs, edit), trees: [before, after] }
+    }
+
+    pub fn of_extraction(language: &dyn Language, seed: u64, extraction: Extraction) -> Self {
+        let (slip, trees) = (extraction.slip.map(Slip::Extraction), extraction.trees(language));
+        Self { seed, kind: "extract", slip, source: Source::Extraction(extraction), trees }
     }
 
     /// In the format of `tests/cases`.
@@ -113,7 +145,7 @@ pub fn judge(commits: Vec<Commit>) -> Vec<(Commit, Verdict)> {
 
     let binary = std::env::var("ORACLE_BINARY").unwrap_or(env!("CARGO_BIN_EXE_git-verify-chain").to_owned());
     let binary = std::fs::canonicalize(binary).expect("ORACLE_BINARY must be the path of a binary");
-    let kinds = if commits.iter().any(|commit| commit.rename.is_some()) { "rename" } else { "move" };
+    let kinds = Some(commits[0].kind).filter(|kind| ["move", "rename"].contains(kind)).unwrap_or("all");
     let options = ["prove", "--format=json", "--accept", kinds];
     let ran = isolated(binary.to_str().unwrap(), &options).args(ids.lines()).output().unwrap();
     let report: Value = serde_json::from_slice(&ran.stdout)

@@ -3,6 +3,7 @@
 //! docs/oracle.md has the settings.
 
 mod commit;
+mod extraction;
 mod generate;
 #[path = "../it/installed.rs"]
 mod installed;
@@ -11,15 +12,16 @@ mod model;
 mod moves;
 mod renames;
 mod shrink;
+mod tidying;
 
 use std::collections::BTreeMap;
 
-use commit::{Commit, Comparison, Slip, Trial, Verdict};
+use commit::{Commit, Comparison, Edit, Slip, Trial, Verdict};
+use extraction::dialects::{self, Dialect};
 use fastrand::Rng;
 use itertools::Itertools;
 use languages::Language;
 use languages::javascript::JavaScript;
-use model::Program;
 
 /// They share the run of their first side.
 const COMMITS_PER_PROGRAM: usize = 8;
@@ -35,45 +37,46 @@ fn setting(name: &str, default: usize) -> usize {
         .map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
-/// Makes one commit from a program, with or without a slip.
-type Author = fn(&dyn Language, u64, &Program, bool, &mut Rng) -> Option<Commit>;
+/// Gives the commits of a seed, half of which have a slip. They share a first side, unless they inline.
+type Author<'a> = &'a dyn Fn(&dyn Language, u64, &mut Rng) -> Vec<Commit>;
 
-fn a_move(
-    language: &dyn Language,
-    seed: u64,
-    before: &Program,
-    is_careful: bool,
-    rng: &mut Rng,
-) -> Option<Commit> {
-    let (after, slip) = moves::make(before, is_careful, rng)?;
-    Some(Commit::new(language, seed, slip.map(Slip::Move), None, [before.clone(), after]))
+fn moves(language: &dyn Language, seed: u64, rng: &mut Rng) -> Vec<Commit> {
+    let before = generate::program(language.features(), rng);
+    let make = |index: usize| {
+        let (after, slip) = moves::make(&before, index.is_multiple_of(2), rng)?;
+        Some(Commit::new(language, (seed, "move"), slip.map(Slip::Move), Edit::None, [before.clone(), after]))
+    };
+    (0..COMMITS_PER_PROGRAM).filter_map(make).collect()
 }
 
-/// One in five comes with a careful commit.
-fn a_rename(
-    language: &dyn Language,
-    seed: u64,
-    before: &Program,
-    is_careful: bool,
-    rng: &mut Rng,
-) -> Option<Commit> {
-    let after = if rng.u8(..5) == 0 { moves::make(before, true, rng)?.0 } else { before.clone() };
-    let rename = renames::make(&after, &language.render(&after), is_careful, rng)?;
-    Some(Commit::new(language, seed, rename.slip.map(Slip::Rename), Some(rename), [before.clone(), after]))
+/// One in five comes with a careful move.
+fn renames(language: &dyn Language, seed: u64, rng: &mut Rng) -> Vec<Commit> {
+    let before = generate::program(language.features(), rng);
+    let make = |index: usize| {
+        let after = if rng.u8(..5) == 0 { moves::make(&before, true, rng)?.0 } else { before.clone() };
+        let rename = renames::make(&after, &language.render(&after), index.is_multiple_of(2), rng)?;
+        let slip = rename.slip.map(Slip::Rename);
+        Some(Commit::new(language, (seed, "rename"), slip, Edit::Rename(rename), [before.clone(), after]))
+    };
+    (0..COMMITS_PER_PROGRAM).filter_map(make).collect()
 }
 
-/// A seed gives one program and its commits, half of which have a slip.
-fn commits_of(language: &dyn Language, author: Author, seed: u64) -> Vec<Commit> {
-    let mut rng = Rng::with_seed(seed);
-    let before = generate::program(language.features(), &mut rng);
-    let mut commits: Vec<Commit> = Vec::new();
-    for index in 0..COMMITS_PER_PROGRAM {
-        let Some(commit) = author(language, seed, &before, index % 2 == 0, &mut rng) else { continue };
-        if commit.trees[0] != commit.trees[1] && commits.iter().all(|other| other.trees != commit.trees) {
-            commits.push(commit);
-        }
+fn tidyings(language: &dyn Language, seed: u64, rng: &mut Rng) -> Vec<Commit> {
+    let before = tidying::with_unused_imports(generate::program(language.features(), rng), rng);
+    let ways = tidying::KINDS.into_iter().cartesian_product([true, false]);
+    ways.filter_map(|way| tidying::make(language, seed, &before, way, rng)).collect()
+}
+
+fn extractions(dialect: &'static Dialect) -> impl Fn(&dyn Language, u64, &mut Rng) -> Vec<Commit> {
+    move |language, seed, rng| {
+        let all = extraction::of_a_body(dialect, COMMITS_PER_PROGRAM, rng).into_iter();
+        all.map(|extraction| Commit::of_extraction(language, seed, extraction)).collect()
     }
-    commits
+}
+
+fn commits_of(language: &dyn Language, author: Author, seed: u64) -> impl Iterator<Item = Commit> + use<> {
+    let commits = author(language, seed, &mut Rng::with_seed(seed)).into_iter();
+    commits.filter(|commit| commit.trees[0] != commit.trees[1]).unique_by(|commit| commit.trees.clone())
 }
 
 #[derive(Default)]
@@ -101,7 +104,8 @@ impl std::fmt::Display for Share {
 #[derive(Default)]
 struct Tally {
     proved: Share,
-    refused_slips: Share,
+    /// The careful commits that were proved and the slips that were refused.
+    by_kind: BTreeMap<&'static str, [Share; 2]>,
     /// Among the refused slips that were run.
     harmful_slips: Share,
     sound_programs: Share,
@@ -116,9 +120,10 @@ impl Tally {
         let (mut chosen, mut sampled) = (Vec::new(), self.harmful_slips.of);
         for (commit, verdict) in commit::judge(commits) {
             let (is_careful, class) = (commit.slip.is_none(), verdict.class());
+            let [proved, refused_slips] = self.by_kind.entry(commit.kind).or_default();
             match is_careful {
-                true => self.proved.count(class.is_none()),
-                false => self.refused_slips.count(class.is_some()),
+                true => [proved, &mut self.proved].into_iter().for_each(|it| it.count(class.is_none())),
+                false => refused_slips.count(class.is_some()),
             }
             match class {
                 Some(class) if is_careful && !verdict.may_pass() => {
@@ -182,11 +187,14 @@ fn check(name: &str, language: &dyn Language, author: Author) {
     while commits.peek().is_some() {
         tally.add(language, commits.by_ref().take(BATCH).collect());
     }
-    let Tally { proved, refused_slips, harmful_slips, sound_programs, misses, void, false_passes } = tally;
-    say(format!(
-        "{name}: {count} commits, {proved} careful commits proved, {refused_slips} slips refused, {} false PASSes",
-        false_passes.len()
-    ));
+    let Tally { proved, by_kind, harmful_slips, sound_programs, misses, void, false_passes } = tally;
+    for (kind, [proved, refused]) in by_kind {
+        let (count, wrong) =
+            (proved.of + refused.of, false_passes.iter().filter(|it| it.commit.kind == kind).count());
+        say(format!(
+            "{name} {kind}: {count} commits, {proved} careful commits proved, {refused} slips refused, {wrong} false PASSes"
+        ));
+    }
     show_misses(name, language, misses);
 
     let found: Vec<_> = false_passes.iter().map(|trial| (trial.commit.seed, trial.commit.slip)).collect();
@@ -207,29 +215,39 @@ fn check(name: &str, language: &dyn Language, author: Author) {
 }
 
 macro_rules! languages {
-    ($($name:ident: $language:expr,)*) => {$(
+    ($($name:ident: $language:expr $(, $dialect:expr)?;)*) => {$(
         mod $name {
             use super::*;
 
             #[test]
             fn moves() {
-                check(concat!(stringify!($name), " moves"), &$language, a_move);
+                check(stringify!($name), &$language, &super::moves);
             }
 
             #[test]
             fn renames() {
-                check(concat!(stringify!($name), " renames"), &$language, a_rename);
+                check(stringify!($name), &$language, &super::renames);
             }
+
+            #[test]
+            fn tidyings() {
+                check(stringify!($name), &$language, &super::tidyings);
+            }
+
+            $(#[test]
+            fn extractions() {
+                check(stringify!($name), &$language, &super::extractions(&$dialect));
+            })?
         }
     )*};
 }
 languages! {
-    python: languages::python::Python,
-    commonjs: JavaScript::CommonJs,
-    es_modules: JavaScript::Modules,
-    typescript: JavaScript::TypeScript,
-    go: languages::go::Go,
-    rust: languages::rust::Rust,
-    java: languages::java::Java,
-    cpp: languages::cpp::Cpp,
+    python: languages::python::Python, dialects::PYTHON;
+    commonjs: JavaScript::CommonJs, dialects::JAVASCRIPT;
+    es_modules: JavaScript::Modules;
+    typescript: JavaScript::TypeScript, dialects::TYPESCRIPT;
+    go: languages::go::Go, dialects::GO;
+    rust: languages::rust::Rust, dialects::RUST;
+    java: languages::java::Java, dialects::JAVA;
+    cpp: languages::cpp::Cpp;
 }

@@ -6,6 +6,8 @@ pub type ItemId = usize;
 
 pub const FOLDERS: [&str; 3] = ["base", "extra", "parts"];
 pub const MODULE_NAMES: [&str; 8] = ["alpha", "bravo", "cedar", "delta", "ember", "flint", "grove", "haven"];
+/// A module that no tree has the files of. It holds what a commit removes.
+pub const DISCARDED: &str = "discarded";
 
 /// What a language can express.
 pub struct Features {

@@ -1,6 +1,6 @@
 //! Makes a wrong verdict small, by deleting parts of both sides for as long as it stays wrong.
 
-use crate::commit::{self, Commit, Comparison, Trial, Verdict};
+use crate::commit::{self, Commit, Comparison, Source, Trial, Verdict};
 use crate::languages::Language;
 use crate::model::*;
 
@@ -77,15 +77,23 @@ pub fn shrink(language: &dyn Language, mut trial: Trial) -> Trial {
         trials
     };
     loop {
-        let Commit { seed, slip, rename, programs, trees } = &trial.commit;
+        let Commit { seed, kind, slip, source, trees } = &trial.commit;
+        let (programs, edit) = match source {
+            Source::Programs(programs, edit) => (programs, edit),
+            Source::Extraction(extraction) => {
+                let smaller =
+                    extraction.smaller().into_iter().map(|it| Commit::of_extraction(language, *seed, it));
+                let size = |trial: &Trial| trial.commit.trees[0].values().map(String::len).sum::<usize>();
+                match still_wrong(smaller.collect()).into_iter().min_by_key(size) {
+                    Some(smaller) => trial = smaller,
+                    None => return trial,
+                }
+                continue;
+            }
+        };
         let less = |programs: &[Program; 2], part| {
-            Commit::new(
-                language,
-                *seed,
-                *slip,
-                rename.clone(),
-                programs.each_ref().map(|program| without(program, part)),
-            )
+            let programs = programs.each_ref().map(|program| without(program, part));
+            Commit::new(language, (*seed, *kind), *slip, edit.clone(), programs)
         };
         let parts = parts(programs);
         let singles = parts.iter().map(|part| less(programs, *part)).filter(|commit| commit.trees != *trees);
@@ -94,7 +102,7 @@ pub fn shrink(language: &dyn Language, mut trial: Trial) -> Trial {
         let spare = parts.into_iter().filter(|part| viable.contains(&less(programs, *part).trees));
         let runs = spare.scan(programs.clone(), |programs, part| {
             let commit = less(programs, part);
-            programs.clone_from(&commit.programs);
+            *programs = programs.each_ref().map(|program| without(program, part));
             Some(commit)
         });
         match still_wrong(runs.collect()).pop() {
