@@ -22,7 +22,7 @@ pub fn governs_its_line(comment: &[u8]) -> bool {
 
 /// Whether it is only for coverage.py, which takes the lines of a statement or of a clause's head as one.
 pub fn governs_its_statement(comment: &[u8]) -> bool {
-    matches!(comment.trim_ascii_end(), b"# pragma: no cover" | b"# pragma: no branch")
+    matches!(comment.trim_ascii_end(), b"# pragma: no cover" | b"# pragma: nocover" | b"# pragma: no branch")
 }
 
 /// What the directives of a file mean for its code. It may leave one that silences a checker, but not come under

@@ -23,12 +23,19 @@ fn rewrite(code: Written, node: &Part, mut parts: Vec<Part>) -> Vec<Part> {
         respell_strings(code, &mut parts, is(node, Is::ExprFString));
         parts = join_strings(parts);
     }
-    // What is left of a quoted annotation around its names.
+    // The leaves of these are expressions that print their own text.
+    if is(node, Is::ExprFString) || is(node, Is::ExprTString) {
+        return parts;
+    }
+    // What is left of a quoted annotation around its names, or all of one whose names are local.
     for piece in
         parts.iter_mut().filter_map(Part::piece_mut).filter(|piece| piece.token.kind == TokenKind::Leaf)
     {
         let text = code.file.text(piece.token.span());
-        if text.find_byteset(b"'\"").is_some() && text.iter().all(|byte| b"'\"[], |".contains(byte)) {
+        let is_whole = matches!(text, [b'"' | b'\'', inside @ .., b'"' | b'\''] if inside.find_byteset(b"'\"\\").is_none());
+        if is_whole
+            || (text.find_byteset(b"'\"").is_some() && text.iter().all(|byte| b"'\"[], |".contains(byte)))
+        {
             piece.value = Some(text.replace("'", "\""));
         }
     }
