@@ -41,7 +41,8 @@ impl Accepted {
             Ok(kinds) => kinds,
             Err(UnknownKind(word)) => {
                 let reason = format!(
-                    "its `{REFACTORINGS}` trailer lists `{word}`, and the kinds are {}",
+                    "its `{REFACTORINGS}` trailer lists `{word}`, and the kinds are {}; \
+                     `git verify-chain label --relabel` writes it anew",
                     Kinds::vocabulary()
                 );
                 return Ok(Decision { judgement: Judgement::refused(&reason, false), advice: None });
@@ -50,15 +51,18 @@ impl Accepted {
         let judgement = prover.judge(commit, kinds)?;
         let wider =
             if judgement.is_settled() { None } else { prover.kinds_that_mend(commit, kinds, &judgement)? };
-        Ok(Decision { judgement, advice: wider.map(|wider| self.advice(wider)) })
+        Ok(Decision { judgement, advice: wider.map(|wider| self.advice(commit, wider)) })
     }
 
-    fn advice(self, wider: Kinds) -> String {
+    fn advice(self, commit: &Commit, wider: Kinds) -> String {
         let option = format!("`--accept {}`", wider.option());
         match self {
+            Self::AsClaimed if commit.is_uncommitted => {
+                format!("It is more than a move, and passes with {option}.")
+            }
             Self::AsClaimed => format!(
                 "It is more than a move, and passes with {option}. To have it claim that itself, give it a trailer: \
-                 `git commit --amend --no-edit --trailer '{REFACTORINGS}: {wider}'`."
+                 `git commit --amend --no-edit --trailer '{REFACTORINGS}: {wider}'`, or `git verify-chain label --relabel`."
             ),
             Self::Exactly(kinds) => {
                 format!(

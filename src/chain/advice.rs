@@ -13,6 +13,9 @@ use crate::prover::{Judgement, Prover};
 use crate::run::pool;
 use crate::text::{self, code};
 
+pub const AUTOSQUASH: &str =
+    "fold it in with `git rebase -i --autosquash`, and then run `git verify-chain label --relabel`";
+
 pub fn give(
     prover: &Prover,
     accepted: Accepted,
@@ -20,8 +23,10 @@ pub fn give(
     results: &mut [CommitResult],
     jobs: usize,
 ) -> Result<()> {
-    let concerns =
-        |index: &usize| matches!(results[*index].verdict, Verdict::HumanReview | Verdict::Unclassified);
+    let concerns = |index: &usize| {
+        matches!(results[*index].verdict, Verdict::HumanReview | Verdict::Unclassified)
+            && !commits[*index].is_a_merge()
+    };
     let tasks: Vec<usize> = (0..results.len()).filter(concerns).collect();
     let judge = |index: &usize| {
         let is_declared = results[*index].verdict == Verdict::HumanReview;
@@ -53,7 +58,17 @@ pub fn give(
     Ok(())
 }
 
+/// Adds the next step for a failure that comes from a rebase that is not finished, or from one that is.
+pub fn on_mending(result: &mut CommitResult) {
+    if result.has_failed() && result.is_a_fixup {
+        result.detail += &format!("\n\nIt is a pending fixup: {AUTOSQUASH}.");
+    } else if result.verdict == Verdict::AmbiguousKind {
+        result.detail += "\n\n`git verify-chain label --relabel` leaves the one that is true.";
+    }
+}
+
 fn hidden_move(judgement: &Judgement) -> Option<Warning> {
+    const RELABEL: &str = "declare it `mechanical_provable`, as `git verify-chain label --relabel` does";
     // An empty file or a nameless statement has too many look-alikes.
     let is_whole = |moved: &&Move| {
         !moved.edited && moved.lines > 0 && !moved.name.is_empty() && moved.kind != "statement"
@@ -64,8 +79,8 @@ fn hidden_move(judgement: &Judgement) -> Option<Warning> {
     };
     let moves = text::some_of(judgement.findings().moves.iter().filter(is_whole).map(describe));
     let message = match (judgement.is_pure(), moves.is_empty()) {
-        (true, true) => "it is a pure move; declare it `mechanical_provable`".to_owned(),
-        (true, false) => format!("it is a pure move, of {moves}; declare it `mechanical_provable`"),
+        (true, true) => format!("it is a pure move; {RELABEL}"),
+        (true, false) => format!("it is a pure move, of {moves}; {RELABEL}"),
         (false, true) => return None,
         (false, false) if judgement.needs_only_a_build() => {
             format!(

@@ -95,7 +95,8 @@ fn conclude(result: &mut CommitResult, remark: Option<&str>) {
     };
     let mut detail = format!(
         "not proved a pure move by the built-in prover; residue{shown}:\n\n{}\n\nMend these, or move them to a \
-         `non_mechanical_provable` commit. `git verify-chain prove {}` also lists what did move.",
+         `non_mechanical_provable` commit, as `git verify-chain label --relabel --split` does.\n\n\
+         `git verify-chain prove {}` also lists what did move.",
         text::fenced(&lines.join("\n")),
         result.id.short()
     );

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::accepted::Accepted;
+use super::advice::AUTOSQUASH;
 use super::build::Builder;
 use super::folder::ProofFolder;
 use super::range::Range;
@@ -11,7 +12,7 @@ use super::verify::Observer;
 use super::word::{self, Declaration, Kind};
 use super::{scripted, trailer};
 use crate::error::Result;
-use crate::git::{Commit, ObjectId, Repository, Signing};
+use crate::git::{Commit, ObjectId, Repository, Rewrite, Signing};
 use crate::policy::Status;
 use crate::prover::kinds::Kinds;
 use crate::prover::split::Split;
@@ -25,6 +26,8 @@ const MOST_SPLITS: usize = 4;
 #[derive(Clone, Copy)]
 pub struct Labelling {
     pub splits: bool,
+    /// Whether a commit that has a word is judged again.
+    pub relabels: bool,
     pub accepted: Accepted,
     pub jobs: usize,
 }
@@ -34,7 +37,7 @@ pub struct Step {
     pub commit: Commit,
     /// The trees of the mechanical commits that come out of it first, each with what it claims.
     pub parts: Vec<(ObjectId, Kinds)>,
-    /// The word to add to it.
+    /// The word to give it, in place of any that it has.
     pub word: Option<Kind>,
     /// What it claims, if that word is the mechanical one.
     pub kinds: Kinds,
@@ -48,11 +51,29 @@ impl Step {
     pub fn changes_it(&self) -> bool {
         self.word.is_some() || !self.parts.is_empty()
     }
+
+    /// A label that is already true stays as it is written.
+    fn keep_what_holds(&mut self) {
+        let message = &self.commit.message;
+        let claimed = if self.word == Some(Kind::Mechanical) { self.kinds } else { Kinds::MOVES };
+        let says_it = |kind: Kind| word::declaration(message) == Declaration::One(kind);
+        if self.word.is_some_and(says_it) && trailer::refactorings(message).is_ok_and(|own| own == claimed) {
+            self.word = None;
+        }
+    }
+}
+
+/// The new commits.
+pub struct Written {
+    pub tip: ObjectId,
+    /// For each step that was rewritten. A commit that was split became its last part.
+    pub rewrites: Vec<Rewrite>,
 }
 
 pub struct Plan {
     pub range: Range,
     pub steps: Vec<Step>,
+    pub relabels: bool,
 }
 
 fn step(
@@ -60,18 +81,22 @@ fn step(
     repository: &Repository,
     commit: &Commit,
     replayed: Option<&Trial>,
-    Labelling { splits, accepted, .. }: Labelling,
+    Labelling { splits, relabels, accepted, .. }: Labelling,
     builds: bool,
 ) -> Result<Step> {
-    let declaration = word::declaration(&commit.message);
+    let written = word::declaration(&commit.message);
+    let declaration = if relabels { Declaration::Neither } else { written };
     let mut step = Step {
         commit: commit.clone(),
         parts: Vec::new(),
         kinds: Kinds::MOVES,
         word: None,
-        remark: None,
+        remark: commit.is_a_fixup().then(|| format!("it is a pending fixup: {AUTOSQUASH}")),
         build: Status::NotApplicable,
     };
+    if commit.is_a_merge() {
+        return Ok(step);
+    }
     let may_split =
         splits && matches!(declaration, Declaration::Neither | Declaration::One(Kind::NonMechanical));
     let Some(parent) = commit.parents.first().filter(|_| may_split || declaration == Declaration::Neither)
@@ -97,7 +122,9 @@ fn step(
     }
     let mut base = repository.commit(*parent)?.tree;
     let awaits_a_build = |rest: &Judgement| declaration == Declaration::Neither && rest.needs_only_a_build();
-    let stays_whole = |rest: &Judgement| rest.is_pure() || (builds && awaits_a_build(rest));
+    // Its author may verify it with a build that this run was not given.
+    let may_be_built = builds || written == Declaration::One(Kind::Mechanical);
+    let stays_whole = |rest: &Judgement| rest.is_pure() || (may_be_built && awaits_a_build(rest));
     let mut rest = prover.judge_trees([base, commit.tree], accepted.widest())?;
     while may_split && !stays_whole(&rest) && step.parts.len() < MOST_SPLITS {
         match prover.split([base, commit.tree], accepted.widest())? {
@@ -118,11 +145,13 @@ fn step(
         step.build = Status::NotRun;
     }
     step.kinds = rest.findings().kinds();
-    step.word = (declaration == Declaration::Neither).then_some(if rest.is_pure() {
-        Kind::Mechanical
-    } else {
-        Kind::NonMechanical
-    });
+    step.word = (declaration == Declaration::Neither).then_some(
+        if rest.is_pure() || (!builds && stays_whole(&rest)) {
+            Kind::Mechanical
+        } else {
+            Kind::NonMechanical
+        },
+    );
     Ok(step)
 }
 
@@ -132,6 +161,7 @@ impl Plan {
         range: Range,
         replays: &[Option<Trial>],
         labelling: Labelling,
+        folder: Option<&ProofFolder>,
         builder: Option<Builder>,
         observer: &mut dyn Observer,
     ) -> Result<Self> {
@@ -139,12 +169,17 @@ impl Plan {
         let prover = Prover::new(repository, range.commits.len(), jobs);
         let steps =
             pool::map(&range.commits.iter().zip(replays).collect::<Vec<_>>(), jobs, |(commit, replayed)| {
+                // A script can prove what the built-in prover cannot.
+                let has_a_script = folder.is_some_and(|folder| !folder.scripts_for(commit.id).is_empty());
+                let labelling = Labelling { relabels: labelling.relabels && !has_a_script, ..labelling };
                 step(&prover, repository, commit, replayed.as_ref(), labelling, builder.is_some())
             })?;
-        let mut plan = Self { steps: steps.into_iter().collect::<Result<_>>()?, range };
+        let mut plan =
+            Self { steps: steps.into_iter().collect::<Result<_>>()?, range, relabels: labelling.relabels };
         if let Some(builder) = builder {
             plan.build(repository, builder, observer)?;
         }
+        plan.steps.iter_mut().for_each(Step::keep_what_holds);
         Ok(plan)
     }
 
@@ -198,8 +233,16 @@ impl Plan {
         let may_have_one = |commit: &Commit| {
             folder.is_none() && word::declaration(&commit.message) == Declaration::One(Kind::Mechanical)
         };
+        let copies_notes = repository.config.get("notes.rewriteRef").is_some()
+            || std::env::var_os("GIT_NOTES_REWRITE_REF").is_some();
+        let noted =
+            if copies_notes || self.rewritten().is_empty() { Vec::new() } else { repository.noted_commits() };
         type Test<'a> = &'a dyn Fn(&Commit) -> bool;
-        let concerns: [(Test, &str); 4] = [
+        let concerns: [(Test, &str); 5] = [
+            (
+                &|commit| noted.contains(&commit.id),
+                "has a note, which stays behind; set notes.rewriteRef to copy notes",
+            ),
             (
                 &|commit| !unpushed.contains(&commit.id),
                 "already pushed, so the next push needs --force-with-lease",
@@ -218,28 +261,26 @@ impl Plan {
         Ok(concerns.into_iter().filter_map(warning).collect())
     }
 
-    /// Writes the new commits, and returns the last. No ref moves.
-    pub fn write(&self, repository: &Repository, signing: Signing) -> Result<ObjectId> {
-        let mut tip = self
-            .rewritten()
-            .first()
-            .and_then(|step| step.commit.parents.first().copied())
-            .unwrap_or(self.range.branch.id);
+    /// Writes the new commits. No ref moves.
+    pub fn write(&self, repository: &Repository, signing: Signing) -> Result<Written> {
+        let first = self.rewritten().first().and_then(|step| step.commit.parents.first().copied());
+        let (mut tip, mut rewrites) = (first.unwrap_or(self.range.branch.id), Vec::new());
         for Step { commit, parts, word, kinds, .. } in self.rewritten() {
-            let (message, _) = repository.raw_message(commit.id)?;
-            for (tree, kinds) in parts {
-                tip = repository.draft_commit(
-                    commit.id,
-                    *tree,
-                    tip,
-                    &trailer::for_a_part_of(&message, *kinds),
-                    signing,
-                )?;
+            let (mut message, _) = repository.raw_message(commit.id)?;
+            if let Some(kind) = *word {
+                let claimed = if kind == Kind::Mechanical { *kinds } else { Kinds::MOVES };
+                let rest = if self.relabels { trailer::unlabelled(&message, kind) } else { message };
+                message = trailer::with_word(&rest, kind, claimed);
             }
-            let claimed = if *word == Some(Kind::Mechanical) { *kinds } else { Kinds::MOVES };
-            let message = word.map_or(message.clone(), |kind| trailer::with_word(&message, kind, claimed));
-            tip = repository.draft_commit(commit.id, commit.tree, tip, &message, signing)?;
+            for (tree, kinds) in parts {
+                let message = trailer::for_a_part_of(&message, *kinds);
+                tip = repository.draft_commit(commit.id, *tree, &[tip], &message, signing)?;
+            }
+            let parents: Vec<ObjectId> =
+                [tip].into_iter().chain(commit.parents.iter().skip(1).copied()).collect();
+            tip = repository.draft_commit(commit.id, commit.tree, &parents, &message, signing)?;
+            rewrites.push([commit.id, tip]);
         }
-        repository.keep(tip).map(|()| tip)
+        repository.keep(tip).map(|()| Written { tip, rewrites })
     }
 }

@@ -1,7 +1,7 @@
 //! The chain: which commits it has, what each declares, and the verdict on each.
 
 pub mod accepted;
-mod advice;
+pub mod advice;
 pub mod base;
 pub mod build;
 mod builtin;
@@ -9,6 +9,7 @@ pub mod cache;
 pub mod fingerprint;
 pub mod folder;
 pub mod label;
+mod merges;
 pub mod proofs;
 pub mod push;
 pub mod range;
@@ -16,6 +17,7 @@ mod rules;
 pub mod ruling;
 pub mod script;
 pub mod scripted;
+pub mod stack;
 pub mod trailer;
 pub mod trial;
 pub mod verdict;

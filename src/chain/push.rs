@@ -8,7 +8,7 @@ use globset::GlobSet;
 
 use super::base::{self, Base};
 use super::range::{Endpoint, Merges, Range};
-use super::word::{self, Declaration};
+use super::word;
 use crate::error::{Error, Result};
 use crate::git::{Commit, ObjectId, Repository};
 
@@ -72,6 +72,7 @@ pub struct Push<'a> {
     repository: &'a Repository,
     remote: &'a str,
     required: GlobSet,
+    merges: Merges,
     /// A name that does not resolve matters only once a chain is pushed.
     configured: Option<Result<Base>>,
     defaults: Vec<Base>,
@@ -83,6 +84,7 @@ impl<'a> Push<'a> {
         remote: &'a str,
         base: Option<&OsStr>,
         required: GlobSet,
+        merges: Merges,
     ) -> Result<Self> {
         let resolve = |name| {
             Ok(Base { endpoint: base::configured(repository, name)?, reference: repository.full_name(name)? })
@@ -91,6 +93,7 @@ impl<'a> Push<'a> {
             repository,
             remote,
             required,
+            merges,
             configured: base.map(resolve),
             defaults: base::candidates(repository)?,
         })
@@ -102,26 +105,50 @@ impl<'a> Push<'a> {
         let Some(tip) = self.repository.peel(new)? else { return Ok(None) };
         let (start, commits) = self.nearest(self.starts(update, branch)?, tip)?;
         let is_required = self.required.is_match(branch) || self.required.is_match(&update.remote_ref);
-        let is_chain = is_required
-            || commits.iter().any(|commit| word::declaration(&commit.message) != Declaration::Neither);
-        let Some(first) = commits.first().filter(|_| is_chain) else { return Ok(None) };
+        if commits.is_empty() || !(is_required || word::makes_a_chain(&commits)) {
+            return Ok(None);
+        }
+        let whole = commits.len();
+        let commits = if is_required { commits } else { self.news(update, branch, start.as_ref(), tip)? };
+        let Some(first) = commits.first() else { return Ok(None) };
         if let Some(Err(error)) = &self.configured {
             return Err(error.clone());
         }
-        let Some(start) =
-            start.or_else(|| first.parents.first().map(|&id| Endpoint { name: id.short(), id }))
-        else {
+        let parent = first.parents.first().map(|&id| Endpoint { name: id.short(), id });
+        let Some(start) = start.or(parent.clone()) else {
             return Err(Error::new(format!("the remote has nothing that {branch} starts from")).hint(
                 format!("push the chain's base first: git push <remote> <base>:{}", update.remote_ref),
             ));
         };
-        Range::from_merge_base(
-            self.repository,
-            start,
-            Endpoint { name: branch.to_owned(), id: tip },
-            Merges::None,
-        )
+        let branch = Endpoint { name: branch.to_owned(), id: tip };
+        match parent.filter(|_| commits.len() < whole) {
+            Some(base) => Range { base, branch, commits }.checked(self.repository, &start, self.merges),
+            None => Range::from_merge_base(self.repository, start, branch, self.merges),
+        }
         .map(Some)
+    }
+
+    /// The commits that the remote lacks. None if only what its other branches have makes this one a chain.
+    fn news(
+        &self,
+        update: &Update,
+        branch: &str,
+        start: Option<&Endpoint>,
+        tip: ObjectId,
+    ) -> Result<Vec<Commit>> {
+        let folder = format!("refs/remotes/{}", self.remote);
+        let (own, others): (Vec<_>, Vec<_>) = (self.repository.references(&[&folder])?.into_iter())
+            .filter(|found| found.target.is_none())
+            .partition(|found| found.name == format!("{folder}/{branch}"));
+        let mut known: Vec<ObjectId> =
+            others.iter().map(|found| found.id).chain(start.map(|own| own.id)).collect();
+        if !word::makes_a_chain(&self.repository.commits_between(&known, tip)?) {
+            return Ok(Vec::new());
+        }
+        known.extend(
+            own.iter().map(|found| found.id).chain(update.old.filter(|id| self.repository.has_locally(*id))),
+        );
+        self.repository.commits_between(&known, tip)
     }
 
     /// The start that leaves the fewest commits. With none, whatever the remote is not known to have.

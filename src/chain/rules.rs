@@ -1,12 +1,13 @@
 //! Applies the policy to a chain: profiles and scope before any proof, and claims after.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::verdict::{CommitResult, Method, Verdict, Warning};
 use super::verify::Options;
 use super::word::Kind;
 use crate::error::Result;
-use crate::git::{Commit, Repository};
+use crate::git::{Commit, ObjectId, Repository};
 use crate::policy::profile::{Profile, StatePaths};
 use crate::policy::{Status, claims, formatters};
 use crate::prover::Prover;
@@ -29,6 +30,7 @@ pub fn apply_to_paths(
     prover: &Prover,
     options: &Options,
     commits: &[Commit],
+    merged: &HashMap<ObjectId, ObjectId>,
     results: &mut [CommitResult],
 ) -> Result<Vec<Vec<String>>> {
     let place = |path: &Option<std::path::PathBuf>| in_tree(repository, path.as_ref()?);
@@ -36,13 +38,17 @@ pub fn apply_to_paths(
     let mut formatter_edits = Vec::new();
     for (commit, result) in commits.iter().zip(results) {
         let changed = prover.changed_paths(commit)?;
-        let paths = || changed.iter().map(|path| &**path);
-        result.profile = Profile::of(paths(), &state);
+        // A check runs on all that a merge changes, but it answers only for its own edits.
+        let own =
+            merged.get(&commit.id).map(|tree| prover.changed_entries([*tree, commit.tree])).transpose()?;
+        let own = own.map_or(changed.clone(), |entries| entries.into_keys().collect());
+        let paths = || own.iter().map(|path| &**path);
+        result.profile = Profile::of(changed.iter().map(|path| &**path), &state);
         let applies = |holds: bool| if holds { Status::NotRun } else { Status::NotApplicable };
         result.checks.structural =
             applies(result.kind == Some(Kind::Mechanical) || result.profile == Profile::SourceStructural);
         result.checks.after_run = applies(result.profile.needs_an_after_run());
-        if result.profile == Profile::StateArtifactChange {
+        if result.profile == Profile::StateArtifactChange && paths().any(|path| state.holds(path)) {
             let message = format!(
                 "it changes the verifier's own state: {}",
                 text::some_of(paths().filter(|path| state.holds(path)).map(code))

@@ -1,9 +1,13 @@
 //! A commit's word and its kinds of refactoring, as trailers. Messages are bytes here, in whatever encoding they have.
 
-use bstr::ByteSlice;
+use std::sync::LazyLock;
 
-use super::word::Kind;
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::word::{self, Declaration, Kind};
 use crate::prover::kinds::{Kinds, UnknownKind};
+use crate::text;
 
 const KEY: &str = "Verify-Chain";
 pub const REFACTORINGS: &str = "Verify-Chain-Refactorings";
@@ -45,20 +49,40 @@ fn trailers(message: &[u8]) -> Vec<&[u8]> {
     }
 }
 
-/// The kinds are listed too, unless the message already claims them.
+/// The message without this program's trailers, in any paragraph, and with `kind` wherever else it has a word.
+pub fn unlabelled(message: &[u8], kind: Kind) -> Vec<u8> {
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?-u)\b(non_)?mechanical_provable\b"));
+    let (mut kept, mut is_dropping) = (Vec::<&[u8]>::new(), false);
+    for line in message.lines_with_terminator() {
+        let (is_blank, key) =
+            (line.trim().is_empty(), line.split_once_str(":").map(|(key, _)| key.trim_end()));
+        let is_ours = key.is_some_and(|key| {
+            [KEY, REFACTORINGS].iter().any(|own| key.eq_ignore_ascii_case(own.as_bytes()))
+        });
+        let leaves_a_gap = is_dropping && is_blank && kept.last().is_some_and(|last| last.trim().is_empty());
+        is_dropping =
+            !kept.is_empty() && (is_ours || (is_dropping && !is_blank && line.trim_start() != line));
+        kept.extend((!is_dropping && !leaves_a_gap).then_some(line));
+    }
+    WORD.replace_all(&kept.concat(), kind.word().as_bytes()).into_owned()
+}
+
+/// Adds the word and the kinds, unless the message already has them.
 pub fn with_word(message: &[u8], kind: Kind, kinds: Kinds) -> Vec<u8> {
-    let is_claimed =
-        refactorings(&message.to_str_lossy()).map_or(kinds == Kinds::MOVES, |own| own.union(kinds) == own);
-    let list = if is_claimed { String::new() } else { format!("{REFACTORINGS}: {kinds}\n") };
     let message = message.split_str("\0").next().unwrap_or_default().trim_ascii_end();
-    let gap = if message.is_empty() {
-        ""
-    } else if trailers(message).is_empty() {
-        "\n\n"
-    } else {
-        "\n"
+    let text = message.to_str_lossy();
+    let is_claimed = refactorings(&text).map_or(kinds == Kinds::MOVES, |own| own.union(kinds) == own);
+    let word =
+        (word::declaration(&text) == Declaration::Neither).then(|| format!("{KEY}: {}\n", kind.word()));
+    let added: String =
+        word.into_iter().chain((!is_claimed).then(|| format!("{REFACTORINGS}: {kinds}\n"))).collect();
+    let gap = match () {
+        () if message.is_empty() => "",
+        () if trailers(message).is_empty() && !added.is_empty() => "\n\n",
+        () => "\n",
     };
-    [message, format!("{gap}{KEY}: {}\n{list}", kind.word()).as_bytes()].concat()
+    [message, gap.as_bytes(), added.as_bytes()].concat()
 }
 
 /// The message for a part that is taken out of a commit. It credits the same people.

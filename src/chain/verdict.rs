@@ -54,6 +54,8 @@ pub enum Method {
     Both,
     /// The script in the commit's message.
     ScriptedDiff,
+    /// For a merge, git's own merge of its parents.
+    Merge,
 }
 
 impl Method {
@@ -64,6 +66,7 @@ impl Method {
             Self::Either => "either",
             Self::Both => "both",
             Self::ScriptedDiff => "scripted-diff",
+            Self::Merge => "merge",
         }
     }
 
@@ -87,6 +90,7 @@ pub struct CommitResult {
     pub id: ObjectId,
     pub subject: String,
     pub kind: Option<Kind>,
+    pub is_a_fixup: bool,
     pub verdict: Verdict,
     /// Markdown, in which other people's text is already inert.
     pub detail: String,
@@ -147,6 +151,10 @@ impl CommitResult {
     /// A breach of scope comes first, and nothing of that commit runs.
     pub(super) fn awaits_its_check(&self) -> bool {
         self.checks.after_run == Status::NotRun && self.checks.scope != Status::Failed
+    }
+
+    pub fn is_a_merge(&self) -> bool {
+        self.method == Some(Method::Merge)
     }
 
     pub fn has_failed(&self) -> bool {

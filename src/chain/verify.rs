@@ -13,7 +13,7 @@ use super::range::Range;
 use super::trial::{Pace, Runner, Task, Trial};
 use super::verdict::{ChainResult, CommitResult, Method, Verdict, Warning};
 use super::word::{self, Declaration, Kind};
-use super::{advice, builtin, rules, scripted};
+use super::{advice, builtin, merges, rules, scripted};
 use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository};
 use crate::policy::profile::Profile;
@@ -72,8 +72,15 @@ impl<'a> Verifier<'a> {
         let mut results: Vec<CommitResult> = range.commits.iter().map(classify).collect();
         let jobs = self.options.pace.jobs.unwrap_or_else(pool::cores);
         let prover = Prover::new(self.repository, range.commits.len(), jobs);
-        let formatter_edits =
-            rules::apply_to_paths(self.repository, &prover, &self.options, &range.commits, &mut results)?;
+        let merged = merges::judge(self.repository, &range.commits, &mut results)?;
+        let formatter_edits = rules::apply_to_paths(
+            self.repository,
+            &prover,
+            &self.options,
+            &range.commits,
+            &merged,
+            &mut results,
+        )?;
         let mut scripts = self.plan(&range.commits, &mut results);
         rules::warn_of_formatter_edits(&formatter_edits, &mut results);
         let checked: Vec<usize> = (0..results.len())
@@ -107,6 +114,7 @@ impl<'a> Verifier<'a> {
             if self.options.strict {
                 result.fail_on_warnings();
             }
+            advice::on_mending(result);
         }
         Ok(ChainResult {
             base: range.base,
@@ -297,6 +305,7 @@ pub fn classify(commit: &Commit) -> CommitResult {
         id: commit.id,
         subject: commit.subject(),
         kind,
+        is_a_fixup: commit.is_a_fixup(),
         verdict,
         detail,
         method: None,

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::git::Commit;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +39,11 @@ pub fn declaration(message: &str) -> Declaration {
         (false, true) => Declaration::One(Kind::NonMechanical),
         (true, true) => Declaration::Both,
     }
+}
+
+/// Whether any of them has a word. A merge's message may only quote one.
+pub fn makes_a_chain(commits: &[Commit]) -> bool {
+    commits.iter().any(|commit| !commit.is_a_merge() && declaration(&commit.message) != Declaration::Neither)
 }
 
 /// What an unclassified message has that was probably meant as one of the words.

@@ -1,6 +1,7 @@
 //! The files that `setup` installs, and where each one's reader looks for it.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, access};
@@ -24,6 +25,27 @@ pub static ASSETS: [Asset; 5] = [
     Asset { name: "zsh-git", render: zsh::render_adapter, place: "zsh/site-functions/_git_verify_chain" },
     Asset { name: "fish", render: fish::render, place: "fish/vendor_conf.d/git-verify-chain.fish" },
 ];
+
+/// The guide for authors, as a coding agent loads it.
+const SKILL: &str = concat!(
+    "---\nname: verify-chain\ndescription: Write a refactor as commits that git verify-chain proves, so that a reviewer \
+     reads only the rest. Use it before moving, renaming, extracting or splitting code across files.\n---\n\n",
+    include_str!("../../docs/authors.md")
+);
+
+/// What `setup --print` prints.
+pub fn named(name: &OsStr) -> Option<String> {
+    let asset = ASSETS.iter().find(|asset| name == asset.name).map(|asset| (asset.render)());
+    asset.or_else(|| (name == "skill").then(|| SKILL.to_owned()))
+}
+
+/// A shell leaves `~` alone in quotes and after `=`.
+pub fn with_home(path: &OsStr) -> Result<PathBuf> {
+    match Path::new(path).strip_prefix("~") {
+        Ok(rest) => user_folder("HOME", "").map(|home| home.join(rest)),
+        Err(_) => Ok(path.into()),
+    }
+}
 
 impl Asset {
     /// Under `prefix`, or else where it is found for this user.

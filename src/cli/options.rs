@@ -131,6 +131,24 @@ pub static MERGE_BASE: Flag =
     Flag::new("merge-base", Value::Boolean, "start where the base and the branch diverged")
         .doc("Start the chain where the base and the branch diverged. Use it when the base has moved on.");
 
+pub static ALLOW_MERGES: Flag = Flag::new("allow-merges", Value::Boolean, "take merges of the base")
+    .config("verifychain.allowMerges")
+    .doc(
+        "Take a merge whose other parents the base reaches. It needs no word, and is `PASS` if it equals git's \
+         own merge of its parents, and otherwise `HUMAN_REVIEW`. Any other merge is still an error.",
+    );
+
+pub static IF_CHAIN: Flag = Flag::new("if-chain", Value::Boolean, "pass a branch that is no chain").doc(
+    "Exit 0, with one line, if no commit has either word and `--require` does not match the branch's name. In a \
+     job, that name is also taken from `GITHUB_HEAD_REF` or `CI_MERGE_REQUEST_SOURCE_BRANCH_NAME`.",
+);
+
+pub static STAGED: Flag = Flag::new("staged", Value::Action, "take the staged changes")
+    .doc("Take the index, as a commit on `HEAD`. The index, the refs and the files stay as they are.");
+
+pub static WORKTREE: Flag = Flag::new("worktree", Value::Action, "take all uncommitted changes")
+    .doc("Take the worktree, with the untracked files that are not ignored, as a commit on `HEAD`.");
+
 pub static PROOF: Flag =
     Flag::new("proof", Value::Folder, "the folder of proof scripts").config("verifychain.proofDir").doc(
         "The folder of proof scripts. A commit's script is `<sha-prefix>.py`, with at least seven \
@@ -308,8 +326,17 @@ pub static REVIEW_FORMAT: Flag = Flag::new(
 
 pub static SPLIT: Flag = Flag::new("split", Value::Boolean, "part renames and moves from edits").doc(
     "Turn a commit that mixes renames or moves with edits into those and then the rest, where the prover \
-     passes them. A commit that is declared `mechanical_provable` is never split.",
+     passes them. A commit that is declared `mechanical_provable` is split only with `--relabel`.",
 );
+
+pub static RELABEL: Flag = Flag::new("relabel", Value::Boolean, "judge labelled commits again").doc(
+    "Also judge the commits that have a word, and replace their trailers with what is now true. A word elsewhere \
+     in a message is replaced where it stands. A commit that has a proof script keeps its word.",
+);
+
+pub static UPDATE_REFS: Flag = Flag::new("update-refs", Value::Boolean, "move stacked branches too")
+    .config("rebase.updateRefs")
+    .doc("Also move each branch that is at a rewritten commit and is not checked out, as `git rebase` does.");
 
 pub static DRY_RUN: Flag = Flag::new("dry-run", Value::Boolean, "say what would change")
     .short('n')
@@ -322,11 +349,12 @@ pub static REPORT: Flag = Flag::new("report", Value::File, "where to save the Ma
 
 pub static FORMAT: Flag = Flag::new(
     "format",
-    Value::Choice("format", &["markdown", "json", "junit", "github"]),
-    "what to print: markdown, json, junit or github",
+    Value::Choice("format", &["text", "markdown", "json", "junit", "github"]),
+    "what to print: text, markdown, json, junit or github",
 )
 .doc(
-    "What to print: `markdown` (the default), `json`, `junit` (XML), or `github` (annotations, with \
+    "What to print: `text` (the default on a terminal, if no proof folder is named), `markdown` (the default \
+     otherwise), `json`, `junit` (XML), or `github` (annotations, with \
      the report appended to the file that `GITHUB_STEP_SUMMARY` names). The saved report is always \
      Markdown.",
 );
@@ -341,10 +369,10 @@ pub static COLOR: Flag =
     );
 
 pub static REQUIRE: Flag =
-    Flag::new("require", Value::Text("glob"), "remote branches that must be chains (repeatable)")
+    Flag::new("require", Value::Text("glob"), "branches that must be chains (repeatable)")
         .config("verifychain.require")
         .doc(
-            "Treat a push to a remote branch of this name as a chain even if no commit carries either \
+            "In the hook and under `--if-chain`, treat a branch of this name as a chain even if no commit carries either \
              word. `*` also matches a slash. The option and the key can both be repeated.",
         );
 
@@ -358,12 +386,13 @@ pub static UNINSTALL: Flag =
 
 pub static PRINT: Flag = Flag::new(
     "print",
-    Value::Choice("what", &["man", "bash", "zsh", "zsh-git", "fish"]),
+    Value::Choice("what", &["man", "bash", "zsh", "zsh-git", "fish", "skill"]),
     "print one file: man, bash, zsh, zsh-git or fish",
 )
 .doc(
     "Print one file and install nothing: `man`, `bash`, `zsh`, `zsh-git` or `fish`. `zsh` is for \
-     zsh's own git completion, and `zsh-git` connects it to the completion that git ships.",
+     zsh's own git completion, and `zsh-git` connects it to the completion that git ships. `skill` is the guide for authors, as a \
+     `SKILL.md` for coding agents.",
 );
 
 pub static HELP: Flag = Flag::new("help", Value::Action, "print a summary of the options")

@@ -38,6 +38,7 @@ pub struct Command {
 
 /// How to verify a chain, for each command that does.
 const VERIFYING: &[&Flag] = &[
+    &ALLOW_MERGES,
     &METHOD,
     &ACCEPT,
     &PROOF,
@@ -77,7 +78,8 @@ pub static MAIN: Command = Command {
     words: &[],
     operands: None,
     summary: "Prove the mechanical commits of a branch, and leave the rest to review",
-    doc: "Checks each commit of `<base>..<branch>`, which must be linear and not empty. A commit's \
+    doc: "Checks each commit of `<base>..<branch>`, which must not be empty, and must be linear unless \
+          `--allow-merges` is given. A commit's \
           message must contain exactly one of two words. `mechanical_provable` says that the commit \
           only moves code, or also makes the refactorings that its `Verify-Chain-Refactorings` trailer lists, \
           and that claim is then proved. `non_mechanical_provable` leaves the commit \
@@ -88,7 +90,7 @@ pub static MAIN: Command = Command {
           `HUMAN_REVIEW`, `FAIL`, `MISSING_PROOF`, `AMBIGUOUS_PROOF`, `UNCLASSIFIED` or \
           `AMBIGUOUS_KIND`. The chain verifies if it has only the first two.",
     flags: &[
-        &[&BASE, &BRANCH, &MERGE_BASE],
+        &[&BASE, &BRANCH, &MERGE_BASE, &IF_CHAIN, &REQUIRE],
         VERIFYING,
         &[&REPORT, &FORMAT, &REPO_ROOT, &COLOR, &HELP, &VERSION],
     ],
@@ -109,6 +111,8 @@ pub static COMMANDS: &[&Command] = &[
               edits that forced, notes, and the residue: each change that none of those explains, with its \
               place and a reason. It exits 0 if every commit is only what it claims or `--accept` allows, and otherwise 1.",
         flags: &[&[
+            &STAGED,
+            &WORKTREE,
             &ACCEPT,
             &SCRIPTED_DIFF,
             &BUILD,
@@ -140,6 +144,8 @@ pub static COMMANDS: &[&Command] = &[
             &BASE,
             &BRANCH,
             &MERGE_BASE,
+            &STAGED,
+            &WORKTREE,
             &SQUASH,
             &PREVIOUS,
             &FORCED,
@@ -160,12 +166,16 @@ pub static COMMANDS: &[&Command] = &[
         summary: "Give each commit of a branch its word",
         doc: "Add the right word, as a trailer, to each commit that has none. Authors, dates and the final \
               tree stay the same, and the index and working tree are not touched. The branch moves once, \
-              and the command prints how to undo that.",
+              and the command prints how to undo that. As after a rebase, notes are copied as `notes.rewriteRef` says, \
+              and the `post-rewrite` hook runs.",
         flags: &[&[
             &BASE,
             &BRANCH,
             &MERGE_BASE,
+            &ALLOW_MERGES,
             &SPLIT,
+            &RELABEL,
+            &UPDATE_REFS,
             &ACCEPT,
             &DRY_RUN,
             &SCRIPTED_DIFF,
@@ -175,6 +185,7 @@ pub static COMMANDS: &[&Command] = &[
             &TIMEOUT,
             &PROOF,
             &JOBS,
+            &TEXT_OR_JSON,
             &REPO_ROOT,
             &HELP,
         ]],
@@ -227,6 +238,7 @@ pub static COMMANDS: &[&Command] = &[
             &BASE,
             &BRANCH,
             &MERGE_BASE,
+            &ALLOW_MERGES,
             &METHOD,
             &ACCEPT,
             &PROOF,
@@ -282,7 +294,8 @@ pub static COMMANDS: &[&Command] = &[
         doc: "Verify the branches of a push, read from git's input to a pre-push hook or from the \
               `PRE_COMMIT_*` variables. A branch is a chain if one of its commits carries either word, \
               or if `verifychain.require` matches its remote name. Other branches, tags and deletions \
-              pass in silence. A push to the base branch is verified from the remote's old tip.",
+              pass in silence. A push to the base branch is verified from the remote's old tip. Commits that the \
+              remote already has are left out, unless `verifychain.require` matches.",
         flags: &[&[&REQUIRE], VERIFYING, &[&COLOR, &HELP]],
     },
     &Command {

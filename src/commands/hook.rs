@@ -40,7 +40,13 @@ fn verify_push(settings: &Settings) -> Result<Outcome> {
     let remote =
         settings.invocation.operands.first().cloned().or_else(|| std::env::var_os("PRE_COMMIT_REMOTE_NAME"));
     let remote = remote.map_or("origin".into(), |name| name.to_string_lossy().into_owned());
-    let push = Push::new(repository, &remote, settings.text(&BASE)?, settings.globs(&REQUIRE)?)?;
+    let push = Push::new(
+        repository,
+        &remote,
+        settings.text(&BASE)?,
+        settings.globs(&REQUIRE)?,
+        verify::merges(settings)?,
+    )?;
 
     let mut all_hold = true;
     for update in &updates {

@@ -2,13 +2,15 @@
 
 use super::{Outcome, verify};
 use crate::chain::folder::ProofFolder;
-use crate::chain::label::{Labelling, Plan};
-use crate::cli::options::{BRANCH, DRY_RUN, JOBS, PROOF, SPLIT};
+use crate::chain::label::{Labelling, Plan, Written};
+use crate::chain::stack::Stack;
+use crate::cli::options::{BRANCH, DRY_RUN, JOBS, PROOF, RELABEL, SPLIT, TEXT_OR_JSON, UPDATE_REFS};
 use crate::cli::settings::Settings;
 use crate::error::{Error, Result};
 use crate::git::Signing;
+use crate::report::console;
+use crate::report::label::Labelled;
 use crate::report::progress::Progress;
-use crate::report::{console, label};
 use crate::run::pool;
 use crate::text;
 
@@ -30,29 +32,35 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         if repository.config.is_on("commit.gpgSign") { Signing::Sign } else { Signing::LeaveUnsigned };
     let jobs = settings.number(&JOBS)?.unwrap_or_else(pool::cores);
     let replays = verify::replays_on_request(settings, &range.commits)?;
-    let splits = settings.boolean(&SPLIT)?.unwrap_or(false);
-    let (labelling, builder) =
-        (Labelling { splits, accepted: verify::accepted(settings)?, jobs }, verify::builder(settings)?);
-    let plan =
-        Plan::new(repository, range, &replays, labelling, builder, &mut Progress::new(settings.colour()?))?;
-    let warnings = plan.warnings(repository, folder.as_ref(), signing)?;
-
-    let (old, branch) = (plan.range.branch.id, text::shell_word(&reference));
-    let ending = if plan.rewritten().is_empty() {
-        "nothing to change".to_owned()
-    } else if settings.boolean(&DRY_RUN)?.unwrap_or(false) {
-        "dry run: nothing was changed".to_owned()
-    } else {
-        let new = plan.write(repository, signing)?;
-        (repository.move_ref(&reference, old, new, "verify-chain label"))
-            .map_err(|error| error.hint("the branch was left as it is; if it has moved, run this again"))?;
-        format!(
-            "moved {branch} from {} to {}\nto undo: git update-ref {branch} {old:.12} {new:.12}",
-            old.short(),
-            new.short()
-        )
+    let is_on = |flag| settings.boolean(flag).map(|value| value == Some(true));
+    let labelling = Labelling {
+        splits: is_on(&SPLIT)?,
+        relabels: is_on(&RELABEL)?,
+        accepted: verify::accepted(settings)?,
+        jobs,
     };
-    let printed = console::print(&format!("{}{ending}\n", label::render(&plan)));
-    warnings.iter().for_each(|warning| console::say(&format!("warning: {warning}")));
-    printed.map(|()| Outcome::Holds).map_err(|error| ending.lines().fold(error, Error::hint))
+    let (builder, mut progress) = (verify::builder(settings)?, Progress::new(settings.colour()?));
+    let plan = Plan::new(repository, range, &replays, labelling, folder.as_ref(), builder, &mut progress)?;
+    let stack = Stack::of(repository, &plan, &reference, is_on(&UPDATE_REFS)?)?;
+    let warnings = [plan.warnings(repository, folder.as_ref(), signing)?, stack.warnings].concat();
+
+    let mut labelled =
+        Labelled { plan, is_a_dry_run: is_on(&DRY_RUN)?, rewrites: Vec::new(), moves: Vec::new(), warnings };
+    if !labelled.is_a_dry_run && !labelled.plan.rewritten().is_empty() {
+        let Written { tip, rewrites } = labelled.plan.write(repository, signing)?;
+        let followed = |(name, id)| Some((name, *rewrites.iter().find(|[old, _]| *old == id)?));
+        labelled.moves.push((reference, [labelled.plan.range.branch.id, tip]));
+        labelled.moves.extend(stack.followers.into_iter().filter_map(followed));
+        (repository.move_refs(&labelled.moves, "verify-chain label"))
+            .map_err(|error| error.hint("the branch was left as it is; if it has moved, run this again"))?;
+        let failures = [repository.copy_notes(&rewrites), repository.run_post_rewrite(&rewrites)];
+        labelled.warnings.extend(failures.into_iter().filter_map(Result::err).map(text::line));
+        labelled.rewrites = rewrites;
+    }
+    let printed = console::print(&match settings.choice(&TEXT_OR_JSON)? {
+        Some("json") => labelled.json(),
+        _ => labelled.text(),
+    });
+    labelled.warnings.iter().for_each(|warning| console::say(&format!("warning: {warning}")));
+    printed.map(|()| Outcome::Holds).map_err(|error| labelled.ending().lines().fold(error, Error::hint))
 }

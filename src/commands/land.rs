@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{Outcome, verify};
-use crate::chain::range::{Endpoint, Merges, Range};
+use crate::chain::range::{Endpoint, Range};
 use crate::chain::verdict::ChainResult;
 use crate::cli::options::*;
 use crate::cli::settings::Settings;
@@ -66,10 +66,14 @@ fn start(settings: &Settings) -> Result<(ChainResult, land::Outcome)> {
         ))
         .hint("rebase the branch onto it"));
     }
-    let mut range =
-        Range::from_ancestor(repository, endpoint(target_name, old), endpoint(name, new), Merges::None)?;
+    let mut range = Range::from_ancestor(
+        repository,
+        endpoint(target_name, old),
+        endpoint(name, new),
+        verify::merges(settings)?,
+    )?;
     if let Some(base) = invocation.value(&BASE).map(|name| Endpoint::resolve(repository, name)).transpose()? {
-        let wider = Range::from_merge_base(repository, base, endpoint(name, new), Merges::None)?;
+        let wider = Range::from_merge_base(repository, base, endpoint(name, new), verify::merges(settings)?)?;
         if wider.commits.len() < range.commits.len() {
             return Err(Error::new("--base would leave some of what lands unverified")
                 .hint("leave it out: the base is the target"));

@@ -28,6 +28,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         accepted: verify::accepted(settings)?,
         paths: repository.pathspec(&settings.invocation.paths)?,
         jobs: settings.number(&JOBS)?.unwrap_or_else(pool::cores),
+        finds_remarks: true,
     };
     let reviews = review::of(repository, &changes(settings)?, &options)?;
 
@@ -57,6 +58,9 @@ fn changes(settings: &Settings) -> Result<Vec<Change>> {
     if !invocation.operands.is_empty() && invocation.value(&BASE).or(invocation.value(&BRANCH)).is_some() {
         return Err(Error::new("revisions cannot be combined with --base or --branch")
             .hint("write a range as <base>..<branch>"));
+    }
+    if let Some(work) = prove::uncommitted(settings)? {
+        return Ok(vec![Change::of(repository, work, false)?]);
     }
     if let Some(previous) = settings.text(&PREVIOUS)? {
         let previous = repository.resolve(previous).map_err(|error| {

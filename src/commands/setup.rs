@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::Outcome;
-use crate::cli::assets::ASSETS;
+use crate::cli::assets::{self, ASSETS};
 use crate::cli::options::{PREFIX, PRINT, UNINSTALL};
 use crate::cli::parse::Invocation;
 use crate::error::{Context, Error, Result};
@@ -12,13 +12,13 @@ use crate::report::console;
 use crate::{files, text};
 
 pub fn run(invocation: &Invocation) -> Result<Outcome> {
-    let (prefix, uninstall) =
-        (invocation.value(&PREFIX).map(Path::new), invocation.value(&UNINSTALL).is_some());
-    if let Some(asset) = ASSETS.iter().find(|asset| invocation.value(&PRINT) == Some(asset.name.as_ref())) {
+    let prefix = invocation.value(&PREFIX).map(assets::with_home).transpose()?;
+    let (prefix, uninstall) = (prefix.as_deref(), invocation.value(&UNINSTALL).is_some());
+    if let Some(text) = invocation.value(&PRINT).and_then(assets::named) {
         if prefix.is_some() || uninstall {
             return Err(Error::new("--print changes no files").hint("leave out --prefix and --uninstall"));
         }
-        return console::print(&(asset.render)()).map(|()| Outcome::Holds);
+        return console::print(&text).map(|()| Outcome::Holds);
     }
     let mut advice = String::new();
     for asset in &ASSETS {

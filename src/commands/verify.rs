@@ -1,6 +1,7 @@
 //! The main command.
 
 use std::ffi::OsStr;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,35 +12,109 @@ use crate::chain::build::Builder;
 use crate::chain::range::{Endpoint, Merges, Range};
 use crate::chain::scripted;
 use crate::chain::trial::{self, Pace, Trial};
-use crate::chain::verdict::{ChainResult, Method};
+use crate::chain::verdict::{ChainResult, Method, Verdict};
 use crate::chain::verify::{Observer, Options, Verifier};
+use crate::chain::word;
 use crate::cli::options::*;
 use crate::cli::settings::Settings;
 use crate::error::Result;
-use crate::git::Commit;
+use crate::git::{Commit, Pathspec};
 use crate::policy::scope::Scope;
+use crate::report::console::{self, Palette};
 use crate::report::destination::{Destination, StepSummary};
 use crate::report::progress::Progress;
-use crate::report::{console, github, json, junit, markdown};
-use crate::text;
+use crate::report::{LeftToRead, github, json, junit, markdown, terminal};
+use crate::review::change::Change;
+use crate::run::pool;
+use crate::{review, text};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1800);
+/// What GitHub and GitLab call the branch of a request.
+const BRANCH_VARIABLES: [&str; 2] = ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"];
 
 pub fn run(settings: &Settings) -> Result<Outcome> {
-    let (range, format) = (range(settings)?, settings.choice(&FORMAT)?);
-    let summary = if format == Some("github") { StepSummary::open()? } else { None };
-    let (chain, saved) = verify_and_save(settings, range)?;
-    // Neither failure may cost the other copy.
-    let report = markdown::render(&chain);
-    match format {
-        Some("json") => console::print(&json::render(&chain))?,
-        Some("junit") => console::print(&junit::render(&chain))?,
-        Some("github") => console::print(&github::render(&chain))?,
-        _ => console::print(&report)?,
+    let is_for_a_person = io::stdout().is_terminal() && settings.path(&PROOF)?.is_none();
+    let format = settings.choice(&FORMAT)?.or(is_for_a_person.then_some("text"));
+    if settings.boolean(&IF_CHAIN)? == Some(true)
+        && let Some(chain) = no_chain(settings)?
+    {
+        return say_it_is_no_chain(&chain, format).map(|()| Outcome::Holds);
     }
-    summary.map_or(Ok(()), |summary| summary.append(&report))?;
+    let range = range(settings)?;
+    let summary = if format == Some("github") { StepSummary::open()? } else { None };
+    let commits = range.commits.clone();
+    let (chain, saved) = verify_and_save(settings, range)?;
+    let reading = match format {
+        Some("text" | "github") => left_to_read(settings, commits, &chain),
+        _ => LeftToRead::new(),
+    };
+    // Neither failure may cost the other copy.
+    console::print(&match format {
+        Some("json") => json::render(&chain),
+        Some("junit") => junit::render(&chain),
+        Some("github") => github::render(&chain, &reading),
+        Some("text") => terminal::render(&chain, &reading, Palette::new(settings.colour()?, &io::stdout())),
+        _ => markdown::render(&chain),
+    })?;
+    summary.map_or(Ok(()), |summary| summary.append(&markdown::with_reading(&chain, &reading)))?;
     console::say(&format!("report written to: {}", text::line(saved?.display())));
     Ok(Outcome::of(chain.passed()))
+}
+
+/// A result with no commits, if none of the branch has a word and nothing requires that.
+fn no_chain(settings: &Settings) -> Result<Option<ChainResult>> {
+    let (repository, name) = (settings.repository, settings.text(&BRANCH)?.unwrap_or("HEAD".as_ref()));
+    let (base, branch) = (base(settings)?, Endpoint::resolve(repository, name)?);
+    let reference = repository.full_name(name).unwrap_or_default();
+    let remote = reference.strip_prefix("refs/remotes/").and_then(|rest| Some(rest.split_once('/')?.1));
+    let own = [Some(&*reference), reference.strip_prefix("refs/heads/"), remote].into_iter().flatten();
+    // A job has its request's head detached.
+    let of_a_job = BRANCH_VARIABLES.iter().filter_map(|variable| std::env::var(variable).ok());
+    let required = settings.globs(&REQUIRE)?;
+    let is_required =
+        own.map(str::to_owned).chain(of_a_job).any(|name| !name.is_empty() && required.is_match(name));
+    // A shallow clone may hide the commits that have a word.
+    let is_in_sight = repository.merge_base(base.id, branch.id)?.is_some();
+    let is_a_chain = is_required
+        || !is_in_sight
+        || word::makes_a_chain(&repository.commits_between(&[base.id], branch.id)?);
+    let Options { method, proof_folder, .. } = options(settings)?;
+    Ok((!is_a_chain).then_some(ChainResult { base, branch, method, proof_folder, commits: Vec::new() }))
+}
+
+fn say_it_is_no_chain(chain: &ChainResult, format: Option<&str>) -> Result<()> {
+    const LINE: &str = "not a chain: no commit has mechanical_provable or non_mechanical_provable";
+    let document = match format {
+        Some("json") => json::render(chain),
+        Some("junit") => junit::render(chain),
+        _ => return console::print(&format!("{LINE}\n")),
+    };
+    console::say(LINE);
+    console::print(&document)
+}
+
+/// It changes no verdict, so it is left out where it cannot be had.
+fn left_to_read(settings: &Settings, commits: Vec<Commit>, chain: &ChainResult) -> LeftToRead {
+    let reviews = || {
+        let unproved = commits
+            .into_iter()
+            .zip(&chain.commits)
+            .filter(|(_, result)| result.verdict == Verdict::HumanReview);
+        let changes = unproved.map(|(commit, _)| Change::of(settings.repository, commit, false));
+        let jobs = settings.number(&JOBS)?.unwrap_or_else(pool::cores);
+        let options = review::Options {
+            accepted: Accepted::AsClaimed,
+            paths: Pathspec::default(),
+            jobs,
+            finds_remarks: false,
+        };
+        review::of(settings.repository, &changes.collect::<Result<Vec<_>>>()?, &options)
+    };
+    let amount = |own: &review::Review| {
+        let [left, all] = [own.lines_to_read(), own.changed_lines].map(text::grouped);
+        (own.change.tip.id, format!("{left} of {all} lines to read"))
+    };
+    reviews().unwrap_or_default().iter().map(amount).collect()
 }
 
 /// The result, and where its report went.
@@ -114,18 +189,27 @@ pub(super) fn replays_on_request(settings: &Settings, commits: &[Commit]) -> Res
     trial::replay_all(settings.repository, commits, pace_of_every_commit(settings)?, &mut progress)
 }
 
+pub(super) fn merges(settings: &Settings) -> Result<Merges> {
+    Ok(if settings.boolean(&ALLOW_MERGES)? == Some(true) { Merges::OfTheBase } else { Merges::None })
+}
+
+fn base(settings: &Settings) -> Result<Endpoint> {
+    match settings.text(&BASE)? {
+        Some(name) if settings.invocation.value(&BASE).is_some() => {
+            Endpoint::resolve(settings.repository, name)
+        }
+        Some(name) => base::configured(settings.repository, name),
+        None => base::default(settings.repository),
+    }
+}
+
 pub(super) fn range(settings: &Settings) -> Result<Range> {
-    range_to(settings, settings.text(&BRANCH)?.unwrap_or("HEAD".as_ref()), Merges::None)
+    range_to(settings, settings.text(&BRANCH)?.unwrap_or("HEAD".as_ref()), merges(settings)?)
 }
 
 pub(super) fn range_to(settings: &Settings, branch: &OsStr, merges: Merges) -> Result<Range> {
-    let repository = settings.repository;
+    let (repository, base) = (settings.repository, base(settings)?);
     let is_explicit = settings.invocation.value(&BASE).is_some();
-    let base = match settings.text(&BASE)? {
-        Some(name) if is_explicit => Endpoint::resolve(repository, name)?,
-        Some(name) => base::configured(repository, name)?,
-        None => base::default(repository)?,
-    };
     let branch = Endpoint::resolve(repository, branch)?;
     if settings.boolean(&MERGE_BASE)?.unwrap_or(!is_explicit) {
         Range::from_merge_base(repository, base, branch, merges)

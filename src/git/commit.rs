@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, WINDOWS_1252};
 use git2::ObjectType;
+use oem_cp::code_table::DECODING_TABLE_CP_MAP;
 
 use super::{ObjectId, Repository};
 use crate::error::{Error, Result};
@@ -13,6 +14,8 @@ pub struct Commit {
     pub tree: ObjectId,
     pub parents: Vec<ObjectId>,
     pub message: String,
+    /// It stands for the index or the worktree, and is in no history.
+    pub is_uncommitted: bool,
 }
 
 impl Commit {
@@ -27,7 +30,21 @@ impl Commit {
         let encoding = lines.find_map(|line| line.strip_prefix(b"encoding "));
         // git shows nothing past a NUL, so nothing there may declare a commit's kind.
         let message = message.split_str("\0").next()?;
-        Some(Self { id, tree, parents, message: decode(message, encoding) })
+        Some(Self { id, tree, parents, message: decode(message, encoding), is_uncommitted: false })
+    }
+
+    /// What a report calls it.
+    pub fn name(&self) -> String {
+        if self.is_uncommitted { "(no commit)".to_owned() } else { self.id.short() }
+    }
+
+    pub fn is_a_merge(&self) -> bool {
+        self.parents.len() > 1
+    }
+
+    /// Whether `git rebase --autosquash` would fold it into another.
+    pub fn is_a_fixup(&self) -> bool {
+        ["fixup! ", "squash! ", "amend! "].iter().any(|mark| self.message.starts_with(mark))
     }
 
     /// The first paragraph on one line, like `git log --format=%s`.
@@ -37,9 +54,24 @@ impl Commit {
     }
 }
 
+/// The number in a name such as `CP932` or `IBM437`, which iconv knows and browsers do not.
+fn code_page(label: &[u8]) -> Option<u16> {
+    let label = label.to_str().ok()?.trim().to_ascii_lowercase();
+    ["cp", "ibm", "windows-", ""]
+        .iter()
+        .find_map(|prefix| label.strip_prefix(prefix)?.trim_start_matches('-').parse().ok())
+}
+
 /// Undeclared text that is not UTF-8 is read as Latin-1, as git assumes when it commits.
 fn decode(message: &[u8], label: Option<&[u8]>) -> String {
-    let encoding = match label.and_then(Encoding::for_label_no_replacement) {
+    let page = label.and_then(code_page);
+    let known = label
+        .and_then(Encoding::for_label_no_replacement)
+        .or_else(|| codepage::to_encoding_no_replacement(page?));
+    let encoding = match known {
+        None if let Some(table) = page.and_then(|page| DECODING_TABLE_CP_MAP.get(&page)) => {
+            return table.decode_string_lossy(message);
+        }
         Some(declared) => declared,
         None if message.is_utf8() => encoding_rs::UTF_8,
         None => WINDOWS_1252,

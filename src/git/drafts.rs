@@ -142,7 +142,7 @@ impl Repository {
         &self,
         model: ObjectId,
         tree: ObjectId,
-        parent: ObjectId,
+        parents: &[ObjectId],
         message: &[u8],
         signing: Signing,
     ) -> Result<ObjectId> {
@@ -153,10 +153,10 @@ impl Repository {
             !["tree ", "parent ", "gpgsig"].iter().any(|name| field.starts_with(name.as_bytes()))
         });
         if signing == Signing::Sign {
-            return self.signed_commit(&fields, tree, parent, message);
+            return self.signed_commit(&fields, tree, parents, message);
         }
-        let header =
-            [format!("tree {tree}\nparent {parent}\n").into_bytes(), bstr::join("\n", fields)].concat();
+        let parents: String = parents.iter().map(|parent| format!("parent {parent}\n")).collect();
+        let header = [format!("tree {tree}\n{parents}").into_bytes(), bstr::join("\n", fields)].concat();
         self.objects.draft(ObjectType::Commit, [&header, &b"\n\n"[..], message].concat())
     }
 
@@ -165,7 +165,7 @@ impl Repository {
         &self,
         fields: &[Vec<u8>],
         tree: ObjectId,
-        parent: ObjectId,
+        parents: &[ObjectId],
         message: &[u8],
     ) -> Result<ObjectId> {
         self.keep(tree)?;
@@ -176,15 +176,8 @@ impl Repository {
                 .map(|(address, date)| [name.trim().to_vec(), address.to_vec(), [b"@", date.trim()].concat()])
         };
         let encoding = format!("i18n.commitEncoding={}", field("encoding ").unwrap_or(b"UTF-8").as_bstr());
-        let mut command = self.git.command(&[
-            "-c",
-            &encoding,
-            "commit-tree",
-            "-S",
-            "-p",
-            &parent.to_string(),
-            &tree.to_string(),
-        ]);
+        let mut command = self.git.command(&["-c", &encoding, "commit-tree", "-S", &tree.to_string()]);
+        command.args(parents.iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
         let author = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"]
             .into_iter()
             .zip(person("author ").into_iter().flatten());

@@ -17,8 +17,10 @@ mod program;
 mod refs;
 mod repository;
 mod revisions;
+mod rewrites;
 mod statistics;
 mod tree;
+mod uncommitted;
 pub mod worktrees;
 
 pub use commit::Commit;
@@ -28,5 +30,7 @@ pub use merge::{Merged, merge_text};
 pub use objects::ObjectId;
 pub use pathspec::Pathspec;
 pub use repository::Repository;
+pub use rewrites::Rewrite;
 pub use statistics::Statistics;
 pub use tree::{Entry, Mode, Tree};
+pub use uncommitted::Uncommitted;

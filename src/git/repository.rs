@@ -1,16 +1,18 @@
 //! Finds the repository, and what a command needs to know about it.
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use bstr::ByteSlice;
+use tempfile::TempDir;
 
 use super::config::Config;
 use super::objects::Objects;
 use super::program::{self, Git};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 
 pub struct Repository {
     pub(super) git: Git,
@@ -96,6 +98,36 @@ impl Repository {
     /// Where git looks for a hook, which `core.hooksPath` can change.
     pub(super) fn hooks_folder(&self) -> Result<PathBuf> {
         absolute_path(&self.git, &["--git-path", "hooks"])
+    }
+
+    pub(super) fn index_file(&self) -> Result<PathBuf> {
+        absolute_path(&self.git, &["--git-path", "index"])
+    }
+
+    pub fn has_a_worktree(&self) -> bool {
+        self.root != self.git_dir
+    }
+
+    /// A folder from which an untied child finds this repository, where only `GIT_DIR` leads from the root to it.
+    /// It has a link to each thing in the root.
+    pub fn stand_in_for_the_root(&self) -> Result<Option<TempDir>> {
+        let found_from_the_root =
+            || absolute_path(&Git { folder: Some(self.root.clone()) }, &["--git-dir"]).ok();
+        if std::env::var_os("GIT_DIR").is_none() || found_from_the_root().as_ref() == Some(&self.git_dir) {
+            return Ok(None);
+        }
+        let make = || {
+            let folder = tempfile::tempdir()?;
+            fs::write(
+                folder.path().join(".git"),
+                [b"gitdir: ", self.git_dir.as_os_str().as_bytes()].concat(),
+            )?;
+            for entry in fs::read_dir(&self.root)?.flatten().filter(|entry| entry.file_name() != ".git") {
+                std::os::unix::fs::symlink(entry.path(), folder.path().join(entry.file_name()))?;
+            }
+            std::io::Result::Ok(folder)
+        };
+        make().map(Some).context(|| "cannot make a folder for scripts to run in".into())
     }
 
     /// The shell command that git pages with, unless paging is off for this command.

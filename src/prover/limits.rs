@@ -15,7 +15,7 @@ pub const PARSE_TIME: Duration = Duration::from_secs(20);
 pub const TREE_ENTRIES: usize = 3_000_000;
 /// Of a chain of re-exports. Real ones are two or three long.
 pub const IMPORT_HOPS: usize = 200;
-/// Of one step of a program that is not loaded file by file. Past this it is taken to use and change everything.
+/// Of a test, or of one step of a program that is not loaded file by file. Past this it is taken to use and change everything.
 pub const CALLED_DEFINITIONS: usize = 1000;
 /// Of the untouched tests that a moved one passes, and may share state with. Each is followed on its own.
 pub const PASSED_TESTS: usize = 500;

@@ -8,7 +8,7 @@ use super::comments::WithoutProse;
 use super::kinds::{Kinds, RefactoringKind};
 use super::paths::TreePath;
 use super::reading::{self, Reading, Readings};
-use super::renames::Keep;
+use super::renames::{Keep, Renames};
 use super::resolve::Spellers;
 use super::steps::Steps;
 use super::{front, limits};
@@ -168,48 +168,65 @@ impl<'a> Prover<'a> {
         self.steps.store.soundness().map(|()| Readings { plain, renamed: None })
     }
 
-    /// What a person must still read.
+    /// What a person must still read of the changed files. [`Self::complete`] looks at the rest of the tree.
     pub fn read_trees(&self, trees: [ObjectId; 2]) -> Result<Readings> {
-        let Readings { plain, renamed } = self.steps.contained(
+        self.steps.contained(
             || self.readings(trees),
             |why| Readings { plain: self.everything(trees, Judgement::refused(&why, true)), renamed: None },
-        )?;
-        let checked = |reading: Reading| {
-            Ok(Reading { judgement: self.with_data_checked(trees, reading.judgement)?, ..reading })
+        )
+    }
+
+    /// The same reading with all of its residue, which takes far longer to find.
+    pub fn complete(&self, [before, after]: [ObjectId; 2], sketch: Reading) -> Result<Reading> {
+        let read = || {
+            let Reading { renames, refusals, .. } = sketch.clone();
+            let (start, renames) = renames.unwrap_or((before, Judgement::of_nothing()));
+            let rest = match sketch.judgement.is_settled() || start == after {
+                true => sketch,
+                false => {
+                    let rest = self.read_rest([start, after], Effort::Everything)?;
+                    Reading { judgement: renames.then(rest.judgement), refusals, ..rest }
+                }
+            };
+            Ok(Reading { judgement: self.with_data_checked([before, after], rest.judgement)?, ..rest })
         };
-        Ok(Readings { plain: checked(plain)?, renamed: renamed.map(checked).transpose()? })
+        self.steps.contained(read, |why| self.everything([before, after], Judgement::refused(&why, true)))
     }
 
     fn readings(&self, [before, after]: [ObjectId; 2]) -> Result<Readings> {
-        let plain = self.read_rest([before, after])?;
+        let plain = self.read_rest([before, after], Effort::Verdict)?;
         let rewrites = if plain.judgement.is_settled() {
             Vec::new()
         } else {
             self.steps.guess_renames([before, after])?
         };
-        let Some(renames) = self.steps.check_renames(before, rewrites, Keep::Nearly)? else {
+        let Some(Renames { tree, judgement, withdrawn: refusals }) =
+            self.steps.check_renames(before, rewrites, Keep::Nearly)?
+        else {
             return Ok(Readings { plain, renamed: None });
         };
-        let refusals = renames.withdrawn;
-        if renames.tree == before {
+        if tree == before {
             return Ok(Readings { plain: Reading { refusals, ..plain }, renamed: None });
         }
-        let rest = if renames.tree == after {
+        let rest = if tree == after {
             Reading::of_nothing()
         } else {
-            self.read_rest([renames.tree, after])?
+            self.read_rest([tree, after], Effort::Verdict)?
         };
-        let renamed = Reading { judgement: renames.judgement.then(rest.judgement), refusals, ..rest };
+        let renames = Some((tree, judgement.clone()));
+        let renamed = Reading { judgement: judgement.then(rest.judgement), refusals, renames, ..rest };
         Ok(Readings { plain, renamed: Some(renamed) })
     }
 
-    fn read_rest(&self, trees: [ObjectId; 2]) -> Result<Reading> {
-        let plain = self.read_code(trees)?;
-        let Some(prose) = self.prose_in(trees, Kinds::all(), &plain.judgement)? else { return Ok(plain) };
+    fn read_rest(&self, trees: [ObjectId; 2], effort: Effort) -> Result<Reading> {
+        let plain = self.read_code(trees, Effort::Verdict)?;
+        let Some(prose) = self.prose_in(trees, Kinds::all(), &plain.judgement)? else {
+            return if effort == Effort::Verdict { Ok(plain) } else { self.read_code(trees, effort) };
+        };
         let code = if prose.trees[0] == prose.trees[1] {
             Reading::of_nothing()
         } else {
-            self.read_code(prose.trees)?
+            self.read_code(prose.trees, effort)?
         };
         let sides = trees.map(|tree| Snapshot::new(&self.steps.store, tree));
         let written = (prose.kind == RefactoringKind::Comments).then_some(&prose.changed);
@@ -221,10 +238,10 @@ impl<'a> Prover<'a> {
         })
     }
 
-    fn read_code(&self, trees: [ObjectId; 2]) -> Result<Reading> {
-        Ok(match self.steps.compare(trees, Kinds::all(), Effort::Everything, reading::passages)? {
+    fn read_code(&self, trees: [ObjectId; 2], effort: Effort) -> Result<Reading> {
+        Ok(match self.steps.compare(trees, Kinds::all(), effort, reading::passages)? {
             (judgement, Some((files, passages))) => {
-                Reading { judgement, files, passages, refusals: Vec::new() }
+                Reading { judgement, files, passages, ..Reading::of_nothing() }
             }
             (judgement, None) => self.everything(trees, judgement),
         })
@@ -234,6 +251,6 @@ impl<'a> Prover<'a> {
         let store = &self.steps.store;
         let changes = Changes::between(store, trees[0], trees[1]).unwrap_or_default();
         let (files, passages) = reading::whole_files(&changes, &trees.map(|tree| Snapshot::new(store, tree)));
-        Reading { judgement, files, passages, refusals: Vec::new() }
+        Reading { judgement, files, passages, ..Reading::of_nothing() }
     }
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::check::{Case, Correspondence, Judgement};
 use super::findings::{Location, Residue};
 use super::paths::TreePath;
-use crate::git::Entry;
+use crate::git::{Entry, ObjectId};
 use crate::prover::model::{File, Form, ImportRef, ItemRef, Span, Token, TokenKind};
 use crate::prover::tree::{Changes, Snapshot};
 use crate::text;
@@ -28,6 +28,7 @@ pub struct Readings {
     pub renamed: Option<Reading>,
 }
 
+#[derive(Clone)]
 pub struct Reading {
     pub judgement: Judgement,
     /// Every changed file, whole.
@@ -35,17 +36,25 @@ pub struct Reading {
     pub passages: Vec<Passage>,
     /// Why what looks like a rename is shown in full.
     pub refusals: Vec<Residue>,
+    /// The tree that its renames make, with the judgement of those.
+    pub(super) renames: Option<(ObjectId, Judgement)>,
 }
 
 impl Reading {
     /// For a step that changes nothing.
-    pub fn of_nothing() -> Self {
+    pub(super) fn of_nothing() -> Self {
         Self {
             judgement: Judgement::of_nothing(),
             files: Vec::new(),
             passages: Vec::new(),
             refusals: Vec::new(),
+            renames: None,
         }
+    }
+
+    /// With nothing left to read.
+    pub fn as_proved(self) -> Self {
+        Self { files: self.files, ..Self::of_nothing() }
     }
 }
 

@@ -50,6 +50,14 @@ pub fn say_error(error: &Error) {
     }
 }
 
+/// Lines that fit the terminal, or 80 columns where there is none. A long word is left whole, to be copied.
+pub fn wrapped(text: &str, start: &str, indent: &str) -> String {
+    let options = textwrap::Options::with_termwidth()
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, options.initial_indent(start).subsequent_indent(indent)) + "\n"
+}
+
 pub fn is_capable_terminal(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }

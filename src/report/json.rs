@@ -81,7 +81,7 @@ pub(super) fn chain_document(chain: &ChainResult) -> impl Serialize {
     });
     Chain {
         schema: "verify-chain/v1",
-        verdict: Verdict::of(chain.passed()).name(),
+        verdict: Verdict::of(chain.failures().next().is_none()).name(),
         base: (&chain.base).into(),
         branch: (&chain.branch).into(),
         method: chain.method.name(),

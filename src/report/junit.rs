@@ -32,7 +32,9 @@ fn case(commit: &CommitResult) -> String {
                 content(&commit.detail)
             )
         }
-        _ => format!("      <skipped message=\"{verdict}: {reason}\"/>\n"),
+        _ => {
+            format!("      <skipped message=\"{verdict}: {reason}\">{}</skipped>\n", content(&commit.detail))
+        }
     };
     let warnings = commit.warnings.iter().map(|warning| format!("{}: {}", warning.code, warning.message));
     let remarks: Vec<String> = warnings.chain(commit.notes.iter().cloned()).collect();

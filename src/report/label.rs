@@ -1,27 +1,96 @@
 //! What `label` does, or would do, to each commit.
 
 use itertools::Itertools;
+use serde_json::json;
 
+use super::json::document;
 use crate::chain::label::{Plan, Step};
-use crate::chain::trailer::REFACTORINGS;
+use crate::chain::trailer::{self, REFACTORINGS};
 use crate::chain::word::{self, Declaration, Kind};
+use crate::git::Rewrite;
 use crate::policy::Status;
 use crate::prover::kinds::Kinds;
 use crate::text;
 
-pub fn render(plan: &Plan) -> String {
-    plan.steps.iter().map(step).collect()
+pub struct Labelled {
+    pub plan: Plan,
+    pub is_a_dry_run: bool,
+    pub rewrites: Vec<Rewrite>,
+    /// The branches that moved, the labelled one first.
+    pub moves: Vec<(String, Rewrite)>,
+    pub warnings: Vec<String>,
+}
+
+impl Labelled {
+    pub fn text(&self) -> String {
+        format!("{}{}\n", self.plan.steps.iter().map(step).collect::<String>(), self.ending())
+    }
+
+    pub fn ending(&self) -> String {
+        let named = || self.moves.iter().map(|(name, [old, new])| (text::shell_word(name), old, new));
+        let moved =
+            named().map(|(name, old, new)| format!("moved {name} from {} to {}\n", old.short(), new.short()));
+        let mut undone = named().map(|(name, old, new)| format!("git update-ref {name} {old:.12} {new:.12}"));
+        match self.plan.rewritten() {
+            [] if self.plan.relabels => "nothing to change".to_owned(),
+            [] => "nothing to change\nto judge again the commits that have a word, pass --relabel".to_owned(),
+            _ if self.is_a_dry_run => "dry run: nothing was changed".to_owned(),
+            _ => format!("{}to undo: {}", moved.collect::<String>(), undone.join(" && ")),
+        }
+    }
+
+    pub fn json(&self) -> String {
+        let listed = |kinds: Kinds| kinds.beyond_moves().collect_vec();
+        let commit = |step: &Step| {
+            let kept = match word::declaration(&step.commit.message) {
+                Declaration::One(kind) if !step.commit.is_a_merge() => Some(kind),
+                _ => None,
+            };
+            let claimed = match step.word {
+                Some(Kind::Mechanical) => step.kinds,
+                Some(Kind::NonMechanical) => Kinds::MOVES,
+                None => trailer::refactorings(&step.commit.message).unwrap_or(Kinds::MOVES),
+            };
+            json!({
+                "sha": step.commit.id,
+                "new_sha": self.rewrites.iter().find(|[old, _]| *old == step.commit.id).map(|[_, new]| new),
+                "subject": step.commit.subject(),
+                "action": action(step),
+                "kind": step.word.or(kept).map(Kind::word),
+                "refactorings": listed(claimed),
+                "parts": step.parts.iter().map(|(_, kinds)| json!({"refactorings": listed(*kinds)})).collect_vec(),
+                "remark": step.remark,
+                "build": step.build,
+            })
+        };
+        document(&json!({
+            "schema": "verify-chain-label/v1",
+            "dry_run": self.is_a_dry_run,
+            "commits": self.plan.steps.iter().map(commit).collect_vec(),
+            "refs": self.moves.iter().map(|(name, [old, new])| json!({"name": name, "old": old, "new": new})).collect_vec(),
+            "warnings": self.warnings,
+        }))
+    }
+}
+
+fn action(step: &Step) -> &'static str {
+    match (step.word, word::declaration(&step.commit.message)) {
+        (None, _) => "keep",
+        (_, Declaration::Neither) => "add",
+        _ => "set",
+    }
 }
 
 fn step(step: &Step) -> String {
     let word = match (step.word, word::declaration(&step.commit.message)) {
-        (Some(kind), _) => format!("add  {}", kind.word()),
-        (_, Declaration::One(kind)) => format!("keep {}", kind.word()),
-        _ => "keep both words".to_owned(),
+        _ if step.commit.is_a_merge() => "a merge",
+        (Some(kind), _) | (_, Declaration::One(kind)) => kind.word(),
+        _ => "both words",
     };
+    let word = format!("{:4} {word}", action(step));
     let mut lines = format!("{}  {word:28}  {}\n", step.commit.id.short(), text::line(step.commit.subject()));
     let detail = match (&step.remark, step.parts.len()) {
-        _ if word.ends_with("words") => Some("reword it to have only one".to_owned()),
+        _ if word.ends_with("words") => Some("--relabel leaves the one that is true".to_owned()),
         (Some(remark), _) => Some(remark.clone()),
         (_, 0) => None,
         (_, count) => Some(format!(

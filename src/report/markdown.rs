@@ -1,11 +1,16 @@
 //! The chain report. Its lines are the Python verifier's, and scripts rely on them.
 
+use super::LeftToRead;
 use crate::chain::verdict::{ChainResult, CommitResult, Method, Verdict};
 use crate::chain::word::Kind;
 use crate::policy::{Checks, Status};
 use crate::text::{self, code};
 
 pub fn render(chain: &ChainResult) -> String {
+    with_reading(chain, &LeftToRead::new())
+}
+
+pub fn with_reading(chain: &ChainResult, reading: &LeftToRead) -> String {
     let mut lines = summary(chain);
     lines.extend(
         ["", "| # | commit | kind | verdict | subject |", "|---|--------|------|---------|---------|"]
@@ -13,11 +18,12 @@ pub fn render(chain: &ChainResult) -> String {
     );
     for (commit, number) in chain.commits.iter().zip(1..) {
         lines.push(format!(
-            "| {number} | `{}` | {} | {} | {} |",
+            "| {number} | `{}` | {} | {} | {}{} |",
             commit.id.short(),
-            commit.kind.map_or("?", Kind::word),
+            commit.kind.map_or(if commit.is_a_merge() { "merge" } else { "?" }, Kind::word),
             commit.verdict.name(),
-            text::markdown(&commit.subject)
+            text::markdown(&commit.subject),
+            reading.get(&commit.id).map(|left| format!(" ({left})")).unwrap_or_default()
         ));
     }
     lines.extend(list("Warnings", chain, |commit| {
@@ -56,7 +62,7 @@ fn summary(chain: &ChainResult) -> Vec<String> {
             "- commits: {} total — {mechanical} mechanical_provable, {} non_mechanical_provable, {} classification error(s)",
             chain.commits.len(),
             count(&|commit| commit.kind == Some(Kind::NonMechanical)),
-            count(&|commit| commit.kind.is_none()),
+            count(&|commit| commit.kind.is_none() && !commit.is_a_merge()),
         ),
         format!(
             "- proofs: {}/{mechanical} PASS",

@@ -13,3 +13,7 @@ pub mod prove;
 pub mod refusal;
 pub mod review;
 pub mod study;
+pub mod terminal;
+
+/// For each commit that a person must read, how much of it: "12 of 300 lines to read".
+pub type LeftToRead = std::collections::HashMap<crate::git::ObjectId, String>;

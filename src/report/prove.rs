@@ -30,7 +30,7 @@ pub fn render(rulings: &[Ruling], palette: Palette) -> String {
 
 fn section(Ruling { commit, method, passed, findings, build, detail }: &Ruling, palette: Palette) -> String {
     let (sha, verdict) =
-        (palette.paint(&commit.id.short(), Style::new().yellow()), palette.verdict(Verdict::of(*passed)));
+        (palette.paint(&commit.name(), Style::new().yellow()), palette.verdict(Verdict::of(*passed)));
     let mut lines: Vec<String> = findings.lines();
     match method {
         Method::ScriptedDiff => {

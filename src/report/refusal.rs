@@ -1,7 +1,8 @@
 //! What the hook says about a chain that does not verify.
 
 use super::console::Palette;
-use crate::chain::verdict::{ChainResult, CommitResult, Verdict};
+use crate::chain::advice::AUTOSQUASH;
+use crate::chain::verdict::{ChainResult, CommitResult, Method, Verdict};
 use crate::policy::Status;
 use crate::text;
 
@@ -32,9 +33,10 @@ pub fn render(chain: &ChainResult, palette: Palette) -> String {
         .as_ref()
         .map(|folder| format!(" --proof {}", text::shell_word(&folder.to_string_lossy())));
     let options = format!(
-        "--base {base:.12} --branch {branch:.12} --method {}{}",
+        "--base {base:.12} --branch {branch:.12} --method {}{}{}",
         chain.method.name(),
-        folder.unwrap_or_default()
+        folder.unwrap_or_default(),
+        if chain.commits.iter().any(CommitResult::is_a_merge) { " --allow-merges" } else { "" }
     );
     lines.push(format!("hint: for the details, run `git verify-chain {options}`"));
     lines.join("\n")
@@ -42,18 +44,26 @@ pub fn render(chain: &ChainResult, palette: Palette) -> String {
 
 fn next_step(commit: &CommitResult) -> &'static str {
     match commit.verdict {
+        _ if commit.is_a_fixup => AUTOSQUASH,
         _ if commit.build.is_awaited() => {
             "a build would settle the prover's doubts: name one with `git config verifychain.build COMMAND`"
         }
         _ if commit.build.status == Status::Failed => "mend what stops the build",
         Verdict::Unclassified => "`git verify-chain label` adds the missing words",
         Verdict::AmbiguousKind => {
-            "reword each message (`git rebase -i`) to have exactly one of mechanical_provable and non_mechanical_provable"
+            "`git verify-chain label --relabel` leaves exactly one of mechanical_provable and non_mechanical_provable"
         }
         Verdict::MissingProof => {
             "generate the missing proofs; a rebase changes the shas that they are named by"
         }
         Verdict::AmbiguousProof => "keep one script for each commit",
+        _ if commit.checks.scope == Status::Failed => {
+            "take the paths that are out of scope out of the commit"
+        }
+        _ if commit.checks.after_run == Status::Failed => "mend what fails the check",
+        _ if commit.method == Some(Method::Builtin) || !commit.warnings.is_empty() => {
+            "`git verify-chain label --relabel --split` moves what is not mechanical into a non_mechanical_provable commit"
+        }
         _ => "move what is not mechanical into a non_mechanical_provable commit, or mend the proof",
     }
 }

@@ -21,6 +21,7 @@ use crate::error::Result;
 use crate::git::{Entry, Mode, Pathspec, Repository, Statistics};
 use crate::prover::Prover;
 use crate::prover::findings::{Findings, Location, Residue};
+use crate::prover::kinds::RefactoringKind;
 use crate::prover::reading::{Reading, Readings};
 use crate::run::pool;
 use crate::text;
@@ -36,6 +37,8 @@ pub struct Options {
     pub accepted: Accepted,
     pub paths: Pathspec,
     pub jobs: usize,
+    /// Without it only the count of lines is sure, and that comes far sooner.
+    pub finds_remarks: bool,
 }
 
 pub struct Review {
@@ -102,16 +105,22 @@ impl Reviewer<'_> {
             true => self.prover.read_trees(change.trees)?,
             false => self.prover.read_whole(change.trees)?,
         };
-        let plain = if is_replayed { Reading { files: plain.files, ..Reading::of_nothing() } } else { plain };
+        let plain = if is_replayed { plain.as_proved() } else { plain };
         let entries = self.prover.changed_entries(change.trees)?;
         let entries = entries.iter().map(|(path, entries)| (&**path, *entries)).collect_vec();
-        let of_reading = |reading| self.of_reading(change, reading, statistics, &entries);
-        let plain = of_reading(plain);
-        let changed_lines = plain.changed_lines;
+        let select = |own: &Reading| selection::select(own.files.clone(), &own.passages, statistics);
+        let ordinary = select(&plain);
         // What only looks like a rename can make a diff longer.
-        let length =
-            |review: &Review| if review.is_pure { 0 } else { review.lines_to_read() + review.folded_lines };
-        let shortest = renamed.map(of_reading).filter(|own| length(own) <= length(&plain)).unwrap_or(plain);
+        let is_shorter = |own: &Reading| own.judgement.is_pure() || select(own).length() <= ordinary.length();
+        let mut reading = renamed.filter(is_shorter).unwrap_or(plain);
+        // Only a removal that turns out not to hold adds to the lines.
+        let kinds = reading.judgement.findings().kinds();
+        let may_grow = kinds.has(RefactoringKind::DeadCode) || kinds.has(RefactoringKind::Extract);
+        if change.is_provable() && !is_replayed && (self.options.finds_remarks || may_grow) {
+            reading = self.prover.complete(change.trees, reading)?;
+        }
+        let (shortest, changed_lines) =
+            (self.of_reading(change, reading, statistics, &entries), ordinary.changed_lines);
         let modes = entries.iter().filter(|(path, _)| self.options.paths.matches(path) && !is_replayed);
         let modes =
             modes.filter_map(|(path, entries)| self.new_mode(path, *entries, &shortest.findings)).collect();
@@ -141,7 +150,7 @@ impl Reviewer<'_> {
     fn of_reading(
         &self,
         change: &Change,
-        Reading { judgement, files, passages, refusals }: Reading,
+        Reading { judgement, files, passages, refusals, .. }: Reading,
         statistics: Option<&Statistics>,
         entries: &[(&str, [Option<Entry>; 2])],
     ) -> Review {
@@ -190,6 +199,7 @@ impl Reviewer<'_> {
             || self.options.accepted.kinds_for(commit).is_ok_and(|own| own.union(findings.kinds()) == own);
         Some(match change.extent {
             Extent::Squash(_) | Extent::Since(_) => return None,
+            Extent::Commit { .. } if commit.is_uncommitted => return None,
             Extent::Merge if change.trees[0] == change.trees[1] && !change.has_conflicts => Verdict::Pass,
             Extent::Merge => Verdict::HumanReview,
             Extent::Commit { .. } if declared.kind != Some(Kind::Mechanical) => declared.verdict,

@@ -13,6 +13,12 @@ pub struct Selection {
     pub changed_lines: usize,
 }
 
+impl Selection {
+    pub fn length(&self) -> usize {
+        self.comparisons.iter().map(Comparison::lines_to_read).sum()
+    }
+}
+
 fn path(passage: &Passage, side: usize) -> Option<&str> {
     passage.sides[side].as_ref().map(|excerpt| &*excerpt.path)
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use bstr::ByteSlice;
+use tempfile::TempDir;
 
 use super::child::{self, Ending, Limits, Stream};
 use crate::error::{Error, Result};
@@ -26,6 +27,8 @@ pub struct Python {
     program: OsString,
     flags: Vec<OsString>,
     variables: Vec<(OsString, OsString)>,
+    /// Where to run, if git cannot find the repository from its root.
+    folder: Option<TempDir>,
 }
 
 impl Python {
@@ -34,7 +37,7 @@ impl Python {
             Error::new(format!("cannot run the Python interpreter '{}': {why}", name.display()))
                 .hint("install Python 3, or name it with --python PATH or verifychain.python")
         };
-        let named = Self { program: name.to_owned(), flags: Vec::new(), variables: Vec::new() };
+        let named = Self { program: name.to_owned(), flags: Vec::new(), variables: Vec::new(), folder: None };
         let mut answer = Vec::new();
         let keep = |stream: Stream, chunk: &[u8]| {
             if stream == Stream::Out && answer.len() < MOST_PROBE_BYTES {
@@ -49,7 +52,10 @@ impl Python {
             }
             Ending::TimedOut(_) => Err(unusable("it did not start within the timeout")),
             // Something that runs but does not answer is used as it was named.
-            _ => Ok(Self::from_probe(&answer).unwrap_or(named)),
+            _ => Ok(Self {
+                folder: repository.stand_in_for_the_root()?,
+                ..Self::from_probe(&answer).unwrap_or(named)
+            }),
         }
     }
 
@@ -62,7 +68,7 @@ impl Python {
             .filter_map(|field| field.split_once_str("="))
             .map(|(name, value)| (owned(name), owned(value)))
             .filter(|(name, value)| std::env::var_os(name).as_ref() != Some(value));
-        Some(Self { program, flags, variables: variables.collect() })
+        Some(Self { program, flags, variables: variables.collect(), folder: None })
     }
 
     /// The interpreter, set to run in the repository's root but untied from it.
@@ -70,7 +76,9 @@ impl Python {
         let mut command = Command::new(&self.program);
         command.args(&self.flags).envs(self.variables.iter().map(|(name, value)| (name, value)));
         // Bytecode written into the proof folder would invalidate the cache.
-        command.current_dir(&repository.root).env("PYTHONDONTWRITEBYTECODE", "1");
+        command
+            .current_dir(self.folder.as_ref().map_or(&*repository.root, TempDir::path))
+            .env("PYTHONDONTWRITEBYTECODE", "1");
         repository.isolate(&mut command);
         command
     }

@@ -20,7 +20,12 @@ fn a_merge_shows_only_its_resolution() {
     repo.run("git", &["merge", "main"]).exits(1);
     repo.commit("Merge, and lose the fix", &[("a.py", KEPT)]);
     let objects = repo.git(&["count-objects"]);
-    for args in [&["review", "HEAD"][..], &["review"], &["review", "--squash"], &["review", "--squash", "main..topic"]] {
+    for args in [
+        &["review", "HEAD"][..],
+        &["review"],
+        &["review", "--squash"],
+        &["review", "--squash", "main..topic"],
+    ] {
         let ran = repo.tool(args).exits(0).prints("\n-CAP = 1e5");
         assert!(!ran.stdout.contains("unrelated"), "{}", ran.stdout);
     }
@@ -74,6 +79,7 @@ fn paths_narrow_it_and_the_rest_is_counted() {
     ] {
         assert_eq!(changed(&place.tool(&[&["review", "HEAD", "--"], paths].concat()).exits(0).stdout), shown);
     }
-    repo.tool(&["review", "HEAD", "--", "top.txt"]).prints("read 1 of 3 changed lines; left out: 2 files, with 2 lines to read");
+    repo.tool(&["review", "HEAD", "--", "top.txt"])
+        .prints("read 1 of 3 changed lines; left out: 2 files, with 2 lines to read");
     repo.tool(&["review", "--", "../elsewhere"]).exits(2).says("outside the repository");
 }

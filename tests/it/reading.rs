@@ -20,7 +20,8 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 #[test]
 fn a_message_a_header_and_forced_edits() {
     let repo = moved_as("Move\n\nFor a reason.\n+++ b/forged", &format!("\"\"\"Limits.\"\"\"\n{MOVED}"));
-    let ran = repo.tool(&["review"]).prints("\n    For a reason.\n    +++ b/forged\n").prints("a pure move: only");
+    let ran =
+        repo.tool(&["review"]).prints("\n    For a reason.\n    +++ b/forged\n").prints("a pure move: only");
     assert_eq!(changed(&ran.stdout), ["+\"\"\"Limits.\"\"\""]);
     assert!(!ran.stdout.contains("from b import clamp"));
     repo.tool(&["review", "--forced"]).prints("forced: user.py:1: from b import clamp");
@@ -29,12 +30,18 @@ fn a_message_a_header_and_forced_edits() {
 #[test]
 fn modes_links_and_binary_files() {
     let script = lines(2000, |index| format!("echo {index}"));
-    let repo = edited(&[("run.sh", &script), ("data", "text\n")], &[("run.sh", &format!("{script}echo \0\n")), ("data", "\0")]);
+    let repo = edited(
+        &[("run.sh", &script), ("data", "text\n")],
+        &[("run.sh", &format!("{script}echo \0\n")), ("data", "\0")],
+    );
     write_program(&repo.path.join("new.sh"), ":");
     std::os::unix::fs::symlink("else\nwhere", repo.path.join("link")).unwrap();
     repo.git(&["add", "new.sh", "link"]);
     repo.git(&["commit", "-q", "--amend", "--no-edit"]);
-    let ran = repo.tool(&["review"]).prints("new executable (100755): new.sh").prints("new symbolic link: link -> else\\x0awhere");
+    let ran = repo
+        .tool(&["review"])
+        .prints("new executable (100755): new.sh")
+        .prints("new symbolic link: link -> else\\x0awhere");
     let ran = ran.prints("+echo \\x00").prints("data: a binary file changed");
     assert!(changed(&ran.stdout).iter().all(|line| line.starts_with('+')), "{}", ran.stdout);
 }
@@ -55,18 +62,27 @@ fn what_leaves_no_mark_is_spelled_out() {
 #[test]
 fn a_substitution_is_one_example_and_its_departures() {
     let text = lines(50, |index| format!("step{index} = old_pool.take({index})"));
-    let after = text.replace("old_pool", "pool").replace("(37)", "(73)").replace("pool.take(9)", "old_pool.take(9)");
+    let after =
+        text.replace("old_pool", "pool").replace("(37)", "(73)").replace("pool.take(9)", "old_pool.take(9)");
     let repo = edited(&[("a.lua", &text)], &[("a.lua", &after)]);
-    let ran = repo.tool(&["review"]).prints("not proved: `old_pool` -> `pool`, 48 times in a.lua, as at a.lua:1");
-    let ran = ran.prints("but not at a.lua:10: step9 = old_pool.take(9)").prints("read 4 of 98 changed lines; 94 more");
+    let ran =
+        repo.tool(&["review"]).prints("not proved: `old_pool` -> `pool`, 48 times in a.lua, as at a.lua:1");
+    let ran = ran
+        .prints("but not at a.lua:10: step9 = old_pool.take(9)")
+        .prints("read 4 of 98 changed lines; 94 more");
     assert_eq!(changed(&ran.stdout)[2..], ["-step37 = old_pool.take(37)", "+step37 = pool.take(73)"]);
 }
 
 #[test]
 fn a_change_of_logic_repeats_only_beside_the_same_name() {
-    let text = lines(6, |index| format!("{} = true", ["verbose", "verbose", "verbose", "verbose", "verbose", "verify"][index]));
+    let text = lines(6, |index| {
+        format!("{} = true", ["verbose", "verbose", "verbose", "verbose", "verbose", "verify"][index])
+    });
     let ran = edited(&[("a.ini", &text)], &[("a.ini", &text.replace("true", "false"))]).tool(&["review"]);
-    assert_eq!(changed(&ran.stdout), ["-verbose = true", "+verbose = false", "-verify = true", "+verify = false"]);
+    assert_eq!(
+        changed(&ran.stdout),
+        ["-verbose = true", "+verbose = false", "-verify = true", "+verify = false"]
+    );
 }
 
 #[test]
@@ -76,7 +92,10 @@ fn a_block_that_moved_is_marked_in_both_places() {
     let nested = format!("if ready then\n{}end\n", lines(6, |index| format!("  call{index}()")));
     let repo = edited(&[("a.lua", &format!("{block}{rest}"))], &[("a.lua", &format!("{rest}{nested}"))]);
     let ran = repo.tool(&["review"]).prints("6 lines moved to a.lua:11, indented by 2 (not proved)");
-    assert_eq!(changed(&ran.prints("+if ready then\n~ ⋮ 6 lines moved from a.lua:1").stdout), ["+if ready then", "+end"]);
+    assert_eq!(
+        changed(&ran.prints("+if ready then\n~ ⋮ 6 lines moved from a.lua:1").stdout),
+        ["+if ready then", "+end"]
+    );
 }
 
 #[test]
@@ -105,7 +124,10 @@ fn markdown_and_json_keep_text_as_text() {
     let json = repo.tool(&["review", "--format", "json"]).json();
     assert_eq!((&json["schema"], &json["lines_to_read"]), (&"verify-chain-review/v1".into(), &2.into()));
     let commit = &json["commits"][0];
-    assert_eq!(commit["diffs"][0]["hunks"][0][1], serde_json::json!({"kind": "added", "before": null, "after": 3, "text": "CAP = '````'"}));
+    assert_eq!(
+        commit["diffs"][0]["hunks"][0][1],
+        serde_json::json!({"kind": "added", "before": null, "after": 3, "text": "CAP = '````'"})
+    );
     assert!(commit["forced"].to_string().contains("from b import clamp"));
 }
 

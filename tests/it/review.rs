@@ -50,7 +50,8 @@ fn what_no_diff_shows_is_said() {
     repo.git(&["commit", "-q", "--amend", "--no-edit"]);
     repo.tool(&["review"])
         .prints("remark: user.py:1: `clamp`")
-        .prints("remark: logo.png").prints("so a name may now lead to something else")
+        .prints("remark: logo.png")
+        .prints("so a name may now lead to something else")
         .prints("+caf\\xe9 \\x1b[2J");
 }
 
@@ -121,7 +122,8 @@ fn the_page_in_a_browser() {
         );
         let flags = "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --dump-dom";
         let as_root = rustix::process::geteuid().is_root().then_some("--no-sandbox");
-        let args: Vec<&str> = flags.split(' ').chain(as_root).chain([&*profile, &scheme, &size, &url]).collect();
+        let args: Vec<&str> =
+            flags.split(' ').chain(as_root).chain([&*profile, &scheme, &size, &url]).collect();
         repo.run("chromium", &args).exits(0).prints(&format!(
             r#"{{"beside":{beside},"open":0,"coloured":true,"seen":true,"broken":0,"foreign":0,"flows":1,"title":"Review: read 2 of 20 changed lines","background":"{background}"}}"#
         ));

@@ -71,18 +71,27 @@ impl Prover<'_> {
         for edited in [Edited::KeepForcedLines, Edited::Restore, Edited::LeaveBehind] {
             let mut tree = after;
             for round in 0..MOST_ROUNDS {
-                let undo = |case: &Case| undo::residue(case, edited, round);
+                let undo =
+                    |case: &Case| (undo::residue(case, edited, round), case.leftovers.items.is_empty());
                 let (judgement, undone) = self.steps.compare([before, tree], kinds, Effort::Verdict, undo)?;
-                let findings = judgement.findings();
+                let (findings, (undone, are_items_settled)) =
+                    (judgement.findings(), undone.unwrap_or_default());
                 if has_none(findings) && (kinds == Kinds::MOVES || tree == before || judgement.is_pure()) {
                     break;
                 } else if judgement.is_pure() {
                     return Ok(self.if_proved([before, tree], kinds)?.unwrap_or(Split::NothingMoved));
                 }
-                let next = self.steps.store.repository.draft_tree(tree, undone.unwrap_or_default())?;
-                if (next == tree && round > 2) || round + 1 == MOST_ROUNDS {
-                    obstacle = obstacle
-                        .or(findings.residue.first().and_then(|residue| residue.lines().into_iter().next()));
+                // A fault of the draft itself says nothing of the commit.
+                let lasting = findings.residue.iter().find(|own| !own.is_plain_in_a_diff);
+                let lasting = lasting.filter(|_| round == 0 || findings.are_edits_explained);
+                let reason = lasting.and_then(|residue| residue.lines().into_iter().next());
+                obstacle =
+                    if findings.are_edits_explained { reason.or(obstacle) } else { obstacle.or(reason) };
+                let next = self.steps.store.repository.draft_tree(tree, undone)?;
+                if next == tree && are_items_settled && findings.are_edits_explained {
+                    // The moves themselves are in doubt, and no other way of undoing edits changes that.
+                    return Ok(Split::Unproved(obstacle.unwrap_or_default()));
+                } else if next == tree && (round > 2 || are_items_settled) {
                     break;
                 }
                 tree = next;

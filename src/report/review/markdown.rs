@@ -25,7 +25,7 @@ fn folded(summary: &str, is_open: bool, language: &str, lines: &[String]) -> Opt
 fn section(review: &Review, lists_forced: bool) -> Vec<String> {
     let findings = &review.findings;
     let verdict = review.verdict.map(|verdict| format!("{} ", verdict.name())).unwrap_or_default();
-    let heading = format!("### {} {verdict}{}", review.change.tip.id.short(), text::code(title(review)));
+    let heading = format!("### {} {verdict}{}", review.change.tip.name(), text::code(title(review)));
     let remarks = review.remarks.iter().map(|own| {
         let mut lines = remark_lines(own);
         lines.pop();

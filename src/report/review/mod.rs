@@ -15,7 +15,7 @@ use crate::review::change::Extent;
 use crate::review::comparison::{OLD, SIDES};
 use crate::review::diff::{Diff, Fate, Row};
 use crate::review::remarks::Remark;
-use crate::review::repeats::Substitution;
+use crate::review::repeats::{Departure, Substitution};
 use crate::text::{self, count, grouped};
 
 /// Of the departures from a substitution, and of the groups of a remark. The page and the JSON have all.
@@ -124,11 +124,15 @@ fn about_substitution(own: &Substitution) -> String {
 
 /// Inert lines: what it is, and then the lines that it passed over.
 fn substitution_lines(own: &Substitution) -> Vec<String> {
-    let listed = own.departures.iter().take(MOST_LISTED);
-    let listed = listed.map(|line| text::line(format!("    but not at {}: {}", line.location, line.text)));
-    let more = own.departures.len().checked_sub(MOST_LISTED).filter(|more| *more > 0);
-    let more = more.map(|more| format!("    nor at {} more", count(more, "line")));
-    [about_substitution(own)].into_iter().chain(listed).chain(more).collect()
+    let listed = |line: &Departure| text::line(format!("    but not at {}: {}", line.location, line.text));
+    // Where most keep the old text, that is no oversight.
+    let departures = match own.departures.len() {
+        many if many > MOST_LISTED.max(own.places.len()) => {
+            vec![format!("    and {} other lines of those files keep `{}`", grouped(many), own.from)]
+        }
+        _ => own.departures.iter().map(listed).collect(),
+    };
+    [about_substitution(own)].into_iter().chain(departures).collect()
 }
 
 /// Inert text, for the row that stands for a block on one side.

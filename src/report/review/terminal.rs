@@ -89,7 +89,7 @@ pub fn render(reviews: &[Review], lists_forced: bool, palette: Palette, colours:
 }
 
 fn section(review: &Review, lists_forced: bool, palette: Palette, colours: &DiffColours) -> String {
-    let sha = palette.paint(&review.change.tip.id.short(), Style::new().yellow());
+    let sha = palette.paint(&review.change.tip.name(), Style::new().yellow());
     let verdict = review.verdict.map(|verdict| palette.verdict(verdict));
     let mut text =
         [Some(sha), verdict, Some(text::line(title(review)))].into_iter().flatten().join(" ") + "\n";

@@ -105,13 +105,15 @@ pub struct Values<'w, 'a> {
     natures: Memo<ItemRef, Nature>,
     methods: Memo<(ItemRef, String), [ItemRef]>,
     all_methods: Memo<ItemRef, [ItemRef]>,
+    member_words: Memo<ItemRef, FxHashSet<String>>,
     listers: OnceCell<Vec<TreePath>>,
 }
 
 impl<'w, 'a> Values<'w, 'a> {
     pub fn new(world: &'w World<'a>) -> Self {
-        let (meanings, makeups, origins, natures, methods, all_methods, listers) = Default::default();
-        Self { world, meanings, makeups, origins, natures, methods, all_methods, listers }
+        let (meanings, makeups, origins, natures, methods, all_methods, member_words, listers) =
+            Default::default();
+        Self { world, meanings, makeups, origins, natures, methods, all_methods, member_words, listers }
     }
 
     /// One for each of the item's references.
@@ -253,6 +255,18 @@ impl<'w, 'a> Values<'w, 'a> {
             return Rc::default();
         }
         remembered(&self.methods, &(owner.clone(), word.to_owned()), || self.find_members(owner, word).into())
+    }
+
+    /// Every name that a member of it may have, in a language where all members are written inside their owner.
+    pub fn member_words(&self, owner: &ItemRef) -> Rc<FxHashSet<String>> {
+        remembered(&self.member_words, owner, || {
+            let named = members(owner).flat_map(|member| member.binds.clone()).map(|name| name.word);
+            let tokens =
+                owner.tokens.iter().filter(|_| owner.kind == Kind::Class && members(owner).next().is_none());
+            let spelled =
+                tokens.map(|token| String::from_utf8_lossy(owner.file.text(token.span())).into_owned());
+            Rc::new(named.chain(spelled).collect())
+        })
     }
 
     fn methods_in_its_folder(&self, owner: &ItemRef) -> Rc<[ItemRef]> {

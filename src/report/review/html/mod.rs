@@ -103,8 +103,8 @@ impl<'r> Section<'r> {
         let verdict =
             self.review.verdict.map(|own| format!(r#"<span class="verdict {0}">{0}</span> "#, own.name()));
         format!(
-            "<code>{:.9}</code> {}{}",
-            self.review.change.tip.id,
+            "<code>{}</code> {}{}",
+            self.review.change.tip.name(),
             verdict.unwrap_or_default(),
             html(title(self.review))
         )

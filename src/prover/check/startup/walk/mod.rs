@@ -52,6 +52,8 @@ struct Walk<'v, 'a> {
     /// It calls something that no name leads to.
     calls_blindly: bool,
     mutates: bool,
+    /// It runs when every file has loaded.
+    is_a_test: bool,
 }
 
 pub fn footprint(values: &Values, step: &ItemRef) -> Footprint {
@@ -113,7 +115,7 @@ pub fn stored_by(values: &Values, step: &ItemRef) -> Footprint {
 
 /// What a test does when its runner calls it.
 pub fn run_of(values: &Values, test: &ItemRef) -> Footprint {
-    let mut walk = Walk::new(values, test, test, WHOLE, Footprint::default());
+    let mut walk = Walk { is_a_test: true, ..Walk::new(values, test, test, WHOLE, Footprint::default()) };
     walk.enter(test, WHOLE);
     walk.run()
 }
@@ -149,6 +151,7 @@ impl<'v, 'a> Walk<'v, 'a> {
             calls_blindly,
             calls_back,
             mutates,
+            is_a_test: false,
         }
     }
 
@@ -159,7 +162,8 @@ impl<'v, 'a> Walk<'v, 'a> {
                 self.evaluate(&item, depth);
             }
             // Where files load one by one, what a step needs of them must be known in full.
-            if self.entered.len() > limits::CALLED_DEFINITIONS && self.facts.schedule != Schedule::OnImport {
+            let is_loaded = self.facts.schedule == Schedule::OnImport;
+            if self.entered.len() > limits::CALLED_DEFINITIONS && (!is_loaded || self.is_a_test) {
                 let neighbours: Vec<ItemRef> = self.step.container().iter().flat_map(members).collect();
                 self.found.reads.extend(neighbours.iter().filter(|other| *other != self.step).cloned());
                 self.found.writes.extend(neighbours);
@@ -177,8 +181,15 @@ impl<'v, 'a> Walk<'v, 'a> {
             let sources = makeups.iter().zip(&held).filter(|(_, value)| value.is_variable);
             let source =
                 sources.map(|(makeup, _)| &makeup.source).chain([&self.handle]).max().cloned().flatten();
+            // Most of what is in hand has no members at all, and there may be thousands of both.
+            let owners: Vec<_> = (in_hand.iter().copied())
+                .map(|owner| (owner, is_loaded.then(|| self.values.member_words(owner))))
+                .filter(|(_, words)| words.as_ref().is_none_or(|words| !words.is_empty()))
+                .collect();
             for method in blind {
-                self.mutates |= self.dispatch(&method, in_hand.iter().copied(), source.as_ref());
+                let likely =
+                    owners.iter().filter(|(_, words)| words.as_ref().is_none_or(|own| own.contains(&method)));
+                self.mutates |= self.dispatch(&method, likely.map(|(owner, _)| *owner), source.as_ref());
             }
             if self.calls_back {
                 self.call_what_is_in_hand(in_hand.into_iter());

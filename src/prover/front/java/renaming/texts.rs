@@ -75,7 +75,7 @@ impl JavaRenaming<'_> {
                 it.enclosing(&[kind::field_declaration, kind::constant_declaration]).is_some()
             });
             let is_handed_on = string.is_some_and(|it| it.enclosing(&[kind::argument_list]).is_some());
-            (is_a_type || is_a_constant || is_handed_on) && self.has_a_lookup(declaration.kind)
+            (is_a_type || is_a_constant || is_handed_on) && self.has_a_lookup(declaration.kind, item.access())
         };
         // An annotation of another class can get at a private method only by way of its class's name.
         let is_out_of_reach = declaration.kind == Kind::Method
@@ -88,9 +88,10 @@ impl JavaRenaming<'_> {
     }
 
     /// Whether some code looks up something of this kind by a name that it does not spell.
-    fn has_a_lookup(&self, what: Kind) -> bool {
+    fn has_a_lookup(&self, what: Kind, access: Access) -> bool {
         let words = match what {
             Kind::Type => "forName loadClass",
+            Kind::Method if access == Access::Private => "getDeclaredMethod",
             Kind::Method => "getDeclaredMethod getMethod",
             _ => "getDeclaredField getField",
         };
