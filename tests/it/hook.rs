@@ -145,3 +145,20 @@ fn in_a_fork_the_upstreams_commits_make_no_chain() {
     repo.git(&["update-ref", "refs/remotes/upstream/main", &landed]);
     assert_eq!(push(&repo, &["topic"]).exits(0).stderr, "");
 }
+
+#[test]
+fn what_the_remote_has_is_judged_again_only_where_a_chain_is_required() {
+    let (repo, _) = hooked(["plain", EDIT]);
+    push(&repo, &["--no-verify", "topic:develop"]).exits(0);
+    repo.commit("fix a typo", &[("typo", "fixed\n")]);
+    push(&repo, &["topic:typo"]).exits(0);
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["merge", "-q", "--no-ff", "--no-edit", "origin/develop"]);
+    push(&repo, &["main"]).exits(0);
+
+    repo.git(&["config", "verifychain.require", "refactor/*"]);
+    push(&repo, &["topic:refactor/typo"]).exits(1).says("UNCLASSIFIED");
+    repo.git(&["switch", "-q", "topic"]);
+    repo.commit(MOVE, &[("new", "new\n")]);
+    push(&repo, &["topic:other"]).exits(1).says("MISSING_PROOF");
+}

@@ -1,5 +1,7 @@
 //! Drives the real binary on real repositories. One test program keeps linking quick.
 
+mod action;
+mod authors;
 mod build;
 mod cache;
 mod cases;
@@ -16,6 +18,7 @@ mod label;
 mod land;
 mod layers;
 mod manual;
+mod merges;
 mod policy;
 mod processes;
 mod prover;

@@ -71,6 +71,15 @@ fn setup_under_a_prefix_and_back() {
 }
 
 #[test]
+fn a_prefix_may_start_at_home_and_the_guide_is_a_skill() {
+    let repo = Repo::new();
+    repo.tool(&["setup", "--prefix", "~/x"]).exits(0);
+    assert!(repo.outside("x/share/man/man1/git-verify-chain.1").exists() && !repo.path.join("~").exists());
+    let skill = repo.tool(&["setup", "--print", "skill"]).exits(0).prints("prove --worktree").stdout;
+    assert!(skill.starts_with("---\nname: verify-chain\ndescription: "));
+}
+
+#[test]
 fn help_shows_the_page_without_a_formatter_warning() {
     if !is_installed("man") {
         return;
