@@ -114,7 +114,10 @@ impl<'a> Verifier<'a> {
             if self.options.strict {
                 result.fail_on_warnings();
             }
-            advice::on_mending(result);
+            // The report of scripts alone is the specification's.
+            if self.options.method != Method::Script {
+                advice::on_mending(result);
+            }
         }
         Ok(ChainResult {
             base: range.base,

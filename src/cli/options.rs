@@ -271,7 +271,8 @@ pub static APPROVED: Flag = Flag::new("approved", Value::Revisions, "commits tha
     .doc("Ranges or single commits that must be reachable from the target, and not reverted since.");
 
 pub static EXCLUDED: Flag = Flag::new("excluded", Value::Revisions, "commits that must not land").doc(
-    "Ranges or single commits that must not be in the target, either themselves or as a copy of their patch.",
+    "Ranges or single commits that must not be in the target, \
+     either themselves, as a copy of their patch, or as a change that its files have, whole or in part.",
 );
 
 pub static SINCE: Flag = Flag::new("since", Value::Revision, "where the window starts")
@@ -387,12 +388,12 @@ pub static UNINSTALL: Flag =
 pub static PRINT: Flag = Flag::new(
     "print",
     Value::Choice("what", &["man", "bash", "zsh", "zsh-git", "fish", "skill"]),
-    "print one file: man, bash, zsh, zsh-git or fish",
+    "print man, bash, zsh, zsh-git, fish or skill",
 )
 .doc(
-    "Print one file and install nothing: `man`, `bash`, `zsh`, `zsh-git` or `fish`. `zsh` is for \
-     zsh's own git completion, and `zsh-git` connects it to the completion that git ships. `skill` is the guide for authors, as a \
-     `SKILL.md` for coding agents.",
+    "Print one file and install nothing: `man`, `bash`, `zsh`, `zsh-git`, `fish` or `skill`. `zsh` is for \
+     zsh's own git completion, and `zsh-git` connects it to the completion that git ships. `skill` is the \
+     guide for authors, as a `SKILL.md` for coding agents.",
 );
 
 pub static HELP: Flag = Flag::new("help", Value::Action, "print a summary of the options")

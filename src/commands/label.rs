@@ -51,9 +51,11 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         let followed = |(name, id)| Some((name, *rewrites.iter().find(|[old, _]| *old == id)?));
         labelled.moves.push((reference, [labelled.plan.range.branch.id, tip]));
         labelled.moves.extend(stack.followers.into_iter().filter_map(followed));
+        // Before the branch moves, since a second run would not know the old commits.
+        let (copied, hook) = (repository.copy_notes(&rewrites), repository.post_rewrite_hook()?);
         (repository.move_refs(&labelled.moves, "verify-chain label"))
             .map_err(|error| error.hint("the branch was left as it is; if it has moved, run this again"))?;
-        let failures = [repository.copy_notes(&rewrites), repository.run_post_rewrite(&rewrites)];
+        let failures = [copied, hook.map_or(Ok(()), |hook| repository.run_post_rewrite(&hook, &rewrites))];
         labelled.warnings.extend(failures.into_iter().filter_map(Result::err).map(text::line));
         labelled.rewrites = rewrites;
     }

@@ -19,7 +19,10 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     let target = repository.resolve_preferring_a_branch(name)?;
     let [approved, excluded] =
         [&APPROVED, &EXCLUDED].map(|flag| Series::named(repository, invocation.values(flag)));
-    let since = invocation.value(&SINCE).map(|name| repository.resolve(name)).transpose()?;
+    let since = invocation
+        .value(&SINCE)
+        .map(|name| repository.check_unambiguous(name).and_then(|()| repository.resolve(name)))
+        .transpose()?;
     let mut claim = Claim::new(repository, approved?, excluded?, since)?;
     claim.allows_rewritten = settings.boolean(&ALLOW_REWRITTEN)?.unwrap_or(false);
     claim.is_exact = settings.boolean(&EXACT)?.unwrap_or(false);

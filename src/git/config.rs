@@ -32,6 +32,10 @@ impl Config {
         self.all(key).last()
     }
 
+    pub(super) fn has_section(&self, section: &str) -> bool {
+        self.entries.iter().any(|(key, _)| key.rsplit_once('.').is_some_and(|(own, _)| own == section))
+    }
+
     pub fn is_on(&self, key: &str) -> bool {
         self.get(key).is_some_and(|value| {
             value.is_none_or(|value| value.to_str().and_then(parse_boolean) == Some(true))

@@ -110,13 +110,12 @@ impl Objects {
             let (database, mut ids) = (Odb::new_ext(self.format)?, Vec::new());
             database.add_disk_alternate(&folder.to_string_lossy())?;
             database.foreach(|id| {
-                ids.push(*id);
+                // libgit2 leaves the spare bytes of a SHA-1 id unset here, and git2 hashes them.
+                ids.extend(ObjectId::from_bytes(id.as_bytes()));
                 true
             })?;
-            let read = |id| {
-                database
-                    .read(id)
-                    .map(|own| (ObjectId(id), Object { kind: own.kind(), data: own.data().to_vec() }))
+            let read = |id: ObjectId| {
+                database.read(id.0).map(|own| (id, Object { kind: own.kind(), data: own.data().to_vec() }))
             };
             ids.into_iter().map(read).collect::<std::result::Result<Vec<_>, git2::Error>>()
         };

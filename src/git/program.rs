@@ -23,10 +23,15 @@ const LOCATING_VARIABLES: [&str; 7] = [
     "GIT_SHALLOW_FILE",
 ];
 
+/// How git finds the repository.
 #[derive(Clone)]
-pub struct Git {
-    /// Where to run, if not in the current folder.
-    pub folder: Option<PathBuf>,
+pub enum Git {
+    /// From the current folder and the environment.
+    Here,
+    /// From this folder alone.
+    In(PathBuf),
+    /// It is told the git folder. `safe.directory` and `safe.bareRepository` can forbid finding it from inside.
+    Of(PathBuf),
 }
 
 impl Git {
@@ -35,11 +40,14 @@ impl Git {
         // A push sends the original commits, so replace refs and grafts must not disguise them.
         command.args(args).env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_GRAFT_FILE", "");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        if let Some(folder) = &self.folder {
+        if let Self::In(folder) | Self::Of(folder) = self {
             command.current_dir(folder);
             for name in LOCATING_VARIABLES {
                 command.env_remove(name);
             }
+        }
+        if let Self::Of(folder) = self {
+            command.env("GIT_DIR", folder);
         }
         command
     }

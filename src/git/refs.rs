@@ -5,6 +5,7 @@ use std::fs;
 
 use bstr::ByteSlice;
 
+use super::config::Config;
 use super::{ObjectId, Repository};
 use crate::error::Result;
 
@@ -69,9 +70,17 @@ impl Repository {
         Ok(self.git.read(&query)?.trim().to_str_lossy().into_owned())
     }
 
-    /// The same repository, for use after the current folder has gone.
-    pub fn detached_from_its_worktree(&self) -> Result<Self> {
-        Self::discover(Some(&self.common_dir))
+    /// Removes a deleted branch's upstream and other settings, as `git branch -d` does.
+    pub fn forget_settings_of(&self, branch: &str) -> Result<()> {
+        let section = format!("branch.{}", branch.strip_prefix("refs/heads/").unwrap_or(branch));
+        let has_it = |config: &Config| config.has_section(&section);
+        // Settings in any other file are not this repository's to remove.
+        if has_it(&self.config)
+            && has_it(&Config::parse(&self.git.read(&["config", "--local", "--list", "-z"])?))
+        {
+            self.git.read(&["config", "--local", "--remove-section", &section])?;
+        }
+        Ok(())
     }
 
     /// The git command that is unfinished here, or that is rebasing `reference` in any worktree.

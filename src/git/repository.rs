@@ -38,7 +38,15 @@ impl Repository {
             return Err(Error::new(format!("no such folder: {}", folder.display()))
                 .hint("give --repo-root the folder of a git repository"));
         }
-        let git = Git { folder: folder.map(Path::to_path_buf) };
+        Self::open(folder.map_or(Git::Here, |folder| Git::In(folder.to_owned())))
+    }
+
+    /// The same repository, for use after the current folder has gone.
+    pub fn detached_from_its_worktree(&self) -> Result<Self> {
+        Self::open(Git::Of(self.common_dir.clone()))
+    }
+
+    fn open(git: Git) -> Result<Self> {
         let mut query = vec!["rev-parse", "--local-env-vars", "--show-object-format"];
         query.extend(["--is-shallow-repository", "--is-inside-work-tree", "--path-format=absolute"]);
         query.extend(PATH_QUERIES.concat());
@@ -104,6 +112,14 @@ impl Repository {
         absolute_path(&self.git, &["--git-path", "index"])
     }
 
+    pub(super) fn shallow_file(&self) -> Result<PathBuf> {
+        absolute_path(&self.git, &["--git-path", "shallow"])
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.config.promisor_remote().is_some()
+    }
+
     pub fn has_a_worktree(&self) -> bool {
         self.root != self.git_dir
     }
@@ -111,8 +127,7 @@ impl Repository {
     /// A folder from which an untied child finds this repository, where only `GIT_DIR` leads from the root to it.
     /// It has a link to each thing in the root.
     pub fn stand_in_for_the_root(&self) -> Result<Option<TempDir>> {
-        let found_from_the_root =
-            || absolute_path(&Git { folder: Some(self.root.clone()) }, &["--git-dir"]).ok();
+        let found_from_the_root = || absolute_path(&Git::In(self.root.clone()), &["--git-dir"]).ok();
         if std::env::var_os("GIT_DIR").is_none() || found_from_the_root().as_ref() == Some(&self.git_dir) {
             return Ok(None);
         }

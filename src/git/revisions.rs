@@ -1,5 +1,6 @@
 //! Turns names into commits, and walks history.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 
 use bstr::ByteSlice;
@@ -26,6 +27,36 @@ impl Repository {
             None if output.stderr.is_empty() => Err(unresolved("no such commit")
                 .hint("check the name with `git branch --all`, or fetch it first")),
             None => Err(unresolved(&program::complaint(&output).to_string())),
+        }
+    }
+
+    /// Fails if a revision or a range has a name that two refs answer to. git would take one of them.
+    pub fn check_unambiguous(&self, name: &OsStr) -> Result<()> {
+        let query = ["-c", "core.warnAmbiguousRefs=true", "rev-list", "--max-count=0", "--end-of-options"];
+        let mut command = self.git.command(&query);
+        let output = program::finish(program::spawn(command.arg(name).arg("--").env("LC_ALL", "C"))?)?;
+        let warned = output.stderr.lines().find_map(|line| line.strip_prefix(b"warning: refname "));
+        match warned.and_then(|rest| rest.strip_suffix(b" is ambiguous.")) {
+            Some(quoted) => Err(Error::new(format!("{} is the name of more than one ref", quoted.as_bstr()))
+                .hint("say which, with refs/heads/ or refs/tags/ before it")),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails if a shallow clone hides the parents of one of these.
+    pub fn check_uncut(&self, commits: &[Commit]) -> Result<()> {
+        if !self.is_shallow {
+            return Ok(());
+        }
+        let path = self.shallow_file()?;
+        let listing = std::fs::read(&path).context(|| format!("cannot read {}", path.display()))?;
+        let edge: HashSet<ObjectId> = listing.lines().filter_map(ObjectId::from_hex).collect();
+        match commits.iter().find(|commit| edge.contains(&commit.id) && !commit.parents.is_empty()) {
+            Some(cut) => {
+                Err(Error::new(format!("this shallow clone hides the history before {}", cut.id.short()))
+                    .hint("run `git fetch --unshallow`"))
+            }
+            None => Ok(()),
         }
     }
 
@@ -72,6 +103,14 @@ impl Repository {
     /// Fails unless every object that `tip` adds to `base` can be had.
     pub fn check_connected(&self, base: ObjectId, tip: ObjectId) -> Result<()> {
         self.git.read(&["rev-list", "--objects", "--quiet", &format!("{base}..{tip}")]).map(drop)
+    }
+
+    /// Fails if a file of these commits or their parents is lost. What a partial clone can fetch is not.
+    pub fn check_whole<'c>(&self, commits: impl Iterator<Item = &'c Commit>) -> Result<()> {
+        let ids = commits.flat_map(|commit| commit.parents.iter().chain([&commit.id]));
+        let listing: String = ids.map(|id| format!("{id}\n")).collect();
+        let query = ["rev-list", "--objects", "--quiet", "--no-walk", "--missing=allow-promisor", "--stdin"];
+        self.git.read_with_input(&query, listing.as_bytes()).map(drop)
     }
 
     pub fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {

@@ -1,6 +1,7 @@
 //! What git does once it has given commits new ids.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
@@ -46,18 +47,19 @@ impl Repository {
         listing.lines().filter_map(|line| ObjectId::from_hex(line.split_once_str(" ")?.1)).collect()
     }
 
-    /// Its status does not matter, as in git.
-    pub fn run_post_rewrite(&self, rewrites: &[Rewrite]) -> Result<()> {
+    pub fn post_rewrite_hook(&self) -> Result<Option<PathBuf>> {
         let hook = self.hooks_folder()?.join("post-rewrite");
-        if !hook.is_file() || access(&hook, Access::EXEC_OK).is_err() {
-            return Ok(());
-        }
+        Ok((hook.is_file() && access(&hook, Access::EXEC_OK).is_ok()).then_some(hook))
+    }
+
+    /// Its status does not matter, as in git.
+    pub fn run_post_rewrite(&self, hook: &Path, rewrites: &[Rewrite]) -> Result<()> {
         let run = || {
             // A shell runs a hook that has no `#!` line.
             let mut command = Command::new("sh");
             command
                 .args(["-c", "\"$0\" rebase"])
-                .arg(&hook)
+                .arg(hook)
                 .current_dir(&self.root)
                 .env("GIT_DIR", &self.git_dir);
             let mut child = command.stdin(Stdio::piped()).stdout(io::stderr()).spawn()?;

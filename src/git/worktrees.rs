@@ -7,12 +7,15 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use walkdir::WalkDir;
 
 use super::program::Git;
 use super::{ObjectId, Repository};
 use crate::error::{Context, Error, Result};
 use crate::text;
+
+const SUBMODULE: &[u8] = b"160000";
 
 pub struct Worktree {
     pub path: PathBuf,
@@ -21,6 +24,30 @@ pub struct Worktree {
 
 fn paths_in(listing: &[u8]) -> impl Iterator<Item = &Path> {
     listing.split_str("\0").filter(|path| !path.is_empty()).map(|path| Path::new(OsStr::from_bytes(path)))
+}
+
+/// The mode and the path of each entry that `ls-files --stage` lists.
+fn entries_in(index: &[u8]) -> impl Iterator<Item = (&[u8], &Path)> {
+    let entries = index.split_str("\0").filter_map(|entry| entry.split_once_str("\t"));
+    entries.map(|(fields, path)| {
+        (fields.fields().next().unwrap_or_default(), Path::new(OsStr::from_bytes(path)))
+    })
+}
+
+fn submodules_in(index: &[u8]) -> impl Iterator<Item = &Path> {
+    entries_in(index).filter(|(mode, _)| *mode == SUBMODULE).map(|(_, path)| path)
+}
+
+/// Whether a submodule's repository lies outside its folder, and has all that is in there.
+fn is_restorable(folder: &Path) -> bool {
+    let checkout = Worktree { path: folder.to_owned(), is_linked: false };
+    let is_kept_elsewhere = || {
+        Repository::discover(Some(folder))
+            .is_ok_and(|own| own.root == folder && !own.common_dir.starts_with(folder))
+    };
+    checkout.has_its_link()
+        && is_kept_elsewhere()
+        && checkout.unsaved_files().is_ok_and(|files| files.is_empty())
 }
 
 impl Repository {
@@ -44,6 +71,20 @@ impl Repository {
         self.git.read(&["worktree".as_ref(), "remove".as_ref(), worktree.path.as_os_str()]).map(drop)
     }
 
+    /// Gives back the link and the files that a removal took before it was cut short. It overwrites nothing.
+    pub fn mend_worktree(&self, worktree: &Worktree) -> Result<()> {
+        if !worktree.path.exists() || worktree.path.join(".git").exists() {
+            return Ok(());
+        }
+        // It also fails for other worktrees, and for each file that is still there.
+        let _ = self.git.read(&["worktree", "repair"]);
+        if !worktree.has_its_link() {
+            return Err(Error::new(format!("the worktree at {} is half removed", worktree.path.display())));
+        }
+        let _ = worktree.git(&["checkout-index", "--all", "--quiet", "--index"]);
+        Ok(())
+    }
+
     pub fn add_worktree(&self, path: &Path, branch: &str) -> Result<()> {
         let name = branch.strip_prefix("refs/heads/").unwrap_or(branch);
         self.git
@@ -54,7 +95,12 @@ impl Repository {
 
 impl Worktree {
     fn git(&self, args: &[&str]) -> Result<Vec<u8>> {
-        Git { folder: Some(self.path.clone()) }.read(args)
+        Git::In(self.path.clone()).read(args)
+    }
+
+    /// The `.git` file, by which git finds the repository from it.
+    pub fn has_its_link(&self) -> bool {
+        self.path.join(".git").is_file()
     }
 
     /// Fails if going from one commit to the other would overwrite anything.
@@ -67,36 +113,63 @@ impl Worktree {
         let (from, to) = (from.to_string(), to.to_string());
         // It fails when files have changed, which is for `read-tree` to weigh.
         let _ = self.git(&["update-index", "-q", "--refresh"]);
-        self.git(&["read-tree", "--dry-run", "-m", "-u", &from, &to]).map_err(blocked)?;
+        self.git(&["read-tree", "--dry-run", "--no-recurse-submodules", "-m", "-u", &from, &to])
+            .map_err(blocked)?;
 
-        // git overwrites ignored files without a word.
-        let (added, index) = (
-            self.git(&["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", &from, &to])?,
-            self.git(&["ls-files", "-z"])?,
-        );
-        let tracked: HashSet<&Path> = paths_in(&index).collect();
-        let is_a_file =
-            |path: &&Path| self.path.join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
-        let mut obstacles: Vec<PathBuf> = Vec::new();
-        for path in paths_in(&added) {
-            let inside = WalkDir::new(self.path.join(path)).follow_root_links(false).into_iter().flatten();
-            let inside: Vec<PathBuf> = inside
-                .filter_map(|entry| Some(entry.path().strip_prefix(&self.path).ok()?.to_owned()))
-                .collect();
-            let taken = path.ancestors().skip(1).chain(inside.iter().map(PathBuf::as_path));
-            obstacles
-                .extend(taken.filter(is_a_file).filter(|path| !tracked.contains(path)).map(Path::to_owned));
-        }
+        let obstacles = self.obstacles(&from, &to)?;
         match text::some_of(obstacles.iter().map(|path| path.display().to_string())) {
             names if names.is_empty() => Ok(()),
             names => Err(blocked(Error::new(format!("{names} would be overwritten")))),
         }
     }
 
+    /// What git would overwrite without a word: ignored files, and whatever is in a submodule's folder.
+    fn obstacles(&self, from: &str, to: &str) -> Result<Vec<PathBuf>> {
+        let (written, index) = (
+            self.git(&[
+                "diff-tree",
+                "-r",
+                "-z",
+                "--raw",
+                "--diff-filter=d",
+                "--ignore-submodules=none",
+                from,
+                to,
+            ])?,
+            self.git(&["ls-files", "-z", "--stage"])?,
+        );
+        let submodules: HashSet<&Path> = submodules_in(&index).collect();
+        let tracked: HashSet<&Path> = entries_in(&index).map(|(_, path)| path).collect();
+        let kind_at =
+            |path: &Path| self.path.join(path).symlink_metadata().ok().map(|found| found.file_type());
+        let is_unknown = |path: &Path| {
+            kind_at(path).is_some_and(|kind| !kind.is_dir())
+                && (!tracked.contains(path) || submodules.contains(path))
+        };
+        let mut obstacles = Vec::new();
+        for (modes, path) in written.split_str("\0").tuples() {
+            let path = Path::new(OsStr::from_bytes(path));
+            obstacles.extend(path.ancestors().filter(|own| is_unknown(own)).map(Path::to_owned));
+            // git leaves a folder as it is for a submodule.
+            if modes.fields().nth(1) == Some(SUBMODULE) || !kind_at(path).is_some_and(|kind| kind.is_dir()) {
+                continue;
+            }
+            let relative =
+                |entry: &walkdir::DirEntry| entry.path().strip_prefix(&self.path).map(Path::to_owned);
+            let inside = WalkDir::new(self.path.join(path)).into_iter().filter_entry(|entry| {
+                !relative(entry).is_ok_and(|own| submodules.contains(&*own) && is_restorable(entry.path()))
+            });
+            obstacles
+                .extend(inside.flatten().flat_map(|entry| relative(&entry)).filter(|own| is_unknown(own)));
+        }
+        Ok(obstacles.into_iter().unique().collect())
+    }
+
     /// Brings the files along, and keeps changes that are not in the way. Doing it twice is harmless.
     pub fn bring_along(&self, from: ObjectId, to: ObjectId) -> Result<()> {
         self.check_way(from, to)?;
-        self.git(&["read-tree", "-m", "-u", &from.to_string(), &to.to_string()]).map(drop)
+        self.git(&["read-tree", "--no-recurse-submodules", "-m", "-u", &from.to_string(), &to.to_string()])
+            .map(drop)
     }
 
     /// Takes back an update between two commits that was cut short, as by a full disk.
@@ -104,7 +177,7 @@ impl Worktree {
     /// git writes the index last. So a file is a remnant if it is all or the start of a version that
     /// the index does not have yet.
     pub fn clear_remnants(&self, commits: [ObjectId; 2]) -> Result<()> {
-        let git = Git { folder: Some(self.path.clone()) };
+        let git = Git::In(self.path.clone());
         let [one, other] = commits.map(|commit| commit.to_string());
         let _ = self.git(&["update-index", "-q", "--refresh"]);
         let (updated, index, edited) = (
@@ -150,7 +223,7 @@ impl Worktree {
         git.read_with_input(&["checkout-index", "-u", "-z", "--stdin"], &listing).map(drop)
     }
 
-    /// The files that removing it would lose: changed, untracked, ignored, or hidden from `git status`.
+    /// What removing it would lose: files that are changed, untracked, ignored or hidden from `git status`, and its refs.
     pub fn unsaved_files(&self) -> Result<Vec<String>> {
         let status = self.git(&[
             "status",
@@ -166,10 +239,19 @@ impl Worktree {
             .filter_map(|entry| entry.get(2..));
         let present =
             hidden.filter(|path| self.path.join(OsStr::from_bytes(path)).symlink_metadata().is_ok());
+        // git does not look into the folder of a submodule that is not initialised.
+        let staged = self.git(&["ls-files", "-z", "--stage"])?;
+        let is_filled =
+            |path: &&Path| fs::read_dir(self.path.join(path)).is_ok_and(|mut inside| inside.next().is_some());
+        let filled = submodules_in(&staged).filter(is_filled).map(|path| path.as_os_str().as_bytes());
+        let own_refs = self.git(&["for-each-ref", "--format=%(refname)", "refs/worktree", "refs/bisect"])?;
         Ok(status
             .lines()
             .filter_map(|line| line.get(3..))
             .chain(present)
+            .chain(filled)
+            .chain(own_refs.lines())
+            .unique()
             .map(|path| path.to_str_lossy().into_owned())
             .collect())
     }

@@ -19,11 +19,20 @@ impl Series {
     }
 
     pub fn named<'n>(repository: &Repository, names: impl Iterator<Item = &'n OsStr>) -> Result<Vec<Self>> {
-        names.map(|name| Self::new(repository.commits_named(name)?, &name.to_string_lossy())).collect()
+        let series = |name: &OsStr| {
+            repository.check_unambiguous(name)?;
+            Self::new(repository.commits_named(name)?, &name.to_string_lossy())
+        };
+        names.map(series).collect()
     }
 
     pub fn commits(&self) -> &[Commit] {
         &self.0
+    }
+
+    /// Those that have a change of their own. A merge repeats others', unless it is named alone.
+    pub fn changes(&self) -> impl Iterator<Item = &Commit> {
+        self.0.iter().filter(|commit| !commit.is_a_merge() || self.0.len() == 1)
     }
 
     /// The parents that are outside it.

@@ -12,6 +12,10 @@ use crate::git::{ObjectId, Repository};
 
 pub const VERSION: u32 = 1;
 
+pub fn short(reference: &str) -> &str {
+    reference.strip_prefix("refs/heads/").unwrap_or(reference)
+}
+
 /// Everything that a landing will do. How far it got is read from the refs, which cannot be stale.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

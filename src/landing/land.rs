@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use super::claim::{Claim, Series};
-use super::journal::{self, Journal, Record};
+use super::journal::{self, Journal, Record, short};
 use super::reconcile::{Reconciliation, reconcile};
 use super::teardown;
 use crate::chain::verdict::ChainResult;
@@ -14,10 +14,6 @@ use crate::text;
 
 const RECOVERY: &str =
     "`git verify-chain land --resume` finishes the landing, and `git verify-chain land --abort` undoes it";
-
-pub fn short(reference: &str) -> &str {
-    reference.strip_prefix("refs/heads/").unwrap_or(reference)
-}
 
 /// What a landing did.
 #[derive(Default)]
@@ -144,7 +140,11 @@ impl<'a> Landing<'a> {
         // The proofs took time.
         check_worktrees(self.repository, &self.record.target, self.record.old, self.record.new)?;
         self.journal.write(&self.record)?;
-        self.advance().map_err(|error| error.hint(RECOVERY))
+        self.advance().map_err(|error| self.with_recovery(error))
+    }
+
+    fn with_recovery(&self, error: Error) -> Error {
+        if matches!(self.journal.read(), Ok(None)) { error } else { error.hint(RECOVERY) }
     }
 
     pub fn resume(self) -> Result<Outcome> {
@@ -167,7 +167,7 @@ impl<'a> Landing<'a> {
             check_worktrees(self.repository, &self.record.target, self.record.old, self.record.new)?;
             self.advance()
         };
-        resume().map_err(|error| error.hint(RECOVERY))
+        resume().map_err(|error| self.with_recovery(error))
     }
 
     fn clear_remnants(&self) -> Result<()> {
@@ -186,11 +186,11 @@ impl<'a> Landing<'a> {
             }
             self.journal.close()?;
             let error = error.during(format!("{} was not moved", short(target)));
-            let stop = if self.repository.tip_of(target)? == Some(*old) {
-                error.hint("nothing was changed; mend that and land again").with_general_advice()
-            } else {
-                error.hint("nothing was changed; if it has new commits, rebase onto them and land again")
-            };
+            if self.repository.tip_of(target)? == Some(*old) {
+                return Err(error.hint("nothing was changed; mend that and land again"));
+            }
+            let stop =
+                error.hint("nothing was changed; if it has new commits, rebase onto them and land again");
             return Ok(Outcome { stop: Some(stop), ..Outcome::default() });
         }
         self.finish(vec![format!("moved {} from {} to {}", short(target), old.short(), new.short())])
@@ -227,7 +227,9 @@ impl<'a> Landing<'a> {
             Some(_) if in_doubt.is_some() => self.journal.close().map(|()| in_doubt)?,
             Some(gate) => {
                 let outside = repository.detached_from_its_worktree()?;
-                let kept = teardown::run(&outside, &gate, &self.record, &mut steps).err();
+                let kept = teardown::run(&outside, &gate, &self.record, &mut steps).map_err(|error| {
+                    error.hint(format!("{} has landed, and only the teardown is left", short(target)))
+                })?;
                 self.journal.close()?;
                 kept.map(|error| error.hint("the landing itself is complete"))
             }
@@ -269,6 +271,17 @@ impl<'a> Landing<'a> {
             if repository.tip_of(branch)?.is_none() {
                 repository.create_ref(branch, *new, "verify-chain land --abort")?;
                 outcome.steps.push(format!("restored {} at {}", short(branch), new.short()));
+            }
+            for worktree in
+                repository.worktrees_on(branch)?.iter().filter(|own| worktrees.contains(&own.path))
+            {
+                // git adds none where it still lists one.
+                let mend = if worktree.path.exists() {
+                    Repository::mend_worktree
+                } else {
+                    Repository::remove_worktree
+                };
+                outcome.steps.extend(mend(repository, worktree).err().map(|error| error.to_string()));
             }
             for path in worktrees.iter().filter(|path| !path.exists()) {
                 outcome.steps.push(match repository.add_worktree(path, branch) {

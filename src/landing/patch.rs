@@ -1,36 +1,34 @@
-//! Whether two changes are one patch, whatever is around them.
+//! Whether two changes are one patch, whatever is around them and whatever their files are now called.
 //!
 //! git's patch ids either ignore indentation or depend on context, and cannot say whether a commit
 //! holds a patch among others.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use itertools::Itertools;
 
+use super::lines::{self, Digest, digest};
+use super::renames::Renames;
 use crate::error::Result;
 use crate::git::{self, Commit, Entry, Mode, ObjectId, Repository};
 use crate::prover::Prover;
 
-/// A larger file is compared by its ids, as a binary one is.
-const MOST_TEXT_BYTES: usize = 16 << 20;
-const PATIENCE: Duration = Duration::from_secs(10);
-
-/// One file's entries before and after.
+/// One file before and after.
 #[derive(Clone)]
-struct Edit {
-    entries: [Option<Entry>; 2],
-    /// `None` inside unless it is text on both sides.
-    text: OnceCell<Option<Text>>,
+pub struct Edit {
+    pub paths: [String; 2],
+    pub entries: [Option<Entry>; 2],
+    fingerprint: OnceCell<Fingerprint>,
 }
 
-#[derive(Clone)]
-struct Text {
-    versions: [Vec<u8>; 2],
-    /// The lines removed, and those added.
-    lines: [Vec<Vec<u8>>; 2],
+/// Edits that are alike have the same one, so only those are ever compared.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Fingerprint {
+    /// The digests of the lines that came, less those of the lines that went. No diff is needed to find it.
+    Lines(Digest),
+    Objects([Option<ObjectId>; 2]),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,121 +39,165 @@ pub enum Likeness {
     Place,
 }
 
+/// Each edit by the path that it starts from.
 #[derive(Clone, Default)]
 pub struct Patch(BTreeMap<String, Edit>);
 
 impl Edit {
-    fn text(&self, repository: &Repository) -> Result<Option<&Text>> {
-        if self.text.get().is_none() {
-            let read = |entry: Option<Entry>| match entry.filter(|entry| entry.is_regular()) {
-                Some(entry) => repository
-                    .blob(entry.id, MOST_TEXT_BYTES)
-                    .map(|blob| blob.filter(|bytes| !bytes.contains(&0))),
-                None => Ok(None),
-            };
-            let text = read(self.entries[0])?.zip(read(self.entries[1])?).map(|(before, after)| {
-                let [old, new]: [Vec<&[u8]>; 2] =
-                    [&before, &after].map(|text| text.lines_with_terminator().collect());
-                let mut changes = capture_diff_slices_deadline(
-                    Algorithm::Myers,
-                    &old,
-                    &new,
-                    Some(Instant::now() + PATIENCE),
-                );
-                changes.retain(|change| change.tag() != DiffTag::Equal);
-                let removed = changes
-                    .iter()
-                    .flat_map(|change| &old[change.old_range()])
-                    .map(|line| line.to_vec())
-                    .collect();
-                let added = changes
-                    .iter()
-                    .flat_map(|change| &new[change.new_range()])
-                    .map(|line| line.to_vec())
-                    .collect();
-                Text { lines: [removed, added], versions: [before, after] }
-            });
-            let _ = self.text.set(text);
-        }
-        Ok(self.text.get().and_then(Option::as_ref))
+    pub fn is_a_rename(&self) -> bool {
+        self.paths[0] != self.paths[1]
     }
 
-    fn mode_change(&self) -> Option<[Option<Mode>; 2]> {
+    pub fn ids(&self) -> [Option<ObjectId>; 2] {
+        self.entries.map(|entry| entry.map(|entry| entry.id))
+    }
+
+    pub fn mode_change(&self) -> Option<[Option<Mode>; 2]> {
         Some(self.entries.map(|entry| entry.map(|entry| entry.mode)))
             .filter(|[before, after]| before != after)
     }
 
+    /// `None` unless it is text on both sides.
+    fn versions(&self, repository: &Repository) -> Result<Option<[Vec<u8>; 2]>> {
+        let [Some(before), Some(after)] = self.entries else { return Ok(None) };
+        Ok(lines::read(repository, Some(before))?.zip(lines::read(repository, Some(after))?).map(Into::into))
+    }
+
+    pub fn fingerprint(&self, repository: &Repository) -> Result<Fingerprint> {
+        let sum = |text: &[u8]| text.lines_with_terminator().map(digest).fold(0, Digest::wrapping_add);
+        let found = match (self.fingerprint.get(), self.ids()) {
+            (Some(known), _) => *known,
+            (_, [before, after]) if before == after => Fingerprint::Lines(0),
+            (_, ids) => self.versions(repository)?.map_or(Fingerprint::Objects(ids), |[before, after]| {
+                Fingerprint::Lines(sum(&after).wrapping_sub(sum(&before)))
+            }),
+        };
+        Ok(*self.fingerprint.get_or_init(|| found))
+    }
+
+    fn reversed(&self) -> Self {
+        let ([from, to], [before, after]) = (self.paths.clone(), self.entries);
+        Self { paths: [to, from], entries: [after, before], fingerprint: OnceCell::new() }
+    }
+
     fn is_like(&self, other: &Self, likeness: Likeness, repository: &Repository) -> Result<bool> {
-        let keeps_its_content =
-            |edit: &Self| edit.entries[0].map(|entry| entry.id) == edit.entries[1].map(|entry| entry.id);
-        if self.mode_change() != other.mode_change() {
+        let [ours, theirs] = [self, other].map(|edit| edit.is_a_rename().then_some(&edit.paths[1]));
+        let goes_alike = ours == theirs || (ours.is_none() && likeness == Likeness::Lines);
+        if !goes_alike || self.mode_change() != other.mode_change() {
             return Ok(false);
         }
-        if self.entries == other.entries || (keeps_its_content(self) && keeps_its_content(other)) {
+        if self.ids() == other.ids() || [self, other].iter().all(|edit| edit.ids().iter().all_equal()) {
             return Ok(true);
         }
-        let Some((ours, theirs)) = self.text(repository)?.zip(other.text(repository)?) else {
+        let fingerprint = self.fingerprint(repository)?;
+        if fingerprint != other.fingerprint(repository)? {
+            return Ok(false);
+        }
+        // Lines that only change places all have one fingerprint.
+        if likeness == Likeness::Lines && fingerprint != Fingerprint::Lines(0) {
+            return Ok(true);
+        }
+        let Some((ours, theirs)) = self.versions(repository)?.zip(other.versions(repository)?) else {
             return Ok(false);
         };
-        let has_same_lines = ours.lines == theirs.lines;
-        if has_same_lines && likeness == Likeness::Lines {
-            return Ok(true);
-        }
         // A diff may cut one edit in several ways, so applying it is the surer test.
-        let growth = |text: &Text| text.versions[1].len().wrapping_sub(text.versions[0].len());
-        let applied = || git::merge_text(&ours.versions[0], &theirs.versions[0], &ours.versions[1]);
-        Ok(growth(ours) == growth(theirs)
-            && applied().map_or(has_same_lines, |merged| merged == theirs.versions[1]))
+        Ok(match git::merge_text(&ours[0], &theirs[0], &ours[1]) {
+            Some(merged) => merged == theirs[1] && theirs[0] != theirs[1],
+            None => changed_lines(&ours) == changed_lines(&theirs),
+        })
     }
 }
 
+/// Those removed, and those added.
+fn changed_lines(versions: &[Vec<u8>; 2]) -> [Vec<&[u8]>; 2] {
+    let sides = versions.each_ref().map(|text| text.lines_with_terminator().collect_vec());
+    let hunks = lines::hunks(&sides[0], &sides[1]);
+    [0, 1].map(|side| hunks.iter().flat_map(|hunk| &sides[side][hunk[side].clone()]).copied().collect())
+}
+
 impl Patch {
-    pub fn between(prover: &Prover, trees: [ObjectId; 2]) -> Result<Self> {
-        let edits = prover.changed_entries(trees)?.into_iter();
-        Ok(Self(
-            edits
-                .map(|(path, entries)| (path.to_string(), Edit { entries, text: OnceCell::new() }))
-                .collect(),
-        ))
+    /// One for each pair of trees. git is started at most once.
+    pub fn between(repository: &Repository, prover: &Prover, pairs: &[[ObjectId; 2]]) -> Result<Vec<Self>> {
+        let edit = |(path, entries): (_, _)| {
+            let path: String = format!("{path}");
+            (path.clone(), Edit { paths: [path.clone(), path], entries, fingerprint: OnceCell::new() })
+        };
+        let plain =
+            |trees: &[ObjectId; 2]| Ok(Self(prover.changed_entries(*trees)?.into_iter().map(edit).collect()));
+        let mut patches: Vec<Self> = pairs.iter().map(plain).collect::<Result<_>>()?;
+        let (doubtful, trees): (Vec<&mut Self>, Vec<[ObjectId; 2]>) =
+            patches.iter_mut().zip(pairs.iter().copied()).filter(|(patch, _)| patch.may_rename()).unzip();
+        if !trees.is_empty() {
+            for (patch, found) in doubtful.into_iter().zip(repository.statistics(&trees)?) {
+                found.into_iter().flat_map(|own| own.renames).for_each(|paths| patch.join(paths));
+            }
+        }
+        Ok(patches)
     }
 
-    /// Against its first parent.
-    pub fn of(prover: &Prover, commit: &Commit) -> Result<Self> {
-        Self::between(prover, prover.trees_of(commit)?)
+    /// Each against its first parent.
+    pub fn of<'c>(
+        repository: &Repository,
+        prover: &Prover,
+        commits: impl IntoIterator<Item = &'c Commit>,
+    ) -> Result<Vec<Self>> {
+        let pairs: Vec<_> = commits.into_iter().map(|commit| prover.trees_of(commit)).try_collect()?;
+        Self::between(repository, prover, &pairs)
+    }
+
+    fn may_rename(&self) -> bool {
+        [0, 1].iter().all(|side| self.edits().any(|edit| edit.entries[*side].is_none()))
+    }
+
+    /// Makes one edit of a deletion and an addition.
+    fn join(&mut self, [from, to]: [String; 2]) {
+        let added = self.0.contains_key(&from).then(|| self.0.remove(&to)).flatten();
+        if let Some((edit, added)) = self.0.get_mut(&from).zip(added) {
+            (edit.paths[1], edit.entries[1]) = (to, added.entries[1]);
+        }
     }
 
     pub fn reversed(&self) -> Self {
-        let reverse = |(path, edit): (&String, &Edit)| {
-            (path.clone(), Edit { entries: [edit.entries[1], edit.entries[0]], text: OnceCell::new() })
-        };
-        Self(self.0.iter().map(reverse).collect())
+        Self(self.edits().map(|edit| (edit.paths[1].clone(), edit.reversed())).collect())
     }
 
-    pub fn paths(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+    pub fn edits(&self) -> impl Iterator<Item = &Edit> {
+        self.0.values()
+    }
+
+    pub fn renames(&self) -> impl Iterator<Item = &[String; 2]> {
+        self.edits().filter(|edit| edit.is_a_rename()).map(|edit| &edit.paths)
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
+}
 
-    /// Whether `other` makes each of this patch's edits, and perhaps edits other files too.
+/// Compares patches across the renames of a window.
+#[derive(Clone, Copy)]
+pub struct Matcher<'a> {
+    pub repository: &'a Repository,
+    pub renames: &'a Renames,
+}
+
+impl Matcher<'_> {
+    /// Whether `whole` makes each of the edits of `part`, and perhaps edits other files too.
     /// An empty patch is in nothing.
-    pub fn is_within(&self, other: &Self, likeness: Likeness, repository: &Repository) -> Result<bool> {
-        let Some(pairs) =
-            self.0.iter().map(|(path, edit)| Some((edit, other.0.get(path)?))).collect::<Option<Vec<_>>>()
-        else {
-            return Ok(false);
-        };
-        for (ours, theirs) in pairs {
-            if !ours.is_like(theirs, likeness, repository)? {
+    pub fn is_within(self, part: &Patch, whole: &Patch, likeness: Likeness) -> Result<bool> {
+        let counterpart =
+            |path: &str| self.renames.later_names(path).into_iter().find_map(|name| whole.0.get(name));
+        let pairs = part.edits().map(|edit| Some((edit, counterpart(&edit.paths[0])?)));
+        let Some(pairs) = pairs.collect::<Option<Vec<_>>>() else { return Ok(false) };
+        for (ours, theirs) in &pairs {
+            if !ours.is_like(theirs, likeness, self.repository)? {
                 return Ok(false);
             }
         }
-        Ok(!self.is_empty())
+        Ok(!part.is_empty() && pairs.iter().map(|(_, theirs)| &theirs.paths[0]).all_unique())
     }
 
-    pub fn is_exactly(&self, other: &Self, repository: &Repository) -> Result<bool> {
-        Ok(self.0.len() == other.0.len() && self.is_within(other, Likeness::Place, repository)?)
+    pub fn is_exactly(self, original: &Patch, copy: &Patch) -> Result<bool> {
+        Ok(original.0.len() == copy.0.len() && self.is_within(original, copy, Likeness::Place)?)
     }
 }

@@ -21,3 +21,5 @@ pub const CALLED_DEFINITIONS: usize = 1000;
 pub const PASSED_TESTS: usize = 500;
 /// What commits share: contents and outlines get this much each, and trees and loads a quarter of it.
 pub const CACHE_BYTES: usize = 48 << 20;
+/// Outlines get up to about this much, where one commit needs them all at once.
+pub const GROWN_CACHE_BYTES: usize = 512 << 20;

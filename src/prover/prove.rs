@@ -179,12 +179,15 @@ impl<'a> Prover<'a> {
     /// The same reading with all of its residue, which takes far longer to find.
     pub fn complete(&self, [before, after]: [ObjectId; 2], sketch: Reading) -> Result<Reading> {
         let read = || {
-            let Reading { renames, refusals, .. } = sketch.clone();
+            let Reading { renames, refusals, with_prose, .. } = sketch.clone();
             let (start, renames) = renames.unwrap_or((before, Judgement::of_nothing()));
             let rest = match sketch.judgement.is_settled() || start == after {
                 true => sketch,
                 false => {
-                    let rest = self.read_rest([start, after], Effort::Everything)?;
+                    let rest = match with_prose {
+                        Some(plain) => self.read_around_prose([start, after], *plain, Effort::Everything)?,
+                        None => self.read_code([start, after], Effort::Everything)?,
+                    };
                     Reading { judgement: renames.then(rest.judgement), refusals, ..rest }
                 }
             };
@@ -194,7 +197,7 @@ impl<'a> Prover<'a> {
     }
 
     fn readings(&self, [before, after]: [ObjectId; 2]) -> Result<Readings> {
-        let plain = self.read_rest([before, after], Effort::Verdict)?;
+        let plain = self.read_rest([before, after])?;
         let rewrites = if plain.judgement.is_settled() {
             Vec::new()
         } else {
@@ -208,21 +211,19 @@ impl<'a> Prover<'a> {
         if tree == before {
             return Ok(Readings { plain: Reading { refusals, ..plain }, renamed: None });
         }
-        let rest = if tree == after {
-            Reading::of_nothing()
-        } else {
-            self.read_rest([tree, after], Effort::Verdict)?
-        };
+        let rest = if tree == after { Reading::of_nothing() } else { self.read_rest([tree, after])? };
         let renames = Some((tree, judgement.clone()));
         let renamed = Reading { judgement: judgement.then(rest.judgement), refusals, renames, ..rest };
         Ok(Readings { plain, renamed: Some(renamed) })
     }
 
-    fn read_rest(&self, trees: [ObjectId; 2], effort: Effort) -> Result<Reading> {
-        let plain = self.read_code(trees, Effort::Verdict)?;
-        let Some(prose) = self.prose_in(trees, Kinds::all(), &plain.judgement)? else {
-            return if effort == Effort::Verdict { Ok(plain) } else { self.read_code(trees, effort) };
-        };
+    fn read_rest(&self, trees: [ObjectId; 2]) -> Result<Reading> {
+        self.read_around_prose(trees, self.read_code(trees, Effort::Verdict)?, Effort::Verdict)
+    }
+
+    /// `plain` takes prose for code. It is the answer if no prose changed.
+    fn read_around_prose(&self, trees: [ObjectId; 2], plain: Reading, effort: Effort) -> Result<Reading> {
+        let Some(prose) = self.prose_in(trees, Kinds::all(), &plain.judgement)? else { return Ok(plain) };
         let code = if prose.trees[0] == prose.trees[1] {
             Reading::of_nothing()
         } else {
@@ -234,6 +235,7 @@ impl<'a> Prover<'a> {
         Ok(Reading {
             judgement: code.judgement.with_refactorings(found),
             passages: reading::with_prose(code.passages, &plain.files, &sides, written),
+            with_prose: Some(Box::new(plain.clone())),
             ..plain
         })
     }

@@ -38,6 +38,8 @@ pub struct Reading {
     pub refusals: Vec<Residue>,
     /// The tree that its renames make, with the judgement of those.
     pub(super) renames: Option<(ObjectId, Judgement)>,
+    /// The first reading, if this one was made without the prose.
+    pub(super) with_prose: Option<Box<Reading>>,
 }
 
 impl Reading {
@@ -49,6 +51,7 @@ impl Reading {
             passages: Vec::new(),
             refusals: Vec::new(),
             renames: None,
+            with_prose: None,
         }
     }
 

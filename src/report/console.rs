@@ -3,8 +3,10 @@
 use std::ffi::OsStr;
 use std::io::{self, IsTerminal, Write};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use owo_colors::{OwoColorize, Style};
+use regex::{Captures, Regex};
 
 use crate::chain::verdict::Verdict;
 use crate::error::{Context, Error, Result};
@@ -50,12 +52,16 @@ pub fn say_error(error: &Error) {
     }
 }
 
-/// Lines that fit the terminal, or 80 columns where there is none. A long word is left whole, to be copied.
+/// Lines that fit the terminal, or 80 columns where there is none. A long word or a command is left whole,
+/// to be copied.
 pub fn wrapped(text: &str, start: &str, indent: &str) -> String {
+    static COMMAND: LazyLock<Regex> = LazyLock::new(|| text::pattern("`git [^`]{0,60}`"));
+    const GLUE: &str = "\u{a0}";
+    let glued = COMMAND.replace_all(text, |found: &Captures| found[0].replace(' ', GLUE));
     let options = textwrap::Options::with_termwidth()
         .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(text, options.initial_indent(start).subsequent_indent(indent)) + "\n"
+    textwrap::fill(&glued, options.initial_indent(start).subsequent_indent(indent)).replace(GLUE, " ") + "\n"
 }
 
 pub fn is_capable_terminal(stream: &impl IsTerminal) -> bool {

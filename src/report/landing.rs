@@ -6,8 +6,10 @@ use super::console::Palette;
 use super::json::{chain_document, document};
 use crate::chain::verdict::{ChainResult, Verdict};
 use crate::git::ObjectId;
+use crate::landing::dropped::Dropped;
+use crate::landing::fate::{Fate, Intruder};
 use crate::landing::land::Outcome;
-use crate::landing::reconcile::{Fate, Intruder, Reconciliation};
+use crate::landing::reconcile::Reconciliation;
 use crate::text;
 
 /// Its name, and the commit through which it came about.
@@ -30,6 +32,14 @@ fn intrusion(intruder: &Intruder) -> &'static str {
     }
 }
 
+fn never_arrived(Dropped { approved, merge }: &Dropped) -> String {
+    format!(
+        "{} is reachable, but its change never arrived: the merge {} left it out; `git cherry-pick {0}` brings it",
+        approved.short(),
+        merge.short()
+    )
+}
+
 pub fn reconciliation(found: &Reconciliation, palette: Palette) -> String {
     let mut text = String::new();
     for (commit, landed) in &found.approved {
@@ -45,6 +55,11 @@ pub fn reconciliation(found: &Reconciliation, palette: Palette) -> String {
     }
     for intruder in &found.intruders {
         let why = match intruder.excluded.filter(|id| *id != intruder.commit.id) {
+            Some(original) if !intruder.parts.is_empty() => {
+                let how = if found.since == Some(intruder.commit.id) { "already has" } else { "brings" };
+                let what = if intruder.is_partial { "part" } else { "the change" };
+                format!("{how} {what} of the excluded {}", original.short())
+            }
             Some(original) => format!("a copy of the excluded {}", original.short()),
             None => intrusion(intruder).to_owned(),
         };
@@ -53,7 +68,11 @@ pub fn reconciliation(found: &Reconciliation, palette: Palette) -> String {
             intruder.commit.id.short(),
             text::line(intruder.commit.subject())
         );
+        if !intruder.parts.is_empty() {
+            text += &format!("           {}\n", text::some_of(intruder.parts.iter().map(text::line)));
+        }
     }
+    text.extend(found.dropped.iter().map(|dropped| format!("warning: {}\n", never_arrived(dropped))));
     let (holds, target) = (found.gate().is_some(), found.target.short());
     let lost = found.approved.iter().filter(|(_, fate)| !fate.has_landed()).count();
     let summary = if holds {
@@ -79,7 +98,17 @@ fn reconciliation_value(found: &Reconciliation) -> Value {
         json!({"sha": commit.id, "subject": commit.subject(), "landed": landed.has_landed(), "status": status, "by": by})
     });
     let intruders = found.intruders.iter().map(|intruder| {
-        json!({"sha": intruder.commit.id, "subject": intruder.commit.subject(), "reason": intrusion(intruder), "excluded": intruder.excluded})
+        json!({
+            "sha": intruder.commit.id,
+            "subject": intruder.commit.subject(),
+            "reason": intrusion(intruder),
+            "excluded": intruder.excluded,
+            "parts": intruder.parts,
+            "partial": intruder.is_partial,
+        })
+    });
+    let warnings = found.dropped.iter().map(|dropped| {
+        json!({"code": "dropped_by_merge", "message": never_arrived(dropped), "sha": dropped.approved, "by": dropped.merge})
     });
     json!({
         "schema": "verify-chain-reconcile/v1",
@@ -89,6 +118,7 @@ fn reconciliation_value(found: &Reconciliation) -> Value {
         "window": found.window,
         "approved": approved.collect::<Value>(),
         "intruders": intruders.collect::<Value>(),
+        "warnings": warnings.collect::<Value>(),
     })
 }
 

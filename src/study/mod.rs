@@ -19,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::git::{Commit, ObjectId, Repository};
 use crate::policy::profile::{Profile, StatePaths};
 use crate::prover::Prover;
+use crate::run::pool;
 use metrics::Measures;
 use sampler::Sampler;
 
@@ -133,6 +134,7 @@ pub fn run(
         return Err(Error::new("there is nothing to study")
             .hint("a study repeats the proofs of mechanical_provable commits, and the command of --check"));
     }
+    check_objects(repository, options, &planned)?;
     let mut samples =
         Sampler::new(repository, options, &variants).take_all(&planned, runs, observer)?.into_iter();
     let studied = |(commit, subject): &(&Commit, Subject)| {
@@ -151,4 +153,16 @@ pub fn run(
         }
     };
     Ok(Study { runs, commits: planned.iter().map(studied).collect(), variants })
+}
+
+/// A missing object would fail every run alike, which says nothing of the proof.
+fn check_objects(repository: &Repository, options: &Options, planned: &[(&Commit, Subject)]) -> Result<()> {
+    repository.check_whole(planned.iter().map(|(commit, _)| *commit))?;
+    // What a partial clone must fetch is known only by asking for it.
+    let proved = planned.iter().filter(|(_, subject)| matches!(subject, Subject::Builtin));
+    let proved: Vec<&Commit> =
+        proved.map(|(commit, _)| *commit).filter(|_| repository.is_partial()).collect();
+    let prover = Prover::new(repository, 1, 1);
+    let judged = pool::map(&proved, 1, |commit| prover.judge(commit, options.accepted.widest()).map(drop))?;
+    judged.into_iter().collect()
 }

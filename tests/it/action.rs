@@ -9,7 +9,8 @@ fn job(repo: &Repo) -> Repo {
     std::os::unix::fs::symlink(BINARY, repo.outside("temp/verify-chain/bin/git-verify-chain")).unwrap();
     let files = ["GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STEP_SUMMARY"];
     let job = files.iter().fold(repo.clone(), |job, name| job.env(name, write(&repo.outside(name), "")));
-    let job = job.env("RUNNER_TEMP", repo.outside("temp")).env("RUNNER_OS", "Linux").env("RUNNER_ARCH", "X64");
+    let job =
+        job.env("RUNNER_TEMP", repo.outside("temp")).env("RUNNER_OS", "Linux").env("RUNNER_ARCH", "X64");
     job.env("BASE", "main").env("HEAD", "topic").env("OPTIONS", "")
 }
 

@@ -2,8 +2,9 @@
 
 use crate::support::*;
 
-const WHOLE: &str = "def keep():\n    return 1\n\n\ndef gone():\n    return 2\n";
-pub const MOVED: [(&str, &str); 2] = [("a.py", "def keep():\n    return 1\n"), ("b.py", "def gone():\n    return 2\n")];
+pub const WHOLE: &str = "def keep():\n    return 1\n\n\ndef gone():\n    return 2\n";
+pub const MOVED: [(&str, &str); 2] =
+    [("a.py", "def keep():\n    return 1\n"), ("b.py", "def gone():\n    return 2\n")];
 pub const EDITED: [(&str, &str); 2] = [MOVED[0], ("b.py", "def gone():\n    return 3\n")];
 
 pub fn on_a_topic() -> Repo {
@@ -40,7 +41,9 @@ fn uncommitted_work_is_judged_and_nothing_is_written() {
 #[test]
 fn uncommitted_work_cannot_be_mixed_with_revisions_or_be_nothing() {
     let repo = on_a_topic();
-    for args in [&["prove", "--staged", "--worktree"][..], &["prove", "--staged", "HEAD"], &["prove", "--staged"]] {
+    for args in
+        [&["prove", "--staged", "--worktree"][..], &["prove", "--staged", "HEAD"], &["prove", "--staged"]]
+    {
         assert_eq!(repo.tool(args).exits(2).stdout, "", "{args:?}");
     }
 }
@@ -65,7 +68,9 @@ fn a_squashed_fixup_is_mended_by_relabelling() {
 fn relabelling_replaces_a_word_where_it_stands_and_leaves_one_trailer() {
     let repo = on_a_topic();
     let old = repo.commit(&format!("Move ({EDIT}) it"), &MOVED);
-    let squashed = format!("One\n\nVerify-Chain: {MOVE}\nVerify-Chain-Refactorings: rename\n\nTwo\n\nVerify-Chain: {EDIT}");
+    let squashed = format!(
+        "One\n\nVerify-Chain: {MOVE}\nVerify-Chain-Refactorings: rename\n\nTwo\n\nVerify-Chain: {EDIT}"
+    );
     repo.commit(&squashed, &EDITED);
     let done = repo.tool(&["label", "--relabel", "--format", "json"]).exits(0).json();
     assert_eq!(repo.git(&["log", "-1", "--format=%B", "HEAD^"]), format!("Move ({MOVE}) it"));
@@ -82,7 +87,10 @@ fn label_names_the_notes_and_branches_that_it_leaves_or_takes_them_along() {
     repo.git(&["branch", "lower"]);
     repo.git(&["notes", "add", "-m", "tested"]);
     repo.commit("More", &[("c.txt", "c\n")]);
-    repo.tool(&["label", "--dry-run"]).exits(0).says("notes.rewriteRef").says("lower: left on the old commits");
+    repo.tool(&["label", "--dry-run"])
+        .exits(0)
+        .says("notes.rewriteRef")
+        .says("lower: left on the old commits");
 
     repo.git(&["config", "notes.rewriteRef", "refs/notes/commits"]);
     write_program(&repo.path.join(".git/hooks/post-rewrite"), "{ echo $1; cat; } >../rewritten");
@@ -97,9 +105,16 @@ fn a_terminal_gets_a_line_for_each_commit_and_each_explanation_once() {
     let repo = Repo::new();
     repo.chain(["work"; 11]);
     let text = repo.tool(&["--base", "main", "--format", "text"]).exits(1).stdout;
-    assert_eq!([text.matches("UNCLASSIFIED").count(), text.matches("verify-chain label").count()], [11, 1], "{text}");
+    assert_eq!(
+        [text.matches("UNCLASSIFIED").count(), text.matches("verify-chain label").count()],
+        [11, 1],
+        "{text}"
+    );
     if is_installed("script") {
-        let shown = repo.run("script", &["-qec", "stty cols 80; git verify-chain --base main --color=never 2>/dev/null", "/dev/null"]);
+        let shown = repo.run(
+            "script",
+            &["-qec", "stty cols 80; git verify-chain --base main --color=never 2>/dev/null", "/dev/null"],
+        );
         let shown = shown.exits(1).stdout;
         assert!(shown.lines().all(|line| line.chars().count() <= 80 && !line.starts_with('|')), "{shown}");
     }
@@ -108,7 +123,9 @@ fn a_terminal_gets_a_line_for_each_commit_and_each_explanation_once() {
 #[test]
 fn subjects_in_code_pages_are_decoded() {
     let repo = on_a_topic();
-    for (encoding, bytes, text) in [("CP932", &b"\x88\xda\x93\xae"[..], "移動"), ("CP437", b"caf\x82", "café")] {
+    for (encoding, bytes, text) in
+        [("CP932", &b"\x88\xda\x93\xae"[..], "移動"), ("CP437", b"caf\x82", "café")]
+    {
         let message = write(&repo.outside("message"), [bytes, b" ", EDIT.as_bytes()].concat());
         let setting = format!("i18n.commitEncoding={encoding}");
         repo.git(&["-c", &setting, "commit", "-q", "--allow-empty", "-F", message.to_str().unwrap()]);
@@ -120,7 +137,9 @@ fn subjects_in_code_pages_are_decoded() {
 fn a_script_finds_a_repository_that_only_git_dir_leads_to() {
     let repo = Repo::new();
     let [sha] = repo.chain([MOVE]);
-    let body = format!("import subprocess\nsubprocess.run(['git', 'cat-file', '-e', '{sha}'], check=True)\nopen('README')\n");
+    let body = format!(
+        "import subprocess\nsubprocess.run(['git', 'cat-file', '-e', '{sha}'], check=True)\nopen('README')\n"
+    );
     repo.proof(&sha, &(body + SAYS_PASS));
     std::fs::rename(repo.path.join(".git"), repo.outside("elsewhere")).unwrap();
     repo.env("GIT_DIR", repo.outside("elsewhere")).verify(&[]).gives(&["PASS"]);

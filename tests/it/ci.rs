@@ -39,7 +39,10 @@ fn github_gets_escaped_annotations_and_a_summary() {
         log.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
         ["::notice", "::error", "::warning", "chain"]
     );
-    assert_eq!(read(summary), format!("earlier\n\n{}", read(repo.outside("proofs/chain_report.md"))));
+    let report = read(repo.outside("proofs/chain_report.md"));
+    let report = report
+        .replace(&format!("HUMAN_REVIEW | {EDIT}"), &format!("HUMAN_REVIEW | {EDIT} (1 of 1 lines to read)"));
+    assert_eq!(read(summary), format!("earlier\n\n{report}"));
     repo.env("GITHUB_STEP_SUMMARY", "absent/file")
         .verify(&["--format", "github"])
         .exits(2)
@@ -86,7 +89,8 @@ fn github_puts_a_failed_proof_first_and_on_its_line() {
     repo.commit("plain", &[("notes", "one\n")]);
     repo.commit(EDIT, &[("notes", "one\ntwo\n")]);
     repo.commit(MOVE, &[("a.py", "def keep():\n    return 1\n"), ("b,c.py", "def gone():\n    return 3\n")]);
-    let log = repo.tool(&["--base", "main", "--format", "github"]).exits(1).prints("1 of 1 lines to read").stdout;
+    let log =
+        repo.tool(&["--base", "main", "--format", "github"]).exits(1).prints("1 of 1 lines to read").stdout;
     let errors: Vec<&str> = log.lines().filter(|line| line.starts_with("::error")).collect();
     assert!(errors[0].contains(",file=b%2Cc.py,line=") && errors[1].contains("UNCLASSIFIED"), "{log}");
 }

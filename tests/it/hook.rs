@@ -28,6 +28,7 @@ fn a_refusal_names_the_commits_and_the_way_on() {
 
     repo.counted_proof(&broken, SAYS_PASS);
     push(&repo, &["topic"]).exits(0);
+    repo.git(&["config", "verifychain.require", "copy"]);
     push(&repo, &["topic:copy"]).exits(0).says("(cached)");
     assert_eq!(repo.runs(), 1);
 }
@@ -129,6 +130,7 @@ fn a_base_hides_no_commit_that_the_remotes_base_lacks() {
     let (repo, _) = hooked([MOVE]);
     repo.git(&["push", "-q", "--no-verify", "origin", "topic"]);
     repo.git(&["branch", "-f", "main", "topic"]);
+    repo.git(&["config", "verifychain.require", "*"]);
     for (base, target, cause) in [
         ("main", "main:new", "MISSING"),
         ("origin/topic", "topic:main", "MISSING"),

@@ -1,81 +1,11 @@
-//! `land`, also while it is killed and raced between any two of its calls to git.
+//! `land`, also while it is killed between any two of its calls to git.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-
-use proptest::prelude::*;
-use proptest::test_runner::TestRunner;
-
-use crate::support::{BINARY, EDIT, KILL, Ran, Repo, read, seeded, write};
-
-const JOURNAL: &str = ".git/verify-chain/landing.json";
-const LAND: [&str; 8] =
-    ["land", "--target", "main", "--branch", "topic", "--excluded", "rejected", "--delete-branch"];
-
-/// `main` is checked out, and `topic` is in a linked worktree.
-struct Stage {
-    repo: Repo,
-    worktree: PathBuf,
-    old: String,
-    new: String,
-}
-
-impl Stage {
-    /// The commit at index `planted`, if there is one, is a copy of the excluded one.
-    fn new(length: usize, planted: Option<usize>) -> Self {
-        let repo = Repo::new();
-        let old = repo.commit("root", &[("README", "start\n")]);
-        repo.git(&["switch", "-qc", "rejected"]);
-        repo.commit("rejected", &[("bad.txt", "bad\n")]);
-        repo.git(&["switch", "-qc", "topic", "main"]);
-        let mut new = String::new();
-        for index in 0..length {
-            let (name, text) = (format!("{index}.txt"), format!("text {index}\n"));
-            let file = if planted == Some(index) { ("bad.txt", "bad\n") } else { (&*name, &*text) };
-            new = repo.commit(EDIT, &[file]);
-        }
-        repo.git(&["switch", "-q", "main"]);
-        let worktree = repo.outside("topic tree");
-        repo.git(&["worktree", "add", "-q", worktree.to_str().unwrap(), "topic"]);
-        Self { repo, worktree, old, new }
-    }
-
-    fn land_with(&self, call: usize, action: &str) -> Ran {
-        self.repo.meddled(call, action).run(BINARY, &LAND)
-    }
-
-    fn tip(&self, branch: &str) -> String {
-        self.repo.git(&["for-each-ref", "--format=%(objectname)", &format!("refs/heads/{branch}")])
-    }
-
-    fn is_unfinished(&self) -> bool {
-        self.repo.path.join(JOURNAL).exists()
-    }
-
-    #[track_caller]
-    fn assert_a_branch_holds(&self, commit: &str) {
-        assert_ne!(self.repo.git(&["branch", "--contains", commit]), "", "{commit} is lost");
-    }
-
-    #[track_caller]
-    fn assert_reconciles(&self) {
-        let approved = format!("{}..{}", self.old, self.new);
-        self.repo
-            .tool(&["reconcile", "--target", "main", "--approved", &approved, "--excluded", "rejected"])
-            .exits(0);
-    }
-}
-
-fn calls_of_a_landing() -> usize {
-    let stage = Stage::new(2, None);
-    stage.land_with(1, ":").exits(0);
-    read(stage.repo.outside("calls")).len()
-}
+use crate::stage::{Disguise, Hazard, LAND, Stage, calls_of_a_landing};
+use crate::support::{EDIT, KILL, Repo, read, write};
 
 #[test]
 fn a_landing_moves_the_target_and_its_files_then_tears_down() {
-    let stage = Stage::new(2, None);
+    let stage = Stage::new(2);
     stage.repo.tool(&LAND).exits(0).prints("deleted topic");
     assert_eq!([stage.tip("main"), stage.tip("topic")], [&stage.new, ""]);
     assert_eq!(read(stage.repo.path.join("1.txt")), "text 1\n");
@@ -84,7 +14,7 @@ fn a_landing_moves_the_target_and_its_files_then_tears_down() {
 
 #[test]
 fn a_file_in_the_way_is_refused_and_an_unsaved_one_is_kept() {
-    let stage = Stage::new(1, None);
+    let stage = Stage::new(1);
     let in_the_way = write(&stage.repo.path.join("0.txt"), "mine\n");
     stage.repo.tool(&LAND).exits(2).says("0.txt");
     assert_eq!(stage.tip("main"), stage.old);
@@ -95,8 +25,8 @@ fn a_file_in_the_way_is_refused_and_an_unsaved_one_is_kept() {
 
 #[test]
 fn a_journal_of_unknown_shape_is_refused_and_kept() {
-    let stage = Stage::new(1, None);
-    write(&stage.repo.path.join(JOURNAL), r#"{"version": 99}"#);
+    let stage = Stage::new(1);
+    write(&stage.journal, r#"{"version": 99}"#);
     for args in [&LAND[..], &["land", "--resume"], &["land", "--abort"]] {
         stage.repo.tool(args).exits(2).says("cannot read the journal");
     }
@@ -107,7 +37,7 @@ fn a_journal_of_unknown_shape_is_refused_and_kept() {
 fn after_a_kill_at_any_step_resume_finishes_and_abort_undoes() {
     let mut recovered = 0;
     for (call, way) in (1..=calls_of_a_landing()).flat_map(|call| [(call, "--resume"), (call, "--abort")]) {
-        let stage = Stage::new(2, None);
+        let stage = Stage::new(2);
         assert_eq!(stage.land_with(call, KILL).code, None, "call {call}");
         let was_unfinished = stage.is_unfinished();
         stage.repo.tool(&["land", way]).exits(if was_unfinished { 0 } else { 2 });
@@ -123,7 +53,7 @@ fn after_a_kill_at_any_step_resume_finishes_and_abort_undoes() {
 
 #[test]
 fn a_target_rewound_at_the_last_moment_keeps_the_branch() {
-    let stage = Stage::new(2, None);
+    let stage = Stage::new(2);
     let rewind = format!("git update-ref refs/heads/main {}", stage.old);
     stage.land_with(calls_of_a_landing(), &rewind).exits(1).says("topic was kept");
     assert_eq!(stage.tip("topic"), stage.new);
@@ -131,7 +61,7 @@ fn a_target_rewound_at_the_last_moment_keeps_the_branch() {
 
 /// The target has moved, and git has written `0.txt` and failed at `1.txt`.
 fn half_landed() -> Stage {
-    let stage = Stage::new(2, None);
+    let stage = Stage::new(2);
     write(&stage.repo.path.join(".git/info/attributes"), "1.txt filter=broken\n");
     stage.repo.git(&["config", "filter.broken.required", "true"]);
     stage.repo.git(&["config", "filter.broken.smudge", "false"]);
@@ -163,76 +93,125 @@ fn a_commit_from_the_stale_worktree_stops_the_landing() {
     assert!(stage.tip("topic") == stage.new && !stage.is_unfinished());
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Meddling {
-    Kill,
-    CommitOnTheTarget,
-    ExcludedCopyOnTheTarget,
-    CommitOnTheBranch,
-    FileInTheWorktree,
-}
-
-impl Meddling {
-    /// What it makes, it names in the file `made`.
-    fn script(self, worktree: &Path, made: &Path) -> String {
-        let commit_on = |branch: &str, name: &str, text: &str| {
-            format!(
-                "unset GIT_DIR GIT_WORK_TREE; export GIT_INDEX_FILE={made:?}.index; \
-                 tip=$(git rev-parse {branch}) && git read-tree $tip && \
-                 git update-index --add --cacheinfo 100644,$(echo {text} | git hash-object -w --stdin),{name} && \
-                 next=$(git commit-tree -p $tip -m race $(git write-tree)) && \
-                 git update-ref refs/heads/{branch} $next $tip && echo $next >{made:?}; true"
-            )
-        };
-        match self {
-            Self::Kill => KILL.to_owned(),
-            Self::CommitOnTheTarget => commit_on("main", "race.txt", "race"),
-            Self::ExcludedCopyOnTheTarget => commit_on("main", "bad.txt", "bad"),
-            Self::CommitOnTheBranch => commit_on("topic", "late.txt", "late"),
-            Self::FileInTheWorktree => format!("echo mine >{worktree:?}/notes && echo notes >{made:?}; true"),
-        }
+#[test]
+fn each_disguise_of_an_excluded_change_is_refused() {
+    for disguise in Disguise::ALL {
+        let stage = Stage::with(1, Some(disguise), Hazard::None);
+        stage.repo.tool(&LAND).exits(1).prints("of the excluded");
+        assert_eq!(stage.tip("main"), stage.old, "{disguise:?}");
     }
 }
 
 #[test]
-fn exit_0_implies_the_gate_and_nothing_is_ever_lost() {
-    use Meddling::*;
-    let meddlings =
-        vec![Kill, CommitOnTheTarget, ExcludedCopyOnTheTarget, CommitOnTheBranch, FileInTheWorktree];
-    let cases = (
-        1..5usize,
-        prop::option::weighted(0.15, 0..4usize),
-        prop::sample::select(meddlings),
-        1..=calls_of_a_landing(),
-        prop::sample::select(vec!["--resume", "--abort"]),
-    );
-    let counts = RefCell::new(BTreeMap::<String, usize>::new());
-    let check = |(length, planted, meddling, call, way): (usize, Option<usize>, Meddling, usize, &str)| {
-        let planted = planted.map(|index| index % length);
-        let stage = Stage::new(length, planted);
-        let made = write(&stage.repo.outside("made"), "");
-        let mut ran = stage.land_with(call, &meddling.script(&stage.worktree, &made));
-        let (ending, mut is_a_landing) = (ran.code, true);
-        if stage.is_unfinished() {
-            (ran, is_a_landing) = (stage.repo.tool(&["land", way]), way == "--resume");
-        }
-        if is_a_landing && ran.code == Some(0) {
-            stage.assert_reconciles();
-        }
-        if planted.is_some() {
-            assert!(ran.code != Some(0) && stage.worktree.exists(), "{ran:?}");
-            assert!(!stage.repo.git(&["rev-list", "main"]).contains(&stage.new));
-        }
-        stage.assert_a_branch_holds(&stage.new);
-        match read(&made).trim() {
-            "" => {}
-            "notes" => assert_eq!(read(stage.worktree.join("notes")), "mine\n"),
-            commit => stage.assert_a_branch_holds(commit),
-        }
-        let kind = if planted.is_some() { "Planted".to_owned() } else { format!("{meddling:?}") };
-        *counts.borrow_mut().entry(format!("{kind}, exit {ending:?}")).or_default() += 1;
-        Ok(())
+fn each_hazard_stops_the_landing_or_is_overcome() {
+    for hazard in Hazard::ALL {
+        let stage = Stage::with(1, None, hazard);
+        let ran = stage.repo.tool(&LAND);
+        assert_eq!(ran.code, Some(hazard.exit_code()), "{hazard:?}: {ran:?}");
+        assert_eq!(
+            &stage.tip("main"),
+            if hazard.exit_code() == 2 { &stage.old } else { &stage.new },
+            "{hazard:?}"
+        );
+        stage.assert_work_is_kept();
+    }
+}
+
+#[test]
+fn a_submodule_is_replaced_only_when_git_can_give_it_back() {
+    let repo = Repo::new();
+    let origin = repo.at(repo.outside("origin"));
+    repo.git(&["init", "-q", "../origin"]);
+    origin.commit("root", &[("inner", "one\n"), (".gitignore", "*.log\n")]);
+    repo.git(&[
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "-q",
+        "add",
+        origin.path.to_str().unwrap(),
+        "sub",
+    ]);
+    repo.commit("root", &[]);
+    repo.git(&["config", "submodule.recurse", "true"]);
+    repo.git(&["worktree", "add", "-qb", "topic", "../linked"]);
+    let linked = repo.at(repo.outside("linked"));
+    linked.git(&["rm", "-q", "sub"]);
+    linked.commit(EDIT, &[("sub", "a file\n")]);
+
+    let land = ["land", "--target", "main", "--branch", "topic"];
+    for name in ["sub/inner", "sub/untracked", "sub/run.log"] {
+        let work = write(&repo.path.join(name), "mine\n");
+        repo.tool(&land).exits(2).says("sub");
+        assert_eq!(read(&work), "mine\n");
+        repo.git(&["-C", "sub", "clean", "-qfx"]);
+        repo.git(&["-C", "sub", "checkout", "-q", "."]);
+    }
+    repo.tool(&land).exits(0);
+    assert_eq!(read(repo.path.join("sub")), "a file\n");
+}
+
+#[test]
+fn an_edit_that_the_index_is_told_to_overlook_is_not_overwritten() {
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let repo = Repo::new();
+        repo.chain([]);
+        repo.commit(EDIT, &[("README", "landed\n")]);
+        repo.git(&["switch", "-q", "main"]);
+        repo.git(&["update-index", flag, "README"]);
+        let work = write(&repo.path.join("README"), "mine\n");
+        repo.tool(&["land", "--target", "main", "--branch", "topic"]).exits(2).says("README");
+        assert_eq!(read(work), "mine\n");
+    }
+}
+
+#[test]
+fn a_lock_on_the_branch_leaves_the_teardown_to_resume() {
+    let stage = Stage::new(1);
+    let lock = write(&stage.repo.path.join(".git/refs/heads/topic.lock"), "");
+    stage.repo.tool(&LAND).exits(2).says("topic.lock").says("--resume");
+    std::fs::remove_file(lock).unwrap();
+    stage.repo.tool(&["land", "--resume"]).exits(0).prints("deleted topic");
+}
+
+#[test]
+fn a_half_removed_worktree_is_finished_restored_or_named() {
+    let killed_in = |removed: &[&str]| {
+        let stage = Stage::new(2);
+        let lock = write(&stage.repo.path.join(".git/refs/heads/topic.lock"), "");
+        stage.repo.tool(&LAND).exits(2);
+        std::fs::remove_file(lock).unwrap();
+        stage.repo.git(&["worktree", "add", "-q", stage.worktree.to_str().unwrap(), "topic"]);
+        stage.repo.at(stage.worktree.clone()).run("rm", &[&["-r"], removed].concat()).exits(0);
+        stage
     };
-    TestRunner::new(seeded(40)).run(&cases, check).unwrap();
-    println!("{:#?}", counts.borrow());
+    for removed in [&[".git", "0.txt"][..], &["../topic tree"]] {
+        let stage = killed_in(removed);
+        stage.repo.tool(&["land", "--resume"]).exits(0);
+        assert!(!stage.worktree.exists() && stage.tip("topic").is_empty());
+        let stage = killed_in(removed);
+        stage.repo.tool(&["land", "--abort"]).exits(0);
+        assert_eq!(stage.repo.at(stage.worktree.clone()).git(&["status", "-sb"]), "## topic");
+    }
+    let stage = killed_in(&["0.txt"]);
+    let kept = stage.repo.tool(&["land", "--resume"]).exits(1).says("topic was kept");
+    let command = kept.stderr.lines().find_map(|line| line.split_once("is needed: ")).unwrap().1;
+    stage.repo.run("sh", &["-c", command]).exits(0);
+    assert!(!stage.worktree.exists() && stage.tip("topic").is_empty());
+}
+
+#[test]
+fn a_journal_of_version_1_resumes_and_aborts() {
+    for way in ["--resume", "--abort"] {
+        let stage = Stage::new(1);
+        let journal = serde_json::json!({
+            "version": 1, "id": "1-1", "target": "refs/heads/main", "old": stage.old, "new": stage.new,
+            "excluded": [[stage.tip("rejected")]], "branch": "refs/heads/topic", "worktrees": [stage.worktree],
+        });
+        write(&stage.journal, journal.to_string());
+        stage.repo.git(&["update-ref", "-m", "verify-chain land 1-1", "refs/heads/main", &stage.new]);
+        stage.repo.tool(&["land", way]).exits(0);
+        let expected: [&str; 2] = if way == "--resume" { [&stage.new, ""] } else { [&stage.old, &stage.new] };
+        assert_eq!([stage.tip("main"), stage.tip("topic")], expected);
+    }
 }

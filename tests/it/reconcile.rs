@@ -73,3 +73,37 @@ fn an_empty_or_unknown_claim_is_an_error() {
         assert_eq!(repo.tool(&["reconcile", "--target", "main", "--approved", approved]).exits(2).stdout, "");
     }
 }
+
+#[test]
+fn a_rebased_chain_may_take_back_its_own_commits() {
+    let (repo, ..) = diverged();
+    repo.git(&["switch", "-q", "topic"]);
+    for _ in 0..3 {
+        repo.git(&["revert", "--no-edit", "HEAD"]);
+    }
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["cherry-pick", "start..topic"]);
+    repo.tool(&claim(&["--allow-rewritten"])).exits(0);
+}
+
+#[test]
+fn a_revert_is_found_across_a_rename_whatever_it_says() {
+    let (repo, [_, second], _) = diverged();
+    repo.git(&["merge", "-q", "--no-edit", "topic"]);
+    repo.git(&["mv", "1.txt", "one.txt"]);
+    repo.commit("rename", &[]);
+    repo.tool(&claim(&[])).exits(0);
+    repo.git(&["rm", "-q", "one.txt"]);
+    repo.commit("tidy", &[]);
+    repo.tool(&claim(&[])).exits(1).prints(&format!("{second:.9}  reverted"));
+}
+
+#[test]
+fn a_merge_that_leaves_a_change_out_is_a_warning() {
+    let (repo, [first, _], _) = diverged();
+    repo.git(&["merge", "-q", "--no-edit", "-s", "ours", "topic"]);
+    let found = repo.tool(&claim(&["--format", "json"])).exits(0).json();
+    assert_eq!([&found["warnings"][0]["code"], &found["warnings"][0]["sha"]], ["dropped_by_merge", &first]);
+    repo.git(&["cherry-pick", "start..topic"]);
+    assert!(!repo.tool(&claim(&[])).exits(0).stdout.contains("warning"));
+}

@@ -63,3 +63,12 @@ fn bad_set_up_is_refused_before_anything_runs() {
     }
     assert_eq!(repo.runs(), 0);
 }
+
+#[test]
+fn a_missing_object_decides_nothing() {
+    let repo = Repo::new();
+    repo.chain([MOVE]);
+    let blob = repo.git(&["rev-parse", "HEAD:0.txt"]);
+    std::fs::remove_file(repo.path.join(".git/objects").join(&blob[..2]).join(&blob[2..])).unwrap();
+    assert_eq!(repo.tool(&["study", "--base", "main"]).exits(2).says("git fsck").stdout, "");
+}

@@ -32,10 +32,10 @@ impl<'a> Store<'a> {
         Self {
             repository,
             profiles,
-            trees: Memo::new(small),
-            blobs: Memo::new(large),
-            outlines: Memo::new(large),
-            summaries: Memo::new(large),
+            trees: Memo::new(small, |_| false),
+            blobs: Memo::new(large, |_| false),
+            outlines: Memo::new(large, |parsed| parsed.as_ref().is_ok_and(|own| Arc::strong_count(own) > 1)),
+            summaries: Memo::new(large, |_| false),
             failure: OnceLock::new(),
         }
     }
@@ -115,12 +115,25 @@ struct Generations<K, V> {
     old: FxHashMap<K, Arc<OnceLock<V>>>,
     young_bytes: usize,
     most_bytes: usize,
+    is_in_use: fn(&V) -> bool,
+}
+
+impl<K, V> Generations<K, V> {
+    /// Dropping what is in use frees nothing, and the next pass over the same commit would make it again.
+    fn make_room(&mut self) {
+        let in_use = self.young.values().filter(|slot| slot.get().is_some_and(self.is_in_use)).count();
+        if 2 * in_use > self.young.len() && self.most_bytes < limits::GROWN_CACHE_BYTES {
+            self.most_bytes += self.most_bytes / 2;
+        } else {
+            (self.old, self.young_bytes) = (std::mem::take(&mut self.young), 0);
+        }
+    }
 }
 
 impl<K: Hash + Eq + Copy, V: Clone> Memo<K, V> {
-    fn new(most_bytes: usize) -> Self {
+    fn new(most_bytes: usize, is_in_use: fn(&V) -> bool) -> Self {
         let (young, old) = Default::default();
-        Self(Mutex::new(Generations { young, old, young_bytes: 0, most_bytes }))
+        Self(Mutex::new(Generations { young, old, young_bytes: 0, most_bytes, is_in_use }))
     }
 
     fn get(&self, key: K, compute: impl FnOnce() -> V, weight: impl FnOnce(&V) -> usize) -> V {
@@ -139,7 +152,7 @@ impl<K: Hash + Eq + Copy, V: Clone> Memo<K, V> {
             let generations = &mut *lock();
             generations.young_bytes += 150 + weight(&value);
             if generations.young_bytes > generations.most_bytes / 2 {
-                (generations.old, generations.young_bytes) = (std::mem::take(&mut generations.young), 0);
+                generations.make_room();
             }
         }
         value

@@ -33,7 +33,7 @@ impl World<'_> {
     }
 
     fn is_at_large(&self, class: &ItemRef) -> bool {
-        let find = || JavaRenaming::new(self, self.side).is_at_large(class);
+        let find = || JavaRenaming::new(self).is_at_large(class);
         *self.known.at_large.borrow_mut().entry(class.clone()).or_insert_with(find)
     }
 
@@ -49,8 +49,7 @@ impl World<'_> {
             Resolution::Need(Fact::Java(JavaFact::KnownAs(_))) => {
                 let is_named =
                     (is_asked(Question::Name) || self.serialisers().of_any_class) && self.is_at_large(item);
-                let is_written =
-                    || self.is_serialisable(item) && JavaRenaming::new(self, self.side).is_lent(item);
+                let is_written = || self.is_serialisable(item) && JavaRenaming::new(self).is_lent(item);
                 self.project.is_among_tests(&item.file.path) || !(is_named || is_written())
             }
             _ => !self.is_at_large(item),

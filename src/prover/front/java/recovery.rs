@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use super::grammar::GRAMMAR;
+use crate::prover::front::syntax::Syntax;
 use crate::prover::model::Span;
 use crate::prover::project::java::lexer::{Lexeme, Sort, code, lex, unescaped};
 
@@ -90,4 +91,14 @@ pub fn blanked(source: &[u8], spans: &[Span]) -> Vec<u8> {
         copy.get_mut(span.clone()).unwrap_or_default().fill(b' ');
     }
     copy
+}
+
+/// With the blocks that do not parse left blank.
+pub fn parse_leniently(source: &[u8]) -> Result<Syntax<'static>, String> {
+    let syntax = GRAMMAR.parse_copy(source)?;
+    if syntax.root().has_error() {
+        GRAMMAR.parse_copy(&blanked(source, &spoiled_blocks(source)?))
+    } else {
+        Ok(syntax)
+    }
 }

@@ -196,8 +196,8 @@ impl Resolver for World<'_> {
         (!self.is_spared(item, need)).then(|| need.clone())
     }
 
-    fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
-        Box::new(JavaRenaming::new(self, spellers.side))
+    fn renaming<'r>(&'r self, _spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
+        Box::new(JavaRenaming::new(self))
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

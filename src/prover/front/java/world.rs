@@ -8,6 +8,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::annotations::Annotation;
+use super::recovery::parse_leniently;
+use crate::prover::front::trees::{Sources, Trees};
 use crate::prover::model::{Binding, File, ItemId, ItemRef, Kind, Meaning, Namespace, Span};
 use crate::prover::paths::TreePath;
 use crate::prover::project::java::Project;
@@ -46,6 +48,7 @@ pub struct World<'a> {
     pub side: &'a Snapshot<'a>,
     pub changed: ChangedPaths,
     pub project: Project<'a>,
+    pub trees: Trees<'a>,
     pub known: Known,
 }
 
@@ -74,7 +77,14 @@ pub struct Known {
 
 impl<'a> World<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
-        Self { side, project: Project::new(side, Rc::clone(&changed)), changed, known: Known::default() }
+        let trees = Trees::new(side, Sources { ending: ".java", parse: parse_leniently, is_own: |_| true });
+        Self {
+            side,
+            trees,
+            project: Project::new(side, Rc::clone(&changed)),
+            changed,
+            known: Known::default(),
+        }
     }
 
     pub fn changed_files(&self) -> impl Iterator<Item = Rc<File>> {
