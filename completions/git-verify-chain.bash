@@ -25,6 +25,7 @@ _git_verify_chain() {
       case "$option" in
         --base= | --base) __git_complete_refs --cur="$value"; return ;;
         --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
+        --require= | --require) :; return ;;
         --method= | --method) __gitcomp "script builtin either both" "" "$value"; return ;;
         --accept= | --accept) __gitcomp "move rename comments imports dead-code format extract all" "" "$value"; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
@@ -36,12 +37,12 @@ _git_verify_chain() {
         --scope= | --scope) :; return ;;
         --forbid= | --forbid) :; return ;;
         --report= | --report) __git_verify_chain_paths -f; return ;;
-        --format= | --format) __gitcomp "markdown json junit github" "" "$value"; return ;;
+        --format= | --format) __gitcomp "text markdown json junit github" "" "$value"; return ;;
         --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--if-chain\n--no-if-chain\n--require\n--allow-merges\n--no-allow-merges\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help\n--version' ;;
         *) ((index < cword)) || __gitcomp "prove review label reconcile land study clean hook setup" ;;
       esac
       ;;
@@ -87,7 +88,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--require\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--require\n--allow-merges\n--no-allow-merges\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -109,10 +110,11 @@ _git_verify_chain() {
         --timeout= | --timeout) :; return ;;
         --proof= | --proof) __git_verify_chain_paths -d; return ;;
         --jobs= | --jobs | -j) :; return ;;
+        --format= | --format) __gitcomp "text json" "" "$value"; return ;;
         --repo-root= | --repo-root) __git_verify_chain_paths -d; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--split\n--no-split\n--accept\n--dry-run\n--no-dry-run\n--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--proof\n--jobs\n--repo-root\n--help' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--allow-merges\n--no-allow-merges\n--split\n--no-split\n--relabel\n--no-relabel\n--update-refs\n--no-update-refs\n--accept\n--dry-run\n--no-dry-run\n--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--proof\n--jobs\n--format\n--repo-root\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -138,7 +140,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--target\n--branch\n--excluded\n--delete-branch\n--no-delete-branch\n--resume\n--abort\n--base\n--merge-base\n--no-merge-base\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--target\n--branch\n--excluded\n--delete-branch\n--no-delete-branch\n--resume\n--abort\n--base\n--merge-base\n--no-merge-base\n--allow-merges\n--no-allow-merges\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--fail-fast\n--no-fail-fast\n--strict\n--no-strict\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--build\n--no-build\n--scope\n--forbid\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;
@@ -153,7 +155,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--accept\n--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--staged\n--worktree\n--accept\n--scripted-diff\n--no-scripted-diff\n--build\n--no-build\n--skip-passed\n--no-skip-passed\n--timeout\n--jobs\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) __git_complete_refs --cur="$value" ;;
       esac
       ;;
@@ -176,6 +178,8 @@ _git_verify_chain() {
       case "$option" in
         --base= | --base) __git_complete_refs --cur="$value"; return ;;
         --branch= | --branch) __git_complete_refs --cur="$value"; return ;;
+        --previous= | --previous) __git_complete_refs --cur="$value"; return ;;
+        --format= | --format) __gitcomp "text markdown json" "" "$value"; return ;;
         --html= | --html) __git_verify_chain_paths -f; return ;;
         --accept= | --accept) __gitcomp "move rename comments imports dead-code format extract all" "" "$value"; return ;;
         --jobs= | --jobs | -j) :; return ;;
@@ -183,14 +187,14 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--html\n--accept\n--scripted-diff\n--no-scripted-diff\n--jobs\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--base\n--branch\n--merge-base\n--no-merge-base\n--staged\n--worktree\n--squash\n--no-squash\n--previous\n--forced\n--no-forced\n--format\n--html\n--accept\n--scripted-diff\n--no-scripted-diff\n--jobs\n--repo-root\n--color\n--no-color\n--help' ;;
         *) __git_complete_refs --cur="$value" ;;
       esac
       ;;
     "setup")
       case "$option" in
         --prefix= | --prefix) __git_verify_chain_paths -d; return ;;
-        --print= | --print) __gitcomp "man bash zsh zsh-git fish" "" "$value"; return ;;
+        --print= | --print) __gitcomp "man bash zsh zsh-git fish skill" "" "$value"; return ;;
       esac
       case "$cur" in
         -*) __gitcomp_nl $'--prefix\n--uninstall\n--print\n--help' ;;
@@ -216,7 +220,7 @@ _git_verify_chain() {
         --color=) __gitcomp "auto always never" "" "$value"; return ;;
       esac
       case "$cur" in
-        -*) __gitcomp_nl $'--runs\n--commit\n--base\n--branch\n--merge-base\n--no-merge-base\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
+        -*) __gitcomp_nl $'--runs\n--commit\n--base\n--branch\n--merge-base\n--no-merge-base\n--allow-merges\n--no-allow-merges\n--method\n--accept\n--proof\n--python\n--jobs\n--timeout\n--skip-passed\n--no-skip-passed\n--scripted-diff\n--no-scripted-diff\n--check\n--no-check\n--report\n--format\n--repo-root\n--color\n--no-color\n--help' ;;
         *) : ;;
       esac
       ;;

@@ -27,6 +27,7 @@ impl Fate {
     }
 }
 
+#[derive(Clone)]
 pub struct Intruder {
     pub commit: Commit,
     /// The excluded commit that it is, or has a change of. `None` if it is merely unapproved.

@@ -17,6 +17,14 @@ use crate::prover::Prover;
 /// git abbreviates an id to no fewer.
 const FEWEST_DIGITS: usize = 4;
 
+/// What a commit is taken for, when a whole range makes the same change as one of its commits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Preference {
+    Squash,
+    Rebase,
+}
+
+#[derive(Clone)]
 pub struct Findings {
     pub fates: HashMap<ObjectId, Fate>,
     pub intruders: Vec<Intruder>,
@@ -26,12 +34,13 @@ struct Walk<'a> {
     matcher: Matcher<'a>,
     prover: &'a Prover<'a>,
     claim: &'a Claim,
+    preference: Preference,
     copies: Index<'a>,
     reverts: Index<'a>,
     forbidden: Index<'a>,
     /// The commits that a message could name, by their digits.
     known: BTreeMap<String, ObjectId>,
-    patches: HashMap<ObjectId, &'a Patch>,
+    patches: &'a HashMap<ObjectId, &'a Patch>,
     fates: HashMap<ObjectId, Fate>,
     unseen: HashSet<ObjectId>,
     /// For each commit read, the fates that undoing it would bring back.
@@ -50,22 +59,37 @@ pub fn through(
 ) -> Result<Findings> {
     let reversed = approved.iter().map(Sought::reversed).collect_vec();
     let patches: HashMap<_, _> = window.commits.iter().map(|(commit, patch)| (commit.id, patch)).collect();
-    let mut walk = Walk {
-        matcher,
-        prover,
-        claim,
-        copies: Index::of(matcher.repository, approved)?,
-        reverts: Index::of(matcher.repository, &reversed)?,
-        forbidden: Index::of(matcher.repository, excluded)?,
-        known: patches.keys().chain(start.fates.keys()).map(|id| (id.to_string(), *id)).collect(),
-        unseen: patches.keys().copied().collect(),
-        patches,
-        fates: start.fates,
-        effects: HashMap::new(),
-        intruders: start.intruders,
+    let read = |preference: Preference| {
+        let Findings { fates, intruders } = start.clone();
+        let mut walk = Walk {
+            matcher,
+            prover,
+            claim,
+            preference,
+            copies: Index::of(matcher.repository, approved)?,
+            reverts: Index::of(matcher.repository, &reversed)?,
+            forbidden: Index::of(matcher.repository, excluded)?,
+            known: patches.keys().chain(fates.keys()).map(|id| (id.to_string(), *id)).collect(),
+            unseen: patches.keys().copied().collect(),
+            patches: &patches,
+            fates,
+            effects: HashMap::new(),
+            intruders,
+        };
+        window.commits.iter().try_for_each(|(commit, patch)| walk.read(commit, patch))?;
+        Result::Ok(Findings { fates: walk.fates, intruders: walk.intruders })
     };
-    window.commits.iter().try_for_each(|(commit, patch)| walk.read(commit, patch))?;
-    Ok(Findings { fates: walk.fates, intruders: walk.intruders })
+    let first = read(Preference::Squash)?;
+    if !claim.allows_rewritten || first.holds() {
+        return Ok(first);
+    }
+    Ok(Some(read(Preference::Rebase)?).filter(Findings::holds).unwrap_or(first))
+}
+
+impl Findings {
+    fn holds(&self) -> bool {
+        self.intruders.is_empty() && self.fates.values().all(|fate| fate.has_landed())
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -133,13 +157,14 @@ impl<'a> Walk<'a> {
         Ok(changes)
     }
 
-    /// One commit is a copy of one thing: the longest, and then the oldest that has no copy yet.
+    /// One commit is a copy of one thing: of those that fit, the oldest that has no copy yet.
     fn approved_copied_by(&self, patch: &Patch) -> Result<Option<&'a Sought>> {
         let mut candidates = self.copies.candidates(patch, self.matcher)?;
         candidates.retain(|sought| sought.commits.iter().any(|id| self.is_out(id)));
         let has_a_copy = |id: &ObjectId| self.fates.get(id) != Some(&Fate::Missing);
         candidates.sort_by_cached_key(|sought| {
-            (Reverse(sought.commits.len()), sought.commits.iter().all(has_a_copy))
+            let is_put_off = self.preference == Preference::Rebase && sought.commits.len() > 1;
+            (is_put_off, Reverse(sought.commits.len()), sought.commits.iter().all(has_a_copy))
         });
         for sought in candidates {
             if self.matcher.is_exactly(&sought.patch, patch)? {

@@ -90,18 +90,25 @@ pub fn plain_words(line: &[u8], mut offset: usize) -> Vec<Word> {
 /// A row without its words: its fate, and its index on each side.
 type Sketch = (Fate, [Option<usize>; 2]);
 
+/// The sides take turns between the lines that repeat, so that each added line stays next to what it replaces.
 fn sketch_run(comparison: &Comparison, run: &Run, rows: &mut Vec<Sketch>) {
-    for side in SIDES {
+    let [old, new] = SIDES.map(|side| {
         let folds = &comparison.folds[side];
-        rows.extend(run[side].clone().filter_map(|index| {
+        let row = |index: usize| {
             let fate = match folds[index] {
                 None => [Fate::Removed, Fate::Added][side],
-                Some(Fold::Repeat) => (side == NEW).then_some(Fate::Repeated)?,
+                Some(Fold::Repeat) => Fate::Repeated,
                 Some(Fold::Block(block)) => (index == run[side].start || folds[index - 1] != folds[index])
                     .then_some(Fate::Block(block))?,
             };
             Some((fate, SIDES.map(|own| (own == side).then_some(index))))
-        }));
+        };
+        run[side].clone().filter_map(row).collect_vec()
+    });
+    let repeats = |(fate, _): &Sketch| *fate == Fate::Repeated;
+    for turn in old.split(repeats).zip_longest(new.split_inclusive(repeats)) {
+        let (old, new) = turn.or_default();
+        rows.extend([old, new].concat());
     }
 }
 

@@ -9,6 +9,8 @@ pub mod remarks;
 pub mod repeats;
 mod selection;
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -20,7 +22,7 @@ use crate::chain::word::Kind;
 use crate::error::Result;
 use crate::git::{Entry, Mode, Pathspec, Repository, Statistics};
 use crate::prover::Prover;
-use crate::prover::findings::{Findings, Location, Residue};
+use crate::prover::findings::{Findings, Location, Move, Residue};
 use crate::prover::kinds::RefactoringKind;
 use crate::prover::reading::{Reading, Readings};
 use crate::run::pool;
@@ -215,9 +217,14 @@ fn is_within(paths: &Pathspec, location: &Location) -> bool {
 }
 
 fn narrowed(mut findings: Findings, paths: &Pathspec) -> Findings {
-    findings
-        .moves
-        .retain(|own| own.from != own.to && (is_within(paths, &own.from) || is_within(paths, &own.to)));
+    let route = |own: &Move| [&own.from, &own.to].map(|place| place.path.clone());
+    let of_files: HashSet<_> = findings.moves.iter().filter(|own| own.to.line.is_none()).map(route).collect();
+    findings.moves.retain(|own| {
+        let goes_with_its_file = own.to.line.is_some() && of_files.contains(&route(own));
+        own.from != own.to
+            && !goes_with_its_file
+            && (is_within(paths, &own.from) || is_within(paths, &own.to))
+    });
     // A rename explains lines in any file.
     findings.refactorings.retain(|own| !own.to.is_empty() || is_within(paths, &own.location));
     findings.forced_edits.retain(|own| is_within(paths, &own.location));

@@ -119,7 +119,11 @@ fn choose(
         let files = makers.iter().map(|own| &comparisons[own.comparison]).unique_by(|own| &own.paths[NEW]);
         let departures = files
             .flat_map(|file| departures(file, edit, |number| changed.contains(&(&file.paths[NEW], number))));
-        let [from, to] = edit.map(shown);
+        let [from, to] = match edit.map(shown) {
+            // Only white space differs, so that is spelled out.
+            [from, to] if from == to => edit.map(|text| text::visible(text).replace(' ', "\\x20")),
+            texts => texts,
+        };
         Substitution {
             from,
             to,

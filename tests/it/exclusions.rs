@@ -64,7 +64,7 @@ fn an_edit_is_followed_to_where_its_code_went_and_moved_code_is_not_removed() {
     gate(&repo, "start..main").exits(1).prints("what it adds at app.py:11");
 
     let repo = rejecting(&[("app.py", rest)]);
-    repo.commit("Move", &[("app.py", rest), ("store.py", save)]);
+    repo.commit("Move", &[("app.py", &rest.replace("sys", "store")), ("store.py", save)]);
     gate(&repo, "start..main").exits(0);
 }
 

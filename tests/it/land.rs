@@ -88,7 +88,9 @@ fn half_written_files_block_neither_resume_nor_abort() {
 #[test]
 fn a_commit_from_the_stale_worktree_stops_the_landing() {
     let stage = half_landed();
-    stage.repo.commit("note", &[("1.txt", "tex")]);
+    write(&stage.repo.path.join("1.txt"), "tex");
+    stage.repo.git(&["add", "1.txt"]);
+    stage.repo.git(&["commit", "-qm", "note", "1.txt"]);
     stage.repo.tool(&["land", "--resume"]).exits(1).says("changed 1.txt on main");
     assert!(stage.tip("topic") == stage.new && !stage.is_unfinished());
 }

@@ -107,3 +107,18 @@ fn a_merge_that_leaves_a_change_out_is_a_warning() {
     repo.git(&["cherry-pick", "start..topic"]);
     assert!(!repo.tool(&claim(&[])).exits(0).stdout.contains("warning"));
 }
+
+#[test]
+fn a_reverted_squash_is_not_taken_for_a_rebase() {
+    let (repo, ..) = diverged();
+    repo.git(&["switch", "-qC", "topic", "topic^"]);
+    for _ in 0..2 {
+        repo.git(&["revert", "--no-edit", "HEAD"]);
+    }
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["merge", "--squash", "topic"]);
+    repo.commit("land", &[]);
+    repo.tool(&claim(&["--allow-rewritten"])).exits(0);
+    repo.git(&["revert", "--no-edit", "HEAD"]);
+    repo.tool(&claim(&["--allow-rewritten"])).exits(1).prints("reverted by");
+}

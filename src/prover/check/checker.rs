@@ -16,12 +16,21 @@ use crate::prover::model::{ItemRef, Profile};
 use crate::prover::resolve::{ChangedPaths, Languages, Suspects};
 use crate::prover::tree::Changes;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Stops short of the rest of the tree once the commit has failed.
+    Verdict,
+    /// Finds all the residue, for a reader who will skip everything else.
+    Everything,
+}
+
 pub struct Checker<'a> {
     pub changes: &'a Changes,
     pub map: Correspondence<'a>,
     pub before: World<'a>,
     pub after: World<'a>,
     pub kinds: Kinds,
+    pub effort: Effort,
     pub languages: Languages,
     pub suspects: Suspects,
     /// What is taken for dead code, until it is known what can reach it.
@@ -43,6 +52,7 @@ impl<'a> Checker<'a> {
             before: World::new(Side::Before, &claim.before, &changed, claim.languages),
             after: World::new(Side::After, &claim.after, &changed, claim.languages),
             kinds: claim.kinds,
+            effort: Effort::Everything,
             languages: claim.languages,
             suspects: Suspects::default(),
             removed: RefCell::default(),
@@ -61,6 +71,11 @@ impl<'a> Checker<'a> {
     /// Whether the commit can still pass, if only with a build.
     pub fn is_clean(&self) -> bool {
         self.findings.borrow().residue.iter().all(|residue| residue.needs_build)
+    }
+
+    /// Whether a search that takes long could still tell anyone anything.
+    pub fn wants_more(&self) -> bool {
+        self.effort == Effort::Everything || self.is_clean()
     }
 
     pub fn refuse(&self, spot: Spot, reason: impl AsRef<str>) {

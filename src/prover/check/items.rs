@@ -109,7 +109,7 @@ impl Checker<'_> {
         if before.role.is_code()
             && (before.role != after.role || before.signature != after.signature || !has_same_names)
         {
-            return self.refuse(
+            return self.refuse_edit(
                 spot(),
                 format!("{} has another name or signature, or is another kind of thing", after.describe()),
             );

@@ -42,6 +42,7 @@ mod world;
 use std::collections::BTreeSet;
 
 use checker::Checker;
+pub(super) use checker::Effort;
 pub(super) use claim::{Case, Claim, Leftovers, Thoroughness};
 pub(super) use comments::{Blanked, without_prose};
 pub(super) use correspondence::Correspondence;
@@ -117,14 +118,6 @@ impl Judgement {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effort {
-    /// Stops short of the rest of the tree once the commit has failed.
-    Verdict,
-    /// Finds all the residue, for a reader who will skip everything else.
-    Everything,
-}
-
 pub(super) fn run(
     claim: &Claim,
     effort: Effort,
@@ -137,7 +130,7 @@ pub(super) fn run(
             Leftovers::default(),
         );
     }
-    let mut checker = Checker::new(claim);
+    let mut checker = Checker { effort, ..Checker::new(claim) };
     checker.suspects = checker.find_suspects();
     checker.find_extractions();
     checker.check_files();
@@ -151,7 +144,7 @@ pub(super) fn run(
     let are_edits_explained = checker.is_clean();
     checker.findings.get_mut().are_edits_explained = are_edits_explained;
 
-    if effort == Effort::Everything || checker.is_clean() {
+    if checker.wants_more() {
         checker.protecting(Cause::Rename, || {
             checker.check_dead_code(thoroughness, threads);
             checker.check_helpers(thoroughness, threads);
@@ -159,7 +152,7 @@ pub(super) fn run(
         checker.protecting(Cause::Context, || checker.check_changed_sources());
         checker.protecting(Cause::Names, || checker.check_bystanders(thoroughness, threads));
     }
-    if effort == Effort::Everything || checker.is_clean() {
+    if checker.wants_more() {
         checker.protecting(Cause::StartUp, || startup::check(&checker, &carried, threads));
     }
     checker.protecting(Cause::Names, || checker.check_exports());

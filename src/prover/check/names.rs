@@ -76,7 +76,9 @@ impl Checker<'_> {
                 None if may_be_tidied && keeps_its_name => {
                     self.record_in_file(RefactoringKind::Imports, &after.file.path)
                 }
-                None => self.refuse(spot(), format!("`{}` became `{}`, which no move forces", old, name())),
+                None => {
+                    self.refuse_edit(spot(), format!("`{}` became `{}`, which no move forces", old, name()))
+                }
             }
             if has_moved
                 && is.last().is_some_and(|binding| matches!(binding.target, Resolution::Builtin(_)))
@@ -180,6 +182,11 @@ impl Checker<'_> {
         self.protecting(Cause::Context, || self.compare_ambient((before, was), (after, is), uses));
     }
 
+    fn weigh(&self, world: &World, item: &ItemRef, need: &Binding, reach: Reach) -> Option<Binding> {
+        let resolver = world.resolver(item.file.profile);
+        if resolver.is_dear(need) && !self.wants_more() { None } else { resolver.weigh(item, need, reach) }
+    }
+
     pub(super) fn compare_ambient(
         &self,
         (before, was): (&ItemRef, Meaning),
@@ -193,7 +200,10 @@ impl Checker<'_> {
             Resolution::Builtin(name) => format!("`{name}`"),
             // Its name goes on to say why the place matters.
             Resolution::Module { path, name } if name.starts_with(&format!("{path} ")) => name.clone(),
-            Resolution::Need(what) => format!("`{}`", what.to_string().trim_matches('`')),
+            Resolution::Need(what) => match what.to_string() {
+                phrase if phrase.contains('`') => phrase,
+                name => format!("`{name}`"),
+            },
             _ => format!("something that {}", describe(world, &vec![binding.clone()], "comes")),
         };
         // The two are most often in one order, so each search starts at the same place.
@@ -212,8 +222,7 @@ impl Checker<'_> {
                             is_forced: true,
                         });
                     }
-                    let resolver = self.before.resolver(before.file.profile);
-                    let Some(old) = resolver.weigh(before, old, Reach::Lost) else { continue };
+                    let Some(old) = self.weigh(&self.before, before, old, Reach::Lost) else { continue };
                     let (spot, what) = (self.after.at_item(after), name(&self.before, &old));
                     let reason = format!(
                         "{} may rely on {what}, which is no longer within its reach",
@@ -244,7 +253,7 @@ impl Checker<'_> {
                 && !new.may_be_gained
                 && !was.get(*place).into_iter().chain(&was).any(|old| is_same(old, new))
         };
-        let weigh = |(_, new)| self.after.resolver(after.file.profile).weigh(after, new, Reach::Gained);
+        let weigh = |(_, new)| self.weigh(&self.after, after, new, Reach::Gained);
         for new in is.iter().enumerate().filter(is_gained).filter_map(weigh) {
             self.refuse(
                 self.after.at_item(after),

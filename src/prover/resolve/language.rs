@@ -121,6 +121,11 @@ pub trait Resolver {
     /// What an item relies on without naming it, such as the traits in scope.
     fn ambient(&self, item: &ItemRef) -> Meaning;
 
+    /// Whether [`Self::weigh`] would search the whole tree, which a commit that has failed is not worth.
+    fn is_dear(&self, _need: &Binding) -> bool {
+        false
+    }
+
     /// A closer look at one of those that only this side has, for where that is too dear to take at all of them.
     /// `None` if it cannot matter, and optional if only types could show that it does.
     fn weigh(&self, _item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {

@@ -74,7 +74,9 @@ fn status(review: &Review) -> Option<&'static str> {
     let change = &review.change;
     let is_same = change.trees[0] == change.trees[1];
     Some(match change.extent {
-        Extent::Merge if is_same && !change.has_conflicts => "the same as git's own merge: nothing to read",
+        Extent::Merge if is_same && !change.has_conflicts => {
+            "the same as git's own merge: nothing to read. The range `MERGE^..MERGE` has what it brings in"
+        }
         Extent::Merge if is_same => "a merge that leaves its conflicts as git did: look for their markers",
         Extent::Merge => "a merge: this is how it differs from git's own, conflict markers included",
         Extent::Squash(_) | Extent::Since(_) if is_same => "no file differs: nothing to read",

@@ -200,7 +200,10 @@ impl Renamer<'_, '_> {
             found.iter().min_by_key(|(offset, _)| is_known(*offset)).filter(|_| found.len() > known.len());
         let Some((offset, what)) = fresh else { return true };
         parallel.changes_in(&(0..old.source.len())).for_each(|change| self.spoil(&change));
-        self.checker.refuse(self.checker.after.at(new, *offset), format!("the file now has {what}"));
+        self.checker.refuse(
+            self.checker.after.at(new, *offset),
+            format!("with the renames alone, the file now has {what}"),
+        );
         false
     }
 }

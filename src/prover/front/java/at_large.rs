@@ -10,7 +10,7 @@ use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Resolution, Role};
 use crate::prover::paths::{self, TreePath};
 
-const AT_LARGE: &str = "at large";
+pub const AT_LARGE: &str = "at large";
 
 impl World<'_> {
     pub fn needs_at_large(&self, item: &ItemRef) -> Meaning {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
+use super::at_large::AT_LARGE;
 use super::imports::split;
 use super::renaming::JavaRenaming;
 use super::uses::applicable;
@@ -190,6 +191,10 @@ impl Resolver for World<'_> {
             self.versions(item),
         ];
         needs.concat()
+    }
+
+    fn is_dear(&self, need: &Binding) -> bool {
+        need.rest == [AT_LARGE]
     }
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {

@@ -1,5 +1,7 @@
 //! Which uses and other declarations go with a member.
 
+use std::rc::Rc;
+
 use bstr::ByteSlice;
 use itertools::Itertools;
 
@@ -93,32 +95,39 @@ impl Objects<'_> {
             || may_extend(one, other)
             || may_extend(other, one)
             || self.kin(one).classes.contains(other)
-            || self.stands_in(one, other)
-            || self.stands_in(other, one)
+            || self.passed_as(one).contains(other)
+            || self.passed_as(other).contains(one)
     }
 
-    /// Whether a call passes an object of `one` to a function that has a parameter declared as `other`.
-    fn stands_in(&self, one: &ClassRef, other: &ClassRef) -> bool {
+    /// The classes that parameters are declared as, in each function that a call passes an object of `one` to.
+    fn passed_as(&self, one: &ClassRef) -> Rc<Vec<ClassRef>> {
         let is_one = |it: &Type| match it {
             Type::Collection(held) => held.contains(&Type::Instance(one.clone())),
             it => *it == Type::Instance(one.clone()),
         };
-        let expects_the_other = |callee: &Type| {
-            let (file, span) = match callee {
+        let expected_by = |callee: Type| {
+            let (file, span) = match &callee {
                 Type::Function(own) => (&own.file, &own.span),
                 Type::Class(own) => (&own.file, &own.span),
-                _ => return false,
+                _ => return Vec::new(),
             };
             let sketch = self.sketch(file);
-            let mut values =
-                sketch.variables.iter().filter(|(at, _)| span.contains(*at)).flat_map(|(_, it)| it);
-            values.any(|it| it.is_declared() && self.types(file, it).contains(&Type::Instance(other.clone())))
+            let values = sketch.variables.iter().filter(|(at, _)| span.contains(*at)).flat_map(|(_, it)| it);
+            let declared = values.filter(|it| it.is_declared()).flat_map(|it| self.types(file, it));
+            declared
+                .filter_map(|it| if let Type::Instance(class) = it { Some(class) } else { None })
+                .collect()
         };
-        self.holders(&one.file, one.span.start).files.iter().any(|file| {
-            self.sketch(file).calls.iter().any(|call| {
-                call.arguments.iter().any(|(_, value)| self.types(file, value).iter().any(is_one))
-                    && self.types(file, &call.callee).iter().any(expects_the_other)
-            })
+        self.passed_as.get(&one.file, one.span.start, || {
+            let mut found = Vec::new();
+            for file in &self.holders(&one.file, one.span.start).files {
+                for call in &self.sketch(file).calls {
+                    if call.arguments.iter().any(|(_, value)| self.types(file, value).iter().any(is_one)) {
+                        found.extend(self.types(file, &call.callee).into_iter().flat_map(expected_by));
+                    }
+                }
+            }
+            found
         })
     }
 

@@ -140,6 +140,7 @@ pub struct Objects<'r> {
     sketches: Memo<Sketch>,
     pub(super) lineages: Memo<Lineage>,
     pub(super) heirs: Memo<Vec<ClassRef>>,
+    pub(super) passed_as: Memo<Vec<ClassRef>>,
     pub(super) holders: Memo<Holders>,
     pub(super) has_dependencies: OnceCell<bool>,
 }
@@ -157,7 +158,7 @@ pub(super) fn item_at(file: &Rc<File>, offset: usize) -> Option<ItemRef> {
 impl<'r> Objects<'r> {
     pub fn new(dialect: &'static Dialect, resolver: &'r dyn Resolver, spellers: &'r Spellers<'r>) -> Self {
         let (sources, containing, spelling, meanings, near, reach) = Default::default();
-        let (sketches, lineages, heirs, holders, has_dependencies) = Default::default();
+        let (sketches, lineages, heirs, passed_as, holders, has_dependencies) = Default::default();
         Self {
             dialect,
             resolver,
@@ -171,6 +172,7 @@ impl<'r> Objects<'r> {
             sketches,
             lineages,
             heirs,
+            passed_as,
             holders,
             has_dependencies,
         }

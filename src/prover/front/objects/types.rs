@@ -101,7 +101,7 @@ impl Inference<'_, '_> {
         let each = |inner: &Value, step: &dyn Fn(Type) -> Vec<Type>| {
             self.of(file, inner).into_iter().flat_map(step).collect_vec()
         };
-        let all = |values: &[Value]| values.iter().flat_map(|value| self.of(file, value)).collect_vec();
+        let all = |values: &[Value]| self.gather(values, |value| self.of(file, value));
         match value {
             Value::Unknown => vec![Type::Unknown],
             Value::Given => vec![Type::Given],
@@ -149,7 +149,19 @@ impl Inference<'_, '_> {
             });
             found
         };
-        values.iter().flat_map(of).collect()
+        self.gather(values, of)
+    }
+
+    /// Once the steps have run out, each further value is unknown, and one of those says as much as all.
+    fn gather(&self, values: &[Value], of: impl Fn(&Value) -> Vec<Type>) -> Vec<Type> {
+        let mut found = Vec::new();
+        for value in values {
+            if self.steps.get() > MOST_STEPS && found.last() == Some(&Type::Unknown) {
+                break;
+            }
+            found.extend(of(value));
+        }
+        found
     }
 
     fn bound(&self, binding: &Binding, path: &[String]) -> Vec<Type> {

@@ -68,7 +68,11 @@ impl<'r> Lines<'r> {
 
     /// The lines between two hunks, as the file has them.
     fn gap(&mut self, numbers: std::ops::Range<usize>, title: &str) {
-        let title = if title.is_empty() { String::new() } else { format!(" <b>{}</b>", html(title)) };
+        let title = if title.is_empty() {
+            String::new()
+        } else {
+            format!(" <b>{}</b>", html(title.replace('`', "")))
+        };
         if numbers.is_empty() {
             return self.page +=
                 &if title.is_empty() { title } else { format!("<div class=\"gap\">{title}</div>\n") };

@@ -4,7 +4,10 @@ mod file;
 mod flow;
 mod syntax;
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use regex::Regex;
 
 use super::{about_substitution, file_name, forced_edits, message, saving, status, title};
 use crate::prover::findings::{Location, Residue, Side};
@@ -13,7 +16,7 @@ use crate::review::diff::Diff;
 use crate::review::remarks::Remark;
 use crate::review::repeats::Substitution;
 use crate::review::{Review, remarks};
-use crate::text::{count, grouped, html};
+use crate::text::{count, grouped, html, pattern};
 
 const STYLE: &str = include_str!("page.css");
 /// A longer list starts folded.
@@ -79,6 +82,12 @@ fn panel(class: &str, summary: &str, is_open: bool, items: Vec<String>) -> Strin
 
 fn inert(lines: &[String]) -> Vec<String> {
     lines.iter().map(html).collect()
+}
+
+/// A message, with what it has in backticks as code.
+fn sentence(message: &str) -> String {
+    static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern("`([^`]+)`"));
+    QUOTED.replace_all(&html(message), "<code>$1</code>").into_owned()
 }
 
 /// The first, with the others folded below it.
@@ -153,7 +162,7 @@ impl<'r> Section<'r> {
         let item = |own: &Residue| {
             let quoted =
                 if own.text.is_empty() { String::new() } else { format!("<pre>{}</pre>", html(&own.text)) };
-            format!("{} {}{quoted}", self.place(&own.location, own.side), html(&own.reason))
+            format!("{} {}{quoted}", self.place(&own.location, own.side), sentence(&own.reason))
         };
         let groups =
             remark.groups.iter().map(|group| with_its_like(group.iter().map(item).collect())).collect_vec();
@@ -185,7 +194,7 @@ impl<'r> Section<'r> {
             (!message.is_empty())
                 .then(|| format!("<pre class=\"message\">{}</pre>\n", inert(&message).join("\n"))),
         );
-        page.extend(status(review).map(|status| format!("<p class=\"status\">{}.</p>\n", html(status))));
+        page.extend(status(review).map(|status| format!("<p class=\"status\">{}.</p>\n", sentence(status))));
         page.extend(review.remarks.iter().map(|remark| self.remark(remark)));
         page += &panel("modes", "new files that are not plain", true, inert(&review.modes));
         let repeated = review.substitutions.iter().map(|own| self.substitution(own)).collect_vec();
@@ -205,8 +214,10 @@ impl<'r> Section<'r> {
             false,
             inert(&forced_edits(review)),
         );
-        let notes =
-            remarks::of_notes(&findings.notes).iter().map(|alike| with_its_like(inert(alike))).collect_vec();
+        let notes = remarks::of_notes(&findings.notes)
+            .iter()
+            .map(|alike| with_its_like(alike.iter().map(|note| sentence(note)).collect()))
+            .collect_vec();
         page += &panel("notes", &count(notes.len(), "note"), false, notes);
         page.extend(self.files.iter().filter_map(|(id, diffs)| self.file(id, diffs)));
         page + "</section>\n"
