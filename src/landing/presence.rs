@@ -38,8 +38,15 @@ pub struct Trace {
     pub is_whole: bool,
 }
 
-/// A part that the target has, and the commits of the window that brought it.
-type Arrival<'a> = (Part, Vec<&'a (Commit, Patch)>);
+/// A part that the target has.
+struct Arrival<'a> {
+    part: Part,
+    extent: usize,
+    /// As when the part only takes back what never landed.
+    was_always_so: bool,
+    /// The commits of the window that brought it.
+    bringers: Vec<&'a (Commit, Patch)>,
+}
 
 pub struct Search<'a> {
     window: &'a Window,
@@ -57,23 +64,31 @@ impl<'a> Search<'a> {
     /// Empty if none of the change is there, or if approved work of its own accounts for what is.
     pub fn traces(&self, excluded: &Excluded) -> Result<Vec<Trace>> {
         let own_paths = excluded.patch.edits().flat_map(|edit| &edit.paths).collect_vec();
-        let (mut arrivals, mut present, mut sought) = (Vec::<Arrival>::new(), 0, 0);
+        let (mut arrivals, mut absent) = (Vec::new(), 0);
         for mut part in Part::all(excluded.patch, self.texts, &self.window.renames)? {
             self.whereabouts.extend(&mut part, excluded.parent, &own_paths)?;
-            let extent = part.extent_in(self.window.target.tree, self.texts)?;
+            let extent_in = |tree: ObjectId| part.extent_in(tree, self.texts);
+            let extent = extent_in(self.window.target.tree)?;
             if extent == 0 || self.whereabouts.has_only_moved(&part, excluded.parent)? {
-                sought += part.size();
-            } else if let Some(bringers) = self.bringers(&part, extent, excluded)? {
-                (present, sought) = (present + extent, sought + part.size());
-                arrivals.push((part, bringers));
+                absent += part.size();
+            } else if extent_in(excluded.start)? < extent {
+                let at_the_fork = excluded.fork.as_ref().map_or(Ok(0), |fork| extent_in(fork.tree))?;
+                arrivals.push(Arrival {
+                    was_always_so: at_the_fork >= extent,
+                    part,
+                    extent,
+                    bringers: Vec::new(),
+                });
             }
         }
+        self.find_bringers(&mut arrivals, excluded)?;
+        arrivals.retain(|own| !own.was_always_so || !own.bringers.is_empty());
+        let present: usize = arrivals.iter().map(|own| own.extent).sum();
+        let sought = absent + arrivals.iter().map(|own| own.part.size()).sum::<usize>();
         let mut innocent = HashSet::new();
-        if !is_nearly_all(present, sought) {
+        if !arrivals.is_empty() && !is_nearly_all(present, sought) {
             let material = part::material(excluded.patch, self.texts)?.into_iter().collect();
-            for (commit, patch) in
-                arrivals.iter().flat_map(|(_, bringers)| bringers).unique_by(|own| own.0.id)
-            {
+            for (commit, patch) in arrivals.iter().flat_map(|own| &own.bringers).unique_by(|own| own.0.id) {
                 if self.approved.contains(&commit.id)
                     && !self.is_a_copy(commit, patch, excluded.commit, &material)?
                 {
@@ -84,32 +99,28 @@ impl<'a> Search<'a> {
         Ok(self.by_commit(&arrivals, &innocent, present == sought))
     }
 
-    /// `None` if the target was always so, as when the part only takes back what never landed.
-    fn bringers(
-        &self,
-        part: &Part,
-        extent: usize,
-        excluded: &Excluded,
-    ) -> Result<Option<Vec<&'a (Commit, Patch)>>> {
-        let extent_in = |tree: ObjectId| part.extent_in(tree, self.texts);
-        if extent_in(excluded.start)? >= extent {
-            return Ok(None);
-        }
-        let ancestors =
-            excluded.fork.as_ref().map(|fork| self.window.reached_from(fork.id)).unwrap_or_default();
-        let mut bringers = Vec::new();
-        for change in
-            self.window.that_change(&part.places).filter(|(commit, _)| !ancestors.contains(&commit.id))
-        {
-            let after = extent_in(change.0.tree)?;
-            let mut is_new = after > 0;
-            for parent in &change.0.parents {
-                is_new = is_new && extent_in(self.texts.repository.commit(*parent)?.tree)? < after;
+    /// Commit by commit, so that each version of a file is read once.
+    fn find_bringers(&self, arrivals: &mut [Arrival<'a>], excluded: &Excluded) -> Result<()> {
+        let places = arrivals.iter().flat_map(|own| own.part.places.clone()).collect_vec();
+        let fork = excluded.fork.as_ref().filter(|_| !places.is_empty());
+        let ancestors = fork.map(|fork| self.window.reached_from(fork.id)).unwrap_or_default();
+        for change in self.window.that_change(&places).filter(|(commit, _)| !ancestors.contains(&commit.id)) {
+            let (commit, patch) = change;
+            let parents: Vec<Commit> =
+                commit.parents.iter().map(|id| self.texts.repository.commit(*id)).try_collect()?;
+            let changed: HashSet<&String> = patch.edits().flat_map(|edit| &edit.paths).collect();
+            for own in
+                arrivals.iter_mut().filter(|own| own.part.places.iter().any(|path| changed.contains(path)))
+            {
+                let after = own.part.extent_in(commit.tree, self.texts)?;
+                let mut is_new = after > 0;
+                for parent in &parents {
+                    is_new = is_new && own.part.extent_in(parent.tree, self.texts)? < after;
+                }
+                own.bringers.extend(is_new.then_some(change));
             }
-            bringers.extend(is_new.then_some(change));
         }
-        let at_the_fork = excluded.fork.as_ref().map_or(Ok(0), |fork| extent_in(fork.tree))?;
-        Ok((!bringers.is_empty() || at_the_fork < extent).then_some(bringers))
+        Ok(())
     }
 
     /// A copy says where it is from, or has little of its own.
@@ -129,7 +140,7 @@ impl<'a> Search<'a> {
     fn by_commit(&self, arrivals: &[Arrival], innocent: &HashSet<ObjectId>, is_whole: bool) -> Vec<Trace> {
         let (mut traces, start) =
             (Vec::<Trace>::new(), self.window.since.as_ref().unwrap_or(&self.window.target));
-        for (part, bringers) in arrivals {
+        for Arrival { part, bringers, .. } in arrivals {
             let commits =
                 bringers.iter().map(|(commit, _)| commit).filter(|commit| !innocent.contains(&commit.id));
             for commit in commits.chain(bringers.is_empty().then_some(start)) {

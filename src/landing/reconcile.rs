@@ -17,6 +17,9 @@ use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository};
 use crate::prover::Prover;
 
+/// Of the excluded changes that are found in the files. To trace each costs a reading of the window, and one fails the gate.
+const MOST_TRACED: usize = 10;
+
 pub struct Reconciliation {
     pub target: ObjectId,
     pub since: Option<ObjectId>,
@@ -78,8 +81,11 @@ pub fn reconcile(repository: &Repository, claim: &Claim, target: ObjectId) -> Re
 
     let landed = fates.iter().flat_map(|(id, fate)| [Some(*id), fate.copy()]).flatten().collect();
     let search = Search::new(&window, &texts, landed);
+    let mut traced = 0;
     for change in unfound(repository, &prover, claim, &unwanted, &absent, &intruders)? {
-        for trace in search.traces(&change)? {
+        let traces = if traced < MOST_TRACED { search.traces(&change)? } else { break };
+        traced += usize::from(!traces.is_empty());
+        for trace in traces {
             intruders.retain(|known| known.commit.id != trace.commit.id || known.excluded.is_some());
             if intruders.iter().any(|known| known.commit.id == trace.commit.id && known.parts.is_empty()) {
                 continue;

@@ -118,13 +118,13 @@ impl<'a> Walk<'a> {
     }
 
     fn excluded_copied_by(&self, commit: &Commit, patch: &Patch) -> Result<Option<ObjectId>> {
+        let named: HashSet<ObjectId> = self.intruders.iter().filter_map(|own| own.excluded).collect();
+        let candidates = self.forbidden.candidates(patch, self.matcher)?.into_iter();
+        let (again, fresh): (Vec<_>, Vec<_>) =
+            candidates.partition(|own| own.commits.iter().any(|id| named.contains(id)));
         // A merge repeats what it merges, which has been named already.
-        let is_old_news =
-            |id: &ObjectId| commit.is_a_merge() && self.intruders.iter().any(|own| own.excluded == Some(*id));
-        for sought in self.forbidden.candidates(patch, self.matcher)? {
-            if !sought.commits.iter().any(is_old_news)
-                && self.matcher.is_within(&sought.patch, patch, Likeness::Lines)?
-            {
+        for sought in fresh.into_iter().chain(again.into_iter().filter(|_| !commit.is_a_merge())) {
+            if self.matcher.is_within(&sought.patch, patch, Likeness::Lines)? {
                 return Ok(sought.commits.last().copied());
             }
         }

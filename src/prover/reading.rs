@@ -56,7 +56,7 @@ impl Reading {
     }
 
     /// With nothing left to read.
-    pub fn as_proved(self) -> Self {
+    pub fn into_proved(self) -> Self {
         Self { files: self.files, ..Self::of_nothing() }
     }
 }

@@ -107,7 +107,7 @@ impl Reviewer<'_> {
             true => self.prover.read_trees(change.trees)?,
             false => self.prover.read_whole(change.trees)?,
         };
-        let plain = if is_replayed { plain.as_proved() } else { plain };
+        let plain = if is_replayed { plain.into_proved() } else { plain };
         let entries = self.prover.changed_entries(change.trees)?;
         let entries = entries.iter().map(|(path, entries)| (&**path, *entries)).collect_vec();
         let select = |own: &Reading| selection::select(own.files.clone(), &own.passages, statistics);
