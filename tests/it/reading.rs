@@ -81,7 +81,7 @@ fn a_change_of_logic_repeats_only_beside_the_same_name() {
     let ran = edited(&[("a.ini", &text)], &[("a.ini", &text.replace("true", "false"))]).tool(&["review"]);
     assert_eq!(
         changed(&ran.stdout),
-        ["-verbose = true", "-verify = true", "+verbose = false", "+verify = false"]
+        ["-verbose = true", "+verbose = false", "-verify = true", "+verify = false"]
     );
 }
 
