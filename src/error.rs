@@ -1,6 +1,7 @@
 //! The one error type: whatever stops a command before it decides anything.
 
 use std::fmt::Display;
+use std::io::{self, ErrorKind};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -8,14 +9,32 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     /// `message` names the cause and each hint is a next step.
     #[error("{message}")]
-    Undecided { message: String, hints: Vec<String> },
+    Undecided { message: String, hints: Vec<String>, fault: Option<Fault> },
     #[error("interrupted; finished passes are cached, and --skip-passed reuses them")]
     Interrupted { signal: i32 },
 }
 
+/// A fault of the machine or the repository, which any command can meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    FullDisk,
+    Forbidden,
+    DamagedObject,
+}
+
+impl Fault {
+    fn remedy(self) -> &'static str {
+        match self {
+            Self::FullDisk => "free some space on that disk, and run this again",
+            Self::Forbidden => "run this as a user who may write there, or in a clone of your own",
+            Self::DamagedObject => "an object may be missing or damaged: run `git fsck`",
+        }
+    }
+}
+
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self::Undecided { message: message.into(), hints: Vec::new() }
+        Self::Undecided { message: message.into(), hints: Vec::new(), fault: None }
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -33,34 +52,19 @@ impl Error {
         self
     }
 
-    /// Adds the next step for a fault of the machine or the repository, which any command can meet.
-    pub fn with_general_advice(mut self) -> Self {
-        let Self::Undecided { message, hints } = &mut self else { return self };
-        let said = format!("{message} {}", hints.join(" ")).to_lowercase();
-        let says = |causes: &[&str]| causes.iter().any(|cause| said.contains(cause));
-        let advice = if says(&[
-            "no space left",
-            "no storage space",
-            "quota exceeded",
-            "out of diskspace",
-            "is full",
-        ]) {
-            "free some space on that disk, and run this again"
-        } else if says(&["permission denied", "insufficient permission", "read-only file"]) {
-            "run this as a user who may write there, or in a clone of your own"
-        } else if says(&[
-            "inflate:",
-            "is corrupt",
-            "could not read",
-            "bad object",
-            "missing blob",
-            "unable to read",
-        ]) {
-            "an object may be missing or damaged: run `git fsck`"
-        } else {
-            return self;
-        };
-        hints.insert(0, advice.to_owned());
+    /// Keeps any fault that it has, which was found nearer to the cause.
+    pub fn caused_by(mut self, cause: Option<Fault>) -> Self {
+        if let Self::Undecided { fault, .. } = &mut self {
+            *fault = fault.or(cause);
+        }
+        self
+    }
+
+    /// Puts the next step for its fault before the others.
+    pub fn with_remedy(mut self) -> Self {
+        if let Self::Undecided { hints, fault: Some(fault), .. } = &mut self {
+            hints.insert(0, fault.remedy().to_owned());
+        }
         self
     }
 
@@ -72,13 +76,43 @@ impl Error {
     }
 }
 
+/// A lower-level error.
+pub trait Source: Display {
+    fn fault(&self) -> Option<Fault> {
+        None
+    }
+}
+
+impl Source for globset::Error {}
+impl Source for regex::Error {}
+impl Source for std::fs::TryLockError {}
+
+impl Source for io::Error {
+    fn fault(&self) -> Option<Fault> {
+        match self.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Some(Fault::FullDisk),
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Some(Fault::Forbidden),
+            _ => None,
+        }
+    }
+}
+
+impl Source for Error {
+    fn fault(&self) -> Option<Fault> {
+        match self {
+            Self::Undecided { fault, .. } => *fault,
+            Self::Interrupted { .. } => None,
+        }
+    }
+}
+
 /// Says what was being attempted when a lower-level error occurred.
 pub trait Context<T> {
     fn context(self, attempt: impl FnOnce() -> String) -> Result<T>;
 }
 
-impl<T, E: Display> Context<T> for std::result::Result<T, E> {
+impl<T, E: Source> Context<T> for std::result::Result<T, E> {
     fn context(self, attempt: impl FnOnce() -> String) -> Result<T> {
-        self.map_err(|cause| Error::new(format!("{}: {cause}", attempt())))
+        self.map_err(|source| Error::new(format!("{}: {source}", attempt())).caused_by(source.fault()))
     }
 }

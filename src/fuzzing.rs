@@ -7,11 +7,11 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use crate::chain::cache::Cache;
-use crate::chain::fingerprint::Fingerprint;
-use crate::chain::push::Update;
-use crate::chain::word::{self, Declaration, Kind};
-use crate::chain::{scripted, trailer, verify};
+use crate::chain::judge::classify::classify;
+use crate::chain::message::word::{self, Declaration, Kind};
+use crate::chain::message::{scripted_diff, trailer};
+use crate::chain::proof_scripts::cache::Cache;
+use crate::chain::proof_scripts::fingerprint::Fingerprint;
 use crate::error::Result;
 use crate::git::{Commit, Content, Mode, ObjectId, Repository, Tree};
 use crate::landing::journal::Record;
@@ -21,6 +21,7 @@ use crate::prover::kinds::Kinds;
 use crate::prover::reading::Readings;
 use crate::prover::split::Split;
 use crate::prover::{self, Prover};
+use crate::push::Update;
 use crate::run::pool;
 use crate::text;
 
@@ -39,12 +40,12 @@ pub fn object(raw: &[u8]) {
         assert!(tree.entries().all(|(name, entry)| tree.get(name) == Some(entry)));
     }
     let Some(commit) = Commit::parse(some_id(), raw) else { return };
-    let result = verify::classify(&commit);
+    let result = classify(&commit);
     claims::unsupported(&commit.message, result.checks);
     assert!(!text::markdown(&result.subject).contains(text::is_hazardous));
 
     let message = commit.message.as_bytes();
-    scripted::script_in(message);
+    scripted_diff::script_in(message);
     trailer::for_a_part_of(message, Kinds::all());
     if word::declaration(&commit.message) == Declaration::Neither {
         let labelled = trailer::with_word(message, Kind::Mechanical, Kinds::all());

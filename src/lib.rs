@@ -9,9 +9,11 @@ mod error;
 mod files;
 pub mod fuzzing;
 mod git;
+mod label;
 mod landing;
 mod policy;
 mod prover;
+mod push;
 mod report;
 mod review;
 mod run;
@@ -27,5 +29,5 @@ pub use error::Error;
 /// Runs one command line. An error has been shown when it is returned.
 pub fn run(arguments: impl Iterator<Item = OsString> + 'static) -> Result<Outcome, Error> {
     let outcome = Invocation::parse(arguments).and_then(|invocation| commands::run(&invocation));
-    outcome.map_err(Error::with_general_advice).inspect_err(report::console::say_error)
+    outcome.map_err(Error::with_remedy).inspect_err(report::console::say_error)
 }

@@ -75,12 +75,7 @@ impl Range {
     }
 
     /// `upstream` is what a merge may bring in.
-    pub(super) fn checked(
-        self,
-        repository: &Repository,
-        upstream: &Endpoint,
-        merges: Merges,
-    ) -> Result<Self> {
+    pub fn checked(self, repository: &Repository, upstream: &Endpoint, merges: Merges) -> Result<Self> {
         let Self { base, branch, commits } = &self;
         if commits.is_empty() {
             return Err(Error::new(format!(
@@ -145,7 +140,7 @@ impl Range {
     }
 }
 
-pub(super) fn with_shallow_hint(repository: &Repository, error: Error) -> Error {
+pub fn with_shallow_hint(repository: &Repository, error: Error) -> Error {
     if !repository.is_shallow {
         return error;
     }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::build::Build;
+use super::checkout::build::Build;
+use super::message::word::Kind;
+use super::method::Method;
 use super::range::Endpoint;
-use super::word::Kind;
 use crate::git::ObjectId;
 use crate::policy::profile::Profile;
 use crate::policy::{Checks, Status};
@@ -44,37 +45,13 @@ impl Verdict {
     }
 }
 
-/// How mechanical commits are proved.
+pub const NOT_RUN: &str = "not run: `--fail-fast` stopped at another commit's failure";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Script,
-    Builtin,
-    /// A commit's script if it has one, and otherwise the built-in prover.
-    Either,
-    Both,
-    /// The script in the commit's message.
-    ScriptedDiff,
-    /// For a merge, git's own merge of its parents.
-    Merge,
-}
-
-impl Method {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Script => "script",
-            Self::Builtin => "builtin",
-            Self::Either => "either",
-            Self::Both => "both",
-            Self::ScriptedDiff => "scripted-diff",
-            Self::Merge => "merge",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        [Self::Script, Self::Builtin, Self::Either, Self::Both]
-            .into_iter()
-            .find(|method| method.name() == name)
-    }
+pub enum State {
+    /// Its proof or its check has not finished. In a result, the run stopped first.
+    Pending,
+    Judged(Verdict),
 }
 
 /// A finding that leaves the verdict alone, except under `--strict`.
@@ -91,7 +68,7 @@ pub struct CommitResult {
     pub subject: String,
     pub kind: Option<Kind>,
     pub is_a_fixup: bool,
-    pub verdict: Verdict,
+    pub state: State,
     /// Markdown, in which other people's text is already inert.
     pub detail: String,
     /// What judged it, if it is mechanical. Never [`Method::Either`].
@@ -104,8 +81,6 @@ pub struct CommitResult {
     /// Its proof's pass was reused.
     pub cached: bool,
     pub is_check_cached: bool,
-    /// The run stopped before this commit's proof or check had finished.
-    pub not_run: bool,
     pub elapsed: Duration,
     /// Inline Markdown: what a reader may want to know, whatever the verdict.
     pub notes: Vec<String>,
@@ -113,18 +88,34 @@ pub struct CommitResult {
 }
 
 impl CommitResult {
-    pub(super) fn decide(&mut self, verdict: Verdict, detail: String) {
-        (self.verdict, self.detail, self.not_run) = (verdict, detail, false);
+    /// What a report says. The specification has no verdict for what is pending, and that must not pass.
+    pub fn verdict(&self) -> Verdict {
+        match self.state {
+            State::Pending => Verdict::Fail,
+            State::Judged(verdict) => verdict,
+        }
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.state == State::Pending
+    }
+
+    pub fn reopen(&mut self) {
+        (self.state, self.detail) = (State::Pending, NOT_RUN.to_owned());
+    }
+
+    pub fn decide(&mut self, verdict: Verdict, detail: String) {
+        (self.state, self.detail) = (State::Judged(verdict), detail);
     }
 
     /// Records what became of its proof.
-    pub(super) fn prove(&mut self, verdict: Verdict, detail: String) {
+    pub fn prove(&mut self, verdict: Verdict, detail: String) {
         self.checks.structural = Status::of(verdict == Verdict::Pass);
         self.decide(verdict, detail);
     }
 
     /// Adds a failure to any that it has.
-    pub(super) fn fail(&mut self, detail: String) {
+    pub fn fail(&mut self, detail: String) {
         if self.has_failed() {
             self.detail += &format!("\n\n{detail}");
         } else {
@@ -132,8 +123,8 @@ impl CommitResult {
         }
     }
 
-    pub(super) fn fail_on_warnings(&mut self) {
-        if self.verdict.is_ok() && !self.warnings.is_empty() {
+    pub fn fail_on_warnings(&mut self) {
+        if self.verdict().is_ok() && !self.warnings.is_empty() {
             let listed: String = self
                 .warnings
                 .iter()
@@ -144,12 +135,12 @@ impl CommitResult {
     }
 
     /// Whether the prover ran, and nothing is left of its residue.
-    pub(super) fn satisfies_the_prover(&self) -> bool {
+    pub fn satisfies_the_prover(&self) -> bool {
         self.findings.as_ref().is_some_and(|findings| findings.residue.is_empty())
     }
 
     /// A breach of scope comes first, and nothing of that commit runs.
-    pub(super) fn awaits_its_check(&self) -> bool {
+    pub fn awaits_its_check(&self) -> bool {
         self.checks.after_run == Status::NotRun && self.checks.scope != Status::Failed
     }
 
@@ -158,7 +149,7 @@ impl CommitResult {
     }
 
     pub fn has_failed(&self) -> bool {
-        !self.verdict.is_ok() && !self.not_run
+        matches!(self.state, State::Judged(verdict) if !verdict.is_ok())
     }
 }
 
@@ -176,6 +167,6 @@ impl ChainResult {
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &CommitResult> {
-        self.commits.iter().filter(|commit| !commit.verdict.is_ok())
+        self.commits.iter().filter(|commit| !commit.verdict().is_ok())
     }
 }

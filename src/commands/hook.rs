@@ -2,13 +2,14 @@
 
 use std::io::{self, IsTerminal, Read};
 
-use super::{Outcome, verify};
-use crate::chain::push::{Push, Update};
-use crate::chain::verify::{Options, Verifier};
+use super::{Outcome, chain_settings};
+use crate::chain::judge::options::Options;
+use crate::chain::judge::verifier::Verifier;
 use crate::cli::options::{BASE, REQUIRE, SKIP_PASSED};
 use crate::cli::settings::Settings;
 use crate::error::{Context, Error, Result};
 use crate::git::hook::Hook;
+use crate::push::{Push, Update};
 use crate::report::console::{self, Palette};
 use crate::report::progress::Progress;
 use crate::report::refusal;
@@ -45,7 +46,7 @@ fn verify_push(settings: &Settings) -> Result<Outcome> {
         &remote,
         settings.text(&BASE)?,
         settings.globs(&REQUIRE)?,
-        verify::merges(settings)?,
+        chain_settings::merges(settings)?,
     )?;
 
     let mut all_hold = true;
@@ -54,7 +55,7 @@ fn verify_push(settings: &Settings) -> Result<Outcome> {
         let Some(range) = push.chain(update).map_err(about)? else { continue };
         // Read only now, so that a broken setting cannot stop a push that is no chain.
         let (mut options, colour) =
-            (Options { warns: false, ..verify::options(settings)? }, settings.colour()?);
+            (Options { warns: false, ..chain_settings::options(settings)? }, settings.colour()?);
         options.pace.skip_passed = settings.boolean(&SKIP_PASSED)?.unwrap_or(true);
         let chain = Verifier::new(repository, options)?.verify(range, &mut Progress::new(colour))?;
         if !chain.passed() {

@@ -1,13 +1,13 @@
 //! `label`: turns a branch into a chain.
 
-use super::{Outcome, verify};
-use crate::chain::folder::ProofFolder;
-use crate::chain::label::{Labelling, Plan, Written};
-use crate::chain::stack::Stack;
+use super::{Outcome, chain_settings};
+use crate::chain::proof_scripts::folder::ProofFolder;
 use crate::cli::options::{BRANCH, DRY_RUN, JOBS, PROOF, RELABEL, SPLIT, TEXT_OR_JSON, UPDATE_REFS};
 use crate::cli::settings::Settings;
 use crate::error::{Error, Result};
 use crate::git::Signing;
+use crate::label::plan::{Labelling, Plan, Written};
+use crate::label::stack::Stack;
 use crate::report::console;
 use crate::report::label::Labelled;
 use crate::report::progress::Progress;
@@ -22,7 +22,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
         return Err(Error::new(format!("a {command} is in progress"))
             .hint(format!("finish it with `git {command} --continue` or `git {command} --abort`")));
     }
-    let range = verify::range(settings)?;
+    let range = chain_settings::range(settings)?;
     if reference != "HEAD" && !reference.starts_with("refs/heads/") {
         return Err(Error::new(format!("'{}' is not a local branch", name.display()))
             .hint("name one with --branch, or create one with `git branch`"));
@@ -31,15 +31,15 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     let signing =
         if repository.config.is_on("commit.gpgSign") { Signing::Sign } else { Signing::LeaveUnsigned };
     let jobs = settings.number(&JOBS)?.unwrap_or_else(pool::cores);
-    let replays = verify::replays_on_request(settings, &range.commits)?;
+    let replays = chain_settings::replays_on_request(settings, &range.commits)?;
     let is_on = |flag| settings.boolean(flag).map(|value| value == Some(true));
     let labelling = Labelling {
         splits: is_on(&SPLIT)?,
         relabels: is_on(&RELABEL)?,
-        accepted: verify::accepted(settings)?,
+        accepted: chain_settings::accepted(settings)?,
         jobs,
     };
-    let (builder, mut progress) = (verify::builder(settings)?, Progress::new(settings.colour()?));
+    let (builder, mut progress) = (chain_settings::builder(settings)?, Progress::new(settings.colour()?));
     let plan = Plan::new(repository, range, &replays, labelling, folder.as_ref(), builder, &mut progress)?;
     let stack = Stack::of(repository, &plan, &reference, is_on(&UPDATE_REFS)?)?;
     let warnings = [plan.warnings(repository, folder.as_ref(), signing)?, stack.warnings].concat();

@@ -1,8 +1,8 @@
 //! `land`: verifies a chain, fast-forwards the target to it, and only then tears down.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
-use super::{Outcome, verify};
+use super::{Outcome, chain_settings, verify};
 use crate::chain::range::{Endpoint, Range};
 use crate::chain::verdict::ChainResult;
 use crate::cli::options::*;
@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::landing::claim::Series;
 use crate::landing::land::{self, Landing, Proposal};
 use crate::report::console::{self, Palette};
-use crate::report::{landing, markdown};
+use crate::report::{LeftToRead, landing, markdown, terminal};
 
 pub fn run(settings: &Settings) -> Result<Outcome> {
     let is_given = |flag: &Flag| settings.invocation.value(flag).is_some();
@@ -29,8 +29,13 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     let printed = console::print(&match settings.choice(&TEXT_OR_JSON)? {
         Some("json") => landing::landing_json(chain.as_ref(), &outcome),
         _ => {
-            let report = chain.map(|chain| markdown::render(&chain) + "\n").unwrap_or_default();
-            report + &landing::landing(&outcome, Palette::new(colour, &io::stdout()))
+            let palette = Palette::new(colour, &io::stdout());
+            let report =
+                chain.map(|chain| match io::stdout().is_terminal() && chain.proof_folder.is_none() {
+                    true => terminal::render(&chain, &LeftToRead::new(), palette) + "\n",
+                    false => markdown::render(&chain) + "\n",
+                });
+            report.unwrap_or_default() + &landing::landing(&outcome, palette)
         }
     });
     outcome.stop.iter().for_each(console::say_error);
@@ -70,10 +75,11 @@ fn start(settings: &Settings) -> Result<(ChainResult, land::Outcome)> {
         repository,
         endpoint(target_name, old),
         endpoint(name, new),
-        verify::merges(settings)?,
+        chain_settings::merges(settings)?,
     )?;
     if let Some(base) = invocation.value(&BASE).map(|name| Endpoint::resolve(repository, name)).transpose()? {
-        let wider = Range::from_merge_base(repository, base, endpoint(name, new), verify::merges(settings)?)?;
+        let wider =
+            Range::from_merge_base(repository, base, endpoint(name, new), chain_settings::merges(settings)?)?;
         if wider.commits.len() < range.commits.len() {
             return Err(Error::new("--base would leave some of what lands unverified")
                 .hint("leave it out: the base is the target"));

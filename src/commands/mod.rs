@@ -1,9 +1,11 @@
 //! A file for each command: wiring only.
 
+mod chain_settings;
 mod clean;
 mod hook;
 mod label;
 mod land;
+mod outcome;
 mod prove;
 mod reconcile;
 mod review;
@@ -18,22 +20,11 @@ use crate::cli::options::{HELP, REPO_ROOT, VERSION};
 use crate::cli::parse::Invocation;
 use crate::cli::settings::Settings;
 use crate::cli::table::Action;
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::files;
 use crate::git::Repository;
 use crate::report::console;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    Holds,
-    DoesNotHold,
-}
-
-impl Outcome {
-    fn of(holds: bool) -> Self {
-        if holds { Self::Holds } else { Self::DoesNotHold }
-    }
-}
+pub use outcome::Outcome;
 
 pub fn run(invocation: &Invocation) -> Result<Outcome> {
     if invocation.value(&HELP).is_some() {
@@ -48,7 +39,11 @@ pub fn run(invocation: &Invocation) -> Result<Outcome> {
         command(&Settings { invocation, repository: &repository }).map_err(|error| {
             // git often leaves the cause out when a write fails.
             let is_full = files::is_on_a_full_disk(&repository.common_dir);
-            if is_full { error.hint("the repository's disk is full") } else { error }
+            if is_full {
+                error.hint("the repository's disk is full").caused_by(Some(Fault::FullDisk))
+            } else {
+                error
+            }
         })
     };
     match invocation.command.action {

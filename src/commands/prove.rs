@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io;
 
-use super::{Outcome, verify};
-use crate::chain::ruling;
+use super::{Outcome, chain_settings};
+use crate::chain::any_commits;
 use crate::cli::options::{BASE, BRANCH, Flag, PREVIOUS, SQUASH, STAGED, TEXT_OR_JSON, WORKTREE};
 use crate::cli::settings::Settings;
 use crate::error::{Error, Result};
@@ -15,20 +15,20 @@ use crate::report::progress::Progress;
 use crate::report::{json, prove};
 
 pub fn run(settings: &Settings) -> Result<Outcome> {
-    let (pace, colour) = (verify::pace_of_every_commit(settings)?, settings.colour()?);
+    let (pace, colour) = (chain_settings::pace_of_every_commit(settings)?, settings.colour()?);
     let (repository, operands, builder) =
-        (settings.repository, &settings.invocation.operands, verify::builder(settings)?);
+        (settings.repository, &settings.invocation.operands, chain_settings::builder(settings)?);
     let work = uncommitted(settings)?;
     // A build checks its commit out, which takes real objects.
     work.iter().filter(|_| builder.is_some()).try_for_each(|commit| repository.keep(commit.id))?;
     let may_surprise = work.is_none() && operands.is_empty();
     let commits = work.map_or_else(|| commits(repository, operands), |commit| Ok(vec![commit]))?;
-    let rulings = ruling::of(
+    let rulings = any_commits::of(
         settings.repository,
         commits,
         pace,
-        verify::replays(settings)?,
-        verify::accepted(settings)?,
+        chain_settings::replays(settings)?,
+        chain_settings::accepted(settings)?,
         builder,
         &mut Progress::new(colour),
     )?;

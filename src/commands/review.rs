@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use bstr::ByteSlice;
 
-use super::{Outcome, prove, verify};
+use super::{Outcome, chain_settings, prove};
 use crate::chain::range::{Endpoint, Merges, Range};
 use crate::cli::options::{BASE, BRANCH, FORCED, HTML, JOBS, PREVIOUS, REVIEW_FORMAT, SQUASH};
 use crate::cli::settings::Settings;
@@ -25,7 +25,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     let is_paged_by_git = std::env::var_os("GIT_PAGER_IN_USE").is_some();
     let palette = Palette::new(settings.colour()?.or(is_paged_by_git.then_some(true)), &io::stdout());
     let options = review::Options {
-        accepted: verify::accepted(settings)?,
+        accepted: chain_settings::accepted(settings)?,
         paths: repository.pathspec(&settings.invocation.paths)?,
         jobs: settings.number(&JOBS)?.unwrap_or_else(pool::cores),
         finds_remarks: true,
@@ -75,7 +75,7 @@ fn changes(settings: &Settings) -> Result<Vec<Change>> {
         [] => range(settings)?.commits,
         names => prove::commits(repository, names)?,
     };
-    let replays = verify::replays_on_request(settings, &commits)?;
+    let replays = chain_settings::replays_on_request(settings, &commits)?;
     let is_proved = replays.iter().map(|trial| trial.as_ref().is_some_and(|trial| trial.failure.is_none()));
     commits
         .into_iter()
@@ -88,7 +88,7 @@ fn changes(settings: &Settings) -> Result<Vec<Change>> {
 fn range(settings: &Settings) -> Result<Range> {
     let branch = settings.text(&BRANCH)?.unwrap_or("HEAD".as_ref());
     let name = match settings.invocation.operands.as_slice() {
-        [] => return verify::range_to(settings, branch, Merges::Any),
+        [] => return chain_settings::range_to(settings, branch, Merges::Any),
         [name] => name,
         _ => {
             return Err(
@@ -99,7 +99,7 @@ fn range(settings: &Settings) -> Result<Range> {
     let spelling = name.as_bytes();
     let Some((base, branch)) = spelling.split_once_str("...").or_else(|| spelling.split_once_str(".."))
     else {
-        return verify::range_to(settings, name, Merges::Any);
+        return chain_settings::range_to(settings, name, Merges::Any);
     };
     let [base, branch] = [base, branch].map(|end| {
         Endpoint::resolve(settings.repository, OsStr::from_bytes(if end.is_empty() { b"HEAD" } else { end }))

@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use super::{Outcome, prove, verify};
+use super::{Outcome, chain_settings, prove};
 use crate::cli::options::{COMMIT, PYTHON, RUNS, STUDY_REPORT, TEXT_OR_JSON};
 use crate::cli::settings::Settings;
 use crate::error::{Context, Error, Result};
@@ -19,7 +19,8 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     if !(2..=50).contains(&runs) {
         return Err(Error::new(format!("--runs must be from 2 to 50, not {runs}")));
     }
-    let (options, mut commits) = (verify::options(settings)?, verify::range(settings)?.commits);
+    let (options, mut commits) =
+        (chain_settings::options(settings)?, chain_settings::range(settings)?.commits);
     let names: Vec<_> = settings.invocation.values(&COMMIT).map(ToOwned::to_owned).collect();
     if !names.is_empty() {
         let chosen = prove::commits(repository, &names)?;

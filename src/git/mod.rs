@@ -21,6 +21,7 @@ mod rewrites;
 mod statistics;
 mod tree;
 mod uncommitted;
+mod worktree_update;
 pub mod worktrees;
 
 pub use commit::Commit;

@@ -10,7 +10,7 @@ use std::sync::{Mutex, Once, PoisonError, RwLock};
 use git2::{ObjectFormat, ObjectType, Odb, Oid};
 
 use super::program::{self, Git};
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Result, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId(Oid);
@@ -155,6 +155,8 @@ impl Objects {
         ))
     }
 }
+
+impl Source for git2::Error {}
 
 fn configure_libgit2() {
     /// Mapped pages count as this program's memory, and by default whole packs stay mapped.

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Output, Stdio};
 
 use bstr::ByteSlice;
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Fault, Result};
 
 /// The first version with `rev-parse --path-format`.
 const OLDEST_SUPPORTED: (u32, u32) = (2, 31);
@@ -102,7 +102,20 @@ pub fn complaint(output: &Output) -> Error {
         Some(line) => line.trim_start_matches("fatal: ").trim_start_matches("error: ").to_owned(),
         None => format!("git ended with {}", output.status),
     };
-    lines.fold(Error::new(message), Error::hint)
+    lines.fold(Error::new(message), Error::hint).caused_by(fault_in(&said.to_lowercase()))
+}
+
+/// git has one exit code for all of them, so only its words tell.
+fn fault_in(complaint: &str) -> Option<Fault> {
+    const SIGNS: [(Fault, &[&str]); 3] = [
+        (Fault::FullDisk, &["no space left", "quota exceeded", "out of diskspace"]),
+        (Fault::Forbidden, &["permission denied", "insufficient permission", "read-only file"]),
+        (
+            Fault::DamagedObject,
+            &["inflate:", "is corrupt", "could not read", "bad object", "missing blob", "unable to read"],
+        ),
+    ];
+    SIGNS.iter().find(|(_, signs)| signs.iter().any(|sign| complaint.contains(sign))).map(|(fault, _)| *fault)
 }
 
 /// Refuses a git that is too old, given what `git version` printed.

@@ -129,14 +129,18 @@ impl Repository {
         tree.ok_or_else(|| Error::new(format!("{id} is not a valid tree")).hint("run `git fsck`"))
     }
 
-    /// Whatever `tree` has at `path`, unless that is a folder.
-    pub fn file_at(&self, tree: ObjectId, path: &str) -> Result<Option<Entry>> {
+    pub fn entry_at(&self, tree: ObjectId, path: &str) -> Result<Option<Entry>> {
         let mut entry = Some(Entry { mode: Mode::Folder, id: tree });
         for name in path.split('/') {
             let Some(folder) = entry.filter(|own| own.mode == Mode::Folder) else { return Ok(None) };
             entry = self.tree(folder.id)?.get(name);
         }
-        Ok(entry.filter(|own| own.mode != Mode::Folder))
+        Ok(entry)
+    }
+
+    /// Whatever `tree` has at `path`, unless that is a folder.
+    pub fn file_at(&self, tree: ObjectId, path: &str) -> Result<Option<Entry>> {
+        Ok(self.entry_at(tree, path)?.filter(|own| own.mode != Mode::Folder))
     }
 
     /// Never fetches.

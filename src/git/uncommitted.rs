@@ -41,7 +41,9 @@ impl Repository {
                 program::exchange(git(&[&settings, args].concat()).env("GIT_INDEX_FILE", &copy), b"")
             };
             if work == Uncommitted::Worktree {
-                run(&["add", "--all"])?;
+                run(&["add", "--all"]).map_err(|error| {
+                    error.hint("ignore what git cannot add, or stage the change and pass --staged")
+                })?;
             }
             run(&["write-tree"])
                 .map_err(|error| error.hint("if there are conflicts, resolve and stage them first"))

@@ -41,8 +41,10 @@ pub struct Hunk {
     /// It changes no line that has a word.
     pub is_faint: bool,
     marks: Vec<Mark>,
-    /// The lines that a removal makes neighbours.
-    seam: Digest,
+    /// The lines that it takes away, if they are fewer afterwards.
+    replaced: Vec<Digest>,
+    /// The pairs of lines at its two ends, before and after. Where it has no lines, each is the seam.
+    edges: [[Digest; 2]; 2],
     before: Rc<Text>,
 }
 
@@ -66,6 +68,13 @@ impl<'t> Side<'t> {
 
     fn neighbours(&self, range: &Range<usize>) -> [&'t [u8]; 2] {
         self.around(range, 1).map(|lines| lines.first().copied().unwrap_or_default())
+    }
+
+    fn edges(&self, range: &Range<usize>) -> [Digest; 2] {
+        let [above, below] = self.neighbours(range);
+        let own = || range.clone().filter_map(|index| worded(self.line(Some(index))));
+        [[above, own().next().unwrap_or(below)], [own().next_back().unwrap_or(above), below]]
+            .map(|pair| digest(Gram::Neighbours(pair)))
     }
 
     fn line(&self, index: Option<usize>) -> &'t [u8] {
@@ -101,6 +110,9 @@ impl Hunk {
             let anchors = old.around(&went, ANCHORS_ON_EACH_SIDE).concat().into_iter();
             let anchors =
                 anchors.map(|line| digest(Gram::Line(line))).filter(|line| after.has(*line)).collect_vec();
+            let (added, mut removed) = (new.marks(&came, before), old.marks(&went, after));
+            removed.retain(|mark| before.count(mark.line) > after.count(mark.line));
+            let replaced = removed.iter().map(|mark| mark.line).collect_vec();
             let hunk = |effect: Effect, lines: &Range<usize>, marks: Vec<Mark>| Self {
                 effect,
                 lines: lines.clone(),
@@ -108,11 +120,10 @@ impl Hunk {
                 is_faint: effect == Effect::Respaces
                     && came.clone().all(|at| worded(new.line(Some(at))).is_none()),
                 marks,
-                seam: digest(Gram::Neighbours(new.neighbours(&came))),
+                replaced: replaced.clone(),
+                edges: [old.edges(&went), new.edges(&came)],
                 before: Rc::clone(before),
             };
-            let (added, mut removed) = (new.marks(&came, before), old.marks(&went, after));
-            removed.retain(|mark| before.count(mark.line) > after.count(mark.line));
             // A line that is replaced is gone after any other edit of it too.
             removed.truncate(if removed.len() > 2 * added.len() { usize::MAX } else { 0 });
             let respaced = if added.is_empty() && removed.is_empty() {
@@ -142,32 +153,61 @@ impl Hunk {
         self.marks.retain(|mark| self.effect != Effect::Removes || !is_added(mark.line));
     }
 
-    pub fn anchors_in(&self, text: &Text) -> usize {
-        self.anchors.iter().filter(|line| text.has(**line)).count()
+    pub fn has_an_anchor_in(&self, text: &Text) -> bool {
+        self.anchors.iter().any(|line| text.has(*line))
+    }
+
+    /// Whether `text` has one end of it beside the same neighbour.
+    pub fn has_an_edge_in(&self, text: &Text) -> bool {
+        self.edges[1].iter().any(|pair| text.count(*pair) > self.before.count(*pair))
     }
 
     /// How many of its lines have come to `text`, or gone from it. Zero if chance could explain them.
     pub fn extent(&self, text: &Text) -> usize {
         let compared = |gram: &Digest| text.count(*gram).cmp(&self.before.count(*gram));
+        let has_replaced =
+            !self.replaced.is_empty() && self.replaced.iter().all(|line| compared(line).is_lt());
         let is_shown = |mark: &&Mark| match self.effect {
             Effect::Removes => {
                 let is_placed = mark.pairs.is_empty() || mark.pairs.iter().any(|pair| compared(pair).is_lt());
                 compared(&mark.line).is_lt() && is_placed && !self.is_only_edited(mark, text)
             }
             _ if mark.pairs.is_empty() => text.has(mark.line),
-            _ => mark.pairs.iter().any(|pair| compared(pair).is_gt()),
+            _ => {
+                mark.pairs.iter().any(|pair| compared(pair).is_gt())
+                    || (has_replaced && compared(&mark.line).is_gt())
+            }
         };
         let shown = self.marks.iter().filter(is_shown).collect_vec();
         let is_telling = shown.iter().map(|mark| mark.text.len()).sum::<usize>() >= TELLING_BYTES;
-        if is_telling || 2 * shown.len() >= self.size() { shown.len() } else { 0 }
+        let is_elsewhere = self.effect == Effect::Adds
+            && !self.has_an_edge_in(text)
+            && self.edges[0].iter().all(|pair| compared(pair).is_ge());
+        if is_telling || (2 * shown.len() >= self.size() && !is_elsewhere) { shown.len() } else { 0 }
     }
 
+    /// Whether a new line that resembles it stands in its place, between its anchors.
     fn is_only_edited(&self, removed: &Mark, text: &Text) -> bool {
+        if self.size() > MOST_EDITED_LINES
+            || self.edges[1].iter().all(|pair| text.count(*pair) > self.before.count(*pair))
+        {
+            return false;
+        }
+        let lines = text.worded_lines().collect_vec();
+        let is_new = |(_, line): &&(&[u8], Digest)| !self.before.has(*line);
+        let is_in_place = |at: usize| {
+            let nearest = [
+                lines.iter().take(at).rfind(|own| !is_new(own)),
+                lines.iter().skip(at).find(|own| !is_new(own)),
+            ];
+            nearest
+                .iter()
+                .flatten()
+                .all(|(_, line)| self.anchors.contains(line) || self.replaced.contains(line))
+        };
         let resembles = |line: &[u8]| {
             strsim::sorensen_dice(&line.to_str_lossy(), &removed.text.to_str_lossy()) >= LEAST_RESEMBLANCE
         };
-        self.size() <= MOST_EDITED_LINES
-            && text.count(self.seam) <= self.before.count(self.seam)
-            && text.worded_lines().any(|(line, gram)| !self.before.has(gram) && resembles(line))
+        lines.iter().enumerate().any(|(at, own)| is_new(&own) && resembles(own.0) && is_in_place(at))
     }
 }

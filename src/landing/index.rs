@@ -58,7 +58,7 @@ impl<'s> Index<'s> {
         let mut found = Vec::new();
         for edit in patch.edits() {
             let names = matcher.renames.earlier_names(&edit.paths[0]);
-            for of_the_path in names.into_iter().filter_map(|name| self.0.get(name)).collect_vec() {
+            for of_the_path in names.into_iter().filter_map(|name| self.0.get(&*name)).collect_vec() {
                 found.extend(of_the_path.get(&edit.fingerprint(matcher.repository)?).into_iter().flatten());
             }
         }

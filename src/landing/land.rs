@@ -132,7 +132,7 @@ impl<'a> Landing<'a> {
         if proposed.gate().is_none() {
             let stop = refused(
                 "the proposed tip does not reconcile",
-                "take the excluded commits out of the branch, and land again",
+                "take the excluded changes out and land again, or exclude a commit without the parts that are to stay",
             );
             return Ok(Outcome { reconciliation: Some(proposed), stop, ..Outcome::default() });
         }

@@ -49,7 +49,7 @@ impl Part {
     }
 
     fn of(edit: &Edit, texts: &Texts, renames: &Renames) -> Result<Vec<Self>> {
-        let names = |path: &String| renames.later_names(path).into_iter().map(str::to_owned).collect_vec();
+        let names = |path: &String| renames.later_names(path);
         let ([old, new], before) = (edit.entries, texts.of(edit.entries[0])?);
         let mut kinds = Vec::new();
         kinds.extend(edit.is_a_rename().then(|| Kind::Move(names(&edit.paths[1]), edit.ids()[1])));
@@ -90,7 +90,7 @@ impl Part {
         let versions = files.iter().filter_map(|file| file.text.as_deref());
         Ok(match &self.kind {
             Kind::Lines(hunk) if hunk.effect == Effect::Removes => {
-                let homes = versions.max_set_by_key(|text| hunk.anchors_in(text));
+                let homes = versions.max_set_by_key(|text| hunk.has_an_anchor_in(text));
                 homes.into_iter().map(|text| hunk.extent(text)).min().unwrap_or(0)
             }
             Kind::Lines(hunk) => versions.map(|text| hunk.extent(text)).max().unwrap_or(0),

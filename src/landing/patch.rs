@@ -80,9 +80,14 @@ impl Edit {
         Self { paths: [to, from], entries: [after, before], fingerprint: OnceCell::new() }
     }
 
-    fn is_like(&self, other: &Self, likeness: Likeness, repository: &Repository) -> Result<bool> {
+    fn is_like(&self, other: &Self, likeness: Likeness, matcher: Matcher) -> Result<bool> {
+        let Matcher { repository, renames } = matcher;
         let [ours, theirs] = [self, other].map(|edit| edit.is_a_rename().then_some(&edit.paths[1]));
-        let goes_alike = ours == theirs || (ours.is_none() && likeness == Likeness::Lines);
+        let goes_alike = match (ours, theirs) {
+            (Some(ours), Some(theirs)) => renames.later_names(ours).contains(theirs),
+            (None, Some(_)) => likeness == Likeness::Lines,
+            _ => ours == theirs,
+        };
         if !goes_alike || self.mode_change() != other.mode_change() {
             return Ok(false);
         }
@@ -186,11 +191,11 @@ impl Matcher<'_> {
     /// An empty patch is in nothing.
     pub fn is_within(self, part: &Patch, whole: &Patch, likeness: Likeness) -> Result<bool> {
         let counterpart =
-            |path: &str| self.renames.later_names(path).into_iter().find_map(|name| whole.0.get(name));
+            |path: &str| self.renames.later_names(path).into_iter().find_map(|name| whole.0.get(&name));
         let pairs = part.edits().map(|edit| Some((edit, counterpart(&edit.paths[0])?)));
         let Some(pairs) = pairs.collect::<Option<Vec<_>>>() else { return Ok(false) };
         for (ours, theirs) in &pairs {
-            if !ours.is_like(theirs, likeness, self.repository)? {
+            if !ours.is_like(theirs, likeness, self)? {
                 return Ok(false);
             }
         }

@@ -9,7 +9,7 @@ use super::part::{self, Part};
 use super::patch::Patch;
 use super::whereabouts::Whereabouts;
 use super::window::Window;
-use crate::chain::word::Kind;
+use crate::chain::message::word::Kind;
 use crate::error::Result;
 use crate::git::{Commit, ObjectId};
 
@@ -85,6 +85,12 @@ impl<'a> Search<'a> {
         arrivals.retain(|own| !own.was_always_so || !own.bringers.is_empty());
         let present: usize = arrivals.iter().map(|own| own.extent).sum();
         let sought = absent + arrivals.iter().map(|own| own.part.size()).sum::<usize>();
+        // Others often add the same import, say, and no landing can answer for what came before it.
+        let is_an_old_line =
+            |own: &Arrival| own.bringers.is_empty() && own.part.before.is_some() && own.part.hunk().is_some();
+        if present == 1 && 2 * present < sought && arrivals.iter().all(is_an_old_line) {
+            return Ok(Vec::new());
+        }
         let mut innocent = HashSet::new();
         if !arrivals.is_empty() && !is_nearly_all(present, sought) {
             let material = part::material(excluded.patch, self.texts)?.into_iter().collect();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::claim::Claim;
+use super::claim::{Claim, Series};
 use super::fate::{Fate, Intruder};
 use super::index::{Index, Sought};
 use super::patch::{Likeness, Matcher, Patch};
@@ -141,7 +141,8 @@ impl<'a> Walk<'a> {
 
     /// The new fates of the approved commits that `commit` lands, reverts or restores.
     fn changes_by(&self, commit: &Commit, patch: &Patch) -> Result<HashMap<ObjectId, Fate>> {
-        let copied = self.approved_copied_by(patch)?.map_or(&[][..], |sought| &sought.commits);
+        let empty = Vec::from_iter(patch.is_empty().then(|| self.empty_original_of(commit)).flatten());
+        let copied = self.approved_copied_by(patch)?.map_or(&empty, |sought| &sought.commits);
         // An approved commit may take back an earlier one, and so may its first copy.
         let is_a_first_copy = copied.iter().any(|id| self.fates.get(id) == Some(&Fate::Missing));
         let mut changes = if is_a_first_copy { HashMap::new() } else { self.undone_by(commit, patch)? };
@@ -172,6 +173,16 @@ impl<'a> Walk<'a> {
             }
         }
         Ok(None)
+    }
+
+    /// An empty commit has only its message to be known by.
+    fn empty_original_of(&self, copy: &Commit) -> Option<ObjectId> {
+        let is_empty =
+            |commit: &Commit| self.prover.trees_of(commit).is_ok_and(|[before, after]| before == after);
+        let mut approved = self.claim.approved().iter().flat_map(Series::changes);
+        approved
+            .find(|own| own.message == copy.message && self.is_out(&own.id) && is_empty(own))
+            .map(|own| own.id)
     }
 
     /// What `commit` reverts, or restores by reverting a revert.

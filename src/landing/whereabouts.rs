@@ -1,12 +1,13 @@
 //! Finds where the text around a change has gone, when no rename in the window says so.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::hunk::Effect;
-use super::lines::{Digest, Texts};
+use super::lines::{Digest, Text, Texts};
 use super::part::Part;
 use super::window::Window;
 use crate::error::Result;
@@ -41,23 +42,25 @@ impl<'a> Whereabouts<'a> {
             )?);
         }
         if let Some(hunk) = part.hunk() {
-            let lacks = |lines: &[Digest]| {
-                !files.iter().flat_map(|file| &file.text).any(|text| lines.iter().all(|line| text.has(*line)))
-            };
-            if hunk.anchors.len() >= FEWEST_LINES_OF_A_PLACE && lacks(&hunk.anchors) {
-                found.extend(self.that_gained(&hunk.anchors, hunk.anchors.len(), parent)?);
+            let is_missing =
+                |line: &Digest| !files.iter().flat_map(|file| &file.text).any(|text| text.has(*line));
+            for path in
+                self.that_gained(&hunk.anchors.iter().copied().filter(is_missing).collect_vec(), 1, parent)?
+            {
+                let text = self.text_in(self.window.target.tree, path)?;
+                found.extend((hunk.effect == Effect::Removes || hunk.has_an_edge_in(&text)).then_some(path));
             }
             let own = hunk.own_lines();
-            if hunk.effect == Effect::Adds && lacks(&own) {
-                let is_likely = |path: &&String| {
-                    part.before.is_none()
-                        && (own.len() >= FEWEST_LINES_OF_A_NEW_FILE || own_paths.contains(path))
+            if hunk.effect == Effect::Adds && own.iter().any(is_missing) {
+                let is_likely = |path: &&String| match part.before {
+                    Some(_) => files.is_empty(),
+                    None => own.len() >= FEWEST_LINES_OF_A_NEW_FILE || own_paths.contains(path),
                 };
                 found.extend(self.that_gained(&own, own.len(), parent)?.into_iter().filter(is_likely));
             }
         }
         let names = part.places.iter().chain(found).flat_map(|path| self.window.renames.earlier_names(path));
-        part.places = names.unique().map(str::to_owned).collect();
+        part.places = names.unique().collect();
         Ok(())
     }
 
@@ -71,21 +74,25 @@ impl<'a> Whereabouts<'a> {
 
     /// The files that have at least `enough` of `lines` in the target, and had fewer in the tree `earlier`.
     fn that_gained(&self, lines: &[Digest], enough: usize, earlier: ObjectId) -> Result<Vec<&'a String>> {
-        let holders = self.holders()?;
+        let holders = if lines.is_empty() { return Ok(Vec::new()) } else { self.holders()? };
         let votes = lines.iter().filter_map(|line| holders.get(line)).flatten().copied().counts();
         let mut found = Vec::new();
         for path in votes.into_iter().filter(|(_, count)| *count >= enough).map(|(path, _)| path).sorted() {
-            let text = self.texts.of(self.texts.repository.file_at(earlier, path)?)?.unwrap_or_default();
+            let text = self.text_in(earlier, path)?;
             found.extend((lines.iter().filter(|line| text.has(**line)).count() < enough).then_some(path));
         }
         Ok(found)
     }
 
+    fn text_in(&self, tree: ObjectId, path: &str) -> Result<Rc<Text>> {
+        Ok(self.texts.of(self.texts.repository.file_at(tree, path)?)?.unwrap_or_default())
+    }
+
     fn holders(&self) -> Result<&FxHashMap<Digest, Vec<&'a String>>> {
         let mut holders = FxHashMap::<Digest, Vec<&String>>::default();
         for path in self.window.changed_paths().take_while(|_| self.holders.get().is_none()) {
-            let text = self.texts.of(self.texts.repository.file_at(self.window.target.tree, path)?)?;
-            for line in text.unwrap_or_default().worded_lines().map(|(_, line)| line).unique() {
+            let text = self.text_in(self.window.target.tree, path)?;
+            for line in text.worded_lines().map(|(_, line)| line).unique() {
                 holders.entry(line).or_default().push(path);
             }
         }

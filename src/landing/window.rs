@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::patch::Patch;
-use super::renames::Renames;
+use super::renames::{Renames, folders_of};
 use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository};
 use crate::prover::Prover;
@@ -30,6 +30,16 @@ impl Window {
         let commits = repository.commits_between(since.as_slice(), target)?;
         repository.check_uncut(&commits)?;
         let patches = Patch::of(repository, prover, &commits)?;
+        let mut renames = Renames::default();
+        for (commit, patch) in commits.iter().zip(&patches) {
+            patch.renames().for_each(|[from, to]| renames.add([from, to]));
+            // As in git, a folder is renamed only if nothing stays in it.
+            for folders in patch.renames().flat_map(folders_of).unique() {
+                if repository.entry_at(commit.tree, folders[0].trim_end_matches('/'))?.is_none() {
+                    renames.add(folders);
+                }
+            }
+        }
         let paths = patches.iter().enumerate().flat_map(|(index, patch)| {
             patch.edits().flat_map(|edit| edit.paths.iter().dedup()).map(move |path| (path.clone(), index))
         });
@@ -37,7 +47,7 @@ impl Window {
             since: since.map(|id| repository.commit(id)).transpose()?,
             target: repository.commit(target)?,
             by_path: paths.into_group_map(),
-            renames: Renames::of(patches.iter().flat_map(Patch::renames)),
+            renames,
             commits: commits.into_iter().zip(patches).collect(),
         })
     }

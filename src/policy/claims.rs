@@ -26,14 +26,14 @@ const HEDGES: [&str; 18] = [
 ];
 const REACH_OF_A_HEDGE: usize = 6;
 
-pub struct Claim {
+pub struct Assurance {
     pub phrase: String,
     /// What became of the check that would back it.
     pub backing: Status,
 }
 
 /// The claims that no passed check backs.
-pub fn unsupported(message: &str, checks: Checks) -> Vec<Claim> {
+pub fn unsupported(message: &str, checks: Checks) -> Vec<Assurance> {
     // Compiling the pattern costs more than all else in a cached run, so most messages skip it.
     let message = message.to_lowercase().replace('’', "'").replace("\r\n", "\n");
     if !["verif", "prove", "pass", "move", "regress", "green", "check", "equivalent"]
@@ -69,7 +69,7 @@ pub fn unsupported(message: &str, checks: Checks) -> Vec<Claim> {
             if backing != Status::Passed
                 && !before.any(|word| HEDGES.contains(&word) || word.ends_with("n't"))
             {
-                claims.push(Claim { phrase: phrase.as_str().to_owned(), backing });
+                claims.push(Assurance { phrase: phrase.as_str().to_owned(), backing });
             }
         }
     }

@@ -5,7 +5,7 @@ use globset::{GlobBuilder, GlobSet};
 use crate::error::{Context, Result};
 
 #[derive(Default)]
-pub struct Scope {
+pub struct AllowedPaths {
     allowed: GlobSet,
     forbidden: GlobSet,
 }
@@ -34,7 +34,7 @@ fn compile(patterns: &[String], option: &str) -> Result<GlobSet> {
     set.build().context(|| format!("cannot use the globs of --{option}"))
 }
 
-impl Scope {
+impl AllowedPaths {
     pub fn new(allowed: &[String], forbidden: &[String]) -> Result<Self> {
         Ok(Self { allowed: compile(allowed, "scope")?, forbidden: compile(forbidden, "forbid")? })
     }

@@ -219,8 +219,8 @@ fn import_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
         Passage {
             title: IMPORTS.to_owned(),
             sides: [
-                excerpt(case.claim.before.side, from, &removed, &added),
-                excerpt(case.claim.after.side, to, &added, &removed),
+                excerpt(case.hypothesis.before.side, from, &removed, &added),
+                excerpt(case.hypothesis.after.side, to, &added, &removed),
             ],
         }
     };
@@ -236,7 +236,7 @@ fn written_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
             && !item.file.lineage(item.id).any(|id| left.contains(&item.file.item(id)))
     };
     let known = LazyCell::new(|| {
-        let lines = case.claim.before.files.iter().flat_map(|file| file.source.lines());
+        let lines = case.hypothesis.before.files.iter().flat_map(|file| file.source.lines());
         lines.map(|line| line.trim()).collect::<FxHashSet<_>>()
     });
     let passage = |item: ItemRef| {
@@ -253,7 +253,14 @@ fn written_passages(case: &Case, map: &Correspondence) -> Vec<Passage> {
         let title = if item.is_plain_container { item.describe() } else { COMMENTS.to_owned() };
         (!new.is_empty()).then(|| Passage { title, sides: [None, Some(Excerpt::of_lines(file, new))] })
     };
-    case.claim.after.files.iter().flat_map(File::all_items).filter(is_brought).filter_map(passage).collect()
+    case.hypothesis
+        .after
+        .files
+        .iter()
+        .flat_map(File::all_items)
+        .filter(is_brought)
+        .filter_map(passage)
+        .collect()
 }
 
 /// Every changed file, all of which must be read.
@@ -292,19 +299,22 @@ pub(super) fn beyond_lines(
 
 /// Every changed file, and the passages with residue.
 pub(super) fn passages(case: &Case) -> (Vec<Passage>, Vec<Passage>) {
-    let (claim, map) = (case.claim, Correspondence::new(case.claim));
+    let (hypothesis, map) = (case.hypothesis, Correspondence::new(case.hypothesis));
     let whole = |paths: &[Option<TreePath>; 2]| {
-        Passage::of_files([claim.before.side, claim.after.side], paths.each_ref().map(Option::as_ref))
+        Passage::of_files(
+            [hypothesis.before.side, hypothesis.after.side],
+            paths.each_ref().map(Option::as_ref),
+        )
     };
-    let kept = claim.changes.before.keys().map(|path| [Some(path.clone()), map.path(path)]);
-    let created = claim.changes.after.keys().filter(|path| map.earlier_path(path).is_none());
+    let kept = hypothesis.changes.before.keys().map(|path| [Some(path.clone()), map.path(path)]);
+    let created = hypothesis.changes.after.keys().filter(|path| map.earlier_path(path).is_none());
     let files =
         kept.chain(created.map(|path| [None, Some(path.clone())])).map(|paths| whole(&paths)).collect();
 
     // The items of a file that has an outline on both sides speak for it.
     let has_outlines = |[before, after]: &[Option<TreePath>; 2]| {
         before.as_ref().zip(after.as_ref()).is_some_and(|(before, after)| {
-            claim.before.side.file(before).is_ok() && claim.after.side.file(after).is_ok()
+            hypothesis.before.side.file(before).is_ok() && hypothesis.after.side.file(after).is_ok()
         })
     };
     let opaque: Vec<_> = case.leftovers.files.iter().filter(|paths| !has_outlines(paths)).collect();

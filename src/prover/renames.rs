@@ -136,7 +136,7 @@ impl Steps<'_> {
                 }
             }
             let (pairing, languages) = (&Pairing { files, items }, super::front::language);
-            let claim = check::Claim {
+            let hypothesis = check::Hypothesis {
                 changes,
                 pairing,
                 before,
@@ -145,7 +145,7 @@ impl Steps<'_> {
                 notes: Vec::new(),
                 kinds: Kinds::MOVES,
             };
-            check::run_renames(&claim, self.thoroughness, self.threads)
+            check::run_renames(&hypothesis, self.thoroughness, self.threads)
         })?;
         let (judgement, spoiled) = checked.unwrap_or_else(|| (too_many_paths(), BTreeSet::new()));
         Ok((contracted, judgement, spoiled))

@@ -75,7 +75,7 @@ impl Steps<'_> {
             let latitude =
                 if kinds.has(RefactoringKind::Format) { Latitude::Spelling } else { Latitude::None };
             let pairing = propose::propose(changes, &old, &new, latitude);
-            let claim = check::Claim {
+            let hypothesis = check::Hypothesis {
                 changes,
                 pairing: &pairing,
                 before: Changed { side: before.side, files: &old },
@@ -84,8 +84,8 @@ impl Steps<'_> {
                 notes,
                 kinds,
             };
-            let (judgement, leftovers) = check::run(&claim, effort, self.thoroughness, self.threads);
-            (judgement, Some(inspect(&Case { claim: &claim, leftovers })))
+            let (judgement, leftovers) = check::run(&hypothesis, effort, self.thoroughness, self.threads);
+            (judgement, Some(inspect(&Case { hypothesis: &hypothesis, leftovers })))
         })?;
         Ok(outcome.unwrap_or_else(|| (too_many_paths(), None)))
     }

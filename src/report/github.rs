@@ -17,15 +17,15 @@ pub fn render(chain: &ChainResult, reading: &LeftToRead) -> String {
     let mut log = String::new();
     // A step keeps ten of each level, and a missing word says least.
     let is_only_unlabelled =
-        |commit: &&CommitResult| matches!(commit.verdict, Verdict::Unclassified | Verdict::AmbiguousKind);
+        |commit: &&CommitResult| matches!(commit.verdict(), Verdict::Unclassified | Verdict::AmbiguousKind);
     for commit in chain.commits.iter().sorted_by_key(is_only_unlabelled) {
         if commit.has_failed() {
-            log += &annotation("error", commit.verdict.name(), commit, place(commit), &commit.detail);
-        } else if commit.not_run {
+            log += &annotation("error", commit.verdict().name(), commit, place(commit), &commit.detail);
+        } else if commit.is_pending() {
             log += &annotation("warning", "not run", commit, None, &commit.detail);
-        } else if commit.verdict == Verdict::HumanReview {
+        } else if commit.verdict() == Verdict::HumanReview {
             let message = [&commit.detail].into_iter().chain(reading.get(&commit.id)).join("; ");
-            log += &annotation("notice", commit.verdict.name(), commit, None, &message);
+            log += &annotation("notice", commit.verdict().name(), commit, None, &message);
         }
         for warning in &commit.warnings {
             log += &annotation("warning", warning.code, commit, None, &warning.message);

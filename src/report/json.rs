@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use crate::chain::build::Build;
+use crate::chain::any_commits::Ruling;
+use crate::chain::checkout::build::Build;
+use crate::chain::message::word::Kind;
+use crate::chain::method::Method;
 use crate::chain::range::Endpoint;
-use crate::chain::ruling::Ruling;
-use crate::chain::verdict::{ChainResult, Method, Verdict, Warning};
-use crate::chain::word::Kind;
+use crate::chain::verdict::{ChainResult, Verdict, Warning};
 
 use crate::policy::Checks;
 use crate::prover::findings::{Findings, Move, Refactoring, Residue};
@@ -63,13 +64,13 @@ pub(super) fn chain_document(chain: &ChainResult) -> impl Serialize {
     let commits = chain.commits.iter().map(|commit| Commit {
         sha: commit.id.to_string(),
         kind: commit.kind.map(Kind::word),
-        verdict: commit.verdict.name(),
+        verdict: commit.verdict().name(),
         subject: &commit.subject,
         method: commit.method.map(Method::name),
         profile: commit.profile.name(),
         checks: commit.checks,
         cached: commit.cached,
-        not_run: commit.not_run,
+        not_run: commit.is_pending(),
         seconds: commit.elapsed.as_millis() as f64 / 1000.0,
         detail: &commit.detail,
         notes: &commit.notes,

@@ -9,7 +9,7 @@ pub fn render(chain: &ChainResult) -> String {
     let tests = chain.commits.len();
     let failures = chain.commits.iter().filter(|commit| commit.has_failed()).count();
     let skipped =
-        tests - failures - chain.commits.iter().filter(|commit| commit.verdict == Verdict::Pass).count();
+        tests - failures - chain.commits.iter().filter(|commit| commit.verdict() == Verdict::Pass).count();
     let time: f64 = chain.commits.iter().map(|commit| commit.elapsed.as_secs_f64()).sum();
     let totals =
         format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{time:.3}""#);
@@ -23,8 +23,8 @@ pub fn render(chain: &ChainResult) -> String {
 
 fn case(commit: &CommitResult) -> String {
     let (verdict, reason) =
-        (commit.verdict.name(), attribute(commit.detail.lines().next().unwrap_or_default()));
-    let mut body = match commit.verdict {
+        (commit.verdict().name(), attribute(commit.detail.lines().next().unwrap_or_default()));
+    let mut body = match commit.verdict() {
         Verdict::Pass => String::new(),
         _ if commit.has_failed() => {
             format!(

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::json::document;
-use crate::chain::label::{Plan, Step};
-use crate::chain::trailer::{self, REFACTORINGS};
-use crate::chain::word::{self, Declaration, Kind};
+use crate::chain::message::trailer::{self, REFACTORINGS};
+use crate::chain::message::word::{self, Declaration, Kind};
 use crate::git::Rewrite;
+use crate::label::plan::{Plan, Step};
 use crate::policy::Status;
 use crate::prover::kinds::Kinds;
 use crate::text;

@@ -1,8 +1,9 @@
 //! The chain report. Its lines are the Python verifier's, and scripts rely on them.
 
 use super::LeftToRead;
-use crate::chain::verdict::{ChainResult, CommitResult, Method, Verdict};
-use crate::chain::word::Kind;
+use crate::chain::message::word::Kind;
+use crate::chain::method::Method;
+use crate::chain::verdict::{ChainResult, CommitResult, Verdict};
 use crate::policy::{Checks, Status};
 use crate::text::{self, code};
 
@@ -21,7 +22,7 @@ pub fn with_reading(chain: &ChainResult, reading: &LeftToRead) -> String {
             "| {number} | `{}` | {} | {} | {}{} |",
             commit.id.short(),
             commit.kind.map_or(if commit.is_a_merge() { "merge" } else { "?" }, Kind::word),
-            commit.verdict.name(),
+            commit.verdict().name(),
             text::markdown(&commit.subject),
             reading.get(&commit.id).map(|left| format!(" ({left})")).unwrap_or_default()
         ));
@@ -40,7 +41,12 @@ pub fn with_reading(chain: &ChainResult, reading: &LeftToRead) -> String {
         lines.push("\n## Failure details".to_owned());
     }
     for commit in chain.failures() {
-        lines.push(format!("\n### `{}` — {}\n\n{}", commit.id.short(), commit.verdict.name(), commit.detail));
+        lines.push(format!(
+            "\n### `{}` — {}\n\n{}",
+            commit.id.short(),
+            commit.verdict().name(),
+            commit.detail
+        ));
     }
     lines.join("\n") + "\n"
 }
@@ -75,7 +81,7 @@ fn summary(chain: &ChainResult) -> Vec<String> {
     if let reused @ 1.. = count(&|commit| commit.cached) {
         lines.push(format!("- reused from the passed-proof cache (--skip-passed): {reused}"));
     }
-    if let stopped @ 1.. = count(&|commit| commit.not_run) {
+    if let stopped @ 1.. = count(&|commit| commit.is_pending()) {
         lines.push(format!("- not run (--fail-fast): {stopped}"));
     }
     lines

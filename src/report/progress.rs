@@ -6,8 +6,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::console::{self, Palette};
+use crate::chain::observer::Observer;
 use crate::chain::verdict::Verdict;
-use crate::chain::verify::Observer;
 use crate::git::ObjectId;
 use crate::text;
 

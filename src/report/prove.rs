@@ -3,8 +3,9 @@
 use owo_colors::Style;
 
 use super::console::Palette;
-use crate::chain::ruling::Ruling;
-use crate::chain::verdict::{Method, Verdict};
+use crate::chain::any_commits::Ruling;
+use crate::chain::method::Method;
+use crate::chain::verdict::Verdict;
 use crate::prover::findings::Residue;
 use crate::text;
 

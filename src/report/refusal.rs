@@ -1,8 +1,9 @@
 //! What the hook says about a chain that does not verify.
 
 use super::console::Palette;
-use crate::chain::advice::AUTOSQUASH;
-use crate::chain::verdict::{ChainResult, CommitResult, Method, Verdict};
+use crate::chain::judge::advice::AUTOSQUASH;
+use crate::chain::method::Method;
+use crate::chain::verdict::{ChainResult, CommitResult, Verdict};
 use crate::policy::Status;
 use crate::text;
 
@@ -14,7 +15,7 @@ pub fn render(chain: &ChainResult, palette: Palette) -> String {
     let failures: Vec<_> = chain.commits.iter().filter(|commit| commit.has_failed()).collect();
     let mut lines = vec![format!("error: {} is not a verified chain:", text::line(&chain.branch.name))];
     for commit in failures.iter().take(MOST_COMMITS) {
-        let (verdict, subject) = (palette.verdict(commit.verdict), text::line(&commit.subject));
+        let (verdict, subject) = (palette.verdict(commit.verdict()), text::line(&commit.subject));
         let warnings: String =
             commit.warnings.iter().map(|warning| format!("  [{}]", warning.code)).collect();
         lines.push(format!("  {}  {verdict}  {subject}{warnings}", commit.id.short()));
@@ -43,7 +44,7 @@ pub fn render(chain: &ChainResult, palette: Palette) -> String {
 }
 
 fn next_step(commit: &CommitResult) -> &'static str {
-    match commit.verdict {
+    match commit.verdict() {
         _ if commit.is_a_fixup => AUTOSQUASH,
         _ if commit.build.is_awaited() => {
             "a build would settle the prover's doubts: name one with `git config verifychain.build COMMAND`"

@@ -15,17 +15,17 @@ use crate::text;
 const MOST_QUOTED_LINES: usize = 12;
 
 pub fn render(chain: &ChainResult, reading: &LeftToRead, palette: Palette) -> String {
-    let widest = chain.commits.iter().map(|commit| commit.verdict.name().len()).max().unwrap_or(0);
+    let widest = chain.commits.iter().map(|commit| commit.verdict().name().len()).max().unwrap_or(0);
     let row = |commit: &CommitResult| {
         let (sha, gap) = (
             palette.paint(&commit.id.short(), Style::new().yellow()),
-            " ".repeat(widest - commit.verdict.name().len()),
+            " ".repeat(widest - commit.verdict().name().len()),
         );
-        let start = format!("{sha}  {}{gap}  ", palette.verdict(commit.verdict));
+        let start = format!("{sha}  {}{gap}  ", palette.verdict(commit.verdict()));
         let proof = commit
             .findings
             .as_ref()
-            .filter(|_| commit.verdict == Verdict::Pass)
+            .filter(|_| commit.verdict() == Verdict::Pass)
             .map(|findings| findings.tally());
         let aside = reading
             .get(&commit.id)
@@ -56,7 +56,7 @@ pub fn render(chain: &ChainResult, reading: &LeftToRead, palette: Palette) -> St
 /// Markdown: why it fails, its warnings and its notes. A code block stays with what introduces it.
 fn paragraphs(commit: &CommitResult) -> Vec<String> {
     let (mut found, mut fence) = (vec![String::new()], None);
-    for line in commit.detail.lines().filter(|_| !commit.verdict.is_ok()) {
+    for line in commit.detail.lines().filter(|_| !commit.verdict().is_ok()) {
         if line.starts_with("```") && fence.is_none_or(|open| open == line) {
             if fence.is_none() && found.len() > 1 {
                 found.pop_if(|last| last.is_empty());
@@ -73,7 +73,7 @@ fn paragraphs(commit: &CommitResult) -> Vec<String> {
     found
         .into_iter()
         .filter(|own| !own.is_empty())
-        .chain(warnings.filter(|_| commit.verdict.is_ok()))
+        .chain(warnings.filter(|_| commit.verdict().is_ok()))
         .chain(notes)
         .collect()
 }
@@ -94,7 +94,7 @@ fn plain(markdown: &str) -> String {
 }
 
 fn conclusion(chain: &ChainResult, palette: Palette) -> String {
-    let count = |wanted: Verdict| chain.commits.iter().filter(|commit| commit.verdict == wanted).count();
+    let count = |wanted: Verdict| chain.commits.iter().filter(|commit| commit.verdict() == wanted).count();
     let (verdict, all) =
         (palette.verdict(Verdict::of(chain.passed())), text::count(chain.commits.len(), "commit"));
     match (chain.failures().count(), count(Verdict::HumanReview)) {

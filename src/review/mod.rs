@@ -14,11 +14,11 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::chain::accepted::Accepted;
-use crate::chain::scripted;
+use crate::chain::judge::classify::classify;
+use crate::chain::message::accepted::Accepted;
+use crate::chain::message::scripted_diff;
+use crate::chain::message::word::Kind;
 use crate::chain::verdict::Verdict;
-use crate::chain::verify::classify;
-use crate::chain::word::Kind;
 use crate::error::Result;
 use crate::git::{Entry, Mode, Pathspec, Repository, Statistics};
 use crate::prover::Prover;
@@ -178,7 +178,7 @@ impl Reviewer<'_> {
             is_pure: change.is_provable()
                 && judgement.is_pure()
                 && change.extent != Extent::Commit { is_replayed: true },
-            script: scripted::text_of(&change.tip).filter(|_| is_a_commit),
+            script: scripted_diff::text_of(&change.tip).filter(|_| is_a_commit),
             findings: narrowed(judgement.findings().clone(), paths),
             modes: Vec::new(),
             substitutions,
@@ -204,7 +204,7 @@ impl Reviewer<'_> {
             Extent::Commit { .. } if commit.is_uncommitted => return None,
             Extent::Merge if change.trees[0] == change.trees[1] && !change.has_conflicts => Verdict::Pass,
             Extent::Merge => Verdict::HumanReview,
-            Extent::Commit { .. } if declared.kind != Some(Kind::Mechanical) => declared.verdict,
+            Extent::Commit { .. } if declared.kind != Some(Kind::Mechanical) => declared.verdict(),
             Extent::Commit { is_replayed } => Verdict::of(
                 is_replayed || (findings.residue.is_empty() && is_claimed() && commit.parents.len() == 1),
             ),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::Sample;
+use super::sample::Sample;
 
 pub const FORMULAS: [(&str, &str); 7] = [
     ("convergence", "largest group / samples that have a value; null if none has"),

@@ -2,70 +2,28 @@
 
 mod cause;
 pub mod metrics;
+pub mod sample;
 mod sampler;
 mod transcript;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::chain::folder::ProofFolder;
-use crate::chain::scripted;
-use crate::chain::verdict::Method;
-use crate::chain::verify::{Observer, Options};
-use crate::chain::word::{self, Declaration, Kind};
+use crate::chain::judge::options::Options;
+use crate::chain::message::scripted_diff;
+use crate::chain::message::word::{self, Declaration, Kind};
+use crate::chain::method::Method;
+use crate::chain::observer::Observer;
+use crate::chain::proof_scripts::folder::ProofFolder;
 use crate::error::{Error, Result};
 use crate::git::{Commit, ObjectId, Repository};
 use crate::policy::profile::{Profile, StatePaths};
 use crate::prover::Prover;
 use crate::run::pool;
 use metrics::Measures;
+use sample::{Sample, Subject};
 use sampler::Sampler;
-
-/// What is run again and again.
-#[derive(Clone)]
-pub enum Subject {
-    Script(PathBuf),
-    Builtin,
-    ScriptedDiff,
-    Check,
-    /// Why the commit's proof cannot be run at all.
-    Absent(&'static str),
-}
-
-impl Subject {
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Script(_) | Self::Absent(_) => Method::Script.name(),
-            Self::Builtin => Method::Builtin.name(),
-            Self::ScriptedDiff => Method::ScriptedDiff.name(),
-            Self::Check => "check",
-        }
-    }
-}
-
-#[derive(Serialize)]
-pub struct Sample {
-    /// From 1.
-    pub run: usize,
-    pub variant: Option<String>,
-    pub hash_seed: u32,
-    /// `None` for an error, as are the two fingerprints.
-    pub verdict: Option<&'static str>,
-    pub root_cause: Option<String>,
-    pub transcript: Option<String>,
-    pub error: Option<String>,
-    pub ending: Option<String>,
-    pub seconds: f64,
-    /// The start of each stream, as it was.
-    pub stdout: String,
-    pub stderr: String,
-    pub truncated: bool,
-    /// The first lines of the transcript, normalised.
-    #[serde(skip)]
-    pub lines: Vec<String>,
-}
 
 #[derive(Serialize)]
 pub struct Studied {
@@ -97,7 +55,7 @@ fn subjects(
     };
     let mut subjects = match options.method {
         _ if word::declaration(&commit.message) != Declaration::One(Kind::Mechanical) => Vec::new(),
-        _ if options.scripted_diff && scripted::has_markers(commit) => vec![Subject::ScriptedDiff],
+        _ if options.scripted_diff && scripted_diff::has_markers(commit) => vec![Subject::ScriptedDiff],
         Method::Either if folder.is_none_or(|folder| folder.scripts_for(commit.id).is_empty()) => {
             vec![Subject::Builtin]
         }

@@ -176,3 +176,68 @@ fn a_shallow_clone_decides_only_what_it_can_see() {
     against("origin/rejected").exits(2).says("--unshallow");
     against("origin/recent").exits(0);
 }
+
+#[test]
+fn a_new_file_follows_its_folder() {
+    let repo = Repo::new();
+    repo.commit("root", &[("app/main.py", APP)]);
+    repo.git(&["tag", "start"]);
+    repo.git(&["switch", "-qc", "rejected"]);
+    repo.commit("Go faster", &[("app/key", "1\n")]);
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["mv", "app", "core"]);
+    repo.commit("Rename", &[]);
+    gate(&repo, "start..main").exits(0);
+    repo.git(&["-c", "merge.directoryRenames=true", "cherry-pick", "rejected"]);
+    gate(&repo, "start..main").exits(1);
+    repo.tool(&["reconcile", "--target=main", "--approved=rejected", "--allow-rewritten"]).exits(0);
+}
+
+#[test]
+fn an_edit_of_any_line_of_a_moved_function_is_found() {
+    let load = &APP[APP.find("def load").unwrap()..APP.find("def save").unwrap()];
+    for edit in [
+        ("check(path)", "skip(path)"),
+        ("    check(path)\n", ""),
+        ("read(path)", "guess()"),
+        ("return data", "return"),
+    ] {
+        let repo = rejecting(&[("app.py", &app(&[edit]))]);
+        repo.commit("Move", &[("app.py", &app(&[(load, "")])), ("loading.py", load)]);
+        gate(&repo, "start..main").exits(0);
+        repo.commit("Tidy", &[("loading.py", &load.replace(edit.0, edit.1))]);
+        gate(&repo, "start..main").exits(1);
+    }
+}
+
+#[test]
+fn edits_around_a_change_and_look_alikes_elsewhere_do_not_hide_it() {
+    let around = [("def load(path)", "def fetch(path)"), ("data = read(path)", "data = get(path)")];
+    for (edit, decoy) in [("", "    check(path, 1)\n    write"), ("    return data\n", "    write")] {
+        let repo = rejecting(&[("app.py", &app(&[("    check(path)\n", edit)]))]);
+        repo.commit(
+            "Tidy",
+            &[("app.py", &app(&[("    check(path)\n", edit), around[0], around[1], ("    write", decoy)]))],
+        );
+        gate(&repo, "start..main").exits(1);
+    }
+}
+
+#[test]
+fn a_short_line_in_another_place_or_from_before_the_window_is_chance() {
+    let repo = rejecting(&[("app.py", &app(&[("    check(path)\n", "    check(path)\n    return None\n")]))]);
+    repo.commit(
+        "Guard",
+        &[(
+            "app.py",
+            &app(&[("    lock(path)\n", "    if not data:\n        return None\n    lock(path)\n")]),
+        )],
+    );
+    gate(&repo, "start..main").exits(0);
+
+    let import = app(&[("import sys\n", "import os\nimport sys\n")]);
+    let repo = rejecting(&[("app.py", &import), ("bad.py", "one()\ntwo()\n")]);
+    repo.commit("Import", &[("app.py", &import)]);
+    repo.commit("More", &[("more.txt", "more\n")]);
+    gate(&repo, "main^!").exits(0);
+}

@@ -217,3 +217,32 @@ fn a_journal_of_version_1_resumes_and_aborts() {
         assert_eq!([stage.tip("main"), stage.tip("topic")], expected);
     }
 }
+
+#[test]
+fn a_staged_file_under_a_landed_one_and_an_embedded_repository_are_kept() {
+    let stage = Stage::new(1);
+    let staged = write(&stage.repo.path.join("0.txt/todo"), "mine\n");
+    stage.repo.git(&["add", "0.txt"]);
+    stage.repo.tool(&LAND).exits(2).says("0.txt/todo");
+    assert_eq!(read(staged), "mine\n");
+
+    let stage = Stage::new(1);
+    stage.repo.at(stage.worktree.clone()).commit(EDIT, &[("vendor/file", "text\n")]);
+    stage.repo.at(stage.worktree.join("vendor")).git(&["init", "-q"]);
+    stage.repo.tool(&LAND).exits(1).says("vendor/.git");
+}
+
+#[test]
+fn lines_that_were_taken_off_a_landed_file_stay_off() {
+    let repo = Repo::new();
+    repo.commit("root", &[("list", "1\n2\n")]);
+    repo.git(&["switch", "-qc", "topic"]);
+    repo.commit(EDIT, &[("list", "1\n2\n3\n")]);
+    repo.git(&["switch", "-q", "main"]);
+    let lock = write(&repo.path.join(".git/refs/heads/topic.lock"), "");
+    repo.tool(&["land", "--target", "main", "--branch", "topic", "--delete-branch"]).exits(2);
+    std::fs::remove_file(lock).unwrap();
+    let list = write(&repo.path.join("list"), "1\n");
+    repo.tool(&["land", "--resume"]).exits(0);
+    assert_eq!(read(list), "1\n");
+}

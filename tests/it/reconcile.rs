@@ -122,3 +122,16 @@ fn a_reverted_squash_is_not_taken_for_a_rebase() {
     repo.git(&["revert", "--no-edit", "HEAD"]);
     repo.tool(&claim(&["--allow-rewritten"])).exits(1).prints("reverted by");
 }
+
+#[test]
+fn an_empty_commit_is_known_by_its_message() {
+    let (repo, ..) = diverged();
+    repo.git(&["cherry-pick", "start..topic"]);
+    repo.commit("another", &[]);
+    repo.git(&["switch", "-q", "topic"]);
+    repo.commit("mark the release", &[]);
+    repo.tool(&claim(&["--allow-rewritten"])).exits(1);
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["cherry-pick", "--allow-empty", "topic"]);
+    repo.tool(&claim(&["--allow-rewritten"])).exits(0);
+}

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::checker::Checker;
-use super::claim::Thoroughness;
+use super::hypothesis::Thoroughness;
 
 use super::escapes::Escapes;
 use super::world::Spot;

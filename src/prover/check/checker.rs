@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::claim::{Claim, Leftovers};
 use super::correspondence::Correspondence;
 use super::extract::ledger::Ledger;
+use super::hypothesis::{Hypothesis, Leftovers};
 use super::spelling::memory::Memory;
 use super::world::{Spot, World};
 use crate::prover::findings::{Cause, Findings, Refactoring, Residue, Side};
@@ -44,20 +44,20 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(claim: &Claim<'a>) -> Self {
-        let changed: ChangedPaths = Rc::new(claim.changes.paths().cloned().collect());
+    pub fn new(hypothesis: &Hypothesis<'a>) -> Self {
+        let changed: ChangedPaths = Rc::new(hypothesis.changes.paths().cloned().collect());
         Self {
-            changes: claim.changes,
-            map: Correspondence::new(claim),
-            before: World::new(Side::Before, &claim.before, &changed, claim.languages),
-            after: World::new(Side::After, &claim.after, &changed, claim.languages),
-            kinds: claim.kinds,
+            changes: hypothesis.changes,
+            map: Correspondence::new(hypothesis),
+            before: World::new(Side::Before, &hypothesis.before, &changed, hypothesis.languages),
+            after: World::new(Side::After, &hypothesis.after, &changed, hypothesis.languages),
+            kinds: hypothesis.kinds,
             effort: Effort::Everything,
-            languages: claim.languages,
+            languages: hypothesis.languages,
             suspects: Suspects::default(),
             removed: RefCell::default(),
             extractions: Ledger::default(),
-            findings: RefCell::new(Findings { notes: claim.notes.clone(), ..Findings::default() }),
+            findings: RefCell::new(Findings { notes: hypothesis.notes.clone(), ..Findings::default() }),
             leftovers: RefCell::default(),
             comparing: RefCell::default(),
             spelling: Memory::default(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::claim::Claim;
+use super::hypothesis::Hypothesis;
 use crate::prover::model::{Binding, Copying, File, ItemRef, Resolution, Unknown};
 use crate::prover::paths::TreePath;
 use crate::prover::propose::Pairs;
@@ -23,10 +23,10 @@ pub struct Correspondence<'a> {
 }
 
 impl<'a> Correspondence<'a> {
-    pub fn new(claim: &Claim<'a>) -> Self {
-        let items = &claim.pairing.items;
+    pub fn new(hypothesis: &Hypothesis<'a>) -> Self {
+        let items = &hypothesis.pairing.items;
         let mut flows: FxHashSet<(TreePath, TreePath)> = FxHashSet::default();
-        for old in claim.before.files.iter().flat_map(File::all_items) {
+        for old in hypothesis.before.files.iter().flat_map(File::all_items) {
             if let Some(new) =
                 items.after(&old).filter(|_| old.role.is_code() && old.copying != Copying::PerFile)
             {
@@ -39,13 +39,13 @@ impl<'a> Correspondence<'a> {
             })
         };
         let mut files = Pairs::default();
-        for from in claim.changes.before.keys() {
+        for from in hypothesis.changes.before.keys() {
             // A source file continues only as one that has some of its code.
-            if let Some(to) = claim.pairing.files.after(from)
+            if let Some(to) = hypothesis.pairing.files.after(from)
                 && (from == to
-                    || claim.changes.before.get(from) == claim.changes.after.get(to)
+                    || hypothesis.changes.before.get(from) == hypothesis.changes.after.get(to)
                     || flows.contains(&(Arc::clone(from), Arc::clone(to)))
-                    || !(has_code(claim.before.side, from) || has_code(claim.after.side, to)))
+                    || !(has_code(hypothesis.before.side, from) || has_code(hypothesis.after.side, to)))
             {
                 files.add(from, to);
             }
@@ -55,7 +55,7 @@ impl<'a> Correspondence<'a> {
             givers.entry(Arc::clone(&to)).or_default().insert(Arc::clone(&from));
             receivers.entry(from).or_default().insert(to);
         }
-        Self { changes: claim.changes, after: claim.after.side, files, items, givers, receivers }
+        Self { changes: hypothesis.changes, after: hypothesis.after.side, files, items, givers, receivers }
     }
 
     /// What the file at `before` is called afterwards, if it is still there.

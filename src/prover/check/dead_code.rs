@@ -5,7 +5,7 @@
 use bstr::ByteSlice;
 
 use super::checker::Checker;
-use super::claim::Thoroughness;
+use super::hypothesis::Thoroughness;
 use super::names::Use;
 use super::rename::Removals;
 use super::{rename, startup};

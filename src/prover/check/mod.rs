@@ -6,7 +6,6 @@
 mod assignments;
 mod bystanders;
 mod checker;
-mod claim;
 mod comments;
 mod correspondence;
 mod data;
@@ -19,6 +18,7 @@ mod extract;
 mod files;
 mod format;
 mod headers;
+mod hypothesis;
 mod import_rules;
 mod imports;
 mod items;
@@ -43,10 +43,10 @@ use std::collections::BTreeSet;
 
 use checker::Checker;
 pub(super) use checker::Effort;
-pub(super) use claim::{Case, Claim, Leftovers, Thoroughness};
 pub(super) use comments::{Blanked, without_prose};
 pub(super) use correspondence::Correspondence;
 pub(super) use data::read_as_data;
+pub(super) use hypothesis::{Case, Hypothesis, Leftovers, Thoroughness};
 pub(super) use rename::{Change, only_expands};
 use world::Spot;
 pub(super) use world::excerpt;
@@ -119,18 +119,18 @@ impl Judgement {
 }
 
 pub(super) fn run(
-    claim: &Claim,
+    hypothesis: &Hypothesis,
     effort: Effort,
     thoroughness: Thoroughness,
     threads: usize,
 ) -> (Judgement, Leftovers) {
-    if claim.changes.before.is_empty() && claim.changes.after.is_empty() {
+    if hypothesis.changes.before.is_empty() && hypothesis.changes.after.is_empty() {
         return (
             Judgement::refused("the commit changes nothing, so there is no move to prove", false),
             Leftovers::default(),
         );
     }
-    let mut checker = Checker { effort, ..Checker::new(claim) };
+    let mut checker = Checker { effort, ..Checker::new(hypothesis) };
     checker.suspects = checker.find_suspects();
     checker.find_extractions();
     checker.check_files();
@@ -165,11 +165,11 @@ pub(super) fn run(
 /// For two trees that should differ only by renames. Also returns those that are in the way, other than by a
 /// missed use.
 pub(super) fn run_renames(
-    claim: &Claim,
+    hypothesis: &Hypothesis,
     thoroughness: Thoroughness,
     threads: usize,
 ) -> (Judgement, BTreeSet<Change>) {
-    let (mut findings, spoiled) = rename::run(claim, thoroughness, threads);
+    let (mut findings, spoiled) = rename::run(hypothesis, thoroughness, threads);
     findings.residue.iter_mut().for_each(|residue| residue.cause = Cause::Rename);
     (Judgement::tidied(findings), spoiled.into_keys().collect())
 }

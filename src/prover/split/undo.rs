@@ -40,7 +40,7 @@ struct Undoing<'a> {
 pub fn residue(case: &Case, edited: Edited, round: usize) -> BTreeMap<TreePath, Option<(Mode, Content)>> {
     let mut undoing = Undoing {
         case,
-        map: Correspondence::new(case.claim),
+        map: Correspondence::new(case.hypothesis),
         drafts: BTreeMap::new(),
         whole: BTreeMap::new(),
     };
@@ -53,7 +53,7 @@ pub fn residue(case: &Case, edited: Edited, round: usize) -> BTreeMap<TreePath, 
     if round > 1 || undoing.drafts.is_empty() {
         undoing.imports();
     }
-    let changes = case.claim.changes;
+    let changes = case.hypothesis.changes;
     let mode = |path: &TreePath| {
         changes
             .before
@@ -125,7 +125,7 @@ impl Undoing<'_> {
     }
 
     fn successor(&self, before: &File) -> Option<Rc<File>> {
-        self.case.claim.after.side.file(&self.map.path(&before.path)?).ok()
+        self.case.hypothesis.after.side.file(&self.map.path(&before.path)?).ok()
     }
 
     /// Gives renamed definitions their old names in each changed file. Returns whether there were any.
@@ -142,12 +142,13 @@ impl Undoing<'_> {
             .filter_map(|(before, after)| word(after).zip(word(before)))
             .filter(|(new, old)| !new.eq_ignore_ascii_case(old))
             .collect();
-        for file in self.case.claim.after.files.iter().filter(|_| !renames.is_empty()) {
+        for file in self.case.hypothesis.after.files.iter().filter(|_| !renames.is_empty()) {
             let words = file.source.chunk_by(|one, other| is_word_byte(*one) && is_word_byte(*other));
             let restored = words.flat_map(|word| {
                 word.to_str().ok().and_then(|word| renames.get(word)).map_or(word, String::as_bytes)
             });
-            let mode = self.case.claim.changes.after.get(&file.path).map_or(Mode::File, |entry| entry.mode);
+            let mode =
+                self.case.hypothesis.changes.after.get(&file.path).map_or(Mode::File, |entry| entry.mode);
             self.whole.insert(file.path.clone(), Some((mode, Content::Bytes(restored.copied().collect()))));
         }
         !renames.is_empty()
@@ -155,13 +156,13 @@ impl Undoing<'_> {
 
     /// A file whose own residue is not in its items goes back to what it was, under its new name.
     fn files(&mut self) {
-        let claim = self.case.claim;
+        let hypothesis = self.case.hypothesis;
         for [before, after] in &self.case.leftovers.files {
-            let old = before.as_ref().and_then(|path| claim.changes.before.get(path));
-            let has_an_outline = after.as_ref().is_some_and(|path| claim.after.side.file(path).is_ok());
+            let old = before.as_ref().and_then(|path| hypothesis.changes.before.get(path));
+            let has_an_outline = after.as_ref().is_some_and(|path| hypothesis.after.side.file(path).is_ok());
             match (old, after.as_ref().or(before.as_ref())) {
                 (Some(_), Some(_)) if has_an_outline => {
-                    after.iter().filter_map(|path| claim.after.side.file(path).ok()).for_each(|file| {
+                    after.iter().filter_map(|path| hypothesis.after.side.file(path).ok()).for_each(|file| {
                         self.draft(&file);
                     })
                 }
@@ -238,14 +239,15 @@ impl Undoing<'_> {
             else {
                 continue;
             };
-            let (claim, profile) = (self.case.claim, after.file.profile);
+            let (hypothesis, profile) = (self.case.hypothesis, after.file.profile);
             let module = || {
-                Resolvers::new(claim.after.side, &Rc::default(), claim.languages)
+                Resolvers::new(hypothesis.after.side, &Rc::default(), hypothesis.languages)
                     .of(profile)
                     .module(&after.file.path)
             };
-            let line =
-                (claim.languages)(profile.family).import_line.map(|line| line(&module().name, after.word()));
+            let line = (hypothesis.languages)(profile.family)
+                .import_line
+                .map(|line| line(&module().name, after.word()));
             match line.filter(|_| round < 3 && edited != Edited::LeaveBehind) {
                 Some(line) => self.draft(user).insert(end_of_imports(user), line.into_bytes()),
                 // What stays needs it, so it stays too.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::ledger::{Entry, Explained, Subject};
 use super::search::spells;
 use crate::prover::check::checker::Checker;
-use crate::prover::check::claim::Thoroughness;
+use crate::prover::check::hypothesis::Thoroughness;
 use crate::prover::check::names::Use;
 use crate::prover::check::rename::{self, Removals};
 use crate::prover::findings::{Move, Refactoring, Residue, Side};

@@ -24,7 +24,7 @@ pub use state::Change;
 use state::Renamer;
 
 use super::checker::Checker;
-use super::claim::{Claim, Thoroughness};
+use super::hypothesis::{Hypothesis, Thoroughness};
 use crate::prover::findings::{Findings, Side};
 use crate::prover::model::Profile;
 use crate::prover::propose::{Pairing, Pairs};
@@ -64,8 +64,9 @@ fn judge<'p>(
 }
 
 /// The claim's pairs of items are not trusted: an item must be paired with the one at its place.
-pub fn run(claim: &Claim, thoroughness: Thoroughness, threads: usize) -> Outcome {
-    let (checker, profiles) = (Checker::new(claim), claim.before.files.iter().map(|file| file.profile));
+pub fn run(hypothesis: &Hypothesis, thoroughness: Thoroughness, threads: usize) -> Outcome {
+    let (checker, profiles) =
+        (Checker::new(hypothesis), hypothesis.before.files.iter().map(|file| file.profile));
     judge(&checker, profiles, thoroughness, threads, |renamer| {
         let changed = renamer.changed_files();
         // Without all the declarations, each of their uses would be reported too.
@@ -86,7 +87,7 @@ pub fn reach_of(
     let [before, after] = [(); 2].map(|()| Changed { side, files: &[] });
     let (languages, kinds) = (of_commit.languages, of_commit.kinds);
     let checker =
-        Checker::new(&Claim { changes, pairing, before, after, languages, notes: Vec::new(), kinds });
+        Checker::new(&Hypothesis { changes, pairing, before, after, languages, notes: Vec::new(), kinds });
     let profiles = removals.items.iter().chain(&removals.users).map(|item| item.file.profile);
     let (mut findings, mut spoiled) = judge(&checker, profiles, thoroughness, threads, |renamer| {
         renamer.declare_removals(removals);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::parallel::Parallel;
 use super::state::{Both, Renamed, Renamer, SIDES, on};
-use crate::prover::check::claim::Thoroughness;
+use crate::prover::check::hypothesis::Thoroughness;
 use crate::prover::check::meanings::Usage;
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::prover::check::checker::Checker;
-use crate::prover::check::claim::Thoroughness;
+use crate::prover::check::hypothesis::Thoroughness;
 use crate::prover::check::world::{Spot, World};
 use crate::prover::findings::{Location, Refactoring, Side};
 use crate::prover::kinds::RefactoringKind;

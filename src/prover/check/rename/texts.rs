@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 
 use super::parallel::aligned_names;
 use super::state::{Renamed, Renamer, SIDES, on};
-use crate::prover::check::claim::Thoroughness;
+use crate::prover::check::hypothesis::Thoroughness;
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::model::Span;

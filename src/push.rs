@@ -6,9 +6,9 @@ use std::ffi::OsStr;
 use bstr::ByteSlice;
 use globset::GlobSet;
 
-use super::base::{self, Base};
-use super::range::{Endpoint, Merges, Range};
-use super::word;
+use crate::chain::base::{self, Base};
+use crate::chain::message::word;
+use crate::chain::range::{Endpoint, Merges, Range};
 use crate::error::{Error, Result};
 use crate::git::{Commit, ObjectId, Repository};
 

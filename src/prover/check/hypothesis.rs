@@ -10,7 +10,7 @@ use crate::prover::resolve::{Changed, Languages};
 use crate::prover::tree::Changes;
 
 /// What the untrusted steps say happened.
-pub struct Claim<'a> {
+pub struct Hypothesis<'a> {
     pub changes: &'a Changes,
     pub pairing: &'a Pairing,
     pub before: Changed<'a>,
@@ -34,7 +34,7 @@ pub struct Leftovers {
 
 /// A commit as the checker left it.
 pub struct Case<'a> {
-    pub claim: &'a Claim<'a>,
+    pub hypothesis: &'a Hypothesis<'a>,
     pub leftovers: Leftovers,
 }
 

@@ -3,11 +3,13 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::accepted::Decision;
-use super::build::{self, Build};
-use super::trial::Trial;
-use super::verdict::{CommitResult, Method, Verdict};
-use super::verify::{Observer, Options};
+use super::options::Options;
+use crate::chain::checkout::build::{self, Build};
+use crate::chain::checkout::trial::Trial;
+use crate::chain::message::accepted::Decision;
+use crate::chain::method::Method;
+use crate::chain::observer::Observer;
+use crate::chain::verdict::{CommitResult, Verdict};
 use crate::error::Result;
 use crate::git::Commit;
 use crate::prover::findings::Residue;
@@ -27,7 +29,7 @@ pub fn judge(
     observer: &mut dyn Observer,
 ) -> Result<()> {
     let is_ours = |result: &CommitResult| {
-        result.not_run && matches!(result.method, Some(Method::Builtin | Method::Both))
+        result.is_pending() && matches!(result.method, Some(Method::Builtin | Method::Both))
     };
     let tasks: Vec<usize> = (0..results.len()).filter(|index| is_ours(&results[*index])).collect();
     let jobs = options.pace.jobs.unwrap_or_else(pool::cores);
@@ -60,8 +62,8 @@ pub fn judge(
                 if !will_be_built(&judgement) {
                     conclude(result, advice.as_deref());
                 }
-                if !result.not_run {
-                    observer.finished("proof", result.id, result.verdict.is_ok(), result.cached);
+                if !result.is_pending() {
+                    observer.finished("proof", result.id, result.verdict().is_ok(), result.cached);
                 }
             }
         },

@@ -1,11 +1,12 @@
 //! Judges any commits, labelled or not.
 
-use super::accepted::{Accepted, Decision};
-use super::build::{self, Build, Builder};
-use super::scripted;
-use super::trial::{self, Pace};
-use super::verdict::Method;
-use super::verify::Observer;
+use super::checkout::build::{self, Build, Builder};
+use super::checkout::runner;
+use super::checkout::trial::Pace;
+use super::message::accepted::{Accepted, Decision};
+use super::message::scripted_diff;
+use super::method::Method;
+use super::observer::Observer;
 use crate::error::Result;
 use crate::git::{Commit, Repository};
 use crate::prover::Prover;
@@ -33,7 +34,7 @@ pub fn of(
 ) -> Result<Vec<Ruling>> {
     observer.planned(commits.len());
     let trials = if scripted_diff {
-        trial::replay_all(repository, &commits, pace, observer)?
+        runner::replay_all(repository, &commits, pace, observer)?
     } else {
         commits.iter().map(|_| None).collect()
     };
@@ -73,7 +74,7 @@ pub fn of(
                 let build = Build::for_judgement(&judgement);
                 let detail = if build.is_awaited() {
                     build::HINT
-                } else if !passed && scripted::has_markers(&commit) {
+                } else if !passed && scripted_diff::has_markers(&commit) {
                     "Its message has a script, which `--scripted-diff` would run."
                 } else {
                     advice.as_deref().unwrap_or_default()

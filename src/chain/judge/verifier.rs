@@ -1,59 +1,26 @@
 //! Gives each commit of a range its verdict.
 
 use std::cell::LazyCell;
-use std::ffi::OsString;
-use std::path::PathBuf;
-use std::time::Duration;
 
-use super::accepted::Accepted;
-use super::build::{Build, Builder};
-use super::folder::{ProofFolder, SHORTEST_STEM};
-use super::proofs::{Pending, Proofs};
-use super::range::Range;
-use super::trial::{Pace, Runner, Task, Trial};
-use super::verdict::{ChainResult, CommitResult, Method, Verdict, Warning};
-use super::word::{self, Declaration, Kind};
-use super::{advice, builtin, merges, rules, scripted};
+use super::by_script::{Pending, Proofs};
+use super::classify::classify;
+use super::options::Options;
+use super::{advice, by_policy, by_prover, merges};
+use crate::chain::checkout::build::Builder;
+use crate::chain::checkout::runner::{Runner, Task};
+use crate::chain::checkout::trial::Trial;
+use crate::chain::message::scripted_diff;
+use crate::chain::method::Method;
+use crate::chain::observer::Observer;
+use crate::chain::proof_scripts::folder::{ProofFolder, SHORTEST_STEM};
+use crate::chain::range::Range;
+use crate::chain::verdict::{ChainResult, CommitResult, Verdict, Warning};
 use crate::error::Result;
-use crate::git::{Commit, ObjectId, Repository};
-use crate::policy::profile::Profile;
-use crate::policy::scope::Scope;
-use crate::policy::{Checks, Status};
+use crate::git::{Commit, Repository};
+use crate::policy::Status;
 use crate::prover::Prover;
 use crate::run::pool;
 use crate::text::code;
-
-const NOT_RUN: &str = "not run: `--fail-fast` stopped at another commit's failure";
-
-pub struct Options {
-    pub method: Method,
-    pub proof_folder: Option<PathBuf>,
-    pub python: OsString,
-    pub pace: Pace,
-    pub scripted_diff: bool,
-    /// A shell command to run on each commit whose profile needs it.
-    pub check: Option<OsString>,
-    /// A shell command whose pass settles the doubts that could only be compile errors.
-    pub build: Option<OsString>,
-    pub accepted: Accepted,
-    pub scope: Scope,
-    pub report: Option<PathBuf>,
-    /// Whether anyone will read warnings that change no verdict.
-    pub warns: bool,
-    pub strict: bool,
-}
-
-/// Hears how the work is going.
-pub trait Observer {
-    /// Adds to the work that is expected.
-    fn planned(&mut self, tasks: usize);
-    fn started(&mut self, commit: ObjectId);
-    /// `what` is "proof", "build" or "check".
-    fn finished(&mut self, what: &str, commit: ObjectId, passed: bool, cached: bool);
-    /// Some work ended that needs no line of its own.
-    fn advanced(&mut self, commit: ObjectId);
-    fn note(&mut self, message: &str);
-}
 
 /// Everything that can be refused before any proof runs has been.
 pub struct Verifier<'a> {
@@ -73,7 +40,7 @@ impl<'a> Verifier<'a> {
         let jobs = self.options.pace.jobs.unwrap_or_else(pool::cores);
         let prover = Prover::new(self.repository, range.commits.len(), jobs);
         let merged = merges::judge(self.repository, &range.commits, &mut results)?;
-        let formatter_edits = rules::apply_to_paths(
+        let formatter_edits = by_policy::apply_to_paths(
             self.repository,
             &prover,
             &self.options,
@@ -82,13 +49,13 @@ impl<'a> Verifier<'a> {
             &mut results,
         )?;
         let mut scripts = self.plan(&range.commits, &mut results);
-        rules::warn_of_formatter_edits(&formatter_edits, &mut results);
+        by_policy::warn_of_formatter_edits(&formatter_edits, &mut results);
         let checked: Vec<usize> = (0..results.len())
             .filter(|index| self.options.check.is_some() && results[*index].awaits_its_check())
             .collect();
-        observer.planned(results.iter().filter(|result| result.not_run).count() + checked.len());
+        observer.planned(results.iter().filter(|result| result.is_pending()).count() + checked.len());
 
-        builtin::judge(&prover, &self.options, &range.commits, &mut results, observer)?;
+        by_prover::judge(&prover, &self.options, &range.commits, &mut results, observer)?;
         self.build(&range.commits, &mut results, observer)?;
         if self.options.warns || self.options.strict {
             scripts.iter().for_each(|proof| warn_if_unbound(proof, &mut results[proof.index]));
@@ -102,7 +69,7 @@ impl<'a> Verifier<'a> {
         // Where both are needed, a script's pass, fresh or cached, counts only after the prover's.
         scripts.retain(|script| {
             let result = &results[script.index];
-            result.not_run && (result.method == Some(Method::Script) || result.satisfies_the_prover())
+            result.is_pending() && (result.method == Some(Method::Script) || result.satisfies_the_prover())
         });
         if let Some(folder) = self.folder.as_ref().filter(|_| !scripts.is_empty()) {
             Proofs::new(self.repository, &folder.path, &self.options, &mut results, observer).run(scripts)?;
@@ -110,7 +77,7 @@ impl<'a> Verifier<'a> {
         self.replay(&range.commits, &mut results, observer)?;
         self.check(&range.commits, &checked, &mut results, observer)?;
         for (commit, result) in range.commits.iter().zip(&mut results) {
-            rules::weigh_claims(commit, result);
+            by_policy::weigh_claims(commit, result);
             if self.options.strict {
                 result.fail_on_warnings();
             }
@@ -146,9 +113,9 @@ impl<'a> Verifier<'a> {
         let trials = Builder { command, pace: self.options.pace }.run(self.repository, &commits, observer)?;
         for (result, trial) in results.into_iter().zip(trials) {
             let Some(trial) = trial else { continue };
-            builtin::record_build(result, &trial);
-            if !result.not_run {
-                observer.finished("proof", result.id, result.verdict.is_ok(), false);
+            by_prover::record_build(result, &trial);
+            if !result.is_pending() {
+                observer.finished("proof", result.id, result.verdict().is_ok(), false);
             }
         }
         Ok(())
@@ -188,7 +155,7 @@ impl<'a> Verifier<'a> {
         let unproved = commits.iter().zip(results).filter(|(_, result)| {
             result.has_failed() && result.method.is_some_and(|method| method != Method::ScriptedDiff)
         });
-        for (_, result) in unproved.filter(|(commit, _)| scripted::has_markers(commit)) {
+        for (_, result) in unproved.filter(|(commit, _)| scripted_diff::has_markers(commit)) {
             result.detail += "\n\nIts message has a script. `--scripted-diff`, without `--method builtin`, proves it by running that.";
         }
         Ok(())
@@ -213,10 +180,7 @@ impl<'a> Verifier<'a> {
                     result.elapsed += trial.elapsed;
                     trial.failure.into_iter().for_each(|failure| result.fail(failure));
                 }
-                None if result.verdict.is_ok() => {
-                    (result.verdict, result.detail, result.not_run) =
-                        (Verdict::Fail, NOT_RUN.to_owned(), true)
-                }
+                None if result.verdict().is_ok() => result.reopen(),
                 None => {}
             }
         }
@@ -228,11 +192,11 @@ impl<'a> Verifier<'a> {
     fn plan(&self, commits: &[Commit], results: &mut [CommitResult]) -> Vec<Pending<'_>> {
         let strays = LazyCell::new(|| self.folder.as_ref()?.describe_strays(commits));
         let mut pending = Vec::new();
-        for (index, result) in results.iter_mut().enumerate().filter(|(_, result)| result.not_run) {
+        for (index, result) in results.iter_mut().enumerate().filter(|(_, result)| result.is_pending()) {
             let scripts =
                 self.folder.as_ref().map(|folder| folder.scripts_for(result.id)).unwrap_or_default();
             result.method = Some(match self.options.method {
-                _ if self.options.scripted_diff && scripted::has_markers(&commits[index]) => {
+                _ if self.options.scripted_diff && scripted_diff::has_markers(&commits[index]) => {
                     Method::ScriptedDiff
                 }
                 Method::Either if scripts.is_empty() => Method::Builtin,
@@ -281,50 +245,5 @@ fn warn_if_unbound(proof: &Pending, result: &mut CommitResult) {
             code(proof.script.display())
         );
         result.warnings.push(Warning { code: "unbound_proof", message });
-    }
-}
-
-/// Applies the word rule. A mechanical commit is a failure until something proves it.
-pub fn classify(commit: &Commit) -> CommitResult {
-    const RULE: &str = "the commit message must contain exactly one of the words `mechanical_provable` or `non_mechanical_provable`";
-    let (kind, verdict, detail) = match word::declaration(&commit.message) {
-        Declaration::One(kind @ Kind::Mechanical) => (Some(kind), Verdict::Fail, NOT_RUN.to_owned()),
-        Declaration::One(kind @ Kind::NonMechanical) => {
-            let detail = "declared non_mechanical_provable: no machine proof, review by hand";
-            (Some(kind), Verdict::HumanReview, detail.to_owned())
-        }
-        Declaration::Both => (None, Verdict::AmbiguousKind, RULE.to_owned()),
-        Declaration::Neither => {
-            let near_miss = word::near_miss(&commit.message).map(|found| {
-                format!(
-                    "\n\nClose, but not counted: {}. The word stands alone, in lower case, with underscores.",
-                    code(found)
-                )
-            });
-            (None, Verdict::Unclassified, format!("{RULE}{}", near_miss.unwrap_or_default()))
-        }
-    };
-    CommitResult {
-        id: commit.id,
-        subject: commit.subject(),
-        kind,
-        is_a_fixup: commit.is_a_fixup(),
-        verdict,
-        detail,
-        method: None,
-        findings: None,
-        build: Build::NEEDLESS,
-        profile: Profile::NonSourcePatch,
-        checks: Checks {
-            structural: Status::NotRun,
-            after_run: Status::NotRun,
-            scope: Status::NotApplicable,
-        },
-        cached: false,
-        is_check_cached: false,
-        not_run: kind == Some(Kind::Mechanical),
-        elapsed: Duration::ZERO,
-        notes: Vec::new(),
-        warnings: Vec::new(),
     }
 }

@@ -1,10 +1,10 @@
 //! What the built-in prover has to say about commits that it was not asked to prove.
 
-use super::accepted::Accepted;
-use super::scripted;
-use super::trailer::REFACTORINGS;
-use super::verdict::{CommitResult, Verdict, Warning};
-use super::word::Kind;
+use crate::chain::message::accepted::Accepted;
+use crate::chain::message::scripted_diff;
+use crate::chain::message::trailer::REFACTORINGS;
+use crate::chain::message::word::Kind;
+use crate::chain::verdict::{CommitResult, Verdict, Warning};
 use crate::error::Result;
 use crate::git::Commit;
 use crate::prover::findings::Move;
@@ -24,20 +24,20 @@ pub fn give(
     jobs: usize,
 ) -> Result<()> {
     let concerns = |index: &usize| {
-        matches!(results[*index].verdict, Verdict::HumanReview | Verdict::Unclassified)
+        matches!(results[*index].verdict(), Verdict::HumanReview | Verdict::Unclassified)
             && !commits[*index].is_a_merge()
     };
     let tasks: Vec<usize> = (0..results.len()).filter(concerns).collect();
     let judge = |index: &usize| {
-        let is_declared = results[*index].verdict == Verdict::HumanReview;
+        let is_declared = results[*index].verdict() == Verdict::HumanReview;
         prover.judge(&commits[*index], if is_declared { Kinds::MOVES } else { accepted.widest() })
     };
     for (index, judgement) in tasks.iter().zip(pool::map(&tasks, jobs, judge)?) {
         let (result, judgement) = (&mut results[*index], judgement?);
-        if result.verdict == Verdict::HumanReview {
+        if result.verdict() == Verdict::HumanReview {
             result.warnings.extend(hidden_move(&judgement));
         } else {
-            let is_scripted = scripted::text_of(&commits[*index]).is_some();
+            let is_scripted = scripted_diff::text_of(&commits[*index]).is_some();
             let kind =
                 if judgement.is_pure() || is_scripted { Kind::Mechanical } else { Kind::NonMechanical };
             let kinds = judgement.findings().kinds();
@@ -62,7 +62,7 @@ pub fn give(
 pub fn on_mending(result: &mut CommitResult) {
     if result.has_failed() && result.is_a_fixup {
         result.detail += &format!("\n\nIt is a pending fixup: {AUTOSQUASH}.");
-    } else if result.verdict == Verdict::AmbiguousKind {
+    } else if result.verdict() == Verdict::AmbiguousKind {
         result.detail += "\n\n`git verify-chain label --relabel` leaves the one that is true.";
     }
 }

@@ -6,8 +6,9 @@ use std::ffi::OsStr;
 
 use serde::Serialize;
 
-use super::trial::{Pace, Runner, Task, Trial};
-use super::verify::Observer;
+use super::runner::{Runner, Task};
+use super::trial::{Pace, Trial};
+use crate::chain::observer::Observer;
 use crate::error::Result;
 use crate::git::{Commit, Repository};
 use crate::policy::Status;
@@ -60,7 +61,7 @@ impl Build {
         self.status == Status::NotRun
     }
 
-    pub(super) fn settle(&mut self, trial: &Trial, findings: &mut Findings) {
+    pub fn settle(&mut self, trial: &Trial, findings: &mut Findings) {
         (self.status, self.cached) = (Status::of(trial.failure.is_none()), trial.cached);
         if self.status == Status::Passed {
             self.settled = findings.residue.extract_if(.., |residue| residue.needs_build).collect();

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::verdict::{CommitResult, Method, Verdict};
+use crate::chain::method::Method;
+use crate::chain::verdict::{CommitResult, Verdict};
 use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository};
 

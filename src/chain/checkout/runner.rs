@@ -1,27 +1,25 @@
-//! Work that runs in scratch checkouts: scripted diffs, the after-run of `--check`, and `--build`.
+//! Runs work in scratch checkouts, and records its passes: scripted diffs, the after-run of `--check`, and `--build`.
 
 use std::ffi::OsStr;
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use super::proofs::DEFAULT_JOBS;
-use super::scripted;
-use super::verify::Observer;
-use crate::error::{Context, Error, Result};
+use super::replay::replay;
+use super::trial::{DEFAULT_JOBS, Pace, Probe, Trial};
+use crate::chain::message::scripted_diff;
+use crate::chain::observer::Observer;
+use crate::error::{Context, Error, Fault, Result};
 use crate::files;
 use crate::git::{Commit, Repository};
-use crate::run::child::{self, Ending, Finished, Limits, Stream};
+use crate::run::child::{self, Ending, Limits};
 use crate::run::interrupt::{self, Deferred};
 use crate::run::pool::{self, Event};
 use crate::run::scratch::{self, Purpose, Scratches};
 use crate::text::{code, fenced};
-
-type Listener<'a> = &'a mut dyn FnMut(Stream, &[u8]);
 
 #[derive(Clone, Copy)]
 pub enum Task<'a> {
@@ -40,56 +38,10 @@ impl Task<'_> {
     }
 }
 
-pub struct Trial {
-    /// `None` if nothing ran.
-    pub ending: Option<Ending>,
-    /// Markdown; `None` for a pass.
-    pub failure: Option<String>,
-    pub elapsed: Duration,
-    pub cached: bool,
-}
-
-impl Trial {
-    pub(super) fn refused(why: String) -> Self {
-        Self { ending: None, failure: Some(why), elapsed: Duration::ZERO, cached: false }
-    }
-
-    pub(super) fn ran(finished: &Finished, failure: Option<String>) -> Self {
-        Self { ending: Some(finished.ending), failure, elapsed: finished.elapsed, cached: false }
-    }
-}
-
-/// What a study adds to a run: variables, and a record of all its output.
-#[derive(Default)]
-pub struct Probe<'a> {
-    pub variables: Vec<(&'static str, String)>,
-    pub listener: Option<Listener<'a>>,
-}
-
-impl Probe<'_> {
-    pub fn prepare<'c>(&self, command: &'c mut Command) -> &'c mut Command {
-        command.envs(self.variables.iter().map(|(name, value)| (name, value)))
-    }
-
-    pub fn hear(&mut self, stream: Stream, chunk: &[u8]) {
-        self.listener.iter_mut().for_each(|listener| listener(stream, chunk));
-    }
-}
-
 pub struct Runner<'a> {
     repository: &'a Repository,
     task: Task<'a>,
     scratches: Scratches<'a>,
-}
-
-/// How to run a task on many commits.
-#[derive(Clone, Copy)]
-pub struct Pace {
-    /// `None` leaves it to the kind of work.
-    pub jobs: Option<usize>,
-    pub timeout: Option<Duration>,
-    pub skip_passed: bool,
-    pub fail_fast: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -105,14 +57,15 @@ impl<'a> Runner<'a> {
             return Err(Error::new(format!(
                 "the run for {commit} failed, and the disk that holds {home} is full"
             ))
-            .hint("`git verify-chain clean` deletes the scratch checkouts"));
+            .hint("`git verify-chain clean` deletes the scratch checkouts")
+            .caused_by(Some(Fault::FullDisk)));
         }
         Ok(trial)
     }
 
     fn attempt(&self, commit: &Commit, limits: &Limits, probe: &mut Probe) -> Result<Trial> {
         let (Task::Check(check) | Task::Build(check)) = self.task else {
-            return scripted::replay(self.repository, &self.scratches, commit, limits, probe);
+            return replay(self.repository, &self.scratches, commit, limits, probe);
         };
         self.scratches.with(commit, |scratch| {
             let mut command = scratch.command(&["sh".as_ref(), "-c".as_ref(), check]);
@@ -215,10 +168,10 @@ pub fn replay_all(
     pace: Pace,
     observer: &mut dyn Observer,
 ) -> Result<Vec<Option<Trial>>> {
-    let scripted: Vec<&Commit> = commits.iter().filter(|commit| scripted::has_markers(commit)).collect();
+    let scripted: Vec<&Commit> = commits.iter().filter(|commit| scripted_diff::has_markers(commit)).collect();
     let mut trials = Runner::new(repository, Task::Replay).run_all(&scripted, pace, observer)?.into_iter();
     Ok(commits
         .iter()
-        .map(|commit| scripted::has_markers(commit).then(|| trials.next()).flatten().flatten())
+        .map(|commit| scripted_diff::has_markers(commit).then(|| trials.next()).flatten().flatten())
         .collect())
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::verdict::Method;
+use crate::chain::method::Method;
 use crate::error::{Context, Error, Result};
 use crate::git::{Commit, ObjectId};
 use crate::text::{self, code};
 
-pub(super) const SHORTEST_STEM: usize = 7;
+pub const SHORTEST_STEM: usize = 7;
 /// A shorter stem matches some commit too often to be worth naming as a near miss.
 const SHORTEST_NEAR_MISS: usize = 4;
 

@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::accepted::Accepted;
-use super::advice::AUTOSQUASH;
-use super::build::Builder;
-use super::folder::ProofFolder;
-use super::range::Range;
-use super::trial::Trial;
-use super::verify::Observer;
-use super::word::{self, Declaration, Kind};
-use super::{scripted, trailer};
+use crate::chain::checkout::build::Builder;
+use crate::chain::checkout::trial::Trial;
+use crate::chain::judge::advice::AUTOSQUASH;
+use crate::chain::message::accepted::Accepted;
+use crate::chain::message::word::{self, Declaration, Kind};
+use crate::chain::message::{scripted_diff, trailer};
+use crate::chain::observer::Observer;
+use crate::chain::proof_scripts::folder::ProofFolder;
+use crate::chain::range::Range;
 use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository, Rewrite, Signing};
 use crate::policy::Status;
@@ -104,7 +104,7 @@ fn step(
         return Ok(step);
     };
     // A script describes the whole commit, so such a commit is never split.
-    if let Some(script) = scripted::script_in(commit.message.as_bytes()) {
+    if let Some(script) = scripted_diff::script_in(commit.message.as_bytes()) {
         let (kind, remark) = match (script, replayed.map(|trial| trial.failure.is_none())) {
             (Err(fault), _) => (Kind::NonMechanical, fault),
             (_, Some(false)) => (Kind::NonMechanical, "its script does not make this commit".to_owned()),

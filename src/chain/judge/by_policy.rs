@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::verdict::{CommitResult, Method, Verdict, Warning};
-use super::verify::Options;
-use super::word::Kind;
+use super::options::Options;
+use crate::chain::message::word::Kind;
+use crate::chain::method::Method;
+use crate::chain::verdict::{CommitResult, State, Verdict, Warning};
 use crate::error::Result;
 use crate::git::{Commit, ObjectId, Repository};
 use crate::policy::profile::{Profile, StatePaths};
@@ -71,7 +72,7 @@ pub fn apply_to_paths(
                 "it changes paths that `--scope` or `--forbid` rules out:\n{}{more}",
                 breaches[..breaches.len().min(MOST_BREACHES)].concat()
             ));
-            result.verdict = Verdict::Fail;
+            result.state = State::Judged(Verdict::Fail);
         }
         let edits_settings = |path: &&str| {
             let [before, after] = prover.versions(commit, path);
@@ -89,7 +90,7 @@ pub fn warn_of_formatter_edits(edits: &[Vec<String>], results: &mut [CommitResul
     for (index, paths) in edits.iter().enumerate().filter(|(_, paths)| !paths.is_empty()) {
         let scripted = results[index..].iter().filter(|result| {
             matches!(result.method, Some(Method::Script | Method::Both))
-                && result.verdict != Verdict::MissingProof
+                && result.verdict() != Verdict::MissingProof
         });
         let later = text::some_of(scripted.map(|result| code(result.id.short())));
         if !later.is_empty() {

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use regex::Regex;
 
 use super::fingerprint::FileState;
-use super::trial::Probe;
+use crate::chain::checkout::trial::Probe;
 use crate::git::Repository;
 use crate::run::child::{self, Ending, Finished, Limits, Stream};
 use crate::run::python::Python;

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::cache::{self, Cache, Change};
-use super::fingerprint::{FileState, Surroundings};
-use super::script::{self, Outcome, ScriptRun};
-use super::trial::Probe;
-use super::verdict::{CommitResult, Verdict};
-use super::verify::{Observer, Options};
+use super::options::Options;
+use crate::chain::checkout::trial::{DEFAULT_JOBS, Probe};
+use crate::chain::observer::Observer;
+use crate::chain::proof_scripts::cache::{self, Cache, Change};
+use crate::chain::proof_scripts::fingerprint::{FileState, Surroundings};
+use crate::chain::proof_scripts::script::{self, Outcome, ScriptRun};
+use crate::chain::verdict::{CommitResult, Verdict};
 use crate::error::Result;
 use crate::git::Repository;
 use crate::run::child::Limits;
@@ -17,7 +18,6 @@ use crate::run::interrupt::{self, Deferred};
 use crate::run::pool::{self, Event};
 use crate::run::python::Python;
 
-pub const DEFAULT_JOBS: usize = 3;
 /// How much finished work a `kill -9` can cost. Each save rewrites the whole file, so a large
 /// cache is saved less often, to keep saving under a fiftieth of the run.
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
@@ -85,7 +85,7 @@ impl<'a> Proofs<'a> {
         result.cached = fingerprint.is_some_and(|fingerprint| cache.has_pass(result.id, &fingerprint));
         if result.cached {
             result.prove(Verdict::Pass, "reused this machine's earlier PASS (--skip-passed)".to_owned());
-            self.observer.finished("proof", result.id, result.verdict.is_ok(), result.cached);
+            self.observer.finished("proof", result.id, result.verdict().is_ok(), result.cached);
         }
         result.cached
     }
@@ -159,7 +159,7 @@ impl<'a> Proofs<'a> {
         result.prove(verdict, detail);
         result.elapsed += run.elapsed;
         self.unsaved.push((result.id, pass));
-        self.observer.finished("proof", result.id, result.verdict.is_ok(), result.cached);
+        self.observer.finished("proof", result.id, result.verdict().is_ok(), result.cached);
         if Instant::now() >= self.next_save {
             self.save();
         }

@@ -1,6 +1,6 @@
 //! The other branches that have commits which `label` gives new ids.
 
-use super::label::Plan;
+use super::plan::Plan;
 use crate::error::Result;
 use crate::git::{ObjectId, Repository};
 use crate::text;

@@ -1,0 +1,4 @@
+//! Turns a branch into a chain.
+
+pub mod plan;
+pub mod stack;
