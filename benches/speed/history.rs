@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use crate::measure::{compare, megabytes, succeed};
+use crate::measure::{compare, megabytes, succeed, usage};
 use crate::repository::{Generated, stdout};
 
 fn history(length: usize) -> Generated {
@@ -18,6 +18,24 @@ pub fn reconcile() {
         let log = || succeed(&mut repository.git(&["log", "-p", "topic~50..topic"]));
         let label = format!("30 approved, {length} in history, {:.0} MB", megabytes(&reconcile));
         compare(&label, 21, || succeed(&mut reconcile), "git log -p", log);
+    }
+}
+
+/// Each commit edits one line of one file, and all were rebased over another edit of it.
+pub fn rewritten() {
+    const LINES: usize = 4000;
+    let version = |edits: usize, first: &str| {
+        let lines = (0..LINES).map(|line| {
+            format!("{} {line}\n", if line % 4 == 3 && line / 4 < edits { "new" } else { "old" })
+        });
+        vec![("list.txt".to_owned(), Some([first.to_owned()].into_iter().chain(lines).collect()))]
+    };
+    for commits in [100, 800] {
+        let repository = Generated::new("work", (0..=commits).map(|edits| version(edits, "first\n")));
+        succeed(&mut repository.git(&["branch", "approved", "topic"]));
+        repository.extend("rebased", (0..=commits).map(|edits| version(edits, "changed\n")));
+        let claim = ["reconcile", "--target", "topic", "--approved", "main..approved", "--allow-rewritten"];
+        println!("  {commits} commits: {:.2} s of CPU", usage(&repository.tool(&claim)).seconds);
     }
 }
 

@@ -16,18 +16,30 @@ pub fn succeed(command: &mut Command) {
     assert!(status.success(), "{command:?}: {status}");
 }
 
-/// The largest resident set of the command or any of its children, in MB, from GNU time.
-/// A child of this program would inherit this program's own peak.
+pub struct Usage {
+    /// Of CPU, in the program and in the kernel.
+    pub seconds: f64,
+    /// The largest resident set of the command or any of its children.
+    pub megabytes: f64,
+}
+
 pub fn megabytes(command: &Command) -> f64 {
+    usage(command).megabytes
+}
+
+/// From GNU time, since a child of this program would inherit this program's own peak.
+pub fn usage(command: &Command) -> Usage {
     let mut timed = Command::new("time");
-    timed.args(["-f", "%M"]).arg(command.get_program()).args(command.get_args());
+    timed.args(["-f", "%U %S %M"]).arg(command.get_program()).args(command.get_args());
     timed.current_dir(command.get_current_dir().expect("the command has a folder"));
     timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let output = timed.stdout(Stdio::null()).output().expect("GNU time is installed");
     assert!(output.status.success(), "{command:?}: {}", output.status);
-    let kilobytes =
-        String::from_utf8_lossy(&output.stderr).lines().last().and_then(|line| line.parse::<f64>().ok());
-    kilobytes.expect("time prints the peak") / 1024.0
+    let said = String::from_utf8_lossy(&output.stderr);
+    let figures: Vec<f64> =
+        said.lines().last().into_iter().flat_map(|line| line.split(' ')).flat_map(str::parse).collect();
+    let [user, system, kilobytes] = figures[..] else { panic!("time printed {said}") };
+    Usage { seconds: user + system, megabytes: kilobytes / 1024.0 }
 }
 
 pub fn median(mut samples: Vec<f64>) -> f64 {

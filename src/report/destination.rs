@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Access, access};
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Result, Source};
 use crate::files;
 
 pub struct Destination {
@@ -82,6 +82,7 @@ impl Destination {
     fn unwritable(&self, cause: &io::Error) -> Error {
         Error::new(format!("cannot write the report to {}: {cause}", self.path.display()))
             .hint(format!("pass --{} with a file in a folder that exists and is writable", self.option))
+            .caused_by(cause.fault())
     }
 }
 

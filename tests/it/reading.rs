@@ -154,3 +154,16 @@ proptest! {
         prop_assert!(repo.tool(&["review", "--format=json"]).json()["changed_lines"].as_u64().unwrap() <= most);
     }
 }
+
+#[test]
+fn the_files_of_a_folder_that_moved_are_one_line() {
+    let repo = Repo::new();
+    (0..9).for_each(|index| {
+        drop(write(&repo.path.join(format!("old/m{index}.py")), format!("LIMIT_{index} = {index}\n")))
+    });
+    repo.commit("root", &[]);
+    repo.git(&["mv", "old", "new"]);
+    repo.commit("Move", &[]);
+    let shown = repo.tool(&["review", "HEAD"]).exits(0).prints("moved 9 files: old/ -> new/").stdout;
+    assert_eq!(shown.matches("moved").count(), 1, "{shown}");
+}

@@ -1,11 +1,12 @@
 //! The state of one check. Each other file adds the methods for one question.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use super::correspondence::Correspondence;
+use super::emigrants::Emigrants;
 use super::extract::ledger::Ledger;
 use super::hypothesis::{Hypothesis, Leftovers};
 use super::spelling::memory::Memory;
@@ -41,6 +42,7 @@ pub struct Checker<'a> {
     /// The copies whose comparison is under way.
     pub comparing: RefCell<FxHashSet<ItemRef>>,
     pub spelling: Memory,
+    pub emigrants: OnceCell<Emigrants>,
 }
 
 impl<'a> Checker<'a> {
@@ -61,6 +63,7 @@ impl<'a> Checker<'a> {
             leftovers: RefCell::default(),
             comparing: RefCell::default(),
             spelling: Memory::default(),
+            emigrants: OnceCell::new(),
         }
     }
 

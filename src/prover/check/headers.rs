@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::checker::Checker;
+use super::emigrants::Emigrants;
 use super::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::model::{File, Form, Import, ImportRef, ItemRef, Kind, Role};
@@ -52,11 +53,15 @@ impl Checker<'_> {
         let words: FxHashSet<&str> =
             new.items.iter().flat_map(|item| &item.references).map(|used| used.last()).collect();
         let mut moves: Vec<(Both<Rc<File>>, Both<ItemRef>)> = Vec::new();
-        for before in self.before.items().filter(|item| item.parent.is_none() && item.role.is_code()) {
-            let after = self.map.items.after(&before).filter(|after| after.file.path != before.file.path);
-            let Some(after) = after.filter(|after| after.file.profile.family == new.profile.family) else {
-                continue;
-            };
+        let emigrants = self.emigrants.get_or_init(|| {
+            let code = self.before.items().filter(|item| item.parent.is_none() && item.role.is_code());
+            Emigrants::of(
+                code.filter_map(|before| Some([before.clone(), self.map.items.after(&before)?.clone()])),
+            )
+        });
+        let files = [old.map(|old| was.files(old)).unwrap_or_default(), is.files(new)];
+        let near = emigrants.near(files.map(|files| files.iter().map(|file| file.path.clone()).collect()));
+        for [before, after] in near.filter(|[_, after]| after.file.profile.family == new.profile.family) {
             let is_code = !matches!(after.kind, Kind::Macro) && after.role != Role::Prototype;
             if is_code && !(new.profile.reads_alike)(&before.file.path, &new.path) && is.compiles(new, after)
             {
@@ -64,7 +69,7 @@ impl Checker<'_> {
                 self.doubt_until_built(Spot::file(Side::After, &new.path), reason);
             }
             if is_header(&after.file)
-                && old.is_some_and(|old| was.compiles(old, &before))
+                && old.is_some_and(|old| was.compiles(old, before))
                 && !is.compiles(new, after)
                 && is.may_need(new, after)
             {
@@ -95,7 +100,7 @@ impl Checker<'_> {
             if let [Some(from), Some(to)] = homes
                 && is_code
                 && is_concerned
-                && was.compiles(from, &before)
+                && was.compiles(from, before)
             {
                 moves.push(([Rc::clone(from), Rc::clone(to)], [before.clone(), after.clone()]));
             }

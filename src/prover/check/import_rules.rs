@@ -14,6 +14,7 @@ fn is_glob(import: &ImportRef) -> bool {
 }
 
 impl Checker<'_> {
+    /// `added` are the new imports of the same file.
     pub(super) fn may_go(&self, old: &ImportRef, uses: &[&Use], added: &[ImportRef]) -> bool {
         let path = &old.file.path;
         let meaning = self.before.meaning(old);
@@ -28,8 +29,7 @@ impl Checker<'_> {
                     self.map.path(module).as_ref() == Some(now) || self.map.gave_code(module, now)
                 })
             };
-            let mut here = added.iter().filter(|new| self.map.path(path).as_ref() == Some(&new.file.path));
-            here.any(|new| self.after.meaning(new).iter().any(leads_there))
+            added.iter().any(|new| self.after.meaning(new).iter().any(leads_there))
         };
         match old.form {
             Form::Directive if old.is_ambient && !self.changes.is_deleted(path) => false,

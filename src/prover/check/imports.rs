@@ -1,5 +1,6 @@
 //! Accounts for each import: it is unchanged in effect, or a move forces it to come or go.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::Checker;
@@ -97,6 +98,9 @@ impl Checker<'_> {
                 .filter(|new| new.form == Form::Named)
                 .map(|new| ((&new.file.path, new.name.as_str()), new)),
         );
+        let by_file = added.iter().cloned().into_group_map_by(|new| new.file.path.clone());
+        let added_in =
+            |path: Option<&TreePath>| path.and_then(|path| by_file.get(path)).map_or(&[][..], Vec::as_slice);
         let mut explained: FxHashSet<&ImportRef> = FxHashSet::default();
         for old in removed.iter().filter(|import| !is_trimming(import)) {
             let replacement = self
@@ -124,18 +128,20 @@ impl Checker<'_> {
                 }
             }
             let uses = served_before.get(old).map_or(&[][..], Vec::as_slice);
-            if let Some(path) = (!self.is_still_loaded(old)).then(|| self.borrower_of(old)).flatten() {
+            let beside = added_in(self.map.path(&old.file.path).as_ref());
+            if let Some(path) = self.borrower_of(old, || self.is_still_loaded(old)) {
                 let reason = format!("{} was removed, and {path} may rely on it", describe(old));
                 self.refuse_import(&self.before, old, reason);
-            } else if self.may_go(old, uses, &added) || self.exports_a_helper(Side::Before, old) {
+            } else if self.may_go(old, uses, beside) || self.exports_a_helper(Side::Before, old) {
                 accept(&mut edited[0], &self.before, old);
-            } else if let Some(new) = added.iter().find(|new| self.bypasses_a_relay(old, new)) {
+            } else if let Some(new) = beside.iter().find(|new| self.bypasses_a_relay(old, new)) {
                 self.check_import_position(old, new);
                 explained.insert(new);
                 accept(&mut edited[0], &self.before, old);
                 accept(&mut edited[1], &self.after, new);
             } else if let idle = idle_before.get(old).map_or(&[][..], Vec::as_slice)
-                && !(idle.is_empty() && added.iter().any(|new| is_edited_into(old, new)))
+                && !(idle.is_empty()
+                    && added_in(Some(&old.file.path)).iter().any(|new| is_edited_into(old, new)))
                 && self.may_drop(old, idle)
             {
                 accept(&mut edited[0], &self.before, old);
@@ -228,10 +234,12 @@ impl Checker<'_> {
             Passage::whole(&comment.file.path, comment.source.as_bytes(), Medium::Comment)
         }
         removed.retain(|old| {
-            let path = self.map.path(&old.file.path).filter(|_| old.form == Form::Comment);
+            let Some(path) = self.map.path(&old.file.path).filter(|_| old.form == Form::Comment) else {
+                return true;
+            };
             let is_it = |new: &ImportRef| {
                 new.form == Form::Comment
-                    && Some(&new.file.path) == path.as_ref()
+                    && new.file.path == path
                     && new.source != old.source
                     && self.is_respelled(&passage(old), &passage(new))
             };

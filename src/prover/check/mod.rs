@@ -12,6 +12,7 @@ mod data;
 mod dead_code;
 mod declarations;
 mod deferral;
+mod emigrants;
 mod escapes;
 mod exports;
 mod extract;

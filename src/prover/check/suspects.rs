@@ -190,6 +190,7 @@ impl Checker<'_> {
             let mut earlier = old.imports.iter().filter(|it| it.form == now.form && it.name == now.name);
             provided.names.extend(earlier.any(|was| was.exposure != now.exposure).then(|| now.name.clone()));
         }
+        let by_name = old.imports.iter().chain(&new.imports).into_group_map_by(|import| &import.name);
         let mut lost = Vec::new();
         for export in was
             .symmetric_difference(&is)
@@ -198,7 +199,7 @@ impl Checker<'_> {
             let word = &export.name.word;
             let items = || old.items_named(word).map(|id| old.item(id));
             let arrivals = || new.items_named(word).map(|id| new.item(id));
-            let imports = || old.imports.iter().chain(&new.imports).filter(|import| import.name == *word);
+            let imports = || by_name.get(word).into_iter().flatten();
             let is_an_item = items().chain(arrivals()).next().is_some();
             let has_stayed =
                 |new: ItemRef| self.map.items.before(&new).is_some_and(|old| self.stays_in_its_unit(old));

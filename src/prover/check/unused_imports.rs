@@ -120,7 +120,11 @@ impl Checker<'_> {
     }
 
     /// To load an outside submodule makes it a member of its package, for any file that has that.
-    pub(super) fn borrower_of(&self, old: &ImportRef) -> Option<TreePath> {
+    pub(super) fn borrower_of(
+        &self,
+        old: &ImportRef,
+        is_still_loaded: impl Fn() -> bool,
+    ) -> Option<TreePath> {
         let (profile, side) = (old.file.profile, self.after.side);
         let (_, last) =
             old.source.rsplit_once('.').filter(|_| profile.lets_others_assign && profile.has_dotted_names)?;
@@ -133,7 +137,7 @@ impl Checker<'_> {
                     .map_or(true, |file| file.imports.iter().all(|own| !own.source.starts_with(&old.source)))
         };
         // The library loads this one itself.
-        (old.source != "os.path")
+        (old.source != "os.path" && !is_still_loaded())
             .then(|| Spellers::new(side, 1).code_with(profile.family, &[last]).into_iter().find(borrows))?
     }
 

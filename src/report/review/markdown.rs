@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    file_name, forced_edits, hunk_heading, message, note_line, remark_lines, row_text, saving, status,
-    substitution_lines, title,
+    file_name, forced_edits, hunk_heading, message, note_line, proved_lines, remark_lines, row_text, saving,
+    status, substitution_lines, title,
 };
 use crate::review::diff::Diff;
 use crate::review::{Review, remarks};
@@ -40,7 +40,7 @@ fn section(review: &Review, lists_forced: bool) -> Vec<String> {
         folded("Message", true, "text", &message(review)),
     ];
     let lists = [
-        folded(&findings.tally(), !findings.refactorings.is_empty(), "text", &findings.lines()),
+        folded(&findings.tally(), !findings.refactorings.is_empty(), "text", &proved_lines(findings)),
         folded("Forced edits", false, "text", &forced),
         folded("New files that are not plain", true, "text", &review.modes),
         folded("Repeated changes, which are not proved", true, "text", &repeated),

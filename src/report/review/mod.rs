@@ -8,7 +8,7 @@ pub mod terminal;
 use itertools::Itertools;
 
 use crate::git::Commit;
-use crate::prover::findings::{Cause, ForcedEdit, Residue};
+use crate::prover::findings::{Cause, Findings, ForcedEdit, Move, Refactoring, Residue};
 use crate::review::Review;
 use crate::review::blocks::Block;
 use crate::review::change::Extent;
@@ -18,7 +18,7 @@ use crate::review::remarks::Remark;
 use crate::review::repeats::{Departure, Substitution};
 use crate::text::{self, count, grouped};
 
-/// Of the departures from a substitution, and of the groups of a remark. The page and the JSON have all.
+/// Of the departures from a substitution, the groups of a remark, and a folder's moved files. The page and the JSON have all.
 const MOST_LISTED: usize = 8;
 
 /// "read 41 of 3,208 changed lines".
@@ -38,6 +38,27 @@ pub fn saving(reviews: &[Review]) -> String {
         "read {read} of {changed} changed lines{}",
         [remarks, folded, left_out].into_iter().flatten().join("")
     )
+}
+
+/// Inert lines: each refactoring and each move, with one for all the files that go from a folder to another unedited.
+fn proved_lines(findings: &Findings) -> Vec<String> {
+    fn route(own: &Move) -> Option<[&str; 2]> {
+        let [from, to] =
+            [&own.from, &own.to].map(|place| place.path.rsplit_once('/').unwrap_or((".", &place.path)));
+        (own.to.line.is_none() && !own.edited && from.1 == to.1).then_some([from.0, to.0])
+    }
+    let mut counts = findings.moves.iter().filter_map(route).counts();
+    counts.retain(|_, files| *files > MOST_LISTED);
+    let line = |own: &Move| match route(own).and_then(|route| counts.get_key_value(&route)) {
+        Some(([from, to], files)) => text::line(format!("moved {}: {from}/ -> {to}/", count(*files, "file"))),
+        None => own.line(),
+    };
+    findings
+        .refactorings
+        .iter()
+        .map(Refactoring::line)
+        .chain(findings.moves.iter().map(line).unique())
+        .collect()
 }
 
 /// Someone else's text, not yet inert.

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use owo_colors::Style;
 
 use super::{
-    forced_edits, hunk_heading, label_of, message, note_line, remark_lines, row_text, saving, status,
-    substitution_lines, title,
+    forced_edits, hunk_heading, label_of, message, note_line, proved_lines, remark_lines, row_text, saving,
+    status, substitution_lines, title,
 };
 use crate::git::Repository;
 use crate::prover::findings::Cause;
@@ -102,7 +102,7 @@ fn section(review: &Review, lists_forced: bool, palette: Palette, colours: &Diff
     }
     let forced =
         forced_edits(review).into_iter().filter(|_| lists_forced).map(|edit| format!("forced: {edit}"));
-    let lines = review.findings.lines().into_iter().chain(forced).chain(review.modes.iter().cloned());
+    let lines = proved_lines(&review.findings).into_iter().chain(forced).chain(review.modes.iter().cloned());
     text.extend(lines.chain(status(review).map(str::to_owned)).map(|line| format!("  {line}\n")));
 
     let (missed, others): (Vec<&Remark>, Vec<&Remark>) =

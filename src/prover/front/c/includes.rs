@@ -152,7 +152,7 @@ impl<'a> Includes<'a> {
     }
 
     /// The folders from which `name` leads to a file.
-    fn roots_of(&self, name: &str) -> Vec<&str> {
+    pub fn roots_of(&self, name: &str) -> Vec<&str> {
         let by_name =
             self.by_name.get_or_init(|| self.all_paths().into_group_map_by(|path| paths::name(path)));
         let namesakes = by_name.get(paths::name(name)).into_iter().flatten();

@@ -48,6 +48,8 @@ pub struct Views<'a> {
     flags: RefCell<FxHashMap<TreePath, BTreeSet<Flag>>>,
     /// The names in each source whose addresses it may take or compare.
     addressed: RefCell<FxHashMap<TreePath, FxHashSet<Vec<u8>>>>,
+    /// Those of the headers of each source.
+    pragmas: RefCell<FxHashMap<TreePath, Vec<ItemRef>>>,
 }
 
 fn as_macro(word: &str) -> Name {
@@ -76,8 +78,8 @@ fn addressed_in(file: &Rc<File>) -> FxHashSet<Vec<u8>> {
 
 impl<'a> Views<'a> {
     pub fn new(lookup: Lookup<'a>) -> Self {
-        let (wants, wanted_by, outside, builds, flags, addressed) = Default::default();
-        Self { lookup, wants, wanted_by, outside, builds, flags, addressed }
+        let (wants, wanted_by, outside, builds, flags, addressed, pragmas) = Default::default();
+        Self { lookup, wants, wanted_by, outside, builds, flags, addressed, pragmas }
     }
 
     fn builds(&self) -> &Builds {
@@ -305,8 +307,12 @@ impl Pasting for Views<'_> {
                 }
             }
         }
-        let headers = includes.files(source).into_iter().filter(|file| file.path != source.path);
-        reached.extend(headers.flat_map(|header| pragmas::of(&header).collect_vec()));
+        let included = || {
+            let headers = includes.files(source).into_iter().filter(|file| file.path != source.path);
+            headers.flat_map(|header| pragmas::of(&header).collect_vec()).collect()
+        };
+        reached
+            .extend_from_slice(self.pragmas.borrow_mut().entry(source.path.clone()).or_insert_with(included));
         reached
     }
 

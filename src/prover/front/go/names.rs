@@ -61,13 +61,14 @@ impl<'a> Names<'a> {
         rest: &[String],
         with_tests: bool,
     ) -> Meaning {
-        let mut meaning = Meaning::new();
-        for path in self
-            .packages
-            .folder(folder)
-            .declaring(package, &name.word)
-            .filter(|path| with_tests || !is_test(path))
-        {
+        let (mut meaning, files) = (Meaning::new(), self.packages.folder(folder));
+        // Each file that imports a package has its name among the words that it may declare.
+        let is_common = files.declaring(package, &name.word).nth(1).is_some();
+        let key = is_common.then(|| (package.to_owned(), name.clone(), with_tests));
+        if key.as_ref().is_some_and(|key| files.undeclared.borrow().contains(key)) {
+            return meaning;
+        }
+        for path in files.declaring(package, &name.word).filter(|path| with_tests || !is_test(path)) {
             match self.packages.side.file(path) {
                 Ok(file) => meaning.extend(
                     file.lookup(None, name)
@@ -79,6 +80,7 @@ impl<'a> Names<'a> {
                 )),
             }
         }
+        files.undeclared.borrow_mut().extend(key.filter(|_| meaning.is_empty()));
         // One name may be defined once for each platform, in files of any name.
         meaning.sort_by_cached_key(|binding| {
             let conditions = |item: &ItemRef| {

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::prover::model::ItemRef;
+use crate::prover::model::{ItemRef, Name};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::{Package, Project, is_ignored, is_test, name_conditions};
 use crate::prover::resolve::ChangedPaths;
@@ -26,6 +26,8 @@ pub struct Folder {
     votes: FxHashMap<String, usize>,
     by_word: FxHashMap<String, Vec<TreePath>>,
     unread: Vec<TreePath>,
+    /// The names that were sought in several files of a package, with its tests or without, and are in none.
+    pub undeclared: RefCell<FxHashSet<(String, Name, bool)>>,
     /// Every word in its test files.
     tested: OnceCell<FxHashSet<Vec<u8>>>,
     /// The methods that its test files give to types that ship.

@@ -39,7 +39,7 @@ pub enum CFact {
     LibraryName,
 
     // What a name means, beside its definitions.
-    #[display("what is declared as `{_0}`")]
+    #[display("a name declared as `{_0}`")]
     Linked(String),
     #[display("an incomplete type `{_0}`")]
     Incomplete(String),

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::index::Names;
@@ -9,10 +10,12 @@ use super::library::{is_in_the_standard_namespace, only_evaluates};
 use super::lookup::Meant;
 use super::source::{Place, Source};
 use crate::prover::front::c::lexer::is_capitals;
-use crate::prover::front::c::library::{is_an_unknown_library, is_keyword, is_the_languages};
-use crate::prover::model::{File, Tie};
+use crate::prover::front::c::library::{
+    is_an_unknown_library, is_keyword, is_standard_header, is_the_languages,
+};
+use crate::prover::model::{File, Load, Tie};
 use crate::prover::paths;
-use crate::prover::words::fits_any;
+use crate::prover::words::{fits_any, has_word};
 
 /// Those of compilers and operating systems that are in no standard. Their macros spell only their own names.
 const PLATFORM_HEADERS: &str = "ApplicationServices/* CoreFoundation/* CoreServices/* Windows.h byteswap.h cpuid.h endian.h \
@@ -29,12 +32,30 @@ fn is_generated(header: &str) -> bool {
 }
 
 impl Names<'_, '_> {
-    fn unknown_library_of(&self, file: &Rc<File>) -> Option<String> {
+    /// Whether the tree bundles a header, and its one copy shows that no macro of it can make `word`.
+    fn is_bundled_without(&self, header: &str, word: &str) -> bool {
+        let (side, [root]) = (self.lookup.side, &self.lookup.includes.roots_of(header)[..]) else {
+            return false;
+        };
+        let path = paths::join(root, header);
+        let is_standard = |load: &Load| is_standard_header(load.source.trim_matches(['<', '>']));
+        paths::name(root) == "include"
+            && side.bytes(&path).is_some_and(|text| !has_word(&text, word) && !text.contains_str("##"))
+            && side.summary(&path).is_some_and(|summary| summary.loads.iter().all(is_standard))
+    }
+
+    fn unknown_library_of(&self, file: &Rc<File>, word: &str) -> Option<String> {
         let closure = self.lookup.includes.closure(file);
         let is_unknown = |header: &&String| {
             is_an_unknown_library(header) && !fits_any(PLATFORM_HEADERS, header) && !is_generated(header)
         };
-        closure.outside.keys().filter(is_unknown).min().cloned()
+        closure
+            .outside
+            .keys()
+            .filter(is_unknown)
+            .filter(|header| !self.is_bundled_without(header, word))
+            .min()
+            .cloned()
     }
 
     /// The file, and each that includes it at any remove.
@@ -73,7 +94,8 @@ impl Names<'_, '_> {
     /// For a name that such a macro has in scope wherever it is expanded.
     pub fn outside_capture(&self, name: &Place, is_local: bool) -> Option<Tie> {
         let readers = self.readers_of(name.file());
-        let mut exposed = readers.iter().filter_map(|file| Some((file, self.unknown_library_of(file)?)));
+        let mut exposed =
+            readers.iter().filter_map(|file| Some((file, self.unknown_library_of(file, name.text())?)));
         if is_capitals(name.text()) {
             return exposed.next().map(|(_, header)| Tie::Captured(format!("a macro of <{header}>")));
         }

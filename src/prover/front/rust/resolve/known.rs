@@ -82,6 +82,7 @@ pub struct Known {
     pub traits: Cache<SiteId, Rc<Vec<Found>>>,
     pub members: Cache<TreePath, Rc<Members>>,
     pub changed_members: OnceCell<FxHashMap<String, Vec<Rc<Members>>>>,
+    pub showers: Cache<SiteId, Rc<FxHashMap<String, Vec<ItemRef>>>>,
     pub code: Cache<ItemRef, Rc<Code>>,
     pub spellers: Cache<String, Rc<Vec<TreePath>>>,
     pub occurrences: Cache<String, Vec<Occurrence>>,

@@ -194,6 +194,26 @@ impl Program<'_> {
         self.heaviest(user, named.filter(|member| self.limits_of(member).contains(&Some(module))))
     }
 
+    /// The items in and below a module that have [`shown_types`], by the names that show them.
+    fn showers_in(&self, module: SiteId) -> Rc<FxHashMap<String, Vec<ItemRef>>> {
+        self.known.showers.get(module, || {
+            // No other crate can be shown a type that is kept to this one.
+            let sites =
+                if self.site(module).root == module { Vec::new() } else { self.tree().subtree(module) };
+            let paths = sites.iter().map(|site| &self.site(*site).file).unique();
+            let mut showers: FxHashMap<String, Vec<ItemRef>> = FxHashMap::default();
+            for item in paths
+                .filter_map(|path| self.side.file(path).ok())
+                .flat_map(|file| file.all_items().collect_vec())
+            {
+                for word in shown_types(&item).into_iter().map(|(own, _)| &own.name.word).dedup() {
+                    showers.entry(word.clone()).or_default().push(item.clone());
+                }
+            }
+            Rc::new(showers)
+        })
+    }
+
     /// For a module that the user leaves. It may be handed a value whose type is kept to that module, and never
     /// name the type.
     pub fn weigh_hidden_types(&self, user: &ItemRef, module: SiteId) -> Option<Binding> {
@@ -219,17 +239,10 @@ impl Program<'_> {
                 it.kind == Kind::Type && !it.has_token("type") && is_hidden(it) && !user.mentions(it.word())
             })
         };
-        // No other crate can be shown a type that is kept to this one.
-        let sites = if self.site(module).root == module { Vec::new() } else { self.tree().subtree(module) };
-        let files = sites
-            .iter()
-            .map(|site| &self.site(*site).file)
-            .unique()
-            .filter_map(|path| self.side.file(path).ok());
-        let hidden = files
-            .flat_map(|file| file.all_items().collect_vec())
-            .filter(|item| item != user)
-            .find_map(leaked)?;
+        let showers = self.showers_in(module);
+        let candidates = words.iter().filter_map(|word| showers.get(word)).flatten();
+        let in_order = candidates.sorted_by_key(|item| (&item.file.path, item.span.start)).dedup();
+        let hidden = in_order.filter(|item| *item != user).cloned().find_map(leaked)?;
         Some(Binding {
             is_checked_by_a_build: true,
             ..Binding::within_reach(RustFact::HiddenType(hidden.word().to_owned()), true)
