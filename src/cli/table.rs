@@ -106,7 +106,7 @@ pub static COMMANDS: &[&Command] = &[
             value: Value::Revision,
             takes_paths: false,
         }),
-        summary: "Judge whether commits are pure refactorings, labelled or not",
+        summary: "Judge whether any commits are pure refactorings",
         doc: "Run the built-in prover on each commit, by default `HEAD`. It prints what moved or was renamed, how many \
               edits that forced, notes, and the residue: each change that none of those explains, with its \
               place and a reason. It exits 0 if every commit is only what it claims or `--accept` allows, and otherwise 1.",

@@ -35,7 +35,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
                     true => terminal::render(&chain, &LeftToRead::new(), palette) + "\n",
                     false => markdown::render(&chain) + "\n",
                 });
-            report.unwrap_or_default() + &landing::landing(&outcome, palette)
+            report.unwrap_or_default() + &console::fitted(landing::landing(&outcome, palette))
         }
     });
     outcome.stop.iter().for_each(console::say_error);

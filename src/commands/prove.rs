@@ -34,7 +34,7 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     )?;
     console::print(&match settings.choice(&TEXT_OR_JSON)? {
         Some("json") => json::render_rulings(&rulings),
-        _ => prove::render(&rulings, Palette::new(colour, &io::stdout())),
+        _ => console::fitted(prove::render(&rulings, Palette::new(colour, &io::stdout()))),
     })?;
     if may_surprise && repository.has_uncommitted_changes() {
         console::say(

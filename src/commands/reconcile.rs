@@ -30,7 +30,9 @@ pub fn run(settings: &Settings) -> Result<Outcome> {
     let found = reconcile(repository, &claim, target)?;
     console::print(&match settings.choice(&TEXT_OR_JSON)? {
         Some("json") => landing::reconciliation_json(&found),
-        _ => landing::reconciliation(&found, Palette::new(settings.colour()?, &io::stdout())),
+        _ => {
+            console::fitted(landing::reconciliation(&found, Palette::new(settings.colour()?, &io::stdout())))
+        }
     })?;
     if found.gate().is_none() {
         console::say(

@@ -28,7 +28,7 @@ pub fn has_word(text: &[u8], word: &str) -> bool {
 
 /// White space parts the words of `list`.
 pub fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
+    list.contains(word) && list.split_ascii_whitespace().any(|known| known == word)
 }
 
 /// Spaces part the patterns, and one that ends in `*` stands for every word that starts so.
@@ -45,7 +45,7 @@ pub fn top_package(dependency: &str) -> &str {
 
 /// For a file of words whose first line says what they are.
 pub fn is_listed(table: &str, word: &str) -> bool {
-    table.lines().skip(1).any(|row| is_among(row, word))
+    table.split_once('\n').is_some_and(|(_, rows)| is_among(rows, word))
 }
 
 /// Each run of words joined by `separator` within `span`, and its words.

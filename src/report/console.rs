@@ -64,6 +64,15 @@ pub fn wrapped(text: &str, start: &str, indent: &str) -> String {
     textwrap::fill(&glued, options.initial_indent(start).subsequent_indent(indent)).replace(GLUE, " ") + "\n"
 }
 
+/// For a terminal, with each long line wrapped under its own indentation. A pipe gets whole lines.
+pub fn fitted(text: String) -> String {
+    let fit = |line: &str| {
+        let (indent, rest) = line.split_at(line.len() - line.trim_start_matches(' ').len());
+        wrapped(rest, indent, &format!("{indent}  "))
+    };
+    if io::stdout().is_terminal() { text.lines().map(fit).collect() } else { text }
+}
+
 pub fn is_capable_terminal(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde_json::json;
 
+use super::console;
 use super::json::document;
 use crate::chain::message::trailer::{self, REFACTORINGS};
 use crate::chain::message::word::{self, Declaration, Kind};
@@ -23,7 +24,7 @@ pub struct Labelled {
 
 impl Labelled {
     pub fn text(&self) -> String {
-        format!("{}{}\n", self.plan.steps.iter().map(step).collect::<String>(), self.ending())
+        format!("{}{}\n", console::fitted(self.plan.steps.iter().map(step).collect()), self.ending())
     }
 
     pub fn ending(&self) -> String {

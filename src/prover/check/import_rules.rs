@@ -91,10 +91,9 @@ impl Checker<'_> {
     /// Whether it is, or is there for, an export that its file now passes on from one that took its code.
     fn serves_a_relayed_export(&self, old: &ImportRef) -> bool {
         let Ok(now) = self.after.side.file(&old.file.path) else { return false };
-        let is_served = |export: &ImportRef| match old.form {
-            Form::Export => export == old,
-            _ if export.source.is_empty() => export.member == old.name,
-            _ => export.source == old.source,
+        let is_served = |export: &ImportRef| match export.source.is_empty() {
+            true => export.member == old.name,
+            false => export.source == old.source,
         };
         let is_relayed = |export: ImportRef| {
             let meaning = self.after.resolver(now.profile).binding(&now, None, &Name::any(&export.name));
@@ -102,6 +101,9 @@ impl Checker<'_> {
             hops.any(|hop| self.map.gave_code(&now.path, &hop.file.path))
                 && self.same_targets(&self.before.meaning(&export), &meaning)
         };
+        if old.form == Form::Export {
+            return is_relayed(old.clone());
+        }
         old.file
             .all_imports()
             .filter(|export| export.form == Form::Export && is_served(export))
@@ -143,9 +145,7 @@ impl Checker<'_> {
 
     fn is_still_bound(&self, export: &ImportRef) -> bool {
         let file = self.map.path(&export.file.path).and_then(|path| self.after.side.file(&path).ok());
-        file.is_some_and(|file| {
-            export.source.is_empty() && file.top_level_names().any(|name| name.word == export.name)
-        })
+        file.is_some_and(|file| export.source.is_empty() && file.has_top_level_name(&export.name))
     }
 
     pub(super) fn may_come(&self, new: &ImportRef, uses: &[&Use]) -> bool {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::Checker;
 use super::meanings::describe;
-use super::world::World;
+use super::world::{World, excerpt};
 use crate::prover::findings::Cause;
 use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{
@@ -224,8 +224,21 @@ impl Checker<'_> {
                     }
                     let Some(old) = self.weigh(&self.before, before, old, Reach::Lost) else { continue };
                     let (spot, what) = (self.after.at_item(after), name(&self.before, &old));
+                    let remedy =
+                        old.route.first().filter(|_| before.file.path != after.file.path).map(|import| {
+                            let (place, line) = (
+                                self.before.at(&import.file, import.span.start).location,
+                                import.file.text(import.span.clone()),
+                            );
+                            format!(
+                                ": it had `{}` at {place}, so give {} the same",
+                                excerpt(line),
+                                after.file.path
+                            )
+                        });
+                    let remedy = remedy.unwrap_or_default();
                     let reason = format!(
-                        "{} may rely on {what}, which is no longer within its reach",
+                        "{} may rely on {what}, which is no longer within its reach{remedy}",
                         after.describe()
                     );
                     if old.is_optional {

@@ -165,13 +165,20 @@ impl Outline {
         self.imports.iter().any(|import| import.form == Form::Declaration && !import.is_inline)
     }
 
-    pub fn top_level_names(&self) -> impl Iterator<Item = &Name> {
-        let is_top_level = |symbol: &&Symbol| match symbol.origin {
+    fn is_top_level(&self, symbol: &Symbol) -> bool {
+        match symbol.origin {
             Origin::Item(id) => self.items[id].parent.is_none(),
             Origin::Import(_) => !symbol.name.word.is_empty(),
             Origin::Local(_) => false,
-        };
-        self.symbols.iter().filter(is_top_level).map(|symbol| &symbol.name)
+        }
+    }
+
+    pub fn top_level_names(&self) -> impl Iterator<Item = &Name> {
+        self.symbols.iter().filter(|symbol| self.is_top_level(symbol)).map(|symbol| &symbol.name)
+    }
+
+    pub fn has_top_level_name(&self, word: &str) -> bool {
+        self.symbols_named(word).any(|symbol| self.is_top_level(symbol))
     }
 
     /// The item, then each container around it.

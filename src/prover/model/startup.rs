@@ -60,6 +60,8 @@ pub struct StartUp {
     pub subclass_list: Option<&'static str>,
     /// Whether nothing in a file runs at start-up unless an attribute says so.
     pub needs_an_attribute: fn(&str) -> bool,
+    /// Whether an item's text marks it as a test, where neither its name nor its file does.
+    pub marks_a_test: fn(&[u8]) -> bool,
     /// What one test can leave changed for the next, other than by assigning to a name.
     pub shared_state: &'static [SharedState],
 }
@@ -126,6 +128,7 @@ impl StartUp {
         nature: |_, _| Nature::NONE,
         subclass_list: None,
         needs_an_attribute: |_| false,
+        marks_a_test: |_| false,
         shared_state: &[],
     };
 }

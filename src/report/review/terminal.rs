@@ -9,7 +9,7 @@ use super::{
 };
 use crate::git::Repository;
 use crate::prover::findings::Cause;
-use crate::report::console::Palette;
+use crate::report::console::{self, Palette};
 use crate::review::diff::{Diff, Fate, Row};
 use crate::review::remarks::Remark;
 use crate::review::{Review, remarks};
@@ -103,7 +103,9 @@ fn section(review: &Review, lists_forced: bool, palette: Palette, colours: &Diff
     let forced =
         forced_edits(review).into_iter().filter(|_| lists_forced).map(|edit| format!("forced: {edit}"));
     let lines = proved_lines(&review.findings).into_iter().chain(forced).chain(review.modes.iter().cloned());
-    text.extend(lines.chain(status(review).map(str::to_owned)).map(|line| format!("  {line}\n")));
+    text += &console::fitted(
+        lines.chain(status(review).map(str::to_owned)).map(|line| format!("  {line}\n")).collect(),
+    );
 
     let (missed, others): (Vec<&Remark>, Vec<&Remark>) =
         review.remarks.iter().partition(|own| own.cause == Cause::MissedUse);
@@ -122,5 +124,5 @@ fn section(review: &Review, lists_forced: bool, palette: Palette, colours: &Diff
 
 fn labelled(label: &str, style: Style, lines: &[String], palette: Palette) -> String {
     let starts = [palette.paint(label, style)].into_iter().chain(std::iter::repeat(" ".repeat(label.len())));
-    starts.zip(lines).map(|(start, line)| format!("{start} {line}\n")).collect()
+    console::fitted(starts.zip(lines).map(|(start, line)| format!("{start} {line}\n")).collect())
 }

@@ -17,8 +17,15 @@ fn is_a_test(item: &ItemRef) -> bool {
     let is_found_by_name = matches!(item.kind, Kind::Function | Kind::Method)
         && (profile.is_entry_point)(&item.file.path)
         && item.word().to_lowercase().starts_with("test");
+    match runs_files_in_order(profile) {
+        true => is_found_by_name || (item.declares_tests && !item.is_plain_container),
+        false => item.file.inside(item.id).next().is_none() && (profile.start_up.marks_a_test)(item.bytes()),
+    }
+}
+
+/// Elsewhere no order between the tests of two files can be counted on.
+fn runs_files_in_order(profile: &Profile) -> bool {
     matches!(profile.start_up.schedule, Schedule::OnImport | Schedule::WhenLinked)
-        && (is_found_by_name || (item.declares_tests && !item.is_plain_container))
 }
 
 /// How the tests of two files are ordered. `None` if they are linked into different programs.
@@ -31,6 +38,10 @@ fn order_of_files(profile: &Profile, one: &str, other: &str) -> Option<Ordering>
 /// Whether two tests share a file, and which comes first.
 fn relation(one: &ItemRef, other: &ItemRef) -> Option<(bool, Ordering)> {
     let profile = one.file.profile;
+    if !runs_files_in_order(profile) {
+        return (one.file.path == other.file.path && one.parent == other.parent)
+            .then(|| (true, one.id.cmp(&other.id)));
+    }
     let files = order_of_files(profile, &one.file.path, &other.file.path)?;
     Some((
         files.is_eq() || profile.start_up.schedule == Schedule::WhenLinked,
@@ -57,7 +68,7 @@ impl Sides<'_, '_> {
     /// The tests of the untouched files that a test passes, joins or leaves on its way between two paths.
     fn tests_passed(&self, profile: &Profile, [from, to]: [&TreePath; 2]) -> Vec<ItemRef> {
         let (checker, side) = (self.checker, self.checker.after.side);
-        if checker.after.resolver(profile).isolates_tests(to) {
+        if !runs_files_in_order(profile) || checker.after.resolver(profile).isolates_tests(to) {
             return Vec::new();
         }
         let is_passed = |path: &&TreePath| {

@@ -12,6 +12,7 @@ use super::results::changes;
 use super::values::{Memo, Values, outside, remembered};
 use super::walk;
 use crate::prover::model::{Binding, ItemRef, Kind, Schedule, Timing};
+use crate::prover::paths;
 use crate::prover::project::is_vendored;
 use crate::prover::words::words;
 
@@ -93,6 +94,9 @@ impl<'v, 'a> TestStates<'v, 'a> {
 
     pub fn of(&self, test: &ItemRef) -> Rc<TestState> {
         remembered(&self.known, test, || {
+            if test.file.profile.start_up.schedule == Schedule::Never {
+                return Rc::new(self.without_a_walk(test));
+            }
             let mut footprint = walk::run_of(self.values, test);
             footprint.reads.insert(test.clone());
             let mut state = self.of_code(footprint.reads);
@@ -105,13 +109,25 @@ impl<'v, 'a> TestStates<'v, 'a> {
         })
     }
 
+    /// Where references do not tell a read from a write, to name what keeps state counts as both.
+    fn without_a_walk(&self, test: &ItemRef) -> TestState {
+        let is_beside = |item: &ItemRef| paths::folder(&item.file.path) == paths::folder(&test.file.path);
+        let reads = self.named_by(std::slice::from_ref(test), is_beside);
+        let writes = reads.iter().filter(|item| self.values.nature(item).keeps_state).cloned().collect();
+        TestState { writes, ..self.of_code(reads) }
+    }
+
     /// Of all that the tests name at any remove. It errs toward more than each of them has, and is far quicker.
     pub fn of_all(&self, tests: &[ItemRef]) -> TestState {
+        self.of_code(self.named_by(tests, |_| true))
+    }
+
+    fn named_by(&self, tests: &[ItemRef], is_followed: impl Fn(&ItemRef) -> bool) -> FxHashSet<ItemRef> {
         let (mut reads, mut pending) = (FxHashSet::default(), tests.to_vec());
         // Where a method is no part of its type's item, it is sought by each name that is asked of any value.
         let (mut types, mut methods) = (Vec::<ItemRef>::new(), FxHashSet::<String>::default());
         while let Some(item) = pending.pop() {
-            if !reads.insert(item.clone()) {
+            if !reads.insert(item.clone()) || !is_followed(&item) {
                 continue;
             }
             for part in parts(&item) {
@@ -133,6 +149,6 @@ impl<'v, 'a> TestStates<'v, 'a> {
                 }
             }
         }
-        self.of_code(reads)
+        reads
     }
 }

@@ -1,13 +1,18 @@
 //! What C and C++ code does while a program starts, as far as tokens show.
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
 use super::declaration::closer;
 use super::files::is_plain_c;
 use super::lexer::{Lexeme, Sort, is_capitals};
 use super::library::{self, is_built_in_type};
 use crate::prover::model::{
-    BlindCall, Conduct, Handling, Item, Kind, Nature, Schedule, StartUp, Timing, Trigger,
+    BlindCall, Conduct, Handling, Item, Kind, Nature, Parts, Schedule, SharedState, StartUp, Timing, Trigger,
 };
 use crate::prover::words::{has_word, is_among};
+use crate::text;
 
 pub const START_UP: StartUp = StartUp {
     schedule: Schedule::Unordered,
@@ -16,8 +21,43 @@ pub const START_UP: StartUp = StartUp {
     trigger,
     nature,
     needs_an_attribute: is_plain_c,
+    marks_a_test,
+    shared_state: SHARED_STATE,
     ..StartUp::NOTHING
 };
+
+const SHARED_STATE: &[SharedState] = &[
+    SharedState {
+        name: "the environment",
+        changers: r"\b(put|set|unset)env\(",
+        users: "environ getenv",
+        parts: Parts::Keys,
+    },
+    SharedState {
+        name: "the working folder",
+        changers: r"\bchdir\(",
+        users: "fopen getcwd ifstream open stat",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "the seed of random numbers",
+        changers: r"\bsrand(om)?\(",
+        users: "rand random",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "a file",
+        changers: r"\b(fopen|mkdir|remove|rename|unlink)\(|\bofstream\b",
+        users: "",
+        parts: Parts::Paths,
+    },
+];
+
+fn marks_a_test(text: &[u8]) -> bool {
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?m)^\s*([A-Z_]*TEST(_[FP]|_CASE\w*)?|SCENARIO)\s*\("));
+    MARK.is_match(text)
+}
 
 const PURE: &str = "NULL std nullptr true false this new ssize_t static_cast const_cast reinterpret_cast \
     abs labs atof atoi atol calloc malloc memchr memcmp strchr strcmp strdup strlen strncmp strrchr strstr \

@@ -1,10 +1,55 @@
 //! What the JDK and the best-known libraries do when a class's initialisers use them.
 
-use crate::prover::model::{Conduct, Item, Kind, Schedule, StartUp, Timing, Trigger};
-use crate::prover::words::fits_any;
+use std::sync::LazyLock;
 
-pub const START_UP: StartUp =
-    StartUp { schedule: Schedule::OnFirstUse, conduct, method, trigger, ..StartUp::NOTHING };
+use regex::bytes::Regex;
+
+use crate::prover::model::{Conduct, Item, Kind, Parts, Schedule, SharedState, StartUp, Timing, Trigger};
+use crate::prover::words::fits_any;
+use crate::text;
+
+pub const START_UP: StartUp = StartUp {
+    schedule: Schedule::OnFirstUse,
+    conduct,
+    method,
+    trigger,
+    marks_a_test,
+    shared_state: SHARED_STATE,
+    ..StartUp::NOTHING
+};
+
+const SHARED_STATE: &[SharedState] = &[
+    SharedState {
+        name: "a system property",
+        changers: r"\bSystem\.(set|clear)Property\(",
+        users: "getBoolean getInteger getProperties getProperty",
+        parts: Parts::Keys,
+    },
+    SharedState {
+        name: "a default locale or time zone",
+        changers: r"\b(Locale|TimeZone)\.setDefault\(",
+        users: "Calendar Locale TimeZone ZoneId format toLowerCase toUpperCase",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "a standard stream",
+        changers: r"\bSystem\.set(Err|In|Out)\(",
+        users: "System",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "a file",
+        changers: r"\b(Files\.(create|delete|move|write)\w*|new File(OutputStream|Writer))\(",
+        users: "",
+        parts: Parts::Paths,
+    },
+];
+
+fn marks_a_test(text: &[u8]) -> bool {
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"@(\w+\.)*\w*Test(Factory|Template)?\b|\bvoid\s+test\w*\(\)"));
+    MARK.is_match(text)
+}
 
 /// A package, classes of it, and members of those, each of which may end in `*`. The first row that fits
 /// decides. A constructor is called `new`.

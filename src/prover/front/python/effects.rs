@@ -24,6 +24,7 @@ pub const START_UP: StartUp = StartUp {
     nature,
     subclass_list: Some("__subclasses__"),
     needs_an_attribute: |_| false,
+    marks_a_test: |_| false,
     shared_state: SHARED_STATE,
 };
 

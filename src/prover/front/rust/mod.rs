@@ -2,6 +2,7 @@
 
 mod attributes;
 mod constructs;
+mod effects;
 mod includes;
 mod lexer;
 mod library;
@@ -17,7 +18,7 @@ mod syntax;
 mod use_trees;
 
 use crate::prover::model::{
-    Family, Mention, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, StartUp, Unit,
+    Family, Mention, Namespace, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit,
 };
 use crate::prover::paths;
 use crate::prover::resolve::Language;
@@ -57,7 +58,7 @@ const RUST: Profile = Profile {
     passing_on: PassingOn::Exposed,
     headers: None,
     embeds_files: true,
-    start_up: StartUp::NOTHING,
+    start_up: effects::START_UP,
     lets_others_assign: false,
     has_detachable_methods: false,
     may_be_absent: |_| false,
