@@ -18,7 +18,7 @@ function __git_verify_chain_refs
 end
 
 complete -c git -n '__git_verify_chain_at ""' -f
-complete -c git -n '__git_verify_chain_at ""' -a prove -d 'Judge whether commits are pure refactorings, labelled or not'
+complete -c git -n '__git_verify_chain_at ""' -a prove -d 'Judge whether any commits are pure refactorings'
 complete -c git -n '__git_verify_chain_at ""' -a review -d 'Show only what a person must still read'
 complete -c git -n '__git_verify_chain_at ""' -a label -d 'Give each commit of a branch its word'
 complete -c git -n '__git_verify_chain_at ""' -a reconcile -d 'Check that what was approved is what landed'

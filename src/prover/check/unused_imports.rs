@@ -126,10 +126,44 @@ impl Checker<'_> {
         is_still_loaded: impl Fn() -> bool,
     ) -> Option<TreePath> {
         let (profile, side) = (old.file.profile, self.after.side);
-        let (_, last) =
-            old.source.rsplit_once('.').filter(|_| profile.lets_others_assign && profile.has_dotted_names)?;
-        let origin = self.before.origin(old);
-        origin.iter().any(|it| matches!(it.target, Resolution::Dependency(_))).then_some(())?;
+        let is_outside =
+            || self.before.origin(old).iter().any(|it| matches!(it.target, Resolution::Dependency(_)));
+        (profile.lets_others_assign && profile.has_dotted_names && is_outside()).then_some(())?;
+        let (resolver, package) = (self.after.resolver(profile), top_package(&old.source));
+        let (has_submodules, is_still_loaded) = (resolver.loads_no_submodules(package), is_still_loaded());
+        // The member that it took may be a submodule, which only it loaded.
+        (has_submodules || !is_still_loaded).then_some(())?;
+        let reaches_a_stranger = |path: &TreePath| {
+            let Ok(file) = side.file(path) else { return false };
+            let is_imported = |module: String| {
+                let wholes = file
+                    .imports
+                    .iter()
+                    .flat_map(|own| [own.source.clone(), format!("{}.{}", own.source, own.member)]);
+                wholes.into_iter().any(|whole| whole == module || whole.starts_with(&format!("{module}.")))
+            };
+            file.items.iter().flat_map(|item| &item.references).any(|used| match used.path.as_slice() {
+                [first, second, _, ..] => {
+                    resolver.loads_no_submodules(first)
+                        && second.starts_with(char::is_lowercase)
+                        && file.imports_named(first).any(|id| file.imports[id].form == Form::Module)
+                        && !is_imported(format!("{first}.{second}"))
+                }
+                _ => false,
+            })
+        };
+        // Any outside module may load such a submodule, and one of the same package is likely to.
+        let kin = has_submodules.then(|| Spellers::new(side, 1).code_with(profile.family, &[package]));
+        if let Some(path) = self
+            .map
+            .path(&old.file.path)
+            .into_iter()
+            .chain(kin.into_iter().flatten())
+            .find(reaches_a_stranger)
+        {
+            return Some(path);
+        }
+        let (_, last) = old.source.rsplit_once('.')?;
         let borrows = |path: &TreePath| {
             side.bytes(path).is_some_and(|text| text.contains_str(format!("{}.", old.source)))
                 && side
@@ -137,7 +171,7 @@ impl Checker<'_> {
                     .map_or(true, |file| file.imports.iter().all(|own| !own.source.starts_with(&old.source)))
         };
         // The library loads this one itself.
-        (old.source != "os.path" && !is_still_loaded())
+        (old.source != "os.path" && !is_still_loaded)
             .then(|| Spellers::new(side, 1).code_with(profile.family, &[last]).into_iter().find(borrows))?
     }
 

@@ -132,6 +132,11 @@ pub trait Resolver {
         Some(need.clone())
     }
 
+    /// Whether an outside package is known to have submodules that loading it does not load.
+    fn loads_no_submodules(&self, _package: &str) -> bool {
+        false
+    }
+
     /// Whether the runner of the tests in the file is known to give each file a process of its own.
     fn isolates_tests(&self, _path: &str) -> bool {
         false

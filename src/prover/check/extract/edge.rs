@@ -38,11 +38,16 @@ pub fn check(call: &Call) -> Result<(), Obstacle> {
             _ => format!("`{}` means something else in another function", excerpt(node)),
         })?;
     }
-    let is_apart =
-        call.node.ancestors().any(|outer| outer.has(Hazard::Apart)) && call.helper.member.is_none();
+    let is_apart = [call.node].into_iter().chain(call.node.ancestors()).any(|outer| {
+        outer.has(Hazard::Apart) && !(outer.is(Construct::Function) && call.helper.member.is_some())
+    });
     require(!is_apart, || "the code around the call is read by other rules than the function".to_owned())?;
     let is_quoted = call.node.ancestors().any(|outer| outer.has(Hazard::Quotes));
     require(!is_quoted, || "the text around the call may matter".to_owned())?;
+    let may_stop = call.node.tree.item.mentions("StopIteration") || call.helper.item().mentions("next");
+    require(!(call.helper.is_awaited() && may_stop), || {
+        "a `StopIteration` becomes another error when it leaves a coroutine".to_owned()
+    })?;
     let may_fall_off = call.form == Form::Tail && !call.block.last().is_some_and(|last| never_ends(*last));
     require(!may_fall_off, || "the block may end without returning".to_owned())
 }

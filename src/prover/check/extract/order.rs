@@ -40,7 +40,7 @@ fn may_run_a_getter(node: Node) -> bool {
 }
 
 /// Whether its parent evaluates it exactly once, before doing anything itself.
-fn is_eager(node: Node) -> bool {
+pub fn is_eager(node: Node) -> bool {
     let Some(parent) = node.parent() else { return false };
     let is_first = parent.parts().next() == Some(node);
     match parent.construct() {

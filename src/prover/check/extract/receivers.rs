@@ -1,11 +1,12 @@
 //! Whether a call reaches a helper that is a member, and gives it the object that the flat side's code had.
 
+use super::order::is_eager;
 use super::sites::{Call, Obstacle, require};
 use super::tree::Node;
 use super::types::Types;
 use crate::prover::model::{Construct, Hazard, ItemRef, Operator, Slot, TokenKind, Unit};
 use crate::prover::paths;
-use crate::prover::words::joints;
+use crate::prover::words::{has_word, joints};
 
 /// Whether the helper and its caller are members of one type.
 pub fn is_beside(call: &Call) -> bool {
@@ -78,7 +79,30 @@ pub fn check_receiver(call: &Call) -> Result<bool, Obstacle> {
     require(helper.member.is_none() || needs_an_object, || {
         "the method could be called without an object".to_owned()
     })?;
+    require(!helper.word.starts_with(b"#") || has_shown_its_brand(call), || {
+        "a proxy of the object, or its base's constructor, has no private members".to_owned()
+    })?;
+    let is_watched = call.object.is_some() && has_word(&caller.item.file.source, "__getattribute__");
+    require(!is_watched, || "a class of its file sees each member that is asked for".to_owned())?;
     Ok(is_beside(call) && (is_typed || helper.member.is_some()))
+}
+
+/// Whether a private member of the object is surely used before the helper's code does anything else.
+fn has_shown_its_brand(call: &Call) -> bool {
+    let is_used = |name: Node| {
+        let member = name.parent().filter(|outer| outer.children().any(|own| own.has(Hazard::Receiver)));
+        name.text().starts_with(b"#")
+            && member.is_some_and(|own| {
+                own.lineage()
+                    .take_while(|node| !node.is_in(Construct::Block))
+                    .all(|node| is_eager(node) || node.slot() == Slot::Target)
+            })
+    };
+    let earlier = call.node.statement().into_iter().flat_map(Node::earlier_siblings);
+    let mut statements = earlier.chain(call.helper.statements().first().copied());
+    statements.any(|statement| {
+        statement.descendants().any(|name| name.statement() == Some(statement) && is_used(name))
+    })
 }
 
 /// Where a receiver is declared, it must be borrowed, and in one way unless only its fields are used.
@@ -126,12 +150,17 @@ pub fn check_local_receiver(
             && helper.file.items_named(word).any(|id| helper.file.item(id).container() == helper.container())
             && is_declared_once(helper, word)
     };
+    // A closure captures only the fields that it names, but all of a value whose method it calls.
+    require(call.node.frame() == call.node.tree.definition(), || {
+        format!("a closure would capture all of `{name}`")
+    })?;
     let is_alike = |used: Node| {
         let member = used.parent().filter(|outer| outer.is(Construct::Member));
         let last =
             member.and_then(|it| it.children().last()).filter(|it| it.token().kind == TokenKind::Member);
         member
             .zip(last)
+            .filter(|_| used.frame() == Some(call.helper.definition))
             .is_some_and(|(member, last)| member.slot() != Slot::Callee || is_its_method(&last.source()))
     };
     let mut uses =

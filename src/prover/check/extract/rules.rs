@@ -171,6 +171,17 @@ impl<'r, 't> Rules<'r, 't> {
         self.check_results(call)?;
         call.assignment.as_ref().map_or(Ok(()), |own| exits::check_assignment(self.types, call, own))?;
         self.typed(|types| {
+            // A borrow in a declaration keeps its value to the end of the block, even with no name.
+            let keeps_a_value = |node: Node| {
+                node.is(Construct::Binding)
+                    && node.child(Slot::Target).is_some_and(|target| target.source() == "_")
+                    && node
+                        .child(Slot::Value)
+                        .is_some_and(|value| value.source().contains('&') && !is_quiet(value))
+            };
+            require(!types.typing.has_destructors || !call.nodes().any(keeps_a_value), || {
+                "a value with no name would be dropped when the function returns".to_owned()
+            })?;
             exits::check_failures(types, call)?;
             receivers::check_local_receiver(types, call, self.is_declared_once)
         })?;
@@ -182,7 +193,20 @@ impl<'r, 't> Rules<'r, 't> {
                 require(are_one(own.as_ref(), asked.as_ref()), || {
                     "it returns another type than its caller".to_owned()
                 })?;
-                value.map_or(Ok(()), |value| types.check_temporaries(value, call.node))
+                let Some(value) = value else { return Ok(()) };
+                // The temporaries of a last expression outlast the variables, and those of a `return` do not.
+                let has_a_keyword = |exit: Option<Node>| {
+                    exit.is_some_and(|own| own.children().any(|word| word.text() == b"return"))
+                };
+                let is_alike = has_a_keyword(value.parent()) == has_a_keyword(call.block.last().copied());
+                require(
+                    is_alike
+                        || !types.typing.has_destructors
+                        || call.locals.is_empty()
+                        || !values::has_temporaries(value),
+                    || format!("the temporaries of `{}` would be dropped at another time", value.source()),
+                )?;
+                types.check_temporaries(value, call.node)
             }),
             _ => Ok(()),
         }
@@ -264,7 +288,15 @@ impl<'r, 't> Rules<'r, 't> {
         let is_constant = self.types.is_some() && variable.all().any(|own| own.usage() == Usage::Fix);
         let is_chosen =
             own.uses.iter().any(|(place, _)| place.lineage().any(|outer| outer.is(Construct::Choice)));
-        require(!(is_constant && is_chosen && storage == Some(Storage::Scalar)), || {
+        // A compiler joins constant strings into one object, and lets a constant number be narrowed.
+        let is_folded = self.types.is_some_and(|types| !types.typing.has_values)
+            && variable
+                .all()
+                .filter(|own| own.usage() == Usage::Fix)
+                .filter_map(|own| own.statement()?.child(Slot::Value))
+                .any(is_quiet)
+            && own.uses.iter().any(|(place, _)| place.slot() != Slot::Argument);
+        require(!(is_folded || (is_constant && is_chosen && storage == Some(Storage::Scalar))), || {
             format!("`{value}` may be a constant, which a parameter is not")
         })?;
         if name.text() != own.value.text() {

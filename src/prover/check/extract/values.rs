@@ -18,7 +18,7 @@ pub fn is_quiet(value: Node) -> bool {
 }
 
 /// Whether to evaluate it may make a value that lasts to the end of its statement, apart from its own.
-fn has_temporaries(value: Node) -> bool {
+pub fn has_temporaries(value: Node) -> bool {
     match value.construct() {
         Construct::Eager | Construct::List => value.parts().any(|part| match part.slot() {
             Slot::Operand => !is_quiet(part),
@@ -35,7 +35,12 @@ fn has_temporaries(value: Node) -> bool {
 /// What holds in any language. `place` is the name or the call, on the side that has it.
 pub fn check_place(value: Node, place: Node) -> Result<(), Obstacle> {
     let shown = || place.source();
-    require(place.slot() != Slot::Callee, || {
+    // A cast or the like around a callee leaves it a callee.
+    let is_a_wrapper = |outer: &Node| {
+        !outer.is_any(&[Construct::Member, Construct::Call, Construct::Block, Construct::Function])
+    };
+    let mut wrapped = [place].into_iter().chain(place.ancestors().take_while(is_a_wrapper));
+    require(wrapped.all(|node| node.slot() != Slot::Callee), || {
         format!("`{}` is called, and a callee may bring its receiver along", shown())
     })?;
     require(!value.is(Construct::Function), || {
@@ -131,8 +136,16 @@ impl Types<'_> {
 
     /// Those of a value end with its statement or its condition, or after the variables of its function.
     pub fn check_temporaries(self, value: Node, place: Node) -> Result<(), Obstacle> {
+        // An assignment evaluates its target, and drops what that held, while the value's temporaries last.
+        let is_fresh = |target: Node| {
+            target.source() == "_"
+                || target.descendants().any(|name| name.usage().declares())
+                || self.is_scalar(self.of(target).as_ref())
+        };
         let is_a_statement = |outer: Node| {
-            outer.is_any(&[Construct::Binding, Construct::Statement]) && outer.is_in(Construct::Block)
+            outer.is_any(&[Construct::Binding, Construct::Statement])
+                && outer.is_in(Construct::Block)
+                && outer.in_slot(Slot::Target).all(is_fresh)
         };
         let has_no_destructor =
             |name: Node| self.of(name).is_some_and(|own| self.storage(&own) != Storage::Value);

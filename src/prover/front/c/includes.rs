@@ -46,6 +46,8 @@ pub struct Closure {
     pub outside: FxHashMap<String, Inclusion>,
     /// Those of them that are files of the tree with no outline.
     pub unread: FxHashSet<String>,
+    /// The files of the tree that those outside may be.
+    pub bundled: Vec<String>,
     pub guards: FxHashMap<String, TreePath>,
     switches: OnceCell<Vec<String>>,
     /// Each `using` at the top of a header, with the offset from which it holds.
@@ -152,11 +154,20 @@ impl<'a> Includes<'a> {
     }
 
     /// The folders from which `name` leads to a file.
-    pub fn roots_of(&self, name: &str) -> Vec<&str> {
+    fn roots_of(&self, name: &str) -> Vec<&str> {
         let by_name =
             self.by_name.get_or_init(|| self.all_paths().into_group_map_by(|path| paths::name(path)));
         let namesakes = by_name.get(paths::name(name)).into_iter().flatten();
         namesakes.filter_map(|path| path.strip_suffix(name)?.strip_suffix('/')).collect()
+    }
+
+    /// The files in `include` folders that a header from outside may be.
+    pub fn bundled_copies(&self, header: &str) -> Vec<String> {
+        let roots = self
+            .roots_of(header)
+            .into_iter()
+            .filter(|root| paths::name(root) == "include" && !library::is_standard_header(header));
+        roots.map(|root| paths::join(root, header)).collect()
     }
 
     /// The include path is not known, so anything but the file's own folder is an assumption.
@@ -226,6 +237,8 @@ impl<'a> Includes<'a> {
         closure.guards.extend(guard_of(file).map(|guard| (guard.to_owned(), file.path.clone())));
         closure.namespaces.push(self.index(file));
         self.follow(file, &file.path, None, 0, &mut closure);
+        closure.bundled =
+            closure.outside.keys().flat_map(|header| self.bundled_copies(header)).sorted().collect();
         let closure = Rc::new(closure);
         self.closures.borrow_mut().insert(file.path.clone(), Rc::clone(&closure));
         closure

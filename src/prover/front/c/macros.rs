@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::includes::bound_in;
 use super::linkage::{names, texts};
 use super::lookup::{Lookup, Place, need};
 use super::quoting;
@@ -24,7 +25,7 @@ struct Expansion<'e, 'a> {
 pub fn known(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
     let mut expansion = Expansion { lookup, place, seen: FxHashSet::default(), meaning: Meaning::new() };
     expansion.name(reference, 0);
-    if expansion.seen.contains(reference.last()) {
+    if expansion.seen.contains(reference.last()) || !lookup.includes.closure(place.file).bundled.is_empty() {
         expansion.spacing(reference.last());
     }
     expansion.meaning
@@ -135,8 +136,12 @@ impl Expansion<'_, '_> {
     /// How the user spaces its calls of a macro that may turn an argument into a string.
     fn spacing(&mut self, word: &str) {
         let defined = |word: &str| {
-            let visible = self.lookup.visible(self.place, &Name::new(word, Namespace::Macro));
-            visible.iter().flat_map(|(item, _)| quoting::definitions(item.bytes())).map(Rc::new).collect()
+            let (name, includes) = (Name::new(word, Namespace::Macro), &self.lookup.includes);
+            let visible = self.lookup.visible(self.place, &name).into_iter().map(|(item, _)| item);
+            let closure = includes.closure(self.place.file);
+            let bundled = closure.bundled.iter().filter_map(|path| self.lookup.side.file(path).ok());
+            let items = visible.chain(bundled.flat_map(|file| bound_in(&file, &name).collect_vec()));
+            items.flat_map(|item| quoting::definitions(item.bytes())).map(Rc::new).collect()
         };
         let Some(user) = self.place.user.filter(|_| quoting::may_quote(word, &defined, |_| false)) else {
             return;

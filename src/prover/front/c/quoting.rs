@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{self, Lexeme, Sort, part};
@@ -17,6 +18,12 @@ pub struct Definition {
     /// The names that it hands an argument to, or that may take the brackets after it.
     takers: Vec<String>,
     words: Vec<String>,
+}
+
+impl Definition {
+    pub fn spells(&self, word: &str) -> bool {
+        self.name == word || self.words.iter().any(|own| own == word)
+    }
 }
 
 /// The code of a directive, with the name that it defines.
@@ -66,7 +73,9 @@ pub fn definitions(source: &[u8]) -> Vec<Definition> {
                     word.text == "__VA_ARGS__" || head.iter().any(|own| own.text == word.text)
                 })
         };
-        let mut quotes = head.is_some() && body.iter().any(|it| it.text == "#");
+        let mut quotes = head.is_some()
+            && (body.iter().any(|it| it.text == "#")
+                || body.iter().map(|it| it.text).join("").contains("%:"));
         let mut takers = words_in(part(body, body.len().saturating_sub(1)..));
         for (at, callee, _) in calls(body).filter(|(.., arguments)| arguments.iter().any(is_a_parameter)) {
             quotes |=

@@ -1,5 +1,7 @@
 //! What gofmt respells: brackets and numbers.
 
+use std::iter::successors;
+
 use super::grammar::kind;
 use crate::prover::front::format::{self, Part, dissolve, respell_numbers};
 use crate::prover::model::{Piece, Written};
@@ -11,7 +13,11 @@ pub fn pieces(code: Written) -> Vec<Piece> {
 }
 
 fn rewrite(code: Written, node: &Part, mut parts: Vec<Part>) -> Vec<Part> {
-    parts.retain(|part| !(node.is_any(&BRACKETS) && part.is_leaf(code, &["(", ")"])));
+    // An arrow goes with the leftmost `chan` that it can.
+    let is_needed = parts.get(1).is_some_and(|inside| {
+        successors(Some(inside), |part| part.children().first()).any(|part| part.is_leaf(code, &["<-"]))
+    });
+    parts.retain(|part| is_needed || !(node.is_any(&BRACKETS) && part.is_leaf(code, &["(", ")"])));
     respell_numbers(code, &mut parts);
     let (mut written, mut follows_parameters) = (Vec::new(), false);
     let needs_a_bare_call = node.is_any(&["defer_statement", "go_statement"]);

@@ -45,7 +45,10 @@ fn gives_types(comment: &[u8]) -> bool {
 /// Whether the file may turn its function of this name into text.
 pub(super) fn is_made_text(file: &Outline, word: &str) -> bool {
     let forms = [format!("${{{word}}}"), format!("{word}.toString()"), format!("String({word})")];
-    !word.is_empty() && forms.iter().any(|form| file.source.contains_str(form))
+    let sums = ["\"\"", "''"]
+        .into_iter()
+        .flat_map(|empty| [format!("{empty} + {word}"), format!("{word} + {empty}")]);
+    !word.is_empty() && forms.into_iter().chain(sums).any(|form| file.source.contains_str(form))
 }
 
 fn describe_leaf(code: Written, leaf: &mut Syntax) {

@@ -26,6 +26,7 @@ use crate::prover::resolve::{
     ChangedPaths, Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers,
 };
 use crate::prover::tree::Snapshot;
+use crate::prover::words::is_among;
 use crate::text;
 
 pub struct PythonResolver<'a> {
@@ -124,6 +125,12 @@ impl PythonResolver<'_> {
 }
 
 impl Resolver for PythonResolver<'_> {
+    fn loads_no_submodules(&self, package: &str) -> bool {
+        const PACKAGES: &str = "concurrent ctypes curses dbm email html http importlib logging multiprocessing tkinter \
+            unittest urllib wsgiref xml xmlrpc";
+        is_among(PACKAGES, package)
+    }
+
     fn reference(&self, user: &ItemRef, reference: &Reference) -> Meaning {
         let mut meaning = self.meaning_of(user, reference);
         self.lookup.qualify(user, reference, &mut meaning);

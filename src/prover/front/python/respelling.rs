@@ -18,13 +18,21 @@ fn rewrite(code: Written, node: &Part, mut parts: Vec<Part>) -> Vec<Part> {
         !(part.is_leaf(code, &[";"])
             || (may_be_a_class && is(part, Is::Arguments) && part.children().is_empty()))
     });
-    respell_numbers(code, &mut parts);
     if [Is::ExprStringLiteral, Is::ExprBytesLiteral, Is::ExprFString].iter().any(|kind| is(node, *kind)) {
         respell_strings(code, &mut parts, is(node, Is::ExprFString));
         parts = join_strings(parts);
     }
     // The leaves of these are expressions that print their own text.
     if is(node, Is::ExprFString) || is(node, Is::ExprTString) {
+        return parts;
+    }
+    respell_numbers(code, &mut parts);
+    // Quotes of two kinds may be one inside the other, and the inner are part of a value.
+    let has = |quote: &str| {
+        let mut leaves = parts.iter().filter_map(Part::piece).filter(|it| it.token.kind == TokenKind::Leaf);
+        leaves.any(|piece| code.file.text(piece.token.span()).contains_str(quote))
+    };
+    if has("'") && has("\"") {
         return parts;
     }
     // What is left of a quoted annotation around its names, or all of one whose names are local.

@@ -87,8 +87,12 @@ fn describe(code: Written, node: &mut Syntax) {
         _ => None,
     };
     let kind = node.kind_among(KINDS);
+    // An attribute may leave it out of the build.
+    let may_be_absent = !matches!(kind, "" | "CONST" | "FN")
+        && node.children.iter().any(|child| child.text(code).starts_with('#'));
     describe_expression(code, node, kind);
     describe_statement(code, node, kind);
+    node.hazard = may_be_absent.then_some(Hazard::Apart).or(node.hazard);
 }
 
 fn describe_literal(code: Written, node: &mut Syntax) {
@@ -238,10 +242,7 @@ fn describe_statement(code: Written, node: &mut Syntax, kind: &str) {
         "EXPR_STMT" => node.make_a_statement(code),
         "LET_STMT" | "CONST" => {
             node.construct = Construct::Binding;
-            node.parts()
-                .take(1)
-                .filter(|first| !first.is("ATTR"))
-                .for_each(|first| first.slot = Slot::Target);
+            node.parts().take(1).for_each(|first| first.slot = Slot::Target);
             node.fill_after(code, ":", Slot::Type);
             node.fill_after(code, "=", Slot::Value);
         }

@@ -52,6 +52,8 @@ pub enum RustFact {
     PathOf(String, String),
     #[display("choice {_0} of its module's files")]
     Alternative(usize),
+    #[display("the spelling `{_0}` of what a macro makes a string of")]
+    Quoted(String),
     #[display("edition {_0}")]
     Edition(u16),
     #[display("the features of `{_0}`")]

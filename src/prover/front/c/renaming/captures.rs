@@ -3,19 +3,22 @@
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::index::Names;
 use super::library::{is_in_the_standard_namespace, only_evaluates};
 use super::lookup::Meant;
 use super::source::{Place, Source};
+use crate::prover::front::c::files::is_plain_c;
 use crate::prover::front::c::lexer::is_capitals;
 use crate::prover::front::c::library::{
     is_an_unknown_library, is_keyword, is_standard_header, is_the_languages,
 };
+use crate::prover::front::c::quoting;
 use crate::prover::model::{File, Load, Tie};
 use crate::prover::paths;
-use crate::prover::words::{fits_any, has_word};
+use crate::prover::words::fits_any;
 
 /// Those of compilers and operating systems that are in no standard. Their macros spell only their own names.
 const PLATFORM_HEADERS: &str = "ApplicationServices/* CoreFoundation/* CoreServices/* Windows.h byteswap.h cpuid.h endian.h \
@@ -31,31 +34,33 @@ fn is_generated(header: &str) -> bool {
         || fits_any("build.h moc_* ui_*", name)
 }
 
+/// Whether a macro may quote or paste.
+fn has_an_operator(header: &[u8]) -> bool {
+    header.lines().any(|line| line.trim_ascii_start().get(1..).is_some_and(|rest| rest.contains(&b'#')))
+}
+
 impl Names<'_, '_> {
-    /// Whether the tree bundles a header, and its one copy shows that no macro of it can make `word`.
-    fn is_bundled_without(&self, header: &str, word: &str) -> bool {
-        let (side, [root]) = (self.lookup.side, &self.lookup.includes.roots_of(header)[..]) else {
-            return false;
-        };
-        let path = paths::join(root, header);
-        let is_standard = |load: &Load| is_standard_header(load.source.trim_matches(['<', '>']));
-        paths::name(root) == "include"
-            && side.bytes(&path).is_some_and(|text| !has_word(&text, word) && !text.contains_str("##"))
-            && side.summary(&path).is_some_and(|summary| summary.loads.iter().all(is_standard))
+    fn has_a_macro_with(&self, path: &str, word: &str) -> bool {
+        let text = self.lookup.side.bytes(path);
+        text.is_none_or(|text| quoting::definitions(&text).iter().any(|definition| definition.spells(word)))
     }
 
-    fn unknown_library_of(&self, file: &Rc<File>, word: &str) -> Option<String> {
+    /// Whether the tree bundles a header, and its one copy shows all that its macros can spell.
+    fn is_in_sight(&self, header: &str) -> bool {
+        let (side, [path]) = (self.lookup.side, &self.lookup.includes.bundled_copies(header)[..]) else {
+            return false;
+        };
+        let is_standard = |load: &Load| is_standard_header(load.source.trim_matches(['<', '>']));
+        side.bytes(path).is_some_and(|text| !has_an_operator(&text))
+            && side.summary(path).is_some_and(|summary| summary.loads.iter().all(is_standard))
+    }
+
+    fn unknown_library_of(&self, file: &Rc<File>) -> Option<String> {
         let closure = self.lookup.includes.closure(file);
         let is_unknown = |header: &&String| {
             is_an_unknown_library(header) && !fits_any(PLATFORM_HEADERS, header) && !is_generated(header)
         };
-        closure
-            .outside
-            .keys()
-            .filter(is_unknown)
-            .filter(|header| !self.is_bundled_without(header, word))
-            .min()
-            .cloned()
+        closure.outside.keys().filter(is_unknown).filter(|header| !self.is_in_sight(header)).min().cloned()
     }
 
     /// The file, and each that includes it at any remove.
@@ -79,7 +84,9 @@ impl Names<'_, '_> {
                 || matches!((word.previous(), word.next()), (";" | "{" | "}", ";")))
             && !(word.follows_a_dot() || word.is_qualified() || word.declared().is_some())
             && !(is_keyword(text) || is_the_languages(text, false) || only_evaluates(text))
-            && !(is_in_the_standard_namespace(text) || text.starts_with("BOOST_") || text.starts_with('Q'))
+            && !((is_in_the_standard_namespace(text) && !is_plain_c(&word.file().path))
+                || text.starts_with("BOOST_")
+                || text.starts_with('Q'))
             && matches!(self.meant(word, 0), Meant::Outside | Meant::Unbound)
             && self.macros_named(word).is_empty()
     }
@@ -94,8 +101,11 @@ impl Names<'_, '_> {
     /// For a name that such a macro has in scope wherever it is expanded.
     pub fn outside_capture(&self, name: &Place, is_local: bool) -> Option<Tie> {
         let readers = self.readers_of(name.file());
-        let mut exposed =
-            readers.iter().filter_map(|file| Some((file, self.unknown_library_of(file, name.text())?)));
+        let mut exposed = readers.iter().filter_map(|file| Some((file, self.unknown_library_of(file)?)));
+        let bundled = readers.iter().flat_map(|file| self.lookup.includes.closure(file).bundled.clone());
+        if let Some(path) = bundled.unique().find(|path| self.has_a_macro_with(path, name.text())) {
+            return Some(Tie::Captured(format!("a macro of {path}")));
+        }
         if is_capitals(name.text()) {
             return exposed.next().map(|(_, header)| Tie::Captured(format!("a macro of <{header}>")));
         }

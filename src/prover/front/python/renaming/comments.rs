@@ -25,6 +25,17 @@ pub fn reader_of(objects: &Objects, item: &ItemRef, span: &Span) -> Option<Strin
     {
         return Some("its own file".to_owned());
     }
+    if objects.is_anywhere("getsource") {
+        let sketch = objects.sketch(file);
+        let around = sketch.functions.iter().filter(|(_, own)| own.span.contains(&span.start));
+        let mut targets =
+            around.filter_map(|(start, _)| objects.function(file, *start)).map(Target::Function);
+        if let Some(place) =
+            targets.find_map(|target| objects.probed(&target, &[Sight::Source], Likelihood::Surely))
+        {
+            return Some(format!("the code at {place}"));
+        }
+    }
     if !text.starts_with(b"#") {
         return EXAMPLE
             .is_match(text)

@@ -109,6 +109,7 @@ impl Program<'_> {
         needs.extend(quieted.map(|(lint, _)| Binding::within_reach(lint, true)));
         needs.extend(homes.first().into_iter().flat_map(|home| self.places_that_show(item, *home)));
         needs.extend(self.own_paths(item, &homes));
+        needs.extend(self.quoted_by(item));
         needs.extend(self.modules_around(&homes).into_iter().map(|module| self.inside(module)));
         if uses.is_empty() {
             return needs;

@@ -3,12 +3,15 @@
 //! What a rule matches as an expression or a type is one opaque token from then on. Only `stringify!` and a
 //! procedural macro can look into that.
 
+use bstr::ByteSlice;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::code::{Code, before};
 use super::program::Program;
 use crate::prover::front::rust::library;
-use crate::prover::model::{ItemRef, Kind, TokenKind};
+use crate::prover::model::facts::RustFact;
+use crate::prover::model::{Binding, ItemRef, Kind, Namespace, TokenKind};
 use crate::prover::words::is_among;
 
 /// Whether each rule takes its arguments whole: as fragments that the compiler parses, with a separator between them.
@@ -58,6 +61,10 @@ fn has_only_names(code: &Code, open: usize) -> bool {
     inside.filter(|at| code.text(*at) == "$").all(|at| is_a_name(code.text(at + 1)))
 }
 
+fn is_a_call_of_stringify(code: &Code, at: usize) -> bool {
+    code.reference(at).is_some_and(|used| used.last() == "stringify") && code.text(at + 1) == "!"
+}
+
 impl Program<'_> {
     /// For the call in `user` of the macro `word`, whose name is at `offset`.
     pub fn is_blind(&self, user: &ItemRef, offset: usize, word: &str) -> bool {
@@ -68,6 +75,36 @@ impl Program<'_> {
         let Some(called) = self.rules_called(&code, before(code.place_of(offset + 1))) else { return false };
         let mut seen = FxHashSet::default();
         called.iter().all(|it| matches_whole_fragments(&self.code(it)) && self.shows_no_code(it, &mut seen))
+    }
+
+    /// The arguments of each call that may make a string of them, with one space wherever they have any.
+    pub fn quoted_by(&self, user: &ItemRef) -> Vec<Binding> {
+        if user
+            .references
+            .iter()
+            .all(|used| used.namespace != Namespace::Macro || library::takes_values(used.last()))
+        {
+            return Vec::new();
+        }
+        let code = self.code(user);
+        let quotes = |definition: &ItemRef| {
+            let rules = self.code(definition);
+            rules.places().any(|at| is_a_call_of_stringify(&rules, at) && !has_only_names(&rules, at + 2))
+        };
+        let quoted = |at: usize| {
+            (code.text(at + 1) == "!").then_some(())?;
+            let is_shown = code.reference(at).is_some_and(|used| used.last() == "dbg");
+            (is_shown
+                || is_a_call_of_stringify(&code, at)
+                || self.rules_called(&code, at)?.iter().any(quotes))
+            .then_some(())?;
+            let arguments = user.file.text(code.span(at + 2).end..code.span(code.partner(at + 2)?).start);
+            Some(Binding::within_reach(
+                RustFact::Quoted(arguments.to_str_lossy().split_whitespace().join(" ")),
+                true,
+            ))
+        };
+        code.places().filter_map(quoted).collect()
     }
 
     /// Every definition with the name that is called at `at`, since a call in a rule is resolved where that is used.
