@@ -237,10 +237,8 @@ impl Checker<'_> {
                             )
                         });
                     let remedy = remedy.unwrap_or_default();
-                    let reason = format!(
-                        "{} may rely on {what}, which is no longer within its reach{remedy}",
-                        after.describe()
-                    );
+                    let reason =
+                        format!("{} may rely on {what}, and no longer has it{remedy}", after.describe());
                     if old.is_optional {
                         let path = &after.file.path;
                         self.note(format!("code in {path} is taken to compile without {what}"));

@@ -133,7 +133,7 @@ impl Checker<'_> {
         let (has_submodules, is_still_loaded) = (resolver.loads_no_submodules(package), is_still_loaded());
         // The member that it took may be a submodule, which only it loaded.
         (has_submodules || !is_still_loaded).then_some(())?;
-        let reaches_a_stranger = |path: &TreePath| {
+        let reaches_a_stranger = |path: &TreePath, of_any_package: bool| {
             let Ok(file) = side.file(path) else { return false };
             let is_imported = |module: String| {
                 let wholes = file
@@ -145,6 +145,7 @@ impl Checker<'_> {
             file.items.iter().flat_map(|item| &item.references).any(|used| match used.path.as_slice() {
                 [first, second, _, ..] => {
                     resolver.loads_no_submodules(first)
+                        && (of_any_package || first == package)
                         && second.starts_with(char::is_lowercase)
                         && file.imports_named(first).any(|id| file.imports[id].form == Form::Module)
                         && !is_imported(format!("{first}.{second}"))
@@ -153,14 +154,11 @@ impl Checker<'_> {
             })
         };
         // Any outside module may load such a submodule, and one of the same package is likely to.
-        let kin = has_submodules.then(|| Spellers::new(side, 1).code_with(profile.family, &[package]));
-        if let Some(path) = self
-            .map
-            .path(&old.file.path)
-            .into_iter()
-            .chain(kin.into_iter().flatten())
-            .find(reaches_a_stranger)
-        {
+        let is_only_the_package = old.form == Form::Module && old.source == package;
+        let kin = (has_submodules && !is_only_the_package)
+            .then(|| Spellers::new(side, 1).code_with(profile.family, &[package]));
+        let own = self.map.path(&old.file.path).filter(|path| reaches_a_stranger(path, true));
+        if let Some(path) = own.or_else(|| kin?.into_iter().find(|path| reaches_a_stranger(path, false))) {
             return Some(path);
         }
         let (_, last) = old.source.rsplit_once('.')?;

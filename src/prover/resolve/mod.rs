@@ -1,5 +1,6 @@
 //! What languages share in resolving names: local scopes, the import graph, and the search for users.
 
+mod assertions;
 mod finder;
 mod graph;
 mod language;
@@ -14,6 +15,7 @@ mod spellers;
 mod suspects;
 mod users;
 
+pub use assertions::Assertions;
 pub use graph::Graph;
 pub use language::{Changed, ChangedPaths, Export, Language, ModuleFacts, Promise, Reach, Resolver};
 pub use lexical::Locals;

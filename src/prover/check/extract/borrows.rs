@@ -49,6 +49,7 @@ pub fn check_call(types: Types, call: &Call) -> Result<(), Obstacle> {
         None => true,
     };
     require(is_lent_rightly, || "it may need another borrow of its object than it gets".to_owned())?;
+    check_no_field_moves(call)?;
     let is_lent = |value: &Node| is_a_value(*value) && !types.is_scalar(types.of(*value).as_ref());
     let lent = call.arguments.iter().map(|own| own.value).chain(call.object).filter(is_lent).collect_vec();
     let is_exclusive = |value: &Node| {
@@ -79,6 +80,20 @@ pub fn check_call(types: Types, call: &Call) -> Result<(), Obstacle> {
     rival.map_or(Ok(()), |used| {
         Err(format!("part of `{}` may be borrowed or moved while all of it is lent", used.source()))
     })
+}
+
+/// A field can be moved out of a variable, and not out of a borrow of it.
+fn check_no_field_moves(call: &Call) -> Result<(), Obstacle> {
+    let is_handed_over = |field: &Node| {
+        let mut owners =
+            std::iter::successors(Some(*field), |it| it.is(Construct::Member).then(|| it.parts().next())?);
+        field.is(Construct::Member)
+            && matches!(field.slot(), Slot::Value | Slot::Argument)
+            && owners.any(|owner| owner.has(Hazard::Receiver))
+    };
+    let mut body = call.local_receiver().and(call.helper.body()).into_iter().flat_map(Node::descendants);
+    body.find(is_handed_over)
+        .map_or(Ok(()), |field| Err(format!("`{}` may be moved out of a borrow", field.source())))
 }
 
 /// Whether what one use takes of a value may still be held at the call.

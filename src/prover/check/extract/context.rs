@@ -48,7 +48,8 @@ impl Checker<'_> {
             }
         }
         if let Some(obstacle) = &own.unbuilt {
-            let reason = format!("code was extracted from {}, but {obstacle}", after.describe());
+            let deed = if own.side == Side::After { "extracted from" } else { "inlined into" };
+            let reason = format!("code was {deed} {}, but {obstacle}", after.describe());
             self.doubt_until_built(self.after.at_item(after), reason);
         }
         helpers.iter().for_each(|helper| self.check_home(own, helper));

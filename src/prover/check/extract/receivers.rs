@@ -3,7 +3,7 @@
 use super::order::is_eager;
 use super::sites::{Call, Obstacle, require};
 use super::tree::Node;
-use super::types::Types;
+use super::types::{Types, owner_of};
 use crate::prover::model::{Construct, Hazard, ItemRef, Operator, Slot, TokenKind, Unit};
 use crate::prover::paths;
 use crate::prover::words::{has_word, joints};
@@ -11,7 +11,6 @@ use crate::prover::words::{has_word, joints};
 /// Whether the helper and its caller are members of one type.
 pub fn is_beside(call: &Call) -> bool {
     let (caller, helper) = (&call.node.tree.item, call.helper.item());
-    let owner = |item: &ItemRef| item.binds.first().and_then(|name| name.owner.clone());
     match call.helper.member {
         Some(member) => {
             let method =
@@ -28,8 +27,8 @@ pub fn is_beside(call: &Call) -> bool {
                     .is_some_and(|own| own.is(Construct::Method) && own.parent() == member.parent())
         }
         None => {
-            (helper.parent.is_some() || owner(helper).is_some())
-                && (helper.container(), owner(helper)) == (caller.container(), owner(caller))
+            (helper.parent.is_some() || owner_of(helper).is_some())
+                && (helper.container(), owner_of(helper)) == (caller.container(), owner_of(caller))
                 && share_a_unit(helper, caller)
         }
     }
@@ -147,7 +146,7 @@ pub fn check_local_receiver(
     })?;
     let is_its_method = |word: &str| {
         joints(word).next().is_some()
-            && helper.file.items_named(word).any(|id| helper.file.item(id).container() == helper.container())
+            && helper.file.items_named(word).any(|id| owner_of(&helper.file.item(id)) == owner_of(helper))
             && is_declared_once(helper, word)
     };
     // A closure captures only the fields that it names, but all of a value whose method it calls.

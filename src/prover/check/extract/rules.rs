@@ -10,8 +10,9 @@ use super::types::{Types, are_one};
 use super::values::{self, is_quiet};
 use super::variables::Variable;
 use super::{borrows, edge, exceptions, exits, receivers};
+use crate::prover::findings::Side;
 use crate::prover::model::{
-    Binding, Construct, Hazard, ItemRef, Resolution, Slot, Span, Storage, TokenKind, Usage,
+    Binding, Construct, Hazard, ItemRef, Resolution, Slot, Storage, TokenKind, Usage,
 };
 use crate::prover::words::has_word;
 
@@ -24,8 +25,7 @@ pub struct Rules<'r, 't> {
     pub may_be_hidden: &'r dyn Fn(&ItemRef, &str) -> bool,
     /// Whether the tree has one definition of some name, in the language of an item.
     pub is_declared_once: &'r dyn Fn(&ItemRef, &str) -> bool,
-    /// The checked exceptions that some code of an item may throw. `None` if they are not known.
-    pub thrown_by: &'r dyn Fn(&ItemRef, Span) -> Option<Vec<String>>,
+    pub thrown_by: exceptions::ThrownBy<'r>,
 }
 
 impl<'r, 't> Rules<'r, 't> {
@@ -37,12 +37,17 @@ impl<'r, 't> Rules<'r, 't> {
         self.types.map_or(Ok(()), check)
     }
 
-    /// What can only be wrong in code that does not compile.
-    pub fn check_build(&self) -> Result<(), Obstacle> {
+    /// What can only be wrong in code that does not compile. `side` has the helpers; the one before is taken to compile.
+    pub fn check_build(&self, side: Side) -> Result<(), Obstacle> {
         let (Some(types), Sites { calls, variables, .. }) = (self.types, self.sites) else { return Ok(()) };
-        if types.typing.has_checked_exceptions {
-            calls.iter().try_for_each(|call| exceptions::check(call, self.thrown_by))?;
+        let mut throwers = calls.iter().filter(|_| types.typing.has_checked_exceptions);
+        if side == Side::Before {
+            return throwers.try_for_each(|call| exceptions::check_handlers(call, self.thrown_by));
         }
+        throwers.try_for_each(|call| {
+            exceptions::check_declared(call, self.thrown_by)?;
+            exceptions::check_handlers(call, self.thrown_by)
+        })?;
         let arguments = calls.iter().flat_map(|call| &call.arguments);
         arguments
             .filter(|own| must_have_its_type(types, own))

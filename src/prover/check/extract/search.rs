@@ -164,8 +164,7 @@ impl<'a> Checker<'a> {
             && let Some(references) = paired_references(&sites, [&folded, &flat])
         {
             let entries = self.entries(side, &sites);
-            // The side before is taken to compile.
-            let unbuilt = (side == Side::After).then(|| rules.check_build().err()).flatten();
+            let unbuilt = rules.check_build(side).err();
             ledger.explained.push(Explained { items: items.clone(), side, entries, references, unbuilt });
         }
     }

@@ -93,6 +93,8 @@ impl Checker<'_> {
                 let offset = subject.member.as_ref().map_or(subject.item.span.start, |name| name.start);
                 let spot = self.world(side).at(&subject.item.file, offset);
                 let obstacle = obstacles.first(|word| is_about(word, subject), is_a_subject, spot);
+                // The side before has no such helper, and is taken to compile.
+                let obstacle = obstacle.filter(|residue| side == Side::Before || !residue.needs_build);
                 obstacle.into_iter().for_each(|residue| self.refuse_name(subject, residue));
                 self.check_other_callers(subject);
             }

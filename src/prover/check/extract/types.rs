@@ -45,6 +45,11 @@ impl Type {
     }
 }
 
+/// The type that a member belongs to, where it stands outside that type's definition.
+pub fn owner_of(member: &ItemRef) -> Option<&str> {
+    member.binds.first()?.owner.as_deref()
+}
+
 pub fn are_one(one: Option<&Type>, other: Option<&Type>) -> bool {
     one.zip(other).is_some_and(|(one, other)| one.is(other))
 }
@@ -89,8 +94,7 @@ impl Types<'_> {
 
     /// Whether it is the type that `member` belongs to.
     pub fn is_the_owner(self, of_type: &Type, member: &ItemRef) -> bool {
-        let owner = member.binds.first().and_then(|name| name.owner.as_deref());
-        of_type.text == RELATIVE || Some(&*of_type.text) == owner
+        of_type.text == RELATIVE || Some(&*of_type.text) == owner_of(member)
     }
 
     /// Whether a value of it, in code of `user`, may hold a borrow. A type's name may leave its lifetimes out.
@@ -106,10 +110,21 @@ impl Types<'_> {
             _ => true,
         };
         let is_relative = has_word(of_type.text.as_bytes(), RELATIVE);
+        let is_plain = |owner: &str| {
+            let is_generic =
+                |own: &ItemRef| own.tokens.iter().any(|it| matches!(it.kind, TokenKind::Local(_)));
+            let named = user.file.items_named(owner).map(|id| user.file.item(id)).exactly_one();
+            named.is_ok_and(|own| {
+                own.kind == Kind::Type
+                    && own.module == user.module
+                    && !has_parameters(&own)
+                    && !is_generic(&own)
+            })
+        };
         of_type.is_generic
             || of_type.text.contains(['&', '\''])
             || of_type.text.starts_with("impl")
-            || (is_relative && user.container().is_none_or(|outer| outer.has_token("<")))
+            || (is_relative && !owner_of(user).is_some_and(is_plain))
             || of_type.meanings.iter().flatten().flatten().any(may_hide_one)
     }
 
@@ -175,12 +190,8 @@ impl Types<'_> {
             && owner.has(Hazard::OfItsClass)
         {
             let word = member.source();
-            return user
-                .file
-                .members_named(user.parent, &word)
-                .exactly_one()
-                .ok()
-                .map(|id| user.file.item(id));
+            let members = user.file.members_named(user.parent, &word).map(|id| user.file.item(id));
+            return members.filter(|member| owner_of(member) == owner_of(user)).exactly_one().ok();
         }
         match name.meaning(self.lookup)?.as_slice() {
             [Binding { target: Resolution::Definition(item), rest, .. }] if rest.is_empty() => {
@@ -195,7 +206,8 @@ impl Types<'_> {
         let item = self.definition_of(name)?;
         let tree = Tree::of(&item).filter(|_| item.kind != Kind::Type)?;
         let definition = tree.definition().filter(|own| own.oddity(item.word().as_bytes()).is_none())?;
-        let is_beside = item.container() == name.tree.item.container();
+        let user = &name.tree.item;
+        let is_beside = (item.container(), owner_of(&item)) == (user.container(), owner_of(user));
         let is_in_force =
             |own: &Type| !own.is_generic && (is_beside || !has_word(own.text.as_bytes(), RELATIVE));
         self.written(pick(definition)?).filter(is_in_force)

@@ -18,7 +18,7 @@ use super::operands::Operands;
 use super::outside::resolve;
 use super::pasting::Views;
 use super::placement::{self, Needs, Setting};
-use super::quoting::Quoting;
+use super::quoting::{Quoting, spaced_arguments};
 use super::renaming::Names;
 use super::respelling;
 use crate::prover::model::facts::CFact;
@@ -28,7 +28,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::{
-    ChangedPaths, Export, ModuleFacts, Pasting, Region, Renaming, Resolver, Spellers,
+    Assertions, ChangedPaths, Export, ModuleFacts, Pasting, Reach, Region, Renaming, Resolver, Spellers,
 };
 use crate::prover::tree::Snapshot;
 use crate::prover::words::words;
@@ -40,6 +40,7 @@ pub struct CResolver<'a> {
     generators: Generators,
     settings: RefCell<FxHashMap<TreePath, Vec<Setting>>>,
     quoting: OnceCell<Quoting>,
+    assertions: Assertions,
     involves_c: bool,
 }
 
@@ -50,7 +51,7 @@ fn bare(word: &str) -> Reference {
 impl<'a> CResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
         let involves_c = changed.iter().any(|path| is_plain_c(path));
-        let (needs, operands, generators, settings, quoting) = Default::default();
+        let (needs, operands, generators, settings, quoting, assertions) = Default::default();
         Self {
             views: Views::new(Lookup::new(side, changed)),
             needs,
@@ -58,6 +59,7 @@ impl<'a> CResolver<'a> {
             generators,
             settings,
             quoting,
+            assertions,
             involves_c,
         }
     }
@@ -220,7 +222,20 @@ impl Resolver for CResolver<'_> {
         {
             needs.iter_mut().for_each(|need| need.is_optional = true);
         }
+        if lookup.is_changed(&item.file.path) && item.mentions("assert") {
+            let arguments = spaced_arguments(item.bytes(), "assert").into_iter();
+            needs.extend(arguments.map(|text| Binding::within_reach(CFact::Asserted(text), true)));
+        }
         [self.needs.of(lookup, item), placement::uniqueness(lookup, item, self.involves_c), needs].concat()
+    }
+
+    fn weigh(&self, _item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
+        match &need.target {
+            Resolution::Need(Fact::C(CFact::Asserted(text))) => {
+                self.assertions.may_be_read(self.views.lookup.side, text).then(|| need.clone())
+            }
+            _ => Some(need.clone()),
+        }
     }
 
     fn faults(&self, file: &Rc<File>) -> Vec<(usize, Fact)> {

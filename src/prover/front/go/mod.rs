@@ -29,6 +29,7 @@ mod shapes;
 mod spelling;
 mod summary;
 mod testing;
+mod type_formats;
 
 use crate::prover::model::{Family, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit};
 use crate::prover::project::go::is_test;

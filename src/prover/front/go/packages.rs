@@ -75,6 +75,7 @@ pub struct Packages<'a> {
     pub side: &'a Snapshot<'a>,
     pub project: Project<'a>,
     pub changed: ChangedPaths,
+    pub computes_formats: OnceCell<bool>,
     folders: RefCell<FxHashMap<String, Rc<Folder>>>,
     imported: RefCell<FxHashMap<(String, bool), Imported>>,
 }
@@ -85,6 +86,7 @@ impl<'a> Packages<'a> {
             side,
             project: Project::new(side, Rc::clone(&changed)),
             changed,
+            computes_formats: OnceCell::new(),
             folders: RefCell::default(),
             imported: RefCell::default(),
         }

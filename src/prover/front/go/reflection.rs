@@ -11,10 +11,12 @@ use super::acquaintance::Acquaintance;
 use super::flow::spelled_members;
 use super::names::Names;
 use super::shapes::{self, Shape};
+use super::type_formats::{formats_a_type, own_files};
 use crate::prover::model::facts::GoFact;
-use crate::prover::model::{File, ItemRef, Kind, TokenKind};
+use crate::prover::model::{File, ItemRef, Kind};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::go::{is_test, vendoring};
+use crate::prover::project::go::is_test;
+use crate::prover::words::is_among;
 
 #[derive(Default)]
 pub struct Reflection {
@@ -22,46 +24,23 @@ pub struct Reflection {
     spelled: OnceCell<Acquaintance>,
 }
 
-/// Whether a function of this name makes an error or a line of a log.
-pub fn is_a_complaint(name: &[u8]) -> bool {
-    let name = name.to_ascii_lowercase();
-    ["err", "panic", "fatal", "log", "warn", "debug", "info"].iter().any(|part| name.contains_str(part))
+/// Whether it may ask a `reflect.Type` for its name. A method or a field has one too, which is not called.
+fn asks_for_a_name(item: &ItemRef) -> bool {
+    let spelled = spelled_members(item).collect_vec();
+    let is_spelled = |words: &str| spelled.iter().any(|word| is_among(words, word));
+    let may_be_called =
+        || item.bytes().contains_str(".Name(") || item.blind_calls.iter().any(|call| call.method.is_none());
+    is_spelled("PkgPath String") || (is_spelled("Name") && (!is_spelled("Field Method") || may_be_called()))
 }
 
-/// Whether it puts the name of a type into a value. A complaint is no value.
-fn spells_a_type(item: &ItemRef) -> bool {
-    let texts = item
-        .tokens
-        .iter()
-        .filter(|token| token.start < token.end && !matches!(token.kind, TokenKind::Prose(_)));
-    // What a helper of tests prints is its complaint.
-    let is_a_report = |callee: &[u8]| callee == b"fmt.Printf" && item.mentions("testing");
-    // For each open bracket, what stands before it.
-    let (mut callees, mut previous, mut formats) = (Vec::<&[u8]>::new(), &b""[..], false);
-    for token in texts {
-        let text = item.file.text(token.span());
-        match (token.kind, text) {
-            (TokenKind::Leaf, b"(") => callees.push(previous),
-            (TokenKind::Leaf, b")") => drop(callees.pop()),
-            (TokenKind::Text, _) if text.contains_str("%T") || text.contains_str("%#v") => {
-                formats |= match callees.as_slice() {
-                    [.., outer, callee] if callee.ends_with(b"Sprintf") => !is_a_complaint(outer),
-                    [.., callee] => !is_a_complaint(callee) && !is_a_report(callee),
-                    [] => true,
-                }
-            }
-            _ => {}
-        }
-        previous = text;
-    }
+/// Whether it puts the name of a type into a value.
+fn spells_a_type(names: &Names, item: &ItemRef) -> bool {
     let uses = |package: &str, start: &str| {
         item.references.iter().any(|used| used.first() == package && used.last().starts_with(start))
     };
-    let asks_for_a_name =
-        || spelled_members(item).any(|word| matches!(word.as_str(), "Name" | "String" | "PkgPath"));
-    formats
+    formats_a_type(names, item)
         || uses("gob", "Register")
-        || ((uses("reflect", "TypeOf") || uses("reflect", "TypeFor")) && asks_for_a_name())
+        || ((uses("reflect", "TypeOf") || uses("reflect", "TypeFor")) && asks_for_a_name(item))
 }
 
 fn may_spell_types(names: &Names, path: &str) -> bool {
@@ -70,17 +49,12 @@ fn may_spell_types(names: &Names, path: &str) -> bool {
     names.packages.side.bytes(path).is_some_and(|text| has_a_sign(&text))
 }
 
-fn own_files<'a>(names: &Names<'a>) -> impl Iterator<Item = &'a TreePath> + use<'a> {
-    let files = names.packages.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
-    files.filter(|path| path.ends_with(".go") && vendoring(paths::folder(path)).is_none())
-}
-
 /// The types that any code which ships may spell. A test can tell such a name only by spelling it too.
 fn types_that_are_spelled(names: &Names) -> Acquaintance {
     let mut found = Acquaintance::default();
     for path in own_files(names).filter(|path| !is_test(path) && may_spell_types(names, path)) {
         let Ok(file) = names.packages.side.file(path) else { return Acquaintance::with_all() };
-        file.all_items().filter(spells_a_type).for_each(|item| found.add(names, &item));
+        file.all_items().filter(|item| spells_a_type(names, item)).for_each(|item| found.add(names, &item));
     }
     found
 }
@@ -92,7 +66,7 @@ fn package_spells_types(names: &Names, path: &str) -> bool {
     let mut files = folder.files.iter().filter(may_do_so).filter_map(|path| side.file(path).ok());
     let is_open =
         |item: &ItemRef| names.flowing_into(item).is_none_or(|sources| sources.iter().any(takes_any_value));
-    let has_one = |file: Rc<File>| file.all_items().any(|item| spells_a_type(&item) && is_open(&item));
+    let has_one = |file: Rc<File>| file.all_items().any(|item| spells_a_type(names, &item) && is_open(&item));
     *folder.spells_types.get_or_init(|| files.any(has_one))
 }
 
@@ -115,7 +89,7 @@ fn hands_a_value_on(names: &Names, item: &ItemRef) -> bool {
         for taker in reached.into_iter().filter(|other| takes_any_value(other) && seen.insert(other.clone()))
         {
             let is_a_store = !matches!(taker.kind, Kind::Function | Kind::Method);
-            if spells_a_type(&taker) || (is_a_store && package_spells_types(names, &taker.file.path)) {
+            if spells_a_type(names, &taker) || (is_a_store && package_spells_types(names, &taker.file.path)) {
                 return true;
             }
             pending.push(taker);
@@ -140,7 +114,7 @@ impl Reflection {
             let folder = packages.folder(paths::folder(&other.file.path));
             GoFact::KnownAs(format!("{}.{}", folder.package_of(&other.file.path), other.word()))
         };
-        let is_near = [item].into_iter().chain(used).any(spells_a_type);
+        let is_near = [item].into_iter().chain(used).any(|near| spells_a_type(names, near));
         if is_near || hands_a_value_on(names, item) {
             // No value has an interface for its own type.
             let is_seen = |other: &&ItemRef| {

@@ -23,7 +23,8 @@ impl World<'_> {
             let package = package_of(&item.file);
             let is_beside =
                 |asker: &&TreePath| self.side.summary(asker).is_some_and(|it| it.package == package);
-            let neighbours = self.askers_of_any(Question::Access).unique().filter(is_beside);
+            let neighbours =
+                self.open_requests(Question::Access).map(|it| &it.asker).unique().filter(is_beside);
             let access = neighbours.map(|asker| JavaFact::ReflectedBy(paths::stem(asker).to_owned()));
             let facts = access.chain([JavaFact::KnownAs(format!("{package}.{}", item.full_name()))]);
             needs
@@ -37,22 +38,30 @@ impl World<'_> {
         *self.known.at_large.borrow_mut().entry(class.clone()).or_insert_with(find)
     }
 
-    /// Whether it is one of those needs, and nothing can tell that the item lost or gained it.
-    pub fn is_spared(&self, item: &ItemRef, need: &Binding) -> bool {
-        let is_asked = |question| self.askers_of_any(question).next().is_some();
-        match &need.target {
-            _ if need.rest != [AT_LARGE] => false,
+    /// What may see the name of a class. A test can tell what is made of its classes' names only by spelling them.
+    fn reader_of_the_name_of(&self, class: &ItemRef) -> Option<String> {
+        (!self.project.is_among_tests(&class.file.path)).then_some(())?;
+        let asker = self.open_requests(Question::Name).next();
+        let asker = asker.map(|it| format!("code at {}:{} asks any object for that", it.asker, it.line));
+        let serialiser = || self.serialisers().of_any_class.then(|| "a serialiser may write that".to_owned());
+        let is_written = || self.is_serialisable(class) && JavaRenaming::new(self).is_lent(class);
+        (asker.or_else(serialiser).filter(|_| self.is_at_large(class)))
+            .or_else(|| is_written().then(|| "it is serialisable, and a library may get it".to_owned()))
+    }
+
+    /// `None` if it is one of those needs, and nothing can tell that the item lost or gained it.
+    pub fn weigh_need(&self, item: &ItemRef, need: &Binding) -> Option<Binding> {
+        let matters = match &need.target {
+            _ if need.rest != [AT_LARGE] => true,
             Resolution::Definition(class) => {
-                !(is_asked(Question::Members(item.kind)) && self.is_at_large(class))
+                self.open_requests(Question::Members(item.kind)).next().is_some() && self.is_at_large(class)
             }
-            // A test can tell what is made of its classes' names only by spelling them.
-            Resolution::Need(Fact::Java(JavaFact::KnownAs(_))) => {
-                let is_named =
-                    (is_asked(Question::Name) || self.serialisers().of_any_class) && self.is_at_large(item);
-                let is_written = || self.is_serialisable(item) && JavaRenaming::new(self).is_lent(item);
-                self.project.is_among_tests(&item.file.path) || !(is_named || is_written())
+            Resolution::Need(Fact::Java(JavaFact::KnownAs(name))) => {
+                let reader = self.reader_of_the_name_of(item)?;
+                return Some(Binding::within_reach(JavaFact::SeenAs(name.clone(), reader), true));
             }
-            _ => !self.is_at_large(item),
-        }
+            _ => self.is_at_large(item),
+        };
+        matters.then(|| need.clone())
     }
 }

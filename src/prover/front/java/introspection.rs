@@ -69,6 +69,12 @@ pub fn is_no_data(before: &[u8]) -> bool {
     COMPLAINT.is_match(before.rsplit(|byte| matches!(byte, b';' | b'{' | b'}')).next().unwrap_or_default())
 }
 
+/// Whether the name between the two texts only goes back to a class loader, whole.
+fn finds_the_class_again(before: &[u8], after: &[u8]) -> bool {
+    ["Class.forName(", "loadClass("].iter().any(|loader| before.trim_ascii_end().ends_with_str(loader))
+        && (after.starts_with(b"))") || after.starts_with(b"),"))
+}
+
 /// Each with the variable that is asked, which is empty for a result, and its offset.
 fn questions_in(text: &[u8]) -> Vec<(Question, &[u8], usize)> {
     static ASKING: LazyLock<Regex> = LazyLock::new(|| {
@@ -91,7 +97,11 @@ fn questions_in(text: &[u8]) -> Vec<(Question, &[u8], usize)> {
             Some(b"Fields") => Question::Members(Kind::Field),
             Some(b"Methods") => Question::Members(Kind::Method),
             Some(_) => Question::Members(Kind::Type),
-            None if found.name("name").is_some() => (!is_no_data(before)).then_some(Question::Name)?,
+            None if found.name("name").is_some() => {
+                let is_data =
+                    !is_no_data(before) && !finds_the_class_again(before, text.get(found.get(0)?.end()..)?);
+                is_data.then_some(Question::Name)?
+            }
             None => (!has_word(text, "setAccessible")).then_some(Question::Access)?,
         };
         Some((question, subject, start))
@@ -136,7 +146,7 @@ impl World<'_> {
             let bounds = own.map_or_else(|| declared_bounds(scope, variable, &text), |class| vec![class]);
             let is_a_message = makes_loggers(path) || prepares_an_exception(path, &text, offset);
             let is_data = asker.word() != "toString" && !(question == Question::Name && is_a_message);
-            is_data.then(|| Request { question, asker: path.clone(), bounds })
+            is_data.then(|| Request { question, asker: path.clone(), line: file.line_of(offset), bounds })
         };
         questions_in(&text).into_iter().filter_map(request).collect()
     }
@@ -160,9 +170,8 @@ impl World<'_> {
         self.requests_about(class).iter().any(|request| request.question == question)
     }
 
-    /// The files that ask this of any object or class that gets there.
-    pub fn askers_of_any(&self, question: Question) -> impl Iterator<Item = &TreePath> {
-        let open = self.requests().iter().filter(move |it| it.question == question && it.bounds.is_empty());
-        open.map(|request| &request.asker)
+    /// Those that ask this of any object or class that gets there.
+    pub fn open_requests(&self, question: Question) -> impl Iterator<Item = &Request> {
+        self.requests().iter().filter(move |it| it.question == question && it.bounds.is_empty())
     }
 }

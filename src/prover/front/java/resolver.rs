@@ -198,7 +198,7 @@ impl Resolver for World<'_> {
     }
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
-        (!self.is_spared(item, need)).then(|| need.clone())
+        self.weigh_need(item, need)
     }
 
     fn renaming<'r>(&'r self, _spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

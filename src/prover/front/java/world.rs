@@ -34,6 +34,7 @@ pub enum Question {
 pub struct Request {
     pub question: Question,
     pub asker: TreePath,
+    pub line: usize,
     /// The classes that the subject is declared as, or as a `Class<…>` of. With none, it can be any.
     pub bounds: Vec<String>,
 }

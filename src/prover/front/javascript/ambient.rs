@@ -7,6 +7,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::function_text::{is_made_text, makes_text_of_a_literal, own_text};
 use super::linkage::{DEFAULT, EVERYTHING, WHOLE};
 use super::lookup::{Lookup, is_a_type};
 use super::needs::{need, place_as};
@@ -14,7 +15,7 @@ use super::testing::{self, Testing};
 use super::{checking, mentions};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
-    Activity, Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Mention, Namespace, Reference,
+    Activity, Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Mention, Namespace, Reference,
     Resolution, Timing,
 };
 use crate::prover::paths::{self, TreePath};
@@ -49,6 +50,7 @@ impl Ambient {
         needs.extend(checking::augmented(lookup, item));
         if is_changed {
             needs.extend(checking::documented_types(lookup, item));
+            needs.extend(own_text(item));
         }
         if is_changed
             && item.role.is_code()
@@ -82,12 +84,19 @@ impl Ambient {
         needs
     }
 
-    /// The text of a function shows how it spells each name, and a compiler respells those that are imported.
+    /// Whether the program may make a string of the item, or of a function in it.
+    fn is_text(&self, lookup: &Lookup, item: &ItemRef) -> bool {
+        let is_a_function = matches!(item.kind, Kind::Function | Kind::Class)
+            || ["=>", "function"].iter().any(|sign| item.has_token(sign));
+        self.changed.contains(&item.file.path)
+            && is_a_function
+            && (is_made_text(&item.file, item.word())
+                || makes_text_of_a_literal(item)
+                || self.stringified.get_or_init(|| mentions::stringified(lookup.side)).contains(item.word()))
+    }
+
+    /// The text of a function shows its spelling, and a compiler respells the names that are imported.
     pub fn as_text(&self, lookup: &Lookup, item: &ItemRef) -> Option<JavaScriptFact> {
-        let is_a_function = || matches!(item.kind, Kind::Function | Kind::Class) || item.has_token("=>");
-        if !self.changed.contains(&item.file.path) || !is_a_function() {
-            return None;
-        }
         let is_imported = |used: &&Reference| {
             used.timing != Timing::Never
                 && item.file.members_named(None, used.first()).next().is_none()
@@ -95,9 +104,14 @@ impl Ambient {
         };
         let imported =
             item.references.iter().filter(is_imported).map(Reference::to_string).unique().join(", ");
-        let is_text =
-            || self.stringified.get_or_init(|| mentions::stringified(lookup.side)).contains(item.word());
-        (!imported.is_empty() && is_text()).then_some(JavaScriptFact::ImportsInItsText(imported))
+        (!imported.is_empty() && self.is_text(lookup, item))
+            .then_some(JavaScriptFact::ImportsInItsText(imported))
+    }
+
+    /// Whether a need is one that nothing can tell the loss of.
+    pub fn is_spared(&self, lookup: &Lookup, item: &ItemRef, need: &Binding) -> bool {
+        matches!(need.target, Resolution::Need(Fact::JavaScript(JavaScriptFact::OwnText(_))))
+            && !self.is_text(lookup, item)
     }
 
     /// Whether it is a name of a script that other code may share its scope with.

@@ -1,13 +1,12 @@
 //! What the nodes of JavaScript and TypeScript do, for the check of extractions. Types are erased, so they
 //! change nothing.
 
-use bstr::ByteSlice;
-
+use super::function_text::is_made_text;
 use super::linkage::STRICT;
 use super::respelling;
 use crate::prover::front::lowering::{self, literal};
 use crate::prover::model::{
-    Construct, Extraction, Form, Hazard, Operator, Outline, Slot, Syntax, TokenKind, Usage, Written,
+    Construct, Extraction, Form, Hazard, Operator, Slot, Syntax, TokenKind, Usage, Written,
 };
 
 pub const EXTRACTION: Extraction = Extraction {
@@ -40,15 +39,6 @@ fn gives_types(comment: &[u8]) -> bool {
         && tags.all(|tag| {
             ["param {", "returns {", "return {"].iter().any(|known| tag.starts_with(known.as_bytes()))
         })
-}
-
-/// Whether the file may turn its function of this name into text.
-pub(super) fn is_made_text(file: &Outline, word: &str) -> bool {
-    let forms = [format!("${{{word}}}"), format!("{word}.toString()"), format!("String({word})")];
-    let sums = ["\"\"", "''"]
-        .into_iter()
-        .flat_map(|empty| [format!("{empty} + {word}"), format!("{word} + {empty}")]);
-    !word.is_empty() && forms.into_iter().chain(sums).any(|form| file.source.contains_str(form))
 }
 
 fn describe_leaf(code: Written, leaf: &mut Syntax) {

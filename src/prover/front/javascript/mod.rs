@@ -8,6 +8,7 @@ mod declarations;
 mod effects;
 mod faults;
 mod formatting;
+mod function_text;
 mod handling;
 mod jsdoc;
 mod linkage;

@@ -20,7 +20,7 @@ use crate::prover::model::{
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::node::{Found, Request};
 use crate::prover::resolve::{
-    ChangedPaths, Export, ModuleFacts, Promise, Region, Renaming, Resolver, Spellers,
+    ChangedPaths, Export, ModuleFacts, Promise, Reach, Region, Renaming, Resolver, Spellers,
 };
 use crate::prover::tree::Snapshot;
 use crate::prover::words::has_word;
@@ -347,6 +347,10 @@ impl Resolver for JavaScriptResolver<'_> {
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
         self.ambient.of(&self.lookup, item, |used| self.reference(item, used))
+    }
+
+    fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
+        (!self.ambient.is_spared(&self.lookup, item, need)).then(|| need.clone())
     }
 
     fn isolates_tests(&self, path: &str) -> bool {

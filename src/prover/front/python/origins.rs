@@ -3,10 +3,15 @@
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use regex::bytes::Regex;
 
 use super::lookup::{Lookup, Query};
-use crate::prover::model::{Binding, Handling, ItemRef, Kind, Reference, Role, TokenKind};
+use crate::prover::model::facts::{NameTest, PythonFact};
+use crate::prover::model::{
+    Binding, Fact, Handling, ItemRef, Kind, Meaning, Reference, Resolution, Role, TokenKind,
+};
+use crate::prover::project::python::OriginRequest;
 use crate::prover::words::{is_among, is_word_byte};
 use crate::text;
 
@@ -14,7 +19,7 @@ use crate::text;
 const MAKERS: &str = "Enum Flag IntEnum NamedTuple NewType StrEnum TypedDict make_dataclass namedtuple type";
 
 /// Whether the item is or makes something that has a `__module__`, and can change its module.
-pub fn has_an_origin(item: &ItemRef) -> bool {
+fn has_an_origin(item: &ItemRef) -> bool {
     let is_made = |used: &Reference| used.handling == Handling::Called && is_among(MAKERS, used.last());
     let is_one = match item.kind {
         Kind::Class => item.file.members_named(Some(item.id), "__module__").next().is_none(),
@@ -37,11 +42,14 @@ impl Lookup<'_> {
         !(is_its_own && item.parent.is_some() || item.references.iter().any(names_it))
     }
 
-    fn has_a_reader_of_any_origin(&self) -> bool {
-        self.modules.habits.origin_requests().iter().any(|(path, offset)| {
-            let Ok(file) = self.side.file(path) else { return true };
-            let asker = file.all_items().filter(|item| item.span.contains(offset)).last();
-            asker.is_some_and(|item| item.role.is_code() && self.asks_an_unknown_value(&item, *offset))
+    /// Where code asks any value for its module, and does only `test` with that, or else keeps it.
+    fn reader_of_any_origin(&self, test: Option<&NameTest>) -> Option<String> {
+        let mut requests = self.modules.habits.origin_requests().iter().filter(|it| it.test.as_ref() == test);
+        requests.find_map(|OriginRequest { path, offset, .. }| {
+            let Ok(file) = self.side.file(path) else { return Some(path.to_string()) };
+            let asker = file.all_items().filter(|item| item.span.contains(offset)).last()?;
+            (asker.role.is_code() && self.asks_an_unknown_value(&asker, *offset))
+                .then(|| format!("{path}:{}", file.line_of(*offset)))
         })
     }
 
@@ -71,10 +79,33 @@ impl Lookup<'_> {
             && spellers.all(|path| only_calls(path))
     }
 
+    /// The name of the item's module, and what each test of such a name makes of it.
+    pub fn origin_needs(&self, item: &ItemRef) -> Meaning {
+        if !has_an_origin(item) {
+            return Meaning::new();
+        }
+        let module = self.modules.layout().name_of(&item.file.path);
+        let tests = self.modules.habits.origin_requests().iter().filter_map(|it| it.test.as_ref()).unique();
+        let outcomes = tests.map(|test| PythonFact::OriginTest(test.clone(), test.holds_for(&module)));
+        outcomes
+            .chain([PythonFact::Origin(module.clone())])
+            .map(|fact| Binding::within_reach(fact, true))
+            .collect()
+    }
+
     /// Values are not followed: one that code can hold may get to any such reader. An object has its class's module.
-    pub fn may_be_asked_for_its_origin(&self, item: &ItemRef) -> bool {
+    pub fn weigh_need(&self, item: &ItemRef, need: &Binding) -> Option<Binding> {
+        let fact = match &need.target {
+            Resolution::Need(Fact::Python(PythonFact::Origin(name))) => {
+                PythonFact::OriginReadAt(name.clone(), self.reader_of_any_origin(None)?)
+            }
+            Resolution::Need(Fact::Python(fact @ PythonFact::OriginTest(test, _))) => {
+                self.reader_of_any_origin(Some(test)).map(|_| fact.clone())?
+            }
+            _ => return Some(need.clone()),
+        };
         let is_a_function = matches!(item.kind, Kind::Function | Kind::Method | Kind::StaticMethod);
-        self.has_a_reader_of_any_origin() && !(is_a_function && self.is_only_called(item))
+        (!(is_a_function && self.is_only_called(item))).then(|| Binding::within_reach(fact, true))
     }
 }
 

@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 
 use super::directives;
 use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
-use super::origins::has_an_origin;
 use super::reflection::OWN_VALUES;
 use super::renaming::PythonRenaming;
 use super::testing::{Testing, bases_of};
@@ -272,8 +271,7 @@ impl Resolver for PythonResolver<'_> {
             meaning.extend(self.lookup.form_of_annotations(item).into_iter().chain(Testing::runner_of(item)));
             meaning.extend(Testing::finders_of(&self.lookup, item));
             meaning.extend(self.lookup.name_of_its_module(item));
-            let origin = || PythonFact::Origin(self.lookup.modules.layout().name_of(&file.path));
-            meaning.extend(has_an_origin(item).then(|| Binding::within_reach(origin(), true)));
+            meaning.extend(self.lookup.origin_needs(item));
             meaning.extend(self.lookup.assignable_reads(item));
             if item.parent.is_none() || item.role == Role::Standalone {
                 let mut known = self.directives.borrow_mut();
@@ -287,8 +285,7 @@ impl Resolver for PythonResolver<'_> {
     }
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
-        let is_an_origin = matches!(need.target, Resolution::Need(Fact::Python(PythonFact::Origin(_))));
-        (!is_an_origin || self.lookup.may_be_asked_for_its_origin(item)).then(|| need.clone())
+        self.lookup.weigh_need(item, need)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

@@ -52,6 +52,8 @@ pub enum CFact {
     /// The arguments of a macro that may make a string of them.
     #[display("the text `{_0}`")]
     Spacing(String),
+    #[display("the spelling `{_0}` of an assertion whose message a test may read")]
+    Asserted(String),
     #[display("pasted into `{_0}`")]
     Pasted(String),
 

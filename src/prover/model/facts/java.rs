@@ -47,6 +47,8 @@ pub enum JavaFact {
     Package(String),
     #[display("the name `{_0}` of a class")]
     KnownAs(String),
+    #[display("the name `{_0}` of a class ({_1})")]
+    SeenAs(String, String),
     #[display("the class {_0}")]
     Class(String),
     #[display("`{class}.{name}`")]

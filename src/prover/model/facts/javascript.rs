@@ -72,6 +72,8 @@ pub enum JavaScriptFact {
     PickedByTitle,
     #[display("`{_0}` as an import, in text that may be run elsewhere")]
     ImportsInItsText(String),
+    #[display("a spelling of its own, in text that the program reads")]
+    OwnText(u64),
     /// For each suite around a test: a hash of each statement of its set-up, and whether that comes too late to use.
     #[display("the set-up of its suites in its order")]
     SetUpOrder(Vec<Vec<(u64, bool)>>),

@@ -13,7 +13,7 @@ use derive_more::{Display, From};
 pub use go::GoFact;
 pub use java::JavaFact;
 pub use javascript::JavaScriptFact;
-pub use python::PythonFact;
+pub use python::{NameTest, PythonFact};
 pub use rust::{LintLevel, RustFact};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, From)]

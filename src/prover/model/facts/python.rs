@@ -47,8 +47,13 @@ pub enum PythonFact {
     LiveRead,
     #[display("the module name {_0}")]
     ModuleName(String),
-    #[display("the module name {_0}, which code that reads `__module__` may be given")]
+    #[display("the module name {_0}")]
     Origin(String),
+    #[display("the module name {_0} (code at {_1} reads `__module__` of any value)")]
+    OriginReadAt(String, String),
+    /// With its outcome.
+    #[display("the outcome of a test of `__module__` for {_0}")]
+    OriginTest(NameTest, bool),
 
     // Assumptions.
     #[display("{} is on the module search path", if _0.is_empty() { "the top folder" } else { _0 })]
@@ -91,4 +96,22 @@ pub enum PythonFact {
     MisplacedImport,
     #[display("indentation that mixes tabs and spaces")]
     MixedIndentation,
+}
+
+/// All that some code does with the name of a module.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
+pub enum NameTest {
+    #[display("`{_0}`")]
+    Equals(String),
+    #[display("the start `{_0}`")]
+    StartsWith(String),
+}
+
+impl NameTest {
+    pub fn holds_for(&self, module: &str) -> bool {
+        match self {
+            Self::Equals(name) => module == name,
+            Self::StartsWith(start) => module.starts_with(start),
+        }
+    }
 }

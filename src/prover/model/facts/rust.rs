@@ -48,12 +48,16 @@ pub enum RustFact {
     // What an item needs of its module and its crate.
     #[display("the module `{_0}`")]
     Module(String),
-    #[display("{_0} being in the module {_1}")]
+    #[display("the path of `{_0}` in the module {_1}")]
     PathOf(String, String),
     #[display("choice {_0} of its module's files")]
     Alternative(usize),
     #[display("the spelling `{_0}` of what a macro makes a string of")]
     Quoted(String),
+    #[display("the spelling `{_0}` of an assertion whose message a test may read")]
+    Asserted(String),
+    #[display("trait {_0} for its call of `{_1}`")]
+    TraitOfACall(String, String),
     #[display("edition {_0}")]
     Edition(u16),
     #[display("the features of `{_0}`")]

@@ -72,6 +72,7 @@ struct Search<'s> {
 /// Why a specifier led to no file.
 struct Failure {
     is_builtin: bool,
+    is_unexported: bool,
     tried: FxHashSet<PathBuf>,
 }
 
@@ -232,6 +233,7 @@ impl<'a> Project<'a> {
         });
         path.map_err(|error| Failure {
             is_builtin: matches!(error, ResolveError::Builtin { .. }),
+            is_unexported: matches!(error, ResolveError::PackagePathNotExported { .. }),
             tried: tried.missing_dependencies,
         })
     }
@@ -281,6 +283,16 @@ impl<'a> Project<'a> {
         })
     }
 
+    /// Whether it names a part of one of the tree's packages that the `exports` of that package leave out.
+    fn is_kept_from_importers(&self, specifier: &str, rules: Rules) -> bool {
+        let (name, _) = split_specifier(specifier);
+        self.packages.all().filter(|it| it.has_exports() && it.field("name") == Some(name)).any(|package| {
+            let conditions = package.conditions().into_iter().collect_vec();
+            self.resolve((package.folder(), specifier), None, rules, &conditions)
+                .is_err_and(|it| it.is_unexported)
+        })
+    }
+
     fn find_bare(&self, search: Search) -> Found {
         let Search { importer, specifier, settings, rules } = search;
         let aliased =
@@ -297,7 +309,7 @@ impl<'a> Project<'a> {
                 && self.packages.around(importer).next().is_some()
                 && self.packages.dependency(importer, specifier).is_none();
             if let Found::Files { assumption: assumption @ None, .. } = &mut found
-                && is_run_by_node
+                && (is_run_by_node || self.is_kept_from_importers(specifier, rules))
             {
                 *assumption = Some(JavaScriptFact::AliasAtRunTime);
             }

@@ -10,6 +10,7 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::origin_requests::OriginRequest;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
 use crate::prover::words::{has_word, is_word_byte, words};
@@ -35,7 +36,7 @@ struct Known {
     assigned: OnceCell<FxHashMap<Vec<u8>, Words>>,
     introspected: OnceCell<Words>,
     origin_readers: OnceCell<Words>,
-    origin_requests: OnceCell<Vec<(TreePath, usize)>>,
+    origin_requests: OnceCell<Vec<OriginRequest>>,
     asked_for_origins: OnceCell<Words>,
     documented: OnceCell<Words>,
     test_classes: OnceCell<Words>,
@@ -209,26 +210,10 @@ impl<'a> Habits<'a> {
         })
     }
 
-    /// Where code asks for the module of a value, other than for a logger or an error.
-    pub fn origin_requests(&self) -> &[(TreePath, usize)] {
-        static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
-            text::byte_pattern(
-                r#"(?-u)\.(__module__)\b|(?:getattr|attrgetter)\(.*["'](__module__)|\b(getmodule)\("#,
-            )
-        });
+    pub fn origin_requests(&self) -> &[OriginRequest] {
         self.known.origin_requests.get_or_init(|| {
-            let mut found = Vec::new();
-            for (path, code) in self.sources().filter(|(path, _)| !is_vendored(path)) {
-                let is_data = |at: &usize| {
-                    let [before, after] = line_around(&code, *at);
-                    !before.contains_str("ogger")
-                        && !before.trim_ascii_start().starts_with(b"raise ")
-                        && !after.starts_with(b"__module__ = ")
-                };
-                let names = REQUEST.captures_iter(&code).filter_map(|it| it.iter().flatten().last());
-                found.extend(names.map(|name| name.start()).filter(is_data).map(|at| (path.clone(), at)));
-            }
-            found
+            let sources = self.sources().filter(|(path, _)| !is_vendored(path));
+            sources.flat_map(|(path, code)| OriginRequest::all_in(path, &code)).collect()
         })
     }
 

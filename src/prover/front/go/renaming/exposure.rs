@@ -13,7 +13,7 @@ use super::state::GoRenaming;
 use super::types::{Type, parameters};
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::grammar::{field, kind};
-use crate::prover::front::go::reflection::is_a_complaint;
+use crate::prover::front::go::type_formats::is_a_complaint;
 use crate::prover::front::trees::{Bookmark, Site};
 use crate::prover::model::Tie;
 use crate::prover::paths;

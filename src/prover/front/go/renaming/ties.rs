@@ -13,7 +13,7 @@ use super::types::is_a_type_declaration;
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::go::locals::{BLOCKS, FUNCTIONS};
-use crate::prover::front::go::reflection::is_a_complaint;
+use crate::prover::front::go::type_formats::is_a_complaint;
 use crate::prover::front::trees::Site;
 use crate::prover::model::{ItemRef, Kind, Mention, Reference, Tie};
 use crate::prover::paths::{self, TreePath};

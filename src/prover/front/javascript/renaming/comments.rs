@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use crate::prover::front::javascript::constructs::is_made_text;
+use crate::prover::front::javascript::function_text::is_made_text;
 use crate::prover::front::javascript::lookup::Lookup;
 use crate::prover::model::{File, Kind, Span};
 use crate::prover::project::node::is_typescript;

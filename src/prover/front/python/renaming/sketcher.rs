@@ -16,6 +16,7 @@ use crate::prover::front::python::shapes::{
 };
 use crate::prover::front::python::syntax::{Node, with_tree};
 use crate::prover::model::{File, Kind};
+use crate::prover::project::python::is_among_tests;
 use crate::prover::words::is_among;
 
 /// The decorators of a property's other methods.
@@ -23,14 +24,19 @@ const ACCESSORS: &str = "setter getter deleter";
 
 struct Sketcher {
     locals: Locals,
+    has_tests: bool,
     sketch: Sketch,
     classes: BTreeMap<usize, Class>,
 }
 
 pub fn sketch(file: &File) -> Sketch {
     let draw = |module: Node| {
-        let mut sketcher =
-            Sketcher { locals: Locals::of(file), sketch: Sketch::default(), classes: BTreeMap::new() };
+        let mut sketcher = Sketcher {
+            locals: Locals::of(file),
+            has_tests: is_among_tests(&file.path),
+            sketch: Sketch::default(),
+            classes: BTreeMap::new(),
+        };
         module.descendants().for_each(|node| sketcher.node(node));
         let classes = sketcher.classes.into_iter().map(|(start, class)| (start, Rc::new(class)));
         Sketch { classes: classes.collect(), ..sketcher.sketch }
@@ -76,7 +82,8 @@ impl Sketcher {
             self.sketch.probes.extend(values.map(|subject| Probe {
                 at: node.start(),
                 sight: *sight,
-                is_for_a_message: probes::is_in_a_message(node),
+                is_for_a_message: probes::is_in_a_message(node)
+                    || (self.has_tests && probes::is_printed_by_a_test(node)),
                 subject,
             }));
         }

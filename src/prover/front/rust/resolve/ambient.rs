@@ -110,6 +110,7 @@ impl Program<'_> {
         needs.extend(homes.first().into_iter().flat_map(|home| self.places_that_show(item, *home)));
         needs.extend(self.own_paths(item, &homes));
         needs.extend(self.quoted_by(item));
+        needs.extend(self.asserted_by(item));
         needs.extend(self.modules_around(&homes).into_iter().map(|module| self.inside(module)));
         if uses.is_empty() {
             return needs;
@@ -136,6 +137,9 @@ impl Program<'_> {
                 if has_a_path(item) && item.has_word(word) =>
             {
                 return self.is_named_at_run_time(item).then(|| need.clone());
+            }
+            Resolution::Need(Fact::Rust(RustFact::Asserted(text))) => {
+                return self.known.assertions.may_be_read(self.side, text).then(|| need.clone());
             }
             Resolution::Need(_) => return Some(need.clone()),
             Resolution::Module { .. }

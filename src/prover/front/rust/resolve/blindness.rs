@@ -11,7 +11,7 @@ use super::code::{Code, before};
 use super::program::Program;
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{Binding, ItemRef, Kind, Namespace, TokenKind};
+use crate::prover::model::{Binding, ItemRef, Kind, Namespace, Reference, TokenKind};
 use crate::prover::words::is_among;
 
 /// Whether each rule takes its arguments whole: as fragments that the compiler parses, with a separator between them.
@@ -105,6 +105,28 @@ impl Program<'_> {
             ))
         };
         code.places().filter_map(quoted).collect()
+    }
+
+    /// The condition of each assertion that has no message of its own, and so quotes that.
+    pub fn asserted_by(&self, user: &ItemRef) -> Vec<Binding> {
+        let asserts = |used: &Reference| matches!(used.last(), "assert" | "debug_assert");
+        if !self.changed.contains(&user.file.path) || !user.references.iter().any(asserts) {
+            return Vec::new();
+        }
+        let code = self.code(user);
+        let condition = |at: usize| {
+            (code.text(at + 1) == "!" && asserts(code.reference(at)?)).then_some(())?;
+            let inside = at + 3..code.partner(at + 2)?;
+            let starts_a_message = |comma: usize| {
+                code.text(comma) == ","
+                    && code.holder(comma) == Some(at + 2)
+                    && code.kind(comma + 1) == TokenKind::Text
+            };
+            (!inside.clone().any(starts_a_message)).then_some(())?;
+            let text = user.file.text(code.span(at + 2).end..code.span(inside.end).start).to_str_lossy();
+            Some(Binding::within_reach(RustFact::Asserted(text.split_whitespace().join(" ")), true))
+        };
+        code.places().filter_map(condition).collect()
     }
 
     /// Every definition with the name that is called at `at`, since a call in a rule is resolved where that is used.

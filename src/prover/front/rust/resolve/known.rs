@@ -13,7 +13,7 @@ use super::modules::SiteId;
 use crate::prover::model::facts::LintLevel;
 use crate::prover::model::{Fact, ImportRef, ItemId, ItemRef, Name, Visibility};
 use crate::prover::paths::TreePath;
-use crate::prover::resolve::Occurrence;
+use crate::prover::resolve::{Assertions, Occurrence};
 
 /// The ways in which code can come by a value of some types.
 #[derive(Default)]
@@ -95,6 +95,7 @@ pub struct Known {
     pub used_as_types: Cache<ImportRef, bool>,
     pub collecting_libraries: OnceCell<Vec<SiteId>>,
     pub registered: Cache<SiteId, Rc<Vec<ItemId>>>,
+    pub assertions: Assertions,
     pub lints: Cache<SiteId, Rc<Levels>>,
     pub denied_by_flags: OnceCell<FxHashSet<String>>,
     /// `None` if `type_name` may be given any type.

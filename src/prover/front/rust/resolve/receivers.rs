@@ -132,6 +132,7 @@ impl Program<'_> {
                 self.self_at(code, at, hops)
             }
             ("[", _) => standard("slice"),
+            ("(", _) => Typed { written: Some((Rc::clone(code), at)), ..Typed::default() },
             ("dyn", _) => Receiver::Bounded(self.bounds(code, at + 1, hops)).into(),
             ("impl", _)
                 if code.text(code.holder(at).unwrap_or(at)) == "("
@@ -228,9 +229,43 @@ impl Program<'_> {
         if code.text(name + 1) == ":" {
             return Some(self.named_type(code, name + 2, hops + 1));
         }
-        let keyword = code.backwards(name).find(|at| code.text(*at) != "mut")?;
-        (code.text(keyword) == "let" && code.text(name + 1) == "=").then_some(())?;
-        let first = unborrowed(code, name + 2);
+        match code.holder(name).filter(|open| code.text(*open) == "(") {
+            Some(open) if code.text(before(open)) == "let" => {
+                let close = code.partner(open)?;
+                let is_plain = |at: usize| {
+                    matches!(code.text(at), "," | "_" | "mut") || matches!(code.kind(at), TokenKind::Local(_))
+                };
+                (open + 1..close).all(is_plain).then_some(())?;
+                let place = (open..name).filter(|at| code.text(*at) == ",").count();
+                self.element(&self.bound_type(code, close, hops)?, place, hops)
+            }
+            _ => {
+                let keyword = code.backwards(name).find(|at| code.text(*at) != "mut")?;
+                (code.text(keyword) == "let").then(|| self.bound_type(code, name, hops))?
+            }
+        }
+    }
+
+    /// The type at some place of a tuple's.
+    fn element(&self, tuple: &Typed, place: usize, hops: usize) -> Option<Typed> {
+        let (code, open) = tuple.written.as_ref().filter(|(code, open)| code.text(*open) == "(")?;
+        let (close, mut starts, mut at) = (code.partner(*open)?, vec![open + 1], open + 1);
+        while at < close {
+            starts.extend((code.text(at) == ",").then_some(at + 1));
+            at = code
+                .partner(at)
+                .filter(|end| *end > at)
+                .map_or(code.after_generics(at), |end| end + 1)
+                .max(at + 1);
+        }
+        (starts.len() > 1).then_some(())?;
+        Some(self.declared_type(code, *starts.get(place)?, hops))
+    }
+
+    /// Of the value that is given to the pattern which ends at `pattern`.
+    fn bound_type(&self, code: &Rc<Code>, pattern: usize, hops: usize) -> Option<Typed> {
+        (code.text(pattern + 1) == "=").then_some(())?;
+        let first = unborrowed(code, pattern + 2);
         let end = before(code.onwards(first).find(|at| code.text(*at) == ";")?);
         if code.text(end) == "}" && code.partner(end) == Some(first + 1) {
             return Some(self.named_type(code, first, hops + 1));

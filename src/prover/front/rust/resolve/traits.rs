@@ -242,7 +242,8 @@ impl Program<'_> {
                     Trait::Known(known) => self.may_have_known(&typed, used, *known, need),
                     Trait::Unknown => self.may_have_unknown(&typed, used, need),
                 };
-            may_rely.then(|| used.word == "write_fmt" || self.has_nothing_else(item, &typed, used))
+            may_rely
+                .then(|| (used.word == "write_fmt" || self.has_nothing_else(item, &typed, used), &used.word))
         });
         let shown = match outside_path(&need.target, &[]).filter(|_| matches!(own, Trait::Unknown)) {
             Some(path) => {
@@ -250,14 +251,29 @@ impl Program<'_> {
             }
             None => need.clone(),
         };
-        let Some(has_no_stand_in) = has_no_stand_in.min() else {
+        let Some((has_no_stand_in, call)) = has_no_stand_in.min() else {
             let is_a_guess = matches!(own, Trait::Unknown)
                 || matches!(own, Trait::Known(known) if known.imitates_the_standard());
             let is_open = |used: &Use| !self.has_an_inherent(item, &self.receiver_of(used), used, &own);
             let is_assumed = is_a_guess && reach == Reach::Lost && named.clone().any(is_open);
             return is_assumed.then_some(Binding { is_optional: true, ..shown });
         };
-        Some(Binding { is_checked_by_a_build: has_no_stand_in && reach == Reach::Lost, ..shown })
+        let name = match &need.target {
+            Resolution::Definition(of_trait) => {
+                Some(format!("`{}` of {}", of_trait.word(), of_trait.file.path))
+            }
+            target => {
+                outside_path(target, &need.rest).map(|path| format!("`{}`", methods::without_version(&path)))
+            }
+        };
+        let for_the_call =
+            name.map(|name| Resolution::Need(RustFact::TraitOfACall(name, call.clone()).into()));
+        Some(Binding {
+            target: for_the_call.unwrap_or(shown.target),
+            route: need.route.clone(),
+            is_checked_by_a_build: has_no_stand_in && reach == Reach::Lost,
+            ..shown
+        })
     }
 
     fn may_have_unknown(&self, typed: &Typed, used: &Use, need: &Binding) -> bool {

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 use super::code::{Code, before};
+use super::found::Receiver;
 use super::known::Named;
 use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{Binding, Import, ItemRef, Kind, Meaning};
+use crate::prover::model::{Binding, Import, ItemRef, Kind, Meaning, Resolution, TokenKind};
 use crate::prover::words::is_among;
 
 const ASKERS: [&str; 2] = ["type_name", "type_name_of_val"];
@@ -31,7 +32,8 @@ fn is_no_data(code: &Code, at: usize) -> bool {
         || earlier.lines().rev().nth(1).is_some_and(|line| line.trim() == b"#[cfg(debug_assertions)]")
 }
 
-fn makes_data(code: &Code) -> bool {
+/// Where the code asks for the name of a type, and makes data of it.
+fn requests_in(code: &Code) -> Vec<usize> {
     let is_data = |at: usize| {
         let is_bound = code.text(before(at)) == "=" && code.text(before(before(before(at)))) == "let";
         let mut later = (at + 1..code.places().end).filter(|other| {
@@ -42,7 +44,7 @@ fn makes_data(code: &Code) -> bool {
         if is_bound { later.any(|at| !is_no_data(code, at)) } else { !is_no_data(code, at) }
     };
     let asks = |at: usize| code.reference(at).is_some_and(|used| ASKERS.contains(&used.last()));
-    code.places().any(|at| asks(at) && is_data(at))
+    code.places().filter(|at| asks(*at) && is_data(*at)).collect()
 }
 
 pub fn is_generic(code: &Code) -> bool {
@@ -96,12 +98,31 @@ impl Program<'_> {
         words.map(|word| (!word.is_empty()).then(|| word.to_owned())).collect()
     }
 
+    /// The only types that the request at `at` can be about: those that implement a bound of its type parameter.
+    fn types_allowed(&self, code: &Rc<Code>, at: usize) -> Option<Vec<ItemRef>> {
+        let open = (at + 1..at + 4).find(|open| code.text(*open) == "<" && code.text(open + 2) == ">")?;
+        let is_a_parameter = matches!(code.kind(open + 1), TokenKind::Local(_));
+        let Receiver::Bounded(bounds) = self.named_type(code, open + 1, 0).receiver else { return None };
+        // The name of a generic type has those of its arguments.
+        let has_parameters =
+            |item: &ItemRef| item.tokens.iter().any(|it| matches!(it.kind, TokenKind::Local(_)));
+        bounds.iter().filter(|_| is_a_parameter).find_map(|bound| {
+            let Resolution::Definition(of_trait) = bound else { return None };
+            self.implementors(of_trait)
+                .filter(|types| !types.iter().any(has_parameters))
+                .map(|types| types.to_vec())
+        })
+    }
+
     /// `None` if any type may be.
     fn find_what_is_named(&self) -> Option<Named> {
         let askers: Option<Vec<_>> = ASKERS.iter().map(|word| self.code_mentioning(word)).collect();
-        let mut pending = askers?.concat();
-        pending.retain(|code| makes_data(code));
-        let (mut named, mut handles) = (Named::default(), Vec::new());
+        let (mut pending, mut named, mut handles) = (askers?.concat(), Named::default(), Vec::new());
+        pending.retain(|code| {
+            let bounded: Option<Vec<_>> =
+                requests_in(code).into_iter().map(|at| self.types_allowed(code, at)).collect();
+            bounded.map(|types| named.types.extend(types.concat())).is_none()
+        });
         while let Some(relay) = pending.pop() {
             for word in self.handles_of(&relay, &mut named)? {
                 if handles.contains(&word) {

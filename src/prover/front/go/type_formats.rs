@@ -1,0 +1,151 @@
+//! Which strings may be used as a format that spells the type of its operand.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::names::Names;
+use crate::prover::model::{ItemRef, Kind, TokenKind};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::project::go::{is_test, vendoring};
+use crate::text;
+
+type Leaf<'t> = (TokenKind, &'t [u8]);
+
+/// Whether a function of this name makes an error or a line of a log.
+pub fn is_a_complaint(name: &[u8]) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["err", "panic", "fatal", "log", "warn", "debug", "info"].iter().any(|part| name.contains_str(part))
+}
+
+pub fn own_files<'a>(names: &Names<'a>) -> impl Iterator<Item = &'a TreePath> + use<'a> {
+    let files = names.packages.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+    files.filter(|path| path.ends_with(".go") && vendoring(paths::folder(path)).is_none())
+}
+
+fn leaves(item: &ItemRef) -> Vec<Leaf<'_>> {
+    let code = item.tokens.iter().filter(|it| it.start < it.end && !matches!(it.kind, TokenKind::Prose(_)));
+    code.map(|token| (token.kind, item.file.text(token.span()))).collect()
+}
+
+/// The arguments of the call whose opening bracket `rest` follows.
+fn arguments<'l, 't>(rest: &'l [Leaf<'t>]) -> Vec<&'l [Leaf<'t>]> {
+    let (mut depth, mut start, mut found) = (0_usize, 0, Vec::new());
+    for (at, leaf) in rest.iter().enumerate() {
+        match (leaf, depth) {
+            ((TokenKind::Leaf, sign @ (b"," | b")")), 0) => {
+                found.extend(rest.get(start..at).filter(|argument| !argument.is_empty()));
+                start = at + 1;
+                if *sign == b")" {
+                    break;
+                }
+            }
+            ((TokenKind::Leaf, b"(" | b"[" | b"{"), _) => depth += 1,
+            ((TokenKind::Leaf, b")" | b"]" | b"}"), _) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// The functions that take a format and its operands: each name, with the place of the format among its parameters.
+type Formatters = BTreeSet<(String, usize)>;
+
+fn formatters_in(text: &[u8]) -> impl Iterator<Item = (String, usize)> {
+    static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?-u)(\w+)(?: +(?::?= *)?func)?\(([^()]*)\bstring, (?:\w+ )?\.\.\.(?:any|interface)",
+        )
+    });
+    SIGNATURE.captures_iter(text).map(|found| {
+        let (_, [name, earlier]) = found.extract();
+        (name.to_str_lossy().into_owned(), earlier.find_iter(",").count())
+    })
+}
+
+/// Whether the item gives a formatter some operands, and a format that is neither written there nor passed on.
+fn computes_a_format(item: &ItemRef, formatters: &Formatters) -> bool {
+    let (leaves, is_a_wrapper) = (leaves(item), formatters_in(item.bytes()).next().is_some());
+    let is_written = |leaf: &Leaf| matches!(leaf, (TokenKind::Text, _) | (_, b"+"));
+    let is_computed = |(at, (_, callee)): (usize, &Leaf)| {
+        let Some([(_, b"("), rest @ ..]) = leaves.get(at + 1..) else { return false };
+        let name = callee.rsplit_str(".").next().unwrap_or_default().to_str_lossy().into_owned();
+        let standard = (name.ends_with("rintf") || name == "Appendf")
+            .then(|| usize::from(matches!(&*name, "Fprintf" | "Appendf")));
+        let own = formatters.range((name.clone(), 0)..=(name, usize::MAX)).map(|(_, place)| *place);
+        let is_at = |place: usize| match arguments(rest).get(place..) {
+            Some([] | [_]) | None => false,
+            Some([format, ..]) if format.iter().all(is_written) => false,
+            // A signature, or a wrapper that hands on what it got.
+            Some([.., [.., (_, b"..."), _] | [.., (_, b"..."), _, _, _]]) => false,
+            Some([format, [_, (_, b"...")]]) if is_a_wrapper => {
+                !format.iter().all(|leaf| is_written(leaf) || matches!(leaf.0, TokenKind::Local(_)))
+            }
+            Some(_) => true,
+        };
+        *callee != b"func" && standard.into_iter().chain(own).any(is_at) && !is_a_complaint(callee)
+    };
+    item.is_unparsed || (!item.mentions("testing") && leaves.iter().enumerate().any(is_computed))
+}
+
+/// Whether any code that ships can use a string from a table as a format.
+fn has_a_computed_format(names: &Names) -> bool {
+    let side = names.packages.side;
+    let paths = || own_files(names).filter(|path| !is_test(path));
+    let texts = paths().filter_map(|path| side.bytes(path));
+    let formatters = texts.flat_map(|text| formatters_in(&text).collect::<Formatters>()).collect();
+    paths().any(|path| {
+        side.file(path)
+            .map_or(true, |file| file.all_items().any(|item| computes_a_format(&item, &formatters)))
+    })
+}
+
+/// Whether a callee is a function that ships and is not variadic, for which a string is data like any other.
+fn takes_no_operands(names: &Names, user: &ItemRef, callee: &[u8]) -> bool {
+    let is_plain = |function: &ItemRef| {
+        function.kind == Kind::Function
+            && !is_test(&function.file.path)
+            && !function.mentions("testing")
+            && formatters_in(function.bytes()).next().is_none()
+    };
+    let used = user.references.iter().find(|used| used.to_string().as_bytes() == callee);
+    let meaning = used.map(|used| names.reference(user, used)).unwrap_or_default();
+    !meaning.is_empty() && meaning.iter().all(|binding| binding.item().is_some_and(is_plain))
+}
+
+/// Whether the item has a format that puts the name of a type into a value. A complaint is no value.
+pub fn formats_a_type(names: &Names, item: &ItemRef) -> bool {
+    let spells_one = |text: &[u8]| text.contains_str("%T") || text.contains_str("%#v");
+    if !spells_one(item.bytes()) {
+        return false;
+    }
+    // What a test or its helper prints or asserts with is its complaint.
+    let is_a_report = |callee: &[u8]| {
+        let is_an_assertion =
+            callee.rsplit_str(".").next().is_some_and(|name| name.eq_ignore_ascii_case(b"assert"));
+        (callee == b"fmt.Printf" || is_an_assertion) && item.mentions("testing")
+    };
+    let is_any_computed = || *names.packages.computes_formats.get_or_init(|| has_a_computed_format(names));
+    // For each open round bracket, what stands before it. A brace has nothing.
+    let (mut open, mut previous) = (Vec::<Option<&[u8]>>::new(), &b""[..]);
+    leaves(item).into_iter().any(|(kind, text)| {
+        let before = std::mem::replace(&mut previous, text);
+        match (kind, text) {
+            (TokenKind::Leaf, b"(" | b"{") => open.push((text == b"(").then_some(before)),
+            (TokenKind::Leaf, b")" | b"}") => drop(open.pop()),
+            (TokenKind::Text, _) if spells_one(text) => {
+                return match open.as_slice() {
+                    [.., None] if matches!(before, b"{" | b"," | b":") => is_any_computed(),
+                    [.., Some(outer), Some(callee)] if callee.ends_with(b"Sprintf") => !is_a_complaint(outer),
+                    [.., Some(callee)] if takes_no_operands(names, item, callee) => is_any_computed(),
+                    [.., Some(callee)] => !is_a_complaint(callee) && !is_a_report(callee),
+                    _ => true,
+                };
+            }
+            _ => {}
+        }
+        false
+    })
+}
