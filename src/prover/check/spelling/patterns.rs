@@ -190,10 +190,12 @@ impl Checker<'_> {
         let has_tests = |path: &str| {
             self.before.side.file(path).is_ok_and(|file| file.items.iter().any(|it| it.declares_tests))
         };
+        let starts_at_an_odd_place = phrase.at.medium == Medium::Code
+            && !["", paths::folder(phrase.at.file)].contains(&&*reading.base);
         // Text that may not even mean this folder would have to name the test data in it, or list the folder.
         let is_beyond_it = |path: &str| {
             let inner = path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')?.split_once('/'));
-            reading.is_a_guess
+            (reading.is_a_guess || starts_at_an_odd_place)
                 && !phrase.is_enumerated()
                 && inner.is_some_and(|(name, _)| {
                     is_a_sample(&format!("{name}/")) && !phrase.at.source.contains_str(name)
