@@ -17,6 +17,9 @@ use crate::prover::model::{ItemRef, Profile};
 use crate::prover::resolve::{ChangedPaths, Languages, Suspects};
 use crate::prover::tree::Changes;
 
+/// How the reason of a doubt ends that could only be a compile error.
+pub const SETTLED_BY_A_BUILD: &str = "; a build would settle this";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
     /// Stops short of the rest of the tree once the commit has failed.
@@ -117,7 +120,7 @@ impl<'a> Checker<'a> {
 
     /// For a doubt that, if it came true, could only be a compile error.
     pub fn doubt_until_built(&self, spot: Spot, reason: impl AsRef<str>) {
-        let reason = format!("{}; a build would settle this", reason.as_ref());
+        let reason = format!("{}{SETTLED_BY_A_BUILD}", reason.as_ref());
         self.findings.borrow_mut().residue.push(Residue { needs_build: true, ..spot.residue(&reason, true) });
     }
 

@@ -161,6 +161,9 @@ impl Checker<'_> {
         if let Some(path) = own.or_else(|| kin?.into_iter().find(|path| reaches_a_stranger(path, false))) {
             return Some(path);
         }
+        if let Some(path) = (!is_still_loaded).then(|| resolver.borrower_through(package)).flatten() {
+            return Some(path);
+        }
         let (_, last) = old.source.rsplit_once('.')?;
         let borrows = |path: &TreePath| {
             side.bytes(path).is_some_and(|text| text.contains_str(format!("{}.", old.source)))

@@ -137,6 +137,11 @@ pub trait Resolver {
         false
     }
 
+    /// A file that uses a submodule of some other package, which only the loading of this outside one may load.
+    fn borrower_through(&self, _package: &str) -> Option<TreePath> {
+        None
+    }
+
     /// Whether the runner of the tests in the file is known to give each file a process of its own.
     fn isolates_tests(&self, _path: &str) -> bool {
         false

@@ -82,13 +82,22 @@ pub fn check_call(types: Types, call: &Call) -> Result<(), Obstacle> {
     })
 }
 
+fn is_only_looked_at(place: Node) -> bool {
+    matches!(place.slot(), Slot::Callee | Slot::Target)
+        || place.parent().is_some_and(|outer| match outer.construct() {
+            Construct::Member | Construct::Operator(_) => true,
+            Construct::If { .. } => place.slot() == Slot::Condition,
+            _ => false,
+        })
+}
+
 /// A field can be moved out of a variable, and not out of a borrow of it.
 fn check_no_field_moves(call: &Call) -> Result<(), Obstacle> {
     let is_handed_over = |field: &Node| {
         let mut owners =
             std::iter::successors(Some(*field), |it| it.is(Construct::Member).then(|| it.parts().next())?);
         field.is(Construct::Member)
-            && matches!(field.slot(), Slot::Value | Slot::Argument)
+            && !is_only_looked_at(*field)
             && owners.any(|owner| owner.has(Hazard::Receiver))
     };
     let mut body = call.local_receiver().and(call.helper.body()).into_iter().flat_map(Node::descendants);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::state::Change;
+use crate::prover::check::checker::SETTLED_BY_A_BUILD;
 use crate::prover::check::world::Spot;
 use crate::prover::findings::{Findings, Residue};
 
@@ -27,10 +28,12 @@ impl Obstacles {
         let place =
             if first.location == spot.location { String::new() } else { format!("at {}: ", first.location) };
         let needs_build = self.findings.residue.iter().all(|other| other.needs_build);
+        let reason =
+            first.reason.strip_suffix(SETTLED_BY_A_BUILD).filter(|_| !needs_build).unwrap_or(&first.reason);
         Some(Residue {
             undecided: first.undecided,
             needs_build,
-            ..spot.residue(&format!("{place}{}", first.reason), false)
+            ..spot.residue(&format!("{place}{reason}"), false)
         })
     }
 

@@ -6,15 +6,14 @@ use itertools::Itertools;
 
 use super::super::checker::Checker;
 use super::super::world::Spot;
-use super::places::Reading;
 use crate::prover::findings::Side;
 use crate::prover::model::Naming;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{globs_from_its_folder, is_build_file, is_compiled};
 use crate::prover::project::governs_its_folder;
 use crate::prover::project::texts::{
-    Base, Evidence, Medium, Phrase, is_a_sample, is_order_free, is_read_by_a_resolver, may_list_a_folder,
-    may_stop_at, places_of_a_package,
+    Base, Evidence, Medium, Phrase, is_order_free, is_read_by_a_resolver, may_list_a_folder, may_stop_at,
+    places_of_a_package,
 };
 
 /// A path or pattern, as a set of files.
@@ -175,8 +174,7 @@ impl Checker<'_> {
     }
 
     /// A file that can only be found by its place, and that left or entered `folder`, or changed its name there.
-    pub(super) fn change_of_contents(&self, reading: &Reading, phrase: &Phrase) -> Option<String> {
-        let folder = &*reading.target;
+    pub(super) fn change_of_contents(&self, folder: &str, phrase: &Phrase) -> Option<String> {
         let now = self.destination(folder).filter(|_| !folder.is_empty() && self.is_a_folder(folder))?;
         if let Some(change) = phrase.is_enumerated().then(|| self.change_of_entries(folder)).flatten() {
             return Some(change);
@@ -190,21 +188,8 @@ impl Checker<'_> {
         let has_tests = |path: &str| {
             self.before.side.file(path).is_ok_and(|file| file.items.iter().any(|it| it.declares_tests))
         };
-        let starts_at_an_odd_place = phrase.at.medium == Medium::Code
-            && !["", paths::folder(phrase.at.file)].contains(&&*reading.base);
-        // Text that may not even mean this folder would have to name the test data in it, or list the folder.
-        let is_beyond_it = |path: &str| {
-            let inner = path.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')?.split_once('/'));
-            (reading.is_a_guess || starts_at_an_odd_place)
-                && !phrase.is_enumerated()
-                && inner.is_some_and(|(name, _)| {
-                    is_a_sample(&format!("{name}/")) && !phrase.at.source.contains_str(name)
-                })
-        };
         self.unimported().iter().find_map(|(old, new)| {
             match (paths::is_under(old, folder), paths::is_under(new, &now)) {
-                (true, false) if is_beyond_it(old) => None,
-                (false, true) if is_beyond_it(new) => None,
                 (true, false) => Some(format!("held {old}, which is now {new}")),
                 (false, true) => Some(format!("now holds {new}, which was {old}")),
                 // Where a runner looks for tests is part of their context.

@@ -263,7 +263,7 @@ impl Judge<'_, '_> {
         };
 
         let is_named = !phrase.is_bare() || phrase.evidence() >= Evidence::Hint || phrase.is_copied();
-        let contents = || checker.change_of_contents(reading, phrase).filter(|_| is_named);
+        let contents = || checker.change_of_contents(target, phrase).filter(|_| is_named);
         if phrase.is_prose() {
             None
         } else {

@@ -38,9 +38,10 @@ fn spells_a_type(names: &Names, item: &ItemRef) -> bool {
     let uses = |package: &str, start: &str| {
         item.references.iter().any(|used| used.first() == package && used.last().starts_with(start))
     };
+    let prints = || ["Append", "Fprint", "Print", "Sprint"].iter().any(|start| uses("fmt", start));
     formats_a_type(names, item)
         || uses("gob", "Register")
-        || ((uses("reflect", "TypeOf") || uses("reflect", "TypeFor")) && asks_for_a_name(item))
+        || ((uses("reflect", "TypeOf") || uses("reflect", "TypeFor")) && (asks_for_a_name(item) || prints()))
 }
 
 fn may_spell_types(names: &Names, path: &str) -> bool {

@@ -16,8 +16,12 @@ type Leaf<'t> = (TokenKind, &'t [u8]);
 
 /// Whether a function of this name makes an error or a line of a log.
 pub fn is_a_complaint(name: &[u8]) -> bool {
-    let name = name.to_ascii_lowercase();
-    ["err", "panic", "fatal", "log", "warn", "debug", "info"].iter().any(|part| name.contains_str(part))
+    static PART: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?x-u) (^|[^A-Za-z]) [a-z]? (err|panic|fatal|log|warn|debug|info) | Err|Panic|Fatal|Log|Warn|Debug|Info",
+        )
+    });
+    PART.is_match(name)
 }
 
 pub fn own_files<'a>(names: &Names<'a>) -> impl Iterator<Item = &'a TreePath> + use<'a> {
@@ -53,41 +57,63 @@ fn arguments<'l, 't>(rest: &'l [Leaf<'t>]) -> Vec<&'l [Leaf<'t>]> {
 /// The functions that take a format and its operands: each name, with the place of the format among its parameters.
 type Formatters = BTreeSet<(String, usize)>;
 
-fn formatters_in(text: &[u8]) -> impl Iterator<Item = (String, usize)> {
+/// Each signature that ends in a format and its operands: the function's name, and the parameters up to the format's.
+fn signatures_in(text: &[u8]) -> impl Iterator<Item = [&[u8]; 2]> {
     static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
             r"(?-u)(\w+)(?: +(?::?= *)?func)?\(([^()]*)\bstring, (?:\w+ )?\.\.\.(?:any|interface)",
         )
     });
-    SIGNATURE.captures_iter(text).map(|found| {
-        let (_, [name, earlier]) = found.extract();
-        (name.to_str_lossy().into_owned(), earlier.find_iter(",").count())
-    })
+    SIGNATURE.captures_iter(text).map(|found| found.extract().1)
+}
+
+fn formatters_in(text: &[u8]) -> impl Iterator<Item = (String, usize)> {
+    signatures_in(text)
+        .map(|[name, earlier]| (name.to_str_lossy().into_owned(), earlier.find_iter(",").count()))
+}
+
+/// A template has a `printf` of its own.
+fn is_a_formatting_template(text: &[u8]) -> bool {
+    text.contains_str("{{") && text.contains_str("printf ")
 }
 
 /// Whether the item gives a formatter some operands, and a format that is neither written there nor passed on.
 fn computes_a_format(item: &ItemRef, formatters: &Formatters) -> bool {
-    let (leaves, is_a_wrapper) = (leaves(item), formatters_in(item.bytes()).next().is_some());
+    let leaves = leaves(item);
     let is_written = |leaf: &Leaf| matches!(leaf, (TokenKind::Text, _) | (_, b"+"));
+    let is_its_own_format = |(_, name): &Leaf| {
+        // To put literals around it makes no other format of it.
+        let is_replaced = |at: usize| match leaves.get(at..) {
+            Some([(_, own), (_, b"=" | b":=" | b"+="), value @ ..]) if own == name => {
+                let length = value.iter().take_while(|leaf| is_written(leaf) || leaf.1 == *name).count();
+                let last = value.get(length.wrapping_sub(1));
+                last.is_none_or(|(_, text)| *text == b"+")
+            }
+            _ => false,
+        };
+        signatures_in(item.bytes()).any(|[_, earlier]| earlier.fields().last() == Some(name))
+            && !(0..leaves.len()).any(is_replaced)
+    };
     let is_computed = |(at, (_, callee)): (usize, &Leaf)| {
-        let Some([(_, b"("), rest @ ..]) = leaves.get(at + 1..) else { return false };
         let name = callee.rsplit_str(".").next().unwrap_or_default().to_str_lossy().into_owned();
-        let standard = (name.ends_with("rintf") || name == "Appendf")
+        let standard = (name.ends_with("rintf") || matches!(&*name, "Appendf" | "Errorf"))
             .then(|| usize::from(matches!(&*name, "Fprintf" | "Appendf")));
+        let Some([(_, b"("), rest @ ..]) = leaves.get(at + 1..) else {
+            return standard.is_some() && matches!(leaves.get(at.wrapping_sub(1)), Some((_, b"=" | b":=")));
+        };
         let own = formatters.range((name.clone(), 0)..=(name, usize::MAX)).map(|(_, place)| *place);
         let is_at = |place: usize| match arguments(rest).get(place..) {
-            Some([] | [_]) | None => false,
-            Some([format, ..]) if format.iter().all(is_written) => false,
-            // A signature, or a wrapper that hands on what it got.
-            Some([.., [.., (_, b"..."), _] | [.., (_, b"..."), _, _, _]]) => false,
-            Some([format, [_, (_, b"...")]]) if is_a_wrapper => {
-                !format.iter().all(|leaf| is_written(leaf) || matches!(leaf.0, TokenKind::Local(_)))
-            }
-            Some(_) => true,
+            // The last is a signature's.
+            None | Some([] | [_] | [.., [(_, b"..."), _, ..] | [_, (_, b"..."), _, ..]]) => false,
+            Some([format, ..]) => !format.iter().all(|leaf| is_written(leaf) || is_its_own_format(leaf)),
         };
-        *callee != b"func" && standard.into_iter().chain(own).any(is_at) && !is_a_complaint(callee)
+        *callee != b"func" && standard.into_iter().chain(own).any(is_at)
     };
-    item.is_unparsed || (!item.mentions("testing") && leaves.iter().enumerate().any(is_computed))
+    item.is_unparsed
+        || is_a_formatting_template(item.bytes())
+        || (!item.mentions("testing")
+            && !is_a_complaint(item.word().as_bytes())
+            && leaves.iter().enumerate().any(is_computed))
 }
 
 /// Whether any code that ships can use a string from a table as a format.
@@ -137,6 +163,7 @@ pub fn formats_a_type(names: &Names, item: &ItemRef) -> bool {
             (TokenKind::Leaf, b")" | b"}") => drop(open.pop()),
             (TokenKind::Text, _) if spells_one(text) => {
                 return match open.as_slice() {
+                    _ if is_a_formatting_template(text) => true,
                     [.., None] if matches!(before, b"{" | b"," | b":") => is_any_computed(),
                     [.., Some(outer), Some(callee)] if callee.ends_with(b"Sprintf") => !is_a_complaint(outer),
                     [.., Some(callee)] if takes_no_operands(names, item, callee) => is_any_computed(),

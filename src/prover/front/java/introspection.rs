@@ -69,12 +69,6 @@ pub fn is_no_data(before: &[u8]) -> bool {
     COMPLAINT.is_match(before.rsplit(|byte| matches!(byte, b';' | b'{' | b'}')).next().unwrap_or_default())
 }
 
-/// Whether the name between the two texts only goes back to a class loader, whole.
-fn finds_the_class_again(before: &[u8], after: &[u8]) -> bool {
-    ["Class.forName(", "loadClass("].iter().any(|loader| before.trim_ascii_end().ends_with_str(loader))
-        && (after.starts_with(b"))") || after.starts_with(b"),"))
-}
-
 /// Each with the variable that is asked, which is empty for a result, and its offset.
 fn questions_in(text: &[u8]) -> Vec<(Question, &[u8], usize)> {
     static ASKING: LazyLock<Regex> = LazyLock::new(|| {
@@ -97,11 +91,7 @@ fn questions_in(text: &[u8]) -> Vec<(Question, &[u8], usize)> {
             Some(b"Fields") => Question::Members(Kind::Field),
             Some(b"Methods") => Question::Members(Kind::Method),
             Some(_) => Question::Members(Kind::Type),
-            None if found.name("name").is_some() => {
-                let is_data =
-                    !is_no_data(before) && !finds_the_class_again(before, text.get(found.get(0)?.end()..)?);
-                is_data.then_some(Question::Name)?
-            }
+            None if found.name("name").is_some() => (!is_no_data(before)).then_some(Question::Name)?,
             None => (!has_word(text, "setAccessible")).then_some(Question::Access)?,
         };
         Some((question, subject, start))

@@ -121,7 +121,11 @@ impl Objects<'_> {
     fn distant_probe(&self, sights: &[Sight], fits: impl Fn(&Rc<File>, &Probe) -> bool) -> Option<String> {
         let paths = self.sources().iter().map(|(path, _)| path).filter(|path| !is_vendored(path));
         paths.filter_map(|path| self.spellers.side.file(path).ok()).find_map(|file| {
-            let counts = |it: &Probe| !it.is_for_a_message && fits(&file, it);
+            let is_caught = || {
+                self.sources().iter().any(|(path, text)| (self.dialect.may_catch_output)(path, text, &file))
+            };
+            let counts =
+                |it: &Probe| !it.is_for_a_message && fits(&file, it) && (!it.is_test_output || is_caught());
             Some(place(&file, self.probe_in(&file, &(0..file.source.len()), sights, counts)?))
         })
     }

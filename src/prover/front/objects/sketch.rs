@@ -189,6 +189,7 @@ pub struct Probe {
     pub subject: Value,
     /// What it sees only goes into a log or an error.
     pub is_for_a_message: bool,
+    pub is_test_output: bool,
 }
 
 #[derive(Default)]

@@ -43,6 +43,8 @@ pub struct Dialect {
     pub loaders: &'static [&'static str],
     /// Text without which no function reads the locals of its caller.
     pub frame_readers: &'static [&'static str],
+    /// Whether a file, by its path and its text, may read what the tests of another print.
+    pub may_catch_output: fn(&str, &[u8], &File) -> bool,
 }
 
 macro_rules! handle {

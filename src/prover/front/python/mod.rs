@@ -1,6 +1,7 @@
 //! Python.
 
 mod annotations;
+mod borrowing;
 mod classify;
 mod constructs;
 mod context;

@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 use super::lookup::{Lookup, Query};
 use crate::prover::model::facts::{NameTest, PythonFact};
 use crate::prover::model::{
-    Binding, Fact, Handling, ItemRef, Kind, Meaning, Reference, Resolution, Role, TokenKind,
+    Binding, Fact, Handling, ItemRef, Kind, Meaning, Reference, Resolution, Role, Timing, TokenKind,
 };
 use crate::prover::project::python::OriginRequest;
 use crate::prover::words::{is_among, is_word_byte};
@@ -79,6 +79,30 @@ impl Lookup<'_> {
             && spellers.all(|path| only_calls(path))
     }
 
+    /// Where a class is printed by its name, or an object of it that has no text of its own. Either shows the module.
+    fn printer_of(&self, class: &ItemRef) -> Option<String> {
+        static PRINTED: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r"(?-u)\b(?:print\((?:[^()\n]*(?:,\s*|\{|% )|str\(|repr\()?|str\(|repr\()(?:\w+\.)*(\w+)((?:\([^()]*\))?)[,)}]",
+            )
+        });
+        let word = Some(class.word()).filter(|_| class.kind == Kind::Class)?;
+        let has_no_text = class.references.iter().all(|used| used.timing != Timing::Load)
+            && ["__repr__", "__str__"]
+                .iter()
+                .all(|it| class.file.members_named(Some(class.id), it).next().is_none());
+        let paths = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+        paths.filter(|path| path.ends_with(".py") && self.side.spells(path, word)).find_map(|path| {
+            let file = self.side.file(path).ok()?;
+            let is_it = |found: &regex::bytes::Captures| {
+                let (_, [name, arguments]) = found.extract();
+                name == word.as_bytes() && (arguments.is_empty() || has_no_text)
+            };
+            let offset = PRINTED.captures_iter(&file.source).find(is_it)?.get_match().start();
+            Some(format!("{path}:{}", file.line_of(offset)))
+        })
+    }
+
     /// The name of the item's module, and what each test of such a name makes of it.
     pub fn origin_needs(&self, item: &ItemRef) -> Meaning {
         if !has_an_origin(item) {
@@ -86,7 +110,14 @@ impl Lookup<'_> {
         }
         let module = self.modules.layout().name_of(&item.file.path);
         let tests = self.modules.habits.origin_requests().iter().filter_map(|it| it.test.as_ref()).unique();
-        let outcomes = tests.map(|test| PythonFact::OriginTest(test.clone(), test.holds_for(&module)));
+        let dotted = item.file.path.trim_end_matches(".py").trim_end_matches("/__init__").replace('/', ".");
+        let names = || std::iter::successors(Some(&*dotted), |name| Some(name.split_once('.')?.1));
+        let outcomes = tests.map(|test| {
+            PythonFact::OriginTest(
+                test.clone(),
+                [test.holds_for(&module), names().any(|it| test.holds_for(it))],
+            )
+        });
         outcomes
             .chain([PythonFact::Origin(module.clone())])
             .map(|fact| Binding::within_reach(fact, true))
@@ -97,7 +128,8 @@ impl Lookup<'_> {
     pub fn weigh_need(&self, item: &ItemRef, need: &Binding) -> Option<Binding> {
         let fact = match &need.target {
             Resolution::Need(Fact::Python(PythonFact::Origin(name))) => {
-                PythonFact::OriginReadAt(name.clone(), self.reader_of_any_origin(None)?)
+                let reader = self.reader_of_any_origin(None).or_else(|| self.printer_of(item))?;
+                PythonFact::OriginReadAt(name.clone(), reader)
             }
             Resolution::Need(Fact::Python(fact @ PythonFact::OriginTest(test, _))) => {
                 self.reader_of_any_origin(Some(test)).map(|_| fact.clone())?

@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
+use super::borrowing::Borrowers;
 use super::directives;
 use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
 use super::reflection::OWN_VALUES;
@@ -33,13 +34,21 @@ pub struct PythonResolver<'a> {
     lookup: Lookup<'a>,
     changed: ChangedPaths,
     testing: Testing,
+    borrowers: Borrowers,
     directives: RefCell<FxHashMap<TreePath, Meaning>>,
 }
 
 impl<'a> PythonResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
         let lookup = Lookup::new(side, Modules::new(side, Rc::clone(&changed)));
-        Self { side, lookup, changed, testing: Testing::default(), directives: RefCell::default() }
+        Self {
+            side,
+            lookup,
+            changed,
+            testing: Testing::default(),
+            borrowers: Borrowers::default(),
+            directives: RefCell::default(),
+        }
     }
 
     fn meaning_of(&self, user: &ItemRef, reference: &Reference) -> Meaning {
@@ -128,6 +137,10 @@ impl Resolver for PythonResolver<'_> {
         const PACKAGES: &str = "concurrent ctypes curses dbm email html http importlib logging multiprocessing tkinter \
             unittest urllib wsgiref xml xmlrpc";
         is_among(PACKAGES, package)
+    }
+
+    fn borrower_through(&self, package: &str) -> Option<TreePath> {
+        self.borrowers.through(self.side, package)
     }
 
     fn reference(&self, user: &ItemRef, reference: &Reference) -> Meaning {

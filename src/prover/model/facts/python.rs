@@ -49,11 +49,11 @@ pub enum PythonFact {
     ModuleName(String),
     #[display("the module name {_0}")]
     Origin(String),
-    #[display("the module name {_0} (code at {_1} reads `__module__` of any value)")]
+    #[display("the module name {_0} (code at {_1} reads `__module__`, or prints a class)")]
     OriginReadAt(String, String),
-    /// With its outcome.
+    /// With its outcome for the module's name, and for any name that the module has from a folder around it.
     #[display("the outcome of a test of `__module__` for {_0}")]
-    OriginTest(NameTest, bool),
+    OriginTest(NameTest, [bool; 2]),
 
     // Assumptions.
     #[display("{} is on the module search path", if _0.is_empty() { "the top folder" } else { _0 })]

@@ -11,6 +11,7 @@ use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::origin_requests::OriginRequest;
+use super::statements::{REACH, line_around, statement_around};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
 use crate::prover::words::{has_word, is_word_byte, words};
@@ -19,8 +20,6 @@ use crate::text;
 /// These put a folder ahead of the others.
 const PATH_EDITS: [&str; 5] = ["sys.path.insert", "sys.path[", "sys.path =", "syspath_prepend", "addsitedir"];
 const ANNOTATION_READERS: [&str; 4] = ["get_type_hints", "__annotations__", "get_annotations", ".annotation"];
-/// How far a line may reach to either side of a match, in bytes.
-const REACH: usize = 400;
 
 type Words = FxHashSet<Vec<u8>>;
 
@@ -78,26 +77,6 @@ fn definitions_that(code: &[u8], holds: fn(&[u8]) -> bool) -> Vec<Vec<u8>> {
 fn last_word(text: &[u8]) -> (&[u8], &[u8]) {
     let start = text.iter().rposition(|byte| !is_word_byte(*byte)).map_or(0, |at| at + 1);
     text.split_at_checked(start).unwrap_or_default()
-}
-
-fn line_around(text: &[u8], at: usize) -> [&[u8]; 2] {
-    let before = text.get(at.saturating_sub(REACH)..at).unwrap_or_default();
-    let after = text.get(at..text.len().min(at + REACH)).unwrap_or_default();
-    [before.rsplit_str("\n").next(), after.split_str("\n").next()].map(Option::unwrap_or_default)
-}
-
-/// With the lines that a formatter may have cut it into, which break after a comma or inside a bracket.
-fn statement_around(text: &[u8], at: usize) -> [&[u8]; 2] {
-    let is_its_end = |at: &usize| {
-        let (before, after) = text.split_at_checked(*at).unwrap_or_default();
-        after.starts_with(b"\n")
-            && !before.trim_ascii_end().last().is_some_and(|last| b",([{\\".contains(last))
-            && !after.trim_ascii_start().first().is_some_and(|next| b")]}".contains(next))
-    };
-    let (first, last) = (at.saturating_sub(REACH), text.len().min(at + REACH));
-    let (start, end) =
-        ((first..at).rfind(is_its_end).unwrap_or(first), (at..last).find(is_its_end).unwrap_or(last));
-    [start..at, at..end].map(|span| text.get(span).unwrap_or_default())
 }
 
 /// Each `owner.member = …`, `setattr(owner, "member", …)` and `patch("owner.member")`.

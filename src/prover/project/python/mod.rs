@@ -11,6 +11,7 @@ mod pyproject;
 mod selection;
 mod settings;
 mod setup;
+mod statements;
 mod trust;
 
 pub use layout::{Module, first_name, is_test};

@@ -38,6 +38,7 @@ pub static DIALECT: Dialect = Dialect {
         "/' +",
     ],
     frame_readers: &[],
+    may_catch_output: |_, _, _| true,
 };
 
 /// Those of the built-in types, and the usual ones of pages and streams.

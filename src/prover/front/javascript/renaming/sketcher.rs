@@ -95,6 +95,7 @@ impl Sketcher {
             sight,
             subject,
             is_for_a_message: probes::is_in_a_message(node),
+            is_test_output: false,
         }));
         match node.kind() {
             AstKind::Class(_) => self.class(node, Make::Class),
@@ -125,6 +126,7 @@ impl Sketcher {
                     at,
                     sight: Sight::Stored,
                     is_for_a_message: false,
+                    is_test_output: false,
                     subject: Value::Either(bound_to(node)),
                 });
             }

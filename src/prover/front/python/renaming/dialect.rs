@@ -1,6 +1,6 @@
 //! What is known of the values that Python and its library make.
 
-use super::sketcher;
+use super::{output, sketcher};
 use crate::prover::front::objects::Dialect;
 use crate::prover::model::Family;
 use crate::prover::project::python::{first_name, is_among_tests, is_standard};
@@ -27,6 +27,7 @@ pub static DIALECT: Dialect = Dialect {
         re sys time typing unittest pytest",
     loaders: &["import_module", "__import__", "sys.modules", "module_from_spec", "load_module", "run_path"],
     frame_readers: &["f_locals", "f_globals"],
+    may_catch_output: output::may_catch_output,
 };
 
 /// A class of the standard library, other than one that stands for a type or for any object.

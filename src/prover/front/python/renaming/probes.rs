@@ -1,9 +1,7 @@
 //! Python's reflection, and the strings that are only messages.
 
-use bstr::ByteSlice;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is, Operator};
 
-use super::values::owner_of;
 use crate::prover::front::objects::Sight;
 use crate::prover::front::python::shapes::{arguments, callee, last_name, name_of};
 use crate::prover::front::python::syntax::Node;
@@ -128,14 +126,4 @@ pub fn is_in_a_message(node: Node) -> bool {
     let explains = |it: Node| it.is(Is::StmtAssert) && !it.first().is_some_and(|test| test.contains(node));
     let mut around = [node].into_iter().chain(node.ancestors()).take_while(|it| !it.is_block());
     around.any(|it| it.is(Is::StmtRaise) || explains(it) || logs(it))
-}
-
-/// Whether a test prints it. Its runner keeps that for the report of a failure, unless the file captures it.
-pub fn is_printed_by_a_test(node: Node) -> bool {
-    let prints =
-        |it: Node| callee(it).is_some_and(|it| it.bytes() == b"print") && !it.bytes().contains_str("file=");
-    let is_captured = || ["capsys", "capfd", "stdout"].iter().any(|it| node.syntax.source.contains_str(it));
-    node.ancestors().take_while(|it| !it.is_block()).any(prints)
-        && owner_of(node).is_some_and(|it| it.is(Is::StmtFunctionDef) && name_of(it).starts_with("test"))
-        && !is_captured()
 }

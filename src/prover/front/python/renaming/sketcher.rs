@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
-use super::probes;
 use super::values::{Locals, class_of, decorating, has_decorator, owner_of};
+use super::{output, probes};
 use crate::prover::front::objects::{
     Access, Call, Class, Function, Loose, Make, Member, Probe, Sketch, Value,
 };
@@ -82,8 +82,8 @@ impl Sketcher {
             self.sketch.probes.extend(values.map(|subject| Probe {
                 at: node.start(),
                 sight: *sight,
-                is_for_a_message: probes::is_in_a_message(node)
-                    || (self.has_tests && probes::is_printed_by_a_test(node)),
+                is_for_a_message: probes::is_in_a_message(node),
+                is_test_output: self.has_tests && output::is_printed_by_a_test(node),
                 subject,
             }));
         }

@@ -101,7 +101,9 @@ impl Program<'_> {
     /// The only types that the request at `at` can be about: those that implement a bound of its type parameter.
     fn types_allowed(&self, code: &Rc<Code>, at: usize) -> Option<Vec<ItemRef>> {
         let open = (at + 1..at + 4).find(|open| code.text(*open) == "<" && code.text(open + 2) == ">")?;
-        let is_a_parameter = matches!(code.kind(open + 1), TokenKind::Local(_));
+        // Without a size, it may be an object of the trait or of any that extends it.
+        let is_a_parameter = matches!(code.kind(open + 1), TokenKind::Local(_))
+            && code.places().all(|at| code.text(at) != "?" || code.reference(at + 1).is_none());
         let Receiver::Bounded(bounds) = self.named_type(code, open + 1, 0).receiver else { return None };
         // The name of a generic type has those of its arguments.
         let has_parameters =
