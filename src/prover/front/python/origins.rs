@@ -7,11 +7,12 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 
 use super::lookup::{Lookup, Query};
+use super::renaming::output::may_catch_output;
 use crate::prover::model::facts::{NameTest, PythonFact};
 use crate::prover::model::{
     Binding, Fact, Handling, ItemRef, Kind, Meaning, Reference, Resolution, Role, Timing, TokenKind,
 };
-use crate::prover::project::python::OriginRequest;
+use crate::prover::project::python::{OriginRequest, is_test};
 use crate::prover::words::{is_among, is_word_byte};
 use crate::text;
 
@@ -42,13 +43,23 @@ impl Lookup<'_> {
         !(is_its_own && item.parent.is_some() || item.references.iter().any(names_it))
     }
 
+    fn is_a_test_that_nothing_hears(&self, item: &ItemRef) -> bool {
+        let paths = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+        let hears =
+            |path: &str| self.side.bytes(path).is_none_or(|text| may_catch_output(path, &text, &item.file));
+        is_test(&item.file.path)
+            && item.word().starts_with("test")
+            && !paths.filter(|path| path.ends_with(".py")).any(|path| hears(path))
+    }
+
     /// Where code asks any value for its module, and does only `test` with that, or else keeps it.
     fn reader_of_any_origin(&self, test: Option<&NameTest>) -> Option<String> {
         let mut requests = self.modules.habits.origin_requests().iter().filter(|it| it.test.as_ref() == test);
-        requests.find_map(|OriginRequest { path, offset, .. }| {
+        requests.find_map(|OriginRequest { path, offset, is_only_printed, .. }| {
             let Ok(file) = self.side.file(path) else { return Some(path.to_string()) };
             let asker = file.all_items().filter(|item| item.span.contains(offset)).last()?;
-            (asker.role.is_code() && self.asks_an_unknown_value(&asker, *offset))
+            let is_a_report = || *is_only_printed && self.is_a_test_that_nothing_hears(&asker);
+            (asker.role.is_code() && self.asks_an_unknown_value(&asker, *offset) && !is_a_report())
                 .then(|| format!("{path}:{}", file.line_of(*offset)))
         })
     }

@@ -48,11 +48,19 @@ fn classes_shown_in(code: &[u8]) -> impl Iterator<Item = usize> {
     offsets.filter(|at| !statement_around(code, *at).iter().any(|part| COMPLAINT.is_match(part)))
 }
 
+fn is_only_printed(code: &[u8], at: usize) -> bool {
+    static PRINT: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?-u)^\s*print\(([^()=]|\btype\([\w.]+\))*\)\s*$"));
+    PRINT.is_match(&line_around(code, at).concat())
+}
+
 pub struct OriginRequest {
     pub path: TreePath,
     pub offset: usize,
     /// `None` if the name itself is kept.
     pub test: Option<NameTest>,
+    /// Its statement is a call of `print`, with no other call but of `type`.
+    pub is_only_printed: bool,
 }
 
 impl OriginRequest {
@@ -68,10 +76,20 @@ impl OriginRequest {
             let is_data = !before.contains_str("ogger")
                 && !before.trim_ascii_start().starts_with(b"raise ")
                 && !after.starts_with(b" = ");
-            is_data.then(|| Self { path: path.clone(), offset: name.start(), test: test_in(before, after) })
+            is_data.then(|| Self {
+                path: path.clone(),
+                offset: name.start(),
+                test: test_in(before, after),
+                is_only_printed: false,
+            })
         };
         let names = REQUEST.captures_iter(code);
-        let shown = classes_shown_in(code).map(|offset| Self { path: path.clone(), offset, test: None });
+        let shown = classes_shown_in(code).map(|offset| Self {
+            path: path.clone(),
+            offset,
+            test: None,
+            is_only_printed: is_only_printed(code, offset),
+        });
         names.filter_map(|it| it.iter().flatten().last()).filter_map(request).chain(shown).collect()
     }
 }

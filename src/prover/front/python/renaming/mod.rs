@@ -4,7 +4,7 @@ mod bases;
 mod comments;
 mod dialect;
 mod discovery;
-mod output;
+pub mod output;
 mod parameters;
 mod probes;
 mod sketcher;
