@@ -105,7 +105,7 @@ impl Commits {
         let outcome = on_a_worker(|| {
             let judgement = prover.judge_trees([before, after], Kinds::all())?;
             let Readings { plain, renamed } = prover.read_trees([before, after])?;
-            let reading = renamed.unwrap_or(plain);
+            let reading = prover.complete([before, after], renamed.unwrap_or(plain))?;
             let is_a_fault = |residue: &Residue| residue.reason.contains("please report");
             let residue = [&judgement, &reading.judgement].map(|own| &own.findings().residue);
             assert!(!residue.into_iter().flatten().any(is_a_fault), "the prover failed");
