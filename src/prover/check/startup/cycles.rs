@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::{Need, steps};
@@ -123,6 +124,34 @@ impl<'w, 'a> Cycles<'w, 'a> {
         }
     }
 
+    /// Where a name that is needed too early is no error, code has run without its value, and must go on doing so.
+    fn check_mended(&self, entry: &Module, [before, after]: [&Graph; 2], [was, is]: [&Trace; 2]) {
+        let checker = self.sides.checker;
+        let file_of = |path: &str| checker.before.side.file(path).ok();
+        let is_lenient = |module: &&Module| {
+            file_of(module.path()).is_some_and(|file| file.imports.iter().any(|it| it.is_legacy))
+        };
+        let is_a_file = |module: &&Module| matches!(module, Module::File(_));
+        let (mut then, mut now) = (Premature::default(), Premature::default());
+        for module in was.cyclic.keys().filter(is_a_file).filter(is_lenient).sorted() {
+            self.premature(before, was, module, &mut then);
+        }
+        for module in is.cyclic.keys().filter(|_| !then.names.is_empty()).filter(is_a_file) {
+            self.premature(after, is, module, &mut now);
+        }
+        for (name, (path, offset)) in then.names.iter().filter(|(name, _)| !now.names.contains_key(*name)) {
+            if let Some(file) = file_of(path)
+                && self.reported.borrow_mut().insert((path.clone(), *offset))
+            {
+                let reason = format!(
+                    "when {} was imported first, an import cycle got here before `{name}` was defined, and it no longer does",
+                    entry.path()
+                );
+                checker.refuse(checker.before.at(&file, *offset), reason);
+            }
+        }
+    }
+
     pub fn compare(&self, entry: &Module, [before, after]: [&Graph; 2], [was, is]: [&Trace; 2]) {
         let checker = self.sides.checker;
         let is_changed = |module: &Module| checker.changes.contains(module.path());
@@ -144,6 +173,7 @@ impl<'w, 'a> Cycles<'w, 'a> {
             inside.any(is_changed)
                 || !is.waiting_for(module).take(length).eq(was.waiting_for(module).take(length))
         };
+        self.check_mended(entry, [before, after], [was, is]);
         let (mut then, mut now) = (Premature::default(), Premature::default());
         let mut modules = exposed(is);
         modules.sort();

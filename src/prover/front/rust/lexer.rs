@@ -82,6 +82,8 @@ impl<'a> Lexed<'a> {
                 || matches!(code.as_slice(), [.., value, dot] if dot.kind == T![.] && value.kind != T![.]);
             match kind {
                 K::WHITESPACE => {}
+                // One that never ends is no comment to the compiler.
+                K::COMMENT if lexed.error(index).is_some() => code.push(Token { kind: K::ERROR, ..token }),
                 K::COMMENT => comments.push(span.start..span.start + token.text.trim_end_matches('\r').len()),
                 // In `pair.0.1` the lexer sees a number with a fraction.
                 K::FLOAT_NUMBER if is_a_field() && token.text.contains('.') => {
