@@ -8,6 +8,7 @@ use regex::bytes::Regex;
 
 use super::lookup::{Lookup, Query};
 use super::renaming::output::may_catch_output;
+use crate::prover::front::objects::place;
 use crate::prover::model::facts::{NameTest, PythonFact};
 use crate::prover::model::{
     Binding, Fact, Handling, ItemRef, Kind, Meaning, Reference, Resolution, Role, Timing, TokenKind,
@@ -60,7 +61,7 @@ impl Lookup<'_> {
             let asker = file.all_items().filter(|item| item.span.contains(offset)).last()?;
             let is_a_report = || *is_only_printed && self.is_a_test_that_nothing_hears(&asker);
             (asker.role.is_code() && self.asks_an_unknown_value(&asker, *offset) && !is_a_report())
-                .then(|| format!("{path}:{}", file.line_of(*offset)))
+                .then(|| place(&file, *offset))
         })
     }
 
@@ -110,7 +111,7 @@ impl Lookup<'_> {
                 name == word.as_bytes() && (arguments.is_empty() || has_no_text)
             };
             let offset = PRINTED.captures_iter(&file.source).find(is_it)?.get_match().start();
-            Some(format!("{path}:{}", file.line_of(offset)))
+            Some(place(&file, offset))
         })
     }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::conventions::is_named_like_output;
+use super::layout::Project;
 use super::rules::Rules;
-use super::specifiers::Project;
 use crate::prover::paths::{self, TreePath};
 
 impl Project<'_> {

@@ -4,6 +4,7 @@ pub(super) mod conventions;
 mod disk;
 mod entries;
 mod frameworks;
+mod layout;
 mod output;
 mod packages;
 mod roles;
@@ -13,7 +14,7 @@ mod settings;
 mod specifiers;
 
 pub use frameworks::{AutoImports, is_route_export};
+pub use layout::{Found, Project};
 pub use rules::{Request, is_declaration_file, is_typescript};
 pub use runners::test_mark;
 pub use settings::Format;
-pub use specifiers::{Found, Project};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::layout::Project;
 use super::rules::{is_declaration_file, is_typescript};
-use super::specifiers::Project;
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::paths::{self, TreePath};
 

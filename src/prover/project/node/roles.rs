@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::disk::mounted;
 use super::frameworks::{self, AutoImports};
+use super::layout::{Found, Project};
 use super::packages::{Package, split_specifier};
 use super::rules::{Request, is_declaration_file, is_typescript};
 use super::runners::test_mark;
-use super::specifiers::{Found, Project};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::project::aliases::{has_aliases, may_give_a_path, sets_up_a_tool};
 

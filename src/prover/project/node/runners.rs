@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use globset::GlobBuilder;
 use itertools::Itertools;
 
-use super::specifiers::Project;
+use super::layout::Project;
 use crate::prover::paths;
 use crate::prover::words::has_word;
 

@@ -3,15 +3,12 @@
 //! What a rule matches as an expression or a type is one opaque token from then on. Only `stringify!` and a
 //! procedural macro can look into that.
 
-use bstr::ByteSlice;
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::code::{Code, before};
 use super::program::Program;
 use crate::prover::front::rust::library;
-use crate::prover::model::facts::RustFact;
-use crate::prover::model::{Binding, ItemRef, Kind, Namespace, Reference, TokenKind};
+use crate::prover::model::{ItemRef, Kind, TokenKind};
 use crate::prover::words::is_among;
 
 /// Whether each rule takes its arguments whole: as fragments that the compiler parses, with a separator between them.
@@ -49,7 +46,7 @@ fn matches_whole_fragments(code: &Code) -> bool {
 }
 
 /// Whether each variable in the brackets that open at `open` is a single token in every rule.
-fn has_only_names(code: &Code, open: usize) -> bool {
+pub(super) fn has_only_names(code: &Code, open: usize) -> bool {
     let is_a_name = |variable: &str| {
         let declares = |at: &usize| {
             (code.text(*at), code.text(at + 1), code.text(at + 2)) == ("$", variable, ":")
@@ -61,7 +58,7 @@ fn has_only_names(code: &Code, open: usize) -> bool {
     inside.filter(|at| code.text(*at) == "$").all(|at| is_a_name(code.text(at + 1)))
 }
 
-fn is_a_call_of_stringify(code: &Code, at: usize) -> bool {
+pub(super) fn is_a_call_of_stringify(code: &Code, at: usize) -> bool {
     code.reference(at).is_some_and(|used| used.last() == "stringify") && code.text(at + 1) == "!"
 }
 
@@ -77,61 +74,9 @@ impl Program<'_> {
         called.iter().all(|it| matches_whole_fragments(&self.code(it)) && self.shows_no_code(it, &mut seen))
     }
 
-    /// The arguments of each call that may make a string of them, with one space wherever they have any.
-    pub fn quoted_by(&self, user: &ItemRef) -> Vec<Binding> {
-        if user
-            .references
-            .iter()
-            .all(|used| used.namespace != Namespace::Macro || library::takes_values(used.last()))
-        {
-            return Vec::new();
-        }
-        let code = self.code(user);
-        let quotes = |definition: &ItemRef| {
-            let rules = self.code(definition);
-            rules.places().any(|at| is_a_call_of_stringify(&rules, at) && !has_only_names(&rules, at + 2))
-        };
-        let quoted = |at: usize| {
-            (code.text(at + 1) == "!").then_some(())?;
-            let is_shown = code.reference(at).is_some_and(|used| used.last() == "dbg");
-            (is_shown
-                || is_a_call_of_stringify(&code, at)
-                || self.rules_called(&code, at)?.iter().any(quotes))
-            .then_some(())?;
-            let arguments = user.file.text(code.span(at + 2).end..code.span(code.partner(at + 2)?).start);
-            Some(Binding::within_reach(
-                RustFact::Quoted(arguments.to_str_lossy().split_whitespace().join(" ")),
-                true,
-            ))
-        };
-        code.places().filter_map(quoted).collect()
-    }
-
-    /// The condition of each assertion that has no message of its own, and so quotes that.
-    pub fn asserted_by(&self, user: &ItemRef) -> Vec<Binding> {
-        let asserts = |used: &Reference| matches!(used.last(), "assert" | "debug_assert");
-        if !self.changed.contains(&user.file.path) || !user.references.iter().any(asserts) {
-            return Vec::new();
-        }
-        let code = self.code(user);
-        let condition = |at: usize| {
-            (code.text(at + 1) == "!" && asserts(code.reference(at)?)).then_some(())?;
-            let inside = at + 3..code.partner(at + 2)?;
-            let starts_a_message = |comma: usize| {
-                code.text(comma) == ","
-                    && code.holder(comma) == Some(at + 2)
-                    && code.kind(comma + 1) == TokenKind::Text
-            };
-            (!inside.clone().any(starts_a_message)).then_some(())?;
-            let text = user.file.text(code.span(at + 2).end..code.span(inside.end).start).to_str_lossy();
-            Some(Binding::within_reach(RustFact::Asserted(text.split_whitespace().join(" ")), true))
-        };
-        code.places().filter_map(condition).collect()
-    }
-
     /// Every definition with the name that is called at `at`, since a call in a rule is resolved where that is used.
     /// `None` if it may be from outside.
-    fn rules_called(&self, code: &Code, at: usize) -> Option<Vec<ItemRef>> {
+    pub(super) fn rules_called(&self, code: &Code, at: usize) -> Option<Vec<ItemRef>> {
         let used = code.reference(at)?;
         let is_a_macro = |item: &ItemRef| item.kind == Kind::Macro && item.has_token("macro_rules");
         let mut definitions = Vec::new();

@@ -20,6 +20,7 @@ mod outsiders;
 mod paths;
 mod placement;
 mod program;
+mod quoting;
 mod receivers;
 mod references;
 mod renaming;
