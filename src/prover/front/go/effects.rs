@@ -74,8 +74,15 @@ const CONDUCTS: &[(Conduct, &str, &str)] = &[
     (Conduct::Pure, "reflect", "DeepEqual Indirect Kind New Ptr Struct Type* Value ValueOf Zero"),
     (Conduct::Pure, "runtime", "Caller* Compiler FuncForPC GOARCH GOOS NumCPU Version"),
     (Conduct::Pure, "context", "Background TODO WithValue Canceled DeadlineExceeded"),
-    (Conduct::Pure, "sync", "OnceFunc OnceValue*"),
+    (Conduct::Pure, "sync", "Cond Map Mutex Once OnceFunc OnceValue* Pool RWMutex WaitGroup"),
     (Conduct::Pure, "slices maps", "Clone Concat Contains Equal Index Max Min"),
+    (Conduct::Pure, "slices maps", "All BinarySearch Compare IsSorted Keys Repeat Values"),
+    (
+        Conduct::CallsBack,
+        "slices maps",
+        "BinarySearchFunc Collect CompareFunc ContainsFunc EqualFunc IndexFunc MaxFunc",
+    ),
+    (Conduct::CallsBack, "slices sort", "IsSortedFunc MinFunc Search* Sorted*"),
     (Conduct::Mutates, "sort slices", "Float64s Ints Reverse Sort Stable Strings"),
     (Conduct::Mutates, "sync/atomic", "Add* Load* Store* Swap* CompareAndSwap*"),
     (

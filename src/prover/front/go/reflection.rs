@@ -2,9 +2,11 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
+use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
 
 use super::acquaintance::Acquaintance;
@@ -17,6 +19,7 @@ use crate::prover::model::{File, ItemRef, Kind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::is_test;
 use crate::prover::words::is_among;
+use crate::text;
 
 #[derive(Default)]
 pub struct Reflection {
@@ -35,13 +38,48 @@ fn asks_for_a_name(item: &ItemRef) -> bool {
 
 /// Whether it puts the name of a type into a value.
 fn spells_a_type(names: &Names, item: &ItemRef) -> bool {
+    // The text of a value that is no string has its type.
+    static OF_A_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r"(?-u)\bValueOf\(.*\)\.String\(|\.Type\(\)\.(PkgPath|String)\b")
+    });
     let uses = |package: &str, start: &str| {
         item.references.iter().any(|used| used.first() == package && used.last().starts_with(start))
     };
     let prints = || ["Append", "Fprint", "Print", "Sprint"].iter().any(|start| uses("fmt", start));
+    let is_named = || asks_for_a_name(item) || prints() || may_be_named_elsewhere(names, item);
     formats_a_type(names, item)
         || uses("gob", "Register")
-        || ((uses("reflect", "TypeOf") || uses("reflect", "TypeFor")) && (asks_for_a_name(item) || prints()))
+        || ((uses("reflect", "TypeOf") || uses("reflect", "TypeFor")) && is_named())
+        || (uses("reflect", "ValueOf") && OF_A_VALUE.is_match(item.bytes()))
+}
+
+/// Whether a `reflect.Type` that the item makes may be returned, kept or passed to code that asks for a name.
+fn may_be_named_elsewhere(names: &Names, item: &ItemRef) -> bool {
+    static CARRIER: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r"(?-u)(?<result>\)\s*\(?[^(){\n]*)?\b(reflect\.Type|fmt\.Stringer)\b")
+    });
+    let is_a_function = |it: &ItemRef| matches!(it.kind, Kind::Function | Kind::Method);
+    let (mut pending, mut seen) = (vec![item.clone()], FxHashSet::from_iter([item.clone()]));
+    while let Some(holder) = pending.pop() {
+        if is_a_function(&holder) && asks_for_a_name(&holder) {
+            return true;
+        }
+        let used = holder.references.iter().flat_map(|used| names.reference(&holder, used));
+        let mut next =
+            used.filter_map(|it| it.item().cloned()).filter(|it| CARRIER.is_match(it.bytes())).collect_vec();
+        let gives_one = CARRIER
+            .captures_iter(holder.bytes())
+            .any(|it| !is_a_function(&holder) || it.name("result").is_some());
+        let side = names.packages.side;
+        for path in
+            own_files(names).filter(|path| gives_one && !is_test(path) && side.spells(path, holder.word()))
+        {
+            let Ok(file) = side.file(path) else { return true };
+            next.extend(file.all_items().filter(|other| other.mentions(holder.word())));
+        }
+        pending.extend(next.into_iter().filter(|it| seen.insert(it.clone())));
+    }
+    false
 }
 
 fn may_spell_types(names: &Names, path: &str) -> bool {

@@ -8,8 +8,8 @@ use regex::bytes::Regex;
 
 use super::names::Names;
 use crate::prover::model::{ItemRef, Kind, TokenKind};
-use crate::prover::paths::{self, TreePath};
-use crate::prover::project::go::{is_test, vendoring};
+use crate::prover::paths::TreePath;
+use crate::prover::project::go::{is_own, is_test};
 use crate::text;
 
 type Leaf<'t> = (TokenKind, &'t [u8]);
@@ -26,7 +26,7 @@ pub fn is_a_complaint(name: &[u8]) -> bool {
 
 pub fn own_files<'a>(names: &Names<'a>) -> impl Iterator<Item = &'a TreePath> + use<'a> {
     let files = names.packages.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
-    files.filter(|path| path.ends_with(".go") && vendoring(paths::folder(path)).is_none())
+    files.filter(|path| path.ends_with(".go") && is_own(path))
 }
 
 fn leaves(item: &ItemRef) -> Vec<Leaf<'_>> {

@@ -34,6 +34,14 @@ pub fn vendoring(folder: &str) -> Option<&str> {
     paths::ancestors(folder).filter(|outer| paths::name(outer) == "vendor").last().map(paths::folder)
 }
 
+/// Where dependencies were kept before there were vendor folders.
+pub const WORKSPACE: &str = "_workspace/src/";
+
+/// As opposed to a copy of a dependency.
+pub fn is_own(path: &str) -> bool {
+    vendoring(paths::folder(path)).is_none() && !path.contains(WORKSPACE)
+}
+
 pub fn has_sources(side: &Snapshot, folder: &str) -> bool {
     side.folder(folder).is_some_and(|tree| tree.entries().any(|(name, _)| name.ends_with(".go")))
 }

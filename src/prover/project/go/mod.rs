@@ -7,5 +7,7 @@ mod manifest;
 mod modules;
 mod standard;
 
-pub use files::{constraint, has_sources, is_ignored, is_test, name_conditions, native_files, vendoring};
+pub use files::{
+    WORKSPACE, constraint, has_sources, is_ignored, is_own, is_test, name_conditions, native_files, vendoring,
+};
 pub use imports::{Link, Package, Project};

@@ -17,6 +17,7 @@ use crate::prover::front::go::type_formats::is_a_complaint;
 use crate::prover::front::trees::{Bookmark, Site};
 use crate::prover::model::Tie;
 use crate::prover::paths;
+use crate::prover::words::is_among;
 
 /// Which of a type's names is asked about.
 #[derive(Clone, Copy)]
@@ -61,6 +62,17 @@ impl Sink {
     /// Whether it names the type of a value, and none that the value's declaration has.
     fn sees_only_the_whole(self) -> bool {
         matches!(self, Self::TypeVerb | Self::Failure | Self::Misfit(None | Some(b'p' | b'w')))
+    }
+
+    /// Whether it names the types that a function takes.
+    pub fn sees_signatures(self) -> bool {
+        matches!(self, Self::TypeVerb | Self::SyntaxVerb | Self::Reflection)
+    }
+
+    /// Whether a part of a value whose type is from this package may be an interface, which it looks behind.
+    fn opens_interfaces_of(self, package: &str) -> bool {
+        matches!(self, Self::SyntaxVerb | Self::Reflection | Self::Encoder(_))
+            && is_among("context encoding errors flag fmt hash io io/fs net sort", package)
     }
 
     fn tie(self, place: String) -> Tie {
@@ -138,10 +150,9 @@ impl GoRenaming<'_> {
             selector.is_some_and(|it| matches!(self.type_of(it), None | Some(Type::Outside { .. })))
                 && self.spellers.side.spells(name.path(), "reflect")
         };
-        ["Method", "MethodByName", "Methods"]
-            .into_iter()
-            .flat_map(|word| self.trees.spelled(word))
-            .any(is_asked)
+        let mut names =
+            ["Method", "MethodByName", "Methods"].into_iter().flat_map(|word| self.trees.spelled(word));
+        *self.lists_methods.get_or_init(|| names.any(is_asked))
     }
 
     /// What `sink` would see of the values that go to `source`.
@@ -163,7 +174,7 @@ impl GoRenaming<'_> {
     /// A value whose type is unknown may be made of anything that its text is.
     fn start<'t>(&'t self, value: Site<'t>, walk: &mut Walk<'t, '_>) {
         let (mut pending, mut seen) = (vec![value], FxHashSet::default());
-        let later = self.results_of(value).into_iter().skip(1).filter(|_| value.is_in(kind::argument_list));
+        let later = self.results_of(value).into_iter().skip(1);
         walk.pending.extend(later.map(|result| (self.written_plainly(result), true)));
         while let Some(part) = pending.pop() {
             if self.is_followed_from_its_callers(part) {
@@ -217,7 +228,11 @@ impl GoRenaming<'_> {
             Some(Type::Written(site, arguments)) => (site, arguments),
             Some(Type::SliceOf(element)) => return walk.pending.push((element.as_deref().cloned(), false)),
             Some(Type::Basic) => return,
-            Some(Type::Outside { package, .. }) if !is_whole || &*package == "reflect" => return,
+            Some(Type::Outside { package, .. })
+                if &*package == "reflect" || !(is_whole || walk.sink.opens_interfaces_of(&package)) =>
+            {
+                return;
+            }
             other => return walk.reached.open.push((walk.end.clone(), matches!(other, Some(Type::Any)))),
         };
         walk.pending.extend(arguments.iter().map(|(_, argument)| (Some(argument.clone()), false)));
@@ -242,6 +257,10 @@ impl GoRenaming<'_> {
             return;
         }
         walk.reached.types.insert(key, walk.end.clone());
+        if walk.sink == Sink::Reflection && self.lists_methods() {
+            walk.pending
+                .extend(self.exported_methods_of(site).map(|method| (Some(Type::plain(method)), false)));
+        }
         let Some(Type::Written(literal, arguments)) = literal else {
             return walk.pending.push((literal, false));
         };
@@ -259,13 +278,25 @@ impl GoRenaming<'_> {
                 seen.filter_map(|own| own.declaration.field(field::of_type)).collect()
             }
             // A library may call a function, and so get its results.
-            _ if literal.field(field::parameters).is_some() => parameters(literal.field(field::result)),
+            _ if literal.field(field::parameters).is_some() => {
+                let taken = literal.field(field::parameters).filter(|_| walk.sink.sees_signatures());
+                [parameters(taken), parameters(literal.field(field::result))].concat()
+            }
             _ => literal
                 .parts()
                 .filter(|part| [field::key, field::value, field::element].contains(&part.role()))
                 .collect(),
         };
         walk.pending.extend(parts.into_iter().map(|part| (self.written(part, &arguments), false)));
+    }
+
+    fn exported_methods_of<'t>(&'t self, declaration: Site<'t>) -> impl Iterator<Item = Site<'t>> {
+        let name = declaration.field(field::name).filter(|_| declaration.is(kind::type_spec));
+        let uses = name.map(|name| self.trees.spelled(&name.text())).unwrap_or_default();
+        let receivers =
+            uses.into_iter().filter_map(|used| used.lineage().find(|it| it.role() == field::receiver));
+        let methods = receivers.filter_map(Site::parent);
+        methods.filter(|method| method.field(field::name).is_some_and(|name| is_exported(&name.text())))
     }
 
     fn implementers<'t>(&'t self, interface: Site<'t>, literal: Site<'t>) -> Vec<Site<'t>> {

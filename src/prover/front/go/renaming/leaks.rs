@@ -1,9 +1,8 @@
 //! Where Go code hands a value to something that can read the names in its type.
 
-use std::sync::LazyLock;
+use rustc_hash::FxHashSet;
 
-use regex::bytes::Regex;
-
+use super::generics::is_generic;
 use super::panics::may_panic;
 use super::sinks::{Leak, Sink};
 use super::standard::is_standard;
@@ -13,7 +12,6 @@ use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::go::locals::FUNCTIONS;
 use crate::prover::front::trees::Site;
 use crate::prover::words::is_among;
-use crate::text;
 
 /// Libraries that compare or pass on what they are given, and show it only when a test fails.
 const INCURIOUS: [&str; 9] = [
@@ -49,6 +47,11 @@ struct Trail<'t> {
     start: Site<'t>,
     ends: Vec<(Sink, Site<'t>)>,
     followed: Vec<Site<'t>>,
+    /// The name of each generic that gets it or its type, with the place where that happens.
+    generics: Vec<(Site<'t>, Site<'t>)>,
+    /// How many of the ends are places of no known type, as those of a type parameter are.
+    untyped_ends: usize,
+    is_ever_any: bool,
 }
 
 /// Whether it stands where it may be converted to an interface.
@@ -56,19 +59,33 @@ fn is_handed_on(value: Site) -> bool {
     let Some(outer) = value.parent().filter(|_| value.is_named()) else { return false };
     match outer.kind() {
         kind::argument_list | kind::type_arguments => true,
-        kind::literal_element => outer.role() != field::key,
-        kind::index_expression => value.role() == field::index && outer.role() == field::function,
+        kind::literal_element => true,
+        kind::index_expression => {
+            let is_assigned =
+                outer.parent().is_some_and(|it| it.role() == field::left || it.is("inc_statement"));
+            value.role() == field::index && (outer.role() == field::function || is_assigned)
+        }
+        kind::range_clause => {
+            value.role() == field::right && outer.node.children().any(|part| part.bytes() == b"=")
+        }
         kind::send_statement => value.role() == field::value,
         kind::type_conversion_expression => value.role() == field::operand,
         kind::expression_list => {
             outer.is_in(kind::return_statement)
                 || (outer.is_in(kind::assignment_statement) && outer.role() == field::right)
+                || (outer.role() == field::right && outer.parent().is_some_and(assigns_to_an_earlier_name))
                 || outer
                     .parent()
                     .is_some_and(|spec| spec.is(kind::var_spec) && spec.field(field::of_type).is_some())
         }
         _ => false,
     }
+}
+
+/// A short declaration of several names assigns to those that its scope already has.
+fn assigns_to_an_earlier_name(statement: Site) -> bool {
+    let mut names = statement.field(field::left).into_iter().flat_map(Site::parts);
+    statement.is(kind::short_var_declaration) && names.any(|name| name.origin().is_some_and(|it| it != name))
 }
 
 pub fn sink_in(package: &str, function: &str) -> Option<Sink> {
@@ -89,9 +106,9 @@ impl GoRenaming<'_> {
     pub fn leaks(&self) -> &[Leak] {
         self.leaks.get_or_init(|| {
             let roots = self.trees.texts().iter().filter_map(|(path, _)| self.trees.root(path));
-            let mut leaks = self.panics();
+            let (mut leaks, mut given, mut leaking) = (self.panics(), Vec::new(), FxHashSet::default());
             for value in roots.flat_map(Site::descendants).filter(|value| is_handed_on(*value)) {
-                let is_plain = value.is(kind::func_literal) || value.is(kind::comment);
+                let is_plain = value.is(kind::comment) || self.is_a_field_key(value);
                 // Only as an argument does a value that is not of the tree's types tell something.
                 let is_of_no_interest = || match self.type_of(value) {
                     Some(Type::Outside { is_generic: false, .. }) => !value.is_in(kind::argument_list),
@@ -100,49 +117,102 @@ impl GoRenaming<'_> {
                 if is_plain || (is_of_no_interest() && self.results_of(value).len() < 2) {
                     continue;
                 }
-                let mut trail = Trail { start: value, ends: Vec::new(), followed: Vec::new() };
+                let mut trail = Trail {
+                    start: value,
+                    ends: Vec::new(),
+                    followed: Vec::new(),
+                    generics: Vec::new(),
+                    untyped_ends: 0,
+                    is_ever_any: false,
+                };
                 self.hand_on(value, &mut trail);
+                // Of a function that is written in place, only its type can be seen.
+                trail.ends.retain(|(sink, _)| {
+                    !value.is(kind::func_literal) || sink.sees_signatures() || *sink == Sink::Kept
+                });
                 let leak =
                     |(sink, end): (Sink, Site)| Leak { value: value.bookmark(), sink, end: end.bookmark() };
+                let owner = self.generic_around(value).filter(|_| self.may_be_of_a_type_parameter(value));
+                let owner = owner.map(|it| it.bookmark());
+                let is_converted = trail.ends.len() > if trail.is_ever_any { 0 } else { trail.untyped_ends };
+                leaking.extend(owner.clone().filter(|_| is_converted));
                 leaks.extend(trail.ends.into_iter().map(leak));
+                let gift = |(generic, end): (Site, Site)| {
+                    (generic.bookmark(), owner.clone(), leak((Sink::Kept, end)))
+                };
+                given.extend(trail.generics.into_iter().map(gift));
+            }
+            // Generic code leaks what it is given if any value of its own does, also by way of other generic code.
+            while let Some(at) = given.iter().position(|(generic, ..)| leaking.contains(generic)) {
+                let (_, owner, leak) = given.swap_remove(at);
+                leaking.extend(owner);
+                leaks.push(leak);
             }
             leaks
         })
     }
 
+    fn is_a_field_key<'t>(&'t self, value: Site<'t>) -> bool {
+        let is_of_a_map = || {
+            let literal = self.underlying(&self.type_of(value.enclosing(&[kind::literal_value])?)?)?;
+            Some(literal.site()?.is(kind::map_type))
+        };
+        value.is(kind::identifier)
+            && value.parent().is_some_and(|element| element.role() == field::key)
+            && is_of_a_map() != Some(true)
+    }
+
     fn hand_on<'t>(&'t self, value: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
         let (outer, statement) = (value.parent()?, value.parent()?.parent()?);
-        let target = match (outer.kind(), statement.kind()) {
-            (kind::argument_list, _) => return self.pass(value, statement, trail),
-            (kind::type_arguments, _) => return self.instantiate(statement, trail),
-            (kind::index_expression, _) => return self.instantiate(outer, trail),
-            (kind::literal_element, _) => self.type_of_element(outer),
-            (kind::send_statement, _) => {
+        let target = match outer.kind() {
+            kind::argument_list => return self.pass(value, statement, trail),
+            kind::type_arguments => return self.instantiate(statement, trail),
+            kind::index_expression if outer.role() == field::function => {
+                return self.instantiate(outer, trail);
+            }
+            kind::index_expression => {
+                self.type_of(outer.parts().next()?).and_then(|it| self.part_of(&it, true))
+            }
+            kind::literal_element => self.type_of_element(outer),
+            kind::send_statement => {
                 self.type_of(outer.parts().next()?).and_then(|it| self.part_of(&it, false))
             }
-            (kind::type_conversion_expression, _) => self.written_plainly(outer.field(field::of_type)?),
-            (_, kind::return_statement) => {
-                let results = parameters(value.enclosing(&FUNCTIONS)?.field(field::result));
-                self.written_plainly(*results.get(value.position())?)
-            }
+            kind::type_conversion_expression => self.written_plainly(outer.field(field::of_type)?),
+            kind::range_clause => None,
             _ => {
-                let name = statement.field(field::left).unwrap_or(statement).parts().nth(value.position())?;
-                let target = match statement.field(field::of_type) {
-                    Some(of_type) => self.written_plainly(of_type),
-                    None if name.bytes() == b"_" => return None,
-                    None => self.type_of(name),
-                };
-                if let Some(local) = name.origin().filter(|_| matches!(target, Some(Type::Any))) {
-                    return self.follow(local, trail);
+                // One call may give the values of several targets.
+                for later in 0..self.results_of(value).len().max(1) {
+                    self.assign(statement, value.position() + later, trail);
                 }
-                target
+                return None;
             }
         };
         self.keep(target, statement, trail)
     }
 
+    /// To the result, or the name on the left, that is at `place` in a statement.
+    fn assign<'t>(&'t self, statement: Site<'t>, place: usize, trail: &mut Trail<'t>) -> Option<()> {
+        if statement.is(kind::return_statement) {
+            let results = parameters(statement.enclosing(&FUNCTIONS)?.field(field::result));
+            return self.keep(self.written_plainly(*results.get(place)?), statement, trail);
+        }
+        let name = statement.field(field::left).unwrap_or(statement).parts().nth(place)?;
+        let target = match statement.field(field::of_type) {
+            Some(of_type) => self.written_plainly(of_type),
+            None if name.bytes() == b"_" => return None,
+            None if statement.is(kind::short_var_declaration) && name.origin() == Some(name) => return None,
+            None => self.type_of(name),
+        };
+        trail.is_ever_any |= matches!(target, Some(Type::Any));
+        match name.origin().filter(|_| matches!(target, Some(Type::Any))) {
+            Some(local) => self.follow(local, trail),
+            None => self.keep(target, statement, trail),
+        }
+    }
+
     /// A value that is kept as one of the tree's own types is found by way of that type.
     fn keep<'t>(&'t self, target: Option<Type<'t>>, end: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
+        trail.untyped_ends += usize::from(target.is_none());
         let sink = match target.and_then(|target| self.underlying(&target)) {
             None | Some(Type::Any) => Sink::Kept,
             Some(Type::Outside { package, .. }) if is_standard(&package) => Sink::Wrapped,
@@ -162,18 +232,14 @@ impl GoRenaming<'_> {
         let name = generic.parts().next()?;
         let sink = match self.named(name)? {
             Named::Outside(package) => sink_in(&package, "").filter(|sink| *sink != Sink::Kept)?,
-            Named::Declared(names) => self.may_read_its_parameters(*names.first()?).then_some(Sink::Kept)?,
+            Named::Declared(names) => {
+                trail.generics.extend(names.into_iter().filter(|it| is_generic(*it)).map(|it| (it, generic)));
+                return None;
+            }
             _ => Sink::Kept,
         };
         trail.ends.push((sink, generic));
         Some(())
-    }
-
-    fn may_read_its_parameters(&self, name: Site<'_>) -> bool {
-        static READING: LazyLock<Regex> =
-            LazyLock::new(|| text::byte_pattern(r"%[T+#]|reflect\.|arshal|code\("));
-        name.parent().is_some_and(|declaration| declaration.field(field::type_parameters).is_some())
-            && READING.is_match(&name.file().source)
     }
 
     fn pass<'t>(&'t self, value: Site<'t>, call: Site<'t>, trail: &mut Trail<'t>) -> Option<()> {
@@ -252,10 +318,12 @@ impl GoRenaming<'_> {
         let name =
             parameter.fields(field::name).nth(all.iter().take(place).filter(|it| **it == parameter).count());
         let target = self.written_plainly(parameter.field(field::of_type)?);
-        if function.field(field::name).is_some_and(|name| self.may_read_its_parameters(name)) {
-            trail.ends.push((Sink::Kept, function));
-        }
-        match (target.and_then(|own| self.underlying(&own)), function.field(field::body)) {
+        trail
+            .generics
+            .extend(function.field(field::name).filter(|it| is_generic(*it)).map(|it| (it, function)));
+        let target = target.and_then(|own| self.underlying(&own));
+        trail.is_ever_any |= matches!(target, Some(Type::Any));
+        match (target, function.field(field::body)) {
             (None | Some(Type::Any), Some(_)) => self.follow(name?, trail),
             (target, _) => self.keep(target, value, trail),
         }
@@ -297,7 +365,7 @@ impl GoRenaming<'_> {
                 trail
                     .ends
                     .extend(may_panic(declaring).then(|| Some((Sink::Failure, self.recovery()?))).flatten());
-                None
+                self.keep(self.written_plainly(declaring.field(field::of_type)?), declaring, trail)
             }
             kind::selector_expression => None,
             _ if is_handed_on(used) => self.hand_on(used, trail),

@@ -3,6 +3,7 @@
 mod discovery;
 mod exposure;
 mod formats;
+mod generics;
 mod kinship;
 mod leaks;
 mod panics;
@@ -16,13 +17,12 @@ mod types;
 mod values;
 
 pub use state::GoRenaming;
-use state::is_own;
 
 use super::declarations::is_exported;
 use super::grammar::{field, kind};
 use crate::prover::model::{ItemRef, Kind, Span, Tie};
 use crate::prover::paths;
-use crate::prover::project::go::is_test;
+use crate::prover::project::go::{is_own, is_test};
 use crate::prover::resolve::{
     Audience, Declaration, Likelihood, Occurrence, Region, Renaming, Sort, Spelling, Standing,
 };

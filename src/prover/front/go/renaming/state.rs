@@ -14,11 +14,8 @@ use crate::prover::front::go::recovery::masked;
 use crate::prover::front::syntax::Syntax;
 use crate::prover::front::trees::{Bookmark, Sources, Trees};
 use crate::prover::paths;
-use crate::prover::project::go::{Package, vendoring};
+use crate::prover::project::go::{Package, is_own};
 use crate::prover::resolve::Spellers;
-
-/// Where dependencies were kept before there were vendor folders.
-pub const WORKSPACE: &str = "_workspace/src/";
 
 /// Each other file adds the methods for one question.
 pub struct GoRenaming<'r> {
@@ -31,6 +28,7 @@ pub struct GoRenaming<'r> {
     pub heirs: RefCell<FxHashMap<Bookmark, Vec<Bookmark>>>,
     pub leaks: OnceCell<Vec<Leak>>,
     pub loose_verbs: OnceCell<Vec<Sink>>,
+    pub lists_methods: OnceCell<bool>,
     pub reached: RefCell<FxHashMap<(Sink, Sink), Rc<Reached>>>,
 }
 
@@ -39,15 +37,24 @@ fn parse(source: &[u8]) -> Result<Syntax<'static>, String> {
     if syntax.root().has_error() { GRAMMAR.parse_copy(&masked(source, syntax.root())?.0) } else { Ok(syntax) }
 }
 
-pub fn is_own(path: &str) -> bool {
-    vendoring(paths::folder(path)).is_none() && !path.contains(WORKSPACE)
-}
-
 impl<'r> GoRenaming<'r> {
     pub fn new(names: &'r Names<'r>, spellers: &'r Spellers<'r>) -> Self {
-        let (native, package_names, aliases, heirs, leaks, loose_verbs, reached) = Default::default();
+        let (native, package_names, aliases, heirs, leaks, loose_verbs, lists_methods, reached) =
+            Default::default();
         let trees = Trees::new(spellers.side, Sources { ending: ".go", parse, is_own });
-        Self { names, spellers, trees, native, package_names, aliases, heirs, leaks, loose_verbs, reached }
+        Self {
+            names,
+            spellers,
+            trees,
+            native,
+            package_names,
+            aliases,
+            heirs,
+            leaks,
+            loose_verbs,
+            lists_methods,
+            reached,
+        }
     }
 
     /// Whether an import that no manifest explains ends as one of the tree's packages is called.

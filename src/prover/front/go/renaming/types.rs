@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::state::{GoRenaming, WORKSPACE, is_own};
+use super::state::GoRenaming;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::trees::Site;
 use crate::prover::model::{Binding, ItemRef, Kind, Reference, Resolution, Unknown};
 use crate::prover::paths;
+use crate::prover::project::go::{WORKSPACE, is_own};
 
 /// What each type parameter in sight stands for.
 pub type Arguments<'t> = Rc<[(String, Type<'t>)]>;
