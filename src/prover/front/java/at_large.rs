@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::classes::{home, package_of};
-use super::renaming::JavaRenaming;
+use super::renaming::{Holders, JavaRenaming};
 use super::world::{Question, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Resolution, Role};
@@ -34,7 +34,7 @@ impl World<'_> {
     }
 
     fn is_at_large(&self, class: &ItemRef) -> bool {
-        let find = || JavaRenaming::new(self).is_at_large(class);
+        let find = || JavaRenaming::new(self).is_at_large(class, Holders::Excluded);
         *self.known.at_large.borrow_mut().entry(class.clone()).or_insert_with(find)
     }
 
@@ -43,9 +43,12 @@ impl World<'_> {
         (!self.project.is_among_tests(&class.file.path)).then_some(())?;
         let asker = self.open_requests(Question::Name).next();
         let asker = asker.map(|it| format!("code at {}:{} asks any object for that", it.asker, it.line));
-        let serialiser = || self.serialisers().of_any_class.then(|| "a serialiser may write that".to_owned());
-        let is_written = || self.is_serialisable(class) && JavaRenaming::new(self).is_lent(class);
-        (asker.or_else(serialiser).filter(|_| self.is_at_large(class)))
+        let values = JavaRenaming::new(self);
+        let is_taken_apart =
+            || self.serialisers().of_any_class && values.is_at_large(class, Holders::Included);
+        let is_written = || self.is_serialisable(class) && values.is_lent(class);
+        (asker.filter(|_| self.is_at_large(class)))
+            .or_else(|| is_taken_apart().then(|| "a serialiser may write that".to_owned()))
             .or_else(|| is_written().then(|| "it is serialisable, and a library may get it".to_owned()))
     }
 

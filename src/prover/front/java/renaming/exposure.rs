@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::aspects::Aspect;
+use super::carriers::Holders;
 use super::fates::{Fate, PRINTERS};
 use super::state::JavaRenaming;
 use super::types::{Type, body_of};
@@ -137,7 +138,7 @@ impl JavaRenaming<'_> {
             Aspect::Name => class.descendants().filter(|inner| body_of(*inner).is_some()).collect(),
             _ => self.descendants(class),
         };
-        let kin = self.carriers(classes.clone(), false);
+        let kin = self.carriers(classes.clone(), Holders::Excluded);
         let asked =
             |call: Site<'t>| self.type_of(call).filter(|own| own.is(CLASS)).or_else(|| self.receiver(call));
         let subject = |call: Site<'t>| match asked(call)? {
@@ -195,9 +196,9 @@ impl JavaRenaming<'_> {
         let may_serialise =
             |path: &str| binder.is_some() || !open.is_empty() || self.imports_a_curious_library(path);
         let inside_another = || {
-            aspect
-                .is_data()
-                .then(|| self.first_fate(&self.carriers(classes.clone(), true), may_serialise, is_wanted))?
+            aspect.is_data().then(|| {
+                self.first_fate(&self.carriers(classes.clone(), Holders::Included), may_serialise, is_wanted)
+            })?
         };
         let value = self.first_fate(&kin, |_| true, is_wanted).or_else(inside_another)?;
         Some(match taker(value).or(binder.map(str::to_owned)) {
@@ -221,7 +222,11 @@ impl JavaRenaming<'_> {
         let place = (own.find(|name| name.is_in(kind::method_invocation) && name.role() == field::name))
             .or_else(|| uses.iter().find(|used| is_parsed(used) || is_a_component(used)).copied())
             .or_else(|| {
-                self.first_fate(&self.carriers(self.descendants(class), false), |_| true, |_, _| true)
+                self.first_fate(
+                    &self.carriers(self.descendants(class), Holders::Excluded),
+                    |_| true,
+                    |_, _| true,
+                )
             })?;
         Some(Tie::Shown(format!("the code at {}", place.place())))
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::carriers::{Carriers, Holders};
 use super::kinship::holder;
 use super::state::JavaRenaming;
 use super::types::{Type, body_of, declaration_of};
@@ -46,22 +47,6 @@ pub enum Fate {
     Lost,
 }
 
-/// The classes that a value's declared type may be, if it is or holds one of the objects.
-pub struct Carriers<'t>(pub Vec<Site<'t>>);
-
-impl Carriers<'_> {
-    pub fn include(&self, of: &Type) -> bool {
-        match of {
-            Type::Primitive => false,
-            Type::Array(element) => element.as_deref().is_some_and(|element| self.include(element)),
-            Type::Class(_, arguments) | Type::Outside(_, arguments) => {
-                self.0.iter().any(|class| of.site() == Some(*class))
-                    || arguments.iter().flatten().any(|it| self.include(it))
-            }
-        }
-    }
-}
-
 fn is_standard(name: &str) -> bool {
     name.starts_with("java.") && !name.starts_with("java.beans.")
 }
@@ -79,23 +64,6 @@ fn is_a_value(site: Site) -> bool {
 }
 
 impl JavaRenaming<'_> {
-    /// With `has_holders`, also each class with a field that is one of them.
-    pub fn carriers<'t>(&'t self, classes: Vec<Site<'t>>, has_holders: bool) -> Carriers<'t> {
-        let (mut all, mut at) = (classes, 0);
-        while let Some(next) = all.get(at).copied() {
-            at += 1;
-            let bases = self.ancestry(&Type::class(next)).types.into_iter().filter_map(|base| base.site());
-            let fields =
-                self.typed_by(next).into_iter().filter(|it| has_holders && it.is(kind::field_declaration));
-            let holders =
-                fields.filter(|it| !has_modifier(it.node, "static") && !has_modifier(it.node, "transient"));
-            for other in bases.chain(holders.filter_map(holder)) {
-                all.extend((!all.contains(&other)).then_some(other));
-            }
-        }
-        Carriers(all)
-    }
-
     /// `None` if the class, or a file that spells it, does not parse.
     fn declaration_of_class(&self, class: &ItemRef) -> Option<Site<'_>> {
         let mut names =
@@ -104,17 +72,20 @@ impl JavaRenaming<'_> {
     }
 
     /// Whether an object of the class, or its `Class`, is kept or passed on as something of any type.
-    pub fn is_at_large(&self, class: &ItemRef) -> bool {
+    pub fn is_at_large(&self, class: &ItemRef, holders: Holders) -> bool {
         let Some(site) = self.declaration_of_class(class) else { return true };
         let is_loose = |fate, _| matches!(fate, Fate::Loose | Fate::Lent | Fate::Lost);
-        self.first_fate(&self.carriers(self.descendants(site), false), |_| true, is_loose).is_some()
+        self.first_fate(&self.carriers(self.descendants(site), holders), |_| true, is_loose).is_some()
     }
 
     /// Whether a library may get an object of the class, by itself or inside another.
     pub fn is_lent(&self, class: &ItemRef) -> bool {
         let Some(site) = self.declaration_of_class(class) else { return true };
         let is_searched = |path: &str| self.imports_a_curious_library(path);
-        self.first_fate(&self.carriers(vec![site], true), is_searched, |fate, _| fate == Fate::Lent).is_some()
+        self.first_fate(&self.carriers(vec![site], Holders::Included), is_searched, |fate, _| {
+            fate == Fate::Lent
+        })
+        .is_some()
     }
 
     pub fn imports_a_curious_library(&self, path: &str) -> bool {
@@ -128,20 +99,6 @@ impl JavaRenaming<'_> {
             .side
             .summary(path)
             .is_none_or(|file| file.loads.iter().any(|load| !load.is_embedded && is_curious(&load.source)))
-    }
-
-    /// The fields and methods whose type spells a class.
-    fn typed_by<'t>(&'t self, class: Site<'t>) -> Vec<Site<'t>> {
-        let uses = class.field(field::name).map(|name| self.trees.spelled(&name.text())).unwrap_or_default();
-        let declaration = |used: Site<'t>| {
-            let outer = used
-                .lineage()
-                .find(|part| part.role() == field::of_type && !part.is_in(kind::generic_type))?
-                .parent()?;
-            is_among("field_declaration constant_declaration method_declaration", outer.kind())
-                .then_some(outer)
-        };
-        uses.into_iter().filter_map(declaration).collect()
     }
 
     /// The first place where one of them meets a fate that is `wanted`, in the files that `is_searched` picks.

@@ -1,6 +1,7 @@
 //! What Java says about names that change.
 
 mod aspects;
+mod carriers;
 mod containers;
 mod exceptions;
 mod exposure;
@@ -13,6 +14,7 @@ mod ties;
 mod types;
 mod values;
 
+pub use carriers::Holders;
 pub use state::JavaRenaming;
 use types::kind_declared_by;
 

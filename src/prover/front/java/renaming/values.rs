@@ -225,6 +225,9 @@ impl JavaRenaming<'_> {
         match (&*word, arguments_of(call).count()) {
             ("getClass", 0) => return Some(Type::outside(CLASS, [own()])),
             ("toString" | "hashCode", 0) | ("equals", 1) => return Some(Type::Primitive),
+            ("valueOf", 1) if an_enum().is_some_and(|own| !own.site().is_some_and(has_another_value_of)) => {
+                return an_enum();
+            }
             ("values", 0) if an_enum().is_some() => return Some(Type::Array(an_enum().map(Rc::new))),
             _ => {}
         }
@@ -250,4 +253,12 @@ impl JavaRenaming<'_> {
             Callee::Outside(owner, arguments) => self.outside_result(call, &owner, &arguments),
         }
     }
+}
+
+/// Whether an enum overloads its implicit `valueOf` with one that gives something else.
+fn has_another_value_of(class: Site) -> bool {
+    let overloads = class.spelled("valueOf").into_iter().filter_map(Site::parent);
+    let mut results =
+        overloads.filter(|it| it.is(kind::method_declaration)).filter_map(|it| it.field(field::of_type));
+    results.any(|result| class.field(field::name).is_none_or(|name| name.bytes() != result.bytes()))
 }
