@@ -8,13 +8,14 @@ use regex::bytes::Regex;
 
 use super::lookup::{Lookup, Query};
 use super::renaming::output::may_catch_output;
+use super::testing::bases_of;
 use crate::prover::front::objects::place;
 use crate::prover::model::facts::{NameTest, PythonFact};
 use crate::prover::model::{
     Binding, Fact, Handling, ItemRef, Kind, Meaning, Reference, Resolution, Role, Timing, TokenKind,
 };
 use crate::prover::project::python::{OriginRequest, is_test};
-use crate::prover::words::{is_among, is_word_byte};
+use crate::prover::words::{has_word, is_among, is_word_byte, word_spans};
 use crate::text;
 
 /// What these make has the module of their caller.
@@ -31,6 +32,14 @@ fn has_an_origin(item: &ItemRef) -> bool {
     is_one && (item.parent.is_none() || item.role == Role::Standalone)
 }
 
+/// The class of a method that shows the class of its own object, in text that ends at `offset`.
+fn class_shown_by(method: &ItemRef, offset: usize) -> Option<ItemRef> {
+    let before = method.file.text(method.span.start..offset);
+    let is_its_own = ["(self.__class__", "(type(self)"].iter().any(|it| before.ends_with_str(it));
+    let has_one_self = word_spans(method.bytes(), "def").count() == 1 && !method.has_token("lambda");
+    method.container().filter(|own| is_its_own && has_one_self && own.parent.is_none())
+}
+
 impl Lookup<'_> {
     /// Whether the text at `offset` asks something other than a definition that it names, or its own class.
     fn asks_an_unknown_value(&self, item: &ItemRef, offset: usize) -> bool {
@@ -44,6 +53,37 @@ impl Lookup<'_> {
         !(is_its_own && item.parent.is_some() || item.references.iter().any(names_it))
     }
 
+    /// Whether the item may be, or may make, the class or an heir of it.
+    fn may_inherit_from(&self, item: &ItemRef, class: &ItemRef) -> bool {
+        let may_make_one = |own: &ItemRef| {
+            let is_a_maker = |used: &Reference| {
+                used.handling == Handling::Called
+                    && (own.kind == Kind::Class || is_among(MAKERS, used.last()))
+            };
+            let is_unknown = |used: &Reference| {
+                used.handling == Handling::Extended
+                    && self
+                        .global(&used.path, own.span.start, Query::by(&own.file))
+                        .iter()
+                        .any(|base| is_a_value(base) || matches!(base.target, Resolution::Unknown(_)))
+            };
+            word_spans(own.bytes(), "class").count() > usize::from(own.kind == Kind::Class)
+                || own.references.iter().any(|used| is_a_maker(used) || is_unknown(used))
+        };
+        let mut lineage = bases_of(self, item).into_iter().chain([item.clone()]);
+        lineage.any(|own| has_word(own.bytes(), class.word()) || may_make_one(&own))
+    }
+
+    /// Whether code may take a method as a value, or call it with an object of its own choice.
+    fn may_be_borrowed(&self, method: &ItemRef) -> bool {
+        let spelling = format!(".{}", method.word());
+        let borrows = |text: &[u8]| text.split_str(&spelling).skip(1).any(|rest| !rest.starts_with(b"()"));
+        let paths = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+        paths
+            .filter(|path| path.ends_with(".py"))
+            .any(|path| self.side.bytes(path).is_none_or(|it| borrows(&it)))
+    }
+
     fn is_a_test_that_nothing_hears(&self, item: &ItemRef) -> bool {
         let paths = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
         let hears =
@@ -54,14 +94,21 @@ impl Lookup<'_> {
     }
 
     /// Where code asks any value for its module, and does only `test` with that, or else keeps it.
-    fn reader_of_any_origin(&self, test: Option<&NameTest>) -> Option<String> {
+    fn reader_of_any_origin(&self, item: &ItemRef, test: Option<&NameTest>) -> Option<String> {
         let mut requests = self.modules.habits.origin_requests().iter().filter(|it| it.test.as_ref() == test);
         requests.find_map(|OriginRequest { path, offset, is_only_printed, .. }| {
             let Ok(file) = self.side.file(path) else { return Some(path.to_string()) };
             let asker = file.all_items().filter(|item| item.span.contains(offset)).last()?;
             let is_a_report = || *is_only_printed && self.is_a_test_that_nothing_hears(&asker);
-            (asker.role.is_code() && self.asks_an_unknown_value(&asker, *offset) && !is_a_report())
-                .then(|| place(&file, *offset))
+            let is_about_others = || {
+                class_shown_by(&asker, *offset).is_some_and(|own| !self.may_inherit_from(item, &own))
+                    && !self.may_be_borrowed(&asker)
+            };
+            (asker.role.is_code()
+                && self.asks_an_unknown_value(&asker, *offset)
+                && !is_a_report()
+                && !is_about_others())
+            .then(|| place(&file, *offset))
         })
     }
 
@@ -140,11 +187,11 @@ impl Lookup<'_> {
     pub fn weigh_need(&self, item: &ItemRef, need: &Binding) -> Option<Binding> {
         let fact = match &need.target {
             Resolution::Need(Fact::Python(PythonFact::Origin(name))) => {
-                let reader = self.reader_of_any_origin(None).or_else(|| self.printer_of(item))?;
+                let reader = self.reader_of_any_origin(item, None).or_else(|| self.printer_of(item))?;
                 PythonFact::OriginReadAt(name.clone(), reader)
             }
             Resolution::Need(Fact::Python(fact @ PythonFact::OriginTest(test, _))) => {
-                self.reader_of_any_origin(Some(test)).map(|_| fact.clone())?
+                self.reader_of_any_origin(item, Some(test)).map(|_| fact.clone())?
             }
             _ => return Some(need.clone()),
         };
