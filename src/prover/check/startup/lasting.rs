@@ -9,9 +9,9 @@ use regex::bytes::Regex;
 use super::results::changes;
 use super::values::{Values, outside};
 use crate::prover::model::{
-    Binding, Conduct, Handling, ItemRef, Kind, Parts, Reference, SharedState, Timing, TokenKind,
+    Binding, Conduct, Handling, ItemRef, Kind, Meaning, Parts, Reference, SharedState, Timing, TokenKind,
 };
-use crate::prover::words::is_among;
+use crate::prover::words::{is_among, word_spans};
 use crate::text;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -20,6 +20,37 @@ pub struct LastingChange {
     pub what: String,
     /// Code can tell only if it has one of these as a word, a string or the name of something from outside.
     pub signs: Vec<Vec<u8>>,
+    /// Its function returns another, which takes it back.
+    pub is_undone_by_its_result: bool,
+}
+
+impl LastingChange {
+    fn new(what: String, signs: Vec<Vec<u8>>) -> Self {
+        Self { what, signs, is_undone_by_its_result: false }
+    }
+}
+
+/// Whether each use of `function` in `caller` at once leaves its result to run on the way out.
+pub fn defers_the_result_of(values: &Values, caller: &ItemRef, function: &ItemRef) -> bool {
+    static DEFERRAL: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?x-u) ^\s* (?: defer \s (?<at_once>[\w.]+) \(.*\)\(\) | \w+\.Cleanup\( (?<handed>[\w.]+) \(.*\)\)
+                | (?<kept>\w+) \s*:=\s* (?<called>[\w.]+) \(.*\) \s* defer \s (?<deferred>\w+) \(\) ) \s*?\n",
+        )
+    });
+    let is_deferred = |used: &Reference| {
+        let start = caller.file.text(0..used.offset).rfind_byte(b'\n').map_or(0, |at| at + 1);
+        DEFERRAL.captures(caller.file.text_from(start)).is_some_and(|found| {
+            let text = |group: &str| found.name(group).map(|it| it.as_bytes());
+            let callee = ["at_once", "handed", "called"].into_iter().find_map(|group| found.name(group));
+            callee.is_some_and(|it| it.range().contains(&(used.offset - start)))
+                && text("kept") == text("deferred")
+        })
+    };
+    let is_its = |meaning: &Meaning| meaning.iter().any(|it| it.item() == Some(function));
+    let meanings = values.meanings(caller);
+    let mut uses = caller.references.iter().zip(meanings.iter()).filter(|(_, meaning)| is_its(meaning));
+    function.kind == Kind::Function && uses.all(|(used, _)| is_deferred(used))
 }
 
 pub fn strings(item: &ItemRef) -> impl Iterator<Item = &[u8]> {
@@ -91,7 +122,7 @@ impl Finder {
             _ if conduct(target) == Conduct::Opens => vec![target.into()],
             _ => vec![word.into()],
         };
-        Some(LastingChange { what: format!("`{target}`"), signs })
+        Some(LastingChange::new(format!("`{target}`"), signs))
     }
 
     /// Each change with its offset, whether or not it lasts.
@@ -109,7 +140,7 @@ impl Finder {
                 let end = item.span.start + call.end();
                 let key = key_in(item.file.text_from(end)).filter(|_| state.parts == Parts::Keys);
                 let signs = key.map_or_else(|| listed(state.users), |key| vec![key]);
-                found.push((end, LastingChange { what: state.name.to_owned(), signs }));
+                found.push((end, LastingChange::new(state.name.to_owned(), signs)));
             }
         }
         found
@@ -121,13 +152,21 @@ impl Finder {
             LazyLock::new(|| text::byte_pattern(r"(?-u)\b(defer|finally|yield)\b|Cleanup\("));
         let way_out = WAY_OUT.find(item.bytes()).map_or(usize::MAX, |it| item.span.start + it.start());
         let all = self.all_in(values, item);
-        let is_undone =
-            |change: &LastingChange| all.iter().any(|(at, other)| *at > way_out && other == change);
-        let lasting = all.iter().map(|(_, change)| change).filter(|change| !is_undone(change)).cloned();
-        let file = |path: Vec<u8>| LastingChange {
-            what: format!("the file `{}`", path.as_bstr()),
-            signs: vec![path],
+        let is_made_after = |start: usize, change: &LastingChange| {
+            all.iter().any(|(at, other)| *at > start && other == change)
         };
+        let only_return =
+            word_spans(item.bytes(), "return").exactly_one().ok().map(|it| item.span.start + it.start);
+        let result = only_return.filter(|at| item.file.text_from(*at).starts_with(b"return func() {"));
+        let is_undone = |change: &LastingChange| {
+            result.is_some_and(|start| {
+                is_made_after(start, change) && all.iter().any(|(at, other)| *at < start && other == change)
+            })
+        };
+        let lasting = all.iter().map(|(_, change)| change).filter(|change| !is_made_after(way_out, change));
+        let lasting =
+            lasting.map(|it| LastingChange { is_undone_by_its_result: is_undone(it), ..it.clone() });
+        let file = |path: Vec<u8>| LastingChange::new(format!("the file `{}`", path.as_bstr()), vec![path]);
         lasting.chain(self.written_paths(values, item).into_iter().map(file)).unique().collect()
     }
 }

@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::footprint::{holder, parts};
-use super::lasting::{Finder, LastingChange, strings};
+use super::footprint::{Footprint, holder, parts, steps};
+use super::lasting::{Finder, LastingChange, defers_the_result_of, strings};
 use super::results::changes;
-use super::values::{Memo, Values, outside, remembered};
+use super::values::{Memo, Values, members, outside, remembered};
 use super::walk;
 use crate::prover::model::{Binding, ItemRef, Kind, Schedule, Timing};
 use crate::prover::paths;
@@ -21,7 +21,6 @@ pub struct TestState {
     reads: FxHashSet<ItemRef>,
     writes: FxHashSet<ItemRef>,
     changes: Vec<LastingChange>,
-    is_cut_short: bool,
     signs: OnceCell<FxHashSet<Vec<u8>>>,
 }
 
@@ -32,11 +31,14 @@ pub struct TestStates<'v, 'a> {
     known: Memo<ItemRef, TestState>,
     lasting: Memo<ItemRef, [LastingChange]>,
     signs: Memo<ItemRef, [Vec<u8>]>,
+    storers: Memo<ItemRef, [ItemRef]>,
+    stored: Memo<ItemRef, Footprint>,
 }
 
 impl<'v, 'a> TestStates<'v, 'a> {
     pub fn new(values: &'v Values<'v, 'a>, finder: Finder) -> Self {
-        Self { values, finder, known: Memo::default(), lasting: Memo::default(), signs: Memo::default() }
+        let (known, lasting, signs, storers, stored) = Default::default();
+        Self { values, finder, known, lasting, signs, storers, stored }
     }
 
     /// Nearly any test may change some value that it is handed, so only variables that are changed by name count.
@@ -51,9 +53,34 @@ impl<'v, 'a> TestStates<'v, 'a> {
                 }
             }
             let own = remembered(&self.lasting, &item, || self.finder.lasting_in(self.values, &item).into());
-            lasting.extend(own.iter().cloned());
+            let is_undone = |it: &&LastingChange| {
+                it.is_undone_by_its_result
+                    && reads.iter().all(|caller| defers_the_result_of(self.values, caller, &item))
+            };
+            lasting.extend(own.iter().filter(|it| !is_undone(it)).cloned());
         }
-        TestState { reads, writes, changes: lasting, is_cut_short: false, signs: OnceCell::new() }
+        TestState { reads, writes, changes: lasting, signs: OnceCell::new() }
+    }
+
+    /// The steps beside a variable that change it at start-up, and so may leave a function in it.
+    fn storers_of(&self, variable: &ItemRef) -> Rc<[ItemRef]> {
+        if !variable.is_variable || variable.file.profile.start_up.schedule == Schedule::Never {
+            return Rc::default();
+        }
+        remembered(&self.storers, variable, || {
+            let (side, path) = (self.values.world.side, &variable.file.path);
+            let changes_it = |step: &ItemRef| {
+                let uses =
+                    step.references.iter().filter(|used| used.path.iter().any(|it| it == variable.word()));
+                step != variable
+                    && !step.declares_tests
+                    && uses.into_iter().any(|used| changes(&step.file, used))
+            };
+            let beside = side.files_in(paths::folder(path), &format!(".{}", paths::extension(path)));
+            let spellers = beside.iter().filter(|path| side.spells(path, variable.word()));
+            let files = spellers.filter_map(|path| side.file(path).ok());
+            files.flat_map(|file| steps(&file).filter(changes_it).collect_vec()).collect()
+        })
     }
 
     fn signs_in(&self, item: &ItemRef) -> Rc<[Vec<u8>]> {
@@ -75,7 +102,6 @@ impl<'v, 'a> TestStates<'v, 'a> {
         };
         (variable.map(|name| format!("`{name}`")))
             .or_else(|| writer.changes.iter().filter(is_felt).map(|change| change.what.clone()).min())
-            .or_else(|| writer.is_cut_short.then(|| "a variable".to_owned()))
     }
 
     /// Something that one may change and the other uses.
@@ -99,13 +125,24 @@ impl<'v, 'a> TestStates<'v, 'a> {
             }
             let mut footprint = walk::run_of(self.values, test);
             footprint.reads.insert(test.clone());
+            let storers = footprint.dispatchers.iter().flat_map(|it| self.storers_of(it).to_vec());
+            for step in storers.unique().collect_vec() {
+                let stored = remembered(&self.stored, &step, || Rc::new(walk::stored_by(self.values, &step)));
+                footprint.reads.extend(stored.reads.iter().filter(|it| **it != step).cloned());
+                footprint
+                    .writes
+                    .extend(stored.writes.difference(&walk::footprint(self.values, &step).writes).cloned());
+            }
+            if footprint.is_cut_short {
+                footprint.reads.extend(self.named_by(std::slice::from_ref(test), |_| true));
+            }
             let mut state = self.of_code(footprint.reads);
-            state.writes.retain(|written| footprint.writes.contains(written));
+            state.writes.retain(|written| footprint.is_cut_short || footprint.writes.contains(written));
             if !state.changes.is_empty() {
                 let reset = self.reset_for(test);
                 state.changes.retain(|change| !reset.contains(change));
             }
-            Rc::new(TestState { is_cut_short: footprint.is_cut_short, ..state })
+            Rc::new(state)
         })
     }
 
@@ -125,7 +162,7 @@ impl<'v, 'a> TestStates<'v, 'a> {
     fn named_by(&self, tests: &[ItemRef], is_followed: impl Fn(&ItemRef) -> bool) -> FxHashSet<ItemRef> {
         let (mut reads, mut pending) = (FxHashSet::default(), tests.to_vec());
         // Where a method is no part of its type's item, it is sought by each name that is asked of any value.
-        let (mut types, mut methods) = (Vec::<ItemRef>::new(), FxHashSet::<String>::default());
+        let (mut unasked, mut methods) = (FxHashMap::<String, Vec<ItemRef>>::default(), FxHashSet::default());
         while let Some(item) = pending.pop() {
             if !reads.insert(item.clone()) || !is_followed(&item) {
                 continue;
@@ -135,17 +172,20 @@ impl<'v, 'a> TestStates<'v, 'a> {
                     self.values.meanings(&part).iter().flatten().filter_map(Binding::item).map(holder),
                 );
             }
+            pending.extend(self.storers_of(&item).iter().cloned());
             if item.file.profile.start_up.schedule == Schedule::WhenLinked {
                 let blind = item.blind_calls.iter().filter_map(|call| call.method.as_ref());
                 let asked = blind.chain(item.references.iter().flat_map(|used| used.rest()));
                 for word in asked.filter(|word| methods.insert((*word).clone())) {
-                    pending.extend(types.iter().flat_map(|it| self.values.members_named(it, word).to_vec()));
+                    pending.extend(unasked.remove(word).unwrap_or_default());
                 }
-                if item.kind == Kind::Type {
-                    pending.extend(
-                        methods.iter().flat_map(|word| self.values.members_named(&item, word).to_vec()),
-                    );
-                    types.push(item);
+                let apart = (item.kind == Kind::Type).then(|| self.values.methods_in_its_folder(&item));
+                for member in members(&item).chain(apart.unwrap_or_default().iter().cloned()) {
+                    let is_implicit = (member.file.profile.start_up.trigger)(&member).is_some();
+                    match is_implicit || methods.contains(member.word()) {
+                        true => pending.push(member),
+                        false => unasked.entry(member.word().to_owned()).or_default().push(member),
+                    }
                 }
             }
         }

@@ -269,7 +269,7 @@ impl<'w, 'a> Values<'w, 'a> {
         })
     }
 
-    fn methods_in_its_folder(&self, owner: &ItemRef) -> Rc<[ItemRef]> {
+    pub fn methods_in_its_folder(&self, owner: &ItemRef) -> Rc<[ItemRef]> {
         remembered(&self.all_methods, owner, || {
             let (side, path) = (self.world.side, &owner.file.path);
             let beside = side.files_in(paths::folder(path), &format!(".{}", paths::extension(path)));

@@ -19,7 +19,7 @@ impl Walk<'_, '_> {
             receivers.iter().flat_map(|owner| self.values.members_named(owner, method).to_vec()).collect();
         // A class that is one item has its methods inside it.
         for class in receivers.iter().filter(|it| it.kind == Kind::Class && members(it).next().is_none()) {
-            if class.has_token(method) {
+            if self.values.member_words(class).contains(method) {
                 self.enter(class, WHOLE);
             }
         }

@@ -371,6 +371,13 @@ impl<'v, 'a> Walk<'v, 'a> {
             self.call_variable(target);
             self.found.dispatchers.insert(holder(target));
         }
+        // A value can be made without a call, and then be printed.
+        if target.kind == Kind::Type
+            && self.facts.schedule == Schedule::WhenLinked
+            && (self.is_a_test || user.mentions("fmt"))
+        {
+            self.hook(target, Trigger::Use);
+        }
         match (handling, binding.rest.last()) {
             (Handling::Mutated, _) => {
                 self.write(target);

@@ -165,12 +165,11 @@ impl Walk<'_, '_> {
             item.parent.is_none()
                 && item.binds.first().is_some_and(|name| name.owner.as_deref() == Some(class.word()))
         };
-        let apart = class
-            .file
-            .all_items()
-            .take_while(|_| matches!(self.facts.schedule, Schedule::WhenLinked | Schedule::Unordered))
-            .filter(is_owned)
-            .collect::<Vec<_>>();
+        let apart = match self.facts.schedule {
+            Schedule::WhenLinked => self.values.methods_in_its_folder(class).to_vec(),
+            Schedule::Unordered => class.file.all_items().filter(is_owned).collect(),
+            _ => Vec::new(),
+        };
         // A constructor that is only declared here may do anything.
         let is_elsewhere = |member: &ItemRef| {
             let bodies = apart.iter().filter(|body| body.binds == member.binds).count();
@@ -193,6 +192,7 @@ impl Walk<'_, '_> {
             members(class).chain(apart).filter(|member| (self.facts.trigger)(member) == Some(trigger))
         {
             self.enter(&member, 1);
+            self.found.reads.extend(self.is_a_test.then(|| holder(&member)));
             if trigger == Trigger::Extension {
                 self.loose.insert(class.clone());
                 self.held.insert(class.clone());
