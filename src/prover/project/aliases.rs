@@ -23,6 +23,14 @@ pub fn sets_up_a_tool(path: &str) -> bool {
         && (name.contains(".config.") || TOOLS.iter().any(|tool| name.starts_with(tool)))
 }
 
+/// Such a tool takes each file by itself.
+pub fn sets_up_a_linter(path: &str) -> bool {
+    let name = paths::name(path).trim_start_matches('.');
+    ["eslint", "prettier", "stylelint"].iter().any(|tool| {
+        name.strip_prefix(tool).is_some_and(|rest| rest.starts_with(".config.") || rest.starts_with("rc."))
+    })
+}
+
 pub fn has_aliases(text: &[u8]) -> bool {
     TABLES.iter().any(|table| text.contains_str(table))
 }

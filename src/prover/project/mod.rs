@@ -14,6 +14,7 @@ pub mod registries;
 pub mod texts;
 
 use super::paths;
+use crate::prover::tree::Snapshot;
 
 /// Whether a file says how the code under its folder is built.
 pub fn governs_its_folder(path: &str) -> bool {
@@ -45,4 +46,10 @@ pub fn is_manifest(path: &str) -> bool {
 /// Whether a file belongs to a copy of an outside package.
 pub fn is_vendored(path: &str) -> bool {
     paths::folder(path).split('/').any(|part| matches!(part, "vendor" | "_vendor" | "node_modules"))
+}
+
+/// The folder around a file that a package manager has filled, as its record there shows.
+pub fn copy_of_dependencies<'p>(side: &Snapshot, path: &'p str) -> Option<&'p str> {
+    paths::ancestors(path)
+        .find(|folder| paths::name(folder) == "vendor" && side.has_file(&paths::join(folder, "modules.txt")))
 }

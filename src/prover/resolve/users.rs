@@ -16,6 +16,7 @@ use super::suspects::Suspects;
 use crate::prover::model::{Family, Naming, Profile, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::aliases::{is_configuration, may_set_alias, sets_up_a_tool};
+use crate::prover::project::build_lists::is_compiled;
 use crate::prover::project::is_vendored;
 use crate::prover::project::texts::is_a_sample;
 use crate::prover::words::has_word;
@@ -45,6 +46,12 @@ pub struct Stray {
 pub struct Finding {
     pub users: BTreeMap<TreePath, User>,
     pub strays: Vec<Stray>,
+}
+
+/// An include spells its file's ending, unless a macro gives the name.
+fn may_be_included_as(path: &str, specifier: &str) -> bool {
+    let name = specifier.trim_matches(['"', '<', '>']);
+    name == specifier || !name.ends_with(".h") || !is_compiled(path)
 }
 
 /// What a file has of a module's names, for its own importers to take.
@@ -164,7 +171,9 @@ impl<'s> Search<'s, '_> {
                     && edges.iter().any(|edge| edge.profile.family == *family)
                     && (has_word(specifier.as_bytes(), name)
                         || (can_be_aliased && self.spelling(name).iter().any(|file| sets_it(file, name))))
-                    && let Some((module, _)) = modules.first()
+                    && let Some((module, _)) = modules.iter().find(|(module, provided)| {
+                        provided.profile.headers.is_none() || may_be_included_as(module, specifier)
+                    })
                 {
                     self.found.strays.extend(edges.iter().map(|edge| Stray {
                         importer: edge.from.clone(),

@@ -9,6 +9,8 @@ use super::super::world::Spot;
 use crate::prover::findings::Side;
 use crate::prover::model::Naming;
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project;
+use crate::prover::project::aliases::sets_up_a_linter;
 use crate::prover::project::build_lists::{globs_from_its_folder, is_build_file, is_compiled};
 use crate::prover::project::governs_its_folder;
 use crate::prover::project::texts::{
@@ -71,6 +73,11 @@ impl Checker<'_> {
     pub(super) fn change_of_members(&self, from: &str, phrase: &Phrase) -> Option<String> {
         let (cover, to) =
             (Cover::of(phrase).filter(|_| !is_read_by_a_resolver(phrase.at.file))?, phrase.at.file);
+        // A dependency's own scripts are run in its own folder.
+        let is_apart = |copy: &str| !self.changes.paths().any(|path| paths::is_under(path, copy));
+        if project::copy_of_dependencies(self.after.side, to).is_some_and(is_apart) {
+            return None;
+        }
         let is_unimported =
             |path: &TreePath| self.unimported().binary_search_by_key(&path, |(from, _)| from).is_ok();
         // A string like this is seldom about sources, unless it says where they are.
@@ -119,7 +126,7 @@ impl Checker<'_> {
             let is_in_order = if is_build_file(to) {
                 !is_order_free(old) || (was && self.starts_in_link_order(old))
             } else {
-                phrase.at.medium != Medium::Config && is_unimported(old)
+                phrase.at.medium != Medium::Config && !sets_up_a_linter(to) && is_unimported(old)
             };
             if was && is_in_order && self.changes_order(old, new) {
                 return Some(format!("matches {new}, which has another place in their order than {old} had"));
