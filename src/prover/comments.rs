@@ -64,10 +64,8 @@ impl Steps<'_> {
             .filter(|(text, count)| others.get(*text) == Some(count))
             .map(|(text, _)| *text)
             .collect();
-        let (resolvers, spellers) = (
-            Resolvers::new(changed.side, paths, super::front::language),
-            Spellers::new(changed.side, self.threads),
-        );
+        let (resolvers, spellers) =
+            (Resolvers::new(changed.side, paths, super::front::language), Spellers::new(changed.side));
         let profiles = changed.files.iter().map(|file| file.profile).unique_by(|profile| profile.family);
         let mut prose = Prose::new();
         for profile in profiles {

@@ -12,7 +12,7 @@ use crate::prover::tree::{Snapshot, Store};
 
 /// Where the name at each offset of a file leads, in words.
 pub fn resolve(repository: &Repository, tree: ObjectId, marks: &[(String, usize)]) -> Vec<String> {
-    let store = Store::new(repository, front::profiles());
+    let store = Store::new(repository, front::profiles(), 1);
     let side = Snapshot::new(&store, tree);
     let resolvers = Resolvers::new(&side, &Rc::default(), front::language);
     let answer = |(path, offset): &(String, usize)| {

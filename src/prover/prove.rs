@@ -33,7 +33,7 @@ impl<'a> Prover<'a> {
             Thoroughness::Users
         };
         let threads = (pool::cores() / commits.min(jobs).max(1)).max(1);
-        Self { steps: Steps { store: Store::new(repository, front::profiles()), thoroughness, threads } }
+        Self { steps: Steps { store: Store::new(repository, front::profiles(), threads), thoroughness } }
     }
 
     /// Call this and the others on a worker of the pool, whose stack is sized for them.
@@ -96,7 +96,7 @@ impl<'a> Prover<'a> {
         let (side, changes) =
             (Snapshot::new(store, before), Changes::between(store, before, after).unwrap_or_default());
         let edited = changes.before.keys().map(|path| &**path).filter(|path| changes.is_edited(path));
-        let residue = check::read_as_data(&Spellers::new(&side, self.steps.threads), edited);
+        let residue = check::read_as_data(&Spellers::new(&side), edited);
         store.soundness().map(|()| judgement.with_residue(residue))
     }
 

@@ -42,12 +42,7 @@ impl Steps<'_> {
         let guessed = self.with_outlines(trees, |changes, [before, after]| {
             let changed = Rc::new(changes.paths().cloned().collect());
             let resolvers = Resolvers::new(before.side, &changed, super::front::language);
-            propose::propose_renames(
-                changes,
-                [&before, &after],
-                &resolvers,
-                &Spellers::new(before.side, self.threads),
-            )
+            propose::propose_renames(changes, [&before, &after], &resolvers, &Spellers::new(before.side))
         })?;
         Ok(guessed.unwrap_or_default())
     }
@@ -145,7 +140,7 @@ impl Steps<'_> {
                 notes: Vec::new(),
                 kinds: Kinds::MOVES,
             };
-            check::run_renames(&hypothesis, self.thoroughness, self.threads)
+            check::run_renames(&hypothesis, self.thoroughness)
         })?;
         let (judgement, spoiled) = checked.unwrap_or_else(|| (too_many_paths(), BTreeSet::new()));
         Ok((contracted, judgement, spoiled))

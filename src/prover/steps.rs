@@ -22,8 +22,6 @@ use crate::run::pool;
 pub struct Steps<'a> {
     pub store: Store<'a>,
     pub thoroughness: Thoroughness,
-    /// How many threads one commit may use.
-    pub threads: usize,
 }
 
 fn sources(side: &Snapshot, changed: &BTreeMap<TreePath, Entry>) -> Vec<Rc<File>> {
@@ -46,8 +44,9 @@ impl Steps<'_> {
         self.prefetch(&changes, after);
         self.outline([(before, &changes.before), (after, &changes.after)])?;
         let (old, new) = (sources(before, &changes.before), sources(after, &changes.after));
-        let found =
-            work(&changes, [Changed { side: before, files: &old }, Changed { side: after, files: &new }]);
+        let found = self.while_summarising(after, &new, || {
+            work(&changes, [Changed { side: before, files: &old }, Changed { side: after, files: &new }])
+        });
         self.store.soundness().map(|()| Some(found))
     }
 
@@ -84,10 +83,24 @@ impl Steps<'_> {
                 notes,
                 kinds,
             };
-            let (judgement, leftovers) = check::run(&hypothesis, effort, self.thoroughness, self.threads);
+            let (judgement, leftovers) = check::run(&hypothesis, effort, self.thoroughness);
             (judgement, Some(inspect(&Case { hypothesis: &hypothesis, leftovers })))
         })?;
         Ok(outcome.unwrap_or_else(|| (too_many_paths(), None)))
+    }
+
+    /// A PASS needs a summary of every source in a changed language, so a spare thread starts on those.
+    fn while_summarising<R>(&self, side: &Snapshot, changed: &[Rc<File>], work: impl FnOnce() -> R) -> R {
+        let (store, families) =
+            (&self.store, changed.iter().map(|it| it.profile.family).unique().collect_vec());
+        let listing = (store.threads > 1 && !families.is_empty()).then(|| side.listing()).flatten();
+        let sources = listing.unwrap_or_default().iter().filter(|(_, entry)| entry.is_regular());
+        let sources = sources.filter_map(|(path, entry)| Some((entry.id, side.profile(path)?)));
+        let tasks = sources.filter(|(_, profile)| families.contains(&profile.family)).collect_vec();
+        let summarise = |(id, profile): &(ObjectId, &Profile)| {
+            store.repository.has_locally(*id).then(|| store.summary(*id, profile));
+        };
+        store.with_read_ahead(&tasks, summarise, work)
     }
 
     /// In a partial clone, gets in one fetch what resolving names can ask for.
@@ -114,7 +127,8 @@ impl Steps<'_> {
         // A renamed file is one blob on both sides, and then has one outline.
         let key = |(id, profile): &(ObjectId, &Profile)| (*id, profile.name);
         let tasks: Vec<_> = files.iter().map(|(.., id, profile)| (*id, *profile)).unique_by(key).collect();
-        let outlines = pool::map(&tasks, self.threads, |(id, profile)| self.store.outline(*id, profile))?;
+        let outlines =
+            pool::map(&tasks, self.store.threads, |(id, profile)| self.store.outline(*id, profile))?;
         let outlines: FxHashMap<_, _> = tasks.iter().map(key).zip(outlines).collect();
         for (side, path, id, profile) in files {
             if let Some(Ok(outline)) = outlines.get(&(id, profile.name)).cloned() {

@@ -67,6 +67,20 @@ pub fn map<T: Sync, R: Send>(tasks: &[T], jobs: usize, work: impl Fn(&T) -> R + 
     Ok(results.into_iter().flatten().collect())
 }
 
+/// Does `work` here, and meanwhile as many of `chores` on one other thread as there is time for.
+pub fn beside<T: Sync, R>(chores: &[T], do_chore: impl Fn(&T) + Sync, work: impl FnOnce() -> R) -> R {
+    thread::scope(|scope| {
+        // The sender is dropped when `work` ends, also by a panic.
+        let (_at_work, end) = crossbeam_channel::bounded::<()>(0);
+        let is_wanted = move || end.try_recv().is_err_and(|error| error.is_empty());
+        let do_chore = &do_chore;
+        let helper = move || chores.iter().take_while(|_| is_wanted()).for_each(do_chore);
+        // Without the thread, `work` only takes longer.
+        let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, helper);
+        work()
+    })
+}
+
 pub fn cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }

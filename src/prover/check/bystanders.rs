@@ -19,13 +19,12 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::resolve::{Finding, Graph, Hits, Provisions, Survey, Suspects, User, survey};
 use crate::prover::tree::too_large;
 use crate::prover::words::has_word;
-use crate::run::pool;
 
 /// Files that are parsed together and then let go, so that memory does not grow with their number.
 const FILES_PER_BATCH: usize = 32;
 
 impl Checker<'_> {
-    pub(super) fn check_bystanders(&self, thoroughness: Thoroughness, threads: usize) {
+    pub(super) fn check_bystanders(&self, thoroughness: Thoroughness) {
         let mut suspects = self.suspects.clone();
         let is_quiet =
             suspects.modules.is_empty() && suspects.members.is_empty() && !suspects.has_other_files;
@@ -40,14 +39,14 @@ impl Checker<'_> {
         self.after.files.iter().for_each(|file| self.find_escapes(file, &mut escapes));
         // A user may pass a name on under another, whose users are then sought too.
         let files = loop {
-            let survey = match survey(self.after.side, &suspects, threads) {
+            let survey = match survey(self.after.side, &suspects) {
                 Ok(survey) => survey,
                 Err(why) => return self.doubt(Spot::file(Side::After, ""), why),
             };
             let resolvers = [&self.before.resolvers, &self.after.resolvers];
             let graph = graph.get_or_init(|| {
                 self.check_other_files(&survey);
-                Graph::new(resolvers, &suspects, &survey, threads)
+                Graph::new(resolvers, &suspects, &survey)
             });
             let Finding { mut users, strays } = Finding::users_of(&suspects, resolvers, graph, &survey);
             for stray in strays {
@@ -55,7 +54,7 @@ impl Checker<'_> {
                 self.doubt(Spot::file(Side::After, &stray.importer), reason);
             }
             users.retain(|path, user| checked.insert(path.clone(), user.clone()).as_ref() != Some(user));
-            if !self.check_users(&users, &mut suspects, &mut escapes, threads) {
+            if !self.check_users(&users, &mut suspects, &mut escapes) {
                 break survey.files;
             }
         };
@@ -64,7 +63,7 @@ impl Checker<'_> {
             let paths: Vec<&TreePath> =
                 files.iter().filter(|file| file.profile.is_some()).map(|file| &file.path).collect();
             let everything = User { is_whole: true, ..User::default() };
-            self.for_each_outline(&paths, threads, |path| {
+            self.for_each_outline(&paths, |path| {
                 if let Ok(file) = self.after.side.file(path) {
                     self.check_user(&file, &everything);
                 }
@@ -133,23 +132,22 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn for_each_outline(
-        &self,
-        paths: &[&TreePath],
-        threads: usize,
-        mut check: impl FnMut(&TreePath),
-    ) {
+    pub(super) fn for_each_outline(&self, paths: &[&TreePath], mut check: impl FnMut(&TreePath)) {
         let store = self.after.side.store;
-        for batch in paths.chunks(FILES_PER_BATCH) {
-            let unparsed: Vec<_> = batch.iter().filter_map(|path| self.after.side.unparsed(path)).collect();
-            let _kept =
-                store.or_fail(pool::map(&unparsed, threads, |(id, profile)| store.outline(*id, profile)));
-            for path in batch {
-                check(path);
-                if !self.changes.contains(path) {
-                    [self.before.side, self.after.side].iter().for_each(|side| side.release(path));
+        let mut batches = paths.chunks(FILES_PER_BATCH).peekable();
+        while let Some(batch) = batches.next() {
+            let _kept = self.after.side.outline_all(batch);
+            let next = batches.peek().copied().unwrap_or_default();
+            let unparsed: Vec<_> = next.iter().filter_map(|path| self.after.side.unparsed(path)).collect();
+            let check_each = || {
+                for path in batch {
+                    check(path);
+                    if !self.changes.contains(path) {
+                        [self.before.side, self.after.side].iter().for_each(|side| side.release(path));
+                    }
                 }
-            }
+            };
+            store.with_read_ahead(&unparsed, |(id, profile)| drop(store.outline(*id, profile)), check_each);
         }
     }
 
@@ -159,10 +157,9 @@ impl Checker<'_> {
         users: &BTreeMap<TreePath, User>,
         suspects: &mut Suspects,
         escapes: &mut Escapes,
-        threads: usize,
     ) -> bool {
         let mut has_grown = false;
-        self.for_each_outline(&users.keys().collect::<Vec<_>>(), threads, |path| {
+        self.for_each_outline(&users.keys().collect::<Vec<_>>(), |path| {
             let Some(user) = users.get(path) else { return };
             let spot = || Spot::file(Side::After, path);
             for world in [&self.before, &self.after].into_iter().filter(|_| !self.changes.contains(path)) {

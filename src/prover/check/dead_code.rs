@@ -116,14 +116,14 @@ impl Checker<'_> {
             })
     }
 
-    pub(super) fn check_dead_code(&self, thoroughness: Thoroughness, threads: usize) {
+    pub(super) fn check_dead_code(&self, thoroughness: Thoroughness) {
         let removed = self.removed.borrow();
         if removed.is_empty() {
             return;
         }
         let removals =
             Removals { side: Side::Before, items: removed.clone(), members: Vec::new(), users: Vec::new() };
-        let obstacles = rename::reach_of(self, &removals, thoroughness, threads);
+        let obstacles = rename::reach_of(self, &removals, thoroughness);
         let is_removed = |word: &str| removed.iter().any(|item| item.has_word(word));
         for item in removed.iter() {
             let spot = || self.before.at_item(item);

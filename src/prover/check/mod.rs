@@ -123,7 +123,6 @@ pub(super) fn run(
     hypothesis: &Hypothesis,
     effort: Effort,
     thoroughness: Thoroughness,
-    threads: usize,
 ) -> (Judgement, Leftovers) {
     if hypothesis.changes.before.is_empty() && hypothesis.changes.after.is_empty() {
         return (
@@ -147,14 +146,14 @@ pub(super) fn run(
 
     if checker.wants_more() {
         checker.protecting(Cause::Rename, || {
-            checker.check_dead_code(thoroughness, threads);
-            checker.check_helpers(thoroughness, threads);
+            checker.check_dead_code(thoroughness);
+            checker.check_helpers(thoroughness);
         });
         checker.protecting(Cause::Context, || checker.check_changed_sources());
-        checker.protecting(Cause::Names, || checker.check_bystanders(thoroughness, threads));
+        checker.protecting(Cause::Names, || checker.check_bystanders(thoroughness));
     }
     if checker.wants_more() {
-        checker.protecting(Cause::StartUp, || startup::check(&checker, &carried, threads));
+        checker.protecting(Cause::StartUp, || startup::check(&checker, &carried));
     }
     checker.protecting(Cause::Names, || checker.check_exports());
     checker.list_moves();
@@ -168,9 +167,8 @@ pub(super) fn run(
 pub(super) fn run_renames(
     hypothesis: &Hypothesis,
     thoroughness: Thoroughness,
-    threads: usize,
 ) -> (Judgement, BTreeSet<Change>) {
-    let (mut findings, spoiled) = rename::run(hypothesis, thoroughness, threads);
+    let (mut findings, spoiled) = rename::run(hypothesis, thoroughness);
     findings.residue.iter_mut().for_each(|residue| residue.cause = Cause::Rename);
     (Judgement::tidied(findings), spoiled.into_keys().collect())
 }

@@ -96,7 +96,7 @@ impl Checker<'_> {
                 })
             };
             let spellers =
-                || Spellers::new(self.after.side, 1).code_with(new.file.profile.family, &[&new.member]);
+                || Spellers::new(self.after.side).code_with(new.file.profile.family, &[&new.member]);
             (is_a_class || uses.iter().all(is_called))
                 && !new.file.text(new.span.clone()).contains_str(").")
                 && !spellers().iter().any(is_patched)
@@ -156,7 +156,7 @@ impl Checker<'_> {
         // Any outside module may load such a submodule, and one of the same package is likely to.
         let is_only_the_package = old.form == Form::Module && old.source == package;
         let kin = (has_submodules && !is_only_the_package)
-            .then(|| Spellers::new(side, 1).code_with(profile.family, &[package]));
+            .then(|| Spellers::new(side).code_with(profile.family, &[package]));
         let own = self.map.path(&old.file.path).filter(|path| reaches_a_stranger(path, true));
         if let Some(path) = own.or_else(|| kin?.into_iter().find(|path| reaches_a_stranger(path, false))) {
             return Some(path);
@@ -173,7 +173,7 @@ impl Checker<'_> {
         };
         // The library loads this one itself.
         (old.source != "os.path" && !is_still_loaded)
-            .then(|| Spellers::new(side, 1).code_with(profile.family, &[last]).into_iter().find(borrows))?
+            .then(|| Spellers::new(side).code_with(profile.family, &[last]).into_iter().find(borrows))?
     }
 
     /// A string can be evaluated, and a derive or a macro's argument is no reference.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::facts::Fact;
 use super::id::{ImportId, ItemId};
 use super::import::Import;
-use super::item::{Item, Piece, TokenKind};
+use super::item::{Item, Piece, Token, TokenKind};
 use super::outline::Outline;
 use super::profile::{Profile, Written};
 use super::symbol::Kind;
@@ -121,7 +121,8 @@ impl ItemRef {
     }
 
     pub fn has_token(&self, text: &str) -> bool {
-        self.tokens.iter().any(|token| self.file.text(token.span()) == text.as_bytes())
+        let is_as_long = |token: &&Token| token.span().len() == text.len();
+        self.tokens.iter().filter(is_as_long).any(|token| self.file.text(token.span()) == text.as_bytes())
     }
 
     /// With its containers' names: `Box.label`. Empty if it has no name.

@@ -59,12 +59,7 @@ fn is_same(before: &Meaning, after: &Meaning) -> bool {
 
 impl Graph {
     /// Of the code that can import or embed what changed.
-    pub fn new(
-        [before, after]: [&Resolvers; 2],
-        suspects: &Suspects,
-        survey: &Survey,
-        threads: usize,
-    ) -> Self {
+    pub fn new([before, after]: [&Resolvers; 2], suspects: &Suspects, survey: &Survey) -> Self {
         let store = after.side.store;
         let is_concerned = |profile: &&Profile| {
             suspects.families.contains(&profile.family)
@@ -73,7 +68,8 @@ impl Graph {
         };
         let tasks: Vec<_> =
             survey.files.iter().filter_map(|file| Some((file, file.profile.filter(is_concerned)?))).collect();
-        let summaries = pool::map(&tasks, threads, |(file, profile)| store.summary(file.entry.id, profile));
+        let summaries =
+            pool::map(&tasks, store.threads, |(file, profile)| store.summary(file.entry.id, profile));
         let (mut graph, mut declarations) = (Self::default(), [BTreeSet::new(), BTreeSet::new()]);
         for ((file, profile), summary) in tasks.into_iter().zip(store.or_fail(summaries)) {
             let Some(summary) = summary else {

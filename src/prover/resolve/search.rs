@@ -11,7 +11,6 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::is_build_file;
 use crate::prover::project::registries;
 use crate::prover::tree::{Snapshot, searchable};
-use crate::run::pool;
 
 /// Not worth searching for old paths.
 const BINARY_EXTENSIONS: [&str; 16] = [
@@ -43,7 +42,7 @@ pub struct Survey {
 }
 
 /// The error says why the tree cannot be searched.
-pub fn survey(side: &Snapshot, suspects: &Suspects, threads: usize) -> Result<Survey, String> {
+pub fn survey(side: &Snapshot, suspects: &Suspects) -> Result<Survey, String> {
     let listing =
         side.listing().ok_or_else(|| format!("the tree has more than {} entries", limits::TREE_ENTRIES))?;
     let words = suspects.words();
@@ -75,12 +74,12 @@ pub fn survey(side: &Snapshot, suspects: &Suspects, threads: usize) -> Result<Su
         Hits { path: path.clone(), entry, profile, words, assigns }
     };
     let tasks: Vec<_> = readable.chunks(FILES_PER_TASK).collect();
-    let found = store.or_fail(pool::map(&tasks, threads, |files| {
+    let found = store.map(&tasks, |files| {
         files
             .iter()
             .map(|(path, entry)| Some(search(path, *entry, &store.blob(entry.id)?)))
             .collect::<Vec<_>>()
-    }));
+    });
     for ((path, entry), hits) in readable.iter().zip(found.into_iter().flatten()) {
         if hits.is_none() && store.user_of(path, b"").is_none() {
             continue;

@@ -15,20 +15,19 @@ use crate::prover::tree::Snapshot;
 
 pub struct Spellers<'a> {
     pub side: &'a Snapshot<'a>,
-    threads: usize,
     known: RefCell<FxHashMap<BTreeSet<String>, Rc<Survey>>>,
 }
 
 impl<'a> Spellers<'a> {
-    pub fn new(side: &'a Snapshot<'a>, threads: usize) -> Self {
-        Self { side, threads, known: RefCell::default() }
+    pub fn new(side: &'a Snapshot<'a>) -> Self {
+        Self { side, known: RefCell::default() }
     }
 
     /// Each new set of words takes one pass over the tree.
     pub fn survey(&self, words: BTreeSet<String>) -> Rc<Survey> {
         let search = |words: &BTreeSet<String>| {
             let suspects = Suspects { spellings: words.clone(), ..Suspects::default() };
-            Rc::new(self.side.store.or_fail(survey(self.side, &suspects, self.threads).map_err(Error::new)))
+            Rc::new(self.side.store.or_fail(survey(self.side, &suspects).map_err(Error::new)))
         };
         Rc::clone(self.known.borrow_mut().entry(words).or_insert_with_key(search))
     }

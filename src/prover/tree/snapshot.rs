@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::store::Store;
+use super::store::{Parsed, Store};
 use crate::git::{Entry, Mode, ObjectId, Tree};
 use crate::prover::limits;
 use crate::prover::model::{Family, File, Profile, Summary};
@@ -79,6 +79,13 @@ impl<'a> Snapshot<'a> {
     /// What parsing the file at `path` takes, unless that is done.
     pub fn unparsed(&self, path: &str) -> Option<(ObjectId, &'static Profile)> {
         self.source(path).filter(|_| !self.files.borrow().contains_key(path))
+    }
+
+    /// Parses these files on every thread. They stay parsed at least while the result is held.
+    pub fn outline_all<P: AsRef<str>>(&self, paths: impl IntoIterator<Item = P>) -> Vec<Parsed> {
+        let tasks: Vec<_> = paths.into_iter().filter_map(|path| self.unparsed(path.as_ref())).collect();
+        let store = self.store;
+        store.map(&tasks, |(id, profile)| store.outline(*id, profile))
     }
 
     /// Lets go of an untouched file, which is outlined again if it is needed.

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repository, Tree};
 use crate::prover::model::{Outline, Profile, Summary};
 use crate::prover::{limits, paths};
+use crate::run::pool;
 
 /// An outline, or why there is none.
 pub type Parsed = std::result::Result<Arc<Outline>, String>;
@@ -18,6 +19,8 @@ pub type Parsed = std::result::Result<Arc<Outline>, String>;
 pub struct Store<'a> {
     pub repository: &'a Repository,
     pub profiles: Vec<&'static Profile>,
+    /// How many one commit may use.
+    pub threads: usize,
     trees: Memo<ObjectId, Arc<Tree>>,
     blobs: Memo<ObjectId, Option<Arc<[u8]>>>,
     outlines: Memo<(ObjectId, &'static str), Parsed>,
@@ -27,11 +30,12 @@ pub struct Store<'a> {
 }
 
 impl<'a> Store<'a> {
-    pub fn new(repository: &'a Repository, profiles: Vec<&'static Profile>) -> Self {
+    pub fn new(repository: &'a Repository, profiles: Vec<&'static Profile>, threads: usize) -> Self {
         let (large, small) = (limits::CACHE_BYTES, limits::CACHE_BYTES / 4);
         Self {
             repository,
             profiles,
+            threads,
             trees: Memo::new(small, |_| false),
             blobs: Memo::new(large, |_| false),
             outlines: Memo::new(large, |parsed| parsed.as_ref().is_ok_and(|own| Arc::strong_count(own) > 1)),
@@ -85,6 +89,21 @@ impl<'a> Store<'a> {
         let parse = || (profile.outline)(self.blob(id).ok_or_else(too_large)?).map(Arc::new);
         self.outlines
             .get((id, profile.name), parse, |parsed| parsed.as_ref().map_or(0, |outline| outline.weight()))
+    }
+
+    /// `work` of each task, on every thread.
+    pub fn map<T: Sync, R: Send>(&self, tasks: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        self.or_fail(pool::map(tasks, self.threads, work))
+    }
+
+    /// Does `work`, while a spare thread does as many of `tasks` as it can. They may only fill this store.
+    pub fn with_read_ahead<T: Sync, R>(
+        &self,
+        tasks: &[T],
+        read: impl Fn(&T) + Sync,
+        work: impl FnOnce() -> R,
+    ) -> R {
+        if self.threads > 1 && !tasks.is_empty() { pool::beside(tasks, read, work) } else { work() }
     }
 
     /// `None` past the size limit.

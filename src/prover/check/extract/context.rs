@@ -108,7 +108,7 @@ impl Checker<'_> {
             })
         };
         file.profile.lets_others_assign && {
-            let users = Spellers::new(side, 1).code_with(file.profile.family, &[module]);
+            let users = Spellers::new(side).code_with(file.profile.family, &[module]);
             users.iter().any(|path| side.bytes(path).is_none_or(|text| replaces(&text)))
         }
     }
@@ -129,13 +129,13 @@ impl Checker<'_> {
                 || file.symbols.iter().any(is_a_local_field)
                 || file.items_named(word).filter_map(|id| file.item(id).container()).any(may_be_derived)
         };
-        let spellers = Spellers::new(world.side, 1).code_with(profile.family, &[word]);
+        let spellers = Spellers::new(world.side).code_with(profile.family, &[word]);
         spellers.iter().any(|path| world.side.file(path).map_or(true, hides_it))
     }
 
     pub(super) fn is_declared_once(&self, side: Side, user: &ItemRef, word: &str) -> bool {
         let side = self.world(side).side;
-        let spellers = Spellers::new(side, 1).code_with(user.file.profile.family, &[word]);
+        let spellers = Spellers::new(side).code_with(user.file.profile.family, &[word]);
         let counts = spellers.iter().map(|path| Some(side.file(path).ok()?.items_named(word).count()));
         counts.sum::<Option<usize>>() == Some(1)
     }

@@ -61,7 +61,7 @@ impl Checker<'_> {
     }
 
     /// Nothing but the uses that were replaced may reach a helper, or be kept from something else by it.
-    pub fn check_helpers(&self, thoroughness: Thoroughness, threads: usize) {
+    pub fn check_helpers(&self, thoroughness: Thoroughness) {
         for side in [Side::Before, Side::After] {
             let of_the_side = || self.extractions.explained.iter().filter(|own| own.side == side);
             let subjects = of_the_side()
@@ -84,7 +84,7 @@ impl Checker<'_> {
                     .collect(),
                 users: of_the_side().map(|own| own.folded_and_flat()[0].clone()).collect(),
             };
-            let obstacles = rename::reach_of(self, &removals, thoroughness, threads);
+            let obstacles = rename::reach_of(self, &removals, thoroughness);
             let is_about = |word: &str, subject: &Subject| {
                 word.trim_start_matches('#') == subject.word.trim_start_matches('#')
             };

@@ -39,11 +39,10 @@ fn judge<'p>(
     checker: &Checker,
     profiles: impl Iterator<Item = &'p Profile>,
     thoroughness: Thoroughness,
-    threads: usize,
     declare: impl FnOnce(&mut Renamer) -> Option<Vec<Parallel>>,
 ) -> Outcome {
     let worlds = [&checker.before, &checker.after];
-    let [old_tree, new_tree] = &worlds.map(|world| Spellers::new(world.side, threads));
+    let [old_tree, new_tree] = &worlds.map(|world| Spellers::new(world.side));
     let profiles = profiles.unique_by(|profile| profile.family);
     let resolvers =
         profiles.map(|profile| (profile.family, worlds.map(|world| world.resolver(profile)))).collect_vec();
@@ -55,7 +54,7 @@ fn judge<'p>(
         renamer.check_declarations();
         let users = renamer.check_texts(old_tree);
         changed.iter().for_each(|files| renamer.check_file(files));
-        checker.for_each_outline(&users.iter().collect_vec(), threads, |path| renamer.check_bystander(path));
+        checker.for_each_outline(&users.iter().collect_vec(), |path| renamer.check_bystander(path));
         renamer.check_unsettled_uses();
         renamer.check_documents();
     }
@@ -64,10 +63,10 @@ fn judge<'p>(
 }
 
 /// The claim's pairs of items are not trusted: an item must be paired with the one at its place.
-pub fn run(hypothesis: &Hypothesis, thoroughness: Thoroughness, threads: usize) -> Outcome {
+pub fn run(hypothesis: &Hypothesis, thoroughness: Thoroughness) -> Outcome {
     let (checker, profiles) =
         (Checker::new(hypothesis), hypothesis.before.files.iter().map(|file| file.profile));
-    judge(&checker, profiles, thoroughness, threads, |renamer| {
+    judge(&checker, profiles, thoroughness, |renamer| {
         let changed = renamer.changed_files();
         // Without all the declarations, each of their uses would be reported too.
         checker.is_clean().then(|| renamer.declare(&changed)).map(|()| changed)
@@ -75,12 +74,7 @@ pub fn run(hypothesis: &Hypothesis, thoroughness: Thoroughness, threads: usize) 
 }
 
 /// What can reach the definitions, on their side of the commit that `of_commit` checks.
-pub fn reach_of(
-    of_commit: &Checker,
-    removals: &Removals,
-    thoroughness: Thoroughness,
-    threads: usize,
-) -> Obstacles {
+pub fn reach_of(of_commit: &Checker, removals: &Removals, thoroughness: Thoroughness) -> Obstacles {
     let (changes, pairing) =
         (&Changes::default(), &Pairing { files: Pairs::default(), items: Pairs::default() });
     let side = if removals.side == Side::Before { of_commit.before.side } else { of_commit.after.side };
@@ -89,7 +83,7 @@ pub fn reach_of(
     let checker =
         Checker::new(&Hypothesis { changes, pairing, before, after, languages, notes: Vec::new(), kinds });
     let profiles = removals.items.iter().chain(&removals.users).map(|item| item.file.profile);
-    let (mut findings, mut spoiled) = judge(&checker, profiles, thoroughness, threads, |renamer| {
+    let (mut findings, mut spoiled) = judge(&checker, profiles, thoroughness, |renamer| {
         renamer.declare_removals(removals);
         renamer.check_removed_members();
         Some(Vec::new())

@@ -88,8 +88,9 @@ impl<'w, 'a> Footprints<'w, 'a> {
             let names_one = |step: &ItemRef| {
                 !step.declares_tests && parts(step).any(|part| words.iter().any(|word| part.mentions(word)))
             };
-            let files =
-                listing.iter().map(|(path, _)| path).filter(may_fill).filter_map(|path| side.file(path).ok());
+            let paths = listing.iter().map(|(path, _)| path).filter(may_fill).collect_vec();
+            let _kept = side.outline_all(&paths);
+            let files = paths.iter().filter_map(|path| side.file(path).ok());
             files.flat_map(|other| steps(&other).filter(names_one).collect_vec()).collect()
         })
     }

@@ -25,7 +25,7 @@ use super::checker::Checker;
 use super::imports::Carried;
 use crate::prover::model::{ItemRef, Schedule, Timing};
 
-pub(super) fn check(checker: &Checker, carried: &[Carried], threads: usize) {
+pub(super) fn check(checker: &Checker, carried: &[Carried]) {
     let sides = sides::Sides::new(checker);
     sides.check_mains();
     sides.check_imports_follow(carried);
@@ -34,7 +34,7 @@ pub(super) fn check(checker: &Checker, carried: &[Carried], threads: usize) {
     let profiles = checker.changes.paths().filter_map(|path| checker.profile(path));
     for profile in profiles.unique_by(|profile| profile.family) {
         if matches!(profile.start_up.schedule, Schedule::OnImport | Schedule::WhenLinked) {
-            programs::Programs::new(&sides, profile, threads).check();
+            programs::Programs::new(&sides, profile).check();
         }
     }
 }

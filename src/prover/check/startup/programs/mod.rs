@@ -18,7 +18,6 @@ use super::values::{Memo, remembered};
 use crate::prover::findings::Side;
 use crate::prover::model::{Activity, Conduct, Kind, Profile, Schedule};
 use crate::prover::paths::TreePath;
-use crate::run::pool;
 
 /// A part of a trace that is the same thing on both sides. Untouched code is not outlined until it has to be.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -30,7 +29,6 @@ enum Moment {
 pub struct Programs<'w, 'a> {
     sides: &'w Sides<'w, 'a>,
     profile: &'static Profile,
-    threads: usize,
     before: Graph<'w, 'a>,
     after: Graph<'w, 'a>,
     changed: BTreeSet<Module>,
@@ -42,7 +40,7 @@ pub struct Programs<'w, 'a> {
 }
 
 impl<'w, 'a> Programs<'w, 'a> {
-    pub fn new(sides: &'w Sides<'w, 'a>, profile: &'static Profile, threads: usize) -> Self {
+    pub fn new(sides: &'w Sides<'w, 'a>, profile: &'static Profile) -> Self {
         let checker = sides.checker;
         let (before, after) = (
             Graph::new(&checker.before, checker.changes, profile),
@@ -51,7 +49,7 @@ impl<'w, 'a> Programs<'w, 'a> {
         let own = checker.changes.paths().filter(|path| after.is_own(path));
         let changed = own.map(|path| Module::of(path, profile)).collect();
         let (events, compared) = Default::default();
-        Self { sides, profile, threads, before, after, changed, events, compared, cycles: Cycles::new(sides) }
+        Self { sides, profile, before, after, changed, events, compared, cycles: Cycles::new(sides) }
     }
 
     fn graph(&self, side: Side) -> &Graph<'w, 'a> {
@@ -164,7 +162,7 @@ impl<'w, 'a> Programs<'w, 'a> {
         let tasks: Vec<_> =
             files.iter().filter_map(|(path, entry)| Some((entry.id, side.profile(path)?))).collect();
         let store = side.store;
-        store.or_fail(pool::map(&tasks, self.threads, |(id, profile)| store.summary(*id, profile)));
+        store.map(&tasks, |(id, profile)| store.summary(*id, profile));
         let mut importers: FxHashMap<Module, Vec<Module>> = FxHashMap::default();
         for module in files.iter().map(|(path, _)| Module::of(path, self.profile)).unique() {
             for edge in self.after.edges(&module).iter() {
@@ -279,8 +277,6 @@ impl<'w, 'a> Programs<'w, 'a> {
             modules.unique().filter(|module| !self.events.borrow().contains_key(&(true, (*module).clone())));
         let files =
             fresh.flat_map(|module| self.after.files(module)).filter(|path| !self.after.is_outside(path));
-        let tasks: Vec<_> = files.filter_map(|path| side.unparsed(&path)).collect();
-        let store = side.store;
-        store.or_fail(pool::map(&tasks, self.threads, |(id, profile)| store.outline(*id, profile)));
+        side.outline_all(files);
     }
 }
