@@ -62,7 +62,7 @@ impl<'v, 'a> TestStates<'v, 'a> {
         TestState { reads, writes, changes: lasting, signs: OnceCell::new() }
     }
 
-    /// The steps beside a variable that change it at start-up, and so may leave a function in it.
+    /// The steps that change a variable at start-up, and so may leave a function in it.
     fn storers_of(&self, variable: &ItemRef) -> Rc<[ItemRef]> {
         if !variable.is_variable || variable.file.profile.start_up.schedule == Schedule::Never {
             return Rc::default();
@@ -76,8 +76,15 @@ impl<'v, 'a> TestStates<'v, 'a> {
                     && !step.declares_tests
                     && uses.into_iter().any(|used| changes(&step.file, used))
             };
-            let beside = side.files_in(paths::folder(path), &format!(".{}", paths::extension(path)));
-            let spellers = beside.iter().filter(|path| side.spells(path, variable.word()));
+            let (folder, module) = (paths::folder(path), variable.file.profile.short_name(path));
+            let may_name_it = |other: &str| {
+                paths::extension(other) == paths::extension(path)
+                    && !is_vendored(other)
+                    && side.spells(other, variable.word())
+                    && (paths::folder(other) == folder || side.spells(other, module))
+            };
+            let listed = side.listing().unwrap_or_default().iter().map(|(other, _)| other);
+            let spellers = listed.filter(|other| may_name_it(other));
             let files = spellers.filter_map(|path| side.file(path).ok());
             files.flat_map(|file| steps(&file).filter(changes_it).collect_vec()).collect()
         })

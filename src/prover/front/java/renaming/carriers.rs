@@ -44,6 +44,18 @@ impl JavaRenaming<'_> {
         Carriers(all)
     }
 
+    /// Whether a lambda or an inner class uses a local that has one, and so keeps it in a field that no text shows.
+    pub fn may_be_captured<'t>(&'t self, carriers: &Carriers<'t>) -> bool {
+        let is_captured = |used: Site<'t>| {
+            let scope = |site: Site<'t>| site.enclosing(&[kind::lambda_expression, kind::class_body]);
+            used.origin().is_some_and(|declared| scope(declared) != scope(used))
+                && self.type_of(used).is_some_and(|own| carriers.include(&own))
+        };
+        let names = carriers.0.iter().filter_map(|class| class.field(field::name));
+        let paths = names.flat_map(|name| self.trees.files_with(&name.text()).to_vec());
+        paths.filter_map(|path| self.trees.root(&path)).flat_map(Site::descendants).any(is_captured)
+    }
+
     /// The classes whose objects keep one in a field, a component or a generic supertype, and their heirs.
     fn holders_of<'t>(&'t self, class: Site<'t>) -> Vec<Site<'t>> {
         let uses = class.field(field::name).map(|name| self.trees.spelled(&name.text())).unwrap_or_default();

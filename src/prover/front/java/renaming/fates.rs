@@ -75,7 +75,9 @@ impl JavaRenaming<'_> {
     pub fn is_at_large(&self, class: &ItemRef, holders: Holders) -> bool {
         let Some(site) = self.declaration_of_class(class) else { return true };
         let is_loose = |fate, _| matches!(fate, Fate::Loose | Fate::Lent | Fate::Lost);
-        self.first_fate(&self.carriers(self.descendants(site), holders), |_| true, is_loose).is_some()
+        let carriers = self.carriers(self.descendants(site), holders);
+        (holders == Holders::Included && self.may_be_captured(&carriers))
+            || self.first_fate(&carriers, |_| true, is_loose).is_some()
     }
 
     /// Whether a library may get an object of the class, by itself or inside another.
