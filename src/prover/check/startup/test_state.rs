@@ -90,6 +90,16 @@ impl<'v, 'a> TestStates<'v, 'a> {
         })
     }
 
+    /// What the functions that a step stores do, without what the step did at start-up.
+    fn stored_by(&self, step: &ItemRef) -> Rc<Footprint> {
+        remembered(&self.stored, step, || {
+            let (mut stored, own) = (walk::stored_by(self.values, step), walk::footprint(self.values, step));
+            stored.reads.remove(step);
+            stored.writes.retain(|written| !own.writes.contains(written));
+            Rc::new(stored)
+        })
+    }
+
     fn signs_in(&self, item: &ItemRef) -> Rc<[Vec<u8>]> {
         remembered(&self.signs, item, || {
             let (code, meanings) =
@@ -134,11 +144,9 @@ impl<'v, 'a> TestStates<'v, 'a> {
             footprint.reads.insert(test.clone());
             let storers = footprint.dispatchers.iter().flat_map(|it| self.storers_of(it).to_vec());
             for step in storers.unique().collect_vec() {
-                let stored = remembered(&self.stored, &step, || Rc::new(walk::stored_by(self.values, &step)));
-                footprint.reads.extend(stored.reads.iter().filter(|it| **it != step).cloned());
-                footprint
-                    .writes
-                    .extend(stored.writes.difference(&walk::footprint(self.values, &step).writes).cloned());
+                let stored = self.stored_by(&step);
+                footprint.reads.extend(stored.reads.iter().cloned());
+                footprint.writes.extend(stored.writes.iter().cloned());
             }
             if footprint.is_cut_short {
                 footprint.reads.extend(self.named_by(std::slice::from_ref(test), |_| true));
