@@ -117,15 +117,18 @@ impl Objects<'_> {
             .map(|it| it.at)
     }
 
+    /// Whether what a probe sees goes anywhere but into a log, an error or the report of a test.
+    pub fn makes_data(&self, file: &File, probe: &Probe) -> bool {
+        let is_caught =
+            || self.sources().iter().any(|(path, text)| (self.dialect.may_catch_output)(path, text, file));
+        !probe.is_for_a_message && (!probe.is_test_output || is_caught())
+    }
+
     /// Values are followed only so far, so a probe anywhere in the tree counts unless it is for a message.
     fn distant_probe(&self, sights: &[Sight], fits: impl Fn(&Rc<File>, &Probe) -> bool) -> Option<String> {
         let paths = self.sources().iter().map(|(path, _)| path).filter(|path| !is_vendored(path));
         paths.filter_map(|path| self.spellers.side.file(path).ok()).find_map(|file| {
-            let is_caught = || {
-                self.sources().iter().any(|(path, text)| (self.dialect.may_catch_output)(path, text, &file))
-            };
-            let counts =
-                |it: &Probe| !it.is_for_a_message && fits(&file, it) && (!it.is_test_output || is_caught());
+            let counts = |it: &Probe| !it.is_for_a_message && fits(&file, it) && self.makes_data(&file, it);
             Some(place(&file, self.probe_in(&file, &(0..file.source.len()), sights, counts)?))
         })
     }

@@ -29,7 +29,7 @@ impl Objects<'_> {
     /// The users of the top-level definition around `offset`.
     pub fn holders(&self, file: &Rc<File>, offset: usize) -> Rc<Holders> {
         let Some(item) = outermost_at(file, offset) else { return Rc::default() };
-        self.holders.get(file, item.span.start, || {
+        self.known.holders.get(file, item.span.start, || {
             let (spellers, words) = self.spellers_of(&item);
             let may_lead_to_it =
                 |it: &Binding| leads_to(it, &item) || matches!(it.target, Resolution::Unknown(_));

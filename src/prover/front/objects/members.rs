@@ -118,7 +118,7 @@ impl Objects<'_> {
                 .filter_map(|it| if let Type::Instance(class) = it { Some(class) } else { None })
                 .collect()
         };
-        self.passed_as.get(&one.file, one.span.start, || {
+        self.known.passed_as.get(&one.file, one.span.start, || {
             let mut found = Vec::new();
             for file in &self.holders(&one.file, one.span.start).files {
                 for call in &self.sketch(file).calls {
@@ -198,7 +198,7 @@ impl Objects<'_> {
     }
 
     fn has_dependencies(&self) -> bool {
-        *self.has_dependencies.get_or_init(|| {
+        *self.known.has_dependencies.get_or_init(|| {
             self.sources().iter().any(|(path, _)| {
                 let summary = self.spellers.side.summary(path).unwrap_or_default();
                 let is_plain =

@@ -17,5 +17,5 @@ pub use exposure::Target;
 pub use holders::module_word;
 pub use members::agreed;
 pub use sketch::{Access, Call, Class, Function, Loose, Make, Member, Probe, Sight, Sketch, Value};
-pub use tree::{ClassRef, Dialect, FunctionRef, Memo, Objects, place};
+pub use tree::{ClassRef, Dialect, FunctionRef, Known, Memo, Objects, place};
 pub use types::Type;

@@ -80,7 +80,7 @@ impl Objects<'_> {
 
     /// Without the functions that are passed a value. `start` is that of a class or a function.
     pub(super) fn near(&self, file: &Rc<File>, start: usize) -> Rc<Vec<Stretch>> {
-        self.near.get(file, start, || {
+        self.known.near.get(file, start, || {
             let class = self.class(file, start);
             let heirs = class.iter().flat_map(|class| self.heirs(class).to_vec());
             let heirs = heirs.filter_map(|heir| outermost_at(&heir.file, heir.span.start));
@@ -104,7 +104,7 @@ impl Objects<'_> {
     }
 
     pub(super) fn reach(&self, file: &Rc<File>, start: usize) -> Rc<Vec<Stretch>> {
-        self.reach.get(file, start, || {
+        self.known.reach.get(file, start, || {
             let (mut found, mut next) = (self.near(file, start).to_vec(), 0);
             let near = found.len();
             let mut seen: FxHashSet<_> =

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::prover::model::facts::NameTest;
 use crate::prover::model::{Kind, Span};
 
 /// An expression, so far as it says what its value is.
@@ -164,6 +165,8 @@ pub enum Sight {
     Name,
     /// The same, of something that has other members than a function does.
     ClassName,
+    /// The module that defined it, or its class.
+    Origin,
     /// The names that it has itself.
     Fields,
     /// Those, and the ones that it inherits.
@@ -190,6 +193,8 @@ pub struct Probe {
     /// What it sees only goes into a log or an error.
     pub is_for_a_message: bool,
     pub is_test_output: bool,
+    /// All that is done with what it sees.
+    pub test: Option<NameTest>,
 }
 
 #[derive(Default)]

@@ -133,6 +133,12 @@ pub struct Objects<'r> {
     pub dialect: &'static Dialect,
     pub resolver: &'r dyn Resolver,
     pub spellers: &'r Spellers<'r>,
+    pub(super) known: Rc<Known>,
+}
+
+/// What has been worked out about one side.
+#[derive(Default)]
+pub struct Known {
     sources: OnceCell<Vec<(TreePath, Arc<[u8]>)>>,
     containing: RefCell<FxHashMap<String, Rc<[TreePath]>>>,
     spelling: RefCell<FxHashMap<String, Vec<Rc<File>>>>,
@@ -159,29 +165,21 @@ pub(super) fn item_at(file: &Rc<File>, offset: usize) -> Option<ItemRef> {
 
 impl<'r> Objects<'r> {
     pub fn new(dialect: &'static Dialect, resolver: &'r dyn Resolver, spellers: &'r Spellers<'r>) -> Self {
-        let (sources, containing, spelling, meanings, near, reach) = Default::default();
-        let (sketches, lineages, heirs, passed_as, holders, has_dependencies) = Default::default();
-        Self {
-            dialect,
-            resolver,
-            spellers,
-            sources,
-            containing,
-            spelling,
-            meanings,
-            near,
-            reach,
-            sketches,
-            lineages,
-            heirs,
-            passed_as,
-            holders,
-            has_dependencies,
-        }
+        Self::with(dialect, resolver, spellers, Rc::default())
+    }
+
+    /// It goes on from what an earlier one has found.
+    pub fn with(
+        dialect: &'static Dialect,
+        resolver: &'r dyn Resolver,
+        spellers: &'r Spellers<'r>,
+        known: Rc<Known>,
+    ) -> Self {
+        Self { dialect, resolver, spellers, known }
     }
 
     pub fn sketch(&self, file: &File) -> Rc<Sketch> {
-        self.sketches.get(file, 0, || (self.dialect.sketch)(file))
+        self.known.sketches.get(file, 0, || (self.dialect.sketch)(file))
     }
 
     pub fn class(&self, file: &Rc<File>, start: usize) -> Option<ClassRef> {
@@ -207,7 +205,7 @@ impl<'r> Objects<'r> {
 
     /// Words are sought one by one as classes lead to others, so the code is kept rather than surveyed for each.
     pub(super) fn sources(&self) -> &[(TreePath, Arc<[u8]>)] {
-        self.sources.get_or_init(|| {
+        self.known.sources.get_or_init(|| {
             let side = self.spellers.side;
             let is_code = |path: &str| side.profile(path).is_some_and(|it| it.family == self.dialect.family);
             let paths = side.listing().unwrap_or_default().iter().filter(|(path, _)| is_code(path));
@@ -222,7 +220,7 @@ impl<'r> Objects<'r> {
             let found = self.sources().iter().filter(|(_, source)| finder.find(source).is_some());
             found.map(|(path, _)| path.clone()).collect()
         };
-        Rc::clone(self.containing.borrow_mut().entry(text.to_owned()).or_insert_with_key(search))
+        Rc::clone(self.known.containing.borrow_mut().entry(text.to_owned()).or_insert_with_key(search))
     }
 
     pub fn is_anywhere(&self, text: &str) -> bool {
@@ -236,6 +234,6 @@ impl<'r> Objects<'r> {
             let spelled = paths.iter().filter(|path| side.spells(path, word));
             spelled.filter_map(|path| side.file(path).ok()).collect()
         };
-        self.spelling.borrow_mut().entry(word.to_owned()).or_insert_with(search).clone()
+        self.known.spelling.borrow_mut().entry(word.to_owned()).or_insert_with(search).clone()
     }
 }

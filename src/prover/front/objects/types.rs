@@ -52,6 +52,7 @@ pub(super) struct Inference<'o, 'r> {
     steps: Cell<usize>,
     /// No result is followed, and no member but this.
     only: Option<&'o str>,
+    trusts_declarations: bool,
 }
 
 impl Objects<'_> {
@@ -62,8 +63,13 @@ impl Objects<'_> {
 
     /// `only` is for finding a class or function of that name where it is written out, which needs far less.
     pub(super) fn infer(&self, file: &Rc<File>, value: &Value, only: Option<&str>) -> Vec<Type> {
-        let found = Inference { objects: self, steps: Cell::new(0), only }.of(file, value);
-        if found.is_empty() { vec![Type::Unknown] } else { found }
+        Inference { objects: self, steps: Cell::new(0), only, trusts_declarations: true }.of_one(file, value)
+    }
+
+    /// By what is assigned and returned alone, for a question that may not assume that declared types are true.
+    pub fn undeclared_types(&self, file: &Rc<File>, value: &Value) -> Vec<Type> {
+        Inference { objects: self, steps: Cell::new(0), only: None, trusts_declarations: false }
+            .of_one(file, value)
     }
 
     /// What `path` means in the place of the reference at `offset`.
@@ -78,7 +84,7 @@ impl Objects<'_> {
                 Reference { path: path.to_vec(), is_write: false, ..there.cloned().unwrap_or_default() };
             Some(self.resolver.reference(&item, &reference))
         };
-        let (key, mut known) = ((file.path.clone(), offset, path.to_vec()), self.meanings.borrow_mut());
+        let (key, mut known) = ((file.path.clone(), offset, path.to_vec()), self.known.meanings.borrow_mut());
         Rc::clone(known.entry(key).or_insert_with(|| Rc::new(resolve().unwrap_or_default())))
     }
 
@@ -92,6 +98,11 @@ impl Objects<'_> {
 }
 
 impl Inference<'_, '_> {
+    fn of_one(&self, file: &Rc<File>, value: &Value) -> Vec<Type> {
+        let found = self.of(file, value);
+        if found.is_empty() { vec![Type::Unknown] } else { found }
+    }
+
     fn of(&self, file: &Rc<File>, value: &Value) -> Vec<Type> {
         if self.steps.replace(self.steps.get() + 1) > MOST_STEPS {
             return vec![Type::Unknown];
@@ -129,6 +140,7 @@ impl Inference<'_, '_> {
             Value::Member(_, word) if self.only.is_some_and(|only| only != word) => vec![Type::Unknown],
             Value::Member(owner, word) => each(owner, &|owner| self.member(owner, word)),
             Value::Result(callee) => each(callee, &|callee| self.result(callee)),
+            Value::Declared(_) if !self.trusts_declarations => vec![Type::Unknown],
             Value::Declared(name) => each(name, &|name| vec![self.instance_of(name)]),
             Value::ClassOf(object) => each(object, &|object| match object {
                 Type::Instance(class) => vec![Type::Class(class)],
@@ -277,7 +289,7 @@ impl Inference<'_, '_> {
 
 impl Objects<'_> {
     pub fn lineage(&self, class: &ClassRef) -> Rc<Lineage> {
-        self.lineages.get(&class.file, class.span.start, || self.lineage_of_all(vec![class.clone()]))
+        self.known.lineages.get(&class.file, class.span.start, || self.lineage_of_all(vec![class.clone()]))
     }
 
     fn lineage_of_all(&self, classes: Vec<ClassRef>) -> Lineage {
@@ -298,7 +310,7 @@ impl Objects<'_> {
 
     /// At any depth.
     pub fn heirs(&self, class: &ClassRef) -> Rc<Vec<ClassRef>> {
-        self.heirs.get(&class.file, class.span.start, || {
+        self.known.heirs.get(&class.file, class.span.start, || {
             let (mut found, mut next) = (vec![class.clone()], 0);
             while let Some(base) = found.get(next).cloned() {
                 let (holders, it) = (self.holders(&base.file, base.span.start), Type::Class(base));

@@ -3,9 +3,8 @@
 use bstr::ByteSlice;
 
 use super::lookup::Lookup;
-use super::testing::bases_of;
 use crate::prover::model::facts::PythonFact;
-use crate::prover::model::{Binding, Handling, ItemRef, Kind, Mention, Reference, Resolution};
+use crate::prover::model::{Binding, ItemRef, Kind, Mention, Reference, Resolution};
 
 /// Whether it is the module's name, other than to find the module itself or to tell that it is the script.
 fn is_data(item: &ItemRef, used: &Reference) -> bool {
@@ -18,26 +17,6 @@ fn is_data(item: &ItemRef, used: &Reference) -> bool {
 }
 
 impl Lookup<'_> {
-    /// Whether a definition may reach code that reads `__module__` from a value: by name, by a decorator or by a base.
-    fn is_asked_for_its_module(&self, item: &ItemRef) -> bool {
-        let habits = &self.modules.habits;
-        let is_given_to_one = |own: &ItemRef| {
-            let mut takers = own.references.iter().filter(|used| {
-                used.depth == 0
-                    && matches!(
-                        used.handling,
-                        Handling::Decorates { .. } | Handling::Extended | Handling::Called
-                    )
-            });
-            takers.any(|used| habits.reads_origins(used.last()))
-        };
-        item.parent.is_none()
-            && matches!(item.kind, Kind::Class | Kind::Function)
-            && (habits.asks_the_origin_of(item.word())
-                || is_given_to_one(item)
-                || bases_of(self, item).iter().any(is_given_to_one))
-    }
-
     /// A docstring that code reads may neither leave its module nor come to it.
     pub fn module_that_it_documents(&self, item: &ItemRef) -> Option<Binding> {
         let path = &item.file.path;
@@ -51,8 +30,7 @@ impl Lookup<'_> {
     }
 
     pub fn name_of_its_module(&self, item: &ItemRef) -> Option<Binding> {
-        let is_needed =
-            item.references.iter().any(|used| is_data(item, used)) || self.is_asked_for_its_module(item);
+        let is_needed = item.references.iter().any(|used| is_data(item, used));
         let name = is_needed.then(|| self.modules.layout().name_of(&item.file.path))?;
         Some(Binding::within_reach(PythonFact::ModuleName(name), true))
     }

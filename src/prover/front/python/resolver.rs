@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::borrowing::Borrowers;
 use super::directives;
 use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
+use super::origins::Origins;
 use super::reflection::OWN_VALUES;
 use super::renaming::PythonRenaming;
 use super::testing::{Testing, bases_of};
@@ -35,6 +36,7 @@ pub struct PythonResolver<'a> {
     changed: ChangedPaths,
     testing: Testing,
     borrowers: Borrowers,
+    origins: Origins,
     directives: RefCell<FxHashMap<TreePath, Meaning>>,
 }
 
@@ -47,6 +49,7 @@ impl<'a> PythonResolver<'a> {
             changed,
             testing: Testing::default(),
             borrowers: Borrowers::default(),
+            origins: Origins::default(),
             directives: RefCell::default(),
         }
     }
@@ -284,7 +287,7 @@ impl Resolver for PythonResolver<'_> {
             meaning.extend(self.lookup.form_of_annotations(item).into_iter().chain(Testing::runner_of(item)));
             meaning.extend(Testing::finders_of(&self.lookup, item));
             meaning.extend(self.lookup.name_of_its_module(item));
-            meaning.extend(self.lookup.origin_needs(item));
+            meaning.extend(self.origins.needs(self, &self.lookup, item));
             meaning.extend(self.lookup.assignable_reads(item));
             if item.parent.is_none() || item.role == Role::Standalone {
                 let mut known = self.directives.borrow_mut();
@@ -297,8 +300,12 @@ impl Resolver for PythonResolver<'_> {
         meaning
     }
 
+    fn is_dear(&self, need: &Binding) -> bool {
+        matches!(need.target, Resolution::Need(Fact::Python(PythonFact::Origin(_))))
+    }
+
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
-        self.lookup.weigh_need(item, need)
+        self.origins.weigh(self, self.side, item, need)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

@@ -10,7 +10,6 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::origin_requests::OriginRequest;
 use super::statements::{REACH, line_around, statement_around};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Snapshot;
@@ -34,9 +33,6 @@ struct Known {
     /// By member, the last names of the values whose member is assigned to or patched.
     assigned: OnceCell<FxHashMap<Vec<u8>, Words>>,
     introspected: OnceCell<Words>,
-    origin_readers: OnceCell<Words>,
-    origin_requests: OnceCell<Vec<OriginRequest>>,
-    asked_for_origins: OnceCell<Words>,
     documented: OnceCell<Words>,
     test_classes: OnceCell<Words>,
     modules_run: OnceCell<Words>,
@@ -53,14 +49,6 @@ fn reads_annotations(code: &[u8]) -> bool {
         .iter()
         .any(|reader| code.contains_str(reader) && has_word(code, reader.trim_matches('.')))
         || (code.contains_str(".type") && (lists_fields() || code.contains_str("_fields__")))
-}
-
-/// Whether code asks a value which module defined it, other than to name a logger.
-fn reads_an_origin(code: &[u8]) -> bool {
-    code.find_iter("__module__").any(|at| {
-        let [before, after] = line_around(code, at);
-        !before.contains_str("ogger") && !after.starts_with(b"__module__ = ")
-    })
 }
 
 /// The names of the top-level definitions in whose text something `holds`.
@@ -180,34 +168,6 @@ impl<'a> Habits<'a> {
             found
         };
         self.known.introspected.get_or_init(find).contains(name.as_bytes())
-    }
-
-    fn origin_readers(&self) -> &Words {
-        self.known.origin_readers.get_or_init(|| {
-            let reading = self.own_sources().filter(|code| reads_an_origin(code));
-            reading.flat_map(|code| definitions_that(&code, reads_an_origin)).collect()
-        })
-    }
-
-    pub fn origin_requests(&self) -> &[OriginRequest] {
-        self.known.origin_requests.get_or_init(|| {
-            let sources = self.sources().filter(|(path, _)| !is_vendored(path));
-            sources.flat_map(|(path, code)| OriginRequest::all_in(path, &code)).collect()
-        })
-    }
-
-    /// Whether a definition of this name reads `__module__` from a value.
-    pub fn reads_origins(&self, name: &str) -> bool {
-        self.origin_readers().contains(name.as_bytes())
-    }
-
-    /// Whether the name stands in a statement that uses such a definition, or `__module__` itself.
-    pub fn asks_the_origin_of(&self, name: &str) -> bool {
-        let find = || {
-            let readers = self.origin_readers().iter().cloned().chain([b"__module__".to_vec()]);
-            self.words_beside(&readers.collect_vec())
-        };
-        self.known.asked_for_origins.get_or_init(find).contains(name.as_bytes())
     }
 
     /// Whether code may read the docstring of a module whose last name is `module`.

@@ -5,7 +5,6 @@ mod habits;
 mod hiding;
 mod layout;
 mod modules;
-mod origin_requests;
 mod parsing;
 mod pyproject;
 mod selection;
@@ -16,7 +15,6 @@ mod trust;
 
 pub use layout::{Module, first_name, is_test};
 pub use modules::{Found, Modules, is_standard};
-pub use origin_requests::OriginRequest;
 pub use parsing::{as_text, parse_module, span_of, too_deep};
 pub use selection::Selection;
 pub use trust::is_among_tests;

@@ -96,6 +96,7 @@ impl Sketcher {
             subject,
             is_for_a_message: probes::is_in_a_message(node),
             is_test_output: false,
+            test: None,
         }));
         match node.kind() {
             AstKind::Class(_) => self.class(node, Make::Class),
@@ -127,6 +128,7 @@ impl Sketcher {
                     sight: Sight::Stored,
                     is_for_a_message: false,
                     is_test_output: false,
+                    test: None,
                     subject: Value::Either(bound_to(node)),
                 });
             }

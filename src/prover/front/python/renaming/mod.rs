@@ -2,9 +2,10 @@
 
 mod bases;
 mod comments;
-mod dialect;
+pub mod dialect;
 mod discovery;
-pub mod output;
+mod messages;
+mod output;
 mod parameters;
 mod probes;
 mod sketcher;

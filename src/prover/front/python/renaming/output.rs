@@ -15,8 +15,7 @@ use crate::prover::words::has_word;
 pub fn is_printed_by_a_test(node: Node) -> bool {
     let prints =
         |it: Node| callee(it).is_some_and(|it| it.bytes() == b"print") && !it.bytes().contains_str("file=");
-    node.is_in(Is::Arguments)
-        && node.ancestors().nth(1).is_some_and(prints)
+    (prints(node) || node.is_in(Is::Arguments) && node.ancestors().nth(1).is_some_and(prints))
         && owner_of(node).is_some_and(|it| it.is(Is::StmtFunctionDef) && name_of(it).starts_with("test"))
 }
 

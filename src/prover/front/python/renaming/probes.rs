@@ -1,13 +1,18 @@
-//! Python's reflection, and the strings that are only messages.
+//! Python's reflection.
 
-use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is, Operator};
+use bstr::ByteSlice;
+use itertools::Itertools;
+use ruff_python_ast::{AnyNodeRef as Ast, CmpOp, NodeKind as Is, Operator};
 
+use super::messages::LOGGERS;
+use super::values::owner_of;
 use crate::prover::front::objects::Sight;
-use crate::prover::front::python::shapes::{arguments, callee, last_name, name_of};
+use crate::prover::front::python::shapes::{arguments, assignment, callee, last_name, name_of};
 use crate::prover::front::python::syntax::Node;
+use crate::prover::model::facts::NameTest;
 use crate::prover::words::is_among;
 
-const LOGGERS: &str = "critical debug error exception fail info log print skip warn warning";
+const BY_NAME: &str = "delattr getattr getattr_static hasattr setattr";
 
 fn of_attribute(name: &str) -> &'static [Sight] {
     match name {
@@ -20,6 +25,7 @@ fn of_attribute(name: &str) -> &'static [Sight] {
         | "__reduce_ex__" => &[Sight::Fields],
         "__annotations__" => &[Sight::Fields, Sight::Source],
         "__code__" | "__kwdefaults__" | "__signature__" => &[Sight::Source, Sight::Name],
+        "__module__" => &[Sight::Origin],
         "__doc__" => &[Sight::Docstring],
         "f_locals" | "f_globals" => &[Sight::Scope, Sight::Caller],
         _ => &[],
@@ -36,16 +42,20 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
         // An archive has such a method.
         "getmembers" if count == 0 => &[],
         "dir" | "getmembers" | "getmembers_static" | "classify_class_attrs" => &[Sight::Members],
-        "getattr" | "setattr" | "hasattr" | "delattr" | "getattr_static" => {
-            match arguments(call).nth(1).and_then(Node::ast) {
-                Some(Ast::ExprStringLiteral(name)) => of_attribute(name.value.to_str()),
-                _ => &[Sight::Lookup],
+        function if is_among(BY_NAME, function) => match arguments(call).nth(1).and_then(Node::ast) {
+            Some(Ast::ExprStringLiteral(name))
+                if name.value == *"__module__" && !function.starts_with("get") =>
+            {
+                &[]
             }
-        }
+            Some(Ast::ExprStringLiteral(name)) => of_attribute(name.value.to_str()),
+            _ => &[Sight::Lookup],
+        },
         "get_type_hints" | "get_annotations" => &[Sight::Fields, Sight::Source],
         "signature" | "getargspec" | "getfullargspec" | "getcallargs" | "getsource" | "getsourcelines" => {
             &[Sight::Source]
         }
+        "getmodule" => &[Sight::Origin],
         "getdoc" | "help" => &[Sight::Docstring],
         "getargvalues" | "interact" => &[Sight::Scope],
         // A data frame takes `@name` from its caller.
@@ -70,6 +80,35 @@ fn is_asked_for_keys(mapping: Node) -> bool {
     })
 }
 
+/// Whether a string may ask some value for its module, other than where `getattr` says which.
+fn asks_for_an_origin(string: Node) -> bool {
+    let Some(outer) = string.parent().filter(|_| string.bytes().contains_str("__module__")) else {
+        return false;
+    };
+    let takes_any_name =
+        |it: Node| callee(it).is_some_and(|function| matches!(of_call(it, function), [Sight::Lookup]));
+    match outer.kind() {
+        Some(Is::StmtExpr | Is::ExprCompare) => false,
+        Some(Is::ExprSubscript) => !is_assigned(outer),
+        Some(Is::Arguments) => {
+            !outer.parent().and_then(callee).is_some_and(|it| is_among(BY_NAME, &last_name(it)))
+        }
+        _ if string.bytes().contains(&b'{') => true,
+        // A key of a table that is written out sets the module. A list may have the names that code asks for.
+        Some(Is::ExprDict) if outer.children().step_by(2).any(|key| key == string) => false,
+        Some(Is::ExprList | Is::ExprSet | Is::ExprTuple) => {
+            let function = owner_of(string).filter(|it| it.is(Is::StmtFunctionDef));
+            let scope = function.or(string.ancestors().last()).filter(|_| !string.bytes().contains(&b'.'));
+            scope.is_some_and(|it| it.descendants().any(takes_any_name))
+        }
+        _ => true,
+    }
+}
+
+fn is_assigned(target: Node) -> bool {
+    target.parent().and_then(assignment).is_some_and(|(targets, _)| targets.contains(&target))
+}
+
 /// What a node sees, and of which expressions. With none, it may be of anything.
 pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
     let is_called = || node.parent().and_then(callee) == Some(node);
@@ -78,9 +117,14 @@ pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
             (&[Sight::Lookup], node.first().into_iter().collect())
         }
         Some(Ast::ExprAttribute(_)) if name_of(node) == "co_name" => (&[Sight::Name], Vec::new()),
+        Some(Ast::ExprAttribute(_)) if name_of(node) == "__module__" && is_assigned(node) => {
+            (&[], Vec::new())
+        }
+        Some(Ast::ExprStringLiteral(_)) if asks_for_an_origin(node) => (&[Sight::Origin], Vec::new()),
         Some(Ast::ExprAttribute(_)) => (of_attribute(&name_of(node)), node.first().into_iter().collect()),
         Some(Ast::ExprName(_)) => match &*node.word() {
             "locals" | "eval" | "exec" | "execfile" => (&[Sight::Scope], Vec::new()),
+            "getmodule" if !is_called() => (&[Sight::Origin], Vec::new()),
             "vars" if !is_called() => (&[Sight::Fields], Vec::new()),
             _ => (&[], Vec::new()),
         },
@@ -92,6 +136,10 @@ pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
             }
             one => (one, arguments(node).take(1).collect()),
         },
+        // This is how Python 2's statement is read.
+        Some(Ast::ExprTuple(_)) if node.first().is_some_and(|it| it.word() == "print") => {
+            (&[Sight::Printed], node.children().skip(1).collect())
+        }
         Some(Ast::InterpolatedElement(_)) => (&[Sight::Printed], node.first().into_iter().collect()),
         Some(Ast::ExprBinOp(own))
             if own.op == Operator::Mod && node.first().is_some_and(|it| it.is(Is::ExprStringLiteral)) =>
@@ -102,28 +150,23 @@ pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
     }
 }
 
-/// Whether a string goes, as it is, to a log, an error or a help text.
-pub fn is_a_message(string: Node) -> bool {
-    let is_a_sum = |it: &Node| matches!(it.ast(), Some(Ast::ExprBinOp(own)) if own.op == Operator::Add);
-    let Some(outer) = string.ancestors().find(|it| !is_a_sum(it)) else { return false };
-    match outer.kind() {
-        Some(Is::StmtAssert) => !outer.first().is_some_and(|test| test.contains(string)),
-        Some(Is::Keyword) => is_among("help description reason msg", &name_of(outer)),
-        // A logger fills `%(name)s` in from a mapping.
-        Some(Is::Arguments) if !string.bytes().windows(2).any(|it| it == b"%(") => {
-            outer.parent().is_some_and(|call| {
-                call.is_in(Is::StmtRaise) || callee(call).is_some_and(|it| is_among(LOGGERS, &last_name(it)))
-            })
+/// All that is done with the name that `node` gives, if that is to compare it with a literal.
+pub fn test_of(node: Node) -> Option<NameTest> {
+    let literal = |it: Node| match it.ast()? {
+        Ast::ExprStringLiteral(own) => Some(own.value.to_str().to_owned()),
+        _ => None,
+    };
+    let outer = node.parent()?;
+    let test = match outer.ast()? {
+        Ast::ExprCompare(own) if matches!(*own.ops, [CmpOp::Eq | CmpOp::NotEq]) => {
+            NameTest::Equals(outer.children().find_map(literal)?)
         }
-        _ => false,
-    }
-}
-
-/// Whether a node is, or is part of, what is logged or raised.
-pub fn is_in_a_message(node: Node) -> bool {
-    let logs =
-        |it: Node| callee(it).is_some_and(|it| it.is(Is::ExprAttribute) && is_among(LOGGERS, &last_name(it)));
-    let explains = |it: Node| it.is(Is::StmtAssert) && !it.first().is_some_and(|test| test.contains(node));
-    let mut around = [node].into_iter().chain(node.ancestors()).take_while(|it| !it.is_block());
-    around.any(|it| it.is(Is::StmtRaise) || explains(it) || logs(it))
+        Ast::ExprAttribute(_) if name_of(outer) == "startswith" => {
+            let call = outer.parent().filter(|it| callee(*it) == Some(outer))?;
+            NameTest::StartsWith(literal(arguments(call).exactly_one().ok()?)?)
+        }
+        _ => return None,
+    };
+    // A script's name is that of no file.
+    (!test.holds_for("__main__")).then_some(test)
 }

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
 use super::values::{Locals, class_of, decorating, has_decorator, owner_of};
-use super::{output, probes};
+use super::{messages, output, probes};
 use crate::prover::front::objects::{
-    Access, Call, Class, Function, Loose, Make, Member, Probe, Sketch, Value,
+    Access, Call, Class, Function, Loose, Make, Member, Probe, Sight, Sketch, Value,
 };
 use crate::prover::front::python::scopes::{Usage, is_bound_here, usage};
 use crate::prover::front::python::shapes::{
@@ -82,8 +82,9 @@ impl Sketcher {
             self.sketch.probes.extend(values.map(|subject| Probe {
                 at: node.start(),
                 sight: *sight,
-                is_for_a_message: probes::is_in_a_message(node),
+                is_for_a_message: messages::is_in_a_message(node, &self.locals),
                 is_test_output: self.has_tests && output::is_printed_by_a_test(node),
+                test: (*sight == Sight::Origin).then(|| probes::test_of(node)).flatten(),
                 subject,
             }));
         }
@@ -100,7 +101,7 @@ impl Sketcher {
                     .accesses
                     .insert(node.start(), Access { word, receiver, is_written: false, is_required: false });
             }
-            Some(Is::ExprStringLiteral | Is::ExprFString) if probes::is_a_message(node) => {
+            Some(Is::ExprStringLiteral | Is::ExprFString) if messages::is_a_message(node) => {
                 let texts = node.descendants().filter(|it| it.is(Is::InterpolatedStringLiteralElement));
                 self.sketch
                     .messages

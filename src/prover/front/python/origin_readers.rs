@@ -1,0 +1,185 @@
+//! The code that may see which module defined a value: by `__module__`, or in the text of a class.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use itertools::Itertools;
+use regex::bytes::Regex;
+use rustc_hash::FxHashMap;
+
+use crate::prover::front::objects::{Access, ClassRef, Objects, Probe, Sight, Target, Type, place};
+use crate::prover::model::facts::NameTest;
+use crate::prover::model::{File, ItemRef};
+use crate::prover::paths::TreePath;
+use crate::prover::project::is_vendored;
+use crate::prover::words::has_word;
+use crate::text;
+
+/// What a reader may get.
+#[derive(Clone, PartialEq)]
+pub enum Subject {
+    Anything,
+    AnyClass,
+    /// It, an heir, or an object of one.
+    Heirs(ClassRef),
+    /// An object of it or of an heir, whose text has its module unless its class gives it another.
+    TextOf(ClassRef),
+    /// The function that starts there.
+    Function(TreePath, usize),
+}
+
+pub struct Reader {
+    pub place: String,
+    pub subjects: Vec<Subject>,
+    /// `None` if the name itself is kept.
+    pub test: Option<NameTest>,
+}
+
+#[derive(Default)]
+pub struct Readers {
+    by_file: RefCell<FxHashMap<TreePath, Rc<[Reader]>>>,
+}
+
+fn own_files_with(objects: &Objects, words: &[&str]) -> Vec<TreePath> {
+    let paths = words.iter().flat_map(|word| objects.containing(word).to_vec());
+    paths.unique().filter(|path| !is_vendored(path)).collect()
+}
+
+pub fn files_that_ask(objects: &Objects) -> Vec<TreePath> {
+    own_files_with(objects, &["__module__", "getmodule"])
+}
+
+/// Those that have the class of some value, and do more than ask it for a member or compare it.
+pub fn files_that_may_print_a_class(objects: &Objects) -> Vec<TreePath> {
+    static CLASS_AS_A_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?m-u)(\btype\((?:[^()]|\([^()]*\))*\)|\b__class__)\s*([,)\]}!:%#;]|=[}!]|(else|for|if|or)\b|$)",
+        )
+    });
+    let mut paths = own_files_with(objects, &["type(", "__class__"]);
+    paths.retain(|path| objects.spellers.side.bytes(path).is_none_or(|it| CLASS_AS_A_VALUE.is_match(&it)));
+    paths
+}
+
+/// Each comparison of a module's name with a literal.
+pub fn tests_of_origins(objects: &Objects) -> Vec<NameTest> {
+    static COMPARED: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r#"(?-u)__module__[^=!.]*([=!]=|\.\s*startswith)|["'][\s)]*[=!]=[^=]*__module__"#)
+    });
+    let side = objects.spellers.side;
+    let may_compare = |path: &TreePath| side.bytes(path).is_some_and(|it| COMPARED.is_match(&it));
+    let files =
+        files_that_ask(objects).into_iter().filter(may_compare).filter_map(|path| side.file(&path).ok());
+    files
+        .flat_map(|file| objects.sketch(&file).probes.iter().filter_map(|it| it.test.clone()).collect_vec())
+        .unique()
+        .collect()
+}
+
+/// Whether code may call the method with an object that is not of its class.
+fn may_be_borrowed(objects: &Objects, class: &ClassRef, method: &str) -> bool {
+    let is_heir = |other: &ClassRef| objects.lineage(other).classes.contains(class);
+    let is_loose = || objects.loose(&Target::Classes(objects.kin(class).classes)).is_some();
+    objects.spelling(method).iter().any(|file| {
+        let takes_it = |(at, access): (&usize, &Access)| {
+            let rest = file.text_from(at + method.len());
+            let is_from_an_heir = || {
+                let around = objects.classes_in(file).into_iter().rfind(|it| it.span.contains(at));
+                (rest.starts_with(b"(self,") || rest.starts_with(b"(self)"))
+                    && around.is_some_and(|it| is_heir(&it))
+            };
+            let is_its_class = |receiver: &Type| match receiver {
+                Type::Class(other) => is_heir(other) && !is_from_an_heir(),
+                receiver => *receiver == Type::AnyClass || (receiver.is_unknown() && is_loose()),
+            };
+            access.word == method
+                && !rest.starts_with(b"()")
+                && (rest.starts_with(b".__func__")
+                    || objects.undeclared_types(file, &access.receiver).iter().any(is_its_class))
+        };
+        objects.sketch(file).accesses.iter().any(takes_it)
+    })
+}
+
+fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) -> Vec<Subject> {
+    let is_printed = probe.sight == Sight::Printed;
+    let is_borrowed = |class: &ClassRef| {
+        let sketch = objects.sketch(file);
+        let mut methods = sketch.functions.values().filter(|it| it.owner == Some(class.span.start));
+        class.file.path == file.path
+            && methods.any(|it| it.span.contains(&probe.at) && may_be_borrowed(objects, class, &it.word))
+    };
+    // A wrapper may take the module of what it wraps.
+    let may_wrap =
+        |file: &File| has_word(&file.source, "update_wrapper") || file.source.contains_str(")(self)");
+    let is_a_metaclass = |class: &ClassRef| {
+        let lineage = objects.lineage(class);
+        lineage.is_open
+            || lineage
+                .outside
+                .iter()
+                .any(|base| ["type", "Meta", "Type", "Base"].iter().any(|it| base.ends_with(it)))
+    };
+    let subject = match found {
+        Type::Collection(held) if is_printed => {
+            return held.iter().flat_map(|it| subjects_of(objects, file, probe, it)).collect();
+        }
+        Type::AnyClass => Subject::AnyClass,
+        Type::Instance(class) if is_printed => Subject::TextOf(class.clone()),
+        Type::Instance(class)
+            if is_borrowed(class) || objects.lineage(class).classes.iter().any(|it| may_wrap(&it.file)) =>
+        {
+            Subject::Anything
+        }
+        Type::Instance(class) if is_a_metaclass(class) => Subject::AnyClass,
+        Type::Class(class) if is_borrowed(class) || is_a_metaclass(class) => Subject::AnyClass,
+        Type::Class(class) | Type::Instance(class) => Subject::Heirs(class.clone()),
+        _ if is_printed => return Vec::new(),
+        Type::Function(own) if own.decorators.is_empty() && !may_wrap(&own.file) => {
+            Subject::Function(own.file.path.clone(), own.span.start)
+        }
+        Type::Function(_) | Type::Unknown | Type::Given | Type::FromOutside => Subject::Anything,
+        Type::Scalar
+        | Type::Collection(_)
+        | Type::Outside(_)
+        | Type::Foreign
+        | Type::AnyModule
+        | Type::Module(_) => {
+            return Vec::new();
+        }
+    };
+    vec![subject]
+}
+
+fn readers_in(objects: &Objects, path: &TreePath) -> Vec<Reader> {
+    let Ok(file) = objects.spellers.side.file(path) else {
+        return vec![Reader { place: path.to_string(), subjects: vec![Subject::Anything], test: None }];
+    };
+    let reader = |probe: &Probe| {
+        let types = objects.undeclared_types(&file, &probe.subject);
+        let subjects = types.iter().flat_map(|it| subjects_of(objects, &file, probe, it)).collect_vec();
+        (!subjects.is_empty() && objects.makes_data(&file, probe)).then(|| Reader {
+            place: place(&file, probe.at),
+            subjects,
+            test: probe.test.clone(),
+        })
+    };
+    let asks = |item: &ItemRef| item.is_unparsed && item.bytes().contains_str("__module__");
+    let unread = file.all_items().filter(asks).map(|item| Reader {
+        place: place(&file, item.span.start),
+        subjects: vec![Subject::Anything],
+        test: None,
+    });
+    let sketch = objects.sketch(&file);
+    let probes = sketch.probes.iter().filter(|it| matches!(it.sight, Sight::Origin | Sight::Printed));
+    probes.filter(|it| !it.is_for_a_message).filter_map(reader).chain(unread).collect()
+}
+
+impl Readers {
+    pub fn of(&self, objects: &Objects, path: &TreePath) -> Rc<[Reader]> {
+        let mut known = self.by_file.borrow_mut();
+        Rc::clone(known.entry(path.clone()).or_insert_with(|| readers_in(objects, path).into()))
+    }
+}
