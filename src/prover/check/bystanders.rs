@@ -165,12 +165,19 @@ impl Checker<'_> {
             for world in [&self.before, &self.after].into_iter().filter(|_| !self.changes.contains(path)) {
                 world.side.adopt_script(path);
             }
+            let stands_alone = |file: &File| {
+                !self.changes.contains(path)
+                    && [&self.before, &self.after]
+                        .iter()
+                        .all(|it| it.resolver(file.profile).stands_alone(path))
+            };
             match self.after.side.file(path) {
                 Err(_) if self.profile(path).is_none() => {
                     self.doubt(spot(), "this file may use what moved, and is in no language that is outlined")
                 }
                 Err(why) => self.doubt(spot(), format!("it may use what moved, but {why}")),
                 Ok(_) if !user.is_whole && user.words.is_empty() => {}
+                Ok(file) if stands_alone(&file) => {}
                 Ok(file) => {
                     self.check_manifest_of(&self.after, path, file.profile);
                     self.check_unparsed_text(&file, user);

@@ -82,9 +82,27 @@ pub fn propose(changes: &Changes, before: &[Rc<File>], after: &[Rc<File>], latit
     if pair_files_by_content(changes, &mut files, &items, before) {
         items = pair_items(&files, &sides);
     }
+    let as_a_module = |files: &[Rc<File>], is_loose: &dyn Fn(&str) -> bool| {
+        files
+            .iter()
+            .filter(|file| is_loose(&file.path))
+            .map(|file| (Arc::clone(&file.path), module_path(file)))
+            .collect::<Vec<_>>()
+    };
+    files.add_equal(
+        as_a_module(before, &|path| changes.is_deleted(path)),
+        as_a_module(after, &|path| changes.is_created(path)),
+    );
     pair_files_by_name(changes, &mut files);
     pair_similar(&mut items, &sides);
     Pairing { files, items }
+}
+
+/// It is the same for `a.rs` and `a/mod.rs`.
+fn module_path(file: &File) -> String {
+    let bare = file.path.rsplit_once('.').map_or(&*file.path, |(bare, _)| bare);
+    let module = if file.profile.is_index(&file.path) { paths::folder(&file.path) } else { bare };
+    format!("{module}.{}", paths::extension(&file.path))
 }
 
 struct Candidates {

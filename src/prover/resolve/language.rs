@@ -142,6 +142,11 @@ pub trait Resolver {
         None
     }
 
+    /// Whether the file is known to have no way to any name of another, whatever it spells.
+    fn stands_alone(&self, _path: &str) -> bool {
+        false
+    }
+
     /// Whether the runner of the tests in the file is known to give each file a process of its own.
     fn isolates_tests(&self, _path: &str) -> bool {
         false

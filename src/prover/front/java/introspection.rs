@@ -14,6 +14,9 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::words::{has_word, is_among};
 use crate::text;
 
+/// How far back the start of a statement is sought.
+const MOST_LINES: usize = 12;
+
 /// The classes that the variable `name` is declared with in `text`. For a `Class<…>`, that is its bound.
 fn declarations<'t>(text: &'t [u8], name: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
     static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -66,7 +69,11 @@ pub fn is_no_data(before: &[u8]) -> bool {
                 | \b ( new \s+ \w*Error | warn(ing)? ) \(",
         )
     });
-    COMPLAINT.is_match(before.rsplit(|byte| matches!(byte, b';' | b'{' | b'}')).next().unwrap_or_default())
+    static STRING: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r#"(?-u)"([^"\\\n]|\\.)*""#));
+    // A brace in a string, as a logger's format has, ends no statement, and a word there makes no log.
+    let lines = before.lines().rev().take(MOST_LINES).map(|line| STRING.replace_all(line, b"").into_owned());
+    let code = lines.collect_vec().into_iter().rev().collect_vec().join(&b'\n');
+    COMPLAINT.is_match(code.rsplit(|byte| matches!(byte, b';' | b'{' | b'}')).next().unwrap_or_default())
 }
 
 /// Each with the variable that is asked, which is empty for a result, and its offset.

@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
+use super::code::Code;
 use super::macros::is_opaque;
 use super::modules::SiteId;
 use super::program::Program;
@@ -19,6 +20,16 @@ use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Namespace, Res
 use crate::prover::resolve::Reach;
 use crate::prover::words::{is_among, words};
 use crate::text;
+
+/// The words that the item hands to any macro.
+fn arguments_of_macros(item: &ItemRef) -> Vec<&[u8]> {
+    let code = Code::of(item);
+    let arguments = |at: usize| {
+        let end = code.partner(at + 1).filter(|_| code.text(at) == "!")?;
+        Some(item.file.text(code.span(at).end..code.span(end).start))
+    };
+    code.places().filter_map(arguments).flat_map(words).collect()
+}
 
 impl Program<'_> {
     /// Being inside a module, which is known by its file and its name there so that it can be renamed.
@@ -77,7 +88,7 @@ impl Program<'_> {
             let is_in_a_module = IN_A_MODULE.captures_iter(source.bytes()).any(|found| {
                 found.get(1).is_none() || found.get_match().as_bytes() == b"$crate::$" || gives_a_module()
             });
-            sought.extend(words(item.bytes()).filter(|_| is_in_a_module));
+            sought.extend(is_in_a_module.then(|| arguments_of_macros(item)).into_iter().flatten());
         }
         let files = self.changed.iter().filter(|path| !sought.is_empty() && path.ends_with(".rs"));
         let mut needs = Meaning::new();

@@ -41,7 +41,7 @@ use crate::prover::model::{
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::{Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers};
 use found::{distinct, surest};
-use modules::SiteId;
+use modules::{Link, SiteId};
 use paths::Origin;
 pub use program::Program;
 
@@ -178,6 +178,27 @@ impl Resolver for Program<'_> {
             set_up_by: Vec::new(),
             unreadable_manifest,
         }
+    }
+
+    /// Samples for a parser or a compiler are in no crate, and name none.
+    fn stands_alone(&self, path: &str) -> bool {
+        let tree = self.tree();
+        let is_alone = |id: &SiteId| {
+            let site = self.site(*id);
+            site.link == Link::Root
+                && site.of_crate.is_stray
+                && tree.subtree(*id).iter().all(|it| *self.site(*it).file == *path)
+        };
+        let may_lead_out = |word: &str| self.side.spells(path, word);
+        let sites = tree.sites_at(path, "", 0);
+        !sites.is_empty()
+            && sites.iter().all(is_alone)
+            && !tree
+                .library_names
+                .iter()
+                .map(String::as_str)
+                .chain(["include", "include_bytes", "include_str"])
+                .any(may_lead_out)
     }
 
     fn audience(&self, path: &str, access: Access) -> Region {
