@@ -1,7 +1,7 @@
 //! One side of a commit: its tree, and the source files in it.
 
+use std::any::Any;
 use std::cell::{OnceCell, RefCell};
-
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -25,6 +25,10 @@ pub struct Snapshot<'a> {
 impl<'a> Snapshot<'a> {
     pub fn new(store: &'a Store<'a>, root: ObjectId) -> Self {
         Self { store, root, folders: RefCell::default(), files: RefCell::default(), listing: OnceCell::new() }
+    }
+
+    pub fn root(&self) -> ObjectId {
+        self.root
     }
 
     pub fn folder(&self, path: &str) -> Option<Arc<Tree>> {
@@ -57,6 +61,23 @@ impl<'a> Snapshot<'a> {
     /// Whether a file has `word` anywhere: a quick way to rule out parsing it.
     pub fn spells(&self, path: &str, word: &str) -> bool {
         self.bytes(path).is_none_or(|bytes| has_word(&bytes, word))
+    }
+
+    /// What `find` finds in each wanted file where it finds anything. Those past the size limit are left out.
+    pub fn scan<T: Any + Send + Sync>(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        find: fn(&[u8]) -> Vec<T>,
+    ) -> Vec<(&TreePath, Arc<Vec<T>>)> {
+        const FILES_PER_TASK: usize = 64;
+        let listed = self.listing().unwrap_or_default().iter();
+        let files: Vec<_> = listed.filter(|(path, entry)| entry.is_regular() && is_wanted(path)).collect();
+        let (store, tasks) = (self.store, files.chunks(FILES_PER_TASK).collect::<Vec<_>>());
+        let found = store.map(&tasks, |files| {
+            files.iter().map(|(_, entry)| store.scan(entry.id, find)).collect::<Vec<_>>()
+        });
+        let found = files.iter().zip(found.into_iter().flatten());
+        found.filter_map(|((path, _), found)| Some((path, found.filter(|it| !it.is_empty())?))).collect()
     }
 
     /// The files directly in `folder` that end in `ending`, in order.

@@ -1,6 +1,8 @@
 //! What the commits of one run share, so that each object is read and parsed once.
 
+use std::any::Any;
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -25,6 +27,8 @@ pub struct Store<'a> {
     blobs: Memo<ObjectId, Option<Arc<[u8]>>>,
     outlines: Memo<(ObjectId, &'static str), Parsed>,
     summaries: Memo<(ObjectId, &'static str), Option<Arc<Summary>>>,
+    /// By the address of the function that made each.
+    scans: Memo<(ObjectId, usize), Option<Arc<dyn Any + Send + Sync>>>,
     /// An object that could not be read looks empty, and then this ends the run.
     failure: OnceLock<Error>,
 }
@@ -40,6 +44,7 @@ impl<'a> Store<'a> {
             blobs: Memo::new(large, |_| false),
             outlines: Memo::new(large, |parsed| parsed.as_ref().is_ok_and(|own| Arc::strong_count(own) > 1)),
             summaries: Memo::new(large, |_| false),
+            scans: Memo::new(small, |_| false),
             failure: OnceLock::new(),
         }
     }
@@ -104,6 +109,19 @@ impl<'a> Store<'a> {
         work: impl FnOnce() -> R,
     ) -> R {
         if self.threads > 1 && !tasks.is_empty() { pool::beside(tasks, read, work) } else { work() }
+    }
+
+    /// What `find` finds in a blob. Both sides of a commit, and the next commit, have nearly all blobs in common.
+    pub fn scan<T: Any + Send + Sync>(&self, id: ObjectId, find: fn(&[u8]) -> Vec<T>) -> Option<Arc<Vec<T>>> {
+        let count = Cell::new(0);
+        let scan = || {
+            let found = find(&self.blob(id)?);
+            count.set(found.len());
+            Some(Arc::new(found) as Arc<dyn Any + Send + Sync>)
+        };
+        let known = self.scans.get((id, find as usize), scan, |_| count.get() * 50)?;
+        // The compiler may merge two functions whose results have one layout.
+        known.downcast().ok().or_else(|| Some(Arc::new(find(&self.blob(id)?))))
     }
 
     /// `None` past the size limit.

@@ -7,15 +7,14 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
+use rustc_hash::FxHashSet;
 
+use super::complaints::is_no_data;
 use super::world::{Question, Request, World};
 use crate::prover::model::{ItemRef, Kind, Resolution};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::words::{has_word, is_among};
 use crate::text;
-
-/// How far back the start of a statement is sought.
-const MOST_LINES: usize = 12;
 
 /// The classes that the variable `name` is declared with in `text`. For a `Class<…>`, that is its bound.
 fn declarations<'t>(text: &'t [u8], name: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
@@ -59,21 +58,6 @@ fn prepares_an_exception(path: &str, text: &[u8], offset: usize) -> bool {
     let statement = text.get(start..).unwrap_or_default();
     LOCALS.is_match(statement)
         || (paths::stem(path).ends_with("Exception") && statement.trim_ascii_start().starts_with(b"super("))
-}
-
-/// Whether the statement that `before` starts makes a complaint or a log, or finds a bundle, which must go with its class.
-pub fn is_no_data(before: &[u8]) -> bool {
-    static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
-        text::byte_pattern(
-            r"(?x-u) \b ( (?i: throw | log | logger | getlog | getlogger | fail | getbundle ) | \w*Exception ) \b
-                | \b ( new \s+ \w*Error | warn(ing)? ) \(",
-        )
-    });
-    static STRING: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r#"(?-u)"([^"\\\n]|\\.)*""#));
-    // A brace in a string, as a logger's format has, ends no statement, and a word there makes no log.
-    let lines = before.lines().rev().take(MOST_LINES).map(|line| STRING.replace_all(line, b"").into_owned());
-    let code = lines.collect_vec().into_iter().rev().collect_vec().join(&b'\n');
-    COMPLAINT.is_match(code.rsplit(|byte| matches!(byte, b';' | b'{' | b'}')).next().unwrap_or_default())
 }
 
 /// Each with the variable that is asked, which is empty for a result, and its offset.
@@ -149,7 +133,16 @@ impl World<'_> {
     }
 
     fn requests(&self) -> &[Request] {
-        let find = || self.project.packages().all_files().flat_map(|path| self.requests_in(path)).collect();
+        let find = || {
+            let askers = self.side.scan(
+                |path| path.ends_with(".java"),
+                |text| Vec::from_iter(questions_in(text).first().map(|_| ())),
+            );
+            let askers: FxHashSet<&TreePath> = askers.into_iter().map(|(path, _)| path).collect();
+            let _kept = self.side.outline_all(&askers);
+            let files = self.project.packages().all_files().filter(|path| askers.contains(path));
+            files.flat_map(|path| self.requests_in(path)).collect()
+        };
         self.known.requests.get_or_init(find)
     }
 

@@ -4,6 +4,7 @@ mod access;
 mod annotations;
 mod at_large;
 mod classes;
+mod complaints;
 mod constructs;
 mod effects;
 mod faults;

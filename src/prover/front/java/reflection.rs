@@ -7,7 +7,8 @@ use itertools::Itertools;
 use regex::bytes::{Captures, Regex};
 
 use super::classes::{direct_members, home, is_class_literal, package_of};
-use super::introspection::{is_no_data, makes_loggers};
+use super::complaints::is_no_data;
+use super::introspection::makes_loggers;
 use super::world::{Question, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Role};
@@ -57,31 +58,37 @@ fn name_requests(code: &[u8]) -> impl Iterator<Item = Subject<'_>> {
     })
 }
 
+/// Each class whose members some code lists, and their kind. `None` is the code's own class.
+fn listings_in(code: &[u8]) -> Vec<(Option<String>, Kind)> {
+    static LISTING: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?-u)(?:(\w+)\.class|[^.]getClass\(\)|this\.getClass\(\))\s*\.get(?:Declared)?(Fields|Methods|Classes)\(",
+        )
+    });
+    let listing = |found: Captures| {
+        let kind = match found.get(2).map(|what| what.as_bytes()) {
+            Some(b"Fields") => Kind::Field,
+            Some(b"Methods") => Kind::Method,
+            _ => Kind::Type,
+        };
+        (found.get(1).map(|name| name.as_bytes().to_str_lossy().into_owned()), kind)
+    };
+    LISTING.captures_iter(code).map(listing).collect()
+}
+
 impl World<'_> {
     /// A member may not enter or leave a class whose members of that kind some code lists.
     pub fn as_a_listed_member(&self, item: &ItemRef) -> Meaning {
-        static LISTING: LazyLock<Regex> = LazyLock::new(|| {
-            text::byte_pattern(
-                r"(?-u)(?:(\w+)\.class|[^.]getClass\(\)|this\.getClass\(\))\s*\.get(?:Declared)?(Fields|Methods|Classes)\(",
-            )
-        });
         let is_movable = item.role == Role::Standalone && self.changed.contains(&item.file.path);
         let Some(class) = item.container().filter(|_| is_movable) else { return Vec::new() };
         let find = || {
-            let mut listed = Vec::new();
-            for path in self.project.packages().all_files() {
-                for found in LISTING.captures_iter(&self.side.bytes(path).unwrap_or_default()) {
-                    let class =
-                        found.get(1).map_or(paths::stem(path).into(), |name| name.as_bytes().to_str_lossy());
-                    let kind = match found.get(2).map(|what| what.as_bytes()) {
-                        Some(b"Fields") => Kind::Field,
-                        Some(b"Methods") => Kind::Method,
-                        _ => Kind::Type,
-                    };
-                    listed.push((class.into_owned(), kind));
-                }
-            }
-            listed
+            let found = self.side.scan(|path| path.ends_with(".java"), listings_in);
+            let listings = found.iter().flat_map(|(path, all)| all.iter().map(move |one| (path, one)));
+            listings
+                .map(|(path, (class, kind))| {
+                    (class.as_deref().unwrap_or(paths::stem(path)).to_owned(), *kind)
+                })
+                .collect()
         };
         let is_listed = self
             .known

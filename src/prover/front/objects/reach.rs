@@ -103,7 +103,7 @@ impl Objects<'_> {
         })
     }
 
-    pub(super) fn reach(&self, file: &Rc<File>, start: usize) -> Rc<Vec<Stretch>> {
+    pub fn reach(&self, file: &Rc<File>, start: usize) -> Rc<Vec<Stretch>> {
         self.known.reach.get(file, start, || {
             let (mut found, mut next) = (self.near(file, start).to_vec(), 0);
             let near = found.len();

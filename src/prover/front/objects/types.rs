@@ -66,8 +66,8 @@ impl Objects<'_> {
         Inference { objects: self, steps: Cell::new(0), only, trusts_declarations: true }.of_one(file, value)
     }
 
-    /// By what is assigned and returned alone, for a question that may not assume that declared types are true.
-    pub fn undeclared_types(&self, file: &Rc<File>, value: &Value) -> Vec<Type> {
+    /// By definitions and locals alone. Other code can set a member or a global, and a declared type may be untrue.
+    pub fn evident_types(&self, file: &Rc<File>, value: &Value) -> Vec<Type> {
         Inference { objects: self, steps: Cell::new(0), only: None, trusts_declarations: false }
             .of_one(file, value)
     }
@@ -136,11 +136,11 @@ impl Inference<'_, '_> {
                 let found = meaning.iter().flat_map(|binding| self.bound(binding, path)).collect_vec();
                 if meaning.is_empty() { vec![Type::Unknown] } else { found }
             }
+            Value::Declared(_) | Value::Member(..) if !self.trusts_declarations => vec![Type::Unknown],
             Value::Result(_) if self.only.is_some() => vec![Type::Unknown],
             Value::Member(_, word) if self.only.is_some_and(|only| only != word) => vec![Type::Unknown],
             Value::Member(owner, word) => each(owner, &|owner| self.member(owner, word)),
             Value::Result(callee) => each(callee, &|callee| self.result(callee)),
-            Value::Declared(_) if !self.trusts_declarations => vec![Type::Unknown],
             Value::Declared(name) => each(name, &|name| vec![self.instance_of(name)]),
             Value::ClassOf(object) => each(object, &|object| match object {
                 Type::Instance(class) => vec![Type::Class(class)],
@@ -182,6 +182,11 @@ impl Inference<'_, '_> {
             vec![Type::Outside(parts.filter(|part| !part.is_empty()).join("."))]
         };
         match &binding.target {
+            Resolution::Definition(item)
+                if !self.trusts_declarations && (item.is_variable || !binding.rest.is_empty()) =>
+            {
+                vec![Type::Unknown]
+            }
             Resolution::Definition(item) => {
                 let file = &item.file;
                 let word_of = |id| match file.items[id].binds.as_slice() {

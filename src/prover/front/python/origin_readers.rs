@@ -26,12 +26,17 @@ pub enum Subject {
     Heirs(ClassRef),
     /// An object of it or of an heir, whose text has its module unless its class gives it another.
     TextOf(ClassRef),
+    /// A class that a call has made.
+    MadeClass,
+    /// Anything that is made text, which shows the module of a class.
+    UnknownText,
     /// The function that starts there.
     Function(TreePath, usize),
 }
 
 pub struct Reader {
     pub place: String,
+    pub offset: usize,
     pub subjects: Vec<Subject>,
     /// `None` if the name itself is kept.
     pub test: Option<NameTest>,
@@ -48,18 +53,21 @@ fn own_files_with(objects: &Objects, words: &[&str]) -> Vec<TreePath> {
 }
 
 pub fn files_that_ask(objects: &Objects) -> Vec<TreePath> {
-    own_files_with(objects, &["__module__", "getmodule"])
+    own_files_with(objects, &["__module__", "getfile", "getmodule", "getsourcefile", "ickle.dumps"])
 }
 
-/// Those that have the class of some value, and do more than ask it for a member or compare it.
+/// Those that have the class of some value, and do more than ask it for a member, call it or compare it.
 pub fn files_that_may_print_a_class(objects: &Objects) -> Vec<TreePath> {
-    static CLASS_AS_A_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    static CLASS: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
-            r"(?m-u)(\btype\((?:[^()]|\([^()]*\))*\)|\b__class__)\s*([,)\]}!:%#;]|=[}!]|(else|for|if|or)\b|$)",
+            r"(?x-u) \b (?: type\([^()]*\) | __class__ ) \s* (?<used> \.(?:[a-ln-z]|__(?:dict|name|qualname)__) | \( | [=!]= | is\s | in\s )
+                | \b (?: type\( | __class__ | map\(type | __(?:bases?|mro|subclasses)__ | (?:get)?mro\( )",
         )
     });
-    let mut paths = own_files_with(objects, &["type(", "__class__"]);
-    paths.retain(|path| objects.spellers.side.bytes(path).is_none_or(|it| CLASS_AS_A_VALUE.is_match(&it)));
+    let has_one = |text: &[u8]| CLASS.captures_iter(text).any(|found| found.name("used").is_none());
+    let mut paths =
+        own_files_with(objects, &["type(", "(type,", "__class__", "__base", "mro", "__subclasses__"]);
+    paths.retain(|path| objects.spellers.side.bytes(path).is_none_or(|it| has_one(&it)));
     paths
 }
 
@@ -97,10 +105,17 @@ fn may_be_borrowed(objects: &Objects, class: &ClassRef, method: &str) -> bool {
             access.word == method
                 && !rest.starts_with(b"()")
                 && (rest.starts_with(b".__func__")
-                    || objects.undeclared_types(file, &access.receiver).iter().any(is_its_class))
+                    || objects.evident_types(file, &access.receiver).iter().any(is_its_class))
         };
         objects.sketch(file).accesses.iter().any(takes_it)
     })
+}
+
+fn skips_special_names(file: &Rc<File>, probe: &Probe) -> bool {
+    let filters = |item: ItemRef| {
+        ["\"_", "'_", "isupper", "callable"].iter().any(|sign| item.bytes().contains_str(sign))
+    };
+    file.all_items().filter(|item| item.span.contains(&probe.at)).last().is_some_and(filters)
 }
 
 fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) -> Vec<Subject> {
@@ -123,11 +138,24 @@ fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) 
                 .any(|base| ["type", "Meta", "Type", "Base"].iter().any(|it| base.ends_with(it)))
     };
     let subject = match found {
+        // The members of a class include its module, which code leaves out by its underscores.
+        Type::Class(class) if probe.sight == Sight::Fields && !skips_special_names(file, probe) => {
+            Subject::Heirs(class.clone())
+        }
+        _ if probe.sight == Sight::Fields => return Vec::new(),
         Type::Collection(held) if is_printed => {
-            return held.iter().flat_map(|it| subjects_of(objects, file, probe, it)).collect();
+            let seen = held.iter().flat_map(|it| subjects_of(objects, file, probe, it));
+            return seen.chain([Subject::UnknownText]).collect();
         }
         Type::AnyClass => Subject::AnyClass,
-        Type::Instance(class) if is_printed => Subject::TextOf(class.clone()),
+        Type::Instance(class) if is_printed => {
+            return vec![Subject::TextOf(class.clone()), Subject::UnknownText];
+        }
+        Type::Class(class)
+            if !is_printed && objects.opaque_decorator(&class.file, &class.decorators).is_some() =>
+        {
+            Subject::Anything
+        }
         Type::Instance(class)
             if is_borrowed(class) || objects.lineage(class).classes.iter().any(|it| may_wrap(&it.file)) =>
         {
@@ -136,17 +164,18 @@ fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) 
         Type::Instance(class) if is_a_metaclass(class) => Subject::AnyClass,
         Type::Class(class) if is_borrowed(class) || is_a_metaclass(class) => Subject::AnyClass,
         Type::Class(class) | Type::Instance(class) => Subject::Heirs(class.clone()),
+        found if is_printed && (found.is_unknown() || *found == Type::Foreign) => Subject::UnknownText,
         _ if is_printed => return Vec::new(),
+        // Code may have put anything in place of what is no class.
+        Type::Outside(name) if !name.rsplit('.').take(1).all(|last| last.starts_with(char::is_uppercase)) => {
+            Subject::Anything
+        }
+        Type::Foreign => Subject::MadeClass,
         Type::Function(own) if own.decorators.is_empty() && !may_wrap(&own.file) => {
             Subject::Function(own.file.path.clone(), own.span.start)
         }
         Type::Function(_) | Type::Unknown | Type::Given | Type::FromOutside => Subject::Anything,
-        Type::Scalar
-        | Type::Collection(_)
-        | Type::Outside(_)
-        | Type::Foreign
-        | Type::AnyModule
-        | Type::Module(_) => {
+        Type::Scalar | Type::Collection(_) | Type::Outside(_) | Type::AnyModule | Type::Module(_) => {
             return Vec::new();
         }
     };
@@ -155,13 +184,23 @@ fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) 
 
 fn readers_in(objects: &Objects, path: &TreePath) -> Vec<Reader> {
     let Ok(file) = objects.spellers.side.file(path) else {
-        return vec![Reader { place: path.to_string(), subjects: vec![Subject::Anything], test: None }];
+        return vec![Reader {
+            place: path.to_string(),
+            offset: 0,
+            subjects: vec![Subject::Anything],
+            test: None,
+        }];
     };
     let reader = |probe: &Probe| {
-        let types = objects.undeclared_types(&file, &probe.subject);
+        let mut types = objects.evident_types(&file, &probe.subject);
+        // Text of an unknown value counts only near a class that is a value, so what it is likely to be adds to that.
+        if probe.sight == Sight::Printed && types.iter().any(Type::is_unknown) {
+            types.extend(objects.types(&file, &probe.subject));
+        }
         let subjects = types.iter().flat_map(|it| subjects_of(objects, &file, probe, it)).collect_vec();
         (!subjects.is_empty() && objects.makes_data(&file, probe)).then(|| Reader {
             place: place(&file, probe.at),
+            offset: probe.at,
             subjects,
             test: probe.test.clone(),
         })
@@ -169,11 +208,13 @@ fn readers_in(objects: &Objects, path: &TreePath) -> Vec<Reader> {
     let asks = |item: &ItemRef| item.is_unparsed && item.bytes().contains_str("__module__");
     let unread = file.all_items().filter(asks).map(|item| Reader {
         place: place(&file, item.span.start),
+        offset: item.span.start,
         subjects: vec![Subject::Anything],
         test: None,
     });
     let sketch = objects.sketch(&file);
-    let probes = sketch.probes.iter().filter(|it| matches!(it.sight, Sight::Origin | Sight::Printed));
+    let probes =
+        sketch.probes.iter().filter(|it| matches!(it.sight, Sight::Fields | Sight::Origin | Sight::Printed));
     probes.filter(|it| !it.is_for_a_message).filter_map(reader).chain(unread).collect()
 }
 

@@ -13,7 +13,7 @@ use super::origin_readers::{
     Reader, Readers, Subject, files_that_ask, files_that_may_print_a_class, tests_of_origins,
 };
 use super::renaming::dialect::DIALECT;
-use crate::prover::front::objects::{ClassRef, Known, Objects};
+use crate::prover::front::objects::{ClassRef, Known, Objects, Target};
 use crate::prover::model::facts::{NameTest, PythonFact};
 use crate::prover::model::{
     Binding, Fact, Handling, ItemRef, Kind, Meaning, Reference, Resolution, Role, TokenKind,
@@ -65,7 +65,14 @@ fn is_a_function(item: &ItemRef) -> bool {
 /// Whether the item is or makes something that has a `__module__`, and can change its module.
 fn has_an_origin(item: &ItemRef) -> bool {
     let is_one = match item.kind {
-        Kind::Class => item.file.members_named(Some(item.id), "__module__").next().is_none(),
+        Kind::Class => {
+            let has_its_own = item.file.members_named(Some(item.id), "__module__").next().is_some();
+            !has_its_own
+                || item
+                    .file
+                    .inside(item.id)
+                    .any(|id| item.file.items[id].kind == Kind::Class || is_a_function(&item.file.item(id)))
+        }
         _ => {
             is_a_function(item)
                 || ["lambda", "def", "class"].iter().any(|it| item.has_token(it))
@@ -89,7 +96,7 @@ fn defines_more(function: &ItemRef) -> bool {
 }
 
 /// Whether code does nothing with a function but call it by its name, and it defines no other.
-fn is_only_called(objects: &Objects, function: &ItemRef) -> bool {
+fn is_only_called(objects: &Objects, lookup: &Lookup, function: &ItemRef) -> bool {
     let word = function.word();
     let is_decorated = function
         .references
@@ -99,12 +106,19 @@ fn is_only_called(objects: &Objects, function: &ItemRef) -> bool {
     let only_calls = |path: &TreePath| {
         let Ok(file) = side.file(path) else { return false };
         let takes_it = |item: &ItemRef| {
-            let is_taken = |used: &Reference| used.last() == word && used.handling != Handling::Called;
+            let is_taken = |used: &Reference| {
+                let mut later = used.path.iter().skip_while(|part| *part != word);
+                later.next().is_some() && (later.next().is_some() || used.handling != Handling::Called)
+            };
+            let is_its_name = |text: &[u8]| text.trim_with(|c| c == '"' || c == '\'') == word.as_bytes();
             item.references.iter().any(is_taken)
+                || item.texts(TokenKind::Text).any(is_its_name)
                 || item.bytes().split_str(&format!(".{word}")).skip(1).any(ends_a_value)
         };
         !file.imports.iter().any(|import| import.member == word && import.name != word)
             && !file.all_items().any(|item| takes_it(&item))
+            && !(file.binds(word)
+                && (file.source.contains_str("globals()") || lookup.is_stored(file.profile.short_name(path))))
     };
     // A runner takes a test as a value.
     !is_decorated
@@ -114,10 +128,10 @@ fn is_only_called(objects: &Objects, function: &ItemRef) -> bool {
 }
 
 impl<'i> Offspring<'i> {
-    fn of(objects: &Objects, item: &'i ItemRef) -> Self {
+    fn of(objects: &Objects, lookup: &Lookup, item: &'i ItemRef) -> Self {
         let mut classes = objects.classes_in(&item.file);
         classes.retain(|class| item.span.contains(&class.span.start));
-        let has_functions = !is_a_function(item) || !is_only_called(objects, item);
+        let has_functions = !is_a_function(item) || !is_only_called(objects, lookup, item);
         Self { item, classes, makes_classes: calls_a_maker(item), has_functions }
     }
 
@@ -130,6 +144,8 @@ impl<'i> Offspring<'i> {
         match subject {
             Subject::Anything => self.has_functions || self.has_classes(),
             Subject::AnyClass => self.has_classes(),
+            Subject::MadeClass => self.makes_classes,
+            Subject::UnknownText => false,
             Subject::Heirs(base) => {
                 self.makes_classes || lineages.any(|it| it.is_open || it.classes.contains(base))
             }
@@ -183,9 +199,27 @@ impl Origins {
         facts.map(|fact| Binding::within_reach(fact, true)).collect()
     }
 
+    /// Where code that may have been handed one of its classes makes text of a value that it does not show.
+    fn printer_near(&self, objects: &Objects, offspring: &Offspring) -> Option<String> {
+        let item = offspring.item;
+        let is_a_value = |class: &ClassRef| objects.loose(&Target::Classes(vec![class.clone()])).is_some();
+        (offspring.makes_classes || offspring.classes.iter().any(is_a_value)).then_some(())?;
+        objects.reach(&item.file, item.span.start).iter().find_map(|(file, span)| {
+            let is_there =
+                |it: &&Reader| span.contains(&it.offset) && it.subjects.contains(&Subject::UnknownText);
+            Some(self.readers.of(objects, &file.path).iter().find(is_there)?.place.clone())
+        })
+    }
+
     /// Where code may ask something of the item for its module, and does only `test` with that, or else keeps it.
-    fn reader_of(&self, objects: &Objects, item: &ItemRef, test: Option<&NameTest>) -> Option<String> {
-        let offspring = Offspring::of(objects, item);
+    fn reader_of(
+        &self,
+        objects: &Objects,
+        lookup: &Lookup,
+        item: &ItemRef,
+        test: Option<&NameTest>,
+    ) -> Option<String> {
+        let offspring = Offspring::of(objects, lookup, item);
         if !offspring.has_functions && !offspring.has_classes() {
             return None;
         }
@@ -202,8 +236,11 @@ impl Origins {
         let may_be_printed = || test.is_none() && offspring.has_classes();
         let printers = || among(self.printers.get_or_init(|| files_that_may_print_a_class(objects)));
         among(self.askers.get_or_init(|| files_that_ask(objects))).or_else(|| {
-            may_be_printed()
-                .then(|| printers().or_else(|| among(&offspring.files_that_name_a_class(objects))))?
+            may_be_printed().then(|| {
+                printers()
+                    .or_else(|| among(&offspring.files_that_name_a_class(objects)))
+                    .or_else(|| self.printer_near(objects, &offspring))
+            })?
         })
     }
 
@@ -211,11 +248,13 @@ impl Origins {
     pub fn weigh(
         &self,
         resolver: &dyn Resolver,
-        side: &Snapshot,
+        lookup: &Lookup,
         item: &ItemRef,
         need: &Binding,
     ) -> Option<Binding> {
-        let reader = |test| self.with_objects(resolver, side, |objects| self.reader_of(objects, item, test));
+        let reader = |test| {
+            self.with_objects(resolver, lookup.side, |objects| self.reader_of(objects, lookup, item, test))
+        };
         let fact = match &need.target {
             Resolution::Need(Fact::Python(PythonFact::Origin(name))) => {
                 PythonFact::OriginReadAt(name.clone(), reader(None)?)

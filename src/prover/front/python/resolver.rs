@@ -305,7 +305,7 @@ impl Resolver for PythonResolver<'_> {
     }
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
-        self.origins.weigh(self, self.side, item, need)
+        self.origins.weigh(self, &self.lookup, item, need)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

@@ -44,15 +44,21 @@ fn stores(file: &File, module: &str) -> bool {
 }
 
 impl Lookup<'_> {
-    /// Whether `name` is assigned to on some value, which may be the module whose last name is `module`.
-    pub fn may_assign_unseen(&self, module: &str, name: &str) -> bool {
+    /// Whether some code has as a value a module whose last name is `module`.
+    pub fn is_stored(&self, module: &str) -> bool {
         let find = || {
             let listed = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
-            let users = listed.filter(|path| path.ends_with(".py") && self.side.spells(path, module));
-            users.filter_map(|path| self.side.file(path).ok()).any(|file| stores(&file, module))
+            let users: Vec<_> =
+                listed.filter(|path| path.ends_with(".py") && self.side.spells(path, module)).collect();
+            let _kept = self.side.outline_all(&users);
+            users.iter().filter_map(|path| self.side.file(path).ok()).any(|file| stores(&file, module))
         };
-        self.modules.habits.assigns_on_any(name)
-            && *self.stored.borrow_mut().entry(module.to_owned()).or_insert_with(find)
+        *self.stored.borrow_mut().entry(module.to_owned()).or_insert_with(find)
+    }
+
+    /// Whether `name` is assigned to on some value, which may be that module.
+    pub fn may_assign_unseen(&self, module: &str, name: &str) -> bool {
+        self.modules.habits.assigns_on_any(name) && self.is_stored(module)
     }
 
     /// Code must go on reading such a name in that module.

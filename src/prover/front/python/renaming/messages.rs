@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use itertools::Itertools;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is, Operator};
+use ruff_python_stdlib::builtins::is_exception;
 
 use super::values::{Locals, class_of, owner_of};
 use crate::prover::front::python::scopes::{Usage, usage};
@@ -27,6 +28,10 @@ const HOLDERS: [Is; 8] = [
     Is::InterpolatedElement,
     Is::Keyword,
 ];
+/// The functions and methods that only make a text or a list of what they are given.
+const MAKERS_OF_TEXT: &str = "_ dedent format gettext join len list lower pformat replace repr rsplit set sorted split str \
+    strip title tuple upper";
+const LATEST_MINOR: u8 = 14;
 /// What makes a value that nothing else has.
 const FRESH: [Is; 4] = [Is::ExprBinOp, Is::ExprFString, Is::ExprList, Is::ExprStringLiteral];
 /// How many locals a message may pass through.
@@ -56,22 +61,36 @@ fn names_an_error(name: &str) -> bool {
 
 /// Whether a call logs `part`, or makes a logger or an error of it.
 fn complains_with(call: Node, part: Node) -> bool {
-    let Some(function) = callee(call).filter(|it| !it.contains(part)) else { return false };
-    let is_its_message = || {
-        let place = arguments(call).position(|it| it.contains(part));
-        arguments(call).any(|it| it.contains(part) && name_of(it) == "msg" && it.is(Is::Keyword))
-            || (place == Some(2) && is_among(COMPARISONS, &last_name(function)))
-            || (place == Some(1) && is_among("assertFalse assertTrue", &last_name(function)))
+    let Some(function) = callee(call) else { return false };
+    let part = if part == call { arguments(call).next().unwrap_or(part) } else { part };
+    let Some((place, argument)) = arguments(call).enumerate().find(|(_, it)| only_holds(*it, part)) else {
+        return false;
     };
+    let (name, is_a_statement) = (last_name(function), call.is_in(Is::StmtExpr));
+    let is_its_message = || {
+        (argument.is(Is::Keyword) && name_of(argument) == "msg")
+            || (place == 2 && is_among(COMPARISONS, &name))
+            || (place == 1 && is_among("assertFalse assertTrue", &name))
+    };
+    // Any other error may keep a plain value for the code that catches it.
+    let is_an_errors_text =
+        || is_exception(&name, LATEST_MINOR) || argument != part && !is_a_keyword_for(argument, part);
     let is_of_an_error = || owner_of(call).and_then(class_of).is_some_and(|it| names_an_error(&name_of(it)));
-    match &*last_name(function) {
+    match &*name {
         "print" => call.bytes().contains_str("file=sys.stderr"),
-        "getLogger" | "get_logger" | "warn" => true,
+        "getLogger" | "get_logger" => true,
         "__init__" => is_of_an_error(),
         name if name.starts_with("assert") => is_its_message(),
-        name if function.is(Is::ExprAttribute) && is_among(LOGGERS, name) => true,
-        name => names_an_error(name) || matches!(function.bytes(), b"sys.exit" | b"sys.stderr.write"),
+        name if names_an_error(name) || call.is_in(Is::StmtRaise) => is_an_errors_text(),
+        name if is_among(LOGGERS, name) => {
+            is_a_statement && (function.is(Is::ExprAttribute) || name == "warn")
+        }
+        _ => matches!(function.bytes(), b"sys.exit" | b"sys.stderr.write"),
     }
+}
+
+fn is_a_keyword_for(argument: Node, value: Node) -> bool {
+    argument.is(Is::Keyword) && value.parent() == Some(argument)
 }
 
 /// The name that a statement gives a value or adds one to, and that value.
@@ -91,8 +110,8 @@ fn only_holds(whole: Node, part: Node) -> bool {
     let holds = |inner: Node| {
         let Some(outer) = inner.parent() else { return false };
         match (outer.ast(), callee(outer)) {
-            (_, Some(function)) if function.is(Is::ExprName) => is_among("format repr str", &function.word()),
-            (_, Some(function)) => is_among("format join", &last_name(function)),
+            (_, Some(function)) => is_among(MAKERS_OF_TEXT, &last_name(function)),
+            (Some(Ast::ExprAttribute(_) | Ast::ExprSubscript(_)), _) => inner.is_first(),
             (Some(Ast::ExprIf(own)), _) => span_of(&*own.test) != inner.span(),
             _ => outer.is_any(&HOLDERS) || (outer.is_any(&COMPREHENSIONS) && inner.is_first()),
         }
@@ -109,7 +128,11 @@ fn shows_no_element(list: Node) -> bool {
 }
 
 fn ends_in_a_message(node: Node, locals: &Locals, relays: usize) -> bool {
-    let explains = |it: Node| it.is(Is::StmtAssert) && !it.first().is_some_and(|test| test.contains(node));
+    // Python 2 raises a class and its message.
+    let explains = |it: Node| {
+        let message = it.children().nth(usize::from(it.is(Is::StmtAssert)));
+        it.is_any(&[Is::StmtAssert, Is::StmtRaise]) && message.is_some_and(|whole| only_holds(whole, node))
+    };
     let around = || [node].into_iter().chain(node.ancestors()).take_while(|it| !it.is_block());
     let is_relayed = || {
         let statement = around().last()?;
@@ -132,8 +155,7 @@ fn ends_in_a_message(node: Node, locals: &Locals, relays: usize) -> bool {
         let uses = function.descendants().filter(|it| it.is(Is::ExprName) && locals.at(*it) == Some(local));
         Some(is_its_own && uses.filter(|it| !statement.contains(*it)).all(goes_no_further))
     };
-    around().any(|it| it.is(Is::StmtRaise) || explains(it) || complains_with(it, node))
-        || is_relayed().unwrap_or_default()
+    around().any(|it| explains(it) || complains_with(it, node)) || is_relayed().unwrap_or_default()
 }
 
 /// Whether a node is, or is part of, what is logged or raised: at once, or by way of locals that go nowhere else.

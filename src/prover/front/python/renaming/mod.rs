@@ -1,6 +1,7 @@
 //! What Python says about names that change.
 
 mod bases;
+mod classes;
 mod comments;
 pub mod dialect;
 mod discovery;

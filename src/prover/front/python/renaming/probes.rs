@@ -32,6 +32,12 @@ fn of_attribute(name: &str) -> &'static [Sight] {
     }
 }
 
+fn is_a_digest(function: Node) -> bool {
+    ["adler", "blake", "crc", "hash", "len", "md5", "sha", "update"]
+        .iter()
+        .any(|start| last_name(function).starts_with(start))
+}
+
 fn of_call(call: Node, function: Node) -> &'static [Sight] {
     const STORES: &str = "cPickle cloudpickle dill joblib jsonpickle pickle torch yaml";
     let (count, is_bare) = (arguments(call).count(), function.is(Is::ExprName));
@@ -55,7 +61,7 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
         "signature" | "getargspec" | "getfullargspec" | "getcallargs" | "getsource" | "getsourcelines" => {
             &[Sight::Source]
         }
-        "getmodule" => &[Sight::Origin],
+        "getfile" | "getmodule" | "getsourcefile" => &[Sight::Origin],
         "getdoc" | "help" => &[Sight::Docstring],
         "getargvalues" | "interact" => &[Sight::Scope],
         // A data frame takes `@name` from its caller.
@@ -64,6 +70,10 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
             if function.first().is_some_and(|it| is_among("ne numexpr pd pandas", &it.word())) =>
         {
             &[Sight::Scope]
+        }
+        // What is not read back still has the module of each object.
+        "dumps" if is_of_a_store() && call.ancestors().nth(1).and_then(callee).is_some_and(is_a_digest) => {
+            &[Sight::Stored, Sight::Origin]
         }
         "dump" | "dumps" | "encode" | "save" if is_of_a_store() => &[Sight::Stored],
         "str" | "repr" | "ascii" | "format" | "pprint" | "pformat" => &[Sight::Printed],

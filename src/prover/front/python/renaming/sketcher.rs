@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
 use super::values::{Locals, class_of, decorating, has_decorator, owner_of};
-use super::{messages, output, probes};
+use super::{classes, messages, output, probes};
 use crate::prover::front::objects::{
     Access, Call, Class, Function, Loose, Make, Member, Probe, Sight, Sketch, Value,
 };
@@ -79,14 +79,14 @@ impl Sketcher {
                 .iter()
                 .map(|it| self.locals.value(*it))
                 .chain(subjects.is_empty().then_some(Value::Unknown));
-            self.sketch.probes.extend(values.map(|subject| Probe {
-                at: node.start(),
-                sight: *sight,
-                is_for_a_message: messages::is_in_a_message(node, &self.locals),
-                is_test_output: self.has_tests && output::is_printed_by_a_test(node),
-                test: (*sight == Sight::Origin).then(|| probes::test_of(node)).flatten(),
-                subject,
-            }));
+            values.collect::<Vec<_>>().into_iter().for_each(|subject| self.probe(node, *sight, subject));
+        }
+        if classes::lets_a_class_go(node) {
+            let subject = match self.locals.value(node) {
+                class @ Value::ClassOf(_) => class,
+                _ => Value::Unknown.class_of(),
+            };
+            self.probe(node, Sight::Origin, subject);
         }
         match node.kind() {
             Some(Is::StmtClassDef) => self.class(node),
@@ -115,6 +115,17 @@ impl Sketcher {
         {
             self.sketch.loose.push(Loose { at: node.start(), value: self.locals.value(node), taker });
         }
+    }
+
+    fn probe(&mut self, node: Node, sight: Sight, subject: Value) {
+        self.sketch.probes.push(Probe {
+            at: node.start(),
+            sight,
+            is_for_a_message: messages::is_in_a_message(node, &self.locals),
+            is_test_output: self.has_tests && output::is_printed_by_a_test(node),
+            test: (sight == Sight::Origin).then(|| probes::test_of(node)).flatten(),
+            subject,
+        });
     }
 
     fn decorators(&self, definition: Node) -> Vec<Value> {

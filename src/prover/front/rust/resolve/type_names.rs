@@ -69,30 +69,12 @@ impl Program<'_> {
             import.source.rsplit("::").next() == Some(word) && import.name != word && import.name != "_"
         };
         files.iter().all(|file| !file.imports.iter().any(is_renamed)).then_some(())?;
-        let items = files.iter().flat_map(|file| file.all_items()).filter(|item| item.mentions(word));
+        // A method is called on a value, whose type the caller need not name.
+        let has_it = |item: &ItemRef| {
+            item.mentions(word) || item.texts(TokenKind::Member).any(|it| it == word.as_bytes())
+        };
+        let items = files.iter().flat_map(|file| file.all_items()).filter(has_it);
         items.map(|item| (!item.is_unparsed).then(|| Code::of(&item))).collect()
-    }
-
-    /// Whether a method gets all its types by way of a type of the tree, which whoever picks them must name.
-    fn has_only_its_types_parameters(&self, code: &Code) -> bool {
-        let Some(head) = code.head() else { return false };
-        let is_of_the_tree = || {
-            let meaning =
-                code.reference(head.of_type).map(|used| self.meaning(&code.item, used)).unwrap_or_default();
-            !meaning.is_empty()
-                && meaning
-                    .iter()
-                    .all(|it| it.item().is_some_and(|own| own.kind == Kind::Type && has_a_path(own)))
-        };
-        let is_in_its_type = |at: usize| {
-            !matches!(code.kind(at), TokenKind::Local(_))
-                || (head.of_type..head.end).any(|own| code.kind(own) == code.kind(at))
-        };
-        let has_its_own =
-            |at: usize| code.text(at) == "impl" || (code.text(at) == "fn" && code.text(at + 2) == "<");
-        (0..head.of_type).all(is_in_its_type)
-            && !(head.end..code.places().end).any(has_its_own)
-            && is_of_the_tree()
     }
 
     /// The words by which other code gives types to an item. `None` if that can be done with no word.
@@ -115,8 +97,7 @@ impl Program<'_> {
             );
         }
         let own_type = code.head().map(|head| code.reference(head.of_type).map(|used| used.last()));
-        let own_name =
-            (item.kind != Kind::Impl && !self.has_only_its_types_parameters(code)).then(|| item.word());
+        let own_name = (item.kind != Kind::Impl).then(|| item.word());
         let words = own_type.map_or(Some(None), |word| word.map(Some))?.into_iter().chain(own_name);
         words.map(|word| (!word.is_empty()).then(|| word.to_owned())).collect()
     }
