@@ -180,6 +180,19 @@ impl Refactoring {
 }
 
 impl Findings {
+    /// Whether nothing but a build can stand in the commit's way.
+    pub fn is_settled(&self) -> bool {
+        self.residue.iter().all(|residue| residue.needs_build)
+    }
+
+    pub fn extend(&mut self, more: Self) {
+        self.moves.extend(more.moves);
+        self.refactorings.extend(more.refactorings);
+        self.forced_edits.extend(more.forced_edits);
+        self.notes.extend(more.notes);
+        self.residue.extend(more.residue);
+    }
+
     /// "2 moves, 1 rename, 5 forced edits".
     pub fn tally(&self) -> String {
         let count = |kind: RefactoringKind| {

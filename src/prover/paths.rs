@@ -19,7 +19,8 @@ pub fn name(path: &str) -> &str {
 
 /// The name up to its first dot.
 pub fn stem(path: &str) -> &str {
-    name(path).split('.').next().unwrap_or_default()
+    let name = name(path);
+    name.bytes().position(|byte| byte == b'.').and_then(|end| name.get(..end)).unwrap_or(name)
 }
 
 pub fn extension(path: &str) -> &str {

@@ -17,7 +17,6 @@ use crate::git::{Entry, Mode, ObjectId};
 use crate::prover::model::{Family, File, Profile};
 use crate::prover::resolve::Changed;
 use crate::prover::tree::{Changes, Snapshot, Store};
-use crate::run::pool;
 
 pub struct Steps<'a> {
     pub store: Store<'a>,
@@ -42,7 +41,7 @@ impl Steps<'_> {
         let Some(changes) = Changes::between(&self.store, trees[0], trees[1]) else { return Ok(None) };
         let [before, after] = &trees.map(|tree| Snapshot::new(&self.store, tree));
         self.prefetch(&changes, after);
-        self.outline([(before, &changes.before), (after, &changes.after)])?;
+        self.outline([(before, &changes.before), (after, &changes.after)]);
         let (old, new) = (sources(before, &changes.before), sources(after, &changes.after));
         let found = self.while_summarising(after, &new, || {
             work(&changes, [Changed { side: before, files: &old }, Changed { side: after, files: &new }])
@@ -116,7 +115,7 @@ impl Steps<'_> {
     }
 
     /// Outlines both sides at once. The largest files go first, so that the threads end together.
-    fn outline(&self, sides: [(&Snapshot, &BTreeMap<TreePath, Entry>); 2]) -> Result<()> {
+    fn outline(&self, sides: [(&Snapshot, &BTreeMap<TreePath, Entry>); 2]) {
         let files = sides.into_iter().flat_map(|(side, changed)| {
             let regular = changed.iter().filter(|(_, entry)| entry.is_regular());
             regular.filter_map(move |(path, entry)| Some((side, path, entry.id, side.profile(path)?)))
@@ -127,15 +126,13 @@ impl Steps<'_> {
         // A renamed file is one blob on both sides, and then has one outline.
         let key = |(id, profile): &(ObjectId, &Profile)| (*id, profile.name);
         let tasks: Vec<_> = files.iter().map(|(.., id, profile)| (*id, *profile)).unique_by(key).collect();
-        let outlines =
-            pool::map(&tasks, self.store.threads, |(id, profile)| self.store.outline(*id, profile))?;
+        let outlines = self.store.map(&tasks, |(id, profile)| self.store.outline(*id, profile));
         let outlines: FxHashMap<_, _> = tasks.iter().map(key).zip(outlines).collect();
         for (side, path, id, profile) in files {
             if let Some(Ok(outline)) = outlines.get(&(id, profile.name)).cloned() {
                 side.adopt(File { path: path.clone(), profile, outline });
             }
         }
-        Ok(())
     }
 }
 

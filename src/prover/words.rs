@@ -18,8 +18,23 @@ pub fn word_spans(text: &[u8], word: &str) -> impl Iterator<Item = Range<usize>>
     let is_edge = |at: Option<usize>| {
         !at.and_then(|at| text.get(at)).is_some_and(|byte| is_word_byte(*byte) && byte.is_ascii())
     };
-    let spans = text.find_iter(word).map(|at| at..at + word.len());
-    spans.filter(move |span| is_edge(span.start.checked_sub(1)) && is_edge(Some(span.end)))
+    spans_of(text, word).filter(move |span| is_edge(span.start.checked_sub(1)) && is_edge(Some(span.end)))
+}
+
+/// Where `part` is in `text`. In a short text, a searcher takes longer to build than a plain scan takes to end.
+fn spans_of(text: &[u8], part: &str) -> impl Iterator<Item = Range<usize>> {
+    const SHORT: usize = 1024;
+    let (mut searcher, mut from) = ((text.len() > SHORT || part.is_empty()).then(|| text.find_iter(part)), 0);
+    let mut scan = move || loop {
+        let at = from + text.get(from..)?.find_byte(*part.as_bytes().first()?)?;
+        let is_there = text.get(at..)?.starts_with(part.as_bytes());
+        from = at + if is_there { part.len() } else { 1 };
+        if is_there {
+            return Some(at);
+        }
+    };
+    let starts = std::iter::from_fn(move || searcher.as_mut().map_or_else(&mut scan, Iterator::next));
+    starts.map(|at| at..at + part.len())
 }
 
 pub fn has_word(text: &[u8], word: &str) -> bool {
@@ -28,7 +43,8 @@ pub fn has_word(text: &[u8], word: &str) -> bool {
 
 /// White space parts the words of `list`.
 pub fn is_among(list: &str, word: &str) -> bool {
-    list.contains(word) && list.split_ascii_whitespace().any(|known| known == word)
+    spans_of(list.as_bytes(), word).next().is_some()
+        && list.split_ascii_whitespace().any(|known| known == word)
 }
 
 /// Spaces part the patterns, and one that ends in `*` stands for every word that starts so.

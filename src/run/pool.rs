@@ -67,18 +67,24 @@ pub fn map<T: Sync, R: Send>(tasks: &[T], jobs: usize, work: impl Fn(&T) -> R + 
     Ok(results.into_iter().flatten().collect())
 }
 
-/// Does `work` here, and meanwhile as many of `chores` on one other thread as there is time for.
-pub fn beside<T: Sync, R>(chores: &[T], do_chore: impl Fn(&T) + Sync, work: impl FnOnce() -> R) -> R {
+/// Does `work` here and `chore` on another thread, if one can be started.
+pub fn meanwhile<S: Send, R>(chore: impl FnOnce() -> S + Send, work: impl FnOnce() -> R) -> R {
     thread::scope(|scope| {
-        // The sender is dropped when `work` ends, also by a panic.
-        let (_at_work, end) = crossbeam_channel::bounded::<()>(0);
-        let is_wanted = move || end.try_recv().is_err_and(|error| error.is_empty());
-        let do_chore = &do_chore;
-        let helper = move || chores.iter().take_while(|_| is_wanted()).for_each(do_chore);
-        // Without the thread, `work` only takes longer.
-        let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, helper);
+        let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, chore);
         work()
     })
+}
+
+/// Does `work` here, and meanwhile as many of `chores` on one other thread as there is time for.
+pub fn beside<T: Sync, R>(chores: &[T], do_chore: impl Fn(&T) + Sync, work: impl FnOnce() -> R) -> R {
+    let (at_work, end) = crossbeam_channel::bounded::<()>(0);
+    let is_wanted = || end.try_recv().is_err_and(|error| error.is_empty());
+    let work = move || {
+        // It is dropped when `work` ends, also by a panic.
+        let _at_work = at_work;
+        work()
+    };
+    meanwhile(|| chores.iter().take_while(|_| is_wanted()).for_each(&do_chore), work)
 }
 
 pub fn cores() -> usize {

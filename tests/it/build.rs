@@ -169,6 +169,26 @@ fn label_gives_the_word_by_the_build_and_the_word_records_no_pass() {
 }
 
 #[test]
+fn label_claims_an_extraction_that_only_a_build_settles() {
+    let class = |body: &str| {
+        format!(
+            "class A {{\n    void run(javax.swing.JLabel l) throws java.io.IOException {{\n        l.repaint();\n{body}    }}\n}}\n"
+        )
+    };
+    let steps = "        l.revalidate();\n        System.out.println(l);\n";
+    let repo = Repo::new();
+    repo.commit("root", &[("A.java", &class(steps))]);
+    repo.git(&["switch", "-qc", "topic"]);
+    let helper =
+        format!("        step(l);\n    }}\n\n    private void step(javax.swing.JLabel l) {{\n{steps}");
+    repo.commit("Extract a step", &[("A.java", &class(&helper))]);
+    repo.tool(&["label", "--build=true"]).exits(0);
+    assert!(repo.git(&["log", "-1", "--format=%B"]).contains("Verify-Chain-Refactorings: extract"));
+    repo.tool(&[]).gives(&["FAIL"]);
+    repo.tool(&["--build=true"]).gives(&["PASS"]);
+}
+
+#[test]
 fn review_runs_no_build() {
     let (repo, _) = doubted(MOVE, &[]);
     repo.git(&["config", "verifychain.build", &counted(&repo)]);

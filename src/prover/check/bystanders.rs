@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
@@ -11,7 +12,8 @@ use super::checker::Checker;
 use super::hypothesis::Thoroughness;
 
 use super::escapes::Escapes;
-use super::world::Spot;
+use super::sharing::Partner;
+use super::world::{Spot, World};
 use crate::git::Mode;
 use crate::prover::findings::{Cause, Side};
 use crate::prover::model::{Binding, File, Form, Import, ImportRef, Item, ItemRef, Kind, Naming, Resolution};
@@ -24,13 +26,19 @@ use crate::prover::words::has_word;
 const FILES_PER_BATCH: usize = 32;
 
 impl Checker<'_> {
-    pub(super) fn check_bystanders(&self, thoroughness: Thoroughness) {
+    /// Returns what a search of the tree found, if the commit needs one.
+    pub(super) fn check_bystanders(&self, thoroughness: Thoroughness) -> Option<Arc<Survey>> {
+        self.protecting(Cause::Context, || self.check_changed_sources());
+        self.protecting(Cause::Names, || self.check_untouched_code(thoroughness))
+    }
+
+    fn check_untouched_code(&self, thoroughness: Thoroughness) -> Option<Arc<Survey>> {
         let mut suspects = self.suspects.clone();
         let is_quiet =
             suspects.modules.is_empty() && suspects.members.is_empty() && !suspects.has_other_files;
         let is_only_edits = self.changes.paths().all(|path| self.changes.is_edited(path));
         if is_quiet && is_only_edits && thoroughness == Thoroughness::Users {
-            return;
+            return None;
         }
         self.check_untouched_links();
         self.before.files.iter().for_each(|file| self.check_members_by_name(&self.before, file));
@@ -38,16 +46,19 @@ impl Checker<'_> {
         let mut escapes = Escapes::default();
         self.after.files.iter().for_each(|file| self.find_escapes(file, &mut escapes));
         // A user may pass a name on under another, whose users are then sought too.
-        let files = loop {
-            let survey = match survey(self.after.side, &suspects) {
-                Ok(survey) => survey,
-                Err(why) => return self.doubt(Spot::file(Side::After, ""), why),
-            };
+        let mut first = None;
+        loop {
+            let survey = survey(self.after.side, &suspects);
+            let survey =
+                Arc::new(survey.inspect_err(|why| self.doubt(Spot::file(Side::After, ""), why)).ok()?);
+            if first.is_none() {
+                first = Some(Arc::clone(&survey));
+                // If the other thread has gone, this one is called off.
+                let _ = self.partner.as_ref().map(|partner| partner.surveys.send(Arc::clone(&survey)));
+            }
             let resolvers = [&self.before.resolvers, &self.after.resolvers];
-            let graph = graph.get_or_init(|| {
-                self.check_other_files(&survey);
-                Graph::new(resolvers, &suspects, &survey)
-            });
+            (!self.is_called_off()).then_some(())?;
+            let graph = graph.get_or_init(|| Graph::new(resolvers, &suspects, &survey));
             let Finding { mut users, strays } = Finding::users_of(&suspects, resolvers, graph, &survey);
             for stray in strays {
                 let reason = format!("`{}` is unknown, and may mean {}", stray.specifier, stray.module);
@@ -55,20 +66,27 @@ impl Checker<'_> {
             }
             users.retain(|path, user| checked.insert(path.clone(), user.clone()).as_ref() != Some(user));
             if !self.check_users(&users, &mut suspects, &mut escapes) {
-                break survey.files;
+                break;
             }
-        };
+        }
+        let waiting = self.partner.iter().flat_map(|partner| partner.queue.1.try_iter());
+        waiting
+            .take_while(|_| !self.is_called_off())
+            .for_each(|(path, user)| self.check_queued(&path, &user));
         self.check_escapes(escapes);
         if thoroughness == Thoroughness::EveryFile {
+            let files = first.iter().flat_map(|survey| &survey.files);
             let paths: Vec<&TreePath> =
-                files.iter().filter(|file| file.profile.is_some()).map(|file| &file.path).collect();
+                files.filter(|file| file.profile.is_some()).map(|file| &file.path).collect();
             let everything = User { is_whole: true, ..User::default() };
             self.for_each_outline(&paths, |path| {
-                if let Ok(file) = self.after.side.file(path) {
+                if let Some(file) = self.after.side.file(path).ok().filter(|it| !self.is_a_broken_sample(it))
+                {
                     self.check_user(&file, &everything);
                 }
             });
         }
+        first
     }
 
     fn check_untouched_links(&self) {
@@ -80,7 +98,11 @@ impl Checker<'_> {
         }
     }
 
-    /// What is no code, or could not be searched.
+    /// The strings of code, what is no code, and what could not be searched.
+    pub(super) fn check_texts(&self, survey: &Survey) {
+        self.protecting(Cause::Names, || self.check_other_files(survey));
+    }
+
     fn check_other_files(&self, survey: &Survey) {
         for path in &survey.absent {
             self.note(format!("{path} is not in this clone, so it was not searched"));
@@ -135,16 +157,14 @@ impl Checker<'_> {
     pub(super) fn for_each_outline(&self, paths: &[&TreePath], mut check: impl FnMut(&TreePath)) {
         let store = self.after.side.store;
         let mut batches = paths.chunks(FILES_PER_BATCH).peekable();
-        while let Some(batch) = batches.next() {
+        while let Some(batch) = batches.next().filter(|_| !self.is_called_off()) {
             let _kept = self.after.side.outline_all(batch);
             let next = batches.peek().copied().unwrap_or_default();
             let unparsed: Vec<_> = next.iter().filter_map(|path| self.after.side.unparsed(path)).collect();
             let check_each = || {
-                for path in batch {
+                for path in batch.iter().take_while(|_| !self.is_called_off()) {
                     check(path);
-                    if !self.changes.contains(path) {
-                        [self.before.side, self.after.side].iter().for_each(|side| side.release(path));
-                    }
+                    self.release(path);
                 }
             };
             store.with_read_ahead(&unparsed, |(id, profile)| drop(store.outline(*id, profile)), check_each);
@@ -165,24 +185,23 @@ impl Checker<'_> {
             for world in [&self.before, &self.after].into_iter().filter(|_| !self.changes.contains(path)) {
                 world.side.adopt_script(path);
             }
-            let stands_alone = |file: &File| {
-                !self.changes.contains(path)
-                    && [&self.before, &self.after]
-                        .iter()
-                        .all(|it| it.resolver(file.profile).stands_alone(path))
-            };
             match self.after.side.file(path) {
                 Err(_) if self.profile(path).is_none() => {
                     self.doubt(spot(), "this file may use what moved, and is in no language that is outlined")
                 }
                 Err(why) => self.doubt(spot(), format!("it may use what moved, but {why}")),
                 Ok(_) if !user.is_whole && user.words.is_empty() => {}
-                Ok(file) if stands_alone(&file) => {}
+                Ok(file) if self.is_a_broken_sample(&file) => {}
                 Ok(file) => {
                     self.check_manifest_of(&self.after, path, file.profile);
                     self.check_unparsed_text(&file, user);
                     let (user, passed_on) = self.with_aliases(&file, user);
-                    self.check_user(&file, &user);
+                    let is_queued =
+                        |partner: &Partner| partner.queue.0.try_send((path.clone(), user.clone())).is_ok();
+                    // A script with no ending has an outline only here, and only for now.
+                    if self.profile(path).is_none() || !self.partner.as_ref().is_some_and(is_queued) {
+                        self.check_user(&file, &user);
+                    }
                     self.find_escapes(&file, escapes);
                     if !passed_on.is_empty() {
                         let provided = suspects
@@ -198,6 +217,13 @@ impl Checker<'_> {
             }
         });
         has_grown
+    }
+
+    fn is_a_broken_sample(&self, file: &File) -> bool {
+        let stands_alone = |world: &World| world.resolver(file.profile).stands_alone(&file.path);
+        file.items.iter().any(|item| item.is_unparsed)
+            && !self.changes.contains(&file.path)
+            && [&self.before, &self.after].into_iter().all(stands_alone)
     }
 
     /// Adds the file's own names for the suspect ones. Also returns those of them that other files can use.
@@ -299,13 +325,29 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn check_queued(&self, path: &TreePath, user: &User) {
+        match self.after.side.file(path) {
+            Ok(file) => self.check_user(&file, user),
+            Err(why) => {
+                self.doubt(Spot::file(Side::After, path), format!("it may use what moved, but {why}"))
+            }
+        }
+        self.release(path);
+    }
+
+    fn release(&self, path: &str) {
+        if !self.changes.contains(path) {
+            [self.before.side, self.after.side].iter().for_each(|side| side.release(path));
+        }
+    }
+
     fn check_user(&self, new: &Rc<File>, user: &User) {
         self.check_members_by_name(&self.after, new);
         let Some(old) = self.before.side.file(&new.path).ok().filter(|_| !self.changes.contains(&new.path))
         else {
             return;
         };
-        let has_broken_imports = self.leaves_residue(|| {
+        let of_imports = self.findings_of(|| {
             for (before, after) in old.all_imports().zip(new.all_imports()) {
                 let texts = [&after.name, &after.source, &after.member];
                 if texts.iter().any(|text| user.is_concerned_by(text.as_bytes()))
@@ -320,8 +362,10 @@ impl Checker<'_> {
                 }
             }
         });
+        let has_broken_imports = !of_imports.is_settled();
+        self.findings.borrow_mut().extend(of_imports);
         // A broken import would be reported again at each of its uses.
-        if has_broken_imports && !self.is_clean() {
+        if has_broken_imports {
             return;
         }
         // An item can start with the tokens of a head that is outside its span.

@@ -9,6 +9,7 @@ use super::correspondence::Correspondence;
 use super::emigrants::Emigrants;
 use super::extract::ledger::Ledger;
 use super::hypothesis::{Hypothesis, Leftovers};
+use super::sharing::Partner;
 use super::spelling::memory::Memory;
 use super::world::{Spot, World};
 use crate::prover::findings::{Cause, Findings, Refactoring, Residue, Side};
@@ -24,6 +25,8 @@ pub const SETTLED_BY_A_BUILD: &str = "; a build would settle this";
 pub enum Effort {
     /// Stops short of the rest of the tree once the commit has failed.
     Verdict,
+    /// The same, with all that the untouched files have lost among the leftovers.
+    Leftovers,
     /// Finds all the residue, for a reader who will skip everything else.
     Everything,
 }
@@ -46,6 +49,8 @@ pub struct Checker<'a> {
     pub comparing: RefCell<FxHashSet<ItemRef>>,
     pub spelling: Memory,
     pub emigrants: OnceCell<Emigrants>,
+    /// Only for an aide.
+    pub partner: Option<Partner>,
 }
 
 impl<'a> Checker<'a> {
@@ -67,6 +72,7 @@ impl<'a> Checker<'a> {
             comparing: RefCell::default(),
             spelling: Memory::default(),
             emigrants: OnceCell::new(),
+            partner: None,
         }
     }
 
@@ -76,12 +82,17 @@ impl<'a> Checker<'a> {
 
     /// Whether the commit can still pass, if only with a build.
     pub fn is_clean(&self) -> bool {
-        self.findings.borrow().residue.iter().all(|residue| residue.needs_build)
+        self.findings.borrow().is_settled()
     }
 
     /// Whether a search that takes long could still tell anyone anything.
     pub fn wants_more(&self) -> bool {
         self.effort == Effort::Everything || self.is_clean()
+    }
+
+    /// Whether this is an aide's, and nothing that it finds is wanted any more.
+    pub fn is_called_off(&self) -> bool {
+        self.partner.as_ref().is_some_and(|partner| partner.called_off.is_set())
     }
 
     pub fn refuse(&self, spot: Spot, reason: impl AsRef<str>) {
@@ -99,6 +110,13 @@ impl<'a> Checker<'a> {
         let earlier = count();
         check();
         count() > earlier
+    }
+
+    /// What `check` finds, which is not yet added to the rest.
+    pub fn findings_of(&self, check: impl FnOnce()) -> Findings {
+        let earlier = self.findings.take();
+        check();
+        self.findings.replace(earlier)
     }
 
     /// Gives a cause to the residue that `check` leaves, unless that has one.

@@ -127,10 +127,14 @@ impl Checker<'_> {
         let is_removed = |word: &str| removed.iter().any(|item| item.has_word(word));
         for item in removed.iter() {
             let spot = || self.before.at_item(item);
-            if let Some(residue) = obstacles.first(|word| item.has_word(word), is_removed, spot()) {
+            let obstacle = obstacles.first(|word| item.has_word(word), is_removed, spot());
+            // One that only awaits a build must be claimed like any other.
+            let is_listed = obstacle.as_ref().is_none_or(|residue| residue.needs_build);
+            if let Some(residue) = obstacle {
                 self.findings.borrow_mut().residue.push(Residue { is_plain_in_a_diff: true, ..residue });
                 self.leftovers.borrow_mut().items.push([Some(item.clone()), None]);
-            } else {
+            }
+            if is_listed {
                 self.findings.borrow_mut().refactorings.push(Refactoring {
                     kind: RefactoringKind::DeadCode,
                     location: spot().location,

@@ -3,7 +3,9 @@
 //! This is the trusted core. Only [`run`] and [`run_renames`] make a judgement that can be pure, and they do
 //! so only when no check found residue.
 
+mod aide;
 mod assignments;
+mod brief;
 mod bystanders;
 mod checker;
 mod comments;
@@ -29,6 +31,7 @@ mod members;
 mod names;
 mod order;
 mod rename;
+mod sharing;
 mod spelling;
 
 mod startup;
@@ -42,12 +45,14 @@ mod world;
 
 use std::collections::BTreeSet;
 
+use aide::Aide;
 use checker::Checker;
 pub(super) use checker::Effort;
 pub(super) use comments::{Blanked, without_prose};
 pub(super) use correspondence::Correspondence;
 pub(super) use data::read_as_data;
 pub(super) use hypothesis::{Case, Hypothesis, Leftovers, Thoroughness};
+use imports::Carried;
 pub(super) use rename::{Change, only_expands};
 use world::Spot;
 pub(super) use world::excerpt;
@@ -80,7 +85,7 @@ impl Judgement {
 
     /// Whether nothing but a build can stand in its way.
     pub fn is_settled(&self) -> bool {
-        self.0.residue.iter().all(|residue| residue.needs_build)
+        self.0.is_settled()
     }
 
     pub fn findings(&self) -> &Findings {
@@ -88,13 +93,9 @@ impl Judgement {
     }
 
     /// Of a commit that is this step, and then another.
-    pub(super) fn then(self, Self(next): Self) -> Self {
-        let Self(mut findings) = self.with_residue(next.residue);
-        findings.moves.extend(next.moves);
-        findings.refactorings.extend(next.refactorings);
-        findings.notes.extend(next.notes);
-        findings.forced_edits.extend(next.forced_edits);
-        Self::tidied(findings)
+    pub(super) fn then(mut self, Self(next): Self) -> Self {
+        self.0.extend(next);
+        Self::tidied(self.0)
     }
 
     pub(super) fn with_refactorings(mut self, found: Vec<Refactoring>) -> Self {
@@ -133,6 +134,32 @@ pub(super) fn run(
     let mut checker = Checker { effort, ..Checker::new(hypothesis) };
     checker.suspects = checker.find_suspects();
     checker.find_extractions();
+    Aide::around(hypothesis, &checker, thoroughness, |aide| {
+        let carried = check_changed_files(&checker);
+        if !checker.wants_more() {
+            return;
+        }
+        checker.protecting(Cause::Rename, || {
+            checker.check_dead_code(thoroughness);
+            checker.check_helpers(thoroughness);
+        });
+        if !aide.filter(|_| checker.is_clean()).is_some_and(|aide| aide.share_the_rest(&checker, &carried)) {
+            checker.check_bystanders(thoroughness).inspect(|survey| checker.check_texts(survey));
+            if checker.wants_more() {
+                startup::check_imports(&checker, &carried);
+                startup::check(&checker, &|| true);
+            }
+        }
+    });
+    checker.protecting(Cause::Names, || checker.check_exports());
+    checker.list_moves();
+    checker.list_extractions();
+
+    (Judgement::tidied(checker.findings.into_inner()), checker.leftovers.into_inner())
+}
+
+/// Returns the imports that went from one file to another.
+fn check_changed_files(checker: &Checker) -> Vec<Carried> {
     checker.check_files();
     checker.protecting(Cause::Context, || {
         checker.check_manifests();
@@ -142,24 +169,8 @@ pub(super) fn run(
     let carried = checker.protecting(Cause::Names, || checker.check_imports(uses));
     checker.check_field_order();
     let are_edits_explained = checker.is_clean();
-    checker.findings.get_mut().are_edits_explained = are_edits_explained;
-
-    if checker.wants_more() {
-        checker.protecting(Cause::Rename, || {
-            checker.check_dead_code(thoroughness);
-            checker.check_helpers(thoroughness);
-        });
-        checker.protecting(Cause::Context, || checker.check_changed_sources());
-        checker.protecting(Cause::Names, || checker.check_bystanders(thoroughness));
-    }
-    if checker.wants_more() {
-        checker.protecting(Cause::StartUp, || startup::check(&checker, &carried));
-    }
-    checker.protecting(Cause::Names, || checker.check_exports());
-    checker.list_moves();
-    checker.list_extractions();
-
-    (Judgement::tidied(checker.findings.into_inner()), checker.leftovers.into_inner())
+    checker.findings.borrow_mut().are_edits_explained = are_edits_explained;
+    carried
 }
 
 /// For two trees that should differ only by renames. Also returns those that are in the way, other than by a

@@ -14,6 +14,7 @@ use super::profile::{Profile, Written};
 use super::symbol::Kind;
 use crate::prover::paths::TreePath;
 
+#[derive(Clone)]
 pub struct File {
     pub path: TreePath,
     pub profile: &'static Profile,
@@ -77,7 +78,8 @@ macro_rules! handle {
 
         impl PartialEq for $name {
             fn eq(&self, other: &Self) -> bool {
-                self.id == other.id && self.file.path == other.file.path
+                let [ours, theirs] = [self, other].map(|it| &it.file.path);
+                self.id == other.id && (Arc::ptr_eq(ours, theirs) || ours == theirs)
             }
         }
 

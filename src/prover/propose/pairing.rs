@@ -15,6 +15,7 @@ use crate::prover::paths::{self, TreePath};
 use crate::prover::tree::Changes;
 use crate::prover::words::words;
 
+#[derive(Default)]
 pub struct Pairing {
     pub files: Pairs<TreePath>,
     pub items: Pairs<ItemRef>,

@@ -34,6 +34,11 @@ impl<T: Clone + Eq + std::hash::Hash> Pairs<T> {
         self.backward.get(after)
     }
 
+    /// In no order.
+    pub fn all(&self) -> impl Iterator<Item = [&T; 2]> {
+        self.forward.iter().map(|(before, after)| [before, after])
+    }
+
     /// Pairs those that are still free and have equal keys, in order. Returns the new pairs.
     pub fn add_equal<K: Eq + std::hash::Hash>(
         &mut self,

@@ -11,7 +11,6 @@ use super::search::Survey;
 use super::suspects::Suspects;
 use crate::prover::model::{Load, Meaning, Profile, Resolution, Summary, Unknown};
 use crate::prover::paths::TreePath;
-use crate::run::pool;
 
 /// One load of one file.
 #[derive(Clone)]
@@ -68,10 +67,9 @@ impl Graph {
         };
         let tasks: Vec<_> =
             survey.files.iter().filter_map(|file| Some((file, file.profile.filter(is_concerned)?))).collect();
-        let summaries =
-            pool::map(&tasks, store.threads, |(file, profile)| store.summary(file.entry.id, profile));
+        let summaries = store.map(&tasks, |(file, profile)| store.summary(file.entry.id, profile));
         let (mut graph, mut declarations) = (Self::default(), [BTreeSet::new(), BTreeSet::new()]);
-        for ((file, profile), summary) in tasks.into_iter().zip(store.or_fail(summaries)) {
+        for ((file, profile), summary) in tasks.into_iter().zip(summaries) {
             let Some(summary) = summary else {
                 graph.opaque.push(file.path.clone());
                 continue;

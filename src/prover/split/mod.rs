@@ -73,7 +73,8 @@ impl Prover<'_> {
             for round in 0..MOST_ROUNDS {
                 let undo =
                     |case: &Case| (undo::residue(case, edited, round), case.leftovers.items.is_empty());
-                let (judgement, undone) = self.steps.compare([before, tree], kinds, Effort::Verdict, undo)?;
+                let (judgement, undone) =
+                    self.steps.compare([before, tree], kinds, Effort::Leftovers, undo)?;
                 let (findings, (undone, are_items_settled)) =
                     (judgement.findings(), undone.unwrap_or_default());
                 if has_none(findings) && (kinds == Kinds::MOVES || tree == before || judgement.is_pure()) {

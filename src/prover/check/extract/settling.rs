@@ -163,7 +163,8 @@ impl Checker<'_> {
         {}
         let entries = explained
             .iter()
-            .filter(|own| !is_spoiled(own))
+            // One that only awaits a build must be claimed like any other.
+            .filter(|own| self.is_clean() || !is_spoiled(own))
             .flat_map(|own| own.entries.iter().map(|entry| (own.side, entry)));
         let groups = entries.into_group_map_by(|(side, entry)| {
             (*side == Side::After, &entry.location.path, entry.location.line, &entry.definition)

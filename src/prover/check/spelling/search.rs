@@ -11,7 +11,7 @@ use super::super::checker::Checker;
 use super::super::world::{Spot, excerpt};
 use super::staleness::Judge;
 use crate::prover::findings::Side;
-use crate::prover::model::{Copying, File, ItemRef, TokenKind};
+use crate::prover::model::{Copying, File, ItemRef, Load, TokenKind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::{
     Built, Medium, Passage, Phrase, SIGNS_OF_A_RUN_DOCUMENT, may_build_paths, may_list_a_folder, may_patch,
@@ -117,6 +117,22 @@ impl Search<'_, '_> {
                     may_build && phrase.is_a_whole_string() && checker.is_near_a_renamed_file(phrase);
                 may_be_a_part || self.staleness_of(path, phrase).is_some()
             };
+            // Where an import leads is a matter of names.
+            let summary = checker.after.side.summary(path).unwrap_or_default();
+            let is_a_load = |phrase: &Phrase| {
+                let start = phrase.at.span.start;
+                let is_on_its_line =
+                    |load: &Load| source.get(load.offset..start).is_some_and(|it| !it.contains(&b'\n'));
+                let is_its_source = |load: &Load| {
+                    let before = source.get(load.offset..start).unwrap_or_default();
+                    load.source.trim_matches(['"', '<', '>']).as_bytes() == phrase.at.text()
+                        && !before.contains_str(phrase.at.text())
+                };
+                summary
+                    .loads
+                    .iter()
+                    .any(|load| !load.is_embedded && is_on_its_line(load) && is_its_source(load))
+            };
             let has_given = |old: &Rc<File>| {
                 checker.map.receivers(&old.path).next().is_some()
                     && self.cues.contains(&old.profile.short_name(&old.path))
@@ -127,7 +143,7 @@ impl Search<'_, '_> {
                 || may_build && (may_list_a_folder(&source) || source.contains_str("import_module"));
             if !(may_assign() && may_patch(&source)
                 || may_list()
-                || self.phrases(path, &code).iter().any(is_suspect))
+                || self.phrases(path, &code).iter().filter(|it| !is_a_load(it)).any(is_suspect))
             {
                 return;
             }

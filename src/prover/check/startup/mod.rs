@@ -23,20 +23,30 @@ use itertools::Itertools;
 
 use super::checker::Checker;
 use super::imports::Carried;
+use crate::prover::findings::Cause;
 use crate::prover::model::{ItemRef, Schedule, Timing};
 
-pub(super) fn check(checker: &Checker, carried: &[Carried]) {
-    let sides = sides::Sides::new(checker);
-    sides.check_mains();
-    sides.check_imports_follow(carried);
-    sides.check_homes();
-    sides.check_test_order();
-    let profiles = checker.changes.paths().filter_map(|path| checker.profile(path));
-    for profile in profiles.unique_by(|profile| profile.family) {
-        if matches!(profile.start_up.schedule, Schedule::OnImport | Schedule::WhenLinked) {
-            programs::Programs::new(&sides, profile).check();
+/// The part that is about the imports which went from one file to another.
+pub(super) fn check_imports(checker: &Checker, carried: &[Carried]) {
+    checker.protecting(Cause::StartUp, || sides::Sides::new(checker).check_imports_follow(carried));
+}
+
+/// All the rest. It may stop short once `is_wanted` is false.
+pub(super) fn check(checker: &Checker, is_wanted: &dyn Fn() -> bool) {
+    checker.protecting(Cause::StartUp, || {
+        let sides = sides::Sides::new(checker);
+        sides.check_mains();
+        sides.check_homes();
+        if is_wanted() {
+            sides.check_test_order();
         }
-    }
+        let profiles = checker.changes.paths().filter_map(|path| checker.profile(path));
+        for profile in profiles.unique_by(|profile| profile.family).take_while(|_| is_wanted()) {
+            if matches!(profile.start_up.schedule, Schedule::OnImport | Schedule::WhenLinked) {
+                programs::Programs::new(&sides, profile).check();
+            }
+        }
+    });
 }
 
 /// Whether to define the item, as it was, can be seen other than by naming it.

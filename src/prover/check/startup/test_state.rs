@@ -84,8 +84,9 @@ impl<'v, 'a> TestStates<'v, 'a> {
                     && (paths::folder(other) == folder || side.spells(other, module))
             };
             let listed = side.listing().unwrap_or_default().iter().map(|(other, _)| other);
-            let spellers = listed.filter(|other| may_name_it(other));
-            let files = spellers.filter_map(|path| side.file(path).ok());
+            let spellers = listed.filter(|other| may_name_it(other)).collect_vec();
+            let _kept = side.outline_all(&spellers);
+            let files = spellers.iter().filter_map(|path| side.file(path).ok());
             files.flat_map(|file| steps(&file).filter(changes_it).collect_vec()).collect()
         })
     }

@@ -1,6 +1,6 @@
 //! The types of the values that code handles, and what it needs of them without naming it.
 
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -62,13 +62,14 @@ struct Spelled {
 impl Spelled {
     fn by(lookup: &Lookup, item: &ItemRef) -> Self {
         let (parts, mut words, mut names) = (lookup.with_its_macros(item), BTreeSet::new(), Vec::new());
-        for (user, used) in parts.iter().flat_map(|user| user.references.iter().map(move |used| (user, used)))
-        {
-            names.extend(is_a_name(&used).then(|| used.last().to_owned()));
-            // A local is no member, whatever it is called.
-            let is_a_member = || user.texts(TokenKind::Member).any(|member| member == used.last().as_bytes());
-            if is_a_name(&used) || user.kind == Kind::Macro || is_a_member() {
-                words.insert(used.last().to_owned());
+        for user in parts.iter() {
+            let members: FxHashSet<&[u8]> = user.texts(TokenKind::Member).collect();
+            for used in &user.references {
+                names.extend(is_a_name(&used).then(|| used.last().to_owned()));
+                // A local is no member, whatever it is called.
+                if is_a_name(&used) || user.kind == Kind::Macro || members.contains(used.last().as_bytes()) {
+                    words.insert(used.last().to_owned());
+                }
             }
         }
         Self { parts, words, names }
@@ -184,15 +185,20 @@ pub fn completeness(lookup: &Lookup, item: &ItemRef) -> Meaning {
     let Spelled { words, names, .. } = &spelled;
     let (deletes, is_generic) = (words.contains("delete"), is_cpp && spelled.uses_a_template(lookup, item));
     let looks_inside = may_look_inside(&spelled);
+    let converts = LazyCell::new(|| may_convert(lookup, item, &spelled));
+    let results = LazyCell::new(|| {
+        names
+            .iter()
+            .unique()
+            .flat_map(|word| lookup.visible(&Place::of(item), &Name::any(word)))
+            .collect_vec()
+    });
     let need = |class: ItemRef| {
         let name = class.word().to_owned();
         if class.kind != Kind::Type {
             return (deletes && is_cpp).then(|| Binding::within_reach(CFact::Incomplete(name), true));
         }
-        let is_silent = is_cpp
-            && (deletes
-                || is_generic
-                || (bases(&class).next().is_some() && may_convert(lookup, item, &spelled)));
+        let is_silent = is_cpp && (deletes || is_generic || (bases(&class).next().is_some() && *converts));
         let mut members = class.file.inside(class.id).flat_map(|id| &class.file.items[id].binds);
         let is_own = item.binds.first().and_then(class_of) == Some(&name);
         let is_used = |word: &String| {
@@ -200,17 +206,14 @@ pub fn completeness(lookup: &Lookup, item: &ItemRef) -> Meaning {
                 || (word.starts_with("operator(") && item.bytes().contains_str(")("))
         };
         // Whoever gets one destroys it.
-        let is_given_away = |word: &String| {
-            let found = lookup.visible(&Place::of(item), &Name::any(word));
-            found.iter().any(|(maker, _)| {
-                is_cpp && declared_type(maker).tuple_windows::<(_, _)>().contains(&("unique_ptr", &*name))
-            })
+        let is_given_away = |(maker, _): &(ItemRef, _)| {
+            declared_type(maker).tuple_windows::<(_, _)>().contains(&("unique_ptr", &*name))
         };
         let is_needed = is_silent
             || looks_inside
             || bases(&class).any(|base| words.contains(base))
             || members.any(|member| member.word != name && is_used(&member.word))
-            || names.iter().any(is_given_away)
+            || (is_cpp && results.iter().any(is_given_away))
             || item.word().starts_with('~');
         let need = Binding::within_reach(CFact::CompleteType(name), is_needed);
         Some(Binding { is_checked_by_a_build: !is_silent, ..need })

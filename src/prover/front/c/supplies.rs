@@ -170,7 +170,7 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
             let is_own = |(found, _): &(ItemRef, _)| {
                 !is_standard || (used.first() != "std" && branches(&found.conditions).next().is_none())
             };
-            let is_in_a_class = match used.path.as_slice() {
+            let is_in_a_class = || match used.path.as_slice() {
                 [outer, _] if outer.is_empty() => user.file.text(0..used.offset).ends_with(b">::"),
                 [outer, _] => {
                     outer != "std"
@@ -185,10 +185,10 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
                 }
             };
             let is_a_qualifier = user.file.text_from(used.offset + word.len()).starts_with(b"::");
-            if is_in_a_class
-                || (is_a_qualifier && used.path.len() == 1 && word.starts_with(char::is_lowercase))
+            if (is_a_qualifier && used.path.len() == 1 && word.starts_with(char::is_lowercase))
                 || macros.iter().chain(&visible(Name::any(word))).any(is_own)
                 || lookup.includes.closure(source).has_namespace(word)
+                || is_in_a_class()
             {
                 continue;
             }

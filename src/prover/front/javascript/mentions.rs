@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use bstr::ByteSlice;
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::prover::model::Family;
@@ -76,22 +76,23 @@ fn holders(text: &[u8]) -> FxHashSet<&[u8]> {
     HOLDER.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_bytes())).collect()
 }
 
-/// The members of what may be modules that `write` finds in any code, as its groups `holder` and `name`.
-fn written_members(side: &Snapshot, write: &Regex) -> FxHashSet<String> {
-    let mut written = FxHashSet::default();
-    for (_, text) in texts(side, |path| is_code(side, path)) {
-        let known = LazyCell::new(|| holders(&text));
-        for found in write.captures_iter(&text) {
-            let part = |name: &str| found.name(name).map(|part| part.as_bytes());
-            let Some((holder, name)) = part("holder").zip(part("name")) else { continue };
-            // At the left margin, this is what makes the export.
-            let is_own = holder == b"exports" && part("margin").is_none();
-            if is_own || holder.ends_with(b")") || known.contains(holder) {
-                written.insert(name.to_str_lossy().into_owned());
-            }
-        }
-    }
-    written
+/// The members of what may be modules that `write` finds, as its groups `holder` and `name`.
+fn written_members(text: &[u8], write: &Regex) -> Vec<String> {
+    let known = LazyCell::new(|| holders(text));
+    let member = |found: Captures| {
+        let part = |name: &str| found.name(name).map(|part| part.as_bytes());
+        let (holder, name) = part("holder").zip(part("name"))?;
+        // At the left margin, this is what makes the export.
+        let is_own = holder == b"exports" && part("margin").is_none();
+        (is_own || holder.ends_with(b")") || known.contains(holder)).then(|| name.to_str_lossy().into_owned())
+    };
+    write.captures_iter(text).filter_map(member).collect()
+}
+
+fn names_in_code(side: &Snapshot, find: fn(&[u8]) -> Vec<String>) -> FxHashSet<String> {
+    let is_at_hand = |path: &str| side.entry(path).is_some_and(|it| side.store.repository.has_locally(it.id));
+    let found = side.scan(|path| is_code(side, path) && is_at_hand(path), find);
+    found.iter().flat_map(|(_, names)| names.iter().cloned()).collect()
 }
 
 /// The names that any code assigns to on what may be a module.
@@ -102,7 +103,7 @@ pub fn assigned_exports(side: &Snapshot) -> FxHashSet<String> {
             r"\s*(?:(?:[-+*/|&?]{1,2})?=[^=]|\+\+|--)",
         ))
     });
-    written_members(side, &WRITE)
+    names_in_code(side, |text| written_members(text, &WRITE))
 }
 
 /// The names that a spy or a stub replaces there. Under a test runner, that also reaches an ES import.
@@ -113,7 +114,7 @@ pub fn spied_exports(side: &Snapshot) -> FxHashSet<String> {
             r#"(?<holder>[\w$]+|require\([^)]*\))(?: as any)?,\s*['"](?<name>[\w$]+)"#,
         ))
     });
-    written_members(side, &SPY)
+    names_in_code(side, |text| written_members(text, &SPY))
 }
 
 /// The names whose values some code may turn into text, as it does to send a function elsewhere.
@@ -123,9 +124,5 @@ pub fn stringified(side: &Snapshot) -> FxHashSet<String> {
             r"(?-u)([\w$]+)\.toString\(\)|(?:\bString|evaluate\w*|executeScript)\(([\w$]+)[,)]|\$\{([\w$]+)\}(?:\)\(|[;\n`]|\\n)",
         )
     });
-    let mut names = FxHashSet::default();
-    for (_, text) in texts(side, |path| is_code(side, path)) {
-        names.extend(crate::text::captured(&AS_TEXT, &text));
-    }
-    names
+    names_in_code(side, |text| crate::text::captured(&AS_TEXT, text).collect())
 }

@@ -91,6 +91,28 @@ fn assignments(code: &[u8]) -> Vec<(&[u8], &[u8])> {
     found
 }
 
+/// Each owner and member. An owner that was imported under another name counts under both.
+fn assignments_by_any_name(code: &[u8]) -> Vec<[Vec<u8>; 2]> {
+    let renamings = code.find_iter(" as ").filter_map(|at| {
+        let [before, after] = line_around(code, at);
+        Some((words(after).nth(1)?, last_word(before).1))
+    });
+    let originals: FxHashMap<&[u8], &[u8]> = renamings.collect();
+    let by_any_name = |(owner, member)| {
+        [owner].into_iter().chain(originals.get(owner).copied()).map(move |it| [it, member])
+    };
+    assignments(code)
+        .into_iter()
+        .flat_map(by_any_name)
+        .unique()
+        .map(|pair| pair.map(<[u8]>::to_vec))
+        .collect()
+}
+
+fn is_a_source(path: &str) -> bool {
+    path.ends_with(".py")
+}
+
 impl<'a> Habits<'a> {
     pub fn new(side: &'a Snapshot<'a>) -> Self {
         Self { side, known: Known::default() }
@@ -98,7 +120,7 @@ impl<'a> Habits<'a> {
 
     fn sources(&self) -> impl Iterator<Item = (&'a TreePath, Arc<[u8]>)> {
         let side = self.side;
-        let listed = side.listing().unwrap_or_default().iter().filter(|(path, _)| path.ends_with(".py"));
+        let listed = side.listing().unwrap_or_default().iter().filter(|(path, _)| is_a_source(path));
         listed.filter_map(move |(path, entry)| Some((path, side.store.blob(entry.id)?)))
     }
 
@@ -138,15 +160,9 @@ impl<'a> Habits<'a> {
     fn assigned(&self) -> &FxHashMap<Vec<u8>, Words> {
         self.known.assigned.get_or_init(|| {
             let mut assigned: FxHashMap<Vec<u8>, Words> = FxHashMap::default();
-            for (_, code) in self.sources() {
-                let renamings = code.find_iter(" as ").filter_map(|at| {
-                    let [before, after] = line_around(&code, at);
-                    Some((words(after).nth(1)?, last_word(before).1))
-                });
-                let originals: FxHashMap<&[u8], &[u8]> = renamings.collect();
-                for (owner, member) in assignments(&code) {
-                    let names = [owner].into_iter().chain(originals.get(owner).copied());
-                    assigned.entry(member.to_vec()).or_default().extend(names.map(<[u8]>::to_vec));
+            for (_, found) in self.side.scan(is_a_source, assignments_by_any_name) {
+                for [owner, member] in found.iter().cloned() {
+                    assigned.entry(member).or_default().insert(owner);
                 }
             }
             assigned
@@ -158,7 +174,10 @@ impl<'a> Habits<'a> {
         static HANDED: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\b\w+[,)\]}]"));
         let find = || {
             let (mut found, mut readers) = (Words::default(), Vec::new());
-            for code in self.own_sources().filter(|code| reads_annotations(code)) {
+            let is_own = |path: &str| is_a_source(path) && !is_vendored(path);
+            let reading =
+                self.side.scan(is_own, |code| Vec::from_iter(reads_annotations(code).then_some(())));
+            for code in reading.iter().filter_map(|(path, _)| self.side.bytes(path)) {
                 readers.extend(definitions_that(&code, reads_annotations));
                 found.extend(HANDED.find_iter(&code).flat_map(|it| words(it.as_bytes())).map(<[u8]>::to_vec));
                 readers.push(b"__annotations__".to_vec());
@@ -174,10 +193,6 @@ impl<'a> Habits<'a> {
     pub fn reads_the_docstring_of(&self, module: &str) -> bool {
         let find = || self.words_beside(&[b"__doc__".to_vec(), b"getdoc".to_vec()]);
         self.known.documented.get_or_init(find).contains(module.as_bytes())
-    }
-
-    fn own_sources(&self) -> impl Iterator<Item = Arc<[u8]>> {
-        self.sources().filter(|(path, _)| !is_vendored(path)).map(|(_, code)| code)
     }
 
     /// The other words of each statement that has one of `names`, and is no import.

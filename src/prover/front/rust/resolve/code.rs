@@ -9,6 +9,8 @@ pub const MOST_STEPS: usize = 400;
 
 struct Piece {
     token: Token,
+    /// In the code's own text.
+    text: Span,
     /// Of a bracket, the other one.
     partner: Option<usize>,
     /// The innermost bracket that is open around it.
@@ -20,6 +22,7 @@ struct Piece {
 pub struct Code {
     pub item: ItemRef,
     pieces: Vec<Piece>,
+    text: String,
 }
 
 pub fn before(at: usize) -> usize {
@@ -28,7 +31,8 @@ pub fn before(at: usize) -> usize {
 
 impl Code {
     pub fn of(item: &ItemRef) -> Rc<Self> {
-        let (mut pieces, mut open) = (Vec::<Piece>::new(), Vec::new());
+        let (mut pieces, mut open) = (Vec::<Piece>::with_capacity(item.tokens.len()), Vec::new());
+        let mut all = String::with_capacity(item.span.len());
         for token in &item.tokens {
             let last = pieces.last_mut();
             if token.kind == TokenKind::Close {
@@ -46,10 +50,18 @@ impl Code {
                 .and_then(|opener| pieces.get_mut(opener))
                 .into_iter()
                 .for_each(|it: &mut Piece| it.partner = Some(at));
-            pieces.push(Piece { token: *token, partner, holder: open.last().copied(), ends_a_node: false });
+            let start = all.len();
+            all += str::from_utf8(text.strip_prefix(b"r#").unwrap_or(text)).unwrap_or_default();
+            pieces.push(Piece {
+                token: *token,
+                text: start..all.len(),
+                partner,
+                holder: open.last().copied(),
+                ends_a_node: false,
+            });
             open.extend(matches!(text, b"(" | b"[" | b"{").then_some(at));
         }
-        Rc::new(Self { item: item.clone(), pieces })
+        Rc::new(Self { item: item.clone(), pieces, text: all })
     }
 
     pub fn places(&self) -> std::ops::Range<usize> {
@@ -57,8 +69,7 @@ impl Code {
     }
 
     pub fn text(&self, at: usize) -> &str {
-        let bytes = self.pieces.get(at).map(|piece| self.item.file.text(piece.token.span()));
-        str::from_utf8(bytes.unwrap_or_default()).unwrap_or_default().trim_start_matches("r#")
+        self.pieces.get(at).and_then(|piece| self.text.get(piece.text.clone())).unwrap_or_default()
     }
 
     pub fn span(&self, at: usize) -> Span {

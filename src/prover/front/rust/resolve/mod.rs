@@ -191,13 +191,14 @@ impl Resolver for Program<'_> {
         };
         let may_lead_out = |word: &str| self.side.spells(path, word);
         let sites = tree.sites_at(path, "", 0);
-        !sites.is_empty()
+        tree.project.package_of(path).is_some()
+            && !sites.is_empty()
             && sites.iter().all(is_alone)
             && !tree
                 .library_names
                 .iter()
                 .map(String::as_str)
-                .chain(["include", "include_bytes", "include_str"])
+                .chain(["crate", "include", "super"])
                 .any(may_lead_out)
     }
 
