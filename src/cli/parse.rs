@@ -99,6 +99,9 @@ fn find_command(args: &[OsString]) -> Result<(&'static Command, &[OsString])> {
                 let error = Error::new(format!("unknown command '{word}'"));
                 Err(match nearest(word, names().map(String::from)) {
                     Some(known) => error.hint(format!("did you mean '{known}'?")),
+                    None if word == "help" => {
+                        error.hint("for the options, run `git verify-chain [COMMAND] -h`")
+                    }
                     None => error.hint(listing()).hint("a branch to verify goes after --branch"),
                 })
             }

@@ -45,7 +45,9 @@ impl Hook {
 
     pub fn install(&self) -> Result<()> {
         if let State::Foreign { mentions_us } = self.state {
-            let lead = if mentions_us {
+            let lead = if self.path.ends_with(".husky/_/pre-push") {
+                "husky generates it, so add this line to .husky/pre-push"
+            } else if mentions_us {
                 "it may call this tool already; the line it needs is"
             } else {
                 "add this line to it"

@@ -92,7 +92,10 @@ impl Repository {
         }
         let query = ["rev-list", "--reverse", "--topo-order", "--end-of-options"].map(OsStr::new);
         let listing = (self.git.read(&[&query[..], &[name, "--".as_ref()]].concat()))
-            .context(|| format!("cannot resolve '{}'", name.display()))?;
+            .context(|| format!("cannot resolve '{}'", name.display()))
+            .map_err(|error| {
+                error.hint("check both ends of the range; for a branch that is gone, give its last sha")
+            })?;
         self.commits_listed(&listing)
     }
 

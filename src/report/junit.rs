@@ -10,7 +10,7 @@ pub fn render(chain: &ChainResult) -> String {
     let failures = chain.commits.iter().filter(|commit| commit.has_failed()).count();
     let skipped =
         tests - failures - chain.commits.iter().filter(|commit| commit.verdict() == Verdict::Pass).count();
-    let time: f64 = chain.commits.iter().map(|commit| commit.elapsed.as_secs_f64()).sum();
+    let time = chain.commits.iter().map(|commit| commit.elapsed).sum::<std::time::Duration>().as_secs_f64();
     let totals =
         format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}" time="{time:.3}""#);
     let name = attribute(&format!("{}..{}", chain.base.name, chain.branch.name));
