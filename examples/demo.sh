@@ -44,7 +44,7 @@ commit "Rename the cart (mechanical_provable)"
 if show git verify-chain prove HEAD; then exit 1; fi
 git reset -q --hard HEAD~
 
-printf '\nWhat the prover does not cover, such as a new name, a script can prove.\n'
+printf '\nA script can prove any change that it reproduces.\n'
 sed 's/receipt/bill/' cart.py >renamed && mv renamed cart.py
 commit "Call it a bill (mechanical_provable)"
 sha=$(git rev-parse HEAD)
