@@ -2,6 +2,9 @@
 //! nothing here is a stable interface.
 #![doc(hidden)]
 
+#[macro_use]
+mod text;
+
 mod chain;
 mod cli;
 mod commands;
@@ -18,7 +21,6 @@ mod report;
 mod review;
 mod run;
 mod study;
-mod text;
 
 use std::ffi::OsString;
 

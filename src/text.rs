@@ -96,6 +96,15 @@ pub fn pattern(source: &'static str) -> Regex {
     Regex::new(source).expect("built-in patterns are valid")
 }
 
+/// Whether a pattern, which is compiled once, matches the text.
+macro_rules! says {
+    ($text:expr, $pattern:literal) => {{
+        static PATTERN: std::sync::LazyLock<regex::bytes::Regex> =
+            std::sync::LazyLock::new(|| crate::text::byte_pattern($pattern));
+        PATTERN.is_match($text)
+    }};
+}
+
 /// The same, for bytes.
 pub fn byte_pattern(source: &'static str) -> regex::bytes::Regex {
     regex::bytes::Regex::new(source).expect("built-in patterns are valid")

@@ -79,6 +79,8 @@ impl Checker<'_> {
             Some("it may do something when it is defined")
         } else if profile.start_up.subclass_list.is_some() && has(|handling| handling == Handling::Extended) {
             Some("it can be found through its base class")
+        } else if item.bytes().contains_str(">>> ") {
+            Some("a test may run its example")
         } else if item.is_pinned || item.is_boilerplate || item.kind == Kind::Constructor {
             Some("the language uses it without naming it")
         } else if item.copying == Copying::PerFile
@@ -88,8 +90,6 @@ impl Checker<'_> {
             Some("it sets up its file")
         } else if is_asked_of_others(item) {
             Some("it says what other classes must have")
-        } else if item.bytes().contains_str(">>> ") {
-            Some("a test may run its example")
         } else if self.takes_a_package_along(item) {
             Some("an outside package that goes with it may be there for its effect")
         } else if is_a_setting {

@@ -173,7 +173,7 @@ impl Checker<'_> {
             }
             Resolution::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
                 self.map.gave_code(earlier, module)
-                    || (uses.is_empty() && !is_glob(new) && self.took_moved_code_from(earlier, module))
+                    || (uses.is_empty() && !is_glob(new) && self.took_moved_code_from(earlier, module, new))
                     || (is_glob(new) && self.had_a_glob_of_its_giver(earlier, module))
                     || self.changes.is_created(module) && self.imported_the_source_of(earlier, module)
             }),
@@ -284,10 +284,12 @@ impl Checker<'_> {
         })
     }
 
-    /// Such a file may go on loading the module, for what that does at start-up.
-    fn took_moved_code_from(&self, importer: &str, module: &TreePath) -> bool {
+    /// Such a file may go on loading the module, for what that does at start-up, if it did so as it loaded.
+    fn took_moved_code_from(&self, importer: &str, module: &TreePath, new: &ImportRef) -> bool {
         let took_some = |old: ImportRef| {
-            self.before.origin(&old).iter().any(|origin| origin.path() == Some(module))
+            [&old, new].iter().all(|import| import.owner.is_none() && !import.is_type_only)
+                && old.conditions == new.conditions
+                && self.before.origin(&old).iter().any(|origin| origin.path() == Some(module))
                 && self.before.meaning(&old).iter().any(|binding| self.map.pointed_at_a_move(binding))
         };
         self.before.side.file(importer).is_ok_and(|file| file.all_imports().any(took_some))

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::checker::Checker;
 use super::names::Use;
+use super::startup;
 use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{
     Access, Activity, Binding, File, Form, Handling, ImportRef, ItemRef, Kind, Reference, Resolution, Role,
@@ -51,6 +52,7 @@ impl Checker<'_> {
                         old.file.profile.passes_on(old) && old.file.profile.is_index(&old.file.path);
                     !is_offered
                         && !self.is_still_spelled(old)
+                        && !startup::may_run_a_getter(self, old)
                         && (!uses.is_empty() || !self.may_be_for_effect(old))
                 }
                 Form::Include => self.brings_only_declarations(old),

@@ -92,6 +92,11 @@ pub trait Resolver {
     /// The module that an import names, in a language where importing it runs it.
     fn origin(&self, import: &ImportRef) -> Meaning;
 
+    /// Whether a manifest that governs the file says that the package need not be installed.
+    fn is_optional(&self, _path: &str, _package: &str) -> bool {
+        false
+    }
+
     /// What `word` means in `file` if no import binds it, in a language where it then still can.
     fn without_import(&self, file: &Rc<File>, word: &str) -> Meaning;
 

@@ -151,14 +151,16 @@ impl Checker<'_> {
         let (is_scanned, is_run) = (phrase.is_scanned(), phrase.is_given_to_a_test_runner());
         let has_left = |(old, new): &(&TreePath, &TreePath)| {
             let Some(profile) = self.profile(old) else { return false };
-            let is_flat = is_run && profile.unit == Unit::Folder && !phrase.is_recursive();
+            let is_entered = is_compiled(old) || profile.names_files_after_types;
+            let is_entered = is_entered && phrase.is_entered_for(old);
+            let is_flat = is_entered || (is_run && profile.unit == Unit::Folder && !phrase.is_recursive());
             let holds = |folder: &str, path: &str| {
                 paths::is_under(path, folder) && (!is_flat || paths::folder(path) == folder)
             };
             let is_taken = || phrase.is_shipped() || (is_run && (profile.is_entry_point)(old));
             holds(folder, old)
                 && !holds(&now, new)
-                && (is_scanned || (is_taken() && !self.is_listed(phrase, new)))
+                && (is_scanned || is_entered || (is_taken() && !self.is_listed(phrase, new)))
         };
         // A name that is completed leads to a module, which may go on offering what left it.
         let has_lost = |giver: &TreePath| {

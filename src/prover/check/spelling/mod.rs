@@ -5,6 +5,7 @@ mod built;
 mod cues;
 mod edits;
 mod heirs;
+mod linking;
 mod lists;
 pub(super) mod memory;
 mod names;

@@ -107,7 +107,7 @@ impl Checker<'_> {
     }
 
     /// Each file that gave code to another, with that.
-    pub(super) fn flows(&self) -> impl Iterator<Item = (&TreePath, &TreePath)> {
+    pub(in super::super) fn flows(&self) -> impl Iterator<Item = (&TreePath, &TreePath)> {
         self.changes.before.keys().flat_map(|from| self.map.receivers(from).map(move |to| (from, to)))
     }
 

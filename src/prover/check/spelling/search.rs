@@ -74,6 +74,7 @@ impl Checker<'_> {
             }
         }
         self.check_unspelled_places();
+        self.check_linking();
         self.note_outside_users();
     }
 

@@ -84,7 +84,11 @@ impl Judge<'_, '_> {
                     let heir = checker.unlisted_test(was, phrase)?;
                     Some(format!("is listed, and {heir}, which got its code, is not"))
                 };
-                is_the_module.then(|| lost().or_else(test))?
+                let afresh = || {
+                    let heir = checker.map.receivers(&was.module).next().filter(|_| phrase.is_unloaded())?;
+                    Some(format!("is loaded afresh, and some of its code is now in {heir}"))
+                };
+                is_the_module.then(|| lost().or_else(test).or_else(afresh))?
             })
         };
         let as_an_import = || {
@@ -254,6 +258,15 @@ impl Judge<'_, '_> {
             let heir = checker.heir_in_a_smaller_program(target, phrase)?;
             Some(format!("gave code to {heir}, which another program links without what that may call"))
         };
+        let member = || {
+            let is_another = |heir: &&TreePath| {
+                !checker.changes.is_created(heir) && !checker.keeps_to_itself(target, heir)
+            };
+            let heir = checker.map.receivers(target).find(is_another).filter(|_| phrase.is_archived())?;
+            Some(format!(
+                "is in an archive and gave code to {heir}, which is linked as a whole or at another time"
+            ))
+        };
         let taken = || {
             let (_, heir) = checker
                 .flows()
@@ -267,7 +280,13 @@ impl Judge<'_, '_> {
         if phrase.is_prose() {
             None
         } else {
-            lost().or_else(heir).or_else(program).or_else(taken).or_else(contents).or_else(unclaimed)
+            lost()
+                .or_else(heir)
+                .or_else(program)
+                .or_else(member)
+                .or_else(taken)
+                .or_else(contents)
+                .or_else(unclaimed)
         }
     }
 

@@ -24,11 +24,14 @@ use itertools::Itertools;
 use super::checker::Checker;
 use super::imports::Carried;
 use crate::prover::findings::Cause;
-use crate::prover::model::{ItemRef, Schedule, Timing};
+use crate::prover::model::{Binding, ImportRef, ItemRef, Schedule, Timing};
 
 /// The part that is about the imports which went from one file to another.
 pub(super) fn check_imports(checker: &Checker, carried: &[Carried]) {
-    checker.protecting(Cause::StartUp, || sides::Sides::new(checker).check_imports_follow(carried));
+    checker.protecting(Cause::StartUp, || {
+        sides::Sides::new(checker).check_imports_follow(carried);
+        checker.check_optional_packages();
+    });
 }
 
 /// All the rest. It may stop short once `is_wanted` is false.
@@ -58,4 +61,16 @@ pub(super) fn has_an_effect(checker: &Checker, item: &ItemRef) -> bool {
         footprint.reaches(footprint::Contact::Asks).is_some()
             || footprint.writes.iter().any(|written| written != item)
     }
+}
+
+/// Whether an import of the side before takes a member of a value that may run code when it is read.
+pub(super) fn may_run_a_getter(checker: &Checker, import: &ImportRef) -> bool {
+    let values = values::Values::new(&checker.before);
+    let has_one = |value: &ItemRef| {
+        let parts =
+            values.origins(value).iter().flat_map(|it| values::members(it).chain([it.clone()])).collect_vec();
+        parts.iter().any(|part| values.nature(part).runs_when_used)
+    };
+    let meaning = checker.before.meaning(import);
+    meaning.iter().filter(|binding| !binding.rest.is_empty()).filter_map(Binding::item).any(has_one)
 }

@@ -57,6 +57,18 @@ pub fn pastes(lookup: &Lookup, source: &Rc<File>, word: &str, depth: usize) -> b
     })
 }
 
+/// Whether the item takes a number from `__COUNTER__`, itself or by way of a macro.
+pub fn counts(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, depth: usize) -> bool {
+    item.references.iter().any(|used| {
+        let name = Name::new(used.last(), Namespace::Macro);
+        let by_a_macro = || {
+            let definitions = lookup.includes.visible(source, &name, usize::MAX);
+            definitions.iter().any(|(definition, _)| counts(lookup, source, definition, depth - 1))
+        };
+        used.last() == "__COUNTER__" || (depth > 0 && by_a_macro())
+    })
+}
+
 /// Whether `word` is pasted to a count or a line number, which makes a name of the user's own.
 pub fn is_made_unique(lookup: &Lookup, source: &Rc<File>, user: &ItemRef, word: &str) -> bool {
     user.kind == Kind::Macro

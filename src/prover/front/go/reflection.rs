@@ -1,4 +1,4 @@
-//! The names of types that a Go program can see while it runs.
+//! The names of types and functions that a Go program can see while it runs.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use super::names::Names;
 use super::shapes::{self, Shape};
 use super::type_formats::{formats_a_type, own_files};
 use crate::prover::model::facts::GoFact;
-use crate::prover::model::{File, ItemRef, Kind};
+use crate::prover::model::{File, Handling, ItemRef, Kind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::is_test;
 use crate::prover::words::is_among;
@@ -24,6 +24,7 @@ use crate::text;
 #[derive(Default)]
 pub struct Reflection {
     uses_xml: OnceCell<bool>,
+    names_functions: OnceCell<bool>,
     spelled: OnceCell<Acquaintance>,
 }
 
@@ -172,8 +173,30 @@ impl Reflection {
         {
             facts.push(known_as(item));
         }
+        if item.kind == Kind::Function
+            && packages.changed.contains(&item.file.path)
+            && *self.names_functions.get_or_init(|| names_functions(names))
+            && is_a_value(names, item)
+        {
+            facts.push(known_as(item));
+        }
         facts
     }
+}
+
+/// Whether code that ships asks the runtime for the name of a function that it holds.
+fn names_functions(names: &Names) -> bool {
+    let side = names.packages.side;
+    own_files(names)
+        .any(|path| !is_test(path) && side.spells(path, "FuncForPC") && side.spells(path, "reflect"))
+}
+
+fn is_a_value(names: &Names, function: &ItemRef) -> bool {
+    let (side, word) = (names.packages.side, function.word());
+    let takes_it =
+        |item: ItemRef| item.references.iter().any(|it| it.last() == word && it.handling != Handling::Called);
+    let mut spellers = own_files(names).filter(|path| side.spells(path, word));
+    spellers.any(|path| side.file(path).map_or(true, |file| file.all_items().any(takes_it)))
 }
 
 /// A value can get to the encoder from anywhere.

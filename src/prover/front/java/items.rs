@@ -14,6 +14,7 @@ use super::handling::runs_with_its_class;
 use super::jdk;
 use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{child, enclosing, fields};
+use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
     Access, Activity, Copying, Item, Kind, Name, Namespace, Role, Signature, Visibility,
 };
@@ -182,7 +183,13 @@ fn classify(declaration: Node) -> Item {
         declared if TYPES.contains(&declared) => {
             let is_a_class = declared == kind::class_declaration;
             let is_bare = supertypes(declaration).is_empty() && annotations(declaration.bytes()).is_empty();
+            let file = declaration.parent().filter(|outer| outer.parent().is_none());
+            let first = file.and_then(|file| file.children().find(|it| TYPES.contains(&it.kind())));
+            // `java File.java` runs the first.
+            let is_launched =
+                first == Some(declaration) && says!(declaration.bytes(), r"(?-u)\bvoid\s+main\s*\(");
             Item {
+                conditions: Vec::from_iter(is_launched.then(|| JavaFact::FirstInItsFile.into())),
                 // Each test needs its class to be declared and set up as it was.
                 is_plain_container: is_a_class && (is_bare || has_tests(declaration)),
                 ..item(

@@ -3,6 +3,7 @@
 //! The members of a local or anonymous class are locals too. What such a class inherits is known only to the
 //! resolver, so its body gets a symbol `super` for each supertype, declared where that is named.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar::{TYPES, declared_name, field, kind, members, parts, supertypes, type_path};
@@ -174,6 +175,13 @@ impl<'a> Scopes<'a> {
                     Some(supertype) => pending.push(*supertype),
                     None => named.push(first.start()),
                 }
+            }
+            // The body of a constant extends its enum, which a named one mentions where it starts.
+            let own_enum = owner.ancestors().find(|it| it.is(kind::enum_declaration));
+            match own_enum.filter(|_| owner.is(kind::enum_constant)) {
+                Some(local) if self.classes.values().contains(&local) => pending.push(local),
+                Some(_) => named.push(owner.start()),
+                None => {}
             }
             for offset in named {
                 writer.declare(Name::new(SUPER, Namespace::Member), Kind::Class, offset, body.span());

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
-use oxc_ast::ast::{Expression, ObjectExpression, ObjectPropertyKind};
+use oxc_ast::ast::{Expression, ObjectExpression, ObjectPropertyKind, PropertyKind};
 use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 
@@ -22,8 +23,8 @@ use crate::prover::front::syntax::check_line_structure;
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
-    Activity, BlindCall, Copying, Form, Handling, Import, Item, Kind, Mention, Name, Namespace, Outline,
-    Reference, Role, Span, Timing, TokenKind,
+    Activity, BlindCall, Copying, Fact, Form, Handling, Import, Item, Kind, Mention, Name, Namespace,
+    Outline, Reference, Role, Span, Timing, TokenKind,
 };
 
 struct Outliner {
@@ -33,6 +34,8 @@ struct Outliner {
     exports_everything: bool,
     /// Whether any statement so far is there for its effect.
     has_run: bool,
+    /// The statements so far at which a CommonJS file may end.
+    exits: Vec<Fact>,
 }
 
 /// A member of a file or container. It has no node if it does not parse.
@@ -71,6 +74,7 @@ fn divide(source: Arc<[u8]>, dialect: SourceType) -> Result<Outline, String> {
         required: Required::default(),
         exports_everything,
         has_run: false,
+        exits: Vec::new(),
     };
     outliner.body(statements, 0..source.len(), Outliner::statement);
     if !dialect.is_typescript() {
@@ -108,6 +112,11 @@ fn exported_value(name: &str, value: Node) -> Item {
     }
 }
 
+fn returns(statement: Node) -> bool {
+    matches!(statement.kind(), AstKind::ReturnStatement(_))
+        || (!statement.is_function() && statement.children().any(returns))
+}
+
 fn uses_this(node: Node) -> bool {
     node.descendants().any(|part| matches!(part.kind(), AstKind::ThisExpression(_)))
 }
@@ -129,7 +138,8 @@ impl Outliner {
         self.tape().pass(room.end);
     }
 
-    fn item(&mut self, unit: &Unit, item: Item, write: impl FnOnce(&mut Self)) {
+    fn item(&mut self, unit: &Unit, mut item: Item, write: impl FnOnce(&mut Self)) {
+        item.conditions.extend(self.exits.iter().filter(|_| !item.is_hoisted).cloned());
         self.tape().begin_item(Item { span: unit.span.clone(), ..item });
         write(self);
         self.tape().end_item(unit.span.end);
@@ -212,6 +222,7 @@ impl Outliner {
             import.conditions.extend(is_untyped.then(|| JavaScriptFact::UntypedRequire.into()));
             self.required.insert(import.name.clone(), (import.source.clone(), import.member.clone()));
         }
+        imports.iter_mut().for_each(|import| import.conditions.extend(self.exits.iter().cloned()));
         let is_late = self.has_run && self.dialect.is_typescript();
         for import in
             imports.iter_mut().filter(|import| is_late && import.is_hoisted && import.form != Form::Export)
@@ -275,6 +286,10 @@ impl Outliner {
             _ => this.tokens.node(inner, Timing::Load),
         });
         self.tape().list(node.span(), exports);
+        if returns(node) {
+            let text = self.tape().text(node.span()).fields().map(|word| word.to_str_lossy()).join(" ");
+            self.exits.push(JavaScriptFact::After(text).into());
+        }
     }
 
     /// An interface is a container, since the order of its members means nothing.
@@ -328,7 +343,8 @@ impl Outliner {
         let is_bare = around.iter().all(|span| self.tape().comments_in(span.clone()).next().is_none());
         let has_a_plain_key = |entry: &'a ObjectPropertyKind<'a>| match entry {
             ObjectPropertyKind::ObjectProperty(entry) => {
-                linkage::plain_key(&entry.key).is_some_and(|key| key != "__proto__")
+                entry.kind == PropertyKind::Init
+                    && linkage::plain_key(&entry.key).is_some_and(|key| key != "__proto__")
             }
             ObjectPropertyKind::SpreadProperty(_) => linkage::listed_entry(entry, &self.required).is_some(),
         };

@@ -305,6 +305,10 @@ impl Resolver for JavaScriptResolver<'_> {
         }
     }
 
+    fn is_optional(&self, path: &str, package: &str) -> bool {
+        self.lookup.project().is_optional(path, package)
+    }
+
     fn audience(&self, _path: &str, _access: Access) -> Region {
         Region::Everywhere
     }

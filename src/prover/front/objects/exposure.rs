@@ -154,13 +154,33 @@ impl Objects<'_> {
     /// Where reflection of one of these kinds has a subject that is the target, at least so likely.
     pub fn probed(&self, target: &Target, sights: &[Sight], least: Likelihood) -> Option<String> {
         let sees_it = |file: &Rc<File>, probe: &Probe, least| {
-            let is_deep = matches!(probe.sight, Sight::Stored | Sight::Printed);
+            let is_deep = matches!(probe.sight, Sight::Stored | Sight::Printed | Sight::Source);
             self.fits(file, &probe.subject, target, is_deep, least)
         };
         self.search_probes(target, sights, least, sees_it)
     }
 
-    /// The same for a class or a function. One that is never used as a value is only where it is named.
+    /// Where its own file makes text of a function around `offset`.
+    pub fn text_made_around(&self, file: &Rc<File>, offset: usize) -> Option<String> {
+        let sketch = self.sketch(file);
+        let around = sketch.functions.iter().filter(|(_, it)| it.span.contains(&offset));
+        let mut targets = around.filter_map(|(start, _)| self.function(file, *start)).map(Target::Function);
+        targets.find_map(|target| {
+            let is_it = |it: &Probe| self.fits(file, &it.subject, &target, true, Likelihood::Surely);
+            Some(place(file, self.probe_in(file, &(0..file.source.len()), &[Sight::Source], is_it)?))
+        })
+    }
+
+    /// Where code that may have been handed the target prints a value of unknown type, for more than a message.
+    pub fn printed_nearby(&self, target: &Target) -> Option<String> {
+        self.search(target, Likelihood::Perhaps, |file, span, least| {
+            self.probe_in(file, span, &[Sight::Printed], |it| {
+                self.makes_data(file, it) && self.fits(file, &it.subject, target, false, least)
+            })
+        })
+    }
+
+    /// The same as `probed` for a class or a function. One that is never used as a value is only where it is named.
     pub fn probed_itself(&self, target: &Target, sights: &[Sight]) -> Option<String> {
         let is_loose = self.loose(target).is_some();
         let has_objects = matches!(target, Target::Classes(_));

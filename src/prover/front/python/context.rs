@@ -39,6 +39,13 @@ fn live_read(binding: &Binding) -> Option<(&str, &str)> {
     }
 }
 
+/// Whether it is an alias such as `List["Item"]`.
+fn has_quoted_types(alias: &ItemRef) -> bool {
+    !matches!(alias.kind, Kind::Class | Kind::Function)
+        && !alias.mentions("Literal")
+        && says!(alias.bytes(), r#"(?-u)[\[,]\s*["'][A-Za-z_][\w.]*["']\s*[\],]"#)
+}
+
 impl Lookup<'_> {
     /// Adds to the meaning of a reference how it is read, where that can be told apart.
     pub fn qualify(&self, user: &ItemRef, reference: &Reference, meaning: &mut Meaning) {
@@ -54,6 +61,13 @@ impl Lookup<'_> {
                 || self.modules.habits.assigns(module, name)
                 || self.may_assign_unseen(module, name)
         };
+        // Whoever reads the annotation looks those names up in the module of its user.
+        if reference.handling == Handling::Annotates
+            && meaning.iter().filter_map(Binding::item).any(has_quoted_types)
+            && self.is_introspected(user, MOST_GENERATIONS)
+        {
+            meaning.extend(self.module(&module_of(&user.file.path), &["__name__".to_owned()]));
+        }
         if reference.timing == Timing::Never {
             // A decorator reads them before the rest of the file has run.
             let is_too_late = |binding: &Binding| {

@@ -277,7 +277,8 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// In a package's own file, each submodule that the file loads is a name too.
+    /// In a package's own file, each submodule that the file loads is a name too. Any other becomes one when it is
+    /// loaded, in place of what is built in or from outside.
     fn in_file_or_package(
         &self,
         file: &Rc<File>,
@@ -286,13 +287,22 @@ impl<'a> Lookup<'a> {
         query: Query,
     ) -> (Meaning, bool) {
         let ((mut meaning, is_bound), own) = (self.in_file(file, names, limit, query), module_of(&file.path));
-        let submodule = names.split_first().filter(|_| !is_bound).and_then(|(name, rest)| {
-            let submodule = self.modules.layout().child(own.folder.as_deref()?, name)?;
-            self.loads(&file.path, &submodule).then(|| self.in_module(&submodule, rest, None, query))
-        });
-        let is_bound = is_bound || submodule.is_some();
-        meaning.extend(submodule.into_iter().flatten());
-        (meaning, is_bound)
+        let child = |name: &String| self.modules.layout().child(own.folder.as_deref()?, name);
+        let is_from_outside = meaning.iter().all(|binding| binding.path().is_none());
+        let Some((submodule, rest)) = names
+            .split_first()
+            .filter(|_| !is_bound || is_from_outside)
+            .and_then(|(name, rest)| Some((child(name)?, rest)))
+        else {
+            return (meaning, is_bound);
+        };
+        let is_loaded = !is_bound && self.loads(&file.path, &submodule);
+        match is_loaded {
+            true => meaning.extend(self.in_module(&submodule, rest, None, query)),
+            false if query.user.path == file.path => meaning.extend(self.module(&submodule, rest)),
+            false => {}
+        }
+        (meaning, is_bound || is_loaded)
     }
 
     /// `loader` is a file whose `from … import` loads a submodule that it names, as an attribute does not.

@@ -208,7 +208,10 @@ impl<'a> Outliner<'a> {
         };
         (self.in_header, self.has_docstring) = (self.in_header && is_docstring, true);
         let is_hook = !in_class && MODULE_HOOKS.iter().any(|hook| item.has_word(hook));
-        let item = Item { span: span.clone(), is_pinned: item.is_pinned || is_hook, ..item };
+        let is_tested_here = statement.bytes().contains_str(">>> ")
+            && ["testmod(", "DocTestSuite("].iter().any(|runner| self.syntax.source.contains_str(runner));
+        let is_pinned = item.is_pinned || is_hook || (is_tested_here && !in_class);
+        let item = Item { span: span.clone(), is_pinned, ..item };
 
         self.writer.begin(self.as_planned(item, statement));
         self.next_token = self.syntax.token_index(span.start);

@@ -207,6 +207,10 @@ impl Resolver for PythonResolver<'_> {
         }
     }
 
+    fn is_optional(&self, path: &str, package: &str) -> bool {
+        self.lookup.modules.layout().projects_around(path).any(|project| project.is_optional(package))
+    }
+
     fn audience(&self, _: &str, _: Access) -> Region {
         Region::Everywhere
     }

@@ -7,6 +7,8 @@ pub enum JavaFact {
     // Conditions.
     #[display("a package that is not its folder")]
     StrayPackage,
+    #[display("the first place in its file")]
+    FirstInItsFile,
     #[display("a file of another name")]
     StrayType,
     #[display("the language level {_0}")]

@@ -32,6 +32,8 @@ pub enum JavaScriptFact {
     GlobalScope,
     #[display("an export that makes it callable from the browser")]
     ServerAction,
+    #[display("its place below `{_0}`")]
+    After(String),
     #[display("no ES module")]
     NoModule,
     #[display("the compiler option `{_0}: {_1}`")]

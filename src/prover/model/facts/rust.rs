@@ -19,6 +19,9 @@ pub enum LintLevel {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
 pub enum RustFact {
+    #[display("`{_0}`")]
+    Check(String),
+
     // What attributes and the macro calls around code say.
     #[display("{text}")]
     Cfg {

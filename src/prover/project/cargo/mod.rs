@@ -9,6 +9,7 @@ mod targets;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use toml::Table;
 
 use crate::prover::model::facts::RustFact;
@@ -33,6 +34,19 @@ struct Settings {
     dependencies: Vec<Dependency>,
     is_default_member: bool,
     denied_lints: Vec<String>,
+    checks: Vec<String>,
+}
+
+/// The checks at run time that the profiles of a workspace turn on or off for one package.
+fn checks_of(package: &str, root: &Table) -> Vec<String> {
+    let profiles = root.get("profile").and_then(toml::Value::as_table).into_iter().flatten();
+    let settings = profiles.cartesian_product(["debug-assertions", "overflow-checks"]).filter_map(
+        |((name, profile), key)| {
+            let is_on = profile.get("package")?.get(package)?.get(key)?.as_bool()?;
+            Some(format!("profile.{name}.{key} = {is_on}"))
+        },
+    );
+    settings.collect()
 }
 
 fn manifest_in(folder: &str) -> TreePath {
@@ -71,6 +85,7 @@ impl Project {
                         dependencies: context.dependencies(folder, manifest)?,
                         is_default_member: workspace.has_by_default(folder),
                         denied_lints: lints::denied_by(manifest, workspace),
+                        checks: checks_of(text(package, &["name"]).unwrap_or_default(), workspace.manifest),
                     })
                 };
                 read().map_err(|why: String| (manifest_in(folder), why))
@@ -94,8 +109,10 @@ impl Project {
             dependencies: Vec::new(),
             is_default_member: true,
             denied_lints: Vec::new(),
+            checks: Vec::new(),
         };
-        let Settings { edition, dependencies, is_default_member, denied_lints } = settings.unwrap_or(assumed);
+        let Settings { edition, dependencies, is_default_member, denied_lints, checks } =
+            settings.unwrap_or(assumed);
         let name = package_table(manifest)
             .and_then(|package| text(package, &["name"]))
             .unwrap_or(paths::name(folder));
@@ -109,6 +126,7 @@ impl Project {
             targets,
             dependencies,
             denied_lints,
+            checks,
             unreadable,
         };
         self.packages.insert(folder.to_owned(), Rc::new(package));

@@ -75,6 +75,8 @@ pub struct Package {
     pub targets: Vec<Target>,
     pub dependencies: Vec<Dependency>,
     pub denied_lints: Vec<String>,
+    /// What profiles set for it alone that changes what its code does.
+    pub checks: Vec<String>,
     /// The manifest, its own or its workspace's, that cannot be read, and why not.
     pub unreadable: Option<(TreePath, String)>,
 }

@@ -120,6 +120,10 @@ impl<'a> Project<'a> {
         broken.or_else(|| self.settings(path).unreadable.clone())
     }
 
+    pub fn is_optional(&self, path: &str, name: &str) -> bool {
+        self.packages.around(path).any(|package| package.does_without(name))
+    }
+
     pub fn format(&self, path: &str) -> Format {
         let by_package = || match self.packages.around(path).next().and_then(|package| package.field("type"))
         {

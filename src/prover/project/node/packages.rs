@@ -242,6 +242,11 @@ impl Package {
         self.range(&TABLES, name).is_some()
     }
 
+    pub fn does_without(&self, name: &str) -> bool {
+        let as_a_peer = || self.json.get("peerDependenciesMeta")?.get(name)?.get("optional")?.as_bool();
+        self.range(&["optionalDependencies"], name).is_some() || as_a_peer() == Some(true)
+    }
+
     /// Whether it has a bundler or Jest put something else in the place of a dependency.
     pub fn replaces(&self, name: &str) -> bool {
         let tables = ["/browser", "/alias", "/_moduleAliases", "/jest/moduleNameMapper"].into_iter();

@@ -59,10 +59,11 @@ fn read_dependencies(root: &Value, project: &mut Project) {
         entries(root, "tool.poetry.group").flat_map(|(_, group)| entries(group, "dependencies"));
     let poetry =
         entries(root, "tool.poetry.dependencies").chain(poetry_groups).map(|(name, _)| name.as_str());
-    strings(root, "project.dependencies")
-        .chain(grouped)
-        .chain(poetry)
-        .for_each(|name| project.add_dependency(name));
+    grouped.chain(poetry).for_each(|name| project.add_dependency(name));
+    strings(root, "project.dependencies").for_each(|name| project.require(name));
+    let extras = entries(root, "project.optional-dependencies").chain(entries(root, "tool.poetry.extras"));
+    let extras = extras.filter_map(|(_, extra)| extra.as_array()).flatten().filter_map(Value::as_str);
+    extras.for_each(|name| project.add_extra(name));
 }
 
 fn read_setuptools(root: &Value, project: &mut Project) {

@@ -51,6 +51,9 @@ pub struct Project {
     /// Normalised, as the dependencies are.
     pub name: String,
     pub dependencies: FxHashSet<String>,
+    /// Those that are installed with it whatever is asked for, and those that an extra asks for.
+    pub required: FxHashSet<String>,
+    pub extras: FxHashSet<String>,
     /// Empty if its modules are directly in its folder.
     pub sources: Vec<Source>,
     /// The folders that pytest adds to the search path.
@@ -138,6 +141,19 @@ impl Project {
 
     pub fn add_dependency(&mut self, requirement: &str) {
         self.dependencies.insert(normalised(requirement));
+    }
+
+    pub fn require(&mut self, requirement: &str) {
+        self.add_dependency(requirement);
+        self.required.insert(normalised(requirement));
+    }
+
+    pub fn add_extra(&mut self, requirement: &str) {
+        self.extras.insert(normalised(requirement));
+    }
+
+    pub fn is_optional(&self, name: &str) -> bool {
+        self.extras.contains(&normalised(name)) && !self.required.contains(&normalised(name))
     }
 
     pub fn depends_on(&self, name: &str) -> bool {

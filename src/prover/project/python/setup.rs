@@ -27,7 +27,11 @@ pub fn read_ini(text: &str, project: &mut Project) -> Result<(), String> {
     if let Some(name) = each("metadata", "name").next() {
         project.name = normalised(&name);
     }
-    each("options", "install_requires").for_each(|requirement| project.add_dependency(&requirement));
+    each("options", "install_requires").for_each(|requirement| project.require(&requirement));
+    for extra in ini.get_map_ref().get("options.extras_require").into_iter().flat_map(|extras| extras.keys())
+    {
+        each("options.extras_require", extra).for_each(|requirement| project.add_extra(&requirement));
+    }
     for entry in each("options", "package_dir") {
         let (package, folder) = entry.split_once('=').unwrap_or(("", &entry));
         project.add_source(package.trim(), folder.trim());
@@ -139,7 +143,13 @@ impl<'a> Reader<'a> {
             }
             ("install_requires", _) => {
                 let requirements = self.list(self.value(value)).unwrap_or_default();
-                requirements.iter().for_each(|requirement| self.project.add_dependency(requirement));
+                requirements.iter().for_each(|requirement| self.project.require(requirement));
+            }
+            ("extras_require", _) => {
+                let extras = self.value(value).as_dict_expr().into_iter().flat_map(|extras| &extras.items);
+                let requirements: Vec<_> =
+                    extras.filter_map(|extra| self.list(self.value(&extra.value))).collect();
+                requirements.concat().iter().for_each(|requirement| self.project.add_extra(requirement));
             }
             _ => {}
         }

@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 use super::lexemes::{Lexeme, lexemes_of};
 use super::media::Medium;
 use super::phrases::{Base, Passage, Phrase};
-use crate::prover::model::{File, ItemId, ItemRef, Span};
+use crate::prover::model::{Family, File, ItemId, ItemRef, Span};
 use crate::prover::paths;
+use crate::prover::words::is_among;
 use crate::text;
 
 /// Stands for the file's own name, which no path can spell.
@@ -34,6 +35,8 @@ const READ_BESIDE_A_MODULE: [&str; 10] = [
     "Flask",
     "Blueprint",
 ];
+
+const MAKERS_OF_WHOLE_PATHS: &str = "__dirname join new path pathToFileURL process require resolve url";
 
 #[derive(Clone)]
 pub struct Built {
@@ -66,7 +69,7 @@ impl Built {
 pub fn may_build_paths(source: &[u8]) -> bool {
     static SIGN: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
-            r#"(?-u)__(file|package|path|spec|name)__|__(dir|file)name|import\.meta|Caller\(0|[jJ]oin\(|Paths?\b|resolve\(|File\(|/ *["']"#,
+            r#"(?-u)__(file|package|path|spec|name)__|__(dir|file)name|import\.meta|(require|import)\(\s*\w|currentframe|Caller\(0|[jJ]oin\(|Paths?\b|resolve\(|File\(|/ *["']"#,
         )
     });
     SIGN.is_match(source)
@@ -432,7 +435,25 @@ impl<'t> Reader<'t> {
             self.peek(0) == Some(Lexeme::Sign(b'.'))
                 || callees.into_iter().any(|name| READ_BESIDE_A_MODULE.contains(name))
         };
+        let is_given_to = |takers: &str| {
+            self.callees.last().and_then(|callee| callee.last()).is_some_and(|name| is_among(takers, name))
+        };
+        // A relative specifier starts from the file of the call, wherever it was written.
+        let loads_what_it_is_given = || {
+            let is_computed =
+                matches!(self.peek(1), Some(Lexeme::Word(name)) if !is_among(MAKERS_OF_WHOLE_PATHS, name));
+            self.item.file.profile.family == Family::JavaScript
+                && self.peek(0) == Some(Lexeme::Sign(b'('))
+                && is_computed
+        };
         match names {
+            ["require" | "import"] if loads_what_it_is_given() => Some(Value::own(".")),
+            ["file"] if self.peek(0) == Some(Lexeme::Sign(b'!')) && is_given_to("from new") => {
+                Some(Value::own(OWN_NAME))
+            }
+            [.., "currentframe"] if is_given_to("getabsfile getfile getframeinfo getsourcefile") => {
+                Some(Value::own(OWN_NAME))
+            }
             [name] if let Some(text) = self.variable(name) => Some(Value::own(text)),
             ["__file__" | "__filename"] | ["import", "meta", "url" | "filename"] => {
                 Some(Value::own(OWN_NAME))

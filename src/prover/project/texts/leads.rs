@@ -423,7 +423,29 @@ impl<'t> Phrase<'t> {
         let has_a_wildcard = self.at.text().contains_str(".*") && !self.at.text().contains(&b'/');
         has_a_wildcard
             || self.is_a_prefix()
-            || says!(&self.lead(), r"(?i-u)scan|base.?package|selectpackages|reflections\(")
+            || says!(
+                &self.lead(),
+                r"(?i-u)scan|base.?package|selectpackages|reflections\(|\s-([ed]a|(en|dis)ableassertions):$"
+            )
+    }
+
+    /// Whether a script goes into it, and then takes the files there that end as `path` does.
+    pub fn is_entered_for(&self, path: &str) -> bool {
+        says!(self.at.before(), r"(?-u)(^|[\s;(&@])(cd|pushd)\s+$")
+            && self.at.with_later_lines().contains_str(format!(" *.{}", paths::extension(path)))
+    }
+
+    /// Whether it goes into an archive, from which a linker takes whole members in one pass.
+    pub fn is_archived(&self) -> bool {
+        says!(self.at.before(), r"(?-u)^\S+\.a\s*:|(^|[\s({@])(ar|AR)[)}]?\s")
+    }
+
+    /// Whether code drops the module, so that it is loaded afresh and what it imports is not.
+    pub fn is_unloaded(&self) -> bool {
+        says!(
+            self.at.before(),
+            r#"(?-u)(modules\.pop\(|\bdel\s+sys\.modules\[|delitem\(sys\.modules,)\s*["']$"#
+        )
     }
 
     /// Whether it is what a build calls a program or a test, which it takes from the name of a file.

@@ -1,14 +1,5 @@
 //! What strings, scripts, configuration and documents spell, and what the text around that says of it.
 
-/// Whether a pattern, which is compiled once, matches the text.
-macro_rules! says {
-    ($text:expr, $pattern:literal) => {{
-        static PATTERN: std::sync::LazyLock<regex::bytes::Regex> =
-            std::sync::LazyLock::new(|| crate::text::byte_pattern($pattern));
-        PATTERN.is_match($text)
-    }};
-}
-
 mod built;
 mod company;
 mod conventions;

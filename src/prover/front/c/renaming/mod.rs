@@ -21,6 +21,7 @@ use meaning::{is_external, kind_of};
 
 use super::files::is_header;
 use super::lexer;
+use super::macros::counts;
 use super::scopes::Home;
 use crate::prover::model::{ItemRef, Kind, Origin, Span, Tie};
 use crate::prover::resolve::{
@@ -83,6 +84,11 @@ impl Renaming for Names<'_, '_> {
     }
 
     fn role(&self, declaration: &Declaration) -> Option<Tie> {
+        let takes_a_number =
+            |item: &ItemRef| item.kind != Kind::Macro && counts(self.lookup, &item.file, item, 2);
+        if declaration.at.item().is_some_and(takes_a_number) {
+            return Some(Tie::Protocol("`__COUNTER__`, which numbers its uses".to_owned()));
+        }
         let name =
             self.origin(declaration).filter(|name| is_external(name) || kind_of(name) == Kind::Method)?;
         self.exports_of(name.text())

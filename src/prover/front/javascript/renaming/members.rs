@@ -137,6 +137,7 @@ pub fn tie_of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
             let near = |signs| objects.text_near(&class.file, class.span.start, signs);
             (objects.probed(&instances, &[Sight::Printed], Surely))
                 .or_else(|| objects.probed_where_given(&instances, Sight::Printed))
+                .or_else(|| objects.printed_nearby(&instances))
                 .or_else(|| printed_when_made(objects, &class.file, class.span.start, &class.word))
                 .or_else(|| is_an_error.then(|| near(PRINTS_AN_ERROR))?)
                 .or_else(|| objects.is_anywhere(".default.name").then(|| "`.default.name`".to_owned()))

@@ -3,6 +3,7 @@
 mod comments;
 mod dialect;
 mod members;
+mod messages;
 mod probes;
 mod scopes;
 mod sketcher;
@@ -138,7 +139,12 @@ impl Renaming for JavaScriptRenaming<'_, '_> {
     }
 
     fn tie_at(&self, at: &Occurrence) -> Option<Tie> {
-        self.is_a_key_too(at).then(|| Tie::Reflected("the pattern that takes a member by it".to_owned()))
+        let as_a_key =
+            self.is_a_key_too(at).then(|| Tie::Reflected("the pattern that takes a member by it".to_owned()));
+        // The declaration of a local is in the same text.
+        let in_text =
+            || at.local.is_none().then(|| self.objects.text_made_around(&at.file, at.span.start))?;
+        as_a_key.or_else(|| in_text().map(Tie::Stringified))
     }
 
     fn may_mean(

@@ -1,4 +1,4 @@
-//! JavaScript's reflection, what becomes of a name's value, and the strings that are only messages.
+//! JavaScript's reflection, and what becomes of a name's value.
 
 use itertools::Itertools;
 use oxc_ast::AstKind;
@@ -22,6 +22,14 @@ fn is_more_than_a_function(variable: Node) -> bool {
         .is_some()
 }
 
+/// Whether a callback may give the text of what it is handed.
+fn makes_text(callback: Node) -> bool {
+    callback.descendants().any(|part| {
+        matches!(part.kind(), AstKind::TemplateLiteral(_))
+            || word_of(part).is_some_and(|word| is_among("String toString", &word))
+    })
+}
+
 /// What a node sees, and of what.
 pub fn sight(node: Node) -> Option<(Sight, Value)> {
     let child = |index: usize| node.children().nth(index);
@@ -33,7 +41,10 @@ pub fn sight(node: Node) -> Option<(Sight, Value)> {
         AstKind::StaticMemberExpression(own) => match own.property.name.as_str() {
             "name" if is_more_than_a_function(child(0)?) => (Sight::ClassName, child(0)?),
             "name" if !node.is_assigned() => (Sight::Name, child(0)?),
-            "toString" => (Sight::Source, child(0)?),
+            "toString" | "join" => (Sight::Source, child(0)?),
+            "map" | "flatMap" if node.parent().children().nth(1).is_some_and(makes_text) => {
+                (Sight::Source, child(0)?)
+            }
             _ => return None,
         },
         AstKind::BindingProperty(_) if child(0).and_then(word_of)? == "name" => {
@@ -121,27 +132,4 @@ pub fn taker_of(node: Node) -> Option<String> {
         | AstKind::TSExportAssignment(_) => None,
         _ => Some(String::new()),
     }
-}
-
-/// Whether a string goes, as it is, to a log, an error or the title of a test.
-pub fn is_a_message(string: Node) -> bool {
-    const SINKS: &str = "context debug describe error info it log suite test trace warn";
-    let is_a_sum = |it: &Node| match it.kind() {
-        AstKind::BinaryExpression(own) => own.operator.is_arithmetic(),
-        kind => matches!(kind, AstKind::TemplateLiteral(_)),
-    };
-    let callee = around(string).find(|it| !is_a_sum(it)).and_then(callee_of).map(value).unwrap_or_default();
-    is_among(SINKS, callee.word()) || callee.word().ends_with("Error")
-}
-
-/// Whether a node is, or is part of, what is logged or what an error is made of.
-pub fn is_in_a_message(node: Node) -> bool {
-    let is_a_body = |it: &Node| matches!(it.kind(), AstKind::FunctionBody(_));
-    let mut callees = [node]
-        .into_iter()
-        .chain(around(node))
-        .take_while(|it| !is_a_body(it))
-        .filter_map(callee_of)
-        .map(value);
-    callees.any(|it| is_among("debug error info trace warn", it.word()) || it.word().ends_with("Error"))
 }

@@ -9,10 +9,10 @@ use oxc_ast::ast::{MethodDefinitionKind, PropertyKind, TSMethodSignatureKind};
 use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 
-use super::probes;
 use super::values::{
     annotation_of, around, bound_to, container_of, declared, local_of, named_by, value, word_of,
 };
+use super::{messages, probes};
 use crate::prover::front::javascript::handling::callee_of;
 use crate::prover::front::javascript::linkage::{DEFAULT, WHOLE, assigned_export};
 use crate::prover::front::javascript::parsing;
@@ -94,7 +94,7 @@ impl Sketcher {
             at,
             sight,
             subject,
-            is_for_a_message: probes::is_in_a_message(node),
+            is_for_a_message: messages::is_in_a_message(node),
             is_test_output: false,
             test: None,
         }));
@@ -115,7 +115,7 @@ impl Sketcher {
             AstKind::IdentifierName(_) | AstKind::PrivateIdentifier(_) | AstKind::JSXIdentifier(_) => {
                 self.name(node)
             }
-            AstKind::StringLiteral(_) | AstKind::TemplateElement(_) if probes::is_a_message(node) => {
+            AstKind::StringLiteral(_) | AstKind::TemplateElement(_) if messages::is_a_message(node) => {
                 self.sketch.messages.push(node.span());
             }
             AstKind::ExportDefaultDeclaration(_) => {

@@ -46,9 +46,13 @@ pub fn is_a_message(string: Node) -> bool {
         Some(Is::Keyword) => is_among("help description reason msg", &name_of(outer)),
         // A logger fills `%(name)s` in from a mapping.
         Some(Is::Arguments) if !string.bytes().windows(2).any(|it| it == b"%(") => {
-            outer.parent().is_some_and(|call| {
-                call.is_in(Is::StmtRaise) || callee(call).is_some_and(|it| is_among(LOGGERS, &last_name(it)))
-            })
+            let Some(call) = outer.parent() else { return false };
+            let name = callee(call).map(last_name).unwrap_or_default();
+            // The repository's own logger or error may go by a single word.
+            let is_standard = name == "print" || call.bytes().starts_with(b"logging.");
+            let is_for_people = is_standard || string.bytes().contains(&b' ');
+            is_exception(&name, LATEST_MINOR)
+                || (is_for_people && (call.is_in(Is::StmtRaise) || is_among(LOGGERS, &name)))
         }
         _ => false,
     }

@@ -130,6 +130,8 @@ impl Program<'_> {
         let is_main = is_at_root && item.binds == [Name::new("main", Namespace::Value)];
         let is_a_proc_macro = item.kind == Kind::Function && item.binds.len() > 1;
         let mut facts = vec![RustFact::Edition(of_crate.edition)];
+        let checks = of_crate.package.iter().flat_map(|package| &package.checks);
+        facts.extend(checks.cloned().map(RustFact::Check));
         facts.extend((is_main || (is_at_root && is_a_proc_macro)).then_some(RustFact::AtRoot));
         // A script is run by its path.
         facts.extend((is_main && of_crate.is_stray).then(|| RustFact::Program(site.file.to_string())));

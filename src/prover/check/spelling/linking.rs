@@ -1,0 +1,63 @@
+//! What a build makes of a C source without listing it: a program by make's own rule, or a call that is wrapped.
+
+use bstr::ByteSlice;
+
+use super::super::checker::Checker;
+use super::super::world::Spot;
+use crate::prover::findings::Side;
+use crate::prover::model::{Family, ItemRef};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::project::build_lists::is_compiled;
+use crate::prover::project::texts::is_a_project;
+use crate::prover::words::{has_word, words};
+
+impl Checker<'_> {
+    pub(super) fn check_linking(&self) {
+        let is_a_source =
+            |path: &str| is_compiled(path) && self.profile(path).is_some_and(|it| it.family == Family::C);
+        let flows: Vec<_> =
+            self.flows().filter(|(giver, heir)| is_a_source(giver) && is_a_source(heir)).collect();
+        let listing = self.after.side.listing().filter(|_| !flows.is_empty()).unwrap_or_default();
+        for path in listing.iter().map(|(path, _)| path).filter(|path| is_a_project(path)) {
+            let text = self.after.side.bytes(path).unwrap_or_default();
+            let spot = || Spot::file(Side::After, path);
+            if let Some((giver, heir)) =
+                flows.iter().find(|(giver, heir)| self.builds_alone(path, &text, giver, heir))
+            {
+                self.doubt(
+                    spot(),
+                    format!("it may build {giver} by make's own rule, without {heir}, which got its code"),
+                );
+            }
+            if let Some(name) = self.moved_past_a_wrapper(&text) {
+                self.doubt(
+                    spot(),
+                    format!("it has the linker wrap `{name}`, which reaches only calls from another file"),
+                );
+            }
+        }
+    }
+
+    /// Whether a makefile names the program of `giver`, and has neither a pattern nor a word for the new `heir`.
+    fn builds_alone(&self, makefile: &str, text: &[u8], giver: &TreePath, heir: &TreePath) -> bool {
+        paths::name(makefile).to_lowercase().ends_with("makefile")
+            && paths::folder(makefile) == paths::folder(giver)
+            && self.changes.is_created(heir)
+            && has_word(text, paths::stem(giver))
+            && !has_word(text, paths::stem(heir))
+            && !says!(text, r"(?m-u)\*\.c|\$[({](shell|wildcard)|^-?include\b")
+    }
+
+    fn moved_past_a_wrapper(&self, text: &[u8]) -> Option<String> {
+        let wrapped = text
+            .split_str("-wrap")
+            .skip(1)
+            .filter_map(|rest| words(rest.strip_prefix(b"=").or(rest.strip_prefix(b","))?).next());
+        let is_concerned = |name: &str, item: &ItemRef| {
+            self.map.left_its_file(item) && (item.word() == name || item.mentions(name))
+        };
+        wrapped
+            .map(|name| name.to_str_lossy().into_owned())
+            .find(|name| self.before.items().any(|item| is_concerned(name, &item)))
+    }
+}
