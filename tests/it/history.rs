@@ -41,17 +41,23 @@ pub fn make(commits: &[(Files, Files)]) -> (Repo, String) {
     (repo, refs)
 }
 
-/// What `prove` says about each. It must give the same verdicts when it skips no file.
+/// What `prove` says about each. It must give the same verdicts when it skips no file, on one thread or several.
 pub fn judge(commits: &[(Files, Files)]) -> Vec<Value> {
     judge_as("move", commits)
 }
 
 pub fn judge_as(kinds: &str, commits: &[(Files, Files)]) -> Vec<Value> {
     let (repo, refs) = make(commits);
-    let args: Vec<&str> =
-        ["prove", "--format=json", "--accept", kinds].into_iter().chain(refs.lines()).collect();
-    let [judged, thorough] = [repo.clone(), repo.env("VERIFY_CHAIN_SKIP_NOTHING", "1")]
-        .map(|repo| repo.tool(&args).json()["commits"].as_array().unwrap().clone());
+    // One commit at a time has every core, and a job for each core has one thread.
+    let runs = [(repo.clone(), Some("--jobs=1")), (repo.env("VERIFY_CHAIN_SKIP_NOTHING", "1"), None)];
+    let [judged, thorough] = runs.map(|(repo, jobs)| {
+        let args: Vec<&str> = ["prove", "--format=json", "--accept", kinds]
+            .into_iter()
+            .chain(jobs)
+            .chain(refs.lines())
+            .collect();
+        repo.tool(&args).json()["commits"].as_array().unwrap().clone()
+    });
     assert_eq!(judged.len(), commits.len());
     let agree = |(usual, mut thorough): (Value, Value)| {
         assert!(!usual.to_string().contains("please report"), "{usual}");
