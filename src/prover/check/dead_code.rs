@@ -75,6 +75,7 @@ impl Checker<'_> {
             && !profile.is_private(item.word());
         if with_members(item).any(|part| part.activity > Activity::Reads)
             || startup::has_an_effect(self, item)
+            || self.may_bind_a_descriptor(item)
         {
             Some("it may do something when it is defined")
         } else if profile.start_up.subclass_list.is_some() && has(|handling| handling == Handling::Extended) {
@@ -97,6 +98,17 @@ impl Checker<'_> {
         } else {
             None
         }
+    }
+
+    /// Where a class can be found through its base, it also tells each object in its body that it holds it.
+    fn may_bind_a_descriptor(&self, class: &ItemRef) -> bool {
+        let resolver = self.before.resolver(class.file.profile);
+        let holds_an_object = |field: ItemRef| {
+            let mut held = field.references.iter().flat_map(|used| resolver.reference(&field, used));
+            field.kind == Kind::Field && held.any(|it| it.item().is_some_and(|value| value.is_variable))
+        };
+        class.file.profile.start_up.subclass_list.is_some()
+            && with_members(class).skip(1).any(holds_an_object)
     }
 
     /// Code that never ran does not show that a package was imported for its names.

@@ -23,14 +23,6 @@ fn is_tried(source: &[u8], offset: usize) -> bool {
     [own].into_iter().chain(opener).any(|line| says!(line, r"(?-u)^\s*try\s*[:{]"))
 }
 
-/// Whether a file goes on loading if the statement fails.
-fn is_forgiven(source: &[u8], offset: usize) -> bool {
-    let rest = source.get(offset..).unwrap_or_default().lines().skip(1);
-    let mut statement =
-        rest.take_while(|line| !says!(line, r"(?-u)^([\w@]+\s*=|(class|const|def|from|function|import)\b)"));
-    is_tried(source, offset) && !statement.any(|line| says!(line, r"(?-u)\b(raise|throw|exit)\b"))
-}
-
 impl World<'_> {
     /// Adds the packages that may be absent among what some loads of a file ask for. Returns the files among it.
     fn follow_loads(
@@ -59,16 +51,14 @@ impl World<'_> {
         files
     }
 
-    /// The packages that may be absent, and that loading some files needs without the imports in `except`.
+    /// The packages that may be absent, and that loading some files loads without the imports in `except`.
     fn packages_loaded_by(&self, mut pending: Vec<TreePath>, except: &[&ImportRef]) -> BTreeSet<String> {
         let (mut packages, mut seen) = (BTreeSet::new(), BTreeSet::new());
         while let Some(path) = pending.pop() {
             let Some(profile) = self.profile(&path).filter(|_| seen.insert(path.clone())) else { continue };
             pending.extend(self.resolver(profile).module(&path).loaded_first);
-            let source = self.side.bytes(&path).unwrap_or_default();
             let runs = |load: &Load| {
                 load.timing == Timing::Load
-                    && !is_forgiven(&source, load.offset)
                     && !except.iter().any(|it| it.file.path == path && it.span.contains(&load.offset))
             };
             pending.extend(self.follow_loads(&path, runs, &mut packages));

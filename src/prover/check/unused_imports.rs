@@ -52,6 +52,7 @@ impl Checker<'_> {
                         old.file.profile.passes_on(old) && old.file.profile.is_index(&old.file.path);
                     !is_offered
                         && !self.is_still_spelled(old)
+                        && !self.may_be_patched(old)
                         && !startup::may_run_a_getter(self, old)
                         && (!uses.is_empty() || !self.may_be_for_effect(old))
                 }
@@ -59,6 +60,18 @@ impl Checker<'_> {
                 _ => false,
             };
         self.record_imports(old, holds)
+    }
+
+    /// Whether other code may ask its module for the name by a string, as a test does to replace it.
+    fn may_be_patched(&self, old: &ImportRef) -> bool {
+        let (profile, side) = (old.file.profile, self.after.side);
+        let module = profile.short_name(&old.file.path);
+        let asks = |path: &TreePath| {
+            let text = side.bytes(path).unwrap_or_default();
+            ['"', '\''].iter().any(|quote| text.contains_str(format!(", {quote}{}{quote}", old.name)))
+                && (text.contains_str("patch") || text.contains_str("attr("))
+        };
+        profile.passes_on(old) && Spellers::new(side).code_with(profile.family, &[module]).iter().any(asks)
     }
 
     pub(super) fn may_add(&self, new: &ImportRef, uses: &[&Use]) -> bool {

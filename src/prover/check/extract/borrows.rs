@@ -1,11 +1,13 @@
 //! Whether a compiler that checks borrows takes a new helper. In place it sees which parts of a value the code
 //! uses, and which values are constant. Across a call or a variable it does not.
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::sites::{Call, Obstacle, require};
 use super::tree::Node;
 use super::types::Types;
+use super::values::is_quiet;
 use crate::prover::model::{Construct, Hazard, Operator, Slot};
 
 fn is_a_value(node: Node) -> bool {
@@ -128,5 +130,29 @@ fn may_be_held(types: Types, used: Node, call: Node) -> bool {
             (beside.precedes(call) || is_repeated) && beside.descendants().any(may_keep_it)
         }
         _ => true,
+    }
+}
+
+/// What a statement evaluates before `place` is borrowed, moved or copied by then, so `value` must leave it alone.
+pub fn check_earlier_operands(types: Types, value: Node, place: Node) -> Result<(), Obstacle> {
+    let is_shared = |name: Node| match types.of(name) {
+        _ if name.has(Hazard::Receiver) => name.tree.item.bytes().contains_str("(&self"),
+        Some(own) => types.is_scalar(Some(&own)) || (own.text.starts_with('&') && !own.text.contains("mut")),
+        None => false,
+    };
+    let is_a_rival = |name: &Node| {
+        (name.variable().is_some() || name.has(Hazard::Receiver))
+            && !name.usage().declares()
+            && value.descendants().any(|own| own.text() == name.text())
+            && !is_shared(*name)
+    };
+    let operands =
+        place.lineage().take_while(|node| !node.is_in(Construct::Block)).flat_map(Node::earlier_siblings);
+    // A method borrows its receiver late enough for an argument to read it.
+    let operands =
+        operands.filter(|it| it.slot() != Slot::Target && (it.slot() != Slot::Callee || !is_quiet(value)));
+    match operands.flat_map(Node::descendants).find(is_a_rival).filter(|_| types.typing.has_destructors) {
+        Some(name) => Err(format!("`{}` is taken before `{}` uses it", name.source(), value.source())),
+        None => Ok(()),
     }
 }

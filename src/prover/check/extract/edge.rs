@@ -74,7 +74,16 @@ fn check_what_compilers_ask(call: &Call) -> Result<(), Obstacle> {
         && !call.helper.item().has_token("static");
     require(!needs_an_object || call.object.is_some(), || "its caller has no object".to_owned())?;
     let sets_a_field = call.nodes().any(|node| node.slot() == Slot::Target && node.variable().is_none());
-    require(caller.kind != Kind::Constructor || !sets_a_field, || "it may assign a final field".to_owned())
+    require(caller.kind != Kind::Constructor || !sets_a_field, || "it may assign a final field".to_owned())?;
+    let is_set_later = |read: Node| {
+        let mut targets =
+            read.tree.root().descendants().filter(|it| it.slot() == Slot::Target && read.precedes(*it));
+        targets.any(|it| it.variable().is_none() && it.source().rsplit('.').next() == Some(&read.source()))
+    };
+    let reads_too_soon = || call.nodes().any(|node| node.is(Construct::Reference) && is_set_later(node));
+    require(caller.kind != Kind::Constructor || !reads_too_soon(), || {
+        "it may read a final field too soon".to_owned()
+    })
 }
 
 fn stays_within(jump: Node, call: &Call) -> bool {

@@ -12,6 +12,7 @@ mod exits;
 mod flow;
 mod helper;
 pub(super) mod ledger;
+mod legality;
 mod matching;
 mod order;
 mod prose;

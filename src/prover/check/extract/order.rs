@@ -92,7 +92,7 @@ impl Order<'_, '_> {
             _ if matches!(node.slot(), Slot::Type | Slot::Remark) || node.is_text() => true,
             Construct::Word | Construct::Literal(_) => true,
             Construct::Local(_, usage) if usage.declares() || usage == Usage::Write => true,
-            Construct::Local(..) => self.is_steady(node),
+            Construct::Local(..) => self.is_steady(node) && !self.may_be_made_text(node),
             Construct::Reference if node.slot() == Slot::Callee => {
                 self.conduct != Conduct::Acts || self.is_a_fixed_function(node)
             }
@@ -125,14 +125,29 @@ impl Order<'_, '_> {
             }
             (usage, _) => usage == Usage::Read,
         };
+        let occurrences = || name.variable().into_iter().flat_map(|id| name.tree.occurrences(id));
+        // Another run of this function shares it.
+        let is_captured = occurrences().any(|own| own.usage().declares() && own.frame() != name.frame());
         let may_change_it = |own: Node| {
             let is_computed_here =
                 self.declaration.is_some_and(|first| !own.precedes(first) && own.precedes(name));
-            let is_elsewhere = own.frame() != name.frame() && !own.usage().declares();
+            let is_elsewhere = (is_captured || own.frame() != name.frame()) && !own.usage().declares();
             own.usage() == Usage::Escape || is_computed_here || is_elsewhere
         };
-        let occurrences = name.variable().into_iter().flat_map(|id| name.tree.occurrences(id));
-        self.conduct == Conduct::Reads || !occurrences.filter(|own| !is_harmless(own)).any(may_change_it)
+        self.conduct == Conduct::Reads || !occurrences().filter(|own| !is_harmless(own)).any(may_change_it)
+    }
+
+    /// Compilers differ on whether `+` asks an object for its text before the next operand is evaluated.
+    fn may_be_made_text(&self, name: Node) -> bool {
+        let is_an_object = |types: Types| {
+            let own = types.of(name);
+            !types.typing.has_values
+                && !types.is_scalar(own.as_ref())
+                && own.is_none_or(|it| it.text != "String")
+        };
+        self.conduct == Conduct::Acts
+            && name.is_in(Construct::Operator(Operator::Arithmetic))
+            && self.types.is_some_and(is_an_object)
     }
 
     fn is_a_fixed_function(&self, name: Node) -> bool {

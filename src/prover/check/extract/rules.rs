@@ -9,10 +9,10 @@ use super::tree::{Lookup, Node, excerpt};
 use super::types::{Types, are_one};
 use super::values::{self, is_quiet};
 use super::variables::Variable;
-use super::{borrows, edge, exceptions, exits, receivers};
+use super::{borrows, edge, exceptions, exits, legality, receivers};
 use crate::prover::findings::Side;
 use crate::prover::model::{
-    Binding, Construct, Hazard, ItemRef, Resolution, Slot, Storage, TokenKind, Usage,
+    Binding, Construct, Hazard, ItemRef, Kind, Resolution, Slot, Storage, TokenKind, Usage,
 };
 use crate::prover::words::has_word;
 
@@ -40,6 +40,7 @@ impl<'r, 't> Rules<'r, 't> {
     /// What can only be wrong in code that does not compile. `side` has the helpers; the one before is taken to compile.
     pub fn check_build(&self, side: Side) -> Result<(), Obstacle> {
         let (Some(types), Sites { calls, variables, .. }) = (self.types, self.sites) else { return Ok(()) };
+        legality::check(types, self.sites, side)?;
         let mut throwers = calls.iter().filter(|_| types.typing.has_checked_exceptions);
         if side == Side::Before {
             return throwers.try_for_each(|call| exceptions::check_handlers(call, self.thrown_by));
@@ -100,6 +101,7 @@ impl<'r, 't> Rules<'r, 't> {
             "it is used more than once, and its value is computed once".to_owned()
         })?;
         let (place, _) = self.check_computed(own, Some(own.binding))?;
+        self.typed(|types| borrows::check_earlier_operands(types, own.value, place))?;
         // Only other such variables, which the same statement uses up, may come between.
         let statement = place.statement().filter(|statement| statement.parent() == own.binding.parent());
         let statement = statement.ok_or("it is not used by the next statement, or only under a condition")?;
@@ -168,6 +170,9 @@ impl<'r, 't> Rules<'r, 't> {
         call.block.first().map_or(Ok(()), |flat| check_no_taboo(*flat))?;
         check_no_taboo(call.node)?;
         edge::check(call)?;
+        require(call.object.is_none() || !is_kept_by_its_class(&call.node.tree.item), || {
+            "its caller is kept as a plain function, and may be given any object".to_owned()
+        })?;
         for (own, flat) in &call.locals {
             Variable::of(call, *flat).ok_or("it has no body")?.check_as_a_local()?;
             self.check_lifetime(call, *own)?;
@@ -422,6 +427,15 @@ fn must_have_its_type(types: Types, own: &Substitution) -> bool {
         && own.uses.iter().all(|(_, flat)| flat.variable().is_some())
         && types.of(own.value).is_none()
         && types.is_scalar(own.declared_type().and_then(|declared| types.written(declared)).as_ref())
+}
+
+fn is_kept_by_its_class(method: &ItemRef) -> bool {
+    let members =
+        method.parent.into_iter().flat_map(|class| method.file.inside(class)).map(|id| method.file.item(id));
+    let keeps_it = |field: ItemRef| {
+        field.kind == Kind::Field && field.references.iter().any(|it| it.path == [method.word()])
+    };
+    method.file.profile.lets_others_assign && members.into_iter().any(keeps_it)
 }
 
 fn check_no_taboo(node: Node) -> Result<(), Obstacle> {

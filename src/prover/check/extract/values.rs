@@ -207,6 +207,7 @@ impl Types<'_> {
             self.asked_for(place).is_some_and(|it| !are_one(Some(&it), of_type.as_ref()));
         // Such a place, as a label or the length of an array, may take only a constant.
         let is_odd = place.is_in(Construct::Other)
+            || (place.is_in(Construct::Loop) && place.slot() == Slot::Condition)
             || place.earlier_siblings().any(|it| matches!(it.text(), b";" | b"case"));
         let is_a_variable = !is_constant || (self.typing.has_destructors && own.name.is_some());
         let holds = if (self.typing.has_values && place.usage() == Usage::Part)

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::flow::{Fate, Flow};
 use super::sites::{Call, Form, Obstacle, require};
 use super::tree::Node;
-use crate::prover::model::{Construct, Hazard, SymbolId, Usage};
+use crate::prover::model::{Construct, Hazard, Slot, SymbolId, Usage};
 
 /// A variable of the flat side that the block names.
 pub struct Variable<'c, 't> {
@@ -20,6 +20,15 @@ pub struct Variable<'c, 't> {
 
 fn is_in_a_loop(node: Node) -> bool {
     node.ancestors().any(|outer| outer.is(Construct::Loop))
+}
+
+/// All passes of one share its variable.
+fn is_set_by_a_comprehension(name: Node) -> bool {
+    name.lineage().any(|clause| {
+        let outer =
+            clause.parent().filter(|it| clause.slot() == Slot::Target && it.child(Slot::Body).is_some());
+        outer.is_some_and(|it| it.is_any(&[Construct::Other, Construct::Function]))
+    })
 }
 
 impl<'c, 't> Variable<'c, 't> {
@@ -145,6 +154,7 @@ impl<'c, 't> Variable<'c, 't> {
         };
         let is_set_once = match writes.as_slice() {
             [only] if !only.usage().declares() && is_in_a_loop(*only) => false,
+            [only] if !self.call.contains(*only) && is_set_by_a_comprehension(*only) => false,
             [only] if self.call.contains(*only) => {
                 !is_elsewhere(only) && !self.outside.iter().any(may_run_sooner)
             }

@@ -1,11 +1,11 @@
-//! What a build makes of a C source without listing it: a program by make's own rule, or a call that is wrapped.
+//! What a build makes of a C source without listing it: a program by make's own rule, an override, a wrapped call.
 
 use bstr::ByteSlice;
 
 use super::super::checker::Checker;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::model::{Family, ItemRef};
+use crate::prover::model::{Access, ItemRef, Kind, Role, Schedule};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::is_compiled;
 use crate::prover::project::texts::is_a_project;
@@ -13,11 +13,25 @@ use crate::prover::words::{has_word, words};
 
 impl Checker<'_> {
     pub(super) fn check_linking(&self) {
-        let is_a_source =
-            |path: &str| is_compiled(path) && self.profile(path).is_some_and(|it| it.family == Family::C);
+        let is_a_source = |path: &str| {
+            is_compiled(path)
+                && self.profile(path).is_some_and(|it| it.start_up.schedule == Schedule::Unordered)
+        };
         let flows: Vec<_> =
             self.flows().filter(|(giver, heir)| is_a_source(giver) && is_a_source(heir)).collect();
         let listing = self.after.side.listing().filter(|_| !flows.is_empty()).unwrap_or_default();
+        let mut weak = Vec::new();
+        for path in listing.iter().map(|(path, _)| path).filter(|path| self.profile(path).is_some()) {
+            let text = self
+                .after
+                .side
+                .bytes(path)
+                .filter(|text| says!(text, r"(?-u)[(_ ]weak\b"))
+                .unwrap_or_default();
+            let lines = text.lines().filter(|line| says!(line, r"(?-u)\(weak\b|__weak\b|pragma weak"));
+            weak.extend(lines.map(|line| (path, line.to_vec())));
+        }
+        flows.iter().for_each(|(giver, heir)| self.check_overrides(giver, heir, &weak));
         for path in listing.iter().map(|(path, _)| path).filter(|path| is_a_project(path)) {
             let text = self.after.side.bytes(path).unwrap_or_default();
             let spot = || Spot::file(Side::After, path);
@@ -35,6 +49,28 @@ impl Checker<'_> {
                     format!("it has the linker wrap `{name}`, which reaches only calls from another file"),
                 );
             }
+        }
+    }
+
+    /// Nothing asks the linker for what replaces a default, so that is linked only for the code beside it.
+    fn check_overrides(&self, giver: &TreePath, heir: &TreePath, weak: &[(&TreePath, Vec<u8>)]) {
+        let overrides = |item: &ItemRef| {
+            let has_a_default = || {
+                weak.iter().any(|(path, line)| ![giver, heir].contains(path) && has_word(line, item.word()))
+            };
+            item.kind == Kind::Function
+                && item.role != Role::Prototype
+                && item.access() != Access::Private
+                && (says!(item.bytes(), r"(?-u)^[^({]*\boperator\s+(new|delete)\b") || has_a_default())
+        };
+        if let Some(item) =
+            self.before.side.file(giver).ok().and_then(|file| file.all_items().find(overrides))
+        {
+            let reason = format!(
+                "{} replaces a default only if its file is linked, and that file was divided",
+                item.describe()
+            );
+            self.doubt(self.before.at_item(&item), reason);
         }
     }
 

@@ -225,7 +225,9 @@ impl Search<'_, '_> {
             let is_as_it_was = checker
                 .destination(paths::folder(from))
                 .is_some_and(|folder| paths::join(&folder, paths::name(from)) == **to);
-            if !is_as_it_was {
+            // Code that has its file may climb from there.
+            let [old_outer, new_outer] = [from, to].map(|path| paths::folder(paths::folder(path)));
+            if !is_as_it_was || checker.destination(old_outer).is_some_and(|now| now != new_outer) {
                 let reason =
                     format!("this code takes the path of its file, which was {from}, and may build on it");
                 checker.doubt(checker.after.at(&after.file, new.span.start), reason);

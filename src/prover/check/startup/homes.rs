@@ -150,8 +150,20 @@ impl Sides<'_, '_> {
         let was_beside_it =
             |used: &&ItemRef| self.earlier(used).is_some_and(|used| home(&used) == home(before));
         let parted = footprint.reads.iter().filter(|used| home(used) != home(after)).filter(was_beside_it);
-        let is_set_late =
-            |used: &&ItemRef| is_a_step(used) && after.file.profile.start_up.schedule == Schedule::Unordered;
+        // If the other class starts first, and starts this one on the way, this step sees it half set up.
+        let starts_this_class = |step: &ItemRef| {
+            let is_of_it =
+                |read: &ItemRef| home(read) == home(after) || Some(read) == after.container().as_ref();
+            self.after.of(step).reads.iter().any(is_of_it)
+        };
+        let is_in_a_cycle = |used: &ItemRef| {
+            let steps = used.container().map(|class| self.after.initialisers(&class)).unwrap_or_default();
+            is_computed(used) && steps.iter().any(starts_this_class)
+        };
+        let is_set_late = |used: &&ItemRef| match after.file.profile.start_up.schedule {
+            Schedule::Unordered => is_a_step(used),
+            _ => is_in_a_cycle(used),
+        };
         if let Some(name) = parted.filter(is_set_late).map(ItemRef::full_name).min() {
             refuse(format!("{} uses `{name}`, which may no longer be initialised first", after.describe()));
         }

@@ -67,7 +67,11 @@ impl Names<'_> {
         // A test runs in its package's folder, and so do the helpers that it calls.
         let spelled = [item].into_iter().chain(used.iter().filter(|_| is_run(item))).flat_map(paths_in);
         let data = spelled.filter_map(|path| self.data_at(place, &path)).chain(self.data_named_after(item));
+        let climbs = says!(item.bytes(), r#"(?s-u)"(\.\./?)+"|://\.\./|\bGetwd\(.*\bDir\("#);
+        let outer =
+            climbs.then(|| Binding::within_reach(GoFact::Below(paths::folder(place).to_owned()), true));
         main.chain(data.flat_map(|path| Resolution::place(&path).with(&[])))
+            .chain(outer)
             .chain(self.methods_for_tests(item))
             .collect()
     }

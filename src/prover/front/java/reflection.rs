@@ -46,7 +46,8 @@ fn name_requests(code: &[u8]) -> impl Iterator<Item = Subject<'_>> {
                 \s*\.\s* (?: getPackage\(\) | get(?:Canonical|Type|Package)?Name\(\) | getEnclosing(?:Class|Method)\(\) )",
         )
     });
-    let requests = ASKING.captures_iter(if code.contains_str("Name()") { code } else { &[] });
+    let may_ask = code.contains_str("Name()") || code.contains_str("getEnclosing");
+    let requests = ASKING.captures_iter(if may_ask { code } else { &[] });
     let is_data = move |found: &Captures| {
         found.name("logger").or(found.name("other")).is_none()
             && !is_no_data(code.get(..found.get_match().start()).unwrap_or_default())

@@ -98,6 +98,13 @@ pub fn loading<'a>(kind: AstKind<'a>) -> Option<Loading<'a>> {
 
 /// For a call that loads a module in order to reach inside it: its specifier, then the relative ones that it stubs.
 pub fn rewiring<'a>(kind: AstKind<'a>) -> Option<Vec<String>> {
+    // What is dropped from the cache is loaded afresh, and what it imports is not.
+    if let AstKind::ComputedMemberExpression(entry) = kind
+        && let Expression::CallExpression(key) = &entry.expression
+        && dotted(&entry.object)? == ["require", "cache"]
+    {
+        return Some(vec![constant(first_argument(key)?)?.to_owned()]);
+    }
     let AstKind::CallExpression(call) = kind else { return None };
     let module = constant(first_argument(call)?)?;
     let is_rewiring = matches!(

@@ -139,7 +139,7 @@ impl Outliner {
     }
 
     fn item(&mut self, unit: &Unit, mut item: Item, write: impl FnOnce(&mut Self)) {
-        item.conditions.extend(self.exits.iter().filter(|_| !item.is_hoisted).cloned());
+        item.conditions.extend(self.exits.iter().cloned());
         self.tape().begin_item(Item { span: unit.span.clone(), ..item });
         write(self);
         self.tape().end_item(unit.span.end);
@@ -288,7 +288,10 @@ impl Outliner {
         self.tape().list(node.span(), exports);
         if returns(node) {
             let text = self.tape().text(node.span()).fields().map(|word| word.to_str_lossy()).join(" ");
-            self.exits.push(JavaScriptFact::After(text).into());
+            // What stands above it may be exported below it.
+            let above = Fact::from(JavaScriptFact::Above(text.clone()));
+            self.tape().items.iter_mut().for_each(|item| item.conditions.push(above.clone()));
+            self.exits.push(JavaScriptFact::Below(text).into());
         }
     }
 

@@ -1,5 +1,6 @@
 //! What Python's nodes do, for the check of extractions.
 
+use bstr::ByteSlice;
 use ruff_python_ast::NodeKind as Is;
 
 use super::effects::is_among;
@@ -9,7 +10,6 @@ use crate::prover::front::lowering::{self, literal};
 use crate::prover::model::{
     Construct, Extraction, Hazard, Kind, Operator, Slot, Syntax, TokenKind, Usage, Written,
 };
-use crate::prover::words::has_word;
 
 pub const EXTRACTION: Extraction = Extraction {
     syntax: |code| lowering::lower(code, respelling::pieces(code), describe),
@@ -282,9 +282,15 @@ fn describe_statement(code: Written, node: &mut Syntax, kind: Is) {
         Is::StmtWhile => node.describe_as(Construct::Loop, &[Slot::Condition, Slot::Body, Slot::None]),
         Is::StmtTry => node.construct = Construct::Guard { is_transparent: false },
         Is::StmtWith => {
-            let catches = ["suppress", "raises", "assertRaises", "assertRaisesRegex"];
-            let is_transparent =
-                !catches.iter().any(|word| has_word(code.file.text(code.item.span.clone()), word));
+            // Any other manager may swallow an exception.
+            let is_known = |line: &[u8]| {
+                !says!(line, r"(?-u)^\s*(async\s+)?with\b")
+                    || says!(
+                        line,
+                        r"(?xi-u) with \s+ [\w.]* (open|lock|no_grad|Temporary\w+|closing) (\([^()]*\))? (\s+as\s+\w+)? :"
+                    )
+            };
+            let is_transparent = code.file.text(code.item.span.clone()).lines().all(is_known);
             node.describe_as(Construct::Guard { is_transparent }, &[Slot::Target]);
             node.fill_last(Slot::Body);
         }

@@ -52,6 +52,8 @@ pub enum GoFact {
     ImportOf(&'static str),
     #[display("`{_0}`")]
     Requirement(String),
+    #[display("a working folder right below `{_0}/`")]
+    Below(String),
     #[display("the name `{_0}`, which the program can see")]
     KnownAs(String),
     #[display("the name `{_0}`, which encoding/xml gives its element")]

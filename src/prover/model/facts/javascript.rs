@@ -33,7 +33,9 @@ pub enum JavaScriptFact {
     #[display("an export that makes it callable from the browser")]
     ServerAction,
     #[display("its place below `{_0}`")]
-    After(String),
+    Below(String),
+    #[display("its place above `{_0}`")]
+    Above(String),
     #[display("no ES module")]
     NoModule,
     #[display("the compiler option `{_0}: {_1}`")]

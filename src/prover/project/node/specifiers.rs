@@ -130,6 +130,15 @@ impl Project<'_> {
         let Some(place) = paths::follow(request.0, specifier) else {
             return Found::Missing(paths::join(request.0, specifier));
         };
+        // The compiler takes a folder's index, and Node then takes the JSON file of its name.
+        let has = |ending: &str| self.side.has_file(&format!("{place}.{ending}"));
+        if has("json")
+            && self.side.has_file(&paths::join(&place, "index.ts"))
+            && !has("ts")
+            && !specifier.ends_with('/')
+        {
+            return Found::Unknown { specifier: place, context: String::new() };
+        }
         // The entry of a folder that is a package depends on the tool.
         let package = self.packages.at(&place);
         let conditions =

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Moment, Programs};
 use crate::prover::check::startup::footprint::Contact;
+use crate::prover::check::startup::footprint::steps;
 use crate::prover::check::startup::graph::{Graph, Module, Trace};
 use crate::prover::check::startup::sides::Event;
 use crate::prover::check::startup::values::outside;
@@ -27,6 +28,8 @@ impl Programs<'_, '_> {
         self.check_presence(entries[1], &lost, Side::After, &new_reach);
         self.check_presence(entries[1], &gained, Side::Before, &old_reach);
         self.check_early_readers(entries[1], &gained, (!first.is_empty()).then_some(&old_reach));
+        self.check_retimed(entries[1], &gained, Side::Before, &old_reach);
+        self.check_retimed(entries[1], &lost, Side::After, &new_reach);
 
         let ranks: FxHashMap<&Moment, usize> =
             after.iter().filter(|moment| earlier.contains(moment)).zip(0..).collect();
@@ -131,6 +134,43 @@ impl Programs<'_, '_> {
                         self.when(entry),
                         self.sides.describe(&event)
                     )
+                });
+            }
+        }
+    }
+
+    /// A step that moved runs with the entry on one side. On the side `late`, some function loads it, if it is in `reach`.
+    fn check_retimed(&self, entry: &Module, moments: &[&Moment], late: Side, reach: &FxHashSet<Module>) {
+        let sides = self.sides;
+        let is_retimed = |event: &Event| {
+            let Event::Step(step, _) = event else { return false };
+            let Some(earlier) = sides.earlier(step).filter(|it| sides.checker.map.left_its_file(it)) else {
+                return false;
+            };
+            reach.contains(&Module::of(
+                &if late == Side::Before { &earlier } else { step }.file.path,
+                self.profile,
+            ))
+        };
+        for event in moments.iter().flat_map(|moment| self.expand(moment)).filter(is_retimed) {
+            let footprint = sides.footprint(&event);
+            let own = self
+                .after
+                .world
+                .side
+                .file(entry.path())
+                .into_iter()
+                .flat_map(|file| steps(&file).collect::<Vec<_>>());
+            let set = own
+                .flat_map(|step| sides.after.of(&step).writes.clone())
+                .filter(|it| footprint.reads.contains(it));
+            let of_the_world = footprint
+                .contacts
+                .get(&Contact::Reads)
+                .filter(|it| says!(it.as_bytes(), r"(?i-u)env|date|time|now"));
+            if let Some(name) = set.map(|it| it.full_name()).min().or(of_the_world.cloned()) {
+                sides.refuse(&event, &self.context(entry), || {
+                    format!("{}{} reads `{name}` at another time", self.when(entry), sides.describe(&event))
                 });
             }
         }
