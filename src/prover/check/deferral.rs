@@ -115,13 +115,13 @@ impl Checker<'_> {
         }
         let names = givers
             .iter()
-            .chain(&heirs)
+            .chain(heirs.iter().filter(|heir| !self.changes.is_created(heir)))
             .unique()
             .filter_map(|path| Some(self.profile(path)?.short_name(path)))
             .collect_vec();
         let may_try_one = |path: &&TreePath| {
             let spells = |word: &str| self.before.side.spells(path, word);
-            !is_vendored(path) && names.iter().any(|name| spells(name)) && spells("try")
+            !is_vendored(path) && spells("try") && names.iter().any(|name| spells(name))
         };
         let sources = self.before.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
         for old in sources.filter(imports).filter(may_try_one) {
