@@ -96,6 +96,15 @@ pub fn pattern(source: &'static str) -> Regex {
     Regex::new(source).expect("built-in patterns are valid")
 }
 
+/// The same, for bytes.
+pub fn byte_pattern(source: &'static str) -> regex::bytes::Regex {
+    regex::bytes::Regex::new(source).expect("built-in patterns are valid")
+}
+
+pub fn indent(line: &[u8]) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}
+
 /// Whether a pattern, which is compiled once, matches the text.
 macro_rules! says {
     ($text:expr, $pattern:literal) => {{
@@ -103,11 +112,6 @@ macro_rules! says {
             std::sync::LazyLock::new(|| crate::text::byte_pattern($pattern));
         PATTERN.is_match($text)
     }};
-}
-
-/// The same, for bytes.
-pub fn byte_pattern(source: &'static str) -> regex::bytes::Regex {
-    regex::bytes::Regex::new(source).expect("built-in patterns are valid")
 }
 
 /// For each match, the first group that took part in it.

@@ -13,10 +13,10 @@ use crate::prover::model::{ImportRef, Load, Resolution, Schedule, Timing, Unknow
 use crate::prover::paths::TreePath;
 use crate::prover::project::is_vendored;
 use crate::prover::words::top_package;
+use crate::text::indent;
 
 /// Whether the block that holds a statement is a `try`.
 fn is_tried(source: &[u8], offset: usize) -> bool {
-    let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
     let mut lines = source.get(..offset).unwrap_or_default().rsplit_str("\n");
     let own = lines.next().unwrap_or_default();
     let opener = lines.find(|line| !line.trim_ascii().is_empty() && indent(line) < indent(own));

@@ -135,6 +135,9 @@ fn may_be_held(types: Types, used: Node, call: Node) -> bool {
 
 /// What a statement evaluates before `place` is borrowed, moved or copied by then, so `value` must leave it alone.
 pub fn check_earlier_operands(types: Types, value: Node, place: Node) -> Result<(), Obstacle> {
+    if !types.typing.has_destructors {
+        return Ok(());
+    }
     let is_shared = |name: Node| match types.of(name) {
         _ if name.has(Hazard::Receiver) => name.tree.item.bytes().contains_str("(&self"),
         Some(own) => types.is_scalar(Some(&own)) || (own.text.starts_with('&') && !own.text.contains("mut")),
@@ -151,7 +154,7 @@ pub fn check_earlier_operands(types: Types, value: Node, place: Node) -> Result<
     // A method borrows its receiver late enough for an argument to read it.
     let operands =
         operands.filter(|it| it.slot() != Slot::Target && (it.slot() != Slot::Callee || !is_quiet(value)));
-    match operands.flat_map(Node::descendants).find(is_a_rival).filter(|_| types.typing.has_destructors) {
+    match operands.flat_map(Node::descendants).find(is_a_rival) {
         Some(name) => Err(format!("`{}` is taken before `{}` uses it", name.source(), value.source())),
         None => Ok(()),
     }

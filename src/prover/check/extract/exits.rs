@@ -93,7 +93,7 @@ pub fn check_assignment(types: Option<Types>, call: &Call, own: &Assignment) -> 
             .variable()
             .is_some_and(|id| own.target.tree.occurrences(id).any(|it| it.precedes(own.target)));
     require(!is_seen_early, || format!("a function may use `{name}` before it is declared"))?;
-    let mut occurrences = own.target.variable().into_iter().flat_map(|id| own.target.tree.occurrences(id));
+    let mut occurrences = own.target.occurrences();
     let is_fixed = own.target.usage() == Usage::Fix;
     require(!is_fixed || occurrences.all(|it| it == own.target || !it.usage().may_write()), || {
         format!("`{name}` is a constant, and is assigned to")

@@ -38,12 +38,7 @@ fn check_tree(types: Types, tree: &Tree) -> Result<(), Obstacle> {
     let declarations = tree.root().descendants().filter(|node| node.usage().declares()).collect_vec();
     for name in &declarations {
         let complain = |holds: bool, fault: &str| require(holds, || format!("`{}` {fault}", name.source()));
-        let uses = name
-            .variable()
-            .into_iter()
-            .flat_map(|id| tree.occurrences(id))
-            .filter(|it| it != name)
-            .collect_vec();
+        let uses = name.occurrences().filter(|it| it != name).collect_vec();
         let binding = name.lineage().find(|outer| outer.is(Construct::Binding));
         let is_a_statement = binding.is_some_and(|own| own.is_in(Construct::Block));
         let is_blank = is_a_statement && binding.is_some_and(|own| own.child(Slot::Value).is_none());

@@ -125,16 +125,16 @@ impl Order<'_, '_> {
             }
             (usage, _) => usage == Usage::Read,
         };
-        let occurrences = || name.variable().into_iter().flat_map(|id| name.tree.occurrences(id));
         // Another run of this function shares it.
-        let is_captured = occurrences().any(|own| own.usage().declares() && own.frame() != name.frame());
+        let is_captured = name.occurrences().any(|own| own.usage().declares() && own.frame() != name.frame());
         let may_change_it = |own: Node| {
             let is_computed_here =
                 self.declaration.is_some_and(|first| !own.precedes(first) && own.precedes(name));
             let is_elsewhere = (is_captured || own.frame() != name.frame()) && !own.usage().declares();
             own.usage() == Usage::Escape || is_computed_here || is_elsewhere
         };
-        self.conduct == Conduct::Reads || !occurrences().filter(|own| !is_harmless(own)).any(may_change_it)
+        self.conduct == Conduct::Reads
+            || !name.occurrences().filter(|own| !is_harmless(own)).any(may_change_it)
     }
 
     /// Compilers differ on whether `+` asks an object for its text before the next operand is evaluated.

@@ -251,8 +251,8 @@ impl<'r, 't> Rules<'r, 't> {
                     .block
                     .last()
                     .is_some_and(|last| last.later_siblings().all(|next| next.is(Construct::Word))));
-        let occurrences = name.variable().into_iter().flat_map(|id| name.tree.occurrences(id));
-        let assignments = occurrences.filter(|own| own.usage().may_write()).filter_map(Node::statement);
+        let assignments =
+            name.occurrences().filter(|own| own.usage().may_write()).filter_map(Node::statement);
         let mut values =
             assignments.filter(|own| own.is(Construct::Binding)).map(|own| (own, own.child(Slot::Value)));
         let may_matter = values.any(|(binding, value)| match self.types {

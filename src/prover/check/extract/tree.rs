@@ -143,6 +143,11 @@ impl<'t> Node<'t> {
         if let Construct::Local(id, _) = self.construct() { Some(id) } else { None }
     }
 
+    /// Each name of its variable, itself included. None if it is no variable.
+    pub fn occurrences(self) -> impl Iterator<Item = Self> {
+        self.variable().into_iter().flat_map(move |id| self.tree.occurrences(id))
+    }
+
     /// [`Usage::Read`] for what is no variable.
     pub fn usage(self) -> Usage {
         if let Construct::Local(_, usage) = self.construct() { usage } else { Usage::Read }

@@ -262,7 +262,7 @@ impl Judge<'_, '_> {
             let is_another = |heir: &&TreePath| {
                 !checker.changes.is_created(heir) && !checker.keeps_to_itself(target, heir)
             };
-            let heir = checker.map.receivers(target).find(is_another).filter(|_| phrase.is_archived())?;
+            let heir = phrase.is_archived().then(|| checker.map.receivers(target).find(is_another))??;
             Some(format!(
                 "is in an archive and gave code to {heir}, which is linked as a whole or at another time"
             ))

@@ -11,6 +11,7 @@ use super::phrases::{Base, Phrase};
 use crate::prover::paths;
 use crate::prover::project::governs_its_folder;
 use crate::prover::words::{is_among, is_word_byte, words};
+use crate::text::indent;
 
 /// That a phrase is a path. A stale one is refused on a hint, and an edit is accepted on more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,10 +21,6 @@ pub enum Evidence {
     None,
     Hint,
     Sure,
-}
-
-fn indent(line: &[u8]) -> usize {
-    line.len() - line.trim_ascii_start().len()
 }
 
 impl<'t> Phrase<'t> {

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Moment, Programs};
-use crate::prover::check::startup::footprint::Contact;
-use crate::prover::check::startup::footprint::steps;
+use crate::prover::check::startup::footprint::{Contact, steps};
 use crate::prover::check::startup::graph::{Graph, Module, Trace};
 use crate::prover::check::startup::sides::Event;
 use crate::prover::check::startup::values::outside;
@@ -152,23 +151,21 @@ impl Programs<'_, '_> {
                 self.profile,
             ))
         };
+        let set_by_the_entry = std::cell::LazyCell::new(|| {
+            let file = self.after.world.side.file(entry.path()).ok();
+            file.iter()
+                .flat_map(steps)
+                .flat_map(|step| sides.after.of(&step).writes.clone())
+                .collect::<Vec<_>>()
+        });
         for event in moments.iter().flat_map(|moment| self.expand(moment)).filter(is_retimed) {
             let footprint = sides.footprint(&event);
-            let own = self
-                .after
-                .world
-                .side
-                .file(entry.path())
-                .into_iter()
-                .flat_map(|file| steps(&file).collect::<Vec<_>>());
-            let set = own
-                .flat_map(|step| sides.after.of(&step).writes.clone())
-                .filter(|it| footprint.reads.contains(it));
+            let set = set_by_the_entry.iter().filter(|it| footprint.reads.contains(*it));
             let of_the_world = footprint
                 .contacts
                 .get(&Contact::Reads)
                 .filter(|it| says!(it.as_bytes(), r"(?i-u)env|date|time|now"));
-            if let Some(name) = set.map(|it| it.full_name()).min().or(of_the_world.cloned()) {
+            if let Some(name) = set.map(ItemRef::full_name).min().or(of_the_world.cloned()) {
                 sides.refuse(&event, &self.context(entry), || {
                     format!("{}{} reads `{name}` at another time", self.when(entry), sides.describe(&event))
                 });
