@@ -126,12 +126,8 @@ impl Checker<'_> {
         let sources = self.before.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
         for old in sources.filter(imports).filter(may_try_one) {
             let Some(new) = self.map.path(old) else { continue };
-            // Code that changes file takes its own `try` along.
-            let has_parted = givers.contains(old) || heirs.contains(&new);
             let (was, is) = (self.before.packages_tried_by(old), self.after.packages_tried_by(&new));
-            let differs =
-                |it: &&String| at_stake.contains(*it) && !(has_parted && (was.is_empty() || is.is_empty()));
-            if let Some(package) = was.symmetric_difference(&is).find(differs) {
+            if let Some(package) = was.symmetric_difference(&is).find(|it| at_stake.contains(*it)) {
                 let reason = format!("an import in a `try` here needs `{package}` on one side only");
                 self.doubt(Spot::file(Side::After, &new), reason);
             }
