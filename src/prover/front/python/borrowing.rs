@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use crate::prover::paths::TreePath;
+use crate::prover::project::is_vendored;
 use crate::prover::project::python::is_standard;
 use crate::prover::tree::Snapshot;
 use crate::prover::words::is_among;
@@ -68,7 +69,7 @@ impl Borrowers {
         let find = || {
             let paths = side.listing().unwrap_or_default().iter().map(|(path, _)| path);
             let borrowed = |path: &TreePath| packages_borrowed_in(&side.bytes(path).unwrap_or_default());
-            let sources = paths.filter(|path| path.ends_with(".py"));
+            let sources = paths.filter(|path| path.ends_with(".py") && !is_vendored(path));
             sources
                 .flat_map(|path| borrowed(path).into_iter().map(move |package| (path.clone(), package)))
                 .collect()

@@ -19,7 +19,6 @@ mod layout;
 mod legacy;
 mod lookup;
 mod module_name;
-mod origin_readers;
 mod origins;
 mod outliner;
 mod plan;

@@ -1,17 +1,16 @@
 //! What Python says about names that change.
 
 mod bases;
-mod classes;
 mod comments;
 pub mod dialect;
 mod discovery;
-mod messages;
-mod output;
+pub mod messages;
+pub mod output;
 mod parameters;
 mod probes;
 mod sketcher;
 mod ties;
-mod values;
+pub mod values;
 
 use bstr::ByteSlice;
 use parameters::Callable;

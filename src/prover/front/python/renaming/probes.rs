@@ -109,7 +109,7 @@ fn asks_for_an_origin(string: Node) -> bool {
         Some(Is::ExprList | Is::ExprSet | Is::ExprTuple) => {
             let function = owner_of(string).filter(|it| it.is(Is::StmtFunctionDef));
             let scope = function.or(string.ancestors().last()).filter(|_| !string.bytes().contains(&b'.'));
-            scope.is_some_and(|it| it.descendants().any(takes_any_name))
+            scope.is_some_and(|it| it.descendants().any(takes_any_name)) && !outer.is_in(Is::ExprCompare)
         }
         _ => true,
     }
@@ -154,7 +154,11 @@ pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
         Some(Ast::ExprBinOp(own))
             if own.op == Operator::Mod && node.first().is_some_and(|it| it.is(Is::ExprStringLiteral)) =>
         {
-            (&[Sight::Printed], node.children().skip(1).collect())
+            let operands = node.children().last().filter(|it| it.is(Is::ExprTuple) && it.first().is_some());
+            (
+                &[Sight::Printed],
+                operands.map_or_else(|| node.children().skip(1).collect(), |it| it.children().collect()),
+            )
         }
         _ => (&[], Vec::new()),
     }

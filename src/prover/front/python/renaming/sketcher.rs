@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
 use super::values::{Locals, class_of, decorating, has_decorator, owner_of};
-use super::{classes, messages, output, probes};
+use super::{messages, output, probes};
 use crate::prover::front::objects::{
     Access, Call, Class, Function, Loose, Make, Member, Probe, Sight, Sketch, Value,
 };
@@ -80,13 +80,6 @@ impl Sketcher {
                 .map(|it| self.locals.value(*it))
                 .chain(subjects.is_empty().then_some(Value::Unknown));
             values.collect::<Vec<_>>().into_iter().for_each(|subject| self.probe(node, *sight, subject));
-        }
-        if classes::lets_a_class_go(node) {
-            let subject = match self.locals.value(node) {
-                class @ Value::ClassOf(_) => class,
-                _ => Value::Unknown.class_of(),
-            };
-            self.probe(node, Sight::Origin, subject);
         }
         match node.kind() {
             Some(Is::StmtClassDef) => self.class(node),

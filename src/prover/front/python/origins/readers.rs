@@ -9,11 +9,17 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
-use crate::prover::front::objects::{Access, ClassRef, Objects, Probe, Sight, Target, Type, place};
+use super::classes::{Guard, Source};
+use super::keepers::Keepers;
+use super::travels::Cargo;
+use crate::prover::front::objects::{
+    Access, ClassRef, Make, Objects, Probe, Sight, Target, Type, Value, place,
+};
 use crate::prover::model::facts::NameTest;
 use crate::prover::model::{File, ItemRef};
 use crate::prover::paths::TreePath;
 use crate::prover::project::is_vendored;
+use crate::prover::project::python::is_among_tests;
 use crate::prover::words::has_word;
 use crate::text;
 
@@ -22,6 +28,8 @@ use crate::text;
 pub enum Subject {
     Anything,
     AnyClass,
+    /// An exception, or its class.
+    AnyException,
     /// It, an heir, or an object of one.
     Heirs(ClassRef),
     /// An object of it or of an heir, whose text has its module unless its class gives it another.
@@ -32,6 +40,13 @@ pub enum Subject {
     UnknownText,
     /// The function that starts there.
     Function(TreePath, usize),
+}
+
+impl Subject {
+    /// Whether its reader does not show which values it gets.
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::Anything | Self::AnyClass | Self::AnyException | Self::MadeClass)
+    }
 }
 
 pub struct Reader {
@@ -49,7 +64,7 @@ pub struct Readers {
 
 fn own_files_with(objects: &Objects, words: &[&str]) -> Vec<TreePath> {
     let paths = words.iter().flat_map(|word| objects.containing(word).to_vec());
-    paths.unique().filter(|path| !is_vendored(path)).collect()
+    paths.unique().filter(|path| !is_vendored(path) && !path.ends_with(".pyi")).collect()
 }
 
 pub fn files_that_ask(objects: &Objects) -> Vec<TreePath> {
@@ -182,8 +197,34 @@ fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) 
     vec![subject]
 }
 
-fn readers_in(objects: &Objects, path: &TreePath) -> Vec<Reader> {
-    let Ok(file) = objects.spellers.side.file(path) else {
+/// What a test of the reader's variable has narrowed it down to.
+fn guarded_subject(objects: &Objects, file: &Rc<File>, guards: &[Guard], probe: &Probe) -> Option<Subject> {
+    let object = if let Value::ClassOf(object) = &probe.subject { &**object } else { &probe.subject };
+    let Value::Variable(local) = object else { return None };
+    // A class can answer for objects that do not inherit from it.
+    let has_only_heirs = |class: &ClassRef| {
+        let lineage = objects.lineage(class);
+        let is_plain = lineage.outside.iter().all(|base| base == "object")
+            && lineage.classes.iter().all(|it| it.decorators.is_empty());
+        class.make == Make::Class
+            && !lineage.is_open
+            && (is_plain
+                || ![".register", "__subclass", "__instancecheck__"].iter().any(|it| objects.is_anywhere(it)))
+    };
+    guards.iter().filter(|it| it.local == *local && it.span.contains(&probe.at)).find_map(|guard| {
+        let Some(base) = &guard.base else { return Some(Subject::AnyException) };
+        match objects.evident_types(file, base).as_slice() {
+            [Type::Class(class)] if has_only_heirs(class) => Some(Subject::Heirs(class.clone())),
+            [Type::Outside(name)] if name.ends_with("Exception") => Some(Subject::AnyException),
+            _ => None,
+        }
+    })
+}
+
+fn readers_in(objects: &Objects, keepers: &Keepers, path: &TreePath) -> Vec<Reader> {
+    let file = objects.spellers.side.file(path).ok();
+    let traffic = file.as_ref().map(|file| keepers.traffic(file)).unwrap_or_default();
+    let Some((file, traffic)) = file.zip(traffic.as_ref().as_ref()) else {
         return vec![Reader {
             place: path.to_string(),
             offset: 0,
@@ -197,7 +238,13 @@ fn readers_in(objects: &Objects, path: &TreePath) -> Vec<Reader> {
         if probe.sight == Sight::Printed && types.iter().any(Type::is_unknown) {
             types.extend(objects.types(&file, &probe.subject));
         }
-        let subjects = types.iter().flat_map(|it| subjects_of(objects, &file, probe, it)).collect_vec();
+        let mut subjects = types.iter().flat_map(|it| subjects_of(objects, &file, probe, it)).collect_vec();
+        match guarded_subject(objects, &file, &traffic.guards, probe) {
+            Some(subject) if subjects.iter().any(Subject::is_open) => subjects = vec![subject],
+            // The text of an exception does not have its module.
+            Some(Subject::AnyException) => subjects.retain(|it| *it != Subject::UnknownText),
+            _ => {}
+        }
         (!subjects.is_empty() && objects.makes_data(&file, probe)).then(|| Reader {
             place: place(&file, probe.at),
             offset: probe.at,
@@ -215,12 +262,22 @@ fn readers_in(objects: &Objects, path: &TreePath) -> Vec<Reader> {
     let sketch = objects.sketch(&file);
     let probes =
         sketch.probes.iter().filter(|it| matches!(it.sight, Sight::Fields | Sight::Origin | Sight::Printed));
-    probes.filter(|it| !it.is_for_a_message).filter_map(reader).chain(unread).collect()
+    let as_a_probe = |source: &Source| Probe {
+        at: source.at,
+        sight: Sight::Origin,
+        subject: source.class.clone(),
+        is_for_a_message: false,
+        is_test_output: source.is_printed_by_a_test && is_among_tests(path),
+        test: None,
+    };
+    let lost = traffic.sources.iter().filter(|it| !keepers.confine(objects, &file, &it.ways, Cargo::Class));
+    let lost = lost.map(as_a_probe).collect_vec();
+    probes.filter(|it| !it.is_for_a_message).chain(&lost).filter_map(reader).chain(unread).collect()
 }
 
 impl Readers {
-    pub fn of(&self, objects: &Objects, path: &TreePath) -> Rc<[Reader]> {
+    pub fn of(&self, objects: &Objects, keepers: &Keepers, path: &TreePath) -> Rc<[Reader]> {
         let mut known = self.by_file.borrow_mut();
-        Rc::clone(known.entry(path.clone()).or_insert_with(|| readers_in(objects, path).into()))
+        Rc::clone(known.entry(path.clone()).or_insert_with(|| readers_in(objects, keepers, path).into()))
     }
 }

@@ -1,0 +1,141 @@
+//! The module of a definition, which it must keep if code that asks for a module may get it.
+
+mod classes;
+mod expectations;
+mod keepers;
+mod offspring;
+mod readers;
+mod travels;
+
+use std::cell::{LazyCell, OnceCell};
+use std::rc::Rc;
+
+use expectations::Expectations;
+use keepers::Keepers;
+use offspring::{Offspring, has_an_origin};
+use readers::{Reader, Readers, Subject, files_that_ask, files_that_may_print_a_class, tests_of_origins};
+
+use super::lookup::Lookup;
+use super::renaming::dialect::DIALECT;
+use crate::prover::front::objects::{ClassRef, Known, Objects, Target};
+use crate::prover::model::facts::{NameTest, PythonFact};
+use crate::prover::model::{Binding, Fact, ItemRef, Meaning, Resolution};
+use crate::prover::paths::TreePath;
+use crate::prover::project::python::is_among_tests;
+use crate::prover::resolve::{Resolver, Spellers};
+use crate::prover::tree::Snapshot;
+
+#[derive(Default)]
+pub struct Origins {
+    known: Rc<Known>,
+    readers: Readers,
+    keepers: Keepers,
+    askers: OnceCell<Vec<TreePath>>,
+    printers: OnceCell<Vec<TreePath>>,
+    tests: OnceCell<Vec<NameTest>>,
+}
+
+impl Origins {
+    fn with_objects<T>(
+        &self,
+        resolver: &dyn Resolver,
+        side: &Snapshot,
+        ask: impl FnOnce(&Objects) -> T,
+    ) -> T {
+        ask(&Objects::with(&DIALECT, resolver, &Spellers::new(side), Rc::clone(&self.known)))
+    }
+
+    /// The name of the item's module, and what each test of such a name makes of it.
+    pub fn needs(&self, resolver: &dyn Resolver, lookup: &Lookup, item: &ItemRef) -> Meaning {
+        if !has_an_origin(item) {
+            return Meaning::new();
+        }
+        let module = lookup.modules.layout().name_of(&item.file.path);
+        let tests = self.tests.get_or_init(|| self.with_objects(resolver, lookup.side, tests_of_origins));
+        let dotted = item.file.path.trim_end_matches(".py").trim_end_matches("/__init__").replace('/', ".");
+        let names = || std::iter::successors(Some(&*dotted), |name| Some(name.split_once('.')?.1));
+        let outcome = |test: &NameTest| {
+            PythonFact::OriginTest(
+                test.clone(),
+                [test.holds_for(&module), names().any(|it| test.holds_for(it))],
+            )
+        };
+        let facts = tests.iter().map(outcome).chain([PythonFact::Origin(module.clone())]);
+        facts.map(|fact| Binding::within_reach(fact, true)).collect()
+    }
+
+    /// Where code that may have been handed one of its classes makes text of a value that it does not show.
+    fn printer_near(&self, objects: &Objects, offspring: &Offspring) -> Option<String> {
+        let item = offspring.item;
+        let is_a_value = |class: &ClassRef| objects.loose(&Target::Classes(vec![class.clone()])).is_some();
+        (offspring.makes_classes || offspring.classes.iter().any(is_a_value)).then_some(())?;
+        objects.reach(&item.file, item.span.start).iter().find_map(|(file, span)| {
+            let is_there =
+                |it: &&Reader| span.contains(&it.offset) && it.subjects.contains(&Subject::UnknownText);
+            Some(self.readers.of(objects, &self.keepers, &file.path).iter().find(is_there)?.place.clone())
+        })
+    }
+
+    /// Where code may ask something of the item for its module, and does only `test` with that, or else keeps it.
+    fn reader_of(
+        &self,
+        objects: &Objects,
+        lookup: &Lookup,
+        item: &ItemRef,
+        test: Option<&NameTest>,
+    ) -> Option<String> {
+        let offspring = Offspring::of(objects, &self.keepers, lookup, item);
+        if !offspring.has_functions && !offspring.has_classes() {
+            return None;
+        }
+        let is_listed = |test: &&NameTest| self.tests.get().is_some_and(|all| all.contains(test));
+        let expectations = LazyCell::new(|| Expectations::of(objects, lookup, item));
+        let may_get_it = |path: &TreePath, reader: &Reader| {
+            let matters = |subject: &Subject| {
+                let is_for_tests =
+                    is_among_tests(&item.file.path) || (is_among_tests(path) && subject.is_open());
+                !is_for_tests || test.is_some() || expectations.may_depend_on(path, reader.offset)
+            };
+            reader.test.as_ref().filter(is_listed) == test
+                && reader.subjects.iter().any(|it| offspring.may_be(objects, it) && matters(it))
+        };
+        let among = |paths: &[TreePath]| {
+            paths.iter().find_map(|path| {
+                let readers = self.readers.of(objects, &self.keepers, path);
+                Some(readers.iter().find(|it| may_get_it(path, it))?.place.clone())
+            })
+        };
+        let may_be_printed = || test.is_none() && offspring.has_classes();
+        let printers = || among(self.printers.get_or_init(|| files_that_may_print_a_class(objects)));
+        among(self.askers.get_or_init(|| files_that_ask(objects))).or_else(|| {
+            may_be_printed().then(|| {
+                printers()
+                    .or_else(|| among(&offspring.files_that_name_a_class(objects)))
+                    .or_else(|| self.printer_near(objects, &offspring))
+            })?
+        })
+    }
+
+    /// An object is not followed: it may get to any reader that does not show what it takes.
+    pub fn weigh(
+        &self,
+        resolver: &dyn Resolver,
+        lookup: &Lookup,
+        item: &ItemRef,
+        need: &Binding,
+    ) -> Option<Binding> {
+        let reader = |test| {
+            self.with_objects(resolver, lookup.side, |objects| self.reader_of(objects, lookup, item, test))
+        };
+        let fact = match &need.target {
+            Resolution::Need(Fact::Python(PythonFact::Origin(name))) => {
+                PythonFact::OriginReadAt(name.clone(), reader(None)?)
+            }
+            Resolution::Need(Fact::Python(fact @ PythonFact::OriginTest(test, _))) => {
+                reader(Some(test)).map(|_| fact.clone())?
+            }
+            _ => return Some(need.clone()),
+        };
+        Some(Binding::within_reach(fact, true))
+    }
+}
