@@ -201,7 +201,7 @@ impl Checker<'_> {
             // Its name goes on to say why the place matters.
             Resolution::Module { path, name } if name.starts_with(&format!("{path} ")) => name.clone(),
             Resolution::Need(what) => match what.to_string() {
-                phrase if phrase.contains('`') => phrase,
+                phrase if phrase.contains('`') || binding.is_a_burden => phrase,
                 name => format!("`{name}`"),
             },
             _ => format!("something that {}", describe(world, &vec![binding.clone()], "comes")),
@@ -260,7 +260,7 @@ impl Checker<'_> {
             }
         }
         let is_gained = |(place, new): &(usize, &Binding)| {
-            !matches!(new.target, Resolution::Builtin(_) | Resolution::Need(_))
+            (new.is_a_burden || !matches!(new.target, Resolution::Builtin(_) | Resolution::Need(_)))
                 && !new.may_be_gained
                 && !was.get(*place).into_iter().chain(&was).any(|old| is_same(old, new))
         };

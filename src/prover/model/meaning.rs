@@ -59,6 +59,8 @@ pub struct Binding {
     pub is_checked_by_a_build: bool,
     /// Among the same: to gain it does no harm.
     pub may_be_gained: bool,
+    /// Among the same: it may be lost, and may not be gained.
+    pub is_a_burden: bool,
 }
 
 /// Each way, in the order in which they take effect.
@@ -107,12 +109,17 @@ impl Binding {
             is_optional: false,
             is_checked_by_a_build: false,
             may_be_gained: false,
+            is_a_burden: false,
         }
     }
 
     /// Something that an item has within its reach, and must keep there if it `is_needed`.
     pub fn within_reach(what: impl Into<Fact>, is_needed: bool) -> Self {
         Self { is_optional: !is_needed, ..Self::to(Resolution::Need(what.into()), &[]) }
+    }
+
+    pub fn burden(what: impl Into<Fact>) -> Self {
+        Self { is_a_burden: true, ..Self::within_reach(what, false) }
     }
 
     pub fn item(&self) -> Option<&ItemRef> {

@@ -207,6 +207,12 @@ pub struct Typing {
     pub has_destructors: bool,
     /// A statement may make its calls before it reads what stands to their left.
     pub is_order_loose: bool,
+    /// A local that is never read is an error.
+    pub refuses_unused_variables: bool,
+    /// So is one that hides another, or that is read before it has a value.
+    pub refuses_hiding: bool,
+    /// A call may give several values, and an array that one gives cannot be sliced.
+    pub has_raw_results: bool,
     /// A function must declare what it may throw.
     pub has_checked_exceptions: bool,
     /// Where failures are returned: the type that a result has on success, and the rest of its text.

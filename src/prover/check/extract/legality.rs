@@ -7,7 +7,7 @@ use super::sites::{Call, Obstacle, Sites, Substitution, require};
 use super::tree::{Node, Tree};
 use super::types::Types;
 use crate::prover::findings::Side;
-use crate::prover::model::{Construct, Kind, Slot, TokenKind, Usage};
+use crate::prover::model::{Construct, Kind, Slot, Storage, TokenKind, Usage};
 use crate::prover::words::has_word;
 
 /// `side` has the helpers.
@@ -16,6 +16,8 @@ pub fn check(types: Types, sites: &Sites, side: Side) -> Result<(), Obstacle> {
         || sites.variables.iter().chain(sites.constants.iter().map(|(_, own)| own)).flat_map(|own| &own.uses);
     let trees: Vec<&Tree> = match side {
         Side::Before => {
+            let arguments = sites.calls.iter().flat_map(|call| &call.arguments);
+            sites.variables.iter().chain(arguments).try_for_each(|own| check_slices(types, own))?;
             let flat =
                 uses().map(|(_, flat)| flat).chain(sites.calls.iter().filter_map(|call| call.block.first()));
             flat.map(|node| node.tree).collect()
@@ -52,14 +54,14 @@ fn check_tree(types: Types, tree: &Tree) -> Result<(), Obstacle> {
             || name.usage() == Usage::Fix
             || (types.typing.has_destructors && !lead.ends_with(b"mut"));
         complain(!is_fixed || is_blank || !uses.iter().any(is_assigned), "is assigned to, and cannot be")?;
-        if types.typing.is_order_loose {
+        if types.typing.refuses_unused_variables {
             let is_read = uses.iter().any(|own| own.usage() != Usage::Write);
             complain(
                 is_read || !is_a_statement || name.usage() == Usage::Fix || name.text() == b"_",
                 "is never read",
             )?;
         }
-        if types.typing.has_checked_exceptions {
+        if types.typing.refuses_hiding {
             complain(
                 !declarations.iter().any(|outer| hides(*name, *outer)),
                 "has the name of a variable in scope",
@@ -101,8 +103,24 @@ fn check_static_helper(call: &Call) -> Result<(), Obstacle> {
     })
 }
 
+fn check_slices(types: Types, own: &Substitution) -> Result<(), Obstacle> {
+    let is_sliced = |(place, _): &(Node, Node)| {
+        place.earlier_siblings().next().is_none()
+            && place.later_siblings().any(|it| it.text() == b":")
+            && place.is_in(Construct::Member)
+    };
+    let may_be_an_array = || types.of(own.value).is_none_or(|it| types.storage(&it) == Storage::Value);
+    let is_refused = types.typing.has_raw_results
+        && own.value.is(Construct::Call)
+        && own.uses.iter().any(is_sliced)
+        && may_be_an_array();
+    require(!is_refused, || {
+        format!("`{}` may give an array, and only a variable's can be sliced", own.value.source())
+    })
+}
+
 fn check_one_value(types: Types, own: &Substitution) -> Result<(), Obstacle> {
-    let gives_several = types.typing.is_order_loose
+    let gives_several = types.typing.has_raw_results
         && types.of(own.value).is_some_and(|it| it.text.starts_with('(') && it.text.contains(','));
     require(!gives_several, || format!("`{}` gives several values", own.value.source()))
 }

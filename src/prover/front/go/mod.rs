@@ -20,6 +20,7 @@ mod native;
 mod needs;
 mod outliner;
 mod packages;
+mod platforms;
 mod recovery;
 mod reflection;
 mod renaming;

@@ -11,6 +11,7 @@ use super::generators::generator_needs;
 use super::members::Members;
 use super::names::Names;
 use super::native::Native;
+use super::platforms::Platforms;
 use super::reflection::Reflection;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Mention, Name, Resolution};
@@ -22,6 +23,7 @@ use crate::text;
 pub struct Needs {
     members: Members,
     native: Native,
+    platforms: Platforms,
     reflection: Reflection,
     spans_builds: OnceCell<bool>,
     spans_folders: OnceCell<bool>,
@@ -64,6 +66,7 @@ impl Needs {
             .chain(self.members.needs(names, item))
             .chain(self.native.needs(names, item))
             .chain(if spans_folders { self.native.foreign_users(names, item) } else { Vec::new() })
+            .chain(if spans_folders { self.platforms.burdens(&names.packages, item) } else { Vec::new() })
             .chain(generator_needs(names, item))
             .chain(names.test_needs(item, &used))
             .collect()

@@ -51,7 +51,7 @@ impl Folder {
     }
 
     /// Whether the file is in the package that importers get, and not in a generator or an outside test.
-    fn is_imported(&self, path: &str) -> bool {
+    pub fn is_imported(&self, path: &str) -> bool {
         self.name.as_deref() == Some(self.package_of(path))
     }
 
@@ -152,7 +152,7 @@ impl<'a> Packages<'a> {
     }
 
     /// The folders in `pending`, and all that they import.
-    fn closure(&self, mut pending: Vec<String>) -> FxHashSet<String> {
+    pub fn closure(&self, mut pending: Vec<String>) -> FxHashSet<String> {
         let mut seen: FxHashSet<String> = pending.iter().cloned().collect();
         while let Some(folder) = pending.pop() {
             let imported = self.imported_in(&folder, false);

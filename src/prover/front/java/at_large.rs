@@ -1,13 +1,18 @@
 //! What a class needs if its objects, or its `Class`, get to where no type says what they are. From there they may
 //! get to any code that takes anything. That is dear to work out, so it waits until a commit changes such a need.
 
+use std::rc::Rc;
+
+use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::classes::{home, package_of};
+use super::classes::{direct_members, home, package_of};
 use super::renaming::{Holders, JavaRenaming};
-use super::world::{Question, World};
+use super::world::{Question, Request, World};
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Resolution, Role};
+use crate::prover::model::{
+    Access, Binding, Fact, File, ItemRef, Kind, Meaning, Resolution, Role, TokenKind,
+};
 use crate::prover::paths::{self, TreePath};
 
 pub const AT_LARGE: &str = "at large";
@@ -23,8 +28,12 @@ impl World<'_> {
             let package = package_of(&item.file);
             let is_beside =
                 |asker: &&TreePath| self.side.summary(asker).is_some_and(|it| it.package == package);
-            let neighbours =
-                self.open_requests(Question::Access).map(|it| &it.asker).unique().filter(is_beside);
+            let is_within_its_package =
+                |own: &ItemRef| matches!(own.access(), Access::Package | Access::Protected);
+            let has_any = item.access() != Access::Public
+                || direct_members(item).any(|it| it.role.is_code() && is_within_its_package(&it));
+            let askers = self.open_requests(Question::Access).filter(|_| has_any).map(|it| &it.asker);
+            let neighbours = askers.unique().filter(is_beside);
             let access = neighbours.map(|asker| JavaFact::ReflectedBy(paths::stem(asker).to_owned()));
             let facts = access.chain([JavaFact::KnownAs(format!("{package}.{}", item.full_name()))]);
             needs
@@ -41,15 +50,30 @@ impl World<'_> {
     /// What may see the name of a class. A test can tell what is made of its classes' names only by spelling them.
     fn reader_of_the_name_of(&self, class: &ItemRef) -> Option<String> {
         (!self.project.is_among_tests(&class.file.path)).then_some(())?;
-        let asker = self.open_requests(Question::Name).next();
+        let may_tell = |request: &&Request| {
+            let has_its_package = |file: Rc<File>| {
+                let mut items = file.all_items();
+                items.any(|it| {
+                    it.texts(TokenKind::Text).any(|text| text.contains_str(package_of(&class.file)))
+                })
+            };
+            !self.project.is_among_tests(&request.asker)
+                || self.side.spells(&request.asker, class.word())
+                || self.side.file(&request.asker).map_or(true, has_its_package)
+        };
+        let asker = self.open_requests(Question::Name).find(may_tell);
         let asker = asker.map(|it| format!("code at {}:{} asks any object for that", it.asker, it.line));
         let values = JavaRenaming::new(self);
         let is_taken_apart =
             || self.serialisers().of_any_class && values.is_at_large(class, Holders::Included);
-        let is_written = || self.is_serialisable(class) && values.is_lent(class);
+        let is_streamed =
+            || self.serialisers().of_serialisable_ones && (values.is_held(class) || self.is_at_large(class));
+        let is_written = || self.is_serialisable(class) && (is_streamed() || values.is_lent(class));
         (asker.filter(|_| self.is_at_large(class)))
             .or_else(|| is_taken_apart().then(|| "a serialiser may write that".to_owned()))
-            .or_else(|| is_written().then(|| "it is serialisable, and a library may get it".to_owned()))
+            .or_else(|| {
+                is_written().then(|| "it is serialisable, and a stream or a library may get it".to_owned())
+            })
     }
 
     /// `None` if it is one of those needs, and nothing can tell that the item lost or gained it.

@@ -43,6 +43,15 @@ impl World<'_> {
         needs.into_iter().unique().map(|need| Binding::within_reach(need, true)).collect()
     }
 
+    /// To use a static member loads the supertypes of its class, and a library that has one may be absent.
+    pub fn loaded_with(&self, item: &ItemRef) -> Meaning {
+        let is_movable = item.kind != Kind::Type && is_static(item) && self.changed.contains(&item.file.path);
+        let class = item.container().filter(|_| is_movable && !self.project.is_among_tests(&item.file.path));
+        let bases = class.into_iter().flat_map(|class| self.outside_supertypes(&class));
+        let absent = bases.filter(|name| !name.starts_with("java."));
+        absent.map(|name| Binding::burden(JavaFact::OutsideSupertype(name))).collect()
+    }
+
     /// An inner class may cease to be one, and a method may change its class if only code that names it calls it.
     pub fn ties(&self, item: &ItemRef) -> Meaning {
         let Some(class) = item.container().filter(|_| item.role == Role::Standalone) else {

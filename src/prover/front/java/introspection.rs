@@ -10,8 +10,10 @@ use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
 
 use super::complaints::is_no_data;
+use super::jdk;
+use super::renaming::JavaRenaming;
 use super::world::{Question, Request, World};
-use crate::prover::model::{ItemRef, Kind, Resolution};
+use crate::prover::model::{Binding, ItemRef, Kind, Resolution, Token, TokenKind, Unknown};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::words::{has_word, is_among};
 use crate::text;
@@ -50,10 +52,13 @@ fn declared_bounds(scope: &[u8], name: &[u8], file: &[u8]) -> Vec<String> {
 }
 
 /// Whether the statement at `offset` only makes the message of an exception: as the constructor of one does, or
-/// as a local that nothing but other such locals part from a `throw`.
+/// as a local that nothing but other such locals part from a `throw` or from the making of one.
 fn prepares_an_exception(path: &str, text: &[u8], offset: usize) -> bool {
-    static LOCALS: LazyLock<Regex> =
-        LazyLock::new(|| text::byte_pattern(r"(?-u)^(\s*(final\s+)?String\s+\w+\s*=[^;{}]*;)+\s*throw\b"));
+    static LOCALS: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?-u)^(\s*(final\s+)?String\s+\w+\s*=[^;{}]*;)+\s*(throw\b|[\w.]+\(new \w*(Exception|Error)\([\w, ]*\)\);\s*\})",
+        )
+    });
     let start = text.get(..offset).and_then(|before| before.rfind_byteset(b";{}")).map_or(0, |at| at + 1);
     let statement = text.get(start..).unwrap_or_default();
     LOCALS.is_match(statement)
@@ -75,7 +80,7 @@ fn questions_in(text: &[u8]) -> Vec<(Question, &[u8], usize)> {
     let questions = ASKING.captures_iter(if may_ask { text } else { &[] }).filter_map(|found| {
         let (subject, start) =
             (found.name("subject").map_or(&b""[..], |it| it.as_bytes()), found.get(0)?.start());
-        let before = text.get(..start)?;
+        let before = text.get(..start + usize::from(subject.is_empty()))?;
         let question = match found.name("members").map(|it| it.as_bytes()) {
             _ if matches!(subject, b"class" | b"this") => return None,
             _ if found.name("of_a_value").is_none() && !is_a_class(subject) => return None,
@@ -97,6 +102,14 @@ pub fn makes_loggers(path: &str) -> bool {
     bare.ends_with("Logger") || (bare == "Log" && bare != class)
 }
 
+/// The last word of a type's name, with one word for all that can be thrown.
+fn kind_of_type(name: &str) -> &str {
+    match name.rfind(char::is_uppercase).and_then(|start| name.get(start..)).unwrap_or(name) {
+        "Error" | "Throwable" => "Exception",
+        word => word,
+    }
+}
+
 fn class_variables(text: &[u8]) -> Vec<&[u8]> {
     static VARIABLE: LazyLock<Regex> =
         LazyLock::new(|| text::byte_pattern(r"(?-u)\bClass(?:<[^;(){}=]*?>)?\s+(\w+)"));
@@ -115,6 +128,28 @@ impl World<'_> {
         bases.chain(classes.iter().map(|class| class.word().to_owned())).collect()
     }
 
+    /// The full names of the supertypes that the tree does not declare.
+    pub fn outside_supertypes(&self, class: &ItemRef) -> Vec<String> {
+        let bases = self.hierarchy(class).into_iter().flat_map(|class| self.supertypes(&class));
+        let name = |base: Binding| match base.target {
+            Resolution::Dependency(name) => Some(name),
+            Resolution::Unknown(Unknown::Glob { glob, name }) => Some(format!("{glob}.{name}")),
+            _ => None,
+        };
+        bases.filter_map(name).unique().collect()
+    }
+
+    /// Whether a supertype from outside may in its turn extend the type of this simple name.
+    fn may_inherit_from_outside(&self, class: &ItemRef, bound: &str) -> bool {
+        let is_of_the_tree = || self.project.packages().all_files().any(|path| paths::stem(path) == bound);
+        let may_extend_it = |base: &String| match jdk::supertypes(base) {
+            Some(known) => known.iter().any(|name| name.rsplit('.').next() == Some(bound)),
+            // Such a name ends as those of its kind do.
+            None => [base.as_str(), bound].map(kind_of_type).iter().all_equal(),
+        };
+        self.outside_supertypes(class).iter().any(may_extend_it) && !is_of_the_tree()
+    }
+
     fn requests_in(&self, path: &TreePath) -> Vec<Request> {
         let text = self.side.bytes(path).unwrap_or_default();
         let request = |(question, variable, offset): (Question, &[u8], usize)| {
@@ -124,7 +159,14 @@ impl World<'_> {
             let own = asker.container().filter(|_| is_its_own).map(|class| class.word().to_owned());
             let is_local = declarations(asker.bytes(), variable).next().is_some();
             let scope = if is_local { asker.bytes() } else { &text };
-            let bounds = own.map_or_else(|| declared_bounds(scope, variable, &text), |class| vec![class]);
+            let mut bounds = own.map_or_else(|| declared_bounds(scope, variable, &text), |class| vec![class]);
+            let is_code =
+                |token: &Token| token.kind != TokenKind::Text && !matches!(token.kind, TokenKind::Prose(_));
+            let around = asker.tokens.iter().find(|token| token.span().contains(&offset));
+            around.is_none_or(is_code).then_some(())?;
+            if bounds.is_empty() {
+                bounds.extend(JavaRenaming::new(self).class_asked_at(path, offset + variable.len()));
+            }
             let is_a_message = makes_loggers(path) || prepares_an_exception(path, &text, offset);
             let is_data = asker.word() != "toString" && !(question == Question::Name && is_a_message);
             is_data.then(|| Request { question, asker: path.clone(), line: file.line_of(offset), bounds })
@@ -150,7 +192,11 @@ impl World<'_> {
     pub fn requests_about(&self, class: &ItemRef) -> Rc<[Request]> {
         let find = || {
             let ancestry = self.ancestry(class);
-            let is_about_it = |it: &&Request| it.bounds.iter().any(|bound| ancestry.contains(bound));
+            let is_about_it = |it: &&Request| {
+                it.bounds
+                    .iter()
+                    .any(|bound| ancestry.contains(bound) || self.may_inherit_from_outside(class, bound))
+            };
             self.requests().iter().filter(is_about_it).cloned().collect()
         };
         Rc::clone(self.known.subjects.borrow_mut().entry(class.clone()).or_insert_with(find))

@@ -59,6 +59,18 @@ pub fn extends(name: &str, base: &str) -> bool {
     name == base || ROWS.get(name).is_some_and(|row| row.supertypes.iter().any(|next| extends(next, base)))
 }
 
+/// At any remove. `None` if the type has no row.
+pub fn supertypes(name: &str) -> Option<Vec<&'static str>> {
+    let direct = &ROWS.get(name)?.supertypes;
+    Some(
+        direct
+            .iter()
+            .flat_map(|base| supertypes(base).unwrap_or_default())
+            .chain(direct.iter().copied())
+            .collect(),
+    )
+}
+
 /// Whether the table shows that a method, or the constructor `new`, declares no checked exception.
 pub fn never_throws(owner: &str, word: &str) -> bool {
     // What the fields of `System` hold.

@@ -177,6 +177,7 @@ impl Resolver for World<'_> {
         let meanings: Vec<Meaning> = item.references.iter().map(resolve).collect();
         let needs = [
             self.overridden_by(item),
+            self.loaded_with(item),
             self.members_in_reach(item, &meanings),
             self.implied_instances(item, &meanings),
             self.resources(item, &meanings),

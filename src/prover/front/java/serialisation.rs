@@ -51,9 +51,11 @@ impl World<'_> {
             || self.hierarchy(class).iter().flat_map(direct_members).any(|it| it.has_word("serialVersionUID"))
     }
 
-    /// A class that asks to be serialisable is, by whatever library. Any other needs something that writes it.
+    /// A class that asks to be serialisable is, by whatever library. An exception can get to any code that
+    /// writes objects.
     pub fn is_serialised(&self, class: &ItemRef) -> bool {
         self.extends_one_of(class, "Externalizable Serializable")
-            || (self.is_serialisable(class) && self.serialisers().of_serialisable_ones)
+            || (self.extends_one_of(class, "Error Exception Throwable")
+                && self.serialisers().of_serialisable_ones)
     }
 }

@@ -52,10 +52,12 @@ pub enum GoFact {
     ImportOf(&'static str),
     #[display("`{_0}`")]
     Requirement(String),
-    #[display("a working folder right below `{_0}/`")]
+    #[display("a working folder right below `{}/`", if _0.is_empty() { "." } else { _0 })]
     Below(String),
     #[display("the name `{_0}`, which the program can see")]
     KnownAs(String),
+    #[display("a package that cannot be built on {_0}")]
+    NoBuildOn(&'static str),
     #[display("the name `{_0}`, which encoding/xml gives its element")]
     Element(String),
     #[display("a place outside the tests")]

@@ -51,6 +51,8 @@ pub enum JavaFact {
     KnownAs(String),
     #[display("the name `{_0}` of a class ({_1})")]
     SeenAs(String, String),
+    #[display("the supertype `{_0}` of its class, which its users must then have at run time")]
+    OutsideSupertype(String),
     #[display("the class {_0}")]
     Class(String),
     #[display("`{class}.{name}`")]

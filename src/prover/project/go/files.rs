@@ -1,5 +1,7 @@
 //! What a file's path and its build constraints say about when it is built.
 
+use std::collections::BTreeSet;
+
 use crate::prover::model::facts::GoFact;
 use crate::prover::paths;
 use crate::prover::tree::Snapshot;
@@ -79,4 +81,22 @@ pub fn native_files(side: &Snapshot, folder: &str) -> Vec<String> {
         || files.iter().any(|path| paths::has_ending(path, &["s", "syso"]))
         || side.files_in(folder, ".go").iter().any(uses_cgo);
     if is_built { files } else { Vec::new() }
+}
+
+/// Which of the three commonest systems build a file, by its name and by the text above its package clause.
+pub fn systems_of(path: &str, head: &str) -> BTreeSet<&'static str> {
+    let lines = head.lines().filter(|line| line.starts_with("//go:build") || line.starts_with("// +build"));
+    let tags = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '!'));
+    let by_name = name_conditions(path).into_iter().filter_map(|fact| match fact {
+        GoFact::Platform(name) => Some(name),
+        _ => None,
+    });
+    let tags: Vec<String> = tags.map(str::to_owned).chain(by_name).collect();
+    let is_any_named = tags.iter().any(|tag| is_among(SYSTEMS, tag) || tag == "unix" || tag == "ignore");
+    let builds = |system: &&str| {
+        let means_it = |tag: &str| tag == *system || (tag == "unix" && *system != "windows");
+        tags.iter().any(|tag| means_it(tag))
+            || (!is_any_named && !tags.iter().any(|tag| tag.strip_prefix('!').is_some_and(means_it)))
+    };
+    ["darwin", "linux", "windows"].into_iter().filter(builds).collect()
 }

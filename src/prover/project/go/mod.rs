@@ -8,6 +8,7 @@ mod modules;
 mod standard;
 
 pub use files::{
-    WORKSPACE, constraint, has_sources, is_ignored, is_own, is_test, name_conditions, native_files, vendoring,
+    WORKSPACE, constraint, has_sources, is_ignored, is_own, is_test, name_conditions, native_files,
+    systems_of, vendoring,
 };
 pub use imports::{Link, Package, Project};

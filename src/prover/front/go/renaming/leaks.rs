@@ -276,7 +276,8 @@ impl GoRenaming<'_> {
             }
             (_, Some(Type::Outside { package, .. })) if is_among("fmt log", &package) => {
                 // Each caller of a function that passes its arguments on has its own format.
-                let is_formatted = word.ends_with('f') && !trail.start.is(kind::variadic_argument);
+                let may_take_a_format = word.ends_with('f') || !matches!(named, Some(Named::Outside(_)));
+                let is_formatted = may_take_a_format && !trail.start.is(kind::variadic_argument);
                 let is_an_operand = value.position() > usize::from(is_among("Appendf Fprintf", &word));
                 let verbs = self.loose_verbs().iter().copied().chain([Sink::Misfit(None)]);
                 trail.ends.extend(verbs.filter(|_| is_formatted && is_an_operand).map(|verb| (verb, call)));

@@ -91,6 +91,22 @@ impl JavaRenaming<'_> {
             .collect()
     }
 
+    /// The declared class of what the first call of reflection after `offset` asks about, unless that may be any.
+    pub fn class_asked_at(&self, path: &str, offset: usize) -> Option<String> {
+        let start = self.trees.root(path)?.at(offset)?;
+        let is_the_request = |call: &Site| {
+            call.is(kind::method_invocation)
+                && call
+                    .field(field::name)
+                    .is_some_and(|name| name.start() > offset && name.bytes() != b"getClass")
+        };
+        let Type::Outside(owner, arguments) = self.receiver(start.lineage().find(is_the_request)?)? else {
+            return None;
+        };
+        let class = arguments.first()?.as_ref().filter(|_| *owner == *CLASS)?.site()?;
+        Some(class.field(field::name)?.text().into_owned())
+    }
+
     /// A file that uses a library which goes by the names of fields and properties.
     fn binder(&self) -> Option<&str> {
         static BINDER: LazyLock<Regex> = LazyLock::new(|| {

@@ -80,6 +80,19 @@ impl JavaRenaming<'_> {
             || self.first_fate(&carriers, |_| true, is_loose).is_some()
     }
 
+    /// Whether another object may keep one of the class, or code may cast a value to it.
+    pub fn is_held(&self, class: &ItemRef) -> bool {
+        let Some(site) = self.declaration_of_class(class) else { return true };
+        let [alone, all] =
+            [Holders::Excluded, Holders::Included].map(|it| self.carriers(self.descendants(site), it));
+        let is_a_cast = |name: Site| {
+            name.lineage().any(|it| it.role() == field::of_type && it.is_in(kind::cast_expression))
+        };
+        let mut names = alone.0.iter().filter_map(|own| own.field(field::name));
+        all.0.len() > alone.0.len()
+            || names.any(|name| self.trees.spelled(&name.text()).into_iter().any(is_a_cast))
+    }
+
     /// Whether a library may get an object of the class, by itself or inside another.
     pub fn is_lent(&self, class: &ItemRef) -> bool {
         let Some(site) = self.declaration_of_class(class) else { return true };
