@@ -220,7 +220,10 @@ impl Checker<'_> {
         };
         match self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok()) {
             Some(now) => {
+                // A runner loads all files of tests before it runs any.
+                let is_a_test = |file: &File| (file.profile.is_entry_point)(&file.path);
                 has_it(&now)
+                    || (is_a_test(&now) && heirs.iter().any(|heir| is_a_test(heir)))
                     || (!heirs.is_empty()
                         && now.all_imports().filter(|import| !import.is_local).any(loads_one))
             }

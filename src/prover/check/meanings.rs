@@ -59,7 +59,19 @@ fn distinct(meaning: &Meaning) -> Vec<&Binding> {
         }
         alike.push((place, binding));
     }
-    kept.into_values().flatten().sorted_by_key(|(place, _)| *place).map(|(_, binding)| binding).collect()
+    let mut all =
+        kept.into_values().flatten().sorted_by_key(|(place, _)| *place).map(|(_, it)| it).collect_vec();
+    // Once a name is sure to be bound, to import the same again under a condition changes nothing.
+    all.dedup_by(|later, earlier| {
+        (&later.target, &later.rest) == (&earlier.target, &earlier.rest)
+            && !guards(later).is_empty()
+            && earlier
+                .route
+                .iter()
+                .all(|import| import.is_certain && !import.is_type_only && import.conditions.is_empty())
+            && later.is_copy == earlier.is_copy
+    });
+    all
 }
 
 impl Checker<'_> {

@@ -11,10 +11,12 @@ use super::names::Use;
 use super::startup;
 use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{
-    Access, Activity, Binding, File, Form, Handling, ImportRef, ItemRef, Kind, Reference, Resolution, Role,
+    Access, Activity, Binding, File, Form, Handling, Import, ImportRef, ItemRef, Kind, Reference, Resolution,
+    Role,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::project::instructions::may_instruct;
+use crate::prover::project::is_vendored;
 use crate::prover::resolve::{Occurrence, Spellers, Standing};
 use crate::prover::words::top_package;
 
@@ -173,7 +175,9 @@ impl Checker<'_> {
         let kin = (has_submodules && !is_only_the_package)
             .then(|| Spellers::new(side).code_with(profile.family, &[package]));
         let own = self.map.path(&old.file.path).filter(|path| reaches_a_stranger(path, true));
-        if let Some(path) = own.or_else(|| kin?.into_iter().find(|path| reaches_a_stranger(path, false))) {
+        if let Some(path) = own
+            .or_else(|| kin?.into_iter().find(|path| !is_vendored(path) && reaches_a_stranger(path, false)))
+        {
             return Some(path);
         }
         if let Some(path) = (!is_still_loaded).then(|| resolver.borrower_through(package)).flatten() {
@@ -181,10 +185,11 @@ impl Checker<'_> {
         }
         let (_, last) = old.source.rsplit_once('.')?;
         let borrows = |path: &TreePath| {
-            side.bytes(path).is_some_and(|text| text.contains_str(format!("{}.", old.source)))
-                && side
-                    .file(path)
-                    .map_or(true, |file| file.imports.iter().all(|own| !own.source.starts_with(&old.source)))
+            let (prefix, is_it) = (format!("{}.", old.source), |own: &Import| {
+                format!("{}.{}", own.source, own.member).starts_with(&old.source)
+            });
+            side.bytes(path).is_some_and(|text| text.contains_str(&prefix))
+                && side.file(path).map_or(true, |file| !file.imports.iter().any(is_it))
         };
         // The library loads this one itself.
         (old.source != "os.path" && !is_still_loaded)

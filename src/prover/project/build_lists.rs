@@ -24,6 +24,8 @@ pub fn globs_from_its_folder(path: &str) -> bool {
 pub struct Lists {
     pub words: Vec<Vec<u8>>,
     pub runs: Vec<Vec<Listed>>,
+    /// The comments inside brackets, which do not end a run.
+    pub headings: Vec<Vec<u8>>,
 }
 
 pub struct Listed {
@@ -55,7 +57,9 @@ fn source_of(side: &Snapshot, listed: String) -> Option<String> {
 /// Joins continued lines, and each run of `NAME += value` for one name.
 fn logical_lines(text: &[u8]) -> Vec<Vec<u8>> {
     let mut lines: Vec<Vec<u8>> = Vec::new();
-    for line in text.replace("\\\r\n", " ").replace("\\\n", " ").lines() {
+    for line in
+        text.replace("\\\r\n", " ").replace("\\\n", " ").lines().filter(|line| !line.trim().is_empty())
+    {
         let continues = |last: &[u8], name: &[u8]| {
             !last.contains(&b'#')
                 && !name.starts_with(b"\t")
@@ -119,8 +123,10 @@ impl Lists {
                     lists.push_word(end);
                 }
             }
-            if depth == 0 || !comment.is_empty() {
+            if depth == 0 {
                 lists.push_word(&[comment, b"\n"].concat());
+            } else if !comment.is_empty() {
+                lists.headings.push(comment.to_vec());
             }
         }
         lists

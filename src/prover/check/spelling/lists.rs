@@ -32,7 +32,7 @@ impl Checker<'_> {
         let as_a_build_file = || {
             let read = |side, passage: &Passage| Lists::read(side, (passage.file, passage.text()));
             let (old, new) = (read(self.before.side, before), read(self.after.side, &rest));
-            old.words == new.words
+            (&old.words, &old.headings) == (&new.words, &new.headings)
                 && old.runs.iter().zip(&new.runs).all(|(old, new)| self.is_same_list(old, new))
                 && (has_new_lines || paths_of(&old.runs) != paths_of(&new.runs))
         };
@@ -113,7 +113,7 @@ impl Checker<'_> {
     /// A rule with no recipe, which says that a created source's object is made from it and from headers.
     fn is_a_dependency_of_an_heir(&self, line: &Passage) -> bool {
         let text = line.text().replacen(":", " :", 1);
-        let Lists { words, runs } = Lists::read(self.after.side, (line.file, &text));
+        let Lists { words, runs, .. } = Lists::read(self.after.side, (line.file, &text));
         let [object, needs, _] = runs.as_slice() else { return false };
         let is_needed = |listed: &Listed| {
             object.iter().any(|own| own.path == listed.path)

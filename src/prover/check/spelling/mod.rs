@@ -1,6 +1,7 @@
 //! The Spelling invariant: no string, script, manifest or configuration still spells a name or a path that
 //! changed, and each one that was updated leads to the corresponding thing. In prose, a stale one is a note.
 
+mod archives;
 mod built;
 mod cues;
 mod edits;

@@ -8,11 +8,12 @@ use super::super::checker::Checker;
 use super::super::world::{Spot, excerpt};
 use super::names::likeness;
 use crate::prover::findings::Side;
-use crate::prover::model::{ItemRef, Kind, Profile, Unit};
+use crate::prover::model::{ItemRef, Kind, Profile, TokenKind, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::{
     Base, Medium, Passage, Phrase, Purpose, Selector, selectors_in, test_filters_in,
 };
+use crate::prover::words::has_word;
 
 /// The path of a module, without what its name leaves out.
 fn module_path<'p>(profile: &Profile, path: &'p str) -> &'p str {
@@ -106,6 +107,19 @@ impl Checker<'_> {
         }
     }
 
+    /// One word can come from anywhere. A longer name that code puts together has its last word in some text.
+    fn may_be_computed(&self, rest: &str) -> bool {
+        let Some((_, last)) = rest.rsplit_once('.') else { return true };
+        let side = self.before.side;
+        let has_it = |path: &TreePath| match side.file(path) {
+            Ok(file) => {
+                file.all_items().any(|item| item.texts(TokenKind::Text).any(|text| has_word(text, last)))
+            }
+            Err(_) => Medium::of(path, b"") != Medium::Prose,
+        };
+        side.listing().unwrap_or_default().iter().any(|(path, _)| side.spells(path, last) && has_it(path))
+    }
+
     fn change_of_selection(&self, old: &Selector, new: &Selector) -> Option<String> {
         if matches!(new.purpose, Purpose::WarningFilter | Purpose::Logger) {
             let moves = self.with_names(self.map.renames().chain(self.flows()));
@@ -114,7 +128,8 @@ impl Checker<'_> {
         }
         let renames = self.with_names(self.map.renames());
         let is_renamed = |[was, is]: &[Vec<String>; 2]| {
-            completion(old, was).is_some_and(|rest| completion(new, is) != Some(rest))
+            completion(old, was)
+                .is_some_and(|rest| self.may_be_computed(&rest) && completion(new, is) != Some(rest))
         };
         let module =
             renames.iter().find(|(_, names)| is_renamed(names)).map(|([from, _], _)| from.to_string());

@@ -187,11 +187,27 @@ impl Judge<'_, '_> {
         let readings = read(phrase);
         // A path that code builds leads to a place whether or not the tree has that.
         let is_a_file = readings.iter().any(|reading| self.checker.before.side.has_file(&reading.target));
+        // A module that becomes a package is found by the same word, unless code adds the ending to that.
+        let keeps_its_name = |reading: &Reading| {
+            let ending = format!(".{}", paths::extension(&reading.target));
+            let is_added = ["\"", "'", "`"]
+                .iter()
+                .any(|quote| phrase.at.source.contains_str(format!("{ending}{quote}")));
+            let now = self
+                .checker
+                .destination(&reading.target)
+                .filter(|_| !is_added && phrase.at.medium == Medium::Code);
+            now.is_some_and(|now| {
+                self.checker.profile(&now).is_some_and(|own| own.is_index(&now))
+                    && reading.target.strip_suffix(&ending) == Some(paths::folder(&now))
+            })
+        };
         let by_a_source = || {
             let sources = if is_a_file { Vec::new() } else { phrase.sources() };
             sources.iter().find_map(|source| {
                 let mut readings = read(source);
-                readings.retain(|reading| self.checker.before.side.entry(&reading.target).is_some());
+                readings
+                    .retain(|it| self.checker.before.side.entry(&it.target).is_some() && !keeps_its_name(it));
                 self.stale_place(source, readings)
             })
         };
@@ -259,10 +275,7 @@ impl Judge<'_, '_> {
             Some(format!("gave code to {heir}, which another program links without what that may call"))
         };
         let member = || {
-            let is_another = |heir: &&TreePath| {
-                !checker.changes.is_created(heir) && !checker.keeps_to_itself(target, heir)
-            };
-            let heir = phrase.is_archived().then(|| checker.map.receivers(target).find(is_another))??;
+            let heir = checker.heir_among_members(target, phrase)?;
             Some(format!(
                 "is in an archive and gave code to {heir}, which is linked as a whole or at another time"
             ))

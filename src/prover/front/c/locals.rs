@@ -65,6 +65,10 @@ fn is_declared(code: &[Lexeme], index: usize) -> bool {
         && !part(code, start..index).iter().any(|part| part.text == "extern")
 }
 
+fn is_in_angles(code: &[Lexeme], index: usize) -> bool {
+    earlier(code, index).take_while(|part| !matches!(part.text, ";" | "{" | "}")).any(|part| part.text == "<")
+}
+
 /// Whether the brace at `index` opens a class or an enumeration.
 fn opens_a_type(code: &[Lexeme], index: usize) -> bool {
     earlier(code, index)
@@ -81,6 +85,8 @@ impl<'a> Locals<'a> {
         // For each open brace, whether it is a type's.
         let (mut braces, mut brackets, mut conditionals) = (Vec::<bool>::new(), 0_usize, 0_usize);
         let mut declared = FxHashSet::default();
+        // The kind of the last name, while only further names follow it in its declaration.
+        let mut listed = None;
         for (index, word) in code.iter().enumerate() {
             let (previous, next) = (text(code, index.wrapping_sub(1)), text(code, index + 1));
             let mut close = |has_ended: &dyn Fn((usize, usize)) -> bool| {
@@ -107,6 +113,7 @@ impl<'a> Locals<'a> {
                 }
                 _ => {}
             }
+            listed = listed.filter(|_| word.is_name() || matches!(word.text, "," | "*"));
             if !word.is_name() || matches!(previous, "." | "->" | "::" | "goto") {
                 continue;
             }
@@ -117,6 +124,12 @@ impl<'a> Locals<'a> {
                 let opener = earlier(code, index).find(|part| matches!(part.text, "(" | ";" | "{" | "}"));
                 let own = if braces.last() == Some(&true) { Kind::Field } else { Kind::Variable };
                 kind = opener.filter(|opener| opener.text != "(").map(|_| own);
+                listed = kind.filter(|_| brackets == 0 && !is_in_angles(code, index));
+            } else if listed.is_some()
+                && matches!(previous, "," | "*")
+                && matches!(next, "," | ";" | "=" | "[")
+            {
+                kind = listed;
             }
             if let Some(kind) = kind {
                 open.push(locals.all.len());

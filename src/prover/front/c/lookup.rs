@@ -19,6 +19,7 @@ use super::linkage::{
     only_points_at, texts, type_tokens,
 };
 use super::pragmas::Pragmas;
+use super::quoting::Definition;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Binding, Fact, File, Form, Handling, ImportRef, ItemRef, Kind, Meaning, Name, Namespace, Reference,
@@ -36,6 +37,7 @@ pub struct Lookup<'a> {
     pub side: &'a Snapshot<'a>,
     pub includes: Includes<'a>,
     pub pragmas: Pragmas,
+    pub macro_definitions: RefCell<FxHashMap<ItemRef, Vec<Rc<Definition>>>>,
     changed_paths: ChangedPaths,
     changed: OnceCell<BTreeMap<Name, Vec<ItemRef>>>,
     options: OnceCell<FxHashSet<String>>,
@@ -88,6 +90,7 @@ impl<'a> Lookup<'a> {
             side,
             includes: Includes::new(side),
             pragmas: Pragmas::default(),
+            macro_definitions: RefCell::default(),
             changed_paths,
             changed: OnceCell::new(),
             options: OnceCell::new(),

@@ -48,25 +48,49 @@ fn chains(definition: &ItemRef) -> Vec<Vec<Option<&str>>> {
     chains
 }
 
-/// Whether the macro `word` pastes tokens, itself or by way of another.
-pub fn pastes(lookup: &Lookup, source: &Rc<File>, word: &str, depth: usize) -> bool {
-    let name = Name::new(word, Namespace::Macro);
-    lookup.includes.visible(source, &name, usize::MAX).iter().any(|(definition, _)| {
-        let mut inner = definition.references.iter().filter(|_| depth > 0);
-        definition.has_token("##") || inner.any(|inner| pastes(lookup, source, inner.last(), depth - 1))
-    })
+/// Whether a macro among `words` passes `test`, or one that it expands to within `depth` steps.
+fn leads_to_one<'w>(
+    lookup: &Lookup,
+    source: &Rc<File>,
+    words: impl Iterator<Item = &'w str>,
+    depth: usize,
+    test: fn(&ItemRef) -> bool,
+) -> bool {
+    let mut seen: FxHashSet<String> = words.map(str::to_owned).collect();
+    let mut level = seen.iter().cloned().collect_vec();
+    for _ in 0..=depth {
+        let names = level.into_iter().map(|word| Name::new(word, Namespace::Macro));
+        let definitions =
+            names.flat_map(|name| lookup.includes.visible(source, &name, usize::MAX)).collect_vec();
+        if definitions.iter().any(|(definition, _)| test(definition)) {
+            return true;
+        }
+        let inner =
+            definitions.iter().flat_map(|(definition, _)| &definition.references).map(Reference::last);
+        level = inner
+            .filter(|word| !seen.contains(*word) && seen.insert((*word).to_owned()))
+            .map(str::to_owned)
+            .collect();
+    }
+    false
+}
+
+/// Whether a macro among `words` pastes tokens, itself or by way of another.
+pub fn pastes<'w>(
+    lookup: &Lookup,
+    source: &Rc<File>,
+    words: impl Iterator<Item = &'w str>,
+    depth: usize,
+) -> bool {
+    leads_to_one(lookup, source, words, depth, |definition| definition.has_token("##"))
 }
 
 /// Whether the item takes a number from `__COUNTER__`, itself or by way of a macro.
 pub fn counts(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, depth: usize) -> bool {
-    item.references.iter().any(|used| {
-        let name = Name::new(used.last(), Namespace::Macro);
-        let by_a_macro = || {
-            let definitions = lookup.includes.visible(source, &name, usize::MAX);
-            definitions.iter().any(|(definition, _)| counts(lookup, source, definition, depth - 1))
-        };
-        used.last() == "__COUNTER__" || (depth > 0 && by_a_macro())
-    })
+    let takes_one = |item: &ItemRef| item.mentions("__COUNTER__");
+    let words = item.references.iter().map(Reference::last);
+    takes_one(item)
+        || depth.checked_sub(1).is_some_and(|depth| leads_to_one(lookup, source, words, depth, takes_one))
 }
 
 /// Whether `word` is pasted to a count or a line number, which makes a name of the user's own.
@@ -75,7 +99,7 @@ pub fn is_made_unique(lookup: &Lookup, source: &Rc<File>, user: &ItemRef, word: 
         && texts(user).tuple_windows().any(|(call, _, stem, _, count)| {
             stem == word.as_bytes()
                 && matches!(count, b"__COUNTER__" | b"__LINE__")
-                && pastes(lookup, source, &call.to_str_lossy(), 2)
+                && pastes(lookup, source, [&*call.to_str_lossy()].into_iter(), 2)
         })
 }
 
@@ -153,7 +177,9 @@ impl Expansion<'_, '_> {
             let closure = includes.closure(self.place.file);
             let bundled = closure.bundled.iter().filter_map(|path| self.lookup.side.file(path).ok());
             let items = visible.chain(bundled.flat_map(|file| bound_in(&file, &name).collect_vec()));
-            items.flat_map(|item| quoting::definitions(item.bytes())).map(Rc::new).collect()
+            let read = |item: &ItemRef| quoting::definitions(item.bytes()).into_iter().map(Rc::new).collect();
+            let mut known = self.lookup.macro_definitions.borrow_mut();
+            items.flat_map(|item| known.entry(item).or_insert_with_key(read).clone()).collect()
         };
         let Some(user) = self.place.user.filter(|_| quoting::may_quote(word, &defined, |_| false)) else {
             return;

@@ -319,7 +319,7 @@ impl Pasting for Views<'_> {
     fn differs_by_source(&self, source: &Rc<File>, item: &ItemRef) -> bool {
         // A count that is pasted into a name only makes that unique.
         let is_pasted =
-            || item.references.iter().any(|used| macros::pastes(&self.lookup, source, used.last(), 2));
+            || macros::pastes(&self.lookup, source, item.references.iter().map(|used| used.last()), 2);
         if item.mentions("__COUNTER__") && !is_pasted() {
             return true;
         }

@@ -56,7 +56,7 @@ fn pasted(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
     for part in parts {
         let mut open_calls = Vec::new();
         for (previous, text, next) in texts(part).chain([&b""[..]]).tuple_windows() {
-            let pastes = || macros::pastes(lookup, &item.file, &previous.to_str_lossy(), 3);
+            let pastes = || macros::pastes(lookup, &item.file, [&*previous.to_str_lossy()].into_iter(), 3);
             match text {
                 b"(" => open_calls.push(is_a_word(previous) && pastes()),
                 b")" => drop(open_calls.pop()),

@@ -163,6 +163,6 @@ pub fn is_order_free(path: &str) -> bool {
 pub fn is_a_sample(path: &str) -> bool {
     says!(
         path.as_bytes(),
-        r"(?i-u)(^|/)(_*(test[-_]?data|fixtures?|snapshots?|golden|baselines?)_*|test/resources|tests/ui)/"
+        r"(?i-u)(^|/)(_*(test[-_]?data|(\w+_)?fixtures?|snapshots?|golden|baselines?)_*|test/resources|tests/ui)/"
     )
 }

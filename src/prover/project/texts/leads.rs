@@ -9,6 +9,7 @@ use super::conventions::{lists_patterns, may_list_a_folder, may_patch};
 use super::media::Medium;
 use super::phrases::{Base, Phrase};
 use crate::prover::paths;
+use crate::prover::project::build_lists::is_build_file;
 use crate::prover::project::governs_its_folder;
 use crate::prover::words::{is_among, is_word_byte, words};
 use crate::text::indent;
@@ -432,9 +433,34 @@ impl<'t> Phrase<'t> {
             && self.at.with_later_lines().contains_str(format!(" *.{}", paths::extension(path)))
     }
 
-    /// Whether it goes into an archive, from which a linker takes whole members in one pass.
-    pub fn is_archived(&self) -> bool {
+    pub fn is_given_to_an_archiver(&self) -> bool {
         says!(self.at.before(), r"(?-u)^\S+\.a\s*:|(^|[\s({@])(ar|AR)[)}]?\s")
+    }
+
+    /// Whether it is in a list of a build file that becomes a static library.
+    pub fn is_listed_for_an_archive(&self) -> bool {
+        let (source, earlier) =
+            (self.at.source, self.at.source.get(..self.at.span.start).unwrap_or_default());
+        let head = earlier
+            .lines()
+            .rev()
+            .find(|line| says!(line, r"(?-u)^\s*\w+\s*([:+?]?=|\()"))
+            .unwrap_or_default();
+        let variable = words(head)
+            .find(|word| !matches!(*word, b"set" | b"SET" | b"list" | b"APPEND"))
+            .unwrap_or_default();
+        let makes_one =
+            |line: &[u8]| says!(line, r"(?i-u)_a_SOURCES|static_library|add_library\s*\(\s*\S+\s+STATIC");
+        let joined = source.replace("\\\n", " ");
+        let is_taken = |(line, later): (&[u8], &[u8])| {
+            let archives = |line: &[u8]| says!(line, r"(?-u)^\S+\.a\s*:|^\t(.*[\s({@)])?(ar|AR)[)}]?\s");
+            let mut recipe = later.lines().take_while(|line| line.starts_with(b"\t"));
+            words(line).skip(1).any(|word| word == variable)
+                && (makes_one(line) || archives(line) || recipe.any(archives))
+        };
+        let rests =
+            std::iter::successors(joined.split_once_str("\n"), |(_, later)| later.split_once_str("\n"));
+        is_build_file(self.at.file) && (makes_one(head) || rests.into_iter().any(is_taken))
     }
 
     /// Whether code drops the module, so that it is loaded afresh and what it imports is not.

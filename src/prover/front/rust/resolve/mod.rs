@@ -39,6 +39,7 @@ use crate::prover::model::{
     Piece, Reference, Resolution, Written,
 };
 use crate::prover::paths::TreePath;
+use crate::prover::project::texts::is_a_sample;
 use crate::prover::resolve::{Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers};
 use found::{distinct, surest};
 use modules::{Link, SiteId};
@@ -180,7 +181,7 @@ impl Resolver for Program<'_> {
         }
     }
 
-    /// Samples for a parser or a compiler are in no crate, and name none.
+    /// Samples for a parser or a compiler are in no crate, and name none unless their folder says what they are.
     fn stands_alone(&self, path: &str) -> bool {
         let tree = self.tree();
         let is_alone = |id: &SiteId| {
@@ -190,16 +191,11 @@ impl Resolver for Program<'_> {
                 && tree.subtree(*id).iter().all(|it| *self.site(*it).file == *path)
         };
         let may_lead_out = |word: &str| self.side.spells(path, word);
-        let sites = tree.sites_at(path, "", 0);
+        let (sites, names) = (tree.sites_at(path, "", 0), tree.library_names.iter().map(String::as_str));
         tree.project.package_of(path).is_some()
             && !sites.is_empty()
             && sites.iter().all(is_alone)
-            && !tree
-                .library_names
-                .iter()
-                .map(String::as_str)
-                .chain(["crate", "include", "super"])
-                .any(may_lead_out)
+            && (is_a_sample(path) || !names.chain(["crate", "include", "super"]).any(may_lead_out))
     }
 
     fn audience(&self, path: &str, access: Access) -> Region {
