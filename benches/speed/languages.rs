@@ -105,6 +105,8 @@ impl Language {
             add(format!("src/{package}/mod.rs"), &format!("pub mod m{number};\n"));
         }
         match self {
+            // Without a reader, nothing asks who holds a definition.
+            Python => add("keys.py".to_owned(), "def key(value):\n    return value.__module__\n"),
             Go => add("go.mod".to_owned(), "module example.com/app\n\ngo 1.22\n"),
             Rust => add("Cargo.toml".to_owned(), "[package]\nname = \"app\"\nedition = \"2021\"\n"),
             _ => {}

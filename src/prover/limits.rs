@@ -5,6 +5,8 @@ use std::time::Duration;
 /// Of a file that must be read. Generated sources reach a megabyte or two; parsing takes about
 /// fifty times a file's size in memory.
 pub const FILE_BYTES: usize = 4 << 20;
+/// Files past this size are parsed one at a time.
+pub const LARGE_FILE_BYTES: usize = 512 << 10;
 /// Of a source file that is only searched, to rule out that it uses what moved.
 pub const SEARCHED_FILE_BYTES: usize = 128 << 20;
 /// Of a syntax tree. Real code stays under 200, and a chain of a thousand operators still fits.

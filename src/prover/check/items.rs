@@ -41,6 +41,7 @@ impl Checker<'_> {
             })
         };
         let mut account = |before: Option<&ItemRef>, after: Option<&ItemRef>| {
+            let earlier = uses.len();
             let check = || match (before, after) {
                 (Some(before), Some(after)) => self.check_pair(before, after, &mut uses),
                 (Some(before), None) if self.is_taken_for_a_helper(Side::Before, before) => {}
@@ -51,6 +52,7 @@ impl Checker<'_> {
             if self.leaves_residue(check) {
                 self.leftovers.borrow_mut().items.push([before.cloned(), after.cloned()]);
             }
+            uses.iter_mut().skip(earlier).for_each(Use::compact);
         };
         for before in self.before.items() {
             let after = self.map.items.after(&before);

@@ -21,6 +21,17 @@ pub(super) struct Use {
     pub is_forced: bool,
 }
 
+impl Use {
+    /// A commit can have millions, and only a meaning that goes through an import accounts for one.
+    pub fn compact(&mut self) {
+        let has_a_route = self.before.iter().chain(&self.after).any(|binding| !binding.route.is_empty());
+        for meaning in [&mut self.before, &mut self.after] {
+            meaning.retain(|_| has_a_route);
+            meaning.shrink_to_fit();
+        }
+    }
+}
+
 impl Checker<'_> {
     /// Compares the references of two items whose tokens match.
     pub(super) fn check_references(&self, before: &ItemRef, after: &ItemRef, uses: &mut Vec<Use>) {

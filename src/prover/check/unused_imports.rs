@@ -52,9 +52,11 @@ impl Checker<'_> {
                 Form::Named | Form::Module | Form::Glob => {
                     let is_offered =
                         old.file.profile.passes_on(old) && old.file.profile.is_index(&old.file.path);
+                    let is_patched =
+                        || old.file.profile.passes_on(old) && self.may_be_replaced(&old.file, &old.name);
                     !is_offered
                         && !self.is_still_spelled(old)
-                        && !self.may_be_patched(old)
+                        && !is_patched()
                         && !startup::may_run_a_getter(self, old)
                         && (!uses.is_empty() || !self.may_be_for_effect(old))
                 }
@@ -62,18 +64,6 @@ impl Checker<'_> {
                 _ => false,
             };
         self.record_imports(old, holds)
-    }
-
-    /// Whether other code may ask its module for the name by a string, as a test does to replace it.
-    fn may_be_patched(&self, old: &ImportRef) -> bool {
-        let (profile, side) = (old.file.profile, self.after.side);
-        let module = profile.short_name(&old.file.path);
-        let asks = |path: &TreePath| {
-            let text = side.bytes(path).unwrap_or_default();
-            ['"', '\''].iter().any(|quote| text.contains_str(format!(", {quote}{}{quote}", old.name)))
-                && (text.contains_str("patch") || text.contains_str("attr("))
-        };
-        profile.passes_on(old) && Spellers::new(side).code_with(profile.family, &[module]).iter().any(asks)
     }
 
     pub(super) fn may_add(&self, new: &ImportRef, uses: &[&Use]) -> bool {

@@ -100,9 +100,13 @@ impl Outline {
         for item in body.items.iter_mut() {
             item.tokens.shrink_to_fit();
             item.references.shrink_to_fit();
+            item.references.iter_mut().for_each(|used| used.path.shrink_to_fit());
+            item.binds.shrink_to_fit();
+            item.visibilities.shrink_to_fit();
         }
         body.items.shrink_to_fit();
         let by_word = body.declare_bindings();
+        body.symbols.shrink_to_fit();
         let line_starts =
             [0].into_iter().chain(body.source.find_iter("\n").map(|at| at as u32 + 1)).collect();
         Ok(Self { body, by_word, line_starts })

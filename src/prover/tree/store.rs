@@ -29,6 +29,7 @@ pub struct Store<'a> {
     summaries: Memo<(ObjectId, &'static str), Option<Arc<Summary>>>,
     /// By the address of the function that made each.
     scans: Memo<(ObjectId, usize), Option<Arc<dyn Any + Send + Sync>>>,
+    large_parse: Mutex<()>,
     /// An object that could not be read looks empty, and then this ends the run.
     failure: OnceLock<Error>,
 }
@@ -45,6 +46,7 @@ impl<'a> Store<'a> {
             outlines: Memo::new(large, |parsed| parsed.as_ref().is_ok_and(|own| Arc::strong_count(own) > 1)),
             summaries: Memo::new(large, |_| false),
             scans: Memo::new(small, |_| false),
+            large_parse: Mutex::new(()),
             failure: OnceLock::new(),
         }
     }
@@ -90,8 +92,19 @@ impl<'a> Store<'a> {
         self.profile_of(path).or_else(|| self.profiles.iter().copied().find(can_use))
     }
 
+    /// A parser needs many times the size of its file, so large files take turns and give that back.
+    fn sparing_memory<R>(&self, size: usize, parse: impl FnOnce() -> R) -> R {
+        let turn = (size > limits::LARGE_FILE_BYTES).then(|| self.large_parse.lock());
+        let parsed = parse();
+        turn.into_iter().for_each(|_held| mimalloc::collect(true));
+        parsed
+    }
+
     pub fn outline(&self, id: ObjectId, profile: &Profile) -> Parsed {
-        let parse = || (profile.outline)(self.blob(id).ok_or_else(too_large)?).map(Arc::new);
+        let parse = || {
+            let source = self.blob(id).ok_or_else(too_large)?;
+            self.sparing_memory(source.len(), || (profile.outline)(source).map(Arc::new))
+        };
         self.outlines
             .get((id, profile.name), parse, |parsed| parsed.as_ref().map_or(0, |outline| outline.weight()))
     }
@@ -126,7 +139,10 @@ impl<'a> Store<'a> {
 
     /// `None` past the size limit.
     pub fn summary(&self, id: ObjectId, profile: &Profile) -> Option<Arc<Summary>> {
-        let summarise = || Some(Arc::new((profile.summarise)(&searchable(&self.blob(id)?))));
+        let summarise = || {
+            let source = self.blob(id)?;
+            Some(Arc::new(self.sparing_memory(source.len(), || (profile.summarise)(&searchable(&source)))))
+        };
         let weight = |summary: &Arc<Summary>| summary.loads.len() * 200 + summary.declares.len() * 40;
         self.summaries.get((id, profile.name), summarise, |summary| summary.as_ref().map_or(0, weight))
     }

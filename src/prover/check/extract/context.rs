@@ -15,7 +15,7 @@ use crate::prover::model::{
     Resolution, Symbol, Timing,
 };
 use crate::prover::resolve::Spellers;
-use crate::prover::words::{has_word, word_spans};
+use crate::prover::words::has_word;
 
 /// Puts what is of the side that has the helpers, and what is of the flat side, in the order of the commit.
 fn in_order<T>(side: Side, folded: T, flat: T) -> (T, T) {
@@ -89,27 +89,15 @@ impl Checker<'_> {
                 self.refuse(spot, format!("`{}` depends on the file that it is in", new.1))
             }
             _ if is_a_macro => self.doubt(spot, format!("`{}` may return, or name what is around it", new.1)),
-            _ if has_left && self.may_be_replaced(old.0, old.1) | self.may_be_replaced(new.0, new.1) => self
-                .doubt(spot, format!("other code may replace `{}` in one of the two modules", new.1.first())),
+            _ if has_left
+                && [old, new].iter().any(|(user, used)| self.may_be_replaced(&user.file, used.first())) =>
+            {
+                self.doubt(
+                    spot,
+                    format!("other code may replace `{}` in one of the two modules", new.1.first()),
+                )
+            }
             _ => uses.push(Use { user: own.items[0].clone(), before: was, after: is, is_forced: true }),
-        }
-    }
-
-    /// Whether some file spells the name as a member of the module, or as a string beside it, as a patch does.
-    fn may_be_replaced(&self, user: &ItemRef, used: &Reference) -> bool {
-        let (file, word) = (&user.file, used.first());
-        let (module, side) = (file.profile.short_name(&file.path), self.after.side);
-        let replaces = |text: &[u8]| {
-            word_spans(text, module).filter_map(|span| text.get(span.end..)).any(|rest| {
-                let line = rest.split(|byte| *byte == b'\n').next().unwrap_or_default();
-                let member = line.strip_prefix(b".").and_then(|rest| rest.strip_prefix(word.as_bytes()));
-                member.is_some_and(|rest| matches!(rest.trim_ascii_start(), [b'=' | b'"' | b'\'', ..]))
-                    || (line.starts_with(b",") && has_word(line, word))
-            })
-        };
-        file.profile.lets_others_assign && {
-            let users = Spellers::new(side).code_with(file.profile.family, &[module]);
-            users.iter().any(|path| side.bytes(path).is_none_or(|text| replaces(&text)))
         }
     }
 

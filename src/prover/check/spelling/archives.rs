@@ -1,5 +1,6 @@
 //! A linker takes whole members from an archive, so code that joins another member brings all of that one along.
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::super::checker::Checker;
@@ -26,6 +27,7 @@ impl Checker<'_> {
     fn calls_into(&self, caller: &str, offered: &[String]) -> bool {
         let calls_one = |item: ItemRef| {
             item.conditions.is_empty()
+                && !item.bytes().contains_str("#if")
                 && item.role != Role::Prototype
                 && item
                     .references

@@ -11,6 +11,11 @@ use crate::prover::project::build_lists::is_compiled;
 use crate::prover::project::texts::is_a_project;
 use crate::prover::words::{has_word, words};
 
+fn lines_with_weak_symbols(source: &[u8]) -> Vec<Vec<u8>> {
+    let lines = source.contains_str("weak").then(|| source.lines()).into_iter().flatten();
+    lines.filter(|line| says!(line, r"(?-u)\(weak\b|__weak\b|pragma weak")).map(<[u8]>::to_vec).collect()
+}
+
 impl Checker<'_> {
     pub(super) fn check_linking(&self) {
         let is_a_source = |path: &str| {
@@ -20,17 +25,11 @@ impl Checker<'_> {
         let flows: Vec<_> =
             self.flows().filter(|(giver, heir)| is_a_source(giver) && is_a_source(heir)).collect();
         let listing = self.after.side.listing().filter(|_| !flows.is_empty()).unwrap_or_default();
-        let mut weak = Vec::new();
-        for path in listing.iter().map(|(path, _)| path).filter(|path| self.profile(path).is_some()) {
-            let text = self
-                .after
-                .side
-                .bytes(path)
-                .filter(|text| says!(text, r"(?-u)[(_ ]weak\b"))
-                .unwrap_or_default();
-            let lines = text.lines().filter(|line| says!(line, r"(?-u)\(weak\b|__weak\b|pragma weak"));
-            weak.extend(lines.map(|line| (path, line.to_vec())));
-        }
+        let is_searched =
+            |path: &str| !flows.is_empty() && self.profile(path).is_some_and(|it| it.headers.is_some());
+        let weak = self.after.side.scan(is_searched, lines_with_weak_symbols);
+        let weak: Vec<_> =
+            weak.iter().flat_map(|(path, lines)| lines.iter().map(|line| (*path, line.clone()))).collect();
         flows.iter().for_each(|(giver, heir)| self.check_overrides(giver, heir, &weak));
         for path in listing.iter().map(|(path, _)| path).filter(|path| is_a_project(path)) {
             let text = self.after.side.bytes(path).unwrap_or_default();

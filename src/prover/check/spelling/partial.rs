@@ -11,7 +11,7 @@ use crate::prover::findings::Side;
 use crate::prover::model::{ItemRef, Kind, Profile, TokenKind, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::{
-    Base, Medium, Passage, Phrase, Purpose, Selector, selectors_in, test_filters_in,
+    Base, Medium, Passage, Phrase, Purpose, Selector, loads_by_name, selectors_in, test_filters_in,
 };
 use crate::prover::words::has_word;
 
@@ -107,9 +107,11 @@ impl Checker<'_> {
         }
     }
 
-    /// One word can come from anywhere. A longer name that code puts together has its last word in some text.
-    fn may_be_computed(&self, rest: &str) -> bool {
-        let Some((_, last)) = rest.rsplit_once('.') else { return true };
+    /// One word can come from anywhere. So can more, where code loads by name. Else the last is in some text.
+    fn may_be_computed(&self, start: &Selector, rest: &str) -> bool {
+        let Some((_, last)) = rest.rsplit_once('.').filter(|_| !loads_by_name(start.at.source)) else {
+            return true;
+        };
         let side = self.before.side;
         let has_it = |path: &TreePath| match side.file(path) {
             Ok(file) => {
@@ -129,7 +131,7 @@ impl Checker<'_> {
         let renames = self.with_names(self.map.renames());
         let is_renamed = |[was, is]: &[Vec<String>; 2]| {
             completion(old, was)
-                .is_some_and(|rest| self.may_be_computed(&rest) && completion(new, is) != Some(rest))
+                .is_some_and(|rest| self.may_be_computed(old, &rest) && completion(new, is) != Some(rest))
         };
         let module =
             renames.iter().find(|(_, names)| is_renamed(names)).map(|([from, _], _)| from.to_string());

@@ -187,27 +187,11 @@ impl Judge<'_, '_> {
         let readings = read(phrase);
         // A path that code builds leads to a place whether or not the tree has that.
         let is_a_file = readings.iter().any(|reading| self.checker.before.side.has_file(&reading.target));
-        // A module that becomes a package is found by the same word, unless code adds the ending to that.
-        let keeps_its_name = |reading: &Reading| {
-            let ending = format!(".{}", paths::extension(&reading.target));
-            let is_added = ["\"", "'", "`"]
-                .iter()
-                .any(|quote| phrase.at.source.contains_str(format!("{ending}{quote}")));
-            let now = self
-                .checker
-                .destination(&reading.target)
-                .filter(|_| !is_added && phrase.at.medium == Medium::Code);
-            now.is_some_and(|now| {
-                self.checker.profile(&now).is_some_and(|own| own.is_index(&now))
-                    && reading.target.strip_suffix(&ending) == Some(paths::folder(&now))
-            })
-        };
         let by_a_source = || {
             let sources = if is_a_file { Vec::new() } else { phrase.sources() };
             sources.iter().find_map(|source| {
                 let mut readings = read(source);
-                readings
-                    .retain(|it| self.checker.before.side.entry(&it.target).is_some() && !keeps_its_name(it));
+                readings.retain(|it| self.checker.before.side.entry(&it.target).is_some());
                 self.stale_place(source, readings)
             })
         };

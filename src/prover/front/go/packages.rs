@@ -152,7 +152,7 @@ impl<'a> Packages<'a> {
     }
 
     /// The folders in `pending`, and all that they import.
-    pub fn closure(&self, mut pending: Vec<String>) -> FxHashSet<String> {
+    fn closure(&self, mut pending: Vec<String>) -> FxHashSet<String> {
         let mut seen: FxHashSet<String> = pending.iter().cloned().collect();
         while let Some(folder) = pending.pop() {
             let imported = self.imported_in(&folder, false);

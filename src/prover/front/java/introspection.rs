@@ -15,8 +15,12 @@ use super::renaming::JavaRenaming;
 use super::world::{Question, Request, World};
 use crate::prover::model::{Binding, ItemRef, Kind, Resolution, Token, TokenKind, Unknown};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::words::{has_word, is_among};
+use crate::prover::words::{has_word, is_among, word_spans};
 use crate::text;
+
+/// Any class from outside may have these.
+const EVERYDAY_INTERFACES: &str =
+    "AutoCloseable Cloneable Closeable Comparable Iterable Runnable Serializable";
 
 /// The classes that the variable `name` is declared with in `text`. For a `Class<…>`, that is its bound.
 fn declarations<'t>(text: &'t [u8], name: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
@@ -46,9 +50,13 @@ fn declared_bounds(scope: &[u8], name: &[u8], file: &[u8]) -> Vec<String> {
     const OF_ANY_KIND: &str = "Class Object var";
     let bound = |declared| {
         let bound = bound_of_parameter(file, declared).unwrap_or(declared).to_str_lossy();
-        (bound.len() > 2 && !is_among(OF_ANY_KIND, &bound)).then(|| bound.into_owned())
+        (bound.len() > 2 && bound.contains(char::is_lowercase) && !is_among(OF_ANY_KIND, &bound))
+            .then(|| bound.into_owned())
     };
-    declarations(scope, name).map(bound).collect::<Option<_>>().unwrap_or_default()
+    let mut uses =
+        word_spans(scope, name.to_str().unwrap_or_default()).filter_map(|span| scope.get(span.end..));
+    let is_a_lambdas = uses.any(|rest| says!(rest, r"(?-u)^[\w\s,]*\)?\s*->"));
+    declarations(scope, name).map(bound).collect::<Option<_>>().filter(|_| !is_a_lambdas).unwrap_or_default()
 }
 
 /// Whether the statement at `offset` only makes the message of an exception: as the constructor of one does, or
@@ -92,7 +100,26 @@ fn questions_in(text: &[u8]) -> Vec<(Question, &[u8], usize)> {
         };
         Some((question, subject, start))
     });
-    questions.collect()
+    questions.chain(other_names_in(text)).collect()
+}
+
+/// The names that are asked of a method's result or by a method reference, and the classes that are made text.
+fn other_names_in(text: &[u8]) -> impl Iterator<Item = (Question, &[u8], usize)> {
+    static ASKING: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?x-u) \bClass::get(?:Canonical|Type|Package)?Name
+                | (?: [a-z](?:Type|[a-su-z]Class|tClass[A-Z]\w*) | \b(?:type|clazz|klass) | Superclass ) \(\) \s*\.\s* get(?:Canonical|Type|Package)?Name\(
+                | (?: \+\s* | (?:append|print|println|valueOf)\( ) (?<shown>\w+) \.getClass\(\) \s* [+),;]
+                | \b(?<told>\w+) \.getClass\(\) (?: \.toString\( | \s*\+ )",
+        )
+    });
+    let may_ask = text.contains_str("Class");
+    ASKING.captures_iter(if may_ask { text } else { &[] }).filter_map(move |found| {
+        let subject = found.name("shown").or(found.name("told"));
+        let start = subject.unwrap_or(found.get(0)?).start();
+        let variable = subject.map_or(&b""[..], |it| it.as_bytes());
+        (variable != b"this" && !is_no_data(text.get(..start)?)).then_some((Question::Name, variable, start))
+    })
 }
 
 /// Whether the class in this file is a logger or hands them out, so that a name which it asks for is a logger's.
@@ -111,9 +138,10 @@ fn kind_of_type(name: &str) -> &str {
 }
 
 fn class_variables(text: &[u8]) -> Vec<&[u8]> {
-    static VARIABLE: LazyLock<Regex> =
-        LazyLock::new(|| text::byte_pattern(r"(?-u)\bClass(?:<[^;(){}=]*?>)?\s+(\w+)"));
-    VARIABLE.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_bytes())).collect()
+    static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r"(?-u)\bClass(?:<[^;(){}=]*?>)?\s+(\w+)|\bvar\s+(\w+)\s*=[^;]*Class\(\);")
+    });
+    VARIABLE.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_bytes())).collect()
 }
 
 impl World<'_> {
@@ -143,6 +171,7 @@ impl World<'_> {
     fn may_inherit_from_outside(&self, class: &ItemRef, bound: &str) -> bool {
         let is_of_the_tree = || self.project.packages().all_files().any(|path| paths::stem(path) == bound);
         let may_extend_it = |base: &String| match jdk::supertypes(base) {
+            _ if is_among(EVERYDAY_INTERFACES, bound) => true,
             Some(known) => known.iter().any(|name| name.rsplit('.').next() == Some(bound)),
             // Such a name ends as those of its kind do.
             None => [base.as_str(), bound].map(kind_of_type).iter().all_equal(),

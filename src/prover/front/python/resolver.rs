@@ -46,10 +46,10 @@ impl<'a> PythonResolver<'a> {
         Self {
             side,
             lookup,
+            origins: Origins::new(Rc::clone(&changed)),
             changed,
             testing: Testing::default(),
             borrowers: Borrowers::default(),
-            origins: Origins::default(),
             directives: RefCell::default(),
         }
     }

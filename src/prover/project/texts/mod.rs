@@ -22,4 +22,4 @@ pub use leads::Evidence;
 pub use lists::{is_a_project, is_a_whole_entry, lists_in, run_of_entries};
 pub use media::Medium;
 pub use phrases::{Base, Passage, Phrase};
-pub use selectors::{Purpose, SIGNS_OF_A_FILTER, Selector, selectors_in, test_filters_in};
+pub use selectors::{Purpose, SIGNS_OF_A_FILTER, Selector, loads_by_name, selectors_in, test_filters_in};

@@ -93,6 +93,6 @@ pub fn test_filters_in<'t>(file: &Passage<'t>) -> Vec<Passage<'t>> {
         .collect()
 }
 
-fn loads_by_name(source: &[u8]) -> bool {
+pub fn loads_by_name(source: &[u8]) -> bool {
     says!(source, r"(?-u)import_(module|string)|__import__|load_object|locate\(|forName|loadClass|\s-m\s")
 }

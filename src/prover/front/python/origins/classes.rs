@@ -7,9 +7,11 @@ use super::travels::{Cargo, Tracker, Ways};
 use crate::prover::front::objects::Value;
 use crate::prover::front::python::renaming::messages::is_in_a_message;
 use crate::prover::front::python::renaming::output::is_printed_by_a_test;
-use crate::prover::front::python::renaming::values::Locals;
+use crate::prover::front::python::renaming::values::{Locals, owner_of};
 use crate::prover::front::python::scopes::is_bound_here;
-use crate::prover::front::python::shapes::{COMPREHENSIONS, arguments, callee, last_name, name_of};
+use crate::prover::front::python::shapes::{
+    COMPREHENSIONS, arguments, assignment, callee, last_name, name_of, parameters,
+};
 use crate::prover::front::python::syntax::Node;
 use crate::prover::model::Span;
 use crate::prover::words::is_among;
@@ -17,9 +19,17 @@ use crate::prover::words::is_among;
 /// An expression that gives the class of some value, or several such.
 pub struct Source {
     pub at: usize,
-    pub class: Value,
+    pub sort: Sort,
     pub ways: Ways,
     pub is_printed_by_a_test: bool,
+}
+
+pub enum Sort {
+    /// This class.
+    Of(Value),
+    /// The type of some field of this dataclass.
+    OfAField(Value),
+    OfAnError,
 }
 
 /// Within `span`, a local is a class or an object of some kind.
@@ -40,29 +50,69 @@ fn gives_classes(node: Node) -> Option<bool> {
                 (!object.is(Is::ExprNoneLiteral)).then_some(false)
             }
             ("map", [function, ..]) => (function.word() == "type").then_some(true),
+            ("groupby", [_, key]) => (key.children().last().unwrap_or(*key).word() == "type").then_some(true),
             (name, _) => is_among("__subclasses__ getmro mro", name).then_some(true),
         },
     }
 }
 
-fn is_a_printed_signature(node: Node) -> bool {
+fn is_made_text(node: Node) -> bool {
     let taker = node.parent().filter(|it| it.is(Is::Arguments)).and_then(Node::parent).and_then(callee);
-    let is_made_text = node.is_in(Is::InterpolatedElement)
-        || taker.is_some_and(|it| is_among("format print repr str", &last_name(it)));
-    is_made_text
-        && is_among("__annotations__ get_type_hints signature", &last_name(callee(node).unwrap_or(node)))
+    node.is_in(Is::InterpolatedElement)
+        || taker.is_some_and(|it| is_among("format print repr str", &last_name(it)))
+}
+
+/// Whether its own function makes text of a value, or of an element of it, at once or from a local.
+fn is_shown_nearby<'t>(node: Node<'t>, tracker: &Tracker<'t>) -> bool {
+    let value = node.parent().filter(|it| it.bytes().ends_with(b"[0]") && node.is_first()).unwrap_or(node);
+    let is_shown = |it: Node| is_made_text(it) && !is_in_a_message(it, tracker.locals);
+    let targets = value.parent().and_then(assignment).into_iter().flat_map(|(targets, _)| targets);
+    let names = targets.map(|it| it.first().filter(|_| it.is(Is::ExprTuple)).unwrap_or(it));
+    is_shown(value)
+        || names
+            .chain(node.is(Is::Identifier).then_some(node))
+            .flat_map(|it| tracker.reads_of(it))
+            .any(is_shown)
+}
+
+/// What gives the class of the exception that is being handled.
+fn class_of_an_error(node: Node) -> Option<Node> {
+    match node.is(Is::StmtFunctionDef) && is_among("__aexit__ __exit__", &name_of(node)) {
+        true => parameters(node).nth(1)?.child(Is::Identifier),
+        false => (last_name(callee(node)?) == "exc_info").then_some(node),
+    }
+}
+
+/// The dataclass whose fields the function goes through, if the node may be the type of one.
+fn owner_of_a_field(node: Node, locals: &Locals) -> Option<Value> {
+    (node.is(Is::ExprAttribute) && name_of(node) == "type").then_some(())?;
+    let calls = owner_of(node).or(node.ancestors().last())?.descendants();
+    let listed = calls
+        .filter(|it| callee(*it).is_some_and(|it| last_name(it) == "fields"))
+        .filter_map(|it| arguments(it).next());
+    match listed.collect_vec().as_slice() {
+        [] => None,
+        [only] => Some(locals.value(*only)),
+        _ => Some(Value::Unknown),
+    }
 }
 
 pub fn source_at<'t>(node: Node<'t>, tracker: &Tracker<'t>) -> Option<Source> {
-    let ways = match gives_classes(node) {
-        Some(is_held) => tracker.of_value(node, Cargo::Class, is_held),
-        None => (is_a_printed_signature(node) && !is_in_a_message(node, tracker.locals)).then_some(None)?,
+    let any = || Sort::Of(Value::Unknown.class_of());
+    let is_a_signature =
+        || is_among("__annotations__ get_type_hints signature", &last_name(callee(node).unwrap_or(node)));
+    let (sort, ways) = if let Some(is_held) = gives_classes(node) {
+        let class = Some(tracker.locals.value(node)).filter(|it| matches!(it, Value::ClassOf(_)));
+        (class.map_or_else(any, Sort::Of), tracker.of_value(node, Cargo::Class, is_held))
+    } else if let Some(owner) = owner_of_a_field(node, tracker.locals) {
+        (Sort::OfAField(owner), tracker.of_value(node, Cargo::Class, false))
+    } else if let Some(class) = class_of_an_error(node) {
+        // Further on, it is only a part of an error's report.
+        is_shown_nearby(class, tracker).then_some((Sort::OfAnError, None))?
+    } else {
+        (is_a_signature() && is_shown_nearby(node, tracker)).then(|| (any(), None))?
     };
-    let class = match tracker.locals.value(node) {
-        class @ Value::ClassOf(_) => class,
-        _ => Value::Unknown.class_of(),
-    };
-    Some(Source { at: node.start(), class, ways, is_printed_by_a_test: is_printed_by_a_test(node) })
+    Some(Source { at: node.start(), sort, ways, is_printed_by_a_test: is_printed_by_a_test(node) })
 }
 
 /// The code that runs, or whose result counts, only if `test` holds.

@@ -13,6 +13,7 @@ use crate::prover::front::python::renaming::values::{Locals, class_of, has_decor
 use crate::prover::front::python::shapes::{name_of, parameters};
 use crate::prover::front::python::syntax::{Node, with_tree};
 use crate::prover::model::File;
+use crate::prover::project::is_vendored;
 use crate::prover::project::python::{first_name, is_standard};
 use crate::prover::words::is_among;
 
@@ -79,6 +80,35 @@ fn functions_meant(objects: &Objects, file: &Rc<File>, callee: &Value) -> Option
     types.into_iter().map(function).collect()
 }
 
+/// The functions of the tree that a call may mean, if it does not mean a library's.
+fn namesakes(objects: &Objects, file: &Rc<File>, callee: &Value) -> Vec<FunctionRef> {
+    let is_outside = objects.evident_types(file, callee).iter().all(|it| matches!(it, Type::Outside(_)));
+    let owner = match callee {
+        Value::Member(owner, _) => (**owner).clone(),
+        Value::Named(offset, path)
+            if let [owner @ .., _] = path.as_slice()
+                && !owner.is_empty() =>
+        {
+            Value::Named(*offset, owner.to_vec())
+        }
+        _ => Value::Unknown,
+    };
+    let is_outside =
+        is_outside || objects.types(file, &owner).iter().all(|it| matches!(it, Type::Collection(_)));
+    let definition = format!("def {}(", callee.word());
+    let paths = if is_outside { Rc::default() } else { objects.containing(&definition) };
+    let files = paths
+        .iter()
+        .filter(|path| !is_vendored(path))
+        .filter_map(|path| objects.spellers.side.file(path).ok());
+    let named = |file: Rc<File>| {
+        let sketch = objects.sketch(&file);
+        let starts = sketch.functions.iter().filter(|(_, it)| it.word == callee.word());
+        starts.filter_map(|(start, _)| objects.function(&file, *start)).collect::<Vec<_>>()
+    };
+    files.flat_map(named).collect()
+}
+
 fn is_only_called_by_a_library(objects: &Objects, file: &Rc<File>, handover: &Handover) -> bool {
     let only_calls = |callee: &Type| matches!(callee, Type::Outside(name) if is_standard(first_name(name)) && is_among(CALLING_MODULES, first_name(name)));
     handover.is_result_dropped && objects.evident_types(file, &handover.callee).iter().all(only_calls)
@@ -109,9 +139,14 @@ impl Keepers {
                 if cargo == Cargo::Function && is_only_called_by_a_library(objects, &file, &handover) {
                     continue;
                 }
-                let Some(takers) = functions_meant(objects, &file, &handover.callee) else { return false };
+                let takers = match handover.is_safe_outside {
+                    true => Some(namesakes(objects, &file, &handover.callee)),
+                    false => functions_meant(objects, &file, &handover.callee),
+                };
+                let Some(takers) = takers else { return false };
                 for taker in takers {
-                    let key = (taker.span.start, handover.parameter.clone(), cargo);
+                    let Some(parameter) = handover.parameter.clone() else { return false };
+                    let key = (taker.span.start, parameter, cargo);
                     let read = || with_tracker(&taker.file, parameters_in).unwrap_or_default();
                     let ways = self.parameters.get(&taker.file, 0, read).get(&key).cloned().flatten();
                     if seen.insert((taker.file.path.clone(), key)) {

@@ -1,18 +1,17 @@
 //! The module of a definition, which it must keep if code that asks for a module may get it.
 
 mod classes;
-mod expectations;
 mod keepers;
 mod offspring;
 mod readers;
+mod runners;
+mod takers;
 mod travels;
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use expectations::Expectations;
-use keepers::Keepers;
-use offspring::{Offspring, has_an_origin};
+use offspring::{Holding, Offspring, has_an_origin, may_have_classes};
 use readers::{Reader, Readers, Subject, files_that_ask, files_that_may_print_a_class, tests_of_origins};
 
 use super::lookup::Lookup;
@@ -21,21 +20,24 @@ use crate::prover::front::objects::{ClassRef, Known, Objects, Target};
 use crate::prover::model::facts::{NameTest, PythonFact};
 use crate::prover::model::{Binding, Fact, ItemRef, Meaning, Resolution};
 use crate::prover::paths::TreePath;
-use crate::prover::project::python::is_among_tests;
-use crate::prover::resolve::{Resolver, Spellers};
+use crate::prover::resolve::{ChangedPaths, Resolver, Spellers};
 use crate::prover::tree::Snapshot;
 
-#[derive(Default)]
 pub struct Origins {
     known: Rc<Known>,
     readers: Readers,
-    keepers: Keepers,
+    holding: Holding,
     askers: OnceCell<Vec<TreePath>>,
     printers: OnceCell<Vec<TreePath>>,
     tests: OnceCell<Vec<NameTest>>,
 }
 
 impl Origins {
+    pub fn new(changed: ChangedPaths) -> Self {
+        let (known, readers, askers, printers, tests) = Default::default();
+        Self { known, readers, holding: Holding::new(changed), askers, printers, tests }
+    }
+
     fn with_objects<T>(
         &self,
         resolver: &dyn Resolver,
@@ -72,7 +74,14 @@ impl Origins {
         objects.reach(&item.file, item.span.start).iter().find_map(|(file, span)| {
             let is_there =
                 |it: &&Reader| span.contains(&it.offset) && it.subjects.contains(&Subject::UnknownText);
-            Some(self.readers.of(objects, &self.keepers, &file.path).iter().find(is_there)?.place.clone())
+            Some(
+                self.readers
+                    .of(objects, &self.holding.keepers, &file.path)
+                    .iter()
+                    .find(is_there)?
+                    .place
+                    .clone(),
+            )
         })
     }
 
@@ -84,30 +93,31 @@ impl Origins {
         item: &ItemRef,
         test: Option<&NameTest>,
     ) -> Option<String> {
-        let offspring = Offspring::of(objects, &self.keepers, lookup, item);
+        let askers = self.askers.get_or_init(|| files_that_ask(objects));
+        (!askers.is_empty() || may_have_classes(item)).then_some(())?;
+        let offspring = Offspring::of(objects, &self.holding, lookup, item);
         if !offspring.has_functions && !offspring.has_classes() {
             return None;
         }
         let is_listed = |test: &&NameTest| self.tests.get().is_some_and(|all| all.contains(test));
-        let expectations = LazyCell::new(|| Expectations::of(objects, lookup, item));
         let may_get_it = |path: &TreePath, reader: &Reader| {
-            let matters = |subject: &Subject| {
-                let is_for_tests =
-                    is_among_tests(&item.file.path) || (is_among_tests(path) && subject.is_open());
-                !is_for_tests || test.is_some() || expectations.may_depend_on(path, reader.offset)
-            };
+            let is_within_reach =
+                || !offspring.is_only_run || *path == item.file.path || runners::may_get_tests(objects, path);
             reader.test.as_ref().filter(is_listed) == test
-                && reader.subjects.iter().any(|it| offspring.may_be(objects, it) && matters(it))
+                && reader
+                    .subjects
+                    .iter()
+                    .any(|it| offspring.may_be(objects, it) && (!it.is_open() || is_within_reach()))
         };
         let among = |paths: &[TreePath]| {
             paths.iter().find_map(|path| {
-                let readers = self.readers.of(objects, &self.keepers, path);
+                let readers = self.readers.of(objects, &self.holding.keepers, path);
                 Some(readers.iter().find(|it| may_get_it(path, it))?.place.clone())
             })
         };
         let may_be_printed = || test.is_none() && offspring.has_classes();
         let printers = || among(self.printers.get_or_init(|| files_that_may_print_a_class(objects)));
-        among(self.askers.get_or_init(|| files_that_ask(objects))).or_else(|| {
+        among(askers).or_else(|| {
             may_be_printed().then(|| {
                 printers()
                     .or_else(|| among(&offspring.files_that_name_a_class(objects)))

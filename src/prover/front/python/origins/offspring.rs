@@ -8,12 +8,16 @@ use regex::bytes::Regex;
 
 use super::keepers::Keepers;
 use super::readers::Subject;
-use super::travels::{Cargo, Ways};
-use crate::prover::front::objects::{ClassRef, Objects};
+use super::runners;
+use super::takers::{Takers, is_a_function};
+use super::travels::Cargo;
+use crate::prover::front::objects::{ClassRef, Memo, Objects};
 use crate::prover::front::python::lookup::Lookup;
-use crate::prover::model::{Handling, ItemRef, Kind, Reference, Role, TokenKind};
+use crate::prover::model::{Handling, ItemRef, Kind, Reference, Role};
 use crate::prover::paths::TreePath;
-use crate::prover::words::{fits_any, is_among, is_word_byte};
+use crate::prover::project::python::is_test;
+use crate::prover::resolve::ChangedPaths;
+use crate::prover::words::{fits_any, has_word, is_among};
 use crate::text;
 
 /// What these make has the module of their caller.
@@ -28,6 +32,8 @@ pub struct Offspring<'i> {
     pub makes_classes: bool,
     /// Code can hold a function that it is or defines.
     pub has_functions: bool,
+    /// It is a test, and only its runner holds any of them.
+    pub is_only_run: bool,
 }
 
 fn calls_a_maker(item: &ItemRef) -> bool {
@@ -42,8 +48,8 @@ fn calls_a_maker(item: &ItemRef) -> bool {
     [item.clone()].into_iter().chain(inner).any(|own| own.references.iter().any(makes_one))
 }
 
-fn is_a_function(item: &ItemRef) -> bool {
-    matches!(item.kind, Kind::Function | Kind::Method | Kind::StaticMethod)
+pub fn may_have_classes(item: &ItemRef) -> bool {
+    has_word(item.bytes(), "class") || calls_a_maker(item)
 }
 
 /// Whether the item is or makes something that has a `__module__`, and can change its module.
@@ -52,13 +58,12 @@ pub fn has_an_origin(item: &ItemRef) -> bool {
         Kind::Class => {
             let has_its_own = item.file.members_named(Some(item.id), "__module__").next().is_some();
             !has_its_own
-                || item
-                    .file
-                    .inside(item.id)
-                    .any(|id| item.file.items[id].kind == Kind::Class || is_a_function(&item.file.item(id)))
+                || item.file.inside(item.id).any(|id| {
+                    item.file.items[id].kind == Kind::Class || is_a_function(item.file.items[id].kind)
+                })
         }
         _ => {
-            is_a_function(item)
+            is_a_function(item.kind)
                 || ["lambda", "def", "class"].iter().any(|it| item.has_token(it))
                 || calls_a_maker(item)
         }
@@ -66,70 +71,108 @@ pub fn has_an_origin(item: &ItemRef) -> bool {
     is_one && (item.parent.is_none() || item.role == Role::Standalone)
 }
 
-/// Whether the name before `rest` is whole, and is not called.
-fn ends_a_value(rest: &[u8]) -> bool {
-    rest.first().is_none_or(|next| *next != b'(' && !is_word_byte(*next))
+/// Whether code does nothing with the lambdas and the nested functions of an item but call them.
+fn keeps_its_functions(objects: &Objects, keepers: &Keepers, item: &ItemRef) -> bool {
+    let inner = item.file.inside(item.id).map(|id| item.file.item(id));
+    let declared = [item.clone()].into_iter().chain(inner).filter(|it| is_a_function(it.kind)).count();
+    let made = item.bytes().lines().filter(|line| says!(line, r"(?-u)\bdef\b")).count();
+    let is_a_method =
+        |start: &usize| objects.sketch(&item.file).functions.get(start).is_some_and(|it| it.owner.is_some());
+    (made <= declared && !has_word(item.bytes(), "lambda"))
+        || keepers.traffic(&item.file).as_ref().as_ref().is_some_and(|traffic| {
+            let all = traffic.functions.range(item.span.clone());
+            let mut inner =
+                all.skip(usize::from(is_a_function(item.kind))).filter(|(start, _)| !is_a_method(start));
+            inner.all(|(_, ways)| keepers.confine(objects, &item.file, ways, Cargo::Function))
+        })
 }
 
-/// Whether code does nothing with a function, and with those that it makes, but call them.
-fn is_only_called(objects: &Objects, keepers: &Keepers, lookup: &Lookup, function: &ItemRef) -> bool {
-    let is_confined = |file, ways: &Ways| keepers.confine(objects, file, ways, Cargo::Function);
-    let keeps_its_own = || {
-        let makes_none =
-            function.texts(TokenKind::Leaf).filter(|it| matches!(*it, b"def" | b"lambda")).count() == 1;
-        makes_none
-            || keepers.traffic(&function.file).as_ref().as_ref().is_some_and(|traffic| {
-                let mut inner = traffic.functions.range(function.span.clone()).skip(1);
-                inner.all(|(_, ways)| is_confined(&function.file, ways))
-            })
+/// Whether a class of tests hands neither its objects, itself nor its methods to anything.
+fn keeps_to_itself(objects: &Objects, class: &ClassRef) -> bool {
+    static OWN: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r"(?-u)\bdef \w+\(\s*(?:self|cls)\b|super\(\w+, \w+\)|\b(?<own>self|cls)\b(?:\.(?<member>\w+)(?<call>\()?)?",
+        )
+    });
+    let lineage = objects.lineage(class);
+    let is_a_method = |word: &[u8]| {
+        let mut members = lineage.classes.iter().flat_map(|it| &it.members);
+        word.starts_with(b"__") || members.any(|it| it.kind == Kind::Method && it.word.as_bytes() == word)
     };
-    let word = function.word();
-    let is_decorated = function
-        .references
-        .iter()
-        .any(|used| matches!(used.handling, Handling::Decorates { .. }) && used.last() != "staticmethod");
-    let side = objects.spellers.side;
-    let only_calls = |path: &TreePath| {
-        let Ok(file) = side.file(path) else { return false };
-        let is_lent = |end: usize| {
-            let traffic = keepers.traffic(&file);
-            let ways = traffic.as_ref().as_ref().and_then(|it| it.arguments.get(&end));
-            ways.is_some_and(|ways| keepers.confine(objects, &file, ways, Cargo::Function))
-        };
-        let takes_it = |item: &ItemRef| {
-            let is_taken = |used: &Reference| {
-                let mut later = used.path.iter().skip_while(|part| *part != word);
-                let is_kept =
-                    || used.handling != Handling::Called && !is_lent(used.offset + used.to_string().len());
-                later.next().is_some() && (later.next().is_some() || is_kept())
-            };
-            let is_a_value = |at: usize| {
-                let end = item.span.start + at + 1 + word.len();
-                ends_a_value(file.text_from(end)) && !is_lent(end)
-            };
-            let is_its_name = |text: &[u8]| text.trim_with(|c| c == '"' || c == '\'') == word.as_bytes();
-            item.references.iter().any(is_taken)
-                || item.texts(TokenKind::Text).any(is_its_name)
-                || item.bytes().find_iter(&format!(".{word}")).any(is_a_value)
-        };
-        !file.imports.iter().any(|import| import.member == word && import.name != word)
-            && !file.all_items().any(|item| takes_it(&item))
-            && !(file.binds(word)
-                && (file.source.contains_str("globals()") || lookup.is_stored(file.profile.short_name(path))))
+    let hands_one_on = |own: &ClassRef| {
+        OWN.captures_iter(own.file.text(own.span.clone())).any(|found| match found.name("member") {
+            Some(member) => found.name("call").is_none() && is_a_method(member.as_bytes()),
+            None => found.name("own").is_some(),
+        })
     };
-    // A runner takes a test as a value.
-    !is_decorated
-        && keeps_its_own()
-        && !word.starts_with("test")
-        && objects.containing(word).iter().filter(|path| side.spells(path, word)).all(only_calls)
+    !lineage.is_open
+        && lineage.outside.iter().all(|base| base == "object" || base.ends_with("TestCase"))
+        && !lineage.classes.iter().any(hands_one_on)
+}
+
+/// What is known of how code holds the functions and the tests of one side.
+pub struct Holding {
+    pub keepers: Keepers,
+    takers: Takers,
+    is_in_hand: Memo<bool>,
+}
+
+impl Holding {
+    pub fn new(changed: ChangedPaths) -> Self {
+        Self { keepers: Keepers::default(), takers: Takers::new(changed), is_in_hand: Memo::default() }
+    }
+
+    /// Whether code does nothing with a function, and with those that it makes, but call them.
+    fn is_only_called(&self, objects: &Objects, lookup: &Lookup, function: &ItemRef) -> bool {
+        let decorates = |used: &Reference| {
+            matches!(used.handling, Handling::Decorates { .. }) && used.last() != "staticmethod"
+        };
+        // A runner takes a test as a value.
+        !function.references.iter().any(decorates)
+            && !function.word().starts_with("test")
+            && keeps_its_functions(objects, &self.keepers, function)
+            && !self.takers.take(objects, &self.keepers, lookup, function.word())
+    }
+
+    fn is_only_run(&self, objects: &Objects, lookup: &Lookup, offspring: &Offspring) -> bool {
+        let (item, file) = (offspring.item, &offspring.item.file);
+        let is_a_lone_test = || match offspring.classes.as_slice() {
+            [] => {
+                is_a_function(item.kind)
+                    && item.word().starts_with("test")
+                    && !self.takers.take(objects, &self.keepers, lookup, item.word())
+            }
+            [class] => {
+                item.kind == Kind::Class
+                    && keeps_to_itself(objects, class)
+                    && objects.holders(file, item.span.start).items.is_empty()
+            }
+            _ => false,
+        };
+        let is_decorated_by_a_library = || {
+            let sketch = objects.sketch(file);
+            let own = sketch.functions.range(item.span.clone()).flat_map(|(_, it)| &it.decorators);
+            let all = own.chain(offspring.classes.iter().flat_map(|it| &it.decorators));
+            all.flat_map(|it| objects.types(file, it)).all(|it| it.is_outside())
+        };
+        is_test(&file.path)
+            && !offspring.makes_classes
+            && is_a_lone_test()
+            && is_decorated_by_a_library()
+            && keeps_its_functions(objects, &self.keepers, item)
+            && !*self.is_in_hand.get(file, 0, || runners::is_in_hand(objects, lookup, file))
+    }
 }
 
 impl<'i> Offspring<'i> {
-    pub fn of(objects: &Objects, keepers: &Keepers, lookup: &Lookup, item: &'i ItemRef) -> Self {
-        let mut classes = objects.classes_in(&item.file);
-        classes.retain(|class| item.span.contains(&class.span.start));
-        let has_functions = !is_a_function(item) || !is_only_called(objects, keepers, lookup, item);
-        Self { item, classes, makes_classes: calls_a_maker(item), has_functions }
+    pub fn of(objects: &Objects, holding: &Holding, lookup: &Lookup, item: &'i ItemRef) -> Self {
+        let sketch = has_word(item.bytes(), "class").then(|| objects.sketch(&item.file));
+        let starts = sketch.iter().flat_map(|it| it.classes.range(item.span.clone()));
+        let classes = starts.filter_map(|(start, _)| objects.class(&item.file, *start)).collect();
+        let has_functions = !is_a_function(item.kind) || !holding.is_only_called(objects, lookup, item);
+        let own =
+            Self { item, classes, makes_classes: calls_a_maker(item), has_functions, is_only_run: false };
+        Self { is_only_run: holding.is_only_run(objects, lookup, &own), ..own }
     }
 
     pub fn has_classes(&self) -> bool {
@@ -145,6 +188,23 @@ impl<'i> Offspring<'i> {
                 self.makes_classes
                     || lineages
                         .any(|it| it.is_open || it.outside.iter().any(|base| !fits_any(NO_EXCEPTIONS, base)))
+            }
+            Subject::NamedIn(class) => {
+                let (holders, lineage) =
+                    (objects.holders(&self.item.file, self.item.span.start), objects.lineage(class));
+                let is_inside = |user: &ItemRef| {
+                    lineage.classes.iter().any(|it| {
+                        it.file.path == user.file.path
+                            && it.span.start < user.span.end
+                            && user.span.start < it.span.end
+                    })
+                };
+                // A variable may be an alias of a type.
+                let may_pass_it_on = |user: &ItemRef| {
+                    user.parent.is_none() && user.kind != Kind::Class && !is_a_function(user.kind)
+                };
+                self.has_classes()
+                    && (lineage.is_open || holders.items.iter().any(|it| is_inside(it) || may_pass_it_on(it)))
             }
             Subject::MadeClass => self.makes_classes,
             Subject::UnknownText => false,

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
-use super::classes::{Guard, Source};
+use super::classes::{Guard, Sort, Source};
 use super::keepers::Keepers;
 use super::travels::Cargo;
 use crate::prover::front::objects::{
@@ -34,6 +34,8 @@ pub enum Subject {
     Heirs(ClassRef),
     /// An object of it or of an heir, whose text has its module unless its class gives it another.
     TextOf(ClassRef),
+    /// A class that it names as the type of a field.
+    NamedIn(ClassRef),
     /// A class that a call has made.
     MadeClass,
     /// Anything that is made text, which shows the module of a class.
@@ -75,13 +77,14 @@ pub fn files_that_ask(objects: &Objects) -> Vec<TreePath> {
 pub fn files_that_may_print_a_class(objects: &Objects) -> Vec<TreePath> {
     static CLASS: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
-            r"(?x-u) \b (?: type\([^()]*\) | __class__ ) \s* (?<used> \.(?:[a-ln-z]|__(?:dict|name|qualname)__) | \( | [=!]= | is\s | in\s )
-                | \b (?: type\( | __class__ | map\(type | __(?:bases?|mro|subclasses)__ | (?:get)?mro\( )",
+            r"(?x-u) \b (?: type\([^()]*\) | __class__ ) \s* (?<used> \.(?:[a-ln-z]|__(?:name|qualname)__) | \( | [=!]= | is\s | in\s )
+                | \b (?: type\( | __class__ | map\(type | key=type | __(?:bases?|mro|subclasses)__ | (?:get)?mro\(
+                    | exc_info\( | __a?exit__ | fields\( | signature\( | get_type_hints\( )",
         )
     });
     let has_one = |text: &[u8]| CLASS.captures_iter(text).any(|found| found.name("used").is_none());
-    let mut paths =
-        own_files_with(objects, &["type(", "(type,", "__class__", "__base", "mro", "__subclasses__"]);
+    let signs = "type( (type, =type __class__ __base mro __subclasses__ exc_info( exit__ fields( signature( get_type_hints(";
+    let mut paths = own_files_with(objects, &signs.split(' ').collect_vec());
     paths.retain(|path| objects.spellers.side.bytes(path).is_none_or(|it| has_one(&it)));
     paths
 }
@@ -89,7 +92,9 @@ pub fn files_that_may_print_a_class(objects: &Objects) -> Vec<TreePath> {
 /// Each comparison of a module's name with a literal.
 pub fn tests_of_origins(objects: &Objects) -> Vec<NameTest> {
     static COMPARED: LazyLock<Regex> = LazyLock::new(|| {
-        text::byte_pattern(r#"(?-u)__module__[^=!.]*([=!]=|\.\s*startswith)|["'][\s)]*[=!]=[^=]*__module__"#)
+        text::byte_pattern(
+            r#"(?-u)__module__[^=!.]*([=!]=|\.\s*startswith)|Equals?\(.*__module__|["'][\s)]*[=!]=[^=]*__module__"#,
+        )
     });
     let side = objects.spellers.side;
     let may_compare = |path: &TreePath| side.bytes(path).is_some_and(|it| COMPARED.is_match(&it));
@@ -133,6 +138,11 @@ fn skips_special_names(file: &Rc<File>, probe: &Probe) -> bool {
     file.all_items().filter(|item| item.span.contains(&probe.at)).last().is_some_and(filters)
 }
 
+/// A wrapper may take the module of what it wraps.
+fn may_wrap(file: &File) -> bool {
+    has_word(&file.source, "update_wrapper") || file.source.contains_str(")(self)")
+}
+
 fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) -> Vec<Subject> {
     let is_printed = probe.sight == Sight::Printed;
     let is_borrowed = |class: &ClassRef| {
@@ -141,9 +151,6 @@ fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) 
         class.file.path == file.path
             && methods.any(|it| it.span.contains(&probe.at) && may_be_borrowed(objects, class, &it.word))
     };
-    // A wrapper may take the module of what it wraps.
-    let may_wrap =
-        |file: &File| has_word(&file.source, "update_wrapper") || file.source.contains_str(")(self)");
     let is_a_metaclass = |class: &ClassRef| {
         let lineage = objects.lineage(class);
         lineage.is_open
@@ -214,7 +221,12 @@ fn guarded_subject(objects: &Objects, file: &Rc<File>, guards: &[Guard], probe: 
     guards.iter().filter(|it| it.local == *local && it.span.contains(&probe.at)).find_map(|guard| {
         let Some(base) = &guard.base else { return Some(Subject::AnyException) };
         match objects.evident_types(file, base).as_slice() {
-            [Type::Class(class)] if has_only_heirs(class) => Some(Subject::Heirs(class.clone())),
+            [Type::Class(class)]
+                if has_only_heirs(class)
+                    && !objects.kin(class).classes.iter().any(|it| may_wrap(&it.file)) =>
+            {
+                Some(Subject::Heirs(class.clone()))
+            }
             [Type::Outside(name)] if name.ends_with("Exception") => Some(Subject::AnyException),
             _ => None,
         }
@@ -262,17 +274,38 @@ fn readers_in(objects: &Objects, keepers: &Keepers, path: &TreePath) -> Vec<Read
     let sketch = objects.sketch(&file);
     let probes =
         sketch.probes.iter().filter(|it| matches!(it.sight, Sight::Fields | Sight::Origin | Sight::Printed));
-    let as_a_probe = |source: &Source| Probe {
-        at: source.at,
-        sight: Sight::Origin,
-        subject: source.class.clone(),
-        is_for_a_message: false,
-        is_test_output: source.is_printed_by_a_test && is_among_tests(path),
-        test: None,
+    let of_a_source = |source: &Source| {
+        let subject = match &source.sort {
+            Sort::OfAnError => Subject::AnyException,
+            Sort::OfAField(owner) => match objects.evident_types(&file, owner).as_slice() {
+                [Type::Class(class)] if objects.heirs(class).is_empty() => Subject::NamedIn(class.clone()),
+                _ => Subject::AnyClass,
+            },
+            Sort::Of(class) => {
+                return reader(&Probe {
+                    at: source.at,
+                    sight: Sight::Origin,
+                    subject: class.clone(),
+                    is_for_a_message: false,
+                    is_test_output: source.is_printed_by_a_test && is_among_tests(path),
+                    test: None,
+                });
+            }
+        };
+        Some(Reader {
+            place: place(&file, source.at),
+            offset: source.at,
+            subjects: vec![subject],
+            test: None,
+        })
     };
     let lost = traffic.sources.iter().filter(|it| !keepers.confine(objects, &file, &it.ways, Cargo::Class));
-    let lost = lost.map(as_a_probe).collect_vec();
-    probes.filter(|it| !it.is_for_a_message).chain(&lost).filter_map(reader).chain(unread).collect()
+    probes
+        .filter(|it| !it.is_for_a_message)
+        .filter_map(reader)
+        .chain(lost.filter_map(of_a_source))
+        .chain(unread)
+        .collect()
 }
 
 impl Readers {

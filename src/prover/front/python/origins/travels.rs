@@ -21,14 +21,14 @@ use crate::prover::words::is_among;
 
 /// They compare a class, look it up or ask it for a member, and keep no text of it.
 const INCURIOUS: &str = "__new__ assertEqual assertIn assertIs assertIsInstance assertIsNot assertNotEqual assertRaises \
-    delattr dir dispatch fields get get_type_hints getattr getmembers hasattr hash id is_dataclass isclass isinstance \
-    issubclass len object pop raises setattr simplefilter super vars";
+    delattr dir dispatch fields get get_type_hints getattr hasattr hash id is_dataclass isclass isinstance issubclass len \
+    object pop raises setattr simplefilter super";
 /// They take the class of an error, and make only its report.
 const REPORTERS: &str =
     "__aexit__ __exit__ excepthook format_exception format_exception_only print_exception reraise throw";
-/// What they give may hold their arguments.
-const COLLECTORS: &str = "cast chain enumerate filter frozenset getmro iter list max min mro next reversed set sorted \
-    tuple zip";
+/// What they give may hold their arguments, or the name of a class's module.
+const COLLECTORS: &str = "cast chain enumerate filter frozenset getmembers getmro iter list max min mro next reversed \
+    set sorted tuple vars zip";
 /// The methods of a collection that give some of what it holds.
 const GIVERS: &str =
     "copy difference get intersection items keys pop popitem popleft setdefault union values";
@@ -63,7 +63,10 @@ pub enum Parameter {
 #[derive(Clone)]
 pub struct Handover {
     pub callee: Value,
-    pub parameter: Parameter,
+    /// `None` if it is among spread arguments.
+    pub parameter: Option<Parameter>,
+    /// The libraries' functions of this name neither keep it nor ask for its module.
+    pub is_safe_outside: bool,
     pub is_result_dropped: bool,
 }
 
@@ -92,6 +95,10 @@ impl<'t> Tracker<'t> {
             locals.at(name).into_iter().for_each(|local| reads.entry(local).or_default().push(name));
         }
         Self { locals, reads }
+    }
+
+    pub fn reads_of(&self, name: Node) -> impl Iterator<Item = Node<'t>> + use<'t, '_> {
+        self.locals.at(name).and_then(|local| self.reads.get(&local)).into_iter().flatten().copied()
     }
 
     fn travel(&self, cargo: Cargo, start: impl FnOnce(&mut Journey<'_, 't>) -> Option<()>) -> Ways {
@@ -145,8 +152,12 @@ impl<'t> Tracker<'t> {
     }
 }
 
-fn is_stored_to(target: Node) -> bool {
-    matches!(target.ast(), Some(Ast::ExprSubscript(own)) if own.ctx == ExprContext::Store)
+/// Whether a table may come to have the key of this element.
+fn may_add_its_key(element: Node) -> bool {
+    let is_changed = element.parent().is_some_and(|it| it.is_any(&[Is::ExprAttribute, Is::ExprSubscript]));
+    matches!(element.ast(), Some(Ast::ExprSubscript(own)) if own.ctx == ExprContext::Store)
+        || (is_changed && element.is_first())
+        || element.syntax.source.contains_str("defaultdict")
 }
 
 impl<'t> Journey<'_, 't> {
@@ -162,8 +173,7 @@ impl<'t> Journey<'_, 't> {
             let lists_its_locals =
                 |it: Node| it.bytes().contains_str("locals()") || it.bytes().contains_str("vars()");
             (!function.is_some_and(lists_its_locals)).then_some(())?;
-            let reads = self.tracker.reads.get(&local).into_iter().flatten();
-            self.pending.extend(reads.map(|read| (*read, is_held)));
+            self.pending.extend(self.tracker.reads_of(target).map(|read| (read, is_held)));
         }
         Some(())
     }
@@ -183,7 +193,7 @@ impl<'t> Journey<'_, 't> {
             }
             Ast::ExprBinOp(_) | Ast::ExprStarred(_) => self.follow(outer, true),
             Ast::ExprSubscript(_) if node.is_first() => self.follow(outer, true),
-            Ast::ExprSubscript(_) => (!is_stored_to(outer)).then_some(()),
+            Ast::ExprSubscript(_) => (!may_add_its_key(outer)).then_some(()),
             Ast::Comprehension(own) if span_of(&own.iter) == node.span() => self.bind(outer.first()?, true),
             Ast::Comprehension(_) => Some(()),
             Ast::StmtFor(_) => self.bind(outer.first()?, true),
@@ -213,6 +223,11 @@ impl<'t> Journey<'_, 't> {
         if is_held && is_among(GIVERS, &word) {
             return self.follow(member.parent().filter(|call| callee(*call) == Some(member))?, true);
         }
+        match &*word {
+            "__dict__" if self.cargo == Cargo::Class => return self.follow(member, true),
+            "__format__" | "__repr__" | "__str__" => return None,
+            _ => {}
+        }
         let is_plain = !word.starts_with("__") || is_among("__doc__ __name__ __qualname__", &word);
         let takes_a_function =
             || member.parent().is_some_and(|it| arguments(it).any(|it| it.is(Is::Keyword)));
@@ -228,23 +243,22 @@ impl<'t> Journey<'_, 't> {
         // The first argument of these is a function that gets the others.
         let is_a_callback = is_a_key(argument) || (place == 0 && is_among("filter map reduce", &name));
         let has_a_callback = arguments(call).any(is_a_key) || is_among("filter map reduce", &name);
-        let is_stored = is_among("get pop setattr", &name) && place > 0;
+        let is_stored = is_among("get getattr pop setattr", &name) && place > 0;
         let is_incurious = match self.cargo {
             Cargo::Class => !is_stored && (is_among(INCURIOUS, &name) || is_among(REPORTERS, &name)),
             Cargo::Function => !has_a_callback && is_among(DIALECT.callers, &name),
         };
         if is_among(COLLECTORS, &name) && !has_a_callback && is_built_in(function) {
             return self.follow(call, true);
-        } else if is_incurious || (is_a_callback && !is_held && is_among(DIALECT.callers, &name)) {
-            return Some(());
         }
+        let is_safe_outside = is_incurious || (is_a_callback && !is_held && is_among(DIALECT.callers, &name));
         let is_spread = arguments(call).take(place + 1).any(|it| it.is(Is::ExprStarred));
         let parameter = match argument.is(Is::Keyword) {
-            true => Parameter::Named(argument.child(Is::Identifier)?.word().into_owned()),
-            false => (!is_spread).then_some(Parameter::Numbered(place))?,
+            true => argument.child(Is::Identifier).map(|name| Parameter::Named(name.word().into_owned())),
+            false => (!is_spread).then_some(Parameter::Numbered(place)),
         };
         let (callee, is_result_dropped) = (self.tracker.locals.value(function), call.is_in(Is::StmtExpr));
-        self.handovers.push(Handover { callee, parameter, is_result_dropped });
+        self.handovers.push(Handover { callee, parameter, is_safe_outside, is_result_dropped });
         Some(())
     }
 }

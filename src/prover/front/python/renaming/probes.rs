@@ -179,6 +179,11 @@ pub fn test_of(node: Node) -> Option<NameTest> {
             let call = outer.parent().filter(|it| callee(*it) == Some(outer))?;
             NameTest::StartsWith(literal(arguments(call).exactly_one().ok()?)?)
         }
+        Ast::Arguments(_)
+            if is_among("assertEqual assertEquals assertNotEqual", &last_name(callee(outer.parent()?)?)) =>
+        {
+            NameTest::Equals(outer.children().take(2).find_map(literal)?)
+        }
         _ => return None,
     };
     // A script's name is that of no file.

@@ -50,7 +50,7 @@ fn aliased(code: &Code) -> Option<usize> {
 
 impl Program<'_> {
     pub fn code(&self, item: &ItemRef) -> Rc<Code> {
-        self.known.code.get(item.clone(), || Code::of(item))
+        self.known.code.get_lately(item.clone(), || Code::of(item))
     }
 
     /// What the reference at `at` means, if that is sure.
