@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::footprint::{Contact, Footprint, holder, is_a_step, parts, steps};
 use super::results::changes;
 use super::values::{Memo, Values, members, remembered};
 use super::walk;
 use crate::prover::check::world::World;
-use crate::prover::model::{ItemRef, Kind, Reference, Schedule};
+use crate::prover::model::{Access, ItemRef, Kind, Reference, Schedule};
 use crate::prover::paths::TreePath;
 use crate::prover::project::is_vendored;
 
@@ -53,8 +53,10 @@ impl<'w, 'a> Footprints<'w, 'a> {
         let fillers = alone.dispatchers.iter().map(|table| self.fillers(table)).collect_vec();
         let homes =
             alone.dispatchers.iter().chain([step]).map(|value| &value.file).unique_by(|file| &file.path);
-        let others =
-            homes.flat_map(steps).chain(fillers.iter().flat_map(|steps| steps.iter().cloned())).unique();
+        let others = homes
+            .flat_map(steps)
+            .chain(fillers.iter().flat_map(|steps| steps.iter().cloned()))
+            .unique_with_hasher(FxBuildHasher);
         let is_a_writer =
             |other: &ItemRef| other != step && !self.alone(other).writes.is_disjoint(&alone.dispatchers);
         for writer in others.filter(is_a_writer) {
@@ -77,7 +79,17 @@ impl<'w, 'a> Footprints<'w, 'a> {
             let changes_it =
                 |used: &Reference| used.path.iter().any(|word| word == table.word()) && changes(file, used);
             let ways = file.all_items().filter(|item| item.references.iter().any(changes_it));
-            let named = ways.map(|item| holder(&item)).chain([table.clone()]);
+            // The steps of its own file are always looked at.
+            let is_kept_to_its_file = |item: &ItemRef| {
+                let is_compiled_alone =
+                    matches!(file.profile.start_up.schedule, Schedule::OnFirstUse | Schedule::Unordered);
+                is_compiled_alone
+                    && item.access() == Access::Private
+                    && item.kind != Kind::Member
+                    && !file.profile.is_header(&file.path)
+            };
+            let named =
+                ways.map(|item| holder(&item)).chain([table.clone()]).filter(|it| !is_kept_to_its_file(it));
             let words =
                 named.map(|item| item.word().to_owned()).filter(|word| !word.is_empty()).collect_vec();
             let may_fill = |path: &&TreePath| {

@@ -138,7 +138,10 @@ impl Sides<'_, '_> {
                 self.reach_of(Side::Before, before, true).or_else(|| self.reach_of(Side::After, after, true))
             {
                 refuse(format!("{} is now initialised at another time, and it {what}", after.describe()));
-            } else if let Some(place) = self.early_reader(after) {
+            } else if let Some(place) = (self.early_reader(after))
+                .or_else(|| self.reader_above(Side::After, after))
+                .or_else(|| self.reader_above(Side::Before, before))
+            {
                 refuse(format!(
                     "{} is now initialised at another time, and the initialiser at {place} uses it",
                     after.describe()
@@ -167,6 +170,33 @@ impl Sides<'_, '_> {
         if let Some(name) = parted.filter(is_set_late).map(ItemRef::full_name).min() {
             refuse(format!("{} uses `{name}`, which may no longer be initialised first", after.describe()));
         }
+    }
+
+    /// A step of the same home that runs first, and so finds this one's variable not yet set.
+    fn reader_above(&self, side: Side, step: &ItemRef) -> Option<Location> {
+        let footprints = self.footprints(side);
+        let is_it =
+            |used: &ItemRef| used == step || (used.role == Role::Prototype && used.has_word(step.word()));
+        let uses_it = |other: &ItemRef| {
+            let footprint = footprints.of(other);
+            footprint.reads.iter().chain(&footprint.writes).any(is_it)
+        };
+        let neighbours = || step.file.all_items().filter(|other| other.parent == step.parent);
+        // An enum's constant runs a constructor that it does not name.
+        let is_used_by_each_instance = || {
+            let makers = neighbours()
+                .filter(|other| matches!(other.kind, Kind::Constructor | Kind::Initialiser | Kind::Field));
+            makers.filter(|other| !is_a_step(other)).any(|maker| uses_it(&maker))
+        };
+        if !is_computed(step) || step.binds.is_empty() {
+            return None;
+        }
+        let mut above =
+            steps(&step.file).take_while(|other| other != step).filter(|other| home(other) == home(step));
+        let reader = above.find(|other| {
+            uses_it(other) || (other.kind == Kind::EnumConstant && is_used_by_each_instance())
+        })?;
+        Some(footprints.values.world.at_item(&reader).location)
     }
 
     /// A step of another file that uses this one's value, where files start in no fixed order.

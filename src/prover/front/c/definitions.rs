@@ -72,6 +72,25 @@ impl<'a> Context<'a> {
         keywords.iter().filter_map(|keyword| declaration.offset(declaration.find(keyword)?)).collect()
     }
 
+    /// A method that its class declares inline needs its body wherever it is called.
+    pub fn find_inline_methods_without_a_body(&mut self) {
+        let is_only_declared = |item: &&Item| {
+            item.kind == Kind::Member
+                && says!(
+                    self.writer.text(item.span.clone()),
+                    r"(?m)^\s*(\w+\s+)*(inline|constexpr)\s[^={;]*\([^{;]*\)[\w\s&]*;"
+                )
+        };
+        let defined = || self.writer.items.iter().filter(|item| item.kind == Kind::Method);
+        let declared = self.writer.items.iter().filter(is_only_declared);
+        let lacking = declared.filter(|member| !defined().any(|method| method.word() == member.word()));
+        for (offset, name) in
+            lacking.map(|item| (item.span.start, item.word().to_owned())).collect::<Vec<_>>()
+        {
+            self.writer.fault(offset, CFact::InlineWithoutBody(name));
+        }
+    }
+
     /// The name, and the code before `end` that says what its type is.
     fn declared(
         &self,

@@ -49,6 +49,7 @@ pub fn outline(source: &Arc<[u8]>, dialect: Dialect) -> Result<Outline, String> 
     if !context.conditionals.is_empty() || !context.blocks.is_empty() {
         context.writer.items.iter_mut().for_each(|item| item.conditions.push(CFact::UnclosedBlock.into()));
     }
+    context.find_inline_methods_without_a_body();
     context.writer.finish()
 }
 

@@ -40,6 +40,16 @@ pub fn keys_in(braces: Node) -> Keys {
     }
 }
 
+/// The named type of a literal, or of the one around it whose declaration has to tell.
+pub fn nearest_named_type(braces: Node) -> Option<Node> {
+    let around = braces.ancestors().take_while(|outer| !outer.is(kind::composite_literal));
+    let literals = std::iter::once(braces).chain(around.filter(|outer| outer.is(kind::literal_value)));
+    match literals.map(keys_in).find(|keys| !matches!(keys, Keys::Unknown))? {
+        Keys::Of(of_type) => Some(of_type),
+        _ => None,
+    }
+}
+
 /// The braces around `node`, if it is the whole of a key.
 pub fn braces_around_key(node: Node) -> Option<Node> {
     let element =

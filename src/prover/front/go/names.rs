@@ -309,7 +309,17 @@ impl<'a> Names<'a> {
                     member.name.namespace == Namespace::Member && member.access < Access::Public
                 })
         };
-        if self.underlying(user, of_type).is_some_and(|types| types.iter().any(is_closed)) {
+        let before = user.file.text(user.span.start..of_type.offset).trim_ascii_end();
+        let is_elided = before.last().is_some_and(|last| b"{,:".contains(last));
+        let mut types = self.underlying(user, of_type).unwrap_or_default();
+        // Then the braces may be those of an element, at any depth.
+        for at in 0..limits::IMPORT_HOPS {
+            let Some(outer) = types.get(at).filter(|_| is_elided).cloned() else { break };
+            let elements =
+                outer.references.iter().filter(|_| matches!(shapes::of(&outer), Shape::Collection));
+            types.extend(elements.flat_map(|element| self.underlying(&outer, element).unwrap_or_default()));
+        }
+        if types.iter().any(is_closed) {
             return Resolution::Missing("a struct whose fields this package can all set".to_owned())
                 .with(&[]);
         }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::grammar::{GRAMMAR, field, kind};
 use super::handling::{callee, changed_by, handling, moment};
 use super::lexer::embed_patterns;
-use super::literals::{Keys, braces_around_key, keys_in};
+use super::literals::{Keys, braces_around_key, keys_in, nearest_named_type};
 use super::locals::Locals;
 use super::{declarations, recovery};
 use crate::prover::front::syntax::Node;
@@ -317,7 +317,7 @@ impl<'a> Outliner<'a> {
         // A literal with no keys sets every field, and so it must be able to name them.
         if list.is(kind::literal_value)
             && !last.is(kind::keyed_element)
-            && let Keys::Of(of_type) = keys_in(list)
+            && let Some(of_type) = nearest_named_type(list)
             && self.references.contains_key(&of_type.start())
         {
             let path = texts(&parts_of(of_type));

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::classes::{arity, constructors, has_keyword, is_static, is_test, package_of};
+use super::classes::{arity, constructors, has_keyword, is_interface, is_static, is_test, package_of};
+use super::flow::{has_a_lambda, only_abstract_method};
 use super::jdk;
 use super::members::outside_members;
 use super::uses::{Use, Uses};
@@ -73,6 +74,7 @@ impl World<'_> {
             && !is_static(member)
             && package_of(&member.file) != package_of(&user.file);
         [member, class].iter().all(|item| self.is_accessible(item, Viewer::of(user)))
+            && self.project.is_exported(&class.file.path, package_of(&class.file), &user.file.path)
             && (!is_guarded || is_its_own_kind())
     }
 
@@ -147,6 +149,19 @@ impl World<'_> {
                     && is_a_value
                     && self.is_accessible(class, Viewer::of(item));
                 facts.extend(is_seen.then(|| (JavaFact::Class(class.word().to_owned()), false)));
+                // A default constructor has the access of its class, and a subclass may not call a protected one.
+                let is_made_by_default = is_a_constructor
+                    && is_a_value
+                    && meaning.is_empty()
+                    && (class.access() != Access::Protected
+                        || package_of(&class.file) == package_of(&item.file));
+                if is_made_by_default {
+                    let parameters = String::new();
+                    facts.push((
+                        JavaFact::Method { class: word.clone(), name: word.clone(), parameters },
+                        false,
+                    ));
+                }
                 for (fact, is_silent) in facts {
                     let (may_be_silent, classes) = needs.entry(fact).or_default();
                     *may_be_silent |= is_silent;
@@ -154,12 +169,32 @@ impl World<'_> {
                 }
             }
         }
+        // A lambda implements an interface that it does not name.
+        let is_a_target = |class: &&ItemRef| {
+            is_interface(class) && has_a_lambda(item) && self.is_accessible(class, Viewer::of(item))
+        };
+        for class in values.iter().filter(is_a_target).filter(|class| only_abstract_method(class).is_some()) {
+            let (_, classes) = needs.entry(JavaFact::Class(class.word().to_owned())).or_default();
+            classes.insert((&class.file.path, class.id));
+        }
         // Two classes may have one name, and then each counts.
         let each = needs.into_iter().flat_map(|(fact, (is_silent, classes))| {
             let need = Binding { is_checked_by_a_build: !is_silent, ..Binding::within_reach(fact, true) };
             (0..classes.len()).map(move |nth| Binding { rest: vec![nth.to_string()], ..need.clone() })
         });
         each.chain(candidates).collect()
+    }
+
+    /// A module may use the members of a class that it never names, on what a method returns.
+    pub fn served_modules(&self, class: &ItemRef) -> Meaning {
+        if class.kind != Kind::Type || class.access() != Access::Public {
+            return Vec::new();
+        }
+        let need = |module: &str| Binding {
+            is_checked_by_a_build: true,
+            ..Binding::within_reach(JavaFact::UsableIn(module.to_owned()), true)
+        };
+        self.project.modules_served(&class.file.path, package_of(&class.file)).map(need).collect()
     }
 
     /// Frameworks look for public fields, properties and tests, so one may become public only for a user's sake.

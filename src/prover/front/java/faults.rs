@@ -36,7 +36,7 @@ impl World<'_> {
         let mut faults = Vec::new();
         for item in file.all_items() {
             match item.kind {
-                Kind::Field => faults.extend(forward_use(&item)),
+                Kind::Field | Kind::EnumConstant => faults.extend(forward_use(&item)),
                 Kind::Type => {
                     faults.extend(self.type_faults(&item).into_iter().map(|fault| (item.span.start, fault)))
                 }

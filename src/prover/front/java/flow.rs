@@ -63,7 +63,7 @@ impl World<'_> {
 
     /// `named` is what the item names.
     pub fn value_classes(&self, item: &ItemRef, named: Meaning, uses: &Uses) -> Vec<ItemRef> {
-        let (mut pending, has_a_lambda) = (named, item.has_token("->"));
+        let (mut pending, has_a_lambda) = (named, has_a_lambda(item));
         if let Some(class) = item.container().filter(|_| !is_static(item)) {
             pending.extend(self.members_among(&class, uses, &uses.of_its_own));
             pending
@@ -117,7 +117,11 @@ impl World<'_> {
     }
 }
 
-fn only_abstract_method(interface: &ItemRef) -> Option<ItemRef> {
+pub fn has_a_lambda(item: &ItemRef) -> bool {
+    item.has_token("->") || item.has_token("::")
+}
+
+pub fn only_abstract_method(interface: &ItemRef) -> Option<ItemRef> {
     let mut methods =
         direct_members(interface).filter(|member| member.kind == Kind::Method && !member.has_token("{"));
     methods.next().filter(|_| methods.next().is_none())

@@ -183,6 +183,7 @@ impl Resolver for World<'_> {
             self.resources(item, &meanings),
             self.ties(item),
             self.unlisted(item),
+            self.served_modules(item),
             self.as_a_caller(item, &meanings),
             self.as_a_listed_member(item),
             self.as_a_subject(item),

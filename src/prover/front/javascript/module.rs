@@ -189,7 +189,9 @@ fn undetected(file: &File, values: &FxHashMap<ImportId, ItemId>) -> FxHashSet<Im
             let is_no_name =
                 first.is_some_and(|first| !first.is_ascii_alphabetic() && !b"_$".contains(first));
             let is_one_value = export.name == WHOLE && export.source.is_empty();
-            missed.extend((has_stopped || is_no_name || is_one_value).then_some(id));
+            let spreads_a_variable =
+                text.strip_prefix(b"...").is_some_and(|value| !value.starts_with(b"require("));
+            missed.extend((has_stopped || is_no_name || is_one_value || spreads_a_variable).then_some(id));
             has_stopped |=
                 values.contains_key(&id) || (!export.source.is_empty() && export.name != EVERYTHING);
         }

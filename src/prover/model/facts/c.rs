@@ -98,6 +98,8 @@ pub enum CFact {
     // Faults.
     #[display("a keyword outside the class that belongs inside it")]
     MemberKeywordOutside,
+    #[display("an inline method `{_0}` whose body is in another file")]
+    InlineWithoutBody(String),
     #[display("the name of the standard header <{_0}>, which it may hide")]
     HidesStandardHeader(String),
     #[display("one more definition of `{_0}`, from a header")]

@@ -55,6 +55,8 @@ pub enum JavaFact {
     OutsideSupertype(String),
     #[display("the class {_0}")]
     Class(String),
+    #[display("exports … to {_0}")]
+    UsableIn(String),
     #[display("`{class}.{name}`")]
     Field { class: String, name: String },
     /// Or a constructor.

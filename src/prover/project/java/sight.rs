@@ -291,6 +291,25 @@ impl<'a> Project<'a> {
         descriptors.is_some_and(|(user, used)| self.reads(user).contains(used.name.as_str()))
     }
 
+    /// Whether the module system lets a file use the classes of another's package.
+    pub fn is_exported(&self, path: &TreePath, package: &str, viewer: &TreePath) -> bool {
+        let (from, to) = (self.unit(viewer), self.unit(path));
+        from == to || self.barrier(&from, &to, package).is_none()
+    }
+
+    /// The modules of the tree that can use the classes of a file's package.
+    pub fn modules_served(&self, path: &TreePath, package: &str) -> impl Iterator<Item = &str> {
+        let to = self.unit(path);
+        let is_served = move |user: &&Named| {
+            user.unit == *to
+                || (self.is_read_by_name(&user.unit, &to) && self.barrier(&user.unit, &to, package).is_none())
+        };
+        self.all_named()
+            .iter()
+            .filter(is_served)
+            .filter_map(|user| Some(user.descriptor.as_ref()?.name.as_str()))
+    }
+
     /// What the module system lacks for one unit to use a package of another.
     fn barrier(&self, from: &Unit, to: &Unit, package: &str) -> Option<JavaFact> {
         let (user, used) = self.descriptor(from).zip(self.descriptor(to))?;

@@ -7,6 +7,14 @@ use crate::prover::front::c::library::is_tag;
 use crate::prover::model::{Kind, Name};
 use crate::prover::words::is_among;
 
+const POINTERS: &str = "optional shared_ptr unique_ptr";
+const SEQUENCES: &str = "array deque list span vector";
+
+/// Whether the template at `name` has one plain argument, and ends the list that it stands in.
+fn is_only_argument(name: &Place) -> bool {
+    name.step(2).next() == ">>" || (name.step(2).next() == ">" && name.step(3).next() == ">")
+}
+
 impl Names<'_, '_> {
     /// The type of what the member is asked of.
     pub fn receiver(&self, member: &Place, hops: usize) -> Type {
@@ -24,18 +32,45 @@ impl Names<'_, '_> {
         };
         match (member.previous(), typed) {
             (".", Typed { base, pointers: 0 }) | ("->", Typed { base, pointers: 1 }) => base,
-            ("->", Typed { base: Type::Outside(Some(name)), pointers: 0 })
-                if is_among("optional shared_ptr unique_ptr", name.text()) =>
-            {
-                let mut argument = (name.at + 2..name.at + 12)
-                    .map(|at| name.to(at))
-                    .skip_while(|it| it.text() == "const" || it.text() == "::" || it.next() == "::");
-                let held =
-                    argument.next().filter(|it| name.next() == "<" && matches!(it.next(), ">" | ">>" | ","));
-                held.map_or(Type::Unknown, |held| self.named_type(&held, hops + 1).base)
-            }
+            ("->", holder) => match self.held_by(&holder, POINTERS, hops) {
+                Typed { base, pointers: 0 } => base,
+                _ => Type::Unknown,
+            },
             _ => Type::Unknown,
         }
+    }
+
+    /// The first argument of a type that is one of the standard `templates`.
+    fn held_by(&self, holder: &Typed, templates: &str, hops: usize) -> Typed {
+        let Typed { base: Type::Outside(Some(name)), pointers: 0 } = holder else { return Typed::default() };
+        let mut argument = (name.at + 2..name.at + 12)
+            .map(|at| name.to(at))
+            .skip_while(|it| it.text() == "const" || it.text() == "::" || it.next() == "::");
+        let Some(held) = argument.next().filter(|_| name.next() == "<" && is_among(templates, name.text()))
+        else {
+            return Typed::default();
+        };
+        let is_a_pointer = held.next() == "*";
+        let last = if is_a_pointer { held.step(1) } else { held.clone() };
+        let typed = match last.next() {
+            ">" | ">>" | "," => self.named_type(&held, hops + 1),
+            "<" if !is_a_pointer && is_among(POINTERS, held.text()) && is_only_argument(&held) => {
+                self.named_type(&held, hops + 1)
+            }
+            _ => return Typed::default(),
+        };
+        Typed { pointers: if is_a_pointer { typed.pointers + 1 } else { typed.pointers }, ..typed }
+    }
+
+    /// The last token of what `for (auto& name : …)` goes through.
+    fn range_of(name: &Place) -> Option<Place> {
+        let before = if matches!(name.previous(), "&" | "&&" | "*") { name.step(-1) } else { name.clone() };
+        let open = name.holder().filter(|open| open.previous() == "for" && name.next() == ":")?;
+        let end = open.partner()?.step(-1);
+        let is_a_chain =
+            |at: usize| name.to(at).is_a_word() || matches!(name.to(at).text(), "." | "->" | "(" | ")");
+        (before.previous() == "auto" && name.step(2).is_a_word() && (name.at + 2..=end.at).all(is_a_chain))
+            .then_some(end)
     }
 
     /// Of the type whose last name is at `name`.
@@ -76,6 +111,9 @@ impl Names<'_, '_> {
     /// Of a variable, of what a function returns, or of what an alias stands for.
     pub fn declared_type(&self, name: &Place, hops: usize) -> Typed {
         let Some(own) = name.declared() else { return Typed::default() };
+        if let Some(end) = Self::range_of(name) {
+            return self.held_by(&self.value_type(&end, hops + 1), SEQUENCES, hops);
+        }
         let typed = match (own.of_type.body, own.of_type.name) {
             (Some(brace), _) => Typed { base: Type::Class(name.to(brace)), pointers: 0 },
             (_, Some(written)) if written != name.at => self.named_type(&name.to(written), hops + 2),
@@ -95,8 +133,19 @@ impl Names<'_, '_> {
                 Typed { base: class.map_or(Type::Unknown, Type::Class), pointers: 1 }
             }
             ("]", Some(open)) => {
-                let Typed { base, pointers } = self.value_type(&open.step(-1), hops + 1);
-                pointers.checked_sub(1).map_or(Typed::default(), |pointers| Typed { base, pointers })
+                let whole = self.value_type(&open.step(-1), hops + 1);
+                match whole.pointers.checked_sub(1) {
+                    Some(pointers) => Typed { pointers, ..whole },
+                    None => self.held_by(&whole, SEQUENCES, hops),
+                }
+            }
+            (")", Some(open))
+                if is_among("at back front", open.previous())
+                    && open.step(-1).previous() == "."
+                    && let whole @ Typed { base: Type::Outside(_), .. } =
+                        self.value_type(&open.step(-3), hops + 1) =>
+            {
+                self.held_by(&whole, SEQUENCES, hops)
             }
             (")", Some(open)) if open.step(-1).is_a_word() => self.type_of_name(&open.step(-1), true, hops),
             _ if end.is_a_word() => self.type_of_name(end, false, hops),

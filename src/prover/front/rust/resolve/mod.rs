@@ -4,6 +4,7 @@ mod ambient;
 mod blindness;
 mod carriers;
 mod code;
+mod coherence;
 mod crates;
 mod doctests;
 mod faults;

@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::doctests::has_a_doctest;
 use super::found::{Found, has_fact, rust_facts};
-use super::macros::is_opaque;
 use super::modules::{Link, SiteId};
 use super::program::Program;
 use crate::prover::front::rust::library;
@@ -33,23 +32,6 @@ const CRATE_VARIABLES: [&str; 4] =
 fn registers(item: &ItemRef) -> bool {
     let mut macros = item.references.iter().filter(|used| used.namespace == Namespace::Macro);
     macros.any(|used| is_among(REGISTERS, used.first()) || is_among(REGISTERS, used.last()))
-}
-
-/// The references before the body of an `impl`, or of the one around a member.
-fn head_of(item: &ItemRef) -> impl Iterator<Item = &Reference> {
-    let brace = || {
-        item.tokens
-            .iter()
-            .find(|token| item.file.text(token.span()) == b"{")
-            .map_or(0, |it| it.start as usize)
-    };
-    let end = if item.kind == Kind::Impl { brace() } else { item.span.start };
-    let owner = item.binds.first().and_then(|name| name.owner.as_deref());
-    let types = item
-        .references
-        .iter()
-        .filter(move |used| used.offset < end && used.namespace.overlaps(Namespace::Type));
-    types.filter(move |used| used.mention == Mention::Name && owner.is_none_or(|owner| used.last() == owner))
 }
 
 impl Program<'_> {
@@ -103,6 +85,7 @@ impl Program<'_> {
                     .filter_map(|(lint, is_strict)| is_strict.then_some(lint))
                     .collect(),
                 self.foreign_types(item, *site),
+                self.overlaps(item, *site),
             ];
             conditions.extend(own.into_iter().flatten().map(Fact::from));
             conditions.extend(self.coherence(item, *site, homes.len()).map(Fact::from));
@@ -198,8 +181,9 @@ impl Program<'_> {
         let mut strings =
             sources.iter().filter(|_| reads_variables).flat_map(|source| source.texts(TokenKind::Text));
         let names_its_crate = strings.any(|text| CRATE_VARIABLES.iter().any(|name| text.contains_str(name)));
-        facts
-            .extend((names_its_crate || macros().any(|word| is_among(TIED_TO_A_CRATE, word))).then(of_crate));
+        let is_tied =
+            macros().any(|word| is_among(TIED_TO_A_CRATE, word)) || item.has_token("non_exhaustive");
+        facts.extend((names_its_crate || is_tied).then(of_crate));
         // What links a library brings in all that it has the linker collect.
         let others = || self.other_crates_named_by(item, id);
         let collecting = self.collecting_libraries();
@@ -296,40 +280,6 @@ impl Program<'_> {
             let roots = homes.map(|home| self.site(home).root).unique();
             roots.filter(|root| self.site(*root).of_crate.kind() == Some(TargetKind::Library)).collect()
         })
-    }
-
-    /// An `impl` among a macro's tokens needs the types that it is given to stay in its crate.
-    fn foreign_types(&self, item: &ItemRef, site: SiteId) -> Vec<RustFact> {
-        if item.kind != Kind::MacroCall {
-            return Vec::new();
-        }
-        let sources = self.with_its_macros(item, site);
-        let is_unseen = sources.len() == 1 && is_opaque(item);
-        let named =
-            sources.iter().filter(|_| is_unseen || sources.iter().any(|source| source.has_token("impl")));
-        let found = named
-            .flat_map(|source| &source.references)
-            .filter(|used| used.local_imports.is_empty() && used.mention == Mention::Name);
-        let found = found.unique_by(|used| &used.path).flat_map(|used| self.reference_at(item, site, used));
-        let foreign =
-            found.filter(|it| it.site.is_some_and(|home| self.site(home).root != self.site(site).root));
-        let types = foreign.filter_map(|it| {
-            it.binding.item().filter(|it| matches!(it.kind, Kind::Type | Kind::Trait)).cloned()
-        });
-        types.map(|it| RustFact::Foreign(it.word().to_owned())).collect()
-    }
-
-    /// An `impl` needs a type or a trait of its own crate, and every crate that has those may need the `impl`.
-    fn coherence(&self, item: &ItemRef, site: SiteId, copies: usize) -> Option<RustFact> {
-        if item.kind != Kind::Impl && item.binds.iter().all(|name| name.owner.is_none()) {
-            return None;
-        }
-        let named = head_of(item).flat_map(|used| self.reference_at(item, site, used));
-        let own = named.filter(|it| it.site.is_some_and(|home| self.site(home).root == self.site(site).root));
-        match own.filter_map(|it| Some(self.homes(it.binding.item()?).len())).min() {
-            None => Some(RustFact::Orphan),
-            Some(fewest) => (copies < fewest).then_some(RustFact::FewerCrates),
-        }
     }
 
     fn rivals(&self, item: &ItemRef, site: SiteId) -> Vec<RustFact> {
