@@ -1,6 +1,6 @@
 //! Nothing comes to be used before it is defined: in its own file, or in one that is half loaded.
 
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use super::graph::{Graph, Module, Trace};
 use super::sides::Sides;
 use super::values::remembered;
 use crate::prover::findings::Side;
-use crate::prover::model::{Activity, Binding, File, Form, ImportRef, ItemRef, Profile, Schedule};
+use crate::prover::model::{Activity, Binding, File, Form, ImportRef, ItemRef, Kind, Profile, Schedule};
 use crate::prover::paths::TreePath;
 
 /// What a file needs of others while it loads, each with the offset that needs it.
@@ -86,6 +86,17 @@ impl<'w, 'a> Cycles<'w, 'a> {
                     });
                     needs.by_file.entry(path.clone()).or_default().extend(placed);
                 }
+                // A hoisted function is there as soon as its file starts.
+                for function in
+                    footprint.reads.iter().filter(|read| read.is_hoisted && read.kind == Kind::Function)
+                {
+                    let need = Need { offset: 0, name: function.word().to_owned(), is_direct: false };
+                    needs
+                        .by_file
+                        .entry(function.file.path.clone())
+                        .or_default()
+                        .push((step.span.start, need));
+                }
                 needs
                     .late_loads
                     .extend(footprint.late_loads.iter().map(|path| (step.span.start, path.clone())));
@@ -119,6 +130,25 @@ impl<'w, 'a> Cycles<'w, 'a> {
                     graph.edges(inner).iter().any(|edge| !edge.is_late && is_waiting(&edge.target));
                 for outer in waiting.iter().chain(&[(path, *offset)]).filter(|_| imports_a_waiting_one) {
                     look(&self.needs(side, inner.path()), *outer, Some(*offset));
+                }
+            }
+        }
+        if trace.cyclic.contains_key(module) {
+            Self::unstarted(graph, trace, (module, &needs), found);
+        }
+    }
+
+    /// A file that is half loaded may pass on the names of one that it has yet to load.
+    fn unstarted(graph: &Graph, trace: &Trace, (module, needs): (&Module, &Needs), found: &mut Premature) {
+        let loaded_on_demand = LazyCell::new(|| {
+            let targets = needs.late_loads.iter().map(|(_, target)| Module::File(target.clone()));
+            graph.reach(targets, |edge| !edge.is_late)
+        });
+        for (home, needed) in &needs.by_file {
+            let home = Module::File(home.clone());
+            if trace.precedes(module, &home) && !loaded_on_demand.contains(&home) {
+                for (offset, need) in needed {
+                    found.names.entry(need.name.clone()).or_insert_with(|| (module.path().clone(), *offset));
                 }
             }
         }

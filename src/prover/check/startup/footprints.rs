@@ -32,10 +32,12 @@ impl<'w, 'a> Footprints<'w, 'a> {
         remembered(&self.known, step, || {
             let alone = self.alone(step);
             let is_by_class = step.file.profile.start_up.schedule == Schedule::OnFirstUse;
-            if alone.dispatchers.is_empty() && !is_by_class {
+            let members = defined_members(step, &alone);
+            if alone.dispatchers.is_empty() && !is_by_class && members.is_empty() {
                 return alone;
             }
             let mut footprint = Footprint::clone(&alone);
+            footprint.reads.extend(members);
             self.add_stored_functions(step, &alone, &mut footprint);
             if is_by_class {
                 self.add_started_classes(step, &mut footprint);
@@ -144,4 +146,20 @@ impl<'w, 'a> Footprints<'w, 'a> {
             }
         }
     }
+}
+
+/// The static members that its file defines outside their class, if a step uses them or that class.
+fn defined_members(step: &ItemRef, footprint: &Footprint) -> Vec<ItemRef> {
+    let is_of_a_class = |read: &ItemRef| matches!(read.kind, Kind::Class | Kind::Type | Kind::Member);
+    if step.file.profile.start_up.schedule != Schedule::Unordered
+        || !footprint.reads.iter().any(is_of_a_class)
+    {
+        return Vec::new();
+    }
+    let is_used = |other: &ItemRef| {
+        let owner = other.binds.first().and_then(|name| name.owner.as_deref()?.rsplit("::").next());
+        let mut reads = footprint.reads.iter().filter(|read| is_of_a_class(read));
+        owner.is_some_and(|owner| reads.any(|read| read.has_word(other.word()) || read.has_word(owner)))
+    };
+    steps(&step.file).filter(|other| other != step && is_used(other)).collect()
 }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -79,11 +80,21 @@ pub struct Trace {
     pub cyclic: FxHashMap<Module, Module>,
     /// How deep each module is that is still loading.
     open: FxHashMap<Module, usize>,
+    /// How many modules had started before each did, and when it finished.
+    periods: FxHashMap<Module, Range<usize>>,
 }
 
 impl Trace {
     pub fn has(&self, module: &Module) -> bool {
         self.importers.contains_key(module)
+    }
+
+    /// Whether `module` is done before `other` starts.
+    pub fn precedes(&self, module: &Module, other: &Module) -> bool {
+        self.periods
+            .get(module)
+            .zip(self.periods.get(other))
+            .is_some_and(|(own, other)| own.end <= other.start)
     }
 
     /// The modules that are half loaded while `module` runs, each with where it stopped.
@@ -230,6 +241,7 @@ impl<'w, 'a> Graph<'w, 'a> {
             return;
         }
         let (depth, mut start, mut outermost) = (trace.open.len(), 0, None::<(usize, Module)>);
+        let earlier = trace.importers.len();
         trace.importers.insert(module.clone(), importer);
         trace.open.insert(module.clone(), depth);
         for edge in edges.iter().filter(|edge| !edge.is_late && !edge.is_enclosing) {
@@ -245,6 +257,7 @@ impl<'w, 'a> Graph<'w, 'a> {
         }
         trace.stretches.push((module.clone(), start));
         trace.open.remove(module);
+        trace.periods.insert(module.clone(), earlier..trace.importers.len());
         trace.cyclic.extend(outermost.map(|(_, outer)| (module.clone(), outer)));
     }
 

@@ -182,13 +182,19 @@ impl Sides<'_, '_> {
             footprint.reads.iter().chain(&footprint.writes).any(is_it)
         };
         let neighbours = || step.file.all_items().filter(|other| other.parent == step.parent);
-        // An enum's constant runs a constructor that it does not name.
+        // An enum's constant runs a constructor that it does not name, which may call the methods in its body.
         let is_used_by_each_instance = || {
             let makers = neighbours()
                 .filter(|other| matches!(other.kind, Kind::Constructor | Kind::Initialiser | Kind::Field));
             makers.filter(|other| !is_a_step(other)).any(|maker| uses_it(&maker))
+                || (neighbours().any(|other| other.kind == Kind::Constructor)
+                    && neighbours()
+                        .any(|other| other.kind == Kind::EnumConstant && other.mentions(step.word())))
         };
-        if !is_computed(step) || step.binds.is_empty() {
+        let is_by_class = step.file.profile.start_up.schedule == Schedule::OnFirstUse;
+        // A constant that names another is one only if that is.
+        let is_set_in_turn = if is_by_class { is_a_step(step) } else { is_computed(step) };
+        if !is_set_in_turn || step.binds.is_empty() {
             return None;
         }
         let mut above =

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::lexer::{Lexeme, part, span_of};
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Fact, Item, Kind, Role};
+use crate::prover::model::{Fact, Item, Kind, Name, Role};
 
 /// Each item has a copy of the modes, so past this many bytes a digest stands for the earlier ones.
 const MODES_LENGTH: usize = 1000;
@@ -33,6 +33,8 @@ pub struct Context<'a> {
     pub types: FxHashSet<String>,
     /// Each header that it has included so far, with how many items came before.
     pub included: FxHashMap<String, usize>,
+    /// Each inline method of a class, with its place if the class has no body for it.
+    pub inline_methods: Vec<(Name, Option<usize>)>,
 }
 
 /// A namespace or an `extern "C"`.

@@ -74,20 +74,13 @@ impl<'a> Context<'a> {
 
     /// A method that its class declares inline needs its body wherever it is called.
     pub fn find_inline_methods_without_a_body(&mut self) {
-        let is_only_declared = |item: &&Item| {
-            item.kind == Kind::Member
-                && says!(
-                    self.writer.text(item.span.clone()),
-                    r"(?m)^\s*(\w+\s+)*(inline|constexpr)\s[^={;]*\([^{;]*\)[\w\s&]*;"
-                )
-        };
-        let defined = || self.writer.items.iter().filter(|item| item.kind == Kind::Method);
-        let declared = self.writer.items.iter().filter(is_only_declared);
-        let lacking = declared.filter(|member| !defined().any(|method| method.word() == member.word()));
-        for (offset, name) in
-            lacking.map(|item| (item.span.start, item.word().to_owned())).collect::<Vec<_>>()
-        {
-            self.writer.fault(offset, CFact::InlineWithoutBody(name));
+        let needed = self.inline_methods.iter().counts_by(|(name, _)| name);
+        let methods = self.writer.items.iter().filter(|item| item.kind == Kind::Method);
+        let defined = methods.filter_map(|method| method.binds.first()).counts();
+        let lacking = self.inline_methods.iter().filter(|(name, _)| defined.get(name) < needed.get(name));
+        let faults = lacking.filter_map(|(name, declared_at)| Some(((*declared_at)?, name.word.clone())));
+        for (offset, word) in faults.collect_vec() {
+            self.writer.fault(offset, CFact::InlineWithoutBody(word));
         }
     }
 
@@ -138,6 +131,13 @@ impl<'a> Context<'a> {
                     && declaration.follows_a_name(function.name.start)
                     && !matches!(declaration.before(function.name.start - 1), "const" | "::" | "static")));
         let role = if declaration.has("virtual") || may_be_data { Role::Field } else { Role::Definition };
+        let is_only_declared = !function.has_a_body
+            && !class.is_template
+            && ["inline", "constexpr"].iter().any(|word| declaration.has(word))
+            && !["template", "friend", "default", "delete"].iter().any(|word| declaration.has(word));
+        let inline = binds.first().filter(|_| is_separable || is_only_declared);
+        self.inline_methods
+            .extend(inline.map(|name| (name.clone(), is_only_declared.then_some(whole.start))));
         self.writer.begin(Item { role, kind: Kind::Member, binds, ..placed });
         let body = head_end.filter(|_| is_separable || !function.has_a_body).unwrap_or(whole.end)..whole.end;
         self.write(within(lexemes, 0..body.start), &Offsets::default(), &parameters(declaration, function));

@@ -32,7 +32,7 @@ pub fn outline(source: &Arc<[u8]>, dialect: Dialect) -> Result<Outline, String> 
     if depths.max() > Some(limits::NESTING) {
         return Err(format!("it nests more than {} deep", limits::NESTING));
     }
-    let (conditionals, blocks, modes, class, types, included) = Default::default();
+    let (conditionals, blocks, modes, class, types, included, inline_methods) = Default::default();
     let mut context = Context {
         dialect,
         source,
@@ -43,6 +43,7 @@ pub fn outline(source: &Arc<[u8]>, dialect: Dialect) -> Result<Outline, String> 
         class,
         types,
         included,
+        inline_methods,
     };
     context.writer.skip(0..if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
     context.file(&lexemes);

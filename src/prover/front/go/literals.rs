@@ -1,5 +1,7 @@
 //! What the keys of a composite literal are, as far as the text around it shows.
 
+use bstr::ByteSlice;
+
 use super::grammar::{field, kind};
 use crate::prover::front::syntax::Node;
 
@@ -48,6 +50,21 @@ pub fn nearest_named_type(braces: Node) -> Option<Node> {
         Keys::Of(of_type) => Some(of_type),
         _ => None,
     }
+}
+
+/// A type's name, and the names in its declaration if a block around it has that.
+pub fn types_behind(name: Node) -> impl Iterator<Item = Node> {
+    let function = name.ancestors().filter(|outer| outer.is(kind::block)).last();
+    let has_local_types = |body: &Node| body.bytes().contains_str("type ");
+    let declares_it = move |node: &Node| {
+        (node.is(kind::type_spec) || node.is(kind::type_alias))
+            && node.field(field::name).is_some_and(|own| own.bytes() == name.bytes())
+    };
+    let declarations =
+        function.filter(has_local_types).into_iter().flat_map(Node::descendants).filter(declares_it);
+    let parts = declarations.filter_map(|own| own.field(field::of_type)).flat_map(Node::descendants);
+    std::iter::once(name)
+        .chain(parts.filter(|part| part.is(kind::type_identifier) || part.is(kind::qualified_type)))
 }
 
 /// The braces around `node`, if it is the whole of a key.

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::grammar::{GRAMMAR, field, kind};
 use super::handling::{callee, changed_by, handling, moment};
 use super::lexer::embed_patterns;
-use super::literals::{Keys, braces_around_key, keys_in, nearest_named_type};
+use super::literals::{Keys, braces_around_key, keys_in, nearest_named_type, types_behind};
 use super::locals::Locals;
 use super::{declarations, recovery};
 use crate::prover::front::syntax::Node;
@@ -318,16 +318,16 @@ impl<'a> Outliner<'a> {
         if list.is(kind::literal_value)
             && !last.is(kind::keyed_element)
             && let Some(of_type) = nearest_named_type(list)
-            && self.references.contains_key(&of_type.start())
         {
-            let path = texts(&parts_of(of_type));
-            self.writer.mention(Reference {
-                mention: Mention::Implicit,
-                path,
-                offset: list.start(),
-                handling: Handling::Inspected,
-                ..Reference::default()
-            });
+            for named in types_behind(of_type).filter(|named| self.references.contains_key(&named.start())) {
+                self.writer.mention(Reference {
+                    mention: Mention::Implicit,
+                    path: texts(&parts_of(named)),
+                    offset: list.start(),
+                    handling: Handling::Inspected,
+                    ..Reference::default()
+                });
+            }
         }
     }
 

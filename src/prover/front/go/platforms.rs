@@ -24,10 +24,15 @@ const LACKED: [(&str, &[&str]); 4] = [
     ("golang.org/x/sys/windows", &["darwin", "linux"]),
     ("syscall/js", &["darwin", "linux", "windows"]),
 ];
-/// What `syscall` has on each system, among its commoner names.
-const PORTABLE_CALLS: &str = "AF_INET* Chdir Chmod Conn E* Getenv Getgid Getpid Getppid Getuid Getwd IPPROTO_TCP O_APPEND \
-    O_CLOEXEC O_CREAT O_EXCL O_NONBLOCK O_RD* O_SYNC O_TRUNC O_WRONLY RawConn Rename SIGABRT SIGALRM SIGHUP SIGINT SIGKILL \
-    SIGPIPE SIGQUIT SIGSEGV SIGTERM SOCK_DGRAM SOCK_STREAM SOL_SOCKET SO_REUSEADDR S_IF* Signal Unlink WaitStatus";
+/// What `syscall` has on each system, without the functions that take a descriptor, whose type differs.
+const PORTABLE_CALLS: &str = "AF_INET* AF_UNIX AF_UNSPEC BytePtrFromString ByteSliceFromString Chdir Chmod Chown Clearenv Conn \
+    E* ForkLock Getegid Getenv Geteuid Getgid Getgroups Getpagesize Getpid Getppid Gettimeofday Getuid Getwd IPPROTO_IP \
+    IPPROTO_IPV6 IPPROTO_TCP IPPROTO_UDP IPV6_V6ONLY IP_TOS IP_TTL Lchown Link Mkdir NsecToTimespec NsecToTimeval O_APPEND \
+    O_CLOEXEC O_CREAT O_EXCL O_NOCTTY O_NONBLOCK O_RD* O_SYNC O_TRUNC O_WRONLY RawConn Readlink Rename Rmdir SHUT_* SIGABRT \
+    SIGALRM SIGBUS SIGFPE SIGHUP SIGILL SIGINT SIGKILL SIGPIPE SIGQUIT SIGSEGV SIGTERM SIGTRAP SOCK_DGRAM SOCK_RAW \
+    SOCK_SEQPACKET SOCK_STREAM SOL_SOCKET SOMAXCONN SO_BROADCAST SO_KEEPALIVE SO_LINGER SO_RCVBUF SO_REUSEADDR SO_SNDBUF \
+    S_IF* S_ISGID S_ISUID S_ISVTX Setenv Signal Sockaddr SockaddrInet4 SockaddrInet6 SockaddrUnix Stderr Stdin Stdout Symlink \
+    TCP_NODELAY Timespec TimespecToNsec Timeval Unlink Unsetenv Utimes UtimesNano WaitStatus";
 const ALL: [&str; 3] = ["darwin", "linux", "windows"];
 
 type Systems = BTreeSet<&'static str>;

@@ -18,7 +18,7 @@ fn forward_use(field: &ItemRef) -> Option<(usize, JavaFact)> {
     let depth = u8::from(!is_static(field));
     let is_early = |used: &&Reference| {
         let name = Name::new(used.first(), Namespace::Value);
-        used.depth == depth
+        (used.depth == depth || (used.depth > depth && field.has_token("->")))
             && used.mention == Mention::Name
             && used.namespace != Namespace::Type
             && (used.namespace != Namespace::Method || used.path.len() > 1)

@@ -19,6 +19,7 @@ mod layout;
 mod legacy;
 mod lookup;
 mod module_name;
+mod name_order;
 mod origins;
 mod outliner;
 mod plan;

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::borrowing::Borrowers;
 use super::directives;
 use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
+use super::name_order;
 use super::origins::Origins;
 use super::reflection::OWN_VALUES;
 use super::renaming::PythonRenaming;
@@ -293,6 +294,7 @@ impl Resolver for PythonResolver<'_> {
             meaning.extend(self.lookup.name_of_its_module(item));
             meaning.extend(self.origins.needs(self, &self.lookup, item));
             meaning.extend(self.lookup.assignable_reads(item));
+            meaning.extend(name_order::place_in_its_class(item));
             if item.parent.is_none() || item.role == Role::Standalone {
                 let mut known = self.directives.borrow_mut();
                 let of_file = known.entry(file.path.clone()).or_insert_with(|| {
@@ -309,6 +311,11 @@ impl Resolver for PythonResolver<'_> {
     }
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
+        if let Resolution::Need(Fact::Python(PythonFact::Place { name, .. })) = &need.target
+            && let Some(class) = item.container().filter(|_| name == item.word())
+        {
+            return name_order::is_looped_over(self.side, &class).then(|| need.clone());
+        }
         self.origins.weigh(self, &self.lookup, item, need)
     }
 
