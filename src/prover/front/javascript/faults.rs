@@ -13,6 +13,7 @@ use crate::prover::model::{
     Binding, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Mention, Namespace, Span, Timing,
 };
 use crate::prover::project::node::{Format, is_declaration_file, is_typescript};
+use crate::prover::words::has_word;
 
 type Fault = (usize, JavaScriptFact);
 
@@ -32,6 +33,7 @@ pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
         // A helper that lands among routes or migrations is taken for one.
         .chain(lookup.project().role(&file.path).map(|role| (0, role)))
         .chain(values_passed_as_types(lookup, file))
+        .chain(file.all_items().filter_map(|item| parted_property(lookup, &item)))
         .chain(
             file.all_imports()
                 .filter(|import| is_linking(import))
@@ -94,6 +96,26 @@ fn values_passed_as_types(lookup: &Lookup, file: &Rc<File>) -> Vec<Fault> {
     };
     let hidden = lookup.exported_names(file).into_iter().filter(is_hidden);
     hidden.map(|name| (relay.span.start, JavaScriptFact::ValueAsType(name))).collect()
+}
+
+/// TypeScript lets an assignment give a function a new property only in the function's own file.
+fn parted_property(lookup: &Lookup, statement: &ItemRef) -> Option<Fault> {
+    let file = &statement.file;
+    let is_a_candidate =
+        statement.kind == Kind::Statement && statement.parent.is_none() && is_typescript(&file.path);
+    let target = statement.references.first().filter(|_| is_a_candidate)?;
+    let [function, property] = target.path.as_slice() else { return None };
+    says!(file.text_from(target.offset), r"\A[\w$]+\.[\w$]+\s*=[^=]").then_some(())?;
+    let import = file.import(file.imports_named(function).next()?);
+    let lacks_it = |item: &ItemRef| {
+        says!(
+            item.bytes(),
+            r"(?m)^(export )?(default )?((async )?function\b|const [\w$]+ = (async )?(function\b|[(<]))"
+        ) && !has_word(&item.file.source, property)
+    };
+    let meaning = lookup.query(Namespace::Value).follow(&import, &[]);
+    let is_parted = meaning.iter().filter(|it| it.rest.is_empty()).filter_map(Binding::item).any(lacks_it);
+    is_parted.then(|| (target.offset, JavaScriptFact::PartedProperty(target.path.join("."))))
 }
 
 fn of_import(lookup: &Lookup, import: &ImportRef) -> Option<Fault> {

@@ -124,6 +124,8 @@ pub enum JavaScriptFact {
     MissingReference(String),
     #[display("both ES and CommonJS syntax")]
     MixedSyntax,
+    #[display("an assignment to `{_0}`, which TypeScript allows only in the file of that function")]
+    PartedProperty(String),
     #[display("exports that overwrite others")]
     OverwrittenExports,
     #[display("an assignment to the constant `{_0}`")]
