@@ -54,6 +54,10 @@ impl<I: Id, T> Table<I, T> {
         (0..self.0.len()).map(I::at)
     }
 
+    pub fn ids_before(&self, id: I) -> impl DoubleEndedIterator<Item = I> + use<I, T> {
+        (0..id.position()).map(I::at)
+    }
+
     pub fn ids_after(&self, id: I) -> impl Iterator<Item = I> + use<I, T> {
         (id.position() + 1..self.0.len()).map(I::at)
     }

@@ -78,6 +78,64 @@ impl World<'_> {
             && (!is_guarded || is_its_own_kind())
     }
 
+    /// What one use needs of one class, each with whether its loss may be silent, and the members that it chooses from.
+    fn needs_of_a_use(
+        &self,
+        user: &ItemRef,
+        entry @ (word, used): &(String, Use),
+        class: &ItemRef,
+        is_on_a_value: bool,
+    ) -> (Vec<(JavaFact, bool)>, Meaning) {
+        let is_a_constructor = class.word() == word && matches!(used, Use::Call(_));
+        let meaning = match is_a_constructor {
+            true => constructors(class).flat_map(|made| Resolution::Definition(made).with(&[])).collect(),
+            false => self.members(class, word, used.namespace()),
+        };
+        let is_open = |member: &ItemRef| match is_on_a_value {
+            true => self.is_open_on_a_value(member, class, user),
+            false => self.is_accessible(member, Viewer::of(user)),
+        };
+        let declared = meaning.iter().filter(|binding| binding.rest.is_empty()).filter_map(Binding::item);
+        let members = declared
+            .filter(|member| used.fits(member))
+            .map(|member| (member.clone(), is_open(member)))
+            .collect_vec();
+        let has_others = meaning.iter().any(|binding| binding.item().is_none())
+            || !outside_members(jdk::OBJECT, word, used.namespace()).is_empty();
+        let (mut facts, mut choices) = (needs_of(class.word(), entry, &members, has_others), Meaning::new());
+        // A member that enters or leaves the class may take the place of another.
+        if !is_a_constructor && (has_others || !members.is_empty() || has_keyword(class, "@")) {
+            let (class, name) = (class.word().to_owned(), word.clone());
+            choices.extend(members.iter().map(|(member, _)| Binding {
+                may_be_gained: true,
+                ..Binding::to(Resolution::Definition(member.clone()), std::slice::from_ref(&class))
+            }));
+            facts.push((JavaFact::Choice { class, name, count: members.len() }, true));
+        }
+        // Even what it inherits from outside is closed to code that cannot see the class.
+        if is_on_a_value && members.is_empty() && has_others && self.is_accessible(class, Viewer::of(user)) {
+            facts.push((JavaFact::Class(class.word().to_owned()), false));
+        }
+        // A default constructor has the access of its class, and a subclass may not call a protected one.
+        let has_access =
+            class.access() != Access::Protected || package_of(&class.file) == package_of(&user.file);
+        if is_on_a_value && is_a_constructor && meaning.is_empty() && has_access {
+            let parameters = String::new();
+            facts.push((JavaFact::Method { class: word.clone(), name: word.clone(), parameters }, false));
+        }
+        (facts, choices)
+    }
+
+    /// The interfaces among `classes` that a lambda of the item may implement, which it does not name.
+    fn targets_of_lambdas<'c>(&self, item: &ItemRef, classes: &'c [ItemRef]) -> Vec<&'c ItemRef> {
+        let is_a_target = |class: &&ItemRef| {
+            is_interface(class)
+                && self.is_accessible(class, Viewer::of(item))
+                && only_abstract_method(class).is_some()
+        };
+        if has_a_lambda(item) { classes.iter().filter(is_a_target).collect() } else { Vec::new() }
+    }
+
     /// Each member that the item may use, by the class of the value that has it. `meanings` are its references'.
     pub fn members_in_reach(&self, item: &ItemRef, meanings: &[Meaning]) -> Meaning {
         let uses = Uses::of(item, meanings);
@@ -100,7 +158,7 @@ impl World<'_> {
         let made: BTreeSet<&str> = item.references.iter().filter(is_made).map(Reference::last).collect();
         let mut needs: BTreeMap<JavaFact, (bool, BTreeSet<(&str, _)>)> = BTreeMap::new();
         let mut candidates = Meaning::new();
-        for entry @ (word, used) in &uses.all {
+        for entry @ (word, _) in &uses.all {
             let is_asked = |words: &BTreeSet<String>| words.contains(word);
             let on_values = values.iter().filter(|class| is_asked(&uses.of_values) || class.word() == word);
             let on_values =
@@ -114,54 +172,8 @@ impl World<'_> {
                 .chain(inherited)
                 .map(|class| (class, false));
             for (class, is_a_value) in on_values.chain(on_itself) {
-                let is_a_constructor = class.word() == word && matches!(used, Use::Call(_));
-                let meaning = match is_a_constructor {
-                    true => {
-                        constructors(class).flat_map(|made| Resolution::Definition(made).with(&[])).collect()
-                    }
-                    false => self.members(class, word, used.namespace()),
-                };
-                let is_open = |member: &ItemRef| match is_a_value {
-                    true => self.is_open_on_a_value(member, class, item),
-                    false => self.is_accessible(member, Viewer::of(item)),
-                };
-                let declared =
-                    meaning.iter().filter(|binding| binding.rest.is_empty()).filter_map(Binding::item);
-                let members = declared
-                    .filter(|member| used.fits(member))
-                    .map(|member| (member.clone(), is_open(member)))
-                    .collect_vec();
-                let has_others = meaning.iter().any(|binding| binding.item().is_none())
-                    || !outside_members(jdk::OBJECT, word, used.namespace()).is_empty();
-                let mut facts = needs_of(class.word(), entry, &members, has_others);
-                // A member that enters or leaves the class may take the place of another.
-                if !is_a_constructor && (has_others || !members.is_empty() || has_keyword(class, "@")) {
-                    let (class, name) = (class.word().to_owned(), word.clone());
-                    candidates.extend(members.iter().map(|(member, _)| Binding {
-                        may_be_gained: true,
-                        ..Binding::to(Resolution::Definition(member.clone()), std::slice::from_ref(&class))
-                    }));
-                    facts.push((JavaFact::Choice { class, name, count: members.len() }, true));
-                }
-                // Even what it inherits from outside is closed to code that cannot see the class.
-                let is_seen = members.is_empty()
-                    && has_others
-                    && is_a_value
-                    && self.is_accessible(class, Viewer::of(item));
-                facts.extend(is_seen.then(|| (JavaFact::Class(class.word().to_owned()), false)));
-                // A default constructor has the access of its class, and a subclass may not call a protected one.
-                let is_made_by_default = is_a_constructor
-                    && is_a_value
-                    && meaning.is_empty()
-                    && (class.access() != Access::Protected
-                        || package_of(&class.file) == package_of(&item.file));
-                if is_made_by_default {
-                    let parameters = String::new();
-                    facts.push((
-                        JavaFact::Method { class: word.clone(), name: word.clone(), parameters },
-                        false,
-                    ));
-                }
+                let (facts, members) = self.needs_of_a_use(item, entry, class, is_a_value);
+                candidates.extend(members);
                 for (fact, is_silent) in facts {
                     let (may_be_silent, classes) = needs.entry(fact).or_default();
                     *may_be_silent |= is_silent;
@@ -169,11 +181,7 @@ impl World<'_> {
                 }
             }
         }
-        // A lambda implements an interface that it does not name.
-        let is_a_target = |class: &&ItemRef| {
-            is_interface(class) && has_a_lambda(item) && self.is_accessible(class, Viewer::of(item))
-        };
-        for class in values.iter().filter(is_a_target).filter(|class| only_abstract_method(class).is_some()) {
+        for class in self.targets_of_lambdas(item, &values) {
             let (_, classes) = needs.entry(JavaFact::Class(class.word().to_owned())).or_default();
             classes.insert((&class.file.path, class.id));
         }

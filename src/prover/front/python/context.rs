@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::annotations::UNION;
 use super::effects::{is_among, is_built_in};
 use super::lookup::{Lookup, Query, module_of};
-use super::name_order::places_in;
+use super::name_order::{loops_over_names, places_in};
 use super::stored::asks_for_one_name;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
@@ -147,9 +147,11 @@ impl Lookup<'_> {
                 }
             }
         }
-        let mut members = Vec::new();
+        let (mut members, sees_their_order) = (Vec::new(), !modules.is_empty() && loops_over_names(item));
         for module in modules.iter().filter_map(|path| self.side.file(path).ok()) {
-            members.extend(places_in(&module, item));
+            if sees_their_order {
+                members.extend(places_in(&module));
+            }
             for name in self.provided_by(&module) {
                 let meaning = self.global(&[name], usize::MAX, Query::by(&module));
                 members.extend(meaning.iter().filter(|binding| binding.item().is_some()).map(|binding| {

@@ -17,6 +17,7 @@ use super::origins::Origins;
 use super::reflection::OWN_VALUES;
 use super::renaming::PythonRenaming;
 use super::testing::{Testing, bases_of};
+use crate::prover::front::objects::Objects;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
     Access, Binding, Copying, Fact, File, Form, Handling, ImportRef, ItemId, ItemRef, Kind, Load, Meaning,
@@ -311,10 +312,12 @@ impl Resolver for PythonResolver<'_> {
     }
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
-        if let Resolution::Need(Fact::Python(PythonFact::Place { name, .. })) = &need.target
+        if let Resolution::Need(Fact::Python(PythonFact::First(name) | PythonFact::Follows { name, .. })) =
+            &need.target
             && let Some(class) = item.container().filter(|_| name == item.word())
         {
-            return name_order::is_looped_over(self.side, &class).then(|| need.clone());
+            let may_be_listed = |objects: &Objects| name_order::may_be_listed(objects, &class);
+            return self.origins.with_objects(self, self.side, may_be_listed).then(|| need.clone());
         }
         self.origins.weigh(self, &self.lookup, item, need)
     }

@@ -20,8 +20,10 @@ pub enum PythonFact {
     Collected,
     #[display("a declaration in the stub beside its file")]
     Stubbed,
-    #[display("the place of `{name}` as number {number} of the names that a loop goes through")]
-    Place { name: String, number: usize },
+    #[display("`{_0}` coming first among the names that code goes through")]
+    First(String),
+    #[display("`{name}` coming after `{previous}` among the names that code goes through")]
+    Follows { name: String, previous: String },
     #[display("a place where pytest looks for plugins")]
     Plugin,
     /// The first of the untouched files that get a fixture or a hook, and how many do.

@@ -10,6 +10,7 @@ mod media;
 mod phrases;
 mod products;
 mod selectors;
+mod treatment;
 
 pub use built::{Built, Paths, may_build_paths};
 pub use conventions::{

@@ -52,13 +52,12 @@ impl Names<'_, '_> {
         };
         let is_a_pointer = held.next() == "*";
         let last = if is_a_pointer { held.step(1) } else { held.clone() };
-        let typed = match last.next() {
-            ">" | ">>" | "," => self.named_type(&held, hops + 1),
-            "<" if !is_a_pointer && is_among(POINTERS, held.text()) && is_only_argument(&held) => {
-                self.named_type(&held, hops + 1)
-            }
-            _ => return Typed::default(),
-        };
+        let is_a_smart_pointer =
+            last.next() == "<" && !is_a_pointer && is_among(POINTERS, held.text()) && is_only_argument(&held);
+        if !is_a_smart_pointer && !matches!(last.next(), ">" | ">>" | ",") {
+            return Typed::default();
+        }
+        let typed = self.named_type(&held, hops + 1);
         Typed { pointers: if is_a_pointer { typed.pointers + 1 } else { typed.pointers }, ..typed }
     }
 

@@ -38,7 +38,7 @@ impl Origins {
         Self { known, readers, holding: Holding::new(changed), askers, printers, tests }
     }
 
-    fn with_objects<T>(
+    pub fn with_objects<T>(
         &self,
         resolver: &dyn Resolver,
         side: &Snapshot,

@@ -1,6 +1,6 @@
 //! What an `impl` needs of the crates that its trait and its types are in.
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::macros::is_opaque;
 use super::modules::SiteId;
@@ -59,6 +59,20 @@ fn head_of(item: &ItemRef) -> Vec<&Reference> {
 }
 
 impl Program<'_> {
+    /// The definitions of the tree that these references of an item lead to: in its crate, and in others.
+    fn by_crate<'r>(
+        &self,
+        item: &ItemRef,
+        site: SiteId,
+        references: impl Iterator<Item = &'r Reference>,
+    ) -> (Vec<ItemRef>, Vec<ItemRef>) {
+        let found = references.flat_map(|used| self.reference_at(item, site, used));
+        let placed = found.filter_map(|it| {
+            Some((it.binding.item()?.clone(), self.site(it.site?).root == self.site(site).root))
+        });
+        placed.partition_map(|(it, is_own)| if is_own { Either::Left(it) } else { Either::Right(it) })
+    }
+
     /// An `impl` among a macro's tokens needs the types that it is given to stay in its crate.
     pub fn foreign_types(&self, item: &ItemRef, site: SiteId) -> Vec<RustFact> {
         if item.kind != Kind::MacroCall {
@@ -71,12 +85,8 @@ impl Program<'_> {
         let found = named
             .flat_map(|source| &source.references)
             .filter(|used| used.local_imports.is_empty() && used.mention == Mention::Name);
-        let found = found.unique_by(|used| &used.path).flat_map(|used| self.reference_at(item, site, used));
-        let foreign =
-            found.filter(|it| it.site.is_some_and(|home| self.site(home).root != self.site(site).root));
-        let types = foreign.filter_map(|it| {
-            it.binding.item().filter(|it| matches!(it.kind, Kind::Type | Kind::Trait)).cloned()
-        });
+        let (_, foreign) = self.by_crate(item, site, found.unique_by(|used| &used.path));
+        let types = foreign.iter().filter(|it| matches!(it.kind, Kind::Type | Kind::Trait));
         types.map(|it| RustFact::Foreign(it.word().to_owned())).collect()
     }
 
@@ -85,9 +95,8 @@ impl Program<'_> {
         if item.kind != Kind::Impl && item.binds.iter().all(|name| name.owner.is_none()) {
             return None;
         }
-        let named = head_of(item).into_iter().flat_map(|used| self.reference_at(item, site, used));
-        let own = named.filter(|it| it.site.is_some_and(|home| self.site(home).root == self.site(site).root));
-        match own.filter_map(|it| Some(self.homes(it.binding.item()?).len())).min() {
+        let (own, _) = self.by_crate(item, site, head_of(item).into_iter());
+        match own.iter().map(|it| self.homes(it).len()).min() {
             None => Some(RustFact::Orphan),
             Some(fewest) => (copies < fewest).then_some(RustFact::FewerCrates),
         }
@@ -103,12 +112,8 @@ impl Program<'_> {
                 && head_of(&other).first().is_some_and(|used| used.last() == of_trait.last())
                 && deciding_tokens(&other).iter().any(|token| is_a_type_parameter(&other, token))
         };
-        let found = types.iter().flat_map(|used| self.reference_at(item, site, used));
-        let foreign =
-            found.filter(|it| it.site.is_some_and(|home| self.site(home).root != self.site(site).root));
-        let facts = foreign
-            .filter_map(|it| Some(RustFact::Foreign(it.binding.item()?.word().to_owned())))
-            .collect_vec();
+        let (_, foreign) = self.by_crate(item, site, types.iter().copied());
+        let facts = foreign.iter().map(|it| RustFact::Foreign(it.word().to_owned())).collect_vec();
         let has_a_blanket = || {
             let paths = self.files_spelling(of_trait.last());
             paths
