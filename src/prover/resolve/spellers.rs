@@ -32,6 +32,19 @@ impl<'a> Spellers<'a> {
         Rc::clone(self.known.borrow_mut().entry(words).or_insert_with_key(search))
     }
 
+    /// The code of `family` that spells each of `words`.
+    pub fn by_word(&self, family: Family, words: BTreeSet<String>) -> FxHashMap<String, Vec<TreePath>> {
+        let mut spellers: FxHashMap<_, _> = words.iter().map(|word| (word.clone(), Vec::new())).collect();
+        for hits in
+            self.survey(words).files.iter().filter(|it| it.profile.is_some_and(|own| own.family == family))
+        {
+            for word in hits.words.keys() {
+                spellers.entry(word.clone()).or_default().push(hits.path.clone());
+            }
+        }
+        spellers
+    }
+
     /// The files that can use code of `family` and spell one of `words`. Not all of them have an outline.
     pub fn code_with(&self, family: Family, words: &[&str]) -> Vec<TreePath> {
         let survey = self.survey(words.iter().map(|word| (*word).to_owned()).collect());

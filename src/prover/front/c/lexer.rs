@@ -217,7 +217,7 @@ pub fn requests(source: &[u8], directive: &Lexeme) -> Vec<Request> {
 
 pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
     let start = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-    let (mut lexemes, mut starts_a_line) = (Vec::new(), true);
+    let (mut lexemes, mut starts_a_line) = (Vec::with_capacity(source.len() / 3), true);
     let mut tokens = tokens(source, start..source.len()).peekable();
     while let Some(mut lexeme) = tokens.next() {
         starts_a_line |= lexeme.breaks > 0;

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependency;
 use super::export_list::EXPORT_LIST;
+use super::stored::Stored;
 use crate::prover::limits;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
@@ -17,6 +18,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::python::{Found, Module, Modules, first_name, is_standard};
+use crate::prover::resolve::ChangedPaths;
 use crate::prover::tree::Snapshot;
 
 /// The files that one look-up may visit. Globs that part and meet again multiply the ways to a name.
@@ -28,8 +30,7 @@ pub const MEMBERS: &str = "__dict__";
 pub struct Lookup<'a> {
     pub side: &'a Snapshot<'a>,
     pub modules: Modules<'a>,
-    /// By the last name of a module, whether some code stores it.
-    pub stored: RefCell<FxHashMap<String, bool>>,
+    pub stored: Stored,
     /// The look-ups under way, since modules may re-export each other's names.
     visiting: RefCell<Vec<(TreePath, String)>>,
     visits: Cell<usize>,
@@ -94,9 +95,10 @@ fn assuming(assumption: Option<PythonFact>, mut meaning: Meaning) -> Meaning {
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(side: &'a Snapshot<'a>, modules: Modules<'a>) -> Self {
+    pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
+        let (modules, stored) = (Modules::new(side, Rc::clone(&changed)), Stored::new(changed));
         let (visiting, visits, export_lists, loaded, closures) = Default::default();
-        Self { side, modules, stored: RefCell::default(), visiting, visits, export_lists, loaded, closures }
+        Self { side, modules, stored, visiting, visits, export_lists, loaded, closures }
     }
 
     pub fn module(&self, module: &Module, rest: &[String]) -> Meaning {

@@ -24,7 +24,7 @@ use crate::prover::model::{
     Mention, Name, Reference, Resolution, Role, Timing,
 };
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::python::{Found, Modules};
+use crate::prover::project::python::Found;
 use crate::prover::resolve::{
     ChangedPaths, Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers,
 };
@@ -44,7 +44,7 @@ pub struct PythonResolver<'a> {
 
 impl<'a> PythonResolver<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
-        let lookup = Lookup::new(side, Modules::new(side, Rc::clone(&changed)));
+        let lookup = Lookup::new(side, Rc::clone(&changed));
         Self {
             side,
             lookup,

@@ -1,11 +1,31 @@
 //! A module that code stores can be assigned to through any value, and nothing resolves that.
 
+use std::cell::{OnceCell, RefCell};
+
 use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
 
 use super::lookup::Lookup;
 use crate::prover::model::{
-    Binding, File, Handling, Import, Item, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Timing,
+    Binding, Family, File, Handling, Import, Item, ItemRef, Kind, Meaning, Mention, Reference, Resolution,
+    Timing,
 };
+use crate::prover::paths::TreePath;
+use crate::prover::resolve::{ChangedPaths, Spellers};
+
+/// Each table goes by the last name of a module.
+pub struct Stored {
+    changed: ChangedPaths,
+    /// The files that spell the name of a changed module. One search finds them for all.
+    spellers: OnceCell<FxHashMap<String, Vec<TreePath>>>,
+    answers: RefCell<FxHashMap<String, bool>>,
+}
+
+impl Stored {
+    pub fn new(changed: ChangedPaths) -> Self {
+        Self { changed, spellers: OnceCell::new(), answers: RefCell::default() }
+    }
+}
 
 /// As in `getattr(module, "name")`.
 pub fn asks_for_one_name(file: &File, item: &Item, used: &Reference) -> bool {
@@ -44,16 +64,28 @@ fn stores(file: &File, module: &str) -> bool {
 }
 
 impl Lookup<'_> {
+    fn spellers_of_a_module(&self, module: &str) -> Vec<TreePath> {
+        let (side, stored) = (self.side, &self.stored);
+        let search = |names| Spellers::new(side).by_word(Family::Python, names);
+        let name = |path: &TreePath| {
+            Some(side.profile(path).filter(|it| it.family == Family::Python)?.short_name(path).to_owned())
+        };
+        let of_changed =
+            stored.spellers.get_or_init(|| search(stored.changed.iter().filter_map(name).collect()));
+        let found =
+            of_changed.get(module).cloned().or_else(|| search([module.to_owned()].into()).remove(module));
+        found.unwrap_or_default()
+    }
+
     /// Whether some code has as a value a module whose last name is `module`.
     pub fn is_stored(&self, module: &str) -> bool {
         let find = || {
-            let listed = self.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
-            let users: Vec<_> =
-                listed.filter(|path| path.ends_with(".py") && self.side.spells(path, module)).collect();
+            let mut users = self.spellers_of_a_module(module);
+            users.retain(|path| path.ends_with(".py"));
             let _kept = self.side.outline_all(&users);
             users.iter().filter_map(|path| self.side.file(path).ok()).any(|file| stores(&file, module))
         };
-        *self.stored.borrow_mut().entry(module.to_owned()).or_insert_with(find)
+        *self.stored.answers.borrow_mut().entry(module.to_owned()).or_insert_with(find)
     }
 
     /// Whether `name` is assigned to on some value, which may be that module.

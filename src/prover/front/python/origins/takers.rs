@@ -41,16 +41,7 @@ impl Takers {
                     file.items.iter().filter(|it| is_a_function(it.kind)).map(|it| it.word().to_owned()),
                 );
             }
-            let mut spellers: FxHashMap<_, _> = words.iter().map(|word| (word.clone(), Vec::new())).collect();
-            let survey = objects.spellers.survey(words);
-            for hits in
-                survey.files.iter().filter(|it| it.profile.is_some_and(|own| own.family == Family::Python))
-            {
-                hits.words
-                    .keys()
-                    .for_each(|word| spellers.entry(word.clone()).or_default().push(hits.path.clone()));
-            }
-            spellers
+            objects.spellers.by_word(Family::Python, words)
         })
     }
 
