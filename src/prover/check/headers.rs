@@ -228,18 +228,28 @@ impl Checker<'_> {
         for shift in shifts.iter().filter(|shift| shift.is_checked_by_a_build) {
             self.report_shift(Spot::file(Side::After, &to.path), shift);
         }
+        let giver = self.map.path(&from.path).and_then(|path| self.after.side.file(&path).ok());
         for [before, after] in items {
             let (spot, reach) = (|| self.after.at_item(after), was.reach(from, before));
             let is_felt =
                 |shift: &&Shift| !shift.is_checked_by_a_build && reach.contains(&shift.loan.borrower);
             shifts.iter().filter(is_felt).take(1).for_each(|shift| self.report_shift(spot(), shift));
-            if let Some(used) = reach.iter().find(|used| !is_one_source && was.differs_by_source(from, used))
-            {
-                let (what, used) = (after.describe(), used.describe());
-                self.refuse(
-                    spot(),
-                    format!("{what} depends on {used}, of which each source file has its own"),
-                );
+            // It may be only now that each source has its own, and it may be the code that stays which can tell.
+            let differs = |used: &&ItemRef| {
+                let differs_now =
+                    |now: ItemRef| giver.iter().chain([to]).any(|source| is.differs_by_source(source, &now));
+                was.differs_by_source(from, used) || self.map.item(used).is_some_and(differs_now)
+            };
+            if let Some(used) = reach.iter().filter(|_| !is_one_source).find(differs) {
+                let what = after.describe();
+                let reason = match used == before {
+                    true => format!("each source file that uses {what} has its own"),
+                    false => format!(
+                        "{what} depends on {}, of which each source file has its own",
+                        used.describe()
+                    ),
+                };
+                self.refuse(spot(), reason);
             }
             let flipped = reach.iter().filter(|used| is_header(&used.file)).find_map(|used| {
                 let now = self.map.item(used)?;

@@ -104,7 +104,10 @@ impl Checker<'_> {
             }
             if new.may_raise && old.timing == Timing::Never && new.timing != Timing::Never {
                 self.doubt(spot(), "this annotation is now evaluated, which may fail");
-            } else if old.timing != new.timing && new.fixed.is_none() {
+            } else if old.timing != new.timing
+                && new.fixed.is_none()
+                && [old.timing, new.timing].contains(&Timing::Never)
+            {
                 self.note(format!(
                     "in {}, some annotations are now evaluated at another time",
                     after.file.path

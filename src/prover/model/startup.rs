@@ -100,6 +100,8 @@ pub struct Nature {
     pub surveys: bool,
     /// It lets other code run before it is done.
     pub waits: bool,
+    /// It starts out empty, and does something only as the program ends, if other code has filled it.
+    pub starts_empty: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -113,8 +115,14 @@ pub enum Trigger {
 }
 
 impl Nature {
-    pub const NONE: Self =
-        Self { keeps_state: false, runs_when_used: false, is_used_up: false, surveys: false, waits: false };
+    pub const NONE: Self = Self {
+        keeps_state: false,
+        runs_when_used: false,
+        is_used_up: false,
+        surveys: false,
+        waits: false,
+        starts_empty: false,
+    };
 }
 
 impl StartUp {

@@ -8,6 +8,7 @@ use regex::bytes::Regex;
 
 use crate::prover::paths;
 use crate::prover::tree::Snapshot;
+use crate::prover::words::{has_word, words};
 use crate::text;
 
 /// Beside source files, these hold what a test expects a program to print.
@@ -36,7 +37,27 @@ fn parts_looked_for(side: &Snapshot) -> Vec<Vec<u8>> {
     texts.flat_map(|text| parts_in(&text)).collect()
 }
 
+/// Whether a part of a message may overlap the word there.
+fn overlaps(part: &[u8], word: &str) -> bool {
+    has_word(part, word)
+        || word.as_bytes().contains_str(part)
+        || words(part).next().is_some_and(|first| {
+            part.starts_with(first) && first.len() > 2 && word.as_bytes().ends_with(first)
+        })
+        || words(part)
+            .last()
+            .is_some_and(|last| part.ends_with(last) && last.len() > 2 && word.as_bytes().starts_with(last))
+}
+
 impl Assertions {
+    /// Whether a test expects a failure whose message has some of the word.
+    pub fn expect(&self, side: &Snapshot, word: &str) -> bool {
+        self.0
+            .get_or_init(|| parts_looked_for(side))
+            .iter()
+            .any(|part| !part.is_empty() && overlaps(part, word))
+    }
+
     pub fn may_be_read(&self, side: &Snapshot, argument: &str) -> bool {
         let parts = self.0.get_or_init(|| parts_looked_for(side));
         let bare =

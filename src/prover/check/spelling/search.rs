@@ -294,11 +294,9 @@ impl Search<'_, '_> {
 
     fn judge(&mut self, from: &str, phrase: &Phrase) {
         let file = phrase.at.file;
-        if phrase.is_prose()
-            && Medium::of(file, b"") == Medium::Prose
-            && self.is_run(file)
-            && phrase.is_in_an_example()
-        {
+        let is_a_document = Medium::of(file, b"") == Medium::Prose;
+        let is_checked = phrase.is_an_expected_error() || (is_a_document && phrase.is_in_an_example());
+        if phrase.is_prose() && is_checked && (!is_a_document || self.is_run(file)) {
             let at = Passage { medium: Medium::Script, ..phrase.at.clone() };
             return self.judge(from, &Phrase { at, ..phrase.clone() });
         }

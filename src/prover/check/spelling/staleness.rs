@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::super::checker::Checker;
 use super::places::Reading;
-use crate::prover::model::{Naming, Unit};
+use crate::prover::model::{Binding, Naming, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project;
 use crate::prover::project::build_lists::is_build_file;
@@ -39,6 +39,7 @@ impl Judge<'_, '_> {
             return None;
         }
         let is_a_key = phrase.is_a_key()
+            && !phrase.is_unloaded()
             && !(is_code && phrase.sources().iter().any(|source| source.word.starts_with('.')));
         if phrase.is_bare() && (phrase.is_prose() || is_a_key) && !phrase.is_built
             || phrase.is_a_media_range()
@@ -75,6 +76,12 @@ impl Judge<'_, '_> {
                         was.module
                     ));
                 }
+                let mut items = was.meaning.iter().filter_map(Binding::item);
+                if phrase.is_an_expected_error() && items.any(|item| checker.map.left_its_file(item)) {
+                    return Some(
+                        "is the name that an example expects of an exception, which has moved".to_owned(),
+                    );
+                }
                 let is_the_module = was.meaning.iter().all(|binding| binding.item().is_none());
                 let lost = || {
                     let lost = checker.lost_company(&was.module, phrase, true)?;
@@ -86,7 +93,7 @@ impl Judge<'_, '_> {
                 };
                 let afresh = || {
                     let heir = checker.map.receivers(&was.module).next().filter(|_| phrase.is_unloaded())?;
-                    Some(format!("is loaded afresh, and some of its code is now in {heir}"))
+                    Some(format!("is loaded afresh or replaced, and some of its code is now in {heir}"))
                 };
                 is_the_module.then(|| lost().or_else(test).or_else(afresh))?
             })

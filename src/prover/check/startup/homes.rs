@@ -292,6 +292,8 @@ impl Sides<'_, '_> {
                 other.filter(|_| is_by_class).map(|class| opposite.initialisers(&class)).unwrap_or_default();
             let neighbours =
                 neighbours.into_iter().filter(|step| twin(step).is_none_or(|twin| !shared.contains(&twin)));
+            let neighbours =
+                neighbours.filter(|step| !self.footprints(side).values.nature(step).starts_empty);
             let apart = neighbours.filter(|step| twin(step).is_some_and(|twin| home(&twin) != other_home));
             let matters = |step: ItemRef| {
                 let footprint = self.footprints(side).of(&step);

@@ -66,7 +66,6 @@ const PURE: &str = "NULL std nullptr true false this new ssize_t static_cast con
     milliseconds min minutes move multimap multiset mutex nanoseconds nullopt numeric_limits once_flag \
     optional pair queue recursive_mutex regex seconds set shared_mutex shared_ptr stack string string_view \
     to_string tuple unique_ptr unordered_map unordered_set variant vector weak_ptr wstring";
-const HOLDERS: &str = "deque list optional set shared_ptr unique_ptr vector weak_ptr";
 const MUTATING: &str = "free memcpy memmove memset realloc snprintf sprintf strcat strcpy strncpy swap";
 const PURE_METHODS: &str = "at back begin c_str compare contains count data empty end find front length \
     size substr";
@@ -100,6 +99,11 @@ fn nature(item: &Item, text: &[u8]) -> Nature {
     let body = text.iter().position(|byte| *byte == b'{').and_then(|brace| text.get(brace..));
     Nature {
         keeps_state: !item.is_variable && body.is_some_and(|body| has_word(body, "static")),
+        starts_empty: item.is_variable
+            && says!(
+                text,
+                r"(?m-u)^(static )?(std::)?(deque|list|optional|set|shared_ptr|unique_ptr|vector|weak_ptr)<[\w:]+> \w+;"
+            ),
         ..Nature::NONE
     }
 }
@@ -144,13 +148,6 @@ pub fn handling(code: &[Lexeme], index: usize, is_in_brackets: bool) -> Handling
     let may_hide_a_call = is_capitals(word) || matches!(word, "cout" | "cerr" | "clog" | "cin");
     match text(code, end) {
         "::" => Handling::Inspected,
-        // These start out empty.
-        ">" if previous == "<"
-            && is_among(HOLDERS, text(code, index.wrapping_sub(2)))
-            && text(code, end + 2) == ";" =>
-        {
-            Handling::Inspected
-        }
         _ if matches!(next, "(" | "{") || makes_an_object || may_hide_a_call => Handling::Called,
         "(" | "<<" | ">>" => Handling::Mutated,
         after if assigns(after) || matches!(previous, "&" | "++" | "--" | "delete") => Handling::Mutated,

@@ -5,6 +5,7 @@
 
 mod bindings;
 mod context;
+mod copies;
 mod declaration;
 mod definitions;
 mod directives;

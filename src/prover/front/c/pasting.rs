@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::class_of;
+use super::copies::{Identification, Identified, holds_state, identifications_in};
 use super::files::is_header;
 use super::library;
 use super::linkage::{
@@ -46,8 +47,7 @@ pub struct Views<'a> {
     pub outside: supplies::Wants,
     builds: OnceCell<Builds>,
     flags: RefCell<FxHashMap<TreePath, BTreeSet<Flag>>>,
-    /// The names in each source whose addresses it may take or compare.
-    addressed: RefCell<FxHashMap<TreePath, FxHashSet<Vec<u8>>>>,
+    identified: RefCell<FxHashMap<TreePath, Identified>>,
     /// Those of the headers of each source.
     pragmas: RefCell<FxHashMap<TreePath, Vec<ItemRef>>>,
 }
@@ -60,26 +60,10 @@ fn with_members(item: &ItemRef) -> impl Iterator<Item = ItemRef> {
     [item.id].into_iter().chain(item.file.inside(item.id)).map(|id| item.file.item(id))
 }
 
-fn addressed_in(file: &Rc<File>) -> FxHashSet<Vec<u8>> {
-    let mut words = FxHashSet::default();
-    for item in file.all_items() {
-        for (outer, previous, word, next) in texts(&item).tuple_windows() {
-            let is_unary = outer == b"return" || !outer.last().is_some_and(u8::is_ascii_alphanumeric);
-            let is_compared = [previous, next].iter().any(|text| matches!(*text, b"==" | b"!="));
-            if !matches!(next, b"[" | b".") && previous == b"&" && is_unary {
-                words.insert([b"&", word].concat());
-            } else if !matches!(next, b"[" | b".") && is_compared {
-                words.insert(word.to_vec());
-            }
-        }
-    }
-    words
-}
-
 impl<'a> Views<'a> {
     pub fn new(lookup: Lookup<'a>) -> Self {
-        let (wants, wanted_by, outside, builds, flags, addressed, pragmas) = Default::default();
-        Self { lookup, wants, wanted_by, outside, builds, flags, addressed, pragmas }
+        let (wants, wanted_by, outside, builds, flags, identified, pragmas) = Default::default();
+        Self { lookup, wants, wanted_by, outside, builds, flags, identified, pragmas }
     }
 
     fn builds(&self) -> &Builds {
@@ -324,12 +308,10 @@ impl Pasting for Views<'_> {
             return true;
         }
         let is_copied = is_header(&item.file.path) || item.copying != Copying::Never;
-        let is_addressed = || {
-            let mut known = self.addressed.borrow_mut();
-            let words = known.entry(source.path.clone()).or_insert_with(|| addressed_in(source));
-            words.contains(format!("&{}", item.word()).as_bytes())
-                || (type_tokens(item).any(|text| matches!(text, "[" | "*"))
-                    && words.contains(item.word().as_bytes()))
+        let is = |way: Identification| {
+            let mut known = self.identified.borrow_mut();
+            let words = known.entry(source.path.clone()).or_insert_with(|| identifications_in(source));
+            words.contains(&(item.word().into(), way))
         };
         let hider = is_copied.then(|| self.lookup.hider_of(item)).flatten();
         // In C++ a constant stays in its file, unless it is declared otherwise.
@@ -344,10 +326,19 @@ impl Pasting for Views<'_> {
                 Kind::MacroCall => {
                     hider.is_some_and(|hider| !hider.has_token("{") && !hider.has_token("const"))
                 }
-                Kind::Constant => is_addressed(),
-                Kind::Function => texts(item)
-                    .tuple_windows()
-                    .any(|(one, next)| one == b"static" && !matches!(next, b"const" | b"constexpr")),
+                Kind::Constant => {
+                    let is_an_address = type_tokens(item).any(|text| matches!(text, "[" | "*"));
+                    holds_state(item)
+                        || is(Identification::Located)
+                        || (is_an_address && is(Identification::Compared))
+                }
+                Kind::Function => {
+                    let keeps_state = |(one, next): (&[u8], &[u8])| {
+                        one == b"static" && !matches!(next, b"const" | b"constexpr")
+                    };
+                    texts(item).tuple_windows().any(keeps_state) || is(Identification::Taken)
+                }
+                Kind::Type => true,
                 _ => item.is_variable && item.role != Role::Prototype,
             }
     }

@@ -69,7 +69,12 @@ impl World<'_> {
         let is_streamed =
             || self.serialisers().of_serialisable_ones && (values.is_held(class) || self.is_at_large(class));
         let is_written = || self.is_serialisable(class) && (is_streamed() || values.is_lent(class));
+        let printer = || {
+            let place = values.printer_of_the_name(values.declaration_of_class(class)?)?.place();
+            Some(format!("it has no `toString`, and the code at {place} makes text of an object"))
+        };
         (asker.filter(|_| self.is_at_large(class)))
+            .or_else(printer)
             .or_else(|| is_taken_apart().then(|| "a serialiser may write that".to_owned()))
             .or_else(|| {
                 is_written().then(|| "it is serialisable, and a stream or a library may get it".to_owned())

@@ -209,6 +209,7 @@ fn nature(item: &Item, source: &[u8]) -> Nature {
         runs_when_used: ACCESSOR.is_match(source),
         is_used_up: item.kind != Kind::Class && ITERATOR.is_match(source),
         surveys: false,
+        starts_empty: false,
         waits: item.blind_calls.iter().any(|call| call.depth == 0 && call.method.is_none())
             && has_word(source, "await"),
     }

@@ -39,6 +39,15 @@ fn constant<'a>(expression: &'a Expression<'a>) -> Option<&'a str> {
     }
 }
 
+fn is_relative(specifier: &str) -> bool {
+    specifier.starts_with("./") || specifier.starts_with("../")
+}
+
+/// Whether the call may be a loader of another name, such as one that `createRequire` made.
+pub fn takes_a_relative_path<'a>(call: &'a CallExpression<'a>) -> bool {
+    first_argument(call).and_then(constant).is_some_and(is_relative)
+}
+
 fn first_argument<'a>(call: &'a CallExpression<'a>) -> Option<&'a Expression<'a>> {
     call.arguments.first().and_then(Argument::as_expression)
 }
@@ -96,8 +105,13 @@ pub fn loading<'a>(kind: AstKind<'a>) -> Option<Loading<'a>> {
     }
 }
 
+/// Whether a file drops a module from the cache by a computed key, which may be any path that it spells.
+pub fn drops_any_module(source: &[u8]) -> bool {
+    says!(source, r#"(?-u)require\.cache\[\s*([\w.]+\s*\]|[\w.]+\(\s*[^"'\s])"#)
+}
+
 /// For a call that loads a module in order to reach inside it: its specifier, then the relative ones that it stubs.
-pub fn rewiring<'a>(kind: AstKind<'a>) -> Option<Vec<String>> {
+pub fn rewiring<'a>(kind: AstKind<'a>, drops_any_module: bool) -> Option<Vec<String>> {
     // What is dropped from the cache is loaded afresh, and what it imports is not.
     if let AstKind::ComputedMemberExpression(entry) = kind
         && let Expression::CallExpression(key) = &entry.expression
@@ -107,6 +121,9 @@ pub fn rewiring<'a>(kind: AstKind<'a>) -> Option<Vec<String>> {
     }
     let AstKind::CallExpression(call) = kind else { return None };
     let module = constant(first_argument(call)?)?;
+    if drops_any_module && is_relative(module) {
+        return Some(vec![module.to_owned()]);
+    }
     let is_rewiring = matches!(
         dotted(&call.callee)?.as_slice(),
         ["proxyquire" | "rewire" | "esmock", ..] | ["t" | "tap", "mock" | "mockRequire" | "mockImport"]
@@ -158,6 +175,6 @@ pub fn patterns<'a>(kind: AstKind<'a>) -> Vec<String> {
         },
         _ => Vec::new(),
     };
-    patterns.retain(|pattern| pattern.starts_with("./") || pattern.starts_with("../"));
+    patterns.retain(|pattern| is_relative(pattern));
     patterns
 }

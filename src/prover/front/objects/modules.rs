@@ -91,7 +91,9 @@ impl Objects<'_> {
         self.with_access(usage, |Access { word, receiver, .. }| {
             if let Value::Named(offset, path) = receiver.clone().member(word) {
                 let meaning = self.meaning(&usage.file, offset, &path);
-                if meaning.iter().all(|it| it.rest.is_empty() && it.item().is_some()) {
+                if meaning.iter().any(|it| may_be_built(it, &path)) {
+                    return Likelihood::Perhaps;
+                } else if meaning.iter().all(|it| it.rest.is_empty() && it.item().is_some()) {
                     let is_it = meaning.iter().any(|it| declares(it, at));
                     return if is_it { Likelihood::Surely } else { Likelihood::Never };
                 }
@@ -113,4 +115,11 @@ impl Objects<'_> {
 fn declares(binding: &Binding, at: &Occurrence) -> bool {
     let is_on_the_way = |hop: &ImportRef| hop.file.path == at.file.path && hop.span.contains(&at.span.start);
     binding.item().is_some_and(|item| at.item() == Some(item)) || binding.route.iter().any(is_on_the_way)
+}
+
+/// Whether it is in a file of the project that the tree lacks, which a build may make of any source.
+fn may_be_built(binding: &Binding, path: &[String]) -> bool {
+    let specifier = binding.route.first().map(|import| &import.source).or(path.first());
+    !matches!(binding.target, Resolution::Definition(_) | Resolution::Module { .. } | Resolution::Need(_))
+        && specifier.is_some_and(|it| it.starts_with('.'))
 }

@@ -43,6 +43,23 @@ pub struct PythonResolver<'a> {
 }
 
 impl<'a> PythonResolver<'a> {
+    /// Only those that no code of the file uses, since each use is compared.
+    fn uninstalled_imports(&self, file: &Rc<File>) -> Vec<(usize, PythonFact)> {
+        let is_uninstalled = |binding: &Binding| {
+            matches!(
+                binding.assumption,
+                Some(Fact::Python(PythonFact::RunFromTheTree | PythonFact::ProjectIsInstalled(_)))
+            )
+        };
+        let loaded =
+            file.all_imports().filter(|it| !it.is_local && !it.is_type_only && it.form != Form::Export);
+        loaded
+            .filter(|import| self.import(import).iter().any(is_uninstalled))
+            .filter(|import| !file.all_items().any(|item| item.mentions(&import.name)))
+            .map(|import| (import.span.start, PythonFact::UninstalledImport))
+            .collect()
+    }
+
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
         let lookup = Lookup::new(side, Rc::clone(&changed));
         Self {
@@ -339,15 +356,17 @@ impl Resolver for PythonResolver<'_> {
             .into_iter()
             .flatten()
             .chain(hidden)
+            .chain(self.uninstalled_imports(file))
             .chain(Testing::imported_tests(&self.lookup, file))
             .map(|(offset, fault)| (offset, fault.into()))
             .collect()
     }
 
     fn project_faults(&self) -> Vec<(TreePath, Fact)> {
-        let faults = self.lookup.modules.layout().faults(self.changed.iter());
-        faults
-            .into_iter()
+        let layout = self.lookup.modules.layout();
+        let data = self.changed.iter().filter(|path| layout.is_uninstalled_data(path));
+        (layout.faults(self.changed.iter()).into_iter())
+            .chain(data.map(|path| (path.clone(), PythonFact::UninstalledData)))
             .chain(self.dangling_entry_points())
             .map(|(manifest, fault)| (manifest, fault.into()))
             .collect()

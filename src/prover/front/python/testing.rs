@@ -142,6 +142,39 @@ fn asks_by_a_computed_name(item: &ItemRef) -> bool {
     item.kind != Kind::Class && arguments.any(|rest| !matches!(rest.trim_ascii_start(), [b'"' | b'\'', ..]))
 }
 
+/// As much of the path of a test as a fixture or a hook may go by. The hooks that pick tests are read as filters.
+fn place_read_by(reader: &ItemRef, path: &str) -> Option<PythonFact> {
+    let reads_it = |line: &&[u8]| {
+        says!(line, r"(?-u)\b(request|item|node)\.(path|fspath|location|module\.__(file|name)__)\b")
+            || (line.contains_str(".nodeid")
+                && says!(line, r"(?-u)\bin\b|[=!]=|startswith|match|search|split"))
+    };
+    let takes_the_folder = |line: &[u8]| says!(line, r"(?-u)path\.(parent|dirname|dirpath)\b|dirname\(");
+    let lines = reader.bytes().lines().filter(reads_it).collect_vec();
+    (!lines.is_empty() && reader.word() != "pytest_collection_modifyitems").then_some(())?;
+    let place = if lines.into_iter().all(takes_the_folder) {
+        format!("{}/", paths::folder(path))
+    } else {
+        path.to_owned()
+    };
+    Some(PythonFact::PlaceOfATest { place, reader: reader.word().to_owned() })
+}
+
+/// pytest runs those of outer files first, and those of one file by their names. `offers` start with the nearest.
+fn order_of_fixtures(offers: &[Rc<Offer>]) -> Option<PythonFact> {
+    let names = offers.iter().rev().flat_map(|offer| {
+        offer
+            .automatic
+            .iter()
+            .filter_map(Binding::item)
+            .filter(|it| is_fixture(it))
+            .map(|it| it.word())
+            .sorted()
+    });
+    let names = names.collect_vec();
+    (names.len() > 1).then(|| PythonFact::FixturesInOrder(names.join(", ")))
+}
+
 impl Offer {
     fn add(&mut self, name: &str, binding: Binding, is_conftest: bool) {
         let Some(item) = binding.item().cloned() else { return };
@@ -186,6 +219,14 @@ impl Testing {
         Rc::clone(self.class_offers.borrow_mut().entry(class.clone()).or_insert_with(find))
     }
 
+    /// That of the file, and those of the conftest files around it from the nearest on.
+    fn offers_to(&self, lookup: &Lookup, path: &TreePath) -> Vec<Rc<Offer>> {
+        let conftests = paths::ancestors(path).map(|folder| TreePath::from(paths::join(folder, CONFTEST)));
+        let files =
+            [path.clone()].into_iter().chain(conftests.filter(|it| it != path && lookup.side.has_file(it)));
+        files.map(|path| self.offer_of(lookup, &path)).collect()
+    }
+
     /// What runs for a test or a fixture.
     pub fn set_up_of(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
         let (path, inherited) = (&item.file.path, inherited_tests(lookup, item));
@@ -200,10 +241,7 @@ impl Testing {
             return Vec::new();
         }
         let classes = item.file.lineage(item.id).skip(1).map(|id| self.offer_of_class(&item.file.item(id)));
-        let conftests = paths::ancestors(path).map(|folder| TreePath::from(paths::join(folder, CONFTEST)));
-        let files =
-            [path.clone()].into_iter().chain(conftests.filter(|it| it != path && lookup.side.has_file(it)));
-        let offers: Vec<Rc<Offer>> = classes.chain(files.map(|path| self.offer_of(lookup, &path))).collect();
+        let offers: Vec<Rc<Offer>> = classes.chain(self.offers_to(lookup, path)).collect();
         let nearest = |name: &String| {
             let mut offered = offers.iter().filter_map(|offer| offer.fixtures.get(name));
             offered.find(|fixture| fixture.iter().all(|binding| binding.item() != Some(item))).cloned()
@@ -239,6 +277,12 @@ impl Testing {
                 }));
                 meaning.push(binding);
             }
+        }
+        if is_a_test && !item.is_plain_container {
+            let readers = meaning.iter().filter_map(Binding::item).chain([item]);
+            let facts =
+                readers.filter_map(|reader| place_read_by(reader, path)).chain(order_of_fixtures(&offers));
+            meaning.extend(facts.map(|fact| Binding::within_reach(fact, true)).collect_vec());
         }
         meaning
     }
@@ -362,6 +406,10 @@ impl Testing {
                     users.iter().min().map(|first| PythonFact::Serves(first.to_string(), users.len())),
                 );
                 facts.extend(is_plugin_hook(item.word()).then_some(PythonFact::Plugin));
+                let inner = conftests
+                    .iter()
+                    .filter(|it| is_automatic && paths::is_under(it, paths::folder(conftest)));
+                facts.extend(inner.filter_map(|it| order_of_fixtures(&self.offers_to(lookup, it))).unique());
             }
         }
         facts.extend(self.is_plugin(lookup, path).then_some(PythonFact::Plugin));

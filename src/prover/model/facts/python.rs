@@ -33,6 +33,10 @@ pub enum PythonFact {
     InNamedClass(String),
     #[display("a path that `{_0}` picks out for its test runner")]
     PickedBy(String),
+    #[display("its place in `{place}`, which `{reader}` asks pytest for")]
+    PlaceOfATest { place: String, reader: String },
+    #[display("its automatic fixtures in the order `{_0}`")]
+    FixturesInOrder(String),
     #[display("one more import of the test `{_0}`, which then runs again")]
     ImportedTest(String),
 
@@ -92,6 +96,10 @@ pub enum PythonFact {
     AbsentModule(String),
     #[display("an entry point `{_0}` that leads to nothing")]
     DanglingEntryPoint(String),
+    #[display("an import of a module that is not installed with it")]
+    UninstalledImport,
+    #[display("a data file that no `package_data` pattern installs")]
+    UninstalledData,
     #[display("an import that fails when it is run as a script")]
     ScriptNeedsItsPackage,
     #[display("an import of a script that imports it, which makes a second copy of that script")]

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use globset::GlobBuilder;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -233,6 +234,27 @@ impl<'a> Layout<'a> {
             faults.extend(found.map(|fault| (paths::join(&project.folder, manifest).into(), fault)));
         }
         faults
+    }
+
+    /// Whether a file that is no module lies outside all the patterns of a project that lists its data.
+    pub fn is_uninstalled_data(&self, path: &str) -> bool {
+        let is_listed = |(package, pattern): &(String, String)| {
+            let glob =
+                GlobBuilder::new(pattern).literal_separator(true).build().map(|it| it.compile_matcher());
+            paths::ancestors(path).any(|folder| {
+                let inner = path.strip_prefix(folder).unwrap_or_default().trim_start_matches('/');
+                let is_it = if matches!(&**package, "" | "*") {
+                    self.is_package(folder)
+                } else {
+                    self.name_of(folder) == *package
+                };
+                is_it && glob.as_ref().is_ok_and(|glob| glob.is_match(inner))
+            })
+        };
+        let project = self.projects_around(path).find(|project| project.is_installed);
+        !path.ends_with(".py")
+            && self.side.has_file(path)
+            && project.is_some_and(|project| !project.data.is_empty() && !project.data.iter().any(is_listed))
     }
 
     /// Whether installing a project installs the file at `path`. It errs toward yes.

@@ -81,6 +81,10 @@ fn read_setuptools(root: &Value, project: &mut Project) {
     }
     project.included.extend(list(tool, "packages.find.include").unwrap_or_default());
     project.excluded.extend(list(tool, "packages.find.exclude").unwrap_or_default());
+    for (package, patterns) in entries(tool, "package-data") {
+        let patterns = patterns.as_array().into_iter().flatten().filter_map(Value::as_str);
+        project.data.extend(patterns.map(|pattern| (package.clone(), pattern.to_owned())));
+    }
     project.modules = list(tool, "py-modules").or(project.modules.take());
 }
 

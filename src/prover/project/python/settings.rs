@@ -64,6 +64,8 @@ pub struct Project {
     pub excluded: Vec<String>,
     /// The top-level modules that are installed, if they are listed.
     pub modules: Option<Vec<String>>,
+    /// Each package, which is empty or `*` for any, with a pattern of the data files that are installed with it.
+    pub data: Vec<(String, String)>,
     pub collection: Collection,
     /// The oldest minor version of Python 3 that it allows.
     pub oldest_python: Option<u8>,

@@ -32,6 +32,9 @@ pub fn read_ini(text: &str, project: &mut Project) -> Result<(), String> {
     {
         each("options.extras_require", extra).for_each(|requirement| project.add_extra(&requirement));
     }
+    for package in ini.get_map_ref().get("options.package_data").into_iter().flat_map(|data| data.keys()) {
+        project.data.extend(each("options.package_data", package).map(|pattern| (package.clone(), pattern)));
+    }
     for entry in each("options", "package_dir") {
         let (package, folder) = entry.split_once('=').unwrap_or(("", &entry));
         project.add_source(package.trim(), folder.trim());
@@ -137,7 +140,16 @@ impl<'a> Reader<'a> {
         match (name, value) {
             ("package_dir", _) => self.is_computed |= self.package_dir(value).is_none(),
             ("packages", _) => self.packages(self.value(value)),
-            ("py_modules", _) => self.project.modules = self.list(value),
+            ("py_modules", _) => self.project.modules = self.list(self.value(value)),
+            ("package_data", _) => {
+                for entry in self.value(value).as_dict_expr().into_iter().flat_map(|data| &data.items) {
+                    let package = entry.key.as_ref().and_then(|key| self.string(key)).unwrap_or_default();
+                    let patterns = self.list(self.value(&entry.value)).unwrap_or_default();
+                    self.project
+                        .data
+                        .extend(patterns.into_iter().map(|pattern| (package.to_owned(), pattern)));
+                }
+            }
             ("python_requires", _) => {
                 self.string(value).into_iter().for_each(|range| self.project.require_python(range))
             }

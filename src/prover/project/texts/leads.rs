@@ -105,7 +105,8 @@ impl<'t> Phrase<'t> {
         } else if says!(
             lead,
             r"(?i-u)module|package|plugin|apps|import|urlconf|settings|corn\b|celery|flask|unittest|patch|setattr|mypy|logger"
-        ) {
+        ) || self.may_be_unloaded_by_a_helper()
+        {
             Evidence::Hint
         } else {
             Evidence::None

@@ -231,12 +231,28 @@ impl Phrase<'_> {
         is_build_file(self.at.file) && (makes_one(head) || rests.into_iter().any(is_taken))
     }
 
-    /// Whether code drops the module, so that it is loaded afresh and what it imports is not.
+    /// Whether code drops or replaces the module, which does not reach what that imports.
     pub fn is_unloaded(&self) -> bool {
-        says!(
-            self.at.before(),
-            r#"(?-u)(modules\.pop\(|\bdel\s+sys\.modules\[|delitem\(sys\.modules,)\s*["']$"#
-        )
+        let is_assigned = says!(self.at.before(), r#"(?-u)sys\.modules\[\s*["']$"#)
+            && says!(self.at.after(), r#"(?-u)^["']\s*\]\s*=[^=]"#);
+        is_assigned
+            || self.may_be_unloaded_by_a_helper()
+            || says!(
+                &self.lead(),
+                r#"(?x-u) modules\.(pop|setdefault|update)\( | \bdel\s+sys\.modules\[ | (item|\.dict)\(\s*["']?sys\.modules"#
+            )
+    }
+
+    pub(super) fn may_be_unloaded_by_a_helper(&self) -> bool {
+        self.is_a_whole_string()
+            && says!(self.at.source, r"(?-u)(sys\.modules\.pop\(|\bdel\s+sys\.modules\[)\s*\w")
+    }
+
+    /// Whether an example expects an exception of this name.
+    pub fn is_an_expected_error(&self) -> bool {
+        self.at.before().trim_ascii().is_empty()
+            && says!(self.at.after(), r"(?-u)^(:|\r?\n|$)")
+            && self.at.source.contains_str("Traceback (most recent call last)")
     }
 
     /// Whether something loads what it names, and may supply the folder and the ending.

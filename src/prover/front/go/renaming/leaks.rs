@@ -108,6 +108,7 @@ impl GoRenaming<'_> {
             let roots = self.trees.texts().iter().filter_map(|(path, _)| self.trees.root(path));
             let (mut leaks, mut given, mut leaking) = (self.panics(), Vec::new(), FxHashSet::default());
             for value in roots.flat_map(Site::descendants).filter(|value| is_handed_on(*value)) {
+                leaks.extend(self.encoder_as_a_value(value));
                 let is_plain = value.is(kind::comment) || self.is_a_field_key(value);
                 // Only as an argument does a value that is not of the tree's types tell something.
                 let is_of_no_interest = || match self.type_of(value) {
@@ -126,9 +127,11 @@ impl GoRenaming<'_> {
                     is_ever_any: false,
                 };
                 self.hand_on(value, &mut trail);
-                // Of a function that is written in place, only its type can be seen.
+                // Of a function that is written in place, only its type can be seen, and by a binder its results.
                 trail.ends.retain(|(sink, _)| {
-                    !value.is(kind::func_literal) || sink.sees_signatures() || *sink == Sink::Kept
+                    !value.is(kind::func_literal)
+                        || sink.sees_signatures()
+                        || matches!(sink, Sink::Kept | Sink::Binder)
                 });
                 let leak =
                     |(sink, end): (Sink, Site)| Leak { value: value.bookmark(), sink, end: end.bookmark() };
@@ -152,6 +155,18 @@ impl GoRenaming<'_> {
         })
     }
 
+    /// Nothing shows what it is called with, so it may get any value that is kept.
+    fn encoder_as_a_value<'t>(&'t self, value: Site<'t>) -> Option<Leak> {
+        let word = value.field(field::field).filter(|_| value.is(kind::selector_expression))?.text();
+        ["Decode", "Encode", "Marshal", "Unmarshal"]
+            .iter()
+            .any(|start| word.starts_with(start))
+            .then_some(())?;
+        let Type::Outside { package, .. } = self.type_of(value)? else { return None };
+        let sink = sink_in(&package, &word).filter(|sink| matches!(sink, Sink::Encoder(_) | Sink::Binder))?;
+        Some(Leak { value: value.bookmark(), sink, end: value.bookmark() })
+    }
+
     fn is_a_field_key<'t>(&'t self, value: Site<'t>) -> bool {
         let is_of_a_map = || {
             let literal = self.underlying(&self.type_of(value.enclosing(&[kind::literal_value])?)?)?;
@@ -173,7 +188,15 @@ impl GoRenaming<'_> {
             kind::index_expression => {
                 self.type_of(outer.parts().next()?).and_then(|it| self.part_of(&it, true))
             }
-            kind::literal_element => self.type_of_element(outer),
+            kind::literal_element => {
+                if let Some(Type::Outside { package, .. }) =
+                    self.type_of(outer.enclosing(&[kind::literal_value])?)
+                    && is_among(BINDERS, &package)
+                {
+                    trail.ends.push((Sink::Binder, statement));
+                }
+                self.type_of_element(outer)
+            }
             kind::send_statement => {
                 self.type_of(outer.parts().next()?).and_then(|it| self.part_of(&it, false))
             }

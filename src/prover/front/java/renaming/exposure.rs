@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::aspects::Aspect;
-use super::carriers::Holders;
+use super::carriers::{Carriers, Holders};
 use super::fates::{Fate, PRINTERS};
 use super::state::JavaRenaming;
 use super::types::{Type, body_of};
@@ -194,14 +194,14 @@ impl JavaRenaming<'_> {
             return Some(Tie::Reflected(format!("{path}, which does not parse")));
         }
 
-        let prints_its_name = || {
-            let ancestry = self.ancestry(&Type::class(class));
-            class.is(kind::class_declaration)
-                && self.members(&ancestry, "toString", Namespace::Method).is_empty()
-        };
+        if let Some(place) =
+            (aspect == Aspect::Name).then(|| self.component_with_default_text(class)).flatten()
+        {
+            return Some(Tie::Shown(format!("the record at {}", place.place())));
+        }
         let is_wanted = |fate: Fate, value: Site<'t>| match fate {
             _ if is_abstract && !self.type_of(value).is_some_and(|own| own.is(CLASS)) => false,
-            Fate::Printed => aspect == Aspect::Name && prints_its_name(),
+            Fate::Printed => aspect == Aspect::Name && self.has_the_default_text(class),
             Fate::Opened => matches!(aspect, Aspect::Parameter | Aspect::TypeParameter),
             Fate::Named => aspect == Aspect::Name,
             Fate::Lent if aspect == Aspect::Name => true,
@@ -221,6 +221,27 @@ impl JavaRenaming<'_> {
             Some(taker) => Tie::Reflected(format!("{taker}, by way of {}", value.place())),
             None => Tie::Shown(format!("what gets it at {}", value.place())),
         })
+    }
+
+    /// Whether the text of its objects starts with its name.
+    fn has_the_default_text<'t>(&'t self, class: Site<'t>) -> bool {
+        class.is(kind::class_declaration)
+            && self.members(&self.ancestry(&Type::class(class)), "toString", Namespace::Method).is_empty()
+    }
+
+    fn component_with_default_text<'t>(&'t self, class: Site<'t>) -> Option<Site<'t>> {
+        let component = self.typed_by(class).into_iter().find(|it| it.is(kind::formal_parameter));
+        component.filter(|_| self.has_the_default_text(class))
+    }
+
+    /// Where text that has the name of a class is made of one of its objects, other than for an exception or a log.
+    pub fn printer_of_the_name<'t>(&'t self, class: Site<'t>) -> Option<Site<'t>> {
+        self.has_the_default_text(class).then_some(())?;
+        let is_printed = |fate, value: Site<'t>| {
+            fate == Fate::Printed && self.type_of(value).is_some() && !complains(value)
+        };
+        self.component_with_default_text(class)
+            .or_else(|| self.first_fate(&Carriers(vec![class]), |_| true, is_printed))
     }
 
     /// For an enum's constants and a record, whose names are their text.

@@ -65,7 +65,7 @@ fn is_a_value(site: Site) -> bool {
 
 impl JavaRenaming<'_> {
     /// `None` if the class, or a file that spells it, does not parse.
-    fn declaration_of_class(&self, class: &ItemRef) -> Option<Site<'_>> {
+    pub fn declaration_of_class(&self, class: &ItemRef) -> Option<Site<'_>> {
         let mut names =
             self.trees.spelled_in(class, class.word()).filter(|_| self.trees.hiding(class.word()).is_none());
         names.find_map(|name| name.parent().filter(|it| name.role() == field::name && body_of(*it).is_some()))
@@ -201,10 +201,23 @@ impl JavaRenaming<'_> {
                 let word = outer.field(field::name).or_else(|| outer.parts().last())?.text();
                 let has_a_function = arguments_of(outer)
                     .any(|it| it.is(kind::lambda_expression) || it.is(kind::method_reference));
+                let is_a_printer = |it: Site| {
+                    it.is(kind::method_reference)
+                        && it
+                            .parts()
+                            .last()
+                            .is_some_and(|name| is_among("print println toString valueOf", &name.text()))
+                };
                 match own {
                     _ if is_among("name toString", &word) => printed,
                     _ if own.is(CLASS) && word.contains("Method") => Some(Fate::Opened),
                     _ if own.is(CLASS) => (!is_among(OF_A_CLASS, &word)).then_some(Fate::Loose),
+                    Type::Outside(..)
+                        if is_among("forEach ifPresent map", &word)
+                            && arguments_of(outer).all(is_a_printer) =>
+                    {
+                        printed
+                    }
                     Type::Outside(..) if has_a_function => Some(Fate::Loose),
                     Type::Outside(..) if self.type_of(outer).is_none() => self.fate(outer, own, carriers),
                     _ => None,

@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{AssignmentOperator, Expression};
 
 use crate::prover::front::javascript::loaders::loading;
+use crate::prover::front::javascript::loaders::takes_a_relative_path;
 use crate::prover::front::javascript::syntax::Node;
 use crate::prover::front::objects::Value;
 
@@ -105,6 +106,9 @@ pub fn value(node: Node) -> Value {
             first().member(&node.children().next_back().and_then(word_of).unwrap_or_default())
         }
         AstKind::CallExpression(call) if call.callee.is_specific_id("require") => module(node),
+        AstKind::CallExpression(call) if takes_a_relative_path(call) => {
+            Value::Either(vec![Value::AnyModule, first().result()])
+        }
         AstKind::CallExpression(_) if first().word() == "toFixed" => Value::Scalar,
         AstKind::CallExpression(_) | AstKind::NewExpression(_) => first().result(),
         AstKind::AwaitExpression(_) => match node.children().next() {

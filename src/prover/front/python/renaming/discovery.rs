@@ -7,9 +7,9 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 
 use super::bases::{Base, Descent};
-use crate::prover::front::objects::{ClassRef, Objects};
+use crate::prover::front::objects::{ClassRef, Loose, Objects};
 use crate::prover::front::python::testing::HOOKS;
-use crate::prover::model::{File, Kind, Tie};
+use crate::prover::model::{File, ItemRef, Kind, Tie, TokenKind};
 use crate::prover::paths;
 use crate::prover::project::python::is_among_tests;
 use crate::prover::project::texts::Medium;
@@ -78,11 +78,40 @@ pub fn tie_of_test(file: &File) -> Option<Tie> {
     Some(Tie::Reflected(format!("`{sign}` of {}", file.path)))
 }
 
-/// The words of each `pytest -k` that are part of a test's name.
+/// pytest calls the cases of a test after the functions and classes that they are given.
+pub fn may_be_in_the_id_of_a_test(objects: &Objects, word: &str) -> bool {
+    let is_a_case = |it: &Loose| it.value.word() == word && is_among("fixture param parametrize", &it.taker);
+    let files = objects.spelling(word);
+    files
+        .iter()
+        .filter(|file| is_among_tests(&file.path))
+        .any(|file| objects.sketch(file).loose.iter().any(is_a_case))
+}
+
+/// The strings that a `conftest.py` may look for in the name of a test, and that this one has.
+fn hooks_that_pick(objects: &Objects, name: &str) -> Vec<String> {
+    let side = objects.spellers.side;
+    let listed =
+        side.listing().unwrap_or_default().iter().filter(|(path, _)| paths::name(path) == "conftest.py");
+    let conftests = listed.filter_map(|(path, _)| side.file(path).ok());
+    let reads_names =
+        |item: &ItemRef| says!(item.bytes(), r"(?-u)\.(nodeid|originalname)\b|\b(item|node)\.name\b");
+    let mut found = Vec::new();
+    for item in conftests.flat_map(|file| file.all_items().filter(reads_names).collect_vec()) {
+        let strings =
+            item.texts(TokenKind::Text).flat_map(words).map(|part| part.to_str_lossy().to_lowercase());
+        let picking = strings.filter(|part| part.len() > 2 && name.contains(part));
+        found.extend(picking.map(|part| format!("`{part}` in {}", item.file.path)));
+    }
+    found
+}
+
+/// The words of each `pytest -k` and of each hook that are part of a test's name.
 pub fn filters_that_pick(objects: &Objects, name: &str) -> Vec<String> {
     static FILTER: LazyLock<Regex> =
         LazyLock::new(|| text::byte_pattern(r#"(?-u)[\s"']-k(?:["'],)?[\s=]*(?:\\?["']([^"'\n]+)|(\w+))"#));
-    let (name, mut found) = (name.to_lowercase(), Vec::new());
+    let name = name.to_lowercase();
+    let mut found = hooks_that_pick(objects, &name);
     let survey = objects.spellers.survey(["pytest", "PYTEST_ADDOPTS"].map(str::to_owned).into());
     for hits in survey.files.iter().filter(|hits| !hits.words.is_empty()) {
         let source = objects.spellers.side.bytes(&hits.path).unwrap_or_default();

@@ -5,6 +5,7 @@ mod comments;
 pub mod dialect;
 mod discovery;
 pub mod messages;
+mod mocks;
 pub mod output;
 mod parameters;
 mod probes;
@@ -112,10 +113,15 @@ impl Renaming for PythonRenaming<'_, '_> {
         let may_be_found =
             *sort != Sort::Local && !self.objects.member_at(at).is_some_and(|(_, it)| it.is_assigned);
         let usual = || discovery::role(&self.objects, &at.file, &at.word(), *kind, class.as_ref());
-        let role = may_be_found.then(|| self.as_a_configured_test(&at.file, &at.word()).or_else(usual))??;
-        let Tie::Discovered(runner) = role else { return Some(role) };
-        let pickers = [vec![runner], discovery::filters_that_pick(&self.objects, &at.word())].concat();
-        Some(Tie::Discovered(pickers.join(" and ")))
+        let runner =
+            match may_be_found.then(|| self.as_a_configured_test(&at.file, &at.word()).or_else(usual))? {
+                Some(Tie::Discovered(runner)) => Some(runner),
+                None if discovery::may_be_in_the_id_of_a_test(&self.objects, &at.word()) => None,
+                role => return role,
+            };
+        let pickers =
+            Vec::from_iter(runner.into_iter().chain(discovery::filters_that_pick(&self.objects, &at.word())));
+        (!pickers.is_empty()).then(|| Tie::Discovered(pickers.join(" and ")))
     }
 
     fn tie_at(&self, _: &Occurrence) -> Option<Tie> {
@@ -133,6 +139,9 @@ impl Renaming for PythonRenaming<'_, '_> {
             Sort::Local => Likelihood::Never,
             Sort::Member => {
                 self.class_of(declaration).map_or(Likelihood::Perhaps, |it| self.means_member(usage, &it))
+            }
+            Sort::Alias | Sort::Definition if mocks::may_be_of_a_stand_in(&self.objects, usage, &at.file) => {
+                Likelihood::Perhaps
             }
             Sort::Alias | Sort::Definition => self.objects.means_definition(usage, at).unwrap_or_else(|| {
                 let is_its_own = usage.file.path == at.file.path && usage.is_bare();
@@ -179,7 +188,15 @@ impl Renaming for PythonRenaming<'_, '_> {
     }
 
     fn is_named_by(&self, spelling: &Spelling, declaration @ Declaration { at, .. }: &Declaration) -> bool {
+        let is_expected = || {
+            let before = spelling.source.get(..spelling.span.start).unwrap_or_default();
+            says!(before.lines().next_back().unwrap_or_default(), r"(?-u)\bmatch\s*=|Regexp?\(")
+                && !spelling.is_partial
+        };
         match Callable::of(&self.objects, at) {
+            // The interpreter's errors have the names of parameters and classes.
+            Some(_) if is_expected() && spelling.lead().contains_str("argument") => true,
+            None if is_expected() && declaration.kind == Kind::Class => true,
             // A string reaches a parameter through a mapping, which ties it, or else as code.
             Some(callable) => {
                 spelling.tail().trim_ascii_start().starts_with(b"=")

@@ -6,11 +6,13 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::bases::{Base, Descent};
+use super::mocks;
 use crate::prover::front::objects::{
     Call, ClassRef, Function, FunctionRef, Objects, Target, Type, Value, agreed, place,
 };
 use crate::prover::model::{File, Origin, Tie};
-use crate::prover::resolve::{Likelihood, Occurrence};
+use crate::prover::project::python::is_among_tests;
+use crate::prover::resolve::{Likelihood, Occurrence, Standing};
 
 /// A function with a parameter that an argument can name.
 pub struct Callable<'o, 'r> {
@@ -173,6 +175,30 @@ impl<'o, 'r> Callable<'o, 'r> {
                 objects.loose(&target).map(|it| Tie::Spread(format!("a call of the value taken at {it}")))
             })
             .or_else(|| self.spread().map(Tie::Spread))
+    }
+
+    /// Where a test that replaces it has the name of a parameter, other than in a call of it.
+    pub fn mocked_with(&self, parameter: &str) -> Option<String> {
+        let (objects, own) = (self.objects, &self.function);
+        let replacers = Some(mocks::replacers(objects, self.name())).filter(|files| !files.is_empty())?;
+        let mut uses = Vec::new();
+        for file in objects.spelling(parameter) {
+            uses.extend(Occurrence::of_words(&file, |word| word == parameter.as_bytes()));
+        }
+        let (named, others): (Vec<_>, Vec<_>) =
+            uses.into_iter().partition(|it| it.is_argument && self.is_named_by(it) > Likelihood::Never);
+        let may_stand_in = |it: &&Occurrence| {
+            (is_among_tests(&it.file.path) || replacers.iter().any(|file| file.path == it.file.path))
+                && (it.is_argument
+                    || it.standing == Standing::String
+                    || Self::of(objects, it)
+                        .is_some_and(|other| other.function != *own && !other.goes_with(self)))
+        };
+        others
+            .iter()
+            .find(may_stand_in)
+            .filter(|_| !named.is_empty())
+            .map(|it| place(&it.file, it.span.start))
     }
 
     /// Where a mapping may give it arguments, or a string may find it.

@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 
 use super::bases::{Base, Descent};
-use super::discovery;
 use super::parameters::Callable;
+use super::{discovery, mocks};
 use crate::prover::front::objects::{
     Access, ClassRef, FunctionRef, Member, Objects, Sight, Target, Type, Value, place,
 };
@@ -86,6 +86,9 @@ fn of_local(objects: &Objects, at: &Occurrence) -> Option<Tie> {
         discovery::is_called_by_name(file, &callable.function.word)
             .then(|| Tie::Discovered("pytest as a fixture".to_owned()))
             .or_else(|| callable.tie())
+            .or_else(|| {
+                callable.mocked_with(&at.word()).map(|it| Tie::Spread(format!("a call of the mock at {it}")))
+            })
     };
     let seen = objects.scope_is_seen(file, scope).or_else(|| around.find_map(|it| by_source(it.span.start)));
     seen.map(Tie::Reflected).or_else(by_callers)
@@ -238,6 +241,7 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
     };
     discovery::tie_of_member(word)
         .or_else(|| descent.tie_of_member(objects, word))
+        .or_else(|| mocks::expected_call(objects, word).map(Tie::Reflected))
         .or_else(|| objects.opaque_decorator(&class.file, &member.decorators).map(Tie::Registered))
         .or_else(|| is_a_field.then(as_a_field)?)
         .or_else(|| reflected().map(Tie::Reflected))

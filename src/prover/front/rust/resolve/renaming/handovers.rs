@@ -9,6 +9,7 @@ use super::context::{Names, Place};
 use crate::prover::front::rust::methods;
 use crate::prover::front::rust::resolve::type_names::is_generic;
 use crate::prover::model::{ItemRef, Kind, Namespace, Resolution, Tie, TokenKind, Unknown};
+use crate::prover::resolve::{Declaration, Likelihood, Occurrence, Sort};
 use crate::prover::words::is_among;
 
 /// Their functions use `Debug` and `type_name` for nothing but a panic, an error or a log.
@@ -92,16 +93,23 @@ impl Names<'_, '_> {
     }
 
     /// For the name of a type or a function, which `type_name` gives of any value.
-    pub fn handover_tie(&self, name: &Place, is_a_function: bool) -> Option<Tie> {
-        let gives_it = |user: &&ItemRef| match is_a_function {
-            true => self.tokens(user).any(|it| {
-                it.word() == name.text()
+    pub fn handover_tie(&self, declaration: &Declaration, is_a_function: bool) -> Option<Tie> {
+        let (own, handovers) = (declaration.at.item()?, self.handovers());
+        let own_word = declaration.at.word();
+        let takes_it = |at: &Occurrence| {
+            self.place(at).is_some_and(|it| {
+                it.word() == own_word
                     && it.code.reference(it.at).is_some()
                     && !matches!(it.next(), "(" | "::")
-            }),
-            false => user.kind != Kind::Macro && self.may_hold(user, &name.code.item),
+            }) && (declaration.sort != Sort::Member
+                || self.may_mean_member(at, declaration) != Likelihood::Never)
         };
-        let handovers = self.handovers();
+        let uses =
+            if is_a_function && !handovers.is_empty() { self.occurrences(&own_word) } else { Vec::new() };
+        let gives_it = |user: &&ItemRef| match is_a_function {
+            true => uses.iter().any(|at| at.item() == Some(user) && takes_it(at)),
+            false => user.kind != Kind::Macro && self.may_hold(user, own),
+        };
         let user = handovers.iter().find(gives_it)?;
         Some(Tie::Registered(format!("another crate by {} in {}", user.describe(), user.file.path)))
     }

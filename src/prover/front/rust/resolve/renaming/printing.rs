@@ -5,7 +5,6 @@
 
 use std::rc::Rc;
 
-use bstr::ByteSlice;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -16,9 +15,8 @@ use super::library;
 use super::members::is_same_type;
 use crate::prover::front::rust::methods;
 use crate::prover::model::{ItemRef, Kind, Resolution, Tie, TokenKind};
-use crate::prover::paths::TreePath;
 use crate::prover::resolve::Standing;
-use crate::prover::words::{has_word, is_among};
+use crate::prover::words::is_among;
 
 /// Beyond this many types that hold one, anything may.
 const MOST_HOLDERS: usize = 32;
@@ -60,8 +58,10 @@ impl Names<'_, '_> {
             (_, "main") => token.previous() == "fn" && token.step(3).text() == "->",
             _ => {
                 asks_for_debug(token)
-                    || (is_among("debug fmt", token.word())
-                        && token.next() == "("
+                    || (is_among(
+                        "debug debug_list debug_map debug_set debug_struct debug_tuple fmt",
+                        token.word(),
+                    ) && token.next() == "("
                         && token.previous() != "fn")
             }
         }
@@ -195,24 +195,21 @@ impl Names<'_, '_> {
     /// For the name of a type that derives `Debug`, or of a part of it.
     pub fn debug_tie(&self, name: &Place) -> Option<Tie> {
         let item = &name.code.item;
-        let is_expected = |path: &TreePath| {
-            let bytes = self.program.side.bytes(path).unwrap_or_default();
-            let mut attributes =
-                bytes.split_str("should_panic").skip(1).filter_map(|rest| rest.split_str("fn ").next());
-            attributes.any(|text| has_word(text, name.text()))
+        let is_in_a_read_panic = || {
+            let readers = ["downcast_ref::<String>", "downcast::<String>"];
+            self.program.known.assertions.expect(self.program.side, name.text())
+                || readers.iter().any(|text| !self.program.files_spelling(text).is_empty())
         };
         let by = |user: &ItemRef| {
             format!("`#[derive(Debug)]`, by way of {} in {}", user.describe(), user.file.path)
         };
         let shown = match self.printers().filter(|_| item.kind == Kind::Type) {
-            Some(printers) if !self.program.files_spelling("should_panic").iter().any(is_expected) => {
-                match self.holders_of(item) {
-                    Ok(holders) => by(printers.iter().chain(self.handovers().iter()).find(|user| {
-                        user.kind != Kind::Macro && holders.iter().any(|held| self.may_hold(user, held))
-                    })?),
-                    Err(hider) => by(&hider),
-                }
-            }
+            Some(printers) if !is_in_a_read_panic() => match self.holders_of(item) {
+                Ok(holders) => by(printers.iter().chain(self.handovers().iter()).find(|user| {
+                    user.kind != Kind::Macro && holders.iter().any(|held| self.may_hold(user, held))
+                })?),
+                Err(hider) => by(&hider),
+            },
             _ => "`#[derive(Debug)]`".to_owned(),
         };
         Some(Tie::Shown(shown))

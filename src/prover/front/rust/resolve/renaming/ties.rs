@@ -65,9 +65,10 @@ impl Names<'_, '_> {
                 })
                 .or_else(|| {
                     let has_a_path = is_a_function || matches!(kind, Kind::Type | Kind::Trait);
-                    has_a_path.then(|| self.handover_tie(&name, is_a_function))?
+                    has_a_path.then(|| self.handover_tie(declaration, is_a_function))?
                 })
                 .or_else(|| is_a_function.then(|| self.reader_of_caller(&name))?)
+                .or_else(|| self.is_a_test(declaration).then(|| self.reader_of_the_thread())?)
                 .or_else(|| match (sort, at.local) {
                     (Sort::Local, Some(id)) => self.local_tie(&name, id),
                     (Sort::Member, _) => {
@@ -116,6 +117,11 @@ impl Names<'_, '_> {
             all.into_iter().find(is_the_standard).map(|at| at.file.path.clone())
         });
         found.as_ref().map(|path| Tie::Reflected(path.to_string()))
+    }
+
+    /// A test runs in a thread of its own name.
+    fn reader_of_the_thread(&self) -> Option<Tie> {
+        self.program.files_spelling("current().name").first().map(|path| Tie::Reflected(path.to_string()))
     }
 
     /// A word that the outline resolves as a value may be the member to a macro.
@@ -218,6 +224,9 @@ impl Names<'_, '_> {
         let quotes_it = |line: &[u8]| {
             line.split_once_str("assertion failed").is_some_and(|(_, text)| has_word(text, word))
         };
+        if self.program.known.assertions.expect(self.program.side, word) {
+            return Some(Tie::Stringified("an assertion that a `should_panic` test may expect".to_owned()));
+        }
         let paths = self.program.files_spelling("assertion failed");
         let path = paths
             .iter()
