@@ -5,12 +5,22 @@ use std::rc::Rc;
 use super::checker::Checker;
 use super::names::Use;
 
-use crate::prover::model::{Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Name, Resolution};
+use crate::prover::model::{
+    Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Name, Reference, Resolution,
+};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::words::words;
 
 fn is_glob(import: &ImportRef) -> bool {
     import.form == Form::Glob || import.relays_everything()
+}
+
+/// The items of its file that have its name anywhere.
+fn spellers_of(import: &ImportRef) -> impl Iterator<Item = ItemRef> {
+    import.file.all_items().filter(|item| {
+        let texts = item.tokens.iter().map(|token| item.file.text(token.span()));
+        texts.flat_map(words).any(|word| word == import.name.as_bytes())
+    })
 }
 
 impl Checker<'_> {
@@ -112,11 +122,7 @@ impl Checker<'_> {
 
     /// As in a doc comment or a derive. Whatever stays is resolved without the import, like any code.
     fn only_moved_code_spells(&self, old: &ImportRef) -> bool {
-        let spells_it = |item: &ItemRef| {
-            let texts = item.tokens.iter().map(|token| item.file.text(token.span()));
-            texts.flat_map(words).any(|word| word == old.name.as_bytes())
-        };
-        let mut users = old.file.all_items().filter(spells_it).peekable();
+        let mut users = spellers_of(old).peekable();
         old.name != "_" && users.peek().is_some() && users.all(|item| self.map.left_its_file(&item))
     }
 
@@ -160,7 +166,7 @@ impl Checker<'_> {
             // It is missing only from the builds that leave it out, or the giver did not compile.
             return !new.conditions.is_empty() && self.changes.is_created(path) && came_along();
         }
-        let earlier = self.map.earlier_path(path);
+        let earlier = self.map.earlier_path(path).or_else(|| self.file_that_became_the_folder_of(path));
         let points_at_a_move = |binding: &Binding| match &binding.target {
             Resolution::Definition(item) => {
                 self.map.arrived(item)
@@ -173,6 +179,7 @@ impl Checker<'_> {
             }
             Resolution::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
                 self.map.gave_code(earlier, module)
+                    || (is_glob(new) && self.map.files.after(earlier) == Some(module))
                     || (uses.is_empty() && !is_glob(new) && self.took_moved_code_from(earlier, module, new))
                     || (is_glob(new) && self.had_a_glob_of_its_giver(earlier, module))
                     || self.changes.is_created(module) && self.imported_the_source_of(earlier, module)
@@ -188,6 +195,7 @@ impl Checker<'_> {
             }
             _ if new.is_ambient && came_along() => true,
             Form::Named if self.became_needed(new) => true,
+            Form::Named if uses.is_empty() && origin.is_empty() && self.only_arrived_code_spells(new) => true,
             _ if uses.iter().any(|used| self.needs(used, new, &origin)) => true,
             _ => {
                 meaning.iter().any(points_at_a_move)
@@ -195,6 +203,29 @@ impl Checker<'_> {
                         && came_along())
             }
         }
+    }
+
+    /// A new index file has the module name of the file that its folder replaces.
+    pub(super) fn file_that_became_the_folder_of(&self, index: &str) -> Option<TreePath> {
+        let former = format!("{}.{}", paths::folder(index), paths::extension(index));
+        let is_new =
+            self.changes.is_created(index) && self.profile(index).is_some_and(|it| it.is_index(index));
+        (is_new && self.changes.is_deleted(&former)).then(|| former.into())
+    }
+
+    /// As in a doc comment, whose link leads where it led only with the import.
+    fn only_arrived_code_spells(&self, new: &ImportRef) -> bool {
+        let meant_the_same = |item: ItemRef| {
+            let Some(old) = self.map.items.before(&item).filter(|_| self.map.arrived(&item)) else {
+                return false;
+            };
+            let name =
+                Reference { path: vec![new.name.clone()], offset: old.span.start, ..Reference::default() };
+            let was = self.before.resolver(old.file.profile).reference(old, &name);
+            !was.is_empty() && self.same_targets(&was, &self.after.meaning(new))
+        };
+        let mut users = spellers_of(new).peekable();
+        users.peek().is_some() && users.all(meant_the_same)
     }
 
     /// Whether a use calls for this very import: no sooner than before, and through no new module.
@@ -253,7 +284,11 @@ impl Checker<'_> {
         let had_it = |file: &Rc<File>| {
             file.imports.iter().any(|old| old.name == new.name && (old.form == new.form || !new.is_anonymous))
         };
-        item.binds.iter().any(|name| name.word == new.name) || self.before.files.iter().any(had_it)
+        let is_all_of_a_new_file =
+            new.is_anonymous && new.form == Form::Export && self.changes.is_created(&new.file.path);
+        is_all_of_a_new_file
+            || item.binds.iter().any(|name| name.word == new.name)
+            || self.before.files.iter().any(had_it)
     }
 
     /// An export list may follow a move, but no move forces it to publish a private name.

@@ -262,6 +262,7 @@ impl Checker<'_> {
                         .any(|path| paths::folder(path) == &**old || paths::folder(path) == &**new)
                 };
                 self.map.path(old).as_ref() == Some(new)
+                    || self.file_that_became_the_folder_of(new).as_ref() == Some(old)
                     || is_moved_folder()
                     || self.is_moved_package(old, new)
                     || self.left_a_stub(old, new)

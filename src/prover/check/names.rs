@@ -44,7 +44,8 @@ impl Checker<'_> {
             };
             let follows_a_move = has_moved
                 || was.iter().any(|binding| self.map.pointed_at_a_move(binding) || is_exposed(binding));
-            let (spot, name) = (|| self.after.at(&after.file, new.offset), || new.to_string());
+            let (spot, name) =
+                (|| self.after.at(&after.file, new.offset), || after.file.profile.spell_use(new));
             let keeps_its_name = old
                 .path
                 .last()
@@ -74,7 +75,12 @@ impl Checker<'_> {
                 Some(_) if !keeps_its_name && !names_a_module => {
                     self.refuse_edit(
                         spot(),
-                        format!("{} changed: `{}` became `{}`", after.describe(), old, name()),
+                        format!(
+                            "{} changed: `{}` became `{}`",
+                            after.describe(),
+                            before.file.profile.spell_use(old),
+                            name()
+                        ),
                     );
                 }
                 Some(difference) => self.report(spot(), &name(), &difference),
@@ -87,9 +93,14 @@ impl Checker<'_> {
                 None if may_be_tidied && keeps_its_name => {
                     self.record_in_file(RefactoringKind::Imports, &after.file.path)
                 }
-                None => {
-                    self.refuse_edit(spot(), format!("`{}` became `{}`, which no move forces", old, name()))
-                }
+                None => self.refuse_edit(
+                    spot(),
+                    format!(
+                        "`{}` became `{}`, which no move forces",
+                        before.file.profile.spell_use(old),
+                        name()
+                    ),
+                ),
             }
             if has_moved
                 && is.last().is_some_and(|binding| matches!(binding.target, Resolution::Builtin(_)))

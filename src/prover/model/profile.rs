@@ -204,6 +204,10 @@ impl Profile {
         }
     }
 
+    pub fn spell_use(&self, used: &Reference) -> String {
+        used.to_string().replacen(&used.path.join("."), &used.path.join(self.separator), 1)
+    }
+
     /// A name as a report says it.
     pub fn spell(&self, name: &Name) -> String {
         let bare = Name { owner: None, ..name.clone() };

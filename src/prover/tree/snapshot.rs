@@ -69,15 +69,30 @@ impl<'a> Snapshot<'a> {
         is_wanted: impl Fn(&str) -> bool,
         find: fn(&[u8]) -> Vec<T>,
     ) -> Vec<(&TreePath, Arc<Vec<T>>)> {
+        self.each_blob(is_wanted, |store, id| store.scan(id, find).filter(|found| !found.is_empty()))
+    }
+
+    fn each_blob<T: Send>(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        ask: impl Fn(&Store, ObjectId) -> Option<T> + Sync,
+    ) -> Vec<(&TreePath, T)> {
         const FILES_PER_TASK: usize = 64;
         let listed = self.listing().unwrap_or_default().iter();
         let files: Vec<_> = listed.filter(|(path, entry)| entry.is_regular() && is_wanted(path)).collect();
         let (store, tasks) = (self.store, files.chunks(FILES_PER_TASK).collect::<Vec<_>>());
-        let found = store.map(&tasks, |files| {
-            files.iter().map(|(_, entry)| store.scan(entry.id, find)).collect::<Vec<_>>()
-        });
+        let found = store
+            .map(&tasks, |files| files.iter().map(|(_, entry)| ask(store, entry.id)).collect::<Vec<_>>());
         let found = files.iter().zip(found.into_iter().flatten());
-        found.filter_map(|((path, _), found)| Some((path, found.filter(|it| !it.is_empty())?))).collect()
+        found.filter_map(|((path, _), found)| Some((path, found?))).collect()
+    }
+
+    /// The wanted files whose text passes a test. Those past the size limit are left out.
+    pub fn files_where(&self, is_wanted: impl Fn(&str) -> bool, test: fn(&[u8]) -> bool) -> Vec<&TreePath> {
+        self.each_blob(is_wanted, |store, id| store.passes(id, test).then_some(()))
+            .into_iter()
+            .map(|(path, ())| path)
+            .collect()
     }
 
     /// The files directly in `folder` that end in `ending`, in order.

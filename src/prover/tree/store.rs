@@ -137,6 +137,13 @@ impl<'a> Store<'a> {
         known.downcast().ok().or_else(|| Some(Arc::new(find(&self.blob(id)?))))
     }
 
+    /// The same for a test of a blob, which one past the size limit fails.
+    pub fn passes(&self, id: ObjectId, test: fn(&[u8]) -> bool) -> bool {
+        let run =
+            || self.blob(id).filter(|text| test(text)).map(|_| Arc::new(()) as Arc<dyn Any + Send + Sync>);
+        self.scans.get((id, test as usize), run, |_| 0).is_some()
+    }
+
     /// `None` past the size limit.
     pub fn summary(&self, id: ObjectId, profile: &Profile) -> Option<Arc<Summary>> {
         let summarise = || {

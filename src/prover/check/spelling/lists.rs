@@ -164,12 +164,25 @@ impl Checker<'_> {
                 .filter(is_built)
                 .chain(self.map.files.after(listed).filter(|to| *to != listed));
             // A rule of one file is about that file alone, unless it gives the file flags.
-            let is_a_rule = old.runs.get(place).is_some_and(|run| run.len() == 1)
+            let is_a_rule = old
+                .runs
+                .get(place)
+                .is_some_and(|run| matches!(run.as_slice(), [own] if own.quote.is_empty()))
                 && old.words.get(place).is_some_and(|next| next.starts_with(b":") || next == b"\n")
                 && old.words.get(place.wrapping_sub(1)).is_some_and(|last| last.ends_with(b":"));
-            for heir in heirs.filter(|heir| {
-                !is_a_rule && !ends_up(place, heir) && (is_compiled(heir) || !has_anywhere(&new, heir))
-            }) {
+            // So is the rule of one object, whose other needs are headers.
+            let is_of_one_object =
+                old.words.get(place.wrapping_sub(1)).is_some_and(|last| last.ends_with(b".o:"))
+                    && old
+                        .runs
+                        .get(place)
+                        .is_some_and(|run| run.iter().filter(|it| is_compiled(&it.path)).count() == 1);
+            let is_concerned =
+                |heir: &&TreePath| !is_a_rule && (!is_of_one_object || self.changes.is_created(heir));
+            for heir in heirs
+                .filter(is_concerned)
+                .filter(|heir| !ends_up(place, heir) && (is_compiled(heir) || !has_anywhere(&new, heir)))
+            {
                 self.refuse(
                     Spot::file(Side::After, path),
                     format!("it listed {listed}, and does not list {heir} there"),

@@ -8,7 +8,9 @@ use crate::prover::model::{Binding, Naming, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project;
 use crate::prover::project::build_lists::is_build_file;
-use crate::prover::project::texts::{Base, Evidence, Medium, Phrase, is_a_lock_file, is_a_sample};
+use crate::prover::project::texts::{
+    Base, Evidence, Medium, Phrase, is_a_lock_file, is_a_sample, makes_a_package_of_a_group,
+};
 use crate::prover::resolve::Hits;
 use crate::prover::tree::Snapshot;
 
@@ -43,6 +45,8 @@ impl Judge<'_, '_> {
             && !(is_code && phrase.sources().iter().any(|source| source.word.starts_with('.')));
         if phrase.is_bare() && (phrase.is_prose() || is_a_key) && !phrase.is_built
             || phrase.is_a_media_range()
+            || (phrase.is_a_group_id()
+                && checker.after.side.files_where(|_| true, makes_a_package_of_a_group).is_empty())
             || (phrase.is_a_pattern() && phrase.is_only_matched())
         {
             return None;

@@ -15,7 +15,7 @@ pub enum Identification {
     Located,
     /// It compares or subtracts the value, which is an address if it is an array's.
     Compared,
-    /// It does not call it, so that it has the address if it is a function.
+    /// It neither calls nor indexes it, so that it has the address if it is a function or an array.
     Taken,
 }
 
@@ -28,10 +28,10 @@ pub fn identifications_in(file: &Rc<File>) -> Identified {
         for (outer, previous, word, next, later) in texts(&item).chain([&b""[..]]).tuple_windows() {
             let is_unary = outer == b"return" || !outer.last().is_some_and(u8::is_ascii_alphanumeric);
             let is_whole = !matches!(next, b"[" | b".");
-            let is_located = (previous == b"&" && is_unary && (is_whole || compares(outer)))
-                || (next == b"."
-                    && matches!(later, b"begin" | b"cbegin" | b"cend" | b"end")
-                    && compares(previous));
+            let is_iterated = |method: &[u8]| {
+                matches!(method, b"begin" | b"cbegin" | b"cend" | b"end" | b"rbegin" | b"rend")
+            };
+            let is_located = (previous == b"&" && is_unary) || (next == b"." && is_iterated(later));
             let ways = [
                 (is_located, Identification::Located),
                 (is_whole && (compares(previous) || compares(next)), Identification::Compared),
@@ -48,26 +48,21 @@ pub fn identifications_in(file: &Rc<File>) -> Identified {
     found
 }
 
-/// Whether a constant owns something that can change.
+/// Whether a constant owns something that can change, or has its value from a call that may give another each time.
 pub fn holds_state(constant: &ItemRef) -> bool {
-    let is_made = |text: &[u8]| {
-        matches!(
-            text,
-            b"calloc"
-                | b"make_shared"
-                | b"make_unique"
-                | b"malloc"
-                | b"mutable"
-                | b"new"
-                | b"shared_ptr"
-                | b"unique_ptr"
-        )
+    let is_made = |text: &[u8]| matches!(text, b"mutable" | b"new" | b"shared_ptr" | b"unique_ptr");
+    let is_a_function = |name: &[u8]| {
+        name.iter().any(u8::is_ascii_lowercase) && name != b"sizeof" && !name.ends_with(b"_cast")
     };
-    let mut value = texts(constant).skip_while(|text| *text != b"=");
+    let value = || texts(constant).skip_while(|text| *text != b"=");
+    let has_a_call = [&b""[..]].into_iter().chain(value()).tuple_windows().any(|(owner, _, name, next)| {
+        next == b"(" && is_a_function(name) && !matches!(owner, b"chrono" | b"std")
+    });
     let has_a_compound_literal =
-        texts(constant).tuple_windows().any(|(one, next)| (one, next) == (&b")"[..], &b"{"[..]));
+        value().tuple_windows().any(|(one, next)| (one, next) == (&b")"[..], &b"{"[..]));
     texts(constant).any(is_made)
-        || value.any(|text| text == b"static")
+        || value().any(|text| matches!(text, b"make_shared" | b"make_unique" | b"static"))
+        || (has_a_call && !constant.has_token("constexpr"))
         || (has_a_compound_literal
             && type_tokens(constant).take_while(|text| *text != "*").all(|text| text != "const"))
 }

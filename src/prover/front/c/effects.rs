@@ -59,13 +59,14 @@ fn marks_a_test(text: &[u8]) -> bool {
     MARK.is_match(text)
 }
 
+/// A smart pointer is not among them, since what it comes to own may have any destructor.
 const PURE: &str = "NULL std nullptr true false this new ssize_t static_cast const_cast reinterpret_cast \
     abs labs atof atoi atol calloc malloc memchr memcmp strchr strcmp strdup strlen strncmp strrchr strstr \
     array atomic atomic_bool atomic_flag atomic_int bitset condition_variable deque forward function greater \
     hours initializer_list less list make_pair make_shared make_tuple make_unique map max microseconds \
     milliseconds min minutes move multimap multiset mutex nanoseconds nullopt numeric_limits once_flag \
-    optional pair queue recursive_mutex regex seconds set shared_mutex shared_ptr stack string string_view \
-    to_string tuple unique_ptr unordered_map unordered_set variant vector weak_ptr wstring";
+    optional pair queue recursive_mutex regex seconds set shared_mutex stack string string_view \
+    to_string tuple unordered_map unordered_set variant vector weak_ptr wstring";
 const MUTATING: &str = "free memcpy memmove memset realloc snprintf sprintf strcat strcpy strncpy swap";
 const PURE_METHODS: &str = "at back begin c_str compare contains count data empty end find front length \
     size substr";

@@ -327,14 +327,15 @@ impl Pasting for Views<'_> {
                     hider.is_some_and(|hider| !hider.has_token("{") && !hider.has_token("const"))
                 }
                 Kind::Constant => {
-                    let is_an_address = type_tokens(item).any(|text| matches!(text, "[" | "*"));
+                    let has = |sign: &str| type_tokens(item).any(|text| text == sign);
                     holds_state(item)
                         || is(Identification::Located)
-                        || (is_an_address && is(Identification::Compared))
+                        || ((has("[") || has("*")) && is(Identification::Compared))
+                        || (has("[") && is(Identification::Taken))
                 }
                 Kind::Function => {
                     let keeps_state = |(one, next): (&[u8], &[u8])| {
-                        one == b"static" && !matches!(next, b"const" | b"constexpr")
+                        matches!(one, b"static" | b"thread_local") && !matches!(next, b"const" | b"constexpr")
                     };
                     texts(item).tuple_windows().any(keeps_state) || is(Identification::Taken)
                 }

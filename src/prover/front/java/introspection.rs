@@ -205,11 +205,9 @@ impl World<'_> {
 
     fn requests(&self) -> &[Request] {
         let find = || {
-            let askers = self.side.scan(
-                |path| path.ends_with(".java"),
-                |text| Vec::from_iter(questions_in(text).first().map(|_| ())),
-            );
-            let askers: FxHashSet<&TreePath> = askers.into_iter().map(|(path, _)| path).collect();
+            let askers =
+                self.side.files_where(|path| path.ends_with(".java"), |text| !questions_in(text).is_empty());
+            let askers: FxHashSet<&TreePath> = askers.into_iter().collect();
             let _kept = self.side.outline_all(&askers);
             let files = self.project.packages().all_files().filter(|path| askers.contains(path));
             files.flat_map(|path| self.requests_in(path)).collect()

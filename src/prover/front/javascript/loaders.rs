@@ -121,7 +121,12 @@ pub fn rewiring<'a>(kind: AstKind<'a>, drops_any_module: bool) -> Option<Vec<Str
     }
     let AstKind::CallExpression(call) = kind else { return None };
     let module = constant(first_argument(call)?)?;
-    if drops_any_module && is_relative(module) {
+    let reloads = |name: &&str| {
+        says!(name.as_bytes(), r"(?i-u)fresh|cache|reload|reimport|rerequire|clear(module|require)")
+    };
+    if is_relative(module)
+        && (drops_any_module || dotted(&call.callee).is_some_and(|names| names.iter().any(reloads)))
+    {
         return Some(vec![module.to_owned()]);
     }
     let is_rewiring = matches!(

@@ -212,7 +212,13 @@ impl Outliner {
                 ..test
             }
         };
-        self.item(unit, item, |this| this.tokens.node(node, Timing::Load));
+        self.item(unit, item, |this| {
+            this.tokens.node(node, Timing::Load);
+            // What `it.each(…)` gives only keeps the function, as `it` does.
+            if let Some(test) = this.tape().current().filter(|test| test.is_hoisted) {
+                test.blind_calls.retain(|call| call.depth > 0);
+            }
+        });
     }
 
     fn imports(&mut self, unit: &Unit, statement: Node, mut imports: Vec<Import>) {

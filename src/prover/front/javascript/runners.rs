@@ -60,7 +60,27 @@ fn titled<'a>(statement: Node<'a>, names: &[&str]) -> Option<(Node<'a>, Node<'a>
 
 /// Whether a statement declares one test, and evaluates nothing else until that runs.
 pub fn is_a_plain_test(statement: Node) -> bool {
-    titled(statement, &["it", "test", "specify"]).is_some()
+    titled(statement, &["it", "test", "specify"]).is_some() || is_a_test_of_literals(statement)
+}
+
+/// As `it.each([1, 2])("a title", …)` and `it.skip("a title", …)` are.
+fn is_a_test_of_literals(statement: Node) -> bool {
+    let parts = statement.children().next().and_then(|call| call.children().collect_tuple());
+    let Some((callee, title, function)) = parts.filter(|_| told_by(statement) == Some(Told::Test)) else {
+        return false;
+    };
+    let is_a_name =
+        |node: &Node| matches!(node.kind(), AstKind::IdentifierReference(_) | AstKind::ThisExpression(_));
+    let is_the_runners = |node: Node| {
+        matches!(node.kind(), AstKind::IdentifierReference(name) if matches!(name.name.as_str(), "it" | "test"))
+            && node.local().is_none()
+    };
+    let is_a_suite =
+        |node: Node| matches!(node.kind(), AstKind::IdentifierName(name) if name.name == "describe");
+    callee.descendants().filter(is_a_name).exactly_one().is_ok_and(is_the_runners)
+        && !callee.descendants().any(is_a_suite)
+        && matches!(title.kind(), AstKind::StringLiteral(_))
+        && function.is_function()
 }
 
 /// For a statement that only groups others under a title: what it calls, and the block that holds them.

@@ -1,6 +1,6 @@
 //! What tests, and the mocks in them, rely on without naming it.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use bstr::ByteSlice;
 use itertools::Itertools;
@@ -25,6 +25,7 @@ pub struct Testing {
     runners: RefCell<FxHashMap<TreePath, Meaning>>,
     snapshots: RefCell<FxHashMap<TreePath, Meaning>>,
     imported: RefCell<FxHashMap<TreePath, Meaning>>,
+    reads_test_paths: OnceCell<bool>,
 }
 
 impl Testing {
@@ -63,6 +64,8 @@ impl Testing {
             .or_insert_with(|| runners(lookup, changed, file))
             .clone();
         let Some(earlier) = earlier else { return needs };
+        let is_read = *self.reads_test_paths.get_or_init(|| reads_test_paths(lookup));
+        needs.extend(is_read.then(|| need(JavaScriptFact::TestPath(file.path.to_string()))));
         needs.extend(module.set_up.iter().chain(earlier).map(|id| definition(file.item(*id))));
         let suites = file.lineage(item.id).skip(1).map(|id| file.item(id)).collect_vec();
         needs.extend(of_its_suites(lookup, item, &suites));
@@ -101,6 +104,11 @@ fn of_its_suites(lookup: &Lookup, test: &ItemRef, suites: &[ItemRef]) -> Meaning
     };
     let set_up = levels.flatten().enumerate().map(placed);
     set_up.chain(declarers).chain([need(JavaScriptFact::SetUpOrder(order))]).collect()
+}
+
+fn reads_test_paths(lookup: &Lookup) -> bool {
+    let reads_one = |text: &[u8]| text.contains_str("testPath") && text.contains_str("getState()");
+    !lookup.side.files_where(|path| lookup.side.profile(path).is_some(), reads_one).is_empty()
 }
 
 fn runners(lookup: &Lookup, changed: &ChangedPaths, file: &File) -> Meaning {

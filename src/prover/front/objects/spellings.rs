@@ -29,6 +29,13 @@ impl Spelling<'_> {
         self.source.get(self.span.end..end).unwrap_or_default().lines().next().unwrap_or_default()
     }
 
+    /// Whether it stands where a runner prints the name of a value's class or of a function.
+    pub fn is_in_a_snapshot(&self) -> bool {
+        paths::has_ending(self.path, &["ambr", "snap"])
+            && (says!(self.lead(), r"(?-u)\[Function:? $")
+                || (says!(self.lead(), r#"(?-u)(^\s*|": |`|=> )$"#) && says!(self.tail(), r"(?-u)^ [{\[]")))
+    }
+
     /// Whether its string is all of the name that something is asked for.
     fn is_a_whole_name(&self) -> bool {
         static ASKS: LazyLock<Regex> =
@@ -89,6 +96,7 @@ impl Objects<'_> {
             _ if spelling.is_a_file_name() || self.is_in_a_message(spelling) => false,
             _ if spelling.is_partial => !spelling.is_a_whole_name() && may_have_it(),
             Medium::Script => true,
+            _ if spelling.is_in_a_snapshot() => true,
             Medium::Config if is_a_setting() => true,
             _ => !spelling.is_in_a_sentence(),
         }

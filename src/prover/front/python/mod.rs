@@ -27,6 +27,7 @@ mod planned;
 mod recovery;
 mod references;
 mod reflection;
+mod reloading;
 mod renaming;
 mod resolver;
 mod respelling;
@@ -38,6 +39,7 @@ mod stored;
 mod strings;
 mod summary;
 mod syntax;
+mod test_places;
 mod testing;
 mod tokens;
 

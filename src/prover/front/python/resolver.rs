@@ -15,6 +15,7 @@ use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members}
 use super::name_order;
 use super::origins::Origins;
 use super::reflection::OWN_VALUES;
+use super::reloading::Reloading;
 use super::renaming::PythonRenaming;
 use super::testing::{Testing, bases_of};
 use crate::prover::front::objects::Objects;
@@ -39,6 +40,7 @@ pub struct PythonResolver<'a> {
     testing: Testing,
     borrowers: Borrowers,
     origins: Origins,
+    reloading: Reloading,
     directives: RefCell<FxHashMap<TreePath, Meaning>>,
 }
 
@@ -65,6 +67,7 @@ impl<'a> PythonResolver<'a> {
         Self {
             side,
             lookup,
+            reloading: Reloading::default(),
             origins: Origins::new(Rc::clone(&changed)),
             changed,
             testing: Testing::default(),
@@ -313,6 +316,7 @@ impl Resolver for PythonResolver<'_> {
             meaning.extend(self.origins.needs(self, &self.lookup, item));
             meaning.extend(self.lookup.assignable_reads(item));
             meaning.extend(name_order::place_in_its_class(item));
+            meaning.extend(self.reloading.need_of(&self.lookup, item));
             if item.parent.is_none() || item.role == Role::Standalone {
                 let mut known = self.directives.borrow_mut();
                 let of_file = known.entry(file.path.clone()).or_insert_with(|| {

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effects::is_among;
 use super::lookup::{Lookup, Query};
+use super::test_places::place_read_by;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
     Activity, Binding, Copying, File, Handling, ImportRef, ItemRef, Kind, Meaning, Resolution, Role,
@@ -142,24 +143,6 @@ fn asks_by_a_computed_name(item: &ItemRef) -> bool {
     item.kind != Kind::Class && arguments.any(|rest| !matches!(rest.trim_ascii_start(), [b'"' | b'\'', ..]))
 }
 
-/// As much of the path of a test as a fixture or a hook may go by. The hooks that pick tests are read as filters.
-fn place_read_by(reader: &ItemRef, path: &str) -> Option<PythonFact> {
-    let reads_it = |line: &&[u8]| {
-        says!(line, r"(?-u)\b(request|item|node)\.(path|fspath|location|module\.__(file|name)__)\b")
-            || (line.contains_str(".nodeid")
-                && says!(line, r"(?-u)\bin\b|[=!]=|startswith|match|search|split"))
-    };
-    let takes_the_folder = |line: &[u8]| says!(line, r"(?-u)path\.(parent|dirname|dirpath)\b|dirname\(");
-    let lines = reader.bytes().lines().filter(reads_it).collect_vec();
-    (!lines.is_empty() && reader.word() != "pytest_collection_modifyitems").then_some(())?;
-    let place = if lines.into_iter().all(takes_the_folder) {
-        format!("{}/", paths::folder(path))
-    } else {
-        path.to_owned()
-    };
-    Some(PythonFact::PlaceOfATest { place, reader: reader.word().to_owned() })
-}
-
 /// pytest runs those of outer files first, and those of one file by their names. `offers` start with the nearest.
 fn order_of_fixtures(offers: &[Rc<Offer>]) -> Option<PythonFact> {
     let names = offers.iter().rev().flat_map(|offer| {
@@ -279,9 +262,11 @@ impl Testing {
             }
         }
         if is_a_test && !item.is_plain_container {
-            let readers = meaning.iter().filter_map(Binding::item).chain([item]);
+            let class = item.container().unwrap_or_else(|| item.clone());
+            let bases = if class.kind == Kind::Class { bases_of(lookup, &class) } else { Vec::new() };
+            let readers = meaning.iter().filter_map(Binding::item).chain(&bases).chain([item]);
             let facts =
-                readers.filter_map(|reader| place_read_by(reader, path)).chain(order_of_fixtures(&offers));
+                readers.filter_map(|reader| place_read_by(reader, item)).chain(order_of_fixtures(&offers));
             meaning.extend(facts.map(|fact| Binding::within_reach(fact, true)).collect_vec());
         }
         meaning

@@ -74,6 +74,8 @@ pub enum JavaScriptFact {
     FoundAs(String),
     #[display("a test runner that picks tests by their titles")]
     PickedByTitle,
+    #[display("its place in `{_0}`, which code reads as `testPath`")]
+    TestPath(String),
     #[display("`{_0}` as an import, in text that may be run elsewhere")]
     ImportsInItsText(String),
     #[display("a spelling of its own, in text that the program reads")]

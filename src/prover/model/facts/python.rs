@@ -37,6 +37,8 @@ pub enum PythonFact {
     PlaceOfATest { place: String, reader: String },
     #[display("its automatic fixtures in the order `{_0}`")]
     FixturesInOrder(String),
+    #[display("its place in `{_0}`, which code may drop from `sys.modules` or replace there")]
+    Reloaded(String),
     #[display("one more import of the test `{_0}`, which then runs again")]
     ImportedTest(String),
 

@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 use super::modules::Modules;
 use super::settings::matches;
 use crate::prover::paths;
-use crate::prover::words::words;
+use crate::prover::words::{has_word, words};
 use crate::text::{self, captured};
 
 const CONFIGURATIONS: [&str; 4] = ["pytest.ini", "tox.ini", "setup.cfg", "pyproject.toml"];
@@ -64,14 +64,21 @@ impl Selection {
     fn read_conftest(&mut self, text: &[u8]) {
         static PICKING: LazyLock<Regex> = LazyLock::new(|| {
             text::byte_pattern(
-                r"(?-u)((?:collect_ignore|def pytest_collection_modifyitems|def pytest_ignore_collect).*(?:\n(?:[ \t\]].*)?)*)",
+                r"(?-u)((?:collect_ignore|def pytest_collection_modifyitems|def pytest_ignore_collect|def pytest_runtest_setup).*(?:\n(?:[ \t\]].*)?)*)",
             )
         });
         static STRING: LazyLock<Regex> =
             LazyLock::new(|| text::byte_pattern(r#"(?-u)["']([\w*./-]{3,})["']"#));
         static ASKED: LazyLock<Regex> =
             LazyLock::new(|| text::byte_pattern(r#"(?-u)\.module(?:\.([A-Za-z]\w*)|,\s*["'](\w+))"#));
-        for code in captured(&PICKING, text) {
+        static CONSTANT: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r"(?m-u)^(\w+ *(?::[^=\n]*)?=.*(?:\n[ \t\])}].*)*)"));
+        let hooks = captured(&PICKING, text).collect_vec();
+        let is_used = |constant: &String| {
+            let name = words(constant.as_bytes()).next().unwrap_or_default().to_str_lossy();
+            hooks.iter().any(|code| has_word(code.as_bytes(), &name))
+        };
+        for code in captured(&CONSTANT, text).filter(is_used).chain(hooks.clone()) {
             // These name a mark or an option, and no path.
             let lines = code
                 .lines()

@@ -1,6 +1,7 @@
 //! Reads `setup.cfg`, pytest's own files, and the literal arguments in `setup.py`.
 
 use configparser::ini::Ini;
+use itertools::Itertools;
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, TraversalSignal};
 use ruff_python_ast::{AnyNodeRef, Expr, ExprCall, Stmt};
 
@@ -70,7 +71,7 @@ pub fn read_requirements(text: &str, project: &mut Project) -> Result<(), String
 
 pub fn read_script(text: &str, project: &mut Project) -> Result<(), String> {
     let parsed = parse_module(text)?;
-    let mut reader = Reader { module: parsed.suite(), project, is_computed: false };
+    let mut reader = Reader { text, module: parsed.suite(), project, is_computed: false };
     reader.visit_body(parsed.suite());
     if reader.is_computed { Err("its `package_dir` is computed".to_owned()) } else { Ok(()) }
 }
@@ -85,6 +86,7 @@ fn is_call_of(call: &ExprCall, function: &str) -> bool {
 
 /// Takes the arguments of `setup` wherever they stand, since they are often gathered in a dictionary first.
 struct Reader<'a> {
+    text: &'a str,
     module: &'a [Stmt],
     project: &'a mut Project,
     is_computed: bool,
@@ -122,7 +124,16 @@ impl<'a> Reader<'a> {
     }
 
     fn packages(&mut self, value: &'a Expr) {
-        self.project.packages = self.list(value).map_or(Packages::All, Packages::Listed);
+        // With nothing that searches the tree, a list can only be made of the script's own strings.
+        let spelled = || {
+            let searches = says!(
+                self.text.as_bytes(),
+                r"(?-u)find_\w*packages\(|Finder|walk|glob|listdir|scandir|iterdir"
+            );
+            let words = self.text.split(|c: char| !(c.is_alphanumeric() || "._/".contains(c)));
+            (!searches).then(|| words.filter(|word| !word.is_empty()).map(str::to_owned).unique().collect())
+        };
+        self.project.packages = self.list(value).or_else(spelled).map_or(Packages::All, Packages::Listed);
         let Expr::Call(call) = value else { return };
         if is_call_of(call, "find_packages") {
             self.project.packages = Packages::Regular;

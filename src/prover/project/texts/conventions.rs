@@ -166,3 +166,11 @@ pub fn is_a_sample(path: &str) -> bool {
         r"(?i-u)(^|/)(_*(test[-_]?data|(\w+_)?fixtures?|snapshots?|golden|baselines?)_*|test/resources|tests/ui)/"
     )
 }
+
+/// Whether a build file, or a resource that a build fills in, uses the group of its artifact as a package.
+pub fn makes_a_package_of_a_group(text: &[u8]) -> bool {
+    says!(
+        text,
+        r"(?x-u) [$@] \{? ((root)?[pP]roject\.|parent\.|pom\.)* group(Id)? [}@]? [./]\w | group(Id)?\}?\s*\+ | >\$\{project\.groupId\}</\w*[pP]ackage"
+    )
+}

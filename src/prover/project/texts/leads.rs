@@ -105,8 +105,7 @@ impl<'t> Phrase<'t> {
         } else if says!(
             lead,
             r"(?i-u)module|package|plugin|apps|import|urlconf|settings|corn\b|celery|flask|unittest|patch|setattr|mypy|logger"
-        ) || self.may_be_unloaded_by_a_helper()
-        {
+        ) {
             Evidence::Hint
         } else {
             Evidence::None
@@ -131,6 +130,12 @@ impl<'t> Phrase<'t> {
     pub fn is_a_key(&self) -> bool {
         says!(self.at.after(), r#"(?-u)^["']?[ \t]*(:\s|:$|[+:?]?=)"#)
             || says!(self.at.before(), r"(?-u)(^\[|<|\$[({])$")
+    }
+
+    /// Whether it is the group of a published artifact.
+    pub fn is_a_group_id(&self) -> bool {
+        says!(self.at.before(), r#"(?-u)(<groupId>|^\s*group\s*=?\s*["'])$"#)
+            && paths::has_ending(self.at.file, &["gradle", "kts", "xml"])
     }
 
     pub fn names_a_logger(&self) -> bool {

@@ -236,16 +236,10 @@ impl Phrase<'_> {
         let is_assigned = says!(self.at.before(), r#"(?-u)sys\.modules\[\s*["']$"#)
             && says!(self.at.after(), r#"(?-u)^["']\s*\]\s*=[^=]"#);
         is_assigned
-            || self.may_be_unloaded_by_a_helper()
             || says!(
                 &self.lead(),
                 r#"(?x-u) modules\.(pop|setdefault|update)\( | \bdel\s+sys\.modules\[ | (item|\.dict)\(\s*["']?sys\.modules"#
             )
-    }
-
-    pub(super) fn may_be_unloaded_by_a_helper(&self) -> bool {
-        self.is_a_whole_string()
-            && says!(self.at.source, r"(?-u)(sys\.modules\.pop\(|\bdel\s+sys\.modules\[)\s*\w")
     }
 
     /// Whether an example expects an exception of this name.

@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 
 use super::state::GoRenaming;
 use crate::prover::model::{ItemRef, Kind, Name, Tie};
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::is_test;
 use crate::prover::project::texts::Medium;
 use crate::prover::resolve::{Declaration, Sort};
@@ -34,13 +34,26 @@ impl GoRenaming<'_> {
     pub fn test_tie(&self, function: &ItemRef) -> Option<Tie> {
         prefix_of(function.word(), &function.file.path)?;
         static HANDLE: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)(\w+) \*?testing\."));
-        let source = &function.file.source;
-        let asks = text::captured(&HANDLE, source)
-            .unique()
-            .any(|handle| source.contains_str(format!("{handle}.Name()")));
+        let asks = |source: &[u8]| {
+            text::captured(&HANDLE, source)
+                .unique()
+                .any(|handle| source.contains_str(format!("{handle}.Name()")))
+        };
+        let is_a_helper =
+            |source: &[u8]| says!(source, r"(?i-u)testdata|golden|snapshot|fixture") && asks(source);
         let data = self.names.data_named_after(function).into_iter().next();
-        let own = asks.then(|| "its own `Name()`".to_owned());
-        data.map(|path| format!("the search for {path}")).or(own).map(Tie::Stringified)
+        let own = || asks(&function.file.source).then(|| "its own `Name()`".to_owned());
+        let may_be_used =
+            |path: &TreePath| !is_test(path) || paths::folder(path) == paths::folder(&function.file.path);
+        let by_a_helper = || {
+            let (path, _) =
+                self.trees.texts().iter().find(|(path, text)| may_be_used(path) && is_a_helper(text))?;
+            Some(format!("`Name()` in {path}"))
+        };
+        data.map(|path| format!("the search for {path}"))
+            .or_else(own)
+            .or_else(by_a_helper)
+            .map(Tie::Stringified)
     }
 
     pub fn test_role(&self, declaration: &Declaration) -> Option<Tie> {

@@ -195,15 +195,26 @@ impl Renaming for JavaScriptRenaming<'_, '_> {
                     || has_mocks(&one.file)
                     || has_mocks(&two.file))
         };
+        let is_a_substitute = || {
+            let is_a_setting =
+                |path: &str| paths::name(path).contains("config") || paths::name(path) == "package.json";
+            let (spellers, stem) = (self.objects.spellers, paths::stem(&one.file.path));
+            let survey = spellers.survey(["moduleNameMapper", "alias"].map(str::to_owned).into());
+            let mut settings =
+                survey.files.iter().filter(|hits| !hits.words.is_empty() && is_a_setting(&hits.path));
+            stem != "index"
+                && one.file.path != two.file.path
+                && settings.any(|hits| spellers.side.spells(&hits.path, stem))
+        };
         match (other.sort, declaration.sort) {
             (Sort::Local, _) | (_, Sort::Local) => false,
             _ if self.is_a_key_too(one) && self.may_mean(one, declaration) > Likelihood::Never => true,
             (Sort::Member, Sort::Member) => self.share_members(other, declaration),
-            (Sort::Member, _) => is_exported(two) && has_mocks(&one.file),
+            (Sort::Member, _) => is_exported(two) && (has_mocks(&one.file) || is_a_substitute()),
             (_, Sort::Member) => false,
             _ => {
                 (one.item().is_some() && one.item() == two.item())
-                    || (is_exported(one) && is_exported(two) && are_twins())
+                    || (is_exported(one) && is_exported(two) && (are_twins() || is_a_substitute()))
                     || (self.is_global(one) && self.is_global(two))
             }
         }
@@ -232,7 +243,7 @@ impl Renaming for JavaScriptRenaming<'_, '_> {
             }
         };
         let is_its_own_comment = spelling.path == &*at.file.path && spelling.medium == Medium::Comment;
-        (is_in_reach || is_its_own_comment)
+        (is_in_reach || is_its_own_comment || spelling.is_in_a_snapshot())
             && self.objects.may_look_up(spelling, self.member(declaration).map(|(class, _)| class).as_ref())
     }
 

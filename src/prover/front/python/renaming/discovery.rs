@@ -13,6 +13,7 @@ use crate::prover::model::{File, ItemRef, Kind, Tie, TokenKind};
 use crate::prover::paths;
 use crate::prover::project::python::is_among_tests;
 use crate::prover::project::texts::Medium;
+use crate::prover::tree::Snapshot;
 use crate::prover::words::{has_word, is_among, words};
 use crate::text;
 
@@ -62,7 +63,7 @@ pub fn is_called_by_name(file: &File, function: &str) -> bool {
 }
 
 /// Where a test's own name may be read, to find a snapshot or a file.
-pub fn tie_of_test(file: &File) -> Option<Tie> {
+pub fn tie_of_test(side: &Snapshot, file: &File) -> Option<Tie> {
     const SIGNS: [&str; 9] = [
         "_testMethodName",
         ".id()",
@@ -74,8 +75,19 @@ pub fn tie_of_test(file: &File) -> Option<Tie> {
         "PYTEST_CURRENT_TEST",
         "image_compare",
     ];
-    let sign = SIGNS.iter().find(|sign| file.source.contains_str(sign))?;
-    Some(Tie::Reflected(format!("`{sign}` of {}", file.path)))
+    let own = SIGNS
+        .iter()
+        .find(|sign| file.source.contains_str(sign))
+        .map(|sign| format!("`{sign}` of {}", file.path));
+    let opens_by_name = |conftest: &String| {
+        side.has_file(conftest)
+            && side.bytes(conftest).is_some_and(|code| {
+                says!(&code, r"(?-u)node\.(original)?name\b|PYTEST_CURRENT_TEST")
+                    && says!(&code, r"(?-u)open\(|read_|load|exists\(")
+            })
+    };
+    let mut conftests = paths::ancestors(&file.path).map(|folder| paths::join(folder, "conftest.py"));
+    own.or_else(|| conftests.find(opens_by_name)).map(Tie::Reflected)
 }
 
 /// pytest calls the cases of a test after the functions and classes that they are given.
@@ -94,8 +106,7 @@ fn hooks_that_pick(objects: &Objects, name: &str) -> Vec<String> {
     let listed =
         side.listing().unwrap_or_default().iter().filter(|(path, _)| paths::name(path) == "conftest.py");
     let conftests = listed.filter_map(|(path, _)| side.file(path).ok());
-    let reads_names =
-        |item: &ItemRef| says!(item.bytes(), r"(?-u)\.(nodeid|originalname)\b|\b(item|node)\.name\b");
+    let reads_names = |item: &ItemRef| says!(item.bytes(), r"(?-u)\.(nodeid|originalname|name|keywords)\b");
     let mut found = Vec::new();
     for item in conftests.flat_map(|file| file.all_items().filter(reads_names).collect_vec()) {
         let strings =

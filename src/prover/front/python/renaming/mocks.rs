@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use crate::prover::front::objects::{Access, Objects, Type, module_word, place};
-use crate::prover::model::{File, TokenKind};
+use crate::prover::model::{File, Import, TokenKind};
 use crate::prover::project::python::is_among_tests;
 use crate::prover::project::texts::may_patch;
 use crate::prover::resolve::Occurrence;
@@ -19,24 +20,32 @@ fn patches(file: &Rc<File>, word: &str) -> bool {
         && file.all_items().any(|item| item.texts(TokenKind::Text).any(is_a_target))
 }
 
-/// The files that may put something else in the place of what is called `word`.
+/// The files that may put something else in the place of a function or a class that is called `word`.
 pub fn replacers(objects: &Objects, word: &str) -> Vec<Rc<File>> {
     let replaces = |file: &Rc<File>| {
-        let is_a_mock = |(at, access): (&usize, &Access)| {
-            access.word == word
-                && (access.is_written
-                    || says!(
-                        file.text_from(at + word.len()),
-                        r"(?-u)\A\.(assert_|await_args|call_args|mock_calls|side_effect)"
-                    ))
-        };
-        patches(file, word)
-            || (is_among_tests(&file.path) && objects.sketch(file).accesses.iter().any(is_a_mock))
+        let is_assigned =
+            || objects.sketch(file).accesses.values().any(|it| it.word == word && it.is_written);
+        let has_mocks = says!(&file.source, r"(?-u)[Mm]ock|patch|Namespace|\.assert_|\.call_args");
+        patches(file, word) || (is_among_tests(&file.path) && (has_mocks || is_assigned()))
     };
     objects.spelling(word).into_iter().filter(replaces).collect()
 }
 
-/// Whether a use may be of what stands in for the module `home`.
+/// Whether the file at `path` may have what stands in for the module `home`, under any name that an import gives it.
+pub fn may_have_a_stand_in(objects: &Objects, path: &str, home: &File) -> bool {
+    let word = module_word(home);
+    let is_of_it = |import: &&Import| {
+        import.member == word || import.source.rsplit('.').next() == Some(word) && import.member.is_empty()
+    };
+    let importers = objects.spelling(word);
+    let aliases =
+        importers.iter().flat_map(|file| file.imports.iter().filter(is_of_it).map(|import| &*import.name));
+    aliases.chain([word]).unique().any(|name| {
+        let files = objects.spelling(name);
+        files.iter().any(|file| (is_among_tests(path) || *file.path == *path) && patches(file, name))
+    })
+}
+
 pub fn may_be_of_a_stand_in(objects: &Objects, usage: &Occurrence, home: &File) -> bool {
     let is_of_an_object = |access: &Access| {
         let is_named =
@@ -44,8 +53,7 @@ pub fn may_be_of_a_stand_in(objects: &Objects, usage: &Occurrence, home: &File) 
         !objects.types(&usage.file, &access.receiver).iter().all(is_named)
     };
     (usage.is_argument || objects.with_access(usage, is_of_an_object) == Some(true))
-        && (replacers(objects, module_word(home)).iter())
-            .any(|file| is_among_tests(&usage.file.path) || file.path == usage.file.path)
+        && may_have_a_stand_in(objects, &usage.file.path, home)
 }
 
 /// Where a test writes out the call of a method that it expects of a mock.

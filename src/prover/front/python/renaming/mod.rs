@@ -173,7 +173,8 @@ impl Renaming for PythonRenaming<'_, '_> {
                 .class_of(one)
                 .zip(self.class_of(two))
                 .is_none_or(|(one, two)| self.objects.go_together(&two, &one)),
-            (Sort::Member, _) | (_, Sort::Member) => false,
+            (Sort::Member, _) => mocks::may_have_a_stand_in(&self.objects, &one.at.file.path, &two.at.file),
+            (_, Sort::Member) => false,
             // A stub is its module's.
             _ => one.at.file.path.trim_end_matches('i') == two.at.file.path.trim_end_matches('i'),
         }

@@ -8,10 +8,10 @@ use itertools::Itertools;
 use super::bases::{Base, Descent};
 use super::mocks;
 use crate::prover::front::objects::{
-    Call, ClassRef, Function, FunctionRef, Objects, Target, Type, Value, agreed, place,
+    Call, ClassRef, Function, FunctionRef, Objects, Sketch, Target, Type, Value, agreed, place,
 };
 use crate::prover::model::{File, Origin, Tie};
-use crate::prover::project::python::is_among_tests;
+use crate::prover::project::python::{is_among_tests, is_test};
 use crate::prover::resolve::{Likelihood, Occurrence, Standing};
 
 /// A function with a parameter that an argument can name.
@@ -19,6 +19,15 @@ pub struct Callable<'o, 'r> {
     objects: &'o Objects<'r>,
     pub function: FunctionRef,
     class: Option<ClassRef>,
+}
+
+fn call_with<'s>(sketch: &'s Sketch, argument: &Occurrence) -> Option<&'s Call> {
+    sketch.calls.iter().find(|call| call.arguments.iter().any(|(name, _)| *name == Some(argument.span.start)))
+}
+
+/// A mock that one file of tests makes may be checked, or given its function, by another that is no test itself.
+fn may_serve(one: &File, other: &File) -> bool {
+    is_among_tests(&other.path) && !(is_test(&one.path) && is_test(&other.path))
 }
 
 impl<'o, 'r> Callable<'o, 'r> {
@@ -135,8 +144,7 @@ impl<'o, 'r> Callable<'o, 'r> {
 
     pub fn is_named_by(&self, argument: &Occurrence) -> Likelihood {
         let sketch = self.objects.sketch(&argument.file);
-        let has_it = |call: &&Call| call.arguments.iter().any(|(name, _)| *name == Some(argument.span.start));
-        match sketch.calls.iter().find(has_it) {
+        match call_with(&sketch, argument) {
             Some(call) => self.is_called_by(&argument.file, call),
             // It is a keyword of a class.
             None if self.function.word == "__init_subclass__" => Likelihood::Perhaps,
@@ -180,15 +188,24 @@ impl<'o, 'r> Callable<'o, 'r> {
     /// Where a test that replaces it has the name of a parameter, other than in a call of it.
     pub fn mocked_with(&self, parameter: &str) -> Option<String> {
         let (objects, own) = (self.objects, &self.function);
-        let replacers = Some(mocks::replacers(objects, self.name())).filter(|files| !files.is_empty())?;
         let mut uses = Vec::new();
         for file in objects.spelling(parameter) {
             uses.extend(Occurrence::of_words(&file, |word| word == parameter.as_bytes()));
         }
         let (named, others): (Vec<_>, Vec<_>) =
             uses.into_iter().partition(|it| it.is_argument && self.is_named_by(it) > Likelihood::Never);
+        // A caller may have it by an alias, or by the name of an heir.
+        let callee = |argument: &Occurrence| {
+            Some(call_with(&objects.sketch(&argument.file), argument)?.callee.word().to_owned())
+        };
+        let words = named.iter().filter_map(callee).chain(named.first().map(|_| self.name().to_owned()));
+        let replacers = words
+            .filter(|word| !word.is_empty())
+            .unique()
+            .flat_map(|word| mocks::replacers(objects, &word))
+            .collect_vec();
         let may_stand_in = |it: &&Occurrence| {
-            (is_among_tests(&it.file.path) || replacers.iter().any(|file| file.path == it.file.path))
+            replacers.iter().any(|file| file.path == it.file.path || may_serve(file, &it.file))
                 && (it.is_argument
                     || it.standing == Standing::String
                     || Self::of(objects, it)
@@ -196,8 +213,8 @@ impl<'o, 'r> Callable<'o, 'r> {
         };
         others
             .iter()
+            .filter(|_| !replacers.is_empty())
             .find(may_stand_in)
-            .filter(|_| !named.is_empty())
             .map(|it| place(&it.file, it.span.start))
     }
 

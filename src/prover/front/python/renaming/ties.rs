@@ -170,7 +170,7 @@ fn of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie> {
     };
     let is_a_test = discovery::is_called_by_name(file, &function.word);
     (objects.opaque_decorator(file, &function.decorators).map(Tie::Registered))
-        .or_else(|| is_a_test.then(|| discovery::tie_of_test(file))?)
+        .or_else(|| is_a_test.then(|| discovery::tie_of_test(objects.spellers.side, file))?)
         .or_else(|| by_its_frame().or_else(by_the_stack).or_else(by_its_value).map(Tie::Reflected))
         .or_else(|| objects.probed(&target, &[Sight::Printed], Surely).map(Tie::Shown))
         .or_else(|| {

@@ -12,7 +12,7 @@ use crate::prover::front::rust::library::{self};
 use crate::prover::front::rust::methods;
 use crate::prover::model::facts::{LintLevel, RustFact};
 use crate::prover::model::{Form, Kind, Origin, Span, Symbol, SymbolId, Tie, TokenKind};
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::Medium;
 use crate::prover::resolve::{Declaration, Likelihood, Occurrence, Sort, Standing};
 use crate::prover::words::{has_word, is_among, names};
@@ -121,7 +121,14 @@ impl Names<'_, '_> {
 
     /// A test runs in a thread of its own name.
     fn reader_of_the_thread(&self) -> Option<Tie> {
-        self.program.files_spelling("current().name").first().map(|path| Tie::Reflected(path.to_string()))
+        let asks = |path: &&TreePath| {
+            self.program.side.bytes(path).is_some_and(|it| says!(&it, r"(?-u)\.\s*name\(\)"))
+        };
+        self.program
+            .files_spelling("thread::current")
+            .iter()
+            .find(asks)
+            .map(|path| Tie::Reflected(path.to_string()))
     }
 
     /// A word that the outline resolves as a value may be the member to a macro.
