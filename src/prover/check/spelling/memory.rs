@@ -28,6 +28,7 @@ pub struct Memory {
     pub namesakes: OnceCell<FxHashMap<String, Vec<String>>>,
     /// The renamed files that no import leads to, so that they can only be found by their place.
     pub unimported: OnceCell<Vec<(TreePath, TreePath)>>,
+    pub is_a_group_a_package: OnceCell<bool>,
     /// The items that moved, as they were, by name.
     pub moved: OnceCell<FxHashMap<String, Vec<ItemRef>>>,
 }

@@ -11,7 +11,7 @@ use crate::prover::project::build_lists::is_build_file;
 use crate::prover::project::texts::{
     Base, Evidence, Medium, Phrase, is_a_lock_file, is_a_sample, makes_a_package_of_a_group,
 };
-use crate::prover::resolve::Hits;
+use crate::prover::resolve::{Hits, Spellers};
 use crate::prover::tree::Snapshot;
 
 #[derive(Clone, Copy)]
@@ -45,8 +45,7 @@ impl Judge<'_, '_> {
             && !(is_code && phrase.sources().iter().any(|source| source.word.starts_with('.')));
         if phrase.is_bare() && (phrase.is_prose() || is_a_key) && !phrase.is_built
             || phrase.is_a_media_range()
-            || (phrase.is_a_group_id()
-                && checker.after.side.files_where(|_| true, makes_a_package_of_a_group).is_empty())
+            || (phrase.is_a_group_id() && !self.may_a_group_be_a_package())
             || (phrase.is_a_pattern() && phrase.is_only_matched())
         {
             return None;
@@ -150,6 +149,22 @@ impl Judge<'_, '_> {
             .or_else(as_a_patch)
             .or_else(as_a_stand_in)
             .or_else(unread)
+    }
+
+    fn may_a_group_be_a_package(&self) -> bool {
+        let side = self.checker.after.side;
+        let makes_one = |hit: &Hits| {
+            !hit.words.is_empty()
+                && side.bytes(&hit.path).is_some_and(|text| makes_a_package_of_a_group(&text))
+        };
+        let search = || {
+            Spellers::new(side)
+                .survey(["group", "groupId"].map(str::to_owned).into())
+                .files
+                .iter()
+                .any(makes_one)
+        };
+        *self.checker.spelling.is_a_group_a_package.get_or_init(search)
     }
 
     /// Whether it is an installed file, or all of a scoped name that a manifest has.

@@ -12,9 +12,10 @@ use super::module::is_linking;
 use super::needs::{definition, need, place_as};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
-    Activity, Binding, File, ItemId, ItemRef, Meaning, Mention, Namespace, Reference, TokenKind,
+    Activity, Binding, Family, File, ItemId, ItemRef, Meaning, Mention, Namespace, Reference, TokenKind,
 };
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project::is_vendored;
 use crate::prover::project::node::{Request, test_mark};
 use crate::prover::resolve::ChangedPaths;
 use crate::prover::words::has_word;
@@ -108,7 +109,10 @@ fn of_its_suites(lookup: &Lookup, test: &ItemRef, suites: &[ItemRef]) -> Meaning
 
 fn reads_test_paths(lookup: &Lookup) -> bool {
     let reads_one = |text: &[u8]| text.contains_str("testPath") && text.contains_str("getState()");
-    !lookup.side.files_where(|path| lookup.side.profile(path).is_some(), reads_one).is_empty()
+    let is_own = |path: &str| {
+        !is_vendored(path) && lookup.side.profile(path).is_some_and(|it| it.family == Family::JavaScript)
+    };
+    !lookup.side.files_where(is_own, reads_one).is_empty()
 }
 
 fn runners(lookup: &Lookup, changed: &ChangedPaths, file: &File) -> Meaning {
