@@ -179,7 +179,6 @@ impl Checker<'_> {
             }
             Resolution::Module { path: module, .. } => earlier.as_ref().is_some_and(|earlier| {
                 self.map.gave_code(earlier, module)
-                    || (is_glob(new) && self.map.files.after(earlier) == Some(module))
                     || (uses.is_empty() && !is_glob(new) && self.took_moved_code_from(earlier, module, new))
                     || (is_glob(new) && self.had_a_glob_of_its_giver(earlier, module))
                     || self.changes.is_created(module) && self.imported_the_source_of(earlier, module)
@@ -205,12 +204,14 @@ impl Checker<'_> {
         }
     }
 
-    /// A new index file has the module name of the file that its folder replaces.
+    /// A new index file has the module name of the file that its folder replaces, if all code counts as leaving that.
     pub(super) fn file_that_became_the_folder_of(&self, index: &str) -> Option<TreePath> {
         let former = format!("{}.{}", paths::folder(index), paths::extension(index));
         let is_new =
             self.changes.is_created(index) && self.profile(index).is_some_and(|it| it.is_index(index));
-        (is_new && self.changes.is_deleted(&former)).then(|| former.into())
+        let former = TreePath::from(former);
+        (is_new && self.changes.is_deleted(&former) && self.map.files.after(&former).is_none())
+            .then_some(former)
     }
 
     /// As in a doc comment, whose link leads where it led only with the import.

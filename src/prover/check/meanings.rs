@@ -253,8 +253,11 @@ impl Checker<'_> {
                 Resolution::Module { path: old, name: old_name },
                 Resolution::Module { path: new, name: new_name },
             ) => {
-                let is_respelled =
-                    old_name == new_name && !self.after.side.has_file(old) && !self.before.side.has_file(new);
+                // A file that went elsewhere took its code along, so what now has its name is another module.
+                let is_respelled = old_name == new_name
+                    && !self.after.side.has_file(old)
+                    && !self.before.side.has_file(new)
+                    && self.map.files.after(old).is_none();
                 let is_moved_folder = || self.new_place_of(old).is_some_and(|place| *place == **new);
                 let is_same_folder = || {
                     [old, new]

@@ -77,23 +77,24 @@ pub fn propose(changes: &Changes, before: &[Rc<File>], after: &[Rc<File>], latit
     let blank_indices =
         before.iter().chain(after).filter(|file| file.profile.is_index(&file.path) && file.source.is_empty());
     let blank_indices: FxHashSet<&str> = blank_indices.map(|file| &*file.path).collect();
-    let mut files = pair_equal(changes, |path| !blank_indices.contains(path));
+    let as_a_module = |files: &[Rc<File>], is_loose: &dyn Fn(&File) -> bool| {
+        let loose = files.iter().filter(|file| is_loose(file));
+        loose.map(|file| (Arc::clone(&file.path), module_path(file))).collect::<Vec<_>>()
+    };
+    let deleted = as_a_module(before, &|file| changes.is_deleted(&file.path));
+    // An index that imports something stands in for the file that its folder replaces, wherever the code went.
+    let is_a_new_index = |file: &File| {
+        changes.is_created(&file.path) && file.profile.is_index(&file.path) && !file.imports.is_empty()
+    };
+    let mut files = Pairs::default();
+    files.add_equal(deleted.clone(), as_a_module(after, &is_a_new_index));
+    pair_equal(changes, &mut files, |path| !blank_indices.contains(path));
     let sides = [before, after].map(|files| Candidates::of(files, latitude));
     let mut items = pair_items(&files, &sides);
     if pair_files_by_content(changes, &mut files, &items, before) {
         items = pair_items(&files, &sides);
     }
-    let as_a_module = |files: &[Rc<File>], is_loose: &dyn Fn(&str) -> bool| {
-        files
-            .iter()
-            .filter(|file| is_loose(&file.path))
-            .map(|file| (Arc::clone(&file.path), module_path(file)))
-            .collect::<Vec<_>>()
-    };
-    files.add_equal(
-        as_a_module(before, &|path| changes.is_deleted(path)),
-        as_a_module(after, &|path| changes.is_created(path)),
-    );
+    files.add_equal(deleted, as_a_module(after, &|file| changes.is_created(&file.path)));
     pair_files_by_name(changes, &mut files);
     pair_similar(&mut items, &sides);
     Pairing { files, items }
@@ -285,8 +286,7 @@ fn pair_files_by_name(changes: &Changes, files: &mut Pairs<TreePath>) {
 }
 
 /// Pairs each modified path with itself, and deleted with created paths that have equal content.
-fn pair_equal(changes: &Changes, may_pair: impl Fn(&str) -> bool) -> Pairs<TreePath> {
-    let mut pairs = Pairs::default();
+fn pair_equal(changes: &Changes, pairs: &mut Pairs<TreePath>, may_pair: impl Fn(&str) -> bool) {
     for path in changes.before.keys().filter(|path| changes.after.contains_key(*path)) {
         pairs.add(path, path);
     }
@@ -298,5 +298,4 @@ fn pair_equal(changes: &Changes, may_pair: impl Fn(&str) -> bool) -> Pairs<TreeP
         };
         pairs.add_equal(changes.deleted().filter_map(keyed), changes.created().filter_map(keyed));
     }
-    pairs
 }

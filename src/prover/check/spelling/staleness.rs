@@ -72,7 +72,15 @@ impl Judge<'_, '_> {
                     let depth = phrase.word.matches('.').count() + usize::from(was.profile.is_index(path));
                     paths::ancestors(path).nth(depth).map(str::to_owned)
                 };
-                let now = checker.map.path(&was.module).filter(|_| phrase.is_run_as_a_module());
+                let now = checker.map.path(&was.module);
+                let is_a_package = |path: &str| was.profile.is_index(path);
+                if phrase.is_run_as_a_module()
+                    && !is_a_package(&was.module)
+                    && now.as_ref().is_none_or(|now| is_a_package(now))
+                {
+                    return Some(format!("ran {}, and no longer names a file that can be run", was.module));
+                }
+                let now = now.filter(|_| phrase.is_run_as_a_module());
                 if let Some(now) = now.filter(|now| root(now) != root(&was.module)) {
                     return Some(format!(
                         "is run from the folder that held {}, which is now {now}",

@@ -157,7 +157,16 @@ impl<'a> Lookup<'a> {
     /// With those that it passes on.
     pub fn exported_names(&self, file: &Rc<File>) -> BTreeSet<String> {
         let names = |file: Rc<File>| self.module(&file).exported_names().cloned().collect_vec();
-        self.with_relayed(file, passes_all_on).into_iter().flat_map(names).collect()
+        let mut all: BTreeSet<String> =
+            self.with_relayed(file, passes_all_on).into_iter().flat_map(names).collect();
+        // `export *` leaves the default out.
+        let module = self.module(file);
+        if module.has_es_syntax
+            && [DEFAULT, WHOLE].iter().all(|name| module.exports_named(name).next().is_none())
+        {
+            all.remove(DEFAULT);
+        }
+        all
     }
 
     /// The exports in the order in which an object would get them, with those that it passes on in their place.
