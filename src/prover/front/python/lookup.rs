@@ -1,6 +1,6 @@
 //! Follows a name through definitions, imports, re-exports and packages.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -10,7 +10,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependency;
 use super::export_list::EXPORT_LIST;
-use super::stored::Stored;
 use crate::prover::limits;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
@@ -37,6 +36,15 @@ pub struct Lookup<'a> {
     export_lists: RefCell<FxHashMap<TreePath, Option<Rc<FxHashSet<String>>>>>,
     loaded: RefCell<FxHashMap<TreePath, Rc<[TreePath]>>>,
     closures: RefCell<FxHashMap<TreePath, Rc<FxHashSet<TreePath>>>>,
+}
+
+/// What is known of the modules that code stores. Each table goes by a module's last name.
+#[derive(Default)]
+pub struct Stored {
+    pub changed: ChangedPaths,
+    /// The files that spell the name of a changed module. One search finds them for all.
+    pub spellers: OnceCell<FxHashMap<String, Vec<TreePath>>>,
+    pub answers: RefCell<FxHashMap<String, bool>>,
 }
 
 /// One look-up, from the file that makes it.
@@ -96,7 +104,8 @@ fn assuming(assumption: Option<PythonFact>, mut meaning: Meaning) -> Meaning {
 
 impl<'a> Lookup<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
-        let (modules, stored) = (Modules::new(side, Rc::clone(&changed)), Stored::new(changed));
+        let modules = Modules::new(side, Rc::clone(&changed));
+        let stored = Stored { changed, ..Stored::default() };
         let (visiting, visits, export_lists, loaded, closures) = Default::default();
         Self { side, modules, stored, visiting, visits, export_lists, loaded, closures }
     }

@@ -1,9 +1,6 @@
 //! A module that code stores can be assigned to through any value, and nothing resolves that.
 
-use std::cell::{OnceCell, RefCell};
-
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
 
 use super::lookup::Lookup;
 use crate::prover::model::{
@@ -11,21 +8,7 @@ use crate::prover::model::{
     Timing,
 };
 use crate::prover::paths::TreePath;
-use crate::prover::resolve::{ChangedPaths, Spellers};
-
-/// Each table goes by the last name of a module.
-pub struct Stored {
-    changed: ChangedPaths,
-    /// The files that spell the name of a changed module. One search finds them for all.
-    spellers: OnceCell<FxHashMap<String, Vec<TreePath>>>,
-    answers: RefCell<FxHashMap<String, bool>>,
-}
-
-impl Stored {
-    pub fn new(changed: ChangedPaths) -> Self {
-        Self { changed, spellers: OnceCell::new(), answers: RefCell::default() }
-    }
-}
+use crate::prover::resolve::Spellers;
 
 /// As in `getattr(module, "name")`.
 pub fn asks_for_one_name(file: &File, item: &Item, used: &Reference) -> bool {
