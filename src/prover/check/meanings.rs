@@ -269,8 +269,7 @@ impl Checker<'_> {
                     || is_moved_folder()
                     || self.is_moved_package(old, new)
                     || self.left_a_stub(old, new)
-                    || (is_respelled
-                        && (self.map.gave_code(old, new) || is_same_folder() || self.is_package_of(old, new)))
+                    || (is_respelled && (self.map.gave_code(old, new) || is_same_folder()))
             }
             (
                 Resolution::Unknown(Unknown::Unreadable(old)),
@@ -307,14 +306,6 @@ impl Checker<'_> {
             && members.iter().all(|path| {
                 self.map.path(&path.as_str().into()).is_some_and(|now| paths::folder(&now) == new)
             })
-    }
-
-    /// `a.py` and `a/__init__.py`, either way round.
-    fn is_package_of(&self, one: &str, other: &str) -> bool {
-        let is_index_for = |index: &str, file: &str| {
-            file.rsplit_once('.').is_some_and(|(base, _)| base == paths::folder(index))
-        };
-        is_index_for(one, other) || is_index_for(other, one)
     }
 
     pub(super) fn same_item(&self, before: &ItemRef, after: &ItemRef) -> bool {

@@ -155,7 +155,15 @@ impl Checker<'_> {
         let unspelled: BTreeSet<&String> =
             file.imports.iter().filter(|import| import.is_anonymous).map(|import| &import.name).collect();
         provided.names.retain(|word| !unspelled.contains(word));
-        provided.names.iter().filter(|_| is_deleted).cloned().collect()
+        if !is_deleted {
+            return Vec::new();
+        }
+        // No import can have taken a name that the module kept to itself.
+        let exports = self.before.resolver(file.profile).exports(file);
+        let offered: BTreeSet<&String> = exports.iter().map(|export| word_of(&export.name)).collect();
+        let was_within_reach =
+            |word: &&String| file.profile.naming != Naming::ByImport || offered.contains(word);
+        provided.names.iter().filter(was_within_reach).cloned().collect()
     }
 
     /// Returns the names that do not lead where they led.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::super::checker::Checker;
 use crate::git::Mode;
-use crate::prover::model::{Naming, Unit};
+use crate::prover::model::{Naming, Profile, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::{Base, Medium, Phrase};
 use crate::prover::tree::Snapshot;
@@ -234,7 +234,9 @@ impl Checker<'_> {
     /// Whether `word` now leads to `expected`, which may be a module that became a folder's index.
     pub(super) fn leads_to(&self, reading: &Reading, word: &str, expected: &str) -> bool {
         let word = if reading.is_a_guess { word.trim_start_matches("../") } else { word };
-        let is_index = self.profile(expected).is_some_and(|profile| profile.is_index(expected));
+        // Where imports have dots, whatever is given a path adds the ending itself.
+        let is_completed = |profile: &Profile| !profile.has_dotted_names || !word.contains('/');
+        let is_index = self.profile(expected).is_some_and(|it| it.is_index(expected) && is_completed(it));
         let found = find(self.after.side, &reading.base, word).or_else(|| paths::follow(&reading.base, word));
         found.is_some_and(|found| found == expected || (is_index && found == paths::folder(expected)))
     }

@@ -3,13 +3,14 @@
 use bstr::ByteSlice;
 
 use super::super::checker::Checker;
+use super::names::Named;
 use super::places::Reading;
 use crate::prover::model::{Binding, Naming, Unit};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project;
 use crate::prover::project::build_lists::is_build_file;
 use crate::prover::project::texts::{
-    Base, Evidence, Medium, Phrase, is_a_lock_file, is_a_sample, makes_a_package_of_a_group,
+    Base, Evidence, Medium, Phrase, endings_added_in, is_a_lock_file, is_a_sample, makes_a_package_of_a_group,
 };
 use crate::prover::resolve::{Hits, Spellers};
 use crate::prover::tree::Snapshot;
@@ -68,24 +69,10 @@ impl Judge<'_, '_> {
                 if checker.same_name(was, phrase.at.file, &phrase.word).is_none() {
                     return Some(format!("led into {}, and no longer leads to the same", was.module));
                 }
-                let root = |path: &str| {
-                    let depth = phrase.word.matches('.').count() + usize::from(was.profile.is_index(path));
-                    paths::ancestors(path).nth(depth).map(str::to_owned)
-                };
-                let now = checker.map.path(&was.module);
-                let is_a_package = |path: &str| was.profile.is_index(path);
-                if phrase.is_run_as_a_module()
-                    && !is_a_package(&was.module)
-                    && now.as_ref().is_none_or(|now| is_a_package(now))
+                if let Some(reason) =
+                    phrase.is_run_as_a_module().then(|| self.stale_run(phrase, was)).flatten()
                 {
-                    return Some(format!("ran {}, and no longer names a file that can be run", was.module));
-                }
-                let now = now.filter(|_| phrase.is_run_as_a_module());
-                if let Some(now) = now.filter(|now| root(now) != root(&was.module)) {
-                    return Some(format!(
-                        "is run from the folder that held {}, which is now {now}",
-                        was.module
-                    ));
+                    return Some(reason);
                 }
                 let mut items = was.meaning.iter().filter_map(Binding::item);
                 if phrase.is_an_expected_error() && items.any(|item| checker.map.left_its_file(item)) {
@@ -157,6 +144,21 @@ impl Judge<'_, '_> {
             .or_else(as_a_patch)
             .or_else(as_a_stand_in)
             .or_else(unread)
+    }
+
+    /// For a module that is run by its name, as with `python -m`.
+    fn stale_run(&self, phrase: &Phrase, was: &Named) -> Option<String> {
+        let (module, is_a_package) = (&was.module, |path: &str| was.profile.is_index(path));
+        let root = |path: &'_ str| {
+            let depth = phrase.word.matches('.').count() + usize::from(is_a_package(path));
+            paths::ancestors(path).nth(depth).map(str::to_owned)
+        };
+        let now = self.checker.map.path(module);
+        if !is_a_package(module) && now.as_ref().is_none_or(|now| is_a_package(now)) {
+            return Some(format!("ran {module}, and no longer names a file that can be run"));
+        }
+        let now = now.filter(|now| root(now) != root(module))?;
+        Some(format!("is run from the folder that held {module}, which is now {now}"))
     }
 
     fn may_a_group_be_a_package(&self) -> bool {
@@ -396,6 +398,21 @@ impl Judge<'_, '_> {
             && (project::is_vendored(file) || !may_be_meant())
     }
 
+    /// Whether it is the path of a source without its ending, and some code adds such an ending to a variable.
+    fn may_get_an_ending(&self, phrase: &Phrase, reading: &Reading) -> bool {
+        let (side, ending) = (self.checker.after.side, paths::extension(&reading.target));
+        let adds_it = |path: &TreePath| {
+            side.bytes(path).is_some_and(|code| endings_added_in(&code).any(|added| added == ending))
+        };
+        let adders = || {
+            let is_code = |path: &str| side.profile(path).is_some() && paths::extension(path) == ending;
+            side.files_where(is_code, |code| endings_added_in(code).next().is_some())
+        };
+        phrase.word.contains('/')
+            && self.checker.profile(&reading.target).is_some()
+            && adders().into_iter().any(adds_it)
+    }
+
     /// A word can be spelled as a folder is by chance, and so can a route.
     fn may_be_a_path(&self, phrase: &Phrase, reading: &Reading) -> bool {
         let (checker, evidence) = (self.checker, phrase.evidence());
@@ -412,7 +429,11 @@ impl Judge<'_, '_> {
             _ if phrase.is_bare() && reading.is_a_guess => evidence == Evidence::Sure || phrase.is_copied(),
             _ if phrase.is_bare() && evidence <= Evidence::Hint && phrase.is_in_a_sentence() => false,
             _ if self.is_only_its_packages_name(phrase, &reading.target) => false,
-            Medium::Code => evidence >= Evidence::Hint || (evidence == Evidence::None && held_data()),
+            Medium::Code => {
+                evidence >= Evidence::Hint
+                    || (evidence == Evidence::None
+                        && (held_data() || self.may_get_an_ending(phrase, reading)))
+            }
             _ => evidence != Evidence::Against || held_data(),
         }
     }

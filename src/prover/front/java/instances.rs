@@ -43,12 +43,16 @@ impl World<'_> {
         needs.into_iter().unique().map(|need| Binding::within_reach(need, true)).collect()
     }
 
-    /// To use a static member loads the supertypes of its class, and a library that has one may be absent.
+    /// To use a static member loads the supertypes of its class, and the library or module that has one may be absent.
     pub fn loaded_with(&self, item: &ItemRef) -> Meaning {
         let is_movable = item.kind != Kind::Type && is_static(item) && self.changed.contains(&item.file.path);
         let class = item.container().filter(|_| is_movable && !self.project.is_among_tests(&item.file.path));
-        let bases = class.into_iter().flat_map(|class| self.outside_supertypes(&class));
-        let absent = bases.filter(|name| !name.starts_with("java."));
+        let bases = class.iter().flat_map(|class| self.outside_supertypes(class));
+        let of_other_units = class.iter().flat_map(|class| self.hierarchy(class));
+        let of_other_units = of_other_units
+            .filter(|base| !self.project.is_same_unit(&base.file.path, &item.file.path))
+            .map(|base| base.word().to_owned());
+        let absent = bases.filter(|name| !name.starts_with("java.")).chain(of_other_units);
         absent.map(|name| Binding::burden(JavaFact::OutsideSupertype(name))).collect()
     }
 

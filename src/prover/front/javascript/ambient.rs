@@ -12,7 +12,7 @@ use super::linkage::{DEFAULT, EVERYTHING, WHOLE};
 use super::lookup::{Lookup, is_a_type};
 use super::needs::{need, place_as};
 use super::testing::{self, Testing};
-use super::{checking, mentions};
+use super::{checking, mentions, reloading};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
     Activity, Binding, Fact, File, Form, ImportRef, ItemRef, Kind, Meaning, Mention, Namespace, Reference,
@@ -28,15 +28,25 @@ pub struct Ambient {
     assigned_exports: OnceCell<FxHashSet<String>>,
     spied_exports: OnceCell<FxHashSet<String>>,
     stringified: OnceCell<FxHashSet<String>>,
+    dropped: OnceCell<FxHashSet<TreePath>>,
     testing: Testing,
     values: RefCell<FxHashMap<TreePath, Vec<String>>>,
 }
 
 impl Ambient {
     pub fn new(changed: ChangedPaths) -> Self {
-        let (shared_scripts, assigned_exports, spied_exports, stringified, testing, values) =
+        let (shared_scripts, assigned_exports, spied_exports, stringified, dropped, testing, values) =
             Default::default();
-        Self { changed, shared_scripts, assigned_exports, spied_exports, stringified, testing, values }
+        Self {
+            changed,
+            shared_scripts,
+            assigned_exports,
+            spied_exports,
+            stringified,
+            dropped,
+            testing,
+            values,
+        }
     }
 
     pub fn of(&self, lookup: &Lookup, item: &ItemRef, resolve: impl Fn(&Reference) -> Meaning) -> Meaning {
@@ -51,6 +61,11 @@ impl Ambient {
         if is_changed {
             needs.extend(checking::documented_types(lookup, item));
             needs.extend(own_text(item));
+            let is_dropped = item.role.is_code()
+                && self.dropped.get_or_init(|| reloading::dropped_modules(lookup)).contains(&item.file.path);
+            needs.extend(
+                is_dropped.then(|| place_as(&item.file.path, "which code may drop from `require.cache`")),
+            );
         }
         if is_changed
             && item.role.is_code()

@@ -105,28 +105,14 @@ pub fn loading<'a>(kind: AstKind<'a>) -> Option<Loading<'a>> {
     }
 }
 
-/// Whether a file drops a module from the cache by a computed key, which may be any path that it spells.
-pub fn drops_any_module(source: &[u8]) -> bool {
-    says!(source, r#"(?-u)require\.cache\[\s*([\w.]+\s*\]|[\w.]+\(\s*[^"'\s])"#)
-}
-
 /// For a call that loads a module in order to reach inside it: its specifier, then the relative ones that it stubs.
-pub fn rewiring<'a>(kind: AstKind<'a>, drops_any_module: bool) -> Option<Vec<String>> {
-    // What is dropped from the cache is loaded afresh, and what it imports is not.
-    if let AstKind::ComputedMemberExpression(entry) = kind
-        && let Expression::CallExpression(key) = &entry.expression
-        && dotted(&entry.object)? == ["require", "cache"]
-    {
-        return Some(vec![constant(first_argument(key)?)?.to_owned()]);
-    }
+pub fn rewiring<'a>(kind: AstKind<'a>) -> Option<Vec<String>> {
     let AstKind::CallExpression(call) = kind else { return None };
     let module = constant(first_argument(call)?)?;
     let reloads = |name: &&str| {
         says!(name.as_bytes(), r"(?i-u)fresh|cache|reload|reimport|rerequire|clear(module|require)")
     };
-    if is_relative(module)
-        && (drops_any_module || dotted(&call.callee).is_some_and(|names| names.iter().any(reloads)))
-    {
+    if is_relative(module) && dotted(&call.callee).is_some_and(|names| names.iter().any(reloads)) {
         return Some(vec![module.to_owned()]);
     }
     let is_rewiring = matches!(

@@ -156,17 +156,20 @@ impl<'a> Lookup<'a> {
 
     /// With those that it passes on.
     pub fn exported_names(&self, file: &Rc<File>) -> BTreeSet<String> {
-        let names = |file: Rc<File>| self.module(&file).exported_names().cloned().collect_vec();
-        let mut all: BTreeSet<String> =
-            self.with_relayed(file, passes_all_on).into_iter().flat_map(names).collect();
-        // `export *` leaves the default out.
+        let names = |home: Rc<File>| {
+            let module = self.module(&home);
+            module.exported_names().filter(|name| self.gets(file, &home, name)).cloned().collect_vec()
+        };
+        self.with_relayed(file, passes_all_on).into_iter().flat_map(names).collect()
+    }
+
+    /// Whether `file` has an export of `home`, all of which it passes on. `export *` leaves the default out.
+    fn gets(&self, file: &File, home: &File, name: &str) -> bool {
         let module = self.module(file);
-        if module.has_es_syntax
-            && [DEFAULT, WHOLE].iter().all(|name| module.exports_named(name).next().is_none())
-        {
-            all.remove(DEFAULT);
-        }
-        all
+        name != DEFAULT
+            || file.path == home.path
+            || !module.has_es_syntax
+            || module.exports_named(WHOLE).next().is_some()
     }
 
     /// The exports in the order in which an object would get them, with those that it passes on in their place.
@@ -178,7 +181,7 @@ impl<'a> Lookup<'a> {
         let (mut exports, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), reversed(file));
         while let Some(export) = pending.pop() {
             if !passes_all_on(&export) {
-                exports.push(export);
+                exports.extend(self.gets(file, &export.file, &export.name).then_some(export));
             } else if let Found::Files { paths, .. } =
                 self.find(&export.file.path, &export.source, request(&export))
             {

@@ -19,6 +19,7 @@ mod module;
 mod needs;
 mod outliner;
 mod parsing;
+mod reloading;
 mod renaming;
 mod resolver;
 mod respelling;

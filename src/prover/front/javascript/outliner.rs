@@ -69,7 +69,7 @@ fn divide(source: Arc<[u8]>, dialect: SourceType) -> Result<Outline, String> {
     statements.sort_by_key(|(_, span)| span.start);
     let exports_everything = dialect.is_typescript_definition() && is_a_module_with_no_list(syntax.root());
     let mut outliner = Outliner {
-        tokens: Tokens::new(tape, &source),
+        tokens: Tokens::new(tape),
         dialect,
         required: Required::default(),
         exports_everything,

@@ -14,7 +14,6 @@ use crate::prover::model::{Load, Mention, Summary, Timing};
 #[derive(Default)]
 struct Collector<'a> {
     loads: Vec<Load>,
-    drops_any_module: bool,
     /// For each node that is open, whether it is code that runs later.
     open: Vec<bool>,
     deferred: usize,
@@ -142,9 +141,7 @@ impl<'a> Visit<'a> for Collector<'a> {
         for source in loaders::patterns(kind) {
             self.loads.push(Load { offset: self.statement, source, is_embedded: true, ..Load::default() });
         }
-        if let Some((module, stubbed)) =
-            loaders::rewiring(kind, self.drops_any_module).as_deref().and_then(<[_]>::split_first)
-        {
+        if let Some((module, stubbed)) = loaders::rewiring(kind).as_deref().and_then(<[_]>::split_first) {
             // A key may be relative to the test or to the module, which may be a folder.
             let places =
                 |key: &String| [key.clone(), format!("{module}/{key}"), format!("{module}/../{key}")];
@@ -210,8 +207,7 @@ fn parsed_loads(source: &[u8], dialect: SourceType) -> Option<Vec<Load>> {
     if text.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
         return None;
     }
-    let mut collector =
-        Collector { drops_any_module: loaders::drops_any_module(source), ..Collector::default() };
+    let mut collector = Collector::default();
     collector.visit_program(&parsed.program);
     if dialect.is_typescript() {
         collector.mark_erasable_imports();

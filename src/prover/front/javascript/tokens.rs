@@ -40,7 +40,6 @@ pub struct Tokens {
     callees: FxHashMap<NodeId, u32>,
     /// The references of a load whose specifier is still to come.
     pending: Option<Pending>,
-    drops_any_module: bool,
 }
 
 struct Pending {
@@ -100,22 +99,10 @@ fn describe_local(flags: SymbolFlags, declaration: Node) -> (Kind, Namespace) {
 }
 
 impl Tokens {
-    pub fn new(tape: Tape, source: &[u8]) -> Self {
-        let drops_any_module = loaders::drops_any_module(source);
+    pub fn new(tape: Tape) -> Self {
         let (own_name, locals, kind_names, depth, class_depth, callees, pending) = Default::default();
         let class_timing = Timing::Load;
-        Self {
-            tape,
-            drops_any_module,
-            own_name,
-            locals,
-            kind_names,
-            class_timing,
-            depth,
-            class_depth,
-            callees,
-            pending,
-        }
+        Self { tape, own_name, locals, kind_names, class_timing, depth, class_depth, callees, pending }
     }
 
     /// `outer` says when the node around it is evaluated.
@@ -410,7 +397,7 @@ impl Tokens {
             self.tape
                 .mention(Reference { may_be_listed: true, ..reference(Mention::Embedded, vec![pattern]) });
         }
-        if let Some(path) = loaders::rewiring(node.kind(), self.drops_any_module) {
+        if let Some(path) = loaders::rewiring(node.kind()) {
             self.tape.mention(reference(Mention::Rewired, path));
         }
         let Some(Loading { mention, specifier, span, gives_the_module }) = loading else { return };

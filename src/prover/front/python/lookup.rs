@@ -41,7 +41,6 @@ pub struct Lookup<'a> {
 /// What is known of the modules that code stores. Each table goes by a module's last name.
 #[derive(Default)]
 pub struct Stored {
-    pub changed: ChangedPaths,
     /// The files that spell the name of a changed module. One search finds them for all.
     pub spellers: OnceCell<FxHashMap<String, Vec<TreePath>>>,
     pub answers: RefCell<FxHashMap<String, bool>>,
@@ -104,9 +103,8 @@ fn assuming(assumption: Option<PythonFact>, mut meaning: Meaning) -> Meaning {
 
 impl<'a> Lookup<'a> {
     pub fn new(side: &'a Snapshot<'a>, changed: ChangedPaths) -> Self {
-        let modules = Modules::new(side, Rc::clone(&changed));
-        let stored = Stored { changed, ..Stored::default() };
-        let (visiting, visits, export_lists, loaded, closures) = Default::default();
+        let modules = Modules::new(side, changed);
+        let (stored, visiting, visits, export_lists, loaded, closures) = Default::default();
         Self { side, modules, stored, visiting, visits, export_lists, loaded, closures }
     }
 

@@ -48,16 +48,18 @@ fn stores(file: &File, module: &str) -> bool {
 
 impl Lookup<'_> {
     fn spellers_of_a_module(&self, module: &str) -> Vec<TreePath> {
-        let (side, stored) = (self.side, &self.stored);
-        let search = |names| Spellers::new(side).by_word(Family::Python, names);
+        let side = self.side;
         let name = |path: &TreePath| {
             Some(side.profile(path).filter(|it| it.family == Family::Python)?.short_name(path).to_owned())
         };
-        let of_changed =
-            stored.spellers.get_or_init(|| search(stored.changed.iter().filter_map(name).collect()));
-        let found =
-            of_changed.get(module).cloned().or_else(|| search([module.to_owned()].into()).remove(module));
-        found.unwrap_or_default()
+        let of_changed = self.stored.spellers.get_or_init(|| {
+            Spellers::new(side).by_word(Family::Python, self.modules.changed().filter_map(name).collect())
+        });
+        let search = || {
+            let all = side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+            all.filter(|path| path.ends_with(".py") && side.spells(path, module)).cloned().collect()
+        };
+        of_changed.get(module).cloned().unwrap_or_else(search)
     }
 
     /// Whether some code has as a value a module whose last name is `module`.

@@ -1,16 +1,10 @@
 //! How much of a test's place the code that pytest runs for it may go by.
 
-use std::sync::LazyLock;
-
 use bstr::ByteSlice;
-use itertools::Itertools;
-use regex::bytes::Regex;
 
 use crate::prover::model::facts::PythonFact;
-use crate::prover::model::{ItemRef, Kind, TokenKind};
+use crate::prover::model::{ItemRef, Kind, Origin, Symbol, TokenKind};
 use crate::prover::paths;
-use crate::prover::words::word_spans;
-use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Extent {
@@ -38,33 +32,48 @@ fn extent_of_a_use(lead: &[u8], rest: &[u8]) -> Option<Extent> {
     }
 }
 
+/// The strings that the hook looks for are read as filters. Else a path tells it the folder, unless it may take the name
+/// of the file from there and computes a mark or a keyword.
+fn extent_read_in_collection(hook: &[u8]) -> Option<Extent> {
+    let takes_a_name = says!(
+        hook,
+        r"(?-u)\.(nodeid|location|stem|(pure)?basename|parts)\b|(path|parent)\.name\b|module\.__name__"
+    );
+    let computes_a_mark = says!(
+        hook,
+        r#"(?x-u) getattr\(\s*(pytest\.)?mark | __getattr__\( | (keywords\[ | matches\.add\() \s* [^"'\s]
+            | add_marker\(\s* ( f["'] | [\w.]*\.(stem|name|\w*basename|__name__|replace|split|remove\w+)\b | \w+\[ )"#
+    );
+    let adds_a_variable = says!(hook, r"(?-u)add_marker\(\s*\w+\s*\)") && !hook.contains_str("mark.");
+    match takes_a_name && (computes_a_mark || adds_a_variable) {
+        true => Some(Extent::Whole),
+        false => says!(hook, r"(?-u)\.(path|fspath|__file__)\b").then_some(Extent::Folder),
+    }
+}
+
 fn extent_read_by(reader: &ItemRef) -> Option<Extent> {
-    static OF_A_FIXTURE: LazyLock<Regex> =
-        LazyLock::new(|| text::byte_pattern(r"(?-u)\b(request|metafunc)\b"));
-    let code = reader.bytes();
+    let (file, code) = (&reader.file, reader.bytes());
     if code.contains_str("PYTEST_CURRENT_TEST") || code.contains_str("self.id()") {
         return Some(Extent::Whole);
     } else if reader.word() == "pytest_collection_modifyitems" {
-        // The strings that it looks for are read as filters. What it computes of a path is taken to be of the folder.
-        return says!(code, r"(?-u)\.(path|fspath|__file__)\b").then_some(Extent::Folder);
+        return extent_read_in_collection(code);
     }
-    let is_given = |start: usize, word: &[u8]| {
-        let token = reader.tokens.iter().find(|token| token.span() == (start..start + word.len()));
-        matches!(token.map(|it| it.kind), Some(TokenKind::Local(id)) if reader.file.symbols[id].kind == Kind::Parameter)
+    let stands_for_the_test = |name: &Symbol| {
+        let word = &*name.name.word;
+        name.kind == Kind::Parameter
+            && (matches!(word, "request" | "metafunc")
+                || (word == "item" && reader.word().starts_with("pytest_")))
     };
-    let is_a_hook = reader.word().starts_with("pytest_");
-    let handles = word_spans(code, "item")
-        .filter(|_| is_a_hook)
-        .chain(OF_A_FIXTURE.find_iter(code).map(|it| it.range()));
-    // The first of each is its declaration.
-    let handles = handles
-        .filter(|span| is_given(reader.span.start + span.start, code.get(span.clone()).unwrap_or_default()));
-    let uses = handles
-        .into_group_map_by(|span| code.get(span.clone()))
-        .into_values()
-        .flat_map(|all| all.into_iter().skip(1));
-    uses.filter_map(|span| {
-        let (lead, rest) = (code.get(..span.start)?, code.get(span.end..)?);
+    let uses = reader.tokens.iter().filter(|token| match token.kind {
+        TokenKind::Local(id) => {
+            stands_for_the_test(&file.symbols[id])
+                && file.symbols[id].origin != Origin::Local(token.span().start)
+        }
+        _ => false,
+    });
+    uses.filter_map(|token| {
+        let (lead, rest) =
+            (file.text(reader.span.start..token.span().start), file.text_from(token.span().end));
         extent_of_a_use(lead, rest.lines().next().unwrap_or_default())
     })
     .max()

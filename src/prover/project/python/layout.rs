@@ -239,16 +239,14 @@ impl<'a> Layout<'a> {
     /// Whether a file that is no module lies outside all the patterns of a project that lists its data.
     pub fn is_uninstalled_data(&self, path: &str) -> bool {
         let is_listed = |(package, pattern): &(String, String)| {
-            let glob =
-                GlobBuilder::new(pattern).literal_separator(true).build().map(|it| it.compile_matcher());
-            paths::ancestors(path).any(|folder| {
+            let is_its_package = |folder: &&str| match &**package {
+                "" | "*" => self.is_package(folder),
+                _ => self.name_of(folder) == *package,
+            };
+            paths::ancestors(path).filter(is_its_package).any(|folder| {
                 let inner = path.strip_prefix(folder).unwrap_or_default().trim_start_matches('/');
-                let is_it = if matches!(&**package, "" | "*") {
-                    self.is_package(folder)
-                } else {
-                    self.name_of(folder) == *package
-                };
-                is_it && glob.as_ref().is_ok_and(|glob| glob.is_match(inner))
+                let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+                glob.is_ok_and(|glob| glob.compile_matcher().is_match(inner))
             })
         };
         let project = self.projects_around(path).find(|project| project.is_installed);

@@ -71,6 +71,10 @@ impl<'a> Modules<'a> {
         &self.trust.layout
     }
 
+    pub fn changed(&self) -> impl Iterator<Item = &TreePath> {
+        self.trust.changed.iter()
+    }
+
     pub fn is_changed(&self, path: &str) -> bool {
         self.trust.changed.contains(path)
     }

@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
         let spelled = || {
             let searches = says!(
                 self.text.as_bytes(),
-                r"(?-u)find_\w*packages\(|Finder|walk|glob|listdir|scandir|iterdir"
+                r"(?-u)\b(find_\w*packages|\w*Finder\.find|walk|walk_packages|[ir]?glob|listdir|scandir|iterdir)\("
             );
             let words = self.text.split(|c: char| !(c.is_alphanumeric() || "._/".contains(c)));
             (!searches).then(|| words.filter(|word| !word.is_empty()).map(str::to_owned).unique().collect())

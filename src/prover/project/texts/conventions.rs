@@ -174,3 +174,10 @@ pub fn makes_a_package_of_a_group(text: &[u8]) -> bool {
         r"(?x-u) [$@] \{? ((root)?[pP]roject\.|parent\.|pom\.)* group(Id)? [}@]? [./]\w | group(Id)?\}?\s*\+ | >\$\{project\.groupId\}</\w*[pP]ackage"
     )
 }
+
+/// The endings that code puts after a variable, to make the name of a file.
+pub fn endings_added_in(code: &[u8]) -> impl Iterator<Item = String> {
+    static ADDED: LazyLock<regex::bytes::Regex> =
+        LazyLock::new(|| text::byte_pattern(r#"(?-u)(?:\+\s*["']|with_suffix\(["']|\}|%s)\.(\w+)["'`]"#));
+    text::captured(&ADDED, code)
+}

@@ -291,6 +291,10 @@ impl GoRenaming<'_> {
             self.type_of(callee.field(field::operand)?).filter(|own| matches!(own, Type::Outside { .. }))
         });
         let is_of_tests = matches!(&function, Some(Type::Outside { package, .. }) if &**package == "testing" || package.contains("/testify/"));
+        let is_printed =
+            matches!(&function, Some(Type::Outside { package, .. }) if is_among("fmt log", package));
+        // Its text has the types of its keys and values.
+        trail.ends.extend((is_printed && self.is_a_context(value)).then_some((Sink::TypeVerb, call)));
         let sink = match (self.verbs(value, call), function) {
             _ if is_of_tests && !word.starts_with("JSON") => return None,
             (Some(verbs), _) => {
@@ -326,6 +330,13 @@ impl GoRenaming<'_> {
         };
         trail.ends.push((sink, call));
         Some(())
+    }
+
+    fn is_a_context<'t>(&'t self, value: Site<'t>) -> bool {
+        let last_name = value.field(field::function).unwrap_or(value).field(field::field);
+        matches!(self.type_of(value), Some(Type::Outside { package, .. }) if &*package == "context")
+            && !last_name
+                .is_some_and(|it| is_among("Canceled Cause Deadline DeadlineExceeded Err Value", &it.text()))
     }
 
     /// For a function of the tree.

@@ -5,6 +5,7 @@ mod carriers;
 mod containers;
 mod exceptions;
 mod exposure;
+mod failures;
 mod fates;
 mod kinship;
 mod logging;

@@ -63,13 +63,16 @@ impl JavaRenaming<'_> {
         if name.path().split('/').any(|folder| folder.starts_with("resources")) {
             return Some(Tie::Stringified("the code that reads this file".to_owned()));
         }
-        name.local().and_then(|local| redeclaration(name, local)).or_else(|| match what {
-            Kind::Parameter => self.parameter_tie(declaration),
-            Kind::TypeParameter => self.exposure(name.enclosing(&TYPES)?, Aspect::TypeParameter),
-            Kind::Type => self.type_tie(name, declaration),
-            Kind::Method | Kind::Field | Kind::EnumConstant => self.member_tie(name, declaration, what),
-            _ => None,
-        })
+        name.local()
+            .and_then(|local| redeclaration(name, local))
+            .or_else(|| match what {
+                Kind::Parameter => self.parameter_tie(declaration),
+                Kind::TypeParameter => self.exposure(name.enclosing(&TYPES)?, Aspect::TypeParameter),
+                Kind::Type => self.type_tie(name, declaration),
+                Kind::Method | Kind::Field | Kind::EnumConstant => self.member_tie(name, declaration, what),
+                _ => None,
+            })
+            .or_else(|| self.failure_that_shows(name, what))
     }
 
     /// A compiler may be told to keep the names of parameters, and with debugging on it does.

@@ -14,7 +14,7 @@ use crate::prover::front::python::shapes::{
 };
 use crate::prover::front::python::syntax::Node;
 use crate::prover::model::Span;
-use crate::prover::words::is_among;
+use crate::prover::words::{has_word, is_among};
 
 /// An expression that gives the class of some value, or several such.
 pub struct Source {
@@ -83,6 +83,13 @@ fn class_of_an_error(node: Node) -> Option<Node> {
     }
 }
 
+/// The variable of a handler whose error has a key for its text, which may be a class.
+fn missing_key(node: Node) -> Option<Node> {
+    let name = node.child(Is::Identifier).filter(|_| node.is(Is::ExceptHandlerExceptHandler))?;
+    let caught = node.first()?.bytes();
+    (has_word(caught, "KeyError") || has_word(caught, "LookupError")).then_some(name)
+}
+
 /// The dataclass whose fields the function goes through, if the node may be the type of one.
 fn owner_of_a_field(node: Node, locals: &Locals) -> Option<Value> {
     (node.is(Is::ExprAttribute) && name_of(node) == "type").then_some(())?;
@@ -109,6 +116,8 @@ pub fn source_at<'t>(node: Node<'t>, tracker: &Tracker<'t>) -> Option<Source> {
     } else if let Some(class) = class_of_an_error(node) {
         // Further on, it is only a part of an error's report.
         is_shown_nearby(class, tracker).then_some((Sort::OfAnError, None))?
+    } else if let Some(error) = missing_key(node) {
+        is_shown_nearby(error, tracker).then(|| (any(), None))?
     } else {
         (is_a_signature() && is_shown_nearby(node, tracker)).then(|| (any(), None))?
     };

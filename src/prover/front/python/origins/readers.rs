@@ -79,11 +79,11 @@ pub fn files_that_may_print_a_class(objects: &Objects) -> Vec<TreePath> {
         text::byte_pattern(
             r"(?x-u) \b (?: type\([^()]*\) | __class__ ) \s* (?<used> \.(?:[a-ln-z]|__(?:name|qualname)__) | \( | [=!]= | is\s | in\s )
                 | \b (?: type\( | __class__ | map\(type | key=type | __(?:bases?|mro|subclasses)__ | (?:get)?mro\(
-                    | exc_info\( | __a?exit__ | fields\( | signature\( | get_type_hints\( )",
+                    | exc_info\( | (?:Key|Lookup)Error[^:\n]*\sas\s | __a?exit__ | fields\( | signature\( | get_type_hints\( )",
         )
     });
     let has_one = |text: &[u8]| CLASS.captures_iter(text).any(|found| found.name("used").is_none());
-    let signs = "type( (type, =type __class__ __base mro __subclasses__ exc_info( exit__ fields( signature( get_type_hints(";
+    let signs = "type( (type, =type __class__ __base mro __subclasses__ exc_info( KeyError LookupError exit__ fields( signature( get_type_hints(";
     let mut paths = own_files_with(objects, &signs.split(' ').collect_vec());
     paths.retain(|path| objects.spellers.side.bytes(path).is_none_or(|it| has_one(&it)));
     paths

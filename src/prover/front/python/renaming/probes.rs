@@ -86,6 +86,10 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
 fn is_asked_for_keys(mapping: Node) -> bool {
     mapping.parent().is_some_and(|outer| match outer.kind() {
         Some(Is::ExprAttribute) => is_among("get pop setdefault update", &name_of(outer)),
+        Some(Is::ExprCompare) => {
+            matches!(outer.ast(), Some(Ast::ExprCompare(own)) if matches!(*own.ops, [CmpOp::In | CmpOp::NotIn]))
+                && !mapping.is_first()
+        }
         kind => kind == Some(Is::ExprSubscript) && mapping.is_first(),
     })
 }
