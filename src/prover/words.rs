@@ -6,18 +6,35 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+    is_plain_word_byte(byte) || !byte.is_ascii()
 }
 
 pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| !is_word_byte(*byte)).filter(|word| !word.is_empty())
 }
 
+pub fn is_plain_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+pub fn is_plain_word(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(is_plain_word_byte)
+}
+
+/// Each word of ASCII that [`has_word`] would find, with its start.
+pub fn plain_words(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + text.get(end..)?.iter().position(|byte| is_plain_word_byte(*byte))?;
+        end = start + text.get(start..)?.iter().take_while(|byte| is_plain_word_byte(**byte)).count();
+        Some((start, text.get(start..end)?))
+    })
+}
+
 /// Where `word` is in `text`, and not as part of a longer one. Beside other than ASCII, it errs toward yes.
 pub fn word_spans(text: &[u8], word: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_edge = |at: Option<usize>| {
-        !at.and_then(|at| text.get(at)).is_some_and(|byte| is_word_byte(*byte) && byte.is_ascii())
-    };
+    let is_edge =
+        |at: Option<usize>| !at.and_then(|at| text.get(at)).is_some_and(|byte| is_plain_word_byte(*byte));
     spans_of(text, word).filter(move |span| is_edge(span.start.checked_sub(1)) && is_edge(Some(span.end)))
 }
 
@@ -43,15 +60,17 @@ pub fn has_word(text: &[u8], word: &str) -> bool {
 
 /// White space parts the words of `list`.
 pub fn is_among(list: &str, word: &str) -> bool {
-    spans_of(list.as_bytes(), word).next().is_some()
-        && list.split_ascii_whitespace().any(|known| known == word)
+    let is_edge =
+        |at: Option<usize>| at.and_then(|at| list.as_bytes().get(at)).is_none_or(u8::is_ascii_whitespace);
+    let mut spans = spans_of(list.as_bytes(), word).take_while(|span| !span.is_empty());
+    spans.any(|span| is_edge(span.start.checked_sub(1)) && is_edge(Some(span.end)))
+        && !word.contains(|letter: char| letter.is_ascii_whitespace())
 }
 
-/// Spaces part the patterns, and one that ends in `*` stands for every word that starts so.
+/// White space parts the patterns, and one that ends in `*` stands for every word that starts so.
 pub fn fits_any(patterns: &str, word: &str) -> bool {
-    patterns
-        .split(' ')
-        .any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
+    let mut all = patterns.split_ascii_whitespace();
+    all.any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
 }
 
 /// The first part of the path by which a dependency is resolved.

@@ -103,6 +103,7 @@ impl Writer {
         let end = self.current().map_or(0, |item| item.span.end);
         self.advance(end);
         self.flush_comments();
+        self.current().into_iter().for_each(Item::shrink_to_fit);
         self.open.pop();
     }
 

@@ -45,6 +45,10 @@ impl<I: Id, T> Table<I, T> {
         I::at(self.0.len() - 1)
     }
 
+    pub fn reserve_exact(&mut self, more: usize) {
+        self.0.reserve_exact(more);
+    }
+
     /// Its id must not be used again.
     pub fn pop(&mut self) -> Option<T> {
         self.0.pop()

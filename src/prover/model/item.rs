@@ -154,6 +154,14 @@ impl Item {
         self.binds.iter().any(|name| name.word == word)
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.tokens.shrink_to_fit();
+        self.references.shrink_to_fit();
+        self.references.iter_mut().for_each(|used| used.path.shrink_to_fit());
+        self.binds.shrink_to_fit();
+        self.visibilities.shrink_to_fit();
+    }
+
     pub fn access(&self) -> Access {
         self.visibilities.first().map_or(Access::Public, |own| own.access)
     }

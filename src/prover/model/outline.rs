@@ -73,6 +73,9 @@ impl Body {
     fn declare_bindings(&mut self) -> FxHashMap<String, Vec<SymbolId>> {
         let mut by_word: FxHashMap<String, Vec<SymbolId>> = FxHashMap::default();
         let mut scopes: FxHashMap<Option<ItemId>, ScopeId> = FxHashMap::default();
+        let count = self.items.iter().map(|item| item.binds.len()).sum::<usize>() + self.imports.len();
+        self.symbols.reserve_exact(count);
+        by_word.reserve(count);
         let defined = self.items.entries().flat_map(|(id, item)| {
             item.binds.iter().map(move |name| (name.clone(), item.kind, item.parent, Origin::Item(id)))
         });
@@ -96,13 +99,6 @@ impl Outline {
     pub fn new(mut body: Body) -> Result<Self, String> {
         if !body.is_well_formed() {
             return Err("the prover lost its place in it; please report this".to_owned());
-        }
-        for item in body.items.iter_mut() {
-            item.tokens.shrink_to_fit();
-            item.references.shrink_to_fit();
-            item.references.iter_mut().for_each(|used| used.path.shrink_to_fit());
-            item.binds.shrink_to_fit();
-            item.visibilities.shrink_to_fit();
         }
         body.items.shrink_to_fit();
         let by_word = body.declare_bindings();
@@ -248,7 +244,7 @@ impl Outline {
 
     /// Roughly the memory that it takes.
     pub fn weight(&self) -> usize {
-        let item = |item: &Item| 500 + item.tokens.len() * size_of::<Token>() + item.references.len() * 220;
+        let item = |item: &Item| 500 + item.tokens.len() * size_of::<Token>() + item.references.len() * 150;
         self.source.len()
             + self.imports.len() * 400
             + self.symbols.len() * 120

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use thin_vec::ThinVec;
+
 use super::id::{ImportId, ItemId};
 use super::symbol::Namespace;
 use crate::prover::paths::TreePath;
@@ -81,6 +83,7 @@ pub struct BlindCall {
     pub depth: u8,
 }
 
+/// A large commit has millions, so the fields that are nearly always empty take one word each.
 #[derive(Clone, Default)]
 pub struct Reference {
     pub mention: Mention,
@@ -90,7 +93,7 @@ pub struct Reference {
     pub namespace: Namespace,
     pub offset: usize,
     /// Where else its item has it, in a language that records each name once.
-    pub repeats: Vec<u32>,
+    pub repeats: ThinVec<u32>,
     pub timing: Timing,
     pub is_write: bool,
     pub handling: Handling,
@@ -105,11 +108,11 @@ pub struct Reference {
     /// Whether the members of the item's container are in scope.
     pub sees_members: bool,
     /// The imports inside the item that may bind the first name.
-    pub local_imports: Vec<ImportId>,
+    pub local_imports: ThinVec<ImportId>,
     /// Where the statements of those imports start. The writer turns these into `local_imports`.
-    pub import_statements: Vec<usize>,
+    pub import_statements: ThinVec<usize>,
     /// Set where a language's special form, and not the text, says what is meant.
-    pub fixed: Option<(TreePath, ItemId)>,
+    pub fixed: Option<Box<(TreePath, ItemId)>>,
 }
 
 impl Reference {

@@ -3,6 +3,7 @@
 //! No build is evaluated: a flag counts if a build file in or above the file's folder spells it, unless it
 //! stands in a rule for other files. One for a single target counts with the targets that list the file.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
@@ -109,16 +110,18 @@ pub fn of(builds: &Builds, source: &str) -> BTreeSet<Flag> {
     // Automake names a target's variables after it.
     let stem = |name: &'_ str| name.trim_end_matches(|c: char| c.is_ascii_uppercase()).to_owned();
     for (path, statements) in builds.above(source) {
+        let makers = statements.iter().filter(|statement| makes_a_target(statement));
+        let made: LazyCell<BTreeSet<&str>, _> =
+            LazyCell::new(|| makers.filter_map(|it| subject_of(it)).collect());
         for statement in statements.iter().filter(|statement| is_for_a_target(statement)) {
             let subject = subject_of(statement).unwrap_or_default();
-            let is_named = |other: &String| subject_of(other) == Some(subject) && makes_a_target(other);
             // Flags for a target that is not known by name, or that passes them on, may be for any.
             let is_known =
                 !["PUBLIC", "INTERFACE", "declare_dependency"].iter().any(|word| statement.contains(word))
                     && match targets_of(statement) {
                         // Make hands a rule's variables down to all that it needs, and an object needs no other.
                         Some(head) => head.contains(".o"),
-                        None => statements.iter().any(is_named) || subject.ends_with("FLAGS"),
+                        None => made.contains(subject) || subject.ends_with("FLAGS"),
                     };
             let holders =
                 targets.iter().filter(|target| !is_known || stem(target) == stem(subject)).join(", ");

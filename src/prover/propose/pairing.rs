@@ -142,13 +142,13 @@ impl Candidates {
     }
 
     fn key(&self, item: &ItemRef, likeness: Likeness) -> Option<(u64, String)> {
-        let name = item.binds.first().map(ToString::to_string).unwrap_or_default();
+        let name = || item.binds.first().map(ToString::to_string).unwrap_or_default();
         match likeness {
-            Likeness::Name => (!name.is_empty()).then_some((0, name)),
+            Likeness::Name => Some((0, name())).filter(|(_, name)| !name.is_empty()),
             Likeness::WholeBlind => Some((self.blind_shapes.get(item)?[0], String::new())),
             Likeness::Blind => Some((self.blind_shapes.get(item)?[1], String::new())),
-            Likeness::NamedBlind => Some((self.blind_shapes.get(item)?[1], name)),
-            Likeness::Label => name.is_empty().then(|| (0, item.kind.to_string())),
+            Likeness::NamedBlind => Some((self.blind_shapes.get(item)?[1], name())),
+            Likeness::Label => name().is_empty().then(|| (0, item.kind.to_string())),
             _ => Some((*self.shapes.get(item)?.get(likeness as usize)?, String::new())),
         }
     }
@@ -156,6 +156,7 @@ impl Candidates {
 
 fn pair_items(files: &Pairs<TreePath>, [old, new]: &[Candidates; 2]) -> Pairs<ItemRef> {
     let mut pairs = Pairs::default();
+    let (mut free_old, mut free_new) = (Vec::from_iter(&old.items), Vec::from_iter(&new.items));
     // Members first follow their container, and only then may pair with anything.
     for top_level_only in [true, false] {
         for (likeness, place) in ROUNDS {
@@ -176,10 +177,12 @@ fn pair_items(files: &Pairs<TreePath>, [old, new]: &[Candidates; 2]) -> Pairs<It
                 Some((item.clone(), (side.key(item, likeness)?, place)))
             };
             let found = pairs.add_equal(
-                old.items.iter().filter_map(|item| keyed(old, item, files.after(&item.file.path))),
-                new.items.iter().filter_map(|item| keyed(new, item, Some(&item.file.path))),
+                free_old.iter().filter_map(|item| keyed(old, item, files.after(&item.file.path))),
+                free_new.iter().filter_map(|item| keyed(new, item, Some(&item.file.path))),
             );
             pair_members(&mut pairs, found, [old, new]);
+            free_old.retain(|item| pairs.after(item).is_none());
+            free_new.retain(|item| pairs.before(item).is_none());
         }
     }
     pairs

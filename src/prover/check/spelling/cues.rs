@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use bstr::Finder;
+use rustc_hash::FxHashSet;
+
 use super::super::checker::Checker;
 use super::places::stem;
 use crate::prover::model::Unit;
@@ -9,6 +12,7 @@ use crate::prover::paths;
 use crate::prover::project::texts::{
     SIGNS_OF_A_FILTER, SIGNS_OF_A_RUN_DOCUMENT, SIGNS_OF_A_SCRIPTS_FOLDER, places_of_a_package,
 };
+use crate::prover::words::{has_word, is_plain_word, plain_words};
 
 /// Its name alone would be found all over the code.
 fn spellings_of_a_folder(folder: &str) -> Vec<String> {
@@ -91,5 +95,34 @@ impl Checker<'_> {
             }
         }
         signs
+    }
+}
+
+/// The cues that one file has, ready to be sought in each of its lines.
+#[derive(Default)]
+pub(super) struct Cues<'s> {
+    pub all: Vec<&'s str>,
+    looked_up: FxHashSet<&'s [u8]>,
+    searched: Vec<(&'s str, Finder<'s>)>,
+}
+
+impl<'s> Cues<'s> {
+    pub fn new(all: Vec<&'s str>) -> Self {
+        /// Past this many, to look up each word of a line is quicker than to search it.
+        const MOST_SEARCHED: usize = 8;
+        let bare = all.iter().map(|cue| cue.trim_matches([' ', '"']));
+        let (words, others): (Vec<&str>, Vec<&str>) =
+            bare.partition(|cue| all.len() > MOST_SEARCHED && is_plain_word(cue));
+        let searched = others.into_iter().map(|cue| (cue, Finder::new(cue))).collect();
+        Self { all, looked_up: words.into_iter().map(str::as_bytes).collect(), searched }
+    }
+
+    pub fn are_in(&self, text: &[u8]) -> bool {
+        let is_there = |(cue, finder): &(&str, Finder)| {
+            finder.find(text).is_some() && (cue.contains(['*', '/', '%']) || has_word(text, cue))
+        };
+        self.searched.iter().any(is_there)
+            || (!self.looked_up.is_empty()
+                && plain_words(text).any(|(_, word)| self.looked_up.contains(word)))
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use super::super::checker::Checker;
 use crate::prover::model::{File, Form, Import, Naming};
 use crate::prover::words::has_word;
@@ -16,14 +18,13 @@ impl Checker<'_> {
         };
         let new = self.map.path(&old.path).and_then(|path| self.after.side.file(&path).ok());
         let kept = new.map(|new| self.after.resolver(new.profile).exports(&new)).unwrap_or_default();
+        let kept: FxHashSet<&str> = kept.iter().map(|own| &*own.name.word).collect();
         let is_claimed = |export: &Import| {
             let word = if export.is_anonymous { old.profile.short_name(path) } else { &export.name };
             self.before.files.iter().any(|other| other.path != old.path && has_word(&other.source, word))
         };
         let is_lost = |export: &&Import| {
-            export.form == Form::Export
-                && !export.relays_everything()
-                && kept.iter().all(|own| own.name.word != export.name)
+            export.form == Form::Export && !export.relays_everything() && !kept.contains(&*export.name)
         };
         let lost = old.imports.iter().filter(is_lost).filter(|export| !is_claimed(export));
         let mut names: BTreeSet<String> = lost.map(|export| export.name.clone()).collect();

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::super::checker::Checker;
 use super::super::world::{Spot, excerpt};
+use super::cues::Cues;
 use super::staleness::Judge;
 use crate::prover::findings::Side;
 use crate::prover::model::{Copying, File, ItemRef, Load, TokenKind};
@@ -19,22 +20,21 @@ use crate::prover::project::texts::{
 };
 use crate::prover::resolve::Hits;
 use crate::prover::tree::searchable;
-use crate::prover::words::has_word;
 use crate::text;
 
 /// The search of one commit's tree.
 struct Search<'s, 'a> {
     checker: &'s Checker<'a>,
     hits: &'s [&'s Hits],
-    /// The cues that the file in hand has.
-    cues: Vec<&'s str>,
+    /// Those of the file in hand.
+    cues: Cues<'s>,
     /// Where prose has each stale phrase.
     notes: BTreeMap<String, Vec<String>>,
 }
 
 impl Checker<'_> {
     pub(in super::super) fn check_spellings(&self, hits: &[&Hits]) {
-        let mut search = Search { checker: self, hits, cues: Vec::new(), notes: BTreeMap::new() };
+        let mut search = Search { checker: self, hits, cues: Cues::default(), notes: BTreeMap::new() };
         let mut files: BTreeMap<TreePath, Vec<&str>> =
             self.changes.after.keys().map(|path| (path.clone(), Vec::new())).collect();
         for hit in hits {
@@ -54,7 +54,7 @@ impl Checker<'_> {
         }
         for (path, cues) in &files {
             self.check_build_list(path);
-            search.cues.clone_from(cues);
+            search.cues = Cues::new(cues.clone());
             search.file(path);
         }
         let has_a_sign = |hit: &&&Hits| hit.words.keys().any(|word| self.suspects.signs.contains(word));
@@ -86,20 +86,13 @@ impl Checker<'_> {
 }
 
 impl Search<'_, '_> {
-    fn has_a_cue(&self, text: &[u8]) -> bool {
-        self.cues
-            .iter()
-            .map(|cue| cue.trim_matches([' ', '"']))
-            .any(|cue| has_word(text, cue) || (cue.contains(['*', '/', '%']) && text.contains_str(cue)))
-    }
-
     /// The phrases that may be stale. In text that changed its folder, any may.
     fn phrases<'t>(&self, from: &str, passage: &Passage<'t>) -> Vec<Phrase<'t>> {
         let has_moved = paths::folder(from) != paths::folder(passage.file);
         let lines: Vec<Passage> =
-            passage.lines().filter(|line| has_moved || self.has_a_cue(line.text())).collect();
+            passage.lines().filter(|line| has_moved || self.cues.are_in(line.text())).collect();
         let phrases = lines.iter().flat_map(Passage::phrases);
-        phrases.filter(|phrase| has_moved || self.has_a_cue(phrase.at.text())).collect()
+        phrases.filter(|phrase| has_moved || self.cues.are_in(phrase.at.text())).collect()
     }
 
     fn file(&mut self, path: &TreePath) {
@@ -107,9 +100,9 @@ impl Search<'_, '_> {
         let is_regular = checker.after.side.entry(path).is_some_and(|entry| entry.is_regular());
         let Some(bytes) = checker.after.side.bytes(path).filter(|_| is_regular) else { return };
         let source = searchable(&bytes);
-        checker.check_odd_names(path, &source, &self.cues);
+        checker.check_odd_names(path, &source, &self.cues.all);
         checker.check_stored_objects(path, &source);
-        checker.check_enumerated_packages(path, &source, &self.cues);
+        checker.check_enumerated_packages(path, &source, &self.cues.all);
         if checker.profile(path).is_some() && !checker.changes.contains(path) {
             // Parsing costs more than a first look, which takes all of the file for a string.
             let (code, may_build) = (Passage::whole(path, &source, Medium::Code), may_build_paths(&source));
@@ -136,7 +129,7 @@ impl Search<'_, '_> {
             };
             let has_given = |old: &Rc<File>| {
                 checker.map.receivers(&old.path).next().is_some()
-                    && self.cues.contains(&old.profile.short_name(&old.path))
+                    && self.cues.all.contains(&old.profile.short_name(&old.path))
             };
             let may_assign =
                 || checker.before.files.iter().any(|old| old.profile.lets_others_assign && has_given(old));
@@ -203,7 +196,7 @@ impl Search<'_, '_> {
         {
             self.patched_values(before, after);
         }
-        if *from != after.file.path || self.has_a_cue(after.bytes()) {
+        if *from != after.file.path || self.cues.are_in(after.bytes()) {
             self.passages(&texts_of(before, was), &texts_of(after, is));
         }
     }

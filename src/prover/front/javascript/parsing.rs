@@ -34,15 +34,18 @@ pub fn with_room_for<T>(source: &[u8], work: impl FnOnce() -> T) -> Result<T, St
     const MOST_OPENINGS: usize = 1 << 19;
     const SPARE_OPENINGS: usize = 2 * limits::NESTING;
     #[rustfmt::skip]
-    const KEYWORDS: [&str; 22] = [
-        "new", "typeof", "void", "delete", "await", "yield", "do", "else", "in", "instanceof", "as", "satisfies",
-        "extends", "keyof", "readonly", "unique", "infer", "is", "asserts", "export", "declare", "abstract",
-    ];
-    let signs = source.iter().filter(|byte| b"([{<=?:!~+-*/%&|^@.`".contains(byte)).count();
-    let keywords = source
-        .split(|byte| !byte.is_ascii_alphabetic())
-        .filter(|word| KEYWORDS.iter().any(|keyword| keyword.as_bytes() == *word));
-    let openings = signs + keywords.count();
+    let is_a_keyword = |word: &&[u8]| matches!(*word,
+        b"new" | b"typeof" | b"void" | b"delete" | b"await" | b"yield" | b"do" | b"else" | b"in" | b"instanceof" | b"as"
+        | b"satisfies" | b"extends" | b"keyof" | b"readonly" | b"unique" | b"infer" | b"is" | b"asserts" | b"export"
+        | b"declare" | b"abstract"
+    );
+    #[rustfmt::skip]
+    let is_a_sign = |byte: &&u8| matches!(byte,
+        b'(' | b'[' | b'{' | b'<' | b'=' | b'?' | b':' | b'!' | b'~' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^'
+        | b'@' | b'.' | b'`'
+    );
+    let keywords = source.split(|byte| !byte.is_ascii_alphabetic()).filter(is_a_keyword);
+    let openings = source.iter().filter(is_a_sign).count() + keywords.count();
     if openings > MOST_OPENINGS {
         return Err("it is too large to be parsed safely".to_owned());
     }

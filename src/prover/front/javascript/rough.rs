@@ -143,8 +143,8 @@ pub fn may_nest_too_deep(source: &[u8]) -> bool {
     }
     // What the lexer took for a string may be code between two apostrophes in JSX.
     let mut depths = source.iter().scan(0_usize, |depth, byte| {
-        *depth =
-            (*depth + usize::from(b"([{".contains(byte))).saturating_sub(usize::from(b")]}".contains(byte)));
+        *depth = (*depth + usize::from(matches!(byte, b'(' | b'[' | b'{')))
+            .saturating_sub(usize::from(matches!(byte, b')' | b']' | b'}')));
         Some(*depth)
     });
     depths.any(|depth| depth > 5 * limits::NESTING)

@@ -64,7 +64,13 @@ impl<'a> Outliner<'a> {
             _ => return false,
         };
         let (offset, timing) = (first.start(), Timing::Never);
-        self.writer.mention(Reference { path, offset, timing, fixed, ..Reference::default() });
+        self.writer.mention(Reference {
+            path,
+            offset,
+            timing,
+            fixed: fixed.map(Box::new),
+            ..Reference::default()
+        });
         self.writer.mark("receiver");
         self.node(receiver);
         self.pass_over(receiver.end()..first.end());
@@ -95,7 +101,7 @@ impl<'a> Outliner<'a> {
                 path: vec![name.into_owned()],
                 offset: function.start(),
                 timing: self.timing,
-                fixed: Some(method.place.clone()),
+                fixed: Some(method.place.clone().into()),
                 ..Reference::default()
             }),
             None => dotted(function).and_then(|names| self.reference_for(function, &names)),

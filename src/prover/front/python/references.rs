@@ -177,7 +177,15 @@ impl<'a> Outliner<'a> {
             Home::Local(_) => return None,
         };
         let (timing, handling, depth) = (Timing::Never, Handling::Annotates, self.depth);
-        Some(Reference { path, offset, timing, handling, depth, import_statements, ..Reference::default() })
+        Some(Reference {
+            path,
+            offset,
+            timing,
+            handling,
+            depth,
+            import_statements: import_statements.into(),
+            ..Reference::default()
+        })
     }
 }
 

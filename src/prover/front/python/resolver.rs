@@ -80,7 +80,7 @@ impl<'a> PythonResolver<'a> {
         let (file, names) = (&user.file, reference.path.as_slice());
         let (query, name, rest) =
             (Query { user: file, is_write: reference.is_write }, reference.first(), reference.rest());
-        if let Some((path, id)) = &reference.fixed {
+        if let Some((path, id)) = reference.fixed.as_deref() {
             return self.side.file(path).map(|file| through_members(file.item(*id), &[])).unwrap_or_default();
         }
         match reference.mention {

@@ -43,7 +43,7 @@ fn stores(file: &File, module: &str) -> bool {
     file.items.iter().any(keeps_it)
         || imports()
             .any(|import| import.owner.is_some_and(|(owner, _)| file.items[owner].kind == Kind::Class))
-        || file.source.lines().any(is_looked_up)
+        || (file.source.contains_str("sys.modules") && file.source.lines().any(is_looked_up))
 }
 
 impl Lookup<'_> {

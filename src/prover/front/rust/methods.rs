@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::library::is_standard_crate;
-use crate::prover::words::is_among;
+use crate::prover::words::{fits_any, is_among};
 
 pub const FMT_WRITE: &str = "std::fmt::Write";
 pub const IO_READ: &str = "std::io::Read";
@@ -76,8 +76,7 @@ pub struct KnownTrait {
 
 impl KnownTrait {
     pub fn has(self, member: &str) -> bool {
-        let fits = |own: &str| own.strip_suffix('*').map_or(own == member, |start| member.starts_with(start));
-        self.members.split(' ').any(fits)
+        fits_any(self.members, member)
     }
 
     pub fn is_write(self) -> bool {

@@ -67,7 +67,13 @@ impl Outliner<'_> {
         let import_statements =
             path.first().map(|first| self.import_statements(first, offset, 0)).unwrap_or_default();
         let path = path.iter().map(|name| (*name).to_owned()).collect();
-        Reference { path, namespace, offset, import_statements, ..Reference::default() }
+        Reference {
+            path,
+            namespace,
+            offset,
+            import_statements: import_statements.into(),
+            ..Reference::default()
+        }
     }
 
     pub fn head(&mut self, mut path: Vec<&str>, namespace: Namespace, offset: usize) -> Head {

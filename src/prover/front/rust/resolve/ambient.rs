@@ -90,8 +90,11 @@ impl Program<'_> {
             });
             sought.extend(is_in_a_module.then(|| arguments_of_macros(item)).into_iter().flatten());
         }
-        let files = self.changed.iter().filter(|path| !sought.is_empty() && path.ends_with(".rs"));
         let mut needs = Meaning::new();
+        if sought.is_empty() {
+            return needs;
+        }
+        let files = self.changed.iter().filter(|path| path.ends_with(".rs"));
         for file in files.filter_map(|path| self.side.file(path).ok()) {
             let named = sought
                 .iter()

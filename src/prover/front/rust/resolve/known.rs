@@ -49,6 +49,7 @@ pub struct Contents {
     pub globs: Vec<ImportRef>,
     /// In source order.
     pub declarations: Vec<ImportRef>,
+    pub declarations_by_name: FxHashMap<String, Vec<ImportRef>>,
     pub directives: Vec<Fact>,
     /// Where each macro and each child starts, in order.
     pub macro_offsets: Vec<usize>,

@@ -209,11 +209,9 @@ impl Program<'_> {
             }
         }
         let contents = self.contents(part);
-        let modules = contents
-            .declarations
-            .iter()
-            .filter(|it| name.namespace == Namespace::Type && it.name == name.word);
-        for declaration in modules {
+        let modules =
+            contents.declarations_by_name.get(&name.word).filter(|_| name.namespace == Namespace::Type);
+        for declaration in modules.into_iter().flatten() {
             declared.is_settled |= !is_conditional(&declaration.conditions);
             if self.offers(declaration, part, viewer) {
                 declared.found.extend(self.declared_by(declaration, part));

@@ -179,7 +179,7 @@ impl Program<'_> {
         let module = self.site(site).module;
         self.site(module).parts.iter().any(|part| {
             self.file(*part).is_none_or(|file| file.binds(word))
-                || self.contents(*part).declarations.iter().any(|it| it.name == word)
+                || self.contents(*part).declarations_by_name.contains_key(word)
         })
     }
 

@@ -298,7 +298,7 @@ impl Program<'_> {
                     || (name.namespace != Namespace::Macro
                         && imports
                             .any(|it| it.form == Form::Named && holder.holds(&it.module, it.span.start)))
-                    || (is_a_type && self.contents(*part).declarations.iter().any(|it| it.name == name.word))
+                    || (is_a_type && self.contents(*part).declarations_by_name.contains_key(&name.word))
             })
         };
         let contested = item.binds.iter().filter(|name| name.owner.is_none()).filter(has_a_rival);

@@ -86,7 +86,14 @@ impl<'a> Program<'a> {
             for import in self.imports_in(site) {
                 match import.form {
                     Form::Glob => contents.globs.push(import),
-                    Form::Declaration => contents.declarations.push(import),
+                    Form::Declaration => {
+                        contents
+                            .declarations_by_name
+                            .entry(import.name.clone())
+                            .or_default()
+                            .push(import.clone());
+                        contents.declarations.push(import);
+                    }
                     Form::Directive => contents.directives.extend(import.conditions.iter().cloned()),
                     _ => {}
                 }
