@@ -67,10 +67,10 @@ pub fn is_among(list: &str, word: &str) -> bool {
         && !word.contains(|letter: char| letter.is_ascii_whitespace())
 }
 
-/// White space parts the patterns, and one that ends in `*` stands for every word that starts so.
+/// Spaces part the patterns, and one that ends in `*` stands for every word that starts so.
 pub fn fits_any(patterns: &str, word: &str) -> bool {
-    let mut all = patterns.split_ascii_whitespace();
-    all.any(|known| known.strip_suffix('*').map_or(known == word, |start| word.starts_with(start)))
+    let (mut all, word) = (patterns.as_bytes().split(|byte| *byte == b' '), word.as_bytes());
+    all.any(|known| known.strip_suffix(b"*").map_or(known == word, |start| word.starts_with(start)))
 }
 
 /// The first part of the path by which a dependency is resolved.
