@@ -64,6 +64,13 @@ impl Checker<'_> {
         true
     }
 
+    /// Whether a file exports only a definition of its own that was taken for dead.
+    pub(super) fn exports_dead_code(&self, export: &ImportRef, meaning: &[Binding]) -> bool {
+        let is_dead =
+            |item: &ItemRef| item.file.path == export.file.path && self.removed.borrow().contains(item);
+        !meaning.is_empty() && meaning.iter().all(|binding| binding.item().is_some_and(is_dead))
+    }
+
     /// What it may be there for, although nothing names it.
     fn purpose_of(&self, item: &ItemRef) -> Option<&'static str> {
         let profile = item.file.profile;

@@ -103,6 +103,7 @@ impl Checker<'_> {
             else {
                 continue;
             };
+            self.check_hidden_type(&before, after);
             for (old, new) in
                 before.visibilities.iter().zip(&after.visibilities).filter(|(old, new)| old.text != new.text)
             {

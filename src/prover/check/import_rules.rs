@@ -52,6 +52,7 @@ impl Checker<'_> {
             }
             _ if old.is_ambient && went_along() => true,
             _ if uses.is_empty() && self.serves_a_relayed_export(old) && went_along() => true,
+            Form::Export if self.exports_dead_code(old, &meaning) => true,
             Form::Export if uses.is_empty() && self.is_still_bound(old) => {
                 (old.is_hoisted || !old.member.is_empty())
                     && meaning.iter().filter_map(Binding::item).any(|item| self.map.left_its_file(item))

@@ -21,6 +21,7 @@ mod extract;
 mod files;
 mod format;
 mod headers;
+mod hidden_types;
 mod hypothesis;
 mod import_rules;
 mod imports;

@@ -137,6 +137,8 @@ pub struct Profile {
     pub has_dotted_names: bool,
     /// Whether a file must have the name of its public type.
     pub names_files_after_types: bool,
+    /// Code cannot use a value whose type it could not name.
+    pub hides_values_with_their_type: bool,
     pub unit: Unit,
     pub naming: Naming,
     pub privacy: Privacy,

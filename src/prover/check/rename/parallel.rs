@@ -44,11 +44,7 @@ fn is_read_alike(old: &Token, new: &Token) -> bool {
 fn is_alike(old: &Item, new: &Item) -> bool {
     let of = |item: &Item| {
         let namespaces = item.binds.iter().map(|name| name.namespace).collect_vec();
-        (
-            (item.role, item.kind, item.parent, item.activity, item.is_unparsed),
-            namespaces,
-            item.module.clone(),
-        )
+        ((item.role, item.kind, item.parent, item.activity, item.is_unparsed), namespaces)
     };
     of(old) == of(new)
 }
@@ -93,6 +89,17 @@ impl Parallel {
         let inside = self.names.iter().filter(|[old, _]| span.contains(&old.start));
         let changes = inside.map(|spans| self.words(spans)).filter(|[old, new]| old != new);
         changes.map(|words| words.map(|word| word.to_str_lossy().into_owned())).unique()
+    }
+
+    /// An item that stands apart from its class spells the way there itself, and a class on that way may be renamed.
+    fn keeps_its_module(&self, old: &Item, new: &Item) -> bool {
+        let corresponds = |(was, is): (&str, &str)| {
+            was == is || self.changes_in(&old.span).any(|change| change == [was, is])
+        };
+        old.module
+            .split("::")
+            .zip_longest(new.module.split("::"))
+            .all(|steps| steps.both().is_some_and(corresponds))
     }
 
     /// How many names end before an offset. It is the same for corresponding offsets.
@@ -176,6 +183,7 @@ impl Renamer<'_, '_> {
             let differing = pairs().find(|(old, new)| !is_read_alike(old, new)).map(|(_, new)| start(new));
             let is_same = was.tokens.len() == is.tokens.len()
                 && is_alike(&was, &is)
+                && parallel.keeps_its_module(&was, &is)
                 && self.checker.map.item(&was).as_ref() == Some(&is);
             if differing.is_some() || !is_same {
                 is_sound = refuse(&was.span, differing.unwrap_or(is.span.start));

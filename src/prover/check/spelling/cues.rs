@@ -14,11 +14,14 @@ use crate::prover::project::texts::{
 };
 use crate::prover::words::{has_word, is_plain_word, plain_words};
 
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
 /// Its name alone would be found all over the code.
 fn spellings_of_a_folder(folder: &str) -> Vec<String> {
     let (outer, name) = (paths::name(paths::folder(folder)), paths::name(folder));
-    let spellings = [format!("{name}/"), format!("/{name}"), format!("\"{name}\""), format!(" {name}")];
-    spellings.into_iter().chain((!outer.is_empty()).then(|| format!("{outer}.{name}"))).collect()
+    let quoted = QUOTES.map(|quote| format!("{quote}{name}{quote}"));
+    let spellings = [format!("{name}/"), format!("/{name}"), format!(" {name}")].into_iter().chain(quoted);
+    spellings.chain((!outer.is_empty()).then(|| format!("{outer}.{name}"))).collect()
 }
 
 impl Checker<'_> {
@@ -110,7 +113,7 @@ impl<'s> Cues<'s> {
     pub fn new(all: Vec<&'s str>) -> Self {
         /// Past this many, to look up each word of a line is quicker than to search it.
         const MOST_SEARCHED: usize = 8;
-        let bare = all.iter().map(|cue| cue.trim_matches([' ', '"']));
+        let bare = all.iter().map(|cue| cue.trim_matches(' ').trim_matches(QUOTES));
         let (words, others): (Vec<&str>, Vec<&str>) =
             bare.partition(|cue| all.len() > MOST_SEARCHED && is_plain_word(cue));
         let searched = others.into_iter().map(|cue| (cue, Finder::new(cue))).collect();

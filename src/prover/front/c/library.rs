@@ -400,8 +400,9 @@ pub fn is_a_build_option(name: &str) -> bool {
 
 /// Libraries whose headers include what they need, and whose macros spell only their own names. Each is the
 /// start of a header's name.
-const SELF_CONTAINED: &str = "absl/ boost/ catch2/ curl/ db_cxx.h event2/ expat.h fmt/ gmock/ google/protobuf/ gtest/ leveldb/ \
-    memenv.h miniupnpc/ openssl/ qrencode.h sqlite3.h zlib.h zmq.h";
+const SELF_CONTAINED: &str = "absl/ benchmark/ boost/ brotli/ bzlib.h catch2/ crc32c/ curl/ db_cxx.h event.h event2/ expat.h fmt/ \
+    gmock/ google/protobuf/ gtest/ leveldb/ lz4.h lzma.h memenv.h miniupnpc/ openssl/ qrencode.h snappy.h sqlite3.h \
+    zlib.h zmq.h zstd.h";
 
 /// Whether nothing is known of what a header from outside takes from the code around it.
 pub fn is_an_unknown_library(header: &str) -> bool {

@@ -83,6 +83,7 @@ const CPP: Profile = Profile {
     separator: "::",
     has_dotted_names: false,
     names_files_after_types: false,
+    hides_values_with_their_type: false,
     unit: Unit::File,
     // Any file may declare a function for itself.
     naming: Naming::Freely,

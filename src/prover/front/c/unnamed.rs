@@ -89,34 +89,54 @@ fn in_assembly(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
     spelled.flat_map(|word| meaning_of(lookup, item, word)).collect()
 }
 
-/// A bound, a label or a size needs the definition of a variable, where any other use needs only its name.
+/// Whether the code has `word` where only a constant expression may stand.
+fn needs_as_a_constant(part: &ItemRef, word: &str) -> bool {
+    let mut is_early = false;
+    texts(part).tuple_windows().any(|(previous, text, next)| {
+        is_early = match previous {
+            b";" => false,
+            b"constexpr" | b"enum" | b"static_assert" | b"_Static_assert" => true,
+            _ => is_early,
+        };
+        let is_bracketed = matches!(
+            (previous, next),
+            (b"case" | b"[", _) | (_, b"]") | (b"<" | b",", b">" | b">>") | (b"<", b",")
+        );
+        text.ends_with(word.as_bytes()) && (is_early || is_bracketed)
+    })
+}
+
+/// A bound, a label or a size needs the definition of a variable, where any other use needs only its name. So does an
+/// initialiser, which without the value is no longer the compiler's to work out.
 fn values(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
-    let is_a_constant_in = |part: &ItemRef, word: &str| {
-        texts(part).tuple_windows().any(|(previous, text, next)| {
-            text.ends_with(word.as_bytes())
-                && matches!((previous, next), (b"case", _) | (b"[" | b"::", b"]") | (b"<", b">"))
+    let has_an_initialiser = matches!(item.kind, Kind::Constant | Kind::Variable);
+    let is_needed = |definition: &ItemRef| {
+        let (word, is_a_constant) = (definition.word(), definition.kind == Kind::Constant);
+        parts.iter().any(|part| {
+            (is_a_constant && (has_an_initialiser || needs_as_a_constant(part, word)))
+                || (part != item && measures(part, word))
         })
     };
-    let is_needed = |definition: &ItemRef| {
-        let word = definition.word();
-        matches!(definition.kind, Kind::Constant | Kind::Variable)
-            && linkage_of(definition) == Linkage::External
-            && parts.iter().any(|part| {
-                (definition.kind == Kind::Constant && is_a_constant_in(part, word))
-                    || (part != item && measures(part, word))
-            })
+    let is_in_a_source = !item.file.profile.is_header(&item.file.path);
+    let definitions_of = |word: &str| {
+        let earlier = item.file.items_named(word).map(|id| item.file.item(id));
+        let own = earlier.filter(|other| is_in_a_source && other.id < item.id);
+        let name = Name::any(word);
+        let included = lookup.changed().contains_key(&name).then(|| lookup.visible(&Place::of(item), &name));
+        own.chain(included.into_iter().flatten().map(|(other, _)| other)).collect_vec()
     };
     let used = parts.iter().flat_map(|part| &part.references).map(Reference::last).unique();
-    let earlier = used.flat_map(|word| item.file.items_named(word)).map(|id| item.file.item(id));
-    let definitions = earlier.filter(|other| other.id < item.id && other.role != Role::Prototype);
-    let is_declared = |definition: &ItemRef| {
-        definition.binds.first().and_then(class_of).is_some()
-            || lookup.visible(&Place::of(item), &Name::any(definition.word())).len() > 1
+    let needed = used.flat_map(definitions_of).filter(|definition| {
+        matches!(definition.kind, Kind::Constant | Kind::Variable)
+            && definition.role != Role::Prototype
+            && definition != item
+            && is_needed(definition)
+    });
+    let need = |word: String| Binding {
+        is_checked_by_a_build: !has_an_initialiser,
+        ..for_a_build(CFact::Value(word))
     };
-    let is_in_a_source = !item.file.profile.is_header(&item.file.path);
-    let needed =
-        definitions.filter(|definition| is_in_a_source && is_needed(definition) && is_declared(definition));
-    needed.map(|definition| for_a_build(CFact::Value(definition.word().to_owned()))).collect()
+    needed.map(|definition| definition.word().to_owned()).unique().map(need).collect()
 }
 
 impl Unnamed {

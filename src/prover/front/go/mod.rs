@@ -61,6 +61,7 @@ const GO: Profile = Profile {
     separator: ".",
     has_dotted_names: true,
     names_files_after_types: false,
+    hides_values_with_their_type: false,
     unit: Unit::Folder,
     // The files of a package share their names.
     naming: Naming::Freely,

@@ -116,6 +116,14 @@ impl World<'_> {
         if is_on_a_value && members.is_empty() && has_others && self.is_accessible(class, Viewer::of(user)) {
             facts.push((JavaFact::Class(class.word().to_owned()), false));
         }
+        let is_inside = || user.file.lineage(user.id).any(|id| user.file.item(id) == *class);
+        let may_be_protected = || match outside_members(jdk::OBJECT, word, used.namespace()).is_empty() {
+            true => has_keyword(class, "extends") && !is_interface(class),
+            false => matches!(word.as_str(), "clone" | "finalize"),
+        };
+        if is_on_a_value && members.is_empty() && has_others && is_inside() && may_be_protected() {
+            facts.push((JavaFact::Inside(class.word().to_owned()), false));
+        }
         // A default constructor has the access of its class, and a subclass may not call a protected one.
         let has_access =
             class.access() != Access::Protected || package_of(&class.file) == package_of(&user.file);

@@ -7,6 +7,7 @@ use crate::prover::front::writer::name_hash;
 use crate::prover::model::{
     Construct, Extraction, Hazard, Operator, Slot, Storage, Syntax, TokenKind, Typing, Usage, Written,
 };
+use crate::prover::words::fits_any;
 
 pub const EXTRACTION: Extraction = Extraction {
     syntax: |code| lowering::lower(code, respelling::pieces(code), describe),
@@ -158,6 +159,17 @@ fn describe_expression(code: Written, node: &mut Syntax, kind: &str) {
     }
 }
 
+/// Whether it has a diamond, or makes an empty collection. With `var`, those are of `Object`.
+fn takes_its_type_from_its_place(code: Written, node: &Syntax) -> bool {
+    let is_empty = |list: &Syntax| list.children.len() == 2;
+    let makes_an_empty_one = node.is(kind::method_invocation)
+        && node.children.last().is_some_and(is_empty)
+        && node.children.iter().any(|name| fits_any("empty* of", name.last_name(code)));
+    (node.is(kind::type_arguments) && is_empty(node))
+        || makes_an_empty_one
+        || node.children.iter().any(|child| takes_its_type_from_its_place(code, child))
+}
+
 /// A binding, if it declares one name, with no annotation and no brackets after the name.
 fn describe_declaration(code: Written, node: &mut Syntax) {
     node.dissolve(|child| child.is(kind::modifiers));
@@ -167,7 +179,9 @@ fn describe_declaration(code: Written, node: &mut Syntax) {
             && !declarator.children.iter().any(|part| part.is("dimensions"))
     };
     let parts: Vec<bool> = node.parts().map(|part| is_plain(part)).collect();
-    if parts != [false, true].get(usize::from(is_inferred)..).unwrap_or_default() {
+    if parts != [false, true].get(usize::from(is_inferred)..).unwrap_or_default()
+        || (is_inferred && takes_its_type_from_its_place(code, node))
+    {
         return;
     }
     node.describe_as(Construct::Binding, &[Slot::Type]);

@@ -1,5 +1,7 @@
 //! What lies beyond a file: qualified names, the types of a package, and what imports supply.
 
+use itertools::Itertools;
+
 use super::classes::{is_static, is_static_import};
 use super::jdk;
 use super::members::{outside_members, settled};
@@ -168,6 +170,15 @@ impl World<'_> {
         if namespace == Namespace::Type {
             let own = self.top_level(jdk::LANG, word, viewer);
             meaning.extend(if own.is_empty() { outside_members(jdk::LANG, word, namespace) } else { own });
+        }
+        // A type that two wildcards supply is ambiguous.
+        let is_a_rival =
+            |it: &&Binding| !is_certain(it) && !it.route.iter().any(|import| is_static_import(import));
+        let rivals = meaning.iter().filter(is_a_rival).flat_map(|it| &it.route).map(|import| &import.source);
+        let rivals = rivals.sorted().dedup().map(|package| format!("{package}.*")).join(" or ");
+        let supplied = meaning.iter_mut().filter(|it| is_certain(it) && !it.route.is_empty());
+        for binding in supplied.filter(|_| namespace == Namespace::Type && !rivals.is_empty()) {
+            binding.assumption.get_or_insert_with(|| JavaFact::NotSuppliedBy(rivals.clone()).into());
         }
         settled(meaning, namespace)
     }

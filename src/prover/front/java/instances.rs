@@ -46,14 +46,19 @@ impl World<'_> {
     /// To use a static member loads the supertypes of its class, and the library or module that has one may be absent.
     pub fn loaded_with(&self, item: &ItemRef) -> Meaning {
         let is_movable = item.kind != Kind::Type && is_static(item) && self.changed.contains(&item.file.path);
-        let class = item.container().filter(|_| is_movable && !self.project.is_among_tests(&item.file.path));
+        let class = item.container().filter(|_| is_movable);
         let bases = class.iter().flat_map(|class| self.outside_supertypes(class));
-        let of_other_units = class.iter().flat_map(|class| self.hierarchy(class));
-        let of_other_units = of_other_units
-            .filter(|base| !self.project.is_same_unit(&base.file.path, &item.file.path))
-            .map(|base| base.word().to_owned());
-        let absent = bases.filter(|name| !name.starts_with("java.")).chain(of_other_units);
-        absent.map(|name| Binding::burden(JavaFact::OutsideSupertype(name))).collect()
+        let outside = bases.filter(|name| !name.starts_with("java.")).map(|name| (name, true));
+        let own = class.iter().flat_map(|class| self.hierarchy(class));
+        let own = own.map(|base| {
+            (base.word().to_owned(), !self.project.is_same_unit(&base.file.path, &item.file.path))
+        });
+        // Its users have each that it had, wherever that is.
+        let need = |(name, may_be_absent): (String, bool)| Binding {
+            is_a_burden: may_be_absent && !self.project.is_among_tests(&item.file.path),
+            ..Binding::burden(JavaFact::OutsideSupertype(name))
+        };
+        outside.chain(own).map(need).collect()
     }
 
     /// An inner class may cease to be one, and a method may change its class if only code that names it calls it.

@@ -65,6 +65,7 @@ static PROFILE: Profile = Profile {
     separator: ".",
     has_dotted_names: true,
     names_files_after_types: true,
+    hides_values_with_their_type: true,
     unit: Unit::File,
     naming: Naming::Freely,
     privacy: Privacy::Declared,

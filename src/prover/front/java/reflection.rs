@@ -43,13 +43,17 @@ fn name_requests(code: &[u8]) -> impl Iterator<Item = Subject<'_>> {
         text::byte_pattern(
             r"(?x-u) (?<logger> (?: getLog(?:ger)? | Log\w*\.get\w* ) \(\s* )?
                 (?: (?<literal>[\w.]+)\.class | (?: \bthis\s*\.\s* | (?<other>[\w)\]]\s*\.\s*) )? \b(?<own>getClass)\(\) | \w+ )
-                \s*\.\s* (?: getPackage\(\) | get(?:Canonical|Type|Package)?Name\(\) | getEnclosing(?:Class|Method)\(\) )",
+                \s*\.\s* (?: getPackage\(\) | get(?:Canonical|Type|Package)?Name\(\) | getEnclosing(?:Class|Method)\(\)
+                  | isMemberClass\(\) | (?<of_any_member> getModifiers | getDeclaringClass ) \(\) )",
         )
     });
-    let may_ask = code.contains_str("Name()") || code.contains_str("getEnclosing");
+    let may_ask =
+        ["Name()", "getEnclosing", "Class()", "getModifiers"].iter().any(|sign| code.contains_str(sign));
     let requests = ASKING.captures_iter(if may_ask { code } else { &[] });
     let is_data = move |found: &Captures| {
         found.name("logger").or(found.name("other")).is_none()
+            && (found.name("of_any_member").is_none()
+                || found.name("literal").or(found.name("own")).is_some())
             && !is_no_data(code.get(..found.get_match().start()).unwrap_or_default())
     };
     requests.filter(is_data).map(|found| match (found.name("literal"), found.name("own")) {

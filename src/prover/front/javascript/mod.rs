@@ -68,6 +68,7 @@ const JAVASCRIPT: Profile = Profile {
     separator: ".",
     has_dotted_names: false,
     names_files_after_types: false,
+    hides_values_with_their_type: false,
     unit: Unit::File,
     naming: Naming::ByImport,
     privacy: Privacy::Declared,

@@ -22,7 +22,7 @@ pub enum Target {
 
 impl Target {
     /// `is_deep` is for what also sees all that the value holds.
-    fn fit(&self, found: &Type, is_deep: bool) -> Likelihood {
+    fn fit(&self, objects: &Objects, found: &Type, is_deep: bool) -> Likelihood {
         match (self, found) {
             (Self::Classes(classes), Type::Class(class))
             | (Self::Objects(classes), Type::Instance(class))
@@ -33,9 +33,16 @@ impl Target {
             (Self::Function(own), Type::Function(function)) if own == function => Likelihood::Surely,
             (Self::Classes(_), Type::AnyClass) => Likelihood::Perhaps,
             (_, Type::Collection(held)) if is_deep => {
-                held.iter().map(|it| self.fit(it, true)).fold(Likelihood::Perhaps, Likelihood::max)
+                held.iter().map(|it| self.fit(objects, it, true)).fold(Likelihood::Perhaps, Likelihood::max)
             }
-            (Self::Objects(_), Type::Instance(_) | Type::Function(_)) if is_deep => Likelihood::Perhaps,
+            (Self::Objects(_), Type::Instance(_) | Type::Function(_) | Type::Foreign) if is_deep => {
+                Likelihood::Perhaps
+            }
+            (Self::Classes(all) | Self::Objects(all), Type::Foreign)
+                if all.first().is_some_and(|it| objects.may_pass_for_foreign(it)) =>
+            {
+                Likelihood::Perhaps
+            }
             (_, found) if found.is_unknown() => Likelihood::Perhaps,
             _ => Likelihood::Never,
         }
@@ -74,7 +81,7 @@ impl Objects<'_> {
         is_deep: bool,
         least: Likelihood,
     ) -> bool {
-        self.types_for(file, value, target, least).iter().any(|it| target.fit(it, is_deep) >= least)
+        self.types_for(file, value, target, least).iter().any(|it| target.fit(self, it, is_deep) >= least)
     }
 
     fn is_incurious(&self, call: &Call) -> bool {
@@ -186,7 +193,8 @@ impl Objects<'_> {
         let has_objects = matches!(target, Target::Classes(_));
         let least = if is_loose || has_objects { Likelihood::Perhaps } else { Likelihood::Surely };
         self.search_probes(target, sights, least, |file, probe, least| {
-            let is_it = |found: &Type| target.fit(found, false) >= least && (is_loose || !found.is_unknown());
+            let is_it =
+                |found: &Type| target.fit(self, found, false) >= least && (is_loose || !found.is_unknown());
             self.types_for(file, &probe.subject, target, least).iter().any(is_it)
         })
     }

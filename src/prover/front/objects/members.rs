@@ -5,13 +5,13 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::sketch::{Access, Make, Member, Value};
+use super::sketch::{Access, Call, Make, Member, Value};
 use super::tree::{ClassRef, Objects, place};
 use super::types::Type;
-use crate::prover::model::{Resolution, Tie};
+use crate::prover::model::{File, Resolution, Tie};
 use crate::prover::paths;
 use crate::prover::resolve::{Likelihood, Occurrence};
-use crate::prover::words::{has_word, is_among, is_listed, joints};
+use crate::prover::words::{has_word, is_among, is_listed, joints, words};
 
 /// What holds of a value that may be any of several things.
 pub fn agreed(each: impl IntoIterator<Item = Likelihood>) -> Likelihood {
@@ -45,6 +45,7 @@ impl Objects<'_> {
             Type::Scalar | Type::Collection(_) if !is_among(self.dialect.standard_members, word) => {
                 return Likelihood::Perhaps;
             }
+            Type::Foreign if self.may_pass_for_foreign(class) => return Likelihood::Perhaps,
             _ => return Likelihood::Never,
         };
         let lineage = self.lineage(own);
@@ -176,6 +177,35 @@ impl Objects<'_> {
         kin.iter().find_map(|owner| {
             owner.members.iter().filter(|it| uses_it(owner, it)).find_map(|it| taken(owner, it))
         })
+    }
+
+    /// Whether an object of no kin to the class, or a table, may get an entry for `word` other than from a string.
+    pub fn may_have_a_namesake(&self, class: &ClassRef, word: &str) -> bool {
+        let kin = self.kin(class).classes;
+        let has_one = |file: &Rc<File>| {
+            let (sketch, is_it) =
+                (self.sketch(file), |at: usize| words(file.text_from(at)).next() == Some(word.as_bytes()));
+            let is_a_rival =
+                |other: &ClassRef| !kin.contains(other) && other.members.iter().any(|it| it.word == word);
+            let is_set_on_another = |access: &Access| {
+                let is_of_its_kin = |it: &Type| matches!(it, Type::Instance(own) if kin.contains(own));
+                access.word == word
+                    && access.is_written
+                    && !self.types(file, &access.receiver).iter().all(is_of_its_kin)
+            };
+            let makes_its_kin = |it: &Type| matches!(it, Type::Class(own) if kin.contains(own));
+            let is_given_it = |call: &Call| {
+                call.arguments.iter().any(|(name, _)| name.is_some_and(is_it))
+                    && !self.types(file, &call.callee).iter().all(makes_its_kin)
+            };
+            self.classes_in(file).iter().any(is_a_rival)
+                || sketch.accesses.values().any(is_set_on_another)
+                || sketch.calls.iter().any(is_given_it)
+        };
+        self.is_common(word)
+            || is_listed(self.dialect.library_members, word)
+            || self.is_anywhere(&format!("--{}", dashed(word)))
+            || self.spelling(word).iter().any(has_one)
     }
 
     /// Whether outside code is likely to have a member of this name: one word is anyone's.

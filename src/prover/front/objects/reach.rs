@@ -111,8 +111,7 @@ impl Objects<'_> {
                 found.iter().map(|(file, span)| (file.path.clone(), span.clone())).collect();
             while let Some((file, span)) = found.get(next).cloned() {
                 let may_be_it = |it: &Type| {
-                    is_given(it)
-                        || (next < near && !matches!(it, Type::Scalar | Type::Foreign | Type::Outside(_)))
+                    is_given(it) || (next < near && !matches!(it, Type::Scalar | Type::Outside(_)))
                 };
                 let may_pass_it = |value: &Value| self.types(&file, value).iter().any(may_be_it);
                 let sketch = self.sketch(&file);

@@ -169,9 +169,15 @@ pub enum Sight {
     Origin,
     /// The names that it has itself.
     Fields,
-    /// Those, and the ones that it inherits.
+    /// Only whether those, with their values, are the same as some others.
+    EqualFields,
+    /// The names that its class reserves for fields, if it does.
+    Slots,
+    /// Those that it has, and the ones that it inherits.
     Members,
-    /// One of those, by a computed name.
+    /// The object that has its methods, or those of its objects, as its own.
+    Prototype,
+    /// One of its members, by a computed name.
     Lookup,
     /// The fields and the class of it, and of all that it holds.
     Stored,

@@ -25,6 +25,8 @@ pub struct Dialect {
     pub collections: &'static str,
     /// Whether an outside type is a class whose objects have only its own members.
     pub is_concrete: fn(&str) -> bool,
+    /// The outside bases that no value is declared as, and that give an heir nothing.
+    pub bare_bases: &'static str,
     /// Whether an outside decorator ignores the names of what it decorates, and keeps what that does.
     pub is_transparent: fn(&str) -> bool,
     /// The last names of the outside functions and methods that only compare or call what they are given.

@@ -26,7 +26,7 @@ pub enum Type {
     Outside(String),
     /// What such a thing gives, which may be what it was given.
     FromOutside,
-    /// An object of an outside class.
+    /// An object of an outside class or of an heir, or the class of one.
     Foreign,
     AnyModule,
     Module(TreePath),
@@ -311,6 +311,12 @@ impl Objects<'_> {
             next += 1;
         }
         lineage
+    }
+
+    /// Whether its objects may be those of an outside class too.
+    pub(super) fn may_pass_for_foreign(&self, class: &ClassRef) -> bool {
+        let kin = self.kin(class);
+        kin.is_open || kin.outside.iter().any(|base| !is_among(self.dialect.bare_bases, base))
     }
 
     /// At any depth.

@@ -198,6 +198,13 @@ fn is_in_a_searched_class(method: Node) -> bool {
         || class.ancestors().last().is_some_and(|module| searches(module, &name_of(class)))
 }
 
+/// Whether the body of its class takes it as a value. Another name for a plain function there would be a method.
+fn is_taken_by_its_class(method: Node) -> bool {
+    let statements =
+        method.parent().into_iter().flat_map(Node::children).filter(|it| !it.is(Is::StmtFunctionDef));
+    statements.flat_map(Node::descendants).any(|it| it.is(Is::ExprName) && it.word() == name_of(method))
+}
+
 fn item(role: Role, kind: Kind, activity: Activity) -> Item {
     Item { role, kind, activity, ..Item::default() }
 }
@@ -221,7 +228,11 @@ pub fn describe(statement: Node, in_class: bool) -> Item {
             Kind::Function,
         ),
         Some(Is::StmtFunctionDef) if static_decorator(statement).is_some() => {
-            let role = if is_in_a_searched_class(statement) { Role::Definition } else { Role::Standalone };
+            let role = if is_in_a_searched_class(statement) || is_taken_by_its_class(statement) {
+                Role::Definition
+            } else {
+                Role::Standalone
+            };
             defining(role, Kind::StaticMethod)
         }
         Some(Is::StmtFunctionDef) if is_detached_test(statement) => defining(Role::Standalone, Kind::Method),

@@ -8,11 +8,12 @@ use super::classify;
 use super::layout;
 use super::outliner::{Hoisted, Outliner};
 use super::scopes::is_bound_here;
-use super::shapes::{decorators, name_of};
+use super::shapes::{callee, decorators, last_name, name_of};
 use super::syntax::{Node, with_tree};
 use crate::prover::model::{File, Item, Kind, Name, Role, Span, Timing};
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::Changed;
+use crate::prover::words::is_among;
 
 pub struct Hoisting {
     pub name: String,
@@ -54,6 +55,18 @@ pub fn find(before: &Changed, after: &Changed) -> Vec<Hoisting> {
     found
 }
 
+/// Code that keeps a function could tell its copies apart.
+fn is_only_called(name: Node) -> bool {
+    let call = name.ancestors().find(|outer| !outer.is_any(&[Is::Arguments, Is::Keyword]));
+    call.and_then(callee).is_some_and(|function| {
+        function == name
+            || is_among(
+                "filter groupby map max min reduce sort sorted starmap sub subn",
+                &last_name(function),
+            )
+    })
+}
+
 /// Of the one nested function of this name, if making it once is as good as making it at each call.
 fn span_of_the_only(module: Node, name: &str) -> Option<Span> {
     let binders = module.descendants().filter(|node| node.word() == name && is_bound_here(*node));
@@ -63,8 +76,7 @@ fn span_of_the_only(module: Node, name: &str) -> Option<Span> {
     let mut defaults =
         entries.filter(|entry| entry.is(Is::ParameterWithDefault)).filter_map(|it| it.children().nth(1));
     let is_special = |node: Node| {
-        node.is(Is::StmtNonlocal)
-            || (node.is(Is::ExprName) && node.word() == name && node.is_in(Is::ExprAttribute))
+        node.is(Is::StmtNonlocal) || (node.is(Is::ExprName) && node.word() == name && !is_only_called(node))
     };
     let is_plain = decorators(function).next().is_none()
         && defaults.all(classify::is_immutable_literal)

@@ -241,6 +241,12 @@ impl<'a> Lookup<'a> {
                         self.await_module(&submodule, &mut meaning);
                     }
                 }
+                meaning.extend(
+                    (import.form == Form::Module)
+                        .then(|| self.hiders_of(importer, &source, query))
+                        .into_iter()
+                        .flatten(),
+                );
                 assuming(assumption, meaning)
             }
             _ if is_glob && name.starts_with("__") => Vec::new(),
@@ -274,6 +280,24 @@ impl<'a> Lookup<'a> {
             binding.is_copy |= !names_a_module && !matches!(binding.target, Resolution::Dependency(_));
         }
         through(import, meaning)
+    }
+
+    /// `import a.b` takes `b` from `a`, which may have bound that name to something else since.
+    fn hiders_of(&self, importer: &str, dotted: &str, query: Query) -> Meaning {
+        let in_its_package = |(dot, _): (usize, &str)| {
+            let (package, name) = (dotted.get(..dot)?, first_name(dotted.get(dot + 1..)?));
+            let Found::Module(Module { file: Some(path), .. }, _) = self.modules.find(importer, package)
+            else {
+                return None;
+            };
+            self.side.bytes(&path).filter(|bytes| bytes.contains_str(name))?;
+            Some(self.in_file(&self.side.file(&path).ok()?, &[name.to_owned()], usize::MAX, query).0)
+        };
+        let found = dotted.match_indices('.').filter_map(in_its_package).flatten();
+        found
+            .filter(|it| it.item().is_some())
+            .map(|it| Binding { rest: vec![dotted.to_owned()], ..it })
+            .collect()
     }
 
     fn through_glob(&self, module: &Module, names: &[String], query: Query) -> Meaning {

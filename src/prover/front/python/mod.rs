@@ -86,6 +86,7 @@ const PYTHON: Profile = Profile {
     separator: ".",
     has_dotted_names: true,
     names_files_after_types: false,
+    hides_values_with_their_type: false,
     unit: Unit::File,
     naming: Naming::ByImport,
     privacy: Privacy::LeadingUnderscore,

@@ -1,6 +1,6 @@
 //! Answers the checker's questions about Python code.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -42,6 +42,7 @@ pub struct PythonResolver<'a> {
     origins: Origins,
     reloading: Reloading,
     directives: RefCell<FxHashMap<TreePath, Meaning>>,
+    reads_type_variables: OnceCell<bool>,
 }
 
 impl<'a> PythonResolver<'a> {
@@ -73,7 +74,28 @@ impl<'a> PythonResolver<'a> {
             testing: Testing::default(),
             borrowers: Borrowers::default(),
             directives: RefCell::default(),
+            reads_type_variables: OnceCell::new(),
         }
+    }
+
+    /// Code that asks a generic class for its type variables can tell one from its copy.
+    fn own_type_variables(&self, class: &ItemRef) -> Meaning {
+        let used = class.references.iter().filter(|used| class.kind == Kind::Class && used.depth == 0);
+        let found = used.flat_map(|used| self.meaning_of(class, used)).filter_map(|it| it.item().cloned());
+        let is_asked = || {
+            let asks = |code: &[u8]| code.contains_str("__parameters__");
+            *self
+                .reads_type_variables
+                .get_or_init(|| !self.lookup.side.files_where(|path| path.ends_with(".py"), asks).is_empty())
+        };
+        let need = |own: ItemRef| PythonFact::TypeVariable {
+            name: own.word().to_owned(),
+            path: own.file.path.to_string(),
+        };
+        found
+            .filter(|it| it.kind == Kind::TypeParameter && is_asked())
+            .map(|own| Binding::within_reach(need(own), true))
+            .collect()
     }
 
     fn meaning_of(&self, user: &ItemRef, reference: &Reference) -> Meaning {
@@ -314,6 +336,7 @@ impl Resolver for PythonResolver<'_> {
             meaning.extend(Testing::finders_of(&self.lookup, item));
             meaning.extend(self.lookup.name_of_its_module(item));
             meaning.extend(self.origins.needs(self, &self.lookup, item));
+            meaning.extend(self.own_type_variables(item));
             meaning.extend(self.lookup.assignable_reads(item));
             meaning.extend(name_order::place_in_its_class(item));
             meaning.extend(self.reloading.need_of(&self.lookup, item));

@@ -50,6 +50,7 @@ const RUST: Profile = Profile {
     separator: "::",
     has_dotted_names: false,
     names_files_after_types: false,
+    hides_values_with_their_type: true,
     unit: Unit::File,
     naming: Naming::Freely,
     privacy: Privacy::Declared,

@@ -55,6 +55,8 @@ pub enum JavaFact {
     OutsideSupertype(String),
     #[display("the class {_0}")]
     Class(String),
+    #[display("being inside {_0}, which may inherit a protected member that it uses")]
+    Inside(String),
     #[display("exports … to {_0}")]
     UsableIn(String),
     #[display("`{class}.{name}`")]
@@ -93,6 +95,8 @@ pub enum JavaFact {
     Exports { module: String, package: String, user: String },
     #[display("a dependency of its module has the package {package}")]
     Library { package: String, among: Vec<String> },
+    #[display("no type of that name comes from {_0}")]
+    NotSuppliedBy(String),
 
     // Faults.
     #[display("a package line or an import out of place")]

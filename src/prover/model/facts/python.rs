@@ -59,6 +59,8 @@ pub enum PythonFact {
     ModuleName(String),
     #[display("the module name {_0}")]
     Origin(String),
+    #[display("the very `{name}` of {path}, since code reads `__parameters__`")]
+    TypeVariable { name: String, path: String },
     #[display("the module name {_0} (code at {_1} reads `__module__`, or prints a class)")]
     OriginReadAt(String, String),
     /// With its outcome for the module's name, and for any name that the module has from a folder around it.

@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::choices::Chooser;
 use super::rewriting::{Edit, Replacement};
-use crate::prover::model::{File, Form, Import, ImportRef};
+use crate::prover::model::{File, Form, Import, ImportRef, Naming, Span};
 use crate::prover::resolve::{Occurrence, Sort, Standing};
-use crate::prover::words::names;
+use crate::prover::words::{has_word, names};
 
 /// The name that it takes from elsewhere. One that takes a whole module, or a default, spells none.
 fn taken(import: &Import) -> Option<String> {
@@ -25,6 +25,9 @@ impl Chooser<'_, '_> {
         let later_imports = || later.into_iter().flat_map(|file| &file.imports);
         for import in file.all_imports() {
             let alike = later_imports().filter(|other| other.form == import.form).collect_vec();
+            if file.profile.naming == Naming::Freely {
+                edits.extend(self.path_edits(&import, &alike));
+            }
             if import.form == Form::Identity && file.profile.headers.is_some() {
                 edits.extend(self.guard_edits(&import, &alike));
             } else if matches!(import.form, Form::Named | Form::Module | Form::Export)
@@ -49,6 +52,26 @@ impl Chooser<'_, '_> {
         }
         self.import_edits
             .insert(file.path.clone(), edits.into_iter().map(|edit| (edit.span.start, edit)).collect());
+    }
+
+    /// A type can be a step on the way to what is imported, as an enum is to its variants and a class to its static members.
+    fn path_edits(&self, import: &ImportRef, later: &[&Import]) -> Vec<Edit> {
+        let has_step = |other: &Import, word: &str| has_word(other.source.as_bytes(), word);
+        let is_still_taken = |word: &str| later.iter().any(|other| has_step(other, word));
+        let new_name = |word: &str| {
+            let mut renamed =
+                self.shared.get(word).filter(|_| has_step(import, word) && !is_still_taken(word))?.iter();
+            renamed.find(|(new, sort)| **sort != Sort::Local && is_still_taken(new)).map(|(new, _)| new)
+        };
+        let file = &import.file;
+        let edit = |word: Span| {
+            let span = word.start + import.span.start..word.end + import.span.start;
+            ["::", "."].iter().any(|joint| file.text_from(span.end).starts_with_str(joint)).then_some(())?;
+            Some(Edit::word(span.clone(), new_name(file.text(span).to_str().ok()?)?))
+        };
+        let is_concerned = names(import.source.as_bytes())
+            .any(|word| import.source.get(word).is_some_and(|it| self.shared.contains_key(it)));
+        names(if is_concerned { file.text(import.span.clone()) } else { &[] }).filter_map(edit).collect()
     }
 
     fn new_taken(&self, import: &ImportRef, later: &[&Import]) -> Option<String> {

@@ -7,23 +7,27 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::index::Names;
-use super::library::{is_in_the_standard_namespace, only_evaluates};
+use super::library::{is_in_the_standard_namespace, is_one_word, only_evaluates};
 use super::lookup::Meant;
+use super::reflection::body_of;
 use super::source::{Place, Source};
 use crate::prover::front::c::files::is_plain_c;
 use crate::prover::front::c::lexer::is_capitals;
 use crate::prover::front::c::library::{
-    is_an_unknown_library, is_keyword, is_standard_header, is_the_languages,
+    is_an_unknown_library, is_keyword, is_standard_header, is_the_languages, may_declare,
 };
 use crate::prover::front::c::quoting;
-use crate::prover::model::{File, Load, Tie};
+use crate::prover::model::{File, Kind, Load, Tie};
 use crate::prover::paths;
-use crate::prover::words::fits_any;
+use crate::prover::words::{fits_any, is_among, joints, words};
 
 /// Those of compilers and operating systems that are in no standard. Their macros spell only their own names.
-const PLATFORM_HEADERS: &str = "ApplicationServices/* CoreFoundation/* CoreServices/* Windows.h byteswap.h cpuid.h endian.h \
-    ext/* ifaddrs.h immintrin.h io.h libkern/* malloc.h mswsock.h pthread_np.h shellapi.h shlobj.h shlwapi.h wincrypt.h \
-    windef.h windows.h winsock2.h ws2tcpip.h";
+const PLATFORM_HEADERS: &str = "ApplicationServices/* Availability* CoreFoundation/* CoreServices/* TargetConditionals.h \
+    Windows.h alloca.h arm_* bitstring.h bsd/* byteswap.h conio.h cpuid.h crt* dbghelp.h direct.h emmintrin.h endian.h \
+    execinfo.h ext/* ifaddrs.h immintrin.h intrin.h io.h iphlpapi.h kvm.h libkern/* libproc.h libutil.h machine/* \
+    malloc.h mswsock.h netinet6/* netpacket/* paths.h process.h psapi.h pthread_np.h pty.h share.h shellapi.h shlobj.h \
+    shlwapi.h tchar.h tlhelp32.h userenv.h util.h wincrypt.h windef.h windows.h winsock2.h winternl.h ws2tcpip.h \
+    x86intrin.h xmmintrin.h";
 
 /// A build makes it, of settings, embedded data or Qt's forms, so it has no macros that take names.
 fn is_generated(header: &str) -> bool {
@@ -37,6 +41,31 @@ fn is_generated(header: &str) -> bool {
 /// Whether a macro may quote or paste.
 fn has_an_operator(header: &[u8]) -> bool {
     header.lines().any(|line| line.trim_ascii_start().get(1..).is_some_and(|rest| rest.contains(&b'#')))
+}
+
+fn parts_of(name: &str) -> impl Iterator<Item = String> {
+    let bounds = [0].into_iter().chain(joints(name)).chain([name.len()]).tuple_windows();
+    bounds
+        .filter_map(|(start, end)| name.get(start..end))
+        .map(str::to_lowercase)
+        .filter(|part| part.contains(char::is_alphabetic))
+}
+
+/// Whether a name shares a part with a library's word. A letter may follow it there, as `log_tag` has one of `LOGD`.
+fn is_named_after(name: &str, word: &str) -> bool {
+    let theirs = words(word.as_bytes())
+        .filter_map(|it| it.to_str().ok())
+        .flat_map(parts_of)
+        .filter(|part| part.len() > 1);
+    let is_alike =
+        |(other, own): (String, String)| other.strip_prefix(&own).is_some_and(|rest| rest.len() < 2);
+    theirs.cartesian_product(parts_of(name).collect_vec()).any(is_alike)
+}
+
+/// Whether it is the sort of macro that a library asks its user for, whatever the library is called.
+fn may_be_a_setting(name: &str) -> bool {
+    const ASKED_FOR: &str = "assert component config debug domain log module name prefix tag trace";
+    is_capitals(name) && (is_one_word(name) || parts_of(name).any(|part| is_among(ASKED_FOR, &part)))
 }
 
 impl Names<'_, '_> {
@@ -55,12 +84,19 @@ impl Names<'_, '_> {
             && side.summary(path).is_some_and(|summary| summary.loads.iter().all(is_standard))
     }
 
-    fn unknown_library_of(&self, file: &Rc<File>) -> Option<String> {
+    fn unknown_libraries_of(&self, file: &Rc<File>) -> Vec<String> {
         let closure = self.lookup.includes.closure(file);
         let is_unknown = |header: &&String| {
             is_an_unknown_library(header) && !fits_any(PLATFORM_HEADERS, header) && !is_generated(header)
         };
-        closure.outside.keys().filter(is_unknown).filter(|header| !self.is_in_sight(header)).min().cloned()
+        closure
+            .outside
+            .keys()
+            .filter(is_unknown)
+            .filter(|header| !self.is_in_sight(header))
+            .cloned()
+            .sorted()
+            .collect()
     }
 
     /// The file, and each that includes it at any remove.
@@ -76,46 +112,75 @@ impl Names<'_, '_> {
     }
 
     /// What looks like a function may be a macro.
-    fn may_be_an_outside_macro(&self, word: &Place) -> bool {
+    fn may_be_an_outside_macro(&self, word: &Place, name: &str) -> bool {
         let text = word.text();
-        word.is_a_word()
-            && (word.next() == "("
-                || is_capitals(text)
-                || matches!((word.previous(), word.next()), (";" | "{" | "}", ";")))
+        (word.next() == "("
+            || is_capitals(text)
+            || matches!((word.previous(), word.next()), (";" | "{" | "}", ";")))
             && !(word.follows_a_dot() || word.is_qualified() || word.declared().is_some())
             && !(is_keyword(text) || is_the_languages(text, false) || only_evaluates(text))
             && !((is_in_the_standard_namespace(text) && !is_plain_c(&word.file().path))
-                || text.starts_with("BOOST_")
+                || fits_any("BOOST_* TEST TEST_F TEST_P", text)
                 || text.starts_with('Q'))
             && matches!(self.meant(word, 0), Meant::Outside | Meant::Unbound)
             && self.macros_named(word).is_empty()
+            && word.next() != "="
+            && self.paster_of(text).is_none()
+            && !self.has_a_stand_in(text, name)
     }
 
-    fn outside_macro_in(&self, source: &Rc<Source>) -> Option<Place> {
-        let own = source.places().find(|it| self.may_be_an_outside_macro(it));
-        own.or_else(|| {
-            self.macros_of(source).iter().flat_map(Source::places).find(|it| self.may_be_an_outside_macro(it))
-        })
+    /// Whether the tree has its own definition of a word somewhere, which shows that it has no use for `name`.
+    fn has_a_stand_in(&self, word: &str, name: &str) -> bool {
+        let is_one = |it: &Place| match it.source.is_a_macro() && it.at == 0 {
+            true => it.source.places().all(|part| part.text() != name && !part.text().starts_with('#')),
+            false => it.declared().is_some_and(|own| own.kind == Kind::EnumConstant || body_of(it).is_some()),
+        };
+        self.places(word).iter().any(is_one)
     }
 
-    /// For a name that such a macro has in scope wherever it is expanded.
+    fn outside_macro_in(
+        &self,
+        source: &Rc<Source>,
+        name: &str,
+        may_spell_it: impl Fn(&Place) -> bool,
+    ) -> Option<Place> {
+        let is_one =
+            |it: &Place| it.is_a_word() && may_spell_it(it) && self.may_be_an_outside_macro(it, name);
+        let own = source.places().find(is_one);
+        own.or_else(|| self.macros_of(source).iter().flat_map(Source::places).find(is_one))
+    }
+
+    /// For a name that such a macro has in scope wherever it is expanded. A library knows nothing of the tree, so it
+    /// is taken to spell a name of several words only if that is handed to it, or is named after it.
     pub fn outside_capture(&self, name: &Place, is_local: bool) -> Option<Tie> {
-        let readers = self.readers_of(name.file());
-        let mut exposed = readers.iter().filter_map(|file| Some((file, self.unknown_library_of(file)?)));
+        let (readers, text) = (self.readers_of(name.file()), name.text());
+        let libraries = readers.iter().map(|file| (file, self.unknown_libraries_of(file)));
+        let exposed = libraries.filter(|(_, headers)| !headers.is_empty()).collect_vec();
         let bundled = readers.iter().flat_map(|file| self.lookup.includes.closure(file).bundled.clone());
-        if let Some(path) = bundled.unique().find(|path| self.has_a_macro_with(path, name.text())) {
+        if let Some(path) = bundled.unique().find(|path| self.has_a_macro_with(path, text)) {
             return Some(Tie::Captured(format!("a macro of {path}")));
         }
-        if is_capitals(name.text()) {
-            return exposed.next().map(|(_, header)| Tie::Captured(format!("a macro of <{header}>")));
+        let mut headers = exposed.iter().flat_map(|(_, headers)| headers);
+        if let Some(header) = headers.find(|header| may_be_a_setting(text) || may_declare(header, text)) {
+            return Some(Tie::Captured(format!("a macro of <{header}>")));
         }
-        let (word, header) = match is_local {
-            true => self.outside_macro_in(&name.source).and_then(|word| Some((word, exposed.next()?.1)))?,
-            false => exposed.find_map(|(file, header)| {
-                let mut code = file.all_items().filter(|item| item.role.is_code());
-                Some((code.find_map(|item| self.outside_macro_in(&self.source_of(&item)))?, header))
-            })?,
+        let is_handed_it = |callee: &Place| {
+            let close = callee.step(1).partner().filter(|_| callee.next() == "(");
+            close.is_some_and(|close| (callee.at..close.at).any(|at| callee.to(at).text() == text))
         };
+        let (word, header) = exposed.iter().find_map(|(file, headers)| {
+            let is_anyones = is_one_word(text) || headers.iter().any(|header| is_named_after(text, header));
+            let may_spell_it =
+                |word: &Place| is_anyones || is_named_after(text, word.text()) || is_handed_it(word);
+            let mut code = file.all_items().filter(|item| item.role.is_code());
+            let word = match is_local {
+                true => self.outside_macro_in(&name.source, text, may_spell_it),
+                false => {
+                    code.find_map(|item| self.outside_macro_in(&self.source_of(&item), text, may_spell_it))
+                }
+            };
+            word.zip(headers.first())
+        })?;
         Some(Tie::Captured(format!(
             "`{}` at {}, which may be a macro of <{header}>",
             word.text(),

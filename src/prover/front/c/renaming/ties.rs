@@ -11,6 +11,7 @@ use super::macros::Fate;
 use super::meaning::{is_external, kind_of, names_a_macro};
 use super::reflection::{OWN_SIGNATURE, body_of};
 use super::source::{Place, Source};
+use crate::prover::front::c::files::is_plain_c;
 use crate::prover::front::c::lexer::Sort;
 use crate::prover::front::c::library::{
     asks_for_definitions, is_a_standard_type, is_a_switch, is_the_systems, may_be_the_systems,
@@ -182,6 +183,8 @@ impl Names<'_, '_> {
         let is_global = name.namespace().is_empty();
         if system::has_name(word) && (is_global || kind == Kind::Function)
             || (kind == Kind::Function && library::is_called_from_outside(word))
+            // A call finds these by the types of its arguments.
+            || (kind == Kind::Function && !is_plain_c(&name.file().path) && library::is_in_the_standard_namespace(word))
             || (is_global
                 && (is_a_standard_type(word) || library::is_in_the_standard_namespace(word))
                 && self.uses_the_standard_namespace(name))

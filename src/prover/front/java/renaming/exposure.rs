@@ -1,7 +1,9 @@
 //! Whether a Java program can see a name while it runs: what asks for names, and which classes get to it.
 
-use std::sync::LazyLock;
+use std::cell::LazyCell;
+use std::sync::{Arc, LazyLock};
 
+use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::aspects::Aspect;
@@ -14,13 +16,15 @@ use crate::prover::front::java::classes::package_of;
 use crate::prover::front::java::grammar::{field, kind};
 use crate::prover::front::trees::{Bookmark, Site};
 use crate::prover::model::{Namespace, Tie};
-use crate::prover::words::is_among;
+use crate::prover::paths::TreePath;
+use crate::prover::words::{fits_any, has_word, is_among};
 use crate::text;
 
 /// Whether it only goes into an exception or a log.
 fn complains(call: Site) -> bool {
     call.lineage().any(|outer| {
         outer.is(kind::throw_statement)
+            || (outer.is(kind::method_invocation) && outer.bytes().starts_with(b"System.err."))
             || outer.field(field::name).is_some_and(|name| {
                 outer.is(kind::method_invocation)
                     && is_among("debug error fail info log trace warn warning", &name.text())
@@ -107,14 +111,16 @@ impl JavaRenaming<'_> {
         Some(class.field(field::name)?.text().into_owned())
     }
 
-    /// A file that uses a library which goes by the names of fields and properties.
-    fn binder(&self) -> Option<&str> {
+    /// The files that use a library which goes by such names.
+    fn binders(&self, aspect: Aspect) -> impl Iterator<Item = &(TreePath, Arc<[u8]>)> {
+        const OF_PROPERTIES: &str = "java.beans.* javax.management.* org.json.*";
+        let is_hidden = matches!(aspect, Aspect::Field { is_public: false, .. });
         static BINDER: LazyLock<Regex> = LazyLock::new(|| {
             text::byte_pattern(
                 r"(?m-u)^import [\w.]*(java\.beans|jackson|\.gson\.|yaml|xstream|\.bind\.|json\b|freemarker|velocity|thymeleaf|mustache|springframework|beanutils|moshi|\.el\.|javax\.management|ReflectionToString)",
             )
         });
-        let imports_one = |text: &[u8]| {
+        let imports_one = move |text: &[u8]| {
             BINDER.find_iter(text).any(|found| {
                 let line = text
                     .get(found.start()..)
@@ -122,14 +128,13 @@ impl JavaRenaming<'_> {
                     .split(|byte| *byte == b';')
                     .next()
                     .unwrap_or_default();
-                let name = String::from_utf8_lossy(line);
-                !name
-                    .trim_start_matches("import ")
-                    .rsplit_once('.')
-                    .is_some_and(|(package, _)| self.world.has_package(package))
+                let statement = line.to_str_lossy();
+                let name = statement.trim_start_matches("import ");
+                !(name.rsplit_once('.').is_some_and(|(package, _)| self.world.has_package(package))
+                    || (is_hidden && fits_any(OF_PROPERTIES, name)))
             })
         };
-        self.trees.texts().iter().find(|(_, text)| imports_one(text)).map(|(path, _)| &**path)
+        self.trees.texts().iter().filter(move |(_, text)| imports_one(text))
     }
 
     pub fn exposure<'t>(&'t self, class: Site<'t>, aspect: Aspect) -> Option<Tie> {
@@ -179,14 +184,29 @@ impl JavaRenaming<'_> {
                     .field(field::name)
                     .is_some_and(|name| name.bytes().ends_with(b"Field") || name.bytes().ends_with(b"Method"))
         };
-        let open: Vec<Site> = requests.into_iter().filter(is_open).collect();
+        // As for a move, a test asks only about what it can name.
+        let is_anothers_test = |path: &TreePath, text: &[u8]| {
+            let mut names = kin.0.iter().filter_map(|own| own.field(field::name));
+            self.world.project.is_among_tests(path)
+                && text.contains_str("@Test")
+                && !text.contains_str(package_of(class.file()))
+                && !names.any(|name| has_word(text, &name.text()))
+        };
+        let open: Vec<Site> = requests
+            .into_iter()
+            .filter(|call| is_open(call) && !is_anothers_test(&call.file().path, &call.file().source))
+            .collect();
         let taker = |value: Site| {
             let is_near = |call: &Site| {
                 [class, value].iter().any(|it| package_of(it.file()) == package_of(call.file()))
             };
             open.iter().find(|call| is_near(call) || !complains(**call)).map(|call| call.place())
         };
-        let binder = self.binder().filter(|_| aspect.is_data());
+        let binder = aspect
+            .is_data()
+            .then(|| self.binders(aspect).find(|(path, text)| !is_anothers_test(path, text)))
+            .flatten()
+            .map(|(path, _)| &**path);
         if open.is_empty() && !aspect.is_data() && aspect != Aspect::Name {
             return None;
         }
@@ -199,13 +219,20 @@ impl JavaRenaming<'_> {
         {
             return Some(Tie::Shown(format!("the record at {}", place.place())));
         }
+        // Code can have a library's objects without importing it, but not those of one that only tests import.
+        let has_a_library = LazyCell::new(|| {
+            let mut paths = self.trees.texts().iter().map(|(path, _)| path);
+            paths.any(|path| !self.world.project.is_among_tests(path) && self.imports_a_curious_library(path))
+        });
+        let may_be_lent = |value: Site| self.imports_a_curious_library(value.path()) || *has_a_library;
         let is_wanted = |fate: Fate, value: Site<'t>| match fate {
             _ if is_abstract && !self.type_of(value).is_some_and(|own| own.is(CLASS)) => false,
             Fate::Printed => aspect == Aspect::Name && self.has_the_default_text(class),
             Fate::Opened => matches!(aspect, Aspect::Parameter | Aspect::TypeParameter),
             Fate::Named => aspect == Aspect::Name,
             Fate::Lent if aspect == Aspect::Name => true,
-            Fate::Lent | Fate::Lost if aspect.is_data() => true,
+            Fate::Lent if aspect.is_data() => true,
+            Fate::Lost if aspect.is_data() && may_be_lent(value) => true,
             Fate::Lent | Fate::Lost | Fate::Loose => binder.is_some() || taker(value).is_some(),
         };
         // A serialiser goes on into the fields of what it is given.

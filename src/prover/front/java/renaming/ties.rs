@@ -11,7 +11,7 @@ use crate::prover::front::java::jdk;
 use crate::prover::front::java::tokens::KEYWORDS;
 use crate::prover::front::trees::Site;
 use crate::prover::model::{Kind, Namespace, Origin, Symbol, Tie};
-use crate::prover::paths;
+use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::Medium;
 use crate::prover::words::{has_word, is_among};
 
@@ -106,7 +106,7 @@ impl JavaRenaming<'_> {
         let mut within = class.descendants().filter(|inner| TYPES.contains(&inner.kind()));
         (native_in(class)
             .or_else(|| within.find_map(|inner| annotation_on(inner).or_else(|| self.serialisation(inner)))))
-        .or_else(|| self.traced(name, "StackTraceElement getStackTrace StackWalker lookupClass"))
+        .or_else(|| self.traced(name, "getClassName getFileName StackWalker lookupClass"))
         .or_else(|| self.management(class))
         .or_else(|| class.is(kind::record_declaration).then(|| self.printing(class))?)
         .or_else(|| self.exposure(class, Aspect::Name))
@@ -148,7 +148,7 @@ impl JavaRenaming<'_> {
             _ => (self.foreign_kin(name, may_override(name)).map(Tie::Inherited))
                 .or_else(serialised)
                 .or_else(|| self.management(class))
-                .or_else(|| self.traced(name, "getMethodName getEnclosingMethod getStackTrace StackWalker"))
+                .or_else(|| self.traced(name, "getMethodName getEnclosingMethod StackWalker"))
                 .or_else(|| self.implied_in_a_heir(name, is_a_property(&name.text())))
                 .or_else(|| self.logging(declaration))
                 .or_else(|| twin_of_a_test(name, class))
@@ -161,10 +161,17 @@ impl JavaRenaming<'_> {
 
     /// Code in its package that asks for the name of the method or class that is running.
     fn traced(&self, name: Site, words: &str) -> Option<Tie> {
-        let mut askers = words.split(' ').flat_map(|word| self.trees.files_with(word).to_vec());
-        askers
-            .find(|path| paths::folder(path) == paths::folder(name.path()))
-            .map(|path| Tie::Reflected(path.to_string()))
+        const TRACERS: &str =
+            "StackTraceElement StackWalker getEnclosingMethod getMethodName getStackTrace lookupClass";
+        let asks = |path: &&TreePath| {
+            let (side, is_beside) = (self.world.side, paths::folder(path) == paths::folder(name.path()));
+            let picks_a_frame =
+                || side.bytes(path).is_none_or(|text| says!(&text, r"(?-u)getStackTrace\(\)\s*\["));
+            is_beside && (words.split(' ').any(|word| side.spells(path, word)) || picks_a_frame())
+        };
+        let tracers =
+            TRACERS.split(' ').flat_map(|word| self.trees.files_with(word).to_vec()).collect::<Vec<_>>();
+        tracers.iter().find(asks).map(|path| Tie::Reflected(path.to_string()))
     }
 
     /// A member that no declaration of its own shows: a record's accessor, or one that an annotation makes.

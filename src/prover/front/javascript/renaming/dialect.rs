@@ -16,6 +16,7 @@ pub static DIALECT: Dialect = Dialect {
     is_concrete: |name| {
         is_among("AbortController Buffer Date Promise RegExp URL URLSearchParams Uint8Array", name)
     },
+    bare_bases: "",
     is_transparent: |_| false,
     callers: "addEventListener addListener apply bind call catch every filter finally find findIndex findLast flatMap \
         forEach forwardRef isArray lazy map memo nextTick off on once queueMicrotask reduce removeEventListener \

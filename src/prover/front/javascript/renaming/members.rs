@@ -93,13 +93,19 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
             is_loose.then(|| objects.probed(&instances, &[Sight::Name], Perhaps))?.map(Tie::Reflected)
         }
     };
+    // A method is not its object's own, so code must have the prototype or the class to list it.
+    let may_be_listed = || match (class.make, member.kind) {
+        (Make::Class, Kind::Method) => {
+            let has_the_class = objects.probed_itself(&itself, &[Sight::Members]).is_some();
+            has_the_class || objects.probed(&instances, &[Sight::Prototype], Perhaps).is_some()
+        }
+        (make, _) => make != Make::Enum,
+    };
     let reflected = || {
         (both().find_map(|it| objects.probed(it, &[Sight::Lookup], Surely)))
             .or_else(|| objects.probed_where_given(&instances, Sight::Lookup))
             .or_else(|| objects.looked_up(&instances, word, false))
-            .or_else(|| {
-                objects.probed(&instances, &[Sight::Members], Perhaps).filter(|_| class.make != Make::Enum)
-            })
+            .or_else(|| objects.probed(&instances, &[Sight::Members], Perhaps).filter(|_| may_be_listed()))
     };
     let handed_out = || {
         let least = if is_standard { Perhaps } else { Surely };

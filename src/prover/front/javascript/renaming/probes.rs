@@ -11,6 +11,19 @@ use crate::prover::front::javascript::syntax::Node;
 use crate::prover::front::objects::{Sight, Value};
 use crate::prover::words::is_among;
 
+/// The words by which code gets a prototype.
+const PROTOTYPES: &str = "__proto__ getPrototypeOf prototype";
+
+/// Whether a value is not just compared, assigned to, or asked for one member.
+fn is_taken_whole(value: Node) -> bool {
+    let value = value.with_wrappers();
+    match value.parent().kind() {
+        AstKind::BinaryExpression(_) => false,
+        AstKind::StaticMemberExpression(own) => is_among("__proto__ constructor", &own.property.name),
+        _ => !value.is_assigned(),
+    }
+}
+
 /// Whether a variable is read for two members or more that no function has.
 fn is_more_than_a_function(variable: Node) -> bool {
     let uses = variable.local().into_iter().flat_map(|symbol| variable.uses_of(symbol));
@@ -41,17 +54,28 @@ pub fn sight(node: Node) -> Option<(Sight, Value)> {
         AstKind::StaticMemberExpression(own) => match own.property.name.as_str() {
             "name" if is_more_than_a_function(child(0)?) => (Sight::ClassName, child(0)?),
             "name" if !node.is_assigned() => (Sight::Name, child(0)?),
+            "prototype" if is_taken_whole(node) => return Some((Sight::Prototype, value(node))),
+            "__proto__" if is_taken_whole(node) => (Sight::Prototype, child(0)?),
+            "getPrototypeOf" if callee_of(node.parent()) != Some(node) => {
+                return Some((Sight::Prototype, Value::Unknown));
+            }
             "toString" | "join" => (Sight::Source, child(0)?),
             "map" | "flatMap" if node.parent().children().nth(1).is_some_and(makes_text) => {
                 (Sight::Source, child(0)?)
             }
             _ => return None,
         },
-        AstKind::BindingProperty(_) if child(0).and_then(word_of)? == "name" => {
-            return Some((Sight::Name, Value::Either(bound_to(node.parent()))));
+        AstKind::BindingProperty(_) => {
+            return match &*child(0).and_then(word_of)? {
+                "name" => Some((Sight::Name, Value::Either(bound_to(node.parent())))),
+                word => is_among(PROTOTYPES, word).then_some((Sight::Prototype, Value::Unknown)),
+            };
         }
         AstKind::ComputedMemberExpression(_) => match child(1)?.kind() {
             AstKind::StringLiteral(key) if key.value == "name" => (Sight::Name, child(0)?),
+            AstKind::StringLiteral(key) if is_among(PROTOTYPES, &key.value) => {
+                return Some((Sight::Prototype, Value::Unknown));
+            }
             AstKind::StringLiteral(_) | AstKind::NumericLiteral(_) => return None,
             _ => (Sight::Lookup, child(0)?),
         },
@@ -62,6 +86,10 @@ pub fn sight(node: Node) -> Option<(Sight, Value)> {
         AstKind::JSXSpreadAttribute(_) => (Sight::Stored, child(0)?),
         AstKind::CallExpression(call) if !call.arguments.is_empty() => match value(child(0)?).word() {
             "keys" | "entries" | "assign" => (Sight::Fields, child(1)?),
+            "getPrototypeOf" if is_taken_whole(node) => {
+                // A loop may climb to any other.
+                return Some((Sight::Prototype, Value::Unknown));
+            }
             "stringify" => (Sight::Stored, child(1)?),
             "getOwnPropertyNames" | "getOwnPropertyDescriptors" | "ownKeys" => {
                 return Some((Sight::Members, Value::Either(vec![value(child(1)?), Value::Unknown])));

@@ -164,6 +164,8 @@ impl JavaScriptRenaming<'_, '_> {
         };
         let as_an_export = || {
             let name = paths::name(&file.path);
+            let is_erased = file.items_named(&word).all(|id| file.items[id].kind == Kind::Type)
+                && at.item().is_some_and(|item| item.kind == Kind::Type);
             let is_for_a_tool = is_among(EXPORTS, &word)
                 || is_route_export(&file.path, &word)
                 || self.lookup.project().auto_imports(&file.path).is_some()
@@ -171,8 +173,13 @@ impl JavaScriptRenaming<'_, '_> {
                 || [".config.", ".conf.", ".stories.", "ulpfile.", "akefile.", "gatsby-"]
                     .iter()
                     .any(|it| name.contains(it));
-            (is_for_a_tool.then(|| Tie::Discovered("a tool that reads this module".to_owned())))
-                .or_else(|| objects.listed(at, |_, used| used.may_be_listed).map(Tie::Reflected))
+            (is_for_a_tool.then(|| Tie::Discovered("a tool that reads this module".to_owned()))).or_else(
+                || {
+                    (!is_erased)
+                        .then(|| objects.listed(at, |_, used| used.may_be_listed))?
+                        .map(Tie::Reflected)
+                },
+            )
         };
         (is_declared_only(at).then(|| Tie::Linked("code that is defined elsewhere".to_owned())))
             .or_else(|| objects.scope_is_seen(file, &(0..file.source.len())).map(Tie::Reflected))

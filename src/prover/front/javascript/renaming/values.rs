@@ -109,8 +109,10 @@ pub fn value(node: Node) -> Value {
         AstKind::CallExpression(call) if takes_a_relative_path(call) => {
             Value::Either(vec![Value::AnyModule, first().result()])
         }
-        AstKind::CallExpression(_) if first().word() == "toFixed" => Value::Scalar,
-        AstKind::CallExpression(_) | AstKind::NewExpression(_) => first().result(),
+        AstKind::CallExpression(_) | AstKind::NewExpression(_) => match first() {
+            callee if callee.word() == "toFixed" => Value::Scalar,
+            callee => callee.result(),
+        },
         AstKind::AwaitExpression(_) => match node.children().next() {
             Some(load) if matches!(load.kind(), AstKind::ImportExpression(_)) => module(load),
             _ => Value::Unknown,

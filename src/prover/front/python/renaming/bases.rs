@@ -1,10 +1,11 @@
 //! What the outside bases and the decorators of a class do with its names.
 
+use super::dialect::BARE_BASES;
 use crate::prover::front::objects::{ClassRef, Objects, Type};
 use crate::prover::front::python::effects::is_built_in;
 use crate::prover::model::Tie;
 use crate::prover::project::python::{first_name, is_standard};
-use crate::prover::words::is_among;
+use crate::prover::words::{fits_any, is_among, is_listed, joints};
 
 /// What an outside class is to its heirs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +37,7 @@ const TEST_CASE_MEMBERS: [&str; 17] = [
 impl Base {
     pub fn of(name: &str) -> Self {
         match &*name.replace("typing_extensions.", "typing.") {
-            "object" | "abc.ABC" | "typing.Generic" => Self::Bare,
+            name if is_among(BARE_BASES, name) => Self::Bare,
             "enum.Enum" | "enum.IntEnum" | "enum.StrEnum" | "enum.Flag" | "enum.IntFlag" => Self::Record,
             "typing.NamedTuple" | "typing.TypedDict" => Self::Record,
             "unittest.TestCase" | "unittest.IsolatedAsyncioTestCase" => Self::TestCase,
@@ -70,6 +71,18 @@ impl Base {
             Self::Library | Self::Other => true,
         }
     }
+}
+
+/// Whether the table has all that a class of the library has or asks for, and not this. Code elsewhere may ask such
+/// an object for any plain word.
+fn is_known_to_lack(base: &str, word: &str) -> bool {
+    const TABLED: &str = "asyncio.Protocol collections.* configparser.* contextlib.* http.client.* io.* json.* logging.* queue.* \
+        socketserver.* subprocess.Popen threading.Thread unittest.IsolatedAsyncioTestCase unittest.TestCase";
+    fits_any(TABLED, base)
+        && base != "logging.LogRecord"
+        && (word.starts_with('_') || (joints(word).next().is_some() && !base.starts_with("unittest.")))
+        && !is_listed(include_str!("plain_bases.txt"), word)
+        && !is_listed(include_str!("members.txt"), word)
 }
 
 /// What the classes that share objects with one have from outside.
@@ -118,7 +131,11 @@ impl Descent {
     }
 
     pub fn tie_of_member(&self, objects: &Objects, word: &str) -> Option<Tie> {
-        let owner = self.bases.iter().find(|(base, _)| base.may_have(word, objects.dialect.standard_members));
+        let may_have_it = |(base, name): &&(Base, String)| {
+            base.may_have(word, objects.dialect.standard_members)
+                && !is_known_to_lack(name.trim_matches('`'), word)
+        };
+        let owner = self.bases.iter().find(may_have_it);
         owner.map(|(_, name)| Tie::Inherited(name.clone())).or_else(|| self.tie())
     }
 }

@@ -1,10 +1,15 @@
 //! What is known of the values that Python and its library make.
 
+use ruff_python_stdlib::builtins::is_exception;
+
+use super::messages::LATEST_MINOR;
 use super::{output, sketcher};
 use crate::prover::front::objects::Dialect;
 use crate::prover::model::Family;
 use crate::prover::project::python::{first_name, is_among_tests, is_standard};
 use crate::prover::words::is_among;
+
+pub const BARE_BASES: &str = "abc.ABC object typing.Generic";
 
 pub static DIALECT: Dialect = Dialect {
     family: Family::Python,
@@ -13,6 +18,7 @@ pub static DIALECT: Dialect = Dialect {
     scalars: "abs bool bytes chr complex float hash id int isinstance len ord repr round str json.dumps",
     collections: "dict frozenset list set sorted tuple typing.Dict typing.FrozenSet typing.List typing.Set typing.Tuple",
     is_concrete,
+    bare_bases: BARE_BASES,
     is_transparent,
     callers: "all any assertEqual assertIn assertIs assertIsInstance assertIsNone assertIsNotNone assertNotEqual \
         assertRaises assertRaisesRegex assertTrue assertFalse bool callable cast filter groupby hash id isinstance issubclass \
@@ -36,6 +42,7 @@ fn is_concrete(name: &str) -> bool {
         unittest weakref xmlrpc";
     let (module, last) = (first_name(name), name.rsplit('.').next().unwrap_or_default());
     name == "open"
+        || is_exception(name, LATEST_MINOR)
         || (is_standard(module)
             && !is_among(STAND_INS, module)
             && name.split('.').count() == 2

@@ -31,7 +31,7 @@ const HOLDERS: [Is; 8] = [
 /// The functions and methods that only make a text or a list of what they are given.
 const MAKERS_OF_TEXT: &str = "_ dedent format gettext join len list lower pformat replace repr rsplit set sorted split str \
     strip title tuple upper";
-const LATEST_MINOR: u8 = 14;
+pub const LATEST_MINOR: u8 = 14;
 /// What makes a value that nothing else has.
 const FRESH: [Is; 4] = [Is::ExprBinOp, Is::ExprFString, Is::ExprList, Is::ExprStringLiteral];
 /// How many locals a message may pass through.

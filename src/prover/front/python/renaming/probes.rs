@@ -17,12 +17,10 @@ const BY_NAME: &str = "delattr getattr getattr_static hasattr setattr";
 fn of_attribute(name: &str) -> &'static [Sight] {
     match name {
         "__name__" | "__qualname__" | "__subclasses__" => &[Sight::Name],
-        "__dict__"
-        | "__slots__"
-        | "__static_attributes__"
-        | "__getstate__"
-        | "__reduce__"
-        | "__reduce_ex__" => &[Sight::Fields],
+        "__dict__" | "__static_attributes__" | "__getstate__" | "__reduce__" | "__reduce_ex__" => {
+            &[Sight::Fields]
+        }
+        "__slots__" => &[Sight::Slots],
         "__annotations__" => &[Sight::Fields, Sight::Source],
         "__code__" | "__kwdefaults__" | "__signature__" => &[Sight::Source, Sight::Name],
         "__module__" => &[Sight::Origin],
@@ -38,13 +36,20 @@ fn is_a_digest(function: Node) -> bool {
         .any(|start| last_name(function).starts_with(start))
 }
 
+fn is_only_compared(value: Node) -> bool {
+    let outer = value.parent().and_then(Node::ast);
+    matches!(outer, Some(Ast::ExprCompare(own)) if matches!(*own.ops, [CmpOp::Eq | CmpOp::NotEq]))
+}
+
 fn of_call(call: Node, function: Node) -> &'static [Sight] {
     const STORES: &str = "cPickle cloudpickle dill joblib jsonpickle pickle torch yaml";
     let (count, is_bare) = (arguments(call).count(), function.is(Is::ExprName));
     let is_of_a_store = || function.first().is_some_and(|it| is_among(STORES, &it.word()));
+    let taker = || call.ancestors().nth(1).and_then(callee);
     match &*last_name(function) {
         "vars" | "dir" if is_bare && count == 0 => &[Sight::Scope],
-        "vars" | "asdict" => &[Sight::Fields],
+        "vars" if is_only_compared(call) => &[Sight::EqualFields],
+        "vars" => &[Sight::Fields],
         // An archive has such a method.
         "getmembers" if count == 0 => &[],
         "dir" | "getmembers" | "getmembers_static" | "classify_class_attrs" => &[Sight::Members],
@@ -72,9 +77,8 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
             &[Sight::Scope]
         }
         // What is not read back still has the module of each object.
-        "dumps" if is_of_a_store() && call.ancestors().nth(1).and_then(callee).is_some_and(is_a_digest) => {
-            &[Sight::Stored, Sight::Origin]
-        }
+        "dumps" if is_of_a_store() && taker().is_some_and(is_a_digest) => &[Sight::Stored, Sight::Origin],
+        "dumps" if taker().is_some_and(|it| it.bytes() == b"pickle.loads") => &[],
         "dump" | "dumps" | "encode" | "save" if is_of_a_store() => &[Sight::Stored],
         "str" | "repr" | "ascii" | "format" | "pprint" | "pformat" => &[Sight::Printed],
         name if is_among(LOGGERS, name) => &[Sight::Printed],
@@ -130,8 +134,13 @@ pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
         Some(Ast::ExprAttribute(_)) if name_of(node) == "__dict__" && is_asked_for_keys(node) => {
             (&[Sight::Lookup], node.first().into_iter().collect())
         }
+        Some(Ast::ExprAttribute(_)) if name_of(node) == "__dict__" && is_only_compared(node) => {
+            (&[Sight::EqualFields], node.first().into_iter().collect())
+        }
         Some(Ast::ExprAttribute(_)) if name_of(node) == "co_name" => (&[Sight::Name], Vec::new()),
-        Some(Ast::ExprAttribute(_)) if name_of(node) == "__module__" && is_assigned(node) => {
+        Some(Ast::ExprAttribute(_))
+            if is_among("__module__ __name__ __qualname__", &name_of(node)) && is_assigned(node) =>
+        {
             (&[], Vec::new())
         }
         Some(Ast::ExprStringLiteral(_)) if asks_for_an_origin(node) => (&[Sight::Origin], Vec::new()),

@@ -210,13 +210,13 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
     let is_in_the_body = !member.is_assigned;
     let as_a_field = || {
         let hook = objects.kin(class).declares_one_of(objects.dialect.catch_alls);
-        (descent
-            .record()
-            .or_else(|| objects.probed(&instances, &[Sight::Fields, Sight::Stored], Perhaps))
-            .map(Tie::Shown))
-        .or_else(|| objects.returned_to_a_decorator(&instances).map(Tie::Shown))
-        .or_else(|| hook.then(|| Tie::Registered("`__getattr__` or `__setattr__`".to_owned())))
-        .or_else(|| is_in_the_body.then(|| by_a_descriptor(objects, class, member))?)
+        let mut sights = vec![Sight::Fields, Sight::Stored];
+        sights.extend(objects.kin(class).declares("__slots__").then_some(Sight::Slots));
+        sights.extend(objects.may_have_a_namesake(class, word).then_some(Sight::EqualFields));
+        (descent.record().or_else(|| objects.probed(&instances, &sights, Perhaps)).map(Tie::Shown))
+            .or_else(|| objects.returned_to_a_decorator(&instances).map(Tie::Shown))
+            .or_else(|| hook.then(|| Tie::Registered("`__getattr__` or `__setattr__`".to_owned())))
+            .or_else(|| is_in_the_body.then(|| by_a_descriptor(objects, class, member))?)
     };
     let reflected = || {
         let listed =

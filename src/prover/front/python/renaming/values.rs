@@ -56,7 +56,7 @@ impl Locals {
     }
 
     pub fn value(&self, node: Node) -> Value {
-        let each = || node.children().map(|part| self.value(part)).collect();
+        let each = || node.children().map(|part| self.value(part)).collect::<Vec<_>>();
         let first = || node.first().map(|first| self.value(first)).unwrap_or_default();
         match node.ast() {
             Some(Ast::ExprName(_)) => match self.at(node) {
@@ -79,9 +79,10 @@ impl Locals {
             Some(Ast::ExprList(_) | Ast::ExprTuple(_) | Ast::ExprSet(_) | Ast::ExprDict(_)) => {
                 Value::Collection(each())
             }
-            Some(Ast::ExprBinOp(own)) if own.op == Operator::Mod && matches!(first(), Value::Scalar) => {
-                Value::Scalar
-            }
+            Some(Ast::ExprBinOp(own)) if own.op == Operator::Mod => match each() {
+                operands if matches!(operands.first(), Some(Value::Scalar)) => Value::Scalar,
+                operands => Value::Computed(operands),
+            },
             Some(Ast::ExprBinOp(_) | Ast::ExprUnaryOp(_) | Ast::ExprCompare(_)) => Value::Computed(each()),
             Some(Ast::ExprBoolOp(_)) => Value::Either(each()),
             Some(Ast::ExprIf(_)) => {
@@ -129,6 +130,9 @@ impl Locals {
                 Some((head, parts)) if is_among("Optional Union Final ClassVar", &last_name(head)) => {
                     Value::Either(each(parts))
                 }
+                Some((head, class)) if is_among("type Type", &last_name(head)) => {
+                    self.declared(class).class_of()
+                }
                 Some((head, _)) => self.value(head).declared(),
                 None => Value::Unknown,
             },
@@ -145,6 +149,12 @@ impl Locals {
             Some(Is::Parameter) => vec![self.parameter(outer)],
             Some(Is::StmtAugAssign) => {
                 vec![Value::Computed(outer.children().skip(1).map(|it| self.value(it)).collect())]
+            }
+            Some(Is::ExceptHandlerExceptHandler) if let Some(caught) = outer.first() => {
+                match caught.is(Is::ExprTuple) {
+                    true => vec![Value::Either(caught.children().map(|it| self.declared(it)).collect())],
+                    false => vec![self.declared(caught)],
+                }
             }
             Some(Is::StmtDelete) => vec![Value::Nothing],
             _ if let Some((_, value)) = assignment(outer) => {
