@@ -64,10 +64,13 @@ impl Checker<'_> {
         true
     }
 
-    /// Whether a file exports only a definition of its own that was taken for dead.
+    /// Whether a file exports a definition that was taken for dead, under the name that is checked for that.
     pub(super) fn exports_dead_code(&self, export: &ImportRef, meaning: &[Binding]) -> bool {
-        let is_dead =
-            |item: &ItemRef| item.file.path == export.file.path && self.removed.borrow().contains(item);
+        let is_dead = |item: &ItemRef| {
+            item.file.path == export.file.path
+                && item.has_word(&export.name)
+                && self.removed.borrow().contains(item)
+        };
         !meaning.is_empty() && meaning.iter().all(|binding| binding.item().is_some_and(is_dead))
     }
 

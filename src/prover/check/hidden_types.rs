@@ -1,25 +1,37 @@
 //! A type that fewer files can name, whose values others may still be handed.
 
-use bstr::ByteSlice;
-
 use super::checker::Checker;
-use crate::prover::model::{Access, File, ItemRef, Kind};
+use crate::prover::model::{Access, Handling, ItemRef, Kind, Reference, Token};
+use crate::prover::paths::TreePath;
 use crate::prover::resolve::{Region, Spellers};
 
-/// Whether it is a function or a field that others can use, and whose result has the type.
-fn gives(item: &ItemRef, of_type: &ItemRef) -> bool {
-    let is_its_result = |offset: usize| {
-        let head =
-            item.file.text(item.visibilities.first().map_or(item.span.start, |own| own.offset)..offset);
-        !head.contains(&b'{') && head.find_iter("(").count() == head.find_iter(")").count()
+/// Where the body of a function starts.
+fn end_of_its_head(item: &ItemRef) -> usize {
+    let mut depth = 0_usize;
+    let opens_the_body = |token: &&Token| {
+        let text = item.file.text(token.span());
+        depth = (depth + usize::from(text == b"(")).saturating_sub(usize::from(text == b")"));
+        depth == 0 && matches!(text, b"{" | b"=")
     };
-    let is_its_own = item.container().as_ref() == Some(of_type)
+    item.tokens.iter().find(opens_the_body).map_or(item.span.end, |token| token.span().start)
+}
+
+/// The access of the widest part of an item that is declared with the type, and so may hand out its values.
+fn access_to(of_type: &ItemRef, item: &ItemRef) -> Option<Access> {
+    let is_its_own = item == of_type
+        || item.container().as_ref() == Some(of_type)
         || item.binds.iter().any(|name| name.owner.as_deref() == Some(of_type.word()));
-    item.kind != Kind::Type
-        && item.access() > Access::Private
-        && !item.binds.is_empty()
-        && !is_its_own
-        && item.references.iter().any(|used| used.last() == of_type.word() && is_its_result(used.offset))
+    let end = if item.kind == Kind::Type { item.span.end } else { end_of_its_head(item) };
+    let shows_it = |used: &&Reference| {
+        used.last() == of_type.word() && used.offset < end && used.handling != Handling::Extended
+    };
+    let access = |used: &Reference| {
+        let part =
+            item.visibilities.iter().rfind(|own| own.offset <= used.offset).or(item.visibilities.first());
+        part.map(|own| own.access.min(item.access()))
+    };
+    let widest = item.references.iter().filter(shows_it).filter_map(access).max();
+    widest.filter(|access| *access > Access::Private && !is_its_own && !item.binds.is_empty())
 }
 
 impl Checker<'_> {
@@ -38,26 +50,33 @@ impl Checker<'_> {
         let files = spelling(after.word());
         let files =
             files.iter().filter(|path| is.contains(path)).filter_map(|path| self.after.side.file(path).ok());
-        for giver in files
-            .flat_map(|file| File::all_items(&file).collect::<Vec<_>>())
-            .filter(|item| gives(item, after))
-        {
-            let (callers, users) = (
-                self.after.resolver(profile).audience(&giver.file.path, giver.access()),
-                spelling(giver.word()),
-            );
-            let has_lost_it = |path: &str| {
-                self.map.earlier_path(&path.into()).is_some_and(|old| was.contains(&old))
-                    && !is.contains(path)
+        let has_lost_it = |path: &TreePath| {
+            !is.contains(path) && self.map.earlier_path(path).is_some_and(|old| was.contains(&old))
+        };
+        let user_of = |giver: ItemRef| {
+            let callers = self.after.resolver(profile).audience(&giver.file.path, access_to(after, &giver)?);
+            // Code can have a value of a type that it never names.
+            let users = match giver.kind {
+                Kind::Type => {
+                    let paths = self.after.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+                    paths
+                        .filter(|path| self.profile(path).is_some_and(|own| own.family == profile.family))
+                        .cloned()
+                        .collect()
+                }
+                _ => spelling(giver.word()),
             };
-            if let Some(user) = users.iter().find(|path| callers.contains(path) && has_lost_it(path)) {
-                let reason = format!(
-                    "{user} can no longer use {}, and may get one from `{}`",
-                    after.describe(),
-                    giver.word()
-                );
-                return self.doubt_until_built(self.after.at_item(after), reason);
-            }
+            Some((users.into_iter().find(|path| callers.contains(path) && has_lost_it(path))?, giver))
+        };
+        if let Some((user, giver)) =
+            files.flat_map(|file| file.all_items().collect::<Vec<_>>()).find_map(user_of)
+        {
+            let reason = format!(
+                "{user} can no longer use {}, and may get one from `{}`",
+                after.describe(),
+                giver.word()
+            );
+            self.doubt_until_built(self.after.at_item(after), reason);
         }
     }
 }

@@ -167,7 +167,7 @@ impl Checker<'_> {
                 .iter()
                 .any(|place| cues.contains(&&**place) && may_stop_at(source, place))
         };
-        if cues.iter().any(|cue| cue.contains('.')) && may_list_a_folder(source) {
+        if cues.iter().any(|cue| cue.contains(['.', '('])) && may_list_a_folder(source) {
             for folder in self.folders_of_other_files().filter(is_asked) {
                 let reason = self.change_of_entries(folder).map(|change| format!("{folder} {change}"));
                 reason.into_iter().for_each(|reason| self.doubt(Spot::file(Side::After, path), reason));

@@ -308,7 +308,10 @@ impl Judge<'_, '_> {
             Some(format!("may be read or run by itself, and some of its code is now in {heir}"))
         };
 
-        let is_named = !phrase.is_bare() || phrase.evidence() >= Evidence::Hint || phrase.is_copied();
+        let is_named = !phrase.is_bare()
+            || phrase.evidence() >= Evidence::Hint
+            || phrase.is_copied()
+            || phrase.is_enumerated();
         let contents = || checker.change_of_contents(target, phrase).filter(|_| is_named);
         if phrase.is_prose() {
             None
@@ -432,7 +435,7 @@ impl Judge<'_, '_> {
             Medium::Code => {
                 evidence >= Evidence::Hint
                     || (evidence == Evidence::None
-                        && (held_data() || self.may_get_an_ending(phrase, reading)))
+                        && (held_data() || self.may_get_an_ending(phrase, reading) || phrase.is_enumerated()))
             }
             _ => evidence != Evidence::Against || held_data(),
         }

@@ -215,19 +215,17 @@ pub fn requests(source: &[u8], directive: &Lexeme) -> Vec<Request> {
     code.iter().enumerate().filter_map(request).collect()
 }
 
-pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
+pub fn lexemes(source: &[u8]) -> impl Iterator<Item = Lexeme<'_>> {
     let start = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-    let (mut lexemes, mut starts_a_line) = (Vec::with_capacity(source.len() / 3), true);
-    let mut tokens = tokens(source, start..source.len()).peekable();
-    while let Some(mut lexeme) = tokens.next() {
-        starts_a_line |= lexeme.breaks > 0;
+    let (mut tokens, mut starts_a_line) = (tokens(source, start..source.len()).peekable(), true);
+    std::iter::from_fn(move || {
         // Joined lines with a space between them are as any others. The writer keeps the backslash.
-        if !starts_a_line
-            && is_a_splice(&lexeme)
-            && matches!(part(source, ..lexeme.start), [.., b' ' | b'\t'])
-        {
-            continue;
-        }
+        let mut lexeme = tokens.find(|lexeme| {
+            starts_a_line |= lexeme.breaks > 0;
+            starts_a_line
+                || !is_a_splice(lexeme)
+                || !matches!(part(source, ..lexeme.start), [.., b' ' | b'\t'])
+        })?;
         if starts_a_line && lexeme.text == "#" {
             let mut keyword = None;
             while let Some(part) = tokens.next_if(|part| part.breaks == 0) {
@@ -239,9 +237,14 @@ pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
                 DIRECTIVES.into_iter().find(|known| known.strip_prefix('#') == keyword).unwrap_or("#");
         }
         starts_a_line &= lexeme.sort == Sort::Comment;
-        lexemes.push(lexeme);
-    }
-    lexemes
+        Some(lexeme)
+    })
+}
+
+pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
+    let mut all = Vec::with_capacity(source.len() / 3);
+    all.extend(lexemes(source));
+    all
 }
 
 /// Whether a line is joined to the next in the middle of a comment's first or last two characters,

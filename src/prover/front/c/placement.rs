@@ -16,7 +16,7 @@ use super::linkage::{
 use super::lookup::{Lookup, Place, need};
 use super::operands::completeness;
 use super::outside::resolve;
-use super::unnamed::Unnamed;
+use super::unnamed::{Unnamed, values};
 use super::{library, system};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
@@ -118,6 +118,8 @@ impl Needs {
             meaning.extend(self.switches(lookup, item).into_iter().map(|fact| Binding::to(need(fact), &[])));
             meaning.extend(completeness(lookup, item));
             meaning.extend(self.unnamed.needs(lookup, item));
+        } else if item.kind != Kind::Macro {
+            meaning.extend(values(lookup, item, &lookup.with_its_macros(item)));
         }
         meaning.extend(earlier_members(item));
         meaning.extend(literal_suffixes(lookup, item));

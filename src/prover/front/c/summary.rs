@@ -2,21 +2,23 @@
 
 use itertools::Itertools;
 
-use super::lexer::{self, Lexeme, Sort, part};
+use super::lexer::{self, Lexeme, Sort};
 use super::library::{is_tag, starts_a_statement};
 use crate::prover::model::{Load, Summary};
 
 /// It leaves out most uses, so that a search for a declaration outlines few headers.
-fn declared_words<'a>(code: &[Lexeme<'a>]) -> Vec<&'a str> {
-    let (mut found, mut brackets) = (Vec::new(), 0_usize);
-    for (index, (previous, word, next)) in code.iter().tuple_windows().enumerate() {
+fn declared_words<'a>(code: impl Iterator<Item = Lexeme<'a>>) -> Vec<&'a str> {
+    /// How many lexemes may part a name from its `struct` or the like, as macros and attributes do.
+    const MOST_BETWEEN: usize = 5;
+    let (mut found, mut brackets, mut last_tag) = (Vec::new(), 0_usize, None);
+    for (index, (previous, word, next)) in code.tuple_windows().enumerate() {
+        last_tag = is_tag(previous.text).then_some(index).or(last_tag);
         match word.text {
             "(" => brackets += 1,
             ")" => brackets = brackets.saturating_sub(1),
             ";" | "{" => brackets = 0,
             _ if word.is_name() => {
-                let follows_a_tag =
-                    part(code, ..=index).iter().rev().take(6).any(|earlier| is_tag(earlier.text));
+                let follows_a_tag = last_tag.is_some_and(|tag| index - tag <= MOST_BETWEEN);
                 let follows_a_type = (previous.sort == Sort::Word
                     && (previous.text == "using" || !starts_a_statement(previous.text)))
                     || matches!(previous.text, "*" | "&" | ">" | ">>" | "}" | "{" | "," | ")" | "namespace");
@@ -36,10 +38,12 @@ fn declared_words<'a>(code: &[Lexeme<'a>]) -> Vec<&'a str> {
 }
 
 pub fn summarise(source: &[u8]) -> Summary {
-    let mut lexemes = lexer::lex(source);
-    let directives =
-        lexemes.iter().filter(|lexeme| lexeme.sort == Sort::Directive && lexeme.text != "#define");
-    let loads = directives.flat_map(|directive| {
+    let mut directives = Vec::new();
+    let lexemes = lexer::lexemes(source)
+        .inspect(|it| directives.extend((it.sort == Sort::Directive && it.text != "#define").then_some(*it)));
+    let declares =
+        declared_words(lexemes.filter(Lexeme::is_code)).into_iter().unique().map(str::to_owned).collect();
+    let loads = directives.iter().flat_map(|directive| {
         lexer::requests(source, directive).into_iter().map(|request| Load {
             offset: directive.start,
             source: request.spelling,
@@ -48,8 +52,5 @@ pub fn summarise(source: &[u8]) -> Summary {
             ..Load::default()
         })
     });
-    let loads = loads.collect();
-    lexemes.retain(Lexeme::is_code);
-    let declares = declared_words(&lexemes).into_iter().unique().map(str::to_owned).collect();
-    Summary { loads, declares, ..Summary::default() }
+    Summary { loads: loads.collect(), declares, ..Summary::default() }
 }

@@ -89,33 +89,39 @@ fn in_assembly(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
     spelled.flat_map(|word| meaning_of(lookup, item, word)).collect()
 }
 
-/// Whether the code has `word` where only a constant expression may stand.
-fn needs_as_a_constant(part: &ItemRef, word: &str) -> bool {
-    let mut is_early = false;
-    texts(part).tuple_windows().any(|(previous, text, next)| {
-        is_early = match previous {
-            b";" => false,
-            b"constexpr" | b"enum" | b"static_assert" | b"_Static_assert" => true,
-            _ => is_early,
-        };
-        let is_bracketed = matches!(
-            (previous, next),
-            (b"case" | b"[", _) | (_, b"]") | (b"<" | b",", b">" | b">>") | (b"<", b",")
-        );
-        text.ends_with(word.as_bytes()) && (is_early || is_bracketed)
-    })
+/// Whether a constant may stand in a bound, a label or a template's argument.
+fn may_be_integral(constant: &ItemRef) -> bool {
+    let mut of_type = texts(constant).take_while(|text| *text != b"=");
+    !of_type
+        .any(|text| matches!(text, b"*" | b"[" | b"<" | b"double" | b"float") || text.ends_with(b"string"))
+}
+
+/// Whether a function has `word` only in statements that have no place for a constant expression.
+fn reads_as_it_runs(function: &ItemRef, word: &str) -> bool {
+    let all = texts(function).collect_vec();
+    let may_need_it = |statement: &[&[u8]]| {
+        let has = |wanted: &str| statement.contains(&wanted.as_bytes());
+        let has_a_place =
+            "[ : _Alignas _Static_assert alignas const constexpr static static_assert".split(' ').any(has);
+        statement.iter().any(|text| text.ends_with(word.as_bytes()))
+            && (has_a_place || (has("<") && (has(">") || has(">>"))))
+    };
+    matches!(function.kind, Kind::Function | Kind::Method)
+        && !["consteval", "constexpr", "enum"].iter().any(|keyword| function.has_token(keyword))
+        && !all.split(|text| *text == b";").any(may_need_it)
 }
 
 /// A bound, a label or a size needs the definition of a variable, where any other use needs only its name. So does an
 /// initialiser, which without the value is no longer the compiler's to work out.
-fn values(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
+pub fn values(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
     let has_an_initialiser = matches!(item.kind, Kind::Constant | Kind::Variable);
+    let is_only_read = |word: &str| {
+        parts.iter().all(|part| !part.mentions(word) || (part == item && reads_as_it_runs(item, word)))
+    };
     let is_needed = |definition: &ItemRef| {
-        let (word, is_a_constant) = (definition.word(), definition.kind == Kind::Constant);
-        parts.iter().any(|part| {
-            (is_a_constant && (has_an_initialiser || needs_as_a_constant(part, word)))
-                || (part != item && measures(part, word))
-        })
+        (definition.kind == Kind::Constant
+            && (has_an_initialiser || (may_be_integral(definition) && !is_only_read(definition.word()))))
+            || parts.iter().any(|part| part != item && measures(part, definition.word()))
     };
     let is_in_a_source = !item.file.profile.is_header(&item.file.path);
     let definitions_of = |word: &str| {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::classes::{arity, constructors, has_keyword, is_interface, is_static, is_test, package_of};
@@ -14,6 +15,7 @@ use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
     Access, Binding, Handling, ItemRef, Kind, Meaning, Namespace, Reference, Resolution,
 };
+use crate::prover::words::{word_spans, words};
 
 /// What a use of one name needs of one class, given the members that fit and whether it can reach each.
 fn needs_of(
@@ -43,6 +45,13 @@ fn needs_of(
         (JavaFact::WithoutOverload { class: class.clone(), name: name.clone(), parameters }, true)
     });
     methods.chain(closed).collect()
+}
+
+/// Whether the code asks for `word` on a variable that its file declares as one of the class.
+fn asks_a_variable(user: &ItemRef, class: &ItemRef, word: &str) -> bool {
+    let declared = word_spans(&user.file.source, class.word())
+        .filter_map(|span| words(user.file.text_from(span.end)).next());
+    declared.unique().any(|variable| user.bytes().contains_str([variable, b".", word.as_bytes()].concat()))
 }
 
 impl World<'_> {
@@ -121,7 +130,8 @@ impl World<'_> {
             true => has_keyword(class, "extends") && !is_interface(class),
             false => matches!(word.as_str(), "clone" | "finalize"),
         };
-        if is_on_a_value && members.is_empty() && has_others && is_inside() && may_be_protected() {
+        let may_be_inherited = is_on_a_value && members.is_empty() && has_others;
+        if may_be_inherited && is_inside() && may_be_protected() && asks_a_variable(user, class, word) {
             facts.push((JavaFact::Inside(class.word().to_owned()), false));
         }
         // A default constructor has the access of its class, and a subclass may not call a protected one.

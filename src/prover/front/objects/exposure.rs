@@ -30,6 +30,11 @@ impl Target {
             {
                 Likelihood::Surely
             }
+            (Self::Classes(all), Type::Class(shape)) | (Self::Objects(all), Type::Instance(shape))
+                if all.first().is_some_and(|class| objects.may_have_the_shape(class, shape)) =>
+            {
+                Likelihood::Perhaps
+            }
             (Self::Function(own), Type::Function(function)) if own == function => Likelihood::Surely,
             (Self::Classes(_), Type::AnyClass) => Likelihood::Perhaps,
             (_, Type::Collection(held)) if is_deep => {

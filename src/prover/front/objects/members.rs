@@ -179,7 +179,7 @@ impl Objects<'_> {
         })
     }
 
-    /// Whether an object of no kin to the class, or a table, may get an entry for `word` other than from a string.
+    /// Whether an object of no kin to the class may have a field called `word`.
     pub fn may_have_a_namesake(&self, class: &ClassRef, word: &str) -> bool {
         let kin = self.kin(class).classes;
         let has_one = |file: &Rc<File>| {

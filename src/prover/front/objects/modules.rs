@@ -72,8 +72,10 @@ impl Objects<'_> {
             // A module that nothing imports is there to be found.
             let by_chance = || {
                 let sketch = self.sketch(&file);
-                let mut probes =
-                    sketch.probes.iter().filter(|it| matches!(it.sight, Sight::Fields | Sight::Members));
+                let mut probes = sketch
+                    .probes
+                    .iter()
+                    .filter(|it| matches!(it.sight, Sight::Fields | Sight::Enumerated | Sight::Members));
                 probes.find(|it| self.types(&file, &it.subject).contains(&Type::AnyModule)).map(|it| it.at)
             };
             by_name.or_else(|| (!is_imported).then(by_chance)?).map(|offset| place(&file, offset))

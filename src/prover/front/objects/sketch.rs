@@ -169,12 +169,14 @@ pub enum Sight {
     Origin,
     /// The names that it has itself.
     Fields,
-    /// Only whether those, with their values, are the same as some others.
+    /// Only whether those, with their values, are the same as another object's.
     EqualFields,
     /// The names that its class reserves for fields, if it does.
     Slots,
     /// Those that it has, and the ones that it inherits.
     Members,
+    /// Its fields, and whatever it inherits by plain assignment, as a class of an old target does its methods.
+    Enumerated,
     /// The object that has its methods, or those of its objects, as its own.
     Prototype,
     /// One of its members, by a computed name.

@@ -313,6 +313,16 @@ impl Objects<'_> {
         lineage
     }
 
+    /// Whether its objects may fit an interface that it does not name. Some members of one may be optional.
+    pub(super) fn may_have_the_shape(&self, class: &ClassRef, shape: &ClassRef) -> bool {
+        let shares_a_member = || {
+            let (asked, kin) = (self.lineage(shape), self.kin(class));
+            let mut words = asked.classes.iter().flat_map(|it| &it.members).map(|it| &it.word).peekable();
+            words.peek().is_none() || words.any(|word| kin.declares(word)) || self.may_pass_for_foreign(class)
+        };
+        shape.make == Make::Interface && shares_a_member()
+    }
+
     /// Whether its objects may be those of an outside class too.
     pub(super) fn may_pass_for_foreign(&self, class: &ClassRef) -> bool {
         let kin = self.kin(class);

@@ -283,7 +283,7 @@ impl<'a> Lookup<'a> {
     }
 
     /// `import a.b` takes `b` from `a`, which may have bound that name to something else since.
-    fn hiders_of(&self, importer: &str, dotted: &str, query: Query) -> Meaning {
+    pub fn hiders_of(&self, importer: &str, dotted: &str, query: Query) -> Meaning {
         let in_its_package = |(dot, _): (usize, &str)| {
             let (package, name) = (dotted.get(..dot)?, first_name(dotted.get(dot + 1..)?));
             let Found::Module(Module { file: Some(path), .. }, _) = self.modules.find(importer, package)

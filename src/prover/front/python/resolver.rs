@@ -276,7 +276,13 @@ impl Resolver for PythonResolver<'_> {
         };
         let (module, rest) = (1..=names.len()).rev().find_map(find)?;
         let meaning = match module.file.as_ref().and_then(|path| self.side.file(path).ok()) {
-            Some(file) => self.lookup.in_module(&module, rest, Some(&file.path), Query::by(&file)),
+            Some(file) => {
+                let (query, dotted) = (Query::by(&file), names.get(..names.len() - rest.len())?.join("."));
+                let hiders = (!rest.is_empty() && !text.contains(':'))
+                    .then(|| self.lookup.hiders_of(context, &dotted, query));
+                [self.lookup.in_module(&module, rest, Some(&file.path), query), hiders.unwrap_or_default()]
+                    .concat()
+            }
             None if rest.is_empty() => self.lookup.module(&module, &[]),
             None => Resolution::Missing(text.to_owned()).with(&[]),
         };

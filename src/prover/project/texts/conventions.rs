@@ -79,8 +79,9 @@ pub fn is_pickled(path: &str, source: &[u8]) -> bool {
 }
 
 /// How code asks for the place of the package in `folder`.
-pub fn places_of_a_package(folder: &str) -> [String; 2] {
-    ["__path__", "__file__"].map(|member| format!("{}.{member}", paths::name(folder)))
+pub fn places_of_a_package(folder: &str) -> [String; 3] {
+    let name = paths::name(folder);
+    [format!("{name}.__path__"), format!("{name}.__file__"), format!("files({name}")]
 }
 
 /// Whether code takes that place for itself somewhere, and not just as the way to something in it.

@@ -41,6 +41,10 @@ impl Phrase<'_> {
         let lead = self.lead();
         let target = lead.split_once_str("=").filter(|(target, _)| !target.contains(&b'('));
         let variable = target.and_then(|(target, _)| words(target.split_str(":").next()?).last());
+        let element = || {
+            words(lead.trim_start().strip_prefix(b"for ")?).find(|word| !matches!(*word, b"const" | b"let"))
+        };
+        let variable = variable.or_else(element);
         // It holds how the call went, and not what the call was given.
         let variable = variable.filter(|name| *name != b"err");
         let uses_it = |line: &&[u8]| variable.is_some_and(|name| words(line).any(|word| word == name));

@@ -9,13 +9,15 @@ use rustc_hash::FxHashSet;
 use super::index::Names;
 use super::library::{is_in_the_standard_namespace, is_one_word, only_evaluates};
 use super::lookup::Meant;
+use super::meaning::is_external;
 use super::reflection::body_of;
 use super::source::{Place, Source};
-use crate::prover::front::c::files::is_plain_c;
+use crate::prover::front::c::files::{is_header, is_plain_c};
 use crate::prover::front::c::lexer::is_capitals;
 use crate::prover::front::c::library::{
     is_an_unknown_library, is_keyword, is_standard_header, is_the_languages, may_declare,
 };
+use crate::prover::front::c::linkage::tested_words;
 use crate::prover::front::c::quoting;
 use crate::prover::model::{File, Kind, Load, Tie};
 use crate::prover::paths;
@@ -64,8 +66,39 @@ fn is_named_after(name: &str, word: &str) -> bool {
 
 /// Whether it is the sort of macro that a library asks its user for, whatever the library is called.
 fn may_be_a_setting(name: &str) -> bool {
-    const ASKED_FOR: &str = "assert component config debug domain log module name prefix tag trace";
+    const ASKED_FOR: &str = "assert category component config debug domain file level log module name prefix subsystem tag trace unit";
     is_capitals(name) && (is_one_word(name) || parts_of(name).any(|part| is_among(ASKED_FOR, &part)))
+}
+
+/// Whether it defines an enumerator or a function that any file may use, so that its name is no library's.
+fn is_for_all_files(name: &Place) -> bool {
+    let is_a_definition =
+        name.declared().is_some_and(|own| own.kind == Kind::EnumConstant || body_of(name).is_some());
+    is_a_definition && (is_header(&name.file().path) || name.owner().is_some() || is_external(name))
+}
+
+/// Whether a macro is defined only where nothing else has done that.
+fn is_a_fallback(rules: &Rc<Source>) -> bool {
+    rules
+        .item
+        .as_ref()
+        .is_some_and(|item| tested_words(&item.conditions).any(|word| word == rules.at(0).text()))
+}
+
+/// Whether a call is handed the name, or as a macro a part to paste it from.
+fn is_handed(callee: &Place, name: &str) -> bool {
+    let close = callee.step(1).partner().filter(|_| callee.next() == "(");
+    let is_a_part = |word: &str| is_capitals(callee.text()) && word.len() > 1 && name.contains(word);
+    let mut arguments = (callee.at + 1..close.map_or(0, |close| close.at)).map(|at| callee.to(at));
+    arguments.any(|it| it.text() == name || is_a_part(it.text()))
+}
+
+/// Whether a call looks like a macro that reports, and so may show the name of the function that it is in.
+fn may_show_its_function(callee: &Place) -> bool {
+    const REPORTS: &str = "assert dbg debug err error fatal info log msg panic trace warn warning";
+    let is_a_statement = matches!(callee.previous(), ";" | "{" | "}" | ")" | "else" | ":");
+    (is_capitals(callee.text()) || parts_of(callee.text()).any(|part| is_among(REPORTS, &part)))
+        && (is_a_statement || callee.source.is_a_macro())
 }
 
 impl Names<'_, '_> {
@@ -112,7 +145,7 @@ impl Names<'_, '_> {
     }
 
     /// What looks like a function may be a macro.
-    fn may_be_an_outside_macro(&self, word: &Place, name: &str) -> bool {
+    fn may_be_an_outside_macro(&self, word: &Place) -> bool {
         let text = word.text();
         (word.next() == "("
             || is_capitals(text)
@@ -123,29 +156,13 @@ impl Names<'_, '_> {
                 || fits_any("BOOST_* TEST TEST_F TEST_P", text)
                 || text.starts_with('Q'))
             && matches!(self.meant(word, 0), Meant::Outside | Meant::Unbound)
-            && self.macros_named(word).is_empty()
-            && word.next() != "="
+            && self.macros_named(word).iter().all(is_a_fallback)
             && self.paster_of(text).is_none()
-            && !self.has_a_stand_in(text, name)
+            && !self.places(text).iter().any(is_for_all_files)
     }
 
-    /// Whether the tree has its own definition of a word somewhere, which shows that it has no use for `name`.
-    fn has_a_stand_in(&self, word: &str, name: &str) -> bool {
-        let is_one = |it: &Place| match it.source.is_a_macro() && it.at == 0 {
-            true => it.source.places().all(|part| part.text() != name && !part.text().starts_with('#')),
-            false => it.declared().is_some_and(|own| own.kind == Kind::EnumConstant || body_of(it).is_some()),
-        };
-        self.places(word).iter().any(is_one)
-    }
-
-    fn outside_macro_in(
-        &self,
-        source: &Rc<Source>,
-        name: &str,
-        may_spell_it: impl Fn(&Place) -> bool,
-    ) -> Option<Place> {
-        let is_one =
-            |it: &Place| it.is_a_word() && may_spell_it(it) && self.may_be_an_outside_macro(it, name);
+    fn outside_macro_in(&self, source: &Rc<Source>, may_spell_it: impl Fn(&Place) -> bool) -> Option<Place> {
+        let is_one = |it: &Place| it.is_a_word() && may_spell_it(it) && self.may_be_an_outside_macro(it);
         let own = source.places().find(is_one);
         own.or_else(|| self.macros_of(source).iter().flat_map(Source::places).find(is_one))
     }
@@ -164,20 +181,20 @@ impl Names<'_, '_> {
         if let Some(header) = headers.find(|header| may_be_a_setting(text) || may_declare(header, text)) {
             return Some(Tie::Captured(format!("a macro of <{header}>")));
         }
-        let is_handed_it = |callee: &Place| {
-            let close = callee.step(1).partner().filter(|_| callee.next() == "(");
-            close.is_some_and(|close| (callee.at..close.at).any(|at| callee.to(at).text() == text))
-        };
         let (word, header) = exposed.iter().find_map(|(file, headers)| {
             let is_anyones = is_one_word(text) || headers.iter().any(|header| is_named_after(text, header));
             let may_spell_it =
-                |word: &Place| is_anyones || is_named_after(text, word.text()) || is_handed_it(word);
-            let mut code = file.all_items().filter(|item| item.role.is_code());
+                |word: &Place| is_anyones || is_named_after(text, word.text()) || is_handed(word, text);
+            let in_an_item = |source: Rc<Source>| {
+                let is_its_body = source.places().any(|it| it.text() == text && body_of(&it).is_some());
+                self.outside_macro_in(&source, |word| {
+                    may_spell_it(word) || (is_its_body && may_show_its_function(word))
+                })
+            };
+            let code = file.all_items().filter(|item| item.role.is_code());
             let word = match is_local {
-                true => self.outside_macro_in(&name.source, text, may_spell_it),
-                false => {
-                    code.find_map(|item| self.outside_macro_in(&self.source_of(&item), text, may_spell_it))
-                }
+                true => self.outside_macro_in(&name.source, may_spell_it),
+                false => code.map(|item| self.source_of(&item)).find_map(in_an_item),
             };
             word.zip(headers.first())
         })?;

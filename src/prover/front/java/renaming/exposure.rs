@@ -1,7 +1,7 @@
 //! Whether a Java program can see a name while it runs: what asks for names, and which classes get to it.
 
 use std::cell::LazyCell;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use regex::bytes::Regex;
@@ -16,8 +16,7 @@ use crate::prover::front::java::classes::package_of;
 use crate::prover::front::java::grammar::{field, kind};
 use crate::prover::front::trees::{Bookmark, Site};
 use crate::prover::model::{Namespace, Tie};
-use crate::prover::paths::TreePath;
-use crate::prover::words::{fits_any, has_word, is_among};
+use crate::prover::words::{fits_any, is_among};
 use crate::text;
 
 /// Whether it only goes into an exception or a log.
@@ -111,8 +110,8 @@ impl JavaRenaming<'_> {
         Some(class.field(field::name)?.text().into_owned())
     }
 
-    /// The files that use a library which goes by such names.
-    fn binders(&self, aspect: Aspect) -> impl Iterator<Item = &(TreePath, Arc<[u8]>)> {
+    /// A file that uses a library which goes by such names.
+    fn binder(&self, aspect: Aspect) -> Option<&str> {
         const OF_PROPERTIES: &str = "java.beans.* javax.management.* org.json.*";
         let is_hidden = matches!(aspect, Aspect::Field { is_public: false, .. });
         static BINDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -120,7 +119,7 @@ impl JavaRenaming<'_> {
                 r"(?m-u)^import [\w.]*(java\.beans|jackson|\.gson\.|yaml|xstream|\.bind\.|json\b|freemarker|velocity|thymeleaf|mustache|springframework|beanutils|moshi|\.el\.|javax\.management|ReflectionToString)",
             )
         });
-        let imports_one = move |text: &[u8]| {
+        let imports_one = |text: &[u8]| {
             BINDER.find_iter(text).any(|found| {
                 let line = text
                     .get(found.start()..)
@@ -134,7 +133,7 @@ impl JavaRenaming<'_> {
                     || (is_hidden && fits_any(OF_PROPERTIES, name)))
             })
         };
-        self.trees.texts().iter().filter(move |(_, text)| imports_one(text))
+        self.trees.texts().iter().find(|(_, text)| imports_one(text)).map(|(path, _)| &**path)
     }
 
     pub fn exposure<'t>(&'t self, class: Site<'t>, aspect: Aspect) -> Option<Tie> {
@@ -184,29 +183,14 @@ impl JavaRenaming<'_> {
                     .field(field::name)
                     .is_some_and(|name| name.bytes().ends_with(b"Field") || name.bytes().ends_with(b"Method"))
         };
-        // As for a move, a test asks only about what it can name.
-        let is_anothers_test = |path: &TreePath, text: &[u8]| {
-            let mut names = kin.0.iter().filter_map(|own| own.field(field::name));
-            self.world.project.is_among_tests(path)
-                && text.contains_str("@Test")
-                && !text.contains_str(package_of(class.file()))
-                && !names.any(|name| has_word(text, &name.text()))
-        };
-        let open: Vec<Site> = requests
-            .into_iter()
-            .filter(|call| is_open(call) && !is_anothers_test(&call.file().path, &call.file().source))
-            .collect();
+        let open: Vec<Site> = requests.into_iter().filter(is_open).collect();
         let taker = |value: Site| {
             let is_near = |call: &Site| {
                 [class, value].iter().any(|it| package_of(it.file()) == package_of(call.file()))
             };
             open.iter().find(|call| is_near(call) || !complains(**call)).map(|call| call.place())
         };
-        let binder = aspect
-            .is_data()
-            .then(|| self.binders(aspect).find(|(path, text)| !is_anothers_test(path, text)))
-            .flatten()
-            .map(|(path, _)| &**path);
+        let binder = aspect.is_data().then(|| self.binder(aspect)).flatten();
         if open.is_empty() && !aspect.is_data() && aspect != Aspect::Name {
             return None;
         }

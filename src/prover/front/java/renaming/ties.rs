@@ -165,8 +165,10 @@ impl JavaRenaming<'_> {
             "StackTraceElement StackWalker getEnclosingMethod getMethodName getStackTrace lookupClass";
         let asks = |path: &&TreePath| {
             let (side, is_beside) = (self.world.side, paths::folder(path) == paths::folder(name.path()));
-            let picks_a_frame =
-                || side.bytes(path).is_none_or(|text| says!(&text, r"(?-u)getStackTrace\(\)\s*\["));
+            let picks_a_frame = || {
+                side.bytes(path)
+                    .is_none_or(|text| says!(&text, r"(?-u)getStackTrace\(\)\s*\[|\b[a-z]\w*\[\d+\]"))
+            };
             is_beside && (words.split(' ').any(|word| side.spells(path, word)) || picks_a_frame())
         };
         let tracers =

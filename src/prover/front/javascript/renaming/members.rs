@@ -74,12 +74,15 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
         {
             Some(Tie::Shown("whatever gets its object".to_owned()))
         }
-        (Make::Literal, _) => objects.probed(&instances, &[Sight::Fields], Perhaps).map(Tie::Reflected),
+        (Make::Literal, _) => {
+            objects.probed(&instances, &[Sight::Fields, Sight::Enumerated], Perhaps).map(Tie::Reflected)
+        }
         (Make::Interface, _) => {
             (!is_implemented(objects, word)).then(|| Tie::Inherited("what implements it".to_owned()))
         }
         (Make::Class, Kind::Field) => {
-            let probed = objects.probed(&instances, &[Sight::Fields, Sight::Stored], Perhaps);
+            let probed =
+                objects.probed(&instances, &[Sight::Fields, Sight::Enumerated, Sight::Stored], Perhaps);
             probed
                 .or_else(|| objects.leaves_sight(&instances))
                 .or_else(|| objects.text_near(&class.file, class.span.start, PRINTS_ANYTHING))
@@ -97,7 +100,11 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
     let may_be_listed = || match (class.make, member.kind) {
         (Make::Class, Kind::Method) => {
             let has_the_class = objects.probed_itself(&itself, &[Sight::Members]).is_some();
-            has_the_class || objects.probed(&instances, &[Sight::Prototype], Perhaps).is_some()
+            let is_decorated =
+                kin.classes.iter().flat_map(|it| &it.members).any(|it| !it.decorators.is_empty());
+            has_the_class
+                || is_decorated
+                || objects.probed(&instances, &[Sight::Prototype], Perhaps).is_some()
         }
         (make, _) => make != Make::Enum,
     };

@@ -43,6 +43,19 @@ fn makes_text(callback: Node) -> bool {
     })
 }
 
+/// For one that is handed on, and so may be called with anything.
+fn sight_of_a_function(member: Node, word: &str) -> Option<Sight> {
+    match (&*member.children().next().and_then(word_of)?, word) {
+        ("Object" | "Reflect", "getPrototypeOf") => Some(Sight::Prototype),
+        ("Object" | "Reflect", "getOwnPropertyDescriptors" | "getOwnPropertyNames" | "ownKeys") => {
+            Some(Sight::Members)
+        }
+        ("Object", "entries" | "keys") => Some(Sight::Fields),
+        ("JSON", "stringify") => Some(Sight::Stored),
+        _ => None,
+    }
+}
+
 /// What a node sees, and of what.
 pub fn sight(node: Node) -> Option<(Sight, Value)> {
     let child = |index: usize| node.children().nth(index);
@@ -56,8 +69,10 @@ pub fn sight(node: Node) -> Option<(Sight, Value)> {
             "name" if !node.is_assigned() => (Sight::Name, child(0)?),
             "prototype" if is_taken_whole(node) => return Some((Sight::Prototype, value(node))),
             "__proto__" if is_taken_whole(node) => (Sight::Prototype, child(0)?),
-            "getPrototypeOf" if callee_of(node.parent()) != Some(node) => {
-                return Some((Sight::Prototype, Value::Unknown));
+            word if callee_of(node.parent()) != Some(node)
+                && let Some(sight) = sight_of_a_function(node, word) =>
+            {
+                return Some((sight, Value::Unknown));
             }
             "toString" | "join" => (Sight::Source, child(0)?),
             "map" | "flatMap" if node.parent().children().nth(1).is_some_and(makes_text) => {
@@ -79,7 +94,7 @@ pub fn sight(node: Node) -> Option<(Sight, Value)> {
             AstKind::StringLiteral(_) | AstKind::NumericLiteral(_) => return None,
             _ => (Sight::Lookup, child(0)?),
         },
-        AstKind::ForInStatement(_) => (Sight::Fields, child(1)?),
+        AstKind::ForInStatement(_) => (Sight::Enumerated, child(1)?),
         AstKind::SpreadElement(_) if matches!(node.parent().kind(), AstKind::ObjectExpression(_)) => {
             (Sight::Stored, child(0)?)
         }

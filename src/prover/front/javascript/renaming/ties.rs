@@ -109,12 +109,21 @@ impl JavaScriptRenaming<'_, '_> {
                 .filter(|_| member.kind == Kind::Field && !is_private)?;
             Some(Tie::Shown(format!("what calls {}", caller.describe())))
         };
+        let by_a_loop = || {
+            let target = self.lookup.project().settings(&at.file.path).text("target").map(str::to_lowercase);
+            let is_old = matches!(target.as_deref(), Some("es3" | "es5"))
+                || (target.is_none() && at.file.path.ends_with(".ts"));
+            let objects = Target::Objects(self.objects.kin(&class).classes);
+            (is_old && !is_private)
+                .then(|| self.objects.probed(&objects, &[Sight::Enumerated], Likelihood::Perhaps))?
+        };
         let is_shared = || self.is_global(at) && self.objects.spelling(&member.word).len() > 1;
         (self.is_in_text(at, &class.span))
             .or_else(|| (!is_private).then(by_its_file)?)
             .or_else(|| members::tie_of_member(&self.objects, &class, &member))
             .or_else(|| self.objects.spelling(&member.word).iter().find_map(by_an_import))
             .or_else(by_a_framework)
+            .or_else(|| by_a_loop().map(Tie::Reflected))
             .or_else(|| (!is_private && is_shared()).then(|| Tie::Captured("another script".to_owned())))
     }
 

@@ -76,7 +76,7 @@ impl Base {
 /// Whether the table has all that a class of the library has or asks for, and not this. Code elsewhere may ask such
 /// an object for any plain word.
 fn is_known_to_lack(base: &str, word: &str) -> bool {
-    const TABLED: &str = "asyncio.Protocol collections.* configparser.* contextlib.* http.client.* io.* json.* logging.* queue.* \
+    const TABLED: &str = "asyncio.Protocol collections.* contextlib.* http.client.* io.* json.* logging.* queue.* \
         socketserver.* subprocess.Popen threading.Thread unittest.IsolatedAsyncioTestCase unittest.TestCase";
     fits_any(TABLED, base)
         && base != "logging.LogRecord"

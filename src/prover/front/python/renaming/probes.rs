@@ -36,9 +36,21 @@ fn is_a_digest(function: Node) -> bool {
         .any(|start| last_name(function).starts_with(start))
 }
 
+/// Whether it is one side of `a.__dict__ == b.__dict__`, or of the same with `vars`.
 fn is_only_compared(value: Node) -> bool {
-    let outer = value.parent().and_then(Node::ast);
-    matches!(outer, Some(Ast::ExprCompare(own)) if matches!(*own.ops, [CmpOp::Eq | CmpOp::NotEq]))
+    let has_fields =
+        |side: Node| name_of(side) == "__dict__" || callee(side).is_some_and(|it| it.word() == "vars");
+    value.parent().is_some_and(|outer| {
+        matches!(outer.ast(), Some(Ast::ExprCompare(own)) if matches!(*own.ops, [CmpOp::Eq | CmpOp::NotEq]))
+            && outer.children().all(has_fields)
+    })
+}
+
+/// Whether a handler asks its error which member was missing.
+fn asks_for_the_missing_name(handler: Node) -> bool {
+    let asks = |error: Node| handler.bytes().contains_str(format!("{}.name", error.word()));
+    handler.first().is_some_and(|caught| caught.bytes().contains_str("AttributeError"))
+        && handler.child(Is::Identifier).is_some_and(asks)
 }
 
 fn of_call(call: Node, function: Node) -> &'static [Sight] {
@@ -145,6 +157,9 @@ pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
         }
         Some(Ast::ExprStringLiteral(_)) if asks_for_an_origin(node) => (&[Sight::Origin], Vec::new()),
         Some(Ast::ExprAttribute(_)) => (of_attribute(&name_of(node)), node.first().into_iter().collect()),
+        Some(Ast::ExceptHandlerExceptHandler(_)) if asks_for_the_missing_name(node) => {
+            (&[Sight::Members], Vec::new())
+        }
         Some(Ast::ExprName(_)) => match &*node.word() {
             "locals" | "eval" | "exec" | "execfile" => (&[Sight::Scope], Vec::new()),
             "getmodule" if !is_called() => (&[Sight::Origin], Vec::new()),

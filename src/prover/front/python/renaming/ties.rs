@@ -216,6 +216,12 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
         (descent.record().or_else(|| objects.probed(&instances, &sights, Perhaps)).map(Tie::Shown))
             .or_else(|| objects.returned_to_a_decorator(&instances).map(Tie::Shown))
             .or_else(|| hook.then(|| Tie::Registered("`__getattr__` or `__setattr__`".to_owned())))
+            .or_else(|| {
+                objects
+                    .kin(class)
+                    .declares("__setstate__")
+                    .then(|| Tie::Registered("`__setstate__`".to_owned()))
+            })
             .or_else(|| is_in_the_body.then(|| by_a_descriptor(objects, class, member))?)
     };
     let reflected = || {

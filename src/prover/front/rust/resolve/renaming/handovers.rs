@@ -19,10 +19,6 @@ const INCURIOUS_CRATES: &str = "anyhow assert_cmd base64 bitflags blake2 bstr by
     rusqlite rustix semver serde serde_json sha1 sha2 smallvec tempfile textwrap thiserror tokio toml toml_edit tracing \
     unicode_width url uuid walkdir whoami zstd";
 
-/// The methods of options, results and iterators, which only call the function that they are given.
-const ADAPTERS: &str = "all and_then any filter filter_map find find_map flat_map for_each is_some_and map map_err map_or \
-    map_or_else ok_or_else or_else sort_by sort_by_key unwrap_or_else";
-
 impl Names<'_, '_> {
     fn is_of_a_curious_crate(&self, name: &Place) -> bool {
         let is_code = name.code.reference(name.at).is_some_and(|used| used.namespace != Namespace::Macro)
@@ -105,10 +101,6 @@ impl Names<'_, '_> {
                 it.word() == own_word
                     && it.code.reference(it.at).is_some()
                     && !matches!(it.next(), "(" | "::")
-                    && !it
-                        .holders()
-                        .next()
-                        .is_some_and(|open| open.text() == "(" && is_among(ADAPTERS, open.previous()))
             }) && (declaration.sort != Sort::Member
                 || self.may_mean_member(at, declaration) != Likelihood::Never)
         };
