@@ -126,3 +126,10 @@ pub fn joints(name: &str) -> impl Iterator<Item = usize> {
         ((last == '_') != (next == '_') || (!last.is_uppercase() && next.is_uppercase())).then_some(at)
     })
 }
+
+/// Those words, in lower case.
+pub fn parts_of(name: &str) -> impl Iterator<Item = String> {
+    let bounds = [0].into_iter().chain(joints(name)).chain([name.len()]).tuple_windows();
+    let parts = bounds.filter_map(|(start, end)| name.get(start..end)).map(|part| part.trim_matches('_'));
+    parts.filter(|part| !part.is_empty()).map(str::to_lowercase)
+}

@@ -1,5 +1,7 @@
 //! A type that fewer files can name, whose values others may still be handed.
 
+use itertools::Itertools;
+
 use super::checker::Checker;
 use crate::prover::model::{Access, Handling, ItemRef, Kind, Reference, Token};
 use crate::prover::paths::TreePath;
@@ -35,42 +37,44 @@ fn access_to(of_type: &ItemRef, item: &ItemRef) -> Option<Access> {
 }
 
 impl Checker<'_> {
-    pub(super) fn check_hidden_type(&self, before: &ItemRef, after: &ItemRef) {
+    /// The files that could name an item, and no longer can.
+    fn shut_out_of(&self, before: &ItemRef, after: &ItemRef) -> Vec<TreePath> {
         let profile = after.file.profile;
-        if after.kind != Kind::Type || !profile.hides_values_with_their_type || !self.map.moved(before) {
-            return;
-        }
         let is = self.after.resolver(profile).audience(&after.file.path, after.access());
-        let was = self.before.resolver(profile).audience(&before.file.path, before.access());
-        if is == Region::Everywhere || is == was {
+        if is == Region::Everywhere {
+            return Vec::new();
+        }
+        let earlier = match self.before.resolver(profile).audience(&before.file.path, before.access()) {
+            Region::Files(files) => Vec::from_iter(files),
+            was => {
+                let paths = self.before.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+                let is_code = |path: &str| self.profile(path).is_some_and(|own| own.family == profile.family);
+                paths.filter(|path| was.contains(path) && is_code(path)).cloned().collect()
+            }
+        };
+        earlier.iter().filter_map(|path| self.map.path(path)).filter(|path| !is.contains(path)).collect()
+    }
+
+    pub(super) fn check_hidden_type(&self, before: &ItemRef, after: &ItemRef) {
+        let (profile, side) = (after.file.profile, self.after.side);
+        let may_matter =
+            after.kind == Kind::Type && profile.hides_values_with_their_type && self.map.moved(before);
+        let shut_out = if may_matter { self.shut_out_of(before, after) } else { Vec::new() };
+        if shut_out.is_empty() {
             return;
         }
-        let spellers = Spellers::new(self.after.side);
-        let spelling = |word: &str| spellers.code_with(profile.family, &[word]);
-        let files = spelling(after.word());
-        let files =
-            files.iter().filter(|path| is.contains(path)).filter_map(|path| self.after.side.file(path).ok());
-        let has_lost_it = |path: &TreePath| {
-            !is.contains(path) && self.map.earlier_path(path).is_some_and(|old| was.contains(&old))
-        };
         let user_of = |giver: ItemRef| {
             let callers = self.after.resolver(profile).audience(&giver.file.path, access_to(after, &giver)?);
             // Code can have a value of a type that it never names.
-            let users = match giver.kind {
-                Kind::Type => {
-                    let paths = self.after.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
-                    paths
-                        .filter(|path| self.profile(path).is_some_and(|own| own.family == profile.family))
-                        .cloned()
-                        .collect()
-                }
-                _ => spelling(giver.word()),
+            let may_use_it = |path: &&TreePath| {
+                callers.contains(path) && (giver.kind == Kind::Type || side.spells(path, giver.word()))
             };
-            Some((users.into_iter().find(|path| callers.contains(path) && has_lost_it(path))?, giver))
+            Some((shut_out.iter().find(may_use_it)?, giver))
         };
-        if let Some((user, giver)) =
-            files.flat_map(|file| file.all_items().collect::<Vec<_>>()).find_map(user_of)
-        {
+        let spellers = Spellers::new(side).code_with(profile.family, &[after.word()]);
+        let files =
+            spellers.iter().filter(|path| !shut_out.contains(path)).filter_map(|path| side.file(path).ok());
+        if let Some((user, giver)) = files.flat_map(|file| file.all_items().collect_vec()).find_map(user_of) {
             let reason = format!(
                 "{user} can no longer use {}, and may get one from `{}`",
                 after.describe(),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use itertools::Itertools;
 
-use super::classes::{direct_members, home, package_of};
+use super::classes::{direct_members, home, package_of, qualified_name};
 use super::renaming::{Holders, JavaRenaming};
 use super::world::{Question, Request, World};
 use crate::prover::model::facts::JavaFact;
@@ -35,7 +35,7 @@ impl World<'_> {
             let askers = self.open_requests(Question::Access).filter(|_| has_any).map(|it| &it.asker);
             let neighbours = askers.unique().filter(is_beside);
             let access = neighbours.map(|asker| JavaFact::ReflectedBy(paths::stem(asker).to_owned()));
-            let facts = access.chain([JavaFact::KnownAs(format!("{package}.{}", item.full_name()))]);
+            let facts = access.chain([JavaFact::KnownAs(qualified_name(item))]);
             needs
                 .extend(facts.map(|fact| Binding::to(Resolution::Need(fact.into()), &[AT_LARGE.to_owned()])));
         }

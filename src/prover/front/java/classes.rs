@@ -13,6 +13,14 @@ pub fn package_of(file: &File) -> &str {
     clause.and_then(|clause| clause.source.strip_prefix("package ")).unwrap_or_default()
 }
 
+/// With its package, if it has one, and the classes around it.
+pub fn qualified_name(class: &ItemRef) -> String {
+    match package_of(&class.file) {
+        "" => class.full_name(),
+        package => format!("{package}.{}", class.full_name()),
+    }
+}
+
 pub fn is_static_import(import: &Import) -> bool {
     !import.member.is_empty()
 }

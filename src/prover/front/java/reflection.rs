@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::{Captures, Regex};
 
-use super::classes::{direct_members, home, is_class_literal, package_of};
+use super::classes::{direct_members, home, is_class_literal, package_of, qualified_name};
 use super::complaints::is_no_data;
 use super::introspection::makes_loggers;
 use super::world::{Question, World};
@@ -161,12 +161,12 @@ impl World<'_> {
         };
         let named = item.references.iter().zip(meanings).filter(|(used, _)| is_asked(used));
         classes.extend(named.flat_map(|(_, meaning)| meaning).filter_map(Binding::item).cloned());
-        let name = |class: ItemRef| format!("{}.{}", package_of(&class.file), class.full_name());
-        let needs =
-            classes.into_iter().map(|class| Binding::within_reach(JavaFact::KnownAs(name(class)), true));
+        let needs = classes
+            .into_iter()
+            .map(|class| Binding::within_reach(JavaFact::KnownAs(qualified_name(&class)), true));
         // A class has its name whether or not anything asks for it on this side.
         needs
-            .chain(is_a_class.then(|| Binding::within_reach(JavaFact::KnownAs(name(item.clone())), false)))
+            .chain(is_a_class.then(|| Binding::within_reach(JavaFact::KnownAs(qualified_name(item)), false)))
             .collect()
     }
 

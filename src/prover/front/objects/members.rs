@@ -11,17 +11,11 @@ use super::types::Type;
 use crate::prover::model::{File, Resolution, Tie};
 use crate::prover::paths;
 use crate::prover::resolve::{Likelihood, Occurrence};
-use crate::prover::words::{has_word, is_among, is_listed, joints, words};
+use crate::prover::words::{has_word, is_among, is_listed, joints, parts_of, words};
 
 /// What holds of a value that may be any of several things.
 pub fn agreed(each: impl IntoIterator<Item = Likelihood>) -> Likelihood {
     each.into_iter().all_equal_value().unwrap_or(Likelihood::Perhaps)
-}
-
-fn dashed(word: &str) -> String {
-    let bounds = [0].into_iter().chain(joints(word)).chain([word.len()]).tuple_windows();
-    let parts = bounds.filter_map(|(start, end)| word.get(start..end)).map(|part| part.trim_matches('_'));
-    parts.filter(|part| !part.is_empty()).join("-").to_lowercase()
 }
 
 /// A wrapper often has the names of what it wraps: `self.size = raw.size`.
@@ -204,7 +198,7 @@ impl Objects<'_> {
         };
         self.is_common(word)
             || is_listed(self.dialect.library_members, word)
-            || self.is_anywhere(&format!("--{}", dashed(word)))
+            || self.is_anywhere(&format!("--{}", parts_of(word).join("-")))
             || self.spelling(word).iter().any(has_one)
     }
 
@@ -220,7 +214,7 @@ impl Objects<'_> {
                 || (!access.word.starts_with('_') && self.has_dependencies())
                 // A parser of options makes a member of each.
                 || is_listed(self.dialect.library_members, &access.word)
-                || self.is_anywhere(&format!("--{}", dashed(&access.word)))
+                || self.is_anywhere(&format!("--{}", parts_of(&access.word).join("-")))
                 || is_forwarded(usage)
                 || self.types(&usage.file, &access.receiver).iter().any(Type::is_outside)
         };

@@ -55,7 +55,7 @@ pub enum JavaFact {
     OutsideSupertype(String),
     #[display("the class {_0}")]
     Class(String),
-    #[display("being inside {_0}, which may inherit a protected member that it uses")]
+    #[display("access to the protected members that `{_0}` inherits")]
     Inside(String),
     #[display("exports … to {_0}")]
     UsableIn(String),

@@ -59,7 +59,7 @@ pub enum PythonFact {
     ModuleName(String),
     #[display("the module name {_0}")]
     Origin(String),
-    #[display("the very `{name}` of {path}, since code reads `__parameters__`")]
+    #[display("the `{name}` of {path} and no copy (code reads `__parameters__`)")]
     TypeVariable { name: String, path: String },
     #[display("the module name {_0} (code at {_1} reads `__module__`, or prints a class)")]
     OriginReadAt(String, String),

@@ -21,7 +21,7 @@ use crate::prover::front::c::linkage::tested_words;
 use crate::prover::front::c::quoting;
 use crate::prover::model::{File, Kind, Load, Tie};
 use crate::prover::paths;
-use crate::prover::words::{fits_any, is_among, joints, words};
+use crate::prover::words::{fits_any, is_among, parts_of, words};
 
 /// Those of compilers and operating systems that are in no standard. Their macros spell only their own names.
 const PLATFORM_HEADERS: &str = "ApplicationServices/* Availability* CoreFoundation/* CoreServices/* TargetConditionals.h \
@@ -43,14 +43,6 @@ fn is_generated(header: &str) -> bool {
 /// Whether a macro may quote or paste.
 fn has_an_operator(header: &[u8]) -> bool {
     header.lines().any(|line| line.trim_ascii_start().get(1..).is_some_and(|rest| rest.contains(&b'#')))
-}
-
-fn parts_of(name: &str) -> impl Iterator<Item = String> {
-    let bounds = [0].into_iter().chain(joints(name)).chain([name.len()]).tuple_windows();
-    bounds
-        .filter_map(|(start, end)| name.get(start..end))
-        .map(str::to_lowercase)
-        .filter(|part| part.contains(char::is_alphabetic))
 }
 
 /// Whether a name shares a part with a library's word. A letter may follow it there, as `log_tag` has one of `LOGD`.
