@@ -188,10 +188,15 @@ impl Checker<'_> {
             // Moved code takes along the names that it imports, and those that it reads.
             let went_along = self.map.gave_code(&was.module, &is.module)
                 && (!slots.is_empty() || self.after.named(was.profile, to, old_text).is_none());
-            let follows_the_module = was.module != is.module && self.map.path(&was.module) == Some(is.module);
-            let is_forced = went_along
-                || follows_the_module
-                || was.meaning.iter().any(|binding| self.map.pointed_at_a_move(binding));
+            let follows_the_module =
+                was.module != is.module && self.map.path(&was.module).as_ref() == Some(&is.module);
+            let loads_alike = || {
+                old.at.medium != Medium::Code
+                    || self.loads_alike(was.profile, [[&from.into(), &was.module], [&to.into(), &is.module]])
+            };
+            let is_forced = follows_the_module
+                || ((went_along || was.meaning.iter().any(|binding| self.map.pointed_at_a_move(binding)))
+                    && loads_alike());
             let repatched =
                 slots.into_iter().filter(|_| is_forced).map(|slots| (slots, to.into(), new.at.line()));
             self.spelling.repatched.borrow_mut().extend(repatched);

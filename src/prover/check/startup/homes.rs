@@ -297,18 +297,12 @@ impl Sides<'_, '_> {
             let apart = neighbours.filter(|step| twin(step).is_some_and(|twin| home(&twin) != other_home));
             let matters = |step: ItemRef| {
                 let footprint = self.footprints(side).of(&step);
-                // It may fill a variable that is in its class on this side only.
-                let fills_another_class = || {
-                    let (twin, other) =
-                        (twin(&step)?, if side == Side::Before { Side::After } else { Side::Before });
-                    let footprint = self.footprints(other).of(&twin);
-                    let is_parted =
-                        is_by_class && footprint.writes.iter().any(|written| home(written) != home(&twin));
-                    is_parted.then(|| footprint.describe_effect())
-                };
+                // It may read or fill a variable that is in its class on this side only.
+                let on_the_other_side =
+                    || self.reach_of(other_side, &twin(&step).filter(|_| is_by_class)?, false);
                 let what = self
                     .reach_of(side, &step, false)
-                    .or_else(fills_another_class)
+                    .or_else(on_the_other_side)
                     .filter(|_| is_by_class || footprint.reaches(Contact::Registers).is_some())?;
                 Some((self.footprints(side).values.world.at_item(&step).location, what))
             };

@@ -1,6 +1,7 @@
 //! The invariant of start-up: the same effects run, in an order that cannot matter, and nothing is used before
 //! it is defined.
 
+mod by_name;
 mod cycles;
 mod expansions;
 mod footprint;
