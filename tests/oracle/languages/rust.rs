@@ -49,9 +49,12 @@ impl Language for Rust {
         {
             let known = failures.len();
             for line in errors.lines().rev() {
-                failures.extend(
-                    line.split_once('/').and_then(|(tree, _)| Some((tree.parse().ok()?, line.to_owned()))),
-                );
+                // A tree that has lost its `main` fails where that is called.
+                let tree = match line.split_once("`main` in module `tree") {
+                    Some((_, rest)) => rest.split_once('`'),
+                    None => line.split_once('/'),
+                };
+                failures.extend(tree.and_then(|(tree, _)| Some((tree.parse().ok()?, line.to_owned()))));
             }
             assert!(failures.len() > known, "{errors}");
         }

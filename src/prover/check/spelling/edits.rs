@@ -191,8 +191,10 @@ impl Checker<'_> {
             let follows_the_module =
                 was.module != is.module && self.map.path(&was.module).as_ref() == Some(&is.module);
             let loads_alike = || {
+                let sides = [[from.into(), was.module.clone()], [to.into(), is.module.clone()]];
+                let mut known = self.spelling.loads_alike.borrow_mut();
                 old.at.medium != Medium::Code
-                    || self.loads_alike(was.profile, [[&from.into(), &was.module], [&to.into(), &is.module]])
+                    || *known.entry(sides).or_insert_with_key(|it| self.loads_alike(was.profile, it))
             };
             let is_forced = follows_the_module
                 || ((went_along || was.meaning.iter().any(|binding| self.map.pointed_at_a_move(binding)))

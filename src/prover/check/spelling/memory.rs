@@ -24,6 +24,8 @@ pub struct Memory {
     pub run_documents: RefCell<FxHashMap<String, bool>>,
     pub built: RefCell<FxHashMap<(bool, TreePath), Rc<Paths>>>,
     pub parted_readers: RefCell<FxHashMap<[Slot; 2], Option<String>>>,
+    /// By the file of a string and the module that it names, before and after.
+    pub loads_alike: RefCell<FxHashMap<[[TreePath; 2]; 2], bool>>,
     /// By stem, every place before that shares one with a file that is gone or gave code, or with its folders.
     pub namesakes: OnceCell<FxHashMap<String, Vec<String>>>,
     /// The renamed files that no import leads to, so that they can only be found by their place.

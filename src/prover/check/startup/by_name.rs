@@ -17,7 +17,7 @@ struct Loaded {
 }
 
 impl Checker<'_> {
-    fn loaded(&self, world: &World, profile: &'static Profile, [holder, named]: [&TreePath; 2]) -> Loaded {
+    fn loaded(&self, world: &World, profile: &'static Profile, [holder, named]: &[TreePath; 2]) -> Loaded {
         let graph = Graph::new(world, self.changes, profile);
         let files = |path: &TreePath| -> FxHashSet<TreePath> {
             let trace = graph.trace_each([Module::of(path, profile)].iter());
@@ -33,10 +33,10 @@ impl Checker<'_> {
     pub(in super::super) fn loads_alike(
         &self,
         profile: &'static Profile,
-        [old, new]: [[&TreePath; 2]; 2],
+        [old, new]: &[[TreePath; 2]; 2],
     ) -> bool {
         if profile.start_up.schedule != Schedule::OnImport
-            || self.profile(old[0]).is_none_or(|own| own.family != profile.family)
+            || self.profile(&old[0]).is_none_or(|own| own.family != profile.family)
         {
             return true;
         }

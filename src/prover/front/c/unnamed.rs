@@ -91,7 +91,7 @@ fn in_assembly(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
 
 /// Whether a constant may stand in a bound, a label or a template's argument.
 fn may_be_integral(constant: &ItemRef) -> bool {
-    let mut of_type = texts(constant).take_while(|text| *text != b"=");
+    let mut of_type = texts(constant).take_while(|text| !matches!(*text, b"=" | b"{" | b"("));
     !of_type
         .any(|text| matches!(text, b"*" | b"[" | b"<" | b"double" | b"float") || text.ends_with(b"string"))
 }

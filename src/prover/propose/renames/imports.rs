@@ -54,7 +54,7 @@ impl Chooser<'_, '_> {
             .insert(file.path.clone(), edits.into_iter().map(|edit| (edit.span.start, edit)).collect());
     }
 
-    /// A type can be a step on the way to what is imported, as an enum is to its variants and a class to its static members.
+    /// A type can be a step on the way to what is imported, as an enum is to its variants.
     fn path_edits(&self, import: &ImportRef, later: &[&Import]) -> Vec<Edit> {
         let has_step = |other: &Import, word: &str| has_word(other.source.as_bytes(), word);
         let is_still_taken = |word: &str| later.iter().any(|other| has_step(other, word));

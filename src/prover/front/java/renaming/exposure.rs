@@ -112,13 +112,14 @@ impl JavaRenaming<'_> {
 
     /// A file that uses a library which goes by such names.
     fn binder(&self, aspect: Aspect) -> Option<&str> {
+        /// These see only what is public.
         const OF_PROPERTIES: &str = "java.beans.* javax.management.* org.json.*";
-        let is_hidden = matches!(aspect, Aspect::Field { is_public: false, .. });
         static BINDER: LazyLock<Regex> = LazyLock::new(|| {
             text::byte_pattern(
                 r"(?m-u)^import [\w.]*(java\.beans|jackson|\.gson\.|yaml|xstream|\.bind\.|json\b|freemarker|velocity|thymeleaf|mustache|springframework|beanutils|moshi|\.el\.|javax\.management|ReflectionToString)",
             )
         });
+        let is_hidden = matches!(aspect, Aspect::Field { is_public: false, .. });
         let imports_one = |text: &[u8]| {
             BINDER.find_iter(text).any(|found| {
                 let line = text

@@ -109,6 +109,7 @@ impl JavaScriptRenaming<'_, '_> {
                 .filter(|_| member.kind == Kind::Field && !is_private)?;
             Some(Tie::Shown(format!("what calls {}", caller.describe())))
         };
+        // For an old target, which is the default, the compiler assigns each method to the prototype.
         let by_a_loop = || {
             let target = self.lookup.project().settings(&at.file.path).text("target").map(str::to_lowercase);
             let is_old = matches!(target.as_deref(), Some("es3" | "es5"))
@@ -182,13 +183,9 @@ impl JavaScriptRenaming<'_, '_> {
                 || [".config.", ".conf.", ".stories.", "ulpfile.", "akefile.", "gatsby-"]
                     .iter()
                     .any(|it| name.contains(it));
-            (is_for_a_tool.then(|| Tie::Discovered("a tool that reads this module".to_owned()))).or_else(
-                || {
-                    (!is_erased)
-                        .then(|| objects.listed(at, |_, used| used.may_be_listed))?
-                        .map(Tie::Reflected)
-                },
-            )
+            let listed = || (!is_erased).then(|| objects.listed(at, |_, used| used.may_be_listed))?;
+            (is_for_a_tool.then(|| Tie::Discovered("a tool that reads this module".to_owned())))
+                .or_else(|| listed().map(Tie::Reflected))
         };
         (is_declared_only(at).then(|| Tie::Linked("code that is defined elsewhere".to_owned())))
             .or_else(|| objects.scope_is_seen(file, &(0..file.source.len())).map(Tie::Reflected))
