@@ -1,18 +1,13 @@
 //! What a class needs if its objects, or its `Class`, get to where no type says what they are. From there they may
 //! get to any code that takes anything. That is dear to work out, so it waits until a commit changes such a need.
 
-use std::rc::Rc;
-
-use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::classes::{direct_members, home, package_of, qualified_name};
 use super::renaming::{Holders, JavaRenaming};
-use super::world::{Question, Request, World};
+use super::world::{Question, World};
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{
-    Access, Binding, Fact, File, ItemRef, Kind, Meaning, Resolution, Role, TokenKind,
-};
+use crate::prover::model::{Access, Binding, Fact, ItemRef, Kind, Meaning, Resolution, Role};
 use crate::prover::paths::{self, TreePath};
 
 pub const AT_LARGE: &str = "at large";
@@ -47,23 +42,15 @@ impl World<'_> {
         *self.known.at_large.borrow_mut().entry(class.clone()).or_insert_with(find)
     }
 
-    /// What may see the name of a class. A test can tell what is made of its classes' names only by spelling them.
+    /// What may see the name of a class.
     fn reader_of_the_name_of(&self, class: &ItemRef) -> Option<String> {
         (!self.project.is_among_tests(&class.file.path)).then_some(())?;
-        let may_tell = |request: &&Request| {
-            let has_its_package = |file: Rc<File>| {
-                let mut items = file.all_items();
-                items.any(|it| {
-                    it.texts(TokenKind::Text).any(|text| text.contains_str(package_of(&class.file)))
-                })
-            };
-            !self.project.is_among_tests(&request.asker)
-                || self.side.spells(&request.asker, class.word())
-                || self.side.file(&request.asker).map_or(true, has_its_package)
-        };
-        let asker = self.open_requests(Question::Name).find(may_tell);
-        let asker = asker.map(|it| format!("code at {}:{} asks any object for that", it.asker, it.line));
         let values = JavaRenaming::new(self);
+        let asker = || {
+            self.open_requests(Question::Name).next().filter(|_| self.is_at_large(class))?;
+            let found = values.asker_of(self.open_requests(Question::Name), class)?;
+            Some(format!("code at {}:{} asks any object for that", found.asker, found.line))
+        };
         let is_taken_apart =
             || self.serialisers().of_any_class && values.is_at_large(class, Holders::Included);
         let is_streamed =
@@ -73,7 +60,7 @@ impl World<'_> {
             let place = values.printer_of_the_name(values.declaration_of_class(class)?)?.place();
             Some(format!("it has no `toString`, and the code at {place} makes text of an object"))
         };
-        (asker.filter(|_| self.is_at_large(class)))
+        asker()
             .or_else(printer)
             .or_else(|| is_taken_apart().then(|| "a serialiser may write that".to_owned()))
             .or_else(|| {

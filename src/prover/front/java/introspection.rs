@@ -1,21 +1,21 @@
 //! What code asks at run time of a class that it does not write as a literal, and which classes that may be.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::complaints::is_no_data;
 use super::jdk;
+use super::questions::{givers_of_classes, namesakes_in, questions_in};
 use super::renaming::JavaRenaming;
 use super::world::{Question, Request, World};
-use crate::prover::model::{Binding, ItemRef, Kind, Resolution, Token, TokenKind, Unknown};
+use crate::prover::model::{Binding, ItemRef, Resolution, Span, Token, TokenKind, Unknown};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::words::{has_word, is_among, word_spans};
+use crate::prover::words::{is_among, word_spans};
 use crate::text;
 
 /// Any class from outside may have these.
@@ -73,55 +73,6 @@ fn prepares_an_exception(path: &str, text: &[u8], offset: usize) -> bool {
         || (paths::stem(path).ends_with("Exception") && statement.trim_ascii_start().starts_with(b"super("))
 }
 
-/// Each with the variable that is asked, which is empty for a result, and its offset.
-fn questions_in(text: &[u8]) -> Vec<(Question, &[u8], usize)> {
-    static ASKING: LazyLock<Regex> = LazyLock::new(|| {
-        text::byte_pattern(
-            r"(?x-u) (?: (?<subject>\w+) | \) ) (?<of_a_value> \s*\.\s* getClass\(\) )? \s*\.\s*
-                (?: (?<name> get(?:Canonical|Type|Package)?Name | getPackage ) | get(?:Declared)?(?<members>Fields|Methods|Classes)
-                  | newInstance | getDeclared(?:Constructor|Field|Method) ) \(",
-        )
-    });
-    let may_ask = [".getClass()", "Class<", "Class "].iter().any(|sign| text.contains_str(sign));
-    let classes = OnceCell::new();
-    let is_a_class = |name| classes.get_or_init(|| class_variables(text)).contains(&name);
-    let questions = ASKING.captures_iter(if may_ask { text } else { &[] }).filter_map(|found| {
-        let (subject, start) =
-            (found.name("subject").map_or(&b""[..], |it| it.as_bytes()), found.get(0)?.start());
-        let before = text.get(..start + usize::from(subject.is_empty()))?;
-        let question = match found.name("members").map(|it| it.as_bytes()) {
-            _ if matches!(subject, b"class" | b"this") => return None,
-            _ if found.name("of_a_value").is_none() && !is_a_class(subject) => return None,
-            Some(b"Fields") => Question::Members(Kind::Field),
-            Some(b"Methods") => Question::Members(Kind::Method),
-            Some(_) => Question::Members(Kind::Type),
-            None if found.name("name").is_some() => (!is_no_data(before)).then_some(Question::Name)?,
-            None => (!has_word(text, "setAccessible")).then_some(Question::Access)?,
-        };
-        Some((question, subject, start))
-    });
-    questions.chain(other_names_in(text)).collect()
-}
-
-/// The names that are asked of a method's result or by a method reference, and the classes that are made text.
-fn other_names_in(text: &[u8]) -> impl Iterator<Item = (Question, &[u8], usize)> {
-    static ASKING: LazyLock<Regex> = LazyLock::new(|| {
-        text::byte_pattern(
-            r"(?x-u) \bClass::get(?:Canonical|Type|Package)?Name
-                | (?: [a-z](?:Type|[a-su-z]Class|tClass[A-Z]\w*) | \b(?:type|clazz|klass) | Superclass ) \(\) \s*\.\s* get(?:Canonical|Type|Package)?Name\(
-                | (?: \+\s* | (?:append|print|println|valueOf)\( ) (?<shown>\w+) \.getClass\(\) \s* [+),;]
-                | \b(?<told>\w+) \.getClass\(\) (?: \.toString\( | \s*\+ )",
-        )
-    });
-    let may_ask = text.contains_str("Class");
-    ASKING.captures_iter(if may_ask { text } else { &[] }).filter_map(move |found| {
-        let subject = found.name("shown").or(found.name("told"));
-        let start = subject.unwrap_or(found.get(0)?).start();
-        let variable = subject.map_or(&b""[..], |it| it.as_bytes());
-        (variable != b"this" && !is_no_data(text.get(..start)?)).then_some((Question::Name, variable, start))
-    })
-}
-
 /// Whether the class in this file is a logger or hands them out, so that a name which it asks for is a logger's.
 pub fn makes_loggers(path: &str) -> bool {
     let class = paths::stem(path);
@@ -135,13 +86,6 @@ fn kind_of_type(name: &str) -> &str {
         "Error" | "Throwable" => "Exception",
         word => word,
     }
-}
-
-fn class_variables(text: &[u8]) -> Vec<&[u8]> {
-    static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-        text::byte_pattern(r"(?-u)\bClass(?:<[^;(){}=]*?>)?\s+(\w+)|\bvar\s+(\w+)\s*=[^;]*Class\(\);")
-    });
-    VARIABLE.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_bytes())).collect()
 }
 
 impl World<'_> {
@@ -179,12 +123,13 @@ impl World<'_> {
         self.outside_supertypes(class).iter().any(may_extend_it) && !is_of_the_tree()
     }
 
-    fn requests_in(&self, path: &TreePath) -> Vec<Request> {
+    fn requests_in(&self, path: &TreePath, namesakes: &[Span]) -> Vec<Request> {
         let text = self.side.bytes(path).unwrap_or_default();
-        let request = |(question, variable, offset): (Question, &[u8], usize)| {
-            let file = self.side.file(path).ok()?;
+        let request = |(question, variable, span): (Question, &[u8], Span)| {
+            let (file, offset) = (self.side.file(path).ok()?, span.start);
             let asker = file.all_items().filter(|item| item.span.contains(&offset)).last()?;
-            let is_its_own = asker.bytes().contains_str([variable, b" = getClass()"].concat());
+            let is_its_own =
+                !variable.is_empty() && asker.bytes().contains_str([variable, b" = getClass()"].concat());
             let own = asker.container().filter(|_| is_its_own).map(|class| class.word().to_owned());
             let is_local = declarations(asker.bytes(), variable).next().is_some();
             let scope = if is_local { asker.bytes() } else { &text };
@@ -198,19 +143,51 @@ impl World<'_> {
             }
             let is_a_message = makes_loggers(path) || prepares_an_exception(path, &text, offset);
             let is_data = asker.word() != "toString" && !(question == Question::Name && is_a_message);
-            is_data.then(|| Request { question, asker: path.clone(), line: file.line_of(offset), bounds })
+            is_data.then(|| Request {
+                question,
+                asker: path.clone(),
+                line: file.line_of(offset),
+                offset: span.end - "e(".len(),
+                bounds,
+            })
         };
-        questions_in(&text).into_iter().filter_map(request).collect()
+        let mut questions = questions_in(&text);
+        let is_a_request = |span: &&Span| {
+            !questions.iter().any(|(.., known)| known.end == span.end)
+                && !is_no_data(text.get(..span.start).unwrap_or_default())
+                && JavaRenaming::new(self).asks_a_class(path, span.end - "e(".len())
+        };
+        let typed = namesakes.iter().filter(is_a_request).cloned().collect_vec();
+        questions.extend(typed.into_iter().map(|span| (Question::Name, &b""[..], span)));
+        questions.into_iter().filter_map(request).collect()
+    }
+
+    /// The calls for a name that types must tell apart, in each file that can have a `Class` to call them on.
+    fn namesakes(&self) -> FxHashMap<&TreePath, Vec<Span>> {
+        let is_java = |path: &str| path.ends_with(".java");
+        let givers = self.side.scan(is_java, givers_of_classes);
+        let givers: FxHashSet<&Vec<u8>> = givers.iter().flat_map(|(_, words)| words.iter()).collect();
+        let mut found = FxHashMap::default();
+        for (path, calls) in self.side.scan(is_java, namesakes_in) {
+            let has_classes = self.side.spells(path, "Class");
+            let likely =
+                calls.iter().filter(|(word, _)| has_classes || word == b"loadClass" || givers.contains(word));
+            likely.for_each(|(_, span)| found.entry(path).or_insert_with(Vec::new).push(span.clone()));
+        }
+        found
     }
 
     fn requests(&self) -> &[Request] {
         let find = || {
             let askers =
                 self.side.files_where(|path| path.ends_with(".java"), |text| !questions_in(text).is_empty());
-            let askers: FxHashSet<&TreePath> = askers.into_iter().collect();
-            let _kept = self.side.outline_all(&askers);
-            let files = self.project.packages().all_files().filter(|path| askers.contains(path));
-            files.flat_map(|path| self.requests_in(path)).collect()
+            let mut namesakes = self.namesakes();
+            for path in askers {
+                namesakes.entry(path).or_default();
+            }
+            let _kept = self.side.outline_all(namesakes.keys());
+            let files = self.project.packages().all_files();
+            files.filter_map(|path| Some(self.requests_in(path, namesakes.get(path)?))).flatten().collect()
         };
         self.known.requests.get_or_init(find)
     }

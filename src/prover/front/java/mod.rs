@@ -22,6 +22,7 @@ mod lookup;
 mod members;
 mod outliner;
 mod patterns;
+mod questions;
 mod recovery;
 mod reflection;
 mod renaming;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::annotations::Annotation;
 use super::recovery::parse_leniently;
-use crate::prover::front::trees::{Sources, Trees};
+use crate::prover::front::trees::{Bookmark, Sources, Trees};
 use crate::prover::model::{Binding, File, ItemId, ItemRef, Kind, Meaning, Namespace, Span};
 use crate::prover::paths::TreePath;
 use crate::prover::project::java::Project;
@@ -35,6 +35,8 @@ pub struct Request {
     pub question: Question,
     pub asker: TreePath,
     pub line: usize,
+    /// Within the name of the method that asks.
+    pub offset: usize,
     /// The classes that the subject is declared as, or as a `Class<…>` of. With none, it can be any.
     pub bounds: Vec<String>,
 }
@@ -70,6 +72,10 @@ pub struct Known {
     pub resources: OnceCell<BTreeMap<String, Vec<TreePath>>>,
     pub requests: OnceCell<Vec<Request>>,
     pub subjects: RefCell<FxHashMap<ItemRef, Rc<[Request]>>>,
+    /// For each call that asks for a name, the classes that may get to it. `None` if any may.
+    pub named_classes: RefCell<FxHashMap<Bookmark, Option<Rc<[Bookmark]>>>>,
+    /// The files of other languages for the JVM.
+    pub kin: OnceCell<Vec<TreePath>>,
     pub serialisers: OnceCell<Serialisers>,
     pub at_large: RefCell<FxHashMap<ItemRef, bool>>,
     changed_classes: OnceCell<Vec<ItemRef>>,

@@ -26,7 +26,7 @@ const INCURIOUS: [&str; 8] = [
 pub const PRINTERS: &str = "append debug deepToString error format formatted info join log print printf println toString \
     trace valueOf warn warning";
 /// What may be asked of a `Class` without its getting anywhere. Its names and members are asked for in sight.
-const OF_A_CLASS: &str = "cast desiredAssertionStatus equals getCanonicalName getClassLoader getDeclaredField \
+pub const OF_A_CLASS: &str = "cast desiredAssertionStatus equals getCanonicalName getClassLoader getDeclaredField \
     getDeclaredFields getField getFields getModule getName \
     getPackage getPackageName getResource getResourceAsStream getSimpleName getTypeName hashCode isAssignableFrom \
     isInstance";

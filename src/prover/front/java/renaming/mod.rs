@@ -9,6 +9,7 @@ mod failures;
 mod fates;
 mod kinship;
 mod logging;
+mod provenance;
 mod state;
 mod texts;
 mod ties;
