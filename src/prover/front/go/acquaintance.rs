@@ -18,7 +18,7 @@ const PLAIN_NAMES: &str = "bytes.* encoding/gob.Register* fmt.Errorf fmt.Fprint*
 /// The types that some code may have a value of.
 #[derive(Default)]
 pub struct Acquaintance {
-    is_open: bool,
+    pub is_open: bool,
     named: FxHashSet<ItemRef>,
     /// Those of the interfaces that it can get.
     methods: BTreeSet<String>,
@@ -29,8 +29,14 @@ impl Acquaintance {
         Self { is_open: true, ..Self::default() }
     }
 
-    /// Adds what `user` can get, and all that such a value holds.
-    pub fn add(&mut self, names: &Names, user: &ItemRef) {
+    /// What `user` can get, and all that such a value holds.
+    pub fn of(names: &Names, user: &ItemRef) -> Self {
+        let mut found = Self::default();
+        found.add(names, user);
+        found
+    }
+
+    fn add(&mut self, names: &Names, user: &ItemRef) {
         let Some(mut pending) = names.flowing_into(user) else { return self.is_open = true };
         // What is inside a value of an interface may be anything.
         let is_deep = user.bytes().contains_str("%#v");

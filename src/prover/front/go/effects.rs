@@ -99,6 +99,18 @@ const CONDUCTS: &[(Conduct, &str, &str)] = &[
     ),
     (Conduct::Reads, "path/filepath", "Abs EvalSymlinks Glob"),
     (Conduct::Pure, "os io io/fs syscall", "EOF Err* FileMode Mode* O_* Path* Errno Signal SIG* Discard"),
+    // A call of one of these types is a conversion.
+    (
+        Conduct::Pure,
+        "io",
+        "ByteReader ByteWriter Closer ReadCloser ReadSeekCloser ReadSeeker ReadWrite* Reader ReaderAt ReaderFrom",
+    ),
+    (Conduct::Pure, "io", "Seeker StringWriter WriteCloser WriteSeeker Writer WriterAt WriterTo"),
+    (Conduct::Pure, "fmt flag sort io/fs", "Stringer Formatter Value Interface FS FileInfo DirEntry"),
+    (Conduct::Pure, "net net/http", "Addr Conn Listener Handler RoundTripper ResponseWriter Flusher"),
+    (Conduct::Pure, "encoding encoding/json", "Marshaler Unmarshaler TextMarshaler TextUnmarshaler"),
+    (Conduct::Pure, "os.ErrClosed os.ErrExist os.ErrInvalid os.ErrNotExist os.ErrPermission io.EOF", "Error"),
+    (Conduct::Pure, "syscall", "AF_* IPPROTO_* SOCK_* SOL_* SO_* S_IF*"),
     (
         Conduct::Reads,
         "os",

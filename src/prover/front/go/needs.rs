@@ -72,6 +72,14 @@ impl Needs {
             .collect()
     }
 
+    pub fn weigh(&self, names: &Names, item: &ItemRef, need: &Binding) -> Option<Binding> {
+        let Resolution::Need(Fact::Go(GoFact::Named(name))) = &need.target else { return Some(need.clone()) };
+        Some(Binding::within_reach(
+            GoFact::SeenAt(name.clone(), self.reflection.reader_of(names, item)?),
+            true,
+        ))
+    }
+
     /// Another module may get another version of a dependency, or a fork of it.
     fn requirements(&self, names: &Names, item: &ItemRef) -> BTreeSet<GoFact> {
         let (file, project) = (&item.file, &names.packages.project);

@@ -24,8 +24,8 @@ use crate::text;
 #[derive(Default)]
 pub struct Reflection {
     uses_xml: OnceCell<bool>,
-    names_functions: OnceCell<bool>,
-    spelled: OnceCell<Acquaintance>,
+    namer_of_functions: OnceCell<Option<TreePath>>,
+    spellers: OnceCell<Vec<(String, Acquaintance)>>,
 }
 
 /// Whether it may ask a `reflect.Type` for its name. A method or a field has one too, which is not called.
@@ -89,14 +89,20 @@ fn may_spell_types(names: &Names, path: &str) -> bool {
     names.packages.side.bytes(path).is_some_and(|text| has_a_sign(&text))
 }
 
-/// The types that any code which ships may spell. A test can tell such a name only by spelling it too.
-fn types_that_are_spelled(names: &Names) -> Acquaintance {
-    let mut found = Acquaintance::default();
-    for path in own_files(names).filter(|path| !is_test(path) && may_spell_types(names, path)) {
-        let Ok(file) = names.packages.side.file(path) else { return Acquaintance::with_all() };
-        file.all_items().filter(|item| spells_a_type(names, item)).for_each(|item| found.add(names, &item));
-    }
-    found
+/// Each place where code that ships spells a type, with the types that it may meet. A test can tell such a name only
+/// by spelling it too.
+fn spellers_of_types(names: &Names) -> Vec<(String, Acquaintance)> {
+    let in_a_file = |path: &TreePath| {
+        let Ok(file) = names.packages.side.file(path) else {
+            return vec![(path.to_string(), Acquaintance::with_all())];
+        };
+        let spellers = file.all_items().filter(|item| spells_a_type(names, item));
+        spellers
+            .map(|item| (format!("{path}:{}", file.line_of(item.span.start)), Acquaintance::of(names, &item)))
+            .collect()
+    };
+    let paths = own_files(names).filter(|path| !is_test(path) && may_spell_types(names, path));
+    paths.flat_map(in_a_file).take_while_inclusive(|(_, types)| !types.is_open).collect()
 }
 
 /// Whether code of the package spells the type of a value that it may take out of some store.
@@ -150,9 +156,9 @@ impl Reflection {
             && !item.has_token("XMLName")
             && *self.uses_xml.get_or_init(|| uses_xml(names));
         let mut facts = Vec::from_iter(is_an_element.then(|| GoFact::Element(item.word().to_owned())));
-        let known_as = |other: &ItemRef| {
+        let full_name = |other: &ItemRef| {
             let folder = packages.folder(paths::folder(&other.file.path));
-            GoFact::KnownAs(format!("{}.{}", folder.package_of(&other.file.path), other.word()))
+            format!("{}.{}", folder.package_of(&other.file.path), other.word())
         };
         let is_near = [item].into_iter().chain(used).any(|near| spells_a_type(names, near));
         if is_near || hands_a_value_on(names, item) {
@@ -161,34 +167,44 @@ impl Reflection {
                 other.kind == Kind::Type && (is_near || !matches!(shapes::of(other), Shape::Interface))
             };
             let reached = names.flowing_into(item).unwrap_or_else(|| used.to_vec());
-            facts.extend(reached.iter().filter(is_seen).map(known_as));
+            facts.extend(reached.iter().filter(is_seen).map(full_name).map(GoFact::KnownAs));
         }
-        let has_values = match item.kind {
-            Kind::Type => !matches!(shapes::of(item), Shape::Interface),
-            kind => kind != Kind::TypeAlias && declares_a_local_type(item),
-        };
-        if has_values
-            && packages.changed.contains(&item.file.path)
-            && self.spelled.get_or_init(|| types_that_are_spelled(names)).includes(names, item)
-        {
-            facts.push(known_as(item));
-        }
-        if item.kind == Kind::Function
-            && packages.changed.contains(&item.file.path)
-            && *self.names_functions.get_or_init(|| names_functions(names))
-            && is_a_value(names, item)
-        {
-            facts.push(known_as(item));
-        }
+        let has_a_name =
+            (item.kind == Kind::Function || has_values(item)) && packages.changed.contains(&item.file.path);
+        facts.extend(has_a_name.then(|| GoFact::Named(full_name(item))));
         facts
+    }
+
+    /// Where code may see the name of a type or a function, however far its values go to get there.
+    pub fn reader_of(&self, names: &Names, item: &ItemRef) -> Option<String> {
+        let of_a_type = || {
+            let spellers = self.spellers.get_or_init(|| spellers_of_types(names));
+            Some(spellers.iter().find(|(_, types)| types.includes(names, item))?.0.clone())
+        };
+        let of_a_function = || {
+            let namer = self.namer_of_functions.get_or_init(|| namer_of_functions(names)).as_ref()?;
+            is_a_value(names, item).then(|| namer.to_string())
+        };
+        has_values(item)
+            .then(of_a_type)
+            .flatten()
+            .or_else(|| (item.kind == Kind::Function).then(of_a_function)?)
     }
 }
 
-/// Whether code that ships asks the runtime for the name of a function that it holds.
-fn names_functions(names: &Names) -> bool {
+fn has_values(item: &ItemRef) -> bool {
+    match item.kind {
+        Kind::Type => !matches!(shapes::of(item), Shape::Interface),
+        kind => kind != Kind::TypeAlias && declares_a_local_type(item),
+    }
+}
+
+/// A file that ships, and asks the runtime for the name of a function that it holds.
+fn namer_of_functions(names: &Names) -> Option<TreePath> {
     let side = names.packages.side;
     own_files(names)
-        .any(|path| !is_test(path) && side.spells(path, "FuncForPC") && side.spells(path, "reflect"))
+        .find(|path| !is_test(path) && side.spells(path, "FuncForPC") && side.spells(path, "reflect"))
+        .cloned()
 }
 
 fn is_a_value(names: &Names, function: &ItemRef) -> bool {

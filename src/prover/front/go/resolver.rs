@@ -13,11 +13,13 @@ use super::packages::Packages;
 use super::renaming::GoRenaming;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{
-    Access, Fact, File, Form, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Reference,
+    Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Reference,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::name_conditions;
-use crate::prover::resolve::{ChangedPaths, Export, ModuleFacts, Region, Renaming, Resolver, Spellers};
+use crate::prover::resolve::{
+    ChangedPaths, Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers,
+};
 use crate::prover::tree::Snapshot;
 
 pub struct GoResolver<'a> {
@@ -119,6 +121,10 @@ impl Resolver for GoResolver<'_> {
 
     fn ambient(&self, item: &ItemRef) -> Meaning {
         self.needs.of(&self.names, item)
+    }
+
+    fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
+        self.needs.weigh(&self.names, item, need)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

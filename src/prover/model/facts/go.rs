@@ -54,7 +54,12 @@ pub enum GoFact {
     Requirement(String),
     #[display("a working folder right below `{}/`", if _0.is_empty() { "." } else { _0 })]
     Below(String),
-    #[display("the name `{_0}`, which the program can see")]
+    /// Whether any code can see it is weighed if a commit changes it.
+    #[display("the name `{_0}`")]
+    Named(String),
+    #[display("the name `{_0}`, which code at {_1} may ask for")]
+    SeenAt(String, String),
+    #[display("the name `{_0}`, which it or what it calls may ask for")]
     KnownAs(String),
     #[display("a package that cannot be built on {_0}")]
     NoBuildOn(&'static str),

@@ -51,7 +51,7 @@ pub enum RustFact {
     // What an item needs of its module and its crate.
     #[display("the module `{_0}`")]
     Module(String),
-    #[display("the path of `{_0}` in the module {_1}")]
+    #[display("the path of `{_0}` in the module {_1}, which `type_name` may show")]
     PathOf(String, String),
     #[display("choice {_0} of its module's files")]
     Alternative(usize),
