@@ -71,7 +71,7 @@ impl<K, V> Default for Cache<K, V> {
 impl<K: Eq + Hash, V: Clone> Cache<K, V> {
     /// For answers that are large, and quick to find again.
     pub fn get_lately(&self, key: K, find: impl FnOnce() -> V) -> V {
-        const MOST_KEPT: usize = 4096;
+        const MOST_KEPT: usize = 256;
         if self.0.borrow().len() > MOST_KEPT {
             self.0.take();
         }

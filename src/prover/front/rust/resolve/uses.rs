@@ -128,7 +128,8 @@ impl Program<'_> {
     pub fn uses_of(&self, item: &ItemRef) -> Vec<Use> {
         let home = self.homes(item).first().copied().filter(|_| item.kind != Kind::Macro);
         let mut uses = Vec::new();
-        for code in home.into_iter().flat_map(|site| self.with_its_macros(item, site)).map(|it| Code::of(&it))
+        for code in
+            home.into_iter().flat_map(|site| self.with_its_macros(item, site)).map(|it| self.code(&it))
         {
             let mut add = |word: &str, manner, subject| {
                 uses.push(Use { word: word.to_owned(), manner, subject, code: Rc::clone(&code) });

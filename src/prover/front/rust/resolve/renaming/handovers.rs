@@ -51,8 +51,30 @@ impl Names<'_, '_> {
         names.chain(self.functions_in(item)).filter(|word| !word.is_empty()).collect()
     }
 
-    /// Each that names such a crate, calls an unknown method on what it gets from one that does, or calls a
-    /// generic one of those.
+    /// The names by which code can get a value of such a crate's own type: by a field, a result or an alias.
+    fn givers_of_its_values(&self, items: &[&ItemRef]) -> FxHashSet<String> {
+        let declares = |item: &ItemRef, is_its: &dyn Fn(&Place) -> bool| {
+            self.tokens(item)
+                .any(|it| is_its(&it) && !it.holders().any(|bracket| bracket.is_the_body_of("fn")))
+        };
+        let mut found =
+            items.iter().filter(|item| declares(item, &|it| self.is_of_a_curious_crate(it))).collect_vec();
+        let mut done = 0;
+        while let Some(item) = found.get(done).copied() {
+            done += 1;
+            if item.has_token("type") || item.has_token("trait") {
+                let users =
+                    items.iter().filter(|other| other.mentions(item.word()) && !found.contains(other));
+                found.extend(
+                    users.filter(|other| declares(other, &|it| it.word() == item.word())).collect_vec(),
+                );
+            }
+        }
+        found.into_iter().flat_map(|item| self.outlets_of(item)).collect()
+    }
+
+    /// Each that names such a crate, calls what may be that crate's method on what it gets from one that does, or
+    /// calls a generic one of those.
     fn find_handovers(&self) -> Rc<[ItemRef]> {
         let paths = self.program.tree().sites.iter().map(|site| &site.file).unique();
         let files = paths.filter_map(|path| self.program.side.file(path).ok()).collect_vec();
@@ -70,10 +92,15 @@ impl Names<'_, '_> {
                 && !methods::is_standard_method(name.text())
                 && methods::known_traits_with(name.text()).next().is_none()
         };
+        let givers = self.givers_of_its_values(&found.iter().chain(&others).collect_vec());
+        let is_given_something =
+            |name: Place| name.previous() == "." && is_called(&name) && name.step(2).text() != ")";
         found.retain(|item| item.kind != Kind::Type);
         found.extend(others.extract_if(.., |item| {
-            self.tokens(item).any(|it| outlets.contains(it.word()))
-                && self.tokens(item).any(is_an_unknown_method)
+            let spells_one =
+                |words: &FxHashSet<String>| self.tokens(item).any(|it| words.contains(it.word()));
+            (spells_one(&outlets) && self.tokens(item).any(is_an_unknown_method))
+                || (spells_one(&givers) && self.tokens(item).any(is_given_something))
         }));
         let mut done = 0;
         while let Some(fresh) = found.get(done..).filter(|fresh| !fresh.is_empty()) {
