@@ -297,7 +297,7 @@ impl Checker<'_> {
     }
 
     /// Whether every source file directly in one folder went to another, leaving its subfolders.
-    fn is_moved_package(&self, old: &str, new: &str) -> bool {
+    pub(super) fn is_moved_package(&self, old: &str, new: &str) -> bool {
         let is_a_member =
             |path: &String| self.profile(path).is_some_and(|profile| profile.unit == Unit::Folder);
         let members: Vec<String> =

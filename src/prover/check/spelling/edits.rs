@@ -188,8 +188,9 @@ impl Checker<'_> {
             // Moved code takes along the names that it imports, and those that it reads.
             let went_along = self.map.gave_code(&was.module, &is.module)
                 && (!slots.is_empty() || self.after.named(was.profile, to, old_text).is_none());
-            let follows_the_module =
-                was.module != is.module && self.map.path(&was.module).as_ref() == Some(&is.module);
+            let follows_the_module = was.module != is.module
+                && (self.map.path(&was.module).as_ref() == Some(&is.module)
+                    || self.is_moved_package(&was.module, &is.module));
             let loads_alike = || {
                 let sides = [[from.into(), was.module.clone()], [to.into(), is.module.clone()]];
                 let mut known = self.spelling.loads_alike.borrow_mut();

@@ -210,13 +210,19 @@ impl Checker<'_> {
         };
         let lists = |list: &[Listed], path: &TreePath| list.iter().any(|listed| listed.path == *path);
         // A header's list need not have the source file that gave it declarations.
+        let is_a_header = |path: &str| self.profile(path).is_some_and(|profile| profile.is_header(path));
         let belongs = |path: &TreePath| match self.map.files.before(path) {
-            Some(earlier) => lists(old, earlier),
+            Some(earlier) => {
+                let is_beside_it =
+                    |other: &str| is_a_header(other) && paths::folder(other) == paths::folder(path);
+                let has_joined = is_a_header(path) && paths::folder(earlier) != paths::folder(path);
+                lists(old, earlier)
+                    || (has_joined && old.len() > 1 && old.iter().all(|listed| is_beside_it(&listed.path)))
+            }
             None => {
-                let is_a_header = self.profile(path).is_some_and(|profile| profile.is_header(path));
                 let is_alike = |other: &str| kind_of(other) == kind_of(path);
                 self.map.givers(path).any(|giver| lists(old, giver))
-                    || ((is_a_header || !self.map.givers(path).any(|giver| is_alike(giver)))
+                    || ((is_a_header(path) || !self.map.givers(path).any(|giver| is_alike(giver)))
                         && old.iter().any(|listed| is_alike(&listed.path)))
             }
         };

@@ -127,10 +127,9 @@ impl Judge<'_, '_> {
         let as_a_stand_in = || {
             let is_it =
                 |giver: &str| phrase.word.contains('/') && paths::stem(&phrase.word) == paths::stem(giver);
-            let (_, heir) = checker
-                .flows()
-                .find(|(giver, _)| is_it(giver))
-                .filter(|_| phrase.is_replaced() && !self.is_a_package(phrase))?;
+            let (_, heir) = checker.flows().find(|(giver, _)| is_it(giver)).filter(|_| {
+                phrase.is_replaced() && !is_a_lock_file(phrase.at.file) && !self.is_a_package(phrase)
+            })?;
             Some(format!("may be replaced by another module, and {heir}, which got its code, is not"))
         };
         let unread = || {
@@ -277,6 +276,7 @@ impl Judge<'_, '_> {
                 "may be loaded by a tool that asks for `{name}`, which nothing imports and it has lost"
             ))
         };
+        let is_elsewhere = || reading.is_a_guess && phrase.starts_outside_the_tree();
         let heir = || {
             // A compiled program is called as the folder of its sources is.
             let is_a_program = || {
@@ -285,8 +285,8 @@ impl Judge<'_, '_> {
             };
             let is_a_product =
                 reading.is_a_guess && phrase.is_bare() && phrase.goes_among_programs() && is_a_program();
-            let is_elsewhere = is_a_product || (reading.is_a_guess && phrase.starts_outside_the_tree());
-            let leaver = || checker.unlisted_leaver(target, phrase).filter(|_| !is_elsewhere);
+            let leaver =
+                || checker.unlisted_leaver(target, phrase).filter(|_| !is_a_product && !is_elsewhere());
             let heir = checker.unlisted_heir(target, phrase).or_else(leaver)?;
             Some(format!("is listed, and {heir}, which got its code, is not"))
         };
@@ -312,7 +312,7 @@ impl Judge<'_, '_> {
             || phrase.evidence() >= Evidence::Hint
             || phrase.is_copied()
             || phrase.is_enumerated();
-        let contents = || checker.change_of_contents(target, phrase).filter(|_| is_named);
+        let contents = || checker.change_of_contents(target, phrase).filter(|_| is_named && !is_elsewhere());
         if phrase.is_prose() {
             None
         } else {

@@ -9,10 +9,12 @@ use super::footprint::{Contact, Footprint, holder, is_a_step, parts, steps};
 use super::results::changes;
 use super::values::{Memo, Values, members, remembered};
 use super::walk;
+use crate::git::Entry;
 use crate::prover::check::world::World;
-use crate::prover::model::{Access, ItemRef, Kind, Reference, Schedule};
+use crate::prover::model::{Access, Family, ItemRef, Kind, Reference, Schedule};
 use crate::prover::paths::TreePath;
 use crate::prover::project::is_vendored;
+use crate::prover::words::has_word;
 
 pub struct Footprints<'w, 'a> {
     pub values: Values<'w, 'a>,
@@ -20,12 +22,14 @@ pub struct Footprints<'w, 'a> {
     alone: Memo<ItemRef, Footprint>,
     stored: Memo<ItemRef, Footprint>,
     fillers: Memo<ItemRef, [ItemRef]>,
+    sources: Memo<Family, [(TreePath, Entry)]>,
+    spellers: Memo<(Family, String), [TreePath]>,
 }
 
 impl<'w, 'a> Footprints<'w, 'a> {
     pub fn new(world: &'w World<'a>) -> Self {
-        let (known, alone, stored, fillers) = Default::default();
-        Self { values: Values::new(world), known, alone, stored, fillers }
+        let (known, alone, stored, fillers, sources, spellers) = Default::default();
+        Self { values: Values::new(world), known, alone, stored, fillers, sources, spellers }
     }
 
     pub fn of(&self, step: &ItemRef) -> Rc<Footprint> {
@@ -77,7 +81,9 @@ impl<'w, 'a> Footprints<'w, 'a> {
         remembered(&self.fillers, table, || {
             let (side, file) = (self.values.world.side, &table.file);
             let has_state = table.is_variable || self.values.nature(table).keeps_state;
-            let Some(listing) = side.listing().filter(|_| has_state) else { return [].into() };
+            if !has_state {
+                return [].into();
+            }
             let changes_it =
                 |used: &Reference| used.path.iter().any(|word| word == table.word()) && changes(file, used);
             let ways = file.all_items().filter(|item| item.references.iter().any(changes_it));
@@ -94,18 +100,29 @@ impl<'w, 'a> Footprints<'w, 'a> {
                 ways.map(|item| holder(&item)).chain([table.clone()]).filter(|it| !is_kept_to_its_file(it));
             let words =
                 named.map(|item| item.word().to_owned()).filter(|word| !word.is_empty()).collect_vec();
-            let may_fill = |path: &&TreePath| {
-                side.profile(path).is_some_and(|own| own.family == file.profile.family)
-                    && !is_vendored(path)
-                    && words.iter().any(|word| side.spells(path, word))
-            };
             let names_one = |step: &ItemRef| {
                 !step.declares_tests && parts(step).any(|part| words.iter().any(|word| part.mentions(word)))
             };
-            let paths = listing.iter().map(|(path, _)| path).filter(may_fill).collect_vec();
+            let spellers = words.iter().flat_map(|word| self.spellers(file.profile.family, word).to_vec());
+            let paths = spellers.sorted().dedup().collect_vec();
             let _kept = side.outline_all(&paths);
             let files = paths.iter().filter_map(|path| side.file(path).ok());
             files.flat_map(|other| steps(&other).filter(names_one).collect_vec()).collect()
+        })
+    }
+
+    fn spellers(&self, family: Family, word: &str) -> Rc<[TreePath]> {
+        remembered(&self.spellers, &(family, word.to_owned()), || {
+            let side = self.values.world.side;
+            let sources = remembered(&self.sources, &family, || {
+                let is_own = |path: &str| {
+                    side.profile(path).is_some_and(|it| it.family == family) && !is_vendored(path)
+                };
+                let all = side.listing().unwrap_or_default().iter();
+                all.filter(|(path, entry)| entry.is_regular() && is_own(path)).cloned().collect()
+            });
+            let has_it = |entry: &Entry| side.store.blob(entry.id).is_none_or(|text| has_word(&text, word));
+            sources.iter().filter(|(_, entry)| has_it(entry)).map(|(path, _)| path.clone()).collect()
         })
     }
 

@@ -70,6 +70,14 @@ fn key_in(rest: &[u8]) -> Option<Vec<u8>> {
     Some(KEY.captures(rest)?.get(1)?.as_bytes().to_vec())
 }
 
+/// A language may look a name up although each use of it is in the scope of a local.
+fn is_declared_in(item: &ItemRef, used: &Reference) -> bool {
+    let is_a_local = |offset: usize| {
+        item.tokens.iter().any(|it| it.span().start == offset && matches!(it.kind, TokenKind::Local(_)))
+    };
+    used.offsets().all(is_a_local)
+}
+
 fn listed(words: &str) -> Vec<Vec<u8>> {
     words.split(' ').map(Vec::from).collect()
 }
@@ -129,7 +137,7 @@ impl Finder {
     pub fn all_in(&self, values: &Values, item: &ItemRef) -> Vec<(usize, LastingChange)> {
         let mut found = Vec::new();
         for (used, meaning) in item.references.iter().zip(values.meanings(item).iter()) {
-            if used.timing == Timing::Call && changes(&item.file, used) {
+            if used.timing == Timing::Call && changes(&item.file, used) && !is_declared_in(item, used) {
                 found.extend(
                     meaning.iter().filter_map(|it| Some((used.offset, self.assignment(item, used, it)?))),
                 );

@@ -257,10 +257,15 @@ impl<'w, 'a> Values<'w, 'a> {
         remembered(&self.methods, &(owner.clone(), word.to_owned()), || self.find_members(owner, word).into())
     }
 
-    /// Every name that a member of it may have, in a language where all members are written inside their owner.
+    /// Every name that a member of it may have, in a language where all members are written in their owner or its folder.
     pub fn member_words(&self, owner: &ItemRef) -> Rc<FxHashSet<String>> {
         remembered(&self.member_words, owner, || {
-            let named = members(owner).flat_map(|member| member.binds.clone()).map(|name| name.word);
+            let apart =
+                if has_methods_apart(owner) { self.methods_in_its_folder(owner) } else { Rc::default() };
+            let named = members(owner)
+                .chain(apart.iter().cloned())
+                .flat_map(|member| member.binds.clone())
+                .map(|name| name.word);
             let tokens =
                 owner.tokens.iter().filter(|_| owner.kind == Kind::Class && members(owner).next().is_none());
             let spelled =
@@ -284,7 +289,7 @@ impl<'w, 'a> Values<'w, 'a> {
     fn find_members(&self, owner: &ItemRef, word: &str) -> Vec<ItemRef> {
         let mut members: Vec<ItemRef> =
             owner.file.members_named(Some(owner.id), word).map(|id| owner.file.item(id)).collect();
-        if owner.file.profile.start_up.schedule == Schedule::WhenLinked && owner.kind == Kind::Type {
+        if has_methods_apart(owner) {
             members.extend(self.methods_in_its_folder(owner).iter().filter(|it| it.has_word(word)).cloned());
         } else if owner.binds.first().is_some_and(|name| name.namespace == Namespace::Type)
             || owner.kind == Kind::Type
@@ -295,6 +300,10 @@ impl<'w, 'a> Values<'w, 'a> {
         }
         members
     }
+}
+
+fn has_methods_apart(owner: &ItemRef) -> bool {
+    owner.file.profile.start_up.schedule == Schedule::WhenLinked && owner.kind == Kind::Type
 }
 
 pub fn members(container: &ItemRef) -> impl Iterator<Item = ItemRef> {

@@ -96,6 +96,12 @@ fn may_be_integral(constant: &ItemRef) -> bool {
         .any(|text| matches!(text, b"*" | b"[" | b"<" | b"double" | b"float") || text.ends_with(b"string"))
 }
 
+/// Whether the word at `at` is all that follows a unary `&`.
+fn is_an_address(statement: &[&[u8]], at: usize) -> bool {
+    matches!(statement.get(..at), Some([.., b"(" | b"," | b"=" | b"?" | b":" | b"return", b"&"]))
+        && matches!(statement.get(at + 1).copied(), None | Some(b")" | b"," | b":"))
+}
+
 /// Whether a function has `word` only in statements that have no place for a constant expression.
 fn reads_as_it_runs(function: &ItemRef, word: &str) -> bool {
     let all = texts(function).collect_vec();
@@ -103,7 +109,10 @@ fn reads_as_it_runs(function: &ItemRef, word: &str) -> bool {
         let has = |wanted: &str| statement.contains(&wanted.as_bytes());
         let has_a_place =
             "[ : _Alignas _Static_assert alignas const constexpr static static_assert".split(' ').any(has);
-        statement.iter().any(|text| text.ends_with(word.as_bytes()))
+        statement
+            .iter()
+            .enumerate()
+            .any(|(at, text)| text.ends_with(word.as_bytes()) && !is_an_address(statement, at))
             && (has_a_place || (has("<") && (has(">") || has(">>"))))
     };
     matches!(function.kind, Kind::Function | Kind::Method)

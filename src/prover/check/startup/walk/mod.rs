@@ -182,8 +182,9 @@ impl<'v, 'a> Walk<'v, 'a> {
             let source =
                 sources.map(|(makeup, _)| &makeup.source).chain([&self.handle]).max().cloned().flatten();
             // Most of what is in hand has no members at all, and there may be thousands of both.
+            let are_members_listed = is_loaded || self.facts.schedule == Schedule::WhenLinked;
             let owners: Vec<_> = (in_hand.iter().copied())
-                .map(|owner| (owner, is_loaded.then(|| self.values.member_words(owner))))
+                .map(|owner| (owner, are_members_listed.then(|| self.values.member_words(owner))))
                 .filter(|(_, words)| words.as_ref().is_none_or(|words| !words.is_empty()))
                 .collect();
             for method in blind {

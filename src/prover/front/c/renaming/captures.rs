@@ -175,8 +175,10 @@ impl Names<'_, '_> {
         }
         let (word, header) = exposed.iter().find_map(|(file, headers)| {
             let is_anyones = is_one_word(text) || headers.iter().any(|header| is_named_after(text, header));
-            let may_spell_it =
-                |word: &Place| is_anyones || is_named_after(text, word.text()) || is_handed(word, text);
+            let may_spell_it = |word: &Place| {
+                (is_anyones || is_named_after(text, word.text()) || is_handed(word, text))
+                    && name.owner().is_none_or(|class| self.can_use(word, name, &class, &mut Vec::new()))
+            };
             let in_an_item = |source: Rc<Source>| {
                 let is_its_body = source.places().any(|it| it.text() == text && body_of(&it).is_some());
                 self.outside_macro_in(&source, |word| {

@@ -11,7 +11,7 @@ use super::keepers::Keepers;
 use super::travels::Cargo;
 use crate::prover::front::objects::{Memo, Objects};
 use crate::prover::front::python::lookup::Lookup;
-use crate::prover::model::{Family, File, Handling, Kind, TokenKind};
+use crate::prover::model::{Family, File, Handling, Kind, Token, TokenKind};
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::ChangedPaths;
 use crate::prover::words::is_word_byte;
@@ -67,13 +67,15 @@ impl Takers {
                 let whole = usize::from(!is_sought(used.last()) || !is_kept());
                 taken.extend(used.path.iter().rev().skip(whole).filter(|word| is_sought(word)).cloned());
             }
-            let strings = item.texts(TokenKind::Text).map(|text| text.trim_with(|c| c == '"' || c == '\''));
-            taken.extend(
-                strings
-                    .filter_map(|text| text.to_str().ok())
-                    .filter(|word| is_sought(word))
-                    .map(str::to_owned),
-            );
+            // What is put in the place of a function does not get that function.
+            let is_replaced = |text: &Token| {
+                let earlier = file.text(item.span.start..text.span().start);
+                says!(earlier.lines().next_back().unwrap_or_default(), r"(?-u)\bsetattr\([\w.]+, $")
+            };
+            let texts = item.tokens.iter().filter(|it| it.kind == TokenKind::Text);
+            let spelled = texts.map(|it| (it, file.text(it.span()).trim_with(|c| c == '"' || c == '\'')));
+            let strings = spelled.filter(|(it, text)| text.to_str().is_ok_and(is_sought) && !is_replaced(it));
+            taken.extend(strings.map(|(_, text)| text.to_str_lossy().into_owned()));
         }
         for start in file.source.find_iter(".").map(|dot| dot + 1) {
             let end = start + file.text_from(start).iter().take_while(|byte| is_word_byte(**byte)).count();
