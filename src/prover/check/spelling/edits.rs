@@ -8,6 +8,7 @@ use super::names::likeness;
 use super::places::Reading;
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
+use crate::prover::model::Unit;
 use crate::prover::paths;
 use crate::prover::project::texts::{Base, Evidence, Medium, Passage, Phrase};
 
@@ -23,6 +24,7 @@ impl Checker<'_> {
             .collect();
         let holds = edits.iter().all(|(old, new)| {
             old.is_recursive() == new.is_recursive()
+                && !self.parts_from_subpackages(old)
                 && (self.is_new_path(old, new)
                     || self.is_new_pattern(old, new)
                     || self.is_new_name(old, new)
@@ -34,6 +36,23 @@ impl Checker<'_> {
         });
         edits.iter().filter(|_| holds).for_each(|(old, new)| self.note_respelling(old, new));
         holds
+    }
+
+    /// Whether a pattern or a string may stand for a package and those below it, some of which stay where they are.
+    fn parts_from_subpackages(&self, phrase: &Phrase) -> bool {
+        let is_a_member = |path: &str| self.profile(path).is_some_and(|profile| profile.unit == Unit::Folder);
+        let leaves_one = |folder: &String| {
+            let below = self.before.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
+            let mut below = below
+                .filter(|path| path.strip_prefix(folder.as_str()).is_some_and(|rest| rest.starts_with('/')));
+            self.is_a_folder(folder)
+                && self.destination(folder).is_some_and(|now| now != *folder)
+                && below.any(|path| is_a_member(path) && self.after.side.has_file(path))
+        };
+        let is_whole = phrase.is_recursive() || (phrase.at.medium == Medium::Code && !phrase.is_prose());
+        let ends = phrase.word.trim_end_matches(['/', '.']);
+        let tails = ends.match_indices('/').filter_map(|(at, _)| ends.get(at + 1..)).chain([ends]);
+        is_whole && tails.map(str::to_owned).any(|folder| !folder.is_empty() && leaves_one(&folder))
     }
 
     pub(super) fn note_respelling(&self, old: &Phrase, new: &Phrase) {

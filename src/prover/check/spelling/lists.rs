@@ -33,7 +33,7 @@ impl Checker<'_> {
             let read = |side, passage: &Passage| Lists::read(side, (passage.file, passage.text()));
             let (old, new) = (read(self.before.side, before), read(self.after.side, &rest));
             (&old.words, &old.headings) == (&new.words, &new.headings)
-                && old.runs.iter().zip(&new.runs).all(|(old, new)| self.is_same_list(old, new))
+                && old.runs.iter().zip(&new.runs).all(|(old, new)| self.is_same_list(before.text(), old, new))
                 && (has_new_lines || paths_of(&old.runs) != paths_of(&new.runs))
         };
         let as_any_text = || {
@@ -44,10 +44,9 @@ impl Checker<'_> {
                 && (has_new_lines
                     || paths_of(old.iter().map(|(_, list)| list))
                         != paths_of(new.iter().map(|(_, list)| list)))
-                && old
-                    .iter()
-                    .zip(&new)
-                    .all(|(old, new)| self.is_same_list(&old.1, &new.1) && self.is_respelled(&old.0, &new.0))
+                && old.iter().zip(&new).all(|(old, new)| {
+                    self.is_same_list(before.text(), &old.1, &new.1) && self.is_respelled(&old.0, &new.0)
+                })
         };
         let holds =
             is_build_file(before.file) && is_build_file(after.file) && as_a_build_file() || as_any_text();
@@ -201,7 +200,7 @@ impl Checker<'_> {
             && self.before.side.file(path).ok().is_none_or(|file| starts_in_link_order(&file))
     }
 
-    fn is_same_list(&self, old: &[Listed], new: &[Listed]) -> bool {
+    fn is_same_list(&self, text: &[u8], old: &[Listed], new: &[Listed]) -> bool {
         let kept = |list: &[Listed]| -> Vec<(TreePath, Vec<u8>)> {
             let stayed = list.iter().filter(|listed| {
                 !self.changes.is_created(&listed.path) && !self.changes.is_deleted(&listed.path)
@@ -215,7 +214,17 @@ impl Checker<'_> {
             Some(earlier) => {
                 let is_beside_it =
                     |other: &str| is_a_header(other) && paths::folder(other) == paths::folder(path);
-                let has_joined = is_a_header(path) && paths::folder(earlier) != paths::folder(path);
+                // Any other list may install or paste what it has.
+                let is_inert = || {
+                    let first =
+                        old.first().and_then(|it| text.find(paths::name(&it.path))).unwrap_or_default();
+                    says!(
+                        text.get(..first).unwrap_or_default(),
+                        r"(?-u)(\bnoinst_HEADERS|_SOURCES)\s*\+?=(\\\r?\n|[^\n=])*$"
+                    )
+                };
+                let has_joined =
+                    is_a_header(path) && paths::folder(earlier) != paths::folder(path) && is_inert();
                 lists(old, earlier)
                     || (has_joined && old.len() > 1 && old.iter().all(|listed| is_beside_it(&listed.path)))
             }

@@ -9,7 +9,8 @@ use regex::bytes::Regex;
 use super::results::changes;
 use super::values::{Values, outside};
 use crate::prover::model::{
-    Binding, Conduct, Handling, ItemRef, Kind, Meaning, Parts, Reference, SharedState, Timing, TokenKind,
+    Binding, Conduct, Handling, ItemRef, Kind, Meaning, Mention, Parts, Reference, SharedState, Timing,
+    TokenKind,
 };
 use crate::prover::words::{is_among, word_spans};
 use crate::text;
@@ -78,6 +79,27 @@ fn is_declared_in(item: &ItemRef, used: &Reference) -> bool {
     used.offsets().all(is_a_local)
 }
 
+/// Whether a local is made another name for it, through which the item then assigns or calls a method that changes it.
+pub fn is_changed_under_another_name(item: &ItemRef, used: &Reference) -> bool {
+    static LOCAL: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?-u)(\w+)\s*:?=\s*(?:require\(\W?)?$"));
+    static USE: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?-u)^(?:(?:\[[^\]]*\]|\.\w+)+\s*[-+|]?=[^=]|\.(\w+)\()"));
+    let is_at = |offset: usize| {
+        let line = item.file.text(item.span.start..offset).rsplit_str("\n").next()?;
+        let (local, rest) = (LOCAL.captures(line)?.get(1)?.as_bytes(), item.file.text(offset..item.span.end));
+        let mut uses =
+            word_spans(rest, local.to_str().ok()?).filter_map(|at| USE.captures(rest.get(at.end..)?));
+        let mutates =
+            |method: &[u8]| (item.file.profile.start_up.method)(&method.to_str_lossy()) == Conduct::Mutates;
+        Some(uses.any(|found| found.get(1).is_none_or(|method| mutates(method.as_bytes()))))
+    };
+    let is_a_value = used.handling == Handling::Kept
+        && !is_among("None NULL false nil nullptr true undefined", used.first());
+    (is_a_value || used.mention == Mention::Required)
+        && used.offsets().any(|offset| is_at(offset).unwrap_or_default())
+}
+
 fn listed(words: &str) -> Vec<Vec<u8>> {
     words.split(' ').map(Vec::from).collect()
 }
@@ -117,7 +139,7 @@ impl Finder {
         let (path, _) = outside(item.file.profile, binding)?;
         let conduct = item.file.profile.start_up.conduct;
         let target = match used.handling {
-            Handling::Mutated => &path,
+            Handling::Mutated | Handling::Kept => &path,
             _ => path.rsplit_once('.').map(|(owner, _)| owner).filter(|it| conduct(it) == Conduct::Opens)?,
         };
         let word = target.rsplit('.').next()?;
@@ -137,7 +159,8 @@ impl Finder {
     pub fn all_in(&self, values: &Values, item: &ItemRef) -> Vec<(usize, LastingChange)> {
         let mut found = Vec::new();
         for (used, meaning) in item.references.iter().zip(values.meanings(item).iter()) {
-            if used.timing == Timing::Call && changes(&item.file, used) && !is_declared_in(item, used) {
+            let is_changed = changes(&item.file, used) || is_changed_under_another_name(item, used);
+            if used.timing == Timing::Call && is_changed && !is_declared_in(item, used) {
                 found.extend(
                     meaning.iter().filter_map(|it| Some((used.offset, self.assignment(item, used, it)?))),
                 );

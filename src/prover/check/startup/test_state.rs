@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::{Footprint, holder, parts, steps};
-use super::lasting::{Finder, LastingChange, defers_the_result_of, strings};
+use super::lasting::{Finder, LastingChange, defers_the_result_of, is_changed_under_another_name, strings};
 use super::results::changes;
 use super::values::{Memo, Values, members, outside, remembered};
 use super::walk;
@@ -46,7 +46,9 @@ impl<'v, 'a> TestStates<'v, 'a> {
         let (mut writes, mut lasting) = (FxHashSet::default(), Vec::new());
         for item in reads.iter().filter(|it| !is_vendored(&it.file.path)).flat_map(parts) {
             for (used, meaning) in item.references.iter().zip(self.values.meanings(&item).iter()) {
-                if used.timing == Timing::Call && changes(&item.file, used) {
+                if used.timing == Timing::Call
+                    && (changes(&item.file, used) || is_changed_under_another_name(&item, used))
+                {
                     writes.extend(
                         meaning.iter().filter_map(Binding::item).filter(|it| it.is_variable).map(holder),
                     );

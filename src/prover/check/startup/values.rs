@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::results::{Fate, fate};
 use crate::prover::check::world::World;
 use crate::prover::model::{
-    Binding, Conduct, Handling, ItemRef, Kind, Meaning, Mention, Name, Namespace, Nature, Profile, Reference,
-    Resolution, Schedule, Timing, Unknown,
+    Binding, Conduct, File, Handling, ItemRef, Kind, Meaning, Mention, Name, Namespace, Nature, Profile,
+    Reference, Resolution, Schedule, Timing, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
 
@@ -278,12 +278,51 @@ impl<'w, 'a> Values<'w, 'a> {
         remembered(&self.all_methods, owner, || {
             let (side, path) = (self.world.side, &owner.file.path);
             let beside = side.files_in(paths::folder(path), &format!(".{}", paths::extension(path)));
-            let files = beside.iter().filter(|path| side.spells(path, owner.word()));
-            let is_its =
-                |item: &ItemRef| item.binds.iter().any(|name| name.owner.as_deref() == Some(owner.word()));
-            let files = files.filter_map(|path| side.file(path).ok());
-            files.flat_map(|file| file.all_items().filter(is_its).collect::<Vec<_>>()).collect()
+            let with = |word: &str| -> Vec<ItemRef> {
+                let files = beside
+                    .iter()
+                    .filter(|path| side.spells(path, word))
+                    .filter_map(|path| side.file(path).ok());
+                files.flat_map(|file| file.all_items().collect::<Vec<_>>()).collect()
+            };
+            // A receiver may be written as an alias.
+            let (mut names, mut methods, mut next) = (vec![owner.word().to_owned()], Vec::new(), 0);
+            while let Some(word) = names.get(next).cloned() {
+                next += 1;
+                for item in with(&word) {
+                    if item.binds.iter().any(|name| name.owner.as_ref() == Some(&word)) {
+                        methods.push(item);
+                    } else if item.kind == Kind::TypeAlias
+                        && item.mentions(&word)
+                        && !names.iter().any(|it| it == item.word())
+                    {
+                        names.push(item.word().to_owned());
+                    }
+                }
+            }
+            methods.into()
         })
+    }
+
+    /// The bodies of a function or a method that C or C++ declares apart from them, as far as they are in its file, in
+    /// that of `user`, or in a source that is named as its file is.
+    pub fn bodies_of(&self, declaration: &ItemRef, user: &ItemRef) -> Vec<ItemRef> {
+        let (side, own) = (self.world.side, &declaration.file);
+        let is_named_alike = |path: &&String| {
+            paths::stem(path) == paths::stem(&own.path)
+                && side.profile(path).is_some_and(|it| it.family == own.profile.family)
+        };
+        let beside = side.files_in(paths::folder(&own.path), "");
+        let files = beside.iter().filter(is_named_alike).filter_map(|path| side.file(path).ok());
+        let in_a_file = |file: Rc<File>| {
+            let named = file.items_named(declaration.word()).map(|id| file.item(id));
+            named
+                .filter(|it| {
+                    matches!(it.kind, Kind::Function | Kind::Method) && it.binds == declaration.binds
+                })
+                .collect::<Vec<_>>()
+        };
+        files.chain([Rc::clone(own), Rc::clone(&user.file)]).flat_map(in_a_file).collect()
     }
 
     fn find_members(&self, owner: &ItemRef, word: &str) -> Vec<ItemRef> {

@@ -46,6 +46,12 @@ const SHARED_STATE: &[SharedState] = &[
         parts: Parts::None,
     },
     SharedState {
+        name: "the format of a standard stream",
+        changers: r"(?s)\bc(out|err)\b.*?(\.(fill|imbue|precision|rdbuf|setf)\([^)]|\b(boolalpha|fixed|hex|setfill|setprecision)\b)",
+        users: "cerr cout",
+        parts: Parts::None,
+    },
+    SharedState {
         name: "a file",
         changers: r"\b(fopen|mkdir|remove|rename|unlink)\(|\bofstream\b",
         users: "",

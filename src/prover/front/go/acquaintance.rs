@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::members::embedded_in;
 use super::names::Names;
 use super::shapes::{self, Shape};
+use super::type_formats::has_a_syntax_verb;
 use crate::prover::model::{ItemRef, Kind, Reference, Resolution, TokenKind};
 use crate::prover::words::{fits_any, is_among};
 
@@ -39,7 +40,7 @@ impl Acquaintance {
     fn add(&mut self, names: &Names, user: &ItemRef) {
         let Some(mut pending) = names.flowing_into(user) else { return self.is_open = true };
         // What is inside a value of an interface may be anything.
-        let is_deep = user.bytes().contains_str("%#v");
+        let is_deep = has_a_syntax_verb(user.bytes());
         let mut seen = FxHashSet::default();
         while let Some(item) = pending.pop().filter(|_| !self.is_open) {
             if !seen.insert(item.clone()) {

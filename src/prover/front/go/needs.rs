@@ -12,7 +12,7 @@ use super::members::Members;
 use super::names::Names;
 use super::native::Native;
 use super::platforms::Platforms;
-use super::reflection::Reflection;
+use super::reflection::{Detail, Reflection};
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Mention, Name, Resolution};
 use crate::prover::paths;
@@ -73,11 +73,14 @@ impl Needs {
     }
 
     pub fn weigh(&self, names: &Names, item: &ItemRef, need: &Binding) -> Option<Binding> {
-        let Resolution::Need(Fact::Go(GoFact::Named(name))) = &need.target else { return Some(need.clone()) };
-        Some(Binding::within_reach(
-            GoFact::SeenAt(name.clone(), self.reflection.reader_of(names, item)?),
-            true,
-        ))
+        let (name, detail) = match &need.target {
+            Resolution::Need(Fact::Go(GoFact::Called(name))) => (name, Detail::Word),
+            Resolution::Need(Fact::Go(GoFact::Named(name))) => (name, Detail::Package),
+            Resolution::Need(Fact::Go(GoFact::NamedByPath(name))) => (name, Detail::ImportPath),
+            _ => return Some(need.clone()),
+        };
+        let reader = self.reflection.reader_of(names, item, detail)?;
+        Some(Binding::within_reach(GoFact::SeenAt(name.clone(), reader), true))
     }
 
     /// Another module may get another version of a dependency, or a fork of it.

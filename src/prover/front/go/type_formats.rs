@@ -24,6 +24,16 @@ pub fn is_a_complaint(name: &[u8]) -> bool {
     PART.is_match(name)
 }
 
+/// `%#v`, with any other flags.
+pub fn has_a_syntax_verb(text: &[u8]) -> bool {
+    says!(text, r"(?-u)%[-+ \d.*\[\]]*#[-+ #\d.*\[\]]*v")
+}
+
+/// That, or `%T`. In "100% True" the sign is no verb.
+pub fn has_a_type_verb(text: &[u8]) -> bool {
+    says!(text, r"(?-u)%[-+#\d.*\[\]]*(T| [-+ #\d.*\[\]]*T\b)") || has_a_syntax_verb(text)
+}
+
 pub fn own_files<'a>(names: &Names<'a>) -> impl Iterator<Item = &'a TreePath> + use<'a> {
     let files = names.packages.side.listing().unwrap_or_default().iter().map(|(path, _)| path);
     files.filter(|path| path.ends_with(".go") && is_own(path))
@@ -143,8 +153,7 @@ fn takes_no_operands(names: &Names, user: &ItemRef, callee: &[u8]) -> bool {
 
 /// Whether the item has a format that puts the name of a type into a value. A complaint is no value.
 pub fn formats_a_type(names: &Names, item: &ItemRef) -> bool {
-    let spells_one = |text: &[u8]| text.contains_str("%T") || text.contains_str("%#v");
-    if !spells_one(item.bytes()) {
+    if !has_a_type_verb(item.bytes()) {
         return false;
     }
     // What a test or its helper prints or asserts with is its complaint.
@@ -161,7 +170,7 @@ pub fn formats_a_type(names: &Names, item: &ItemRef) -> bool {
         match (kind, text) {
             (TokenKind::Leaf, b"(" | b"{") => open.push((text == b"(").then_some(before)),
             (TokenKind::Leaf, b")" | b"}") => drop(open.pop()),
-            (TokenKind::Text, _) if spells_one(text) => {
+            (TokenKind::Text, _) if has_a_type_verb(text) => {
                 return match open.as_slice() {
                     _ if is_a_formatting_template(text) => true,
                     [.., None] if matches!(before, b"{" | b"," | b":") => is_any_computed(),

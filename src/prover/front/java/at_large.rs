@@ -47,9 +47,10 @@ impl World<'_> {
         (!self.project.is_among_tests(&class.file.path)).then_some(())?;
         let values = JavaRenaming::new(self);
         let asker = || {
-            self.open_requests(Question::Name).next().filter(|_| self.is_at_large(class))?;
-            let found = values.asker_of(self.open_requests(Question::Name), class)?;
-            Some(format!("code at {}:{} asks any object for that", found.asker, found.line))
+            let Some(site) = values.declaration_of_class(class) else {
+                return Some("code that spells it does not parse".to_owned());
+            };
+            Some(format!("the code at {} may show that", values.shower_of_the_name(site)?.place()))
         };
         let is_taken_apart =
             || self.serialisers().of_any_class && values.is_at_large(class, Holders::Included);
@@ -58,7 +59,7 @@ impl World<'_> {
         let is_written = || self.is_serialisable(class) && (is_streamed() || values.is_lent(class));
         let printer = || {
             let place = values.printer_of_the_name(values.declaration_of_class(class)?)?.place();
-            Some(format!("it has no `toString`, and the code at {place} makes text of an object"))
+            Some(format!("it has no `toString`, and the code at {place} lets that show"))
         };
         asker()
             .or_else(printer)

@@ -22,7 +22,6 @@ mod lookup;
 mod members;
 mod outliner;
 mod patterns;
-mod questions;
 mod recovery;
 mod reflection;
 mod renaming;

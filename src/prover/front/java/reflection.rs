@@ -7,8 +7,7 @@ use itertools::Itertools;
 use regex::bytes::{Captures, Regex};
 
 use super::classes::{direct_members, home, is_class_literal, package_of, qualified_name};
-use super::complaints::is_no_data;
-use super::introspection::makes_loggers;
+use super::complaints::{is_no_data, makes_loggers};
 use super::world::{Question, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Role};
@@ -129,10 +128,7 @@ impl World<'_> {
             })
         };
         // A test can tell what is made of its classes' names only by spelling them.
-        let is_given_away = || {
-            !self.project.is_among_tests(&item.file.path)
-                && (self.is_serialised(item) || self.is_asked(item, Question::Name))
-        };
+        let is_given_away = || !self.project.is_among_tests(&item.file.path) && self.is_serialised(item);
         let mut classes = Vec::from_iter(
             (is_a_class
                 && self.changed.contains(&item.file.path)

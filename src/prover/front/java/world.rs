@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::annotations::Annotation;
 use super::recovery::parse_leniently;
+use super::renaming::{Exhibits, Part};
 use crate::prover::front::trees::{Bookmark, Sources, Trees};
 use crate::prover::model::{Binding, File, ItemId, ItemRef, Kind, Meaning, Namespace, Span};
 use crate::prover::paths::TreePath;
@@ -23,7 +24,6 @@ pub type LocalClass = (Span, usize);
 /// What reflection asks of a class.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Question {
-    Name,
     Members(Kind),
     /// To call or read a member, which the asker's place must allow.
     Access,
@@ -34,11 +34,8 @@ pub enum Question {
 pub struct Request {
     pub question: Question,
     pub asker: TreePath,
-    pub line: usize,
-    /// Within the name of the method that asks.
-    pub offset: usize,
-    /// The classes that the subject is declared as, or as a `Class<…>` of. With none, it can be any.
-    pub bounds: Vec<String>,
+    /// The class that the subject is declared as, or as a `Class<…>` of. With none, it can be any.
+    pub bound: Option<String>,
 }
 
 /// What the tree has that writes the names of classes beside their objects.
@@ -72,7 +69,10 @@ pub struct Known {
     pub resources: OnceCell<BTreeMap<String, Vec<TreePath>>>,
     pub requests: OnceCell<Vec<Request>>,
     pub subjects: RefCell<FxHashMap<ItemRef, Rc<[Request]>>>,
-    /// For each call that asks for a name, the classes that may get to it. `None` if any may.
+    pub files_with_classes: OnceCell<Vec<TreePath>>,
+    pub parts_read: OnceCell<Vec<Part>>,
+    pub exhibits: RefCell<FxHashMap<TreePath, Rc<Exhibits>>>,
+    /// For each value that shows its name, the classes that may get to it. `None` if any may.
     pub named_classes: RefCell<FxHashMap<Bookmark, Option<Rc<[Bookmark]>>>>,
     /// The files of other languages for the JVM.
     pub kin: OnceCell<Vec<TreePath>>,

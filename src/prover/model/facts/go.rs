@@ -56,7 +56,13 @@ pub enum GoFact {
     Below(String),
     /// Whether any code can see it is weighed if a commit changes it.
     #[display("the name `{_0}`")]
+    Called(String),
+    /// The same, with its package's name.
+    #[display("the name `{_0}`")]
     Named(String),
+    /// The same, with its folder in place of its package's name.
+    #[display("the name `{_0}`")]
+    NamedByPath(String),
     #[display("the name `{_0}`, which code at {_1} may ask for")]
     SeenAt(String, String),
     #[display("the name `{_0}`, which it or what it calls may ask for")]

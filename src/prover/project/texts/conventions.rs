@@ -104,8 +104,8 @@ pub fn is_read_for_its_names(path: &str) -> bool {
 /// Most of its paths are inside other projects.
 pub fn is_a_lock_file(path: &str) -> bool {
     paths::extension(path) == "lock"
-        || paths::name(path).contains("-lock.")
-        || paths::name(path).contains("shrinkwrap.") && !paths::has_ending(path, &["js", "ts"])
+        || (["-lock.", "shrinkwrap."].iter().any(|word| paths::name(path).contains(word))
+            && paths::has_ending(path, &["json", "toml", "yaml", "yml"]))
 }
 
 /// Whether each line of the file is about the files that a pattern matches.

@@ -45,6 +45,8 @@ struct Walk<'v, 'a> {
     kept: Option<(Conduct, String)>,
     /// The methods that it calls on values that have no name.
     blind_methods: FxHashSet<String>,
+    /// The names that it calls in C++, where one that nothing binds may be a member of a class in hand.
+    unbound_calls: FxHashSet<String>,
     hooked: FxHashSet<(ItemRef, Trigger)>,
     called_variables: FxHashSet<ItemRef>,
     looked_at: FxHashSet<ItemRef>,
@@ -129,7 +131,7 @@ impl<'v, 'a> Walk<'v, 'a> {
         found: Footprint,
     ) -> Self {
         let (entered, pending, held, loose, handle, kept, blind_methods, hooked) = Default::default();
-        let (called_variables, looked_at, calls_blindly) = Default::default();
+        let (called_variables, looked_at, calls_blindly, unbound_calls) = Default::default();
         let (facts, calls_back, mutates) = (&step.file.profile.start_up, false, false);
         Self {
             values,
@@ -145,6 +147,7 @@ impl<'v, 'a> Walk<'v, 'a> {
             handle,
             kept,
             blind_methods,
+            unbound_calls,
             hooked,
             called_variables,
             looked_at,
@@ -192,6 +195,7 @@ impl<'v, 'a> Walk<'v, 'a> {
                     owners.iter().filter(|(_, words)| words.as_ref().is_none_or(|own| own.contains(&method)));
                 self.mutates |= self.dispatch(&method, likely.map(|(owner, _)| *owner), source.as_ref());
             }
+            self.call_unbound_members(&held);
             if self.calls_back {
                 self.call_what_is_in_hand(in_hand.into_iter());
             }
@@ -328,6 +332,12 @@ impl<'v, 'a> Walk<'v, 'a> {
                 self.found.patched.insert(package.to_owned());
             }
             self.found.packages.insert(package.to_owned());
+            if self.facts.schedule == Schedule::Unordered
+                && handling == Handling::Called
+                && conduct == Conduct::Unknown
+            {
+                self.unbound_calls.insert(used.last().to_owned());
+            }
             self.found.patches_the_language |= handling == Handling::Mutated && path.contains(".prototype");
             if conduct == Conduct::Opens && handling != Handling::Mutated && is_indexed(user, used) {
                 self.found.touch(Contact::Checks, &name);
@@ -383,6 +393,8 @@ impl<'v, 'a> Walk<'v, 'a> {
             (Handling::Mutated, _) => {
                 self.write(target);
                 self.look_at(target);
+                // In C++ that is also how a call of its method looks.
+                self.held.extend((self.facts.schedule == Schedule::Unordered).then(|| target.clone()));
                 if used.is_write && binding.rest.is_empty() {
                     *self.found.rebinds.entry(holder(target)).or_default() |= !binding.route.is_empty();
                 }

@@ -1,5 +1,7 @@
 //! The part of a walk that calls, looks at or changes the repository's own values.
 
+use itertools::Itertools;
+
 use super::{WHOLE, Walk};
 use crate::prover::check::startup::footprint::{Contact, holder};
 use crate::prover::check::startup::results::{Fate, fate, is_a_literal, is_indexed, reassigns_a_local};
@@ -101,6 +103,36 @@ impl Walk<'_, '_> {
         }
         if members(callee).next().is_none() {
             self.enter(callee, depth);
+        }
+        if self.facts.schedule == Schedule::Unordered {
+            self.call_the_bodies_of(callee);
+        }
+    }
+
+    pub(super) fn call_unbound_members(&mut self, held: &[ItemRef]) {
+        let words = self.unbound_calls.iter().cloned().collect_vec();
+        let classes = held.iter().filter(|it| !words.is_empty() && it.kind == Kind::Type);
+        let classes = classes.flat_map(|class| self.values.origins(class).to_vec()).collect_vec();
+        for (class, word) in classes.iter().cartesian_product(&words) {
+            self.values.members_named(class, word).iter().for_each(|member| self.call(member, 1));
+        }
+    }
+
+    /// A method's body is an item of its own. At start-up, a function that is only declared may do anything anyway.
+    fn call_the_bodies_of(&mut self, callee: &ItemRef) {
+        let is_a_method =
+            callee.kind == Kind::Member && !callee.is_variable && !callee.blind_calls.is_empty();
+        if !(is_a_method || (self.is_a_test && callee.kind == Kind::Prototype)) {
+            return;
+        }
+        let bodies = self.values.bodies_of(callee, self.step);
+        if bodies.is_empty() && !callee.has_token("{") && !callee.has_token("=") {
+            self.call_outside(&callee.full_name(), Conduct::Unknown, false);
+        }
+        self.held.extend(callee.container());
+        for body in bodies {
+            self.found.reads.insert(body.clone());
+            self.enter(&body, 1);
         }
     }
 

@@ -78,7 +78,7 @@ fn is_a_fallback(rules: &Rc<Source>) -> bool {
 }
 
 /// Whether a call is handed the name, or as a macro a part to paste it from.
-fn is_handed(callee: &Place, name: &str) -> bool {
+pub fn is_handed(callee: &Place, name: &str) -> bool {
     let close = callee.step(1).partner().filter(|_| callee.next() == "(");
     let is_a_part = |word: &str| is_capitals(callee.text()) && word.len() > 1 && name.contains(word);
     let mut arguments = (callee.at + 1..close.map_or(0, |close| close.at)).map(|at| callee.to(at));
@@ -177,7 +177,7 @@ impl Names<'_, '_> {
             let is_anyones = is_one_word(text) || headers.iter().any(|header| is_named_after(text, header));
             let may_spell_it = |word: &Place| {
                 (is_anyones || is_named_after(text, word.text()) || is_handed(word, text))
-                    && name.owner().is_none_or(|class| self.can_use(word, name, &class, &mut Vec::new()))
+                    && name.owner().is_none_or(|class| self.is_open_to_a_macro(word, name, &class))
             };
             let in_an_item = |source: Rc<Source>| {
                 let is_its_body = source.places().any(|it| it.text() == text && body_of(&it).is_some());

@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 
+use super::captures::is_handed;
 use super::index::Names;
 use super::source::Place;
 use crate::prover::model::{Access, Family, Kind};
@@ -84,6 +85,13 @@ impl Names<'_, '_> {
         class.class_name().is_some_and(|name| !has_word(text, name.text()))
             && !class.inside().any(|it| it.text() == "friend" || it.text().contains("FRIEND"))
             && !may_be_pasted()
+    }
+
+    /// A library's macro may also define a method of a class that it is handed, or go through a friend.
+    pub fn is_open_to_a_macro(&self, call: &Place, member: &Place, class: &Place) -> bool {
+        class.class_name().is_none_or(|name| is_handed(call, name.text()))
+            || class.inside().any(|it| it.text() == "friend")
+            || self.can_use(call, member, class, &mut Vec::new())
     }
 
     /// A macro has the access of the code that expands it.

@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 
 use super::aspects::Aspect;
 use super::carriers::{Carriers, Holders};
-use super::fates::{Fate, PRINTERS};
+use super::fates::{Fate, is_printed};
 use super::state::JavaRenaming;
 use super::types::{Type, body_of};
 use super::values::{CLASS, arguments_of};
@@ -29,18 +29,6 @@ fn complains(call: Site) -> bool {
                     && is_among("debug error fail info log trace warn warning", &name.text())
             })
     })
-}
-
-fn is_printed(value: Site) -> bool {
-    let word = value.lineage().nth(2).and_then(|call| call.field(field::name)).map(|name| name.text());
-    match value.parent() {
-        Some(outer) if outer.is(kind::argument_list) => word.is_some_and(|word| is_among(PRINTERS, &word)),
-        Some(outer) => outer
-            .field(field::operator)
-            .or(outer.field(field::name))
-            .is_some_and(|it| is_among("+ += toString", &it.text())),
-        None => false,
-    }
 }
 
 impl JavaRenaming<'_> {
@@ -92,22 +80,6 @@ impl JavaRenaming<'_> {
             .iter()
             .filter_map(|call| self.trees.find(call))
             .collect()
-    }
-
-    /// The declared class of what the first call of reflection after `offset` asks about, unless that may be any.
-    pub fn class_asked_at(&self, path: &str, offset: usize) -> Option<String> {
-        let start = self.trees.root(path)?.at(offset)?;
-        let is_the_request = |call: &Site| {
-            call.is(kind::method_invocation)
-                && call
-                    .field(field::name)
-                    .is_some_and(|name| name.start() > offset && name.bytes() != b"getClass")
-        };
-        let Type::Outside(owner, arguments) = self.receiver(start.lineage().find(is_the_request)?)? else {
-            return None;
-        };
-        let class = arguments.first()?.as_ref().filter(|_| *owner == *CLASS)?.site()?;
-        Some(class.field(field::name)?.text().into_owned())
     }
 
     /// A file that uses a library which goes by such names.
@@ -248,12 +220,25 @@ impl JavaRenaming<'_> {
 
     /// Where text that has the name of a class is made of one of its objects, other than for an exception or a log.
     pub fn printer_of_the_name<'t>(&'t self, class: Site<'t>) -> Option<Site<'t>> {
+        let mut calls = class.spelled("toString").into_iter().filter_map(Site::parent);
+        let is_of_object = || {
+            let methods = self.members(&self.ancestry(&Type::class(class)), "toString", Namespace::Method);
+            methods.iter().all(|(_, owner)| owner.site() == Some(class))
+        };
+        if let Some(call) = calls.find(|call| call.bytes().starts_with(b"super.")).filter(|_| is_of_object())
+        {
+            return Some(call);
+        }
         self.has_the_default_text(class).then_some(())?;
-        let is_printed = |fate, value: Site<'t>| {
+        // With an identity for its hash, the text is another in each run.
+        let hash = || self.members(&self.ancestry(&Type::class(class)), "hashCode", Namespace::Method).pop();
+        let steady = || Some(hash().filter(|_| self.site_is_at_large(class, Holders::Excluded))?.0);
+        let is_shown = |fate, value: Site<'t>| {
             fate == Fate::Printed && self.type_of(value).is_some() && !complains(value)
         };
         self.component_with_default_text(class)
-            .or_else(|| self.first_fate(&Carriers(vec![class]), |_| true, is_printed))
+            .or_else(|| self.first_fate(&Carriers(vec![class]), |_| true, is_shown))
+            .or_else(steady)
     }
 
     /// For an enum's constants and a record, whose names are their text.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::carriers::{Carriers, Holders};
+use super::class_names::with_its_unnamed_classes;
 use super::kinship::holder;
 use super::state::JavaRenaming;
 use super::types::{Type, body_of, declaration_of};
@@ -10,6 +11,7 @@ use super::values::{CLASS, Callee, arguments_of, takes};
 use crate::prover::front::java::grammar::{declared_name, field, has_modifier, kind, members};
 use crate::prover::front::trees::Site;
 use crate::prover::model::ItemRef;
+use crate::prover::paths::TreePath;
 use crate::prover::words::is_among;
 
 /// Libraries that compare, hold or stand in for what they are given, and show it only when a test fails.
@@ -47,7 +49,7 @@ pub enum Fate {
     Lost,
 }
 
-fn is_standard(name: &str) -> bool {
+pub fn is_standard(name: &str) -> bool {
     name.starts_with("java.") && !name.starts_with("java.beans.")
 }
 
@@ -55,12 +57,24 @@ fn is_incurious(name: &str) -> bool {
     INCURIOUS.iter().any(|start| name.starts_with(start))
 }
 
-fn is_a_value(site: Site) -> bool {
+pub fn is_a_value(site: Site) -> bool {
     let is_an_expression = is_among(
         "this identifier field_access method_invocation object_creation_expression class_literal array_access cast_expression",
         site.kind(),
     );
     is_an_expression && !matches!(site.role(), field::name | field::field | field::key)
+}
+
+pub fn is_printed(value: Site) -> bool {
+    let word = value.lineage().nth(2).and_then(|call| call.field(field::name)).map(|name| name.text());
+    match value.parent() {
+        Some(outer) if outer.is(kind::argument_list) => word.is_some_and(|word| is_among(PRINTERS, &word)),
+        Some(outer) => outer
+            .field(field::operator)
+            .or(outer.field(field::name))
+            .is_some_and(|it| is_among("+ += toString", &it.text())),
+        None => false,
+    }
 }
 
 impl JavaRenaming<'_> {
@@ -73,11 +87,24 @@ impl JavaRenaming<'_> {
 
     /// Whether an object of the class, or its `Class`, is kept or passed on as something of any type.
     pub fn is_at_large(&self, class: &ItemRef, holders: Holders) -> bool {
-        let Some(site) = self.declaration_of_class(class) else { return true };
-        let is_loose = |fate, _| matches!(fate, Fate::Loose | Fate::Lent | Fate::Lost);
-        let carriers = self.carriers(self.descendants(site), holders);
+        self.declaration_of_class(class).is_none_or(|site| self.site_is_at_large(site, holders))
+    }
+
+    pub fn site_is_at_large<'t>(&'t self, class: Site<'t>, holders: Holders) -> bool {
+        let carriers = self.carriers_of(class, holders);
         (holders == Holders::Included && self.may_be_captured(&carriers))
-            || self.first_fate(&carriers, |_| true, is_loose).is_some()
+            || self.goes_out_of_sight(&carriers)
+            || self.is_found_in_a_declaration(class)
+    }
+
+    pub fn goes_out_of_sight<'t>(&'t self, carriers: &Carriers<'t>) -> bool {
+        self.first_fate(carriers, |_| true, |fate, _| matches!(fate, Fate::Loose | Fate::Lent | Fate::Lost))
+            .is_some()
+    }
+
+    pub fn carriers_of<'t>(&'t self, class: Site<'t>, holders: Holders) -> Carriers<'t> {
+        let classes = with_its_unnamed_classes(class).into_iter().flat_map(|own| self.descendants(own));
+        self.carriers(classes.collect(), holders)
     }
 
     /// Whether another object may keep one of the class, or code may cast a value to it.
@@ -116,6 +143,35 @@ impl JavaRenaming<'_> {
             .is_none_or(|file| file.loads.iter().any(|load| !load.is_embedded && is_curious(&load.source)))
     }
 
+    /// Those of the classes, and of the members that give one to other files.
+    fn names_of<'t>(&'t self, carriers: &Carriers<'t>) -> BTreeSet<String> {
+        let givers = carriers.0.iter().flat_map(|class| self.typed_by(*class));
+        let givers = givers.filter(|it| !has_modifier(it.node, "private"));
+        let names = givers.chain(carriers.0.iter().copied()).filter_map(|it| declared_name(it.node));
+        names.map(|name| name.text().to_string()).collect()
+    }
+
+    /// The files that can have a value of one of the types.
+    pub fn files_near<'t>(&'t self, carriers: &Carriers<'t>) -> BTreeSet<TreePath> {
+        // A namesake that is known to be something else gives none.
+        let may_give_one = |name: Site<'t>| {
+            let is_its = |outer: &Site| {
+                matches!(name.role(), field::name | field::field)
+                    || outer.is(kind::scoped_type_identifier) && name.position() > 0
+            };
+            let whole = name.parent().filter(is_its).unwrap_or(name);
+            name.enclosing(&[kind::import_declaration]).is_none()
+                && self.type_of(whole).is_none_or(|own| carriers.include(&own))
+        };
+        let spellers = self.names_of(carriers).into_iter().flat_map(|word| {
+            let has_one = |path: &&TreePath| {
+                self.trees.root(path).is_some_and(|root| root.spelled(&word).into_iter().any(may_give_one))
+            };
+            self.trees.files_with(&word).iter().filter(has_one).cloned().collect::<Vec<_>>()
+        });
+        carriers.0.iter().map(|class| class.file().path.clone()).chain(spellers).collect()
+    }
+
     /// The first place where one of them meets a fate that is `wanted`, in the files that `is_searched` picks.
     pub fn first_fate<'t>(
         &'t self,
@@ -123,14 +179,7 @@ impl JavaRenaming<'_> {
         is_searched: impl Fn(&str) -> bool,
         wanted: impl Fn(Fate, Site<'t>) -> bool,
     ) -> Option<Site<'t>> {
-        let givers = carriers
-            .0
-            .iter()
-            .flat_map(|class| self.typed_by(*class))
-            .filter(|it| !has_modifier(it.node, "private"));
-        let names = givers.chain(carriers.0.iter().copied()).filter_map(|it| declared_name(it.node));
-        let names: BTreeSet<String> = names.map(|name| name.text().to_string()).collect();
-        let spellers = names.iter().flat_map(|name| self.trees.files_with(name).to_vec());
+        let names = self.names_of(carriers);
         // No type is known for what a method reference gives, or for a member of a lambda's parameter.
         let is_lost = |value: Site<'t>| {
             let name = match value.kind() {
@@ -146,8 +195,7 @@ impl JavaRenaming<'_> {
                     || (value.enclosing(&[kind::lambda_expression]).is_some()
                         && self.type_of(value).is_none()))
         };
-        let files: BTreeSet<_> =
-            carriers.0.iter().map(|class| class.file().path.clone()).chain(spellers).collect();
+        let files = self.files_near(carriers);
         let values = files
             .iter()
             .filter(|path| is_searched(path))
@@ -193,6 +241,7 @@ impl JavaRenaming<'_> {
             }
             kind::lambda_expression
             | kind::yield_statement
+            | kind::throw_statement
             | kind::element_value_pair
             | "annotation_argument_list" => Some(Fate::Loose),
             "expression_statement" if outer.is_in("switch_rule") => Some(Fate::Loose),
@@ -268,7 +317,7 @@ impl JavaRenaming<'_> {
         }
     }
 
-    fn constructors<'t>(&'t self, call: Site<'t>) -> Option<Callee<'t>> {
+    pub fn constructors<'t>(&'t self, call: Site<'t>) -> Option<Callee<'t>> {
         let made = match call.kind() {
             kind::object_creation_expression => self.written(call.field(field::of_type)?, None)?,
             kind::enum_constant => Type::class(holder(call)?),

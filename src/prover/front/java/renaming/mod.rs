@@ -2,7 +2,11 @@
 
 mod aspects;
 mod carriers;
+mod class_names;
+mod class_uses;
+mod class_values;
 mod containers;
+mod declarations;
 mod exceptions;
 mod exposure;
 mod failures;
@@ -17,8 +21,11 @@ mod types;
 mod values;
 
 pub use carriers::Holders;
+pub use class_values::{Exhibits, Part};
 pub use state::JavaRenaming;
+pub use types::Type;
 use types::kind_declared_by;
+pub use values::CLASS;
 
 use crate::prover::front::trees::Site;
 use crate::prover::model::{Access, ItemRef, Kind, Mention, Span, Tie};

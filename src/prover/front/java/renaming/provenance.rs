@@ -3,8 +3,6 @@
 //! It is followed backwards through variables, fields, parameters and results, each by its name alone. A way that
 //! ends in anything but a literal or the class of a typed value may bring any class.
 
-use std::cell::LazyCell;
-
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
@@ -12,11 +10,10 @@ use super::fates::OF_A_CLASS;
 use super::kinship::holder;
 use super::state::JavaRenaming;
 use super::types::{Type, classes_around, declaration_of, kind_declared_by, names_in};
-use super::values::{CLASS, Callee, arguments_of, parameters_of, takes};
+use super::values::{CLASS, Callee, arguments_of, called_name, parameters_of, takes};
 use crate::prover::front::java::grammar::{field, kind};
-use crate::prover::front::java::world::Request;
 use crate::prover::front::trees::{Bookmark, Site};
-use crate::prover::model::{ItemRef, Kind, Namespace};
+use crate::prover::model::{Kind, Namespace};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::java::KIN;
 use crate::prover::words::is_among;
@@ -24,7 +21,6 @@ use crate::prover::words::is_among;
 /// Past this many expressions, or this many files that spell one name on the way, any class may come.
 const MOST_VALUES: usize = 500;
 const MOST_FILES: usize = 100;
-const ASKERS: &str = "getCanonicalName getName getPackage getPackageName getTypeName";
 /// No framework fills or calls what has only these.
 const INERT_ANNOTATIONS: &str =
     "CheckForNull Deprecated NonNull Nonnull NotNull Nullable Override SafeVarargs SuppressWarnings";
@@ -44,26 +40,6 @@ fn is_a_parameter(name: Site) -> bool {
     declaration_of(name).is_some_and(|it| it.is(kind::formal_parameter) || it.is(kind::spread_parameter))
 }
 
-fn called_name(call: Site) -> String {
-    call.field(field::name).map(|name| name.text().into_owned()).unwrap_or_default()
-}
-
-/// Whether the name that is asked of it only loads its class again, or is compared with one of the JDK's.
-fn tells_nothing(subject: Site) -> bool {
-    let Some(request) = subject.parent().filter(|it| is_among(ASKERS, &called_name(*it))) else {
-        return false;
-    };
-    let is_of_the_jdk = |text: Site| text.is(kind::string_literal) && text.bytes().starts_with(b"\"java.");
-    let call = request.lineage().skip(1).find(|outer| !outer.is(kind::argument_list));
-    let Some(call) = call.filter(|it| it.is(kind::method_invocation)) else { return false };
-    let mut operands = call.field(field::object).into_iter().chain(arguments_of(call));
-    match &*called_name(call) {
-        "forName" => call.bytes().starts_with(b"Class.") && called_name(request) == "getName",
-        "equals" | "startsWith" => operands.any(is_of_the_jdk),
-        _ => false,
-    }
-}
-
 /// What is assigned where a variable is named, if anything is.
 fn assigned_at(name: Site<'_>) -> Option<Site<'_>> {
     let is_its_own = |outer: &Site| name.role() == field::field || outer.is(kind::parenthesized_expression);
@@ -79,43 +55,15 @@ fn assigned_at(name: Site<'_>) -> Option<Site<'_>> {
 }
 
 impl JavaRenaming<'_> {
-    /// The first of the requests that may show the name of the class.
-    pub fn asker_of<'q>(
-        &self,
-        mut requests: impl Iterator<Item = &'q Request>,
-        class: &ItemRef,
-    ) -> Option<&'q Request> {
-        let Some(own) = self.declaration_of_class(class) else { return requests.next() };
-        let is_a_literal = LazyCell::new(|| self.is_a_literal_anywhere(own));
+    /// Whether a value may be the class or one inside it, other than from a literal.
+    pub fn may_come_to<'t>(&'t self, value: Site<'t>, class: Site<'t>) -> bool {
         let is_within = |it: &Bookmark| {
-            self.trees.find(it).is_none_or(|it| it.path() == own.path() && own.contains(it.node))
+            self.trees.find(it).is_none_or(|it| it.path() == class.path() && class.contains(it.node))
         };
-        requests.find(|request| {
-            let Some(subject) = self.subject_at(&request.asker, request.offset) else { return true };
-            let find = || Some(self.classes_in(subject)?.into_iter().map(Site::bookmark).collect());
-            let known = &self.world.known.named_classes;
-            let classes = || known.borrow_mut().entry(subject.bookmark()).or_insert_with(find).clone();
-            !tells_nothing(subject)
-                && (*is_a_literal || classes().is_none_or(|all| all.iter().any(is_within)))
-        })
-    }
-
-    /// What is asked by the call whose name is at `offset`, or else the variable there.
-    fn subject_at(&self, path: &str, offset: usize) -> Option<Site<'_>> {
-        let name = self.trees.root(path)?.at(offset).filter(|it| it.is(kind::identifier))?;
-        match name.role() {
-            field::name => name.parent().filter(|_| is_among(ASKERS, &name.text()))?.field(field::object),
-            field::field => name.parent(),
-            _ => Some(name),
-        }
-    }
-
-    /// Whether the call whose name is at `offset` is made on a `Class`.
-    pub fn asks_a_class(&self, path: &str, offset: usize) -> bool {
-        self.subject_at(path, offset).is_some_and(|subject| {
-            is_among("forName loadClass", &called_name(subject))
-                || self.type_of(subject).is_some_and(|it| it.is(CLASS))
-        })
+        let find = || Some(self.classes_in(value)?.into_iter().map(Site::bookmark).collect());
+        let known = &self.world.known.named_classes;
+        let classes = known.borrow_mut().entry(value.bookmark()).or_insert_with(find).clone();
+        classes.is_none_or(|all| all.iter().any(is_within))
     }
 
     /// The classes that a value may be, other than from literals.
@@ -130,7 +78,7 @@ impl JavaRenaming<'_> {
     }
 
     /// Whether code hands on a literal of the class, of one inside it or of an heir, or declares a `Class` of one.
-    fn is_a_literal_anywhere<'t>(&'t self, class: Site<'t>) -> bool {
+    pub fn is_a_literal_anywhere<'t>(&'t self, class: Site<'t>) -> bool {
         let is_handed_on = |literal: Site| {
             let call = literal.lineage().skip(1).find(|outer| !outer.is(kind::argument_list));
             let word = call.filter(|it| it.is(kind::method_invocation)).map(called_name).unwrap_or_default();
@@ -269,7 +217,12 @@ impl JavaRenaming<'_> {
                 && named.iter().any(|(method, _)| self.go_together(*method, *other))
         };
         let mut results = Vec::new();
-        for name in self.uses_of(&called_name(call))?.into_iter().filter(is_kin) {
+        let uses = self.uses_of(&called_name(call))?;
+        // A record's component is a method that no text shows.
+        let is_a_component =
+            |name: &Site| kind_declared_by(*name) == Some(Kind::Field) && is_a_parameter(*name);
+        (!uses.iter().any(is_a_component)).then_some(())?;
+        for name in uses.into_iter().filter(is_kin) {
             let (method, owner) = (name.parent()?, holder(name)?);
             let is_its_own = |returns: &Site| {
                 returns.is(kind::return_statement)

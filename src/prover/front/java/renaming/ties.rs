@@ -110,6 +110,10 @@ impl JavaRenaming<'_> {
         .or_else(|| self.management(class))
         .or_else(|| class.is(kind::record_declaration).then(|| self.printing(class))?)
         .or_else(|| self.exposure(class, Aspect::Name))
+        .or_else(|| {
+            let mut within = class.descendants().filter(|inner| TYPES.contains(&inner.kind()));
+            Some(Tie::Reflected(within.find_map(|inner| self.shower_of_the_name(inner))?.place()))
+        })
         .or_else(|| self.logging(class))
         .or_else(|| {
             let bases = self.ancestry(&Type::class(class)).types.into_iter().filter_map(|base| base.site());

@@ -24,6 +24,10 @@ pub fn arguments_of(call: Site<'_>) -> impl Iterator<Item = Site<'_>> {
     call.field(field::arguments).into_iter().flat_map(Site::parts)
 }
 
+pub fn called_name(call: Site) -> String {
+    call.field(field::name).map(|name| name.text().into_owned()).unwrap_or_default()
+}
+
 pub fn parameters_of(method: Site<'_>) -> Vec<Site<'_>> {
     let list = method.parent().and_then(|declaration| declaration.field(field::parameters));
     let all = list.into_iter().flat_map(Site::parts);
@@ -224,6 +228,9 @@ impl JavaRenaming<'_> {
         let an_enum = || own().filter(|it| it.site().is_some_and(|class| class.is(kind::enum_declaration)));
         match (&*word, arguments_of(call).count()) {
             ("getClass", 0) => return Some(Type::outside(CLASS, [own()])),
+            ("lookupClass", 0) if call.spells("lookup()") => {
+                return Some(Type::outside(CLASS, [classes_around(call).next().map(Type::class)]));
+            }
             ("toString" | "hashCode", 0) | ("equals", 1) => return Some(Type::Primitive),
             ("valueOf", 1) if an_enum().is_some_and(|own| !own.site().is_some_and(has_another_value_of)) => {
                 return an_enum();

@@ -70,7 +70,10 @@ impl Takers {
             // What is put in the place of a function does not get that function.
             let is_replaced = |text: &Token| {
                 let earlier = file.text(item.span.start..text.span().start);
-                says!(earlier.lines().next_back().unwrap_or_default(), r"(?-u)\bsetattr\([\w.]+, $")
+                says!(
+                    earlier.lines().next_back().unwrap_or_default(),
+                    r"(?-u)(^|[^.\w]|\b(monkeypatch|mp|m)\.)setattr\([\w.]+, $"
+                ) && !file.source.contains_str("def setattr(")
             };
             let texts = item.tokens.iter().filter(|it| it.kind == TokenKind::Text);
             let spelled = texts.map(|it| (it, file.text(it.span()).trim_with(|c| c == '"' || c == '\'')));

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::context::{Names, Place};
 use crate::prover::front::rust::methods;
 use crate::prover::front::rust::resolve::type_names::is_generic;
-use crate::prover::model::{ItemRef, Kind, Namespace, Resolution, Tie, TokenKind, Unknown};
+use crate::prover::model::{File, Form, ItemRef, Kind, Namespace, Resolution, Tie, TokenKind, Unknown};
 use crate::prover::resolve::{Declaration, Likelihood, Occurrence, Sort};
 use crate::prover::words::is_among;
 
@@ -18,6 +18,16 @@ const INCURIOUS_CRATES: &str = "anyhow assert_cmd base64 bitflags blake2 bstr by
     itertools lazy_static libc log memchr nix num_cpus once_cell parking_lot pest pollster prost protobuf rand rand_chacha rayon regex \
     rusqlite rustix semver serde serde_json sha1 sha2 smallvec tempfile textwrap thiserror tokio toml toml_edit tracing \
     unicode_width url uuid walkdir whoami zstd";
+
+fn is_curious(target: &Resolution) -> bool {
+    match target {
+        Resolution::Dependency(path)
+        | Resolution::Unknown(Unknown::Import { specifier: path, .. } | Unknown::Glob { glob: path, .. }) => {
+            !methods::is_standard(path) && !is_among(INCURIOUS_CRATES, methods::crate_in(path))
+        }
+        _ => false,
+    }
+}
 
 impl Names<'_, '_> {
     fn is_of_a_curious_crate(&self, name: &Place) -> bool {
@@ -31,13 +41,13 @@ impl Names<'_, '_> {
                 .flat_map(|site| self.program.reference_at(&name.code.item, *site, used))
                 .collect_vec()
         });
-        found.any(|it| match &it.binding.target {
-            Resolution::Dependency(path)
-            | Resolution::Unknown(
-                Unknown::Import { specifier: path, .. } | Unknown::Glob { glob: path, .. },
-            ) => !methods::is_standard(path) && !is_among(INCURIOUS_CRATES, methods::crate_in(path)),
-            _ => false,
-        })
+        found.any(|it| is_curious(&it.binding.target))
+    }
+
+    /// A trait of such a crate may give any value a method.
+    fn imports_from_a_curious_crate(&self, file: &Rc<File>) -> bool {
+        let imports = file.all_imports().filter(|import| matches!(import.form, Form::Named | Form::Glob));
+        imports.flat_map(|import| self.program.import_meaning(&import)).any(|it| is_curious(&it.target))
     }
 
     fn functions_in(&self, item: &ItemRef) -> Vec<String> {
@@ -62,7 +72,8 @@ impl Names<'_, '_> {
         let mut done = 0;
         while let Some(item) = found.get(done).copied() {
             done += 1;
-            if item.has_token("type") || item.has_token("trait") {
+            let is_a_tuple = item.kind == Kind::Type && !item.has_token("{");
+            if is_a_tuple || item.has_token("type") || item.has_token("trait") {
                 let users =
                     items.iter().filter(|other| other.mentions(item.word()) && !found.contains(other));
                 found.extend(
@@ -93,14 +104,17 @@ impl Names<'_, '_> {
                 && methods::known_traits_with(name.text()).next().is_none()
         };
         let givers = self.givers_of_its_values(&found.iter().chain(&others).collect_vec());
-        let is_given_something =
-            |name: Place| name.previous() == "." && is_called(&name) && name.step(2).text() != ")";
+        let importers = files.iter().filter(|file| self.imports_from_a_curious_crate(file));
+        let importers: FxHashSet<_> = importers.map(|file| &file.path).collect();
         found.retain(|item| item.kind != Kind::Type);
         found.extend(others.extract_if(.., |item| {
-            let spells_one =
-                |words: &FxHashSet<String>| self.tokens(item).any(|it| words.contains(it.word()));
-            (spells_one(&outlets) && self.tokens(item).any(is_an_unknown_method))
-                || (spells_one(&givers) && self.tokens(item).any(is_given_something))
+            let spells_one = |words: &FxHashSet<String>| {
+                self.tokens(item).any(|it| words.contains(it.word()))
+                    || item.references.iter().flat_map(|used| &used.path).any(|word| words.contains(word))
+            };
+            spells_one(&givers)
+                || ((spells_one(&outlets) || importers.contains(&item.file.path))
+                    && self.tokens(item).any(is_an_unknown_method))
         }));
         let mut done = 0;
         while let Some(fresh) = found.get(done..).filter(|fresh| !fresh.is_empty()) {
