@@ -42,6 +42,8 @@ pub struct Footprint {
     /// Those that it only names in annotations.
     pub annotations: FxHashSet<ItemRef>,
     pub writes: FxHashSet<ItemRef>,
+    /// Those of them that some code in sight may change, as opposed to a call of something unknown.
+    pub seen_writes: FxHashSet<ItemRef>,
     /// The names that it binds anew, and whether each is another module's, whose importers may not see that.
     pub rebinds: FxHashMap<ItemRef, bool>,
     /// Each with something that it uses which gives it that contact.

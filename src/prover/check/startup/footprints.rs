@@ -50,7 +50,7 @@ impl<'w, 'a> Footprints<'w, 'a> {
         })
     }
 
-    fn alone(&self, step: &ItemRef) -> Rc<Footprint> {
+    pub fn alone(&self, step: &ItemRef) -> Rc<Footprint> {
         remembered(&self.alone, step, || Rc::new(walk::footprint(&self.values, step)))
     }
 
@@ -137,7 +137,7 @@ impl<'w, 'a> Footprints<'w, 'a> {
     }
 
     /// To use another class starts it, with whatever its initialisers do beyond that class.
-    fn add_started_classes(&self, step: &ItemRef, footprint: &mut Footprint) {
+    pub fn add_started_classes(&self, step: &ItemRef, footprint: &mut Footprint) {
         let mut seen = FxHashSet::from_iter(step.container());
         let mut pending: Vec<ItemRef> = footprint.reads.iter().cloned().collect();
         while let Some(used) = pending.pop() {
@@ -153,12 +153,16 @@ impl<'w, 'a> Footprints<'w, 'a> {
                 for (contact, cause) in own.contacts.range(Contact::Registers..) {
                     footprint.touch(*contact, cause);
                 }
-                let outside =
-                    own.writes.iter().filter(|written| written.container() != initialiser.container());
-                footprint.writes.extend(outside.cloned());
-                let half_started =
-                    own.reads.iter().filter(|read| read.container() == step.container() && *read != step);
-                footprint.reads.extend(half_started.cloned());
+                let is_outside = |item: &&ItemRef| item.container() != initialiser.container();
+                footprint.writes.extend(own.writes.iter().filter(is_outside).cloned());
+                footprint.seen_writes.extend(own.seen_writes.iter().filter(is_outside).cloned());
+                // The step's own class is only half started.
+                let may_differ = |read: &&ItemRef| {
+                    read.container() == step.container() || (read.is_variable && is_outside(read))
+                };
+                footprint
+                    .reads
+                    .extend(own.reads.iter().filter(|read| *read != step).filter(may_differ).cloned());
                 pending.extend(own.reads.iter().cloned());
             }
         }

@@ -61,7 +61,11 @@ pub fn strings(item: &ItemRef) -> impl Iterator<Item = &[u8]> {
 fn paths_in(item: &ItemRef) -> impl Iterator<Item = Vec<u8>> {
     static PATH: LazyLock<Regex> =
         LazyLock::new(|| text::byte_pattern(r"(?-u)^[\w./~-]*\w[./][\w./-]*[A-Za-z][\w./-]*$"));
-    strings(item).filter(|text| PATH.is_match(text)).map(<[u8]>::to_vec)
+    static OPENED: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(r#"(?-u)\b(?:Create|Path|f?open|[wW]riteFile\w*)\(["'](\w+)["']"#)
+    });
+    let bare = OPENED.captures_iter(item.bytes()).filter_map(|found| Some(found.get(1)?.as_bytes()));
+    strings(item).filter(|text| PATH.is_match(text)).chain(bare).map(<[u8]>::to_vec)
 }
 
 /// The string that `rest` starts with, after any bracket.
@@ -88,6 +92,7 @@ pub fn is_changed_under_another_name(item: &ItemRef, used: &Reference) -> bool {
     let is_at = |offset: usize| {
         let line = item.file.text(item.span.start..offset).rsplit_str("\n").next()?;
         let (local, rest) = (LOCAL.captures(line)?.get(1)?.as_bytes(), item.file.text(offset..item.span.end));
+        (!rest.get(used.to_string().len()..)?.starts_with(b"[")).then_some(())?;
         let mut uses =
             word_spans(rest, local.to_str().ok()?).filter_map(|at| USE.captures(rest.get(at.end..)?));
         let mutates =
@@ -102,6 +107,18 @@ pub fn is_changed_under_another_name(item: &ItemRef, used: &Reference) -> bool {
 
 fn listed(words: &str) -> Vec<Vec<u8>> {
     words.split(' ').map(Vec::from).collect()
+}
+
+/// A key, and the words by which code has a library read the variable of that name.
+fn with_its_readers(key: Vec<u8>) -> Vec<Vec<u8>> {
+    let readers = match &*key {
+        b"HOME" | b"USERPROFILE" => "UserConfigDir UserHomeDir expanduser home homedir",
+        b"PATH" => "Command LookPath exec spawn subprocess which",
+        b"TEMP" | b"TMP" | b"TMPDIR" => "CreateTemp MkdirTemp TempDir tempfile tmpdir",
+        b"TZ" => "Date datetime localtime time",
+        _ => return vec![key],
+    };
+    [vec![key], listed(readers)].concat()
 }
 
 /// Finds such changes in one language.
@@ -146,11 +163,11 @@ impl Finder {
         let state = self.states.iter().find(|(state, _)| is_among(state.users, word));
         let key = key_in(item.file.text_from(used.offset + used.to_string().len()));
         let signs = match (key, state) {
-            (Some(key), _) => vec![key],
+            (Some(key), _) => with_its_readers(key),
             (_, Some((state, _))) => listed(state.users),
             // A library's handle is had by its whole name, whereas a patch may also be reached as a global.
             _ if conduct(target) == Conduct::Opens => vec![target.into()],
-            _ => vec![word.into()],
+            _ => with_its_readers(word.into()),
         };
         Some(LastingChange::new(format!("`{target}`"), signs))
     }
@@ -170,7 +187,7 @@ impl Finder {
             for call in calls.find_iter(item.bytes()) {
                 let end = item.span.start + call.end();
                 let key = key_in(item.file.text_from(end)).filter(|_| state.parts == Parts::Keys);
-                let signs = key.map_or_else(|| listed(state.users), |key| vec![key]);
+                let signs = key.map_or_else(|| listed(state.users), with_its_readers);
                 found.push((end, LastingChange::new(state.name.to_owned(), signs)));
             }
         }

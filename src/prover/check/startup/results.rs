@@ -132,3 +132,43 @@ pub fn changes(file: &File, used: &Reference) -> bool {
         handling => handling == Handling::Mutated,
     }
 }
+
+/// How deep the lists and tables go in a variable's literal. `None` if it may hold anything else that can change.
+fn depth_of(value: &ItemRef) -> Option<usize> {
+    let (_, literal) = value.bytes().split_once_str("=")?;
+    // Go writes the type of a slice or a map before its braces.
+    let is_typed = says!(literal, r"(?-u)^\s*(\[\]|map\[\w+\])\w+\s*\{");
+    let elements = if is_typed { literal.split_once_str("]")?.1 } else { literal };
+    let mut depth = 0_usize;
+    let depths = elements.iter().map(|byte| {
+        depth = (depth + usize::from(b"[{".contains(byte))).saturating_sub(usize::from(b"]}".contains(byte)));
+        depth
+    });
+    depths.max().filter(|_| !says!(elements, r"(?-u)\w\(|[&*]|\bnew\b"))
+}
+
+/// Whether code gets only a copy of a variable, or the plain values in it, wherever it has this reference.
+/// `is_plain` says that the variable names no other definition, and that its file puts nothing into it.
+pub fn gives_a_copy(user: &ItemRef, used: &Reference, value: &ItemRef, is_plain: impl Fn() -> bool) -> bool {
+    let depth = depth_of(value).filter(|_| is_plain());
+    let is_at = |offset: usize| {
+        let before = user.file.text(user.span.start..offset).rsplit_str("\n").next().unwrap_or_default();
+        let after = user.file.text_from(offset + used.to_string().len());
+        let is_taken_apart = says!(after, r"^(\[|\.\.\.|\s*\+\s)")
+            || says!(
+                before,
+                r"(?-u)(\b(dict|list|set|sorted|tuple|copy)\(|assign\(\{\}, |\.\.\.|\b(in|of|range) )$"
+            )
+            || used.handling == Handling::Called;
+        let are_rows_taken_apart = says!(before, r"(?-u)(\[[\w, ]+\] of|\bfor \w+(, \w+)+ in) $")
+            || (before.ends_with(b"range ") && value.bytes().contains_str("[]struct"));
+        match depth {
+            _ if says!(before, r"(?-u)\b(deepcopy|structuredClone)\($") => true,
+            Some(0) => true,
+            Some(1) => is_taken_apart,
+            Some(2) => are_rows_taken_apart,
+            _ => false,
+        }
+    };
+    used.offsets().all(is_at)
+}

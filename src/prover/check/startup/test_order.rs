@@ -116,7 +116,7 @@ impl Sides<'_, '_> {
             tests.filter_map(|before| Some(Test { after: checker.map.items.after(&before)?, before }));
         for tests in tests.into_group_map_by(|test| test.after.file.profile.family).into_values() {
             let Some(facts) = tests.first().map(|test| &test.after.file.profile.start_up) else { continue };
-            let states = TestStates::new(&self.after.values, Finder::new(facts.shared_state));
+            let states = TestStates::new(&self.after, Finder::new(facts.shared_state));
             for [one, other] in tests.iter().array_combinations() {
                 if relation(&one.before, &other.before) != relation(one.after, other.after)
                     && let Some(state) = states.shared(&states.of(one.after), &states.of(other.after))

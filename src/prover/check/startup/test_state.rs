@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::footprint::{Footprint, holder, parts, steps};
+use super::footprints::Footprints;
 use super::lasting::{Finder, LastingChange, defers_the_result_of, is_changed_under_another_name, strings};
 use super::results::changes;
 use super::values::{Memo, Values, members, outside, remembered};
@@ -26,6 +27,7 @@ pub struct TestState {
 
 /// For the tests of one language.
 pub struct TestStates<'v, 'a> {
+    footprints: &'v Footprints<'v, 'a>,
     values: &'v Values<'v, 'a>,
     finder: Finder,
     known: Memo<ItemRef, TestState>,
@@ -36,9 +38,9 @@ pub struct TestStates<'v, 'a> {
 }
 
 impl<'v, 'a> TestStates<'v, 'a> {
-    pub fn new(values: &'v Values<'v, 'a>, finder: Finder) -> Self {
+    pub fn new(footprints: &'v Footprints<'v, 'a>, finder: Finder) -> Self {
         let (known, lasting, signs, storers, stored) = Default::default();
-        Self { values, finder, known, lasting, signs, storers, stored }
+        Self { footprints, values: &footprints.values, finder, known, lasting, signs, storers, stored }
     }
 
     /// Nearly any test may change some value that it is handed, so only variables that are changed by name count.
@@ -66,7 +68,9 @@ impl<'v, 'a> TestStates<'v, 'a> {
 
     /// The steps that change a variable at start-up, and so may leave a function in it.
     fn storers_of(&self, variable: &ItemRef) -> Rc<[ItemRef]> {
-        if !variable.is_variable || variable.file.profile.start_up.schedule == Schedule::Never {
+        if !(variable.is_variable || variable.kind == Kind::Class || variable.kind == Kind::Function)
+            || variable.file.profile.start_up.schedule == Schedule::Never
+        {
             return Rc::default();
         }
         remembered(&self.storers, variable, || {
@@ -74,9 +78,11 @@ impl<'v, 'a> TestStates<'v, 'a> {
             let changes_it = |step: &ItemRef| {
                 let uses =
                     step.references.iter().filter(|used| used.path.iter().any(|it| it == variable.word()));
+                let is_beside_it =
+                    || step.file.path == *path && self.footprints.alone(step).writes.contains(variable);
                 step != variable
                     && !step.declares_tests
-                    && uses.into_iter().any(|used| changes(&step.file, used))
+                    && (uses.into_iter().any(|used| changes(&step.file, used)) || is_beside_it())
             };
             let (folder, module) = (paths::folder(path), variable.file.profile.short_name(path));
             let may_name_it = |other: &str| {
@@ -93,12 +99,11 @@ impl<'v, 'a> TestStates<'v, 'a> {
         })
     }
 
-    /// What the functions that a step stores do, without what the step did at start-up.
+    /// What a step does, and the functions that it stores.
     fn stored_by(&self, step: &ItemRef) -> Rc<Footprint> {
         remembered(&self.stored, step, || {
-            let (mut stored, own) = (walk::stored_by(self.values, step), walk::footprint(self.values, step));
+            let mut stored = walk::stored_by(self.values, step);
             stored.reads.remove(step);
-            stored.writes.retain(|written| !own.writes.contains(written));
             Rc::new(stored)
         })
     }
@@ -145,17 +150,35 @@ impl<'v, 'a> TestStates<'v, 'a> {
             }
             let mut footprint = walk::run_of(self.values, test);
             footprint.reads.insert(test.clone());
+            if test.file.profile.start_up.schedule == Schedule::OnFirstUse {
+                self.footprints.add_started_classes(test, &mut footprint);
+            }
             let storers = footprint.dispatchers.iter().flat_map(|it| self.storers_of(it).to_vec());
             for step in storers.unique().collect_vec() {
                 let stored = self.stored_by(&step);
                 footprint.reads.extend(stored.reads.iter().cloned());
-                footprint.writes.extend(stored.writes.iter().cloned());
+                // The step filled the tables before any test ran.
+                let is_later = |it: &&ItemRef| !footprint.dispatchers.contains(it);
+                footprint.writes.extend(stored.writes.iter().filter(is_later).cloned());
+                footprint.seen_writes.extend(stored.seen_writes.iter().filter(is_later).cloned());
             }
             if footprint.is_cut_short {
                 footprint.reads.extend(self.named_by(std::slice::from_ref(test), |_| true));
             }
             let mut state = self.of_code(footprint.reads);
             state.writes.retain(|written| footprint.is_cut_short || footprint.writes.contains(written));
+            // What its decorators change, they have changed before any test runs.
+            let earlier = (!test.declares_tests).then(|| self.footprints.alone(test));
+            let is_its_own = |it: &ItemRef| earlier.as_ref().is_none_or(|own| !own.writes.contains(it));
+            state.writes.extend(
+                footprint.seen_writes.into_iter().filter(|it| !is_vendored(&it.file.path) && is_its_own(it)),
+            );
+            // Each object has its own, and one that tests share is itself a variable.
+            let is_an_objects = |it: &ItemRef| it.kind == Kind::Member && !it.has_token("static");
+            let fields = state.reads.iter().flat_map(members).filter(is_an_objects);
+            let fields: FxHashSet<_> = fields.map(|it| format!("`{}`", it.word())).collect();
+            state.changes.retain(|change| !fields.contains(&change.what));
+            state.writes.retain(|it| !is_an_objects(it));
             if !state.changes.is_empty() {
                 let reset = self.reset_for(test);
                 state.changes.retain(|change| !reset.contains(change));

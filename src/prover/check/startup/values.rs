@@ -7,7 +7,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::results::{Fate, fate};
+use super::results::{Fate, changes, fate};
 use crate::prover::check::world::World;
 use crate::prover::model::{
     Binding, Conduct, File, Handling, ItemRef, Kind, Meaning, Mention, Name, Namespace, Nature, Profile,
@@ -106,14 +106,26 @@ pub struct Values<'w, 'a> {
     methods: Memo<(ItemRef, String), [ItemRef]>,
     all_methods: Memo<ItemRef, [ItemRef]>,
     member_words: Memo<ItemRef, FxHashSet<String>>,
+    classes: Memo<TreePath, [ItemRef]>,
     listers: OnceCell<Vec<TreePath>>,
 }
 
 impl<'w, 'a> Values<'w, 'a> {
     pub fn new(world: &'w World<'a>) -> Self {
-        let (meanings, makeups, origins, natures, methods, all_methods, member_words, listers) =
+        let (meanings, makeups, origins, natures, methods, all_methods, member_words, classes, listers) =
             Default::default();
-        Self { world, meanings, makeups, origins, natures, methods, all_methods, member_words, listers }
+        Self {
+            world,
+            meanings,
+            makeups,
+            origins,
+            natures,
+            methods,
+            all_methods,
+            member_words,
+            classes,
+            listers,
+        }
     }
 
     /// One for each of the item's references.
@@ -323,6 +335,36 @@ impl<'w, 'a> Values<'w, 'a> {
                 .collect::<Vec<_>>()
         };
         files.chain([Rc::clone(own), Rc::clone(&user.file)]).flat_map(in_a_file).collect()
+    }
+
+    /// Whether a method may change the object that it is called on.
+    pub fn changes_its_object(&self, method: &ItemRef) -> bool {
+        let mutates = |word: &String| (method.file.profile.start_up.method)(word) == Conduct::Mutates;
+        let meanings = self.meanings(method);
+        let is_a_field = |binding: &Binding| binding.item().is_some_and(|it| it.parent.is_some());
+        let mut named = method.references.iter().zip(meanings.iter());
+        method.assigns_through_locals
+            || method.blind_calls.iter().filter_map(|call| call.method.as_ref()).any(mutates)
+            || named.any(|(used, meaning)| changes(&method.file, used) && meaning.iter().any(is_a_field))
+    }
+
+    /// The classes that a file defines or makes objects of.
+    pub fn classes_of(&self, file: &Rc<File>) -> Rc<[ItemRef]> {
+        remembered(&self.classes, &file.path, || {
+            let is_a_class = |item: &ItemRef| matches!(item.kind, Kind::Class | Kind::Type);
+            let may_make = |used: &Reference| {
+                used.last().trim_start_matches('_').starts_with(char::is_uppercase)
+                    && (used.handling == Handling::Called
+                        || file.profile.start_up.schedule == Schedule::WhenLinked)
+            };
+            let made_by = |item: ItemRef| {
+                let meanings =
+                    if item.references.iter().any(may_make) { self.meanings(&item) } else { Rc::default() };
+                let made = item.references.iter().zip(meanings.iter()).filter(|(used, _)| may_make(used));
+                made.flat_map(|(_, meaning)| meaning).filter_map(Binding::item).cloned().collect::<Vec<_>>()
+            };
+            file.all_items().chain(file.all_items().flat_map(made_by)).filter(is_a_class).unique().collect()
+        })
     }
 
     fn find_members(&self, owner: &ItemRef, word: &str) -> Vec<ItemRef> {

@@ -41,7 +41,7 @@ const SHARED_STATE: &[SharedState] = &[
     },
     SharedState {
         name: "the seed of random numbers",
-        changers: r"\bsrand(om)?\(",
+        changers: r"\bs?rand(om)?\(",
         users: "rand random",
         parts: Parts::None,
     },
@@ -122,7 +122,7 @@ fn trigger(member: &Item) -> Option<Trigger> {
     if is_a_field || name.owner.as_deref()?.rsplit("::").next() == Some(name.word.trim_start_matches('~')) {
         Some(Trigger::Construction)
     } else {
-        name.word.starts_with("operator").then_some(Trigger::Use)
+        (name.word.starts_with("operator") || is_among("begin end", &name.word)).then_some(Trigger::Use)
     }
 }
 

@@ -34,6 +34,12 @@ const SHARED_STATE: &[SharedState] = &[
     },
     SharedState { name: "a flag", changers: r"\bflag\.Set\(", users: "flag", parts: Parts::Keys },
     SharedState {
+        name: "the time zone",
+        changers: r"\btime\.Local\s*=[^=]",
+        users: "time",
+        parts: Parts::None,
+    },
+    SharedState {
         name: "a file",
         changers: r"\b(os|ioutil)\.(Create|Mkdir|MkdirAll|OpenFile|Remove|RemoveAll|Rename|WriteFile)\(",
         users: "",
@@ -195,9 +201,12 @@ fn on_load(package: &str) -> Conduct {
     }
 }
 
-/// Formatting and comparing errors call these.
+/// The standard library calls these, to format, compare, encode, sort or copy a value.
 fn trigger(item: &Item) -> Option<Trigger> {
-    let is_implicit = matches!(item.word(), "String" | "GoString" | "Error" | "Format" | "Is" | "Unwrap");
+    let is_implicit = fits_any(
+        "Error Format GoString Is Len Less Marshal* Read String Swap Unmarshal* Unwrap Write WriteString",
+        item.word(),
+    );
     (item.kind == Kind::Method && is_implicit).then_some(Trigger::Use)
 }
 

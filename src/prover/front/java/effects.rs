@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::prover::model::{Conduct, Item, Kind, Parts, Schedule, SharedState, StartUp, Timing, Trigger};
+use crate::prover::model::{
+    Conduct, Item, Kind, Mention, Parts, Schedule, SharedState, StartUp, Timing, Trigger,
+};
 use crate::prover::words::fits_any;
 use crate::text;
 
@@ -171,10 +173,14 @@ fn method(name: &str) -> Conduct {
 fn trigger(item: &Item) -> Option<Trigger> {
     let is_of_an_instance = || {
         item.references.iter().all(|used| used.timing != Timing::Load)
-            && (item.references.iter().map(|used| used.depth))
-                .chain(item.blind_calls.iter().map(|call| call.depth))
-                .min()
-                .is_some_and(|depth| depth > 0)
+            && (item
+                .references
+                .iter()
+                .filter(|used| !matches!(used.mention, Mention::Called(_)))
+                .map(|used| used.depth))
+            .chain(item.blind_calls.iter().map(|call| call.depth))
+            .min()
+            .is_some_and(|depth| depth > 0)
     };
     match item.kind {
         Kind::Constructor => Some(Trigger::Construction),

@@ -21,7 +21,7 @@ pub const START_UP: StartUp = StartUp {
 const SHARED_STATE: &[SharedState] = &[
     SharedState {
         name: "the environment",
-        changers: r"\bassign\(process\.env\b",
+        changers: r"\bassign\(process\.env\b|(^|[^.\w])env\.[A-Z_]+\s*=[^=]",
         users: "env",
         parts: Parts::Keys,
     },

@@ -54,6 +54,24 @@ const SHARED_STATE: &[SharedState] = &[
         parts: Parts::None,
     },
     SharedState {
+        name: "the context of decimals",
+        changers: r"\bgetcontext\(\)\.\w+\s*=[^=]|\bsetcontext\(",
+        users: "Decimal decimal",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "the level of a logger",
+        changers: r"\.setLevel\(|\blogging\.disable\(",
+        users: "caplog getEffectiveLevel isEnabledFor level",
+        parts: Parts::None,
+    },
+    SharedState {
+        name: "the table of media types",
+        changers: r"\badd_type\(",
+        users: "mimetypes",
+        parts: Parts::None,
+    },
+    SharedState {
         name: "a file",
         changers: r#"\bopen\(.*["'][wax][bt+]*["']|\b(write_(text|bytes)|touch|unlink|mkdir|makedirs|rmtree|os\.(remove|rename))\("#,
         users: "",

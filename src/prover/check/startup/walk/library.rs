@@ -3,7 +3,7 @@
 use super::{WHOLE, Walk};
 use crate::prover::check::startup::footprint::Contact;
 use crate::prover::check::startup::values::members;
-use crate::prover::model::{Activity, Conduct, Handling, ItemRef, Kind};
+use crate::prover::model::{Activity, Conduct, Handling, ItemRef, Kind, Schedule};
 
 impl Walk<'_, '_> {
     /// Calls a method on what may be any of `receivers`, or made from `source`. Returns whether that may
@@ -14,17 +14,18 @@ impl Walk<'_, '_> {
         receivers: impl Iterator<Item = &'i ItemRef>,
         source: Option<&(Conduct, String)>,
     ) -> bool {
-        let receivers: Vec<&ItemRef> = receivers.collect();
-        let found: Vec<ItemRef> =
-            receivers.iter().flat_map(|owner| self.values.members_named(owner, method).to_vec()).collect();
-        // A class that is one item has its methods inside it.
-        for class in receivers.iter().filter(|it| it.kind == Kind::Class && members(it).next().is_none()) {
-            if self.values.member_words(class).contains(method) {
-                self.enter(class, WHOLE);
-            }
-        }
-        found.iter().for_each(|member| self.call(member, 1));
+        let found = receivers.flat_map(|owner| self.call_members(owner, method)).collect::<Vec<_>>();
         let conduct = (self.facts.method)(method);
+        // An abstract method or a field stands for code that is elsewhere.
+        let has_no_body = |member: &ItemRef| match self.facts.schedule {
+            Schedule::OnFirstUse => !member.has_token("{"),
+            Schedule::Unordered => member.is_variable || member.blind_calls.is_empty(),
+            _ => false,
+        };
+        if conduct == Conduct::Unknown && found.iter().all(has_no_body) {
+            self.unfound_methods.insert(method.to_owned());
+            self.calls_back |= !found.is_empty();
+        }
         let unknown = (Conduct::Pure, String::new());
         let (made_by, name) = source.unwrap_or(&unknown);
         // Only a handle on a stream or a log is known to mean that by the name.
@@ -59,6 +60,20 @@ impl Walk<'_, '_> {
                 conduct == Conduct::Mutates
             }
         }
+    }
+
+    /// Returns those that are items of their own.
+    pub(super) fn call_members(&mut self, owner: &ItemRef, method: &str) -> Vec<ItemRef> {
+        // A class that is one item has its methods inside it.
+        if owner.kind == Kind::Class
+            && members(owner).next().is_none()
+            && self.values.member_words(owner).contains(method)
+        {
+            self.enter(owner, WHOLE);
+        }
+        let found = self.values.members_named(owner, method).to_vec();
+        found.iter().for_each(|member| self.call(member, 1));
+        found
     }
 
     pub(super) fn use_outside(&mut self, name: &str, conduct: Conduct, handling: Handling, depth: u8) {
@@ -110,7 +125,7 @@ impl Walk<'_, '_> {
         match conduct {
             Conduct::Pure | Conduct::Opens => {}
             Conduct::CallsBack => self.calls_back = true,
-            Conduct::Mutates => self.mutates |= !has_a_receiver,
+            Conduct::Mutates => self.mutates_in_sight |= !has_a_receiver,
             Conduct::Reads => self.found.touch(Contact::Reads, name),
             Conduct::Requires => [Contact::Reads, Contact::Checks]
                 .into_iter()

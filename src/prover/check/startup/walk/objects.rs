@@ -1,12 +1,20 @@
 //! The part of a walk that calls, looks at or changes the repository's own values.
 
-use itertools::Itertools;
+use bstr::ByteSlice;
 
 use super::{WHOLE, Walk};
 use crate::prover::check::startup::footprint::{Contact, holder};
-use crate::prover::check::startup::results::{Fate, fate, is_a_literal, is_indexed, reassigns_a_local};
+use crate::prover::check::startup::results::{
+    Fate, changes, fate, gives_a_copy, is_a_literal, is_indexed, reassigns_a_local,
+};
 use crate::prover::check::startup::values::{members, outside};
-use crate::prover::model::{Binding, Conduct, Handling, ItemRef, Kind, Reference, Role, Schedule, Trigger};
+use crate::prover::model::{
+    Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, Schedule, Trigger,
+};
+
+fn is_data(item: &ItemRef) -> bool {
+    item.is_variable || item.kind == Kind::Constant
+}
 
 impl Walk<'_, '_> {
     pub(super) fn read(&mut self, value: &ItemRef) {
@@ -19,6 +27,22 @@ impl Walk<'_, '_> {
             .cloned()
             .collect();
         self.found.reads.extend([self.values.state(value), bases].concat().iter().map(holder));
+    }
+
+    pub(super) fn write_in_sight(&mut self, value: &ItemRef) {
+        self.see_a_write(value);
+        self.write(value);
+    }
+
+    /// What a class has may be its base's.
+    pub(super) fn see_a_write(&mut self, value: &ItemRef) {
+        let changed = match value.kind {
+            Kind::Class => {
+                self.values.origins(value).iter().filter(|it| it.kind == Kind::Class).cloned().collect()
+            }
+            _ => self.values.state(value),
+        };
+        self.found.seen_writes.extend(changed.iter().map(holder));
     }
 
     pub(super) fn write(&mut self, value: &ItemRef) {
@@ -51,8 +75,9 @@ impl Walk<'_, '_> {
                     _ => false,
                 };
                 let is_a_handle = |binding: &Binding| {
-                    outside(origin.file.profile, binding)
-                        .is_some_and(|(_, conduct)| matches!(conduct, Conduct::Opens | Conduct::Unknown))
+                    outside(origin.file.profile, binding).is_some_and(|(_, conduct)| {
+                        matches!(conduct, Conduct::Opens | Conduct::Registers | Conduct::Unknown)
+                    })
                 };
                 let mut named = origin.references.iter().zip(meanings.iter());
                 named
@@ -77,13 +102,37 @@ impl Walk<'_, '_> {
             .find_map(|binding| outside(value.file.profile, binding))
     }
 
+    /// C++ can take a reference to any part of a value, unless that is constant.
+    pub(super) fn note_sharing(&mut self, user: &ItemRef, used: &Reference, value: &ItemRef) {
+        let is_plain = || {
+            let fills_it = |item: ItemRef| {
+                item.references.iter().any(|it| it.first() == value.word() && changes(&item.file, it))
+            };
+            let is_built_in = |it: &Binding| matches!(it.target, Resolution::Builtin(_));
+            self.values.meanings(value).iter().flatten().all(is_built_in)
+                && !value.file.all_items().any(fills_it)
+        };
+        let is_a_copy = match self.facts.schedule {
+            _ if !self.is_a_test || !is_data(value) => false,
+            Schedule::Unordered => {
+                value.bytes().trim_ascii_start().starts_with(b"const ") && !value.has_token("*")
+            }
+            _ => gives_a_copy(user, used, value, is_plain),
+        };
+        self.shared.extend((!is_a_copy).then(|| value.clone()));
+    }
+
     /// Something has changed a value that it reached through a local, which may be any in hand.
     pub(super) fn write_what_is_loose(&mut self) {
         let called =
             self.entered.keys().map(holder).chain(self.hooked.iter().map(|(class, _)| class.clone()));
         let stateful: Vec<ItemRef> = called.filter(|item| self.values.nature(item).keeps_state).collect();
         for value in std::mem::take(&mut self.loose).iter().chain(&stateful) {
-            self.write(value);
+            if self.mutates_in_sight && (self.shared.contains(value) || !is_data(value)) {
+                self.write_in_sight(value)
+            } else {
+                self.write(value)
+            }
         }
     }
 
@@ -99,40 +148,13 @@ impl Walk<'_, '_> {
             self.held.insert(callee.clone());
             self.loose.insert(callee.clone());
         } else if self.values.nature(callee).keeps_state && reassigns_a_local(callee) {
-            self.write(callee);
+            self.write_in_sight(callee);
         }
         if members(callee).next().is_none() {
             self.enter(callee, depth);
         }
-        if self.facts.schedule == Schedule::Unordered {
-            self.call_the_bodies_of(callee);
-        }
-    }
-
-    pub(super) fn call_unbound_members(&mut self, held: &[ItemRef]) {
-        let words = self.unbound_calls.iter().cloned().collect_vec();
-        let classes = held.iter().filter(|it| !words.is_empty() && it.kind == Kind::Type);
-        let classes = classes.flat_map(|class| self.values.origins(class).to_vec()).collect_vec();
-        for (class, word) in classes.iter().cartesian_product(&words) {
-            self.values.members_named(class, word).iter().for_each(|member| self.call(member, 1));
-        }
-    }
-
-    /// A method's body is an item of its own. At start-up, a function that is only declared may do anything anyway.
-    fn call_the_bodies_of(&mut self, callee: &ItemRef) {
-        let is_a_method =
-            callee.kind == Kind::Member && !callee.is_variable && !callee.blind_calls.is_empty();
-        if !(is_a_method || (self.is_a_test && callee.kind == Kind::Prototype)) {
-            return;
-        }
-        let bodies = self.values.bodies_of(callee, self.step);
-        if bodies.is_empty() && !callee.has_token("{") && !callee.has_token("=") {
-            self.call_outside(&callee.full_name(), Conduct::Unknown, false);
-        }
-        self.held.extend(callee.container());
-        for body in bodies {
-            self.found.reads.insert(body.clone());
-            self.enter(&body, 1);
+        if self.facts.schedule == Schedule::Unordered && self.stood_for.insert(callee.clone()) {
+            self.call_what_stands_for(callee);
         }
     }
 
@@ -155,7 +177,7 @@ impl Walk<'_, '_> {
             }
         }
         if is_changed {
-            self.write(variable);
+            self.write_in_sight(variable);
         }
     }
 
@@ -166,6 +188,13 @@ impl Walk<'_, '_> {
         }
         let origins = self.values.origins(value);
         let is_an_instance = value.is_variable;
+        // Another statement may have given it a getter.
+        if is_an_instance
+            && self.facts.schedule == Schedule::OnImport
+            && value.file.source.contains_str(format!("defineProperty({},", value.word()))
+        {
+            self.found.dispatchers.insert(holder(value));
+        }
         for origin in origins.iter() {
             let (nature, before) = (self.values.nature(origin), self.entered.len());
             if is_an_instance && members(origin).next().is_some() {
@@ -183,6 +212,8 @@ impl Walk<'_, '_> {
         for source in first.filter_map(Binding::item).chain([value]).filter(|_| is_an_instance) {
             if self.values.nature(source).is_used_up && (source == value || !source.is_variable) {
                 self.enter(source, WHOLE);
+                self.calls_back = true;
+                self.found.seen_writes.insert(holder(value));
                 self.found.writes.insert(holder(value));
             }
         }
@@ -276,12 +307,18 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// A field may be given a function to call: for each instance's default, or as a getter.
+    /// A field may be a descriptor, or be given a function to call: for each instance's default, or as a getter.
     fn make_default(&mut self, field: &ItemRef) {
         for (used, meaning) in field.references.iter().zip(self.values.meanings(field).iter()) {
             let handling = match used.handling {
                 handling if used.depth > 0 => handling,
                 Handling::Handed(_) => Handling::Called,
+                Handling::Called => {
+                    let descriptors =
+                        meaning.iter().filter_map(Binding::item).filter(|it| it.kind == Kind::Class);
+                    descriptors.for_each(|class| self.hook(class, Trigger::Use));
+                    continue;
+                }
                 _ => continue,
             };
             meaning.iter().for_each(|binding| self.follow(field, used, binding, handling, 1));

@@ -1,6 +1,6 @@
 //! What code does with a `Class`, or with what holds some. Each use shows the name, but for those that are known not to.
 
-use super::fates::{PRINTERS, is_standard};
+use super::fates::{PRINTERS, is_printed, is_standard};
 use super::kinship::holder;
 use super::state::JavaRenaming;
 use super::types::{Type, names_in};
@@ -17,12 +17,14 @@ pub const TELLERS: &str = "describeConstable descriptorString getCanonicalName g
 /// The methods from outside that only compare a class, or find something by it.
 const FINDERS: &str = "allOf arraycopy asSubclass contains containsKey equals findVarHandle get getAnnotation \
     getAnnotationsByType getConstructor getDeclaredAnnotation getDeclaredConstructor getDeclaredMethod getLog getLogger \
-    getMethod getOrDefault hash hashCode isAnnotationPresent isAssignableFrom load newInstance newProxyInstance newUpdater \
+    getMethod getOrDefault hash hashCode isAnnotationPresent isAssignableFrom isInstanceOf thenThrow load newInstance newProxyInstance newUpdater \
     noneOf remove unwrap";
 /// These give back what they get, or a collection of it.
 const WRAPPERS: &str = "asList checkNotNull copyOf of ofNullable requireNonNull singleton singletonList unmodifiableCollection \
     unmodifiableList unmodifiableMap unmodifiableSet";
-/// The methods of a collection that give nothing out of it.
+/// These give what a collection had.
+const REPLACERS: &str = "put putIfAbsent remove";
+/// The methods of a collection that fill it, empty it or count it.
 const FILLERS: &str = "add addAll clear contains containsKey isEmpty put putAll putIfAbsent remove size";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +73,14 @@ fn tells_nothing(request: Site) -> bool {
         "equals" | "startsWith" => operands.any(is_of_the_jdk),
         _ => false,
     }
+}
+
+/// The text of a method or a constructor has the name of its class, as has the name of a constructor.
+fn shows_a_member(member: Site) -> bool {
+    let whole = member.parent().filter(|it| it.is(kind::array_access)).unwrap_or(member);
+    let is_named =
+        whole.parent().is_some_and(|call| whole.role() == field::object && called_name(call) == "getName");
+    is_printed(whole) || (is_named && called_name(member).contains("Constructor"))
 }
 
 /// Whether a lambda can stand for a method.
@@ -142,14 +152,25 @@ impl JavaRenaming<'_> {
         };
         let has_a_function =
             arguments_of(call).any(|it| it.is(kind::lambda_expression) || it.is(kind::method_reference));
+        let has_other_values = || match self.type_of(value) {
+            Some(Type::Outside(_, arguments)) => {
+                arguments.last().is_some_and(|it| !it.as_ref().is_some_and(has_a_class))
+            }
+            _ => false,
+        };
         if is_among(TELLERS, &word) {
             Some(shown_if(!tells_nothing(call) && !is_a_complaint(value)))
-        } else if is_single || is_among(FILLERS, &word) {
+        } else if is_single
+            && word.starts_with("get")
+            && (word.contains("Constructor") || word.contains("Method"))
+        {
+            Some(shown_if(shows_a_member(call) && !is_a_complaint(value)))
+        } else if is_single || (is_among(FILLERS, &word) && !is_among(REPLACERS, &word)) {
             Some(Usage::Harmless)
         } else if has_a_function {
             None
-        } else if is_among("get getOrDefault getValue", &word)
-            && self.type_of(call).is_some_and(|it| !has_a_class(&it))
+        } else if (is_among("get getOrDefault getValue", &word) || is_among(REPLACERS, &word))
+            && has_other_values()
         {
             Some(Usage::Harmless)
         } else {
@@ -174,6 +195,7 @@ impl JavaRenaming<'_> {
             Some(Callee::Methods(methods)) => (methods.iter().any(keeps_it)
                 || is_among("equals getLog getLogger", &word))
             .then_some(Usage::Kept),
+            _ if word == "getOrDefault" && value.position() > 0 => self.known_usage_of(call),
             _ if is_among(FINDERS, &word) || call.bytes().starts_with(b"Enum.valueOf(") => {
                 Some(Usage::Harmless)
             }

@@ -20,7 +20,7 @@ use crate::prover::words::{has_word, is_among};
 /// The uses of a member that more files spell are not read, and may show anything.
 const MOST_USERS: usize = 100;
 /// The JDK's methods that give a class, or several, of a value or beside another.
-const GIVERS: &str = "arrayType asSubclass componentType getCallerClass getClass getClasses getComponentType \
+const GIVERS: &str = "arrayType asSubclass getBeanClass componentType getCallerClass getClass getClasses getComponentType \
     getDeclaredClasses getDeclaringClass getEnclosingClass getGenericComponentType getGenericInterfaces \
     getGenericSuperclass getInterfaces getNestHost getNestMembers getOwnerType getPermittedSubclasses getRawType \
     getSuperclass getUpperBounds loadClass lookupClass";

@@ -215,7 +215,8 @@ impl<'i> Offspring<'i> {
                 it.classes.contains(base)
                     && it.outside.iter().all(|base| is_among("object abc.ABC typing.Generic", base))
                     && it.classes.iter().all(|class| class.decorators.is_empty())
-                    && !it.declares_one_of("__repr__ __str__")
+                    && (!it.declares_one_of("__repr__ __str__")
+                        || says!(self.item.bytes(), r"(?-u)(super\(\)|object)\.__(repr|str)__"))
             }),
             Subject::Function(path, start) => *path == self.item.file.path && self.item.span.contains(start),
         }

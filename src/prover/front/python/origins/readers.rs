@@ -70,7 +70,10 @@ fn own_files_with(objects: &Objects, words: &[&str]) -> Vec<TreePath> {
 }
 
 pub fn files_that_ask(objects: &Objects) -> Vec<TreePath> {
-    own_files_with(objects, &["__module__", "getfile", "getmodule", "getsourcefile", "ickle.dumps"])
+    own_files_with(
+        objects,
+        &["__module__", "getfile", "getmodule", "getsourcefile", "help(", "ickle.dump", "ickle import"],
+    )
 }
 
 /// Those that have the class of some value, and do more than ask it for a member, call it or compare it.

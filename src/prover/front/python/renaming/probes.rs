@@ -54,6 +54,10 @@ fn asks_for_the_missing_name(handler: Node) -> bool {
 }
 
 fn of_call(call: Node, function: Node) -> &'static [Sight] {
+    let is_of_pickle = || match function.is(Is::ExprName) {
+        true => call.ancestors().last().is_some_and(|module| module.bytes().contains_str("ickle import")),
+        false => function.first().is_some_and(|owner| owner.word().ends_with("ickle")),
+    };
     const STORES: &str = "cPickle cloudpickle dill joblib jsonpickle pickle torch yaml";
     let (count, is_bare) = (arguments(call).count(), function.is(Is::ExprName));
     let is_of_a_store = || function.first().is_some_and(|it| is_among(STORES, &it.word()));
@@ -79,7 +83,8 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
             &[Sight::Source]
         }
         "getfile" | "getmodule" | "getsourcefile" => &[Sight::Origin],
-        "getdoc" | "help" => &[Sight::Docstring],
+        "getdoc" => &[Sight::Docstring],
+        "help" => &[Sight::Docstring, Sight::Origin],
         "getargvalues" | "interact" => &[Sight::Scope],
         // A data frame takes `@name` from its caller.
         "query" | "eval" if call.bytes().contains(&b'@') => &[Sight::Scope],
@@ -91,8 +96,11 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
         // What is not read back still has the module of each object.
         "dumps" if is_of_a_store() && taker().is_some_and(is_a_digest) => &[Sight::Stored, Sight::Origin],
         "dumps" if taker().is_some_and(|it| it.bytes() == b"pickle.loads") => &[],
+        "dump" | "dumps" if is_of_pickle() => &[Sight::Stored, Sight::Origin],
         "dump" | "dumps" | "encode" | "save" if is_of_a_store() => &[Sight::Stored],
-        "str" | "repr" | "ascii" | "format" | "pprint" | "pformat" => &[Sight::Printed],
+        "str" | "repr" | "ascii" | "format" | "pprint" | "pformat" | "writerow" | "writerows" => {
+            &[Sight::Printed]
+        }
         name if is_among(LOGGERS, name) => &[Sight::Printed],
         _ => &[],
     }
@@ -135,6 +143,15 @@ fn asks_for_an_origin(string: Node) -> bool {
     }
 }
 
+/// The call that applies a function to its other arguments, or to what is in them.
+fn applier_of(function: Node<'_>) -> Option<Node<'_>> {
+    let outer = function.parent()?;
+    let call = function.ancestors().find(|it| it.is(Is::ExprCall))?;
+    let is_a_key = outer.is(Is::Keyword) && says!(outer.bytes(), r"(?-u)^(default|key)\b");
+    (is_a_key || (outer.is(Is::Arguments) && function.is_first() && last_name(callee(call)?) == "map"))
+        .then_some(call)
+}
+
 fn is_assigned(target: Node) -> bool {
     target.parent().and_then(assignment).is_some_and(|(targets, _)| targets.contains(&target))
 }
@@ -163,6 +180,9 @@ pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
         Some(Ast::ExprName(_)) => match &*node.word() {
             "locals" | "eval" | "exec" | "execfile" => (&[Sight::Scope], Vec::new()),
             "getmodule" if !is_called() => (&[Sight::Origin], Vec::new()),
+            "repr" | "str" if let Some(call) = applier_of(node) => {
+                (&[Sight::Printed], arguments(call).collect())
+            }
             "vars" if !is_called() => (&[Sight::Fields], Vec::new()),
             _ => (&[], Vec::new()),
         },

@@ -11,9 +11,10 @@ use super::modules::SiteId;
 use super::program::Program;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{Binding, Import, ItemRef, Kind, Meaning, Resolution, TokenKind};
-use crate::prover::words::is_among;
+use crate::prover::words::{has_word, is_among, word_spans};
 
 const ASKERS: [&str; 2] = ["type_name", "type_name_of_val"];
+const MARKER: &str = "PhantomData";
 /// Macros whose text only goes into a panic, an error or a log.
 const COMPLAINTS: &str =
     "anyhow bail debug error event eyre info panic todo trace unimplemented unreachable warn";
@@ -124,6 +125,12 @@ impl Program<'_> {
     fn find_what_is_named(&self) -> Option<Named> {
         let askers: Option<Vec<_>> = ASKERS.iter().map(|word| self.code_mentioning(word)).collect();
         let (mut pending, mut named, mut handles) = (askers?.concat(), Named::default(), Vec::new());
+        // An associated type may be any.
+        let projects = |code: &Rc<Code>| {
+            says!(code.item.bytes(), r"(?-u)\btype_name::<(<|(Self|[A-Z])::)")
+                && !requests_in(code).is_empty()
+        };
+        (!pending.iter().any(projects)).then_some(())?;
         pending.retain(|code| {
             let bounded: Option<Vec<_>> =
                 requests_in(code).into_iter().map(|at| self.types_allowed(code, at)).collect();
@@ -144,10 +151,37 @@ impl Program<'_> {
         Some(named)
     }
 
+    /// The `Debug` of a `PhantomData` gives the name of its argument, also inside a type that derives it.
+    fn is_in_a_debugged_marker(&self, item: &ItemRef) -> bool {
+        let is_an_argument = |text: &[u8], outer: &str| {
+            let lists = word_spans(text, outer)
+                .filter_map(|at| text.get(at.end..))
+                .filter(|rest| says!(rest, "^(::)?<"));
+            lists
+                .filter_map(|rest| rest.split(|byte| b";({=".contains(byte)).next())
+                .any(|list| has_word(list, item.word()))
+        };
+        let is_debugged =
+            |code: &&Rc<Code>| has_word(code.item.bytes(), "Debug") || code.item.bytes().contains_str(":?}");
+        let shows_it = |code: &Rc<Code>| {
+            let mut texts = self
+                .files_spelling(item.word())
+                .iter()
+                .filter_map(|path| self.side.bytes(path))
+                .collect::<Vec<_>>()
+                .into_iter();
+            is_an_argument(code.item.bytes(), MARKER)
+                || (code.item.kind == Kind::Type && texts.any(|text| is_an_argument(&text, code.item.word())))
+        };
+        self.code_mentioning(MARKER).unwrap_or_default().iter().filter(is_debugged).any(shows_it)
+    }
+
     /// Whether the path of a type or a trait may become data.
     pub fn is_named_at_run_time(&self, item: &ItemRef) -> bool {
         let Some(named) = self.known.named.get_or_init(|| self.find_what_is_named()) else { return true };
-        named.types.contains(item) || (!named.givers.is_empty() && self.may_have_one(&named.givers, item))
+        named.types.contains(item)
+            || self.is_in_a_debugged_marker(item)
+            || (!named.givers.is_empty() && self.may_have_one(&named.givers, item))
     }
 
     /// The paths of a type or a trait, which are weighed if a commit changes them.
