@@ -95,6 +95,12 @@ impl Footprint {
         self.contacts.range(least..).next_back().map(|(_, cause)| cause.as_str())
     }
 
+    /// What it reads of the clock or the environment.
+    pub fn passing_value(&self) -> Option<&str> {
+        let read = self.contacts.get(&Contact::Reads).map(String::as_str);
+        read.filter(|name| says!(name.as_bytes(), r"(?i-u)env|date|time|now"))
+    }
+
     /// "may change `TABLE`", for a step that has effects.
     pub fn describe_effect(&self) -> String {
         match (self.reaches(Contact::Registers), self.writes.iter().map(ItemRef::full_name).min()) {

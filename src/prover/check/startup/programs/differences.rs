@@ -7,10 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Moment, Programs};
 use crate::prover::check::startup::footprint::{Contact, steps};
 use crate::prover::check::startup::graph::{Graph, Module, Trace};
+use crate::prover::check::startup::lasting::strings;
 use crate::prover::check::startup::sides::Event;
 use crate::prover::check::startup::values::outside;
 use crate::prover::findings::Side;
-use crate::prover::model::{Activity, Conduct, File, Handling, ImportRef, ItemRef, Reference};
+use crate::prover::model::{Activity, Conduct, File, Handling, ImportRef, ItemRef, Reference, Schedule};
 use crate::prover::paths::TreePath;
 
 impl Programs<'_, '_> {
@@ -161,11 +162,9 @@ impl Programs<'_, '_> {
         for event in moments.iter().flat_map(|moment| self.expand(moment)).filter(is_retimed) {
             let footprint = sides.footprint(&event);
             let set = set_by_the_entry.iter().filter(|it| footprint.reads.contains(*it));
-            let of_the_world = footprint
-                .contacts
-                .get(&Contact::Reads)
-                .filter(|it| says!(it.as_bytes(), r"(?i-u)env|date|time|now"));
-            if let Some(name) = set.map(ItemRef::full_name).min().or(of_the_world.cloned()) {
+            if let Some(name) =
+                set.map(ItemRef::full_name).min().or(footprint.passing_value().map(str::to_owned))
+            {
                 sides.refuse(&event, &self.context(entry), || {
                     format!("{}{} reads `{name}` at another time", self.when(entry), sides.describe(&event))
                 });
@@ -188,6 +187,26 @@ impl Programs<'_, '_> {
     /// A file of the entry, to report at.
     fn context(&self, entry: &Module) -> TreePath {
         self.after.files(entry).into_iter().next().unwrap_or_else(|| entry.path().clone())
+    }
+
+    /// Whether one of the modules has a string with the dotted name of the one at `path`.
+    fn may_be_loaded_by_a_string(&self, path: &str, modules: &FxHashSet<Module>) -> bool {
+        let name = self.profile.short_name(path);
+        let is_its_name = |text: &[u8]| {
+            says!(text, r"(?-u)^[\w.:]+$")
+                && text.split(|byte| b".:".contains(byte)).any(|part| part == name.as_bytes())
+        };
+        let loads_it = |item: ItemRef| {
+            let may_load =
+                |text: &[u8]| text.contains(&b'.') || says!(item.bytes(), "import_|resolve|run_module");
+            item.role.is_code() && strings(&item).any(|text| is_its_name(text) && may_load(text))
+        };
+        let side = self.sides.checker.after.side;
+        let spellers =
+            modules.iter().map(Module::path).filter(|other| ***other != *path && side.spells(other, name));
+        let mut files = spellers.filter_map(|other| side.file(other).ok());
+        self.profile.start_up.schedule == Schedule::OnImport
+            && files.any(|file| file.all_items().any(loads_it))
     }
 
     /// `moments` do not happen on the side `absent`, on which the entry can come to load `reach`.
@@ -217,6 +236,16 @@ impl Programs<'_, '_> {
                         self.when(entry),
                         self.sides.describe(&event),
                         footprint.describe_effect()
+                    )
+                });
+            } else if let Some(name) = footprint.passing_value()
+                && step.is_some_and(|step| self.may_be_loaded_by_a_string(&step.file.path, reach))
+            {
+                self.sides.refuse(&event, &self.context(entry), || {
+                    format!(
+                        "{}{} reads `{name}` at another time",
+                        self.when(entry),
+                        self.sides.describe(&event)
                     )
                 });
             } else if footprint.has(Contact::Asks) {
