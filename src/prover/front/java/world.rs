@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 
 use super::annotations::Annotation;
 use super::recovery::parse_leniently;
-use super::renaming::{Exhibits, Part};
 use crate::prover::front::trees::{Bookmark, Sources, Trees};
 use crate::prover::model::{Binding, File, ItemId, ItemRef, Kind, Meaning, Namespace, Span};
 use crate::prover::paths::TreePath;
@@ -36,6 +35,25 @@ pub struct Request {
     pub asker: TreePath,
     /// The class that the subject is declared as, or as a `Class<…>` of. With none, it can be any.
     pub bound: Option<String>,
+}
+
+/// Where the declaration of one class names another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Annotation,
+    TypeArgument,
+    Interface,
+    Field,
+    Method,
+}
+
+/// What a file does with classes, and what other files do with those that its members give.
+#[derive(Default)]
+pub struct Exhibits {
+    /// The values that may show a name, or that go out of sight.
+    pub shown: Vec<Bookmark>,
+    /// The parts of declarations that it takes classes or objects from.
+    pub parts: Vec<Part>,
 }
 
 /// What the tree has that writes the names of classes beside their objects.

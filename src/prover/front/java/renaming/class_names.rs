@@ -3,26 +3,16 @@
 use std::cell::LazyCell;
 
 use super::carriers::Holders;
-use super::class_values::{Part, may_have_classes};
+use super::class_values::may_have_classes;
 use super::state::JavaRenaming;
-use super::types::{Type, body_of};
+use super::types::{Type, with_its_unnamed_classes};
 use super::values::{CLASS, Callee, called_name};
 use crate::prover::front::java::grammar::{field, kind};
 use crate::prover::front::java::introspection::may_extend;
 use crate::prover::front::java::jdk::OBJECT;
+use crate::prover::front::java::world::Part;
 use crate::prover::front::trees::Site;
 use crate::prover::paths::TreePath;
-
-/// A class, and the local and anonymous ones that are named after it.
-pub fn with_its_unnamed_classes(class: Site<'_>) -> Vec<Site<'_>> {
-    let is_unnamed = |inner: &Site| {
-        body_of(*inner).is_some()
-            && (inner.field(field::body).is_none()
-                || inner.is(kind::enum_constant)
-                || inner.is_in(kind::block))
-    };
-    class.descendants().filter(|inner| *inner == class || is_unnamed(inner)).collect()
-}
 
 impl JavaRenaming<'_> {
     /// The first value that shows its name and may be the class.

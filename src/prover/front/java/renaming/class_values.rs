@@ -12,7 +12,8 @@ use super::types::{Type, declaration_of, is_private, kind_declared_by};
 use super::values::{Callee, called_name};
 use crate::prover::front::java::complaints::makes_loggers;
 use crate::prover::front::java::grammar::{declared_name, field, kind};
-use crate::prover::front::trees::{Bookmark, Site};
+use crate::prover::front::java::world::{Exhibits, Part};
+use crate::prover::front::trees::Site;
 use crate::prover::model::{Kind, Namespace};
 use crate::prover::paths::TreePath;
 use crate::prover::words::{has_word, is_among};
@@ -39,25 +40,6 @@ const READERS: [(&str, Part); 5] = [
 /// The text of what these give has the classes in a declaration.
 const LISTERS: &str =
     "getConstructors getDeclaredConstructors getDeclaredFields getDeclaredMethods getFields getMethods";
-
-/// Where the declaration of one class names another.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
-    Annotation,
-    TypeArgument,
-    Interface,
-    Field,
-    Method,
-}
-
-/// What a file does with classes, and what other files do with those that its members give.
-#[derive(Default)]
-pub struct Exhibits {
-    /// The values that may show a name, or that go out of sight.
-    pub shown: Vec<Bookmark>,
-    /// The parts of declarations that it takes classes or objects from.
-    pub parts: Vec<Part>,
-}
 
 /// Whether a file may have a `Class` other than from a literal or a member of the tree.
 pub fn may_have_classes(text: &[u8]) -> bool {

@@ -1,10 +1,11 @@
 //! Whether reflection may come to a class through the declaration of another.
 
 use super::carriers::Holders;
-use super::class_values::{Part, may_read_declarations};
+use super::class_values::may_read_declarations;
 use super::state::JavaRenaming;
 use super::types::body_of;
 use crate::prover::front::java::grammar::{field, kind};
+use crate::prover::front::java::world::Part;
 use crate::prover::front::trees::Site;
 use crate::prover::paths::TreePath;
 

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::carriers::{Carriers, Holders};
-use super::class_names::with_its_unnamed_classes;
 use super::kinship::holder;
 use super::state::JavaRenaming;
-use super::types::{Type, body_of, declaration_of};
+use super::types::{Type, body_of, declaration_of, with_its_unnamed_classes};
 use super::values::{CLASS, Callee, arguments_of, takes};
 use crate::prover::front::java::grammar::{declared_name, field, has_modifier, kind, members};
 use crate::prover::front::trees::Site;

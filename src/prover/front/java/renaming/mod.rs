@@ -21,7 +21,6 @@ mod types;
 mod values;
 
 pub use carriers::Holders;
-pub use class_values::{Exhibits, Part};
 pub use state::JavaRenaming;
 pub use types::Type;
 use types::kind_declared_by;

@@ -59,6 +59,17 @@ pub fn body_of(class: Site<'_>) -> Option<Site<'_>> {
     body.or_else(|| class.field(field::body).filter(|_| TYPES.contains(&class.kind())))
 }
 
+/// A class, and the local and anonymous ones that are named after it.
+pub fn with_its_unnamed_classes(class: Site<'_>) -> Vec<Site<'_>> {
+    let is_unnamed = |inner: &Site| {
+        body_of(*inner).is_some()
+            && (inner.field(field::body).is_none()
+                || inner.is(kind::enum_constant)
+                || inner.is_in(kind::block))
+    };
+    class.descendants().filter(|inner| *inner == class || is_unnamed(inner)).collect()
+}
+
 /// The classes whose bodies or components have a node, innermost first.
 pub fn classes_around(inner: Site<'_>) -> impl Iterator<Item = Site<'_>> {
     inner.lineage().skip(1).filter(move |class| {
