@@ -21,6 +21,12 @@ pub const IMPORT_HOPS: usize = 200;
 pub const CALLED_DEFINITIONS: usize = 1000;
 /// Of the untouched tests that a moved one passes, and may share state with. Each is followed on its own.
 pub const PASSED_TESTS: usize = 500;
+/// Of the expressions through which a Java `Class` is followed back. Past this it may be any class.
+pub const CLASS_VALUES: usize = 500;
+/// Of the files that spell one name on the way of a `Class`. Past this their uses are not read, and may do anything.
+pub const CLASS_USERS: usize = 100;
+/// Of the classes whose declarations lead to one. Past this, reflection is taken to have one of them.
+pub const DECLARERS: usize = 16;
 /// What commits share: contents and outlines get this much each, and trees and loads a quarter of it.
 pub const CACHE_BYTES: usize = 48 << 20;
 /// Outlines get up to about this much, where one commit needs them all at once.

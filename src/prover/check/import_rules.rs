@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::checker::Checker;
 use super::names::Use;
-
+use super::world::World;
 use crate::prover::model::{
     Binding, File, Form, ImportRef, ItemRef, Kind, Meaning, Name, Reference, Resolution,
 };
@@ -21,6 +21,23 @@ fn spellers_of(import: &ImportRef) -> impl Iterator<Item = ItemRef> {
         let texts = item.tokens.iter().map(|token| item.file.text(token.span()));
         texts.flat_map(words).any(|word| word == import.name.as_bytes())
     })
+}
+
+/// Whether an import passes on all that a module provides, which is some names, and `holds` for the definition of each.
+fn relays_only(world: &World, import: &ImportRef, holds: impl Fn(&ItemRef, &str) -> bool) -> bool {
+    let provides_only = |module: &Binding| {
+        let Some(file) = module.path().and_then(|path| world.side.file(path).ok()) else { return false };
+        let resolver = world.resolver(file.profile);
+        let holds_for = |name: &Name| {
+            let meaning = resolver.binding(&file, None, name);
+            !meaning.is_empty()
+                && meaning.iter().all(|it| it.item().is_some_and(|item| holds(item, &name.word)))
+        };
+        let exports = resolver.exports(&file);
+        !exports.is_empty() && exports.iter().all(|export| holds_for(&export.name))
+    };
+    import.relays_everything()
+        && matches!(world.meaning(import).as_slice(), [module] if provides_only(module))
 }
 
 impl Checker<'_> {
@@ -46,6 +63,7 @@ impl Checker<'_> {
             Form::Directive => self.map.receivers(path).next().is_some(),
             Form::Identity => self.changes.is_deleted(path),
             Form::Declaration | Form::Include => self.may_lose_file(old, &meaning),
+            _ if relays_only(&self.before, old, |item, _| self.map.moved(item)) => true,
             _ if old.exposure.is_some() => {
                 meaning.iter().any(|binding| self.map.pointed_at_a_move(binding))
                     || (self.changes.is_deleted(path) && went_along())
@@ -190,6 +208,12 @@ impl Checker<'_> {
             Form::Directive => came_along(),
             Form::Identity => self.changes.is_created(path),
             Form::Declaration | Form::Include => self.may_gain_file(new, &meaning),
+            _ if relays_only(&self.after, new, |item, name| {
+                self.map.arrived(item) && self.may_be_exported(item, name)
+            }) =>
+            {
+                true
+            }
             _ if new.exposure.is_some() => {
                 meaning.iter().any(points_at_a_move) || (self.changes.is_created(path) && came_along())
             }

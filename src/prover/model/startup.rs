@@ -58,6 +58,12 @@ pub struct StartUp {
     pub nature: fn(&Item, &[u8]) -> Nature,
     /// The word with which code asks a class for its subclasses.
     pub subclass_list: Option<&'static str>,
+    /// Whether a class from outside, by its path, calls no method of an heir but those of the language's protocols.
+    pub is_an_inert_base: fn(&str) -> bool,
+    /// The call that gives its first argument a getter.
+    pub getter_maker: Option<&'static str>,
+    /// The functions that copy a value with all that is in it, parted by spaces.
+    pub deep_copiers: &'static str,
     /// Whether nothing in a file runs at start-up unless an attribute says so.
     pub needs_an_attribute: fn(&str) -> bool,
     /// Whether an item's text marks it as a test, where neither its name nor its file does.
@@ -102,6 +108,19 @@ pub struct Nature {
     pub waits: bool,
     /// It starts out empty, and does something only as the program ends, if other code has filled it.
     pub starts_empty: bool,
+    pub looks_up_methods: Option<MethodNames>,
+    /// It may assign to any variable of its module, by a computed name.
+    pub writes_its_module: bool,
+    /// It takes as a value some method that changes its receiver.
+    pub borrows_a_mutator: bool,
+}
+
+/// The names by which code asks values for their methods at run time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MethodNames {
+    /// Its own strings.
+    Spelled,
+    Computed,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -122,6 +141,9 @@ impl Nature {
         surveys: false,
         waits: false,
         starts_empty: false,
+        looks_up_methods: None,
+        writes_its_module: false,
+        borrows_a_mutator: false,
     };
 }
 
@@ -135,6 +157,9 @@ impl StartUp {
         trigger: |_| None,
         nature: |_, _| Nature::NONE,
         subclass_list: None,
+        is_an_inert_base: |_| false,
+        getter_maker: None,
+        deep_copiers: "",
         needs_an_attribute: |_| false,
         marks_a_test: |_| false,
         shared_state: &[],

@@ -68,6 +68,20 @@ fn paths_in(item: &ItemRef) -> impl Iterator<Item = Vec<u8>> {
     strings(item).filter(|text| PATH.is_match(text)).chain(bare).map(<[u8]>::to_vec)
 }
 
+/// The tables of a database that the SQL in an item changes.
+fn tables_changed_by(item: &ItemRef) -> impl Iterator<Item = LastingChange> {
+    static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r#"(?ix-u) \b (?: insert \s+ (?:or\s+\w+\s+)? into \s+ ["`]?(\w+)["`]? \s* (?:\(|values|select)
+                | delete \s+ from \s+ ["`]?(\w+) | update \s+ ["`]?(\w+)["`]? \s+ set \s
+                | (?:alter|create|drop|truncate) \s+ table \s+ (?:if\s+(?:not\s+)?exists\s+)? ["`]?(\w+) )"#,
+        )
+    });
+    let found = item.texts(TokenKind::Text).flat_map(|text| CHANGE.captures_iter(text));
+    let tables = found.filter_map(|groups| Some(groups.iter().skip(1).flatten().next()?.as_bytes()));
+    tables.map(|name| LastingChange::new(format!("the table `{}`", name.as_bstr()), vec![name.to_vec()]))
+}
+
 /// The string that `rest` starts with, after any bracket.
 fn key_in(rest: &[u8]) -> Option<Vec<u8>> {
     static KEY: LazyLock<Regex> =
@@ -215,6 +229,7 @@ impl Finder {
         let lasting =
             lasting.map(|it| LastingChange { is_undone_by_its_result: is_undone(it), ..it.clone() });
         let file = |path: Vec<u8>| LastingChange::new(format!("the file `{}`", path.as_bstr()), vec![path]);
-        lasting.chain(self.written_paths(values, item).into_iter().map(file)).unique().collect()
+        let files = self.written_paths(values, item).into_iter().map(file);
+        lasting.chain(files).chain(tables_changed_by(item)).unique().collect()
     }
 }

@@ -10,7 +10,7 @@ use super::footprints::Footprints;
 use crate::prover::check::checker::Checker;
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::model::{Conduct, Copying, ItemRef, Kind, Schedule};
+use crate::prover::model::{Activity, Conduct, Copying, ItemRef, Kind, Schedule};
 use crate::prover::paths::TreePath;
 
 /// Something that happens once while a program starts. It is named as it is after the commit, since the other
@@ -48,6 +48,8 @@ enum State {
     Assets,
     /// What other code has had the chance to do while a step waited.
     Time,
+    /// What the language's own values inherit.
+    Prototypes,
     /// What the names of one outside package are bound to, or those of any.
     Package(Option<String>),
     /// Whatever outside packages keep, as the steps of this one file saw it.
@@ -165,6 +167,11 @@ impl<'w, 'a> Sides<'w, 'a> {
         {
             accesses.push((State::Package(None), footprint.patches_the_language));
         }
+        // Any value may inherit what a patch puts on a prototype.
+        if is_lazy && (step.is_variable || step.activity > Activity::Inert || footprint.patches_the_language)
+        {
+            accesses.push((State::Prototypes, footprint.patches_the_language));
+        }
         let lets_anything_run = footprint.waits || footprint.is_cut_short;
         accesses.extend(
             (lets_anything_run || !footprint.reads.is_empty()).then_some((State::Time, lets_anything_run)),
@@ -198,7 +205,12 @@ impl<'w, 'a> Sides<'w, 'a> {
                         State::Definition(item) | State::Name(item) => {
                             format!("one may change `{}`, which the other uses", item.full_name())
                         }
-                        State::World | State::Settings | State::Output | State::Time | State::Package(_) => {
+                        State::World
+                        | State::Settings
+                        | State::Output
+                        | State::Time
+                        | State::Package(_)
+                        | State::Prototypes => {
                             let both = [event, passed].map(|one| self.footprint(one));
                             let [other, changer] = match both {
                                 [one, two]

@@ -28,7 +28,6 @@ pub struct TestState {
 /// For the tests of one language.
 pub struct TestStates<'v, 'a> {
     footprints: &'v Footprints<'v, 'a>,
-    values: &'v Values<'v, 'a>,
     finder: Finder,
     known: Memo<ItemRef, TestState>,
     lasting: Memo<ItemRef, [LastingChange]>,
@@ -40,14 +39,18 @@ pub struct TestStates<'v, 'a> {
 impl<'v, 'a> TestStates<'v, 'a> {
     pub fn new(footprints: &'v Footprints<'v, 'a>, finder: Finder) -> Self {
         let (known, lasting, signs, storers, stored) = Default::default();
-        Self { footprints, values: &footprints.values, finder, known, lasting, signs, storers, stored }
+        Self { footprints, finder, known, lasting, signs, storers, stored }
+    }
+
+    fn values(&self) -> &'v Values<'v, 'a> {
+        &self.footprints.values
     }
 
     /// Nearly any test may change some value that it is handed, so only variables that are changed by name count.
     fn of_code(&self, reads: FxHashSet<ItemRef>) -> TestState {
         let (mut writes, mut lasting) = (FxHashSet::default(), Vec::new());
         for item in reads.iter().filter(|it| !is_vendored(&it.file.path)).flat_map(parts) {
-            for (used, meaning) in item.references.iter().zip(self.values.meanings(&item).iter()) {
+            for (used, meaning) in item.references.iter().zip(self.values().meanings(&item).iter()) {
                 if used.timing == Timing::Call
                     && (changes(&item.file, used) || is_changed_under_another_name(&item, used))
                 {
@@ -56,10 +59,11 @@ impl<'v, 'a> TestStates<'v, 'a> {
                     );
                 }
             }
-            let own = remembered(&self.lasting, &item, || self.finder.lasting_in(self.values, &item).into());
+            let own =
+                remembered(&self.lasting, &item, || self.finder.lasting_in(self.values(), &item).into());
             let is_undone = |it: &&LastingChange| {
                 it.is_undone_by_its_result
-                    && reads.iter().all(|caller| defers_the_result_of(self.values, caller, &item))
+                    && reads.iter().all(|caller| defers_the_result_of(self.values(), caller, &item))
             };
             lasting.extend(own.iter().filter(|it| !is_undone(it)).cloned());
         }
@@ -74,7 +78,7 @@ impl<'v, 'a> TestStates<'v, 'a> {
             return Rc::default();
         }
         remembered(&self.storers, variable, || {
-            let (side, path) = (self.values.world.side, &variable.file.path);
+            let path = &variable.file.path;
             let changes_it = |step: &ItemRef| {
                 let uses =
                     step.references.iter().filter(|used| used.path.iter().any(|it| it == variable.word()));
@@ -84,25 +88,15 @@ impl<'v, 'a> TestStates<'v, 'a> {
                     && !step.declares_tests
                     && (uses.into_iter().any(|used| changes(&step.file, used)) || is_beside_it())
             };
-            let (folder, module) = (paths::folder(path), variable.file.profile.short_name(path));
-            let may_name_it = |other: &str| {
-                paths::extension(other) == paths::extension(path)
-                    && !is_vendored(other)
-                    && side.spells(other, variable.word())
-                    && (paths::folder(other) == folder || side.spells(other, module))
-            };
-            let listed = side.listing().unwrap_or_default().iter().map(|(other, _)| other);
-            let spellers = listed.filter(|other| may_name_it(other)).collect_vec();
-            let _kept = side.outline_all(&spellers);
-            let files = spellers.iter().filter_map(|path| side.file(path).ok());
-            files.flat_map(|file| steps(&file).filter(changes_it).collect_vec()).collect()
+            let files = self.values().files_that_may_name(variable);
+            files.iter().flat_map(|file| steps(file).filter(changes_it)).collect()
         })
     }
 
     /// What a step does, and the functions that it stores.
     fn stored_by(&self, step: &ItemRef) -> Rc<Footprint> {
         remembered(&self.stored, step, || {
-            let mut stored = walk::stored_by(self.values, step);
+            let mut stored = walk::stored_by(self.values(), step);
             stored.reads.remove(step);
             Rc::new(stored)
         })
@@ -111,7 +105,7 @@ impl<'v, 'a> TestStates<'v, 'a> {
     fn signs_in(&self, item: &ItemRef) -> Rc<[Vec<u8>]> {
         remembered(&self.signs, item, || {
             let (code, meanings) =
-                (item.tokens.iter().map(|it| item.file.text(it.span())), self.values.meanings(item));
+                (item.tokens.iter().map(|it| item.file.text(it.span())), self.values().meanings(item));
             let paths = meanings.iter().flatten().filter_map(|binding| outside(item.file.profile, binding));
             let owners = paths.map(|(path, _)| path.split('.').take(2).join(".").into_bytes());
             code.flat_map(words).chain(strings(item)).map(<[u8]>::to_vec).chain(owners).unique().collect()
@@ -136,11 +130,11 @@ impl<'v, 'a> TestStates<'v, 'a> {
 
     /// What the hooks and fixtures of a test set afresh for it.
     fn reset_for(&self, test: &ItemRef) -> Vec<LastingChange> {
-        let needs = self.values.world.resolver(test.file.profile).ambient(test);
+        let needs = self.values().world.resolver(test.file.profile).ambient(test);
         let hooks =
             needs.iter().filter_map(Binding::item).filter(|it| !it.declares_tests || it.is_plain_container);
         let hooks = hooks.filter(|it| !it.span.contains(&test.span.start) || it.file.path != test.file.path);
-        hooks.flat_map(|hook| self.finder.all_in(self.values, hook)).map(|(_, change)| change).collect()
+        hooks.flat_map(|hook| self.finder.all_in(self.values(), hook)).map(|(_, change)| change).collect()
     }
 
     pub fn of(&self, test: &ItemRef) -> Rc<TestState> {
@@ -148,7 +142,7 @@ impl<'v, 'a> TestStates<'v, 'a> {
             if test.file.profile.start_up.schedule == Schedule::Never {
                 return Rc::new(self.without_a_walk(test));
             }
-            let mut footprint = walk::run_of(self.values, test);
+            let mut footprint = walk::run_of(self.values(), test);
             footprint.reads.insert(test.clone());
             if test.file.profile.start_up.schedule == Schedule::OnFirstUse {
                 self.footprints.add_started_classes(test, &mut footprint);
@@ -191,7 +185,7 @@ impl<'v, 'a> TestStates<'v, 'a> {
     fn without_a_walk(&self, test: &ItemRef) -> TestState {
         let is_beside = |item: &ItemRef| paths::folder(&item.file.path) == paths::folder(&test.file.path);
         let reads = self.named_by(std::slice::from_ref(test), is_beside);
-        let writes = reads.iter().filter(|item| self.values.nature(item).keeps_state).cloned().collect();
+        let writes = reads.iter().filter(|item| self.values().nature(item).keeps_state).cloned().collect();
         TestState { writes, ..self.of_code(reads) }
     }
 
@@ -210,7 +204,7 @@ impl<'v, 'a> TestStates<'v, 'a> {
             }
             for part in parts(&item) {
                 pending.extend(
-                    self.values.meanings(&part).iter().flatten().filter_map(Binding::item).map(holder),
+                    self.values().meanings(&part).iter().flatten().filter_map(Binding::item).map(holder),
                 );
             }
             pending.extend(self.storers_of(&item).iter().cloned());
@@ -220,7 +214,7 @@ impl<'v, 'a> TestStates<'v, 'a> {
                 for word in asked.filter(|word| methods.insert((*word).clone())) {
                     pending.extend(unasked.remove(word).unwrap_or_default());
                 }
-                let apart = (item.kind == Kind::Type).then(|| self.values.methods_in_its_folder(&item));
+                let apart = (item.kind == Kind::Type).then(|| self.values().methods_in_its_folder(&item));
                 for member in members(&item).chain(apart.unwrap_or_default().iter().cloned()) {
                     let is_implicit = (member.file.profile.start_up.trigger)(&member).is_some();
                     match is_implicit || methods.contains(member.word()) {

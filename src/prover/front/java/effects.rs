@@ -2,12 +2,13 @@
 
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use crate::prover::model::{
-    Conduct, Item, Kind, Mention, Parts, Schedule, SharedState, StartUp, Timing, Trigger,
+    Conduct, Item, Kind, Mention, Nature, Parts, Schedule, SharedState, StartUp, Timing, Trigger,
 };
-use crate::prover::words::fits_any;
+use crate::prover::words::{fits_any, words};
 use crate::text;
 
 pub const START_UP: StartUp = StartUp {
@@ -15,6 +16,7 @@ pub const START_UP: StartUp = StartUp {
     conduct,
     method,
     trigger,
+    nature,
     marks_a_test,
     shared_state: SHARED_STATE,
     ..StartUp::NOTHING
@@ -201,4 +203,12 @@ fn conduct_goes_by_the_whole_path() {
     let unknown = ["List.of", "java.lang.System.out.println", "java.lang.Math.random"];
     assert_eq!(unknown.map(conduct), [Conduct::Unknown; 3]);
     assert_eq!(conduct("lib.List.of"), Conduct::Foreign);
+}
+
+fn nature(_: &Item, text: &[u8]) -> Nature {
+    let mut referred = text.split_str("::").skip(1).filter_map(|rest| words(rest).next());
+    Nature {
+        borrows_a_mutator: referred.any(|word| method(&word.to_str_lossy()) == Conduct::Mutates),
+        ..Nature::NONE
+    }
 }

@@ -14,6 +14,8 @@ pub const START_UP: StartUp = StartUp {
     method,
     on_load,
     nature,
+    getter_maker: Some("defineProperty"),
+    deep_copiers: "cloneDeep structuredClone",
     shared_state: SHARED_STATE,
     ..StartUp::NOTHING
 };
@@ -208,9 +210,9 @@ fn nature(item: &Item, source: &[u8]) -> Nature {
         keeps_state: item.kind == Kind::Class && STATIC_FIELD.is_match(source),
         runs_when_used: ACCESSOR.is_match(source),
         is_used_up: item.kind != Kind::Class && ITERATOR.is_match(source),
-        surveys: false,
-        starts_empty: false,
+        borrows_a_mutator: says!(source, r"\.(push|splice|unshift)\.(apply|call)\("),
         waits: item.blind_calls.iter().any(|call| call.depth == 0 && call.method.is_none())
             && has_word(source, "await"),
+        ..Nature::NONE
     }
 }

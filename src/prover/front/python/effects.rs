@@ -8,11 +8,12 @@ use ruff_python_stdlib::builtins::is_python_builtin;
 use rustc_hash::FxHashMap;
 
 use crate::prover::model::{
-    Conduct, Handling, Item, Kind, Nature, Parts, Reference, Schedule, SharedState, StartUp, Trigger,
+    Conduct, Handling, Item, Kind, MethodNames, Nature, Parts, Reference, Schedule, SharedState, StartUp,
+    Trigger,
 };
 use crate::prover::project::python::{first_name, is_standard};
-use crate::prover::words::has_word;
 pub use crate::prover::words::is_among;
+use crate::prover::words::{fits_any, has_word};
 use crate::text;
 
 pub const START_UP: StartUp = StartUp {
@@ -23,6 +24,9 @@ pub const START_UP: StartUp = StartUp {
     trigger,
     nature,
     subclass_list: Some("__subclasses__"),
+    is_an_inert_base: |path| fits_any("abc.* builtins.* collections.namedtuple enum.* typing*", path),
+    getter_maker: None,
+    deep_copiers: "deepcopy",
     needs_an_attribute: |_| false,
     marks_a_test: |_| false,
     shared_state: SHARED_STATE,
@@ -508,7 +512,14 @@ fn nature(item: &Item, source: &[u8]) -> Nature {
                 .clone()
                 .next()
                 .is_some_and(|maker| !is_among("ConfigDict Field PrivateAttr field ib property", maker)));
+    let method_names =
+        || match says!(source, r#"(?-u)\bgetattr\([^,]+,\s*(f["']|[^"'\s]|["'][^"']*["']\s*[+%.])"#) {
+            true => MethodNames::Computed,
+            false => MethodNames::Spelled,
+        };
     Nature {
+        looks_up_methods: has_word(source, "getattr").then(method_names),
+        writes_its_module: says!(source, r"(?-u)\bglobals\(\)(\[[^\]]*\]\s*=[^=]|\.update\()"),
         keeps_state: is_shared || (item.kind != Kind::Class && STATE.is_match(source)),
         is_used_up: item.kind != Kind::Class && ITERATOR.is_match(source),
         surveys: callees.any(|callee| is_among("eval exec get_type_hints globals", callee))

@@ -106,6 +106,11 @@ pub fn without_version(path: &str) -> String {
     format!("{}{}", crate_in(path), rest.find("::").and_then(|at| rest.get(at..)).unwrap_or_default())
 }
 
+/// A crate of procedural macros can export nothing else.
+pub fn is_a_derive_macro(path: &str) -> bool {
+    crate_in(path).ends_with("_derive")
+}
+
 pub fn is_standard(path: &str) -> bool {
     is_standard_crate(crate_in(path))
 }

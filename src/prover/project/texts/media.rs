@@ -23,9 +23,9 @@ pub enum Medium {
     Code,
 }
 
-const DOCUMENTS: [&str; 15] = [
-    "md", "mdx", "markdown", "rst", "adoc", "asciidoc", "org", "tex", "texi", "pod", "rdoc", "po", "pot",
-    "apt", "dox",
+const DOCUMENTS: [&str; 17] = [
+    "md", "mdx", "markdown", "rst", "adoc", "asciidoc", "org", "tex", "texi", "pod", "rdoc", "scd", "ronn",
+    "po", "pot", "apt", "dox",
 ];
 const SCRIPTS: [&str; 14] =
     ["sh", "bash", "zsh", "fish", "bat", "cmd", "ps1", "pl", "rb", "php", "lua", "awk", "bats", "ipynb"];

@@ -165,11 +165,15 @@ impl Programs<'_, '_> {
             if let Some(name) =
                 set.map(ItemRef::full_name).min().or(footprint.passing_value().map(str::to_owned))
             {
-                sides.refuse(&event, &self.context(entry), || {
-                    format!("{}{} reads `{name}` at another time", self.when(entry), sides.describe(&event))
-                });
+                self.refuse_retimed(entry, &event, &name);
             }
         }
+    }
+
+    fn refuse_retimed(&self, entry: &Module, event: &Event, name: &str) {
+        self.sides.refuse(event, &self.context(entry), || {
+            format!("{}{} reads `{name}` at another time", self.when(entry), self.sides.describe(event))
+        });
     }
 
     fn when(&self, entry: &Module) -> String {
@@ -241,13 +245,7 @@ impl Programs<'_, '_> {
             } else if let Some(name) = footprint.passing_value()
                 && step.is_some_and(|step| self.may_be_loaded_by_a_string(&step.file.path, reach))
             {
-                self.sides.refuse(&event, &self.context(entry), || {
-                    format!(
-                        "{}{} reads `{name}` at another time",
-                        self.when(entry),
-                        self.sides.describe(&event)
-                    )
-                });
+                self.refuse_retimed(entry, &event, name);
             } else if footprint.has(Contact::Asks) {
                 self.sides.checker.note(format!(
                     "some programs no longer make, or now make, the calls that {} makes for values when it loads",

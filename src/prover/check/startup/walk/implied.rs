@@ -1,30 +1,21 @@
 //! The part of a walk that finds the calls which no name leads to.
 
-use std::rc::Rc;
-
 use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::Walk;
 use crate::prover::check::startup::lasting::strings;
-use crate::prover::check::startup::values::{members, outside};
+use crate::prover::check::startup::values::{is_a_class, is_data, members, outside};
 use crate::prover::model::{
-    Binding, Conduct, File, Handling, ItemRef, Kind, Reference, Schedule, TokenKind, Trigger,
+    Binding, Conduct, Handling, ItemRef, Kind, MethodNames, Reference, Schedule, TokenKind, Trigger,
 };
-use crate::prover::words::{fits_any, words};
-
-/// These call no method of an heir, but for those of the language's protocols.
-const INERT_BASES: &str = "abc.* builtins.* collections.namedtuple enum.* typing*";
-
-fn is_a_class(item: &ItemRef) -> bool {
-    matches!(item.kind, Kind::Class | Kind::Type)
-}
+use crate::prover::words::words;
 
 impl Walk<'_, '_> {
     /// What C++ may run where it names something without a plain call.
     pub(super) fn imply_calls_of(&mut self, user: &ItemRef, used: &Reference, target: &ItemRef) {
         let has_arguments = |offset: usize| user.file.text_from(offset + used.last().len()).starts_with(b"<");
-        if target.is_variable || target.kind == Kind::Constant {
+        if is_data(target) {
             let meanings = self.values.meanings(target);
             let classes = meanings.iter().flatten().filter_map(Binding::item).filter(|it| is_a_class(it));
             classes.for_each(|class| self.hook(class, Trigger::Use));
@@ -87,34 +78,22 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// The methods that an item may call by way of a value or a string.
-    pub(super) fn note_methods_spelled_in(&mut self, item: &ItemRef) {
-        let text = |word: &[u8]| word.to_str_lossy().into_owned();
+    /// What an item does when it runs, and none of its references shows.
+    pub(super) fn follow_its_nature(&mut self, item: &ItemRef) {
+        let (nature, text) = (self.values.nature(item), |word: &[u8]| word.to_str_lossy().into_owned());
         if self.facts.schedule == Schedule::WhenLinked {
             let selected = item.references.iter().flat_map(|used| used.rest()).cloned();
-            self.spelled_methods.extend(item.texts(TokenKind::Member).map(text).chain(selected));
-        } else if self.facts.schedule == Schedule::OnFirstUse {
-            let referred = item.bytes().split_str("::").skip(1).filter_map(|rest| words(rest).next());
-            self.mutates_in_sight |=
-                referred.map(text).any(|word| (self.facts.method)(&word) == Conduct::Mutates);
-        } else if says!(item.bytes(), r"\.(push|splice|unshift)\.(apply|call)\(") {
-            self.mutates_in_sight = true;
+            self.methods.spelled.extend(item.texts(TokenKind::Member).map(text).chain(selected));
         }
-        if item.mentions("getattr") {
-            self.possible_methods.extend(strings(item).map(text));
-            self.calls_any_method |=
-                says!(item.bytes(), r#"(?-u)\bgetattr\([^,]+,\s*(f["']|[^"'\s]|["'][^"']*["']\s*[+%.])"#);
+        if let Some(names) = nature.looks_up_methods {
+            self.methods.possible.extend(strings(item).map(text));
+            self.methods.may_be_any |= names == MethodNames::Computed;
         }
-    }
-
-    /// A computed name may be that of any variable of the item's module.
-    pub(super) fn write_through_globals(&mut self, item: &ItemRef) {
-        if says!(item.bytes(), r"(?-u)\bglobals\(\)(\[[^\]]*\]\s*=[^=]|\.update\()") {
-            let variables = item
-                .file
-                .all_items()
-                .filter(|it| matches!(it.kind, Kind::Variable | Kind::Constant) && it.parent.is_none());
-            variables.for_each(|variable| self.write_in_sight(&variable));
+        self.mutates_in_sight |= nature.borrows_a_mutator;
+        if nature.writes_its_module {
+            let is_global =
+                |it: &ItemRef| matches!(it.kind, Kind::Variable | Kind::Constant) && it.parent.is_none();
+            item.file.all_items().filter(is_global).for_each(|variable| self.write_in_sight(&variable));
         }
     }
 
@@ -129,7 +108,7 @@ impl Walk<'_, '_> {
                 .filter(|(used, _)| used.handling == Handling::Extended);
             let mut paths =
                 bases.flat_map(|(_, meaning)| meaning).filter_map(|it| outside(class.file.profile, it));
-            paths.any(|(path, _)| path.contains('.') && !fits_any(INERT_BASES, &path))
+            paths.any(|(path, _)| path.contains('.') && !(self.facts.is_an_inert_base)(&path))
         };
         let lineage = self.values.origins(receiver);
         if self.facts.schedule == Schedule::OnImport && lineage.iter().any(|it| is_a_class(it) && has_one(it))
@@ -150,10 +129,10 @@ impl Walk<'_, '_> {
     pub(super) fn make_implied_calls(&mut self, in_hand: &[&ItemRef]) {
         let classes = in_hand.iter().copied().filter(|it| is_a_class(it)).collect_vec();
         let spelled =
-            self.spelled_methods.iter().filter(|_| self.calls_blindly || !self.called_variables.is_empty());
-        let methods = self.possible_methods.iter().chain(spelled).cloned().collect_vec();
+            self.methods.spelled.iter().filter(|_| self.calls_blindly || !self.called_variables.is_empty());
+        let methods = self.methods.possible.iter().chain(spelled).cloned().collect_vec();
         self.call_methods(classes.iter().copied(), &methods);
-        if self.calls_any_method {
+        if self.methods.may_be_any {
             self.call_all_methods_of(classes.iter().copied());
         }
         // A field, a result or what other code stored may be of any class that the values' files have.
@@ -164,33 +143,30 @@ impl Walk<'_, '_> {
             .map(|it| &it.file)
             .unique_by(|it| &it.path)
             .collect_vec();
-        let unfound = self.unfound_methods.iter().cloned().collect_vec();
+        let unfound = self.methods.unfound.iter().cloned().collect_vec();
         for file in files.iter().filter(|_| !unfound.is_empty()) {
             self.call_methods(self.values.classes_of(file).iter(), &unfound);
         }
         if self.facts.schedule == Schedule::Unordered {
-            files.into_iter().for_each(|file| self.call_free_operators(file));
+            let operators = files.into_iter().flat_map(|file| self.values.free_operators(file).to_vec());
+            for operator in operators.filter(|it| self.may_imply(it)).collect_vec() {
+                self.call(&operator, 1);
+            }
         }
     }
 
     fn call_methods<'i>(&mut self, classes: impl Iterator<Item = &'i ItemRef>, methods: &[String]) {
-        let are_listed = matches!(self.facts.schedule, Schedule::OnImport | Schedule::WhenLinked);
         for class in classes.filter(|_| !methods.is_empty()) {
-            let own = are_listed.then(|| self.values.member_words(class));
+            let own = self.values.listed_members(class);
             for word in methods.iter().filter(|word| own.as_ref().is_none_or(|own| own.contains(*word))) {
                 self.call_members(class, word);
             }
         }
     }
 
-    fn call_free_operators(&mut self, file: &Rc<File>) {
-        let is_implied = |operator: &ItemRef| {
-            let is_of_a_literal =
-                operator.bytes().contains_str("\"\"") && operator.file.path == self.step.file.path;
-            is_of_a_literal || self.held.iter().any(|it| is_a_class(it) && operator.mentions(it.word()))
-        };
-        let operators =
-            file.all_items().filter(|it| it.kind == Kind::Function && it.word().starts_with("operator"));
-        operators.filter(is_implied).collect_vec().iter().for_each(|operator| self.call(operator, 1));
+    fn may_imply(&self, operator: &ItemRef) -> bool {
+        let is_of_a_literal =
+            operator.bytes().contains_str("\"\"") && operator.file.path == self.step.file.path;
+        is_of_a_literal || self.held.iter().any(|it| is_a_class(it) && operator.mentions(it.word()))
     }
 }

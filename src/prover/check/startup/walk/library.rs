@@ -23,7 +23,7 @@ impl Walk<'_, '_> {
             _ => false,
         };
         if conduct == Conduct::Unknown && found.iter().all(has_no_body) {
-            self.unfound_methods.insert(method.to_owned());
+            self.methods.unfound.insert(method.to_owned());
             self.calls_back |= !found.is_empty();
         }
         let unknown = (Conduct::Pure, String::new());

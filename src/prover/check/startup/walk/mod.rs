@@ -21,6 +21,20 @@ use crate::prover::model::{
 /// A depth that takes in every function that is nested in an item.
 const WHOLE: u8 = u8::MAX;
 
+/// The names of the methods that a walk seeks on the values in hand.
+#[derive(Default)]
+struct Methods {
+    /// Those that it calls on values that have no name.
+    blind: FxHashSet<String>,
+    /// The names that it calls which may also be methods, such as overrides.
+    possible: FxHashSet<String>,
+    /// The same, if it calls a value, which may be a bound method.
+    spelled: FxHashSet<String>,
+    /// Those that nothing in hand was seen to have.
+    unfound: FxHashSet<String>,
+    may_be_any: bool,
+}
+
 struct Walk<'v, 'a> {
     values: &'v Values<'v, 'a>,
     facts: &'static StartUp,
@@ -43,15 +57,7 @@ struct Walk<'v, 'a> {
     handle: Option<(Conduct, String)>,
     /// The same, of those that it has not called and may hand on.
     kept: Option<(Conduct, String)>,
-    /// The methods that it calls on values that have no name.
-    blind_methods: FxHashSet<String>,
-    /// The names that it calls which may also be methods of a class in hand, such as overrides.
-    possible_methods: FxHashSet<String>,
-    /// The same, if it calls a value, which may be a bound method.
-    spelled_methods: FxHashSet<String>,
-    /// The methods that nothing in hand was seen to have.
-    unfound_methods: FxHashSet<String>,
-    calls_any_method: bool,
+    methods: Methods,
     stood_for: FxHashSet<ItemRef>,
     hooked: FxHashSet<(ItemRef, Trigger)>,
     called_variables: FxHashSet<ItemRef>,
@@ -138,9 +144,8 @@ impl<'v, 'a> Walk<'v, 'a> {
         deepest: u8,
         found: Footprint,
     ) -> Self {
-        let (entered, pending, held, loose, handle, kept, blind_methods, hooked) = Default::default();
-        let (called_variables, looked_at, calls_blindly, calls_any_method, stood_for) = Default::default();
-        let (possible_methods, spelled_methods, unfound_methods) = Default::default();
+        let (entered, pending, held, loose, shared, handle, kept, methods) = Default::default();
+        let (stood_for, hooked, called_variables, looked_at, calls_blindly) = Default::default();
         let (facts, calls_back, mutates) = (&step.file.profile.start_up, false, false);
         Self {
             values,
@@ -153,14 +158,10 @@ impl<'v, 'a> Walk<'v, 'a> {
             pending,
             held,
             loose,
-            shared: FxHashSet::default(),
+            shared,
             handle,
             kept,
-            blind_methods,
-            possible_methods,
-            spelled_methods,
-            unfound_methods,
-            calls_any_method,
+            methods,
             stood_for,
             hooked,
             called_variables,
@@ -190,11 +191,11 @@ impl<'v, 'a> Walk<'v, 'a> {
                 break;
             }
             let held: Vec<ItemRef> = self.held.iter().cloned().collect();
-            let blind: Vec<String> = self.blind_methods.iter().cloned().collect();
+            let blind: Vec<String> = self.methods.blind.iter().cloned().collect();
             let needs_makeups = !blind.is_empty()
                 || self.calls_back
-                || !self.possible_methods.is_empty()
-                || self.calls_any_method;
+                || !self.methods.possible.is_empty()
+                || self.methods.may_be_any;
             let makeups: Vec<_> =
                 (held.iter().filter(|_| needs_makeups)).map(|value| self.values.makeup(value)).collect();
             let in_hand: FxHashSet<&ItemRef> =
@@ -203,9 +204,8 @@ impl<'v, 'a> Walk<'v, 'a> {
             let source =
                 sources.map(|(makeup, _)| &makeup.source).chain([&self.handle]).max().cloned().flatten();
             // Most of what is in hand has no members at all, and there may be thousands of both.
-            let are_members_listed = is_loaded || self.facts.schedule == Schedule::WhenLinked;
             let owners: Vec<_> = (in_hand.iter().copied())
-                .map(|owner| (owner, are_members_listed.then(|| self.values.member_words(owner))))
+                .map(|owner| (owner, self.values.listed_members(owner)))
                 .filter(|(_, words)| words.as_ref().is_none_or(|words| !words.is_empty()))
                 .collect();
             for method in blind {

@@ -4,17 +4,9 @@ use bstr::ByteSlice;
 
 use super::{WHOLE, Walk};
 use crate::prover::check::startup::footprint::{Contact, holder};
-use crate::prover::check::startup::results::{
-    Fate, changes, fate, gives_a_copy, is_a_literal, is_indexed, reassigns_a_local,
-};
-use crate::prover::check::startup::values::{members, outside};
-use crate::prover::model::{
-    Binding, Conduct, Handling, ItemRef, Kind, Reference, Resolution, Role, Schedule, Trigger,
-};
-
-fn is_data(item: &ItemRef) -> bool {
-    item.is_variable || item.kind == Kind::Constant
-}
+use crate::prover::check::startup::results::{Fate, fate, is_a_literal, is_indexed, reassigns_a_local};
+use crate::prover::check::startup::values::{is_a_class, is_data, members, outside};
+use crate::prover::model::{Binding, Conduct, Handling, ItemRef, Kind, Reference, Role, Schedule, Trigger};
 
 impl Walk<'_, '_> {
     pub(super) fn read(&mut self, value: &ItemRef) {
@@ -104,20 +96,12 @@ impl Walk<'_, '_> {
 
     /// C++ can take a reference to any part of a value, unless that is constant.
     pub(super) fn note_sharing(&mut self, user: &ItemRef, used: &Reference, value: &ItemRef) {
-        let is_plain = || {
-            let fills_it = |item: ItemRef| {
-                item.references.iter().any(|it| it.first() == value.word() && changes(&item.file, it))
-            };
-            let is_built_in = |it: &Binding| matches!(it.target, Resolution::Builtin(_));
-            self.values.meanings(value).iter().flatten().all(is_built_in)
-                && !value.file.all_items().any(fills_it)
-        };
         let is_a_copy = match self.facts.schedule {
             _ if !self.is_a_test || !is_data(value) => false,
             Schedule::Unordered => {
                 value.bytes().trim_ascii_start().starts_with(b"const ") && !value.has_token("*")
             }
-            _ => gives_a_copy(user, used, value, is_plain),
+            _ => self.values.gives_a_copy(user, used, value),
         };
         self.shared.extend((!is_a_copy).then(|| value.clone()));
     }
@@ -138,7 +122,7 @@ impl Walk<'_, '_> {
 
     pub(super) fn call(&mut self, callee: &ItemRef, depth: u8) {
         self.found.reads.insert(holder(callee));
-        if members(callee).next().is_some() || matches!(callee.kind, Kind::Class | Kind::Type) {
+        if members(callee).next().is_some() || is_a_class(callee) {
             self.held.insert(callee.clone());
             self.hook(callee, Trigger::Construction);
             self.hook(callee, Trigger::Use);
@@ -158,6 +142,51 @@ impl Walk<'_, '_> {
         }
     }
 
+    /// `path` leads from the value to the method. Returns whether the call may change the value by unknown code.
+    pub(super) fn call_a_method_of(
+        &mut self,
+        value: &ItemRef,
+        path: &[String],
+        is_for_its_effect: impl Fn() -> bool,
+    ) -> bool {
+        let (Some(method), makeup) = (path.last(), self.values.makeup(value)) else { return false };
+        let is_a_literal_with_it = members(value).next().is_none() && value.has_token(method);
+        if is_a_literal_with_it {
+            self.enter(value, WHOLE);
+        }
+        // A list or a table has the language's own methods, whatever is in it.
+        let is_plain = path.len() == 1 && value.is_variable && is_a_literal(value);
+        let source = makeup.source.as_ref().filter(|_| !is_plain);
+        let is_changed = self.dispatch(method, makeup.definitions.iter().filter(|_| !is_plain), source);
+        let has_it = |owner: &ItemRef| self.values.member_words(owner).contains(method);
+        if self.facts.schedule == Schedule::OnImport && !is_plain && !makeup.definitions.iter().any(has_it) {
+            self.call_for_an_outside_base(value);
+        }
+        let prints = (self.facts.method)(method) == Conduct::Prints;
+        // A library's object that is asked for a value is taken to give that, and no more.
+        let is_only_asked = || {
+            matches!(source, Some((Conduct::Foreign | Conduct::Opens, _))) && (prints || !is_for_its_effect())
+        };
+        let changes_itself = |owner: &ItemRef| {
+            let is_one_item =
+                owner.kind == Kind::Class && members(owner).next().is_none() && owner.has_token(method);
+            let methods = self.values.members_named(owner, method);
+            methods.iter().chain(is_one_item.then_some(owner)).any(|it| self.values.changes_its_object(it))
+        };
+        if (is_changed && (value.is_variable || path.len() > 1) && !is_only_asked())
+            || (is_a_literal_with_it && self.values.changes_its_object(value))
+            || (!is_plain && makeup.definitions.iter().any(changes_itself))
+        {
+            self.see_a_write(value);
+        }
+        if is_changed || is_a_literal_with_it {
+            self.write(value);
+        }
+        self.loose.extend((!prints).then(|| value.clone()));
+        self.held.insert(value.clone());
+        is_changed
+    }
+
     /// For a variable that is called by its own name.
     pub(super) fn call_variable(&mut self, variable: &ItemRef) {
         let meanings = self.values.meanings(variable);
@@ -172,7 +201,7 @@ impl Walk<'_, '_> {
                 // A closure over what its maker counts with.
                 (Handling::Called, Some(maker), None) => is_changed |= reassigns_a_local(maker),
                 // A method that is bound to its object.
-                (Handling::Kept, Some(_), Some(method)) => drop(self.blind_methods.insert(method.clone())),
+                (Handling::Kept, Some(_), Some(method)) => drop(self.methods.blind.insert(method.clone())),
                 _ => {}
             }
         }
@@ -190,8 +219,8 @@ impl Walk<'_, '_> {
         let is_an_instance = value.is_variable;
         // Another statement may have given it a getter.
         if is_an_instance
-            && self.facts.schedule == Schedule::OnImport
-            && value.file.source.contains_str(format!("defineProperty({},", value.word()))
+            && let Some(maker) = self.facts.getter_maker
+            && value.file.source.contains_str(format!("{maker}({},", value.word()))
         {
             self.found.dispatchers.insert(holder(value));
         }

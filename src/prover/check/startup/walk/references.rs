@@ -1,11 +1,11 @@
 //! The part of a walk that goes through an item's references, and follows each by what is done with it.
 
-use super::{WHOLE, Walk};
+use super::Walk;
 use crate::prover::check::startup::footprint::{Contact, Need, holder};
 use crate::prover::check::startup::results::{
-    Fate, fate, is_a_literal, is_given_only_constants, is_indexed, only_stores_result, unpacks,
+    Fate, fate, is_given_only_constants, is_indexed, only_stores_result, unpacks,
 };
-use crate::prover::check::startup::values::{members, outside};
+use crate::prover::check::startup::values::{is_data, members, outside};
 use crate::prover::model::{
     Activity, Binding, Conduct, Handling, ItemRef, Kind, Mention, Reference, Resolution, Schedule, Timing,
     Trigger,
@@ -21,13 +21,12 @@ impl Walk<'_, '_> {
         let runs_later = depth == 0 && (self.facts.trigger)(item) == Some(Trigger::Construction);
         for call in item.blind_calls.iter().filter(|call| call.depth <= depth && !runs_later) {
             match &call.method {
-                Some(method) => drop(self.blind_methods.insert(method.clone())),
+                Some(method) => drop(self.methods.blind.insert(method.clone())),
                 None => (self.calls_back, self.calls_blindly) = (true, true),
             }
         }
         if depth > 0 || item.is_variable || item.activity == Activity::Runs {
-            self.note_methods_spelled_in(item);
-            self.write_through_globals(item);
+            self.follow_its_nature(item);
         }
         if item.immediate_calls.contains(&depth) {
             self.enter(item, depth.saturating_add(1));
@@ -103,52 +102,8 @@ impl Walk<'_, '_> {
         if handling == Handling::Annotates {
             return self.found.annotations.extend(binding.item().map(holder));
         }
-        if let Some((path, conduct)) = outside(user.file.profile, binding) {
-            let (package, name) = (path.split('.').next().unwrap_or_default(), used.to_string());
-            let is_patched = handling == Handling::Mutated && conduct != Conduct::Opens;
-            if is_patched
-                || (handling == Handling::Called && conduct >= Conduct::Foreign && self.is_a_package(package))
-            {
-                self.found.patched.insert(package.to_owned());
-            }
-            self.found.packages.insert(package.to_owned());
-            if self.facts.schedule == Schedule::Unordered
-                && handling == Handling::Called
-                && conduct == Conduct::Unknown
-            {
-                self.possible_methods.insert(used.last().to_owned());
-            }
-            // A logger that is looked up by name has whatever was set on it.
-            if package == "logging" && says!(user.file.text_from(used.offset), r"(?-u)^[\w.]+\([^()]*\)\.\w")
-            {
-                self.found.touch(Contact::Prints, &name);
-            }
-            self.found.patches_the_language |= handling == Handling::Mutated && path.contains(".prototype");
-            if conduct == Conduct::Opens && handling != Handling::Mutated && is_indexed(user, used) {
-                self.found.touch(Contact::Checks, &name);
-            }
-            // Nothing vouches for a global that no library is known to have.
-            if matches!(binding.target, Resolution::Builtin(_))
-                && conduct == Conduct::Foreign
-                && handling == Handling::Called
-            {
-                return self.call_outside(&name, Conduct::Unknown, false);
-            }
-            if is_patched && conduct == Conduct::Foreign && !matches!(binding.target, Resolution::Builtin(_))
-            {
-                return self.found.touch(Contact::Registers, &name);
-            }
-            // A call that is made for a value is taken to give that value, and any other to have an effect.
-            let is_asked = handling == Handling::Called && conduct == Conduct::Foreign;
-            return match is_asked.then(|| fate(user, used)) {
-                Some(Fate::Used) => {
-                    let called_back = self.calls_back;
-                    self.ask(&name);
-                    self.calls_back = called_back || !is_given_only_constants(user, used);
-                }
-                Some(Fate::Discarded) if depth > 0 => self.tell(&name),
-                _ => self.use_outside(&name, conduct, handling, depth),
-            };
+        if let Some(reached) = outside(user.file.profile, binding) {
+            return self.follow_outside(user, used, (binding, reached), handling, depth);
         }
         let Resolution::Definition(target) = &binding.target else {
             if handling == Handling::Mutated {
@@ -158,7 +113,7 @@ impl Walk<'_, '_> {
         };
         self.found.reads.insert(holder(target));
         self.note_sharing(user, used, target);
-        if target.is_variable || target.kind == Kind::Constant || !binding.rest.is_empty() {
+        if is_data(target) || !binding.rest.is_empty() {
             self.read(target);
         }
         if target.is_variable
@@ -172,7 +127,7 @@ impl Walk<'_, '_> {
             Schedule::Unordered => self.imply_calls_of(user, used, target),
             // An override may run in its place.
             Schedule::OnFirstUse if target.kind == Kind::Method => {
-                self.possible_methods.insert(target.word().to_owned());
+                self.methods.possible.insert(target.word().to_owned());
             }
             _ => {}
         }
@@ -194,48 +149,9 @@ impl Walk<'_, '_> {
                     *self.found.rebinds.entry(holder(target)).or_default() |= !binding.route.is_empty();
                 }
             }
-            (Handling::Called | Handling::Decorates { .. }, Some(method)) => {
-                let makeup = self.values.makeup(target);
-                let is_a_literal_with_it = members(target).next().is_none() && target.has_token(method);
-                if is_a_literal_with_it {
-                    self.enter(target, WHOLE);
-                }
-                // A list or a table has the language's own methods, whatever is in it.
-                let is_plain = binding.rest.len() == 1 && target.is_variable && is_a_literal(target);
-                let source = makeup.source.as_ref().filter(|_| !is_plain);
+            (Handling::Called | Handling::Decorates { .. }, Some(_)) => {
                 let is_changed =
-                    self.dispatch(method, makeup.definitions.iter().filter(|_| !is_plain), source);
-                let has_it = |owner: &ItemRef| self.values.member_words(owner).contains(method);
-                if self.facts.schedule == Schedule::OnImport
-                    && !is_plain
-                    && !makeup.definitions.iter().any(has_it)
-                {
-                    self.call_for_an_outside_base(target);
-                }
-                let is_a_librarys = matches!(source, Some((Conduct::Foreign | Conduct::Opens, _)));
-                let changes_itself = |owner: &ItemRef| {
-                    let is_one_item = owner.kind == Kind::Class
-                        && members(owner).next().is_none()
-                        && owner.has_token(method);
-                    let methods = self.values.members_named(owner, method);
-                    methods
-                        .iter()
-                        .chain(is_one_item.then_some(owner))
-                        .any(|it| self.values.changes_its_object(it))
-                };
-                if (is_changed && !is_a_librarys && (target.is_variable || binding.rest.len() > 1))
-                    || (is_a_literal_with_it && self.values.changes_its_object(target))
-                    || (!is_plain && makeup.definitions.iter().any(changes_itself))
-                {
-                    self.see_a_write(target);
-                }
-                if is_changed || is_a_literal_with_it {
-                    self.write(target);
-                }
-                if (self.facts.method)(method) != Conduct::Prints {
-                    self.loose.insert(target.clone());
-                }
-                self.held.insert(target.clone());
+                    self.call_a_method_of(target, &binding.rest, || fate(user, used) == Fate::Discarded);
                 self.calls_back |=
                     matches!(handling, Handling::Decorates { has_arguments: true }) && !is_changed;
             }
@@ -288,6 +204,59 @@ impl Walk<'_, '_> {
         // Its own static code has a class's bases in hand.
         if handling == Handling::Extended && user == self.part && self.values.nature(target).keeps_state {
             self.loose.insert(target.clone());
+        }
+    }
+
+    fn follow_outside(
+        &mut self,
+        user: &ItemRef,
+        used: &Reference,
+        (binding, (path, conduct)): (&Binding, (String, Conduct)),
+        handling: Handling,
+        depth: u8,
+    ) {
+        let (package, name) = (path.split('.').next().unwrap_or_default(), used.to_string());
+        let is_patched = handling == Handling::Mutated && conduct != Conduct::Opens;
+        if is_patched
+            || (handling == Handling::Called && conduct >= Conduct::Foreign && self.is_a_package(package))
+        {
+            self.found.patched.insert(package.to_owned());
+        }
+        self.found.packages.insert(package.to_owned());
+        if self.facts.schedule == Schedule::Unordered
+            && handling == Handling::Called
+            && conduct == Conduct::Unknown
+        {
+            self.methods.possible.insert(used.last().to_owned());
+        }
+        // A logger that is looked up by name has whatever was set on it.
+        if package == "logging" && says!(user.file.text_from(used.offset), r"(?-u)^[\w.]+\([^()]*\)\.\w") {
+            self.found.touch(Contact::Prints, &name);
+        }
+        self.found.patches_the_language |= handling == Handling::Mutated && path.contains(".prototype");
+        if conduct == Conduct::Opens && handling != Handling::Mutated && is_indexed(user, used) {
+            self.found.touch(Contact::Checks, &name);
+        }
+        // Nothing vouches for a global that no library is known to have.
+        if matches!(binding.target, Resolution::Builtin(_))
+            && conduct == Conduct::Foreign
+            && handling == Handling::Called
+        {
+            return self.call_outside(&name, Conduct::Unknown, false);
+        }
+        if is_patched && conduct == Conduct::Foreign && !matches!(binding.target, Resolution::Builtin(_)) {
+            return self.found.touch(Contact::Registers, &name);
+        }
+        // A call that is made for a value is taken to give that value, and any other to have an effect.
+        let is_asked = handling == Handling::Called && conduct == Conduct::Foreign;
+        match is_asked.then(|| fate(user, used)) {
+            Some(Fate::Used) => {
+                let called_back = self.calls_back;
+                self.ask(&name);
+                self.calls_back = called_back || !is_given_only_constants(user, used);
+            }
+            Some(Fate::Discarded) if depth > 0 => self.tell(&name),
+            _ => self.use_outside(&name, conduct, handling, depth),
         }
     }
 

@@ -14,12 +14,11 @@ use crate::prover::front::java::complaints::makes_loggers;
 use crate::prover::front::java::grammar::{declared_name, field, kind};
 use crate::prover::front::java::world::{Exhibits, Part};
 use crate::prover::front::trees::Site;
+use crate::prover::limits;
 use crate::prover::model::{Kind, Namespace};
 use crate::prover::paths::TreePath;
 use crate::prover::words::{has_word, is_among};
 
-/// The uses of a member that more files spell are not read, and may show anything.
-const MOST_USERS: usize = 100;
 /// The JDK's methods that give a class, or several, of a value or beside another.
 const GIVERS: &str = "arrayType asSubclass getBeanClass componentType getCallerClass getClass getClasses getComponentType \
     getDeclaredClasses getDeclaringClass getEnclosingClass getGenericComponentType getGenericInterfaces \
@@ -131,7 +130,7 @@ impl JavaRenaming<'_> {
             && !member.is_in(kind::annotation_type_element_declaration);
         if !is_shared {
             return Vec::new();
-        } else if self.trees.files_with(&member.text()).len() > MOST_USERS {
+        } else if self.trees.files_with(&member.text()).len() > limits::CLASS_USERS {
             return vec![member];
         }
         let uses = self.trees.spelled(&member.text()).into_iter().filter(|it| it.path() != member.path());

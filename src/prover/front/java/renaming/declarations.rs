@@ -7,10 +7,8 @@ use super::types::body_of;
 use crate::prover::front::java::grammar::{field, kind};
 use crate::prover::front::java::world::Part;
 use crate::prover::front::trees::Site;
+use crate::prover::limits;
 use crate::prover::paths::TreePath;
-
-/// With more classes than this that lead to one, reflection is taken to have one of them.
-const MOST_DECLARERS: usize = 16;
 
 /// The class in whose declaration a type is named, and each way that reflection has to it.
 fn declarer_of(used: Site<'_>) -> Option<(Site<'_>, Vec<Part>)> {
@@ -60,7 +58,7 @@ impl JavaRenaming<'_> {
                         || self.has_a_literal(declarer)
                         || self.goes_out_of_sight(&self.carriers_of(declarer, Holders::Excluded))
                 };
-                if all.len() > MOST_DECLARERS || is_in_hand() {
+                if all.len() > limits::DECLARERS || is_in_hand() {
                     return true;
                 }
                 all.push(declarer);

@@ -13,14 +13,12 @@ use super::types::{Type, classes_around, declaration_of, kind_declared_by, names
 use super::values::{CLASS, Callee, arguments_of, called_name, parameters_of, takes};
 use crate::prover::front::java::grammar::{field, kind};
 use crate::prover::front::trees::{Bookmark, Site};
+use crate::prover::limits;
 use crate::prover::model::{Kind, Namespace};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::java::KIN;
 use crate::prover::words::is_among;
 
-/// Past this many expressions, or this many files that spell one name on the way, any class may come.
-const MOST_VALUES: usize = 500;
-const MOST_FILES: usize = 100;
 /// No framework fills or calls what has only these.
 const INERT_ANNOTATIONS: &str =
     "CheckForNull Deprecated NonNull Nonnull NotNull Nullable Override SafeVarargs SuppressWarnings";
@@ -105,8 +103,10 @@ impl JavaRenaming<'_> {
         let list =
             || side.files_where(|path| paths::has_ending(path, KIN), |_| true).into_iter().cloned().collect();
         let is_unread = self.world.known.kin.get_or_init(list).iter().any(|path| side.spells(path, word));
-        (!is_unread && self.trees.files_with(word).len() <= MOST_FILES && self.trees.hiding(word).is_none())
-            .then(|| self.trees.spelled(word))
+        (!is_unread
+            && self.trees.files_with(word).len() <= limits::CLASS_USERS
+            && self.trees.hiding(word).is_none())
+        .then(|| self.trees.spelled(word))
     }
 
     /// The declared classes of the values whose `getClass()` a value may be.
@@ -114,7 +114,7 @@ impl JavaRenaming<'_> {
         let (mut pending, mut seen) = (vec![value], FxHashSet::default());
         let (mut sources, mut has_met_a_parameter) = (Vec::new(), false);
         while let Some(value) = pending.pop() {
-            (seen.len() < MOST_VALUES).then_some(())?;
+            (seen.len() < limits::CLASS_VALUES).then_some(())?;
             if !seen.insert((value.bookmark(), value.kind())) {
                 continue;
             }

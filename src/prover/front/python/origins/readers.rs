@@ -72,7 +72,18 @@ fn own_files_with(objects: &Objects, words: &[&str]) -> Vec<TreePath> {
 pub fn files_that_ask(objects: &Objects) -> Vec<TreePath> {
     own_files_with(
         objects,
-        &["__module__", "getfile", "getmodule", "getsourcefile", "help(", "ickle.dump", "ickle import"],
+        &[
+            "__module__",
+            "getfile",
+            "getmodule",
+            "getsourcefile",
+            "__globals__",
+            ".co_filename",
+            "self.id(",
+            "help(",
+            "ickle.dump",
+            "ickle import",
+        ],
     )
 }
 
@@ -175,6 +186,12 @@ fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) 
         Type::AnyClass => Subject::AnyClass,
         Type::Instance(class) if is_printed => {
             return vec![Subject::TextOf(class.clone()), Subject::UnknownText];
+        }
+        // The text of a bound method has that of its object.
+        Type::Function(own) if is_printed => {
+            return Vec::from_iter(
+                own.owner.and_then(|start| objects.class(&own.file, start)).map(Subject::TextOf),
+            );
         }
         Type::Class(class)
             if !is_printed && objects.opaque_decorator(&class.file, &class.decorators).is_some() =>

@@ -23,7 +23,7 @@ fn of_attribute(name: &str) -> &'static [Sight] {
         "__slots__" => &[Sight::Slots],
         "__annotations__" => &[Sight::Fields, Sight::Source],
         "__code__" | "__kwdefaults__" | "__signature__" => &[Sight::Source, Sight::Name],
-        "__module__" => &[Sight::Origin],
+        "__module__" | "__globals__" => &[Sight::Origin],
         "__doc__" => &[Sight::Docstring],
         "f_locals" | "f_globals" => &[Sight::Scope, Sight::Caller],
         _ => &[],
@@ -167,6 +167,17 @@ pub fn sights(node: Node<'_>) -> (&'static [Sight], Vec<Node<'_>>) {
             (&[Sight::EqualFields], node.first().into_iter().collect())
         }
         Some(Ast::ExprAttribute(_)) if name_of(node) == "co_name" => (&[Sight::Name], Vec::new()),
+        // That of a frame's code belongs to a stack trace.
+        Some(Ast::ExprAttribute(_))
+            if name_of(node) == "co_filename"
+                && let Some(code) = node.first().filter(|it| name_of(*it) == "__code__") =>
+        {
+            (&[Sight::Origin], code.first().into_iter().collect())
+        }
+        // A test's id starts with its module.
+        Some(Ast::ExprAttribute(_)) if node.bytes() == b"self.id" && is_called() => {
+            (&[Sight::Origin], node.first().into_iter().collect())
+        }
         Some(Ast::ExprAttribute(_))
             if is_among("__module__ __name__ __qualname__", &name_of(node)) && is_assigned(node) =>
         {

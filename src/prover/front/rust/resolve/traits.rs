@@ -51,9 +51,12 @@ impl<'b> Trait<'b> {
             (Resolution::Definition(item), _) => (item.kind == Kind::MacroCall
                 && (item.binds.is_empty() || item.has_token("trait")))
             .then_some(Self::Unknown),
-            (_, Some(path)) => methods::known_trait(&path)
-                .map(Self::Known)
-                .or((!methods::is_standard(&path)).then_some(Self::Unknown)),
+            (_, Some(path)) => {
+                methods::known_trait(&path)
+                    .map(Self::Known)
+                    .or((!methods::is_standard(&path) && !methods::is_a_derive_macro(&path))
+                        .then_some(Self::Unknown))
+            }
             _ => None,
         }
     }

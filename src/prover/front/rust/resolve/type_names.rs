@@ -14,6 +14,8 @@ use crate::prover::model::{Binding, Import, ItemRef, Kind, Meaning, Resolution, 
 use crate::prover::words::{has_word, is_among, word_spans};
 
 const ASKERS: [&str; 2] = ["type_name", "type_name_of_val"];
+/// Its text is a hash of the type's path.
+const TYPE_ID: &str = "TypeId";
 const MARKER: &str = "PhantomData";
 /// Macros whose text only goes into a panic, an error or a log.
 const COMPLAINTS: &str =
@@ -45,7 +47,11 @@ fn requests_in(code: &Code) -> Vec<usize> {
         if is_bound { later.any(|at| !is_no_data(code, at)) } else { !is_no_data(code, at) }
     };
     let asks = |at: usize| code.reference(at).is_some_and(|used| ASKERS.contains(&used.last()));
-    code.places().filter(|at| asks(*at) && is_data(*at)).collect()
+    let prints_an_id = |at: usize| {
+        code.reference(at).is_some_and(|used| used.path.ends_with(&[TYPE_ID.to_owned(), "of".to_owned()]))
+            && says!(code.item.bytes(), r"(?-u)\b(format|print(ln)?|write(ln)?)!\([^;]*\?\}")
+    };
+    code.places().filter(|at| (asks(*at) || prints_an_id(*at)) && is_data(*at)).collect()
 }
 
 pub fn is_generic(code: &Code) -> bool {
@@ -123,7 +129,8 @@ impl Program<'_> {
 
     /// `None` if any type may be.
     fn find_what_is_named(&self) -> Option<Named> {
-        let askers: Option<Vec<_>> = ASKERS.iter().map(|word| self.code_mentioning(word)).collect();
+        let askers: Option<Vec<_>> =
+            ASKERS.iter().chain([&TYPE_ID]).map(|word| self.code_mentioning(word)).collect();
         let (mut pending, mut named, mut handles) = (askers?.concat(), Named::default(), Vec::new());
         // An associated type may be any.
         let projects = |code: &Rc<Code>| {

@@ -1,5 +1,8 @@
 //! What a definition's value may be made of, as far as names can show without types.
 
+mod copies;
+mod methods;
+
 use std::cell::{OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
@@ -7,13 +10,14 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::results::{Fate, changes, fate};
+use super::results::{Fate, fate};
 use crate::prover::check::world::World;
 use crate::prover::model::{
-    Binding, Conduct, File, Handling, ItemRef, Kind, Meaning, Mention, Name, Namespace, Nature, Profile,
-    Reference, Resolution, Schedule, Timing, Unknown,
+    Binding, Conduct, File, Handling, ItemRef, Kind, Meaning, Mention, Nature, Profile, Reference,
+    Resolution, Timing, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project::is_vendored;
 
 /// What a binding outside the repository's definitions is called, and what it does.
 pub fn outside(profile: &Profile, binding: &Binding) -> Option<(String, Conduct)> {
@@ -107,6 +111,9 @@ pub struct Values<'w, 'a> {
     all_methods: Memo<ItemRef, [ItemRef]>,
     member_words: Memo<ItemRef, FxHashSet<String>>,
     classes: Memo<TreePath, [ItemRef]>,
+    operators: Memo<TreePath, [ItemRef]>,
+    namesakes: Memo<TreePath, [TreePath]>,
+    left_as_written: Memo<ItemRef, bool>,
     listers: OnceCell<Vec<TreePath>>,
 }
 
@@ -114,6 +121,7 @@ impl<'w, 'a> Values<'w, 'a> {
     pub fn new(world: &'w World<'a>) -> Self {
         let (meanings, makeups, origins, natures, methods, all_methods, member_words, classes, listers) =
             Default::default();
+        let (operators, namesakes, left_as_written) = Default::default();
         Self {
             world,
             meanings,
@@ -124,6 +132,9 @@ impl<'w, 'a> Values<'w, 'a> {
             all_methods,
             member_words,
             classes,
+            operators,
+            namesakes,
+            left_as_written,
             listers,
         }
     }
@@ -169,7 +180,7 @@ impl<'w, 'a> Values<'w, 'a> {
             let (mut origins, mut next) = (vec![value.clone()], 0);
             let mut seen = FxHashSet::from_iter([value.clone()]);
             while let Some(item) = origins.get(next).cloned() {
-                let is_a_class = matches!(item.kind, Kind::Class | Kind::Type);
+                let is_a_class = is_a_class(&item);
                 let flows = |used: &Reference| match used.handling {
                     Handling::Extended => true,
                     Handling::Called if is_a_class => used.depth == 0,
@@ -238,6 +249,22 @@ impl<'w, 'a> Values<'w, 'a> {
         self.origins(value).iter().filter(has_state).cloned().collect()
     }
 
+    /// The repository's own files that may name a definition: they spell it, and are beside it or spell its module.
+    pub fn files_that_may_name(&self, item: &ItemRef) -> Vec<Rc<File>> {
+        let (side, path) = (self.world.side, &item.file.path);
+        let (folder, module) = (paths::folder(path), item.file.profile.short_name(path));
+        let may_name_it = |other: &&TreePath| {
+            side.profile(other).is_some_and(|it| it.family == item.file.profile.family)
+                && !is_vendored(other)
+                && side.spells(other, item.word())
+                && (paths::folder(other) == folder || side.spells(other, module))
+        };
+        let listed = side.listing().unwrap_or_default().iter().map(|(other, _)| other);
+        let spellers = listed.filter(may_name_it).collect_vec();
+        let _kept = side.outline_all(&spellers);
+        spellers.iter().filter_map(|path| side.file(path).ok()).collect()
+    }
+
     /// Whether some code may ask this class for its subclasses.
     pub fn is_asked_for_subclasses(&self, class: &ItemRef) -> bool {
         let (side, Some(word)) = (self.world.side, class.file.profile.start_up.subclass_list) else {
@@ -260,131 +287,14 @@ impl<'w, 'a> Values<'w, 'a> {
             .filter_map(|path| side.file(path).ok());
         files.any(|file| file.all_items().any(asks))
     }
-
-    /// The members of a type that have this name, inside it or defined apart from it.
-    pub fn members_named(&self, owner: &ItemRef, word: &str) -> Rc<[ItemRef]> {
-        if owner.is_variable && members(owner).next().is_none() {
-            return Rc::default();
-        }
-        remembered(&self.methods, &(owner.clone(), word.to_owned()), || self.find_members(owner, word).into())
-    }
-
-    /// Every name that a member of it may have, in a language where all members are written in their owner or its folder.
-    pub fn member_words(&self, owner: &ItemRef) -> Rc<FxHashSet<String>> {
-        remembered(&self.member_words, owner, || {
-            let apart =
-                if has_methods_apart(owner) { self.methods_in_its_folder(owner) } else { Rc::default() };
-            let named = members(owner)
-                .chain(apart.iter().cloned())
-                .flat_map(|member| member.binds.clone())
-                .map(|name| name.word);
-            let tokens =
-                owner.tokens.iter().filter(|_| owner.kind == Kind::Class && members(owner).next().is_none());
-            let spelled =
-                tokens.map(|token| String::from_utf8_lossy(owner.file.text(token.span())).into_owned());
-            Rc::new(named.chain(spelled).collect())
-        })
-    }
-
-    pub fn methods_in_its_folder(&self, owner: &ItemRef) -> Rc<[ItemRef]> {
-        remembered(&self.all_methods, owner, || {
-            let (side, path) = (self.world.side, &owner.file.path);
-            let beside = side.files_in(paths::folder(path), &format!(".{}", paths::extension(path)));
-            let with = |word: &str| -> Vec<ItemRef> {
-                let files = beside
-                    .iter()
-                    .filter(|path| side.spells(path, word))
-                    .filter_map(|path| side.file(path).ok());
-                files.flat_map(|file| file.all_items().collect::<Vec<_>>()).collect()
-            };
-            // A receiver may be written as an alias.
-            let (mut names, mut methods, mut next) = (vec![owner.word().to_owned()], Vec::new(), 0);
-            while let Some(word) = names.get(next).cloned() {
-                next += 1;
-                for item in with(&word) {
-                    if item.binds.iter().any(|name| name.owner.as_ref() == Some(&word)) {
-                        methods.push(item);
-                    } else if item.kind == Kind::TypeAlias
-                        && item.mentions(&word)
-                        && !names.iter().any(|it| it == item.word())
-                    {
-                        names.push(item.word().to_owned());
-                    }
-                }
-            }
-            methods.into()
-        })
-    }
-
-    /// The bodies of a function or a method that C or C++ declares apart from them, as far as they are in its file, in
-    /// that of `user`, or in a source that is named as its file is.
-    pub fn bodies_of(&self, declaration: &ItemRef, user: &ItemRef) -> Vec<ItemRef> {
-        let (side, own) = (self.world.side, &declaration.file);
-        let is_named_alike = |path: &&String| {
-            paths::stem(path) == paths::stem(&own.path)
-                && side.profile(path).is_some_and(|it| it.family == own.profile.family)
-        };
-        let beside = side.files_in(paths::folder(&own.path), "");
-        let files = beside.iter().filter(is_named_alike).filter_map(|path| side.file(path).ok());
-        let in_a_file = |file: Rc<File>| {
-            let named = file.items_named(declaration.word()).map(|id| file.item(id));
-            named
-                .filter(|it| {
-                    matches!(it.kind, Kind::Function | Kind::Method) && it.binds == declaration.binds
-                })
-                .collect::<Vec<_>>()
-        };
-        files.chain([Rc::clone(own), Rc::clone(&user.file)]).flat_map(in_a_file).collect()
-    }
-
-    /// Whether a method may change the object that it is called on.
-    pub fn changes_its_object(&self, method: &ItemRef) -> bool {
-        let mutates = |word: &String| (method.file.profile.start_up.method)(word) == Conduct::Mutates;
-        let meanings = self.meanings(method);
-        let is_a_field = |binding: &Binding| binding.item().is_some_and(|it| it.parent.is_some());
-        let mut named = method.references.iter().zip(meanings.iter());
-        method.assigns_through_locals
-            || method.blind_calls.iter().filter_map(|call| call.method.as_ref()).any(mutates)
-            || named.any(|(used, meaning)| changes(&method.file, used) && meaning.iter().any(is_a_field))
-    }
-
-    /// The classes that a file defines or makes objects of.
-    pub fn classes_of(&self, file: &Rc<File>) -> Rc<[ItemRef]> {
-        remembered(&self.classes, &file.path, || {
-            let is_a_class = |item: &ItemRef| matches!(item.kind, Kind::Class | Kind::Type);
-            let may_make = |used: &Reference| {
-                used.last().trim_start_matches('_').starts_with(char::is_uppercase)
-                    && (used.handling == Handling::Called
-                        || file.profile.start_up.schedule == Schedule::WhenLinked)
-            };
-            let made_by = |item: ItemRef| {
-                let meanings =
-                    if item.references.iter().any(may_make) { self.meanings(&item) } else { Rc::default() };
-                let made = item.references.iter().zip(meanings.iter()).filter(|(used, _)| may_make(used));
-                made.flat_map(|(_, meaning)| meaning).filter_map(Binding::item).cloned().collect::<Vec<_>>()
-            };
-            file.all_items().chain(file.all_items().flat_map(made_by)).filter(is_a_class).unique().collect()
-        })
-    }
-
-    fn find_members(&self, owner: &ItemRef, word: &str) -> Vec<ItemRef> {
-        let mut members: Vec<ItemRef> =
-            owner.file.members_named(Some(owner.id), word).map(|id| owner.file.item(id)).collect();
-        if has_methods_apart(owner) {
-            members.extend(self.methods_in_its_folder(owner).iter().filter(|it| it.has_word(word)).cloned());
-        } else if owner.binds.first().is_some_and(|name| name.namespace == Namespace::Type)
-            || owner.kind == Kind::Type
-        {
-            let name = Name::any(word).owned_by(owner.word());
-            let apart = self.world.resolver(owner.file.profile).binding(&owner.file, None, &name);
-            members.extend(apart.iter().filter_map(Binding::item).cloned());
-        }
-        members
-    }
 }
 
-fn has_methods_apart(owner: &ItemRef) -> bool {
-    owner.file.profile.start_up.schedule == Schedule::WhenLinked && owner.kind == Kind::Type
+pub fn is_a_class(item: &ItemRef) -> bool {
+    matches!(item.kind, Kind::Class | Kind::Type)
+}
+
+pub fn is_data(item: &ItemRef) -> bool {
+    item.is_variable || item.kind == Kind::Constant
 }
 
 pub fn members(container: &ItemRef) -> impl Iterator<Item = ItemRef> {
