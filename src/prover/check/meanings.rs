@@ -343,7 +343,7 @@ pub(super) fn describe(world: &World, meaning: &Meaning, come: &str) -> String {
     let (be, lead) = if come == "came" { ("was", "led") } else { ("is", "leads") };
     let module = |path: &str| world.module_name(path);
     let one = |binding: &&Binding| match &binding.target {
-        Resolution::Definition(item) if binding.rest.is_empty() || item.is_variable => {
+        Resolution::Definition(item) if !binding.is_looked_into() || item.is_variable => {
             format!("{come} from {}", module(&item.file.path))
         }
         Resolution::Definition(item) => {

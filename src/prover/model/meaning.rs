@@ -122,6 +122,11 @@ impl Binding {
         Self { is_a_burden: true, ..Self::within_reach(what, false) }
     }
 
+    /// Whether names are looked up on its target. Words with a space between them only tell it from another binding.
+    pub fn is_looked_into(&self) -> bool {
+        self.rest.iter().any(|word| !word.contains(' '))
+    }
+
     pub fn item(&self) -> Option<&ItemRef> {
         match &self.target {
             Resolution::Definition(item) => Some(item),

@@ -30,7 +30,7 @@ pub use profile::{
 pub use reference::{BlindCall, Handling, Mention, Reference, Timing};
 pub use signature::{Declared, Signature};
 pub use startup::{Conduct, MethodNames, Nature, Parts, Schedule, SharedState, StartUp, Trigger};
-pub use summary::{Load, Summary};
+pub use summary::{Dependence, Load, Summary};
 pub use symbol::{Access, Kind, Name, Namespace, Origin, Symbol};
 pub use syntax::{Construct, Hazard, Literal, Operator, Slot, Storage, Syntax, Typing, Usage};
 pub use tie::Tie;

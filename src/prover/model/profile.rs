@@ -99,6 +99,8 @@ pub struct Extraction {
     pub builtin_types: &'static [&'static str],
     /// A method that runs when the last variable that holds an object goes.
     pub finaliser: Option<&'static str>,
+    /// Whether a function from outside, by its path, may give such an object.
+    pub makes_a_resource: fn(&str) -> bool,
     /// Whether one block that becomes a function counts as moved.
     pub is_a_move: bool,
 }

@@ -28,8 +28,8 @@ pub struct Load {
     pub is_embedded: bool,
     /// It takes no name, and is there for what loading the module does.
     pub is_for_effect: bool,
-    /// It takes only types, so it runs only if the compiler is set to keep it.
-    pub is_erasable: bool,
+    /// The compiler may drop it, unless it is set to keep it or one of these names is needed.
+    pub is_erasable_but_for: Option<Vec<(String, Dependence)>>,
     /// It makes the file a module of this one.
     pub is_declaration: bool,
     /// It is written in the language's older system of modules, as a `require` is.
@@ -38,4 +38,15 @@ pub struct Load {
     pub module: String,
     /// [`Timing::Load`] only if it runs the module while this file loads.
     pub timing: Timing,
+}
+
+/// A use of an imported name for which a compiler may have no need of the module, by what that name is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Dependence {
+    /// It is exported again, or asked for a member.
+    Value,
+    /// In the value of an enum's member.
+    Constant,
+    /// As a type that a decorator may be told of.
+    Metadata,
 }

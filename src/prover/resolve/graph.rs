@@ -76,7 +76,10 @@ impl Graph {
             };
             let (resolvers, is_changed) =
                 ([before.of(profile), after.of(profile)], after.changed.contains(&file.path));
-            for (index, load) in summary.loads.iter().enumerate() {
+            // One that may be erased is there again, as a load of types.
+            for (index, load) in
+                summary.loads.iter().enumerate().filter(|(_, it)| it.is_erasable_but_for.is_none())
+            {
                 let edge = Edge { from: file.path.clone(), profile, summary: Arc::clone(&summary), index };
                 let is = resolvers[1].load(&file.path, load);
                 let was = if is_changed { Vec::new() } else { resolvers[0].load(&file.path, load) };

@@ -74,6 +74,15 @@ fn check_tree(types: Types, tree: &Tree) -> Result<(), Obstacle> {
             complain(!is_read_first, "is read before it has a value")?;
         }
     }
+    let is_idle = |value: &Node| {
+        value.is_in(Construct::Statement)
+            && matches!(
+                value.construct(),
+                Construct::Operator(_) | Construct::Literal(_) | Construct::Local(..) | Construct::Choice
+            )
+    };
+    let idle = tree.root().descendants().find(is_idle).filter(|_| !types.typing.has_destructors);
+    idle.map_or(Ok(()), |value| Err(format!("`{}` is no statement", value.source())))?;
     let is_a_zero_divisor = |node: &Node| {
         node.is_literal()
             && node.source() == "0"

@@ -9,6 +9,7 @@ mod context;
 mod edge;
 mod exceptions;
 mod exits;
+mod finalisers;
 mod flow;
 mod helper;
 pub(super) mod ledger;

@@ -78,6 +78,14 @@ pub fn check_receiver(call: &Call) -> Result<bool, Obstacle> {
     require(helper.member.is_none() || needs_an_object, || {
         "the method could be called without an object".to_owned()
     })?;
+    let mut constructors =
+        call.node.ancestors().filter(|outer| outer.is(Construct::Method)).flat_map(Node::descendants);
+    let is_too_soon = call.object.is_some()
+        && constructors.any(|it| {
+            it.child(Slot::Callee).is_some_and(|callee| callee.source() == "super")
+                && it.span().end > call.node.span().start
+        });
+    require(!is_too_soon, || "there is no object until the base's constructor has returned".to_owned())?;
     require(!helper.word.starts_with(b"#") || has_shown_its_brand(call), || {
         "a proxy of the object, or its base's constructor, has no private members".to_owned()
     })?;

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::finalisers::has_a_finaliser;
 use super::flow::Flow;
 use super::order::{self, Conduct, Order};
 use super::sites::{Call, Form, Obstacle, Sites, Substitution, require};
@@ -12,9 +13,8 @@ use super::variables::Variable;
 use super::{borrows, edge, exceptions, exits, legality, receivers};
 use crate::prover::findings::Side;
 use crate::prover::model::{
-    Binding, Construct, Hazard, ItemRef, Kind, Resolution, Slot, Storage, TokenKind, Usage,
+    Binding, Construct, Hazard, ItemRef, Kind, Literal, Resolution, Slot, Storage, TokenKind, Usage,
 };
-use crate::prover::words::has_word;
 
 pub struct Rules<'r, 't> {
     /// The side that has the helpers.
@@ -129,7 +129,7 @@ impl<'r, 't> Rules<'r, 't> {
             return Err(format!("`{}` is evaluated once on one side only", own.value.source()));
         };
         order::check_movable(flat)?;
-        require(!self.has_a_finaliser(own.value), || {
+        require(!has_a_finaliser(self.lookup, own.value), || {
             format!("`{}` would live for another time", own.value.source())
         })?;
         values::check_place(own.value, place)?;
@@ -143,27 +143,6 @@ impl<'r, 't> Rules<'r, 't> {
             if types.typing.is_order_loose { order::check_loose_order(flat) } else { Ok(()) }
         })?;
         Ok((place, flat))
-    }
-
-    /// Whether it makes an object that does something when its last variable goes.
-    fn has_a_finaliser(&self, value: Node) -> bool {
-        let finaliser = value.tree.facts.finaliser;
-        let has_it = |callee: Node| {
-            let meaning = callee.meaning(self.lookup).unwrap_or_default();
-            meaning.iter().filter_map(Binding::item).any(|made| {
-                // A generator is closed when it goes.
-                let has = |word: &str| has_word(made.bytes(), word);
-                finaliser.is_some_and(|word| has_word(&made.file.source, word))
-                    || (has("yield") && (has("finally") || has("with")))
-            })
-        };
-        // A weak reference sees any object go.
-        let is_watched = value.is(Construct::Call) && has_word(&value.tree.item.file.source, "weakref");
-        is_watched
-            || finaliser.is_some()
-                && value
-                    .descendants()
-                    .any(|node| node.has(Hazard::Resource) || node.child(Slot::Callee).is_some_and(has_it))
     }
 
     pub fn check_call(&self, call: &Call<'t>) -> Result<(), Obstacle> {
@@ -265,7 +244,7 @@ impl<'r, 't> Rules<'r, 't> {
                     && !is_a_number(name)
                     && !value.is_some_and(is_a_number)
             }
-            None => call.form != Form::Tail && value.is_some_and(|value| self.has_a_finaliser(value)),
+            None => call.form != Form::Tail && value.is_some_and(|value| has_a_finaliser(self.lookup, value)),
         });
         require(is_returned || !may_matter, || {
             format!("`{}` would be dropped when the function returns", name.source())
@@ -422,8 +401,19 @@ impl<'r, 't> Rules<'r, 't> {
 /// where variables hold whole values.
 fn must_have_its_type(types: Types, own: &Substitution) -> bool {
     let is_a_variable = |id| own.value.tree.occurrences(id).all(|name| name.usage() != Usage::Fix);
+    // With no parameter to tell it, a variable that has a bare number takes another type, and compiles.
+    let may_take_the_type = || {
+        let is_untyped = |it: Node| {
+            matches!(it.construct(), Construct::Literal(Literal { of_type: None, .. }))
+                || (it.variable().is_some_and(|id| Some(id) != own.value.variable())
+                    && types.of(it).is_none())
+        };
+        let writers = own.value.occurrences().filter(|it| it.usage().may_write()).filter_map(Node::statement);
+        writers.flat_map(Node::descendants).any(is_untyped)
+    };
     types.typing.has_values
         && own.value.variable().is_some_and(is_a_variable)
+        && !(types.typing.has_destructors && may_take_the_type())
         && own.uses.iter().all(|(_, flat)| flat.variable().is_some())
         && types.of(own.value).is_none()
         && types.is_scalar(own.declared_type().and_then(|declared| types.written(declared)).as_ref())

@@ -111,9 +111,10 @@ impl Types<'_> {
     fn check_copy(self, value: Node, of_type: Option<&Type>, place: Node) -> Result<(), Obstacle> {
         let is_a_pattern = |binding: Node| {
             binding.is(Construct::Binding)
-                && binding
-                    .in_slot(Slot::Target)
-                    .any(|target| target.variable().is_none() && !target.is(Construct::Member))
+                && (binding.children().any(|word| word.text() == b"ref")
+                    || binding
+                        .in_slot(Slot::Target)
+                        .any(|target| target.variable().is_none() && !target.is(Construct::Member)))
         };
         let is_handed_over = matches!(place.slot(), Slot::Value | Slot::Argument | Slot::Condition)
             && !(self.typing.has_destructors && place.parent().is_some_and(is_a_pattern));
@@ -191,7 +192,8 @@ impl Types<'_> {
         });
         let adapts = self.typing.has_values && literal.is_number;
         // Where a variable's type is inferred from its uses, one use infers the literal's in the same way.
-        let is_inferred = self.typing.has_destructors && own.uses.len() == 1;
+        let is_cast = operator.is_some_and(|(outer, _)| outer.child(Slot::Type).is_some());
+        let is_inferred = self.typing.has_destructors && own.uses.len() == 1 && !is_cast;
         let lead = place.tree.item.file.text(place.tree.item.span.start..place.span().start);
         let is_a_format = !literal.is_number
             && lead.rsplit_once_str("!(").is_some_and(|(_, rest)| rest.find_byteset("\");").is_none());

@@ -136,11 +136,12 @@ impl<'w, 'a> Footprints<'w, 'a> {
             .collect()
     }
 
-    /// To use another class starts it, with whatever its initialisers do beyond that class.
+    /// To use another class starts it, with whatever its initialisers do beyond that class. Once one of those calls too
+    /// much to be followed, so does the step.
     pub fn add_started_classes(&self, step: &ItemRef, footprint: &mut Footprint) {
         let mut seen = FxHashSet::from_iter(step.container());
         let mut pending: Vec<ItemRef> = footprint.reads.iter().cloned().collect();
-        while let Some(used) = pending.pop() {
+        while let Some(used) = pending.pop().filter(|_| !footprint.is_cut_short) {
             let is_inlined = used.is_hoisted && used.kind == Kind::Field;
             let class = if used.kind == Kind::Type { Some(used.clone()) } else { used.container() };
             let Some(class) = class.filter(|class| !is_inlined && seen.insert(class.clone())) else {
@@ -150,6 +151,7 @@ impl<'w, 'a> Footprints<'w, 'a> {
                 self.initialisers(&class).iter().filter(|it| it.container() != step.container())
             {
                 let own = self.alone(initialiser);
+                footprint.is_cut_short |= own.is_cut_short;
                 for (contact, cause) in own.contacts.range(Contact::Registers..) {
                     footprint.touch(*contact, cause);
                 }

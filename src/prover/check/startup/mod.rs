@@ -41,9 +41,7 @@ pub(super) fn check(checker: &Checker, is_wanted: &dyn Fn() -> bool) {
         let sides = sides::Sides::new(checker);
         sides.check_mains();
         sides.check_homes();
-        if is_wanted() {
-            sides.check_test_order();
-        }
+        sides.check_test_order(is_wanted);
         let profiles = checker.changes.paths().filter_map(|path| checker.profile(path));
         for profile in profiles.unique_by(|profile| profile.family).take_while(|_| is_wanted()) {
             if matches!(profile.start_up.schedule, Schedule::OnImport | Schedule::WhenLinked) {

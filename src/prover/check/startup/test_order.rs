@@ -109,7 +109,7 @@ impl Sides<'_, '_> {
         }
     }
 
-    pub fn check_test_order(&self) {
+    pub fn check_test_order(&self, is_wanted: &dyn Fn() -> bool) {
         let checker = self.checker;
         let tests = checker.before.items().filter(is_a_test);
         let tests =
@@ -117,7 +117,7 @@ impl Sides<'_, '_> {
         for tests in tests.into_group_map_by(|test| test.after.file.profile.family).into_values() {
             let Some(facts) = tests.first().map(|test| &test.after.file.profile.start_up) else { continue };
             let states = TestStates::new(&self.after, Finder::new(facts.shared_state));
-            for [one, other] in tests.iter().array_combinations() {
+            for [one, other] in tests.iter().array_combinations().take_while(|_| is_wanted()) {
                 if relation(&one.before, &other.before) != relation(one.after, other.after)
                     && let Some(state) = states.shared(&states.of(one.after), &states.of(other.after))
                 {
@@ -126,7 +126,9 @@ impl Sides<'_, '_> {
                     self.refuse_passing(moved.after, passed.after, &state);
                 }
             }
-            self.check_against_untouched_tests(&states, &tests);
+            if is_wanted() {
+                self.check_against_untouched_tests(&states, &tests);
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::footprint::{Footprint, holder, parts, steps};
+use super::footprint::{Footprint, holder, is_a_step, parts, steps};
 use super::footprints::Footprints;
 use super::lasting::{Finder, LastingChange, defers_the_result_of, is_changed_under_another_name, strings};
 use super::results::changes;
@@ -51,11 +51,19 @@ impl<'v, 'a> TestStates<'v, 'a> {
         let (mut writes, mut lasting) = (FxHashSet::default(), Vec::new());
         for item in reads.iter().filter(|it| !is_vendored(&it.file.path)).flat_map(parts) {
             for (used, meaning) in item.references.iter().zip(self.values().meanings(&item).iter()) {
-                if used.timing == Timing::Call
-                    && (changes(&item.file, used) || is_changed_under_another_name(&item, used))
-                {
+                // A class starts when a test first uses it.
+                let is_late = used.timing == Timing::Call
+                    || item.file.profile.start_up.schedule == Schedule::OnFirstUse;
+                let is_anothers =
+                    |it: &&ItemRef| used.timing == Timing::Call || it.container() != item.container();
+                if is_late && (changes(&item.file, used) || is_changed_under_another_name(&item, used)) {
                     writes.extend(
-                        meaning.iter().filter_map(Binding::item).filter(|it| it.is_variable).map(holder),
+                        meaning
+                            .iter()
+                            .filter_map(Binding::item)
+                            .filter(|it| it.is_variable)
+                            .filter(is_anothers)
+                            .map(holder),
                     );
                 }
             }
@@ -147,7 +155,8 @@ impl<'v, 'a> TestStates<'v, 'a> {
             if test.file.profile.start_up.schedule == Schedule::OnFirstUse {
                 self.footprints.add_started_classes(test, &mut footprint);
             }
-            let storers = footprint.dispatchers.iter().flat_map(|it| self.storers_of(it).to_vec());
+            let tables = footprint.dispatchers.iter().filter(|_| !footprint.is_cut_short);
+            let storers = tables.flat_map(|it| self.storers_of(it).to_vec());
             for step in storers.unique().collect_vec() {
                 let stored = self.stored_by(&step);
                 footprint.reads.extend(stored.reads.iter().cloned());
@@ -208,6 +217,9 @@ impl<'v, 'a> TestStates<'v, 'a> {
                 );
             }
             pending.extend(self.storers_of(&item).iter().cloned());
+            if item.file.profile.start_up.schedule == Schedule::OnFirstUse {
+                pending.extend(item.container().into_iter().chain(members(&item).filter(is_a_step)));
+            }
             if item.file.profile.start_up.schedule == Schedule::WhenLinked {
                 let blind = item.blind_calls.iter().filter_map(|call| call.method.as_ref());
                 let asked = blind.chain(item.references.iter().flat_map(|used| used.rest()));

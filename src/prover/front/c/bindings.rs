@@ -34,6 +34,7 @@ pub fn of(declaration: &Declaration, function: Option<&Function>, class: Option<
             let first = arguments.first().filter(|first| first.is_name() && !declaration.has("{"));
             first.map(|first| Name::any(first.text)).into_iter().collect()
         }
+        _ if declaration.has("friend") && declaration.tag().is_none() => Vec::new(),
         _ => {
             let body = declaration.type_body();
             let is_open_enum = |(keyword, _): &(usize, usize)| {
@@ -44,9 +45,23 @@ pub fn of(declaration: &Declaration, function: Option<&Function>, class: Option<
                 .filter(is_open_enum)
                 .map(|(_, brace)| declaration.enumerators(brace))
                 .unwrap_or_default();
-            let others = declaration
-                .declarators()
-                .into_iter()
+            let declarators = declaration.declarators();
+            // The members of a union with no name belong to the scope around it.
+            let is_open_union = |(keyword, brace): &(usize, usize)| {
+                class.is_none()
+                    && declaration.text(*keyword) == "union"
+                    && keyword + 1 == *brace
+                    && declarators.is_empty()
+            };
+            let members =
+                body.filter(is_open_union).into_iter().flat_map(|(_, brace)| brace..declaration.code.len());
+            let members = members.filter(|at| {
+                declaration.is_name(*at) && matches!(declaration.text(at + 1), ";" | "=" | "[" | ",")
+            });
+            let others = declarators
+                .iter()
+                .copied()
+                .chain(members)
                 .chain(enumerators)
                 .map(|own| qualified(declaration, own));
             body.and(declaration.tag()).map(Name::any).into_iter().chain(others).collect()

@@ -195,7 +195,7 @@ impl<'c, 'a> Declaration<'c, 'a> {
     }
 
     /// `T name(x);` makes a variable if `x` is a value.
-    pub fn has_typed_parameters(&self, function: &Function) -> bool {
+    pub fn has_typed_parameters(&self, function: &Function, is_cpp: bool) -> bool {
         let is_typed = |parameter: &Range<usize>| {
             let parts = part(self.code, parameter.start..self.default_of(parameter).start);
             let is_declarator = |(first, second): (&Lexeme, &Lexeme)| {
@@ -203,7 +203,17 @@ impl<'c, 'a> Declaration<'c, 'a> {
                     && first.text != "new"
                     && (second.is_name() || matches!(second.text, "*" | "&" | "&&"))
             };
-            !parts.iter().any(|part| matches!(part.sort, Sort::Text) || matches!(part.text, "." | "->"))
+            // `rows * columns`
+            let is_a_product = is_cpp
+                && matches!(parts, [left, sign, right] if matches!(sign.text, "*" | "&")
+                && left.is_name()
+                && (left.is_capitals() || !left.text.starts_with(char::is_uppercase))
+                && !left.text.ends_with("_t")
+                && (left.end < sign.start) == (sign.end < right.start));
+            !is_a_product
+                && !parts
+                    .iter()
+                    .any(|part| matches!(part.sort, Sort::Text) || matches!(part.text, "." | "->"))
                 && (parts.first().is_some_and(|first| first.text == "..." || is_built_in_type(first.text))
                     || parts.iter().tuple_windows().any(is_declarator))
         };

@@ -126,7 +126,7 @@ impl<'a> Context<'a> {
         // And `T (*name)(…)` or `T name attribute(…)` is data.
         let may_be_data = !function.has_a_body
             && (declaration.text(closer(code, function.name.end).map_or(0, |end| end + 1)) == "("
-                || (!declaration.has_typed_parameters(function)
+                || (!declaration.has_typed_parameters(function, false)
                     && function.name.start > 1
                     && declaration.follows_a_name(function.name.start)
                     && !matches!(declaration.before(function.name.start - 1), "const" | "::" | "static")));

@@ -1,6 +1,7 @@
 //! The preprocessor's tokens. A directive is one lexeme, and can be lexed again for its parts.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use crate::prover::model::Span;
 use crate::prover::words::is_word_byte;
@@ -55,6 +56,9 @@ impl Lexeme<'_> {
         self.text.starts_with("#el")
     }
 }
+
+/// The text that stands for the `->` before a trailing return type, which selects no member.
+pub const RESULT_ARROW: &str = "→";
 
 pub fn is_capitals(word: &str) -> bool {
     word.len() > 2 && !word.contains(char::is_lowercase)
@@ -244,7 +248,40 @@ pub fn lexemes(source: &[u8]) -> impl Iterator<Item = Lexeme<'_>> {
 pub fn lex(source: &[u8]) -> Vec<Lexeme<'_>> {
     let mut all = Vec::with_capacity(source.len() / 3);
     all.extend(lexemes(source));
+    let arrows = (0..all.len()).filter(|at| starts_a_result(&all, *at)).collect::<Vec<_>>();
+    for at in arrows {
+        all.get_mut(at).into_iter().for_each(|arrow| arrow.text = RESULT_ARROW);
+    }
     all
+}
+
+/// Whether the lexeme is the `->` after the parameters of a lambda, or of a function whose type is `auto`.
+fn starts_a_result(all: &[Lexeme], at: usize) -> bool {
+    const LONGEST_HEAD: usize = 400;
+    if all.get(at).is_none_or(|arrow| arrow.text != "->") {
+        return false;
+    }
+    let mut earlier = part(all, ..at).iter().rev().filter(|it| it.is_code()).take(LONGEST_HEAD).peekable();
+    match earlier.peek().map(|it| it.text) {
+        Some("const" | "constexpr" | "mutable" | "noexcept" | "volatile" | "&" | "&&") => return true,
+        Some(")") => {}
+        _ => return false,
+    }
+    let mut depth = 0_usize;
+    let mut outside = earlier.filter(|it| {
+        depth += usize::from(it.text == ")");
+        let is_outside = depth == 0;
+        depth = depth.saturating_sub(usize::from(it.text == "("));
+        is_outside
+    });
+    match outside.next().map(|it| it.text) {
+        Some("]" | "auto" | "noexcept") => true,
+        _ => {
+            let head = outside.take_while(|it| !matches!(it.text, ";" | "{" | "}" | "(" | ":" | "." | "->"));
+            let head = head.map(|it| it.text).take_while_inclusive(|text| *text != "auto").collect_vec();
+            head.last() == Some(&"auto") && (head.contains(&"operator") || !head.contains(&"="))
+        }
+    }
 }
 
 /// Whether a line is joined to the next in the middle of a comment's first or last two characters,

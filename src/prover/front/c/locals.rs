@@ -4,7 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lexer::{Lexeme, Sort, part};
+use super::lexer::{Lexeme, Sort, is_capitals, part};
 use super::library::{is_tag, starts_a_statement};
 use crate::prover::model::{Kind, Namespace};
 
@@ -60,7 +60,11 @@ fn is_declared(code: &[Lexeme], index: usize) -> bool {
         && matches!(text(code, index + 1), "=" | ";");
     let is_sure = (is_a_type && sigils == 0 && !last.is_capitals())
         || ((is_a_type || last.text == ">") && (is_a_statement || text(code, start) == "const"));
+    // A reference is bound where it is declared.
+    let is_an_operand =
+        matches!(text(code, index.wrapping_sub(1)), "&" | "&&") && text(code, index + 1) == ";";
     is_sure
+        && !is_an_operand
         && matches!(text(code, index + 1), "=" | ";" | "," | ")" | "[" | ":" | "{")
         && !part(code, start..index).iter().any(|part| part.text == "extern")
 }
@@ -84,7 +88,8 @@ impl<'a> Locals<'a> {
         let (mut open, mut by_word) = (Vec::<usize>::new(), FxHashMap::<&str, Vec<usize>>::default());
         // For each open brace, whether it is a type's.
         let (mut braces, mut brackets, mut conditionals) = (Vec::<bool>::new(), 0_usize, 0_usize);
-        let mut declared = FxHashSet::default();
+        // How many round brackets are open around each of those.
+        let (mut around_braces, mut declared) = (Vec::<usize>::new(), FxHashSet::default());
         // The kind of the last name, while only further names follow it in its declaration.
         let mut listed = None;
         for (index, word) in code.iter().enumerate() {
@@ -98,10 +103,14 @@ impl<'a> Locals<'a> {
                 }
             };
             match word.text {
-                "{" => braces.push(opens_a_type(code, index)),
+                "{" => {
+                    braces.push(opens_a_type(code, index));
+                    around_braces.push(brackets);
+                }
                 "}" => {
                     close(&|(depth, _)| depth >= braces.len().max(1));
                     braces.pop();
+                    around_braces.pop();
                 }
                 "(" => brackets += 1,
                 ")" => brackets = brackets.saturating_sub(1),
@@ -120,10 +129,14 @@ impl<'a> Locals<'a> {
             let mut kind = given.get(&word.start).copied();
             if !braces.is_empty() && is_declared(code, index) {
                 declared.insert(word.text);
-                // One in brackets ends with its statement, wherever that is.
-                let opener = earlier(code, index).find(|part| matches!(part.text, "(" | ";" | "{" | "}"));
-                let own = if braces.last() == Some(&true) { Kind::Field } else { Kind::Variable };
-                kind = opener.filter(|opener| opener.text != "(").map(|_| own);
+                // One in brackets ends with its statement, wherever that is. A macro before a name need be no type.
+                let is_sure =
+                    around_braces.last() == Some(&brackets) && !(is_capitals(previous) && next == "=");
+                kind = is_sure.then_some(if braces.last() == Some(&true) {
+                    Kind::Field
+                } else {
+                    Kind::Variable
+                });
                 listed = kind.filter(|_| brackets == 0 && !is_in_angles(code, index));
             } else if listed.is_some()
                 && matches!(previous, "," | "*")

@@ -32,6 +32,8 @@ use crate::prover::tree::Snapshot;
 
 /// Real class hierarchies are shallower, and this also ends a cyclic one.
 const MOST_BASES: usize = 32;
+/// Marks a definition that the linker may take in place of the one in view.
+const OUT_OF_VIEW: &str = "out of view";
 
 pub struct Lookup<'a> {
     pub side: &'a Snapshot<'a>,
@@ -165,6 +167,15 @@ impl<'a> Lookup<'a> {
 
     /// Whether the class that a method or member belongs to, or a base of it, declares `word`.
     pub fn is_a_member(&self, place: &Place, word: &str) -> bool {
+        self.is_declared_in_a_class(place, word, |_| true)
+    }
+
+    fn is_declared_in_a_class(
+        &self,
+        place: &Place,
+        word: &str,
+        counts_its_bases: fn(&ItemRef) -> bool,
+    ) -> bool {
         let owner = place.user.and_then(|user| match user.container() {
             Some(class) => Some(class.word().to_owned()),
             None => class_of(user.binds.first()?).map(str::to_owned),
@@ -178,7 +189,7 @@ impl<'a> Lookup<'a> {
                     return class.word() != word;
                 }
                 let bases = class.references.iter().filter(|base| base.handling == Handling::Extended);
-                classes.extend(bases.map(|base| base.last().to_owned()));
+                classes.extend(bases.filter(|_| counts_its_bases(&class)).map(|base| base.last().to_owned()));
             }
         }
         false
@@ -253,10 +264,13 @@ impl<'a> Lookup<'a> {
 
     /// In C++ a constant stays in its file, unless it is declared `extern` there.
     fn is_exported(&self, item: &ItemRef) -> bool {
-        let is_declared = |name: &Name| {
-            self.visible(&Place::of(item), name).iter().any(|(earlier, _)| earlier.has_token("extern"))
+        let earlier = |name: &Name| self.visible(&Place::of(item), name).into_iter().map(|(it, _)| it);
+        let is_declared = |name: &Name| earlier(name).any(|it| it.has_token("extern"));
+        let hides_it = |it: ItemRef| {
+            it.kind == Kind::Prototype && linkage_of(&it) == Linkage::Static && links_to(&it, item)
         };
         is_linkable(item)
+            && !item.binds.iter().flat_map(earlier).any(hides_it)
             && self.hider_of(item).is_none()
             && (item.kind != Kind::Constant
                 || is_plain_c(&item.file.path)
@@ -324,7 +338,10 @@ impl<'a> Lookup<'a> {
             item.parent.is_none()
                 && (is_in_reach(item) || matches!(item.kind, Kind::Function | Kind::Prototype))
         });
-        if visible.is_empty() || (reference.path.len() == 1 && self.is_a_member(place, &name.word)) {
+        // The base of a template may depend on its parameters, and then hides nothing.
+        let is_hidden =
+            || self.is_declared_in_a_class(place, &name.word, |class| !class.has_token("template"));
+        if visible.is_empty() || (reference.path.len() == 1 && is_hidden()) {
             return Vec::new();
         }
         let items: Vec<ItemRef> = visible.iter().map(|(item, _)| item.clone()).collect();
@@ -348,7 +365,20 @@ impl<'a> Lookup<'a> {
                 .linked(place, name, item, &items)
                 .into_iter()
                 .chain(facts.into_iter().flatten().map(need));
-            meaning.extend(targets.map(|target| place.bind(target, gate.clone())));
+            // Where two files define one name, it matters which definition is in view.
+            let is_a_definition = match item.kind {
+                Kind::ForwardDeclaration | Kind::Prototype => false,
+                Kind::Variable | Kind::Constant => {
+                    !item.has_token("extern") || ["=", "{", "("].iter().any(|sign| item.has_token(sign))
+                }
+                _ => true,
+            };
+            for target in targets {
+                let is_a_rival =
+                    is_a_definition && matches!(&target, Resolution::Definition(it) if !items.contains(it));
+                let rest = Vec::from_iter(is_a_rival.then(|| OUT_OF_VIEW.to_owned()));
+                meaning.push(Binding { rest, ..place.bind(target, gate.clone()) });
+            }
         }
         let is_unbounded = |item: &ItemRef| {
             texts(item).tuple_windows().any(|(open, close)| open == b"[" && close == b"]")
@@ -365,8 +395,8 @@ impl<'a> Lookup<'a> {
             _ => Default::default(),
         };
         if meaning.len() > 1 {
-            meaning.sort_by_cached_key(|binding| (key(binding), binding.route.len()));
-            meaning.dedup_by(|one, other| one.target == other.target);
+            meaning.sort_by_cached_key(|binding| (key(binding), binding.rest.len(), binding.route.len()));
+            meaning.dedup_by(|one, other| (&one.target, &one.rest) == (&other.target, &other.rest));
         }
         meaning
     }

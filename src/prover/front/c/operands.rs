@@ -11,11 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bindings::class_of;
 use super::files::is_plain_c;
 use super::library;
-use super::linkage::{is_generic, linked_name, only_points_at, texts};
+use super::linkage::{Linkage, is_generic, linkage_of, linked_name, only_points_at, texts};
 use super::lookup::{Lookup, Place};
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
-    Binding, File, Handling, ItemRef, Kind, Meaning, Name, Namespace, Reference, TokenKind,
+    Binding, File, Handling, ItemRef, Kind, Meaning, Name, Namespace, Reference, Resolution, TokenKind,
 };
 use crate::prover::paths::TreePath;
 
@@ -316,11 +316,35 @@ impl Operands {
 
     /// The operators, specialisations and functions that the types in the item may select.
     pub fn in_view(&self, lookup: &Lookup, item: &ItemRef) -> Vec<CFact> {
+        let facts = |(overload, operands): Overload| {
+            let is_beside_it = |word: &String| {
+                lookup
+                    .visible(&Place::of(item), &Name::any(word))
+                    .iter()
+                    .any(|(it, _)| it.module == overload.module)
+            };
+            let is_out_of_reach = !lookup.is_in_reach(&Place::of(item), &overload)
+                && overload.word().starts_with("operator")
+                && !operands.iter().any(is_beside_it);
+            let head = head(&overload).trim_start_matches(':').to_owned();
+            if is_out_of_reach { CFact::FoundByArguments(head) } else { CFact::Overload(head) }
+        };
+        self.picked(lookup, item, |_| true).into_iter().map(facts).collect()
+    }
+
+    /// Those of them of which each source file may have its own.
+    pub fn private_ones(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
+        let picked =
+            self.picked(lookup, item, |it| linkage_of(it) == Linkage::Static && it.kind == Kind::Function);
+        picked.into_iter().flat_map(|(overload, _)| Resolution::Definition(overload).with(&[])).collect()
+    }
+
+    fn picked(&self, lookup: &Lookup, item: &ItemRef, is_wanted: fn(&ItemRef) -> bool) -> Vec<Overload> {
         if !runs_code(item) || is_plain_c(&item.file.path) {
             return Vec::new();
         }
         let overloads = self.overloads(lookup, &item.file);
-        if overloads.is_empty() {
+        if !overloads.iter().any(|(overload, _)| is_wanted(overload)) {
             return Vec::new();
         }
         let spelled = Spelled::by(lookup, item);
@@ -336,7 +360,13 @@ impl Operands {
                 Some(suffix) if suffix.starts_with('_') => {
                     texts(item).any(|text| text.ends_with(suffix.as_bytes()))
                 }
+                // The compiler rewrites other comparisons to these.
+                Some("==") => ["==", "!="].iter().any(|sign| spelled.has_token(sign)),
+                Some("<=>") => ["<=>", "<", "<=", ">", ">="].iter().any(|sign| spelled.has_token(sign)),
                 Some(sign) => spelled.has_token(sign),
+                None if matches!(overload.word(), "begin" | "end") && overload.kind != Kind::Method => {
+                    spelled.has_token("for") && spelled.has_token(":")
+                }
                 None => overload.kind == Kind::Method && spelled.words.contains(overload.word()),
             };
             // A template is instantiated at the end of the file.
@@ -347,10 +377,7 @@ impl Operands {
             };
             overload != item && fits && (is_generic || uses_std || (is_spelled && is_earlier()))
         };
-        let picked = overloads.iter().filter(may_pick);
-        picked
-            .map(|(overload, _)| CFact::Overload(head(overload).trim_start_matches(':').to_owned()))
-            .collect()
+        overloads.iter().filter(|(overload, _)| is_wanted(overload)).filter(may_pick).cloned().collect()
     }
 }
 

@@ -235,7 +235,7 @@ impl<'a> Context<'a> {
         let is_function = |function: &Function| {
             function.has_a_body
                 || self.class.is_some()
-                || declaration.has_typed_parameters(function)
+                || declaration.has_typed_parameters(function, self.dialect == Dialect::Cpp)
                 || function.parameters.iter().all(|parameter| {
                     parameter.len() == 1 && self.types.contains(declaration.text(parameter.start))
                 })

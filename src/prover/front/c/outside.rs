@@ -103,7 +103,12 @@ fn declared_by_a_field(lookup: &Lookup, place: &Place, reference: &Reference) ->
 fn outside_overloads(lookup: &Lookup, place: &Place, reference: &Reference) -> Meaning {
     let (word, closure) = (reference.last(), lookup.includes.closure(place.file));
     let is_cpp = !is_plain_c(&place.file.path);
-    if reference.handling != Handling::Called {
+    if reference.namespace == Namespace::Macro && !word.contains(char::is_lowercase) && system::has_name(word)
+    {
+        // A local or a member of such a name is replaced like any other word.
+        let is_replaced = closure.outside.keys().any(|header| system::declares(header, word));
+        return Vec::from_iter(is_replaced.then(|| Binding::within_reach(CFact::SystemMacro, true)));
+    } else if reference.handling != Handling::Called {
         return Meaning::new();
     }
     let brings_it = |using: &&ImportRef| {

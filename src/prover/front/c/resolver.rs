@@ -226,6 +226,7 @@ impl Resolver for CResolver<'_> {
             let arguments = spaced_arguments(item.bytes(), "assert").into_iter();
             needs.extend(arguments.map(|text| Binding::within_reach(CFact::Asserted(text), true)));
         }
+        needs.extend(self.operands.private_ones(lookup, item));
         [self.needs.of(lookup, item), placement::uniqueness(lookup, item, self.involves_c), needs].concat()
     }
 

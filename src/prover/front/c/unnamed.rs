@@ -12,7 +12,9 @@ use super::linkage::{Linkage, linkage_of, linked_name, texts};
 use super::lookup::{Lookup, Place, measures};
 use super::macros::{self, known};
 use crate::prover::model::facts::CFact;
-use crate::prover::model::{Binding, File, ItemRef, Kind, Meaning, Name, Reference, Role, TokenKind};
+use crate::prover::model::{
+    Binding, File, Form, ItemRef, Kind, Meaning, Name, Reference, Resolution, Role, TokenKind,
+};
 use crate::prover::paths::TreePath;
 use crate::prover::words::{is_word_byte, words};
 
@@ -154,6 +156,28 @@ pub fn values(lookup: &Lookup, item: &ItemRef, parts: &[ItemRef]) -> Meaning {
     needed.map(|definition| definition.word().to_owned()).unique().map(need).collect()
 }
 
+/// The aliases by which its `using`s name a namespace, and the `using`s in the namespaces that it names.
+fn behind_usings(lookup: &Lookup, item: &ItemRef) -> Meaning {
+    let (place, mut meaning) = (Place::of(item), Meaning::new());
+    for using in
+        item.file.imports.iter().filter(|it| it.form == Form::Directive && it.span.start < item.span.start)
+    {
+        let named = words(using.source.as_bytes()).map(|word| Name::any(word.to_str_lossy()));
+        let is_an_alias = |it: &ItemRef| it.kind == Kind::Alias && it.has_token("namespace");
+        let aliases =
+            named.flat_map(|name| lookup.visible(&place, &name)).map(|(it, _)| it).filter(is_an_alias);
+        meaning.extend(aliases.filter(|it| it != item).flat_map(|it| Resolution::Definition(it).with(&[])));
+        let goes_through_it = |used: &Reference| {
+            matches!(used.path.as_slice(), [outer, word]
+                if using.module.rsplit("::").next() == Some(outer) && !outer.is_empty() && (using.name.is_empty() || using.name == *word))
+        };
+        let is_used = item.references.iter().any(goes_through_it);
+        meaning
+            .extend(is_used.then(|| Binding::within_reach(CFact::OverloadedBy(using.source.clone()), true)));
+    }
+    meaning
+}
+
 impl Unnamed {
     pub fn needs(&self, lookup: &Lookup, item: &ItemRef) -> Meaning {
         let parts = lookup.with_its_macros(item);
@@ -161,6 +185,7 @@ impl Unnamed {
             pasted(lookup, item, &parts),
             in_assembly(lookup, item, &parts),
             values(lookup, item, &parts),
+            behind_usings(lookup, item),
             self.inline_methods(lookup, item, &parts),
         ]
         .concat()

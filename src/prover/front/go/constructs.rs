@@ -27,6 +27,7 @@ pub const EXTRACTION: Extraction = Extraction {
     gives_types: |_| false,
     builtin_types: &[],
     finaliser: None,
+    makes_a_resource: |_| false,
     is_a_move: false,
 };
 
@@ -107,6 +108,11 @@ fn describe_expression(code: Written, node: &mut Syntax, kind: &str) {
             let is_plain =
                 !node.parts().any(|part| part.is("variadic_argument") || part.is("type_arguments"));
             node.make_a_call(is_plain);
+            // The length of an array is known without the array.
+            let measures =
+                node.children.first().is_some_and(|callee| matches!(callee.text(code), "cap" | "len"));
+            let arrays = node.parts().filter(|part| measures && part.has(code, &["*"]));
+            arrays.for_each(|array| array.hazard = Some(Hazard::Quotes));
         }
         "composite_literal" => node.describe_as(Construct::Eager, &[Slot::Type, Slot::None]),
         "literal_value" | "keyed_element" => node.construct = Construct::Eager,

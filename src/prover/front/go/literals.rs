@@ -67,6 +67,15 @@ pub fn types_behind(name: Node) -> impl Iterator<Item = Node> {
         .chain(parts.filter(|part| part.is(kind::type_identifier) || part.is(kind::qualified_type)))
 }
 
+/// The names in the type arguments of a literal around these braces, which leave their own type out.
+pub fn element_types<'a>(braces: Node<'a>, named: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+    let is_inner = braces.parent().is_some_and(|outer| !outer.is(kind::composite_literal));
+    let instance = named.parent().filter(|outer| is_inner && outer.is(kind::generic_type));
+    let arguments =
+        instance.into_iter().flat_map(Node::descendants).filter(move |it| it.start() >= named.end());
+    arguments.filter(|part| part.is(kind::type_identifier) || part.is(kind::qualified_type))
+}
+
 /// The braces around `node`, if it is the whole of a key.
 pub fn braces_around_key(node: Node) -> Option<Node> {
     let element =

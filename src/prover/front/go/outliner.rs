@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::grammar::{GRAMMAR, field, kind};
 use super::handling::{callee, changed_by, handling, moment};
 use super::lexer::embed_patterns;
-use super::literals::{Keys, braces_around_key, keys_in, nearest_named_type, types_behind};
+use super::literals::{Keys, braces_around_key, element_types, keys_in, nearest_named_type, types_behind};
 use super::locals::Locals;
 use super::{declarations, recovery};
 use crate::prover::front::syntax::Node;
@@ -319,7 +319,8 @@ impl<'a> Outliner<'a> {
             && !last.is(kind::keyed_element)
             && let Some(of_type) = nearest_named_type(list)
         {
-            for named in types_behind(of_type).filter(|named| self.references.contains_key(&named.start())) {
+            let types = std::iter::once(of_type).chain(element_types(list, of_type)).flat_map(types_behind);
+            for named in types.filter(|named| self.references.contains_key(&named.start())) {
                 self.writer.mention(Reference {
                     mention: Mention::Implicit,
                     path: texts(&parts_of(named)),

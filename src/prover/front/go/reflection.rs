@@ -181,7 +181,7 @@ fn hands_a_value_on(names: &Names, item: &ItemRef) -> bool {
 }
 
 fn declares_a_local_type(item: &ItemRef) -> bool {
-    item.bytes().lines().skip(1).any(|line| line.trim_ascii_start().starts_with(b"type "))
+    says!(item.bytes(), r"(?-u)[\n{;]\s*type[ (]")
 }
 
 impl Reflection {

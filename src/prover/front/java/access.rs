@@ -107,6 +107,10 @@ impl World<'_> {
         let declared = meaning.iter().filter(|binding| binding.rest.is_empty()).filter_map(Binding::item);
         let members = declared
             .filter(|member| used.fits(member))
+            // An override stands for what it overrides, with an access of its own.
+            .unique_by(|member| {
+                (member.kind != Kind::Method).then(|| (*member).clone()).ok_or(&member.signature)
+            })
             .map(|member| (member.clone(), is_open(member)))
             .collect_vec();
         let has_others = meaning.iter().any(|binding| binding.item().is_none())
@@ -174,16 +178,17 @@ impl World<'_> {
                 && !locals.iter().any(|(_, offset)| *offset == used.offset)
         };
         let made: BTreeSet<&str> = item.references.iter().filter(is_made).map(Reference::last).collect();
-        let mut needs: BTreeMap<JavaFact, (bool, BTreeSet<(&str, _)>)> = BTreeMap::new();
+        let mut needs: BTreeMap<JavaFact, (bool, BTreeSet<_>)> = BTreeMap::new();
+        let calls_its_base = matches!(item.kind, Kind::Constructor | Kind::Type) || !locals.is_empty();
         let mut candidates = Meaning::new();
         for entry @ (word, _) in &uses.all {
             let is_asked = |words: &BTreeSet<String>| words.contains(word);
             let on_values = values.iter().filter(|class| is_asked(&uses.of_values) || class.word() == word);
             let on_values =
                 on_values.map(|class| (class, is_asked(&uses.of_values) || made.contains(word.as_str())));
-            let inherited = bases
-                .iter()
-                .filter(|base| base.word() == word || (is_asked(&uses.of_its_own) && !locals.is_empty()));
+            let inherited = bases.iter().filter(|base| {
+                (base.word() == word && calls_its_base) || (is_asked(&uses.of_its_own) && !locals.is_empty())
+            });
             let on_itself = own
                 .iter()
                 .filter(|_| is_asked(&uses.of_its_own))
@@ -195,13 +200,13 @@ impl World<'_> {
                 for (fact, is_silent) in facts {
                     let (may_be_silent, classes) = needs.entry(fact).or_default();
                     *may_be_silent |= is_silent;
-                    classes.insert((&class.file.path, class.id));
+                    classes.insert((&*class.file.path, class.id, is_a_value && class.word() == word));
                 }
             }
         }
         for class in self.targets_of_lambdas(item, &values) {
             let (_, classes) = needs.entry(JavaFact::Class(class.word().to_owned())).or_default();
-            classes.insert((&class.file.path, class.id));
+            classes.insert((&*class.file.path, class.id, false));
         }
         // Two classes may have one name, and then each counts.
         let each = needs.into_iter().flat_map(|(fact, (is_silent, classes))| {

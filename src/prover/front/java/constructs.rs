@@ -33,6 +33,7 @@ pub const EXTRACTION: Extraction = Extraction {
     gives_types: |_| false,
     builtin_types: &[],
     finaliser: None,
+    makes_a_resource: |_| false,
     is_a_move: false,
 };
 

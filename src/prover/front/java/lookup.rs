@@ -9,6 +9,7 @@ use super::jdk;
 use super::members::{outside_members, settled};
 use super::tokens::namespaces_of_first;
 use super::world::{Viewer, World, is_certain};
+use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
     Binding, ItemRef, Kind, Meaning, Mention, Name, Namespace, Reference, Resolution, Unknown, through,
 };
@@ -140,7 +141,12 @@ impl World<'_> {
         } else if namespace == Namespace::Method {
             // A wildcard's method is chosen if it fits better.
             let others = self.on_demand(Viewer::of(user), word, namespace).into_iter().filter(is_certain);
+            let by_name = search.found.iter().filter_map(|it| it.route.first()).unique().count();
             search.found = settled(search.found.into_iter().chain(others).collect(), namespace);
+            // Among those that fit, one that is imported by name comes first.
+            if !search.found.iter().map(|it| it.route.first()).all_equal() {
+                search.found.push(Binding::within_reach(JavaFact::ImportedByName(by_name), true));
+            }
         }
         search
     }

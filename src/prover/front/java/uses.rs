@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::classes::{arity, is_inner};
 use crate::prover::model::{Binding, ItemRef, Meaning, Mention, Namespace, Reference, TokenKind};
+use crate::prover::words::words;
 
 /// How a member is used.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +66,16 @@ impl Uses {
                 (if is_own { &mut uses.of_its_own } else { &mut uses.of_values }).insert(word.clone());
                 uses.all.extend((previous == b"new").then(|| (word.clone(), Use::Inner)));
                 uses.all.extend((next != b"(" && previous == b".").then_some((word, Use::Read)));
+            }
+        }
+        // `Class::method` is called on values of that class, and `Class::new` makes one.
+        for (before, after) in item.bytes().split_str("::").tuple_windows() {
+            let [class, member] =
+                [words(before).last(), words(after).next()].map(|it| it.unwrap_or_default().to_str_lossy());
+            if class.starts_with(char::is_uppercase) {
+                let word = if member == "new" { class } else { member }.into_owned();
+                uses.of_values.insert(word.clone());
+                uses.all.insert((word, Use::Call(None)));
             }
         }
         for (reference, meaning) in item.references.iter().zip(meanings) {

@@ -4,7 +4,7 @@ use super::linkage::STRICT;
 use super::lookup::Lookup;
 use super::tokens::JSX_FACTORY;
 use crate::prover::model::facts::JavaScriptFact;
-use crate::prover::model::{Form, ItemRef, Kind, Mention, Namespace, Reference, TokenKind};
+use crate::prover::model::{Form, ItemRef, Kind, Mention, Namespace, Reference, Timing, TokenKind};
 use crate::prover::project::node::{Format, is_declaration_file, is_typescript};
 
 pub fn is_jsx(used: &Reference) -> bool {
@@ -24,7 +24,7 @@ fn options(lookup: &Lookup, item: &ItemRef) -> Vec<JavaScriptFact> {
     };
     let mut options = Vec::new();
     if item.references.iter().any(is_jsx) {
-        let names = ["jsxFactory", "jsxFragmentFactory", "jsxImportSource"].into_iter();
+        let names = ["jsxFactory", "jsxFragmentFactory", "jsxImportSource", "reactNamespace"].into_iter();
         let texts = names.filter_map(|name| Some((name, settings.text(name)?.to_owned())));
         options.extend(texts.filter(|(_, value)| value != "react"));
     }
@@ -66,6 +66,11 @@ pub fn of(lookup: &Lookup, item: &ItemRef, is_global: bool) -> Vec<JavaScriptFac
         let mut exports = item.file.imports.iter().filter(|import| import.form == Form::Export);
         !is_a_type && exports.any(|export| export.source.is_empty() && item.has_word(&export.member))
     };
+    // A compiler may turn either into a use of `Promise`.
+    let waits = || {
+        item.has_token("async")
+            || item.references.iter().any(|it| it.mention == Mention::Imported && it.timing != Timing::Never)
+    };
     let facts = [
         (is_strict && !is_always_strict, JavaScriptFact::Directive(STRICT.to_owned())),
         (is_typed, JavaScriptFact::TypeScript),
@@ -81,6 +86,8 @@ pub fn of(lookup: &Lookup, item: &ItemRef, is_global: bool) -> Vec<JavaScriptFac
             JavaScriptFact::ServerAction,
         ),
         (is_global, JavaScriptFact::GlobalScope),
+        (item.is_pinned && item.has_token("declare") && is_exported(), JavaScriptFact::ExportedDeclaration),
+        (is_typed && waits() && item.file.binds("Promise"), JavaScriptFact::OwnPromise),
         (!is_module && uses_meta(), JavaScriptFact::NoModule),
         (module.has_es_syntax && module.has_legacy_exports, JavaScriptFact::MixedExports),
     ];

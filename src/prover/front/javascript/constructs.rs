@@ -17,6 +17,7 @@ pub const EXTRACTION: Extraction = Extraction {
     gives_types,
     builtin_types: &[],
     finaliser: None,
+    makes_a_resource: |_| false,
     is_a_move: false,
 };
 

@@ -191,6 +191,10 @@ fn is_only_declared(declaration: Node) -> bool {
     }
 }
 
+fn declares_a_value(node: Node) -> bool {
+    matches!(node.kind(), AstKind::Class(_) | AstKind::Function(_) | AstKind::VariableDeclaration(_))
+}
+
 pub fn describe(statement: Node, is_in_a_declaration_file: bool, required: &Required) -> Item {
     let binds = bound_by(statement);
     let definition = |kind: Kind| Item {
@@ -248,8 +252,10 @@ pub fn describe(statement: Node, is_in_a_declaration_file: bool, required: &Requ
         AstKind::ExpressionStatement(_) if fills_a_definition(statement) => {
             Item { activity: Activity::Computes, ..running(Kind::Statement) }
         }
-        AstKind::TSNamespaceDeclaration(_) if holds_only_types(statement) => {
-            Item { kind: Kind::Statement, binds, is_hoisted: true, ..Item::default() }
+        AstKind::TSNamespaceDeclaration(own) if own.declare || holds_only_types(statement) => {
+            let is_pinned =
+                own.declare && !is_in_a_declaration_file && statement.descendants().any(declares_a_value);
+            Item { kind: Kind::Statement, binds, is_hoisted: true, is_pinned, ..Item::default() }
         }
         // `export {}` only says that the file is a module.
         AstKind::ExportNamedDeclaration(_) => Item { activity: Activity::Inert, ..running(Kind::Directive) },

@@ -5,15 +5,16 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::checking;
-use super::linkage::{DEFAULT, EVERYTHING};
-use super::lookup::{Lookup, is_a_type, is_missing};
+use super::erasure::is_only_a_type;
+use super::linkage::{DEFAULT, EVERYTHING, WHOLE};
+use super::lookup::{Lookup, is_missing};
 use super::module::{is_linking, replacements};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
     Binding, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Mention, Namespace, Span, Timing,
 };
 use crate::prover::project::node::{Format, is_declaration_file, is_typescript};
-use crate::prover::words::has_word;
+use crate::prover::words::{has_word, is_among};
 
 type Fault = (usize, JavaScriptFact);
 
@@ -28,6 +29,7 @@ pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
     let own = (missing_references(lookup, file).into_iter())
         .chain(mixed_syntax(lookup, file))
         .chain(overwritten_exports(file))
+        .chain(added_to_the_whole(lookup, file))
         .chain(uninstalled(lookup, file))
         .chain(checking::unused_names(lookup, file))
         // A helper that lands among routes or migrations is taken for one.
@@ -86,6 +88,25 @@ fn overwritten_exports(file: &File) -> Vec<Fault> {
     lost.map(|offset| (offset, JavaScriptFact::OverwrittenExports)).collect()
 }
 
+/// Only a function or a class can take one more property unseen, and only by a name that it does not have.
+fn added_to_the_whole(lookup: &Lookup, file: &Rc<File>) -> Vec<Fault> {
+    const OF_ANY_FUNCTION: &str = "apply arguments bind call caller length name prototype toString";
+    if lookup.module(file).exports_named(WHOLE).next().is_none() {
+        return Vec::new();
+    }
+    let whole = lookup.query(Namespace::Value).exported(file, &[], false);
+    let is_seen = |export: &&Import| {
+        let takes_it =
+            |it: &ItemRef| matches!(it.kind, Kind::Class | Kind::Function) && !it.has_token(&export.name);
+        is_among(OF_ANY_FUNCTION, &export.name) || !whole.iter().all(|it| it.item().is_some_and(takes_it))
+    };
+    let added = file.imports.iter().filter(|it| it.form == Form::Export && it.is_legacy && it.name != WHOLE);
+    added
+        .filter(is_seen)
+        .map(|it| (it.span.start, JavaScriptFact::AddedToTheWhole(it.name.clone())))
+        .collect()
+}
+
 fn values_passed_as_types(lookup: &Lookup, file: &Rc<File>) -> Vec<Fault> {
     let is_a_type_relay = |import: &&Import| import.name == EVERYTHING && import.is_type_only;
     let Some(relay) = file.imports.iter().find(is_a_type_relay) else { return Vec::new() };
@@ -138,7 +159,7 @@ fn of_import(lookup: &Lookup, import: &ImportRef) -> Option<Fault> {
         let is_checked = is_verbatim || (is_export && settings.is_on("isolatedModules"));
         let is_from_elsewhere = |binding: &Binding| {
             let is_marked = binding.route.iter().any(|hop| hop.file.path == file.path && hop.is_type_only);
-            is_a_type(binding) && binding.path() != Some(&file.path) && !is_marked
+            is_only_a_type(binding) && binding.path() != Some(&file.path) && !is_marked
         };
         is_checked && is_typescript(&file.path) && !is_declaration_file(&file.path) && {
             let meaning = meaning();

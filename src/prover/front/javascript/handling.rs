@@ -228,10 +228,15 @@ pub fn is_metadata(name: Node) -> bool {
             node.kind(),
             AstKind::TSTypeReference(_)
                 | AstKind::TSUnionType(_)
+                | AstKind::TSParenthesizedType(_)
                 | AstKind::TSTypeAnnotation(_)
                 | AstKind::FormalParameter(_)
+                | AstKind::FormalParameterRest(_)
                 | AstKind::FormalParameters(_)
                 | AstKind::Function(_)
+        ) || matches!(
+            (node.kind(), node.parent().parent().kind()),
+            (AstKind::TSArrayType(_), AstKind::FormalParameterRest(_))
         )
     };
     let is_decorated = |node: Node| node.children().any(|part| matches!(part.kind(), AstKind::Decorator(_)));

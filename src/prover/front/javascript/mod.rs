@@ -6,6 +6,7 @@ mod conditions;
 mod constructs;
 mod declarations;
 mod effects;
+mod erasure;
 mod faults;
 mod formatting;
 mod function_text;

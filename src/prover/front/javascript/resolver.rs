@@ -10,8 +10,9 @@ use super::ambient::Ambient;
 use super::linkage::{DEFAULT, EVERYTHING, WHOLE};
 use super::lookup::{Lookup, is_a_type, is_missing, request};
 use super::module::is_linking;
+use super::needs::definition;
 use super::renaming::JavaScriptRenaming;
-use super::{conditions, faults};
+use super::{conditions, erasure, faults};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, Handling, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
@@ -35,6 +36,14 @@ pub struct JavaScriptResolver<'a> {
     changed: ChangedPaths,
 }
 
+/// A definition, and the functions of its file that it may be another name for, or be made by.
+fn bodies_of(item: &ItemRef) -> impl Iterator<Item = ItemRef> {
+    let named = item.references.iter().filter(|used| item.is_variable && used.depth == 0);
+    let others =
+        named.flat_map(|used| item.file.members_named(None, used.first())).map(|id| item.file.item(id));
+    [item.clone()].into_iter().chain(others.filter(|it| it.kind != Kind::Class))
+}
+
 /// Whether what comes before the last dot may matter to a function, as its `this`.
 fn may_need_this(reference: &Reference, binding: &Binding) -> bool {
     match &binding.target {
@@ -42,7 +51,7 @@ fn may_need_this(reference: &Reference, binding: &Binding) -> bool {
             binding.rest.is_empty()
                 && item.kind != Kind::Class
                 && (item.kind == Kind::Function || reference.handling == Handling::Called)
-                && item.texts(TokenKind::Leaf).any(|text| text == b"this")
+                && bodies_of(item).any(|it| it.texts(TokenKind::Leaf).any(|text| text == b"this"))
         }
         // An ES module's namespace is no `this` to rely on.
         Resolution::Dependency(module) | Resolution::Unknown(Unknown::Import { specifier: module, .. }) => {
@@ -92,11 +101,23 @@ impl<'a> JavaScriptResolver<'a> {
         let is_at_once = reference.timing == Timing::Load && user.parent.is_none();
         let limit = if is_at_once { user.span.end } else { usize::MAX };
         let mut meaning = query.in_file(file, &reference.path, limit);
+        // The blocks of one namespace or enum share their names.
+        let is_merged =
+            |it: &ItemRef| matches!(it.kind, Kind::Enum | Kind::Statement) && !it.binds.is_empty();
+        let blocks = is_merged(user).then(|| file.members_named(None, user.word())).into_iter().flatten();
+        let declares_it = |it: &ItemRef| {
+            it != user
+                && is_merged(it)
+                && it.has_token(reference.first())
+                && !it.mentions(reference.first())
+                && !it.has_word(reference.first())
+        };
+        meaning.extend(blocks.map(|id| file.item(id)).filter(declares_it).map(definition));
         // No import can be assigned to.
         meaning
             .iter_mut()
             .for_each(|binding| binding.is_copy |= reference.is_write && !binding.route.is_empty());
-        Self::with_receiver(reference, meaning, |path| {
+        Self::with_receiver(file, reference, meaning, |path| {
             self.lookup.query(Namespace::Value).in_file(file, path, limit)
         })
     }
@@ -111,7 +132,7 @@ impl<'a> JavaScriptResolver<'a> {
                 Request::Require,
             )
         };
-        let meaning = Self::with_receiver(reference, find(&reference.path), find);
+        let meaning = Self::with_receiver(file, reference, find(&reference.path), find);
         let is_kept = reference.rest().is_empty() && reference.handling != Handling::Inspected;
         if is_kept { self.awaiting(&file.path, reference.first(), meaning) } else { meaning }
     }
@@ -148,22 +169,29 @@ impl<'a> JavaScriptResolver<'a> {
 
     /// Adds what a function may ask its receiver for. `on_receiver` looks up a name there.
     fn with_receiver(
+        file: &File,
         reference: &Reference,
         mut meaning: Meaning,
         on_receiver: impl Fn(&[String]) -> Meaning,
     ) -> Meaning {
-        let Some((_, receiver)) = reference.path.split_last().filter(|(_, receiver)| !receiver.is_empty())
-        else {
+        // `new` makes the receiver.
+        let is_constructed = |offset: usize| says!(file.text(0..offset), r"(?-u)\bnew $");
+        let Some((_, receiver @ [_, ..])) = reference.path.split_last() else { return meaning };
+        if reference.handling == Handling::Called && reference.offsets().all(is_constructed) {
             return meaning;
-        };
+        }
         let is_called =
             |binding: &&Binding| reference.timing != Timing::Never && may_need_this(reference, binding);
         let mut pending = meaning.iter().filter(is_called).cloned().collect_vec();
         meaning.extend((!pending.is_empty()).then(|| Binding::within_reach(JavaScriptFact::Receiver, true)));
         let mut seen = FxHashSet::default();
         while let Some(function) = pending.pop() {
-            for name in
-                function.item().into_iter().flat_map(asked_of_this).filter(|name| seen.insert(name.clone()))
+            for name in function
+                .item()
+                .into_iter()
+                .flat_map(bodies_of)
+                .flat_map(|it| asked_of_this(&it))
+                .filter(|name| seen.insert(name.clone()))
             {
                 let mut found = on_receiver(&[receiver, &[name]].concat());
                 found.retain(|binding| !is_missing(binding));
@@ -194,7 +222,10 @@ impl<'a> JavaScriptResolver<'a> {
         {
             return Vec::new();
         }
-        let element = pragma("jsx").or(settings.text("jsxFactory")).unwrap_or(usual);
+        let element = pragma("jsx")
+            .or(settings.text("jsxFactory"))
+            .or(settings.text("reactNamespace"))
+            .unwrap_or(usual);
         let fragment = pragma("jsxFrag").or(settings.text("jsxFragmentFactory"));
         let roots = [element].into_iter().chain(fragment).filter_map(|name| name.split('.').next()).unique();
         roots
@@ -265,9 +296,7 @@ impl Resolver for JavaScriptResolver<'_> {
     fn load(&self, path: &str, load: &Load) -> Meaning {
         match load {
             Load { is_embedded: true, .. } => self.lookup.matching(path, &load.source),
-            Load { is_erasable: true, .. } if !self.lookup.project().settings(path).keeps_imports() => {
-                Vec::new()
-            }
+            _ if erasure::is_erased(&self.lookup, path, load) => Vec::new(),
             Load { is_legacy: true, .. } => self.lookup.places(path, &load.source, Request::Require),
             _ => self.lookup.places(path, &load.source, Request::Import),
         }

@@ -7,6 +7,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, SourceType};
 use rustc_hash::FxHashSet;
 
+use super::erasure::Erasure;
 use super::parsing::{self, range};
 use super::{jsdoc, loaders, rough};
 use crate::prover::model::{Load, Mention, Summary, Timing};
@@ -24,63 +25,7 @@ struct Collector<'a> {
     entries: FxHashSet<oxc_span::Span>,
     /// The expression of the latest statement that is nothing else.
     unused: oxc_span::Span,
-    /// How many of the open nodes only a type checker reads, and the names that are used outside those.
-    types: usize,
-    values: FxHashSet<&'a str>,
-    /// With decorators, a compiler may evaluate types.
-    has_decorators: bool,
-    /// The loads of imports that bind names, each with those of its names that may be values.
-    bindings: Vec<(usize, Vec<&'a str>)>,
-}
-
-fn is_a_type(kind: AstKind) -> bool {
-    match kind {
-        AstKind::ExportNamedDeclaration(list) => list.export_kind.is_type(),
-        AstKind::ExportSpecifier(named) => named.export_kind.is_type(),
-        _ => matches!(
-            kind,
-            AstKind::TSTypeAnnotation(_)
-                | AstKind::TSTypeReference(_)
-                | AstKind::TSTypeQuery(_)
-                | AstKind::TSInterfaceDeclaration(_)
-                | AstKind::TSTypeAliasDeclaration(_)
-                | AstKind::TSClassImplements(_)
-        ),
-    }
-}
-
-impl<'a> Collector<'a> {
-    fn note_uses_of_names(&mut self, kind: AstKind<'a>) {
-        self.types += usize::from(is_a_type(kind));
-        match kind {
-            AstKind::Decorator(_) => self.has_decorators = true,
-            AstKind::ExpressionStatement(statement) => self.unused = statement.expression.span(),
-            AstKind::IdentifierReference(name) if self.types == 0 => self.values.extend([name.name.as_str()]),
-            AstKind::JSXElement(_) | AstKind::JSXFragment(_) => self.values.extend(["React", "h", "jsx"]),
-            AstKind::ImportDeclaration(import) if import.specifiers.is_some() => {
-                let specifiers = import.specifiers.iter().flatten().filter(|specifier| {
-                    !matches!(specifier, ImportDeclarationSpecifier::ImportSpecifier(named) if named.import_kind.is_type())
-                });
-                self.bindings
-                    .push((self.loads.len(), specifiers.map(|one| one.local().name.as_str()).collect()));
-            }
-            _ => {}
-        }
-    }
-
-    /// TypeScript drops an import whose names are only used as types, unless it is told not to.
-    fn mark_erasable_imports(&mut self) {
-        for (index, names) in std::mem::take(&mut self.bindings) {
-            let is_used = names.iter().any(|name| self.has_decorators || self.values.contains(name));
-            if let Some(load) =
-                self.loads.get_mut(index).filter(|load| !is_used && load.timing == Timing::Load)
-            {
-                let for_types = Load { timing: Timing::Never, ..load.clone() };
-                load.is_erasable = true;
-                self.loads.push(for_types);
-            }
-        }
-    }
+    erasure: Erasure<'a>,
 }
 
 /// What a node has run by the time that it is evaluated, and that would otherwise run later.
@@ -122,7 +67,10 @@ fn taken(specifier: &ImportDeclarationSpecifier) -> Option<String> {
 
 impl<'a> Visit<'a> for Collector<'a> {
     fn enter_node(&mut self, kind: AstKind<'a>) {
-        self.note_uses_of_names(kind);
+        if let AstKind::ExpressionStatement(statement) = kind {
+            self.unused = statement.expression.span();
+        }
+        self.erasure.enter(kind, self.loads.len());
         let is_later = is_deferred(kind) && !self.immediate.contains(&kind.span());
         self.open.push(is_later);
         self.deferred += usize::from(is_later);
@@ -193,8 +141,8 @@ impl<'a> Visit<'a> for Collector<'a> {
         });
     }
 
-    fn leave_node(&mut self, kind: AstKind<'a>) {
-        self.types -= usize::from(is_a_type(kind));
+    fn leave_node(&mut self, _kind: AstKind<'a>) {
+        self.erasure.leave();
         self.deferred -= usize::from(self.open.pop() == Some(true));
     }
 }
@@ -210,7 +158,7 @@ fn parsed_loads(source: &[u8], dialect: SourceType) -> Option<Vec<Load>> {
     let mut collector = Collector::default();
     collector.visit_program(&parsed.program);
     if dialect.is_typescript() {
-        collector.mark_erasable_imports();
+        collector.erasure.mark(&mut collector.loads);
     }
     for span in parsed.program.comments.iter().map(|comment| range(comment.span)) {
         let path = source.get(span.clone()).and_then(rough::referenced_path);

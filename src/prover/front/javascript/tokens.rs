@@ -285,6 +285,7 @@ impl Tokens {
         let nearest = |tape: &Tape, word: &str, namespace| {
             tape.local(word, namespace, span.start).map(TokenKind::Local)
         };
+        self.mention_what_a_block_hides(node, timing);
         let kind = match (self.local(node), node.kind(), parent.kind()) {
             (Some(symbol), ..) => TokenKind::Local(symbol),
             (_, AstKind::LabelIdentifier(label), AstKind::LabeledStatement(_)) => {
@@ -306,6 +307,27 @@ impl Tokens {
         };
         self.tape.write(kind, span);
         true
+    }
+
+    /// In strict mode, which the text need not show, a function ends with the block that declares it.
+    fn mention_what_a_block_hides(&mut self, name: Node, timing: Timing) {
+        let (AstKind::IdentifierReference(own), Some(symbol)) = (name.kind(), name.local()) else { return };
+        let function = name.at(name.scoping().symbol_declaration(symbol));
+        let is_in_a_block = matches!(
+            (function.kind(), function.parent().kind()),
+            (AstKind::Function(_), AstKind::BlockStatement(_))
+        );
+        if is_in_a_block && !function.parent().span().contains(&name.start()) {
+            let (path, offset, depth) = (vec![own.name.to_string()], name.start(), self.depth);
+            self.tape.mention(Reference {
+                path,
+                offset,
+                timing,
+                depth,
+                may_be_local: true,
+                ..Reference::default()
+            });
+        }
     }
 
     fn reference(&mut self, node: Node, timing: Timing) -> bool {

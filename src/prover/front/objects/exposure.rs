@@ -192,6 +192,18 @@ impl Objects<'_> {
         })
     }
 
+    /// Where code prints a collection that holds the target, at least so likely, for more than a message.
+    pub fn printed_in_a_collection(&self, target: &Target, least: Likelihood) -> Option<String> {
+        self.search(target, least, |file, span, least| {
+            let holds_it = |found: &Type| {
+                matches!(found, Type::Collection(held) if held.iter().any(|it| target.fit(self, it, false) >= least))
+            };
+            self.probe_in(file, span, &[Sight::Printed], |it| {
+                self.makes_data(file, it) && self.types(file, &it.subject).iter().any(holds_it)
+            })
+        })
+    }
+
     /// The same as `probed` for a class or a function. One that is never used as a value is only where it is named.
     pub fn probed_itself(&self, target: &Target, sights: &[Sight]) -> Option<String> {
         let is_loose = self.loose(target).is_some();

@@ -43,6 +43,8 @@ pub struct Dialect {
     pub plain_modules: &'static str,
     /// Text without which no file loads a module by a computed name.
     pub loaders: &'static [&'static str],
+    /// Text without which no code sets a member by a name that it is given.
+    pub setters: &'static [&'static str],
     /// Text without which no function reads the locals of its caller.
     pub frame_readers: &'static [&'static str],
     /// Whether a file, by its path and its text, may read what the tests of another print.

@@ -230,11 +230,29 @@ impl Inference<'_, '_> {
                 let found = self.of(&own.file, &own.result).into_iter();
                 found.map(|it| if it == Type::Given { Type::Unknown } else { it }).collect()
             }
-            Type::Class(class) if class.members.iter().any(|member| member.word == "__new__") => {
-                vec![Type::Unknown]
-            }
+            Type::Class(class) if self.may_make_another(&class) => vec![Type::Unknown],
             callee => vec![self.instance_of(callee)],
         }
+    }
+
+    /// Whether to construct it may give an object of some other class.
+    fn may_make_another(&self, class: &ClassRef) -> bool {
+        let returns_one = |member: &Member| {
+            let Value::Function(start) = member.value else { return false };
+            self.objects.function(&class.file, start).is_some_and(|it| matches!(it.result, Value::Either(_)))
+        };
+        class.members.iter().any(|it| it.word == "__new__" || (it.word == "constructor" && returns_one(it)))
+    }
+
+    /// Whether code that has the class may set a member of its objects by a name in a string or a table.
+    fn may_be_set_by_name(&self, classes: &[ClassRef]) -> bool {
+        let has_a_sign =
+            |file: &Rc<File>| self.objects.dialect.setters.iter().any(|sign| file.source.contains_str(sign));
+        let is_near_one = |class: &ClassRef| {
+            has_a_sign(&class.file)
+                || self.objects.holders(&class.file, class.span.start).files.iter().any(has_a_sign)
+        };
+        classes.iter().any(is_near_one)
     }
 
     fn member(&self, owner: Type, word: &str) -> Vec<Type> {
@@ -256,7 +274,13 @@ impl Inference<'_, '_> {
         let is_method = own(nearest).iter().all(is_a_method);
         let inherited = if is_method { std::slice::from_ref(nearest) } else { &lineage.classes };
         let mut is_declared = is_method;
-        for class in inherited.iter().chain(self.objects.heirs(&class).iter()) {
+        // An heir may get the member from another of its bases.
+        let mut kin = lineage.classes.clone();
+        for heir in self.objects.heirs(&class).iter() {
+            let others = [heir.clone()].into_iter().chain(self.objects.lineage(heir).classes.clone());
+            others.for_each(|other| kin.extend((!kin.contains(&other)).then_some(other)));
+        }
+        for class in inherited.iter().chain(kin.iter().skip(lineage.classes.len())) {
             let values = own(class).into_iter().map(|member| member.value).collect_vec();
             is_declared |= values.iter().any(Value::is_declared);
             found.extend(self.assigned(&class.file, Some(&values)));
@@ -273,7 +297,11 @@ impl Inference<'_, '_> {
         {
             found.push(Type::Unknown);
         }
-        if !is_declared && !found.contains(&Type::Unknown) && self.is_assigned_from_outside(word) {
+        let may_be_replaced = || match is_method {
+            true => self.is_assigned_from_outside(word),
+            false => !is_declared && (self.is_assigned_from_outside(word) || self.may_be_set_by_name(&kin)),
+        };
+        if !found.contains(&Type::Unknown) && may_be_replaced() {
             found.push(Type::Unknown);
         }
         found.into_iter().map(|it| if it == Type::Given { Type::Unknown } else { it }).collect()

@@ -36,6 +36,7 @@ pub const EXTRACTION: Extraction = Extraction {
         "Exception",
     ],
     finaliser: Some("__del__"),
+    makes_a_resource,
     is_a_move: true,
 };
 
@@ -65,6 +66,11 @@ const KINDS: &[Is] = &[
     Is::StmtExpr, Is::StmtFor, Is::StmtFunctionDef, Is::StmtIf, Is::StmtRaise, Is::StmtReturn, Is::StmtTry,
     Is::StmtTypeAlias, Is::StmtWhile, Is::StmtWith, Is::WithItem,
 ];
+
+fn makes_a_resource(function: &str) -> bool {
+    let name = function.rsplit(['.', '\t']).next().unwrap_or_default().to_lowercase();
+    RESOURCES.split(' ').any(|part| name.contains(part))
+}
 
 fn is(node: &Syntax, kind: Is) -> bool {
     node.is(node_name(Some(kind), &mut [0; 4]))
@@ -153,7 +159,13 @@ fn describe_expression(code: Written, node: &mut Syntax, kind: Is) {
         // Each field is formatted before the next is evaluated.
         Is::ExprFString => node.construct = Construct::Template,
         Is::ExprUnaryOp if node.make_a_negative(code) => {}
-        Is::ExprBinOp | Is::ExprUnaryOp => node.construct = Construct::Operator(Operator::Other),
+        Is::ExprBinOp | Is::ExprUnaryOp => {
+            node.construct = Construct::Operator(Operator::Other);
+            // The compiler may make an f-string of a format and its tuple.
+            let is_a_format = node.has(code, &["%"]);
+            let tuples = node.parts().skip(1).filter(|part| is_a_format && part.construct == Construct::List);
+            tuples.for_each(|values| values.construct = Construct::Template);
+        }
         Is::ExprBoolOp => node.construct = Construct::Operator(Operator::Logical),
         Is::ExprCompare if node.has(code, &["is"]) && node.parts().count() == 2 => {
             node.construct = Construct::Operator(Operator::Identity)
@@ -237,7 +249,7 @@ fn describe_call(code: Written, call: &mut Syntax) {
     // The third argument of a warning counts frames.
     if is_among(WEAK_HOLDS, name) || (name == "warn" && call.parts().count() > 3) {
         call.hazard = Some(Hazard::Barrier);
-    } else if RESOURCES.split(' ').any(|part| name.to_lowercase().contains(part)) {
+    } else if makes_a_resource(name) {
         call.hazard = Some(Hazard::Resource);
     }
 }

@@ -63,6 +63,8 @@ pub enum CFact {
     Standard(String),
     #[display("linked from {_0}")]
     LinkedFrom(String),
+    #[display("a macro of a system header")]
+    SystemMacro,
     #[display("overloaded by `{_0}`")]
     OverloadedBy(String),
 

@@ -66,6 +66,8 @@ pub enum JavaFact {
     Method { class: String, name: String, parameters: String },
     #[display("not seeing the overload {class}.{name}({parameters})")]
     WithoutOverload { class: String, name: String, parameters: String },
+    #[display("among rivals of which {_0} are imported by name")]
+    ImportedByName(usize),
     #[display("being as accessible as what it overrides")]
     WideEnough,
     #[display("`resources in {_0}`")]

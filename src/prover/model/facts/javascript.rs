@@ -85,6 +85,12 @@ pub enum JavaScriptFact {
     SetUpOrder(Vec<Vec<(u64, bool)>>),
     #[display("its titles, {_0}")]
     Titles(String),
+    #[display("an `export` before its `declare`, by which importers get `undefined`")]
+    ExportedDeclaration,
+    #[display("a file with a `Promise` of its own")]
+    OwnPromise,
+    #[display("the export `{_0}` is put on the value of `module.exports`, and so changes that")]
+    AddedToTheWhole(String),
     #[display("called on a receiver")]
     Receiver,
     #[display("a type that leaves no metadata")]

@@ -39,7 +39,7 @@ fn is_prose(path: &str) -> bool {
                 | ((?i:docs?)|Documentation|changelog|news|man)/ (.*/)? [^/]* \.(txt|html|svg|[1-9]) $
                 | (changelog(\.d)?|news(fragments)?|changes)/ [^/]*
                     \.(bug(fix)?|deprecation|doc|feature|improvement|misc|removal|trivial|vendor) $
-                | \.(gitignore|mailmap|git-blame-ignore-revs) $
+                | \.(gitignore|mailmap|git-blame-ignore-revs) $ | \.?codecov\.ya?ml $
                 | \.(vscode|idea|settings)/ | src/(site|xdocs?)/
                 | \.github/ (ISSUE_TEMPLATE|labeler)
             )",

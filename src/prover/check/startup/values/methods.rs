@@ -40,8 +40,7 @@ impl Values<'_, '_> {
 
     /// The same, or `None` in a language that may define a member anywhere.
     pub fn listed_members(&self, owner: &ItemRef) -> Option<Rc<FxHashSet<String>>> {
-        let schedule = owner.file.profile.start_up.schedule;
-        matches!(schedule, Schedule::OnImport | Schedule::WhenLinked).then(|| self.member_words(owner))
+        (owner.file.profile.start_up.schedule != Schedule::Unordered).then(|| self.member_words(owner))
     }
 
     pub fn free_operators(&self, file: &Rc<File>) -> Rc<[ItemRef]> {

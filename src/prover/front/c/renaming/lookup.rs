@@ -69,6 +69,32 @@ fn own_members(class: &Place, usage: &Place) -> Vec<Place> {
     own.map(|it| class.to(it.name)).filter(|name| name.text() == usage.text() && fits(usage, name)).collect()
 }
 
+/// For each base of a class, whether it names a parameter of a template.
+fn dependences_of_bases(class: &Place) -> Vec<bool> {
+    let bases = class.class().map(|own| own.bases.clone()).unwrap_or_default();
+    let ends = bases.iter().copied().skip(1).chain([class.at]);
+    let is_a_parameter = |at: usize| {
+        class
+            .to(at)
+            .binder()
+            .is_some_and(|it| it.declared().is_some_and(|own| own.kind == Kind::TypeParameter))
+    };
+    bases.iter().zip(ends).map(|(start, end)| (*start..end).any(is_a_parameter)).collect()
+}
+
+/// Whether a `using` earlier in its item may bring in its word.
+fn may_come_from_a_using(usage: &Place) -> bool {
+    let brings_it = |keyword: Place| {
+        let end = (keyword.at..usage.at).map(|at| usage.to(at)).find(|it| it.text() == ";");
+        keyword.next() == "enum"
+            || end.is_some_and(|end| end.previous() == usage.text() && end.step(-2).text() == "::")
+    };
+    (0..usage.at)
+        .map(|at| usage.to(at))
+        .filter(|it| it.text() == "using" && it.holder().is_some())
+        .any(brings_it)
+}
+
 impl Names<'_, '_> {
     pub fn meant(&self, usage: &Place, hops: usize) -> Meant {
         let is_a_constructor = || usage.qualifier().filter(|outer| outer.text() == usage.text());
@@ -83,29 +109,13 @@ impl Names<'_, '_> {
             None if usage.previous() == "~" && usage.step(-1).follows_a_dot() => {
                 self.unqualified(usage, hops)
             }
-            None if usage.follows_a_dot() && !self.is_a_result_type(usage) => self.member(usage, hops),
+            None if usage.follows_a_dot() => self.member(usage, hops),
             None if usage.is_qualified() => match is_a_constructor() {
                 Some(class) => self.meant(&class, hops + 1),
                 None => self.qualified(usage, hops),
             },
             None => self.unqualified(usage, hops),
         }
-    }
-
-    /// `auto f() -> Type`, outside any body.
-    fn is_a_result_type(&self, usage: &Place) -> bool {
-        let earlier = (0..usage.at).rev().map(|at| usage.to(at));
-        let is_in_a_value =
-            || earlier.take_while(|it| !matches!(it.text(), ";" | "{")).any(|it| it.text() == "=");
-        let is_in_a_head =
-            usage.source.directive.is_none() && usage.holder().is_none_or(|brace| brace.class().is_some());
-        let follows_a_lambda = usage.step(-2).partner().is_some_and(|open| open.previous() == "]")
-            && matches!(usage.next(), "{" | "*" | "&" | "<" | "::");
-        usage.previous() == "->"
-            && is_among(") const noexcept mutable", usage.step(-2).text())
-            && (follows_a_lambda
-                || usage.step(-2).text() != ")"
-                || (is_in_a_head && usage.next() != "(" && !is_in_a_value()))
     }
 
     pub fn lineage(&self, class: &Place, hops: usize) -> Lineage {
@@ -155,7 +165,7 @@ impl Names<'_, '_> {
     }
 
     fn unqualified(&self, usage: &Place, hops: usize) -> Meant {
-        if usage.source.directive.is_some() {
+        if usage.source.directive.is_some() || may_come_from_a_using(usage) {
             return Meant::Unknown;
         }
         // A macro that heads a body may make a method of it.
@@ -165,7 +175,19 @@ impl Names<'_, '_> {
                 .as_ref()
                 .and_then(Place::class_name)
                 .filter(|name| name.text() == usage.text() && name.declared().is_some());
+            // A base that depends on a template's parameter hides nothing.
+            let dependences =
+                class.iter().filter(|it| own_members(it, usage).is_empty()).flat_map(dependences_of_bases);
+            let dependences: Vec<bool> = dependences.collect();
             match class.map(|class| self.in_class(&class, usage, hops)) {
+                Some(Some(Meant::Declared(_)))
+                    if dependences.contains(&true)
+                        && self.in_files(usage).is_none_or(|found| !found.is_empty()) =>
+                {
+                    if dependences.contains(&false) {
+                        return Meant::Unknown;
+                    }
+                }
                 Some(Some(meant @ Meant::Declared(_))) => return meant,
                 _ if let Some(name) = own_name => return Meant::Declared(vec![name]),
                 Some(None) => {}

@@ -174,12 +174,16 @@ impl Reader<'_, '_> {
                     let (home, scope) = if is_scoped {
                         (Home::Class(body), brace..close)
                     } else {
-                        (home, self.scope(entry, home))
+                        (home, self.scope_around(entry, brace, home))
                     };
                     self.declare(entry, Kind::EnumConstant, home, scope);
                 }
             }
-        } else if name.is_none() && self.text(close) == ";" && matches!(home, Home::Class(_)) {
+        } else if name.is_none()
+            && self.text(close) == ";"
+            && home != Home::File
+            && self.before(keyword) != "typedef"
+        {
             self.merged.insert(brace, home);
         }
         Some((of_type, close))
@@ -200,9 +204,15 @@ impl Reader<'_, '_> {
 
     /// Of a name that a statement declares.
     pub fn scope(&self, name: usize, home: Home) -> Range<usize> {
+        let anonymous = self.holder(name).filter(|brace| self.merged.contains_key(brace));
+        self.scope_around(name, anonymous.unwrap_or(name), home)
+    }
+
+    /// Of a name that belongs to what holds the place `inner`.
+    fn scope_around(&self, name: usize, inner: usize, home: Home) -> Range<usize> {
         match home {
             Home::Class(Some(brace)) => brace..self.after(brace),
-            _ => name..self.end_of_holder(name),
+            _ => name..self.end_of_holder(inner),
         }
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::declarators::{Declarator, Head};
 use super::table::{Home, Reader};
 use crate::prover::front::c::declaration::closer;
-use crate::prover::front::c::lexer::{Sort, is_capitals};
+use crate::prover::front::c::lexer::{RESULT_ARROW, Sort, is_capitals};
 use crate::prover::front::c::library::{is_built_in_type, is_tag, starts_a_statement};
 use crate::prover::model::Kind;
 
@@ -59,8 +59,12 @@ impl Reader<'_, '_> {
 
     /// The place after the statement that starts at `at`.
     fn end_of_statement(&self, mut at: usize) -> usize {
-        let mut open_ifs = 0_usize;
+        let (mut open_ifs, mut open_dos) = (0_usize, 0_usize);
         loop {
+            if self.text(at) == "do" {
+                (open_dos, at) = (open_dos + 1, at + 1);
+                continue;
+            }
             let open = at + 1 + usize::from(self.text(at + 1) == "constexpr");
             let is_a_loop = self.is_a_decoration(at) && self.text(self.after(open)) == "{";
             if self.text(open) == "("
@@ -76,10 +80,11 @@ impl Reader<'_, '_> {
                 text => text == ";",
             };
             at = self.onwards(at).find(is_its_end).map_or(self.end_of_holder(at), |last| self.after(last));
-            if open_ifs == 0 || self.text(at) != "else" {
-                return at;
+            match self.text(at) {
+                "while" if open_dos > 0 => open_dos -= 1,
+                "else" if open_ifs > 0 => (open_ifs, at) = (open_ifs - 1, at + 1),
+                _ => return at,
             }
-            (open_ifs, at) = (open_ifs - 1, at + 1);
         }
     }
 
@@ -135,6 +140,15 @@ impl Reader<'_, '_> {
                 _ => return None,
             }
             self.add(&head, &own, Kind::Variable, Home::Local, Some(self.end_of_statement(keyword)))?;
+            // A range is evaluated before the variable that goes through it is there.
+            let body = self.after(open);
+            let is_of_a_range = self.text(own.path.end) == ":";
+            self.scopes
+                .declared
+                .last_mut()
+                .filter(|_| is_of_a_range)
+                .into_iter()
+                .for_each(|it| it.scope.start = body);
             at = Some(self.end_of_entry(own.path.end)).filter(|at| self.text(*at) == ",")? + 1;
         }
     }
@@ -187,7 +201,10 @@ impl Reader<'_, '_> {
                     return (self.after(at), true);
                 }
                 "," if !is_initialising
-                    && !self.onwards(open).take_while(|it| *it < at).any(|it| self.text(it) == "->") =>
+                    && !self
+                        .onwards(open)
+                        .take_while(|it| *it < at)
+                        .any(|it| self.text(it) == RESULT_ARROW) =>
                 {
                     break;
                 }

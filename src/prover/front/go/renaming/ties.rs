@@ -80,20 +80,23 @@ impl GoRenaming<'_> {
             return Some(Tie::Captured(format!("the key on line {}", item.file.line_of(key.offset))));
         }
         // A bare `return` may not stand where a result is hidden.
-        let hides_a_result = |other: Site<'t>| {
-            other.lineage().nth(2).is_some_and(|list| list.role() == field::result)
-                && other.enclosing(&FUNCTIONS) == name.enclosing(&FUNCTIONS)
-                && name.enclosing(&BLOCKS).is_some_and(|block| {
+        let hides = |local: Site<'t>, result: Site<'t>| {
+            let is_within =
+                |at: usize| local.local().is_some_and(|it| item.file.scopes[it.scope].contains(&at));
+            result.lineage().nth(2).is_some_and(|list| list.role() == field::result)
+                && result.enclosing(&FUNCTIONS) == local.enclosing(&FUNCTIONS)
+                && local.enclosing(&BLOCKS).is_some_and(|block| {
                     block
                         .descendants()
-                        .any(|it| it.bytes() == b"return" && it.is_named() && scope.contains(&it.start()))
+                        .any(|it| it.bytes() == b"return" && it.is_named() && is_within(it.start()))
                 })
         };
         let mut others = self
             .trees
             .spelled_in(item, &word)
             .filter(|other| *other != name && other.origin() == Some(*other));
-        if let Some(other) = others.find(|other| block_of(*other) == block_of(name) || hides_a_result(*other))
+        if let Some(other) = others
+            .find(|other| block_of(*other) == block_of(name) || hides(name, *other) || hides(*other, name))
         {
             return Some(Tie::Captured(format!("the declaration at {}", other.place())));
         }

@@ -69,10 +69,37 @@ impl JavaRenaming<'_> {
                 Kind::Parameter => self.parameter_tie(declaration),
                 Kind::TypeParameter => self.exposure(name.enclosing(&TYPES)?, Aspect::TypeParameter),
                 Kind::Type => self.type_tie(name, declaration),
-                Kind::Method | Kind::Field | Kind::EnumConstant => self.member_tie(name, declaration, what),
+                Kind::Method => self.member_tie(name, declaration, what),
+                Kind::Field | Kind::EnumConstant => {
+                    self.member_tie(name, declaration, what).or_else(|| self.unclear_label(name))
+                }
                 _ => None,
             })
             .or_else(|| self.failure_that_shows(name, what))
+    }
+
+    /// A `case` of an enum takes its constant from the type that is switched on, whatever else is in scope there.
+    fn unclear_label<'t>(&'t self, name: Site<'t>) -> Option<Tie> {
+        let (word, uses) = (name.text(), self.trees.spelled(&name.text()));
+        let constants = uses.iter().filter(|it| it.is_in(kind::enum_constant)).collect::<Vec<_>>();
+        let is_unclear = |label: &&Site<'t>| {
+            let around = classes_around(**label).map(|class| self.ancestry(&Type::class(class)));
+            let members = around.flat_map(|ancestry| self.members(&ancestry, &word, Namespace::Value));
+            let is_imported = uses
+                .iter()
+                .any(|it| it.path() == label.path() && it.enclosing(&[kind::import_declaration]).is_some());
+            (is_imported && constants.len() > 1)
+                || members.map(|(member, _)| member).any(|member| {
+                    constants
+                        .iter()
+                        .any(|constant| **constant != member && [**constant, member].contains(&name))
+                })
+        };
+        let label = uses
+            .iter()
+            .filter(|it| it.is_in(kind::switch_label) && !constants.is_empty())
+            .find(is_unclear)?;
+        Some(Tie::Captured(format!("the `case` at {}", label.place())))
     }
 
     /// A compiler may be told to keep the names of parameters, and with debugging on it does.
@@ -82,6 +109,9 @@ impl JavaRenaming<'_> {
             .nth(2)
             .filter(|it| it.is(kind::method_declaration) || it.is(kind::constructor_declaration))?;
         let class = holder(method)?;
+        if class.is(kind::record_declaration) && method.is(kind::constructor_declaration) {
+            return Some(Tie::Protocol("Java, which wants the names of the record's components".to_owned()));
+        }
         let is_injected = method.is(kind::constructor_declaration)
             || body_of(class).is_some_and(|it| it.is("interface_body"));
         (annotation_on(parameter).or_else(|| annotation_on(method)))

@@ -38,6 +38,7 @@ pub static DIALECT: Dialect = Dialect {
         "/\" +",
         "/' +",
     ],
+    setters: &["assign(", "this[", "] = ", "defineProperty(", "Reflect.set("],
     frame_readers: &[],
     may_catch_output: |_, _, _| true,
 };

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 use crate::prover::front::objects::{
-    ClassRef, FunctionRef, Loose, Make, Member, Objects, Sight, Target, place,
+    ClassRef, FunctionRef, Loose, Make, Member, Objects, Sight, Target, Value, place,
 };
 use crate::prover::model::{File, Kind, Tie};
 use crate::prover::resolve::Likelihood::{Perhaps, Surely};
-use crate::prover::words::{is_among, word_spans};
+use crate::prover::words::{is_among, word_spans, words};
 
 /// The language, or its hosts, ask any object for these.
 const PROTOCOLS: &str = "asymmetricMatch catch constructor done finally handleEvent hasOwnProperty inspect length message \
@@ -93,7 +93,13 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
             let is_it = |it: &Loose| it.value.word() == word && !is_among(objects.dialect.callers, &it.taker);
             let is_loose =
                 objects.spelling(word).iter().any(|file| objects.sketch(file).loose.iter().any(is_it));
-            is_loose.then(|| objects.probed(&instances, &[Sight::Name], Perhaps))?.map(Tie::Reflected)
+            let by_a_name = || is_loose.then(|| objects.probed(&instances, &[Sight::Name], Perhaps))?;
+            objects
+                .spelling(word)
+                .iter()
+                .find_map(|file| looked_at(objects, file, word))
+                .or_else(by_a_name)
+                .map(Tie::Reflected)
         }
     };
     // A method is not its object's own, so code must have the prototype or the class to list it.
@@ -126,6 +132,24 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
         .or_else(borrowed)
 }
 
+/// Where a file asks a method for its name or its text, prints it, or gives it another name in a pattern.
+fn looked_at(objects: &Objects, file: &Rc<File>, word: &str) -> Option<String> {
+    let is_it = |value: &Value| match value {
+        Value::Either(values) => values.iter().any(|it| it.word() == word),
+        value => value.word() == word,
+    };
+    let sketch = objects.sketch(file);
+    let probes = sketch
+        .probes
+        .iter()
+        .filter(|it| matches!(it.sight, Sight::Name | Sight::Printed) && is_it(&it.subject));
+    let keys = sketch
+        .accesses
+        .iter()
+        .filter(|(at, it)| it.word == word && file.text_from(*at + word.len()).starts_with(b":"));
+    probes.map(|it| it.at).chain(keys.map(|(at, _)| *at)).next().map(|at| place(file, at))
+}
+
 /// A type only describes a value, which may be made elsewhere.
 fn is_implemented(objects: &Objects, word: &str) -> bool {
     let mut classes = objects.spelling(word).into_iter().flat_map(|file| objects.classes_in(&file));
@@ -148,7 +172,8 @@ pub fn tie_of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
             let instances = Target::Objects(own);
             let is_an_error = lineage.outside.iter().any(|base| base.ends_with("Error"));
             let near = |signs| objects.text_near(&class.file, class.span.start, signs);
-            (objects.probed(&instances, &[Sight::Printed], Surely))
+            // A base may print `this`.
+            (objects.probed(&Target::Objects(lineage.classes.clone()), &[Sight::Printed], Surely))
                 .or_else(|| objects.probed_where_given(&instances, Sight::Printed))
                 .or_else(|| objects.printed_nearby(&instances))
                 .or_else(|| printed_when_made(objects, &class.file, class.span.start, &class.word))
@@ -193,8 +218,11 @@ pub fn tie_of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie>
         let (file, sketch) = (&function.file, objects.sketch(&function.file));
         let printers = || sketch.probes.iter().filter(|it| it.sight == Sight::Printed);
         let is_printed = |at: usize| printers().any(|it| file.line_of(it.at) == file.line_of(at));
-        let mut kept =
-            sketch.loose.iter().filter(|it| it.taker.is_empty() && it.value.word() == function.word);
+        let is_named_at = |it: &Loose| {
+            it.value.word() == function.word
+                || words(file.text_from(it.at)).next() == Some(function.word.as_bytes())
+        };
+        let mut kept = sketch.loose.iter().filter(|it| it.taker.is_empty() && is_named_at(it));
         kept.find(|it| is_printed(it.at)).map(|it| Tie::Shown(place(file, it.at)))
     })
     .or_else(|| {

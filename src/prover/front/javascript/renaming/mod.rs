@@ -82,6 +82,10 @@ impl<'r, 'a> JavaScriptRenaming<'r, 'a> {
         at.file.shorthands.contains(&at.span.start) && sketch.definitions.contains_key(&at.span.start)
     }
 
+    fn is_in_a_legacy_export(&self, at: &Occurrence) -> bool {
+        self.lookup.module(&at.file).has_legacy_exports && at.item().is_some_and(|it| it.kind != Kind::Class)
+    }
+
     fn is_seen_outside(&self, at: &Occurrence) -> bool {
         is_exported(at) || self.is_global(at)
     }
@@ -170,7 +174,7 @@ impl Renaming for JavaScriptRenaming<'_, '_> {
             // An export's neighbours can reach it through `this`.
             _ if usage.file.path == at.file.path
                 && usage.file.text(0..usage.span.start).ends_with(b"this.")
-                && *kind == Kind::Export =>
+                && (*kind == Kind::Export || self.is_in_a_legacy_export(usage)) =>
             {
                 Likelihood::Perhaps
             }

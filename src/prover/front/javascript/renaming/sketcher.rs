@@ -282,7 +282,14 @@ impl Sketcher {
                 (Kind::Field, vec![Value::Unknown])
             }
             AstKind::ObjectProperty(it) => {
-                (if it.value.is_function() { Kind::Method } else { Kind::Field }, own().into_iter().collect())
+                let mut later = outer.parent().children().filter(|other| other.start() > outer.start());
+                let replaced = later
+                    .any(|other| matches!(other.kind(), AstKind::SpreadElement(_)))
+                    .then_some(Value::Unknown);
+                (
+                    if it.value.is_function() { Kind::Method } else { Kind::Field },
+                    own().into_iter().chain(replaced).collect(),
+                )
             }
             AstKind::TSMethodSignature(it) if it.kind == TSMethodSignatureKind::Method => {
                 (Kind::Method, vec![Value::Unknown])

@@ -32,6 +32,7 @@ pub static DIALECT: Dialect = Dialect {
     plain_modules: "__future__ abc collections contextlib copy dataclasses enum functools itertools json math operator \
         re sys time typing unittest pytest",
     loaders: &["import_module", "__import__", "sys.modules", "module_from_spec", "load_module", "run_path"],
+    setters: &["setattr(", "__dict__", "vars("],
     frame_readers: &["f_locals", "f_globals"],
     may_catch_output: output::may_catch_output,
 };

@@ -76,8 +76,18 @@ fn of_local(objects: &Objects, at: &Occurrence) -> Option<Tie> {
     let mut around =
         sketch.functions.values().filter(|it| it.span.start <= scope.start && scope.end <= it.span.end);
     let by_source = |start: usize| {
-        let can_be =
-            ["getsource", "__code__", "signature", "argspec"].iter().any(|it| objects.is_anywhere(it));
+        let can_be = [
+            "getsource",
+            "__code__",
+            "signature",
+            "argspec",
+            "annotations_",
+            "get_annotations",
+            "type_hints",
+            "kwdefaults",
+        ]
+        .iter()
+        .any(|it| objects.is_anywhere(it));
         let target = Target::Function(objects.function(file, start).filter(|_| can_be)?);
         objects.probed(&target, &[Sight::Source], Surely)
     };
@@ -185,13 +195,17 @@ fn of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
         let by_its_text =
             descent.record().and_then(|_| objects.probed(&instances, &[Sight::Printed], Perhaps));
         let near = |signs| objects.text_near(&class.file, class.span.start, signs);
-        let by_its_repr = || descent.base(Base::Error).and_then(|_| near(SHOWS_AN_ERROR));
+        let by_its_repr = || {
+            descent.base(Base::Error)?;
+            near(SHOWS_AN_ERROR).or_else(|| objects.printed_in_a_collection(&instances, Perhaps))
+        };
         let has_its_own_text = descent.base(Base::Library).is_none()
             && (descent.base(Base::Error).is_some()
                 || objects.lineage(class).declares_one_of("__repr__ __str__"));
         by_its_text
             .or_else(by_its_repr)
             .or_else(|| near(SHOWS_A_TYPE))
+            .or_else(|| objects.printed_in_a_collection(&instances, Surely))
             .or_else(|| (!has_its_own_text).then(|| objects.probed(&instances, &[Sight::Printed], Surely))?)
             .or_else(|| descent.record().and_then(|_| objects.handed_out(&instances, Surely)))
             .or_else(|| objects.probed(&itself, &[Sight::Printed, Sight::Stored], Surely))

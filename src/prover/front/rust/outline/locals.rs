@@ -39,6 +39,10 @@ fn scope_of<'n>(pattern: Node<'n>) -> Option<(Span, Kind)> {
     Some((scope, Kind::Variable))
 }
 
+fn has_a_cfg(owner: Node) -> bool {
+    owner.parts().any(|part| part.is(K::ATTR) && part.tokens().iter().any(|token| token.text == "cfg"))
+}
+
 fn kind_of(item: Node) -> Kind {
     match item.kind() {
         K::FN => Kind::Function,
@@ -92,7 +96,8 @@ impl Outliner<'_> {
             if let Some((name, written)) = bound_name(item).zip(item.child(K::NAME)) {
                 let start = if item.is(K::MACRO_RULES) { item.start() } else { block.start() };
                 self.inner_constants.extend((!item.is(K::FN)).then(|| name.word.clone()));
-                self.writer.declare(name, kind_of(item), written.start(), start..block.end());
+                let id = self.writer.declare(name, kind_of(item), written.start(), start..block.end());
+                self.conditional_locals.extend(has_a_cfg(item).then_some(id));
             }
         }
         for declaration in block.parts().filter(|part| part.is(K::USE)) {
@@ -132,7 +137,12 @@ impl Outliner<'_> {
         };
         let known = constant.or_else(twin).map(|(id, _)| id);
         known.or_else(|| {
-            Some(self.writer.declare(Name::new(name.word(), Namespace::Value), kind, name.start(), scope))
+            let id = self.writer.declare(Name::new(name.word(), Namespace::Value), kind, name.start(), scope);
+            let mut owners = pattern.ancestors().take_while(|outer| !outer.is(K::STMT_LIST));
+            self.conditional_locals.extend(
+                owners.any(|it| matches!(it.kind(), K::LET_STMT | K::PARAM) && has_a_cfg(it)).then_some(id),
+            );
+            Some(id)
         })
     }
 }

@@ -36,6 +36,8 @@ pub struct Outliner<'a> {
     pub local_imports: FxHashMap<String, Vec<LocalImport>>,
     /// The names of the constants and types inside the item, which a pattern may match.
     pub inner_constants: FxHashSet<String>,
+    /// Those that are declared under a `cfg`.
+    pub conditional_locals: FxHashSet<SymbolId>,
     /// The references of the item that are names in patterns which can fail, by index, and what each would bind.
     pub refutable: Vec<(usize, SymbolId)>,
     /// How many modules are open inside the item.
@@ -55,6 +57,7 @@ impl<'a> Outliner<'a> {
             conditioned: None,
             local_imports: FxHashMap::default(),
             inner_constants: FxHashSet::default(),
+            conditional_locals: FxHashSet::default(),
             refutable: Vec::new(),
             inner_modules: 0,
             parsed_macros: 0,

@@ -1,7 +1,10 @@
 //! Writes the names in Rust code: as locals, references or members.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
 use ra_ap_parser::{SyntaxKind as K, T};
+use regex::Regex;
 
 use super::outliner::Outliner;
 use crate::prover::front::rust::lexer::Token;
@@ -9,6 +12,7 @@ use crate::prover::front::rust::syntax::Node;
 use crate::prover::front::rust::use_trees::{GLOBAL, MACRO_CRATE};
 use crate::prover::model::{Mention, Namespace, Reference, Span, SymbolId, TokenKind};
 use crate::prover::words::qualified_words;
+use crate::text;
 
 /// What a path leads to, as far as its item can tell.
 pub enum Head {
@@ -80,9 +84,11 @@ impl Outliner<'_> {
         let Some((&first, rest)) = path.split_first() else { return Head::Inner };
         let own = if rest.is_empty() { namespace } else { Namespace::Type };
         if let Some(id) = self.writer.local(first, own, offset) {
-            // An import in a block further in hides the local.
+            // An import in a block further in hides the local, and some builds may lack it.
             let start = self.writer.scopes[self.writer.symbols[id].scope].start;
-            if !self.import_statements(first, offset, start + 1).is_empty() {
+            if self.conditional_locals.contains(&id)
+                || !self.import_statements(first, offset, start + 1).is_empty()
+            {
                 self.writer.mention(Reference { may_be_local: true, ..self.outer(&path, namespace, offset) });
             }
             return Head::Local(id);
@@ -229,6 +235,20 @@ impl Outliner<'_> {
             {
                 self.implied(vec![word], Namespace::Value, span, true);
             }
+        }
+        // A flag may stand right before the name of a width.
+        static PADDED: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"(?-u)\b0([A-Za-z_]\w*)\$"));
+        for word in PADDED
+            .captures_iter(string.text)
+            .filter_map(|found| found.get(1))
+            .filter(|it| !is_an_argument(it.as_str()))
+        {
+            self.implied(
+                vec![word.as_str()],
+                Namespace::Value,
+                string.start + word.start()..string.start + word.end(),
+                true,
+            );
         }
     }
 

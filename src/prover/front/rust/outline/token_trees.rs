@@ -310,7 +310,7 @@ impl Outliner<'_> {
             // A key may be a field or the name of an argument, or the macro may make a use of it.
             Content::Code | Content::Values if is_a_key => {
                 self.token(if next == T![:] { TokenKind::Member } else { TokenKind::Leaf }, token.span());
-                if content == Content::Code {
+                if content == Content::Code || next == T![=] {
                     self.implied(vec![token.word()], Namespace::Any, token.span(), true);
                 }
             }

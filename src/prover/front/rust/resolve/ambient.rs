@@ -13,6 +13,7 @@ use super::code::Code;
 use super::macros::is_opaque;
 use super::modules::SiteId;
 use super::program::Program;
+use super::traits::MADE_HERE;
 use super::type_names::has_a_path;
 use crate::prover::front::rust::library;
 use crate::prover::model::facts::{LintLevel, RustFact};
@@ -156,6 +157,7 @@ impl Program<'_> {
                 return self.known.assertions.may_be_read(self.side, text).then(|| need.clone());
             }
             Resolution::Need(_) => return Some(need.clone()),
+            Resolution::Definition(_) if need.rest == [MADE_HERE] => return Some(need.clone()),
             Resolution::Module { .. }
                 if let Some(home) = homes.iter().find(|home| is_it(self.directly_in(**home))) =>
             {

@@ -129,6 +129,15 @@ impl Program<'_> {
     fn in_scope(&self, origin: Origin, name: &Name, is_alone: bool) -> Vec<Found> {
         let Origin { site, is_import, .. } = origin;
         let (mut found, is_settled) = self.in_item(origin, name);
+        // What is imported from outside may be a module, which hides no value.
+        let may_be_a_module = name.namespace == Namespace::Value && found.iter().all(Found::is_outside);
+        if is_settled && may_be_a_module && !is_import {
+            found.extend(
+                self.lookup(site, name, Some(site))
+                    .into_iter()
+                    .filter(|it| it.certainty == Certainty::Declared && !it.is_outside()),
+            );
+        }
         if is_settled && !is_import {
             return found;
         }

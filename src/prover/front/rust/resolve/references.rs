@@ -52,7 +52,8 @@ impl Program<'_> {
     pub fn meaning(&self, user: &ItemRef, reference: &Reference) -> Meaning {
         let mut found = Vec::new();
         for site in self.homes(user) {
-            let own = self.reference_at(user, site, reference);
+            let mut own = self.reference_at(user, site, reference);
+            own.extend(self.handed_macros(user, site, reference));
             let expansion = self.expansion(user, site, &own);
             let unbound = own.is_empty().then(|| {
                 let namespace =
@@ -70,6 +71,18 @@ impl Program<'_> {
             found.extend(all.map(|it| Self::in_tests(it, || self.is_test_code(user, site))));
         }
         distinct(found)
+    }
+
+    /// What a word among a macro's arguments means if that macro calls it as another.
+    fn handed_macros(&self, user: &ItemRef, site: SiteId, used: &Reference) -> Vec<Found> {
+        if !used.may_be_local || used.namespace != Namespace::Any || !used.rest().is_empty() {
+            return Vec::new();
+        }
+        let mut found = self.textual_macro(site, used.first(), user.span.start);
+        found.retain(|_| {
+            self.with_its_macros(user, site).iter().any(|it| says!(it.bytes(), r"(?-u)\$\w+\s*!\s*[(\[{]"))
+        });
+        found
     }
 
     /// Whether nothing that moves can come to bind the item's unbound names, or cease to. Across crates, that

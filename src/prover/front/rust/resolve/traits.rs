@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::code::{Code, before};
 use super::found::{Found, Receiver, distinct};
+use super::known::Maker;
 use super::lookup::Reached;
 use super::modules::SiteId;
 use super::paths::imports_of_item;
@@ -22,6 +23,8 @@ use crate::prover::resolve::Reach;
 
 /// Starts what is no name in a `rest`.
 const CONDITION: char = '?';
+/// The `rest` of a macro's call that may define a trait in the user's own module.
+pub const MADE_HERE: &str = "its trait";
 
 /// What is known of something that is, or may be, a trait.
 enum Trait<'b> {
@@ -203,6 +206,15 @@ impl Program<'_> {
         let in_scope = |site: &SiteId| {
             let (mut found, inherited) = (self.traits_in_scope(item, *site), self.inherited(*site));
             found.retain(has_one);
+            let makes_one = |it: &&Maker| {
+                it.macro_words.contains("trait")
+                    && words.iter().any(|word| it.macro_words.contains(*word) || it.words.contains(*word))
+            };
+            let makers = self.makers(*site);
+            let calls = makers.iter().filter(makes_one).filter(|it| it.item != *item);
+            found.extend(
+                calls.map(|it| Found::definition(it.item.clone(), *site).with(&[MADE_HERE.to_owned()])),
+            );
             for Found { binding, .. } in &mut found {
                 let conditions = binding.route.iter().take(1).flat_map(|import| &import.conditions);
                 let unmet =
@@ -462,7 +474,8 @@ fn is_same_trait(one: &Resolution, other: &Resolution) -> bool {
 fn is_given_by_a_bound(typed: &Typed, used: &Use, need: &Binding) -> bool {
     let Receiver::Bounded(bounds) = &typed.receiver else { return false };
     let gives_it = |bound: &Resolution| match Trait::of(bound, &[]) {
-        _ if is_same_trait(bound, &need.target) => true,
+        // A box is of the trait `Any` itself.
+        _ if is_same_trait(bound, &need.target) => !(typed.is_boxed && used.word == "type_id"),
         Some(Trait::Known(known)) if known.is_write() => known.has(&used.word),
         Some(own @ (Trait::Own(_) | Trait::Known(_))) => !typed.is_boxed && own.has(&used.word),
         _ => false,

@@ -35,9 +35,17 @@ fn is_no_data(code: &Code, at: usize) -> bool {
         || earlier.lines().rev().nth(1).is_some_and(|line| line.trim() == b"#[cfg(debug_assertions)]")
 }
 
+/// Whether the name at `at` is the right side of `==` or `!=`, and the left is the name of a type too.
+fn is_compared_with_another(code: &Code, at: usize) -> bool {
+    let (item, span) = (&code.item, code.span(at));
+    says!(item.file.text(item.span.start..span.start), r"(?-u)\btype_name(::<\w+>)?\(\) [=!]= $")
+        && says!(item.file.text_from(span.end), r"(?-u)^(::<\w+>\(\))?\s*([);{,]|&&|\|\|)")
+}
+
 /// Where the code asks for the name of a type, and makes data of it.
 fn requests_in(code: &Code) -> Vec<usize> {
     let is_data = |at: usize| {
+        let is_no_data = |code: &Code, at: usize| is_no_data(code, at) || is_compared_with_another(code, at);
         let is_bound = code.text(before(at)) == "=" && code.text(before(before(before(at)))) == "let";
         let mut later = (at + 1..code.places().end).filter(|other| {
             let name = code.text(before(before(at)));
@@ -46,7 +54,15 @@ fn requests_in(code: &Code) -> Vec<usize> {
         });
         if is_bound { later.any(|at| !is_no_data(code, at)) } else { !is_no_data(code, at) }
     };
-    let asks = |at: usize| code.reference(at).is_some_and(|used| ASKERS.contains(&used.last()));
+    // A field or a function of the tree may have such a name, and only the library's needs to be given a type.
+    let asks = |at: usize| {
+        code.reference(at).is_some_and(|used| match used.last() {
+            "type_name" => {
+                (at + 1..at + 4).any(|open| code.text(open) == "<") || code.item.kind == Kind::Macro
+            }
+            word => ASKERS.contains(&word),
+        })
+    };
     let prints_an_id = |at: usize| {
         code.reference(at).is_some_and(|used| used.path.ends_with(&[TYPE_ID.to_owned(), "of".to_owned()]))
             && says!(code.item.bytes(), r"(?-u)\b(format|print(ln)?|write(ln)?)!\([^;]*\?\}")

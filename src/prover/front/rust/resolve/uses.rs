@@ -154,7 +154,13 @@ impl Program<'_> {
                 }
             }
             // A macro may ask a value for any member that its caller spells.
-            let takes_a_member = code.item.kind == Kind::Macro && code.item.bytes().contains_str(".$");
+            let takes_a_member = (code.item.kind == Kind::Macro && code.item.bytes().contains_str(".$"))
+                || code.item.mentions("offset_of");
+            if code.item.kind == Kind::Macro && code.item.bytes().contains_str("::$") {
+                let given =
+                    item.references.iter().filter(|used| used.may_be_local && !is_camel_case(used.last()));
+                given.for_each(|used| add(used.last(), Manner::Path, Subject::Unwritten));
+            }
             let handed = item.references.iter().filter(|_| takes_a_member);
             let unparsed = code.item.references.iter().filter(|_| code.item.is_unparsed);
             for word in unparsed.chain(handed).map(|used| used.last()) {
