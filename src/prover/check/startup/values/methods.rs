@@ -18,7 +18,9 @@ impl Values<'_, '_> {
         if owner.is_variable && members(owner).next().is_none() {
             return Rc::default();
         }
-        remembered(&self.methods, &(owner.clone(), word.to_owned()), || self.find_members(owner, word).into())
+        remembered(&self.named_methods, &(owner.clone(), word.to_owned()), || {
+            self.find_members(owner, word).into()
+        })
     }
 
     /// Every name that a member of it may have, in a language where all members are written in their owner or its folder.

@@ -107,7 +107,7 @@ pub struct Values<'w, 'a> {
     makeups: Memo<ItemRef, Makeup>,
     origins: Memo<ItemRef, [ItemRef]>,
     natures: Memo<ItemRef, Nature>,
-    methods: Memo<(ItemRef, String), [ItemRef]>,
+    named_methods: Memo<(ItemRef, String), [ItemRef]>,
     all_methods: Memo<ItemRef, [ItemRef]>,
     member_words: Memo<ItemRef, FxHashSet<String>>,
     classes: Memo<TreePath, [ItemRef]>,
@@ -119,7 +119,7 @@ pub struct Values<'w, 'a> {
 
 impl<'w, 'a> Values<'w, 'a> {
     pub fn new(world: &'w World<'a>) -> Self {
-        let (meanings, makeups, origins, natures, methods, all_methods, member_words, classes, listers) =
+        let (meanings, makeups, origins, natures, named_methods, all_methods, member_words, classes, listers) =
             Default::default();
         let (operators, namesakes, left_as_written) = Default::default();
         Self {
@@ -128,7 +128,7 @@ impl<'w, 'a> Values<'w, 'a> {
             makeups,
             origins,
             natures,
-            methods,
+            named_methods,
             all_methods,
             member_words,
             classes,
