@@ -14,6 +14,9 @@ use crate::prover::model::{
 };
 use crate::prover::paths;
 
+/// Of the things that a name may mean, a message lists no more.
+const MOST_TOLD: usize = 3;
+
 /// Completes a sentence whose subject is the name.
 pub(super) struct Difference {
     predicate: String,
@@ -151,6 +154,20 @@ impl Checker<'_> {
         Some(after.iter().cloned().sorted_by_cached_key(place).collect())
     }
 
+    /// Of long meanings, the parts that differ.
+    fn worth_telling(&self, before: &Meaning, after: &Meaning) -> [Meaning; 2] {
+        let is_same =
+            |old: &Binding, new: &Binding| old.rest == new.rest && self.same_target(&old.target, &new.target);
+        let whole = || [before.clone(), after.clone()];
+        if before.len().max(after.len()) <= MOST_TOLD {
+            return whole();
+        }
+        let lost = before.iter().filter(|old| !after.iter().any(|new| is_same(old, new))).take(MOST_TOLD);
+        let gained = after.iter().filter(|new| !before.iter().any(|old| is_same(old, new))).take(MOST_TOLD);
+        let parts: [Meaning; 2] = [lost.cloned().collect(), gained.cloned().collect()];
+        if parts.iter().any(Meaning::is_empty) { whole() } else { parts }
+    }
+
     pub(super) fn difference(&self, before: &Meaning, after: &Meaning, usage: Usage) -> Option<Difference> {
         let sorted = (after.len() > 1 && !self.same_targets(before, after))
             .then(|| self.in_order_of(before, after))
@@ -158,16 +175,15 @@ impl Checker<'_> {
         let after = sorted.as_ref().unwrap_or(after);
         if !self.same_targets(before, after) {
             let is_unknown = |binding: &Binding| matches!(binding.target, Resolution::Unknown(_));
-            let (was, is) = (describe(&self.before, before, "came"), describe(&self.after, after, "comes"));
             let is_undecided = before.iter().chain(after).any(is_unknown);
             let is_placed = is_undecided || after.iter().any(|binding| binding.item().is_some());
-            let predicate = if is_placed && was == describe(&self.after, after, "came") {
-                format!(
-                    "{was}, and {} something else of that name",
-                    if is_undecided { "may now be" } else { "is now" }
-                )
-            } else {
-                format!("{was} and now {is}")
+            let [before, after] = self.worth_telling(before, after);
+            let was = describe(&self.before, &before, "came");
+            let predicate = match (was == describe(&self.after, &after, "came"), is_placed) {
+                (true, true) if is_undecided => format!("{was}, and may now be something else of that name"),
+                (true, true) => format!("{was}, and is now something else of that name"),
+                (true, false) => "may no longer name the same thing".to_owned(),
+                (false, _) => format!("{was} and now {}", describe(&self.after, &after, "comes")),
             };
             return Some(Difference { predicate, is_undecided });
         }
@@ -363,7 +379,7 @@ pub(super) fn describe(world: &World, meaning: &Meaning, come: &str) -> String {
         Resolution::Builtin(_) => format!("{be} built in or not defined at this point"),
         Resolution::Missing(what) => format!("{lead} to {what}, which does not exist"),
         Resolution::Unknown(Unknown::Glob { glob, .. }) => {
-            format!("{be} possibly from the glob import of {glob}")
+            format!("{be} possibly from {glob}")
         }
     };
     if meaning.is_empty() {
@@ -372,5 +388,10 @@ pub(super) fn describe(world: &World, meaning: &Meaning, come: &str) -> String {
     let mut descriptions: Vec<String> = distinct(meaning).iter().map(one).collect();
     let count = descriptions.len();
     descriptions.dedup();
-    descriptions.join(" or ") + if descriptions.len() < count { " (more than once)" } else { "" }
+    let ending = match descriptions.len() {
+        told if told > MOST_TOLD => format!(" (or one of {} more)", told - MOST_TOLD),
+        told if told < count => " (more than once)".to_owned(),
+        _ => String::new(),
+    };
+    descriptions.iter().take(MOST_TOLD).join(" or ") + &ending
 }

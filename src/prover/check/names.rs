@@ -226,7 +226,7 @@ impl Checker<'_> {
             // Its name goes on to say why the place matters.
             Resolution::Module { path, name } if name.starts_with(&format!("{path} ")) => name.clone(),
             Resolution::Need(what) => match what.to_string() {
-                phrase if phrase.contains('`') || binding.is_a_burden => phrase,
+                phrase if phrase.contains(['`', ' ']) || binding.is_a_burden => phrase,
                 name => format!("`{name}`"),
             },
             _ => format!("something that {}", describe(world, &vec![binding.clone()], "comes")),

@@ -1,6 +1,7 @@
 //! Whether two items are the same, apart from what their names mean.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::checker::Checker;
 use super::files::{line_ends, line_ends_differ};
@@ -148,15 +149,14 @@ impl Checker<'_> {
             is.retain(|fact| was.contains(fact) || !matches!(fact, Fact::OptionalLinkage(_)));
         }
         if was != is && before.role.is_code() {
-            let list = |of: &[Fact], other: &[Fact]| {
-                let own: Vec<String> =
-                    of.iter().filter(|condition| !other.contains(condition)).map(Fact::to_string).collect();
-                if own.is_empty() { "no such condition".to_owned() } else { own.join(", ") }
+            let list = |of: &[Fact], other: &[Fact]| of.iter().filter(|it| !other.contains(it)).join(", ");
+            let change = match (&*list(&was, &is), &*list(&is, &was)) {
+                ("", "") => "has its conditions in another order".to_owned(),
+                ("", gained) => format!("now has {gained}"),
+                (lost, "") => format!("no longer has {lost}"),
+                (lost, gained) => format!("had {lost} and now has {gained}"),
             };
-            self.refuse(
-                spot(),
-                format!("{} had {} and now has {}", after.describe(), list(&was, &is), list(&is, &was)),
-            );
+            self.refuse(spot(), format!("{} {change}", after.describe()));
         }
     }
 

@@ -71,7 +71,7 @@ pub enum CFact {
     // Needs.
     #[display("`{_0}`")]
     Switch(String),
-    #[display("the definition of {_0}")]
+    #[display("the definition of `{_0}`")]
     CompleteType(String),
     #[display("the body of `{_0}`")]
     Body(String),
