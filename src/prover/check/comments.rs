@@ -92,23 +92,28 @@ pub fn without_prose(
 ) -> Option<Blanked> {
     let (mut source, mut comments) = (file.source.to_vec(), Vec::new());
     // A directive may be about the next line, so the comments that follow one stay with it.
-    let mut kept_until = None;
+    let mut kept = None;
     for (span, item) in comments_of(file) {
         let text = file.text(span.clone());
-        let follows_one = kept_until.is_some_and(|end: usize| {
-            let gap = file.text(end..span.start);
-            gap.trim_ascii().is_empty() && gap.find_iter("\n").count() < 2
+        let follows_one = kept.clone().is_some_and(|last: Span| {
+            let gap = file.text(last.end..span.start);
+            let skips_blank_lines = says!(file.text(last), r"(?-u)@ts-(ignore|expect-error)");
+            gap.trim_ascii().is_empty() && (skips_blank_lines || gap.find_iter("\n").count() < 2)
         });
         let is_unchanged = item.as_ref().is_some_and(|item| unchanged.contains(item.bytes()));
         let has_a_reader =
             |item: &ItemRef| item.is_pinned || language.reader_of(item, span.clone()).is_some();
+        let is_a_doc_in_a_list = item.is_none()
+            && text.starts_with(b"///")
+            && matches!(file.text(0..span.start).trim_ascii_end(), [.., b'{' | b',']);
         let is_read = !text.is_utf8()
+            || is_a_doc_in_a_list
             || text.chars().any(|c| c != '\n' && c != '\r' && text::is_hazardous(c))
             || text.lines().any(|line| may_instruct(&line.to_str_lossy()))
             || (!is_unchanged && item.as_ref().is_some_and(has_a_reader));
         if follows_one || is_read {
             let is_a_docstring = is_a_string(text) && matches!(text, [.., b'"' | b'\'']);
-            kept_until = (!is_a_docstring && !is_about_what_precedes(text)).then_some(span.end);
+            kept = (!is_a_docstring && !is_about_what_precedes(text)).then_some(span);
             continue;
         } else if is_unchanged {
             continue;

@@ -22,12 +22,24 @@ fn with_members(item: &ItemRef) -> impl Iterator<Item = ItemRef> {
     [item.clone()].into_iter().chain(inside).filter(|part| part.role.is_code())
 }
 
+fn has_keyword(item: &ItemRef, word: &str) -> bool {
+    item.tokens.iter().any(|it| has_word(item.file.text(it.span()), word))
+}
+
 /// Whether it is abstract, or a member of a type that a lambda or any object can fit.
 fn is_asked_of_others(item: &ItemRef) -> bool {
-    let has =
-        |item: &ItemRef, word: &str| item.tokens.iter().any(|it| has_word(item.file.text(it.span()), word));
-    let is_of = |word: &str| item.container().is_some_and(|outer| has(&outer, word));
-    has(item, "abstractmethod") || is_of("Protocol") || (is_of("interface") && !item.bytes().contains(&b'{'))
+    let is_of = |word: &str| item.container().is_some_and(|outer| has_keyword(&outer, word));
+    has_keyword(item, "abstractmethod")
+        || is_of("Protocol")
+        || (is_of("interface") && !item.bytes().contains(&b'{'))
+}
+
+fn numbers_a_later_class(item: &ItemRef) -> bool {
+    let has_one = |text: &[u8]| says!(text, r"(?-u)\bnew\s+[\w.<>?, ]+\([^;{]*\)\s*\{");
+    item.file.profile.names_files_after_types
+        && item.kind != Kind::Type
+        && has_one(item.bytes())
+        && has_one(item.file.text_from(item.span.end))
 }
 
 impl Checker<'_> {
@@ -86,6 +98,7 @@ impl Checker<'_> {
         if with_members(item).any(|part| part.activity > Activity::Reads)
             || startup::has_an_effect(self, item)
             || self.may_bind_a_descriptor(item)
+            || (profile.lets_others_assign && item.is_variable && item.binds.len() > 1)
         {
             Some("it may do something when it is defined")
         } else if profile.start_up.subclass_list.is_some() && has(|handling| handling == Handling::Extended) {
@@ -99,6 +112,16 @@ impl Checker<'_> {
             && item.kind != Kind::TypeParameter
         {
             Some("it sets up its file")
+        } else if item.has_token("impl") && says!(item.bytes(), r"(?m-u)(^|[{;}\]])\s*(unsafe )?impl\b") {
+            Some("an `impl` inside it holds everywhere")
+        } else if self.has_a_sealed_base(item) {
+            Some("its sealed base needs it")
+        } else if self.starts_its_interface(item) {
+            Some("an interface with a default method is initialised with each class that has it")
+        } else if self.instantiates_a_static(item) {
+            Some("a template that it uses has a static member only for its sake")
+        } else if numbers_a_later_class(item) {
+            Some("the anonymous classes below it are numbered after its own")
         } else if is_asked_of_others(item) {
             Some("it says what other classes must have")
         } else if self.takes_a_package_along(item) {
@@ -108,6 +131,37 @@ impl Checker<'_> {
         } else {
             None
         }
+    }
+
+    fn has_a_sealed_base(&self, class: &ItemRef) -> bool {
+        let resolver = self.before.resolver(class.file.profile);
+        let bases = class.references.iter().filter(|used| used.handling == Handling::Extended);
+        let mut bases = bases.flat_map(|used| resolver.reference(class, used));
+        bases.any(|it| it.item().is_some_and(|base| has_keyword(base, "sealed")))
+    }
+
+    fn instantiates_a_static(&self, item: &ItemRef) -> bool {
+        let resolver = self.before.resolver(item.file.profile);
+        let has_one = |used: &ItemRef| {
+            let class = used.file.item(used.file.outermost(used.id));
+            let is_a_variable = |member: ItemRef| {
+                says!(member.bytes(), r"(?-u)\bstatic\s[^(]*[=;{]") && !member.has_token("constexpr")
+            };
+            class.has_token("template") && with_members(&class).skip(1).any(is_a_variable)
+        };
+        item.file.profile.headers.is_some()
+            && with_members(item).any(|part| {
+                let mut used = part.references.iter().flat_map(|used| resolver.reference(&part, used));
+                used.any(|it| it.item().is_some_and(has_one))
+            })
+    }
+
+    fn starts_its_interface(&self, method: &ItemRef) -> bool {
+        let has_an_effect = |interface: ItemRef| {
+            with_members(&interface).any(|it| it.kind == Kind::Field && startup::has_an_effect(self, &it))
+        };
+        has_keyword(method, "default")
+            && method.container().filter(|outer| has_keyword(outer, "interface")).is_some_and(has_an_effect)
     }
 
     /// Where a class can be found through its base, it also tells each object in its body that it holds it.

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::checker::Checker;
 use super::names::Use;
 use super::startup;
+use crate::prover::findings::Side;
 use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{
     Access, Activity, Binding, File, Form, Handling, Import, ImportRef, ItemRef, Kind, Reference, Resolution,
@@ -18,7 +19,7 @@ use crate::prover::paths::TreePath;
 use crate::prover::project::instructions::may_instruct;
 use crate::prover::project::is_vendored;
 use crate::prover::resolve::{Occurrence, Spellers, Standing};
-use crate::prover::words::top_package;
+use crate::prover::words::{has_word, top_package, words};
 
 /// Whether a header has the item in every source file that includes it, and does nothing by having it.
 fn is_only_declared(item: &ItemRef) -> bool {
@@ -57,8 +58,10 @@ impl Checker<'_> {
                     !is_offered
                         && !self.is_still_spelled(old)
                         && !is_patched()
+                        && (!uses.is_empty() || !self.brings_ambient_types(old))
                         && !startup::may_run_a_getter(self, old)
-                        && (!uses.is_empty() || !self.may_be_for_effect(old))
+                        && (!uses.is_empty() || !(self.may_be_for_effect(old) || self.may_be_a_probe(old)))
+                        && !self.copies_a_member(Side::Before, old)
                 }
                 Form::Include => self.brings_only_declarations(old),
                 _ => false,
@@ -71,15 +74,21 @@ impl Checker<'_> {
         let holds = self.kinds.has(RefactoringKind::Imports)
             && new.exposure.is_none()
             && matches!(new.form, Form::Named | Form::Module | Form::Glob)
-            && !self.takes_a_member_early(new)
+            && !self.copies_a_member(Side::After, new)
+            && !self.trades_a_default(new)
+            && !self.may_be_no_own_member(new)
             && uses.iter().any(|used| self.needs(used, new, &origin));
         self.record_imports(new, holds)
     }
 
     /// An import copies a member once, on loading and without its object. That is the same as asking for it at each
-    /// use only for a definition of the tree, or for an outside function that is always there.
-    fn takes_a_member_early(&self, new: &ImportRef) -> bool {
-        let old = self.map.earlier_path(&new.file.path).and_then(|path| self.before.side.file(&path).ok());
+    /// use, as the other side does, only for a definition of the tree that nothing replaces, or for an outside function
+    /// that is always there.
+    fn copies_a_member(&self, side: Side, import: &ImportRef) -> bool {
+        let (world, other) = match side {
+            Side::Before => (&self.before, self.later_file(import)),
+            Side::After => (&self.after, self.earlier_file(import)),
+        };
         let uses_of = |file: &Rc<File>, is_it: &dyn Fn(&Reference) -> bool| {
             file.items
                 .iter()
@@ -88,42 +97,100 @@ impl Checker<'_> {
                 .cloned()
                 .collect_vec()
         };
-        let member = new.member.rsplit('.').next().unwrap_or_default();
-        let was_qualified = old
-            .is_none_or(|old| !uses_of(&old, &|used| used.rest().iter().any(|it| it == member)).is_empty());
+        let member = import.member.rsplit('.').next().unwrap_or_default();
+        let is_qualified = other.is_none_or(|other| {
+            !uses_of(&other, &|used| used.rest().iter().any(|it| it == member)).is_empty()
+        });
         let is_a_class = member.starts_with(char::is_uppercase) && member.contains(char::is_lowercase);
         let is_a_function = || {
-            let uses = uses_of(&new.file, &|used| used.first() == new.name);
+            let uses = uses_of(&import.file, &|used| used.first() == import.name);
             let is_called = |used: &Reference| used.handling == Handling::Called && used.rest().is_empty();
-            let may_be_absent = ["platform", "hasattr", "AttributeError", "os.name", "mock", "patch"];
+            let may_be_absent =
+                ["platform", "hasattr", "AttributeError", "os.name", "version_info", "mock", "patch"];
             let is_patched = |path: &TreePath| {
-                let text = self.after.side.bytes(path);
+                let text = world.side.bytes(path);
                 text.is_none_or(|text| {
-                    ['"', '\''].iter().any(|quote| text.contains_str(format!("{}{quote},", new.member)))
+                    ['"', '\''].iter().any(|quote| text.contains_str(format!("{}{quote},", import.member)))
                 })
             };
             let spellers =
-                || Spellers::new(self.after.side).code_with(new.file.profile.family, &[&new.member]);
+                || Spellers::new(world.side).code_with(import.file.profile.family, &[&import.member]);
             (is_a_class || uses.iter().all(is_called))
-                && !new.file.text(new.span.clone()).contains_str(").")
+                && !import.file.text(import.span.clone()).contains_str(").")
                 && !spellers().iter().any(is_patched)
-                && !may_be_absent.iter().any(|sign| new.file.source.contains_str(sign))
+                && !may_be_absent.iter().any(|sign| import.file.source.contains_str(sign))
         };
         let is_steady = |binding: &Binding| match &binding.target {
             Resolution::Dependency(name) => {
                 // Only a standard module's own functions are known to do without their object.
-                let may_need_its_object = new.file.profile.has_detachable_methods
+                let may_need_its_object = import.file.profile.has_detachable_methods
                     && !is_a_class
-                    && ((new.file.profile.may_be_absent)(top_package(name)) || *member != new.member);
-                binding.rest.len() <= 1 && !may_need_its_object && is_a_function()
+                    && ((import.file.profile.may_be_absent)(top_package(name)) || *member != import.member);
+                let is_of_some_systems =
+                    import.file.profile.has_dotted_names && (import.file.profile.may_be_absent)(name);
+                !is_of_some_systems && binding.rest.len() <= 1 && !may_need_its_object && is_a_function()
+            }
+            Resolution::Missing(_) => false,
+            Resolution::Definition(item) => {
+                binding.rest.is_empty() && !self.may_be_replaced(&item.file, item.word())
             }
             _ => binding.rest.is_empty(),
         };
-        new.file.profile.lets_others_assign
-            && new.form == Form::Named
-            && !new.is_type_only
-            && was_qualified
-            && !self.after.meaning(new).iter().all(is_steady)
+        import.file.profile.lets_others_assign
+            && import.form == Form::Named
+            && !import.is_type_only
+            && is_qualified
+            && !world.meaning(import).iter().all(is_steady)
+    }
+
+    fn earlier_file(&self, new: &ImportRef) -> Option<Rc<File>> {
+        self.before.side.file(&self.map.earlier_path(&new.file.path)?).ok()
+    }
+
+    fn later_file(&self, old: &ImportRef) -> Option<Rc<File>> {
+        self.after.side.file(&self.map.path(&old.file.path)?).ok()
+    }
+
+    /// The default export of a CommonJS module is its whole value, of which its namespace is only a copy.
+    fn trades_a_default(&self, new: &ImportRef) -> bool {
+        let is_a_trade = |whole: &Import, default: &Import| {
+            whole.form == Form::Module && whole.is_hoisted && default.member == "default"
+        };
+        self.earlier_file(new).is_some_and(|file| {
+            let mut rivals = file.imports.iter().filter(|old| old.source == new.source);
+            rivals.any(|old| is_a_trade(old, new) || is_a_trade(new, old))
+        })
+    }
+
+    /// Code can name more through a type than it can import from it: what that inherits, and in Rust its functions.
+    fn may_be_no_own_member(&self, new: &ImportRef) -> bool {
+        let is_a_type = |word: &[u8]| word.first().is_some_and(u8::is_ascii_uppercase);
+        let (profile, path) = (new.file.profile, format!("{} {}", new.source, new.member));
+        let is_refused = match words(path.as_bytes()).dedup().collect_vec().as_slice() {
+            [.., owner, member] => is_a_type(owner) && is_a_type(member) == profile.names_files_after_types,
+            _ => false,
+        };
+        is_refused
+            && !profile.lets_others_assign
+            && !has_word(new.file.text(new.span.clone()), "static")
+            && self.after.meaning(new).iter().any(|it| it.item().is_none())
+    }
+
+    /// Only an import may bring a module's global declarations into a TypeScript program.
+    fn brings_ambient_types(&self, old: &ImportRef) -> bool {
+        let mut texts =
+            self.before.origin(old).into_iter().filter_map(|it| self.before.side.bytes(it.path()?));
+        texts.any(|text| says!(&text, r"(?m-u)^declare (global|module)\b"))
+    }
+
+    /// A function may import what it does not use to see whether it can, or to have a module of the tree loaded.
+    fn may_be_a_probe(&self, old: &ImportRef) -> bool {
+        let is_a_module = |it: &Binding| matches!(it.target, Resolution::Module { .. }) && it.rest.is_empty();
+        let is_tried =
+            |(owner, _)| ["try", "suppress"].iter().any(|word| has_word(old.file.item(owner).bytes(), word));
+        old.file.profile.lets_others_assign
+            && old.is_local
+            && (old.owner.is_some_and(is_tried) || self.before.meaning(old).iter().any(is_a_module))
     }
 
     /// To load an outside submodule makes it a member of its package, for any file that has that.
@@ -188,8 +255,7 @@ impl Checker<'_> {
 
     /// A string can be evaluated, and a derive or a macro's argument is no reference.
     fn is_still_spelled(&self, old: &ImportRef) -> bool {
-        let Some(file) = self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok())
-        else {
+        let Some(file) = self.later_file(old) else {
             return true;
         };
         let resolver = self.after.resolver(file.profile);
@@ -226,7 +292,7 @@ impl Checker<'_> {
             _ => true,
         };
         let is_still_loaded = || {
-            let file = self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok());
+            let file = self.later_file(old);
             file.is_some_and(|file| {
                 let mut others = file
                     .all_imports()
@@ -244,7 +310,7 @@ impl Checker<'_> {
             Resolution::Dependency(_) => Some(Vec::new()),
             _ => Some(resolver.pasting()?.files(&self.before.side.file(binding.path()?).ok()?)),
         };
-        let now = self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok());
+        let now = self.later_file(old);
         let kept = now
             .and_then(|now| Some(self.after.resolver(now.profile).pasting()?.files(&now)))
             .unwrap_or_default();

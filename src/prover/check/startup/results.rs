@@ -122,7 +122,7 @@ pub fn is_a_literal(item: &ItemRef) -> bool {
 pub fn unpacks(item: &ItemRef) -> bool {
     item.binds.len() > 1
         || ["...", "*", "**"].iter().any(|mark| item.has_token(mark))
-        || ["] =", "} ="].iter().any(|end| item.bytes().contains_str(end))
+        || says!(item.bytes(), r"(?-u)[\]}]\s*=")
 }
 
 /// Whether a reference assigns to what it names, or calls a method that changes that.

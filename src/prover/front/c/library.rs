@@ -84,6 +84,8 @@ const CPP_HEADERS: &[(&str, &str)] = &[
     ("atomic", "memory_order_acq_rel memory_order_acquire memory_order_relaxed memory_order_release"),
     ("atomic", "atomic_bool atomic_flag atomic_int"),
     ("cstddef cstdio cstdlib cstring string vector map iostream memory", "size_t ptrdiff_t nullptr_t"),
+    ("compare array map memory optional set string string_view tuple utility vector", "strong_ordering"),
+    ("coroutine", "coroutine_traits"),
     ("fstream", "ifstream ofstream"),
     ("functional", "bind function"),
     ("iomanip", "setfill setprecision setw"),

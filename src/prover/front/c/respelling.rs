@@ -69,7 +69,11 @@ fn rewrite(
             previous = text.into_owned();
         }
         let is_fixed = is_an_argument || directive.as_ref().is_some_and(|it| it.keeps_its_spaces);
-        if !is_fixed && !written.last().is_some_and(|last| is_marked(last, "no space")) {
+        let may_have_a_trigraph = part.text(code).contains_str("??");
+        if !is_fixed
+            && !may_have_a_trigraph
+            && !written.last().is_some_and(|last| is_marked(last, "no space"))
+        {
             respell_strings(code, std::slice::from_mut(&mut part));
         }
         if let Some(piece) = part.piece_mut().filter(|piece| piece.value.is_none()) {

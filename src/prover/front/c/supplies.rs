@@ -139,14 +139,24 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
     let (mut wants, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![item.clone()]);
     while let Some(user) = pending.pop() {
         let is_conditional = has_conditions(item) || has_conditions(&user);
-        let implied = texts(&user).tuple_windows().filter(|_| !is_c).filter_map(|pair| match pair {
-            (b"typeid", b"(") => Some("type_info"),
-            (b"new", b"(") => Some("nothrow"),
-            (b":", b"{") if user.has_token("for") && !user.has_token("switch") => Some("initializer_list"),
+        let implied = texts(&user).tuple_windows().filter_map(|pair| match pair {
+            (b"alignas", _) if is_c => Some("alignas"),
+            (b"thread_local", _) if is_c => Some("thread_local"),
+            _ if is_c => None,
+            (b"typeid", b"(") => Some("std::type_info"),
+            (b"new", b"(") => Some("std::nothrow"),
+            (_, b"<=>") => Some("std::strong_ordering"),
+            (b"co_await" | b"co_return" | b"co_yield", _) => Some("std::coroutine_traits"),
+            (b":", b"{") if user.has_token("for") && !user.has_token("switch") => {
+                Some("std::initializer_list")
+            }
+            (b"=", b"{") if says!(user.bytes(), r"(?-u)\bauto\W+\w+\s*=\s*\{") => {
+                Some("std::initializer_list")
+            }
             _ => None,
         });
-        wants.extend(implied.map(|word| Want {
-            path: vec!["std".to_owned(), word.to_owned()],
+        wants.extend(implied.map(|name| Want {
+            path: name.split("::").map(str::to_owned).collect(),
             is_called: false,
             is_conditional,
             conditions: user.conditions.clone(),
@@ -196,8 +206,10 @@ fn wants(lookup: &Lookup, source: &Rc<File>, item: &ItemRef, is_c: bool) -> Vec<
             let is_given_arguments = is_called
                 && user.file.text_from(used.offset + word.len()).trim_ascii_start().starts_with(b"(");
             // Its arguments may lead there too.
-            let is_an_algorithm =
-                !is_c && is_called && !is_standard && library::cpp_headers_of(word).eq(["algorithm"]);
+            let is_an_algorithm = !is_c
+                && is_called
+                && !is_standard
+                && ["algorithm", "numeric"].iter().any(|header| library::cpp_headers_of(word).eq([*header]));
             let is_in_std = used.path.len() == 1
                 && (is_an_algorithm
                     || usings.iter().any(|using| {

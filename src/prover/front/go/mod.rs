@@ -11,6 +11,7 @@ mod flow;
 mod generators;
 mod grammar;
 mod handling;
+mod layout;
 mod lexer;
 mod literals;
 mod locals;

@@ -11,7 +11,7 @@ use super::handling::{callee, changed_by, handling, moment};
 use super::lexer::embed_patterns;
 use super::literals::{Keys, braces_around_key, element_types, keys_in, nearest_named_type, types_behind};
 use super::locals::Locals;
-use super::{declarations, recovery};
+use super::{declarations, layout, recovery};
 use crate::prover::front::syntax::Node;
 use crate::prover::front::walker::{Kinds, Unit, Walker, child, enclosing, squeezed, texts};
 use crate::prover::front::writer::Writer;
@@ -293,14 +293,22 @@ impl<'a> Outliner<'a> {
         self.own_names =
             declarations::names(node).iter().map(|name| (name.start(), name.text().into_owned())).collect();
         self.references = FxHashMap::default();
-        self.item(unit, declarations::item(node), |this| match declarations::specs(node).as_slice() {
-            [spec] if child(node, "(").is_none() && child(node, kind::var_spec_list).is_none() => {
-                let comments = node.children().filter(|part| part.is(kind::comment) && node != *spec);
-                this.writer.skip(node.start()..spec.start());
-                comments.for_each(|comment| this.writer.comment(comment.span()));
-                this.node(*spec);
+        self.item(unit, declarations::item(node), |this| {
+            for cut in layout::cut_nodes(node) {
+                this.writer.mark(&format!("a semicolon in {cut}"));
             }
-            _ => this.node(node),
+            if let Some(groups) = layout::comment_groups(node) {
+                this.writer.mark(&format!("comments in the groups {groups:?}"));
+            }
+            match declarations::specs(node).as_slice() {
+                [spec] if child(node, "(").is_none() && child(node, kind::var_spec_list).is_none() => {
+                    let comments = node.children().filter(|part| part.is(kind::comment) && node != *spec);
+                    this.writer.skip(node.start()..spec.start());
+                    comments.for_each(|comment| this.writer.comment(comment.span()));
+                    this.node(*spec);
+                }
+                _ => this.node(node),
+            }
         });
         self.own_names.clear();
         if let Some(item) = self.writer.items.last_mut() {

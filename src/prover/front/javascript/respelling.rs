@@ -8,14 +8,9 @@ const BRACKETS: [&str; 2] = ["ParenthesizedExpression", "TSParenthesizedType"];
 const WITH_OPTIONAL_BRACKETS: [&str; 4] =
     ["ParenthesizedExpression", "TSParenthesizedType", "FormalParameters", "NewExpression"];
 const BLOCKS: [&str; 5] = ["BlockStatement", "FunctionBody", "SwitchCase", "StaticBlock", "TSModuleBlock"];
-const KEYED: [&str; 6] = [
-    "ObjectProperty",
-    "BindingProperty",
-    "PropertyDefinition",
-    "MethodDefinition",
-    "TSPropertySignature",
-    "TSEnumMember",
-];
+/// A field is not among these, since TypeScript asks for an initialiser only where it has no quotes.
+const KEYED: [&str; 5] =
+    ["ObjectProperty", "BindingProperty", "MethodDefinition", "TSPropertySignature", "TSEnumMember"];
 
 pub fn pieces(code: Written) -> Vec<Piece> {
     format::pieces(code, rewrite)

@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use bstr::ByteSlice;
 use oxc_parser::{Kind as Lexeme, ParserReturn};
 use rustc_hash::FxHashSet;
 
@@ -10,6 +11,7 @@ use super::rough;
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{Mention, Outline, Reference, Span, Timing, TokenKind};
+use crate::prover::words::words;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -133,6 +135,15 @@ impl Tape {
                 timing: Timing::Never,
                 ..Reference::default()
             });
+        }
+        if says!(self.text(span.clone()), r"(?-u)@ts-(ignore|expect-error)|-disable-next-line") {
+            let later = self.text(span.end..self.writer.source.len()).lines().skip(1).map(<[u8]>::trim_ascii);
+            // A formatter adds and drops punctuation, and no words.
+            let count = later
+                .filter(|line| !line.starts_with(b"//"))
+                .map(|line| words(line).count())
+                .find(|count| *count > 0);
+            self.writer.mark(&format!("about a line of {count:?} words"));
         }
         self.writer.comment(span);
     }

@@ -33,8 +33,18 @@ const SEPARATE: [(&str, &str); 17] = [
 const OPTIONAL: &str = "_winapi bz2 cgi crypt ctypes curses dbm distutils fcntl grp imp lzma msvcrt nt posix pty pwd \
     readline resource sqlite3 ssl syslog termios tkinter tomllib tty turtle winreg winsound zoneinfo";
 
-pub fn may_be_absent(package: &str) -> bool {
-    !is_standard(package) || is_among(OPTIONAL, package)
+/// Functions of standard modules that some platforms lack.
+const NOT_EVERYWHERE: &str = "add_dll_directory alarm chown chroot clock_gettime epoll fchown fork forkpty getegid \
+    geteuid getgid getgroups getloadavg getpgid getpgrp getuid getwindowsversion killpg kqueue lchown mkfifo nice \
+    openpty pause poll register_at_fork sched_getaffinity setgid setitimer setpgid setsid setuid startfile statvfs \
+    sysconf tzset uname wait3 wait4";
+
+/// For a package, or for a member as [`named`] spells it.
+pub fn may_be_absent(name: &str) -> bool {
+    match name.split_once('\t') {
+        Some((_, member)) => is_among(NOT_EVERYWHERE, member),
+        None => !is_standard(name) || is_among(OPTIONAL, name),
+    }
 }
 
 /// Whether a name is still the built-in one after a glob import of `module`.

@@ -18,7 +18,9 @@ fn rewrite(code: Written, node: &Part, mut parts: Vec<Part>) -> Vec<Part> {
         !(part.is_leaf(code, &[";"])
             || (may_be_a_class && is(part, Is::Arguments) && part.children().is_empty()))
     });
-    if [Is::ExprStringLiteral, Is::ExprBytesLiteral, Is::ExprFString].iter().any(|kind| is(node, *kind)) {
+    if [Is::ExprStringLiteral, Is::ExprBytesLiteral, Is::ExprFString].iter().any(|kind| is(node, *kind))
+        && !nests_its_quotes(code, &parts)
+    {
         respell_strings(code, &mut parts, is(node, Is::ExprFString));
         parts = join_strings(parts);
     }
@@ -63,6 +65,17 @@ fn opening(text: &[u8]) -> Option<(Open<'_>, &[u8])> {
         if rest.len() > 3 && (rest.starts_with(b"'''") || rest.starts_with(b"\"\"\"")) { 3 } else { 1 };
     let (quote, rest) = rest.split_at(length);
     Some((Open { prefix, quote }, rest))
+}
+
+/// Whether an expression in an f-string has the quotes of that string, which takes Python 3.12.
+fn nests_its_quotes(code: Written, parts: &[Part]) -> bool {
+    fn has(code: Written, part: &Part, quote: &[u8]) -> bool {
+        part.piece().is_some_and(|piece| code.file.text(piece.token.span()).contains_str(quote))
+            || part.children().iter().any(|inner| has(code, inner, quote))
+    }
+    let is_text = |part: &&Part| part.kind() == Some(TokenKind::Text);
+    let first = parts.iter().find(is_text).and_then(|part| opening(part.text(code)));
+    first.is_some_and(|(open, _)| parts.iter().any(|part| !is_text(&part) && has(code, part, open.quote)))
 }
 
 /// `has_fields` if one of the strings that are joined is an f-string.

@@ -9,6 +9,21 @@ pub fn pieces(code: Written) -> Vec<Piece> {
 
 const JUMPS: [&str; 3] = ["RETURN_EXPR", "BREAK_EXPR", "CONTINUE_EXPR"];
 
+/// Whether it may borrow from a temporary. At the end of a block, that outlives the block's locals.
+fn may_borrow(part: &Part) -> bool {
+    let borrowers = [
+        "BIN_EXPR",
+        "FIELD_EXPR",
+        "INDEX_EXPR",
+        "MACRO_EXPR",
+        "MATCH_EXPR",
+        "METHOD_CALL_EXPR",
+        "PREFIX_EXPR",
+        "REF_EXPR",
+    ];
+    part.is_any(&borrowers) || part.children().iter().any(may_borrow)
+}
+
 /// Whether it is a block with nothing but a jump, whose semicolon has gone.
 fn is_a_wrapped_jump(block: &Part) -> bool {
     let has_a_jump = |list: &Part| matches!(list.children(), [_, jump, _] if jump.is_any(&JUMPS));
@@ -22,7 +37,11 @@ fn rewrite(code: Written, node: &Part, parts: Vec<Part>) -> Vec<Part> {
         [_, inner, _] if node.is("PAREN_EXPR") && inner.is("PAREN_EXPR") => {
             parts.into_iter().nth(1).map(Part::into_children).unwrap_or_default()
         }
-        [.., last, _] if node.is("STMT_LIST") && is_a_jump(last) => {
+        [.., last, _]
+            if node.is("STMT_LIST")
+                && is_a_jump(last)
+                && !(may_borrow(last) && parts.iter().any(|part| part.is("LET_STMT"))) =>
+        {
             let mut parts = parts;
             let ending = parts.split_off(parts.len() - 2);
             parts.extend(dissolve(ending, is_a_jump).into_iter().filter(|part| !part.is_leaf(code, &[";"])));

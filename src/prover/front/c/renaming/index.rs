@@ -18,6 +18,7 @@ pub struct Names<'r, 'a> {
     pub spellers: &'r Spellers<'r>,
     /// The macros of the tree that have a `##`.
     pub pasters: OnceCell<Vec<Rc<Source>>>,
+    pub may_be_c89: OnceCell<bool>,
     outermost: RefCell<FxHashMap<TreePath, Rc<[ItemRef]>>>,
     sources: RefCell<FxHashMap<(TreePath, usize), Rc<Source>>>,
     by_word: RefCell<FxHashMap<String, Rc<[Place]>>>,
@@ -25,8 +26,8 @@ pub struct Names<'r, 'a> {
 
 impl<'r, 'a> Names<'r, 'a> {
     pub fn new(lookup: &'r Lookup<'a>, spellers: &'r Spellers<'r>) -> Self {
-        let (pasters, outermost, sources, by_word) = Default::default();
-        Self { lookup, spellers, pasters, outermost, sources, by_word }
+        let (pasters, may_be_c89, outermost, sources, by_word) = Default::default();
+        Self { lookup, spellers, pasters, may_be_c89, outermost, sources, by_word }
     }
 
     /// The body of a method in its class is also an item, which comes after the class.

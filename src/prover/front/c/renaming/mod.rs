@@ -140,6 +140,8 @@ impl Renaming for Names<'_, '_> {
     }
 
     fn reader_of(&self, item: &ItemRef, span: Span) -> Option<String> {
-        texts::reader_of(item.file.text(span)).map(str::to_owned)
+        let comment = item.file.text(span);
+        let may_be_an_error = comment.starts_with(b"//") && self.may_be_c89();
+        texts::reader_of(comment).or(may_be_an_error.then_some("the compiler")).map(str::to_owned)
     }
 }

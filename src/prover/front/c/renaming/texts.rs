@@ -49,7 +49,11 @@ pub fn reader_of(comment: &[u8]) -> Option<&'static str> {
     let start = lower.trim_start_with(|it| "/*!{ \t".contains(it));
     if comment.lines().any(|line| line.trim_end().ends_with(b"\\")) && comment.starts_with(b"//") {
         Some("the preprocessor")
-    } else if letters.contains_str("fallthr") || letters.contains_str("fallsthr") {
+    } else if letters.contains_str("fallthr")
+        || letters.contains_str("fallsthr")
+        // It warns of a comment that starts inside another.
+        || comment.strip_prefix(b"/*").is_some_and(|rest| rest.contains_str("/*"))
+    {
         Some("the compiler")
     } else {
         let is_marked =
@@ -59,6 +63,12 @@ pub fn reader_of(comment: &[u8]) -> Option<&'static str> {
 }
 
 impl Names<'_, '_> {
+    /// Whether a build may ask for a C that has no line comments.
+    pub fn may_be_c89(&self) -> bool {
+        let asks = |text: &[u8]| says!(text, r"(?-u)-std=c(89|90)\b|\s-ansi\b");
+        *self.may_be_c89.get_or_init(|| !self.lookup.side.files_where(is_build_file, asks).is_empty())
+    }
+
     /// For a string of the code, which is at `string`.
     pub fn is_named_in(&self, string: &Place, name: &Place) -> bool {
         let is_for_the_compiler = |open: Place| {

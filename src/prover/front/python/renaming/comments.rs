@@ -26,6 +26,10 @@ pub fn reader_of(objects: &Objects, item: &ItemRef, span: &Span) -> Option<Strin
         return Some("its own file".to_owned());
     }
     if objects.is_anywhere("getsource") {
+        let whole = format!("getsource({})", file.profile.short_name(&file.path));
+        if let Some(path) = objects.containing(&whole).first() {
+            return Some(format!("the code in {path}"));
+        }
         let sketch = objects.sketch(file);
         let around = sketch.functions.iter().filter(|(_, own)| own.span.contains(&span.start));
         let mut targets =
@@ -95,6 +99,10 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
                 let is_shown = function.word.starts_with("test") && objects.is_anywhere("shortDescription");
                 is_shown.then(|| "`shortDescription`".to_owned())
             })
+            .or_else(|| {
+                (function.word.starts_with("do_") && objects.is_anywhere("Cmd"))
+                    .then(|| "`cmd.Cmd`".to_owned())
+            })
             .or_else(|| function.owner.and_then(|_| by_class()))
             .or_else(|| by_code(Target::Function(function))),
         None if class.is_some() => by_class(),
@@ -103,6 +111,7 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
             let side = objects.spellers.side;
             let may_have_it = |path: &TreePath| {
                 side.spells(path, name.rsplit('.').next().unwrap_or_default())
+                    || side.bytes(path).is_some_and(|it| says!(&it, r#"(?-u)import __main__|\[["']__main__"#))
                     || objects.dialect.loaders.iter().any(|sign| objects.containing(sign).contains(path))
             };
             let is_read = file.source.contains_str("__doc__")

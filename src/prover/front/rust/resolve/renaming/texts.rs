@@ -1,6 +1,7 @@
 //! The strings, comments and other files that can find a declaration by its name.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::attributes;
 use super::context::{Names, Place};
@@ -68,7 +69,15 @@ fn is_in_an_example(file: &File, span: Span) -> bool {
             .find(|text| !is_indented(text))
             .is_none_or(|text| text.is_empty() || text.trim().starts_with(b"#"))
     };
-    fence(own).is_some() || open.map_or(is_indented(own) && starts_a_block(), |tags| !is_left_out(tags))
+    // Below an item of a list, indented text is no code.
+    let holds_a_block = || {
+        let later = file.text_from(span.end).lines().skip(1).map_while(doc_text);
+        says!(own, r"(?-u)^\s*([-*+]|\d+\.) ")
+            && later.tuple_windows().any(|(one, next)| one.trim().is_empty() && is_indented(next))
+    };
+    fence(own).is_some()
+        || holds_a_block()
+        || open.map_or(is_indented(own) && starts_a_block(), |tags| !is_left_out(tags))
 }
 
 impl Names<'_, '_> {
@@ -196,14 +205,21 @@ fn may_be_refused(item: &ItemRef, span: Span) -> bool {
     let is_inner = comment.starts_with(b"//!") || comment.starts_with(b"/*!");
     let head =
         file.text(item.span.start..span.start).lines().filter(|line| is_code(&line.trim_ascii())).flatten();
+    let is_in_a_body = matches!(item.kind, Kind::Function | Kind::Method | Kind::StaticMethod)
+        && head.clone().any(|byte| *byte == b'{');
     let depth: isize = head.map(|byte| isize::from(*byte == b'(') - isize::from(*byte == b')')).sum();
     let opens_a_module = |line: &[u8]| matches!(*line.fields().collect::<Vec<_>>(), [.., b"mod", _, b"{"]);
     let may_start_a_declaration = |line: &[u8]| {
-        line.first().is_some_and(|first| first.is_ascii_alphanumeric() || b"#_$".contains(first))
+        if is_in_a_body {
+            says!(line, r"(?-u)^(async|const|enum|fn|impl|macro_rules|pub|static|struct|trait|type)\b")
+        } else {
+            says!(line, r"(?-u)^([\w$]|#[^!])")
+        }
     };
+    let takes_arguments = item.kind == Kind::MacroCall || item.has_token("fn");
     let is_misplaced = match is_inner {
         true => follows_code(file, span.start) && !previous.is_some_and(opens_a_module),
-        false => !next.is_some_and(may_start_a_declaration) || (item.has_token("fn") && depth > 0),
+        false => !next.is_some_and(may_start_a_declaration) || (takes_arguments && depth > 0),
     };
     is_misplaced
         || ["deny(missing_docs", "forbid(missing_docs"].iter().any(|lint| file.source.contains_str(lint))
