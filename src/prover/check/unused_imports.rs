@@ -61,7 +61,8 @@ impl Checker<'_> {
                         && (!uses.is_empty() || !self.brings_ambient_types(old))
                         && !startup::may_run_a_getter(self, old)
                         && (!uses.is_empty() || !(self.may_be_for_effect(old) || self.may_be_a_probe(old)))
-                        && !self.copies_a_member(Side::Before, old)
+                        && (uses.iter().all(|used| used.after.is_empty())
+                            || !self.copies_a_member(Side::Before, old))
                 }
                 Form::Include => self.brings_only_declarations(old),
                 _ => false,
