@@ -19,8 +19,8 @@ const MOST_TOLD: usize = 3;
 
 /// Completes a sentence whose subject is the name.
 pub(super) struct Difference {
-    predicate: String,
-    is_undecided: bool,
+    pub predicate: String,
+    pub is_undecided: bool,
 }
 
 /// How a name is used on each side.

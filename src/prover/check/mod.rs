@@ -24,6 +24,7 @@ mod headers;
 mod hidden_types;
 mod hypothesis;
 mod import_rules;
+mod imported_members;
 mod imports;
 mod items;
 

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::Checker;
-use super::meanings::describe;
+use super::imported_members::Imported;
+use super::meanings::{Difference, describe};
 use super::world::{World, excerpt};
 use crate::prover::findings::Cause;
 use crate::prover::kinds::RefactoringKind;
@@ -44,6 +45,11 @@ impl Checker<'_> {
             };
             let follows_a_move = has_moved
                 || was.iter().any(|binding| self.map.pointed_at_a_move(binding) || is_exposed(binding));
+            let difference = difference.or_else(|| {
+                let sides = [&Imported::of(&self.before, old, &was)?, &Imported::of(&self.after, new, &is)?];
+                let predicate = self.difference_of_imports(sides, follows_a_move)?.to_owned();
+                Some(Difference { predicate, is_undecided: false })
+            });
             let (spot, name) =
                 (|| self.after.at(&after.file, new.offset), || after.file.profile.spell_use(new));
             let keeps_its_name = old

@@ -9,11 +9,9 @@ use itertools::Itertools;
 use super::checker::Checker;
 use super::names::Use;
 use super::startup;
-use crate::prover::findings::Side;
 use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{
-    Access, Activity, Binding, File, Form, Handling, Import, ImportRef, ItemRef, Kind, Reference, Resolution,
-    Role,
+    Access, Activity, Binding, File, Form, Import, ImportRef, ItemRef, Kind, Resolution, Role,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::project::instructions::may_instruct;
@@ -58,11 +56,11 @@ impl Checker<'_> {
                     !is_offered
                         && !self.is_still_spelled(old)
                         && !is_patched()
-                        && (!uses.is_empty() || !self.brings_ambient_types(old))
                         && !startup::may_run_a_getter(self, old)
-                        && (!uses.is_empty() || !(self.may_be_for_effect(old) || self.may_be_a_probe(old)))
-                        && (uses.iter().all(|used| used.after.is_empty())
-                            || !self.copies_a_member(Side::Before, old))
+                        && (!uses.is_empty()
+                            || !(self.may_be_for_effect(old)
+                                || self.may_be_a_probe(old)
+                                || self.brings_ambient_types(old)))
                 }
                 Form::Include => self.brings_only_declarations(old),
                 _ => false,
@@ -75,92 +73,13 @@ impl Checker<'_> {
         let holds = self.kinds.has(RefactoringKind::Imports)
             && new.exposure.is_none()
             && matches!(new.form, Form::Named | Form::Module | Form::Glob)
-            && !self.copies_a_member(Side::After, new)
-            && !self.trades_a_default(new)
             && !self.may_be_no_own_member(new)
             && uses.iter().any(|used| self.needs(used, new, &origin));
         self.record_imports(new, holds)
     }
 
-    /// An import copies a member once, on loading and without its object. That is the same as asking for it at each
-    /// use, as the other side does, only for a definition of the tree that nothing replaces, or for an outside function
-    /// that is always there.
-    fn copies_a_member(&self, side: Side, import: &ImportRef) -> bool {
-        let (world, other) = match side {
-            Side::Before => (&self.before, self.later_file(import)),
-            Side::After => (&self.after, self.earlier_file(import)),
-        };
-        let uses_of = |file: &Rc<File>, is_it: &dyn Fn(&Reference) -> bool| {
-            file.items
-                .iter()
-                .flat_map(|item| &item.references)
-                .filter(|used| is_it(used))
-                .cloned()
-                .collect_vec()
-        };
-        let member = import.member.rsplit('.').next().unwrap_or_default();
-        let is_qualified = other.is_none_or(|other| {
-            !uses_of(&other, &|used| used.rest().iter().any(|it| it == member)).is_empty()
-        });
-        let is_a_class = member.starts_with(char::is_uppercase) && member.contains(char::is_lowercase);
-        let is_a_function = || {
-            let uses = uses_of(&import.file, &|used| used.first() == import.name);
-            let is_called = |used: &Reference| used.handling == Handling::Called && used.rest().is_empty();
-            let may_be_absent =
-                ["platform", "hasattr", "AttributeError", "os.name", "version_info", "mock", "patch"];
-            let is_patched = |path: &TreePath| {
-                let text = world.side.bytes(path);
-                text.is_none_or(|text| {
-                    ['"', '\''].iter().any(|quote| text.contains_str(format!("{}{quote},", import.member)))
-                })
-            };
-            let spellers =
-                || Spellers::new(world.side).code_with(import.file.profile.family, &[&import.member]);
-            (is_a_class || uses.iter().all(is_called))
-                && !import.file.text(import.span.clone()).contains_str(").")
-                && !spellers().iter().any(is_patched)
-                && !may_be_absent.iter().any(|sign| import.file.source.contains_str(sign))
-        };
-        let is_steady = |binding: &Binding| match &binding.target {
-            Resolution::Dependency(name) => {
-                // Only a standard module's own functions are known to do without their object.
-                let may_need_its_object = import.file.profile.has_detachable_methods
-                    && !is_a_class
-                    && ((import.file.profile.may_be_absent)(top_package(name)) || *member != import.member);
-                let is_of_some_systems =
-                    import.file.profile.has_dotted_names && (import.file.profile.may_be_absent)(name);
-                !is_of_some_systems && binding.rest.len() <= 1 && !may_need_its_object && is_a_function()
-            }
-            Resolution::Missing(_) => false,
-            Resolution::Definition(item) => {
-                binding.rest.is_empty() && !self.may_be_replaced(&item.file, item.word())
-            }
-            _ => binding.rest.is_empty(),
-        };
-        import.file.profile.lets_others_assign
-            && import.form == Form::Named
-            && !import.is_type_only
-            && is_qualified
-            && !world.meaning(import).iter().all(is_steady)
-    }
-
-    fn earlier_file(&self, new: &ImportRef) -> Option<Rc<File>> {
-        self.before.side.file(&self.map.earlier_path(&new.file.path)?).ok()
-    }
-
     fn later_file(&self, old: &ImportRef) -> Option<Rc<File>> {
         self.after.side.file(&self.map.path(&old.file.path)?).ok()
-    }
-
-    /// The default export of a CommonJS module is its whole value, of which its namespace is only a copy.
-    fn trades_a_default(&self, new: &ImportRef) -> bool {
-        let is_a_trade = |whole: &Import, default: &Import| {
-            whole.form == Form::Module && whole.is_hoisted && default.member == "default"
-        };
-        self.earlier_file(new).is_some_and(|file| {
-            let mut rivals = file.imports.iter().filter(|old| old.source == new.source);
-            rivals.any(|old| is_a_trade(old, new) || is_a_trade(new, old))
-        })
     }
 
     /// Code can name more through a type than it can import from it: what that inherits, and in Rust its functions.

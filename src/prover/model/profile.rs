@@ -155,7 +155,8 @@ pub struct Profile {
     pub lets_others_assign: bool,
     /// Whether `a.b()` gives `b` an object that it does not get once it has been taken from `a`.
     pub has_detachable_methods: bool,
-    /// Whether a program may start without the outside package of this name, until something loads it.
+    /// Whether a program may start without the outside package of this name, until something loads it. A language
+    /// with dotted names also answers for a package's member, which some platforms may lack.
     pub may_be_absent: fn(&str) -> bool,
 }
 
