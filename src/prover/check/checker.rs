@@ -14,7 +14,7 @@ use super::spelling::memory::Memory;
 use super::world::{Spot, World};
 use crate::prover::findings::{Cause, Findings, Refactoring, Residue, Side};
 use crate::prover::kinds::{Kinds, RefactoringKind};
-use crate::prover::model::{ItemRef, Profile};
+use crate::prover::model::{File, ItemRef, Profile};
 use crate::prover::resolve::{ChangedPaths, Languages, Suspects};
 use crate::prover::tree::Changes;
 
@@ -78,6 +78,11 @@ impl<'a> Checker<'a> {
 
     pub fn profile(&self, path: &str) -> Option<&'static Profile> {
         self.after.side.profile(path)
+    }
+
+    /// What became of a file of the side before.
+    pub fn later_file(&self, old: &File) -> Option<Rc<File>> {
+        self.after.side.file(&self.map.path(&old.path)?).ok()
     }
 
     /// Whether the commit can still pass, if only with a build.

@@ -8,7 +8,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::prover::model::{File, Form, Item, ItemRef, Kind, Mention, Outline, Span, Token, TokenKind};
-use crate::prover::project::instructions::{is_about_what_precedes, may_instruct};
+use crate::prover::project::instructions::{
+    is_about_what_precedes, is_misplaced_in_an_import, may_instruct, skips_blank_lines,
+};
 use crate::prover::resolve::Renaming;
 use crate::text;
 
@@ -97,17 +99,14 @@ pub fn without_prose(
         let text = file.text(span.clone());
         let follows_one = kept.clone().is_some_and(|last: Span| {
             let gap = file.text(last.end..span.start);
-            let skips_blank_lines = says!(file.text(last), r"(?-u)@ts-(ignore|expect-error)");
-            gap.trim_ascii().is_empty() && (skips_blank_lines || gap.find_iter("\n").count() < 2)
+            gap.trim_ascii().is_empty()
+                && (skips_blank_lines(file.text(last)) || gap.find_iter("\n").count() < 2)
         });
         let is_unchanged = item.as_ref().is_some_and(|item| unchanged.contains(item.bytes()));
         let has_a_reader =
             |item: &ItemRef| item.is_pinned || language.reader_of(item, span.clone()).is_some();
-        let is_a_doc_in_a_list = item.is_none()
-            && text.starts_with(b"///")
-            && matches!(file.text(0..span.start).trim_ascii_end(), [.., b'{' | b',']);
         let is_read = !text.is_utf8()
-            || is_a_doc_in_a_list
+            || (item.is_none() && is_misplaced_in_an_import(file.text(0..span.start), text))
             || text.chars().any(|c| c != '\n' && c != '\r' && text::is_hazardous(c))
             || text.lines().any(|line| may_instruct(&line.to_str_lossy()))
             || (!is_unchanged && item.as_ref().is_some_and(has_a_reader));

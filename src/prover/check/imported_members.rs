@@ -95,9 +95,7 @@ impl Checker<'_> {
     fn is_steady(&self, copy: &Imported, member: &Binding, follows_a_move: bool) -> bool {
         let profile = copy.import.file.profile;
         match &member.target {
-            Resolution::Dependency(name) if profile.has_dotted_names && (profile.may_be_absent)(name) => {
-                false
-            }
+            Resolution::Dependency(name) if (profile.is_not_everywhere)(name) => false,
             Resolution::Dependency(_) if follows_a_move => {
                 !profile.has_detachable_methods || copy.is_a_class() || copy.is_called()
             }

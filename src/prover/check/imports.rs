@@ -7,6 +7,7 @@ use super::checker::Checker;
 use super::deferral::is_hurried;
 use super::meanings::{Difference, Usage};
 use super::names::Use;
+use super::unused_imports::NOT_FORCED;
 use super::world::{World, excerpt};
 use crate::prover::findings::Side;
 use crate::prover::model::{
@@ -14,6 +15,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::TreePath;
 use crate::prover::project::texts::{Medium, Passage};
+use crate::prover::resolve::DroppedImport;
 
 /// An import that a file or moved code had, and the one that it has now.
 pub(super) type Carried = (ImportRef, ImportRef);
@@ -129,7 +131,7 @@ impl Checker<'_> {
             }
             let uses = served_before.get(old).map_or(&[][..], Vec::as_slice);
             let beside = added_in(self.map.path(&old.file.path).as_ref());
-            if let Some(path) = self.borrower_of(old, || self.is_still_loaded(old)) {
+            if let Some(path) = self.borrower_of(old) {
                 let reason = format!("{} was removed, and {path} may rely on it", describe(old));
                 self.refuse_import(&self.before, old, reason);
             } else if self.may_go(old, uses, beside) || self.exports_a_helper(Side::Before, old) {
@@ -139,18 +141,18 @@ impl Checker<'_> {
                 explained.insert(new);
                 accept(&mut edited[0], &self.before, old);
                 accept(&mut edited[1], &self.after, new);
-            } else if let idle = idle_before.get(old).map_or(&[][..], Vec::as_slice)
-                && !(idle.is_empty()
-                    && added_in(Some(&old.file.path)).iter().any(|new| is_edited_into(old, new)))
-                && self.may_drop(old, idle)
-            {
-                accept(&mut edited[0], &self.before, old);
             } else {
-                let reason = format!(
-                    "{} was removed, but no moved code took it along and it did not point at moved code",
-                    describe(old)
-                );
-                self.refuse_import(&self.before, old, reason);
+                let idle = idle_before.get(old).map_or(&[][..], Vec::as_slice);
+                let is_edited = idle.is_empty()
+                    && added_in(Some(&old.file.path)).iter().any(|new| is_edited_into(old, new));
+                match if is_edited { Err(NOT_FORCED) } else { self.may_drop(old, idle) } {
+                    Ok(()) => accept(&mut edited[0], &self.before, old),
+                    Err(why) => self.refuse_import(
+                        &self.before,
+                        old,
+                        format!("{} was removed, but {why}", describe(old)),
+                    ),
+                }
             }
         }
         let uses_of = |new: &ImportRef| served_after.get(new).map_or(&[][..], Vec::as_slice);
@@ -218,7 +220,7 @@ impl Checker<'_> {
             let loaded = [self.after.origin(&import), self.after.meaning(&import)].concat();
             heirs.iter().any(|heir| loaded.iter().any(|it| it.path() == Some(&heir.path)))
         };
-        match self.map.path(&old.file.path).and_then(|path| self.after.side.file(&path).ok()) {
+        match self.later_file(&old.file) {
             Some(now) => {
                 // A runner loads all files of tests before it runs any.
                 let is_a_test = |file: &File| (file.profile.is_entry_point)(&file.path);
@@ -229,6 +231,19 @@ impl Checker<'_> {
             }
             None => heirs.len() == self.map.receivers(&old.file.path).count(),
         }
+    }
+
+    /// A file that may count on what a removed import of an outside package loaded.
+    fn borrower_of(&self, old: &ImportRef) -> Option<TreePath> {
+        let meanings = [self.before.origin(old), self.before.meaning(old)];
+        let module = meanings.iter().find(|meaning| !meaning.is_empty())?;
+        module.iter().any(|it| matches!(it.target, Resolution::Dependency(_))).then_some(())?;
+        let (path, is_still_loaded) = (self.map.path(&old.file.path), self.is_still_loaded(old));
+        self.after.resolver(old.file.profile).borrower_of(&DroppedImport {
+            import: old,
+            path,
+            is_still_loaded,
+        })
     }
 
     /// A comment among the imports may follow a move, as any other may.

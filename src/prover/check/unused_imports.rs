@@ -1,23 +1,17 @@
 //! `imports`: an unused import goes, or a name is reached in another way. Each reference is compared as ever,
 //! and start-up sees what is no longer loaded, so these rules cover only what neither shows.
 
-use std::rc::Rc;
-
-use bstr::ByteSlice;
-use itertools::Itertools;
-
 use super::checker::Checker;
 use super::names::Use;
 use super::startup;
 use crate::prover::kinds::RefactoringKind;
-use crate::prover::model::{
-    Access, Activity, Binding, File, Form, Import, ImportRef, ItemRef, Kind, Resolution, Role,
-};
-use crate::prover::paths::TreePath;
+use crate::prover::model::{Access, Activity, Binding, Form, ImportRef, ItemRef, Kind, Resolution, Role};
 use crate::prover::project::instructions::may_instruct;
-use crate::prover::project::is_vendored;
-use crate::prover::resolve::{Occurrence, Spellers, Standing};
-use crate::prover::words::{has_word, top_package, words};
+use crate::prover::resolve::{Occurrence, Standing};
+use crate::prover::words::{has_word, top_package};
+
+/// Why an import may not go where only a move could explain that.
+pub const NOT_FORCED: &str = "no moved code took it along and it did not point at moved code";
 
 /// Whether a header has the item in every source file that includes it, and does nothing by having it.
 fn is_only_declared(item: &ItemRef) -> bool {
@@ -39,33 +33,44 @@ impl Checker<'_> {
         self.record_imports(import, self.kinds.has(RefactoringKind::Imports))
     }
 
-    /// `uses` are all that it served.
-    pub(super) fn may_drop(&self, old: &ImportRef, uses: &[&Use]) -> bool {
+    /// `uses` are all that it served. The error is why not.
+    pub(super) fn may_drop(&self, old: &ImportRef, uses: &[&Use]) -> Result<(), &'static str> {
         let is_explained_to_a_tool = old.file.imports.iter().any(|other| {
             other.form == Form::Comment && other.span == old.span && may_instruct(&other.source)
         });
-        let holds = self.kinds.has(RefactoringKind::Imports)
-            && old.exposure.is_none()
-            && !is_explained_to_a_tool
-            && match old.form {
-                Form::Named | Form::Module | Form::Glob => {
-                    let is_offered =
-                        old.file.profile.passes_on(old) && old.file.profile.is_index(&old.file.path);
-                    let is_patched =
-                        || old.file.profile.passes_on(old) && self.may_be_replaced(&old.file, &old.name);
-                    !is_offered
-                        && !self.is_still_spelled(old)
-                        && !is_patched()
-                        && !startup::may_run_a_getter(self, old)
-                        && (!uses.is_empty()
-                            || !(self.may_be_for_effect(old)
-                                || self.may_be_a_probe(old)
-                                || self.brings_ambient_types(old)))
-                }
-                Form::Include => self.brings_only_declarations(old),
-                _ => false,
-            };
-        self.record_imports(old, holds)
+        match old.form {
+            _ if !self.kinds.has(RefactoringKind::Imports) || old.exposure.is_some() => {
+                return Err(NOT_FORCED);
+            }
+            _ if is_explained_to_a_tool => return Err("a comment tells a tool why it is there"),
+            Form::Named | Form::Module | Form::Glob => self.may_drop_a_name(old, uses)?,
+            Form::Include if self.brings_only_declarations(old) => {}
+            Form::Include => return Err("its header may do more than declare"),
+            _ => return Err(NOT_FORCED),
+        }
+        self.record_in_file(RefactoringKind::Imports, &old.file.path);
+        Ok(())
+    }
+
+    fn may_drop_a_name(&self, old: &ImportRef, uses: &[&Use]) -> Result<(), &'static str> {
+        let profile = old.file.profile;
+        if profile.passes_on(old) && profile.is_index(&old.file.path) {
+            Err("its package offers that name to others")
+        } else if self.is_still_spelled(old) {
+            Err("its file still spells that name")
+        } else if profile.passes_on(old) && self.may_be_replaced(&old.file, &old.name) {
+            Err("other code may patch that name there")
+        } else if startup::may_run_a_getter(self, old) {
+            Err("to read that name may run code")
+        } else if !uses.is_empty() {
+            Ok(())
+        } else if self.may_be_for_effect(old) || self.may_be_a_probe(old) {
+            Err("nothing used it, so it may be there for its effect")
+        } else if self.before.resolver(profile).declares_globals(old) {
+            Err("its module declares global types")
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn may_add(&self, new: &ImportRef, uses: &[&Use]) -> bool {
@@ -73,34 +78,9 @@ impl Checker<'_> {
         let holds = self.kinds.has(RefactoringKind::Imports)
             && new.exposure.is_none()
             && matches!(new.form, Form::Named | Form::Module | Form::Glob)
-            && !self.may_be_no_own_member(new)
+            && !self.after.resolver(new.file.profile).may_be_unimportable(new)
             && uses.iter().any(|used| self.needs(used, new, &origin));
         self.record_imports(new, holds)
-    }
-
-    fn later_file(&self, old: &ImportRef) -> Option<Rc<File>> {
-        self.after.side.file(&self.map.path(&old.file.path)?).ok()
-    }
-
-    /// Code can name more through a type than it can import from it: what that inherits, and in Rust its functions.
-    fn may_be_no_own_member(&self, new: &ImportRef) -> bool {
-        let is_a_type = |word: &[u8]| word.first().is_some_and(u8::is_ascii_uppercase);
-        let (profile, path) = (new.file.profile, format!("{} {}", new.source, new.member));
-        let is_refused = match words(path.as_bytes()).dedup().collect_vec().as_slice() {
-            [.., owner, member] => is_a_type(owner) && is_a_type(member) == profile.names_files_after_types,
-            _ => false,
-        };
-        is_refused
-            && !profile.lets_others_assign
-            && !has_word(new.file.text(new.span.clone()), "static")
-            && self.after.meaning(new).iter().any(|it| it.item().is_none())
-    }
-
-    /// Only an import may bring a module's global declarations into a TypeScript program.
-    fn brings_ambient_types(&self, old: &ImportRef) -> bool {
-        let mut texts =
-            self.before.origin(old).into_iter().filter_map(|it| self.before.side.bytes(it.path()?));
-        texts.any(|text| says!(&text, r"(?m-u)^declare (global|module)\b"))
     }
 
     /// A function may import what it does not use to see whether it can, or to have a module of the tree loaded.
@@ -113,69 +93,9 @@ impl Checker<'_> {
             && (old.owner.is_some_and(is_tried) || self.before.meaning(old).iter().any(is_a_module))
     }
 
-    /// To load an outside submodule makes it a member of its package, for any file that has that.
-    pub(super) fn borrower_of(
-        &self,
-        old: &ImportRef,
-        is_still_loaded: impl Fn() -> bool,
-    ) -> Option<TreePath> {
-        let (profile, side) = (old.file.profile, self.after.side);
-        let is_outside =
-            || self.before.origin(old).iter().any(|it| matches!(it.target, Resolution::Dependency(_)));
-        (profile.lets_others_assign && profile.has_dotted_names && is_outside()).then_some(())?;
-        let (resolver, package) = (self.after.resolver(profile), top_package(&old.source));
-        let (has_submodules, is_still_loaded) = (resolver.loads_no_submodules(package), is_still_loaded());
-        // The member that it took may be a submodule, which only it loaded.
-        (has_submodules || !is_still_loaded).then_some(())?;
-        let reaches_a_stranger = |path: &TreePath, of_any_package: bool| {
-            let Ok(file) = side.file(path) else { return false };
-            let is_imported = |module: String| {
-                let wholes = file
-                    .imports
-                    .iter()
-                    .flat_map(|own| [own.source.clone(), format!("{}.{}", own.source, own.member)]);
-                wholes.into_iter().any(|whole| whole == module || whole.starts_with(&format!("{module}.")))
-            };
-            file.items.iter().flat_map(|item| &item.references).any(|used| match used.path.as_slice() {
-                [first, second, _, ..] => {
-                    resolver.loads_no_submodules(first)
-                        && (of_any_package || first == package)
-                        && second.starts_with(char::is_lowercase)
-                        && file.imports_named(first).any(|id| file.imports[id].form == Form::Module)
-                        && !is_imported(format!("{first}.{second}"))
-                }
-                _ => false,
-            })
-        };
-        // Any outside module may load such a submodule, and one of the same package is likely to.
-        let is_only_the_package = old.form == Form::Module && old.source == package;
-        let kin = (has_submodules && !is_only_the_package)
-            .then(|| Spellers::new(side).code_with(profile.family, &[package]));
-        let own = self.map.path(&old.file.path).filter(|path| reaches_a_stranger(path, true));
-        if let Some(path) = own
-            .or_else(|| kin?.into_iter().find(|path| !is_vendored(path) && reaches_a_stranger(path, false)))
-        {
-            return Some(path);
-        }
-        if let Some(path) = (!is_still_loaded).then(|| resolver.borrower_through(package)).flatten() {
-            return Some(path);
-        }
-        let (_, last) = old.source.rsplit_once('.')?;
-        let borrows = |path: &TreePath| {
-            let (prefix, is_it) = (format!("{}.", old.source), |own: &Import| {
-                format!("{}.{}", own.source, own.member).starts_with(&old.source)
-            });
-            side.bytes(path).is_some_and(|text| text.contains_str(&prefix))
-                && side.file(path).map_or(true, |file| !file.imports.iter().any(is_it))
-        };
-        // The library loads this one itself.
-        (old.source != "os.path" && !is_still_loaded)
-            .then(|| Spellers::new(side).code_with(profile.family, &[last]).into_iter().find(borrows))?
-    }
-
     /// A string can be evaluated, and a derive or a macro's argument is no reference.
     fn is_still_spelled(&self, old: &ImportRef) -> bool {
-        let Some(file) = self.later_file(old) else {
+        let Some(file) = self.later_file(&old.file) else {
             return true;
         };
         let resolver = self.after.resolver(file.profile);
@@ -212,7 +132,7 @@ impl Checker<'_> {
             _ => true,
         };
         let is_still_loaded = || {
-            let file = self.later_file(old);
+            let file = self.later_file(&old.file);
             file.is_some_and(|file| {
                 let mut others = file
                     .all_imports()
@@ -230,7 +150,7 @@ impl Checker<'_> {
             Resolution::Dependency(_) => Some(Vec::new()),
             _ => Some(resolver.pasting()?.files(&self.before.side.file(binding.path()?).ok()?)),
         };
-        let now = self.later_file(old);
+        let now = self.later_file(&old.file);
         let kept = now
             .and_then(|now| Some(self.after.resolver(now.profile).pasting()?.files(&now)))
             .unwrap_or_default();

@@ -100,6 +100,11 @@ impl ItemRef {
         self.parent.map(|id| self.file.item(id))
     }
 
+    /// The item, and all that is inside it.
+    pub fn with_members(&self) -> impl Iterator<Item = Self> {
+        [self.id].into_iter().chain(self.file.inside(self.id)).map(|id| self.file.item(id))
+    }
+
     pub fn formatted(&self) -> Vec<Piece> {
         (self.file.profile.formatted)(Written { item: self, file: &self.file })
     }

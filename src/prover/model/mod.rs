@@ -8,9 +8,9 @@ mod item;
 mod meaning;
 mod outline;
 mod profile;
+mod purpose;
 mod reference;
 mod signature;
-
 mod startup;
 mod summary;
 mod symbol;
@@ -27,6 +27,7 @@ pub use outline::{Body, Outline};
 pub use profile::{
     Extraction, Family, Headers, Naming, Overrides, PassingOn, Privacy, Profile, Rehoming, Unit, Written,
 };
+pub use purpose::Purpose;
 pub use reference::{BlindCall, Handling, Mention, Reference, Timing};
 pub use signature::{Declared, Signature};
 pub use startup::{Conduct, MethodNames, Nature, Parts, Schedule, SharedState, StartUp, Trigger};

@@ -155,9 +155,10 @@ pub struct Profile {
     pub lets_others_assign: bool,
     /// Whether `a.b()` gives `b` an object that it does not get once it has been taken from `a`.
     pub has_detachable_methods: bool,
-    /// Whether a program may start without the outside package of this name, until something loads it. A language
-    /// with dotted names also answers for a package's member, which some platforms may lack.
+    /// Whether a program may start without the outside package of this name, until something loads it.
     pub may_be_absent: fn(&str) -> bool,
+    /// Whether some platforms lack an outside name, which an import would then fail on.
+    pub is_not_everywhere: fn(&str) -> bool,
 }
 
 impl Profile {

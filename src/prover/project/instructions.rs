@@ -35,3 +35,18 @@ pub fn is_about_what_precedes(comment: &[u8]) -> bool {
     let starts = ["# type: (", "# type: ignore", "# pyright: ignore", "# noqa", "# nosec", "# pragma: no "];
     starts.iter().any(|start| comment.starts_with(start.as_bytes())) && !comment.contains_str("next")
 }
+
+/// Whether a comment is about the next line of code, however many blank lines come first.
+pub fn skips_blank_lines(comment: &[u8]) -> bool {
+    says!(comment, r"(?-u)@ts-(ignore|expect-error)")
+}
+
+/// Whether a comment silences a tool for one later line, and so for whatever a formatter leaves on that.
+pub fn is_about_the_next_line(comment: &[u8]) -> bool {
+    skips_blank_lines(comment) || comment.contains_str("-disable-next-line")
+}
+
+/// Whether a compiler refuses a comment inside an import, as it does a doc comment in a list.
+pub fn is_misplaced_in_an_import(earlier: &[u8], comment: &[u8]) -> bool {
+    comment.starts_with(b"///") && matches!(earlier.trim_ascii_end(), [.., b'{' | b','])
+}

@@ -8,7 +8,8 @@ use super::region::Region;
 use super::renaming::Renaming;
 use super::spellers::Spellers;
 use crate::prover::model::{
-    Access, Binding, Fact, File, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Piece, Profile, Reference,
+    Access, Binding, Fact, File, Import, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Piece, Profile,
+    Purpose, Reference,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::tree::Snapshot;
@@ -65,6 +66,15 @@ impl Export {
 pub enum Reach {
     Lost,
     Gained,
+}
+
+/// An import of an outside package that only the side before has.
+pub struct DroppedImport<'a> {
+    pub import: &'a Import,
+    /// Where its file is now.
+    pub path: Option<TreePath>,
+    /// Whatever loaded its file still loads the package.
+    pub is_still_loaded: bool,
 }
 
 /// What the project makes of one file.
@@ -137,14 +147,22 @@ pub trait Resolver {
         Some(need.clone())
     }
 
-    /// Whether an outside package is known to have submodules that loading it does not load.
-    fn loads_no_submodules(&self, _package: &str) -> bool {
+    /// What only this language lets a definition be there for, although nothing names it.
+    fn purpose(&self, item: &ItemRef) -> Option<Purpose>;
+
+    /// A file that may count on what an import loaded which is gone from this side.
+    fn borrower_of(&self, _dropped: &DroppedImport) -> Option<TreePath> {
+        None
+    }
+
+    /// Whether the module of an import declares something for the whole program, which it has only if it is imported.
+    fn declares_globals(&self, _import: &ImportRef) -> bool {
         false
     }
 
-    /// A file that uses a submodule of some other package, which only the loading of this outside one may load.
-    fn borrower_through(&self, _package: &str) -> Option<TreePath> {
-        None
+    /// Whether an import may ask a type for what code can name through it, and cannot import from it.
+    fn may_be_unimportable(&self, _import: &ImportRef) -> bool {
+        false
     }
 
     /// Whether the file is known to have no way to any name of another, whatever it spells.

@@ -17,7 +17,9 @@ mod users;
 
 pub use assertions::Assertions;
 pub use graph::Graph;
-pub use language::{Changed, ChangedPaths, Export, Language, ModuleFacts, Promise, Reach, Resolver};
+pub use language::{
+    Changed, ChangedPaths, DroppedImport, Export, Language, ModuleFacts, Promise, Reach, Resolver,
+};
 pub use lexical::Locals;
 pub use occurrence::{Occurrence, Standing};
 pub use pasting::{Loan, Pasting, Shortage, Supplier};

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::helper::Helper;
@@ -126,6 +127,18 @@ impl Checker<'_> {
         let spellers = Spellers::new(side).code_with(user.file.profile.family, &[word]);
         let counts = spellers.iter().map(|path| Some(side.file(path).ok()?.items_named(word).count()));
         counts.sum::<Option<usize>>() == Some(1)
+    }
+
+    /// Whether some code assigns to a member of this name, or calls its setter.
+    pub(super) fn is_reassigned(&self, side: Side, user: &ItemRef, word: &str) -> bool {
+        let (side, (first, rest)) = (self.world(side).side, word.split_at_checked(1).unwrap_or_default());
+        let setter = format!("set{}{rest}", first.to_uppercase());
+        [(word, " = "), (&setter, "(")].into_iter().any(|(name, sign)| {
+            let spellers = Spellers::new(side).code_with(user.file.profile.family, &[name]);
+            spellers
+                .iter()
+                .any(|path| side.bytes(path).is_none_or(|it| it.contains_str(format!(".{name}{sign}"))))
+        })
     }
 
     /// For a name that only a helper's signature has.

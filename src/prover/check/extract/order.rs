@@ -1,18 +1,17 @@
 //! Whether a value that is computed just before a statement could as well be computed where that uses it.
 
-use bstr::ByteSlice;
-use itertools::Itertools;
-
 use super::sites::{Obstacle, Sites, require};
 use super::tree::{Lookup, Node};
 use super::types::Types;
 use super::values::is_quiet;
-use crate::prover::model::{Construct, Hazard, Kind, Operator, Resolution, Slot, Storage, Usage};
+use crate::prover::model::{Construct, Hazard, ItemRef, Kind, Operator, Resolution, Slot, Storage, Usage};
 
 pub struct Order<'o, 't> {
     pub lookup: Lookup<'o>,
     pub types: Option<Types<'o>>,
     pub sites: &'o Sites<'t>,
+    /// Whether any code in the language of an item assigns to a library's variable of some name.
+    pub is_reassigned: &'o dyn Fn(&ItemRef, &str) -> bool,
     /// The declaration that computes the value. `None` if a helper or its caller does.
     pub declaration: Option<Node<'t>>,
     pub conduct: Conduct,
@@ -153,17 +152,6 @@ impl Order<'_, '_> {
             && self.types.is_some_and(is_an_object)
     }
 
-    /// Whether the code around `name`, or a file that it uses, assigns to a library's variable or calls its setter.
-    fn may_be_replaced(&self, name: Node, variable: &str) -> bool {
-        let used = name.tree.root().descendants().filter_map(|it| it.meaning(self.lookup)).flatten();
-        let items = used.filter_map(|it| it.item().cloned()).chain([name.tree.item.clone()]);
-        let signs =
-            [format!(".{variable} = "), format!(".set{variable}(")].map(|sign| sign.to_ascii_lowercase());
-        let mut texts =
-            items.unique_by(|it| it.file.path.clone()).map(|it| it.file.source.to_ascii_lowercase());
-        texts.any(|text| signs.iter().any(|sign| text.contains_str(sign)))
-    }
-
     fn is_a_fixed_function(&self, name: Node) -> bool {
         let user = &name.tree.item;
         let meaning = name.meaning(self.lookup);
@@ -183,7 +171,7 @@ impl Order<'_, '_> {
             Resolution::Builtin(word) => !user.file.rebound.contains(word) && !user.file.binds(word),
             Resolution::Dependency(_) => {
                 let owner = name.reference().and_then(|used| used.rest().iter().nth_back(1));
-                binding.rest.len() <= 2 && owner.is_none_or(|owner| !self.may_be_replaced(name, owner))
+                binding.rest.len() <= 2 && owner.is_none_or(|owner| !(self.is_reassigned)(user, owner))
             }
             _ => false,
         })

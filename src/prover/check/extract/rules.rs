@@ -25,12 +25,14 @@ pub struct Rules<'r, 't> {
     pub may_be_hidden: &'r dyn Fn(&ItemRef, &str) -> bool,
     /// Whether the tree has one definition of some name, in the language of an item.
     pub is_declared_once: &'r dyn Fn(&ItemRef, &str) -> bool,
+    pub is_reassigned: &'r dyn Fn(&ItemRef, &str) -> bool,
     pub thrown_by: exceptions::ThrownBy<'r>,
 }
 
 impl<'r, 't> Rules<'r, 't> {
     fn order(&self, declaration: Option<Node<'t>>, conduct: Conduct) -> Order<'r, 't> {
-        Order { lookup: self.lookup, types: self.types, sites: self.sites, declaration, conduct }
+        let Self { lookup, types, sites, is_reassigned, .. } = *self;
+        Order { lookup, types, sites, is_reassigned, declaration, conduct }
     }
 
     fn typed(&self, check: impl FnOnce(Types) -> Result<(), Obstacle>) -> Result<(), Obstacle> {

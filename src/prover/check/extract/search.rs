@@ -129,11 +129,13 @@ impl<'a> Checker<'a> {
         };
         let may_be_hidden = &|class: &ItemRef, word: &str| self.may_be_hidden(side, class, word);
         let is_declared_once = &|user: &ItemRef, word: &str| self.is_declared_once(side, user, word);
+        let is_reassigned = &|user: &ItemRef, word: &str| self.is_reassigned(side, user, word);
         let thrown_by = &|item: &ItemRef, span: Span| {
             let (world, spellers) = (self.world(side), Spellers::new(self.world(side).side));
             world.resolver(item.file.profile).renaming(&spellers).thrown_by(item, span)
         };
-        let rules = Rules { lookup, types, sites: &sites, may_be_hidden, is_declared_once, thrown_by };
+        let rules =
+            Rules { lookup, types, sites: &sites, may_be_hidden, is_declared_once, is_reassigned, thrown_by };
         if let Err((name, helper, [own, other], obstacle)) =
             self.judge_sites(&rules).map_err(|refusal| *refusal)
         {

@@ -208,6 +208,16 @@ impl Judge<'_, '_> {
                 && declared.iter().all(|[was, is]| was == is)
         };
         let mut readings = checker.readings(from, phrase.at.file, &path);
+        // In a language without dotted names, it is an object whose members a folder happens to hold.
+        let is_no_package = |reading: &Reading| {
+            let mut changed = checker.changes.paths().filter(|it| paths::is_under(it, &reading.target));
+            checker.after.side.folder(&reading.target).is_some()
+                && changed.all(|it| checker.profile(it).is_some_and(|own| !own.has_dotted_names))
+        };
+        let is_whole = phrase.wildcards().is_empty() && !phrase.is_a_prefix();
+        if is_whole && readings.iter().filter(|it| checker.is_a_folder(&it.target)).all(is_no_package) {
+            return None;
+        }
         match readings.iter().any(keeps_its_name) {
             true => {
                 readings.retain(|reading| !keeps_its_name(reading));

@@ -275,7 +275,12 @@ fn starts_a_result(all: &[Lexeme], at: usize) -> bool {
         is_outside
     });
     match outside.next().map(|it| it.text) {
-        Some("]" | "auto" | "noexcept") => true,
+        Some("auto" | "noexcept") => true,
+        // What follows a value is an index, and no list of captures.
+        Some("]") => {
+            let before = outside.skip_while(|it| it.text != "[").nth(1);
+            before.is_none_or(|it| !(it.is_name() || it.text == "]"))
+        }
         _ => {
             let head = outside.take_while(|it| !matches!(it.text, ";" | "{" | "}" | "(" | ":" | "." | "->"));
             let head = head.map(|it| it.text).take_while_inclusive(|text| *text != "auto").collect_vec();

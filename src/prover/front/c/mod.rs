@@ -27,6 +27,7 @@ mod outside;
 mod pasting;
 mod placement;
 mod pragmas;
+mod purposes;
 mod quoting;
 mod renaming;
 mod resolver;
@@ -100,4 +101,5 @@ const CPP: Profile = Profile {
     lets_others_assign: false,
     has_detachable_methods: false,
     may_be_absent: |_| false,
+    is_not_everywhere: |_| false,
 };

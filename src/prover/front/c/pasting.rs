@@ -56,10 +56,6 @@ fn as_macro(word: &str) -> Name {
     Name::new(word, Namespace::Macro)
 }
 
-fn with_members(item: &ItemRef) -> impl Iterator<Item = ItemRef> {
-    [item.id].into_iter().chain(item.file.inside(item.id)).map(|id| item.file.item(id))
-}
-
 impl<'a> Views<'a> {
     pub fn new(lookup: Lookup<'a>) -> Self {
         let (wants, wanted_by, outside, builds, flags, identified, pragmas) = Default::default();
@@ -269,7 +265,7 @@ impl Pasting for Views<'_> {
 
     fn reach(&self, source: &Rc<File>, item: &ItemRef) -> Vec<ItemRef> {
         let includes = &self.lookup.includes;
-        let (mut reached, mut names) = (Vec::from_iter(with_members(item)), FxHashSet::default());
+        let (mut reached, mut names) = (Vec::from_iter(item.with_members()), FxHashSet::default());
         let mut seen = FxHashSet::from_iter(reached.iter().cloned());
         let mut next = 0;
         while let Some(user) = reached.get(next).cloned() {
@@ -286,7 +282,7 @@ impl Pasting for Views<'_> {
                         || !found.is_variable && found.signature.declared().is_none()
                         || found.copying != Copying::Never
                     {
-                        reached.extend(with_members(&found).filter(|item| seen.insert(item.clone())));
+                        reached.extend(found.with_members().filter(|item| seen.insert(item.clone())));
                     }
                 }
             }

@@ -182,8 +182,11 @@ impl Quoting {
         self.is_incomplete || may_quote(word, &|word| self.defined(word), looks_like_a_macro)
     }
 
-    /// Whether the body of the macro `word` may become a string, spaces and all.
-    pub fn may_be_quoted(&self, word: &str) -> bool {
-        self.is_incomplete || self.quoted.contains(word)
+    /// Whether the spaces in the body of the macro `word` matter: it may become a string, or be defined again, which
+    /// is an error unless the two are spaced alike.
+    pub fn keeps_its_spaces(&self, word: &str) -> bool {
+        self.is_incomplete
+            || self.quoted.contains(word)
+            || !self.defined(word).iter().map(|own| &own.words).all_unique()
     }
 }

@@ -18,13 +18,14 @@ use super::operands::Operands;
 use super::outside::resolve;
 use super::pasting::Views;
 use super::placement::{self, Needs, Setting};
+use super::purposes;
 use super::quoting::{Quoting, spaced_arguments};
 use super::renaming::Names;
 use super::respelling;
 use crate::prover::model::facts::CFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
-    Namespace, Piece, Reference, Resolution, Role, Written,
+    Namespace, Piece, Purpose, Reference, Resolution, Role, Written,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::{
@@ -246,6 +247,10 @@ impl Resolver for CResolver<'_> {
     fn formatted(&self, item: &ItemRef) -> Vec<Piece> {
         let macros = self.quoting.get_or_init(|| Quoting::of(self.views.lookup.side));
         respelling::pieces_among(Written { item, file: &item.file }, macros)
+    }
+
+    fn purpose(&self, item: &ItemRef) -> Option<Purpose> {
+        purposes::of(self, item)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

@@ -13,7 +13,7 @@ pub fn pieces(code: Written) -> Vec<Piece> {
 
 pub fn pieces_among(code: Written, macros: &Quoting) -> Vec<Piece> {
     format::pieces(code, |code, _, parts| {
-        rewrite(code, parts, &|word| macros.may_quote(word), &|word| macros.may_be_quoted(word))
+        rewrite(code, parts, &|word| macros.may_quote(word), &|word| macros.keeps_its_spaces(word))
     })
 }
 
@@ -26,12 +26,12 @@ struct Directive {
 }
 
 /// A macro that `quotes` makes a string of its arguments as they are spelled, so those stay. So does the body of one
-/// that `is_quoted`.
+/// that `is_spaced`.
 fn rewrite(
     code: Written,
     parts: Vec<Part>,
     quotes: &dyn Fn(&str) -> bool,
-    is_quoted: &dyn Fn(&str) -> bool,
+    is_spaced: &dyn Fn(&str) -> bool,
 ) -> Vec<Part> {
     let is_marked = |part: &Part, name: &str| part.kind() == Some(TokenKind::Mark(name_hash(name)));
     // Whether each open bracket may be quoted.
@@ -59,7 +59,7 @@ fn rewrite(
                 _ => {}
             }
             if let Some(directive) = &mut directive {
-                directive.keeps_its_spaces |= directive.head == 2 && is_quoted(&text);
+                directive.keeps_its_spaces |= directive.head == 2 && is_spaced(&text);
                 directive.head = directive.head.saturating_sub(1);
                 let is_a_parameter = matches!(part.kind(), Some(TokenKind::Local(_)));
                 is_computed = directive.is_a_definition && (is_a_parameter || previous == "##");

@@ -52,6 +52,10 @@ pub fn nearest_named_type(braces: Node) -> Option<Node> {
     }
 }
 
+fn names_a_type(node: &Node) -> bool {
+    node.is(kind::type_identifier) || node.is(kind::qualified_type)
+}
+
 /// A type's name, and the names in its declaration if a block around it has that.
 pub fn types_behind(name: Node) -> impl Iterator<Item = Node> {
     let function = name.ancestors().filter(|outer| outer.is(kind::block)).last();
@@ -63,8 +67,7 @@ pub fn types_behind(name: Node) -> impl Iterator<Item = Node> {
     let declarations =
         function.filter(has_local_types).into_iter().flat_map(Node::descendants).filter(declares_it);
     let parts = declarations.filter_map(|own| own.field(field::of_type)).flat_map(Node::descendants);
-    std::iter::once(name)
-        .chain(parts.filter(|part| part.is(kind::type_identifier) || part.is(kind::qualified_type)))
+    std::iter::once(name).chain(parts.filter(names_a_type))
 }
 
 /// The names in the type arguments of a literal around these braces, which leave their own type out.
@@ -73,7 +76,7 @@ pub fn element_types<'a>(braces: Node<'a>, named: Node<'a>) -> impl Iterator<Ite
     let instance = named.parent().filter(|outer| is_inner && outer.is(kind::generic_type));
     let arguments =
         instance.into_iter().flat_map(Node::descendants).filter(move |it| it.start() >= named.end());
-    arguments.filter(|part| part.is(kind::type_identifier) || part.is(kind::qualified_type))
+    arguments.filter(names_a_type)
 }
 
 /// The braces around `node`, if it is the whole of a key.

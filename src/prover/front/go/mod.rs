@@ -11,6 +11,7 @@ mod flow;
 mod generators;
 mod grammar;
 mod handling;
+mod hashes;
 mod layout;
 mod lexer;
 mod literals;
@@ -76,4 +77,5 @@ const GO: Profile = Profile {
     lets_others_assign: false,
     has_detachable_methods: false,
     may_be_absent: |_| false,
+    is_not_everywhere: |_| false,
 };

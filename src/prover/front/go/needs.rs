@@ -13,10 +13,12 @@ use super::names::Names;
 use super::native::Native;
 use super::platforms::Platforms;
 use super::reflection::{Detail, Reflection};
+use super::renaming::GoRenaming;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{Binding, Fact, ItemRef, Kind, Meaning, Mention, Name, Resolution};
 use crate::prover::paths;
 use crate::prover::project::go::{Package, is_test};
+use crate::prover::resolve::Spellers;
 use crate::text;
 
 #[derive(Default)]
@@ -79,7 +81,11 @@ impl Needs {
             Resolution::Need(Fact::Go(GoFact::NamedByPath(name))) => (name, Detail::ImportPath),
             _ => return Some(need.clone()),
         };
-        let reader = self.reflection.reader_of(names, item, detail)?;
+        let by_a_misfit = || {
+            (item.kind == Kind::Type && detail != Detail::ImportPath).then_some(())?;
+            GoRenaming::new(names, &Spellers::new(names.packages.side)).misfit_of(item)
+        };
+        let reader = self.reflection.reader_of(names, item, detail).or_else(by_a_misfit)?;
         Some(Binding::within_reach(GoFact::SeenAt(name.clone(), reader), true))
     }
 

@@ -7,18 +7,19 @@ use rustc_hash::FxHashMap;
 
 use super::embeds::embedded;
 use super::faults::Faults;
+use super::hashes;
 use super::names::Names;
 use super::needs::Needs;
 use super::packages::Packages;
 use super::renaming::GoRenaming;
 use crate::prover::model::facts::GoFact;
 use crate::prover::model::{
-    Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Reference,
+    Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Purpose, Reference,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::go::name_conditions;
 use crate::prover::resolve::{
-    ChangedPaths, Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers,
+    ChangedPaths, DroppedImport, Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers,
 };
 use crate::prover::tree::Snapshot;
 
@@ -125,6 +126,14 @@ impl Resolver for GoResolver<'_> {
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
         self.needs.weigh(&self.names, item, need)
+    }
+
+    fn purpose(&self, _item: &ItemRef) -> Option<Purpose> {
+        None
+    }
+
+    fn borrower_of(&self, dropped: &DroppedImport) -> Option<TreePath> {
+        hashes::borrower_of(&self.names, dropped)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

@@ -22,6 +22,7 @@ mod lookup;
 mod members;
 mod outliner;
 mod patterns;
+mod purposes;
 mod recovery;
 mod reflection;
 mod renaming;
@@ -78,4 +79,5 @@ static PROFILE: Profile = Profile {
     lets_others_assign: false,
     has_detachable_methods: false,
     may_be_absent: |_| false,
+    is_not_everywhere: |_| false,
 };

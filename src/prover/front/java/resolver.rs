@@ -5,14 +5,16 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 use super::at_large::AT_LARGE;
+use super::classes::is_static_import;
 use super::imports::split;
+use super::purposes;
 use super::renaming::JavaRenaming;
 use super::uses::applicable;
 use super::world::{Viewer, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, ImportRef, Item, ItemId, ItemRef, Load, Meaning, Mention, Name, Namespace,
-    Reference, Resolution, Unknown,
+    Purpose, Reference, Resolution, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::java::Sighting;
@@ -201,6 +203,17 @@ impl Resolver for World<'_> {
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
         self.weigh_need(item, need)
+    }
+
+    fn purpose(&self, item: &ItemRef) -> Option<Purpose> {
+        purposes::of(self, item)
+    }
+
+    /// A type has the member types that it inherits.
+    fn may_be_unimportable(&self, import: &ImportRef) -> bool {
+        !is_static_import(import)
+            && says!(import.source.as_bytes(), r"(?-u)\b[A-Z]\w*\.[A-Z]\w*$")
+            && self.import(import).iter().any(|it| it.item().is_none())
     }
 
     fn renaming<'r>(&'r self, _spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

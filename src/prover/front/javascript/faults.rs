@@ -11,7 +11,8 @@ use super::lookup::{Lookup, is_missing};
 use super::module::{is_linking, replacements};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
-    Binding, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Mention, Namespace, Span, Timing,
+    Binding, Fact, File, Form, Import, ImportRef, ItemRef, Kind, Mention, Namespace, Reference, Span, Timing,
+    TokenKind,
 };
 use crate::prover::project::node::{Format, is_declaration_file, is_typescript};
 use crate::prover::words::{has_word, is_among};
@@ -41,7 +42,8 @@ pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
                 .filter(|import| is_linking(import))
                 .filter_map(|import| of_import(lookup, &import)),
         )
-        .chain(file.all_items().filter_map(|item| parted_overloads(&item)));
+        .chain(file.all_items().filter_map(|item| parted_overloads(&item)))
+        .chain(file.all_items().filter_map(|item| opaque_enum_member(lookup, &item)));
     repeated.chain(own.map(|(offset, fact)| (offset, fact.into()))).collect()
 }
 
@@ -176,6 +178,26 @@ fn of_import(lookup: &Lookup, import: &ImportRef) -> Option<Fault> {
         return None;
     };
     Some((import.span.start, fact))
+}
+
+/// A compiler that sees one file at a time cannot tell that a member from another is a string, nor count on from it.
+fn opaque_enum_member(lookup: &Lookup, item: &ItemRef) -> Option<Fault> {
+    let file = &item.file;
+    let is_isolated = || {
+        ["isolatedModules", "verbatimModuleSyntax"]
+            .iter()
+            .any(|it| lookup.project().settings(&file.path).is_on(it))
+    };
+    (item.kind == Kind::Enum && is_isolated()).then_some(())?;
+    let is_opaque = |used: &&Reference| {
+        let is_counted_from = says!(file.text(used.offset..item.span.end), r"\A[^,]*,\s*[\w$]+\s*[,}]");
+        let meaning = lookup.query(Namespace::Value).in_file(file, &used.path, usize::MAX);
+        meaning.iter().filter_map(Binding::item).any(|value| {
+            value.file.path != file.path && (is_counted_from || value.texts(TokenKind::Text).next().is_some())
+        })
+    };
+    let used = item.references.iter().find(is_opaque)?;
+    Some((used.offset, JavaScriptFact::OpaqueEnumMember(used.last().to_owned())))
 }
 
 fn parted_overloads(item: &ItemRef) -> Option<Fault> {

@@ -82,6 +82,7 @@ const JAVASCRIPT: Profile = Profile {
     lets_others_assign: true,
     has_detachable_methods: true,
     may_be_absent: |package| (effects::START_UP.conduct)(package) == Conduct::Foreign,
+    is_not_everywhere: |_| false,
 };
 
 const DECLARATIONS: Profile = Profile {

@@ -16,7 +16,7 @@ use super::{conditions, erasure, faults};
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, Handling, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Mention, Name,
-    Namespace, Reference, Resolution, Timing, TokenKind, Unknown,
+    Namespace, Purpose, Reference, Resolution, Timing, TokenKind, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::node::{Found, Request};
@@ -393,6 +393,16 @@ impl Resolver for JavaScriptResolver<'_> {
         let has =
             |runners: &str| runners.split(' ').any(|it| manifests.iter().any(|text| has_word(text, it)));
         has("ava jest tap vitest") && !has("jasmine karma mocha qunit tape uvu")
+    }
+
+    /// Any object may fit an interface.
+    fn purpose(&self, item: &ItemRef) -> Option<Purpose> {
+        item.container().is_some_and(|outer| outer.has_token("interface")).then_some(Purpose::Requirement)
+    }
+
+    fn declares_globals(&self, import: &ImportRef) -> bool {
+        let mut texts = self.origin(import).into_iter().filter_map(|it| self.lookup.side.bytes(it.path()?));
+        texts.any(|text| says!(&text, r"(?m-u)^declare (global|module)\b"))
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

@@ -11,7 +11,8 @@ use super::rough;
 use crate::prover::front::writer::Writer;
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::model::{Mention, Outline, Reference, Span, Timing, TokenKind};
-use crate::prover::words::words;
+use crate::prover::project::instructions::is_about_the_next_line;
+use crate::prover::words::is_word_byte;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -43,6 +44,12 @@ impl DerefMut for Tape {
     fn deref_mut(&mut self) -> &mut Writer {
         &mut self.writer
     }
+}
+
+/// A qualified name counts once.
+fn count_names(line: &[u8]) -> usize {
+    let names = line.split(|byte| !is_word_byte(*byte) && *byte != b'.');
+    names.filter(|name| name.iter().any(|byte| *byte != b'.')).count()
 }
 
 impl Tape {
@@ -136,14 +143,12 @@ impl Tape {
                 ..Reference::default()
             });
         }
-        if says!(self.text(span.clone()), r"(?-u)@ts-(ignore|expect-error)|-disable-next-line") {
+        if is_about_the_next_line(self.text(span.clone())) {
             let later = self.text(span.end..self.writer.source.len()).lines().skip(1).map(<[u8]>::trim_ascii);
-            // A formatter adds and drops punctuation, and no words.
-            let count = later
-                .filter(|line| !line.starts_with(b"//"))
-                .map(|line| words(line).count())
-                .find(|count| *count > 0);
-            self.writer.mark(&format!("about a line of {count:?} words"));
+            // A formatter adds and drops punctuation, and a move qualifiers. Neither changes the names.
+            let count =
+                later.filter(|line| !line.starts_with(b"//")).map(count_names).find(|count| *count > 0);
+            self.writer.mark(&format!("about a line of {count:?} names"));
         }
         self.writer.comment(span);
     }

@@ -39,12 +39,13 @@ const NOT_EVERYWHERE: &str = "add_dll_directory alarm chown chroot clock_gettime
     openpty pause poll register_at_fork sched_getaffinity setgid setitimer setpgid setsid setuid startfile statvfs \
     sysconf tzset uname wait3 wait4";
 
-/// For a package, or for a member as [`named`] spells it.
-pub fn may_be_absent(name: &str) -> bool {
-    match name.split_once('\t') {
-        Some((_, member)) => is_among(NOT_EVERYWHERE, member),
-        None => !is_standard(name) || is_among(OPTIONAL, name),
-    }
+pub fn may_be_absent(package: &str) -> bool {
+    !is_standard(package) || is_among(OPTIONAL, package)
+}
+
+/// For a name as [`named`] spells it.
+pub fn is_not_everywhere(name: &str) -> bool {
+    name.split_once('\t').map_or_else(|| may_be_absent(name), |(_, member)| is_among(NOT_EVERYWHERE, member))
 }
 
 /// Whether a name is still the built-in one after a glob import of `module`.

@@ -24,6 +24,7 @@ mod origins;
 mod outliner;
 mod plan;
 mod planned;
+mod purposes;
 mod recovery;
 mod references;
 mod reflection;
@@ -35,6 +36,7 @@ mod scopes;
 mod scripts;
 mod settle;
 mod shapes;
+mod source_text;
 mod stored;
 mod strings;
 mod summary;
@@ -99,4 +101,5 @@ const PYTHON: Profile = Profile {
     lets_others_assign: true,
     has_detachable_methods: false,
     may_be_absent: dependency::may_be_absent,
+    is_not_everywhere: dependency::is_not_everywhere,
 };

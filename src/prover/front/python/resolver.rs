@@ -10,27 +10,27 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::borrowing::Borrowers;
-use super::directives;
 use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
 use super::name_order;
 use super::origins::Origins;
+use super::purposes;
 use super::reflection::OWN_VALUES;
 use super::reloading::Reloading;
 use super::renaming::PythonRenaming;
 use super::testing::{Testing, bases_of};
+use super::{directives, source_text};
 use crate::prover::front::objects::Objects;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
     Access, Binding, Copying, Fact, File, Form, Handling, ImportRef, ItemId, ItemRef, Kind, Load, Meaning,
-    Mention, Name, Reference, Resolution, Role, Timing,
+    Mention, Name, Purpose, Reference, Resolution, Role, Timing,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::python::Found;
 use crate::prover::resolve::{
-    ChangedPaths, Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers,
+    ChangedPaths, DroppedImport, Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers,
 };
 use crate::prover::tree::Snapshot;
-use crate::prover::words::is_among;
 use crate::text;
 
 pub struct PythonResolver<'a> {
@@ -180,14 +180,8 @@ impl PythonResolver<'_> {
 }
 
 impl Resolver for PythonResolver<'_> {
-    fn loads_no_submodules(&self, package: &str) -> bool {
-        const PACKAGES: &str = "concurrent ctypes curses dbm email html http importlib logging multiprocessing tkinter \
-            unittest urllib wsgiref xml xmlrpc";
-        is_among(PACKAGES, package)
-    }
-
-    fn borrower_through(&self, package: &str) -> Option<TreePath> {
-        self.borrowers.through(self.side, package)
+    fn borrower_of(&self, dropped: &DroppedImport) -> Option<TreePath> {
+        self.borrowers.of(self.side, dropped)
     }
 
     fn reference(&self, user: &ItemRef, reference: &Reference) -> Meaning {
@@ -342,6 +336,7 @@ impl Resolver for PythonResolver<'_> {
             meaning.extend(Testing::finders_of(&self.lookup, item));
             meaning.extend(self.lookup.name_of_its_module(item));
             meaning.extend(self.origins.needs(self, &self.lookup, item));
+            meaning.push(source_text::need_of(item));
             meaning.extend(self.own_type_variables(item));
             meaning.extend(self.lookup.assignable_reads(item));
             meaning.extend(name_order::place_in_its_class(item));
@@ -358,7 +353,10 @@ impl Resolver for PythonResolver<'_> {
     }
 
     fn is_dear(&self, need: &Binding) -> bool {
-        matches!(need.target, Resolution::Need(Fact::Python(PythonFact::Origin(_))))
+        matches!(
+            need.target,
+            Resolution::Need(Fact::Python(PythonFact::Origin(_) | PythonFact::SourceText(_)))
+        )
     }
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {
@@ -370,6 +368,10 @@ impl Resolver for PythonResolver<'_> {
             return self.origins.with_objects(self, self.side, may_be_listed).then(|| need.clone());
         }
         self.origins.weigh(self, &self.lookup, item, need)
+    }
+
+    fn purpose(&self, item: &ItemRef) -> Option<Purpose> {
+        purposes::of(self, item)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

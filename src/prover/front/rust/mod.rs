@@ -63,4 +63,5 @@ const RUST: Profile = Profile {
     lets_others_assign: false,
     has_detachable_methods: false,
     may_be_absent: |_| false,
+    is_not_everywhere: |_| false,
 };

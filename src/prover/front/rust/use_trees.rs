@@ -16,6 +16,8 @@ pub struct Used<'a> {
     pub path: Vec<&'a str>,
     /// `None` for a glob.
     pub name: Option<&'a str>,
+    /// It is the `self` of a list, which takes no function or macro of that name.
+    pub is_self: bool,
 }
 
 /// `tokens` follow the `use`. It reads up to the first that cannot be in a tree.
@@ -32,13 +34,14 @@ pub fn read<'a>(tokens: &[Token<'a>]) -> Vec<Used<'a>> {
             T![::] | T![as] | T![$] => {}
             T!['{'] => lists.push(path.len()),
             T![*] => {
-                found.push(Used { path: path.clone(), name: None });
+                found.push(Used { path: path.clone(), name: None, is_self: false });
                 path.truncate(start);
             }
             kind => {
                 if path.len() > start && previous != T!['}'] {
                     let whole = path.strip_suffix(&["self"]).filter(|rest| !rest.is_empty()).unwrap_or(&path);
-                    found.push(Used { path: whole.to_vec(), name: alias.take().or(whole.last().copied()) });
+                    let name = alias.take().or(whole.last().copied());
+                    found.push(Used { path: whole.to_vec(), name, is_self: whole.len() < path.len() });
                 }
                 path.truncate(start);
                 if kind != T![,] && (kind != T!['}'] || lists.pop().is_none()) {

@@ -140,6 +140,8 @@ pub enum JavaScriptFact {
     AssignedImport(String),
     #[display("overloads of `{_0}` that are apart")]
     PartedOverloads(String),
+    #[display("an enum member that is `{_0}` of another file, which `isolatedModules` refuses")]
+    OpaqueEnumMember(String),
     #[display("an import and a declaration of `{_0}`")]
     ImportedAndDeclared(String),
     #[display("the type `{_0}` linked without `type`, which its compiler options refuse")]

@@ -66,6 +66,11 @@ pub enum PythonFact {
     /// With its outcome for the module's name, and for any name that the module has from a folder around it.
     #[display("the outcome of a test of `__module__` for {_0}")]
     OriginTest(NameTest, [bool; 2]),
+    /// By its hash.
+    #[display("its text")]
+    SourceText(u64),
+    #[display("its text, which code at {_0} gets from `getsource`")]
+    SourceReadAt(String),
 
     // Assumptions.
     #[display("{} is on the module search path", if _0.is_empty() { "the top folder" } else { _0 })]

@@ -135,6 +135,10 @@ pub enum RustFact {
     ReadAsText(String),
     #[display("a test outside `#[cfg(test)]`")]
     UngatedTest,
+    #[display("a function or macro `{_0}` that `{{self}}` does not import")]
+    LeftOutBySelf(String),
+    #[display("an unused import of `{_0}`, and its build denies that")]
+    UnusedImport(String),
     #[display("a visibility on a member of a trait")]
     VisibilityInTrait,
     #[display("a module `{_0}` that no crate reaches")]

@@ -10,12 +10,12 @@ use super::leaks::sink_in;
 use super::selection::{Field, Selected, embedded_in, fields_of};
 use super::sinks::{Leak, Reached, Sink};
 use super::state::GoRenaming;
-use super::types::{Type, parameters};
+use super::types::{Named, Type, parameters};
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::go::type_formats::is_a_complaint;
 use crate::prover::front::trees::{Bookmark, Site};
-use crate::prover::model::Tie;
+use crate::prover::model::{ItemRef, Tie};
 use crate::prover::paths;
 use crate::prover::words::is_among;
 
@@ -140,6 +140,20 @@ impl GoRenaming<'_> {
             sinks
                 .iter()
                 .find_map(|sink| by_way_of(Sink::Kept, *sink).or_else(|| by_way_of(Sink::Wrapped, *sink)))
+        })
+    }
+
+    /// Where a verb that does not fit a type may print its name instead. Only one that is declared as a predeclared
+    /// type has that in its place: any other shows its parts.
+    pub fn misfit_of(&self, item: &ItemRef) -> Option<String> {
+        let is_its_own = |spec: &Site| spec.is(kind::type_spec) && item.span.contains(&spec.start());
+        let spec = self.trees.root(&item.file.path)?.descendants().find(is_its_own)?;
+        matches!(self.named(spec.field(field::of_type)?), Some(Named::Predeclared)).then_some(())?;
+        let mut sinks =
+            self.leaks().iter().map(|leak| leak.sink).filter(|it| matches!(it, Sink::Misfit(_))).unique();
+        sinks.find_map(|sink| {
+            let end = self.trees.find(self.reached(sink, sink).types.get(&spec.bookmark())?)?;
+            (!complains(end)).then(|| end.place())
         })
     }
 

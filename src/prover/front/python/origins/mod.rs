@@ -16,6 +16,7 @@ use readers::{Reader, Readers, Subject, files_that_ask, files_that_may_print_a_c
 
 use super::lookup::Lookup;
 use super::renaming::dialect::DIALECT;
+use super::source_text;
 use crate::prover::front::objects::{ClassRef, Known, Objects, Target};
 use crate::prover::model::facts::{NameTest, PythonFact};
 use crate::prover::model::{Binding, Fact, ItemRef, Meaning, Resolution};
@@ -138,9 +139,15 @@ impl Origins {
             self.with_objects(resolver, lookup.side, |objects| self.reader_of(objects, lookup, item, test))
         };
         let fact = match &need.target {
-            Resolution::Need(Fact::Python(PythonFact::Origin(name))) => {
-                PythonFact::OriginReadAt(name.clone(), reader(None)?)
-            }
+            Resolution::Need(Fact::Python(PythonFact::Origin(name))) => match reader(None) {
+                Some(place) => PythonFact::OriginReadAt(name.clone(), place),
+                None => PythonFact::SourceReadAt(self.with_objects(resolver, lookup.side, |it| {
+                    source_text::reader_of_module(it, &item.file)
+                })?),
+            },
+            Resolution::Need(Fact::Python(PythonFact::SourceText(_))) => PythonFact::SourceReadAt(
+                self.with_objects(resolver, lookup.side, |it| source_text::reader_of(it, item, &item.span))?,
+            ),
             Resolution::Need(Fact::Python(fact @ PythonFact::OriginTest(test, _))) => {
                 reader(Some(test)).map(|_| fact.clone())?
             }

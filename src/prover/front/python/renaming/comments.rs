@@ -8,6 +8,7 @@ use regex::bytes::Regex;
 use super::bases::{Base, Descent};
 use crate::prover::front::objects::{Objects, Sight, Target};
 use crate::prover::front::python::directives::governs_its_line;
+use crate::prover::front::python::source_text;
 use crate::prover::model::{ItemRef, Span};
 use crate::prover::paths::TreePath;
 use crate::prover::resolve::Likelihood;
@@ -25,20 +26,8 @@ pub fn reader_of(objects: &Objects, item: &ItemRef, span: &Span) -> Option<Strin
     {
         return Some("its own file".to_owned());
     }
-    if objects.is_anywhere("getsource") {
-        let whole = format!("getsource({})", file.profile.short_name(&file.path));
-        if let Some(path) = objects.containing(&whole).first() {
-            return Some(format!("the code in {path}"));
-        }
-        let sketch = objects.sketch(file);
-        let around = sketch.functions.iter().filter(|(_, own)| own.span.contains(&span.start));
-        let mut targets =
-            around.filter_map(|(start, _)| objects.function(file, *start)).map(Target::Function);
-        if let Some(place) =
-            targets.find_map(|target| objects.probed(&target, &[Sight::Source], Likelihood::Surely))
-        {
-            return Some(format!("the code at {place}"));
-        }
+    if let Some(place) = source_text::reader_of(objects, item, span) {
+        return Some(format!("the code at {place}"));
     }
     if !text.starts_with(b"#") {
         return EXAMPLE

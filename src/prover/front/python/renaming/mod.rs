@@ -4,6 +4,7 @@ mod bases;
 mod comments;
 pub mod dialect;
 mod discovery;
+mod errors;
 pub mod messages;
 mod mocks;
 pub mod output;

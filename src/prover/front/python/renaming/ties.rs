@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::bases::{Base, Descent};
 use super::parameters::Callable;
-use super::{discovery, mocks};
+use super::{discovery, errors, mocks};
 use crate::prover::front::objects::{
     Access, ClassRef, FunctionRef, Member, Objects, Sight, Target, Type, Value, place,
 };
@@ -96,6 +96,7 @@ fn of_local(objects: &Objects, at: &Occurrence) -> Option<Tie> {
         discovery::is_called_by_name(file, &callable.function.word)
             .then(|| Tie::Discovered("pytest as a fixture".to_owned()))
             .or_else(|| callable.tie())
+            .or_else(|| errors::shown_near(objects, callable.name()).map(Tie::Shown))
             .or_else(|| {
                 callable.mocked_with(&at.word()).map(|it| Tie::Spread(format!("a call of the mock at {it}")))
             })
@@ -183,6 +184,7 @@ fn of_function(objects: &Objects, function: &FunctionRef) -> Option<Tie> {
         .or_else(|| is_a_test.then(|| discovery::tie_of_test(objects.spellers.side, file))?)
         .or_else(|| by_its_frame().or_else(by_the_stack).or_else(by_its_value).map(Tie::Reflected))
         .or_else(|| objects.probed(&target, &[Sight::Printed], Surely).map(Tie::Shown))
+        .or_else(|| errors::shown_near(objects, &function.word).map(Tie::Shown))
         .or_else(|| {
             objects.loose(&target).and_then(|_| objects.handed_out(&target, Surely)).map(Tie::Registered)
         })
@@ -210,6 +212,7 @@ fn of_class(objects: &Objects, class: &ClassRef) -> Option<Tie> {
             .or_else(|| descent.record().and_then(|_| objects.handed_out(&instances, Surely)))
             .or_else(|| objects.probed(&itself, &[Sight::Printed, Sight::Stored], Surely))
             .or_else(|| objects.probed(&instances, &[Sight::Stored], Perhaps))
+            .or_else(|| errors::shown_near(objects, &class.word))
     };
     (descent.tie())
         .or_else(|| objects.probed(&itself, &[Sight::Name], Perhaps).map(Tie::Reflected))

@@ -33,12 +33,10 @@ impl Program<'_> {
         for import in file.all_imports() {
             let homes = self.import_homes(&import);
             if import.form == Form::Named {
-                faults.extend(
-                    homes
-                        .iter()
-                        .find_map(|home| self.overexposure(&import, *home))
-                        .map(|it| (import.span.start, it)),
-                );
+                for fault in [Self::overexposure, Self::namesake_left_out, Self::unused_import] {
+                    let found = homes.iter().find_map(|home| fault(self, &import, *home));
+                    faults.extend(found.map(|it| (import.span.start, it)));
+                }
             }
             let first = import.source.trim_start_matches("::").split("::").next().unwrap_or_default();
             let is_doubtful = |home: &SiteId| {

@@ -124,6 +124,15 @@ impl Program<'_> {
         by_the_manifest.chain(by_flags).any(|denied| denied == lint || is_a_group(denied) || is_a_group(lint))
     }
 
+    /// The narrowest of the lint and its groups that the modules around `site` set decides.
+    pub fn denies_unused_imports(&self, site: SiteId) -> bool {
+        let levels = self.lint_levels(site);
+        let level =
+            |lint: &str| levels.get(lint).map(|(level, _)| *level).filter(|it| *it != LintLevel::Warned);
+        let own = ["unused_imports", "unused", "warnings"].into_iter().find_map(level);
+        own.map_or_else(|| self.is_denied_by_the_build(site, "unused_imports"), |it| it > LintLevel::Warned)
+    }
+
     /// Each with whether it can decide more than a warning.
     pub fn lints_of(&self, item: &ItemRef, site: SiteId) -> Vec<(RustFact, bool)> {
         let levels = self.lint_levels(site);

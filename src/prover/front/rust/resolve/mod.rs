@@ -9,6 +9,7 @@ mod crates;
 mod doctests;
 mod faults;
 mod found;
+mod import_faults;
 mod known;
 mod lints;
 mod loads;
@@ -37,7 +38,7 @@ use super::macro_code::without_optional_tokens;
 use super::use_trees::split;
 use crate::prover::model::{
     Access, Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Load, Meaning, Name, Namespace,
-    Piece, Reference, Resolution, Written,
+    Piece, Purpose, Reference, Resolution, Written,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::project::texts::is_a_sample;
@@ -237,6 +238,18 @@ impl Resolver for Program<'_> {
     fn formatted(&self, item: &ItemRef) -> Vec<Piece> {
         let is_blind = |offset: usize, word: &str| self.is_blind(item, offset, word);
         without_optional_tokens(Written { item, file: &item.file }, item.formatted(), &is_blind)
+    }
+
+    fn purpose(&self, item: &ItemRef) -> Option<Purpose> {
+        let has_an_impl =
+            item.has_token("impl") && says!(item.bytes(), r"(?m-u)(^|[{;}\]])\s*(unsafe )?impl\b");
+        has_an_impl.then_some(Purpose::Impl)
+    }
+
+    /// A type's variants can be imported, and its functions cannot.
+    fn may_be_unimportable(&self, import: &ImportRef) -> bool {
+        says!(import.source.as_bytes(), r"(?-u)\b[A-Z]\w*::[^A-Z:]\w*$")
+            && self.import_meaning(import).iter().any(|it| it.item().is_none())
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

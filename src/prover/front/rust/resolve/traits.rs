@@ -77,6 +77,10 @@ impl<'b> Trait<'b> {
     }
 }
 
+pub fn may_be_a_trait(binding: &Binding) -> bool {
+    Trait::of(&binding.target, &binding.rest).is_some()
+}
+
 fn has_members_by_a_macro(of_trait: &ItemRef) -> bool {
     let is_among_members = |code: &Code, at: usize| {
         code.holder(at).is_some_and(|it| code.text(it) == "{" && code.holder(it).is_none())

@@ -1,0 +1,60 @@
+//! The imports that stop a Rust file from building although each leads somewhere.
+
+use ra_ap_parser::{Edition, T};
+
+use super::modules::SiteId;
+use super::program::Program;
+use super::traits::may_be_a_trait;
+use super::uses::is_camel_case;
+use crate::prover::front::rust::lexer::Lexed;
+use crate::prover::front::rust::use_trees;
+use crate::prover::model::facts::RustFact;
+use crate::prover::model::{ImportRef, Kind, Namespace};
+use crate::prover::words::word_spans;
+
+fn is_the_self_of_a_list(import: &ImportRef) -> bool {
+    let text = String::from_utf8_lossy(import.file.text(import.span.clone()));
+    let lexed = Lexed::new(&text, Edition::Edition2021);
+    let tokens = lexed.glued(&lexed.code);
+    let tree = tokens.splitn(2, |token| token.kind == T![use]).nth(1).unwrap_or_default();
+    use_trees::read(tree).iter().any(|used| used.is_self && used.name == Some(&import.name))
+}
+
+impl Program<'_> {
+    /// `{self}` takes a module, and leaves out the function or macro of the same name.
+    pub fn namesake_left_out(&self, import: &ImportRef, home: SiteId) -> Option<RustFact> {
+        let imported = self.imported(import, home);
+        let has_one = |namespace: Namespace| {
+            let mut items = imported.of(namespace).iter().filter_map(|it| it.binding.item());
+            items.any(|item| !matches!(item.kind, Kind::Type | Kind::MacroCall))
+        };
+        let is_used = || {
+            let mut references = import.file.items.iter().flat_map(|item| &item.references);
+            references.any(|used| used.path == [import.name.as_str()] && has_one(used.namespace))
+        };
+        (!imported.types.is_empty() && is_used() && is_the_self_of_a_list(import))
+            .then(|| RustFact::LeftOutBySelf(import.name.clone()))
+    }
+
+    /// A private import that no code within its reach spells, where the crate makes an error of that.
+    pub fn unused_import(&self, import: &ImportRef, home: SiteId) -> Option<RustFact> {
+        let (file, name) = (&import.file, import.name.as_str());
+        (import.exposure.is_none() && self.denies_unused_imports(home)).then_some(())?;
+        let is_spelled_here = word_spans(&file.source, name).any(|at| {
+            !import.span.contains(&at.start)
+                && !file.line_text(at.start).trim_ascii_start().starts_with(b"//")
+        });
+        let is_spelled_below = || {
+            let mut paths = self.tree().subtree(home).into_iter().map(|site| &self.site(site).file);
+            paths.any(|path| *path != file.path && self.side.spells(path, name))
+        };
+        let is_a_trait = || {
+            is_camel_case(import.source.rsplit("::").next().unwrap_or_default())
+                && self.import_meaning(import).iter().any(may_be_a_trait)
+        };
+        let is_excused =
+            || file.imports.iter().any(|it| it.span == import.span && it.source.contains("unused"));
+        (!is_spelled_here && !is_spelled_below() && !is_a_trait() && !is_excused())
+            .then(|| RustFact::UnusedImport(name.to_owned()))
+    }
+}
