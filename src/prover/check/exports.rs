@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::checker::Checker;
 use super::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::model::{Access, File, Form, Import};
+use crate::prover::model::{Access, File, Form, Import, Taker};
 use crate::prover::resolve::Export;
 use crate::text;
 
@@ -33,7 +33,7 @@ impl Checker<'_> {
     }
 
     /// An entry of a package, or a route, has users that no search finds.
-    fn check_promises(&self, old: &Rc<File>) {
+    pub(super) fn check_promises(&self, old: &Rc<File>) {
         let promised = |exports: Vec<Export>| -> BTreeSet<_> {
             exports.into_iter().filter_map(|export| Some((export.promise?, export.name))).collect()
         };
@@ -43,7 +43,10 @@ impl Checker<'_> {
         let is = new.map(|new| promised(self.after.resolver(new.profile).exports(&new))).unwrap_or_default();
         let Some((promise, _)) = was.difference(&is).next() else { return };
         let names = text::some_of(was.difference(&is).map(|(_, name)| format!("`{name}`")));
-        if promise.is_binding {
+        // What an entry only passes on by a glob is not promised by name.
+        if promise.taker == Taker::Tool
+            || (promise.taker == Taker::Installers && self.changes.contains(&old.path))
+        {
             self.refuse(
                 Spot::file(Side::Before, &old.path),
                 format!("{} no longer provides {names}", promise.role),

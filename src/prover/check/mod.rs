@@ -4,6 +4,7 @@
 //! so only when no check found residue.
 
 mod aide;
+mod askers;
 mod assignments;
 mod brief;
 mod bystanders;
@@ -153,7 +154,10 @@ pub(super) fn run(
             }
         }
     });
-    checker.protecting(Cause::Names, || checker.check_exports());
+    checker.protecting(Cause::Names, || {
+        checker.check_exports();
+        checker.check_askers();
+    });
     checker.list_moves();
     checker.list_extractions();
 

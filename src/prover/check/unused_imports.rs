@@ -79,8 +79,22 @@ impl Checker<'_> {
             && new.exposure.is_none()
             && matches!(new.form, Form::Named | Form::Module | Form::Glob)
             && !self.after.resolver(new.file.profile).may_be_unimportable(new)
-            && uses.iter().any(|used| self.needs(used, new, &origin));
+            && uses.iter().any(|used| self.needs(used, new, &origin) || self.is_hoisted_safely(used, new));
         self.record_imports(new, holds)
+    }
+
+    /// Whether `new` takes the place of a function's own import, of a standard module that is always there.
+    fn is_hoisted_safely(&self, used: &Use, new: &ImportRef) -> bool {
+        let profile = new.file.profile;
+        let is_always_there = |binding: &Binding| {
+            let was_certain = |old: &ImportRef| old.is_local && old.is_certain && old.conditions.is_empty();
+            binding.route.first().is_some_and(was_certain)
+                && matches!(&binding.target, Resolution::Dependency(name)
+                    if !(profile.may_be_absent)(top_package(name)) && !(profile.is_not_everywhere)(name))
+        };
+        !used.before.is_empty()
+            && used.before.iter().all(is_always_there)
+            && !says!(used.user.bytes(), r"(?-u)\b(try|suppress|version_info|platform)\b")
     }
 
     /// A function may import what it does not use to see whether it can, or to have a module of the tree loaded.

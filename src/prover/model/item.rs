@@ -118,6 +118,8 @@ pub struct Item {
     pub immediate_calls: Vec<u8>,
     /// It is a statement that declares tests, which their runner calls later.
     pub declares_tests: bool,
+    /// It is a statement that tells the runner what to do around those.
+    pub sets_up_tests: bool,
     /// It assigns to a part of a value that it did not make, by way of a parameter, a receiver or a local.
     pub assigns_through_locals: bool,
     pub copying: Copying,

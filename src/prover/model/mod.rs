@@ -15,6 +15,7 @@ mod startup;
 mod summary;
 mod symbol;
 mod syntax;
+mod taker;
 mod tie;
 
 pub use facts::Fact;
@@ -34,4 +35,5 @@ pub use startup::{Conduct, MethodNames, Nature, Parts, Schedule, SharedState, St
 pub use summary::{Dependence, Load, Summary};
 pub use symbol::{Access, Kind, Name, Namespace, Origin, Symbol};
 pub use syntax::{Construct, Hazard, Literal, Operator, Slot, Storage, Syntax, Typing, Usage};
+pub use taker::Taker;
 pub use tie::Tie;

@@ -49,4 +49,6 @@ pub enum Dependence {
     Constant,
     /// As a type that a decorator may be told of.
     Metadata,
+    /// The same, in a union with `null` or `undefined`.
+    NullableMetadata,
 }

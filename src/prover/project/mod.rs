@@ -2,10 +2,13 @@
 
 pub mod aliases;
 pub mod build_lists;
+pub mod build_rules;
 pub mod build_targets;
 pub mod cargo;
+pub mod commands;
 pub mod compiler_flags;
 pub mod go;
+pub mod handlers;
 pub mod instructions;
 pub mod java;
 pub mod node;

@@ -9,7 +9,7 @@ use super::renaming::Renaming;
 use super::spellers::Spellers;
 use crate::prover::model::{
     Access, Binding, Fact, File, Import, ImportRef, ItemId, ItemRef, Load, Meaning, Name, Piece, Profile,
-    Purpose, Reference,
+    Purpose, Reference, Taker,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::tree::Snapshot;
@@ -51,8 +51,7 @@ pub struct Export {
 pub struct Promise {
     /// What the file is to it.
     pub role: Fact,
-    /// Otherwise only users outside the repository could miss the name.
-    pub is_binding: bool,
+    pub taker: Taker,
 }
 
 impl Export {
@@ -149,6 +148,11 @@ pub trait Resolver {
 
     /// What only this language lets a definition be there for, although nothing names it.
     fn purpose(&self, item: &ItemRef) -> Option<Purpose>;
+
+    /// What may take a name from a file although no code imports it there, and would notice this change to it.
+    fn asker_of(&self, _file: &Rc<File>, _word: &str, _reach: Reach) -> Option<String> {
+        None
+    }
 
     /// A file that may count on what an import loaded which is gone from this side.
     fn borrower_of(&self, _dropped: &DroppedImport) -> Option<TreePath> {

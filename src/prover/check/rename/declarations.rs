@@ -10,7 +10,7 @@ use super::parallel::Parallel;
 use super::state::{Both, Change, Renamed, Renamer, SIDES, change_at, on};
 use crate::prover::check::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::model::{Binding, Form, ImportRef, Kind, Name, SymbolId};
+use crate::prover::model::{Binding, Form, ImportRef, Kind, Name, SymbolId, Taker};
 use crate::prover::paths;
 use crate::prover::resolve::{Declaration, Export, Occurrence, Sort, Standing};
 use crate::prover::words::names;
@@ -132,8 +132,9 @@ impl Renamer<'_, '_> {
         let promised = |side: Side| -> BTreeSet<_> {
             let file = on(side, files);
             let exports = self.world(side).resolver(file.profile).exports(file).into_iter();
-            let binding =
-                |export: Export| Some((export.name.word, export.promise.filter(|it| it.is_binding)?.role));
+            let binding = |export: Export| {
+                Some((export.name.word, export.promise.filter(|it| it.taker > Taker::Anyone)?.role))
+            };
             exports.filter_map(binding).collect()
         };
         for (word, role) in promised(Side::Before).difference(&promised(Side::After)) {

@@ -24,6 +24,12 @@ fn spellings_of_a_folder(folder: &str) -> Vec<String> {
     spellings.chain((!outer.is_empty()).then(|| format!("{outer}.{name}"))).collect()
 }
 
+/// How a pattern starts that picks the file by a word at the end of its name, as `*_test.c` and `*.entity.js` do.
+fn patterns_of_an_ending(name: &str) -> impl Iterator<Item = String> {
+    let (bare, _) = name.rsplit_once('.').unwrap_or_default();
+    bare.match_indices(['_', '-', '.']).filter_map(|(at, _)| Some(format!("*{}", bare.get(at..)?)))
+}
+
 impl Checker<'_> {
     /// Whether a cue is the bare name of an inner folder. Only a script, which may go into any folder, names one so.
     pub(super) fn is_a_cue_for_scripts(&self, cue: &str) -> bool {
@@ -55,6 +61,7 @@ impl Checker<'_> {
                 let parted = paths::ancestors(one).filter(|folder| !paths::is_under(other, folder));
                 cues.extend(parted.flat_map(spellings_of_a_folder));
                 cues.insert(format!("*.{}", paths::extension(one)));
+                cues.extend(patterns_of_an_ending(paths::name(one)));
             }
             cues.extend([
                 "*.{".to_owned(),

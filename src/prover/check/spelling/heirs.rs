@@ -31,6 +31,7 @@ impl Checker<'_> {
             || (is_a_sibling && phrase.is_read_alone())
             || (paths::folder(giver) == paths::folder(heir) && phrase.is_a_lone_module())
             || phrase.is_shipped()
+            || phrase.is_harvested()
     }
 
     /// Whether an old file got only functions that no other can call, so that a program without it lacks nothing.

@@ -220,7 +220,7 @@ impl Checker<'_> {
                         old.first().and_then(|it| text.find(paths::name(&it.path))).unwrap_or_default();
                     says!(
                         text.get(..first).unwrap_or_default(),
-                        r"(?-u)(\bnoinst_HEADERS|_SOURCES)\s*\+?=(\\\r?\n|[^\n=])*$"
+                        r"(?-u)(noinst_HEADERS|_SOURCES)\s*\+?=(\\\r?\n|[^\n=])*$"
                     )
                 };
                 let has_joined =

@@ -2,7 +2,9 @@
 //! changed, and each one that was updated leads to the corresponding thing. In prose, a stale one is a note.
 
 mod archives;
+mod builds;
 mod built;
+mod commands;
 mod cues;
 mod edits;
 mod heirs;
@@ -20,4 +22,5 @@ mod shortened;
 mod slots;
 mod staleness;
 mod substitutes;
+mod units;
 mod unspelled;

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::super::checker::Checker;
 use super::super::world::World;
-use crate::prover::model::{Access, Form, ItemRef, Meaning, Name, Profile, Resolution, Unit};
+use crate::prover::model::{Access, Form, Import, ItemRef, Meaning, Name, Profile, Resolution, Unit};
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::texts::Phrase;
+use crate::prover::project::texts::{Medium, Phrase};
 
 /// A name that a language's resolver can read.
 pub(super) struct Named {
@@ -125,6 +125,31 @@ impl Checker<'_> {
             .chain(further)
             .chain(all.map(|(word, _)| word.clone()).sorted())
             .find(is_lost)
+            .or_else(|| phrase.taken().into_iter().find(|word| self.has_dropped_the_import(place, word)))
+    }
+
+    /// A member that has left the class, and that stands beside the phrase.
+    pub(super) fn lost_member(&self, class: &ItemRef, phrase: &Phrase) -> Option<String> {
+        let has_left = |word: &String| {
+            self.moved_as(word)
+                .any(|(old, _)| old.container().as_ref() == Some(class) && self.map.changed_container(old))
+        };
+        let company = phrase.company();
+        let near = company.iter().flat_map(|other| other.names()).map(str::to_owned);
+        let further = if phrase.at.medium == Medium::Config { phrase.asked_elsewhere() } else { Vec::new() };
+        near.chain(further).filter(|_| !phrase.is_prose()).find(has_left)
+    }
+
+    /// Whether the file at `place` had a name to give only by importing it, and no longer binds it.
+    fn has_dropped_the_import(&self, place: &str, word: &str) -> bool {
+        self.before.files.iter().filter(|old| *old.path == *place).any(|old| {
+            let is_it =
+                |import: &Import| import.name == word && !import.is_local && old.profile.passes_on(import);
+            old.imports.iter().any(is_it)
+                && self.later_file(old).is_some_and(|new| {
+                    self.after.resolver(new.profile).exports(&new).iter().all(|own| own.name.word != word)
+                })
+        })
     }
 
     /// Whether a name that no resolver reads, such as a test's filter, fits where something was better than

@@ -75,6 +75,9 @@ impl Checker<'_> {
         }
         self.check_unspelled_places();
         self.check_linking();
+        self.check_build_rules();
+        self.check_commands();
+        self.check_data_of_units();
         self.note_outside_users();
     }
 

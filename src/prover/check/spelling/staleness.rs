@@ -93,7 +93,15 @@ impl Judge<'_, '_> {
                     let heir = checker.map.receivers(&was.module).next().filter(|_| phrase.is_unloaded())?;
                     Some(format!("is loaded afresh or replaced, and some of its code is now in {heir}"))
                 };
-                is_the_module.then(|| lost().or_else(test).or_else(afresh))?
+                let of_a_class = || {
+                    let lost = was
+                        .meaning
+                        .iter()
+                        .filter_map(Binding::item)
+                        .find_map(|it| checker.lost_member(it, phrase))?;
+                    Some(format!("may be asked for `{lost}`, which it has lost"))
+                };
+                if is_the_module { lost().or_else(test).or_else(afresh) } else { of_a_class() }
             })
         };
         let as_an_import = || {
@@ -214,8 +222,16 @@ impl Judge<'_, '_> {
             checker.after.side.folder(&reading.target).is_some()
                 && changed.all(|it| checker.profile(it).is_some_and(|own| !own.has_dotted_names))
         };
+        let is_now_a_module = |reading: &Reading| {
+            checker.map.renames().any(|(old, new)| {
+                paths::folder(old) == reading.target
+                    && checker.profile(old).is_some_and(|own| own.has_dotted_names && own.is_index(old))
+                    && **new == format!("{}.{}", reading.target, paths::extension(old))
+            }) && checker.changes.paths().filter(|it| paths::is_under(it, &reading.target)).count() == 1
+        };
         let is_whole = phrase.wildcards().is_empty() && !phrase.is_a_prefix();
-        if is_whole && readings.iter().filter(|it| checker.is_a_folder(&it.target)).all(is_no_package) {
+        let mut folders = readings.iter().filter(|it| checker.is_a_folder(&it.target));
+        if is_whole && folders.all(|it| is_no_package(it) || is_now_a_module(it)) {
             return None;
         }
         match readings.iter().any(keeps_its_name) {

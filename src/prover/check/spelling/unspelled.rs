@@ -5,11 +5,11 @@ use bstr::ByteSlice;
 use super::super::checker::Checker;
 use super::super::world::Spot;
 use crate::prover::findings::Side;
-use crate::prover::model::{Activity, ItemRef};
+use crate::prover::model::Activity;
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::texts::{
-    Medium, asks_for_the_scripts_folder, is_a_default_of_its_folder, is_found_by_name, is_numbered,
-    is_read_for_its_names, mocks_of, published_name, snapshots_of,
+    Medium, asks_for_the_scripts_folder, bundle_of, is_a_default_of_its_folder, is_found_by_name,
+    is_numbered, mocks_a_package, mocks_of, published_name, snapshots_of,
 };
 use crate::text;
 
@@ -56,7 +56,7 @@ impl Checker<'_> {
             ));
         }
         self.check_readers_of_sources();
-        self.check_settings_in_code();
+        self.check_versions();
     }
 
     fn becomes_a_package(&self, from: &str, to: &str) -> bool {
@@ -68,27 +68,17 @@ impl Checker<'_> {
         })
     }
 
-    /// A tool asks its file of settings or tasks for names that nothing else spells.
-    fn check_settings_in_code(&self) {
-        for old in self.before.files.iter() {
-            let Some(new) = self.map.path(&old.path).and_then(|path| self.after.side.file(&path).ok()) else {
-                continue;
-            };
-            let mut moved =
-                old.all_items().filter(|item| item.parent.is_none() && self.map.left_its_file(item));
-            let is_lost = |item: &ItemRef| {
-                let is_asked_for = match item.word() {
-                    "__version__" => old.profile.is_index(&old.path),
-                    word => {
-                        is_read_for_its_names(&old.path) && !word.is_empty() && !old.profile.is_private(word)
-                    }
-                };
-                is_asked_for && !new.binds(item.word())
-            };
-            if let Some(item) = moved.find(is_lost) {
+    /// A build tool may read a package's version from the text of its index.
+    fn check_versions(&self) {
+        const VERSION: &str = "__version__";
+        for old in
+            self.before.files.iter().filter(|old| old.profile.is_index(&old.path) && old.binds(VERSION))
+        {
+            let has_left = old.items_named(VERSION).any(|id| self.map.left_its_file(&old.item(id)));
+            if let Some(new) = self.later_file(old).filter(|new| has_left && !new.binds(VERSION)) {
                 self.doubt(
                     Spot::file(Side::After, &new.path),
-                    format!("a tool may ask it for `{}`, which it has lost", item.word()),
+                    format!("a tool may ask it for `{VERSION}`, which it has lost"),
                 );
             }
         }
@@ -133,7 +123,18 @@ impl Checker<'_> {
         let is_with_its_neighbours = paths::name(from) == paths::name(to)
             && self.parted_from(from, to).is_none()
             && self.after.side.folder(paths::folder(from)).is_none();
+        let leaves_its_bundle = || {
+            let Some((bundle, language)) = bundle_of(from).filter(|(it, _)| self.before.side.has_file(it))
+            else {
+                return false;
+            };
+            bundle_of(to) != self.destination(&bundle).map(|now| (now, language))
+        };
+        let is_the_same_mock =
+            || mocks_a_package(self.after.side, to) && paths::stem(from) == paths::stem(to);
         published_name(from, is_source) != published_name(to, is_source)
+            || leaves_its_bundle()
+            || (mocks_a_package(self.before.side, from) && !is_the_same_mock())
             || (is_a_default_of_its_folder(from, &source) && !is_with_its_folder && !is_with_its_neighbours)
     }
 

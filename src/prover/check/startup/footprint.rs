@@ -107,6 +107,7 @@ impl Footprint {
             (Some(""), _) => "may have an effect".to_owned(),
             (Some(cause), _) => format!("may have an effect through `{cause}`"),
             (None, Some(name)) => format!("may change `{name}`"),
+            (None, None) if !self.has(Contact::Checks) => "may declare a test or a hook".to_owned(),
             (None, None) => "may stop the program".to_owned(),
         }
     }

@@ -73,13 +73,16 @@ impl<'w, 'a> Sides<'w, 'a> {
         if side == Side::Before { &self.before } else { &self.after }
     }
 
-    /// A step of either side as it is afterwards. One that each file has its own copy of has no one identity.
+    /// A step of either side as it is afterwards. One that each file has its own copy of has no one identity, unless
+    /// it stays to set up the tests that import its file.
     pub fn now(&self, side: Side, step: &ItemRef) -> Option<ItemRef> {
-        match side {
-            _ if step.copying == Copying::PerFile => None,
+        let twin = match side {
             Side::Before => self.checker.map.item(step),
-            Side::After => self.earlier(step).map(|_| step.clone()),
-        }
+            Side::After => self.earlier(step),
+        }?;
+        let is_shared = step.sets_up_tests && twin.file.path == step.file.path;
+        (step.copying != Copying::PerFile || is_shared)
+            .then(|| if side == Side::After { step.clone() } else { twin })
     }
 
     /// An untouched item is the same on both sides.

@@ -14,6 +14,11 @@ pub fn generator_needs(names: &Names, item: &ItemRef) -> Meaning {
         let argument = argument.to_str_lossy();
         let named = names.beside(path, &Name::any(&*argument), &[], true).into_iter();
         needs.extend(named.filter(|named| named.item().is_some_and(|other| other.kind == Kind::Type)));
+        // What it writes need not be in the tree, and the folder for that is.
+        let outer = paths::follow(paths::folder(path), &argument).filter(|_| argument.starts_with("../"));
+        let mut folders = outer.iter().flat_map(|outer| paths::ancestors(outer));
+        let folder = folders.find(|folder| names.packages.side.folder(folder).is_some());
+        needs.extend(folder.into_iter().flat_map(|folder| Resolution::place(folder).with(&[])));
         let source = match &*argument {
             "$GOFILE" | "${GOFILE}" => Some(path.to_string()),
             other => paths::follow(paths::folder(path), other).filter(|_| other.ends_with(".go")),

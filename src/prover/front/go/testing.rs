@@ -70,6 +70,9 @@ impl Names<'_> {
         let climbs = says!(item.bytes(), r#"(?s-u)"(\.\./?)+"|://\.\./|\bGetwd\(.*\bDir\("#);
         let outer =
             climbs.then(|| Binding::within_reach(GoFact::Below(paths::folder(place).to_owned()), true));
+        // A run of all packages stops at the edge of a module.
+        let manifests = paths::ancestors(&item.file.path).map(|folder| paths::join(folder, "go.mod"));
+        let data = data.chain(manifests.filter(|it| is_run(item) && side.has_file(it)).take(1));
         main.chain(data.flat_map(|path| Resolution::place(&path).with(&[])))
             .chain(outer)
             .chain(self.methods_for_tests(item))

@@ -228,7 +228,8 @@ impl World<'_> {
         self.project.modules_served(&class.file.path, package_of(&class.file)).map(need).collect()
     }
 
-    /// Frameworks look for public fields, properties and tests, so one may become public only for a user's sake.
+    /// Frameworks look for public fields, properties and tests, so one may become public only for a user's sake,
+    /// and only in a tree without a framework that lists them all.
     pub fn unlisted(&self, item: &ItemRef) -> Meaning {
         let has_a_prefix =
             ["get", "is", "set", "test", "main"].iter().any(|start| item.word().starts_with(start));
@@ -242,7 +243,7 @@ impl World<'_> {
         let is_hidden = item.access() < Access::Public;
         let is_kept = is_sought
             && self.changed.contains(&item.file.path)
-            && (is_hidden || self.spellers_of(item.word()) > 1);
+            && (is_hidden || (self.spellers_of(item.word()) > 1 && !self.habits().lists_properties));
         // A runner passes over a test that it cannot see.
         let seen = [(Access::Package, "its package"), (Access::Public, "any package")].into_iter();
         let seen = seen.filter(|(access, _)| *access <= item.access() && is_test(item));

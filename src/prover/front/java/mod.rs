@@ -10,6 +10,7 @@ mod effects;
 mod faults;
 mod fixtures;
 mod flow;
+mod frameworks;
 mod grammar;
 mod handling;
 mod imports;

@@ -14,7 +14,7 @@ use super::world::{Viewer, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
     Access, Binding, Fact, File, ImportRef, Item, ItemId, ItemRef, Load, Meaning, Mention, Name, Namespace,
-    Purpose, Reference, Resolution, Unknown,
+    Purpose, Reference, Resolution, Taker, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::java::Sighting;
@@ -116,7 +116,7 @@ impl Resolver for World<'_> {
         let export = |item: &Item, name: &Name| {
             let is_published = item.access() == Access::Public && !self.project.is_among_tests(&file.path);
             let role = || JavaFact::Artifact(self.project.module_folder(&file.path)).into();
-            let promise = is_published.then(|| Promise { role: role(), is_binding: false });
+            let promise = is_published.then(|| Promise { role: role(), taker: Taker::Anyone });
             Export { promise, ..Export::of(name.clone()) }
         };
         types.flat_map(|item| item.binds.iter().map(move |name| export(item, name))).collect()
@@ -184,6 +184,8 @@ impl Resolver for World<'_> {
             self.implied_instances(item, &meanings),
             self.resources(item, &meanings),
             self.ties(item),
+            self.framework_ties(item).into_iter().collect(),
+            self.lombok_neighbours(item, &meanings),
             self.unlisted(item),
             self.served_modules(item),
             self.as_a_caller(item, &meanings),

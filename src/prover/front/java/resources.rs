@@ -60,7 +60,9 @@ impl World<'_> {
         let is_its_own =
             |name: &str| name.strip_prefix(word).is_some_and(|rest| rest.starts_with(['.', '_', '-']));
         let own = named.filter(|(name, _)| takes_all || (class.parent.is_none() && is_its_own(name)));
+        let indexes = self.all_resources().get("jaxb.index").into_iter().flatten();
         own.flat_map(|(_, paths)| paths)
+            .chain(indexes.filter(|index| self.side.spells(index, word)))
             .filter(|path| !folder.is_empty() && ends_in(paths::folder(path), &folder))
             .collect()
     }

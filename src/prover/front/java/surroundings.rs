@@ -5,10 +5,10 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 
 use super::annotations::{Annotation, annotations, is_inert};
-use super::classes::{has_keyword, is_test, package_of};
+use super::classes::{has_keyword, is_test, package_of, qualified_name};
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Resolution};
+use crate::prover::model::{Access, Binding, Handling, ItemRef, Kind, Meaning, Resolution};
 use crate::prover::paths;
 
 /// They are about a package as a whole, and not about its code.
@@ -88,10 +88,23 @@ impl World<'_> {
             facts.extend(self.project.encoding(path).filter(|_| !item.bytes().is_ascii()));
             facts.extend(self.project.filters(path, is_a_test));
             facts.extend(self.annotated(item));
+            facts.extend(self.undeclared_services(item));
+            facts.extend(is_a_test.then(|| self.project.runner_settings(path)).into_iter().flatten());
             if is_annotated && item.kind == Kind::Type {
                 facts.extend(self.project.processors(path));
-                facts.extend(self.project.scanners(package));
+                facts.extend(self.order_among_beans(item));
             }
+            if is_annotated && item.file.imports.iter().any(|it| it.source.starts_with("lombok")) {
+                facts.extend(self.project.lombok_settings(path));
+            }
+        }
+        let has_steps = || says!(item.bytes(), r"(?-u)@(Given|Then|When)\(");
+        if item.kind == Kind::Type && (!item.is_plain_container || has_steps()) {
+            let is_a_repository = item
+                .references
+                .iter()
+                .any(|it| it.handling == Handling::Extended && it.last().ends_with("Repository"));
+            facts.extend(self.project.scanners(path, &qualified_name(item), is_annotated || is_a_repository));
         }
         facts.extend((is_a_test && self.project.is_among_tests(path)).then_some(JavaFact::AmongTests));
         if item.kind == Kind::Method && item.bytes().contains_str("native") && has_keyword(item, "native") {

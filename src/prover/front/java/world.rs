@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::annotations::Annotation;
 use super::recovery::parse_leniently;
@@ -62,6 +62,16 @@ pub struct Serialisers {
     pub of_serialisable_ones: bool,
 }
 
+/// What frameworks do anywhere in the tree.
+pub struct Habits {
+    /// One of them writes each public field and property of an object.
+    pub lists_properties: bool,
+    /// The classes whose static methods a test replaces.
+    pub mocked: FxHashSet<String>,
+    /// The types of which some bean may be given a list.
+    pub injected: FxHashSet<String>,
+}
+
 pub struct World<'a> {
     pub side: &'a Snapshot<'a>,
     pub changed: ChangedPaths,
@@ -95,6 +105,7 @@ pub struct Known {
     /// The files of other languages for the JVM.
     pub kin: OnceCell<Vec<TreePath>>,
     pub serialisers: OnceCell<Serialisers>,
+    pub habits: OnceCell<Habits>,
     pub at_large: RefCell<FxHashMap<ItemRef, bool>>,
     changed_classes: OnceCell<Vec<ItemRef>>,
     spellers: OnceCell<FxHashMap<Vec<u8>, usize>>,

@@ -246,6 +246,7 @@ pub fn describe(statement: Node, is_in_a_declaration_file: bool, required: &Requ
                 activity: Activity::Reads,
                 copying,
                 declares_tests,
+                sets_up_tests: is_set_up,
                 ..Item::default()
             }
         }

@@ -49,7 +49,7 @@ const SHARED_STATE: &[SharedState] = &[
 
 /// Each entry stands for all that is below it too, and the longest one decides.
 #[rustfmt::skip]
-const LIBRARY: [(Conduct, &[&str]); 8] = [
+const LIBRARY: [(Conduct, &[&str]); 9] = [
     (Conduct::Pure, &[
         "undefined", "NaN", "Infinity", "arguments", "__dirname", "__filename", "import.meta", "require.resolve",
         "require.main", "Array", "ArrayBuffer", "BigInt", "Boolean", "DataView", "Date.UTC", "Date.parse", "Intl",
@@ -93,6 +93,9 @@ const LIBRARY: [(Conduct, &[&str]); 8] = [
     ]),
     (Conduct::Requires, &["fs.readFileSync", "fs.readdirSync", "fs.realpathSync", "fs.statSync", "fs.lstatSync"]),
     (Conduct::Opens, &["debug", "util.debuglog", "process.env", "process.argv"]),
+    (Conduct::Registers, &[
+        "mongoose.model", "prom-client.Counter", "prom-client.Gauge", "prom-client.Histogram", "prom-client.Summary",
+    ]),
     (Conduct::Prints, &[
         "console.debug", "console.error", "console.info", "console.log", "console.warn", "process.stderr.write",
         "process.stdout.write", "process.exit", "process.on", "process.once",

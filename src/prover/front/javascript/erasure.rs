@@ -1,7 +1,7 @@
 //! The imports that TypeScript drops, since nothing needs their names when the program runs.
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{Expression, ImportDeclarationSpecifier, MethodDefinition, TSModuleReference};
+use oxc_ast::ast::{Expression, ImportDeclarationSpecifier, MethodDefinition, TSModuleReference, TSType};
 use oxc_span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,6 +18,8 @@ enum Position {
     Code,
     /// Code in the head of a member that has decorators.
     Decorated,
+    /// Its rest parameter, whose metadata is the type of an element.
+    DecoratedRest,
     Type,
     Doubtful(Dependence),
 }
@@ -59,10 +61,31 @@ impl<'a> Erasure<'a> {
 
     fn position_in(&self, kind: AstKind, outer: Position) -> Position {
         const METADATA: Position = Position::Doubtful(Dependence::Metadata);
+        const NULLABLE: Position = Position::Doubtful(Dependence::NullableMetadata);
         match kind {
             _ if outer == Position::Type => outer,
             AstKind::TSTypeAnnotation(_) if outer == Position::Decorated => METADATA,
-            AstKind::TSTypeReference(_) if outer == METADATA => outer,
+            AstKind::FormalParameterRest(_) if outer == Position::Decorated => Position::DecoratedRest,
+            AstKind::TSTypeAnnotation(_) if outer == Position::DecoratedRest => outer,
+            AstKind::TSArrayType(_) if outer == Position::DecoratedRest => METADATA,
+            AstKind::TSUnionType(union) if outer == METADATA => {
+                let is_nullish =
+                    |it: &&TSType| matches!(it, TSType::TSNullKeyword(_) | TSType::TSUndefinedKeyword(_));
+                match union.types.iter().filter(|it| !is_nullish(it)).count() {
+                    1 if union.types.len() == 1 => outer,
+                    1 => NULLABLE,
+                    _ => Position::Type,
+                }
+            }
+            AstKind::IdentifierReference(_)
+            | AstKind::TSParenthesizedType(_)
+            | AstKind::TSQualifiedName(_)
+            | AstKind::TSTypeReference(_)
+                if outer == METADATA || outer == NULLABLE =>
+            {
+                outer
+            }
+            _ if outer == METADATA || outer == NULLABLE => Position::Type,
             AstKind::TSTypeAnnotation(_)
             | AstKind::TSTypeReference(_)
             | AstKind::TSTypeQuery(_)
@@ -201,7 +224,15 @@ pub fn is_erased(lookup: &Lookup, path: &str, load: &Load) -> bool {
                 Request::Import,
             )
         };
-        (*usage != Dependence::Metadata || settings.is_on("emitDecoratorMetadata"))
+        let is_emitted = match usage {
+            Dependence::Metadata => settings.is_on("emitDecoratorMetadata"),
+            Dependence::NullableMetadata => {
+                settings.is_on("emitDecoratorMetadata")
+                    && !settings.flag("strictNullChecks").unwrap_or(settings.is_on("strict"))
+            }
+            Dependence::Value | Dependence::Constant => true,
+        };
+        is_emitted
             && (is_plainly_a_value(name) || !meaning().iter().all(|it| is_only_a_type(it) || is_inlined(it)))
     };
     !settings.keeps_imports() && !doubts.iter().any(is_needed)

@@ -36,6 +36,7 @@ pub fn of(lookup: &Lookup, file: &Rc<File>) -> Vec<(usize, Fact)> {
         // A helper that lands among routes or migrations is taken for one.
         .chain(lookup.project().role(&file.path).map(|role| (0, role)))
         .chain(values_passed_as_types(lookup, file))
+        .chain(empty_suite(lookup, file))
         .chain(file.all_items().filter_map(|item| parted_property(lookup, &item)))
         .chain(
             file.all_imports()
@@ -54,6 +55,14 @@ fn missing_references(lookup: &Lookup, file: &File) -> Vec<Fault> {
         .filter(|used| lookup.matching(&file.path, used.first()).iter().any(is_missing))
         .map(|used| (used.offset, JavaScriptFact::MissingReference(used.first().to_owned())))
         .collect()
+}
+
+fn empty_suite(lookup: &Lookup, file: &File) -> Option<Fault> {
+    let is_a_suite = file.path.split('/').any(|folder| folder == "__tests__")
+        && !is_declaration_file(&file.path)
+        && !says!(&file.source, r"(?-u)\b(describe|it|test)[.(]")
+        && lookup.project().selection(&file.path).has_jests_defaults;
+    is_a_suite.then_some((0, JavaScriptFact::EmptySuite))
 }
 
 fn uninstalled(lookup: &Lookup, file: &File) -> Vec<Fault> {

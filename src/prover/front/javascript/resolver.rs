@@ -313,7 +313,7 @@ impl Resolver for JavaScriptResolver<'_> {
         };
         let export = |word: String| Export {
             promise: (promise.clone().filter(|(role, _)| is_promised(&word, role)))
-                .map(|(role, is_binding)| Promise { role: role.into(), is_binding }),
+                .map(|(role, taker)| Promise { role: role.into(), taker }),
             is_taken_by_globs: !undetected.contains(&word),
             is_unspelled: word == DEFAULT || word == WHOLE,
             ..Export::of(Name::any(&word))

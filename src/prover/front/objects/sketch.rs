@@ -183,6 +183,8 @@ pub enum Sight {
     Lookup,
     /// The fields and the class of it, and of all that it holds.
     Stored,
+    /// The same, with the module of each class.
+    Tagged,
     /// The text that it and all that it holds give of themselves.
     Printed,
     /// The text or the signature of a function.

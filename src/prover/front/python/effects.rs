@@ -326,9 +326,12 @@ const REGISTERS: Names = &[
     ("django.contrib.auth.models", "AbstractBaseUser AbstractUser"),
     ("django.db.models", "Model"),
     ("marshmallow", "Schema"),
+    ("mongoengine", "Document DynamicDocument EmbeddedDocument"),
     ("prometheus_client", "Counter Gauge Histogram Info Summary"),
+    ("sqlalchemy", "Index Table"),
     ("sqlalchemy.ext.declarative", "declarative_base"),
     ("sqlalchemy.orm", "DeclarativeBase declarative_base"),
+    ("sqlalchemy.schema", "Index Table"),
     ("sqlmodel", "SQLModel"),
     ("yaml", "YAMLObject"),
 ];

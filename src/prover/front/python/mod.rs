@@ -1,6 +1,7 @@
 //! Python.
 
 mod annotations;
+mod askers;
 mod borrowing;
 mod classify;
 mod constructs;

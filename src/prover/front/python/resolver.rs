@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
+use super::askers::Askers;
 use super::borrowing::Borrowers;
 use super::lookup::{Lookup, MEMBERS, Query, closest, module_of, through_members};
 use super::name_order;
@@ -17,7 +18,7 @@ use super::purposes;
 use super::reflection::OWN_VALUES;
 use super::reloading::Reloading;
 use super::renaming::PythonRenaming;
-use super::testing::{Testing, bases_of};
+use super::testing::{Testing, bases_of, rewriting_of};
 use super::{directives, source_text};
 use crate::prover::front::objects::Objects;
 use crate::prover::model::facts::PythonFact;
@@ -39,6 +40,7 @@ pub struct PythonResolver<'a> {
     changed: ChangedPaths,
     testing: Testing,
     borrowers: Borrowers,
+    askers: Askers,
     origins: Origins,
     reloading: Reloading,
     directives: RefCell<FxHashMap<TreePath, Meaning>>,
@@ -73,6 +75,7 @@ impl<'a> PythonResolver<'a> {
             changed,
             testing: Testing::default(),
             borrowers: Borrowers::default(),
+            askers: Askers::default(),
             directives: RefCell::default(),
             reads_type_variables: OnceCell::new(),
         }
@@ -180,6 +183,10 @@ impl PythonResolver<'_> {
 }
 
 impl Resolver for PythonResolver<'_> {
+    fn asker_of(&self, file: &Rc<File>, word: &str, reach: Reach) -> Option<String> {
+        self.askers.of(&self.lookup, file, word, reach)
+    }
+
     fn borrower_of(&self, dropped: &DroppedImport) -> Option<TreePath> {
         self.borrowers.of(self.side, dropped)
     }
@@ -337,6 +344,7 @@ impl Resolver for PythonResolver<'_> {
             meaning.extend(self.lookup.name_of_its_module(item));
             meaning.extend(self.origins.needs(self, &self.lookup, item));
             meaning.push(source_text::need_of(item));
+            meaning.extend(rewriting_of(&self.lookup, item));
             meaning.extend(self.own_type_variables(item));
             meaning.extend(self.lookup.assignable_reads(item));
             meaning.extend(name_order::place_in_its_class(item));
@@ -367,11 +375,16 @@ impl Resolver for PythonResolver<'_> {
             let may_be_listed = |objects: &Objects| name_order::may_be_listed(objects, &class);
             return self.origins.with_objects(self, self.side, may_be_listed).then(|| need.clone());
         }
+        if need.target == Resolution::Need(PythonFact::ExplainedAssertions.into()) {
+            let reads_one = |code: &[u8]| says!(code, r"(?-u)\braises\(\s*AssertionError(, *match=|\) as )");
+            let readers = self.side.files_where(|path| path.ends_with(".py"), reads_one);
+            return readers.iter().any(|path| self.side.spells(path, item.word())).then(|| need.clone());
+        }
         self.origins.weigh(self, &self.lookup, item, need)
     }
 
     fn purpose(&self, item: &ItemRef) -> Option<Purpose> {
-        purposes::of(self, item)
+        purposes::of(self, &self.lookup, item)
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {
@@ -386,6 +399,7 @@ impl Resolver for PythonResolver<'_> {
             .hidden_by(&file.path)
             .into_iter()
             .chain(self.lookup.modules.clash_of_tests(&file.path))
+            .chain(self.lookup.modules.clash_of_helpers(&file.path))
             .map(|fault| (0, fault));
         as_a_script
             .into_iter()

@@ -2,7 +2,7 @@
 
 use super::lookup::Lookup;
 use crate::prover::model::facts::PythonFact;
-use crate::prover::model::{Activity, Binding, File, Item, Timing};
+use crate::prover::model::{Activity, Binding, File, Item, Load, Timing};
 use crate::prover::paths;
 
 impl Lookup<'_> {
@@ -17,14 +17,18 @@ impl Lookup<'_> {
         let summary = self.side.summary(path).unwrap_or_default();
         let loads = || summary.loads.iter().filter(|load| load.timing != Timing::Never);
         let mut faults = Vec::new();
-        if layout.is_package(paths::folder(path)) && !paths::stem(path).starts_with("__") && is_script(path) {
+        if layout.is_package(paths::folder(path)) {
             let is_installed = layout.projects_around(path).any(|project| project.is_installed);
             let own = layout.name_of(path);
             let needs_the_package = |source: &str| {
                 source.starts_with('.')
                     || (!is_installed && source.split('.').next() == own.split('.').next())
             };
-            let first = loads().find(|load| needs_the_package(&load.source));
+            let is_run = |_: &&Load| {
+                (!paths::stem(path).starts_with("__") && is_script(path))
+                    || self.modules.habits.runs_as_a_script(path)
+            };
+            let first = loads().find(|load| needs_the_package(&load.source)).filter(is_run);
             faults.extend(first.map(|load| (load.offset, PythonFact::ScriptNeedsItsPackage)));
         }
         for load in loads() {

@@ -18,7 +18,7 @@ use crate::prover::model::{
     TokenKind,
 };
 use crate::prover::paths::{self, TreePath};
-use crate::prover::project::python::Selection;
+use crate::prover::project::python::{Selection, is_among_tests};
 use crate::text;
 
 const CONFTEST: &str = "conftest.py";
@@ -105,6 +105,30 @@ fn inherited_tests(lookup: &Lookup, item: &ItemRef) -> Vec<ItemRef> {
 
 fn is_plugin_hook(name: &str) -> bool {
     name.starts_with("pytest_") || name.starts_with("collect_ignore")
+}
+
+/// A function that is a test, or a class that has some.
+fn runs_tests(item: &ItemRef) -> bool {
+    is_test(item)
+        && (item.kind == Kind::Function || item.with_members().skip(1).any(|member| is_test(&member)))
+}
+
+/// Whether a runner that finds `item` under `name` in the file at `path` makes use of it for other files, or runs it.
+pub fn is_taken_by_a_runner(lookup: &Lookup, path: &str, name: &str, item: &ItemRef) -> bool {
+    let is_a_package_of_tests = paths::name(path) == "__init__.py" && is_among_tests(path);
+    match paths::name(path) {
+        CONFTEST => is_fixture(item) || is_plugin_hook(name),
+        _ => (is_a_package_of_tests || is_collected(lookup, path)) && runs_tests(item),
+    }
+}
+
+/// Pytest explains a failed assertion only in the files that it loads itself.
+pub fn rewriting_of(lookup: &Lookup, item: &ItemRef) -> Option<Binding> {
+    let path = &item.file.path;
+    (item.has_token("assert")
+        && (is_collected(lookup, path) || paths::name(path) == CONFTEST)
+        && !is_test(item))
+    .then(|| Binding::within_reach(PythonFact::ExplainedAssertions, true))
 }
 
 fn unquoted(text: &[u8]) -> String {
@@ -283,10 +307,7 @@ impl Testing {
             file.all_imports().filter(|import| !import.is_local && is_collected(lookup, &file.path));
         let is_one = |import: &ImportRef| {
             let meaning = lookup.global(std::slice::from_ref(&import.name), usize::MAX, Query::by(file));
-            let has_tests =
-                |class: &ItemRef| class.file.inside(class.id).any(|id| is_test(&class.file.item(id)));
-            let mut found = meaning.iter().filter_map(Binding::item);
-            found.any(|it| is_test(it) && (it.kind == Kind::Function || has_tests(it)))
+            meaning.iter().filter_map(Binding::item).any(runs_tests)
         };
         let named =
             imports.filter(|import| import.name.starts_with("test") || import.name.starts_with("Test"));

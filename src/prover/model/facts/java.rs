@@ -31,7 +31,15 @@ pub enum JavaFact {
     #[display("a build with `{_0}`")]
     BuiltWith(String),
     #[display("a package that {_0} scans")]
-    ScannedBy(String),
+    ScannedBy(String, Option<String>),
+    #[display("a place on the class path of {_0}, which scans it")]
+    OnTheClassPathOf(String),
+    #[display("a place in the order of the beans that are injected as a list, by its package {_0}")]
+    OrderedBy(String),
+    #[display("a runner with `{_0}`")]
+    RunWith(String),
+    #[display("a module that does not say `uses {_0}`")]
+    UndeclaredService(String),
     #[display("the native symbol of `{_0}`")]
     Symbol(String),
 
@@ -57,6 +65,8 @@ pub enum JavaFact {
     Class(String),
     #[display("access to the protected members that `{_0}` inherits")]
     Inside(String),
+    #[display("the package of `{_0}`, to which Lombok keeps some of its members")]
+    BesideLombok(String),
     #[display("exports … to {_0}")]
     UsableIn(String),
     #[display("`{class}.{name}`")]

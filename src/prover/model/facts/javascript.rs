@@ -140,6 +140,8 @@ pub enum JavaScriptFact {
     AssignedImport(String),
     #[display("overloads of `{_0}` that are apart")]
     PartedOverloads(String),
+    #[display("no test, and Jest takes each file in `__tests__` for a suite")]
+    EmptySuite,
     #[display("an enum member that is `{_0}` of another file, which `isolatedModules` refuses")]
     OpaqueEnumMember(String),
     #[display("an import and a declaration of `{_0}`")]

@@ -49,6 +49,8 @@ pub enum PythonFact {
     FoundBy(&'static str),
     #[display("a file that runs its own tests")]
     OwnRunner,
+    #[display("a file whose failed assertions pytest explains, as a test may read that text")]
+    ExplainedAssertions,
     #[display("annotations that are strings")]
     DeferredAnnotations,
     #[display("annotations that are evaluated")]
@@ -99,6 +101,8 @@ pub enum PythonFact {
     HidesDependency(String),
     #[display("the module name `{_0}`, which pytest refuses to give to two test files")]
     SharedTestName(String),
+    #[display("the module name of {_0}, and pytest loads only one of the two")]
+    SharedHelperName(String),
     #[display("a setting for the folder {_0}, which does not exist")]
     AbsentFolder(String),
     #[display("an entry for the module `{_0}`, which does not exist")]

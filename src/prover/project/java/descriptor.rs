@@ -12,6 +12,7 @@ pub struct Descriptor {
     /// Each package with the modules that it is for. With none, it is for all.
     pub exports: Vec<(String, Vec<String>)>,
     pub opens: Vec<String>,
+    pub uses: Vec<String>,
     /// It opens every package.
     pub is_open: bool,
 }
@@ -50,7 +51,8 @@ impl Descriptor {
                     descriptor.exports.push((package.clone(), to.iter().skip(1).cloned().collect()));
                 }
                 ("opens", [package, ..]) => descriptor.opens.push(package.clone()),
-                ("uses" | "provides", _) => {}
+                ("uses", [service]) => descriptor.uses.push(service.clone()),
+                ("provides", _) => {}
                 _ => return None,
             }
         }

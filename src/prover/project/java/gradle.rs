@@ -8,6 +8,7 @@ use super::lexer::{Lexeme, Sort, code};
 use super::maven::Filter;
 use crate::prover::paths;
 use crate::prover::tree::Snapshot;
+use crate::prover::words::is_among;
 
 const SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
@@ -223,4 +224,17 @@ pub fn compiler(side: &Snapshot, folder: &str) -> Vec<String> {
         });
     }
     settings
+}
+
+/// What a project's own script says in the block of its tests, other than which files they are.
+pub fn runner(side: &Snapshot, folder: &str) -> Vec<String> {
+    const GIVEN: &str =
+        "environment jvmArgs systemProperties systemProperty useJUnitPlatform useTestNG workingDir";
+    let own = statements(side, folder).into_iter().map(|(blocks, words)| [blocks, words].concat());
+    let setting = |words: Vec<String>| {
+        let start = words.iter().position(|word| is_among(GIVEN, word))?;
+        let is_of_tests = words.get(..start)?.iter().any(|word| word.eq_ignore_ascii_case("test"));
+        is_of_tests.then(|| words.iter().skip(start).cloned().collect::<Vec<_>>().join(" "))
+    };
+    own.filter_map(setting).collect()
 }

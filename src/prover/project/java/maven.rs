@@ -16,6 +16,13 @@ pub const FILE_NAME: &str = "pom.xml";
 const MOST_TAGS: usize = 50_000;
 /// Of a chain of parents, and of the properties in one value. It also ends a cycle.
 const MOST_STEPS: usize = 32;
+const RUNNERS: [&str; 2] = ["maven-failsafe-plugin", "maven-surefire-plugin"];
+/// Their settings that a test can tell, or that decide whether it runs.
+#[rustfmt::skip]
+const GIVEN_TO_TESTS: [&str; 9] = [
+    "argLine", "environmentVariables", "excludedGroups", "groups", "properties", "skipTests", "systemProperties",
+    "systemPropertyVariables", "workingDirectory",
+];
 
 #[derive(Clone)]
 pub struct Dependency {
@@ -54,6 +61,8 @@ pub struct Pom {
     pub filters: Vec<Filter>,
     /// Every setting of the compiler, those of profiles too, as `name=value`.
     pub compiler: Vec<String>,
+    /// The same for the runners of tests, without their patterns.
+    pub runner: Vec<String>,
 }
 
 /// A pattern by which a build picks or leaves out source files, or only tests to run.
@@ -127,7 +136,7 @@ impl Pom {
         values.extend((!levels.is_empty()).then(|| ("profiles.level".to_owned(), levels)));
         let filter = |node: Node| {
             let plugin = text(node.ancestors().find(|outer| is_named(outer, &["plugin"]))?, "artifactId");
-            let is_for_running = matches!(plugin.as_str(), "maven-surefire-plugin" | "maven-failsafe-plugin");
+            let is_for_running = RUNNERS.contains(&plugin.as_str());
             (is_for_running || plugin == "maven-compiler-plugin")
                 .then(|| Filter { pattern: content(node), is_for_running })
         };
@@ -152,8 +161,17 @@ impl Pom {
             };
             format!("{name}={}", content(node))
         };
+        let runners = project.descendants().filter(|node| {
+            is_named(node, &["plugin"]) && RUNNERS.contains(&text(*node, "artifactId").as_str())
+        });
+        let given =
+            runners.flat_map(|plugin| plugin.descendants()).filter(|node| is_named(node, &GIVEN_TO_TESTS));
+        let given = given
+            .flat_map(|list| list.descendants())
+            .filter(|node| node.is_element() && !content(*node).is_empty());
         Ok(Self {
             compiler: settings.map(setting).collect(),
+            runner: given.map(setting).collect(),
             values,
             filters: patterns.filter_map(filter).collect(),
             parent_path: child(project, "parent.relativePath").map(content),
@@ -172,6 +190,7 @@ impl Pom {
             .extend(parent.dependencies.iter().filter(|given| !own.contains(&given.artifact)).cloned());
         self.managed.extend(parent.managed.iter().cloned());
         self.compiler.extend(parent.compiler.iter().cloned());
+        self.runner.extend(parent.runner.iter().cloned());
         self.filters.extend(parent.filters.iter().cloned());
     }
 

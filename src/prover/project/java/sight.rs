@@ -15,7 +15,7 @@ use super::descriptor::{self, Descriptor};
 use super::gradle;
 use super::maven::{self, Pom, Reactor};
 use super::packages::{Packages, summary};
-use super::scanning::scanners;
+use super::scanning::{Scan, scans};
 use super::units::{ClassPath, Layout, SourceSet, Unit};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::paths::{self, TreePath};
@@ -70,7 +70,7 @@ pub struct Project<'a> {
     reactor: Reactor<'a>,
     packages: OnceCell<Packages>,
     named: OnceCell<Vec<Named>>,
-    scanners: OnceCell<Vec<(String, String)>>,
+    scans: OnceCell<Vec<Scan>>,
     untouched: OnceCell<FxHashMap<Rc<Unit>, Vec<TreePath>>>,
     layouts: Cache<String, Layout>,
     units: Cache<TreePath, Unit>,
@@ -93,7 +93,7 @@ impl<'a> Project<'a> {
             reactor: Reactor::new(side),
             packages,
             named,
-            scanners: OnceCell::new(),
+            scans: OnceCell::new(),
             untouched,
             layouts,
             units,
@@ -142,16 +142,50 @@ impl<'a> Project<'a> {
             .any(|setting| setting.contains("-Werror") || setting == "failOnWarning=true")
     }
 
-    /// The files that have a framework search this package for annotated classes.
-    pub fn scanners(&self, package: &str) -> Vec<JavaFact> {
-        let all = self.scanners.get_or_init(|| scanners(self.side, self.packages()));
-        let covers = |root: &str| {
-            package.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    /// The files that have a framework look for a class, each with whether it is known to have the class.
+    pub fn scanners(&self, path: &TreePath, class: &str, is_annotated: bool) -> Vec<JavaFact> {
+        let all = self.scans.get_or_init(|| scans(self.side, self.packages())).iter();
+        let facts = |scan: &Scan| {
+            let name = paths::stem(&scan.asker).to_owned();
+            let is_in_sight = scan.asker.ends_with(".java")
+                && self.distance(&self.unit(&scan.asker), &self.unit(path)) != Distance::Unknown;
+            let in_sight = is_in_sight.then(|| JavaFact::OnTheClassPathOf(name.clone()));
+            in_sight.into_iter().chain([JavaFact::ScannedBy(name, scan.selector.clone())])
         };
-        all.iter()
-            .filter(|(_, root)| covers(root))
-            .map(|(name, _)| JavaFact::ScannedBy(name.clone()))
-            .collect()
+        let fits = |scan: &&Scan| {
+            (is_annotated || scan.takes_unannotated) && scan.classes.is_match(class.as_bytes())
+        };
+        all.filter(fits).flat_map(facts).collect()
+    }
+
+    /// What its module tells the runner of its tests.
+    pub fn runner_settings(&self, path: &TreePath) -> Vec<JavaFact> {
+        let module = self.module_folder(path);
+        let file = self.side.bytes(&paths::join(&module, "src/test/resources/junit-platform.properties"));
+        let text = String::from_utf8_lossy(file.as_deref().unwrap_or_default()).into_owned();
+        let lines = text.lines().map(str::trim).filter(|line| line.starts_with("junit")).map(str::to_owned);
+        let own = [self.pom(path).runner.clone(), gradle::runner(self.side, &module)].concat();
+        own.into_iter().chain(lines).map(JavaFact::RunWith).collect()
+    }
+
+    /// The settings of Lombok that hold for a file.
+    pub fn lombok_settings(&self, path: &str) -> Vec<JavaFact> {
+        let files = paths::ancestors(path)
+            .filter_map(|folder| self.side.bytes(&paths::join(folder, "lombok.config")));
+        let settings = |text: &[u8]| {
+            let text = String::from_utf8_lossy(text);
+            text.lines()
+                .filter(|line| line.starts_with("lombok"))
+                .map(|line| JavaFact::BuiltWith(line.to_owned()))
+                .collect_vec()
+        };
+        files.flat_map(|text| settings(&text)).collect()
+    }
+
+    /// Whether its module may load the services of a type, by the last name of that.
+    pub fn may_load(&self, path: &TreePath, service: &str) -> bool {
+        self.descriptor(&self.unit(path))
+            .is_none_or(|own| own.uses.iter().any(|it| it.rsplit('.').next() == Some(service)))
     }
 
     pub fn module_folder(&self, path: &TreePath) -> String {

@@ -49,7 +49,11 @@ pub fn is_routed(package: &Package, path: &str) -> bool {
     let is_special =
         matches!(path.trim_start_matches("src/").split('.').next(), Some("middleware" | "hooks"));
     let is_a_helper = package.depends_on("@sveltejs/kit") && !paths::name(path).starts_with('+');
-    (is_special || (is_a_route(path) && !is_a_helper)) && ROUTERS.iter().any(|name| package.depends_on(name))
+    let is_a_function =
+        path.starts_with("api/") && !path.contains("/_") && package.depends_on("@vercel/node");
+    is_a_function
+        || ((is_special || (is_a_route(path) && !is_a_helper))
+            && ROUTERS.iter().any(|name| package.depends_on(name)))
 }
 
 /// `path` is within the package.

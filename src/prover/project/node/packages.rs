@@ -206,12 +206,20 @@ impl Package {
         })
     }
 
-    /// What npm and Node take when nothing else is said.
+    /// What npm, Node and the package's tools take when nothing else is said.
     pub fn defaults(&self) -> impl Iterator<Item = &str> {
         let server = self.json.pointer("/scripts/start").is_none().then_some("server.js");
         let index =
             (self.field("main").is_none() && !self.has_exports() && !self.is_private()).then_some("index");
-        server.into_iter().chain(index)
+        const OF_TOOLS: [(&str, &str); 5] = [
+            ("@nestjs/cli", "src/main"),
+            ("react-scripts", "src/index"),
+            ("react-scripts", "src/setupProxy"),
+            ("react-scripts", "src/setupTests"),
+            ("webpack", "src/index"),
+        ];
+        let of_tools = OF_TOOLS.into_iter().filter(|(tool, _)| self.depends_on(tool)).map(|(_, entry)| entry);
+        server.into_iter().chain(index).chain(of_tools)
     }
 
     /// Whether nothing that it depends on is known to rewrite or to follow an alias.
@@ -290,12 +298,15 @@ impl Package {
     pub fn test_settings(&self) -> String {
         let scripts = self.json.get("scripts").and_then(Value::as_object).into_iter().flatten();
         let runs_tests = |name: &str| ["test", "unit", "spec", "e2e"].iter().any(|word| name.contains(word));
-        let tables = ["jest", "mocha", "ava", "tap"].into_iter().filter_map(|name| self.json.get(name));
+        let runners =
+            ["jest", "mocha", "ava", "tap"].into_iter().filter(|name| self.json.get(name).is_some());
+        let tables = runners.clone().filter_map(|name| self.json.get(name));
         scripts
             .filter(|(name, _)| runs_tests(name))
             .map(|(_, script)| script)
             .chain(tables)
             .flat_map(strings)
+            .chain(runners)
             .join(" ")
     }
 

@@ -9,6 +9,7 @@ use super::layout::{Found, Project};
 use super::packages::{Package, split_specifier};
 use super::rules::{Request, is_declaration_file, is_typescript};
 use super::runners::test_mark;
+use crate::prover::model::Taker;
 use crate::prover::model::facts::JavaScriptFact;
 use crate::prover::project::aliases::{has_aliases, may_give_a_path, sets_up_a_tool};
 
@@ -103,21 +104,25 @@ impl Project<'_> {
         }
     }
 
-    /// Why something that is no code of the tree may take the file's exports, and whether it surely does.
-    pub fn promise(&self, path: &str) -> Option<(JavaScriptFact, bool)> {
+    /// Why something that is no code of the tree may take the file's exports, and what that is.
+    pub fn promise(&self, path: &str) -> Option<(JavaScriptFact, Taker)> {
         let is_default = |within: &str| matches!(within, "index.js" | "index.cjs" | "index.mjs" | "index.ts");
         if let Some(role) = self.role(path) {
-            return Some((role, true));
+            return Some((role, Taker::Tool));
         }
         let Some((package, within)) = self.home(path) else {
-            return is_default(path).then_some((JavaScriptFact::PackageEntry, true));
+            return is_default(path).then_some((JavaScriptFact::PackageEntry, Taker::Installers));
         };
         let leads_here = |entry: &&str| self.leads_to(package, entry, path);
         let entries = package.entries().unique().filter(leads_here).collect_vec();
         let is_implied = package.entries().next().is_none() && is_default(within);
         let is_main = is_implied || entries.iter().any(|entry| !package.is_a_subpath(entry));
-        let is_binding = is_main && (!package.is_private() || frameworks::is_hosted(package));
-        (is_main || !entries.is_empty()).then_some((JavaScriptFact::PackageEntry, is_binding))
+        let taker = match is_main {
+            true if frameworks::is_hosted(package) => Taker::Tool,
+            true if !package.is_private() => Taker::Installers,
+            _ => Taker::Anyone,
+        };
+        (is_main || !entries.is_empty()).then_some((JavaScriptFact::PackageEntry, taker))
     }
 
     fn leads_to(&self, package: &Package, entry: &str, path: &str) -> bool {

@@ -25,6 +25,8 @@ pub struct Selection {
     pub marks: Vec<String>,
     /// They pick tests by a pattern for their titles.
     pub goes_by_titles: bool,
+    /// Jest runs it, and takes each file in a `__tests__` for a suite.
+    pub has_jests_defaults: bool,
 }
 
 /// What a runner's pattern may pick the file at `path` by, if anything suggests that one does.
@@ -44,7 +46,7 @@ pub fn test_mark(path: &str) -> Option<String> {
 /// A pattern may as well leave a test out as take it in, so only which ones match is recorded.
 fn marks(name: &str, settings: &str, within: &str) -> Vec<String> {
     let pieces = settings.split(|c: char| c.is_whitespace() || "\"'`\\".contains(c));
-    let is_a_glob = |piece: &&str| piece.contains('*') && !piece.contains('(');
+    let is_a_glob = |piece: &&str| piece.contains('*') && !piece.contains('(') && !piece.contains("/.*");
     let (globs, others): (Vec<&str>, Vec<&str>) = pieces.partition(is_a_glob);
     let matches = |glob: &&str| {
         let glob = glob.trim_start_matches('!').trim_start_matches("<rootDir>/").trim_start_matches("./");
@@ -55,7 +57,7 @@ fn marks(name: &str, settings: &str, within: &str) -> Vec<String> {
     let named_by = |piece: &&str| -> Vec<String> {
         let path = piece.trim_start_matches("<rootDir>").trim_start_matches("./").trim_matches(['/', ',']);
         // Any word of a regular expression may pick a folder.
-        let names = match path.contains(['(', '|', '[', '^', '$', '=']) {
+        let names = match path.contains(['(', '|', '[', '^', '$', '=', '*']) {
             true => {
                 place.split('/').filter(|name| !name.is_empty() && has_word(path.as_bytes(), name)).collect()
             }
@@ -72,7 +74,11 @@ fn marks(name: &str, settings: &str, within: &str) -> Vec<String> {
         && (name.contains("mocha") || settings.contains("mocha"))
         && !["recursive", "*"].iter().any(|sign| settings.contains(sign));
     let own_folder = is_shallow.then(|| paths::join(paths::folder(within), "*"));
-    let below = (settings.contains("recursive") && folders.clone().next().is_some()).then(|| "**".to_owned());
+    // Unless they are given a path, these two look in `test`.
+    let is_in_the_default =
+        place.starts_with("/test/") && (settings.contains("recursive") || settings.contains("--test"));
+    let is_deep = is_in_the_default || (settings.contains("recursive") && folders.clone().next().is_some());
+    let below = is_deep.then(|| "**".to_owned());
     globs
         .into_iter()
         .filter(matches)
@@ -85,7 +91,8 @@ fn marks(name: &str, settings: &str, within: &str) -> Vec<String> {
 
 impl Project<'_> {
     pub fn selection(&self, test: &str) -> Selection {
-        let mut selection = Selection::default();
+        let (mut selection, mut is_run_by_jest, mut picks_files) = (Selection::default(), false, false);
+        let spells = |path: &str, key: &str| self.side.bytes(path).is_some_and(|text| text.contains_str(key));
         for folder in paths::ancestors(test) {
             let within = test.strip_prefix(folder).unwrap_or(test).trim_start_matches('/');
             let is_a_runners =
@@ -100,9 +107,13 @@ impl Project<'_> {
                 let options =
                     ["--grep", "--fgrep", " -g ", " -t ", "--test-name-pattern", "testNamePattern", "grep:"];
                 selection.goes_by_titles |= options.iter().any(|option| settings.contains(option));
+                is_run_by_jest |= settings.contains("jest") || path.contains("jest");
+                picks_files |=
+                    ["testMatch", "testRegex", "testPathIgnore", "preset"].iter().any(|it| spells(&path, it));
                 selection.configurations.push(path);
             }
         }
+        selection.has_jests_defaults = is_run_by_jest && !picks_files;
         selection.marks = selection.marks.into_iter().sorted().dedup().collect();
         selection
     }

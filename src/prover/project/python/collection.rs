@@ -3,6 +3,7 @@
 use super::layout::name_from;
 use super::modules::Modules;
 use super::settings::matches;
+use super::trust::is_among_tests;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::paths;
 
@@ -47,6 +48,33 @@ impl Modules<'_> {
         layout.projects_around(path).any(|it| it.collection.is_configured || it.depends_on("pytest"))
             || paths::ancestors(path).any(|folder| layout.has(folder, "conftest.py"))
             || layout.side.spells(path, "pytest")
+    }
+
+    /// Pytest puts each folder of tests that is no package on one search path, so their modules share their names.
+    pub fn clash_of_helpers(&self, path: &str) -> Option<PythonFact> {
+        let layout = self.layout();
+        let project = |path: &str| layout.projects_around(path).next().map(|own| own.folder.clone());
+        let is_imported_by_a_test = |path: &str| {
+            let folder = paths::folder(path);
+            let imports_it = |test: &String| {
+                self.is_found_by_pytest(test)
+                    && layout
+                        .side
+                        .summary(test)
+                        .is_some_and(|it| it.loads.iter().any(|it| it.source == paths::stem(path)))
+            };
+            !layout.is_package(folder) && layout.side.files_in(folder, ".py").iter().any(imports_it)
+        };
+        (is_among_tests(path) && is_imported_by_a_test(path)).then_some(())?;
+        let mut namesakes =
+            self.holders(paths::stem(path)).iter().map(|folder| paths::join(folder, paths::name(path)));
+        let is_a_rival = |other: &String| {
+            other != path
+                && layout.side.has_file(other)
+                && project(other) == project(path)
+                && is_imported_by_a_test(other)
+        };
+        namesakes.find(is_a_rival).map(PythonFact::SharedHelperName)
     }
 
     /// Pytest names a file from the nearest folder that is no package, and stops at two of one name.

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::statements::{REACH, line_around, statement_around};
 use crate::prover::paths::{self, TreePath};
+use crate::prover::project::commands::may_have_commands;
 use crate::prover::tree::Snapshot;
 use crate::prover::words::{has_word, is_word_byte, words};
 use crate::text;
@@ -36,6 +37,8 @@ struct Known {
     documented: OnceCell<Words>,
     test_classes: OnceCell<Words>,
     modules_run: OnceCell<Words>,
+    files_run: OnceCell<Vec<String>>,
+    framework_users: OnceCell<Vec<TreePath>>,
 }
 
 fn is_vendored(path: &str) -> bool {
@@ -245,14 +248,36 @@ impl<'a> Habits<'a> {
         self.known.modules_run.get_or_init(find).contains(name.as_bytes())
     }
 
+    /// Whether a command gives the interpreter a path that may be this one.
+    pub fn runs_as_a_script(&self, path: &str) -> bool {
+        static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(r#"(?-u)python[\d.]*["', ]+(?:-[uBOE]["', ]+)*(?:\./)?([\w/-]+\.py)\b"#)
+        });
+        let find = || {
+            let found = self.side.scan(may_have_commands, |text| text::captured(&COMMAND, text).collect());
+            found.iter().flat_map(|(_, paths)| paths.iter().map(|it: &String| format!("/{it}"))).collect()
+        };
+        self.known.files_run.get_or_init(find).iter().any(|run| format!("/{path}").ends_with(run))
+    }
+
+    /// Whether a file spells the name and imports a framework that reads the annotations of what it is given.
+    pub fn is_near_a_framework(&self, name: &str) -> bool {
+        let imports_one = |code: &[u8]| {
+            says!(
+                code,
+                r"(?mx-u) ^\s* (from|import) \s+ ( beartype | cattrs? | cyclopts | dacite | dependency_injector | fastapi
+                    | fire | injector | litestar | marshmallow_dataclass | mcp | msgspec | ninja | omegaconf
+                    | pydantic\w* | sqlalchemy | sqlmodel | strawberry | typeguard | typer | tyro ) \b"
+            )
+        };
+        let find = || self.side.files_where(is_a_source, imports_one).into_iter().cloned().collect();
+        self.known.framework_users.get_or_init(find).iter().any(|path| self.side.spells(path, name))
+    }
+
     fn code_and_scripts(&self) -> impl Iterator<Item = Arc<[u8]>> {
-        const ENDINGS: [&str; 11] =
-            ["py", "", "sh", "bash", "bat", "cfg", "ini", "mk", "toml", "yaml", "yml"];
         let side = self.side;
         let listed = side.listing().unwrap_or_default().iter().filter(move |(path, entry)| {
-            entry.is_regular()
-                && ENDINGS.contains(&paths::extension(path))
-                && side.store.repository.has_locally(entry.id)
+            entry.is_regular() && may_have_commands(path) && side.store.repository.has_locally(entry.id)
         });
         listed.filter_map(move |(_, entry)| side.store.blob(entry.id))
     }

@@ -109,7 +109,8 @@ impl<'a> Trust<'a> {
             false => {
                 matches!(first, "test" | "tests")
                     && !layout.has(root, "conftest.py")
-                    && layout.projects_around(importer).any(|project| project.collection.is_configured)
+                    && (layout.projects_around(importer).any(|project| project.collection.is_configured)
+                        || !(layout.is_package(own_folder) || layout.side.spells(importer, "unittest")))
             }
         };
         if is_test(importer) && is_out_of_sight {

@@ -46,7 +46,9 @@ pub fn is_a_default_of_its_folder(path: &str, text: &[u8]) -> bool {
 /// The part of its path by which a framework or a host offers the file.
 pub fn published_name(path: &str, is_source: bool) -> Option<&str> {
     static OF_CODE: LazyLock<Regex> = LazyLock::new(|| {
-        text::pattern(r"(?-u:(^|/))(?<name>(management/commands|templatetags)/[^_/][^/]*\.py)$")
+        text::pattern(
+            r"(?-u:(^|/))(?<name>(management/commands|templatetags)/[^_/][^/]*\.py|db/migration/[^/]*\.java)$",
+        )
     });
     static OF_DATA: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
@@ -70,6 +72,21 @@ pub fn snapshots_of(side: &Snapshot, path: &str) -> Vec<String> {
 pub fn mocks_of(side: &Snapshot, path: &str) -> Vec<String> {
     let mocks = side.files_in(&paths::join(paths::folder(path), "__mocks__"), "");
     mocks.into_iter().filter(|mock| paths::stem(mock) == paths::stem(path)).collect()
+}
+
+/// Whether the file stands in for a package, which it does only from a folder of this name.
+pub fn mocks_a_package(side: &Snapshot, path: &str) -> bool {
+    let (folder, is_its_own) =
+        (paths::folder(path), |other: &String| paths::stem(other) == paths::stem(path));
+    paths::name(folder) == "__mocks__" && !side.files_in(paths::folder(folder), "").iter().any(is_its_own)
+}
+
+/// The bundle that a translation belongs to, with the part of its own name that says the language.
+pub fn bundle_of(path: &str) -> Option<(String, &str)> {
+    static TRANSLATION: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"^(.*?)(_[a-z]{2}(?:_[A-Z]{2})?)\.properties$"));
+    let (_, [base, language]) = TRANSLATION.captures(path)?.extract();
+    Some((format!("{base}.properties"), language))
 }
 
 /// Whether the file holds objects, with the modules and names of their classes.
@@ -98,7 +115,10 @@ pub fn is_read_by_a_resolver(path: &str) -> bool {
 
 /// Whether a tool loads the file as its settings or tasks.
 pub fn is_read_for_its_names(path: &str) -> bool {
-    says!(path.as_bytes(), r"(?-u)(\.conf|(^|/)(docs?/(source/)?conf|noxfile|fabfile|dodo|locustfile))\.py$")
+    says!(
+        path.as_bytes(),
+        r"(?-u)(\.conf|(^|/)(docs?/(source/)?conf|celeryconfig|conanfile|dodo|fabfile|locustfile|noxfile))\.py$"
+    )
 }
 
 /// Most of its paths are inside other projects.

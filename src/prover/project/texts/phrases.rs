@@ -123,7 +123,7 @@ impl<'t> Passage<'t> {
             b'\\' if next == b'.' && follows_a_word => 1,
             b'\\' if next == b'\\' && follows_a_word && self.byte(at + 3).is_ascii_alphanumeric() => 2,
             b'\\' => usize::from(at > start && is_word_byte(next) && self.medium != Medium::Code),
-            b'{' if at > start && so_far().ends_with(b"*.") => {
+            b'{' if so_far().ends_with(b"*.") || (next == b'.' && so_far().contains(&b'*')) => {
                 let choices = self.part(at..at).after().iter().position(|byte| *byte == b'}');
                 choices.map_or(0, |length| length + 1)
             }

@@ -71,6 +71,8 @@ impl Phrase<'_> {
             vec![format!("{}.java", stem.split('$').next().unwrap_or_default())]
         } else if stem.is_empty() && is_a_class && self.base == Base::Unsaid {
             vec![format!("{ending}.java")]
+        } else if says!(&self.lead(), r"(?i-u)bundle\(|basenames?\b") && !self.word.contains('/') {
+            vec![format!("{}.properties", self.word.replace('.', "/"))]
         } else if let Some(output) = without_ending(self.word.trim_start_matches("./")) {
             let is_output = output.split('/').next().is_some_and(is_named_like_output);
             let own = without_ending(&self.word).map(|path| format!("{path}.ts"));

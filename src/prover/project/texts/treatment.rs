@@ -195,7 +195,7 @@ impl Phrase<'_> {
             || self.is_a_prefix()
             || says!(
                 &self.lead(),
-                r"(?i-u)scan|base.?package|selectpackages|reflections\(|\s-([ed]a|(en|dis)ableassertions):$"
+                r"(?i-u)scan|base.?package|<package\s+name|ApplicationContext\(|selectpackages|reflections\(|\s-([ed]a|(en|dis)ableassertions):$"
             )
     }
 
@@ -203,6 +203,13 @@ impl Phrase<'_> {
     pub fn is_entered_for(&self, path: &str) -> bool {
         says!(self.at.before(), r"(?-u)(^|[\s;(&@])(cd|pushd)\s+$")
             && self.at.with_later_lines().contains_str(format!(" *.{}", paths::extension(path)))
+    }
+
+    /// Whether it is a pattern by which a tool picks the sources that it goes through, and follows no import.
+    pub fn is_harvested(&self) -> bool {
+        self.is_a_pattern()
+            && self.at.medium == Medium::Code
+            && says!(&self.lead(), r"(?-u)\b(apis|content|entities|migrations|purge|subscribers)\W*:\s*\[")
     }
 
     pub fn is_given_to_an_archiver(&self) -> bool {

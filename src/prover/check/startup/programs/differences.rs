@@ -232,7 +232,17 @@ impl Programs<'_, '_> {
                 home(written).is_some_and(|home| own.as_ref() != Some(&home) && reach.contains(&home))
             };
             let least = if absent == Side::Before { Contact::Checks } else { Contact::Registers };
-            if footprint.reaches(least).is_some() || footprint.writes.iter().any(is_seen) {
+            // An imported file declares its tests and hooks for whichever test loads it.
+            let is_shared_by_tests = |step: &ItemRef| {
+                (step.declares_tests || step.sets_up_tests)
+                    && step.file.path != *entry.path()
+                    && !self.sides.checker.map.gave_code(&step.file.path, entry.path())
+                    && self.sides.earlier(step).is_some_and(|it| it.file.path == step.file.path)
+            };
+            if footprint.reaches(least).is_some()
+                || footprint.writes.iter().any(is_seen)
+                || step.is_some_and(is_shared_by_tests)
+            {
                 let change = if absent == Side::After { "no longer runs" } else { "now runs" };
                 self.sides.refuse(&event, &self.context(entry), || {
                     format!(

@@ -315,6 +315,12 @@ impl Walk<'_, '_> {
                         Trigger::Construction => self.call_outside(&name, conduct, false),
                         Trigger::Use => {}
                     },
+                    // A base that a package makes, or that one of its objects holds, is there to keep its heirs.
+                    (Handling::Called, None, Some((name, Conduct::Foreign | Conduct::Registers)))
+                        if trigger == Trigger::Extension && class.is_variable =>
+                    {
+                        self.found.touch(Contact::Registers, &name)
+                    }
                     // A metaclass, or a function that makes the base.
                     (Handling::Called, Some(maker), _)
                         if class.kind == Kind::Class

@@ -1,6 +1,7 @@
 //! The module of a definition, which it must keep if code that asks for a module may get it.
 
 mod classes;
+mod frameworks;
 mod keepers;
 mod offspring;
 mod readers;
@@ -94,6 +95,9 @@ impl Origins {
         item: &ItemRef,
         test: Option<&NameTest>,
     ) -> Option<String> {
+        if let Some(place) = test.is_none().then(|| frameworks::reader_of(objects, item)).flatten() {
+            return Some(place);
+        }
         let askers = self.askers.get_or_init(|| files_that_ask(objects));
         (!askers.is_empty() || may_have_classes(item)).then_some(())?;
         let offspring = Offspring::of(objects, &self.holding, lookup, item);

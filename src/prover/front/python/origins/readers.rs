@@ -158,7 +158,7 @@ fn may_wrap(file: &File) -> bool {
 }
 
 fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) -> Vec<Subject> {
-    let is_printed = probe.sight == Sight::Printed;
+    let is_printed = matches!(probe.sight, Sight::Printed | Sight::Tagged);
     let is_borrowed = |class: &ClassRef| {
         let sketch = objects.sketch(file);
         let mut methods = sketch.functions.values().filter(|it| it.owner == Some(class.span.start));
@@ -184,6 +184,7 @@ fn subjects_of(objects: &Objects, file: &Rc<File>, probe: &Probe, found: &Type) 
             return seen.chain([Subject::UnknownText]).collect();
         }
         Type::AnyClass => Subject::AnyClass,
+        Type::Instance(class) if probe.sight == Sight::Tagged => Subject::Heirs(class.clone()),
         Type::Instance(class) if is_printed => {
             return vec![Subject::TextOf(class.clone()), Subject::UnknownText];
         }
@@ -267,7 +268,7 @@ fn readers_in(objects: &Objects, keepers: &Keepers, path: &TreePath) -> Vec<Read
     let reader = |probe: &Probe| {
         let mut types = objects.evident_types(&file, &probe.subject);
         // Text of an unknown value counts only near a class that is a value, so what it is likely to be adds to that.
-        if probe.sight == Sight::Printed && types.iter().any(Type::is_unknown) {
+        if matches!(probe.sight, Sight::Printed | Sight::Tagged) && types.iter().any(Type::is_unknown) {
             types.extend(objects.types(&file, &probe.subject));
         }
         let mut subjects = types.iter().flat_map(|it| subjects_of(objects, &file, probe, it)).collect_vec();
@@ -292,8 +293,10 @@ fn readers_in(objects: &Objects, keepers: &Keepers, path: &TreePath) -> Vec<Read
         test: None,
     });
     let sketch = objects.sketch(&file);
-    let probes =
-        sketch.probes.iter().filter(|it| matches!(it.sight, Sight::Fields | Sight::Origin | Sight::Printed));
+    let probes = sketch
+        .probes
+        .iter()
+        .filter(|it| matches!(it.sight, Sight::Fields | Sight::Origin | Sight::Printed | Sight::Tagged));
     let of_a_source = |source: &Source| {
         let subject = match &source.sort {
             Sort::OfAnError => Subject::AnyException,

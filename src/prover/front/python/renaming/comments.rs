@@ -65,7 +65,13 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
         let class = objects.class(file, class?)?;
         let descent = Descent::of_class(objects, &class);
         let instances = Target::Objects(descent.kin.clone());
-        let is_derived = descent.tie().is_some() || descent.base(Base::Library).is_some();
+        let is_in_a_schema = || {
+            descent.record().is_some()
+                && ["json_schema(", "FastAPI("].iter().any(|it| objects.is_anywhere(it))
+        };
+        let is_derived = descent.tie().is_some()
+            || descent.base(Base::Library).is_some()
+            || (function < Some(class.span.start) && is_in_a_schema());
         let classes = Target::Classes(descent.kin);
         if is_derived {
             Some(format!("a base or a decorator of `{}`", class.word))

@@ -97,6 +97,9 @@ fn of_call(call: Node, function: Node) -> &'static [Sight] {
         "dumps" if is_of_a_store() && taker().is_some_and(is_a_digest) => &[Sight::Stored, Sight::Origin],
         "dumps" if taker().is_some_and(|it| it.bytes() == b"pickle.loads") => &[],
         "dump" | "dumps" if is_of_pickle() => &[Sight::Stored, Sight::Origin],
+        "dump" | "dump_all" if function.first().is_some_and(|it| it.word() == "yaml") => {
+            &[Sight::Stored, Sight::Tagged]
+        }
         "dump" | "dumps" | "encode" | "save" if is_of_a_store() => &[Sight::Stored],
         "str" | "repr" | "ascii" | "format" | "pprint" | "pformat" | "writerow" | "writerows" => {
             &[Sight::Printed]

@@ -1,6 +1,7 @@
 //! Why a name is not free to change.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::bases::{Base, Descent};
 use super::parameters::Callable;
@@ -240,6 +241,7 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
                     .then(|| Tie::Registered("`__setstate__`".to_owned()))
             })
             .or_else(|| is_in_the_body.then(|| by_a_descriptor(objects, class, member))?)
+            .or_else(|| is_in_the_body.then(|| as_settings(objects, &descent.kin))?)
     };
     let reflected = || {
         let listed =
@@ -274,6 +276,18 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
                 matches!(owner, Type::Class(_) | Type::AnyClass) || rest.starts_with(b".__func__")
             })
         })
+}
+
+/// A framework may be given a class by its name, and take each field for a setting.
+fn as_settings(objects: &Objects, kin: &[ClassRef]) -> Option<Tie> {
+    let is_named = |class: &ClassRef| {
+        [".", ":"]
+            .iter()
+            .cartesian_product(["\"", "'"])
+            .any(|(dot, end)| objects.is_anywhere(&format!("{dot}{}{end}", class.word)))
+    };
+    (objects.is_anywhere("from_object(") && kin.iter().any(is_named))
+        .then(|| Tie::Discovered("`from_object`".to_owned()))
 }
 
 /// An object in the body of a class is told its name there.

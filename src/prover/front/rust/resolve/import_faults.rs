@@ -7,6 +7,7 @@ use super::program::Program;
 use super::traits::may_be_a_trait;
 use super::uses::is_camel_case;
 use crate::prover::front::rust::lexer::Lexed;
+use crate::prover::front::rust::methods::names_a_known_trait;
 use crate::prover::front::rust::use_trees;
 use crate::prover::model::facts::RustFact;
 use crate::prover::model::{ImportRef, Kind, Namespace};
@@ -49,8 +50,9 @@ impl Program<'_> {
             paths.any(|path| *path != file.path && self.side.spells(path, name))
         };
         let is_a_trait = || {
-            is_camel_case(import.source.rsplit("::").next().unwrap_or_default())
-                && self.import_meaning(import).iter().any(may_be_a_trait)
+            let last = import.source.rsplit("::").next().unwrap_or_default();
+            names_a_known_trait(last)
+                || (is_camel_case(last) && self.import_meaning(import).iter().any(may_be_a_trait))
         };
         let is_excused =
             || file.imports.iter().any(|it| it.span == import.span && it.source.contains("unused"));

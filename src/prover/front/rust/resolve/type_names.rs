@@ -50,6 +50,7 @@ fn requests_in(code: &Code) -> Vec<usize> {
         let mut later = (at + 1..code.places().end).filter(|other| {
             let name = code.text(before(before(at)));
             code.kind(*other) == code.kind(before(before(at)))
+                || code.text(*other) == name
                 || code.text(*other).contains(&format!("{{{name}"))
         });
         if is_bound { later.any(|at| !is_no_data(code, at)) } else { !is_no_data(code, at) }
@@ -199,15 +200,40 @@ impl Program<'_> {
         self.code_mentioning(MARKER).unwrap_or_default().iter().filter(is_debugged).any(shows_it)
     }
 
-    /// Whether the path of a type or a trait may become data.
+    /// A function is a type of its own, and its path starts those of its closures and of the items inside it.
+    fn is_a_named_function(function: &ItemRef, givers: &[Rc<Code>]) -> bool {
+        let takes_it = |code: &Rc<Code>| {
+            let is_a_value = |at: usize| {
+                code.reference(at).is_some_and(|used| used.last() == function.word())
+                    && is_among(") , ;", code.text(at + 1))
+            };
+            let has_a_part = || code.places().any(|at| is_among("enum struct | || !", code.text(at)));
+            code.places().any(is_a_value) || (code.item == *function && has_a_part())
+        };
+        givers.iter().any(takes_it)
+    }
+
+    /// Whether the path of a type, a trait or a function may become data.
     pub fn is_named_at_run_time(&self, item: &ItemRef) -> bool {
-        let Some(named) = self.known.named.get_or_init(|| self.find_what_is_named()) else { return true };
+        let named = self.known.named.get_or_init(|| self.find_what_is_named());
+        if item.kind == Kind::Function {
+            return match named {
+                Some(named) => Self::is_a_named_function(item, &named.givers),
+                None => {
+                    let asks = ASKERS.iter().any(|word| item.mentions(word));
+                    let mut users = self.code_mentioning(item.word()).unwrap_or_default();
+                    users.retain(|code| code.item != *item);
+                    asks || Self::is_a_named_function(item, &users)
+                }
+            };
+        }
+        let Some(named) = named else { return true };
         named.types.contains(item)
             || self.is_in_a_debugged_marker(item)
             || (!named.givers.is_empty() && self.may_have_one(&named.givers, item))
     }
 
-    /// The paths of a type or a trait, which are weighed if a commit changes them.
+    /// The paths of a type, a trait or a function, which are weighed if a commit changes them.
     pub fn own_paths(&self, item: &ItemRef, homes: &[SiteId]) -> Meaning {
         let place =
             |site: &SiteId| RustFact::PathOf(item.word().to_owned(), self.site(*site).full_name.clone());
@@ -220,5 +246,5 @@ impl Program<'_> {
 }
 
 pub fn has_a_path(item: &ItemRef) -> bool {
-    item.kind == Kind::Trait || (item.kind == Kind::Type && !item.has_token("type"))
+    matches!(item.kind, Kind::Function | Kind::Trait) || (item.kind == Kind::Type && !item.has_token("type"))
 }

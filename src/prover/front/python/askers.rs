@@ -1,0 +1,125 @@
+//! What takes names from a module that it loads by itself: pytest, a framework's settings, a tool, a loader.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::lookup::{Lookup, Query};
+use super::testing::is_taken_by_a_runner;
+use crate::prover::model::{Binding, File, Kind};
+use crate::prover::paths::{self, TreePath};
+use crate::prover::project::commands::may_have_commands;
+use crate::prover::project::is_vendored;
+use crate::prover::project::texts::is_read_for_its_names;
+use crate::prover::resolve::Reach;
+use crate::prover::words::{is_among, word_spans};
+use crate::text;
+
+/// The name of a file or of its folder, and what Django or a server asks such a module for.
+const CONVENTIONS: [(&str, &str); 4] = [
+    ("commands", "Command"),
+    ("urls", "app_name handler400 handler403 handler404 handler500 urlpatterns"),
+    ("asgi", "app application"),
+    ("wsgi", "app application"),
+];
+
+#[derive(Default)]
+pub struct Askers {
+    /// Each module that some text gives to a framework as its settings, with that text's file.
+    settings: OnceCell<Vec<(String, TreePath)>>,
+    loaders: OnceCell<Vec<TreePath>>,
+}
+
+fn settings_named_in(text: &[u8]) -> Vec<String> {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r#"(?-u)(?:SETTINGS_MODULE|CONFIG_MODULE|--settings|from_object\(|from_pyfile\()[ "',:=\]]{1,8}([\w./]+)"#,
+        )
+    });
+    text::captured(&NAMED, text).map(|name| name.trim_end_matches(".py").replace('/', ".")).collect()
+}
+
+/// Whether a dotted name can be that of the module at `path`, from some folder around it.
+fn may_name(dotted: &str, path: &str) -> bool {
+    let whole = path.trim_end_matches(".py").trim_end_matches("/__init__").replace('/', ".");
+    format!(".{whole}").ends_with(&format!(".{dotted}"))
+}
+
+impl Askers {
+    pub fn of(&self, lookup: &Lookup, file: &Rc<File>, word: &str, reach: Reach) -> Option<String> {
+        let (path, meaning) = (&file.path, lookup.global(&[word.to_owned()], usize::MAX, Query::by(file)));
+        let items = || meaning.iter().filter_map(Binding::item);
+        let is_a_setting = (word.contains(char::is_uppercase) && !word.contains(char::is_lowercase))
+            || items().any(|it| matches!(it.kind, Kind::Constant | Kind::Variable));
+        let is_public = !word.starts_with('_');
+        let as_a_setting = || {
+            let by_a_tool = is_read_for_its_names(path) && (is_a_setting || items().next().is_some());
+            by_a_tool.then(|| "the tool that loads it".to_owned()).or_else(|| {
+                let namer = is_a_setting.then(|| self.namer_of_settings(lookup, path))??;
+                Some(format!("the framework that {namer} sets up"))
+            })
+        };
+        // What a file defines itself is judged where it moves.
+        let as_an_import = || {
+            meaning.iter().any(|it| !it.route.is_empty()).then_some(())?;
+            let places = [file.profile.short_name(path), paths::name(paths::folder(path))];
+            let is_a_model = || {
+                items().any(|it| it.kind == Kind::Class)
+                    && says!(&file.source, r"(?-u)\.(model_rebuild|update_forward_refs)\(")
+            };
+            let asker = if items().any(|it| is_taken_by_a_runner(lookup, path, word, it)) {
+                "the test runner"
+            } else if CONVENTIONS.iter().any(|(place, words)| places.contains(place) && is_among(words, word))
+            {
+                "a framework"
+            } else {
+                is_a_model().then_some("pydantic")?
+            };
+            Some(asker.to_owned())
+        };
+        let as_a_loss = || as_an_import().or_else(|| self.loader_of(lookup, file, word));
+        is_public.then(as_a_setting).flatten().or_else(|| (reach == Reach::Lost).then(as_a_loss)?)
+    }
+
+    /// A deployment may pick any module beside the one that the tree names, if that is among `settings`.
+    fn namer_of_settings(&self, lookup: &Lookup, path: &str) -> Option<TreePath> {
+        let find = || {
+            let found =
+                lookup.side.scan(|path| may_have_commands(path) && !is_vendored(path), settings_named_in);
+            found
+                .iter()
+                .flat_map(|(path, names)| names.iter().map(|it| (it.clone(), (*path).clone())))
+                .collect()
+        };
+        let is_its_neighbour = |dotted: &str| {
+            let (package, _) = dotted.rsplit_once('.').unwrap_or_default();
+            package.ends_with("settings") && may_name(package, paths::folder(path))
+        };
+        let mut named = self.settings.get_or_init(find).iter();
+        named
+            .find(|(dotted, _)| may_name(dotted, path) || is_its_neighbour(dotted))
+            .map(|(_, namer)| namer.clone())
+    }
+
+    /// Code that imports by a computed name, has the module's name in a string, and asks something for `word`.
+    fn loader_of(&self, lookup: &Lookup, file: &File, word: &str) -> Option<String> {
+        static STRING: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r#"(?-u)["']([\w.]+)["']"#));
+        let find = || {
+            let computes_one =
+                |code: &[u8]| says!(code, r#"(?-u)\b(import_module|__import__)\(\s*([^"'\s]|"[^"]*" *[+%])"#);
+            let is_own = |path: &str| path.ends_with(".py") && !is_vendored(path);
+            lookup.side.files_where(is_own, computes_one).into_iter().cloned().collect()
+        };
+        let asks = |path: &&TreePath| {
+            let code = lookup.side.bytes(path).unwrap_or_default();
+            **path != file.path
+                && word_spans(&code, word)
+                    .any(|at| code.get(..at.start).is_some_and(|it| it.ends_with_str(".")))
+                && text::captured(&STRING, &code).any(|string| may_name(&string, &file.path))
+        };
+        Some(format!("the loader in {}", self.loaders.get_or_init(find).iter().find(asks)?))
+    }
+}

@@ -1,0 +1,57 @@
+//! Commands of Go and Cargo that take code by a place which they do not spell whole.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use crate::prover::paths;
+use crate::text;
+
+pub enum Command {
+    /// It builds the package in the working folder.
+    BuildHere,
+    /// It tests only that package.
+    TestHere,
+    /// It builds only the file of this name, in a folder that a variable picks.
+    BuildFile(String),
+    /// It runs only the tests inside a crate's own sources.
+    TestSources,
+    /// It runs the program that is built of a folder of this name.
+    Run(String),
+}
+
+pub fn may_have_commands(path: &str) -> bool {
+    matches!(
+        paths::extension(path),
+        "" | "bash" | "bat" | "cfg" | "env" | "ini" | "mk" | "py" | "sh" | "toml" | "yaml" | "yml"
+    )
+}
+
+pub fn commands_in(script: &[u8]) -> Vec<Command> {
+    static IMPLIED: LazyLock<Regex> = LazyLock::new(|| {
+        text::byte_pattern(
+            r#"(?xm-u) \bgo \ + (build|install|run|test)
+                (?: \ + (?: -(?:o|tags|ldflags|gcflags|timeout|count|coverprofile) \ + (?: "[^"]*" | '[^']*' | \S+ ) | -\S+ ) )*
+                (?: \ + \./? )? \ * (?: \r?$ | && | ; )"#,
+        )
+    });
+    static FILE: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?-u)\bgo +(?:build|install|run) .*[$%]\S*/(\w+\.go)\b"));
+    static PROGRAM: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\bbin/([\w-]+)"));
+    let tests_everything = says!(script, r"(?-u)\bgo +test .*\./\.\.\.");
+    let implied = text::captured(&IMPLIED, script).filter_map(|verb| match &*verb {
+        "test" => (!tests_everything).then_some(Command::TestHere),
+        _ => Some(Command::BuildHere),
+    });
+    let cargo = script.lines().filter(|line| line.contains_str("cargo test"));
+    let picks_sources = |line: &&[u8]| says!(line, r"(?-u) --(lib|bins)\b") && !line.contains_str("--test");
+    let (narrow, wide): (Vec<_>, Vec<_>) = cargo.partition(picks_sources);
+    let programs =
+        text::captured(&PROGRAM, script).filter(|_| says!(script, r"(?-u)\bgo +(build|install) .*/\.\.\."));
+    implied
+        .chain(text::captured(&FILE, script).map(Command::BuildFile))
+        .chain((!narrow.is_empty() && wide.is_empty()).then_some(Command::TestSources))
+        .chain(programs.map(Command::Run))
+        .collect()
+}
