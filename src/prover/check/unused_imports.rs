@@ -66,10 +66,8 @@ impl Checker<'_> {
             Ok(())
         } else if self.may_be_for_effect(old) || self.may_be_a_probe(old) {
             Err("nothing used it, so it may be there for its effect")
-        } else if self.before.resolver(profile).declares_globals(old) {
-            Err("its module declares global types")
         } else {
-            Ok(())
+            self.before.resolver(profile).purpose_of_import(old).map_or(Ok(()), Err)
         }
     }
 
@@ -83,7 +81,8 @@ impl Checker<'_> {
         self.record_imports(new, holds)
     }
 
-    /// Whether `new` takes the place of a function's own import, of a standard module that is always there.
+    /// Whether `new` takes the place of a function's own import, of a standard module that is always there. A member
+    /// would be copied once, where it was read at each call.
     fn is_hoisted_safely(&self, used: &Use, new: &ImportRef) -> bool {
         let profile = new.file.profile;
         let is_always_there = |binding: &Binding| {
@@ -92,7 +91,8 @@ impl Checker<'_> {
                 && matches!(&binding.target, Resolution::Dependency(name)
                     if !(profile.may_be_absent)(top_package(name)) && !(profile.is_not_everywhere)(name))
         };
-        !used.before.is_empty()
+        new.form == Form::Module
+            && !used.before.is_empty()
             && used.before.iter().all(is_always_there)
             && !says!(used.user.bytes(), r"(?-u)\b(try|suppress|version_info|platform)\b")
     }

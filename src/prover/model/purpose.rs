@@ -21,6 +21,10 @@ pub enum Purpose {
     Example,
     #[display("a tool may read it as a setting")]
     Setting,
+    #[display("Tailwind keeps the classes that it spells")]
+    Styles,
+    #[display("the linker is told to keep it")]
+    Linker,
     #[display("an `impl` inside it holds everywhere")]
     Impl,
     #[display("its sealed base needs it")]

@@ -39,12 +39,15 @@ pub fn commands_in(script: &[u8]) -> Vec<Command> {
     static FILE: LazyLock<Regex> =
         LazyLock::new(|| text::byte_pattern(r"(?-u)\bgo +(?:build|install|run) .*[$%]\S*/(\w+\.go)\b"));
     static PROGRAM: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\bbin/([\w-]+)"));
-    let tests_everything = says!(script, r"(?-u)\bgo +test .*\./\.\.\.");
+    let is_a_title = |line: &[u8]| says!(line, r"(?-u)^[\s-]*(name:|#)");
+    let script = &bstr::join("\n", script.lines().filter(|line| !is_a_title(line))).replace("\\\n", " ");
+    let tests_everything = says!(script, r"(?-u)(\bgo +(test|list) .*|=\s*)\./\.\.\.");
     let implied = text::captured(&IMPLIED, script).filter_map(|verb| match &*verb {
         "test" => (!tests_everything).then_some(Command::TestHere),
         _ => Some(Command::BuildHere),
     });
-    let cargo = script.lines().filter(|line| line.contains_str("cargo test"));
+    let cargo =
+        script.lines().filter(|line| line.contains_str("cargo test") || line.contains_str("cargo nextest"));
     let picks_sources = |line: &&[u8]| says!(line, r"(?-u) --(lib|bins)\b") && !line.contains_str("--test");
     let (narrow, wide): (Vec<_>, Vec<_>) = cargo.partition(picks_sources);
     let programs =

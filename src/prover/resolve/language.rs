@@ -159,9 +159,9 @@ pub trait Resolver {
         None
     }
 
-    /// Whether the module of an import declares something for the whole program, which it has only if it is imported.
-    fn declares_globals(&self, _import: &ImportRef) -> bool {
-        false
+    /// What an import may be there for although no code uses it, as a sentence.
+    fn purpose_of_import(&self, _import: &ImportRef) -> Option<&'static str> {
+        None
     }
 
     /// Whether an import may ask a type for what code can name through it, and cannot import from it.

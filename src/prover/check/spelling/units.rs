@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::checker::Checker;
-use crate::prover::model::{ItemRef, Naming};
+use crate::prover::model::{ItemRef, Naming, Token};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::governs_its_folder;
 use crate::prover::tree::Snapshot;
@@ -27,13 +27,20 @@ impl<'a> Units<'a> {
     }
 }
 
-/// Each string that is a relative path, or one from the top of the class path.
+/// Each string that is a relative path, or one from the top of the class path, and is more than compared.
 fn paths_in(item: &ItemRef) -> impl Iterator<Item = String> {
     static PATH: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(r#"(?-u)"(?:classpath\*?:|\$CARGO_MANIFEST_DIR|\.)?/?([\w-]+[./][\w./-]*)""#)
     });
-    let tokens = item.tokens.iter().map(|token| item.file.text(token.span()));
-    tokens.flat_map(|token| text::captured(&PATH, token)).map(|path| path.trim_end_matches('/').to_owned())
+    let is_compared = |token: &&Token| {
+        let lead = item.file.text(item.span.start..token.span().start);
+        says!(lead, r"(?-u)([=!]= |\.(contains|equals|(end|start)s(With|_with))\()$")
+    };
+    let strings = item.tokens.iter().filter(|token| item.file.text(token.span()).ends_with(b"\""));
+    let paths = strings
+        .filter(move |it| !is_compared(it))
+        .flat_map(|it| text::captured(&PATH, item.file.text(it.span())));
+    paths.map(|path| path.trim_end_matches('/').to_owned())
 }
 
 impl Checker<'_> {

@@ -1,4 +1,4 @@
-//! What a C++ definition may be there for, although nothing names it.
+//! What a C or C++ definition may be there for, although nothing names it.
 
 use crate::prover::model::{ItemRef, Purpose};
 use crate::prover::resolve::Resolver;
@@ -14,6 +14,9 @@ fn is_of_a_template_with_a_static(used: &ItemRef) -> bool {
 }
 
 pub fn of(resolver: &dyn Resolver, item: &ItemRef) -> Option<Purpose> {
+    if says!(item.bytes(), r"(?-u)(__attribute__\s*\(\(|\[\[gnu::)[^;{]*\b_*(retain|section|used)_*\b") {
+        return Some(Purpose::Linker);
+    }
     let instantiates_one = |part: ItemRef| {
         let mut used = part.references.iter().flat_map(|used| resolver.reference(&part, used));
         used.any(|it| it.item().is_some_and(is_of_a_template_with_a_static))

@@ -30,3 +30,9 @@ pub fn generator_needs(names: &Names, item: &ItemRef) -> Meaning {
     }
     needs
 }
+
+/// Whether the item's file has a generator make text of the names and the comments of its constants.
+pub fn is_read_by_a_stringer(item: &ItemRef) -> bool {
+    matches!(item.kind, Kind::Constant | Kind::Declaration | Kind::Type)
+        && says!(&item.file.source, r"(?m-u)^//go:generate .*\b(enumer|go-enum|stringer)\b")
+}

@@ -11,13 +11,14 @@ use super::classes::{direct_members, home, is_static, package_of};
 use super::world::{Habits, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{Binding, ItemRef, Kind, Meaning};
+use crate::prover::paths::TreePath;
 use crate::prover::words::is_among;
 use crate::text;
 
 /// A class that has one is a bean, which is named after the class and those around it.
 const STEREOTYPES: &str = "Component Configuration Controller Named Repository RestController Service";
 
-fn is_a_bean(class: &ItemRef) -> bool {
+pub fn is_a_bean(class: &ItemRef) -> bool {
     annotations(class.bytes()).iter().any(|it| is_among(STEREOTYPES, &it.name))
 }
 
@@ -25,8 +26,11 @@ impl World<'_> {
     pub fn habits(&self) -> &Habits {
         static MOCKED: LazyLock<Regex> =
             LazyLock::new(|| text::byte_pattern(r"(?-u)\bmockStatic\(\s*(?:\w+\.)*(\w+)\.class"));
-        static LISTED: LazyLock<Regex> =
-            LazyLock::new(|| text::byte_pattern(r"(?-u)\b(?:Collection|List|ObjectProvider|Set)<(\w+)[<>]"));
+        static LISTED: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r"(?-u)\b(?:Collection|List|ObjectProvider|Set)<(\w+)(?:<[^=;(]*)?> \w+\s*[,);]",
+            )
+        });
         let lists_properties = |code: &[u8]| {
             says!(
                 code,
@@ -50,13 +54,31 @@ impl World<'_> {
         })
     }
 
-    /// Spring injects the beans of a type in the order in which it finds their files.
-    pub fn order_among_beans(&self, class: &ItemRef) -> Option<JavaFact> {
-        let is_listed = |base: &ItemRef| base != class && self.habits().injected.contains(base.word());
-        (is_a_bean(class)
-            && !class.bytes().contains_str("Order")
-            && self.hierarchy(class).iter().any(is_listed))
-        .then(|| JavaFact::OrderedBy(package_of(&class.file).to_owned()))
+    /// Spring injects the beans of a type in the order of their files.
+    pub fn order_among_beans(&self, class: &ItemRef) -> Vec<JavaFact> {
+        if !is_a_bean(class)
+            || class.bytes().contains_str("Order")
+            || !self.changed.contains(&class.file.path)
+        {
+            return Vec::new();
+        }
+        let place = |base: &ItemRef| {
+            let is_its_bean = |path: &&TreePath| {
+                let is_one = |it: ItemRef| {
+                    it.kind == Kind::Type && is_a_bean(&it) && self.hierarchy(&it).contains(base)
+                };
+                self.side.file(path).is_ok_and(|file| file.all_items().any(is_one))
+            };
+            let spellers = self.trees.files_with(base.word());
+            let earlier = spellers.iter().filter(|path| **path < class.file.path).filter(is_its_bean).count();
+            JavaFact::AmongBeans { of_type: base.word().to_owned(), earlier }
+        };
+        let bases = self.hierarchy(class);
+        bases
+            .iter()
+            .filter(|base| *base != class && self.habits().injected.contains(base.word()))
+            .map(place)
+            .collect()
     }
 
     /// A framework may call a member type after the class around it, and find or replace a method by way of its class.
@@ -68,6 +90,7 @@ impl World<'_> {
                     annotations(base.bytes())
                         .iter()
                         .any(|it| it.name == "JsonTypeInfo" && it.text.contains("Id.NAME"))
+                        && !says!(base.bytes(), r"(?-u)\.class,\s*name\s*=")
                 };
                 is_a_bean(item)
                     || (self.hierarchy(item).iter().any(names_its_heirs) && !item.mentions("JsonTypeName"))
@@ -88,11 +111,15 @@ impl World<'_> {
     /// `meanings` are those of the item's references.
     pub fn lombok_neighbours(&self, item: &ItemRef, meanings: &[Meaning]) -> Meaning {
         let hides_a_member = |class: &&ItemRef| {
+            let code = class.bytes();
+            let hides_a_constructor = || {
+                says!(code, r"(?-u)Constructor\([^)]*AccessLevel\.(MODULE|PACKAGE|PROTECTED)")
+                    || (says!(code, r"(?-u)@Builder\b") && !code.contains_str("ArgsConstructor"))
+            };
             class.kind == Kind::Type
                 && package_of(&class.file) == package_of(&item.file)
-                && (says!(class.bytes(), r"(?-u)AccessLevel\.(MODULE|PACKAGE|PROTECTED)")
-                    || (says!(class.bytes(), r"(?-u)@Builder\b")
-                        && item.bytes().contains_str(format!("new {}(", class.word()))))
+                && (says!(code, r"(?-u)@(Getter|Setter|With)\([^)]*AccessLevel\.(MODULE|PACKAGE|PROTECTED)")
+                    || (hides_a_constructor() && item.bytes().contains_str(format!("new {}(", class.word()))))
         };
         let need = |class: &ItemRef| Binding {
             is_checked_by_a_build: true,

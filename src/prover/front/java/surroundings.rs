@@ -10,9 +10,13 @@ use super::world::World;
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{Access, Binding, Handling, ItemRef, Kind, Meaning, Resolution};
 use crate::prover::paths;
+use crate::prover::words::is_among;
 
 /// They are about a package as a whole, and not about its code.
 const OF_BUNDLES: [&str; 2] = ["Export", "Version"];
+/// The compiler makes code of them, and drops them.
+const LOMBOK: &str = "AllArgsConstructor Builder Data EqualsAndHashCode Getter NoArgsConstructor RequiredArgsConstructor \
+    Setter Slf4j ToString UtilityClass";
 const STRICT: &str = "strictfp";
 
 impl World<'_> {
@@ -104,7 +108,9 @@ impl World<'_> {
                 .references
                 .iter()
                 .any(|it| it.handling == Handling::Extended && it.last().ends_with("Repository"));
-            facts.extend(self.project.scanners(path, &qualified_name(item), is_annotated || is_a_repository));
+            let is_sought =
+                annotations(item.bytes()).iter().any(|it| !is_inert(&it.name) && !is_among(LOMBOK, &it.name));
+            facts.extend(self.project.scanners(path, &qualified_name(item), is_sought || is_a_repository));
         }
         facts.extend((is_a_test && self.project.is_among_tests(path)).then_some(JavaFact::AmongTests));
         if item.kind == Kind::Method && item.bytes().contains_str("native") && has_keyword(item, "native") {

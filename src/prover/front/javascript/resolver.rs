@@ -222,9 +222,11 @@ impl<'a> JavaScriptResolver<'a> {
         {
             return Vec::new();
         }
+        let of_babel = self.lookup.project().babel_pragma(&file.path);
         let element = pragma("jsx")
             .or(settings.text("jsxFactory"))
             .or(settings.text("reactNamespace"))
+            .or(of_babel.as_deref())
             .unwrap_or(usual);
         let fragment = pragma("jsxFrag").or(settings.text("jsxFragmentFactory"));
         let roots = [element].into_iter().chain(fragment).filter_map(|name| name.split('.').next()).unique();
@@ -397,12 +399,16 @@ impl Resolver for JavaScriptResolver<'_> {
 
     /// Any object may fit an interface.
     fn purpose(&self, item: &ItemRef) -> Option<Purpose> {
-        item.container().is_some_and(|outer| outer.has_token("interface")).then_some(Purpose::Requirement)
+        let is_required = item.container().is_some_and(|outer| outer.has_token("interface"));
+        let is_harvested = || self.lookup.project().may_list_styles(&item.file.path, item.bytes());
+        is_required.then_some(Purpose::Requirement).or_else(|| is_harvested().then_some(Purpose::Styles))
     }
 
-    fn declares_globals(&self, import: &ImportRef) -> bool {
+    fn purpose_of_import(&self, import: &ImportRef) -> Option<&'static str> {
         let mut texts = self.origin(import).into_iter().filter_map(|it| self.lookup.side.bytes(it.path()?));
-        texts.any(|text| says!(&text, r"(?m-u)^declare (global|module)\b"))
+        texts
+            .any(|text| says!(&text, r"(?m-u)^declare (global|module)\b"))
+            .then_some("its module declares global types")
     }
 
     fn renaming<'r>(&'r self, spellers: &'r Spellers<'r>) -> Box<dyn Renaming + 'r> {

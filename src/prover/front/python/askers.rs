@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 
 use super::lookup::{Lookup, Query};
 use super::testing::is_taken_by_a_runner;
-use crate::prover::model::{Binding, File, Kind};
+use crate::prover::model::{Binding, File, Form, ItemRef, Kind, Reference};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::commands::may_have_commands;
 use crate::prover::project::is_vendored;
@@ -26,20 +26,31 @@ const CONVENTIONS: [(&str, &str); 4] = [
     ("wsgi", "app application"),
 ];
 
+/// A module that some text gives to a framework.
+#[derive(Clone)]
+struct Settings {
+    module: String,
+    /// Celery's are in lower case, and the others' in capitals.
+    may_be_lower_case: bool,
+}
+
 #[derive(Default)]
 pub struct Askers {
-    /// Each module that some text gives to a framework as its settings, with that text's file.
-    settings: OnceCell<Vec<(String, TreePath)>>,
+    settings: OnceCell<Vec<(Settings, TreePath)>>,
     loaders: OnceCell<Vec<TreePath>>,
 }
 
-fn settings_named_in(text: &[u8]) -> Vec<String> {
+fn settings_named_in(text: &[u8]) -> Vec<Settings> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
-            r#"(?-u)(?:SETTINGS_MODULE|CONFIG_MODULE|--settings|from_object\(|from_pyfile\()[ "',:=\]]{1,8}([\w./]+)"#,
+            r#"(?-u)(SETTINGS_MODULE|CONFIG_MODULE|--settings|(?:config_)?from_object\(|from_pyfile\()[ "',:=\]]{1,8}([\w./]+)"#,
         )
     });
-    text::captured(&NAMED, text).map(|name| name.trim_end_matches(".py").replace('/', ".")).collect()
+    let settings = |[sign, name]: [&[u8]; 2]| Settings {
+        module: name.to_str_lossy().trim_end_matches(".py").replace('/', "."),
+        may_be_lower_case: sign.to_ascii_lowercase().starts_with(b"config_"),
+    };
+    NAMED.captures_iter(text).map(|found| settings(found.extract().1)).collect()
 }
 
 /// Whether a dotted name can be that of the module at `path`, from some folder around it.
@@ -52,23 +63,37 @@ impl Askers {
     pub fn of(&self, lookup: &Lookup, file: &Rc<File>, word: &str, reach: Reach) -> Option<String> {
         let (path, meaning) = (&file.path, lookup.global(&[word.to_owned()], usize::MAX, Query::by(file)));
         let items = || meaning.iter().filter_map(Binding::item);
-        let is_a_setting = (word.contains(char::is_uppercase) && !word.contains(char::is_lowercase))
-            || items().any(|it| matches!(it.kind, Kind::Constant | Kind::Variable));
-        let is_public = !word.starts_with('_');
+        let is_imported = meaning.iter().any(|it| !it.route.is_empty());
+        let is_in_capitals = word.contains(char::is_uppercase) && !word.contains(char::is_lowercase);
+        let is_a_value =
+            is_in_capitals || items().any(|it| matches!(it.kind, Kind::Constant | Kind::Variable));
+        // A tool takes an imported function only for a task or a hook.
+        let is_a_task = |item: &ItemRef| {
+            !is_imported
+                || item.has_token("@")
+                || word == "setup"
+                || word.starts_with("task_")
+                || path.ends_with(".conf.py")
+        };
         let as_a_setting = || {
-            let by_a_tool = is_read_for_its_names(path) && (is_a_setting || items().next().is_some());
-            by_a_tool.then(|| "the tool that loads it".to_owned()).or_else(|| {
-                let namer = is_a_setting.then(|| self.namer_of_settings(lookup, path))??;
-                Some(format!("the framework that {namer} sets up"))
-            })
+            if is_read_for_its_names(path) && (is_a_value || items().any(is_a_task)) {
+                return Some("the tool that loads it".to_owned());
+            }
+            let namer = is_a_value.then(|| self.namer_of_settings(lookup, file, is_in_capitals))??;
+            Some(format!("the framework that {namer} sets up"))
         };
         // What a file defines itself is judged where it moves.
         let as_an_import = || {
-            meaning.iter().any(|it| !it.route.is_empty()).then_some(())?;
+            is_imported.then_some(())?;
             let places = [file.profile.short_name(path), paths::name(paths::folder(path))];
+            // The annotations of a model from elsewhere are read with the names of the file that rebuilds it.
             let is_a_model = || {
+                let rebuilds_another = |used: &Reference| {
+                    is_among("model_rebuild update_forward_refs", used.last())
+                        && file.imports_named(used.first()).next().is_some()
+                };
                 items().any(|it| it.kind == Kind::Class)
-                    && says!(&file.source, r"(?-u)\.(model_rebuild|update_forward_refs)\(")
+                    && file.items.iter().flat_map(|it| &it.references).any(rebuilds_another)
             };
             let asker = if items().any(|it| is_taken_by_a_runner(lookup, path, word, it)) {
                 "the test runner"
@@ -81,27 +106,30 @@ impl Askers {
             Some(asker.to_owned())
         };
         let as_a_loss = || as_an_import().or_else(|| self.loader_of(lookup, file, word));
-        is_public.then(as_a_setting).flatten().or_else(|| (reach == Reach::Lost).then(as_a_loss)?)
+        (!word.starts_with('_'))
+            .then(as_a_setting)
+            .flatten()
+            .or_else(|| (reach == Reach::Lost).then(as_a_loss)?)
     }
 
-    /// A deployment may pick any module beside the one that the tree names, if that is among `settings`.
-    fn namer_of_settings(&self, lookup: &Lookup, path: &str) -> Option<TreePath> {
+    /// A deployment may pick another module of a `settings` package than the tree names, if that builds on a base.
+    fn namer_of_settings(&self, lookup: &Lookup, file: &File, is_in_capitals: bool) -> Option<TreePath> {
         let find = || {
             let found =
                 lookup.side.scan(|path| may_have_commands(path) && !is_vendored(path), settings_named_in);
-            found
-                .iter()
-                .flat_map(|(path, names)| names.iter().map(|it| (it.clone(), (*path).clone())))
-                .collect()
+            found.iter().flat_map(|(path, all)| all.iter().map(|it| (it.clone(), (*path).clone()))).collect()
         };
         let is_its_neighbour = |dotted: &str| {
             let (package, _) = dotted.rsplit_once('.').unwrap_or_default();
-            package.ends_with("settings") && may_name(package, paths::folder(path))
+            package.ends_with("settings")
+                && may_name(package, paths::folder(&file.path))
+                && file.imports.iter().any(|import| import.form == Form::Glob)
         };
-        let mut named = self.settings.get_or_init(find).iter();
-        named
-            .find(|(dotted, _)| may_name(dotted, path) || is_its_neighbour(dotted))
-            .map(|(_, namer)| namer.clone())
+        let is_it = |(own, _): &&(Settings, TreePath)| {
+            (is_in_capitals || own.may_be_lower_case)
+                && (may_name(&own.module, &file.path) || is_its_neighbour(&own.module))
+        };
+        self.settings.get_or_init(find).iter().find(is_it).map(|(_, namer)| namer.clone())
     }
 
     /// Code that imports by a computed name, has the module's name in a string, and asks something for `word`.

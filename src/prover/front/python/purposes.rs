@@ -17,7 +17,7 @@ fn may_bind_a_descriptor(resolver: &dyn Resolver, class: &ItemRef) -> bool {
     class.with_members().skip(1).any(holds_an_object)
 }
 
-/// An outside base may keep its heirs, and code may ask any other for them.
+/// An outside base may keep its heirs, a runner takes those that inherit tests, and code may ask any other for them.
 fn may_be_found_as_an_heir(resolver: &dyn Resolver, lookup: &Lookup, class: &ItemRef) -> bool {
     let bases = |heir: &ItemRef| -> Meaning {
         let named = heir.references.iter().filter(|used| used.handling == Handling::Extended);
@@ -25,7 +25,10 @@ fn may_be_found_as_an_heir(resolver: &dyn Resolver, lookup: &Lookup, class: &Ite
     };
     let is_plain = |base: &Binding| match &base.target {
         Resolution::Definition(own) => {
-            own.kind == Kind::Class && base.rest.is_empty() && !own.has_token("metaclass")
+            own.kind == Kind::Class
+                && base.rest.is_empty()
+                && !own.has_token("metaclass")
+                && !own.with_members().any(|it| it.word().starts_with("test"))
         }
         target => matches!(target, Resolution::Builtin(_)),
     };

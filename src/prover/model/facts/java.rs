@@ -34,8 +34,8 @@ pub enum JavaFact {
     ScannedBy(String, Option<String>),
     #[display("a place on the class path of {_0}, which scans it")]
     OnTheClassPathOf(String),
-    #[display("a place in the order of the beans that are injected as a list, by its package {_0}")]
-    OrderedBy(String),
+    #[display("{earlier} beans before it in a list of `{of_type}`")]
+    AmongBeans { of_type: String, earlier: usize },
     #[display("a runner with `{_0}`")]
     RunWith(String),
     #[display("a module that does not say `uses {_0}`")]

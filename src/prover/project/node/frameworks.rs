@@ -92,6 +92,7 @@ pub fn found_by_a_tool(path: &str) -> Option<JavaScriptFact> {
     let kind = match paths::name(paths::folder(path)) {
         "" if is_a_configuration => "configuration",
         "migrations" | "seeds" | "seeders" if stem != "index" => "migration",
+        ".storybook" => "configuration",
         _ if bare.ends_with(".stories") => "story file",
         _ => return None,
     };

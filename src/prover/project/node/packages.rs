@@ -211,12 +211,11 @@ impl Package {
         let server = self.json.pointer("/scripts/start").is_none().then_some("server.js");
         let index =
             (self.field("main").is_none() && !self.has_exports() && !self.is_private()).then_some("index");
-        const OF_TOOLS: [(&str, &str); 5] = [
+        const OF_TOOLS: [(&str, &str); 4] = [
             ("@nestjs/cli", "src/main"),
             ("react-scripts", "src/index"),
             ("react-scripts", "src/setupProxy"),
             ("react-scripts", "src/setupTests"),
-            ("webpack", "src/index"),
         ];
         let of_tools = OF_TOOLS.into_iter().filter(|(tool, _)| self.depends_on(tool)).map(|(_, entry)| entry);
         server.into_iter().chain(index).chain(of_tools)

@@ -1,6 +1,10 @@
 //! What a file is to its project, apart from being a module that others import.
 
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
 use itertools::Itertools;
+use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
 use super::disk::mounted;
@@ -11,7 +15,9 @@ use super::rules::{Request, is_declaration_file, is_typescript};
 use super::runners::test_mark;
 use crate::prover::model::Taker;
 use crate::prover::model::facts::JavaScriptFact;
+use crate::prover::paths;
 use crate::prover::project::aliases::{has_aliases, may_give_a_path, sets_up_a_tool};
+use crate::text;
 
 impl Project<'_> {
     /// Its nearest package, and its path within that.
@@ -89,6 +95,27 @@ impl Project<'_> {
     pub fn is_swapped_for_browsers(&self, path: &str) -> bool {
         let Some((package, _)) = self.home(path) else { return false };
         package.swapped_for_browsers().any(|entry| self.leads_to(package, entry, path))
+    }
+
+    /// Whether some text of a file may be there for Tailwind to find its classes.
+    pub fn may_list_styles(&self, path: &str, text: &[u8]) -> bool {
+        says!(text, r"(?-u)\b[a-z]+(-[a-z]+)*-\d+\b")
+            && !text.contains_str("className")
+            && self.packages.around(path).any(|package| package.depends_on("tailwindcss"))
+    }
+
+    /// What Babel is told to call for JSX.
+    pub fn babel_pragma(&self, path: &str) -> Option<String> {
+        static PRAGMA: LazyLock<Regex> =
+            LazyLock::new(|| text::byte_pattern(r#"(?-u)\bpragma["']?\s*:\s*["']([\w.]+)"#));
+        const FILES: [&str; 4] = [".babelrc", ".babelrc.js", "babel.config.js", "babel.config.json"];
+        let places = self
+            .packages
+            .around(path)
+            .flat_map(|package| FILES.map(|name| paths::join(package.folder(), name)));
+        places
+            .filter_map(|place| self.side.bytes(&place))
+            .find_map(|text| text::captured(&PRAGMA, &text).next())
     }
 
     /// What a router or another tool takes the file for, by its path alone.

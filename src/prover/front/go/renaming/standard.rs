@@ -12,9 +12,10 @@ fn rows() -> impl Iterator<Item = &'static str> {
 }
 
 /// Whether it may ask a value for this method, by an interface or by an assertion. Other encoders
-/// follow its pattern.
+/// follow its pattern, and libraries for errors ask for a few more.
 pub fn asks_for(word: &str) -> bool {
     rows().take(1).any(|row| is_among(row, word))
+        || is_among("Cause GRPCStatus StackTrace", word)
         || ["Marshal", "Unmarshal"].iter().any(|start| word.starts_with(start))
 }
 

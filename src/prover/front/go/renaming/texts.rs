@@ -8,6 +8,7 @@ use regex::bytes::Regex;
 use super::discovery::prefix_of;
 use super::state::GoRenaming;
 use crate::prover::front::go::declarations::is_exported;
+use crate::prover::front::go::generators::is_read_by_a_stringer;
 use crate::prover::model::{ItemRef, Kind, Span, TokenKind};
 use crate::prover::paths;
 use crate::prover::project::texts::Medium;
@@ -103,7 +104,9 @@ pub fn reader_of(item: &ItemRef, span: Span) -> Option<&'static str> {
         // Only the last comment of the body counts, so each of the others can change which that is.
         let body = item.tokens.iter().find(|token| token.kind == TokenKind::Leaf && token.start < token.end);
         body.is_none_or(|first| first.span().start < span.start).then_some("`go test`")
-    } else if comments().any(|comment| MARKER.is_match(item.file.text(comment))) {
+    } else if is_read_by_a_stringer(item)
+        || comments().any(|comment| MARKER.is_match(item.file.text(comment)))
+    {
         Some("a generator")
     } else {
         item.file.path.split('/').any(|folder| folder == "testdata").then_some("a test")

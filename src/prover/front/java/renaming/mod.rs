@@ -1,6 +1,7 @@
 //! What Java says about names that change.
 
 mod aspects;
+mod binding;
 mod carriers;
 mod class_names;
 mod class_uses;

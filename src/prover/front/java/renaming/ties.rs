@@ -39,7 +39,7 @@ fn is_public(declaration: Site) -> bool {
 }
 
 /// The start of a name that makes its method part of a property.
-fn is_a_property(method: &str) -> bool {
+fn names_a_property(method: &str) -> bool {
     ["get", "is", "set"]
         .iter()
         .any(|start| method.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_uppercase)))
@@ -116,6 +116,7 @@ impl JavaRenaming<'_> {
             || body_of(class).is_some_and(|it| it.is("interface_body"));
         (annotation_on(parameter).or_else(|| annotation_on(method)))
             .or_else(|| annotation_on(class).filter(|_| is_injected))
+            .or_else(|| method.is(kind::constructor_declaration).then(|| self.injection_into(class))?)
             .or_else(|| self.exposure(class, Aspect::Parameter))
     }
 
@@ -172,7 +173,15 @@ impl JavaRenaming<'_> {
         let is_stored = what == Kind::Field && !is_static && !has_modifier(declaration.node, "transient");
         let serialised =
             || (is_stored || (!has_an_id && !is_private(name))).then(|| self.serialisation(class))?;
+        let is_a_property = what == Kind::Method && is_public && !is_static && names_a_property(&name.text());
+        let is_data = is_a_property || what == Kind::EnumConstant || (is_stored && is_public);
+        let bound = (is_data.then(|| self.binding_of_data(class)).flatten())
+            .or_else(|| is_a_property.then(|| self.speller_of_the_property(class, &name.text()))?)
+            .or_else(|| {
+                (!is_static).then(|| self.binding_of_member(class, &name.text(), what == Kind::Field))?
+            });
         match what {
+            _ if bound.is_some() => bound,
             Kind::EnumConstant => self
                 .printing(class)
                 .or_else(|| self.exposure(class, Aspect::Field { is_public: true, is_static: true })),
@@ -183,13 +192,10 @@ impl JavaRenaming<'_> {
                 .or_else(serialised)
                 .or_else(|| self.management(class))
                 .or_else(|| self.traced(name, "getMethodName getEnclosingMethod StackWalker"))
-                .or_else(|| self.implied_in_a_heir(name, is_a_property(&name.text())))
+                .or_else(|| self.implied_in_a_heir(name, names_a_property(&name.text())))
                 .or_else(|| self.logging(declaration))
                 .or_else(|| twin_of_a_test(name, class))
-                .or_else(|| {
-                    let is_a_property = is_public && !is_static && is_a_property(&name.text());
-                    self.exposure(class, Aspect::Method { is_public, is_a_property })
-                }),
+                .or_else(|| self.exposure(class, Aspect::Method { is_public, is_a_property })),
         }
     }
 

@@ -37,7 +37,7 @@ pub fn reader_of(lookup: &Lookup, file: &File, span: &Span) -> Option<String> {
     let mut around = file.items.iter().filter(|item| item.span.contains(&span.start));
     let is_text = ["Sync(__filename", "File(__filename"].iter().any(|it| file.source.contains_str(it))
         || around.any(|item| item.kind == Kind::Function && is_made_text(file, item.word()));
-    (FOR_A_TOOL.is_match(comment) || is_run)
+    (FOR_A_TOOL.is_match(comment) || is_run || lookup.project().may_list_styles(&file.path, comment))
         .then(|| "a tool".to_owned())
         .or_else(|| is_text.then(|| "its own file".to_owned()))
         .or_else(|| (has_types && is_checked()).then(|| "the type checker".to_owned()))

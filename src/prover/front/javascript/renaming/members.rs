@@ -18,6 +18,9 @@ const PROTOCOLS: &str = "asymmetricMatch catch constructor done finally handleEv
 const LIFECYCLE: &str = "adoptedCallback attributeChangedCallback connectedCallback contextType defaultProps \
     disconnectedCallback displayName forceUpdate getDerivedStateFromError getDerivedStateFromProps getInitialProps \
     getSnapshotBeforeUpdate observedAttributes propTypes props render setState shouldComponentUpdate state";
+/// Nest asks any provider for these.
+const PROVIDER_HOOKS: &str =
+    "beforeApplicationShutdown onApplicationBootstrap onApplicationShutdown onModuleDestroy onModuleInit";
 const LIFECYCLE_PREFIXES: [&str; 5] = ["__", "$", "component", "UNSAFE_", "ng"];
 const PRINTS_ANYTHING: &[&str] = &["(console.log)", "(console.error)", "= console.", "= console;"];
 const PRINTS_AN_ERROR: &[&str] =
@@ -35,7 +38,7 @@ fn is_for_a_framework(word: &str) -> bool {
         word.strip_prefix(prefix)
             .is_some_and(|rest| !prefix.starts_with(['n', 'c']) || rest.starts_with(char::is_uppercase))
     };
-    LIFECYCLE_PREFIXES.iter().any(has)
+    LIFECYCLE_PREFIXES.iter().any(has) || is_among(PROVIDER_HOOKS, word)
 }
 
 fn by_decorators(objects: &Objects, classes: &[ClassRef]) -> Option<Tie> {

@@ -7,7 +7,7 @@ use super::values::around;
 use crate::prover::front::javascript::syntax::Node;
 use crate::prover::model::{File, Tie};
 
-fn tie_of(name: Node, is_angular: bool) -> Option<Tie> {
+fn tie_of(name: Node, is_injected: bool) -> Option<Tie> {
     let outer = name.parent();
     let statement = around(name).find(|it| {
         it.is_function() && *it != outer
@@ -30,8 +30,8 @@ fn tie_of(name: Node, is_angular: bool) -> Option<Tie> {
         _ if !is_in_a_signature && (around(name).any(is_ambient) || (is_exported && is_in_a_namespace)) => {
             Some(Tie::Linked("the users of its namespace".to_owned()))
         }
-        AstKind::FormalParameter(_) if is_angular => {
-            Some(Tie::Discovered("AngularJS as a service".to_owned()))
+        AstKind::FormalParameter(_) if is_injected => {
+            Some(Tie::Discovered("an injector as a service".to_owned()))
         }
         // Outside strict mode, it is also a variable of the function around its block.
         AstKind::Function(own) if own.is_declaration() && !is_strict() => {
@@ -49,11 +49,11 @@ fn tie_of(name: Node, is_angular: bool) -> Option<Tie> {
     }
 }
 
-/// By where each is declared. AngularJS gives a function the services that its parameters name.
-pub fn ties(file: &File, is_angular: bool) -> Vec<(usize, Tie)> {
+/// By where each is declared. AngularJS and Awilix give a function the services that its parameters name.
+pub fn ties(file: &File, is_injected: bool) -> Vec<(usize, Tie)> {
     let find = |root: Node| {
         let names = root.descendants().filter(|it| matches!(it.kind(), AstKind::BindingIdentifier(_)));
-        names.filter_map(|name| Some((name.start(), tie_of(name, is_angular)?))).collect()
+        names.filter_map(|name| Some((name.start(), tie_of(name, is_injected)?))).collect()
     };
     with_tree(file, find).unwrap_or_default()
 }

@@ -29,6 +29,12 @@ pub struct JavaScriptRenaming<'r, 'a> {
     pub(super) scopes: Memo<Vec<(usize, Tie)>>,
 }
 
+/// Jest lifts a factory above the file's variables, and lets it use only those whose names start with `mock`.
+fn is_in_a_mocks_factory(file: &Rc<File>, word: &str) -> bool {
+    word.to_lowercase().starts_with("mock")
+        && file.all_items().any(|item| item.sets_up_tests && item.mentions("jest") && item.mentions(word))
+}
+
 impl JavaScriptRenaming<'_, '_> {
     pub(super) fn tie_of(&self, Declaration { at, sort, .. }: &Declaration) -> Option<Tie> {
         let (word, objects) = (at.word(), &self.objects);
@@ -41,6 +47,12 @@ impl JavaScriptRenaming<'_, '_> {
             _ if is_among(PREDEFINED, &word) || self.is_for_jsx(&at.file, &word) => {
                 Some(Tie::Protocol("the compiler".to_owned()))
             }
+            _ if is_in_a_mocks_factory(&at.file, &word) => Some(Tie::Protocol("Jest".to_owned())),
+            _ if word == "options"
+                && at.file.imports.iter().any(|it| it.source.split('/').next() == Some("k6")) =>
+            {
+                Some(Tie::Discovered("k6".to_owned()))
+            }
             Sort::Local => self.tie_of_local(at),
             Sort::Alias | Sort::Definition => self.tie_of_definition(at),
         };
@@ -52,7 +64,9 @@ impl JavaScriptRenaming<'_, '_> {
             let ties = self.scopes.get(&at.file, 0, || {
                 scopes::ties(
                     &at.file,
-                    at.file.source.contains_str("angular.") || at.file.source.contains_str("$scope"),
+                    at.file.source.contains_str("angular.")
+                        || at.file.source.contains_str("$scope")
+                        || (objects.is_anywhere("awilix") && objects.is_anywhere("CLASSIC")),
                 )
             });
             ties.iter().find(|(own, _)| *own == start).map(|(_, tie)| tie.clone())

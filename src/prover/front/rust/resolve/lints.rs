@@ -124,13 +124,20 @@ impl Program<'_> {
         by_the_manifest.chain(by_flags).any(|denied| denied == lint || is_a_group(denied) || is_a_group(lint))
     }
 
-    /// The narrowest of the lint and its groups that the modules around `site` set decides.
-    pub fn denies_unused_imports(&self, site: SiteId) -> bool {
+    /// For a lint of the group `unused`. The narrowest of it and its groups that the modules around `site` set decides.
+    pub fn denies_unused(&self, site: SiteId, lint: &str) -> bool {
         let levels = self.lint_levels(site);
         let level =
             |lint: &str| levels.get(lint).map(|(level, _)| *level).filter(|it| *it != LintLevel::Warned);
-        let own = ["unused_imports", "unused", "warnings"].into_iter().find_map(level);
-        own.map_or_else(|| self.is_denied_by_the_build(site, "unused_imports"), |it| it > LintLevel::Warned)
+        let own = [lint, "unused", "warnings"].into_iter().find_map(level);
+        own.map_or_else(|| self.is_denied_by_the_build(site, lint), |it| it > LintLevel::Warned)
+    }
+
+    pub fn requires_docs(&self, item: &ItemRef) -> bool {
+        let denies = |home: &SiteId| {
+            self.lint_levels(*home).get("missing_docs").is_some_and(|(it, _)| *it > LintLevel::Warned)
+        };
+        item.access() == Access::Public && self.homes(item).iter().any(denies)
     }
 
     /// Each with whether it can decide more than a warning.

@@ -9,8 +9,8 @@ mod crates;
 mod doctests;
 mod faults;
 mod found;
-mod import_faults;
 mod known;
+mod leftovers;
 mod lints;
 mod loads;
 mod lookup;
@@ -43,6 +43,7 @@ use crate::prover::model::{
 use crate::prover::paths::TreePath;
 use crate::prover::project::texts::is_a_sample;
 use crate::prover::resolve::{Export, ModuleFacts, Reach, Region, Renaming, Resolver, Spellers};
+use crate::prover::words::{has_word, word_spans};
 use found::{distinct, surest};
 use modules::{Link, SiteId};
 use paths::Origin;
@@ -244,6 +245,13 @@ impl Resolver for Program<'_> {
         let has_an_impl =
             item.has_token("impl") && says!(item.bytes(), r"(?m-u)(^|[{;}\]])\s*(unsafe )?impl\b");
         has_an_impl.then_some(Purpose::Impl)
+    }
+
+    fn purpose_of_import(&self, import: &ImportRef) -> Option<&'static str> {
+        let source = &import.file.source;
+        let is_used = (import.name == "filters" && has_word(source, "Template"))
+            || (has_word(source, "rstest") && word_spans(source, &import.name).nth(1).is_some());
+        is_used.then_some("a macro from outside may use it")
     }
 
     /// A type's variants can be imported, and its functions cannot.

@@ -101,7 +101,10 @@ impl Names<'_, '_> {
         (self.quoter_of(&item.file.path))
             .or_else(|| is_a_directive.then(|| "a tool".to_owned()))
             .or_else(|| is_in_an_example(&item.file, span.clone()).then(|| "`cargo test`".to_owned()))
-            .or_else(|| (is_a_doc && may_be_refused(item, span.clone())).then(|| "the compiler".to_owned()))
+            .or_else(|| {
+                (is_a_doc && (may_be_refused(item, span.clone()) || self.program.requires_docs(item)))
+                    .then(|| "the compiler".to_owned())
+            })
             .or_else(|| is_a_doc.then(by_a_macro)?)
     }
 

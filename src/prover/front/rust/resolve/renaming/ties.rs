@@ -47,6 +47,9 @@ impl Names<'_, '_> {
         if is_reserved || hides_a_trait {
             return Some(Tie::Protocol("Rust".to_owned()));
         }
+        if *sort == Sort::Definition && *kind == Kind::Function && is_among("deserialize serialize", &word) {
+            return Some(Tie::Protocol("`#[serde(with)]`".to_owned()));
+        }
         let shared = || match sort {
             Sort::Local => None,
             Sort::Member => self.pasting_macro(&word),

@@ -1,4 +1,4 @@
-//! The imports that stop a Rust file from building although each leads somewhere.
+//! What a commit may leave out or leave unused, so that a Rust file does not build although each name resolves.
 
 use ra_ap_parser::{Edition, T};
 
@@ -10,7 +10,7 @@ use crate::prover::front::rust::lexer::Lexed;
 use crate::prover::front::rust::methods::names_a_known_trait;
 use crate::prover::front::rust::use_trees;
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{ImportRef, Kind, Namespace};
+use crate::prover::model::{Access, File, ImportRef, ItemRef, Kind, Namespace, Span};
 use crate::prover::words::word_spans;
 
 fn is_the_self_of_a_list(import: &ImportRef) -> bool {
@@ -37,18 +37,21 @@ impl Program<'_> {
             .then(|| RustFact::LeftOutBySelf(import.name.clone()))
     }
 
-    /// A private import that no code within its reach spells, where the crate makes an error of that.
+    /// Whether code in a module or below it has the word, other than in its `declaration`.
+    fn is_spelled_in(&self, home: SiteId, file: &File, declaration: &Span, word: &str) -> bool {
+        let is_a_use = |at: Span| {
+            !declaration.contains(&at.start)
+                && !file.line_text(at.start).trim_ascii_start().starts_with(b"//")
+        };
+        let mut below = self.tree().subtree(home).into_iter().map(|site| &self.site(site).file);
+        word_spans(&file.source, word).any(is_a_use)
+            || below.any(|path| *path != file.path && self.side.spells(path, word))
+    }
+
+    /// A private import that nothing spells, where the crate makes an error of that.
     pub fn unused_import(&self, import: &ImportRef, home: SiteId) -> Option<RustFact> {
         let (file, name) = (&import.file, import.name.as_str());
-        (import.exposure.is_none() && self.denies_unused_imports(home)).then_some(())?;
-        let is_spelled_here = word_spans(&file.source, name).any(|at| {
-            !import.span.contains(&at.start)
-                && !file.line_text(at.start).trim_ascii_start().starts_with(b"//")
-        });
-        let is_spelled_below = || {
-            let mut paths = self.tree().subtree(home).into_iter().map(|site| &self.site(site).file);
-            paths.any(|path| *path != file.path && self.side.spells(path, name))
-        };
+        (import.exposure.is_none() && self.denies_unused(home, "unused_imports")).then_some(())?;
         let is_a_trait = || {
             let last = import.source.rsplit("::").next().unwrap_or_default();
             names_a_known_trait(last)
@@ -56,7 +59,21 @@ impl Program<'_> {
         };
         let is_excused =
             || file.imports.iter().any(|it| it.span == import.span && it.source.contains("unused"));
-        (!is_spelled_here && !is_spelled_below() && !is_a_trait() && !is_excused())
-            .then(|| RustFact::UnusedImport(name.to_owned()))
+        (!self.is_spelled_in(home, file, &import.span, name) && !is_a_trait() && !is_excused())
+            .then(|| RustFact::Unused(name.to_owned()))
+    }
+
+    /// The same for a private function with no attribute.
+    pub fn unused_function(&self, item: &ItemRef) -> Option<RustFact> {
+        let word = item.word();
+        let is_plain = item.kind == Kind::Function
+            && item.access() == Access::Private
+            && !item.has_token("#")
+            && !word.starts_with('_')
+            && word != "main";
+        let is_unused = |home: &SiteId| {
+            self.denies_unused(*home, "dead_code") && !self.is_spelled_in(*home, &item.file, &item.span, word)
+        };
+        (is_plain && self.homes(item).iter().any(is_unused)).then(|| RustFact::Unused(word.to_owned()))
     }
 }
