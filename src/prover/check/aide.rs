@@ -10,7 +10,7 @@ use crossbeam_channel::{Receiver, bounded};
 use super::brief::Brief;
 use super::checker::{Checker, Effort};
 use super::hypothesis::{Hypothesis, Thoroughness};
-use super::imports::Carried;
+use super::import_edits::Carried;
 use super::sharing::{Flag, Partner, Waiting};
 use super::startup;
 use crate::git::Entry;

@@ -5,20 +5,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::Checker;
 use super::deferral::is_hurried;
+use super::import_edits::{Carried, describe};
 use super::meanings::{Difference, Usage};
 use super::names::Use;
 use super::unused_imports::NOT_FORCED;
-use super::world::{World, excerpt};
+use super::world::World;
 use crate::prover::findings::Side;
+use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{
-    Binding, Fact, File, Form, ImportRef, ItemId, ItemRef, Kind, Meaning, PassingOn, Resolution,
+    Binding, File, Form, ImportRef, ItemId, ItemRef, Kind, Meaning, PassingOn, Resolution,
 };
 use crate::prover::paths::TreePath;
 use crate::prover::project::texts::{Medium, Passage};
 use crate::prover::resolve::DroppedImport;
-
-/// An import that a file or moved code had, and the one that it has now.
-pub(super) type Carried = (ImportRef, ImportRef);
 
 /// The uses that each import serves.
 type Served<'a> = FxHashMap<&'a ImportRef, Vec<&'a Use>>;
@@ -44,28 +43,6 @@ fn served<'a>(uses: impl IntoIterator<Item = &'a Use>, side: impl Fn(&'a Use) ->
 fn is_edited_into(old: &ImportRef, new: &ImportRef) -> bool {
     let is_the_same = if old.form == Form::Include { new.source == old.source } else { new.name == old.name };
     new.file.path == old.file.path && new.form == old.form && is_the_same
-}
-
-pub(super) fn describe(import: &ImportRef) -> String {
-    let qualities = import
-        .exposure
-        .iter()
-        .map(|exposure| exposure.text.clone())
-        .chain(import.conditions.iter().map(Fact::to_string));
-    let qualities: String =
-        qualities.map(|text| format!(" with `{}`", excerpt(text.trim_matches('`').as_bytes()))).collect();
-    let subject = match import.form {
-        Form::Named => format!("the import of `{}`", import.name),
-        Form::Module => format!("the import of `{}`", import.source),
-        Form::Glob => format!("the glob import of `{}`", import.source),
-        Form::Export => format!("the export of `{}`", import.name),
-        Form::Include => format!("the include of `{}`", import.source),
-        Form::Declaration => format!("the declaration of module `{}`", import.name),
-        Form::Directive | Form::Comment | Form::Attribute | Form::ExportList | Form::Identity => {
-            format!("`{}`", excerpt(import.source.as_bytes()))
-        }
-    };
-    subject + &qualities
 }
 
 impl Checker<'_> {
@@ -181,6 +158,8 @@ impl Checker<'_> {
             } else {
                 let why = if new.form == Form::Export {
                     "that name is private, or did not move"
+                } else if self.kinds.has(RefactoringKind::Imports) {
+                    "it neither follows moved code nor safely takes the place of another"
                 } else {
                     "it did not come with moved code and does not point at moved code"
                 };

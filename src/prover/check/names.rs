@@ -218,16 +218,22 @@ impl Checker<'_> {
         if resolver.is_dear(need) && !self.wants_more() { None } else { resolver.weigh(item, need, reach) }
     }
 
+    pub(super) fn same_need(&self, old: &Binding, new: &Binding) -> bool {
+        old.anchor == new.anchor && old.rest == new.rest && self.same_target(&old.target, &new.target)
+    }
+
     pub(super) fn compare_ambient(
         &self,
         (before, was): (&ItemRef, Meaning),
         (after, is): (&ItemRef, Meaning),
         uses: &mut Vec<Use>,
     ) {
-        let is_same =
-            |old: &Binding, new: &Binding| old.rest == new.rest && self.same_target(&old.target, &new.target);
+        let is_same = |old: &Binding, new: &Binding| self.same_need(old, new);
         let name = |world: &World, binding: &Binding| match &binding.target {
-            Resolution::Definition(item) => format!("{} of {}", item.describe(), item.file.path),
+            Resolution::Definition(item) => {
+                let why = binding.anchor.map(|anchor| format!(" ({anchor})")).unwrap_or_default();
+                format!("{} of {}{why}", item.describe(), item.file.path)
+            }
             Resolution::Builtin(name) => format!("`{name}`"),
             // Its name goes on to say why the place matters.
             Resolution::Module { path, name } if name.starts_with(&format!("{path} ")) => name.clone(),

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::checker::Checker;
 use super::files::{line_ends, line_ends_differ};
 use super::world::{Spot, excerpt};
+use crate::prover::kinds::RefactoringKind;
 use crate::prover::model::{Fact, ItemRef, Piece, Token, TokenKind};
 use crate::prover::project;
 use crate::prover::project::instructions::may_instruct;
@@ -201,6 +202,10 @@ impl Checker<'_> {
             rest.get(shown).map_or(item.span.end.saturating_sub(1), |piece| piece.token.span().start)
         };
         let (mut old_offset, mut new_offset) = (offset(before, &old), offset(after, &new));
+        let is_prose =
+            |rest: &[Piece]| rest.get(shown).is_some_and(|it| matches!(it.token.kind, TokenKind::Prose(_)));
+        let (was_prose, is_prose) = (is_prose(&old), is_prose(&new));
+        let why = if self.kinds.has(RefactoringKind::Comments) { ", which a tool may read" } else { "" };
         let change = match (
             old.get(shown).map(|piece| text(before, piece)),
             new.get(shown).map(|piece| text(after, piece)),
@@ -209,6 +214,8 @@ impl Checker<'_> {
                 format!("`{}` is about the code on its line, which is now other code", excerpt(&comment))
             }
             _ if is_structural => "its structure or indentation differs".to_owned(),
+            (Some(old), _) if was_prose && !is_prose => format!("it lost `{}`{why}", excerpt(&old)),
+            (_, Some(new)) if is_prose && !was_prose => format!("it gained `{}`{why}", excerpt(&new)),
             (Some(old), Some(new)) if old == new => format!("what follows `{}` differs", excerpt(&old)),
             (Some(old), Some(new))
                 if old.contains(&b'\n') != new.contains(&b'\n') && is_respaced(&old, &new) =>

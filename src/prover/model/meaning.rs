@@ -1,5 +1,6 @@
 //! What a name resolves to. A local needs none of this: its token holds its symbol.
 
+use super::anchor::Anchor;
 use super::facts::Fact;
 use super::file::{ImportRef, ItemRef};
 use crate::prover::paths::TreePath;
@@ -61,6 +62,8 @@ pub struct Binding {
     pub may_be_gained: bool,
     /// Among the same: it may be lost, and may not be gained.
     pub is_a_burden: bool,
+    /// Among the same: why a class, or a fact about one, is among them.
+    pub anchor: Option<Anchor>,
 }
 
 /// Each way, in the order in which they take effect.
@@ -110,6 +113,7 @@ impl Binding {
             is_checked_by_a_build: false,
             may_be_gained: false,
             is_a_burden: false,
+            anchor: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Ids and plain data. Nothing here reads git or parses a language.
 
+mod anchor;
 pub mod facts;
 mod file;
 mod id;
@@ -18,6 +19,7 @@ mod syntax;
 mod taker;
 mod tie;
 
+pub use anchor::Anchor;
 pub use facts::Fact;
 pub use file::{File, ImportRef, ItemRef};
 pub use id::{Id, ImportId, ItemId, ScopeId, Span, SymbolId, Table};

@@ -27,6 +27,8 @@ pub enum Purpose {
     Linker,
     #[display("an `impl` inside it holds everywhere")]
     Impl,
+    #[display("what it uses may be left unused, and its build denies that")]
+    LastUse,
     #[display("its sealed base needs it")]
     Permitted,
     #[display("an interface with a default method is initialised with each class that has it")]

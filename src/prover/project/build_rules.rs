@@ -34,7 +34,6 @@ impl Rules<'_> {
         let own = folder.strip_prefix(paths::folder(self.path)).unwrap_or(folder).trim_start_matches('/');
         let pattern = paths::join(own, "*.c");
         makes_programs
-            && !has_word(self.text, "addsuffix")
             && [" ", "\"", "}/"].iter().any(|lead| self.text.contains_str(format!("{lead}{pattern}")))
     }
 
@@ -51,9 +50,7 @@ impl Rules<'_> {
                 .filter_map(|it| paths::follow(paths::folder(self.path), it.trim_start_matches('/')))
                 .collect::<Vec<_>>()
         };
-        let has_one_program = self.text.find_iter("add_executable").count() == 1
-            && !["add_library", "add_subdirectory"].iter().any(|it| self.text.contains_str(it));
-        text::captured(&PRIVATE, self.text).filter(move |_| !has_one_program).flat_map(folders)
+        text::captured(&PRIVATE, self.text).flat_map(folders)
     }
 
     /// Whether it keeps objects apart from their sources, and makes no folder for each.

@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use crate::prover::paths;
+use crate::prover::words::has_word;
 use crate::text;
 
 pub enum Command {
@@ -28,6 +29,15 @@ pub fn may_have_commands(path: &str) -> bool {
     )
 }
 
+fn tests_every_package(script: &[u8]) -> bool {
+    static ARGUMENTS: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\bgo +test ([^&;|\n]*)"));
+    static OF_ALL: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?m-u)^\s*(\w+)\s*[:?]?=.*\./\.\.\."));
+    text::captured(&ARGUMENTS, script).any(|list| {
+        list.contains("./...") || text::captured(&OF_ALL, script).any(|name| has_word(list.as_bytes(), &name))
+    })
+}
+
 pub fn commands_in(script: &[u8]) -> Vec<Command> {
     static IMPLIED: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
@@ -41,13 +51,14 @@ pub fn commands_in(script: &[u8]) -> Vec<Command> {
     static PROGRAM: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?-u)\bbin/([\w-]+)"));
     let is_a_title = |line: &[u8]| says!(line, r"(?-u)^[\s-]*(name:|#)");
     let script = &bstr::join("\n", script.lines().filter(|line| !is_a_title(line))).replace("\\\n", " ");
-    let tests_everything = says!(script, r"(?-u)(\bgo +(test|list) .*|=\s*)\./\.\.\.");
+    let tests_everything = tests_every_package(script);
     let implied = text::captured(&IMPLIED, script).filter_map(|verb| match &*verb {
         "test" => (!tests_everything).then_some(Command::TestHere),
         _ => Some(Command::BuildHere),
     });
-    let cargo =
-        script.lines().filter(|line| line.contains_str("cargo test") || line.contains_str("cargo nextest"));
+    let cargo = script.lines().filter(|line| {
+        says!(line, r"(?-u)cargo (test|nextest run)\b") && !says!(line, r"(?-u) --(doc|no-run)\b")
+    });
     let picks_sources = |line: &&[u8]| says!(line, r"(?-u) --(lib|bins)\b") && !line.contains_str("--test");
     let (narrow, wide): (Vec<_>, Vec<_>) = cargo.partition(picks_sources);
     let programs =

@@ -208,7 +208,7 @@ impl Checker<'_> {
         let is_shared = |binding: &Binding| {
             of_flat.iter().any(|other| {
                 let (old, new) = in_order(own.side, binding, other);
-                old.rest == new.rest && self.same_target(&old.target, &new.target)
+                self.same_need(old, new)
             })
         };
         let mut of_folded = world.resolver(folded.file.profile).ambient(folded);

@@ -9,7 +9,6 @@ use crate::prover::model::{Access, ItemRef, Kind, Role};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::build_lists::{is_build_file, is_compiled};
 use crate::prover::project::build_rules::Rules;
-use crate::prover::resolve::Spellers;
 use crate::prover::words::has_word;
 
 impl Checker<'_> {
@@ -43,8 +42,8 @@ impl Checker<'_> {
         let is_spelled = |word: &str| has_word(rules.text, word);
         if !is_compiled(from) || !is_compiled(to) {
             None
-        } else if rules.subtracts(to) && !rules.subtracts(from) && !self.keeps_to_itself(from, to) {
-            Some("is taken out of some list")
+        } else if rules.subtracts(from) != rules.subtracts(to) && !self.keeps_to_itself(from, to) {
+            Some("is in other lists: one of the two is taken out of some")
         } else if is_spelled(paths::stem(to)) {
             None
         } else if rules.completes(from) && self.changes.is_created(to) {
@@ -67,13 +66,7 @@ impl Checker<'_> {
                 && !item.binds.is_empty()
         };
         if heir.profile.is_header(to) {
-            let is_hidden = |folder: String| {
-                let includers =
-                    || Spellers::new(self.after.side).code_with(heir.profile.family, &[paths::name(to)]);
-                paths::is_under(to, &folder)
-                    && !paths::is_under(from, &folder)
-                    && includers().iter().any(|path| !paths::is_under(path, &folder))
-            };
+            let is_hidden = |folder: String| paths::is_under(to, &folder) && !paths::is_under(from, &folder);
             let may_be_unused = |item: ItemRef| {
                 item.kind == Kind::Function
                     && is_private(&item)
@@ -99,7 +92,11 @@ impl Checker<'_> {
             giver
                 .is_some_and(|giver| heir.all_items().filter(is_private).any(|item| giver.binds(item.word())))
         };
-        let was_a_program = || self.before.side.file(from).is_ok_and(|giver| giver.binds("main"));
+        // A test may get its `main` from a runner.
+        let was_a_program = || {
+            says!(from.as_bytes(), "(?i-u)bench|check|demo|example|fuzz|spec|test")
+                || self.before.side.file(from).is_ok_and(|giver| giver.binds("main"))
+        };
         if is_new && rules.links_each_in(paths::folder(to)) && was_a_program() && !heir.binds("main") {
             Some("is made a program, and has no `main`")
         } else if is_new && rules.has_fixed_object_folders() && self.is_first_in_its_folder(to) {

@@ -31,15 +31,7 @@ impl Checker<'_> {
             || (is_a_sibling && phrase.is_read_alone())
             || (paths::folder(giver) == paths::folder(heir) && phrase.is_a_lone_module())
             || phrase.is_shipped()
-            || (phrase.is_harvested() && self.got_a_class_or_markup(heir))
-    }
-
-    fn got_a_class_or_markup(&self, heir: &str) -> bool {
-        let is_one = |item: ItemRef| {
-            self.map.arrived(&item)
-                && says!(item.bytes(), r#"(?-u)\bclass|Schema|@(openapi|swagger)|["'`\s][a-z]+-[a-z\d]"#)
-        };
-        self.after.side.file(heir).is_ok_and(|file| file.all_items().any(is_one))
+            || phrase.is_harvested()
     }
 
     /// Whether an old file got only functions that no other can call, so that a program without it lacks nothing.

@@ -23,7 +23,7 @@ pub(super) use homes::starts_in_link_order;
 use itertools::Itertools;
 
 use super::checker::Checker;
-use super::imports::Carried;
+use super::import_edits::Carried;
 use crate::prover::findings::Cause;
 use crate::prover::model::{Binding, ImportRef, ItemRef, Schedule, Timing};
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::footprint::{Contact, steps};
 use super::graph::{Graph, Module};
 use super::sides::Sides;
-use crate::prover::check::imports::{self, Carried};
+use crate::prover::check::import_edits::{self, Carried};
 use crate::prover::model::{Activity, File, ImportRef, ItemRef, Kind, Schedule};
 
 fn main_of(file: &Rc<File>) -> Option<ItemRef> {
@@ -132,7 +132,7 @@ impl Sides<'_, '_> {
                     let place = checker.after.at_item(now).location;
                     let reason = format!(
                         "{} crossed the statement at {place}, which {}",
-                        imports::describe(new),
+                        import_edits::describe(new),
                         self.before.of(&step).describe_effect()
                     );
                     checker.refuse(checker.after.at(&new.file, new.span.start), reason);

@@ -2,9 +2,12 @@
 
 use bstr::ByteSlice;
 
+use super::declarations::is_exported;
 use super::names::Names;
 use crate::prover::model::{ItemRef, Kind, Meaning, Name, Resolution, TokenKind};
 use crate::prover::paths;
+use crate::prover::project::commands::may_have_commands;
+use crate::prover::words::words;
 
 pub fn generator_needs(names: &Names, item: &ItemRef) -> Meaning {
     let comments = item.tokens.iter().filter(|token| matches!(token.kind, TokenKind::Prose(_)));
@@ -31,8 +34,26 @@ pub fn generator_needs(names: &Names, item: &ItemRef) -> Meaning {
     needs
 }
 
-/// Whether the item's file has a generator make text of the names and the comments of its constants.
-pub fn is_read_by_a_stringer(item: &ItemRef) -> bool {
+/// Whether a generator makes text of the names and the comments of the constants in the item's file.
+pub fn is_read_by_a_stringer(names: &Names, item: &ItemRef) -> bool {
+    let commands = |text: &[u8]| -> Vec<Vec<u8>> {
+        let is_one = |line: &&[u8]| says!(line, r"(?i-u)(enumer|stringer)\b.* --?type\b");
+        text.lines().filter(is_one).map(<[u8]>::to_vec).collect()
+    };
+    let is_named_by_a_command = || {
+        let found =
+            names.packages.side.scan(|path| path.ends_with(".go") || may_have_commands(path), commands);
+        let mut words = found.iter().flat_map(|(_, lines)| lines.iter()).flat_map(|line| words(line));
+        words.any(|word| word.to_str().is_ok_and(|word| item.file.binds(word) || item.mentions(word)))
+    };
     matches!(item.kind, Kind::Constant | Kind::Declaration | Kind::Type)
-        && says!(&item.file.source, r"(?m-u)^//go:generate .*\b(enumer|go-enum|stringer)\b")
+        && (says!(&item.file.source, r"(?m-u)^//go:generate .*\b(enumer|go-enum|stringer)\b")
+            || is_named_by_a_command())
+}
+
+/// Mage runs what such a file exports, by its name.
+pub fn is_for_mage(item: &ItemRef) -> bool {
+    is_exported(item.word())
+        && (paths::name(paths::folder(&item.file.path)) == "magefiles"
+            || says!(&item.file.source, r"(?m-u)^//(go:| \+)build mage\b"))
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::bytes::Regex;
 
-use super::generators::generator_needs;
+use super::generators::{generator_needs, is_for_mage};
 use super::members::Members;
 use super::names::Names;
 use super::native::Native;
@@ -53,6 +53,7 @@ impl Needs {
         let is_bound = ["TestMain", "main"].iter().any(|word| item.binds == [Name::any(*word)])
             || item.kind == Kind::CgoImport
             || has_a_type_of_its_package(item)
+            || is_for_mage(item)
             || (item.kind == Kind::Function && !item.bytes().contains(&b'{'));
         let home = is_bound.then(|| Resolution::place(paths::folder(&item.file.path)));
         // Such a file is run by its name, as a program of its own.

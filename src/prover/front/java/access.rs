@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::classes::{arity, constructors, has_keyword, is_interface, is_static, is_test, package_of};
 use super::flow::{has_a_lambda, only_abstract_method};
-use super::frameworks::is_a_bean;
 use super::jdk;
 use super::members::outside_members;
 use super::uses::{Use, Uses};
@@ -242,11 +241,9 @@ impl World<'_> {
             _ => false,
         };
         let is_hidden = item.access() < Access::Public;
-        let may_be_written =
-            || self.habits().lists_properties && !item.container().is_some_and(|it| is_a_bean(&it));
         let is_kept = is_sought
             && self.changed.contains(&item.file.path)
-            && (is_hidden || (self.spellers_of(item.word()) > 1 && !may_be_written()));
+            && (is_hidden || (self.spellers_of(item.word()) > 1 && !self.habits().lists_properties));
         // A runner passes over a test that it cannot see.
         let seen = [(Access::Package, "its package"), (Access::Public, "any package")].into_iter();
         let seen = seen.filter(|(access, _)| *access <= item.access() && is_test(item));

@@ -7,10 +7,8 @@ use super::classes::{direct_members, home, package_of, qualified_name};
 use super::renaming::{Holders, JavaRenaming};
 use super::world::{Question, World};
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Access, Binding, Fact, ItemRef, Kind, Meaning, Resolution, Role};
+use crate::prover::model::{Access, Anchor, Binding, Fact, ItemRef, Kind, Meaning, Resolution, Role};
 use crate::prover::paths::{self, TreePath};
-
-pub const AT_LARGE: &str = "at large";
 
 impl World<'_> {
     pub fn needs_at_large(&self, item: &ItemRef) -> Meaning {
@@ -18,7 +16,7 @@ impl World<'_> {
             return Meaning::new();
         }
         let owner = item.container().filter(|_| item.role == Role::Standalone);
-        let mut needs = Vec::from_iter(owner.map(|class| home(&class, AT_LARGE, true)));
+        let mut needs = Vec::from_iter(owner.map(|class| home(&class, Anchor::AtLarge, true)));
         if item.kind == Kind::Type {
             let package = package_of(&item.file);
             let is_beside =
@@ -31,8 +29,8 @@ impl World<'_> {
             let neighbours = askers.unique().filter(is_beside);
             let access = neighbours.map(|asker| JavaFact::ReflectedBy(paths::stem(asker).to_owned()));
             let facts = access.chain([JavaFact::KnownAs(qualified_name(item))]);
-            needs
-                .extend(facts.map(|fact| Binding::to(Resolution::Need(fact.into()), &[AT_LARGE.to_owned()])));
+            let need = |fact| Binding { anchor: Some(Anchor::AtLarge), ..Binding::within_reach(fact, true) };
+            needs.extend(facts.map(need));
         }
         needs
     }
@@ -72,7 +70,7 @@ impl World<'_> {
     /// `None` if it is one of those needs, and nothing can tell that the item lost or gained it.
     pub fn weigh_need(&self, item: &ItemRef, need: &Binding) -> Option<Binding> {
         let matters = match &need.target {
-            _ if need.rest != [AT_LARGE] => true,
+            _ if need.anchor != Some(Anchor::AtLarge) => true,
             Resolution::Definition(class) => {
                 self.open_requests(Question::Members(item.kind)).next().is_some() && self.is_at_large(class)
             }

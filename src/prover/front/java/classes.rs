@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::annotations::{annotations, makes_a_test};
 use crate::prover::model::{
-    Binding, File, Form, Import, ItemRef, Kind, Namespace, Reference, Resolution, TokenKind,
+    Anchor, Binding, File, Form, Import, ItemRef, Kind, Namespace, Reference, Resolution, TokenKind,
 };
 use crate::prover::project::java::lexer::code;
 
@@ -94,7 +94,7 @@ pub fn arity(method: &ItemRef) -> usize {
 }
 
 /// A class that an item must stay in if it `is_tied`, and for which reason.
-pub fn home(class: &ItemRef, reason: &str, is_tied: bool) -> Binding {
-    let binding = Binding::to(Resolution::Definition(class.clone()), &[reason.to_owned()]);
-    Binding { is_optional: !is_tied, may_be_gained: !is_tied, ..binding }
+pub fn home(class: &ItemRef, anchor: Anchor, is_tied: bool) -> Binding {
+    let binding = Binding::to(Resolution::Definition(class.clone()), &[]);
+    Binding { is_optional: !is_tied, may_be_gained: !is_tied, anchor: Some(anchor), ..binding }
 }

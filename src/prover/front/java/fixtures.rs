@@ -12,7 +12,7 @@ use super::jdk::TEST_CASE;
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
-    Access, Binding, Conduct, Handling, ItemRef, Kind, Namespace, Resolution, Role, Timing, TokenKind,
+    Access, Anchor, Binding, Conduct, Handling, ItemRef, Kind, Namespace, Resolution, Role, Timing, TokenKind,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::java::lexer::{code, dotted};
@@ -70,7 +70,7 @@ impl World<'_> {
         let declared = JavaFact::TestClass { runner: runner.unwrap_or("other"), header };
         let fixture: Rc<[Binding]> = (named.flat_map(|used| self.resolve(class, used)))
             .chain(set_up.flat_map(|member| Resolution::Definition(member).with(&[])))
-            .chain([Binding::within_reach(declared, true), home(class, "run", is_tied)])
+            .chain([Binding::within_reach(declared, true), home(class, Anchor::TestClass, is_tied)])
             .chain(suites.into_iter().flatten().flat_map(|suite| Resolution::place(suite).with(&[])))
             .chain(seen)
             .collect();

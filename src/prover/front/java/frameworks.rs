@@ -10,8 +10,7 @@ use super::annotations::annotations;
 use super::classes::{direct_members, home, is_static, package_of};
 use super::world::{Habits, World};
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Binding, ItemRef, Kind, Meaning};
-use crate::prover::paths::TreePath;
+use crate::prover::model::{Anchor, Binding, ItemRef, Kind, Meaning};
 use crate::prover::words::is_among;
 use crate::text;
 
@@ -28,7 +27,8 @@ impl World<'_> {
             LazyLock::new(|| text::byte_pattern(r"(?-u)\bmockStatic\(\s*(?:\w+\.)*(\w+)\.class"));
         static LISTED: LazyLock<Regex> = LazyLock::new(|| {
             text::byte_pattern(
-                r"(?-u)\b(?:Collection|List|ObjectProvider|Set)<(\w+)(?:<[^=;(]*)?> \w+\s*[,);]",
+                r"(?x-u) \b (?: Collection | Iterable | List | Map | ObjectProvider | Set ) < (?: String,\ ? )? (?: \?\ extends\ )? (\w+)
+                    | \b ([A-Z]\w*) (?: \[\] | \.\.\. ) | getBean(?:Provider|sOfType)\( (\w+)",
             )
         });
         let lists_properties = |code: &[u8]| {
@@ -54,31 +54,40 @@ impl World<'_> {
         })
     }
 
-    /// Spring injects the beans of a type in the order of their files.
+    /// The types of the beans that a class is or makes, as far as some list may be injected with them.
+    fn listed_beans_of(&self, class: &ItemRef) -> Vec<ItemRef> {
+        let makers =
+            direct_members(class).filter(|it| annotations(it.bytes()).iter().any(|it| it.name == "Bean"));
+        let made = makers.flat_map(|maker| {
+            maker.references.iter().flat_map(|used| self.resolve(&maker, used)).collect_vec()
+        });
+        let made = made.filter_map(|it| it.item().cloned()).filter(|it| it.kind == Kind::Type);
+        let all = made.chain([class.clone()]).flat_map(|it| self.hierarchy(&it));
+        all.filter(|it| self.habits().injected.contains(it.word())).unique().collect()
+    }
+
+    /// Spring injects the beans of a type by their `@Order`, and otherwise in the order of their files.
     pub fn order_among_beans(&self, class: &ItemRef) -> Vec<JavaFact> {
-        if !is_a_bean(class)
-            || class.bytes().contains_str("Order")
-            || !self.changed.contains(&class.file.path)
-        {
+        if !self.changed.contains(&class.file.path) || !is_a_bean(class) {
             return Vec::new();
         }
-        let place = |base: &ItemRef| {
-            let is_its_bean = |path: &&TreePath| {
-                let is_one = |it: ItemRef| {
-                    it.kind == Kind::Type && is_a_bean(&it) && self.hierarchy(&it).contains(base)
-                };
-                self.side.file(path).is_ok_and(|file| file.all_items().any(is_one))
+        let rank = |bean: &ItemRef| {
+            annotations(bean.bytes()).into_iter().find(|it| it.name == "Order").map(|it| it.text)
+        };
+        let place = |base: ItemRef| {
+            let is_a_peer = |it: &ItemRef| {
+                it.kind == Kind::Type
+                    && is_a_bean(it)
+                    && rank(it) == rank(class)
+                    && self.listed_beans_of(it).contains(&base)
             };
-            let spellers = self.trees.files_with(base.word());
-            let earlier = spellers.iter().filter(|path| **path < class.file.path).filter(is_its_bean).count();
+            let paths = STEREOTYPES.split(' ').flat_map(|word| self.trees.files_with(word).to_vec()).unique();
+            let files =
+                paths.filter(|path| *path < class.file.path).filter_map(|path| self.side.file(&path).ok());
+            let earlier = files.map(|file| file.all_items().filter(is_a_peer).count()).sum();
             JavaFact::AmongBeans { of_type: base.word().to_owned(), earlier }
         };
-        let bases = self.hierarchy(class);
-        bases
-            .iter()
-            .filter(|base| *base != class && self.habits().injected.contains(base.word()))
-            .map(place)
-            .collect()
+        self.listed_beans_of(class).into_iter().map(place).collect()
     }
 
     /// A framework may call a member type after the class around it, and find or replace a method by way of its class.
@@ -90,7 +99,7 @@ impl World<'_> {
                     annotations(base.bytes())
                         .iter()
                         .any(|it| it.name == "JsonTypeInfo" && it.text.contains("Id.NAME"))
-                        && !says!(base.bytes(), r"(?-u)\.class,\s*name\s*=")
+                        && !base.bytes().contains_str(format!("{}.class, name =", item.word()))
                 };
                 is_a_bean(item)
                     || (self.hierarchy(item).iter().any(names_its_heirs) && !item.mentions("JsonTypeName"))
@@ -105,21 +114,24 @@ impl World<'_> {
             }
             _ => false,
         };
-        is_tied.then(|| home(&class, "framework", true))
+        is_tied.then(|| home(&class, Anchor::Framework, true))
     }
 
     /// `meanings` are those of the item's references.
     pub fn lombok_neighbours(&self, item: &ItemRef, meanings: &[Meaning]) -> Meaning {
         let hides_a_member = |class: &&ItemRef| {
-            let code = class.bytes();
-            let hides_a_constructor = || {
-                says!(code, r"(?-u)Constructor\([^)]*AccessLevel\.(MODULE|PACKAGE|PROTECTED)")
-                    || (says!(code, r"(?-u)@Builder\b") && !code.contains_str("ArgsConstructor"))
-            };
+            let own = annotations(class.bytes());
+            let is_narrow = |text: &[u8]| says!(text, r"(?-u)AccessLevel\.(MODULE|PACKAGE|PROTECTED)");
+            let of_constructors = own.iter().filter(|it| it.name.ends_with("Constructor")).collect_vec();
+            let narrow = of_constructors.iter().filter(|it| is_narrow(it.text.as_bytes())).count();
+            let hides_a_constructor =
+                narrow > 0 || (of_constructors.is_empty() && own.iter().any(|it| it.name == "Builder"));
+            let word = class.word();
+            let makers = [format!("new {word}("), format!("{word}::new"), format!("extends {word}")];
             class.kind == Kind::Type
                 && package_of(&class.file) == package_of(&item.file)
-                && (says!(code, r"(?-u)@(Getter|Setter|With)\([^)]*AccessLevel\.(MODULE|PACKAGE|PROTECTED)")
-                    || (hides_a_constructor() && item.bytes().contains_str(format!("new {}(", class.word()))))
+                && (class.bytes().lines().filter(|line| is_narrow(line)).count() > narrow
+                    || (hides_a_constructor && makers.iter().any(|it| item.bytes().contains_str(it))))
         };
         let need = |class: &ItemRef| Binding {
             is_checked_by_a_build: true,

@@ -6,7 +6,9 @@ use super::annotations::{annotations, is_inert};
 use super::classes::{direct_members, home, is_inner, is_static, is_test};
 use super::world::World;
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Access, Binding, Handling, ItemRef, Kind, Meaning, Namespace, Role, TokenKind};
+use crate::prover::model::{
+    Access, Anchor, Binding, Handling, ItemRef, Kind, Meaning, Namespace, Role, TokenKind,
+};
 
 impl World<'_> {
     /// How many classes out from `user` the nearest instance of `class` is.
@@ -70,9 +72,9 @@ impl World<'_> {
             // A framework may find it by way of the class around it.
             let is_found = |class: &ItemRef| annotations(class.bytes()).iter().any(|it| !is_inert(&it.name));
             let is_tied = (is_found(item) && is_found(&class)) || direct_members(item).any(|it| is_test(&it));
-            let inner =
-                is_inner(item).then(|| Binding { may_be_gained: false, ..home(&class, "inner", false) });
-            return inner.into_iter().chain([home(&class, "found", is_tied)]).collect();
+            let inner = is_inner(item)
+                .then(|| Binding { may_be_gained: false, ..home(&class, Anchor::OuterObject, false) });
+            return inner.into_iter().chain([home(&class, Anchor::Nesting, is_tied)]).collect();
         }
         if item.kind != Kind::Method || is_static(item) {
             return Vec::new();
@@ -81,18 +83,18 @@ impl World<'_> {
             TokenKind::Local(id) => item.file.scopes[item.file.symbols[id].scope].start < item.span.start,
             _ => false,
         });
-        let mut ties = vec![home(&class, "generic", has_outer_type_parameter)];
+        let mut ties = vec![home(&class, Anchor::TypeParameter, has_outer_type_parameter)];
         if is_test(item) || self.is_a_test_by_name(&class, item) {
             ties.extend(self.fixture(&class).iter().cloned());
             return ties;
         }
-        ties.push(home(&class, "public", item.access() == Access::Public));
+        ties.push(home(&class, Anchor::Public, item.access() == Access::Public));
         // A private method overrides nothing, so it overrode nothing from outside in a superclass either.
         let is_private = item.access() == Access::Private;
         let may_override =
             self.members(&class, item.word(), Namespace::Method).iter().any(|other| other.item().is_none());
         let homes = if is_private { self.hierarchy(&class) } else { vec![class] };
-        ties.extend(homes.iter().map(|class| home(class, "overriding", may_override && !is_private)));
+        ties.extend(homes.iter().map(|class| home(class, Anchor::Overriding, may_override && !is_private)));
         ties
     }
 }

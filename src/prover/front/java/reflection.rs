@@ -10,7 +10,9 @@ use super::classes::{direct_members, home, is_class_literal, package_of, qualifi
 use super::complaints::{is_no_data, makes_loggers};
 use super::world::{Question, World};
 use crate::prover::model::facts::JavaFact;
-use crate::prover::model::{Access, Binding, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Role};
+use crate::prover::model::{
+    Access, Anchor, Binding, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Role,
+};
 use crate::prover::paths::{self, TreePath};
 use crate::text;
 
@@ -106,7 +108,7 @@ impl World<'_> {
             && item.kind != Kind::Type
             && class.references.iter().any(|base| base.last() == "Serializable")
             && !class.mentions("serialVersionUID");
-        vec![home(&class, "listed", is_listed || is_hashed)]
+        vec![home(&class, Anchor::Listed, is_listed || is_hashed)]
     }
 
     /// The names of classes that the item makes data of, other than for a logger. They follow the package.

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use bstr::ByteSlice;
 
-use super::at_large::AT_LARGE;
 use super::classes::is_static_import;
 use super::imports::split;
 use super::purposes;
@@ -13,8 +12,8 @@ use super::uses::applicable;
 use super::world::{Viewer, World};
 use crate::prover::model::facts::JavaFact;
 use crate::prover::model::{
-    Access, Binding, Fact, File, ImportRef, Item, ItemId, ItemRef, Load, Meaning, Mention, Name, Namespace,
-    Purpose, Reference, Resolution, Taker, Unknown,
+    Access, Anchor, Binding, Fact, File, ImportRef, Item, ItemId, ItemRef, Load, Meaning, Mention, Name,
+    Namespace, Purpose, Reference, Resolution, Taker, Unknown,
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::java::Sighting;
@@ -200,7 +199,7 @@ impl Resolver for World<'_> {
     }
 
     fn is_dear(&self, need: &Binding) -> bool {
-        need.rest == [AT_LARGE]
+        need.anchor == Some(Anchor::AtLarge)
     }
 
     fn weigh(&self, item: &ItemRef, need: &Binding, _reach: Reach) -> Option<Binding> {

@@ -222,14 +222,14 @@ impl<'a> JavaScriptResolver<'a> {
         {
             return Vec::new();
         }
-        let of_babel = self.lookup.project().babel_pragma(&file.path);
+        let of_tools = self.lookup.project().jsx_pragmas(&file.path);
         let element = pragma("jsx")
             .or(settings.text("jsxFactory"))
             .or(settings.text("reactNamespace"))
-            .or(of_babel.as_deref())
             .unwrap_or(usual);
         let fragment = pragma("jsxFrag").or(settings.text("jsxFragmentFactory"));
-        let roots = [element].into_iter().chain(fragment).filter_map(|name| name.split('.').next()).unique();
+        let names = [element].into_iter().chain(fragment).chain(of_tools.iter().map(String::as_str));
+        let roots = names.filter_map(|name| name.split('.').next()).unique();
         roots
             .flat_map(|root| {
                 self.lookup.query(Namespace::Value).in_file(file, &[root.to_owned()], usize::MAX)
@@ -400,7 +400,10 @@ impl Resolver for JavaScriptResolver<'_> {
     /// Any object may fit an interface.
     fn purpose(&self, item: &ItemRef) -> Option<Purpose> {
         let is_required = item.container().is_some_and(|outer| outer.has_token("interface"));
-        let is_harvested = || self.lookup.project().may_list_styles(&item.file.path, item.bytes());
+        let is_harvested = || {
+            !item.has_word("className")
+                && self.lookup.project().may_list_styles(&item.file.path, item.bytes())
+        };
         is_required.then_some(Purpose::Requirement).or_else(|| is_harvested().then_some(Purpose::Styles))
     }
 

@@ -251,6 +251,28 @@ impl Objects<'_> {
         })
     }
 
+    /// Where outside code is given a class or its object, and may ask for this member. Less must be known of the object
+    /// if the name `is_standard`, or if nothing in the tree asks for it.
+    pub fn outside_user_of(&self, classes: &[ClassRef], word: &str, is_standard: bool) -> Option<String> {
+        let asks_for_it = |file: &Rc<File>| self.sketch(file).accesses.iter().any(|(_, it)| it.word == word);
+        let is_for_others = is_standard || !self.spelling(word).iter().any(asks_for_it);
+        let least = if is_for_others { Likelihood::Perhaps } else { Likelihood::Surely };
+        (self.handed_out(&Target::Objects(classes.to_vec()), least))
+            .or_else(|| self.handed_out(&Target::Classes(classes.to_vec()), Likelihood::Surely))
+    }
+
+    /// A method of an unknown object is from outside if no class of the tree has it.
+    fn leads_outside(&self, file: &Rc<File>, call: &Call, is_bare: bool) -> bool {
+        let (types, word) = (self.types(file, &call.callee), call.callee.word());
+        let is_a_method = !is_bare && !word.is_empty() && !self.is_incurious(call);
+        let is_declared = || {
+            let mut classes = self.spelling(word).into_iter().flat_map(|file| self.classes_in(&file));
+            classes.any(|class| class.members.iter().any(|it| it.word == word))
+        };
+        types.iter().any(Type::is_outside)
+            || (is_a_method && types.iter().any(Type::is_unknown) && !is_declared())
+    }
+
     /// Where outside code that may look at it is given the target, at least so likely.
     pub fn handed_out(&self, target: &Target, least: Likelihood) -> Option<String> {
         let found = self.search(target, least, |file, span, least| {
@@ -261,7 +283,7 @@ impl Objects<'_> {
                     self.is_incurious(call) && (is_bare || !is_among(STORES, call.callee.word()));
                 let mut given = call.arguments.iter().filter(|(name, _)| !is_incurious || name.is_some());
                 given.any(|(_, value)| self.fits(file, value, target, least == Likelihood::Surely, least))
-                    && self.types(file, &call.callee).iter().any(Type::is_outside)
+                    && self.leads_outside(file, call, is_bare)
             })
         });
         found.map(|place| format!("outside code at {place}"))

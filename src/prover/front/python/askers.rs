@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 
 use super::lookup::{Lookup, Query};
 use super::testing::is_taken_by_a_runner;
-use crate::prover::model::{Binding, File, Form, ItemRef, Kind, Reference};
+use crate::prover::model::{Binding, File, Kind};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::commands::may_have_commands;
 use crate::prover::project::is_vendored;
@@ -43,7 +43,7 @@ pub struct Askers {
 fn settings_named_in(text: &[u8]) -> Vec<Settings> {
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
-            r#"(?-u)(SETTINGS_MODULE|CONFIG_MODULE|--settings|(?:config_)?from_object\(|from_pyfile\()[ "',:=\]]{1,8}([\w./]+)"#,
+            r#"(?-u)(SETTINGS_MODULE|CONFIG_MODULE|--settings|config_source|(?:config_)?from_object\(|from_pyfile\()[ "',:=\]]{1,8}([\w./]+)"#,
         )
     });
     let settings = |[sign, name]: [&[u8]; 2]| Settings {
@@ -67,16 +67,8 @@ impl Askers {
         let is_in_capitals = word.contains(char::is_uppercase) && !word.contains(char::is_lowercase);
         let is_a_value =
             is_in_capitals || items().any(|it| matches!(it.kind, Kind::Constant | Kind::Variable));
-        // A tool takes an imported function only for a task or a hook.
-        let is_a_task = |item: &ItemRef| {
-            !is_imported
-                || item.has_token("@")
-                || word == "setup"
-                || word.starts_with("task_")
-                || path.ends_with(".conf.py")
-        };
         let as_a_setting = || {
-            if is_read_for_its_names(path) && (is_a_value || items().any(is_a_task)) {
+            if is_read_for_its_names(path) && (is_a_value || items().next().is_some()) {
                 return Some("the tool that loads it".to_owned());
             }
             let namer = is_a_value.then(|| self.namer_of_settings(lookup, file, is_in_capitals))??;
@@ -86,14 +78,10 @@ impl Askers {
         let as_an_import = || {
             is_imported.then_some(())?;
             let places = [file.profile.short_name(path), paths::name(paths::folder(path))];
-            // The annotations of a model from elsewhere are read with the names of the file that rebuilds it.
+            // The annotations of a model are read with the names of the file that rebuilds it.
             let is_a_model = || {
-                let rebuilds_another = |used: &Reference| {
-                    is_among("model_rebuild update_forward_refs", used.last())
-                        && file.imports_named(used.first()).next().is_some()
-                };
                 items().any(|it| it.kind == Kind::Class)
-                    && file.items.iter().flat_map(|it| &it.references).any(rebuilds_another)
+                    && says!(&file.source, r"(?-u)\.(model_rebuild|update_forward_refs)\(")
             };
             let asker = if items().any(|it| is_taken_by_a_runner(lookup, path, word, it)) {
                 "the test runner"
@@ -112,7 +100,7 @@ impl Askers {
             .or_else(|| (reach == Reach::Lost).then(as_a_loss)?)
     }
 
-    /// A deployment may pick another module of a `settings` package than the tree names, if that builds on a base.
+    /// A deployment may pick another module of a `settings` package than the tree names.
     fn namer_of_settings(&self, lookup: &Lookup, file: &File, is_in_capitals: bool) -> Option<TreePath> {
         let find = || {
             let found =
@@ -121,9 +109,7 @@ impl Askers {
         };
         let is_its_neighbour = |dotted: &str| {
             let (package, _) = dotted.rsplit_once('.').unwrap_or_default();
-            package.ends_with("settings")
-                && may_name(package, paths::folder(&file.path))
-                && file.imports.iter().any(|import| import.form == Form::Glob)
+            package.ends_with("settings") && may_name(package, paths::folder(&file.path))
         };
         let is_it = |(own, _): &&(Settings, TreePath)| {
             (is_in_capitals || own.may_be_lower_case)

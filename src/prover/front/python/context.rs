@@ -221,7 +221,11 @@ impl Lookup<'_> {
             _ => false,
         };
         self.is_given_to_a_reader(item)
-            || (bearer.parent.is_none() && self.modules.habits.is_near_a_framework(bearer.word()))
+            || ((bearer.parent.is_none() || bearer.word() == "__call__")
+                && self
+                    .modules
+                    .habits
+                    .is_near_a_framework(item.file.item(item.file.outermost(item.id)).word()))
             || bearer.references.iter().filter(|used| is_given_the_definition(used)).any(|used| {
                 let meaning = self.global(&used.path, usize::MAX, Query::by(&bearer.file));
                 meaning.iter().any(|binding| may_read(used, binding))

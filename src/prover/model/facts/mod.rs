@@ -43,6 +43,6 @@ pub enum Fact {
 impl Fact {
     /// Whether, as a fault, it can stop a file from compiling and can do nothing else.
     pub fn is_checked_by_a_build(&self) -> bool {
-        matches!(self, Self::JavaScript(JavaScriptFact::Unused(_)) | Self::Rust(RustFact::Unused(_)))
+        matches!(self, Self::JavaScript(JavaScriptFact::Unused(_)) | Self::Rust(RustFact::UnusedImport(_)))
     }
 }

@@ -137,8 +137,8 @@ pub enum RustFact {
     UngatedTest,
     #[display("a function or macro `{_0}` that `{{self}}` does not import")]
     LeftOutBySelf(String),
-    #[display("an unused `{_0}`, and its build denies that")]
-    Unused(String),
+    #[display("an unused import of `{_0}`, and its build denies that")]
+    UnusedImport(String),
     #[display("a visibility on a member of a trait")]
     VisibilityInTrait,
     #[display("a module `{_0}` that no crate reaches")]

@@ -166,17 +166,8 @@ impl<'a> Project<'a> {
         let lines = text.lines().map(str::trim).filter(|line| line.starts_with("junit")).map(str::to_owned);
         let own = [self.pom(path).runner.clone(), gradle::runner(self.side, &module)].concat();
         let is_tagged = ["Category", "Tag", "groups"].iter().any(|word| self.side.spells(path, word));
-        // The size of the heap and the like are no part of what a test means.
-        let that_matter = |setting: String| match setting.split_once('=') {
-            Some(("argLine", line)) => line
-                .split_whitespace()
-                .filter(|it| !it.starts_with("-X") && !it.starts_with("-verbose"))
-                .map(str::to_owned)
-                .collect(),
-            Some(("excludedGroups" | "groups", _)) if !is_tagged => Vec::new(),
-            _ => vec![setting],
-        };
-        own.into_iter().flat_map(that_matter).chain(lines).map(JavaFact::RunWith).collect()
+        let matters = |setting: &String| is_tagged || !setting.starts_with("excludedGroups=");
+        own.into_iter().filter(matters).chain(lines).map(JavaFact::RunWith).collect()
     }
 
     /// The settings of Lombok that hold for a file.

@@ -13,14 +13,7 @@ impl Project<'_> {
         let touched: BTreeSet<&str> = changed.iter().flat_map(|path| paths::ancestors(path)).collect();
         let mut missing = Vec::new();
         for package in touched.iter().filter_map(|folder| self.packages.at(folder)) {
-            let is_a_bundlers =
-                |path: &String| paths::name(path).contains("webpack") && self.side.spells(path, "entry");
-            let of_webpack = package.depends_on("webpack")
-                && !self.side.files_in(package.folder(), "").iter().any(is_a_bundlers);
-            let defaults = package
-                .defaults()
-                .chain(of_webpack.then_some("src/index"))
-                .filter(|_| !changed.contains(&package.path));
+            let defaults = package.defaults().filter(|_| !changed.contains(&package.path));
             for entry in package.entries().chain(package.programs()).chain(defaults) {
                 let top = entry.trim_start_matches("./").split('/').next().unwrap_or_default();
                 let is_built =

@@ -211,11 +211,12 @@ impl Package {
         let server = self.json.pointer("/scripts/start").is_none().then_some("server.js");
         let index =
             (self.field("main").is_none() && !self.has_exports() && !self.is_private()).then_some("index");
-        const OF_TOOLS: [(&str, &str); 4] = [
+        const OF_TOOLS: [(&str, &str); 5] = [
             ("@nestjs/cli", "src/main"),
             ("react-scripts", "src/index"),
             ("react-scripts", "src/setupProxy"),
             ("react-scripts", "src/setupTests"),
+            ("webpack", "src/index"),
         ];
         let of_tools = OF_TOOLS.into_iter().filter(|(tool, _)| self.depends_on(tool)).map(|(_, entry)| entry);
         server.into_iter().chain(index).chain(of_tools)
@@ -301,7 +302,9 @@ impl Package {
             ["jest", "mocha", "ava", "tap"].into_iter().filter(|name| self.json.get(name).is_some());
         let tables = runners.clone().filter_map(|name| self.json.get(name));
         scripts
-            .filter(|(name, _)| runs_tests(name))
+            .filter(|(name, script)| {
+                runs_tests(name) || script.as_str().is_some_and(|it| it.contains("jest"))
+            })
             .map(|(_, script)| script)
             .chain(tables)
             .flat_map(strings)

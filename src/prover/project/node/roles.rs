@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use bstr::ByteSlice;
 use itertools::Itertools;
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
@@ -99,23 +98,26 @@ impl Project<'_> {
 
     /// Whether some text of a file may be there for Tailwind to find its classes.
     pub fn may_list_styles(&self, path: &str, text: &[u8]) -> bool {
-        says!(text, r"(?-u)\b[a-z]+(-[a-z]+)*-\d+\b")
-            && !text.contains_str("className")
-            && self.packages.around(path).any(|package| package.depends_on("tailwindcss"))
+        says!(
+            text,
+            r"(?x-u) \b [a-z]+ (-[a-z]+)* - (\d+\b|\[)
+                | \b (bg|border|col|cursor|fill|flex|font|grid|items|justify|object|rounded|shadow|text|[hmpw][blrtxy]?) - [a-z]"
+        ) && self.packages.around(path).any(|package| package.depends_on("tailwindcss"))
     }
 
-    /// What Babel is told to call for JSX.
-    pub fn babel_pragma(&self, path: &str) -> Option<String> {
-        static PRAGMA: LazyLock<Regex> =
-            LazyLock::new(|| text::byte_pattern(r#"(?-u)\bpragma["']?\s*:\s*["']([\w.]+)"#));
-        const FILES: [&str; 4] = [".babelrc", ".babelrc.js", "babel.config.js", "babel.config.json"];
-        let places = self
-            .packages
-            .around(path)
-            .flat_map(|package| FILES.map(|name| paths::join(package.folder(), name)));
-        places
-            .filter_map(|place| self.side.bytes(&place))
-            .find_map(|text| text::captured(&PRAGMA, &text).next())
+    /// What Babel or a bundler is told to call for JSX.
+    pub fn jsx_pragmas(&self, path: &str) -> Vec<String> {
+        static PRAGMA: LazyLock<Regex> = LazyLock::new(|| {
+            text::byte_pattern(
+                r#"(?-u)\b(?:jsxFactory|jsxFragment|pragma|pragmaFrag)["']?\s*:\s*["']([\w.]+)"#,
+            )
+        });
+        let may_have_one = |path: &String| {
+            says!(paths::name(path).as_bytes(), r"(?-u)^(\.(babel|swc)rc|package\.json$)|\.config\.")
+        };
+        let files = self.packages.around(path).flat_map(|package| self.side.files_in(package.folder(), ""));
+        let texts = files.filter(may_have_one).filter_map(|place| self.side.bytes(&place));
+        texts.flat_map(|text| text::captured(&PRAGMA, &text).collect_vec()).collect()
     }
 
     /// What a router or another tool takes the file for, by its path alone.

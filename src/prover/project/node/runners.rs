@@ -108,7 +108,7 @@ impl Project<'_> {
                     ["--grep", "--fgrep", " -g ", " -t ", "--test-name-pattern", "testNamePattern", "grep:"];
                 selection.goes_by_titles |= options.iter().any(|option| settings.contains(option));
                 is_run_by_jest |=
-                    settings.split_whitespace().any(|word| word == "jest") || paths::stem(&path) == "jest";
+                    says!(settings.as_bytes(), r"(?-u)\bjest($|[^-\w])") || paths::stem(&path) == "jest";
                 picks_files |=
                     ["testMatch", "testRegex", "testPathIgnore", "preset"].iter().any(|it| spells(&path, it));
                 selection.configurations.push(path);

@@ -14,7 +14,7 @@ use super::statements::{REACH, line_around, statement_around};
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::commands::may_have_commands;
 use crate::prover::tree::Snapshot;
-use crate::prover::words::{has_word, is_word_byte, word_spans, words};
+use crate::prover::words::{has_word, is_word_byte, words};
 use crate::text;
 
 /// These put a folder ahead of the others.
@@ -260,7 +260,7 @@ impl<'a> Habits<'a> {
         self.known.files_run.get_or_init(find).iter().any(|run| format!("/{path}").ends_with(run))
     }
 
-    /// Whether a file does more with the name than call it, and imports a framework that reads the annotations of what it is given.
+    /// Whether a file spells the name and imports a framework that reads the annotations of what it is given.
     pub fn is_near_a_framework(&self, name: &str) -> bool {
         let imports_one = |code: &[u8]| {
             says!(
@@ -271,16 +271,7 @@ impl<'a> Habits<'a> {
             )
         };
         let find = || self.side.files_where(is_a_source, imports_one).into_iter().cloned().collect();
-        self.known.framework_users.get_or_init(find).iter().filter_map(|path| self.side.bytes(path)).any(
-            |code| {
-                word_spans(&code, name).any(|at| {
-                    let [before, _] = line_around(&code, at.start);
-                    code.get(at.end) != Some(&b'(')
-                        && !before.contains_str("import ")
-                        && !before.ends_with(b"class ")
-                })
-            },
-        )
+        self.known.framework_users.get_or_init(find).iter().any(|path| self.side.spells(path, name))
     }
 
     fn code_and_scripts(&self) -> impl Iterator<Item = Arc<[u8]>> {

@@ -128,6 +128,6 @@ impl Renaming for GoRenaming<'_> {
     }
 
     fn reader_of(&self, item: &ItemRef, span: Span) -> Option<String> {
-        texts::reader_of(item, span).map(str::to_owned)
+        texts::reader_of(self.names, item, span).map(str::to_owned)
     }
 }

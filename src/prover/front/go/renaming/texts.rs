@@ -9,6 +9,7 @@ use super::discovery::prefix_of;
 use super::state::GoRenaming;
 use crate::prover::front::go::declarations::is_exported;
 use crate::prover::front::go::generators::is_read_by_a_stringer;
+use crate::prover::front::go::names::Names;
 use crate::prover::model::{ItemRef, Kind, Span, TokenKind};
 use crate::prover::paths;
 use crate::prover::project::texts::Medium;
@@ -80,7 +81,7 @@ fn is_a_template(path: &str) -> bool {
     paths::has_ending(path, &["tmpl", "tpl", "gotmpl", "gohtml", "templ", "template", "in", "y"])
 }
 
-pub fn reader_of(item: &ItemRef, span: Span) -> Option<&'static str> {
+pub fn reader_of(names: &Names, item: &ItemRef, span: Span) -> Option<&'static str> {
     static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
             r#"(?-u)^(//|/\*)([a-z0-9]+:[a-z0-9]|(line|export|extern|sys|sysnb)\s|\s*(import|want) ["`]|\s*Code generated )|#nosec"#,
@@ -104,7 +105,7 @@ pub fn reader_of(item: &ItemRef, span: Span) -> Option<&'static str> {
         // Only the last comment of the body counts, so each of the others can change which that is.
         let body = item.tokens.iter().find(|token| token.kind == TokenKind::Leaf && token.start < token.end);
         body.is_none_or(|first| first.span().start < span.start).then_some("`go test`")
-    } else if is_read_by_a_stringer(item)
+    } else if is_read_by_a_stringer(names, item)
         || comments().any(|comment| MARKER.is_match(item.file.text(comment)))
     {
         Some("a generator")

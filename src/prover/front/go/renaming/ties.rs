@@ -11,7 +11,7 @@ use super::standard;
 use super::state::GoRenaming;
 use super::types::is_a_type_declaration;
 use crate::prover::front::go::declarations::is_exported;
-use crate::prover::front::go::generators::is_read_by_a_stringer;
+use crate::prover::front::go::generators::{is_for_mage, is_read_by_a_stringer};
 use crate::prover::front::go::grammar::{field, kind};
 use crate::prover::front::go::locals::{BLOCKS, FUNCTIONS};
 use crate::prover::front::go::type_formats::is_a_complaint;
@@ -122,15 +122,13 @@ impl GoRenaming<'_> {
     fn named_tie<'t>(&'t self, name: Site<'t>, item: &ItemRef) -> Option<Tie> {
         let declaration = name.parent()?;
         let own = match declaration.kind() {
+            _ if is_for_mage(item) && name.text() == item.word() => Some(Tie::Discovered("mage".to_owned())),
             kind::type_spec => {
                 let is_of_a_struct = self.literal_of(declaration).is_some_and(|it| it.is(kind::struct_type));
                 self.exposure(declaration, Aspect::Name { is_of_a_struct })
             }
             kind::const_spec => {
-                is_read_by_a_stringer(item).then(|| Tie::Stringified("a generator".to_owned()))
-            }
-            kind::function_declaration if says!(&item.file.source, r"(?m-u)^//(go:| \+)build mage\b") => {
-                is_exported(&name.text()).then(|| Tie::Discovered("mage".to_owned()))
+                is_read_by_a_stringer(self.names, item).then(|| Tie::Stringified("a generator".to_owned()))
             }
             kind::function_declaration => self.test_tie(item).or_else(|| self.traced(name)),
             kind::method_declaration => self.traced(name),

@@ -1,6 +1,7 @@
 //! What a framework does with a class that has no annotation itself, and that an annotated declaration names.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::carriers::Holders;
 use super::kinship::holder;
@@ -56,21 +57,42 @@ impl JavaRenaming<'_> {
         })
     }
 
+    /// The classes whose objects may hold one of a class in a field, or give it by a getter.
+    fn written_with<'t>(&'t self, class: Site<'t>) -> Vec<Site<'t>> {
+        let is_a_getter = |typed: &Site| {
+            typed.is(kind::method_declaration)
+                && typed.field(field::name).is_some_and(|name| name.text().starts_with("get"))
+                && typed.field(field::parameters).is_some_and(|list| list.bytes() == b"()")
+        };
+        let mut all = self.descendants(class);
+        loop {
+            all = self.carriers(all, Holders::Included).0;
+            let givers = all.iter().flat_map(|it| self.typed_by(*it)).filter(is_a_getter).filter_map(holder);
+            let more =
+                givers.filter(|it| !all.contains(it)).flat_map(|it| self.descendants(it)).collect_vec();
+            if more.is_empty() {
+                return all;
+            }
+            all.extend(more);
+        }
+    }
+
     /// For a property, a public field or a constant of an enum, which a framework may read from text or write to it.
     pub fn binding_of_data<'t>(&'t self, class: Site<'t>) -> Option<Tie> {
-        let carriers = self.carriers(self.descendants(class), Holders::Included);
-        self.annotation_over(&carriers.0, |it| {
+        self.annotation_over(&self.written_with(class), |it| {
             !is_inert(&it.name) && !is_among(INCURIOUS, &it.name) && !it.goes_with_a_test()
         })
     }
 
     /// For any field or method.
     pub fn binding_of_member<'t>(&'t self, class: Site<'t>, word: &str, is_a_field: bool) -> Option<Tie> {
-        self.annotation_over(&self.descendants(class), |it| match it.name.as_str() {
-            "InjectMocks" => is_a_field,
-            "Delegate" => !is_a_field,
-            "Bean" => !is_a_field && is_among("close shutdown", word),
-            _ => false,
+        self.annotation_over(&self.carriers(self.descendants(class), Holders::Excluded).0, |it| {
+            match it.name.as_str() {
+                "InjectMocks" => is_a_field,
+                "Delegate" => !is_a_field,
+                "Bean" => !is_a_field && is_among("close shutdown", word),
+                _ => false,
+            }
         })
     }
 

@@ -123,15 +123,11 @@ pub fn tie_of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Op
             .or_else(|| objects.looked_up(&instances, word, false))
             .or_else(|| objects.probed(&instances, &[Sight::Members], Perhaps).filter(|_| may_be_listed()))
     };
-    let handed_out = || {
-        let least = if is_standard { Perhaps } else { Surely };
-        objects.handed_out(&instances, least).or_else(|| objects.handed_out(&itself, Surely))
-    };
     (base.map(Tie::Inherited).or(decorated))
         .or_else(|| by_decorators(objects, &kin.classes))
         .or_else(by_make)
         .or_else(|| reflected().map(Tie::Reflected))
-        .or_else(|| handed_out().map(Tie::Registered))
+        .or_else(|| objects.outside_user_of(&kin.classes, word, is_standard).map(Tie::Registered))
         .or_else(borrowed)
 }
 

@@ -32,7 +32,7 @@ pub struct JavaScriptRenaming<'r, 'a> {
 /// Jest lifts a factory above the file's variables, and lets it use only those whose names start with `mock`.
 fn is_in_a_mocks_factory(file: &Rc<File>, word: &str) -> bool {
     word.to_lowercase().starts_with("mock")
-        && file.all_items().any(|item| item.sets_up_tests && item.mentions("jest") && item.mentions(word))
+        && file.all_items().any(|item| item.bytes().contains_str("jest.mock(") && item.mentions(word))
 }
 
 impl JavaScriptRenaming<'_, '_> {
@@ -85,7 +85,9 @@ impl JavaScriptRenaming<'_, '_> {
             let (module, settings) = (self.lookup.module(file), self.lookup.project().settings(&file.path));
             let configured =
                 ["jsxFactory", "jsxFragmentFactory"].into_iter().filter_map(|name| settings.text(name));
-            let mut factories = module.pragmas.values().map(String::as_str).chain(configured);
+            let of_tools = self.lookup.project().jsx_pragmas(&file.path);
+            let mut factories =
+                module.pragmas.values().chain(&of_tools).map(String::as_str).chain(configured);
             is_among("Fragment React h jsx", word) || factories.any(|it| it.split('.').next() == Some(word))
         };
         file.items.iter().flat_map(|item| &item.references).any(is_jsx) && is_a_factory()

@@ -10,11 +10,13 @@ use crate::prover::words::word_spans;
 fn field_that_takes(objects: &Objects, word: &str) -> Option<String> {
     let is_an_option = |lead: &[u8]| {
         let line = lead.lines().next_back().unwrap_or_default();
-        says!(line, r"(?-u)\b(default|encoder|on_delete|storage|upload_to|validators)=(\[[\w., ]*|[\w.]*)$")
-            && !says!(line, r"(?-u)\b(forms|serializers)\.|dumps?\(|add_argument")
+        says!(
+            line,
+            r"(?-u)\b(choices|default|encoder|on_delete|storage|upload_to|validators)=(\[[\w., ]*|[\w.]*)$"
+        ) && !says!(line, r"(?-u)\b(forms|serializers)\.|dumps?\(|add_argument")
     };
     objects.containing("django.db").iter().find_map(|path| {
-        let code = objects.spellers.side.bytes(path).filter(|code| code.contains_str("Field("))?;
+        let code = objects.spellers.side.bytes(path)?;
         let mut uses = word_spans(&code, word).filter(|at| code.get(at.end) != Some(&b'('));
         let at = uses.find(|at| code.get(..at.start).is_some_and(is_an_option))?;
         Some(place(&*objects.spellers.side.file(path).ok()?, at.start))

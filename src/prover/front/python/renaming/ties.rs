@@ -260,10 +260,8 @@ fn of_member(objects: &Objects, class: &ClassRef, member: &Member) -> Option<Tie
             .or_else(listed)
             .or_else(in_the_body)
     };
-    let handed_out = || {
-        let least = if is_among(objects.dialect.standard_members, word) { Perhaps } else { Surely };
-        objects.handed_out(&instances, least).or_else(|| objects.handed_out(&itself, Surely))
-    };
+    let handed_out =
+        || objects.outside_user_of(&descent.kin, word, is_among(objects.dialect.standard_members, word));
     discovery::tie_of_member(word)
         .or_else(|| descent.tie_of_member(objects, word))
         .or_else(|| mocks::expected_call(objects, word).map(Tie::Reflected))

@@ -57,7 +57,6 @@ impl Program<'_> {
         }
         for item in file.all_items() {
             faults.extend(Self::private_in_signature(&item));
-            faults.extend(self.unused_function(&item).map(|it| (item.span.start, it)));
             // A test is built only for tests anyway, but the imports around it are not.
             let is_ungated = Self::is_a_test(&item)
                 && !needs_test(&item.conditions)

@@ -10,7 +10,8 @@ use crate::prover::front::rust::lexer::Lexed;
 use crate::prover::front::rust::methods::names_a_known_trait;
 use crate::prover::front::rust::use_trees;
 use crate::prover::model::facts::RustFact;
-use crate::prover::model::{Access, File, ImportRef, ItemRef, Kind, Namespace, Span};
+use crate::prover::model::{Access, ImportRef, ItemRef, Kind, Namespace, Span, TokenKind};
+use crate::prover::resolve::Resolver;
 use crate::prover::words::word_spans;
 
 fn is_the_self_of_a_list(import: &ImportRef) -> bool {
@@ -37,21 +38,19 @@ impl Program<'_> {
             .then(|| RustFact::LeftOutBySelf(import.name.clone()))
     }
 
-    /// Whether code in a module or below it has the word, other than in its `declaration`.
-    fn is_spelled_in(&self, home: SiteId, file: &File, declaration: &Span, word: &str) -> bool {
-        let is_a_use = |at: Span| {
-            !declaration.contains(&at.start)
-                && !file.line_text(at.start).trim_ascii_start().starts_with(b"//")
-        };
-        let mut below = self.tree().subtree(home).into_iter().map(|site| &self.site(site).file);
-        word_spans(&file.source, word).any(is_a_use)
-            || below.any(|path| *path != file.path && self.side.spells(path, word))
-    }
-
     /// A private import that nothing spells, where the crate makes an error of that.
     pub fn unused_import(&self, import: &ImportRef, home: SiteId) -> Option<RustFact> {
         let (file, name) = (&import.file, import.name.as_str());
         (import.exposure.is_none() && self.denies_unused(home, "unused_imports")).then_some(())?;
+        let is_spelled = || {
+            let is_a_use = |at: Span| {
+                !import.span.contains(&at.start)
+                    && !file.line_text(at.start).trim_ascii_start().starts_with(b"//")
+            };
+            let mut below = self.tree().subtree(home).into_iter().map(|site| &self.site(site).file);
+            word_spans(&file.source, name).any(is_a_use)
+                || below.any(|path| *path != file.path && self.side.spells(path, name))
+        };
         let is_a_trait = || {
             let last = import.source.rsplit("::").next().unwrap_or_default();
             names_a_known_trait(last)
@@ -59,21 +58,21 @@ impl Program<'_> {
         };
         let is_excused =
             || file.imports.iter().any(|it| it.span == import.span && it.source.contains("unused"));
-        (!self.is_spelled_in(home, file, &import.span, name) && !is_a_trait() && !is_excused())
-            .then(|| RustFact::Unused(name.to_owned()))
+        (!is_spelled() && !is_a_trait() && !is_excused()).then(|| RustFact::UnusedImport(name.to_owned()))
     }
 
-    /// The same for a private function with no attribute.
-    pub fn unused_function(&self, item: &ItemRef) -> Option<RustFact> {
-        let word = item.word();
-        let is_plain = item.kind == Kind::Function
-            && item.access() == Access::Private
-            && !item.has_token("#")
-            && !word.starts_with('_')
-            && word != "main";
-        let is_unused = |home: &SiteId| {
-            self.denies_unused(*home, "dead_code") && !self.is_spelled_in(*home, &item.file, &item.span, word)
+    /// Whether an item may be the last user of something that is not public, where the crate makes an error of that.
+    pub fn may_keep_another_in_use(&self, item: &ItemRef) -> bool {
+        let uses_one = |part: ItemRef| {
+            let mut used = part.references.iter().flat_map(|used| self.reference(&part, used));
+            part.texts(TokenKind::Member).next().is_some()
+                || used.any(|it| {
+                    it.item().is_some_and(|own| {
+                        own.access() < Access::Public || own.kind == Kind::Macro || !it.rest.is_empty()
+                    })
+                })
         };
-        (is_plain && self.homes(item).iter().any(is_unused)).then(|| RustFact::Unused(word.to_owned()))
+        self.homes(item).iter().any(|home| self.denies_unused(*home, "dead_code"))
+            && item.with_members().any(uses_one)
     }
 }

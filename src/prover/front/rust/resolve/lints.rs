@@ -12,7 +12,7 @@ use crate::prover::front::rust::lexer::{Lexed, parts, spelled};
 use crate::prover::model::facts::{LintLevel, RustFact};
 use crate::prover::model::{Access, Form, ItemRef, Kind, TokenKind};
 use crate::prover::project::cargo;
-use crate::prover::words::is_among;
+use crate::prover::words::{has_word, is_among};
 
 /// The lints that stop a build unless they are allowed, as far as code allows them.
 const DENIED_BY_DEFAULT: &str = "arithmetic_overflow invalid_reference_casting let_underscore_lock mutable_transmutes \
@@ -134,9 +134,12 @@ impl Program<'_> {
     }
 
     pub fn requires_docs(&self, item: &ItemRef) -> bool {
-        let denies = |home: &SiteId| {
-            self.lint_levels(*home).get("missing_docs").is_some_and(|(it, _)| *it > LintLevel::Warned)
+        const LINT: &str = "missing_docs";
+        let may_be_on = || {
+            let may_set_it = |path: &str| path.ends_with(".rs") || path.ends_with("Cargo.toml");
+            !self.side.files_where(may_set_it, |text| has_word(text, LINT)).is_empty()
         };
+        let denies = |home: &SiteId| self.denies_unused(*home, LINT) && may_be_on();
         item.access() == Access::Public && self.homes(item).iter().any(denies)
     }
 

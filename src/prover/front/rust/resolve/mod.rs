@@ -244,7 +244,9 @@ impl Resolver for Program<'_> {
     fn purpose(&self, item: &ItemRef) -> Option<Purpose> {
         let has_an_impl =
             item.has_token("impl") && says!(item.bytes(), r"(?m-u)(^|[{;}\]])\s*(unsafe )?impl\b");
-        has_an_impl.then_some(Purpose::Impl)
+        has_an_impl
+            .then_some(Purpose::Impl)
+            .or_else(|| self.may_keep_another_in_use(item).then_some(Purpose::LastUse))
     }
 
     fn purpose_of_import(&self, import: &ImportRef) -> Option<&'static str> {
