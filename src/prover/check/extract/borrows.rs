@@ -65,8 +65,18 @@ pub fn check_call(types: Types, call: &Call) -> Result<(), Obstacle> {
     });
     let is_static =
         || call.helper.definition.child(Slot::Result).is_some_and(|it| it.source().starts_with("&'static"));
+    // A local, or what a call or a closure makes, ends with the helper. A part of what it is lent does not.
+    let only_selects = || {
+        let mut body = call.helper.body().into_iter().flat_map(Node::descendants);
+        call.arguments.len() + usize::from(call.object.is_some()) == 1
+            && body.all(|it| {
+                !it.is(Construct::Call) && !it.usage().declares() && !matches!(it.text(), b"|" | b"||" | b"!")
+            })
+    };
     require(
-        result.is_none() || is_static() || matches!(lent.as_slice(), [only] if !is_exclusive(only)),
+        result.is_none()
+            || is_static()
+            || (matches!(lent.as_slice(), [only] if !is_exclusive(only)) && only_selects()),
         || "its result may borrow something else than the block's did".to_owned(),
     )?;
     let uses = |whole: Node<'_>| {

@@ -43,8 +43,9 @@ const PRINTING: &[&str] = &["eprint", "eprintln", "format", "print", "println"];
 const HARMLESS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne panic todo \
     unimplemented unreachable vec write writeln";
 
-const OWNERS: &str = "Arc BTreeMap BTreeSet Box Duration Error HashMap HashSet Instant Option OsString Path \
-    PathBuf Rc Result String Vec VecDeque";
+const OWNERS: &str = "Arc BTreeMap BTreeSet Box Duration Error HashMap HashSet Instant Option OsString \
+    ParseBoolError ParseFloatError ParseIntError Path PathBuf Rc Result String \
+    TryFromIntError Utf8Error Vec VecDeque";
 
 /// `Result<T, E>` has `T` on success. So has an alias that is called `Result` too.
 fn outcomes(result: &str) -> Option<(&str, String)> {
