@@ -46,6 +46,8 @@ pub enum Schedule {
 
 pub struct StartUp {
     pub schedule: Schedule,
+    /// A name that an import cycle reads too early may be undefined, and no error, once a tool has compiled the import.
+    pub tolerates_early_reads: bool,
     /// Of a built-in or a dependency, by the whole path that it resolves to: `os.environ.get`.
     pub conduct: fn(&str) -> Conduct,
     /// Of a method of any of the language's own values, by its name.
@@ -151,6 +153,7 @@ impl StartUp {
     /// For a language in which nothing runs before `main`.
     pub const NOTHING: Self = Self {
         schedule: Schedule::Never,
+        tolerates_early_reads: false,
         conduct: |_| Conduct::Unknown,
         method: |_| Conduct::Unknown,
         on_load: |_| Conduct::Pure,

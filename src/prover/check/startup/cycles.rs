@@ -158,15 +158,21 @@ impl<'w, 'a> Cycles<'w, 'a> {
     fn check_mended(&self, entry: &Module, [before, after]: [&Graph; 2], [was, is]: [&Trace; 2]) {
         let checker = self.sides.checker;
         let file_of = |path: &str| checker.before.side.file(path).ok();
+        // The cycles of a large program are dear to walk, so a file without `require` counts only if it changed.
         let is_lenient = |module: &&Module| {
-            file_of(module.path()).is_some_and(|file| file.imports.iter().any(|it| it.is_legacy))
+            let is_changed = checker.changes.contains(module.path());
+            file_of(module.path()).map_or(is_changed, |file| {
+                file.imports.iter().any(|it| it.is_legacy)
+                    || (file.profile.start_up.tolerates_early_reads && is_changed)
+            })
         };
         let is_a_file = |module: &&Module| matches!(module, Module::File(_));
         let (mut then, mut now) = (Premature::default(), Premature::default());
         for module in was.cyclic.keys().filter(is_a_file).filter(is_lenient).sorted() {
             self.premature(before, was, module, &mut then);
         }
-        for module in is.cyclic.keys().filter(|_| !then.names.is_empty()).filter(is_a_file) {
+        for module in is.cyclic.keys().filter(|_| !then.names.is_empty()).filter(is_a_file).filter(is_lenient)
+        {
             self.premature(after, is, module, &mut now);
         }
         for (name, (path, offset)) in then.names.iter().filter(|(name, _)| !now.names.contains_key(*name)) {

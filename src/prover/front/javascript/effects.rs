@@ -10,6 +10,7 @@ use crate::text;
 
 pub const START_UP: StartUp = StartUp {
     schedule: Schedule::OnImport,
+    tolerates_early_reads: true,
     conduct,
     method,
     on_load,

@@ -18,6 +18,7 @@ use crate::text;
 
 pub const START_UP: StartUp = StartUp {
     schedule: Schedule::OnImport,
+    tolerates_early_reads: false,
     conduct,
     method,
     on_load,
