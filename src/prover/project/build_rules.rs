@@ -21,8 +21,8 @@ impl Rules<'_> {
             text::byte_pattern(r"(?-u)filter-out\s([^,]*),|(?:REMOVE_ITEM|\bEXCLUDE\s+REGEX)\s([^)]*)")
         });
         let is_its_own = |list: &String| {
-            let names = list.split_whitespace().map(|entry| paths::stem(entry.trim_matches(['"', '%'])));
-            names.into_iter().any(|name| name == paths::stem(source))
+            let mut names = list.split_whitespace().map(|entry| paths::stem(entry.trim_matches(['"', '%'])));
+            names.any(|name| name == paths::stem(source))
         };
         text::captured(&TAKEN, self.text).any(|list| is_its_own(&list))
     }

@@ -34,17 +34,21 @@ pub fn generator_needs(names: &Names, item: &ItemRef) -> Meaning {
     needs
 }
 
+fn stringer_words_in(script: &[u8]) -> Vec<String> {
+    let commands = script.lines().filter(|line| says!(line, r"(?i-u)(enumer|stringer)\b.* --?type\b"));
+    commands.flat_map(words).filter_map(|word| word.to_str().ok()).map(str::to_owned).collect()
+}
+
 /// Whether a generator makes text of the names and the comments of the constants in the item's file.
 pub fn is_read_by_a_stringer(names: &Names, item: &ItemRef) -> bool {
-    let commands = |text: &[u8]| -> Vec<Vec<u8>> {
-        let is_one = |line: &&[u8]| says!(line, r"(?i-u)(enumer|stringer)\b.* --?type\b");
-        text.lines().filter(is_one).map(<[u8]>::to_vec).collect()
+    let find = || {
+        let is_a_script = |path: &str| path.ends_with(".go") || may_have_commands(path);
+        let found = names.packages.side.scan(is_a_script, stringer_words_in);
+        found.iter().flat_map(|(_, words)| words.iter().cloned()).collect()
     };
     let is_named_by_a_command = || {
-        let found =
-            names.packages.side.scan(|path| path.ends_with(".go") || may_have_commands(path), commands);
-        let mut words = found.iter().flat_map(|(_, lines)| lines.iter()).flat_map(|line| words(line));
-        words.any(|word| word.to_str().is_ok_and(|word| item.file.binds(word) || item.mentions(word)))
+        let mut words = names.packages.stringer_words.get_or_init(find).iter();
+        words.any(|word| item.file.binds(word) || item.mentions(word))
     };
     matches!(item.kind, Kind::Constant | Kind::Declaration | Kind::Type)
         && (says!(&item.file.source, r"(?m-u)^//go:generate .*\b(enumer|go-enum|stringer)\b")

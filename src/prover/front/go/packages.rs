@@ -76,6 +76,8 @@ pub struct Packages<'a> {
     pub project: Project<'a>,
     pub changed: ChangedPaths,
     pub computes_formats: OnceCell<bool>,
+    /// The words of the commands that run a stringer.
+    pub stringer_words: OnceCell<Vec<String>>,
     folders: RefCell<FxHashMap<String, Rc<Folder>>>,
     imported: RefCell<FxHashMap<(String, bool), Imported>>,
 }
@@ -87,6 +89,7 @@ impl<'a> Packages<'a> {
             project: Project::new(side, Rc::clone(&changed)),
             changed,
             computes_formats: OnceCell::new(),
+            stringer_words: OnceCell::new(),
             folders: RefCell::default(),
             imported: RefCell::default(),
         }

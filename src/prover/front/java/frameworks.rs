@@ -17,7 +17,7 @@ use crate::text;
 /// A class that has one is a bean, which is named after the class and those around it.
 const STEREOTYPES: &str = "Component Configuration Controller Named Repository RestController Service";
 
-pub fn is_a_bean(class: &ItemRef) -> bool {
+fn is_a_bean(class: &ItemRef) -> bool {
     annotations(class.bytes()).iter().any(|it| is_among(STEREOTYPES, &it.name))
 }
 
@@ -128,10 +128,8 @@ impl World<'_> {
                 narrow > 0 || (of_constructors.is_empty() && own.iter().any(|it| it.name == "Builder"));
             let word = class.word();
             let makers = [format!("new {word}("), format!("{word}::new"), format!("extends {word}")];
-            class.kind == Kind::Type
-                && package_of(&class.file) == package_of(&item.file)
-                && (class.bytes().lines().filter(|line| is_narrow(line)).count() > narrow
-                    || (hides_a_constructor && makers.iter().any(|it| item.bytes().contains_str(it))))
+            class.bytes().lines().filter(|line| is_narrow(line)).count() > narrow
+                || (hides_a_constructor && makers.iter().any(|it| item.bytes().contains_str(it)))
         };
         let need = |class: &ItemRef| Binding {
             is_checked_by_a_build: true,
@@ -142,6 +140,7 @@ impl World<'_> {
             .iter()
             .flatten()
             .filter_map(Binding::item)
+            .filter(|it| it.kind == Kind::Type && package_of(&it.file) == package_of(&item.file))
             .unique()
             .filter(hides_a_member)
             .map(need)

@@ -3,7 +3,6 @@
 use bstr::ByteSlice;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
-use super::effects::is_among;
 use super::shapes::{
     IMPORTS, arguments, assignment, callee, decorators, dotted_text, is_annotation, is_lone_string,
     last_name, name_of, sole_expression,
@@ -11,6 +10,7 @@ use super::shapes::{
 use super::summary::is_true_only_in_a_script;
 use super::syntax::Node;
 use crate::prover::model::{Activity, Copying, Item, Kind, Name, Role};
+use crate::prover::words::is_among;
 
 /// Calls that build an unchanging value from their arguments alone.
 const CONSTANT_MAKERS: &str = "Decimal Enum Fraction NamedTuple NewType ParamSpec TypeVar TypeVarTuple TypedDict \

@@ -3,13 +3,13 @@
 use bstr::ByteSlice;
 use ruff_python_ast::NodeKind as Is;
 
-use super::effects::is_among;
 use super::respelling;
 use super::tokens::node_name;
 use crate::prover::front::lowering::{self, literal};
 use crate::prover::model::{
     Construct, Extraction, Hazard, Kind, Operator, Slot, Syntax, TokenKind, Usage, Written,
 };
+use crate::prover::words::is_among;
 
 pub const EXTRACTION: Extraction = Extraction {
     syntax: |code| lowering::lower(code, respelling::pieces(code), describe),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::annotations::UNION;
-use super::effects::{is_among, is_built_in};
+use super::library::is_built_in;
 use super::lookup::{Lookup, Query, module_of};
 use super::name_order::{loops_over_names, places_in};
 use super::stored::asks_for_one_name;
@@ -12,7 +12,7 @@ use crate::prover::model::{
     Binding, Fact, Form, Handling, ItemRef, Kind, Meaning, Mention, Reference, Resolution, Timing,
 };
 use crate::prover::project::python::is_standard;
-use crate::prover::words::{has_word, top_package};
+use crate::prover::words::{has_word, is_among, top_package};
 
 /// The library itself replaces these while a program runs.
 const REPLACED_IN_SYS: &str = "argv displayhook excepthook meta_path path path_hooks stderr stdin stdout";

@@ -1,8 +1,9 @@
 //! Spells what comes from outside the repository, so that two ways to one thing are equal.
 
-use super::effects::{is_among, is_built_in};
+use super::library::is_built_in;
 use crate::prover::model::Resolution;
 use crate::prover::project::python::{first_name, is_standard};
+use crate::prover::words::is_among;
 
 /// The built-in names that some standard module has too.
 const REDEFINED: &str = "BlockingIOError Ellipsis TimeoutError Warning abs compile copyright enumerate exit filter \

@@ -2,9 +2,9 @@
 
 use bstr::ByteSlice;
 
-use super::effects::is_among;
 use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{Binding, Meaning, Resolution};
+use crate::prover::words::is_among;
 
 const LINE_DIRECTIVES: [&str; 8] =
     ["noqa", "type: ignore", "pragma:", "nosec", "pylint:", "pyright:", "ty: ignore", "fmt: skip"];

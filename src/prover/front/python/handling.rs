@@ -2,12 +2,13 @@
 
 use ruff_python_ast::{AnyNodeRef as Ast, ExprContext, NodeKind as Is};
 
-use super::effects::{CONSTRUCTORS, is_among};
+use super::effects::CONSTRUCTORS;
 use super::lookup::MEMBERS;
 use super::outliner::Outliner;
 use super::shapes::{arguments, callee, name_of, parameters};
 use super::syntax::Node;
 use crate::prover::model::{BlindCall, Handling, Reference};
+use crate::prover::words::is_among;
 
 fn is_assigned(node: Node) -> bool {
     let context = match node.ast() {

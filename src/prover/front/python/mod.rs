@@ -18,6 +18,7 @@ mod import_statements;
 mod imports;
 mod layout;
 mod legacy;
+mod library;
 mod lookup;
 mod module_name;
 mod name_order;

@@ -7,7 +7,6 @@ use bstr::ByteSlice;
 use ruff_python_ast::NodeKind as Is;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::effects::is_among;
 use super::export_list::{self, EXPORT_LIST};
 use super::layout::{self, Entry};
 use super::plan::Plan;
@@ -23,7 +22,7 @@ use crate::prover::model::facts::PythonFact;
 use crate::prover::model::{
     Activity, Copying, Item, Kind, Mention, Name, Outline, Reference, Role, Span, SymbolId, Timing,
 };
-use crate::prover::words::qualified_words;
+use crate::prover::words::{is_among, qualified_words};
 
 /// Python asks the module itself for these.
 const MODULE_HOOKS: [&str; 4] = ["__getattr__", "__dir__", EXPORT_LIST, "__path__"];

@@ -3,7 +3,6 @@
 use bstr::ByteSlice;
 use ruff_python_ast::{AnyNodeRef as Ast, NodeKind as Is};
 
-use super::effects::is_among;
 use super::imports;
 use super::lookup::MEMBERS;
 use super::outliner::Outliner;
@@ -12,6 +11,7 @@ use super::shapes::{arguments, callee, last_name, name_of};
 use super::summary::is_true_only_in_a_script;
 use super::syntax::Node;
 use crate::prover::model::{Handling, Mention, Reference, Timing};
+use crate::prover::words::is_among;
 
 /// Each module has its own.
 pub const OWN_VALUES: [&str; 3] = ["__name__", "__doc__", "__spec__"];

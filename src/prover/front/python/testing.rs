@@ -9,7 +9,6 @@ use itertools::Itertools;
 use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::effects::is_among;
 use super::lookup::{Lookup, Query};
 use super::test_places::place_read_by;
 use crate::prover::model::facts::PythonFact;
@@ -19,6 +18,7 @@ use crate::prover::model::{
 };
 use crate::prover::paths::{self, TreePath};
 use crate::prover::project::python::{Selection, is_among_tests};
+use crate::prover::words::is_among;
 use crate::text;
 
 const CONFTEST: &str = "conftest.py";

@@ -50,6 +50,8 @@ pub struct Project<'a> {
     /// The configurations that set aliases, by the folder of their package.
     pub(super) alias_tables: OnceCell<FxHashMap<String, Vec<Arc<[u8]>>>>,
     pub(super) resolvers: RefCell<FxHashMap<Options, Rc<Resolver>>>,
+    /// By the folder of the files that they hold for.
+    pub(super) jsx_pragmas: RefCell<FxHashMap<String, Rc<[String]>>>,
     settings_by_file: RefCell<FxHashMap<String, Rc<Settings>>>,
     settings_by_config: RefCell<FxHashMap<PathBuf, Rc<Settings>>>,
     pub(super) found: RefCell<FxHashMap<Question, Found>>,
@@ -73,6 +75,7 @@ impl<'a> Project<'a> {
         Self {
             side,
             disk,
+            jsx_pragmas: RefCell::default(),
             packages,
             base,
             owners,

@@ -1,5 +1,6 @@
 //! What a file is to its project, apart from being a module that others import.
 
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -106,7 +107,12 @@ impl Project<'_> {
     }
 
     /// What Babel or a bundler is told to call for JSX.
-    pub fn jsx_pragmas(&self, path: &str) -> Vec<String> {
+    pub fn jsx_pragmas(&self, path: &str) -> Rc<[String]> {
+        let mut known = self.jsx_pragmas.borrow_mut();
+        known.entry(paths::folder(path).to_owned()).or_insert_with(|| self.read_jsx_pragmas(path)).clone()
+    }
+
+    fn read_jsx_pragmas(&self, path: &str) -> Rc<[String]> {
         static PRAGMA: LazyLock<Regex> = LazyLock::new(|| {
             text::byte_pattern(
                 r#"(?-u)\b(?:jsxFactory|jsxFragment|pragma|pragmaFrag)["']?\s*:\s*["']([\w.]+)"#,

@@ -36,10 +36,11 @@ fn annotations_over(typed: Site) -> Vec<Annotation> {
 }
 
 /// `maxSize` for `getMaxSize`.
-fn property_of(method: &str) -> Option<String> {
+pub fn property_of(method: &str) -> Option<String> {
     let rest = ["get", "is", "set"].iter().find_map(|start| method.strip_prefix(start))?;
-    let (first, others) = rest.split_at_checked(1)?;
-    Some(first.to_lowercase() + others)
+    rest.starts_with(char::is_uppercase).then_some(())?;
+    let mut letters = rest.chars();
+    Some(letters.next()?.to_lowercase().chain(letters).collect())
 }
 
 impl JavaRenaming<'_> {

@@ -1,6 +1,7 @@
 //! Why a Java name is not free to change.
 
 use super::aspects::Aspect;
+use super::binding::property_of;
 use super::kinship::{holder, may_override};
 use super::state::JavaRenaming;
 use super::types::{Type, body_of, classes_around, declaration_of, is_private, names_in};
@@ -36,13 +37,6 @@ fn annotation_on(declaration: Site) -> Option<Tie> {
 
 fn is_public(declaration: Site) -> bool {
     has_modifier(declaration.node, "public") || is_in_an_interface(declaration.node)
-}
-
-/// The start of a name that makes its method part of a property.
-fn names_a_property(method: &str) -> bool {
-    ["get", "is", "set"]
-        .iter()
-        .any(|start| method.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_uppercase)))
 }
 
 impl JavaRenaming<'_> {
@@ -173,7 +167,8 @@ impl JavaRenaming<'_> {
         let is_stored = what == Kind::Field && !is_static && !has_modifier(declaration.node, "transient");
         let serialised =
             || (is_stored || (!has_an_id && !is_private(name))).then(|| self.serialisation(class))?;
-        let is_a_property = what == Kind::Method && is_public && !is_static && names_a_property(&name.text());
+        let is_a_property =
+            what == Kind::Method && is_public && !is_static && property_of(&name.text()).is_some();
         let is_data = is_a_property || what == Kind::EnumConstant || (is_stored && is_public);
         let bound = (is_data.then(|| self.binding_of_data(class)).flatten())
             .or_else(|| is_a_property.then(|| self.speller_of_the_property(class, &name.text()))?)
@@ -192,7 +187,7 @@ impl JavaRenaming<'_> {
                 .or_else(serialised)
                 .or_else(|| self.management(class))
                 .or_else(|| self.traced(name, "getMethodName getEnclosingMethod StackWalker"))
-                .or_else(|| self.implied_in_a_heir(name, names_a_property(&name.text())))
+                .or_else(|| self.implied_in_a_heir(name, property_of(&name.text()).is_some()))
                 .or_else(|| self.logging(declaration))
                 .or_else(|| twin_of_a_test(name, class))
                 .or_else(|| self.exposure(class, Aspect::Method { is_public, is_a_property })),

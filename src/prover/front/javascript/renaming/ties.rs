@@ -87,7 +87,7 @@ impl JavaScriptRenaming<'_, '_> {
                 ["jsxFactory", "jsxFragmentFactory"].into_iter().filter_map(|name| settings.text(name));
             let of_tools = self.lookup.project().jsx_pragmas(&file.path);
             let mut factories =
-                module.pragmas.values().chain(&of_tools).map(String::as_str).chain(configured);
+                module.pragmas.values().chain(of_tools.iter()).map(String::as_str).chain(configured);
             is_among("Fragment React h jsx", word) || factories.any(|it| it.split('.').next() == Some(word))
         };
         file.items.iter().flat_map(|item| &item.references).any(is_jsx) && is_a_factory()

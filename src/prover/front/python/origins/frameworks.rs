@@ -6,6 +6,9 @@ use crate::prover::front::objects::{Objects, place};
 use crate::prover::model::{ItemRef, Kind};
 use crate::prover::words::word_spans;
 
+/// Code that has one of these makes a schema of pydantic's models.
+pub const SCHEMA_MAKERS: [&str; 2] = ["json_schema(", "FastAPI("];
+
 /// Django's migrations name what a field is given.
 fn field_that_takes(objects: &Objects, word: &str) -> Option<String> {
     let is_an_option = |lead: &[u8]| {
@@ -28,7 +31,7 @@ fn maker_of_a_schema(objects: &Objects, class: &ItemRef) -> Option<String> {
     let namesakes = objects.containing(&format!("class {}(", class.word()));
     let are_models =
         namesakes.iter().filter(|path| objects.spellers.side.spells(path, "pydantic")).count() > 1;
-    let mut makers = ["json_schema(", "FastAPI("].into_iter().filter(|_| are_models);
+    let mut makers = SCHEMA_MAKERS.into_iter().filter(|_| are_models);
     makers.find_map(|sign| Some(objects.containing(sign).first()?.to_string()))
 }
 

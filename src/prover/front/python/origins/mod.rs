@@ -1,7 +1,7 @@
 //! The module of a definition, which it must keep if code that asks for a module may get it.
 
 mod classes;
-mod frameworks;
+pub mod frameworks;
 mod keepers;
 mod offspring;
 mod readers;

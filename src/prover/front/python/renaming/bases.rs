@@ -2,7 +2,7 @@
 
 use super::dialect::BARE_BASES;
 use crate::prover::front::objects::{ClassRef, Objects, Type};
-use crate::prover::front::python::effects::is_built_in;
+use crate::prover::front::python::library::is_built_in;
 use crate::prover::model::Tie;
 use crate::prover::project::python::{first_name, is_standard};
 use crate::prover::words::{fits_any, is_among, is_listed, joints};

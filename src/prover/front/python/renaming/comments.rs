@@ -8,6 +8,7 @@ use regex::bytes::Regex;
 use super::bases::{Base, Descent};
 use crate::prover::front::objects::{Objects, Sight, Target};
 use crate::prover::front::python::directives::governs_its_line;
+use crate::prover::front::python::origins::frameworks::SCHEMA_MAKERS;
 use crate::prover::front::python::source_text;
 use crate::prover::model::{ItemRef, Span};
 use crate::prover::paths::TreePath;
@@ -65,10 +66,8 @@ fn reader_of_docstring(objects: &Objects, item: &ItemRef, span: &Span) -> Option
         let class = objects.class(file, class?)?;
         let descent = Descent::of_class(objects, &class);
         let instances = Target::Objects(descent.kin.clone());
-        let is_in_a_schema = || {
-            descent.record().is_some()
-                && ["json_schema(", "FastAPI("].iter().any(|it| objects.is_anywhere(it))
-        };
+        let is_in_a_schema =
+            || descent.record().is_some() && SCHEMA_MAKERS.iter().any(|it| objects.is_anywhere(it));
         let is_derived = descent.tie().is_some()
             || descent.base(Base::Library).is_some()
             || (function < Some(class.span.start) && is_in_a_schema());

@@ -99,6 +99,7 @@ pub struct Known {
     pub assertions: Assertions,
     pub lints: Cache<SiteId, Rc<Levels>>,
     pub denied_by_flags: OnceCell<FxHashSet<String>>,
+    pub spells_missing_docs: OnceCell<bool>,
     /// `None` if `type_name` may be given any type.
     pub named: OnceCell<Option<Named>>,
     pub changed_crates: OnceCell<FxHashSet<SiteId>>,

@@ -139,7 +139,9 @@ impl Program<'_> {
             let may_set_it = |path: &str| path.ends_with(".rs") || path.ends_with("Cargo.toml");
             !self.side.files_where(may_set_it, |text| has_word(text, LINT)).is_empty()
         };
-        let denies = |home: &SiteId| self.denies_unused(*home, LINT) && may_be_on();
+        let denies = |home: &SiteId| {
+            self.denies_unused(*home, LINT) && *self.known.spells_missing_docs.get_or_init(may_be_on)
+        };
         item.access() == Access::Public && self.homes(item).iter().any(denies)
     }
 
